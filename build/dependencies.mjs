@@ -1,0 +1,20 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { run } from './commands.mjs';
+
+/**
+ * Installs a folder's locked packages, unless that lock file is what was last installed.
+ * No package needs its install script: the native ones ship their binaries.
+ * @param {string} folder
+ */
+export function installDependencies(folder) {
+  const lock = readFileSync(path.join(folder, 'package-lock.json'));
+  const wanted = createHash('sha256').update(lock).digest('hex');
+  const stamp = path.join(folder, 'node_modules', '.installed-lock');
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
+
+  const flags = ['--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
+  run('npm', ['ci', ...flags, '--loglevel=error'], { cwd: folder });
+  writeFileSync(stamp, wanted);
+}

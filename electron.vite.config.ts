@@ -1,0 +1,32 @@
+import path from 'node:path';
+import tailwindcss from '@tailwindcss/vite';
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'electron-vite';
+import { requests } from './src-preload/contract/requests';
+
+const resolve = { alias: { '#contract': path.resolve('src-preload/contract') } };
+
+export default defineConfig({
+  main: {
+    resolve,
+    build: { lib: { entry: 'src-main/index.ts' } },
+  },
+  preload: {
+    resolve,
+    // The preload needs the requests' names but not their schemas, which would slow each launch.
+    define: { REQUEST_NAMES: JSON.stringify(Object.keys(requests)) },
+    // A sandboxed preload cannot be an ES module.
+    build: { lib: { entry: 'src-preload/index.ts', formats: ['cjs'] } },
+  },
+  renderer: {
+    root: 'src-renderer',
+    resolve,
+    plugins: [react(), tailwindcss()],
+    worker: { format: 'es' },
+    build: {
+      minify: true,
+      assetsInlineLimit: 0,
+      rolldownOptions: { input: 'src-renderer/index.html' },
+    },
+  },
+});

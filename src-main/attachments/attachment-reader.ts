@@ -1,0 +1,117 @@
+import fs from 'node:fs/promises';
+import type { AttachmentContent, AttachmentRef, ImageWork } from '#contract/attachment';
+import { limits, pastLimit } from '#contract/limits';
+import { Refused } from '#contract/reply';
+import type { Payload } from '#contract/requests';
+import { describeError, errorCode } from '../database/storage-failure';
+import type { Place } from '../hosts/host';
+import type { AttachmentStore } from './attachment-store';
+import type { BlobStore } from './blob-store';
+import { classify, isDecodableImage, mimeTypeOf } from './classify';
+
+type Source = Payload<'attachFile'>['source'];
+
+/** Turns what was pasted or dropped into an attachment's content. It touches no draft. */
+export class AttachmentReader {
+  constructor(
+    private readonly store: AttachmentStore,
+    private readonly blobs: BlobStore,
+  ) {}
+
+  /** An image stays unsettled until the page has done the work that this returns. */
+  async readFile(ref: AttachmentRef, source: Source, workspace: Place | null): Promise<ImageWork> {
+    try {
+      this.store.expect([ref]);
+      if (!this.store.fallbackOf(ref.id)) return 'none';
+
+      const link = 'path' in source ? await linkInstead(source.path, workspace) : null;
+      if (link) return this.#settle(ref, link);
+
+      const bytes = 'path' in source ? await fs.readFile(source.path) : source.bytes;
+      if (bytes.length > limits.copiedFileBytes) throw new Error(pastLimit.file);
+
+      const type = await classify(bytes);
+      if (type.kind === 'text') return this.#settle(ref, await this.#storeText('text', type.text));
+
+      const file = { kind: 'file', ...(await this.blobs.put(bytes, type.mimeType)) } as const;
+      if (type.kind === 'file') return this.#settle(ref, file);
+      this.store.fallBackTo(ref.id, file);
+      return type.work;
+    } catch (error) {
+      this.store.fail(ref, describeReadError(error));
+      return 'none';
+    }
+  }
+
+  /** Takes the page's verdict on an image. Whatever cannot go as an image goes as a file. */
+  async finishImage(id: string, image: Payload<'attachImage'>['image']): Promise<void> {
+    const file = this.store.fallbackOf(id);
+    if (file?.kind !== 'file') return;
+
+    const original = { sha256: file.sha256, size: file.size, mimeType: file.mimeType };
+    let sent = image === 'original' ? original : null;
+    if (image instanceof Uint8Array) {
+      const type = await classify(image);
+      const isSendable = type.kind === 'image' && type.work === 'verify';
+      if (isSendable) sent = await this.blobs.put(image, type.mimeType);
+    }
+    this.store.settle(id, sent ? { ...original, kind: 'image', sent } : file);
+  }
+
+  /** Stores a long paste, or the user's edit of one. */
+  async writePaste(ref: AttachmentRef, text: string): Promise<void> {
+    if (Buffer.byteLength(text) > limits.pasteBytes)
+      throw new Refused('too_large', pastLimit.paste);
+    this.store.expect([ref]);
+    const content = await this.#storeText('paste', text);
+    if (this.store.isSealed(ref.id) && this.store.get(ref.id)?.content.kind === 'paste') {
+      throw new Refused('conflict', 'That text has been sent, so it can no longer be changed.');
+    }
+    this.store.settle(ref.id, content);
+  }
+
+  async readText(id: string): Promise<string> {
+    const content = this.store.get(id)?.content;
+    if (content?.kind !== 'text' && content?.kind !== 'paste') {
+      throw new Refused('not_found', 'That attachment holds no text.');
+    }
+    return (await this.blobs.read(content.sha256)).toString();
+  }
+
+  async #storeText(kind: 'text' | 'paste', text: string): Promise<AttachmentContent> {
+    return { kind, ...(await this.blobs.put(Buffer.from(text), 'text/plain')) };
+  }
+
+  #settle({ id }: AttachmentRef, content: AttachmentContent): ImageWork {
+    this.store.settle(id, content);
+    return 'none';
+  }
+}
+
+/** Folders, huge files and the workspace's own files are linked, not copied. Images are copied. */
+async function linkInstead(
+  path: string,
+  workspace: Place | null,
+): Promise<AttachmentContent | null> {
+  const stat = await fs.stat(path);
+  const link = { kind: 'link', path, folder: stat.isDirectory() } as const;
+  // Reading a pipe or a device might never end.
+  if (!stat.isFile() || stat.size > limits.copiedFileBytes) return link;
+
+  const isOnThisMachine = workspace !== null && workspace.host.ownPid !== null;
+  if (!isOnThisMachine || !(await workspace.host.contains(workspace.cwd, path))) return null;
+
+  const handle = await fs.open(path);
+  try {
+    const { buffer, bytesRead } = await handle.read();
+    return isDecodableImage(await mimeTypeOf(buffer.subarray(0, bytesRead))) ? null : link;
+  } finally {
+    await handle.close();
+  }
+}
+
+function describeReadError(error: unknown): string {
+  if (errorCode(error) === 'ENOENT') return 'The file is no longer there.';
+  if (errorCode(error) === 'EACCES') return 'You do not have permission to read it.';
+  return describeError(error);
+}

@@ -1,0 +1,148 @@
+import type { Attachment, AttachmentContent, AttachmentRef } from '#contract/attachment';
+import type { Publish } from '#contract/events';
+import type { Database } from '../database/database';
+import type { Log } from '../database/log';
+
+interface Row extends AttachmentRef {
+  readonly revision: number;
+  readonly content: string;
+  readonly sealed: number;
+}
+
+const reading: AttachmentContent = { kind: 'reading' };
+
+const interrupted: AttachmentContent = {
+  kind: 'failed',
+  message: 'It was not read to the end. Attach it again.',
+};
+
+/** A reading that has made no progress for this long has lost its page or its disk. */
+const patienceMs = 60_000;
+
+/** What each attachment id stands for. Every reading settles, whether or not it is still wanted. */
+export class AttachmentStore {
+  readonly #readings = new Map<string, PromiseWithResolvers<void> & { timer: NodeJS.Timeout }>();
+  /** Failures that could not be stored, most often because they are about a full disk. */
+  readonly #unstored = new Map<string, Attachment>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly publish: Publish,
+    private readonly log: Log,
+  ) {}
+
+  get(id: string): Attachment | undefined {
+    const row = this.#row(id);
+    if (!row) return this.#unstored.get(id);
+    const content = JSON.parse(row.content) as AttachmentContent;
+    return this.#unstored.get(id) ?? { id, name: row.name, revision: row.revision, content };
+  }
+
+  /** Makes sure that each has a record, which starts out as being read. */
+  expect(refs: readonly AttachmentRef[]): void {
+    for (const { id, name } of refs) {
+      const added = this.database.run(
+        'INSERT OR IGNORE INTO attachments VALUES (?, ?, 0, ?, ?, 0, ?)',
+        ...[id, name, JSON.stringify(reading), JSON.stringify(interrupted), Date.now()],
+      );
+      if (added) this.database.afterCommit(() => this.#watch(id));
+    }
+  }
+
+  /** Sets what it becomes if the rest of the reading never happens. */
+  fallBackTo(id: string, content: AttachmentContent): void {
+    const sql = 'UPDATE attachments SET fallback = ? WHERE id = ? AND fallback IS NOT NULL';
+    this.database.run(sql, JSON.stringify(content), id);
+  }
+
+  fallbackOf(id: string): AttachmentContent | null {
+    const row = this.database.get<{ fallback: string }>(
+      'SELECT fallback FROM attachments WHERE id = ? AND fallback IS NOT NULL',
+      id,
+    );
+    return row ? (JSON.parse(row.fallback) as AttachmentContent) : null;
+  }
+
+  settle(id: string, content: AttachmentContent): void {
+    this.database.run(
+      `UPDATE attachments SET content = ?, fallback = NULL, revision = revision + 1, updatedAt = ?
+       WHERE id = ?`,
+      ...[JSON.stringify(content), Date.now(), id],
+    );
+    this.#unstored.delete(id);
+    this.#announce(id);
+  }
+
+  /** Settles even when nothing can be written. */
+  fail({ id, name }: AttachmentRef, message: string): void {
+    const content = { kind: 'failed', message } as const;
+    try {
+      this.expect([{ id, name }]);
+      this.settle(id, content);
+    } catch (error) {
+      this.log('Could not record a failed attachment', error);
+      this.#unstored.set(id, { id, name, revision: 1, content });
+      this.#announce(id);
+    }
+  }
+
+  /** A sent message holds these, so they can no longer be edited. */
+  seal(refs: readonly AttachmentRef[]): void {
+    for (const { id } of refs) {
+      this.database.run('UPDATE attachments SET sealed = 1 WHERE id = ?', id);
+    }
+  }
+
+  isSealed(id: string): boolean {
+    return this.#row(id)?.sealed === 1;
+  }
+
+  /** Waits for all of them, and throws if one failed. */
+  async ready(refs: readonly AttachmentRef[]): Promise<Attachment[]> {
+    await Promise.all(refs.flatMap(({ id }) => this.#readings.get(id)?.promise ?? []));
+    return refs.map(({ id, name }) => {
+      const attachment = this.get(id) ?? { id, name, revision: 0, content: interrupted };
+      if (attachment.content.kind !== 'failed') return attachment;
+      throw new Error(`“${name}” could not be attached. ${attachment.content.message}`);
+    });
+  }
+
+  /** Settles what the last launch was still reading. */
+  recover(): void {
+    this.database.run(
+      `UPDATE attachments SET content = fallback, fallback = NULL, revision = revision + 1
+       WHERE fallback IS NOT NULL`,
+    );
+  }
+
+  close(): void {
+    for (const { timer } of this.#readings.values()) clearTimeout(timer);
+  }
+
+  #row(id: string): Row | undefined {
+    return this.database.get('SELECT * FROM attachments WHERE id = ?', id);
+  }
+
+  #watch(id: string): void {
+    const giveUp = (): void => {
+      const fallback = this.fallbackOf(id) ?? interrupted;
+      try {
+        this.settle(id, fallback);
+      } catch {
+        this.fail({ id, name: this.get(id)?.name ?? id }, 'It could not be stored.');
+      }
+    };
+    const timer = setTimeout(giveUp, patienceMs).unref();
+    this.#readings.set(id, { ...Promise.withResolvers<void>(), timer });
+  }
+
+  #announce(id: string): void {
+    const waiting = this.#readings.get(id);
+    this.#readings.delete(id);
+    clearTimeout(waiting?.timer);
+    waiting?.resolve();
+
+    const attachment = this.get(id);
+    if (attachment) this.publish({ type: 'attachment', attachment });
+  }
+}

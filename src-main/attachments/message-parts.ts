@@ -1,0 +1,63 @@
+import type { Attachment, StoredFile } from '#contract/attachment';
+import type { Host } from '../hosts/host';
+import type { BlobStore } from './blob-store';
+
+/** An attachment in the form in which an agent is given it. */
+export type MessagePart = { readonly name: string } & (
+  | { readonly kind: 'image'; readonly mimeType: string; readonly base64: string }
+  | { readonly kind: 'text'; readonly text: string }
+  | { readonly kind: 'path'; readonly path: string; readonly mimeType?: string }
+);
+
+/** Past these, a message would overflow a model's context or its API's request size. */
+const inlineTextBytes = 400_000;
+const inlineImageBytes = 20 * 1024 * 1024;
+
+/** Whatever the agent cannot take inline, it gets as the path of a file. */
+export async function messageParts(
+  attachments: readonly Attachment[],
+  { blobs, host, acceptsImages }: { blobs: BlobStore; host: Host; acceptsImages: boolean },
+): Promise<MessagePart[]> {
+  const parts: MessagePart[] = [];
+  let textRoom = inlineTextBytes;
+  let imageRoom = acceptsImages ? inlineImageBytes : 0;
+
+  const staged = async (name: string, file: StoredFile): Promise<MessagePart> => {
+    const key = file.sha256.slice(0, 16);
+    const path = await host.stage(blobs.pathOf(file.sha256), key, safeFileName(name));
+    return { kind: 'path', name, path, mimeType: file.mimeType };
+  };
+
+  for (const { name, content } of attachments) {
+    if (content.kind === 'reading' || content.kind === 'failed') {
+      throw new Error(`“${name}” could not be attached.`);
+    } else if (content.kind === 'link') {
+      parts.push({ kind: 'path', name, path: content.path });
+    } else if (content.kind === 'image' && content.sent.size <= imageRoom) {
+      imageRoom -= content.sent.size;
+      const base64 = (await blobs.read(content.sent.sha256)).toString('base64');
+      parts.push({ kind: 'image', name, mimeType: content.sent.mimeType, base64 });
+    } else if ((content.kind === 'text' || content.kind === 'paste') && content.size <= textRoom) {
+      textRoom -= content.size;
+      parts.push({ kind: 'text', name, text: (await blobs.read(content.sha256)).toString() });
+    } else {
+      parts.push(await staged(name, content));
+    }
+  }
+  return parts;
+}
+
+/** A part in words, for an agent that takes nothing but text. */
+export function partAsText(part: Exclude<MessagePart, { kind: 'image' }>): string {
+  const name = JSON.stringify(part.name);
+  return part.kind === 'text'
+    ? `<attachment name=${name}>\n${part.text}\n</attachment>`
+    : `<attachment name=${name} path=${JSON.stringify(part.path)} />`;
+}
+
+/** A name that every file system takes, with the extension kept. */
+function safeFileName(name: string): string {
+  const plain = name.replace(/[\p{Cc}/\\:*?"<>|]/gu, '_').replace(/[. ]+$/, '');
+  const short = [...plain].slice(-60).join('');
+  return /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)|^$/i.test(short) ? `_${short}` : short;
+}

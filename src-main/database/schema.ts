@@ -1,0 +1,148 @@
+/** Each table is written only by the module named above it. */
+export const schemaV4 = `
+-- workspaces/
+CREATE TABLE workspaces (
+  id TEXT PRIMARY KEY,
+  name TEXT NOT NULL,
+  path TEXT UNIQUE,
+  createdAt INTEGER NOT NULL
+) STRICT;
+
+INSERT INTO workspaces VALUES ('standalone', 'Chats', NULL, 0);
+
+-- attachments/
+CREATE TABLE attachments (
+  id TEXT PRIMARY KEY,
+  name TEXT NOT NULL,
+  revision INTEGER NOT NULL,
+  content TEXT NOT NULL,
+  -- Set while it is being read: what it becomes if the reading is cut short.
+  fallback TEXT,
+  -- Set once a sent message holds it. Its content is then final.
+  sealed INTEGER NOT NULL DEFAULT 0,
+  updatedAt INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX attachments_unsettled ON attachments (id) WHERE fallback IS NOT NULL;
+
+-- drafts/
+CREATE TABLE drafts (
+  id TEXT PRIMARY KEY,
+  workspaceId TEXT NOT NULL REFERENCES workspaces,
+  sessionId TEXT REFERENCES sessions ON DELETE CASCADE,
+  role TEXT NOT NULL CHECK (role IN ('active', 'kept', 'edit')),
+  revision INTEGER NOT NULL,
+  generation INTEGER NOT NULL,
+  preview TEXT,
+  -- The digest of the message last sent from it.
+  sent TEXT,
+  content TEXT NOT NULL
+) STRICT;
+
+CREATE UNIQUE INDEX drafts_of_workspace ON drafts (workspaceId)
+  WHERE role = 'active' AND sessionId IS NULL;
+CREATE UNIQUE INDEX drafts_of_session ON drafts (sessionId) WHERE role = 'active';
+CREATE INDEX drafts_by_session ON drafts (sessionId);
+CREATE INDEX drafts_with_content ON drafts (role) WHERE preview IS NOT NULL;
+
+CREATE TABLE conflict_copies (
+  id TEXT PRIMARY KEY,
+  draftId TEXT NOT NULL REFERENCES drafts ON DELETE CASCADE,
+  revision INTEGER NOT NULL,
+  content TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX conflict_copies_of_draft ON conflict_copies (draftId);
+
+CREATE TABLE restore_target (
+  id INTEGER PRIMARY KEY CHECK (id = 1),
+  draftId TEXT NOT NULL REFERENCES drafts ON DELETE CASCADE
+) STRICT;
+
+-- operations/
+CREATE TABLE operations (
+  id TEXT PRIMARY KEY,
+  requestId TEXT NOT NULL UNIQUE,
+  sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  phase TEXT NOT NULL,
+  revision INTEGER NOT NULL,
+  position INTEGER NOT NULL,
+  -- What was captured, and where its draft then stood. Null if it came from no draft.
+  draftId TEXT,
+  draftRevision INTEGER,
+  draftGeneration INTEGER,
+  digest TEXT,
+  failure TEXT,
+  editDraftId TEXT,
+  snapshotVersion INTEGER NOT NULL,
+  snapshot TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX operations_of_session ON operations (sessionId, position);
+CREATE INDEX operations_by_phase ON operations (phase, sessionId, position);
+CREATE INDEX operations_of_draft ON operations (draftId, draftGeneration);
+
+-- sessions/
+CREATE TABLE sessions (
+  id TEXT PRIMARY KEY CHECK (id = lower(id)),
+  workspaceId TEXT NOT NULL REFERENCES workspaces,
+  title TEXT NOT NULL,
+  status TEXT NOT NULL,
+  turnId TEXT,
+  profile TEXT,
+  usage TEXT,
+  continuity TEXT,
+  createdAt INTEGER NOT NULL,
+  updatedAt INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX sessions_by_recency ON sessions (updatedAt, id);
+CREATE INDEX sessions_in_turn ON sessions (turnId) WHERE turnId IS NOT NULL;
+
+CREATE TABLE journal (
+  sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  sequence INTEGER NOT NULL,
+  turnId TEXT,
+  entry TEXT NOT NULL,
+  PRIMARY KEY (sessionId, sequence)
+) STRICT;
+
+CREATE TRIGGER journal_is_append_only BEFORE UPDATE ON journal
+  BEGIN SELECT RAISE(ABORT, 'The journal is append-only'); END;
+
+CREATE TABLE transcript (
+  id INTEGER PRIMARY KEY,
+  sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  key TEXT NOT NULL,
+  position INTEGER NOT NULL,
+  sequence INTEGER NOT NULL,
+  turnId TEXT,
+  body TEXT NOT NULL,
+  UNIQUE (sessionId, position),
+  UNIQUE (sessionId, key)
+) STRICT;
+
+CREATE INDEX transcript_of_turn ON transcript (sessionId, turnId);
+
+-- runtimes/
+CREATE TABLE agent_offers (
+  agentId TEXT PRIMARY KEY,
+  offer TEXT NOT NULL
+) STRICT;
+
+-- desktop/
+CREATE TABLE window_bounds (
+  id INTEGER PRIMARY KEY CHECK (id = 1),
+  bounds TEXT NOT NULL
+) STRICT;
+
+-- hosts/
+CREATE TABLE processes (
+  hostId TEXT NOT NULL,
+  pid INTEGER NOT NULL,
+  birth TEXT,
+  marker TEXT NOT NULL,
+  sessionId TEXT NOT NULL,
+  PRIMARY KEY (marker, pid)
+) STRICT;
+`;

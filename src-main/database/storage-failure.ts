@@ -1,0 +1,20 @@
+import { messageOf } from '#contract/reply';
+
+export function errorCode(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
+}
+
+/** The cause in plain words, if this error means that the data folder could not be used. */
+export function storageFailure(error: unknown): string | null {
+  const code = errorCode(error);
+  if (/^(SQLITE_FULL|ENOSPC|EDQUOT)/.test(code)) return 'The disk is full.';
+  if (/^(SQLITE_READONLY|SQLITE_CANTOPEN|EROFS)/.test(code)) return 'The data folder is read-only.';
+  if (/^SQLITE_(BUSY|LOCKED)/.test(code)) return 'Another program is holding the database.';
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return 'The database is damaged.';
+  if (code.startsWith('SQLITE_IOERR')) return 'The disk is full or failing.';
+  return null;
+}
+
+export function describeError(error: unknown): string {
+  return storageFailure(error) ?? messageOf(error);
+}

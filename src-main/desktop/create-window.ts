@@ -1,0 +1,62 @@
+import path from 'node:path';
+import { app, BrowserWindow, nativeTheme, screen, shell } from 'electron';
+import type { Database } from '../database/database';
+import type { Log } from '../database/log';
+import { isExternalLink, showContextMenu } from './context-menu';
+import { pageUrl } from './protocol';
+import { fitInto, loadBounds, saveBounds } from './window-bounds';
+
+const firstSize = { width: 1280, height: 820 };
+const cascade = 28;
+const boundsDelayMs = 250;
+
+/** A window that can show the app's page and nothing else, where the last one was. */
+export function createWindow(database: Database, log: Log): BrowserWindow {
+  const saved = loadBounds(database);
+  const offset = cascade * BrowserWindow.getAllWindows().length;
+  const wanted = saved && { ...saved, x: saved.x + offset, y: saved.y + offset };
+
+  const window = new BrowserWindow({
+    ...(wanted ? fitInto(screen.getDisplayMatching(wanted).workArea, wanted) : firstSize),
+    minWidth: 560,
+    minHeight: 420,
+    title: 'Holdfast',
+    autoHideMenuBar: true,
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181b' : '#ffffff',
+    webPreferences: {
+      preload: path.join(app.getAppPath(), 'out', 'preload', 'index.cjs'),
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+    },
+  });
+  if (saved?.maximized) window.maximize();
+
+  const contents = window.webContents;
+  contents.on('will-navigate', (event) => {
+    if (event.url !== pageUrl()) event.preventDefault();
+  });
+  contents.setWindowOpenHandler(({ url }) => {
+    if (isExternalLink(url)) {
+      shell.openExternal(url).catch((error: unknown) => log('Could not open a link', error));
+    }
+    return { action: 'deny' };
+  });
+  contents.on('context-menu', (_, target) => showContextMenu(contents, target));
+
+  let timer: NodeJS.Timeout | undefined;
+  const remember = (): void => {
+    timer = undefined;
+    if (window.isDestroyed() || !database.connection.open) return;
+    try {
+      saveBounds(database, { ...window.getNormalBounds(), maximized: window.isMaximized() });
+    } catch (error) {
+      log('Could not save the window’s place', error);
+    }
+  };
+  const rememberSoon = (): void => void (timer ??= setTimeout(remember, boundsDelayMs));
+  window.on('resize', rememberSoon).on('move', rememberSoon).on('close', remember);
+
+  window.loadURL(pageUrl()).catch((error: unknown) => log('The page did not load', error));
+  return window;
+}

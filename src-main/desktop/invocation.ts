@@ -1,0 +1,50 @@
+import path from 'node:path';
+
+export const usage = `Usage: holdfast [FOLDER] [options]
+
+Opens FOLDER as a project. With none, the last view returns.
+
+  --user-data-dir=DIR  Keep sessions, drafts and settings in DIR
+  --version            Print the version
+  --help               Print this text`;
+
+export interface Invocation {
+  readonly action: 'open' | 'version' | 'help';
+  readonly location: string | null;
+  readonly dataFolder: string | null;
+}
+
+/**
+ * Reads the arguments after the program's name. Any other switch is taken for one of Chromium's,
+ * which may stand anywhere. Under a bare `electron`, the first plain argument is the app itself.
+ */
+export function parseInvocation(
+  args: readonly string[],
+  cwd: string,
+  namesApp: boolean,
+): Invocation {
+  const plain: string[] = [];
+  const switches = new Map<string, string>();
+  const rest = [...args];
+  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
+    if (arg === '--') plain.push(...rest.splice(0));
+    else if (!arg.startsWith('-')) plain.push(arg);
+    else {
+      const [name = '', ...value] = arg.split('=');
+      const takesNext = value.length === 0 && ['--user-data-dir', '-r', '--require'].includes(name);
+      switches.set(name, takesNext ? (rest.shift() ?? '') : value.join('='));
+    }
+  }
+
+  const [location, extra] = plain.slice(namesApp ? 1 : 0);
+  if (extra !== undefined) throw new Error(`Name one folder at a time; “${extra}” is a second.`);
+  const dataFolder = switches.get('--user-data-dir');
+  if (dataFolder === '') throw new Error('--user-data-dir needs a folder.');
+
+  const asked = (['help', 'version'] as const).find((name) => switches.has(`--${name}`));
+  return {
+    action: asked ?? 'open',
+    location: location === undefined ? null : path.resolve(cwd, location),
+    dataFolder: dataFolder === undefined ? null : path.resolve(cwd, dataFolder),
+  };
+}

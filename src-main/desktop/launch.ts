@@ -1,0 +1,37 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { app } from 'electron';
+import { messageOf } from '#contract/reply';
+import { parseInvocation, usage, type Invocation } from './invocation';
+
+export function exitWith(code: number, text?: string): null {
+  if (text) fs.writeSync(code === 0 ? 1 : 2, `${text}\n`);
+  app.exit(code);
+  return null;
+}
+
+/** Null if the command line has been answered, and the app is exiting. */
+export function readInvocation(): Invocation | null {
+  try {
+    const invocation = parseInvocation(process.argv.slice(1), process.cwd(), !!process.defaultApp);
+    if (invocation.action === 'open') return invocation;
+    return exitWith(0, invocation.action === 'help' ? usage : app.getVersion());
+  } catch (error) {
+    return exitWith(2, `${messageOf(error)}\n\n${usage}`);
+  }
+}
+
+/** Null if another process owns the data folder. That one has been handed the arguments. */
+export function claimDataFolder({ dataFolder, location }: Invocation): string | null {
+  const named = dataFolder ?? app.getPath('userData');
+  try {
+    fs.mkdirSync(named, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    return exitWith(1, `The data folder ${named} cannot be used: ${messageOf(error)}`);
+  }
+
+  const folder = fs.realpathSync(named);
+  app.setPath('userData', folder);
+  app.setPath('sessionData', path.join(folder, 'chromium'));
+  return app.requestSingleInstanceLock({ location }) ? folder : exitWith(0);
+}

@@ -1,0 +1,37 @@
+import { app, powerMonitor } from 'electron';
+import { z } from 'zod';
+import type { Log } from '../database/log';
+import type { QuitBarrier } from './quit-barrier';
+import type { Windows } from './windows';
+
+const handedOver = z.object({ location: z.string().nullable() });
+
+/** Sends every way of quitting through the barrier, and takes in later launches. */
+export function governLifecycle(windows: Windows, barrier: QuitBarrier, log: Log): void {
+  const quit = (force: boolean): void => {
+    barrier.quit({ force }).then(
+      (hasQuit) => hasQuit && app.exit(0),
+      (error: unknown) => {
+        log('The shutdown failed', error);
+        app.exit(1);
+      },
+    );
+  };
+
+  app.on('before-quit', (event) => {
+    event.preventDefault();
+    quit(false);
+  });
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => quit(true));
+  powerMonitor.on('shutdown', () => quit(true));
+
+  app.on('window-all-closed', () => process.platform === 'darwin' || app.quit());
+  app.on('activate', () => windows.show(null));
+  app.on('second-instance', (_event, _argv, _cwd, data) => {
+    void windows.openLocation(handedOver.safeParse(data).data?.location ?? null);
+  });
+
+  // Electron's own answer is a modal box that halts the main process, and every running turn with it.
+  process.on('uncaughtException', (error) => log('An error went unhandled', error));
+  process.on('unhandledRejection', (error) => log('A rejection went unhandled', error));
+}

@@ -1,0 +1,24 @@
+import path from 'node:path';
+import type { Log } from '../database/log';
+
+const rotateAtBytes = 1024 * 1024;
+
+export function logFolder(dataFolder: string): string {
+  return path.join(dataFolder, 'logs');
+}
+
+/** Only an error's stack is written: its other fields can hold a prompt or a key. */
+export function createLog(dataFolder: string): Log {
+  const load = async () => {
+    const { default: logger } = await import('electron-log/node');
+    logger.transports.file.resolvePathFn = () => path.join(logFolder(dataFolder), 'holdfast.log');
+    logger.transports.file.maxSize = rotateAtBytes;
+    return logger;
+  };
+  let loading: ReturnType<typeof load> | undefined;
+
+  return (what, error) => {
+    const cause = error instanceof Error ? error.stack : '';
+    void (loading ??= load()).then((logger) => logger.warn(what, cause));
+  };
+}

@@ -1,0 +1,42 @@
+import { Menu, type MenuItemConstructorOptions as Item } from 'electron';
+import { shortcuts, type CommandId } from '#contract/commands';
+import type { Windows } from './windows';
+
+export function installMenu(windows: Windows): void {
+  const isMac = process.platform === 'darwin';
+  const separator: Item = { type: 'separator' };
+  const command = (id: CommandId): Item => ({
+    label: shortcuts[id].label,
+    accelerator: `CmdOrCtrl+${shortcuts[id].keys}`,
+    click: () => windows.sendToFront({ type: 'command', command: id }),
+  });
+
+  const appMenu: Item = {
+    role: 'appMenu',
+    submenu: [
+      ...[{ role: 'about' } as const, separator, command('settings'), separator],
+      ...(['services', 'hide', 'hideOthers', 'quit'] as const).map((role) => ({ role })),
+    ],
+  };
+  const file: Item[] = [
+    ...[command('new-session'), command('new-window'), command('open-project'), separator],
+    ...(isMac ? [] : [command('settings'), separator]),
+    { role: 'close' },
+    ...(isMac ? [] : [{ role: 'quit' } as const]),
+  ];
+  const view: Item[] = [
+    ...[command('palette'), separator],
+    { role: 'zoomIn', accelerator: 'CmdOrCtrl+=' },
+    ...(['zoomOut', 'resetZoom', 'togglefullscreen'] as const).map((role) => ({ role })),
+  ];
+
+  Menu.setApplicationMenu(
+    Menu.buildFromTemplate([
+      ...(isMac ? [appMenu] : []),
+      { label: '&File', submenu: file },
+      { role: 'editMenu' },
+      { label: '&View', submenu: view },
+      ...(isMac ? [{ role: 'windowMenu' } as const] : []),
+    ]),
+  );
+}

@@ -1,0 +1,129 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
+import type { Payload } from '#contract/requests';
+import type { Audience, Client } from './audience';
+import type { Services } from './services';
+
+export type UnsavedChoice = 'wait' | 'copy' | 'leave' | 'cancel';
+
+/** Each dialog closes by itself when its signal aborts. */
+export interface QuitDialogs {
+  confirmStopping(turns: number, signal: AbortSignal): Promise<boolean>;
+  askAboutUnsaved(leaving: 'quit' | 'close', signal: AbortSignal): Promise<UnsavedChoice>;
+  copy(text: string): Promise<void>;
+}
+
+type Report = Omit<Payload<'reportFlush'>, 'flushId'>;
+
+/** Stands between a wish to close and the closing, until what was typed is safe. */
+export class QuitBarrier {
+  /** By flush, and then by page: the last that was heard. Null if the page has not answered. */
+  readonly #flushes = new Map<string, Map<Client, Report | null>>();
+  readonly #reports = new EventEmitter();
+  readonly #forced = new AbortController();
+  #quitting: Promise<boolean> | undefined;
+
+  constructor(
+    private readonly services: Services,
+    private readonly audience: Audience,
+    private readonly dialogs: QuitDialogs,
+    private readonly patienceMs = 5000,
+  ) {}
+
+  /** True once everything is shut down; false if the user cancelled, and all is as it was. */
+  quit({ force = false } = {}): Promise<boolean> {
+    if (force) this.#forced.abort();
+    this.#quitting ??= this.#quit().then((hasQuit) => {
+      if (!hasQuit) this.#quitting = undefined;
+      return hasQuit;
+    });
+    return this.#quitting;
+  }
+
+  /** One of several windows only has to save. */
+  mayClose(client: Client): Promise<boolean> {
+    return this.#flush([client], 'close');
+  }
+
+  report(client: Client, { flushId, ...report }: Payload<'reportFlush'>): void {
+    this.#flushes.get(flushId)?.set(client, report);
+    this.#reports.emit('report');
+  }
+
+  /** A page that has crashed or closed has nothing more to save. */
+  forget(client: Client): void {
+    for (const pages of this.#flushes.values()) pages.delete(client);
+    this.#reports.emit('report');
+  }
+
+  async #quit(): Promise<boolean> {
+    const { dispatcher, controllers } = this.services;
+    const forced = this.#forced.signal;
+    dispatcher.pause();
+
+    const turns = controllers.runningTurns();
+    const agreed =
+      turns === 0 || forced.aborted || (await this.dialogs.confirmStopping(turns, forced));
+    if ((agreed || forced.aborted) && (await this.#flush(this.audience.clients, 'quit'))) {
+      await this.services.close();
+      return true;
+    }
+    dispatcher.resume();
+    return false;
+  }
+
+  async #flush(clients: readonly Client[], leaving: 'quit' | 'close'): Promise<boolean> {
+    const flushId = randomUUID();
+    const started = clients.filter(({ hasStarted }) => hasStarted);
+    const pages = new Map<Client, Report | null>(started.map((client) => [client, null]));
+    this.#flushes.set(flushId, pages);
+    for (const client of started) client.send({ type: 'flush', flushId });
+
+    const states = (): (Report['state'] | undefined)[] => [...pages.values()].map((r) => r?.state);
+    const isSaved = (): boolean => states().every((state) => state === 'saved');
+    const patience = (): AbortSignal => AbortSignal.timeout(this.patienceMs);
+    const forced = this.#forced.signal;
+    try {
+      await this.#until(
+        () => isSaved() || (!forced.aborted && states().includes('failed')),
+        patience(),
+      );
+      while (!isSaved() && !forced.aborted) {
+        const moot = new AbortController();
+        void this.#until(isSaved, moot.signal).then(() => moot.abort());
+        const choice = await this.dialogs.askAboutUnsaved(
+          leaving,
+          AbortSignal.any([moot.signal, forced]),
+        );
+        const wasClosedForUs = moot.signal.aborted || forced.aborted;
+        moot.abort();
+
+        if (choice === 'leave' || wasClosedForUs) break;
+        if (choice === 'copy') await this.dialogs.copy(this.#unsavedText(pages));
+        if (choice === 'wait') await this.#until(isSaved, patience());
+        if (choice === 'cancel') {
+          for (const client of pages.keys()) client.send({ type: 'flush-cancelled' });
+          return false;
+        }
+      }
+      return true;
+    } finally {
+      this.#flushes.delete(flushId);
+    }
+  }
+
+  async #until(condition: () => boolean, signal: AbortSignal): Promise<void> {
+    while (!condition() && !signal.aborted) {
+      await once(this.#reports, 'report', { signal }).catch(() => undefined);
+    }
+  }
+
+  /** A hung page cannot say what it holds, so its draft as last saved is the best there is. */
+  #unsavedText(pages: ReadonlyMap<Client, Report | null>): string {
+    const texts = [...pages].map(([{ draftId }, report]) => {
+      if (report) return report.unsavedText;
+      return draftId ? this.services.drafts.get(draftId).content.text : '';
+    });
+    return texts.filter(Boolean).join('\n\n');
+  }
+}

@@ -1,0 +1,134 @@
+import { app, BrowserWindow, dialog, ipcMain, nativeTheme, shell } from 'electron';
+import { channels } from '#contract/bridge';
+import type { AppEvent } from '#contract/events';
+import { messageOf, Refused, type Refusal } from '#contract/reply';
+import type { Audience, Client } from './audience';
+import { createWindow } from './create-window';
+import { showMessage } from './dialogs';
+import type { Shell } from './handlers';
+import { pageUrl } from './protocol';
+import type { QuitBarrier } from './quit-barrier';
+import type { Route } from './router';
+import type { Services } from './services';
+
+/** A page that crashes as it loads must not be reloaded in a tight loop. */
+const reloadGapMs = 1000;
+
+const stranger: Refusal = { ok: false, reason: 'invalid', message: 'This page is not Holdfast.' };
+
+/** The open windows, and the way between their pages and main. */
+export class Windows implements Shell {
+  readonly #clients = new Map<BrowserWindow, Client>();
+
+  constructor(
+    private readonly services: Services,
+    private readonly audience: Audience,
+    private readonly barrier: QuitBarrier,
+  ) {}
+
+  serve(route: Route): void {
+    nativeTheme.themeSource = this.services.settings.current.theme;
+    this.audience.observe((event) => {
+      if (event.type === 'setup') nativeTheme.themeSource = event.setup.theme;
+    });
+
+    ipcMain.handle(channels.request, ({ sender, senderFrame }, name: unknown, payload: unknown) => {
+      const client = this.audience.clients.find(({ id }) => id === sender.id);
+      const isOurPage =
+        senderFrame === sender.mainFrame && senderFrame.url.split('#')[0] === pageUrl();
+      return client && isOurPage ? route(client, name, payload) : stranger;
+    });
+  }
+
+  /** With no draft named, it shows the last view. */
+  open(draftId: string | null): void {
+    const window = createWindow(this.services.database, this.services.log);
+    const contents = window.webContents;
+    const client = this.audience.join(contents.id, draftId, (event) => {
+      if (!contents.isDestroyed() && !contents.isCrashed()) contents.send(channels.event, event);
+    });
+    this.#clients.set(window, client);
+
+    let reloadedAt = 0;
+    contents.on('render-process-gone', () => {
+      client.hasStarted = false;
+      this.barrier.forget(client);
+      const wait = Math.max(0, reloadedAt + reloadGapMs - Date.now());
+      reloadedAt = Date.now() + wait;
+      setTimeout(() => contents.isDestroyed() || contents.reload(), wait);
+    });
+
+    let closing: Promise<void> | undefined;
+    window.on('close', (event) => {
+      event.preventDefault();
+      closing ??= this.#close(window, client).finally(() => (closing = undefined));
+    });
+    window.on('session-end', () => void this.barrier.quit({ force: true }));
+    window.on('closed', () => {
+      this.#clients.delete(window);
+      this.audience.leave(client);
+      this.barrier.forget(client);
+    });
+  }
+
+  /** Shows a folder's draft, or with none just brings the app forward. */
+  async openLocation(location: string | null): Promise<void> {
+    const { workspaces, drafts } = this.services;
+    try {
+      const workspace = location === null ? null : await workspaces.openProject(location);
+      this.show(workspace && drafts.active({ workspaceId: workspace.id, sessionId: null }).id);
+    } catch (error) {
+      console.error(messageOf(error));
+      this.show(null);
+      void showMessage({
+        type: 'error',
+        message: 'That cannot be opened.',
+        detail: messageOf(error),
+      });
+    }
+  }
+
+  show(draftId: string | null): void {
+    const [window, client] = this.#front() ?? [];
+    if (!window || !client) return this.open(draftId);
+    if (draftId && client.hasStarted) client.send({ type: 'open', target: { draftId } });
+    else client.draftId = draftId ?? client.draftId;
+    if (window.isMinimized()) window.restore();
+    window.focus();
+  }
+
+  sendToFront(event: AppEvent): void {
+    const [, client] = this.#front() ?? [];
+    if (client) client.send(event);
+    else this.open(null);
+  }
+
+  async chooseFolder(): Promise<string | null> {
+    const [window] = this.#front() ?? [];
+    if (!window) return null;
+    const { filePaths } = await dialog.showOpenDialog(window, {
+      title: 'Open project',
+      properties: ['openDirectory', 'createDirectory'],
+    });
+    return filePaths[0] ?? null;
+  }
+
+  async openPath(path: string): Promise<void> {
+    const problem = await shell.openPath(path);
+    if (problem) throw new Refused('unavailable', `${path} could not be opened. ${problem}`);
+  }
+
+  #front(): [BrowserWindow, Client] | undefined {
+    const all = [...this.#clients];
+    return all.find(([window]) => window.isFocused()) ?? all.at(-1);
+  }
+
+  async #close(window: BrowserWindow, client: Client): Promise<void> {
+    const isLast = (): boolean => this.#clients.size === 1 && process.platform !== 'darwin';
+    if (!isLast() && !(await this.barrier.mayClose(client))) return;
+    if (!isLast()) return window.destroy();
+    // The other windows may have closed meanwhile, and a cancelled quit must leave this one usable.
+    client.send({ type: 'flush-cancelled' });
+    app.quit();
+  }
+}

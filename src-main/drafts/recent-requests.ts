@@ -1,0 +1,31 @@
+import { Refused } from '#contract/reply';
+import { sha256 } from '../database/sha256';
+
+const capacity = 200;
+
+/**
+ * Gives a repeated request its first answer, so that a window never conflicts with itself.
+ * Memory is enough: no window outlives the main process.
+ */
+export class RecentRequests {
+  readonly #answers = new Map<string, { digest: string; answer: unknown }>();
+
+  once<Answer>(request: { readonly requestId: string }, perform: () => Answer): Answer {
+    const digest = sha256(JSON.stringify(request));
+    const earlier = this.#answers.get(request.requestId);
+    if (earlier) {
+      if (earlier.digest !== digest) throw reusedRequestId();
+      return earlier.answer as Answer;
+    }
+
+    const answer = perform();
+    this.#answers.set(request.requestId, { digest, answer });
+    const [oldest] = this.#answers.keys();
+    if (oldest && this.#answers.size > capacity) this.#answers.delete(oldest);
+    return answer;
+  }
+}
+
+export function reusedRequestId(): Refused {
+  return new Refused('invalid', 'That request was already made with other content.');
+}

@@ -1,0 +1,82 @@
+import type { Readable, Writable } from 'node:stream';
+
+/** The variable by which every process of a runtime can be recognized, however it detached. */
+export const markerVariable = 'HOLDFAST_RUNTIME';
+
+export interface ProcessIdentity {
+  readonly pid: number;
+  /** When it started, in the host's own terms. Null proves nothing. */
+  readonly birth: string | null;
+}
+
+export interface ProcessInfo extends ProcessIdentity {
+  readonly parent: number;
+  /** Its process session, where the system has them. */
+  readonly leader: number | null;
+  readonly marker: string | null;
+  readonly command: string;
+}
+
+export interface Command {
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly env?: Readonly<Record<string, string>>;
+}
+
+export interface Exit {
+  readonly code: number | null;
+  readonly signal: string | null;
+  /** The way to the host broke, so the process may still be running. */
+  readonly disconnected?: boolean;
+}
+
+export interface Child {
+  readonly pid: number;
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  /** Settles when the process has ended and its output is read, even if a child holds the pipes. */
+  readonly exited: Promise<Exit>;
+}
+
+export class MissingCommandError extends Error {
+  constructor(readonly command: string) {
+    super(`The command “${command}” was not found.`);
+  }
+}
+
+/** A machine on which work runs. */
+export interface Host {
+  readonly id: string;
+  /** Holdfast's own process, if it runs on this host. */
+  readonly ownPid: number | null;
+
+  /** Starts a program in a process session of its own. */
+  spawn(command: Command, cwd: string): Promise<Child>;
+  /** How the user's shell runs a command line. */
+  shell(line: string): Command;
+  isInstalled(command: string): Promise<boolean>;
+
+  /** The living processes. A zombie is dead. */
+  processes(): Promise<ProcessInfo[]>;
+  /** Signals each process that is still the one described. */
+  signal(targets: readonly ProcessInfo[], signal: 'SIGTERM' | 'SIGKILL'): Promise<void>;
+
+  kindOf(path: string): Promise<'file' | 'folder' | null>;
+  /** Whether a path lies in a folder once symlinks are resolved. It need not exist yet. */
+  contains(folder: string, path: string): Promise<boolean>;
+  /** The files under a folder that version control does not ignore, relative to it. */
+  listFiles(folder: string): Promise<string[]>;
+  /** Copies a file of this machine to where an agent can read it, and returns that path. */
+  stage(localFile: string, key: string, name: string): Promise<string>;
+}
+
+/** A directory on a host. */
+export interface Place {
+  readonly host: Host;
+  readonly cwd: string;
+}
+
+export function describeExit({ code, signal }: Exit): string {
+  return signal ? `was ended by ${signal}` : `exited with code ${code ?? 'unknown'}`;
+}

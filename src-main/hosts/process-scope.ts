@@ -1,0 +1,126 @@
+import type { BackgroundProcess } from '#contract/session';
+import { markerVariable, type Child, type Command, type Place, type ProcessInfo } from './host';
+import type { ProcessIdentity } from './host';
+import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
+import { reap } from './reaper';
+
+/** Replaces the stored list of a scope's processes. */
+export type RecordProcesses = (processes: readonly ProcessIdentity[]) => void;
+
+/**
+ * The processes of one runtime. A `helper` is the agent or one of its MCP servers, and outlasts a
+ * Stop along with its whole process session. Everything else is a tool.
+ */
+export class ProcessScope {
+  readonly #helperLeaders = new Set<number | null>();
+  readonly #helperPids = new Set<number>();
+  #known: readonly ProcessIdentity[] = [];
+  #beforeTurn = new Set<string>();
+  #lastLook: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly place: Place,
+    private readonly marker: string,
+    private readonly record: RecordProcesses,
+  ) {}
+
+  async spawn(command: Command, role: 'helper' | 'tool'): Promise<Child> {
+    const env = { ...command.env, [markerVariable]: this.marker };
+    const child = await this.place.host.spawn({ ...command, env }, this.place.cwd);
+    if (role === 'helper') {
+      this.#helperLeaders.add(child.pid);
+      this.#helperPids.add(child.pid);
+    }
+    return child;
+  }
+
+  /** Records a child that was just spawned. Call it once the child's output is being read. */
+  async track(child: Child): Promise<void> {
+    let running = true;
+    void child.exited.then(() => (running = false));
+    // Until our own child has exited, its pid can be no one else's.
+    await this.#members((process) => running && process.pid === child.pid);
+  }
+
+  /** Notes what is running now, so that what a turn starts can be told from it. */
+  async beginTurn(): Promise<void> {
+    const isUnused = this.#known.length === 0;
+    this.#beforeTurn = new Set(isUnused ? [] : (await this.#members()).map(identityKey));
+  }
+
+  reapTurn(): Promise<ProcessInfo[]> {
+    return this.#reap((members) => {
+      const tools = this.#toolsAmong(members);
+      const earlier = tools.filter((process) => this.#beforeTurn.has(identityKey(process)));
+      const spared = new Set(familyOf(earlier, tools));
+      return tools.filter((process) => !spared.has(process));
+    });
+  }
+
+  reapHelpers(): Promise<ProcessInfo[]> {
+    return this.#reap((members) => members.filter((process) => this.#isHelper(process)));
+  }
+
+  reapAll(): Promise<ProcessInfo[]> {
+    return this.#reap((members) => members);
+  }
+
+  /** Ends one entry of `background`, and all that it started. */
+  reapBackground(id: string): Promise<ProcessInfo[]> {
+    const doomed = new Set([id]);
+    return this.#reap((members) => {
+      const tools = this.#toolsAmong(members);
+      const roots = tools.filter((process) => doomed.has(identityKey(process)));
+      // One command can leave several servers in one process session, and each has its own Stop.
+      const family = familyOf(roots, tools, new Set(tools.map(({ leader }) => leader)));
+      for (const process of family) doomed.add(identityKey(process));
+      return family;
+    });
+  }
+
+  /** What tools have left running, one entry for each tree of processes. */
+  async background(): Promise<BackgroundProcess[]> {
+    const tools = this.#toolsAmong(await this.#members());
+    const pids = new Set(tools.map(({ pid }) => pid));
+    return tools
+      .filter(({ parent }) => !pids.has(parent))
+      .map((process) => ({ id: identityKey(process), pid: process.pid, command: process.command }));
+  }
+
+  #isHelper({ pid, leader }: ProcessInfo): boolean {
+    return this.#helperLeaders.has(leader) || this.#helperPids.has(pid);
+  }
+
+  #toolsAmong(members: readonly ProcessInfo[]): ProcessInfo[] {
+    return members.filter((process) => !this.#isHelper(process));
+  }
+
+  #reap(choose: (members: ProcessInfo[]) => ProcessInfo[]): Promise<ProcessInfo[]> {
+    return reap(this.place.host, async () => choose(await this.#members()));
+  }
+
+  /**
+   * Remembers every member that it sees, so that one with no marker is still known after its
+   * parent has died. Looks are serial, lest an older table make it forget a newer member.
+   */
+  #members(isOwnChild?: (process: ProcessInfo) => boolean): Promise<ProcessInfo[]> {
+    const look = async (): Promise<ProcessInfo[]> => {
+      const { host } = this.place;
+      const members = ownedProcesses(
+        await host.processes(),
+        host.ownPid,
+        (process) =>
+          process.marker === this.marker ||
+          this.#known.some((record) => isSameProcess(record, process)) ||
+          (isOwnChild?.(process) ?? false),
+      );
+      const changed = members.map(identityKey).join() !== this.#known.map(identityKey).join();
+      this.#known = members;
+      if (changed) this.record(members);
+      return members;
+    };
+    const result = this.#lastLook.then(look, look);
+    this.#lastLook = result;
+    return result;
+  }
+}

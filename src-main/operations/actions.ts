@@ -1,0 +1,126 @@
+import { randomUUID } from 'node:crypto';
+import { isBlank } from '#contract/draft';
+import type { Operation, Phase } from '#contract/operation';
+import { Refused } from '#contract/reply';
+import type { OperationAction, Payload } from '#contract/requests';
+import { outdated, viewOf, type OperationRecord, type Snapshot } from './operation-store';
+import { checkSendable, snapshotOf, type OperationParts } from './sender';
+
+const waiting: readonly Phase[] = ['queued', 'held'];
+
+/** The phases in which the user can take each action. */
+const possibleIn: Record<OperationAction['kind'], readonly Phase[]> = {
+  continue: ['held'],
+  retry: ['failed'],
+  remove: [...waiting, 'starting', 'failed'],
+  undo: ['cancelled'],
+  dismiss: ['unknown'],
+  'send-again': ['unknown'],
+  'send-now': waiting,
+  edit: waiting,
+  'save-edit': waiting,
+  'cancel-edit': waiting,
+  'move-up': waiting,
+  'move-down': waiting,
+};
+
+/** Carries out what the user chose for a message, if it is still as the user saw it. */
+export function changeOperation(
+  parts: OperationParts,
+  request: Payload<'changeOperation'>,
+): Operation {
+  const { database, operations, dispatcher } = parts;
+  const { operationId, revision, action } = request;
+  const record = operations.get(operationId);
+  const { snapshot, sessionId } = record;
+  if (!snapshot) {
+    throw new Refused(
+      'invalid',
+      'A newer version of Holdfast wrote that message. It is kept as it is.',
+    );
+  }
+
+  // A Remove that comes too late to prevent the turn stops it.
+  const turn = action.kind === 'remove' ? dispatcher.turnOf(record) : undefined;
+  if (turn && record.phase !== 'starting') {
+    dispatcher.stop(sessionId, turn.id);
+    return viewOf(record);
+  }
+  const isCurrent = record.revision === revision || turn !== undefined;
+  if (!isCurrent || !possibleIn[action.kind].includes(record.phase)) throw outdated();
+
+  database.transaction('synced', () => apply(parts, record, snapshot, action));
+  turn?.abandon();
+  dispatcher.advance(sessionId);
+  return viewOf(operations.get(operationId));
+}
+
+function apply(
+  parts: OperationParts,
+  record: OperationRecord,
+  snapshot: Snapshot,
+  action: OperationAction,
+): unknown {
+  const { database, operations, dispatcher, drafts, catalog, controllers } = parts;
+  const { sessionId, editDraftId } = record;
+  const queue = operations.inPhases(waiting, sessionId);
+
+  switch (action.kind) {
+    case 'continue':
+      return operations.update(record, { phase: 'queued' });
+    case 'retry':
+      if (action.signInMethod) dispatcher.signInNext(record.id, action.signInMethod);
+      return operations.update(record, {
+        phase: 'queued',
+        snapshot: snapshotOf(parts, sessionId, snapshot, action.profile),
+      });
+    case 'remove':
+      return operations.update(record, { phase: 'cancelled' });
+    case 'undo':
+      return operations.update(record, { phase: 'held' });
+    case 'dismiss':
+      return operations.update(record, { phase: 'dismissed' });
+    case 'send-again':
+      operations.update(record, { phase: 'dismissed' });
+      return operations.enqueue(randomUUID(), sessionId, snapshot, null);
+
+    case 'send-now': {
+      if (editDraftId) throw new Refused('invalid', 'Finish editing the message first.');
+      const position = Math.min(...queue.map((queued) => queued.position)) - 1;
+      operations.update(record, { phase: 'queued', position });
+      const turn = controllers.find(sessionId)?.turn;
+      return turn && database.afterCommit(() => dispatcher.stop(sessionId, turn.id, record.id));
+    }
+    case 'move-up':
+    case 'move-down': {
+      const index = queue.findIndex(({ id }) => id === record.id);
+      const neighbour = queue[index + (action.kind === 'move-up' ? -1 : 1)];
+      if (!neighbour?.snapshot) return;
+      operations.update(neighbour, { position: record.position });
+      return operations.update(record, { position: neighbour.position });
+    }
+
+    case 'edit': {
+      const owner = { workspaceId: catalog.get(sessionId).workspaceId, sessionId };
+      const { profile, ...message } = snapshot;
+      return operations.update(record, {
+        editDraftId: editDraftId ?? drafts.createForEdit(owner, message, profile),
+      });
+    }
+    case 'save-edit':
+    case 'cancel-edit': {
+      if (!editDraftId) throw outdated();
+      const { content, conflicts } = drafts.get(editDraftId);
+      if (conflicts.length > 0)
+        throw new Refused('conflict', 'Choose between the two versions first.');
+      drafts.consume(editDraftId, sessionId);
+      if (action.kind === 'cancel-edit') return operations.update(record, { editDraftId: null });
+
+      if (isBlank(content))
+        throw new Refused('invalid', 'The message is empty. Remove it instead.');
+      checkSendable(content);
+      const edited = { ...snapshot, text: content.text, attachments: content.attachments };
+      return operations.update(record, { editDraftId: null, snapshot: edited });
+    }
+  }
+}

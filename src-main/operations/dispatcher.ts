@@ -1,0 +1,173 @@
+import { randomUUID } from 'node:crypto';
+import type { Phase } from '#contract/operation';
+import { Refused } from '#contract/reply';
+import type { Database } from '../database/database';
+import type { Log } from '../database/log';
+import type { Catalog } from '../sessions/catalog';
+import type { Controllers } from '../sessions/controllers';
+import type { Ending, TurnHooks } from '../sessions/turn-record';
+import type { OperationRecord, OperationStore } from './operation-store';
+
+const retryMs = 1000;
+
+/** Takes each session's queued operations to its controller, one at a time, whatever is on screen. */
+export class Dispatcher {
+  /** By session: what a Stop caught in the queue, until that can be written down. */
+  readonly #toHold = new Map<string, Set<string>>();
+  /** By operation: how to sign in on its next attempt. */
+  readonly #signInMethods = new Map<string, string>();
+  /** By session: the operation whose turn is under way. */
+  readonly #current = new Map<string, string>();
+  #isPaused = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly operations: OperationStore,
+    private readonly catalog: Catalog,
+    private readonly controllers: Controllers,
+    private readonly log: Log,
+  ) {}
+
+  /** After a restart nothing is sent by itself. A snapshot that it cannot read is left as it is. */
+  recover(): void {
+    for (const record of this.operations.inPhases(['queued', 'starting', 'dispatching'])) {
+      if (!record.snapshot) continue;
+      this.operations.update(record, {
+        phase: record.phase === 'dispatching' ? 'unknown' : 'held',
+      });
+    }
+  }
+
+  pause(): void {
+    this.#isPaused = true;
+  }
+
+  resume(): void {
+    this.#isPaused = false;
+    for (const { sessionId } of this.operations.inPhases(['queued'])) this.advance(sessionId);
+  }
+
+  signInNext(operationId: string, method: string): void {
+    this.#signInMethods.set(operationId, method);
+  }
+
+  /** Starts the session's next message, if it has one and is free. */
+  advance(sessionId: string): void {
+    if (!this.database.connection.open) return;
+    try {
+      this.#holdCaught(sessionId);
+      if (this.#isPaused || this.controllers.find(sessionId)?.isBusy) return;
+      const next = this.#queue(sessionId)[0];
+      if (!next || next.editDraftId) return;
+
+      const closing = this.controllers.closing(sessionId);
+      if (closing) void closing.then(() => this.advance(sessionId));
+      else this.#start(next);
+    } catch (error) {
+      this.log('Could not start the next message', error);
+      setTimeout(() => this.advance(sessionId), retryMs).unref();
+    }
+  }
+
+  /** Stops the named turn, and holds what is queued behind it, except `spared`. */
+  stop(sessionId: string, turnId: string, spared?: string): void {
+    const turn = this.controllers.find(sessionId)?.turn;
+    if (turn?.id !== turnId) throw new Refused('not_running', 'That turn has already ended.');
+
+    // Pressing Stop again must not catch a message that was sent while stopping.
+    const isFirst = !turn.isStopping;
+    turn.stop();
+    if (!isFirst) return;
+    const caught = this.#queue(sessionId).filter(({ id }) => id !== spared);
+    this.#toHold.set(sessionId, new Set(caught.map(({ id }) => id)));
+    this.advance(sessionId);
+  }
+
+  /** The turn that is carrying this operation, if one is. */
+  turnOf({ id, sessionId }: OperationRecord) {
+    return this.#current.get(sessionId) === id ? this.controllers.find(sessionId)?.turn : undefined;
+  }
+
+  holdQueue(sessionId: string): void {
+    for (const record of this.#queue(sessionId)) this.operations.update(record, { phase: 'held' });
+  }
+
+  #queue(sessionId: string): OperationRecord[] {
+    return this.operations.inPhases(['queued'], sessionId).filter(({ snapshot }) => snapshot);
+  }
+
+  #holdCaught(sessionId: string): void {
+    const caught = this.#toHold.get(sessionId);
+    if (caught?.size) {
+      this.database.transaction('written', () => {
+        for (const record of this.#queue(sessionId)) {
+          if (caught.has(record.id)) this.operations.update(record, { phase: 'held' });
+        }
+      });
+    }
+    this.#toHold.delete(sessionId);
+  }
+
+  #start(record: OperationRecord): void {
+    const { id, sessionId, snapshot } = record;
+    if (!snapshot) return;
+    const turnId = randomUUID();
+    const starting = this.database.transaction('written', () => {
+      this.catalog.beginTurn(sessionId, turnId);
+      return this.operations.update(record, { phase: 'starting', failure: null });
+    });
+
+    const signInMethod = this.#signInMethods.get(id);
+    this.#signInMethods.delete(id);
+    this.#current.set(sessionId, id);
+    const request = {
+      sessionId,
+      turnId,
+      message: snapshot,
+      profile: snapshot.profile,
+      signInMethod,
+    };
+    void this.controllers
+      .obtain(sessionId)
+      .run({ ...request, hooks: this.#hooksFor(starting) })
+      .then(() => {
+        this.#current.delete(sessionId);
+        this.advance(sessionId);
+      });
+  }
+
+  #hooksFor(starting: OperationRecord): TurnHooks {
+    const { operations } = this;
+    return {
+      // This throws if a Remove got in first.
+      dispatching: () => void operations.update(starting, { phase: 'dispatching' }),
+      received() {
+        const record = operations.get(starting.id);
+        if (record.phase === 'dismissed') return;
+        operations.update(record, { phase: 'accepted', failure: null });
+      },
+      ended: (ending) => {
+        const record = operations.get(starting.id);
+        const isThisAttempt =
+          record.phase === 'dispatching' || record.revision === starting.revision;
+        if (isThisAttempt) {
+          operations.update(record, { phase: phaseAfter(ending), failure: ending.failure });
+        }
+        if (ending.failure) this.holdQueue(record.sessionId);
+      },
+    };
+  }
+}
+
+function phaseAfter({ delivery, outcome }: Ending): Phase {
+  switch (delivery) {
+    case 'not-sent':
+      return outcome === 'stopped' ? 'held' : 'failed';
+    case 'refused':
+      return 'failed';
+    case 'unknown':
+      return 'unknown';
+    case 'received':
+      return 'accepted';
+  }
+}

@@ -1,0 +1,164 @@
+import { randomUUID } from 'node:crypto';
+import type { DraftBase, Message } from '#contract/draft';
+import type { Publish } from '#contract/events';
+import { limits, pastLimit } from '#contract/limits';
+import type { Failure, Operation, Phase } from '#contract/operation';
+import type { ResolvedProfile } from '#contract/profile';
+import { Refused } from '#contract/reply';
+import type { Database } from '../database/database';
+import { canMove, unsettledPhases } from './phases';
+
+/** What Send froze. Its format has a version of its own, apart from the schema's. */
+export interface Snapshot extends Message {
+  readonly profile: ResolvedProfile;
+}
+
+const snapshotVersion = 1;
+
+/** The draft that an operation was captured from, as it then stood. */
+export interface Origin extends DraftBase {
+  readonly draftId: string;
+  readonly digest: string;
+}
+
+export interface OperationRecord extends Omit<Operation, 'message'> {
+  readonly snapshot: Snapshot | null;
+  readonly origin: Origin | null;
+}
+
+interface Row extends Omit<Operation, 'message' | 'failure'> {
+  readonly failure: string | null;
+  readonly snapshotVersion: number;
+  readonly snapshot: string;
+  readonly draftId: string | null;
+  readonly draftRevision: number;
+  readonly draftGeneration: number;
+  readonly digest: string;
+}
+
+type Change = Partial<Pick<OperationRecord, 'phase' | 'position' | 'failure' | 'editDraftId'>> & {
+  readonly snapshot?: Snapshot;
+};
+
+/** The operations' rows. Every change is conditional on the revision that its author saw. */
+export class OperationStore {
+  constructor(
+    private readonly database: Database,
+    private readonly publish: Publish,
+  ) {}
+
+  get(id: string): OperationRecord {
+    const [record] = this.#select('id = ?', id);
+    if (!record) throw new Refused('not_found', 'That message no longer exists.');
+    return record;
+  }
+
+  byRequest(requestId: string): OperationRecord | undefined {
+    return this.#select('requestId = ?', requestId)[0];
+  }
+
+  byOrigin({ draftId, generation, digest }: Origin): OperationRecord | undefined {
+    const condition = 'draftId = ? AND draftGeneration = ? AND digest = ?';
+    return this.#select(condition, draftId, generation, digest)[0];
+  }
+
+  /** In the order of the queue. */
+  inPhases(phases: readonly Phase[], sessionId?: string): OperationRecord[] {
+    return phases
+      .flatMap((phase) =>
+        sessionId
+          ? this.#select('phase = ? AND sessionId = ?', phase, sessionId)
+          : this.#select('phase = ?', phase),
+      )
+      .sort((a, b) => a.position - b.position);
+  }
+
+  unsettled(sessionId: string): Operation[] {
+    return this.inPhases(unsettledPhases, sessionId).map(viewOf);
+  }
+
+  /** The newest first. */
+  recentMessages(limit: number): Message[] {
+    return this.#select('1 ORDER BY rowid DESC LIMIT ?', limit).flatMap(
+      (r) => viewOf(r).message ?? [],
+    );
+  }
+
+  enqueue(requestId: string, sessionId: string, snapshot: Snapshot, origin: Origin | null) {
+    const waiting = this.database.get<{ count: number }>(
+      "SELECT count(*) AS count FROM operations WHERE phase IN ('queued', 'held') AND sessionId = ?",
+      sessionId,
+    );
+    if (waiting && waiting.count >= limits.queuedMessages) {
+      throw new Refused('too_large', pastLimit.queue);
+    }
+
+    const id = randomUUID();
+    this.database.run(
+      `INSERT INTO operations VALUES (
+         @id, @requestId, @sessionId, 'queued', 0,
+         (SELECT coalesce(max(position), 0) + 1 FROM operations WHERE sessionId = @sessionId),
+         @draftId, @revision, @generation, @digest, NULL, NULL, @snapshotVersion, @snapshot)`,
+      {
+        ...{ id, requestId, sessionId, snapshotVersion, snapshot: JSON.stringify(snapshot) },
+        ...(origin ?? { draftId: null, revision: null, generation: null, digest: null }),
+      },
+    );
+    return this.#changed(id);
+  }
+
+  update(record: OperationRecord, change: Change): OperationRecord {
+    const next = { ...record, ...change };
+    const isAllowed = next.phase === record.phase || canMove(record.phase, next.phase);
+    const applied =
+      isAllowed &&
+      this.database.run(
+        `UPDATE operations SET revision = revision + 1, phase = @phase, position = @position,
+           failure = @failure, editDraftId = @editDraftId, snapshot = coalesce(@snapshot, snapshot)
+         WHERE id = @id AND revision = @revision`,
+        {
+          ...next,
+          failure: next.failure && JSON.stringify(next.failure),
+          snapshot: change.snapshot ? JSON.stringify(change.snapshot) : null,
+        },
+      );
+    if (!applied) throw outdated();
+    return this.#changed(record.id);
+  }
+
+  #changed(id: string): OperationRecord {
+    const record = this.get(id);
+    this.database.afterCommit(() => this.publish({ type: 'operation', operation: viewOf(record) }));
+    return record;
+  }
+
+  #select(condition: string, ...parameters: unknown[]): OperationRecord[] {
+    const rows = this.database.all<Row>(
+      `SELECT * FROM operations WHERE ${condition}`,
+      ...parameters,
+    );
+    return rows.map(recordOf);
+  }
+}
+
+export function outdated(): Refused {
+  return new Refused('conflict', 'That message has moved on in the meantime.');
+}
+
+function recordOf(row: Row): OperationRecord {
+  const { id, sessionId, phase, revision, position, editDraftId, draftId, digest } = row;
+  const base = { revision: row.draftRevision, generation: row.draftGeneration };
+  return {
+    ...{ id, sessionId, phase, revision, position, editDraftId },
+    failure: JSON.parse(row.failure ?? 'null') as Failure | null,
+    snapshot:
+      row.snapshotVersion === snapshotVersion ? (JSON.parse(row.snapshot) as Snapshot) : null,
+    origin: draftId === null ? null : { draftId, digest, ...base },
+  };
+}
+
+export function viewOf(record: OperationRecord): Operation {
+  const { id, sessionId, phase, revision, position, failure, editDraftId, snapshot } = record;
+  const message = snapshot && { text: snapshot.text, attachments: snapshot.attachments };
+  return { id, sessionId, phase, revision, position, failure, editDraftId, message };
+}

@@ -1,0 +1,125 @@
+import { randomUUID } from 'node:crypto';
+import { previewOf, shellCommandOf, type Draft, type Message } from '#contract/draft';
+import type { Operation } from '#contract/operation';
+import { resolveProfile, type Profile } from '#contract/profile';
+import { Refused } from '#contract/reply';
+import type { Begun, Payload } from '#contract/requests';
+import { standaloneWorkspaceId } from '#contract/session';
+import type { Database } from '../database/database';
+import type { DraftStore } from '../drafts/draft-store';
+import { reusedRequestId } from '../drafts/recent-requests';
+import type { AgentDirectory } from '../runtimes/agent-directory';
+import type { Catalog } from '../sessions/catalog';
+import type { Controllers } from '../sessions/controllers';
+import type { Dispatcher } from './dispatcher';
+import {
+  viewOf,
+  type OperationRecord,
+  type OperationStore,
+  type Snapshot,
+} from './operation-store';
+
+export interface OperationParts {
+  readonly database: Database;
+  readonly operations: OperationStore;
+  readonly dispatcher: Dispatcher;
+  readonly drafts: DraftStore;
+  readonly catalog: Catalog;
+  readonly controllers: Controllers;
+  readonly agents: AgentDirectory;
+}
+
+/** Turns a captured draft into an operation, in one transaction, at most once. */
+export function begin(parts: OperationParts, request: Payload<'begin'>): Begun {
+  const { database, operations, drafts, catalog, dispatcher } = parts;
+  const { requestId, ...origin } = request;
+
+  const record = database.transaction('synced', () => {
+    const repeated = operations.byRequest(requestId);
+    if (repeated) {
+      const { draftId, digest } = repeated.origin ?? {};
+      if (draftId !== origin.draftId || digest !== origin.digest) throw reusedRequestId();
+      return repeated;
+    }
+    const winner = operations.byOrigin(origin);
+    if (winner) return winner;
+
+    const draft = drafts.captured(origin.draftId, origin, origin.digest);
+    if (draft.role === 'edit') throw new Refused('invalid', 'That message is already queued.');
+    checkSendable(draft.content);
+    const queued = enqueue(parts, requestId, draft, draft.content, draft.content.profile, origin);
+    drafts.consume(draft.id, queued.sessionId);
+    return queued;
+  });
+
+  dispatcher.advance(record.sessionId);
+  const { revision, generation } = record.origin ?? origin;
+  return {
+    operation: viewOf(operations.get(record.id)),
+    base: { revision: revision + 1, generation: generation + 1 },
+    draft: drafts.get(origin.draftId),
+    session: catalog.get(record.sessionId),
+  };
+}
+
+/** Runs an agent's install command as a shell turn, so that it shows its output and can be stopped. */
+export function installAgent(parts: OperationParts, request: Payload<'installAgent'>): Operation {
+  const { database, operations, catalog, agents, dispatcher } = parts;
+  const { requestId, agentId, sessionId } = request;
+  const { installCommand, name } = agents.definition(agentId);
+  if (!installCommand)
+    throw new Refused('invalid', `Holdfast does not know how to install ${name}.`);
+
+  const workspaceId = sessionId ? catalog.get(sessionId).workspaceId : standaloneWorkspaceId;
+  const message = { text: `!${installCommand}`, attachments: [] };
+  const record = database.transaction(
+    'synced',
+    () =>
+      operations.byRequest(requestId) ??
+      enqueue(parts, requestId, { workspaceId, sessionId }, message, agents.defaults(), null),
+  );
+  dispatcher.advance(record.sessionId);
+  return viewOf(operations.get(record.id));
+}
+
+export function snapshotOf(
+  { catalog, agents }: OperationParts,
+  sessionId: string,
+  { text, attachments }: Message,
+  profile: Profile,
+): Snapshot {
+  const lastUsed = catalog.get(sessionId).profile;
+  return { text, attachments, profile: resolveProfile(profile, lastUsed, agents.defaults()) };
+}
+
+export function checkSendable({ text, attachments }: Message): void {
+  const command = shellCommandOf(text);
+  if (command === null) return;
+  if (command.trim() === '') throw new Refused('invalid', 'Type a command after the “!”.');
+  if (attachments.length > 0) {
+    throw new Refused(
+      'invalid',
+      'A shell command cannot take attachments. Remove them, or the “!”.',
+    );
+  }
+}
+
+function enqueue(
+  parts: OperationParts,
+  requestId: string,
+  owner: Pick<Draft, 'workspaceId' | 'sessionId'>,
+  message: Message,
+  profile: Profile,
+  origin: OperationRecord['origin'],
+): OperationRecord {
+  const sessionId = owner.sessionId ?? randomUUID();
+  if (!owner.sessionId) {
+    parts.catalog.create({
+      id: sessionId,
+      workspaceId: owner.workspaceId,
+      title: previewOf(message),
+    });
+  }
+  const snapshot = snapshotOf(parts, sessionId, message, profile);
+  return parts.operations.enqueue(requestId, sessionId, snapshot, origin);
+}

@@ -1,0 +1,89 @@
+import path from 'node:path';
+import type { Publish } from '#contract/events';
+import { AttachmentReader } from './attachments/attachment-reader';
+import { AttachmentStore } from './attachments/attachment-store';
+import { BlobStore } from './attachments/blob-store';
+import type { Log } from './database/log';
+import { openDatabase } from './database/open';
+import { DraftStore } from './drafts/draft-store';
+import { LocalHost } from './hosts/local-host';
+import type { Environment } from './hosts/login-environment';
+import { ProcessLedger } from './hosts/process-ledger';
+import { Dispatcher } from './operations/dispatcher';
+import { OperationStore } from './operations/operation-store';
+import { AgentDirectory } from './runtimes/agent-directory';
+import { agentStarter } from './runtimes/start-agent';
+import { Catalog } from './sessions/catalog';
+import { Controllers } from './sessions/controllers';
+import { Journal } from './sessions/journal';
+import { hostCleaner, interruptTurns } from './sessions/recovery';
+import { defaultTiming, type Timing } from './sessions/session-parts';
+import { SettingsFile } from './settings/settings-file';
+import { FileFinder } from './workspaces/file-finder';
+import { WorkspaceStore } from './workspaces/workspace-store';
+
+export interface PartsOptions {
+  readonly dataFolder: string;
+  readonly version: string;
+  readonly publish: Publish;
+  readonly log: Log;
+  /** What agents and commands are started with. */
+  readonly environment: () => Promise<Environment>;
+  readonly timing?: Timing;
+}
+
+/** The half of `index.ts` that needs no Electron, so that tests run on the very same wiring. */
+export function buildParts(options: PartsOptions) {
+  const { dataFolder, version, publish, log, timing = defaultTiming } = options;
+  const inData = (name: string): string => path.join(dataFolder, name);
+
+  const database = openDatabase(dataFolder, log);
+  const host = new LocalHost(inData('attached-files'), options.environment);
+  const ledger = new ProcessLedger(database, dataFolder, log);
+
+  const settings = new SettingsFile(dataFolder, () => {
+    agents.announce();
+    agents.find().catch((error: unknown) => log('Could not look for agents', error));
+  });
+  const workspaces = new WorkspaceStore(database, publish, host, inData('conversations'));
+  const blobs = new BlobStore(inData('attachments'));
+  const attachments = new AttachmentStore(database, publish, log);
+  const drafts = new DraftStore(database, publish, attachments);
+
+  const agents: AgentDirectory = new AgentDirectory(database, publish, settings, host, log);
+  const catalog = new Catalog(database, publish);
+  const journal = new Journal(database, publish);
+  const sessionParts = {
+    ...{ database, publish, log, timing, catalog, journal, workspaces },
+    ...{ attachments, blobs, ledger, settings, agents },
+    startAgent: agentStarter({ agents, settings, version }),
+    cleanHost: hostCleaner(ledger, journal, log),
+  };
+  const controllers = new Controllers(sessionParts);
+  const operations = new OperationStore(database, publish);
+  const dispatcher = new Dispatcher(database, operations, catalog, controllers, log);
+
+  database.transaction('written', () => {
+    attachments.recover();
+    interruptTurns(catalog, journal);
+    dispatcher.recover();
+  });
+
+  return {
+    ...sessionParts,
+    ...{ host, drafts, controllers, operations, dispatcher },
+    reader: new AttachmentReader(attachments, blobs),
+    files: new FileFinder(),
+
+    /** Stops every turn, ends every process, and only then closes the database. */
+    async close(): Promise<void> {
+      dispatcher.pause();
+      await controllers.closeAll();
+      settings.close();
+      attachments.close();
+      database.close();
+    },
+  };
+}
+
+export type Parts = ReturnType<typeof buildParts>;

@@ -1,0 +1,232 @@
+import * as acp from '@agentclientprotocol/sdk';
+import type { ResolvedProfile } from '#contract/profile';
+import type { AgentDefinition } from '../../settings/known-agents';
+import { chosenMcpServers } from '../../settings/settings-schema';
+import { failureOf, RemediableError } from '../runtime';
+import type { Outcome, Prompt, Runtime, RuntimeContext, RuntimeOptions } from '../runtime';
+import type { TurnControl } from '../runtime';
+import type { AgentParts } from '../start-agent';
+import { acpClient } from './acp-client';
+import { AgentEndedError, AgentProcess } from './agent-process';
+import { clientCapabilities, mcpServersFor, promptBlocks, signInMethods } from './requests';
+import { SessionOptions, type SessionState } from './session-options';
+import { translate, translateSubagent } from './updates';
+
+const signInRequired = -32000;
+
+/** A cancel that overtakes its prompt inside the agent is lost, so it is repeated. */
+const cancelEveryMs = 200;
+
+const earlyEndings: Partial<Record<acp.StopReason, string>> = {
+  max_tokens: 'The reply reached the model’s length limit.',
+  max_turn_requests: 'The agent reached its limit of steps for one turn.',
+  refusal: 'The model declined to go on.',
+};
+
+export async function startAcpRuntime(
+  agentId: string,
+  context: RuntimeContext,
+  parts: AgentParts,
+): Promise<Runtime> {
+  const runtime = new AcpRuntime(parts.agents.definition(agentId), context, parts);
+  await runtime.start();
+  return runtime;
+}
+
+class AcpRuntime implements Runtime {
+  continuity = '';
+  readonly #options: SessionOptions;
+  readonly #launchedWith: string;
+  #process: AgentProcess | undefined;
+  #handshake: acp.InitializeResponse = { protocolVersion: acp.PROTOCOL_VERSION };
+
+  constructor(
+    private readonly definition: AgentDefinition,
+    private readonly context: RuntimeContext,
+    private readonly parts: AgentParts,
+  ) {
+    this.#options = new SessionOptions(definition.name);
+    this.#launchedWith = this.#launchKey(context.profile);
+  }
+
+  get acceptsImages(): boolean {
+    return this.#handshake.agentCapabilities?.promptCapabilities?.image ?? false;
+  }
+
+  get isAlive(): boolean {
+    return this.#process?.isAlive ?? false;
+  }
+
+  async start(): Promise<void> {
+    const { scope, port, signal, profile, signInMethod } = this.context;
+    const client = acpClient(port, (notification) => this.#onUpdate(notification));
+    signal.throwIfAborted();
+    this.#process = await AgentProcess.spawn(this.definition, scope, client);
+    signal.throwIfAborted();
+
+    this.#handshake = await this.#request('initialize', {
+      protocolVersion: acp.PROTOCOL_VERSION,
+      clientCapabilities,
+      clientInfo: { name: 'holdfast', title: 'Holdfast', version: this.parts.version },
+    });
+    if (signInMethod) await this.#request('authenticate', { methodId: signInMethod });
+    await this.#openSession();
+    await this.#apply(profile);
+  }
+
+  async adopt({ profile, signInMethod }: RuntimeOptions): Promise<boolean> {
+    if (signInMethod || this.#launchKey(profile) !== this.#launchedWith) return false;
+    await this.#apply(profile);
+    return true;
+  }
+
+  async run(prompt: Prompt, turn: TurnControl): Promise<Outcome> {
+    const sessionId = this.continuity;
+    let repeating: NodeJS.Timeout | undefined;
+    const cancel = (): void => {
+      // If this cannot be sent, the prompt fails too, and reports why.
+      this.#process?.connection.agent
+        .notify('session/cancel', { sessionId })
+        .catch(() => undefined);
+      repeating = setTimeout(cancel, cancelEveryMs);
+    };
+    turn.signal.addEventListener('abort', cancel);
+
+    try {
+      const response = await this.#request<acp.PromptResponse | null>('session/prompt', {
+        sessionId,
+        prompt: promptBlocks(prompt),
+      });
+      turn.received();
+      const text = response && earlyEndings[response.stopReason];
+      if (text) this.context.port.emit({ type: 'notice', severity: 'warning', text });
+      return { kind: 'completed' };
+    } catch (error) {
+      if (!(error instanceof AgentEndedError)) return { kind: 'error', ...failureOf(error) };
+      return { kind: error.disconnected ? 'disconnected' : 'died', message: error.message };
+    } finally {
+      clearTimeout(repeating);
+      turn.signal.removeEventListener('abort', cancel);
+    }
+  }
+
+  close(): void {
+    this.#process?.close();
+  }
+
+  /** Resume, else load, else a new session. */
+  async #openSession(): Promise<void> {
+    const { resume, scope, profile } = this.context;
+    const capabilities = this.#handshake.agentCapabilities ?? {};
+    const servers = chosenMcpServers(this.parts.settings.current, profile);
+    const mcpServers = mcpServersFor(servers, this.definition.name, capabilities);
+    const place = { cwd: scope.place.cwd, mcpServers };
+
+    const waysBack = [
+      ...(capabilities.sessionCapabilities?.resume ? ['session/resume'] : []),
+      ...(capabilities.loadSession ? ['session/load'] : []),
+    ];
+    for (const method of waysBack) {
+      if (!resume) break;
+      try {
+        const state = await this.#request<SessionState | null>(method, {
+          ...place,
+          sessionId: resume,
+        });
+        return this.#opened(resume, state ?? {}, false);
+      } catch (error) {
+        // Anything else means that the agent no longer has the session.
+        if (error instanceof AgentEndedError || error instanceof RemediableError) throw error;
+      }
+    }
+    const created = await this.#request<acp.NewSessionResponse>('session/new', place);
+    this.#opened(created.sessionId, created, true);
+  }
+
+  #opened(sessionId: string, state: SessionState, isNew: boolean): void {
+    this.continuity = sessionId;
+    this.#options.read(state);
+    this.#rememberOffer(isNew);
+  }
+
+  async #apply(profile: ResolvedProfile): Promise<void> {
+    try {
+      await this.#options.apply(profile, (method, parameters) =>
+        this.#request(method, { sessionId: this.continuity, ...parameters }),
+      );
+    } finally {
+      this.#rememberOffer(false);
+    }
+  }
+
+  #rememberOffer(isNewSession: boolean): void {
+    const { id } = this.definition;
+    this.parts.agents.remember(id, (known) => this.#options.offer(known, isNewSession));
+  }
+
+  /** What only a new process can change. */
+  #launchKey(profile: ResolvedProfile): string {
+    const { agents, settings } = this.parts;
+    if (profile.agent !== this.definition.id) return '';
+    const { command, args, env } = agents.definition(profile.agent);
+    return JSON.stringify([command, args, env, chosenMcpServers(settings.current, profile)]);
+  }
+
+  async #request<Response>(method: string, parameters: object): Promise<Response> {
+    const { name } = this.definition;
+    if (!this.#process) throw new Error(`${name} has not started.`);
+    try {
+      const request = this.#process.connection.agent.request<Response>(method, parameters);
+      return await this.#process.answer(request);
+    } catch (error) {
+      if (!(error instanceof acp.RequestError)) throw error;
+      const methods = signInMethods(this.#handshake.authMethods ?? [], this.definition);
+      const message = `${name} answered: ${describeRequestError(error)}`;
+      throw error.code === signInRequired && methods.length > 0
+        ? new RemediableError(message, { kind: 'sign-in', methods })
+        : new Error(message, { cause: error });
+    }
+  }
+
+  #onUpdate({ sessionId, update }: acp.SessionNotification): void {
+    const { port } = this.context;
+    if (this.continuity && sessionId !== this.continuity) {
+      for (const translated of translateSubagent(sessionId, update)) port.emit(translated);
+      return;
+    }
+    switch (update.sessionUpdate) {
+      case 'available_commands_update': {
+        const commands = update.availableCommands.map(({ name, description }) => ({
+          id: name,
+          name,
+          description,
+        }));
+        return this.parts.agents.remember(this.definition.id, (known) => ({ ...known, commands }));
+      }
+      case 'config_option_update':
+        this.#options.read(update);
+        return this.#rememberOffer(false);
+      case 'current_mode_update':
+        return this.#options.note('mode', update.currentModeId);
+      case 'session_info_update':
+        if (update.title) port.report({ title: update.title });
+        return;
+      case 'usage_update': {
+        const cost = update.cost
+          ? { amount: update.cost.amount, currency: update.cost.currency }
+          : null;
+        return port.report({ usage: { used: update.used, size: update.size, cost } });
+      }
+      default:
+        // Until the session is open, this is the replay of a history that the journal has.
+        if (this.continuity) for (const translated of translate(update)) port.emit(translated);
+    }
+  }
+}
+
+/** Agents often put the cause in the data, under a message such as "Internal error". */
+function describeRequestError({ message, data }: acp.RequestError): string {
+  const values: unknown[] = typeof data === 'object' && data ? Object.values(data) : [data];
+  const details = values.filter((value) => typeof value === 'string' && !message.includes(value));
+  return [message, ...details].join(' — ').slice(0, 2000);
+}

@@ -1,0 +1,98 @@
+import { Readable } from 'node:stream';
+import { setTimeout as delay } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import * as acp from '@agentclientprotocol/sdk';
+import { messageOf } from '#contract/reply';
+import { describeExit, MissingCommandError, type Child, type Exit } from '../../hosts/host';
+import type { ProcessScope } from '../../hosts/process-scope';
+import type { AgentDefinition } from '../../settings/known-agents';
+import { RemediableError } from '../runtime';
+
+const stderrTailLength = 2000;
+const exitPatienceMs = 1000;
+
+export class AgentEndedError extends Error {
+  constructor(
+    message: string,
+    readonly disconnected: boolean,
+  ) {
+    super(message);
+  }
+}
+
+/** An agent's process and the protocol connection to it. */
+export class AgentProcess {
+  readonly connection: acp.ClientConnection;
+  #stderr = '';
+
+  static async spawn(
+    definition: AgentDefinition,
+    scope: ProcessScope,
+    client: acp.ClientApp,
+  ): Promise<AgentProcess> {
+    try {
+      const child = await scope.spawn(definition, 'helper');
+      const process = new AgentProcess(definition.name, child, client);
+      await scope.track(child);
+      return process;
+    } catch (error) {
+      if (!(error instanceof MissingCommandError)) throw error;
+      const message = `${definition.name} could not start. ${error.message}`;
+      throw definition.installCommand
+        ? new RemediableError(message, { kind: 'install', agentId: definition.id })
+        : new Error(`${message} Check its command in the settings.`);
+    }
+  }
+
+  private constructor(
+    readonly name: string,
+    private readonly child: Child,
+    client: acp.ClientApp,
+  ) {
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.#stderr = (this.#stderr + text).slice(-stderrTailLength);
+    });
+    const output = new WritableStream<Uint8Array>({
+      write(bytes) {
+        if (!isComplaintAboutStrayLine(bytes)) child.stdin.write(bytes);
+      },
+    });
+    const input = Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>;
+    this.connection = client.connect(acp.ndJsonStream(output, input));
+    void child.exited.then(() => this.connection.close());
+  }
+
+  get isAlive(): boolean {
+    return !this.connection.signal.aborted;
+  }
+
+  /** Awaits a request. If the agent ends instead, the error says how, with the end of its stderr. */
+  async answer<Response>(request: Promise<Response>): Promise<Response> {
+    try {
+      return await request;
+    } catch (error) {
+      if (error instanceof acp.RequestError || this.isAlive) throw error;
+      const exit = await Promise.race([this.child.exited, delay(exitPatienceMs, null)]);
+      throw new AgentEndedError(this.#describeEnd(exit, error), exit?.disconnected ?? false);
+    } finally {
+      // Updates that were sent before the answer are still on their way through the SDK.
+      await new Promise(setImmediate);
+    }
+  }
+
+  /** Its output is read until it has gone, so that what comes late can be quarantined. */
+  close(): void {
+    this.child.stdin.end();
+  }
+
+  #describeEnd(exit: Exit | null, error: unknown): string {
+    if (exit?.disconnected) return `The connection to ${this.name}’s machine was lost.`;
+    const how = exit ? describeExit(exit) : `stopped answering (${messageOf(error)})`;
+    return `${this.name} ${how}.\n${stripVTControlCharacters(this.#stderr).trim()}`.trim();
+  }
+}
+
+/** The SDK answers a log line on stdout with an error that has no id, which some agents die of. */
+function isComplaintAboutStrayLine(bytes: Uint8Array): boolean {
+  return Buffer.from(bytes.subarray(0, 40)).includes('"id":null,"error"');
+}

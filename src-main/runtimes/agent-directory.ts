@@ -1,0 +1,109 @@
+import type { Publish } from '#contract/events';
+import type { ResolvedProfile } from '#contract/profile';
+import type { Offer, Setup } from '#contract/settings';
+import type { Database } from '../database/database';
+import type { Log } from '../database/log';
+import type { Host } from '../hosts/host';
+import { agentDefinitions, type AgentDefinition } from '../settings/known-agents';
+import type { SettingsFile } from '../settings/settings-file';
+
+const nothingOffered = { choices: [], initial: null };
+
+const emptyOffer: Offer = {
+  model: nothingOffered,
+  mode: nothingOffered,
+  effort: nothingOffered,
+  commands: [],
+};
+
+/** Which agents there are, whether each is installed, and what each last offered. */
+export class AgentDirectory {
+  #installed = new Map<string, boolean>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly publish: Publish,
+    private readonly settings: SettingsFile,
+    private readonly host: Host,
+    private readonly log: Log,
+  ) {}
+
+  setup(): Setup {
+    const { sendKey, theme } = this.settings.current;
+    const agents = this.#definitions().map(({ id, name, command, installCommand }) => {
+      const found = this.#installed.get(command) ?? null;
+      return { id, name, installCommand, found, offer: this.offerOf(id) };
+    });
+    const { problems } = this.settings;
+    const stamp = this.database.stamp();
+    return { agents, defaults: this.defaults(), sendKey, theme, problems, stamp };
+  }
+
+  defaults(): ResolvedProfile {
+    const { defaultAgent, agents, permissionMode, mcpServers } = this.settings.current;
+    const usable = this.#definitions().find(
+      ({ id, command }) => Object.hasOwn(agents, id) || this.#installed.get(command),
+    );
+    return {
+      ...{ model: null, effort: null, mode: null },
+      agent: defaultAgent ?? usable?.id ?? null,
+      permissionMode,
+      mcpServers: Object.keys(mcpServers),
+    };
+  }
+
+  /** Looks for each agent's command. It waits for the login shell, so keep it off the start-up. */
+  async find(): Promise<void> {
+    const looks = this.#definitions().map(
+      async ({ command }) => [command, await this.host.isInstalled(command)] as const,
+    );
+    this.#installed = new Map(await Promise.all(looks));
+    this.announce();
+  }
+
+  /** The agent for a profile that may have been captured before any agent was found. */
+  async choose(agentId: string | null): Promise<string> {
+    if (agentId === null && this.defaults().agent === null) await this.find();
+    const chosen = agentId ?? this.defaults().agent;
+    if (chosen !== null) return chosen;
+    throw new Error(
+      'No agent is set up yet. Choose one below, or begin the message with ! to run a command.',
+    );
+  }
+
+  definition(agentId: string): AgentDefinition {
+    const definition = this.#definitions().find(({ id }) => id === agentId);
+    if (definition) return definition;
+    throw new Error(`There is no agent “${agentId}” in the settings. Choose another one.`);
+  }
+
+  nameOf(agentId: string): string {
+    return this.#definitions().find(({ id }) => id === agentId)?.name ?? agentId;
+  }
+
+  offerOf(agentId: string): Offer | null {
+    const sql = 'SELECT offer FROM agent_offers WHERE agentId = ?';
+    const row = this.database.get<{ offer: string }>(sql, agentId);
+    return row ? (JSON.parse(row.offer) as Offer) : null;
+  }
+
+  remember(agentId: string, change: (known: Offer) => Offer): void {
+    try {
+      const known = this.offerOf(agentId);
+      const offer = JSON.stringify(change(known ?? emptyOffer));
+      if (offer === JSON.stringify(known)) return;
+      this.database.run('INSERT OR REPLACE INTO agent_offers VALUES (?, ?)', agentId, offer);
+      this.announce();
+    } catch (error) {
+      this.log('Could not remember what an agent offers', error);
+    }
+  }
+
+  announce(): void {
+    if (this.database.connection.open) this.publish({ type: 'setup', setup: this.setup() });
+  }
+
+  #definitions(): AgentDefinition[] {
+    return agentDefinitions(this.settings.current);
+  }
+}

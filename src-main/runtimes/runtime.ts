@@ -1,0 +1,111 @@
+import type { Failure, Remedy } from '#contract/operation';
+import type { ResolvedProfile } from '#contract/profile';
+import type { Answer, PermissionOption, QuestionAsk, Usage } from '#contract/session';
+import type { PlanStep, Severity, Task, ToolCall } from '#contract/transcript';
+import type { MessagePart } from '../attachments/message-parts';
+import { describeError } from '../database/storage-failure';
+import type { ProcessScope } from '../hosts/process-scope';
+
+/** A turn's output, in ACP's vocabulary. */
+export type Update =
+  | { readonly type: 'assistant' | 'thought'; readonly text: string; readonly messageId?: string }
+  | { readonly type: 'image'; readonly mimeType: string; readonly data: string }
+  | {
+      readonly type: 'tool' | 'shell';
+      readonly toolId: string;
+      /** It begins a call, so its id is this turn's even if an earlier turn used it. */
+      readonly opens?: boolean;
+      readonly patch: Partial<ToolCall>;
+    }
+  | { readonly type: 'tool-output'; readonly toolId: string; readonly text: string }
+  | {
+      readonly type: 'task';
+      readonly taskId: string;
+      readonly patch: Partial<Task>;
+      readonly append?: string;
+    }
+  | { readonly type: 'plan'; readonly planId: string; readonly steps: readonly PlanStep[] }
+  | { readonly type: 'notice'; readonly severity: Severity; readonly text: string };
+
+/** True of the session, whatever became of the turn. */
+export type Fact = { readonly title: string } | { readonly usage: Usage };
+
+export interface PermissionRequest {
+  readonly kind: 'permission';
+  readonly toolId: string;
+  readonly patch: Partial<ToolCall>;
+  readonly options: readonly PermissionOption[];
+}
+
+/** A runtime's only way to its session. */
+export interface SessionPort {
+  emit(update: Update): void;
+  report(fact: Fact): void;
+  /** Null when it was cancelled: by a Stop, by the turn's end, or through `withdrawn`. */
+  ask(request: PermissionRequest | QuestionAsk, withdrawn?: AbortSignal): Promise<Answer | null>;
+}
+
+export interface Prompt {
+  readonly text: string;
+  readonly parts: readonly MessagePart[];
+  /** What happened in the session that this agent has not seen. */
+  readonly briefing: string | null;
+}
+
+export interface TurnControl {
+  /** Aborts at a Stop. */
+  readonly signal: AbortSignal;
+  /** Records that the message arrived. Any output does so too. */
+  received(): void;
+}
+
+export type Outcome =
+  | { readonly kind: 'completed' }
+  /** The runtime answered with an error. If it produced nothing first, the message did not run. */
+  | ({ readonly kind: 'error' } & Failure)
+  /** The runtime, or the connection to its host, ended with no answer. */
+  | ({ readonly kind: 'died' | 'disconnected' } & Failure);
+
+export interface RuntimeOptions {
+  readonly profile: ResolvedProfile;
+  /** Sign in this way before anything else. */
+  readonly signInMethod?: string;
+}
+
+export interface Runtime {
+  /** The agent's own id for the conversation. */
+  readonly continuity: string;
+  readonly acceptsImages: boolean;
+  readonly isAlive: boolean;
+  /** Makes the real runtime match a profile. False if only another runtime could. */
+  adopt(options: RuntimeOptions): Promise<boolean>;
+  run(prompt: Prompt, turn: TurnControl): Promise<Outcome>;
+  /** Lets go of its own resources. The controller ends its processes. */
+  close(): void;
+}
+
+export interface RuntimeContext extends RuntimeOptions {
+  readonly scope: ProcessScope;
+  readonly port: SessionPort;
+  /** The continuity to resume, if the agent still can. */
+  readonly resume: string | null;
+  /** Aborts when the runtime is no longer wanted. */
+  readonly signal: AbortSignal;
+}
+
+export type StartRuntime = (context: RuntimeContext) => Promise<Runtime>;
+
+/** A failure that the app can offer to do something about. */
+export class RemediableError extends Error {
+  constructor(
+    message: string,
+    readonly remedy: Remedy,
+  ) {
+    super(message);
+  }
+}
+
+export function failureOf(error: unknown): Failure {
+  const message = describeError(error);
+  return error instanceof RemediableError ? { message, remedy: error.remedy } : { message };
+}

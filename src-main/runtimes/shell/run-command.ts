@@ -1,0 +1,27 @@
+import type { Exit } from '../../hosts/host';
+import type { ProcessScope } from '../../hosts/process-scope';
+
+export interface RunningCommand {
+  readonly pid: number;
+  readonly exited: Promise<Exit>;
+}
+
+/**
+ * Starts a command line as a tool, and returns once its process is recorded. Output ends when the
+ * shell does; what it left in the background can go on writing, and is not blocked by a full pipe.
+ */
+export async function runCommand(
+  scope: ProcessScope,
+  line: string,
+  onOutput: (text: string) => void,
+): Promise<RunningCommand> {
+  const child = await scope.spawn(scope.place.host.shell(line), 'tool');
+  let running = true;
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding('utf8').on('data', (text: string) => running && onOutput(text));
+  }
+  child.stdin.end();
+  const exited = child.exited.finally(() => (running = false));
+  await scope.track(child);
+  return { pid: child.pid, exited };
+}

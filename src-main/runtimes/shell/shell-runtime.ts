@@ -1,0 +1,48 @@
+import { shellCommandOf } from '#contract/draft';
+import { failureOf, type Outcome, type Prompt, type StartRuntime } from '../runtime';
+import type { TurnControl } from '../runtime';
+import { runCommand } from './run-command';
+
+const toolId = 'shell';
+
+/** Runs `!command` in the workspace. A Stop needs nothing of it: the reaper ends the command. */
+export const startShellRuntime: StartRuntime = ({ scope, port }) => {
+  async function run({ text }: Prompt, turn: TurnControl): Promise<Outcome> {
+    const line = shellCommandOf(text) ?? text;
+    let isOpen = false;
+    const open = (): void => {
+      if (isOpen) return;
+      isOpen = true;
+      const patch = { title: line, input: line, kind: 'execute', status: 'in_progress' } as const;
+      port.emit({ type: 'shell', toolId, opens: true, patch });
+    };
+
+    let command;
+    try {
+      command = await runCommand(scope, line, (output) => {
+        open();
+        port.emit({ type: 'tool-output', toolId, text: output });
+      });
+    } catch (error) {
+      return { kind: isOpen ? 'died' : 'error', ...failureOf(error) };
+    }
+    open();
+    // A Stop that came during the spawn has already looked for processes, and found none.
+    if (turn.signal.aborted) await scope.reapTurn();
+
+    const { code, disconnected } = await command.exited;
+    if (disconnected) return { kind: 'disconnected', message: 'The connection was lost.' };
+    const status = code === 0 ? 'completed' : 'failed';
+    port.emit({ type: 'shell', toolId, patch: { status, exitCode: code } });
+    return { kind: 'completed' };
+  }
+
+  return Promise.resolve({
+    continuity: '',
+    acceptsImages: false,
+    isAlive: true,
+    adopt: () => Promise.resolve(true),
+    run,
+    close: () => undefined,
+  });
+};

@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import { Refused } from '#contract/reply';
+import type { Answer, Ask, PermissionAsk, QuestionAsk } from '#contract/session';
+
+/** What a turn is waiting to hear from the user. It lives in main, so a reload loses nothing. */
+export class Asks {
+  readonly #waiting = new Map<string, { ask: Ask; settle: (answer: Answer | null) => void }>();
+  #isClosed = false;
+
+  constructor(private readonly onChange: () => void) {}
+
+  get waiting(): Ask[] {
+    return [...this.#waiting.values()].map(({ ask }) => ask);
+  }
+
+  ask(request: PermissionAsk | QuestionAsk, withdrawn?: AbortSignal): Promise<Answer | null> {
+    if (this.#isClosed || withdrawn?.aborted) return Promise.resolve(null);
+    return new Promise((resolve) => {
+      const id = randomUUID();
+      const settle = (answer: Answer | null): void => {
+        if (!this.#waiting.delete(id)) return;
+        resolve(answer);
+        this.onChange();
+      };
+      withdrawn?.addEventListener('abort', () => settle(null), { once: true });
+      this.#waiting.set(id, { ask: { ...request, id }, settle });
+      this.onChange();
+    });
+  }
+
+  answer(askId: string, answer: Answer): void {
+    const waiting = this.#waiting.get(askId);
+    if (!waiting) throw noLongerWaiting();
+    const { ask } = waiting;
+    const fits =
+      ask.kind === 'permission'
+        ? answer.kind === 'option' && ask.options.some(({ id }) => id === answer.optionId)
+        : answer.kind !== 'option';
+    if (!fits) throw new Refused('invalid', 'That is not one of the possible answers.');
+    waiting.settle(answer);
+  }
+
+  /** Answers everything as cancelled, now and from here on. */
+  close(): void {
+    this.#isClosed = true;
+    for (const { settle } of [...this.#waiting.values()]) settle(null);
+  }
+}
+
+export function noLongerWaiting(): Refused {
+  return new Refused('not_running', 'The agent is no longer waiting for that answer.');
+}

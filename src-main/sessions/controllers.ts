@@ -1,0 +1,75 @@
+import type { Activity } from '#contract/session';
+import { SessionController } from './session-controller';
+import type { SessionParts } from './session-parts';
+
+const idleAgentsKept = 4;
+
+/** The live sessions. One that has been idle for long is closed, and resumes on demand. */
+export class Controllers {
+  readonly #live = new Map<string, SessionController>();
+  readonly #closing = new Map<string, Promise<void>>();
+  #trimTimer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly parts: SessionParts) {}
+
+  find(sessionId: string): SessionController | undefined {
+    return this.#live.get(sessionId);
+  }
+
+  obtain(sessionId: string): SessionController {
+    const controller =
+      this.#live.get(sessionId) ?? new SessionController(this.parts, sessionId, () => this.#trim());
+    this.#live.set(sessionId, controller);
+    return controller;
+  }
+
+  /** Set while the session's last agent is still going, which its next must not meet. */
+  closing(sessionId: string): Promise<void> | undefined {
+    return this.#closing.get(sessionId);
+  }
+
+  activityOf(sessionId: string): Activity {
+    const stamp = this.parts.database.stamp();
+    return (
+      this.find(sessionId)?.activity ?? { sessionId, asks: [], processes: [], tails: {}, stamp }
+    );
+  }
+
+  runningTurns(): number {
+    return [...this.#live.values()].filter(({ turn }) => turn).length;
+  }
+
+  close(sessionId: string): Promise<void> {
+    const controller = this.#live.get(sessionId);
+    if (controller) {
+      this.#live.delete(sessionId);
+      this.#closing.set(
+        sessionId,
+        controller.close().finally(() => this.#closing.delete(sessionId)),
+      );
+    }
+    return this.#closing.get(sessionId) ?? Promise.resolve();
+  }
+
+  async closeAll(): Promise<void> {
+    clearTimeout(this.#trimTimer);
+    await Promise.all([...this.#live.keys(), ...this.#closing.keys()].map((id) => this.close(id)));
+  }
+
+  #trim(): void {
+    const expiry = (controller: SessionController): number =>
+      controller.lastActive + this.parts.timing.idleMs - performance.now();
+    const idle = [...this.#live.values()].filter(({ isIdle }) => isIdle);
+    const kept = idle
+      .filter((controller) => controller.isWarm && expiry(controller) > 0)
+      .sort((a, b) => b.lastActive - a.lastActive)
+      .slice(0, idleAgentsKept);
+    for (const controller of idle) {
+      if (!kept.includes(controller)) void this.close(controller.sessionId);
+    }
+
+    clearTimeout(this.#trimTimer);
+    const oldest = kept.at(-1);
+    if (oldest) this.#trimTimer = setTimeout(() => this.#trim(), expiry(oldest)).unref();
+  }
+}

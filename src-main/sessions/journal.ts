@@ -1,0 +1,117 @@
+import type { Publish } from '#contract/events';
+import type { ItemBody, TranscriptItem, TranscriptPage } from '#contract/transcript';
+import type { Database, Durability } from '../database/database';
+import { project, type Entry, type JournalEntry, type TranscriptSoFar } from './projection';
+
+interface ItemRow extends Omit<TranscriptItem, 'body'> {
+  readonly body: string;
+}
+
+const selectItems =
+  'SELECT key, position, sequence, turnId, body FROM transcript WHERE sessionId = ?';
+const pageItems = 60;
+const pageCharacters = 2_000_000;
+
+/** The append-only record of every session, and the transcript that is projected from it. */
+export class Journal {
+  constructor(
+    private readonly database: Database,
+    private readonly publish: Publish,
+  ) {}
+
+  /** Commits entries together with their effect on the transcript, and only then shows them. */
+  append(
+    sessionId: string,
+    turnId: string | null,
+    entries: readonly Entry[],
+    durability: Durability = 'written',
+  ): void {
+    if (entries.length === 0) return;
+    this.database.transaction(durability, () => {
+      const after = this.lastSequence(sessionId);
+      const changed = new Map<string, TranscriptItem>();
+      let sequence = after;
+
+      for (const entry of entries) {
+        const sql = 'INSERT INTO journal VALUES (?, ?, ?, ?)';
+        this.database.run(sql, sessionId, ++sequence, turnId, JSON.stringify(entry));
+        for (const { key, body } of project({ sequence, turnId, entry }, this.#soFar(sessionId))) {
+          changed.set(key, this.#put(sessionId, { key, body, turnId, sequence }));
+        }
+      }
+      const event = { sessionId, after, sequence, items: [...changed.values()] };
+      this.database.afterCommit(() => this.publish({ type: 'transcript', ...event }));
+    });
+  }
+
+  lastSequence(sessionId: string): number {
+    const sql = 'SELECT max(sequence) AS last FROM journal WHERE sessionId = ?';
+    return this.database.get<{ last: number | null }>(sql, sessionId)?.last ?? 0;
+  }
+
+  entries(sessionId: string): JournalEntry[] {
+    return this.database
+      .all<{ sequence: number; turnId: string | null; entry: string }>(
+        'SELECT sequence, turnId, entry FROM journal WHERE sessionId = ? ORDER BY sequence',
+        sessionId,
+      )
+      .map((row) => ({ ...row, entry: JSON.parse(row.entry) as Entry }));
+  }
+
+  item(sessionId: string, key: string): TranscriptItem | undefined {
+    return this.#items(`${selectItems} AND key = ?`, sessionId, key)[0];
+  }
+
+  /** The newest items before a position, oldest first. */
+  page(sessionId: string, before = Number.MAX_SAFE_INTEGER): TranscriptPage {
+    const sql = `${selectItems} AND position < ? ORDER BY position DESC`;
+    const items: TranscriptItem[] = [];
+    let characters = 0;
+    let hasEarlier = false;
+    for (const row of this.database.iterate<ItemRow>(sql, sessionId, before)) {
+      hasEarlier = items.length === pageItems || characters > pageCharacters;
+      if (hasEarlier) break;
+      items.unshift(itemOf(row));
+      characters += row.body.length;
+    }
+    return { items, hasEarlier, sequence: this.lastSequence(sessionId) };
+  }
+
+  /** The items after a position, newest first, read only as far as the caller goes. */
+  *newestFirst(sessionId: string, after: number): Generator<TranscriptItem> {
+    for (let page = this.page(sessionId); ; page = this.page(sessionId, page.items[0]?.position)) {
+      for (const item of page.items.toReversed()) {
+        if (item.position <= after) return;
+        yield item;
+      }
+      if (!page.hasEarlier) return;
+    }
+  }
+
+  #soFar(sessionId: string): TranscriptSoFar {
+    return {
+      get: (key) => this.item(sessionId, key),
+      last: () => this.#items(`${selectItems} ORDER BY position DESC LIMIT 1`, sessionId)[0],
+      ofTurn: (turnId) => this.#items(`${selectItems} AND turnId = ?`, sessionId, turnId),
+    };
+  }
+
+  #put(sessionId: string, item: Omit<TranscriptItem, 'position'>): TranscriptItem {
+    const row = this.database.get<{ position: number }>(
+      `INSERT INTO transcript (sessionId, key, position, sequence, turnId, body)
+       VALUES (@sessionId, @key, @sequence, @sequence, @turnId, @body)
+       ON CONFLICT (sessionId, key) DO UPDATE SET sequence = @sequence, body = @body
+       RETURNING position`,
+      { ...item, sessionId, body: JSON.stringify(item.body) },
+    );
+    return { ...item, position: row?.position ?? item.sequence };
+  }
+
+  #items(sql: string, ...parameters: unknown[]): TranscriptItem[] {
+    return this.database.all<ItemRow>(sql, ...parameters).map(itemOf);
+  }
+}
+
+function itemOf(row: ItemRow): TranscriptItem {
+  return { ...row, body: JSON.parse(row.body) as ItemBody };
+}

@@ -1,0 +1,125 @@
+import type { Message } from '#contract/draft';
+import { emptyToolCall } from '#contract/transcript';
+import type { ItemBody, Task, TranscriptItem, TurnOutcome } from '#contract/transcript';
+import type { Update } from '../runtimes/runtime';
+
+export type Entry =
+  | Update
+  /** The user's message, written as it is dispatched. */
+  | ({ readonly type: 'message' } & Message)
+  | { readonly type: 'receipt' }
+  /** The message certainly did not run. This is that turn's ending. */
+  | { readonly type: 'withdrawal' }
+  | { readonly type: 'ending'; readonly outcome: TurnOutcome; readonly text: string }
+  | { readonly type: 'quarantined'; readonly update: Update };
+
+export interface JournalEntry {
+  readonly sequence: number;
+  readonly turnId: string | null;
+  readonly entry: Entry;
+}
+
+/** The transcript as it stands before an entry. */
+export interface TranscriptSoFar {
+  get(key: string): TranscriptItem | undefined;
+  last(): TranscriptItem | undefined;
+  ofTurn(turnId: string | null): TranscriptItem[];
+}
+
+export interface Change {
+  readonly key: string;
+  readonly body: ItemBody;
+}
+
+/** Each chunk rewrites its item, so a longer text goes on in the next item. */
+const itemLength = 200_000;
+
+const emptyTask: Task = { kind: 'subagent', title: '', status: 'in_progress', text: '' };
+
+export function toolKey(turnId: string | null, toolId: string): string {
+  return `${turnId}/tool/${toolId}`;
+}
+
+export function messageKey(turnId: string | null): string {
+  return `${turnId}/message`;
+}
+
+/** What one entry changes. The transcript is nothing but the journal folded through this. */
+export function project(
+  { sequence, turnId, entry }: JournalEntry,
+  transcript: TranscriptSoFar,
+): Change[] {
+  const added = (body: ItemBody): Change[] => [{ key: String(sequence), body }];
+
+  switch (entry.type) {
+    case 'message':
+      return [{ key: messageKey(turnId), body: { ...entry, type: 'user', confirmed: false } }];
+    case 'receipt': {
+      const { key, body } = transcript.get(messageKey(turnId)) ?? {};
+      return key && body?.type === 'user' ? [{ key, body: { ...body, confirmed: true } }] : [];
+    }
+    case 'withdrawal':
+      return [{ key: messageKey(turnId), body: { type: 'withdrawn' } }];
+
+    case 'assistant':
+    case 'thought': {
+      const last = transcript.last();
+      if (last?.turnId !== turnId || last.body.type !== entry.type) return added(entry);
+      const { text, messageId = entry.messageId } = last.body;
+      if (text.length > itemLength || messageId !== (entry.messageId ?? messageId))
+        return added(entry);
+      return [{ key: last.key, body: { ...last.body, text: text + entry.text } }];
+    }
+    case 'image':
+    case 'notice':
+      return added(entry);
+
+    case 'tool':
+    case 'shell':
+    case 'tool-output': {
+      const key = toolKey(turnId, entry.toolId);
+      const known = transcript.get(key)?.body;
+      const type = entry.type === 'shell' ? 'shell' : 'tool';
+      const tool = known && 'output' in known ? known : ({ ...emptyToolCall, type } as const);
+      const patch =
+        entry.type === 'tool-output' ? { output: tool.output + entry.text } : entry.patch;
+      return [{ key, body: { ...tool, ...patch } }];
+    }
+    case 'task': {
+      const key = `${turnId}/task/${entry.taskId}`;
+      const known = transcript.get(key)?.body;
+      const task = { ...(known?.type === 'task' ? known : emptyTask), ...entry.patch };
+      const text = (task.text + (entry.append ?? '')).slice(0, itemLength);
+      return [{ key, body: { ...task, type: 'task', text } }];
+    }
+    case 'plan': {
+      const { steps } = entry;
+      const body: ItemBody = steps.length > 0 ? { type: 'plan', steps } : { type: 'withdrawn' };
+      return [{ key: `${turnId}/plan/${entry.planId}`, body }];
+    }
+
+    case 'ending': {
+      const closed = transcript.ofTurn(turnId).flatMap(({ key, body }): Change[] => {
+        const isOpen = 'status' in body && ['pending', 'in_progress'].includes(body.status);
+        return isOpen ? [{ key, body: { ...body, status: 'unknown' } }] : [];
+      });
+      return entry.outcome === 'completed' ? closed : [...closed, ...added(entry)];
+    }
+    case 'quarantined': {
+      const key = `${turnId}/quarantine`;
+      const known = transcript.get(key)?.body;
+      const text = (known?.type === 'quarantine' ? known.text : '') + wordsOf(entry.update);
+      return text ? [{ key, body: { type: 'quarantine', text: text.slice(0, itemLength) } }] : [];
+    }
+  }
+}
+
+function wordsOf(update: Update): string {
+  if ('text' in update) return update.text;
+  if (update.type === 'task') return update.append ?? update.patch.text ?? '';
+  if (update.type === 'plan') return update.steps.map(({ content }) => `\n${content}`).join('');
+  if (update.type === 'image') return '[image]';
+  return [update.patch.title, update.patch.output]
+    .map((text) => (text ? `\n${text}` : ''))
+    .join('');
+}

@@ -1,0 +1,43 @@
+import type { Publish } from '#contract/events';
+import type { AttachmentStore } from '../attachments/attachment-store';
+import type { BlobStore } from '../attachments/blob-store';
+import type { Database } from '../database/database';
+import type { Log } from '../database/log';
+import type { Host } from '../hosts/host';
+import type { ProcessLedger } from '../hosts/process-ledger';
+import type { AgentDirectory } from '../runtimes/agent-directory';
+import type { StartRuntime } from '../runtimes/runtime';
+import type { SettingsFile } from '../settings/settings-file';
+import type { WorkspaceStore } from '../workspaces/workspace-store';
+import type { Catalog } from './catalog';
+import type { Journal } from './journal';
+
+export interface Timing {
+  /** How long a stopped runtime has to settle before its process is ended. */
+  readonly watchdogMs: number;
+  /** How long an agent may take to start, when it is not signing in. */
+  readonly startMs: number;
+  /** How long an idle agent is kept. */
+  readonly idleMs: number;
+}
+
+export const defaultTiming: Timing = { watchdogMs: 3000, startMs: 90_000, idleMs: 10 * 60_000 };
+
+/** What the session controllers work with. */
+export interface SessionParts {
+  readonly database: Database;
+  readonly publish: Publish;
+  readonly log: Log;
+  readonly catalog: Catalog;
+  readonly journal: Journal;
+  readonly workspaces: WorkspaceStore;
+  readonly attachments: AttachmentStore;
+  readonly blobs: BlobStore;
+  readonly ledger: ProcessLedger;
+  readonly settings: SettingsFile;
+  readonly agents: AgentDirectory;
+  readonly startAgent: StartRuntime;
+  /** Settles once what an earlier launch left on the host has been reaped. */
+  readonly cleanHost: (host: Host) => Promise<void>;
+  readonly timing: Timing;
+}

@@ -1,0 +1,80 @@
+import { limits } from '#contract/limits';
+
+/** Less a little, for the mark at the cut. */
+const halfBytes = limits.toolOutputBytes / 2 - 64;
+const shownCharacters = 4000;
+
+export type OutputChange = { readonly append: string } | { readonly replace: string };
+
+/**
+ * One tool's output, within the journal's limit. The head is committed as it comes. Past that only
+ * the end is held, in memory, until the tool finishes.
+ */
+export class ToolOutput {
+  #head = '';
+  #headRoom = halfBytes;
+  #tail = '';
+  #cutCharacters = 0;
+  /** The tail stands for the whole output, not for what follows the head. */
+  #isRewritten = false;
+
+  /** What to show after the committed part. */
+  get movingEnd(): string {
+    return this.#tail.slice(-shownCharacters);
+  }
+
+  append(text: string): OutputChange | null {
+    const taken = this.#tail === '' && !this.#isRewritten ? firstBytes(text, this.#headRoom) : '';
+    this.#head += taken;
+    this.#headRoom -= Buffer.byteLength(taken);
+    this.#tail += text.slice(taken.length);
+    if (this.#tail.length > 4 * halfBytes) this.#trimTail();
+    return taken ? { append: taken } : null;
+  }
+
+  /** Agents send the whole output again with each update. */
+  replace(text: string): OutputChange | null {
+    this.#tail = '';
+    this.#cutCharacters = 0;
+    if (text.startsWith(this.#head)) {
+      this.#isRewritten = false;
+      return this.append(text.slice(this.#head.length));
+    }
+    if (Buffer.byteLength(text) <= this.#headRoom) {
+      this.#head = text;
+      this.#headRoom -= Buffer.byteLength(text);
+      this.#isRewritten = false;
+      return { replace: text };
+    }
+    this.#isRewritten = true;
+    return this.append(text);
+  }
+
+  finish(): OutputChange | null {
+    this.#trimTail();
+    const cut = this.#cutCharacters.toLocaleString('en-US');
+    const text = (this.#cutCharacters > 0 ? `\n[… ${cut} characters cut …]\n` : '') + this.#tail;
+    const change = this.#isRewritten ? { replace: text } : { append: text };
+    this.#tail = '';
+    this.#cutCharacters = 0;
+    this.#isRewritten = false;
+    return text ? change : null;
+  }
+
+  #trimTail(): void {
+    const kept = lastBytes(this.#tail, halfBytes);
+    this.#cutCharacters += this.#tail.length - kept.length;
+    this.#tail = kept;
+  }
+}
+
+function firstBytes(text: string, bytes: number): string {
+  if (Buffer.byteLength(text) <= bytes) return text;
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
+}
+
+function lastBytes(text: string, bytes: number): string {
+  if (Buffer.byteLength(text) <= bytes) return text;
+  const encoded = Buffer.from(text.slice(-bytes)).subarray(-bytes);
+  return encoded.toString().replace(/^\uFFFD+/, '');
+}

@@ -1,0 +1,140 @@
+import { limits } from '#contract/limits';
+import type { ToolCall } from '#contract/transcript';
+import type { Update } from '../runtimes/runtime';
+import { toolKey, type Entry } from './projection';
+import { ToolOutput, type OutputChange } from './tool-output';
+
+const batchMs = 16;
+const batchCharacters = 200_000;
+
+/** Past this much that cannot be committed, or that came after a Stop, output is dropped. */
+const backlogCharacters = 4_000_000;
+
+export interface OutputSink {
+  commit(entries: readonly Entry[]): void;
+  /** The moving end of a long tool output has changed. */
+  tailsChanged(): void;
+  failed(error: unknown): void;
+}
+
+/** Gathers one turn's output into small batches for the journal. */
+export class TurnOutput {
+  readonly #tools = new Map<string, ToolOutput>();
+  #pending: Entry[] = [];
+  #pendingCharacters = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #hadTails = false;
+  #quarantineRoom: number | null = null;
+
+  constructor(
+    private readonly turnId: string,
+    private readonly sink: OutputSink,
+  ) {}
+
+  get tails(): Record<string, string> {
+    const long = [...this.#tools].filter(([, output]) => output.movingEnd !== '');
+    return Object.fromEntries(
+      long.map(([id, output]) => [toolKey(this.turnId, id), output.movingEnd]),
+    );
+  }
+
+  hasTool(toolId: string): boolean {
+    return this.#tools.has(toolId);
+  }
+
+  add(update: Update): void {
+    if (this.#quarantineRoom !== null) {
+      this.#quarantineRoom -= sizeOf(update);
+      if (this.#quarantineRoom > 0) this.#push({ type: 'quarantined', update });
+    } else if (update.type === 'tool-output') {
+      this.#pushOutput(update.toolId, this.#tool(update.toolId).append(update.text));
+    } else if (update.type === 'tool' || update.type === 'shell') {
+      const { toolId } = update;
+      const { output, ...patch } = withinLimits(update.patch);
+      const tool = this.#tool(toolId);
+      if (update.opens || Object.keys(patch).length > 0)
+        this.#push({ type: update.type, toolId, patch });
+      if (output !== undefined) this.#pushOutput(toolId, tool.replace(output));
+      if (patch.status === 'completed' || patch.status === 'failed') {
+        this.#pushOutput(toolId, tool.finish());
+      }
+    } else {
+      this.#push(update);
+    }
+
+    if (this.#pendingCharacters > batchCharacters) this.flush();
+    else this.#timer ??= setTimeout(() => this.flush(), batchMs);
+  }
+
+  flush(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    try {
+      this.sink.commit(this.#pending);
+      this.#pending = [];
+      this.#pendingCharacters = 0;
+    } catch (error) {
+      this.sink.failed(error);
+    }
+    const hasTails = Object.keys(this.tails).length > 0;
+    if (hasTails || this.#hadTails) this.sink.tailsChanged();
+    this.#hadTails = hasTails;
+  }
+
+  /** Hands over all that is not yet committed, for the transaction that ends the turn. */
+  close(quarantineTheRest: boolean): Entry[] {
+    for (const [toolId, tool] of this.#tools) this.#pushOutput(toolId, tool.finish());
+    if (quarantineTheRest) this.#quarantineRoom = backlogCharacters;
+    this.#pendingCharacters = 0;
+    return this.#pending.splice(0);
+  }
+
+  #tool(toolId: string): ToolOutput {
+    const tool = this.#tools.get(toolId) ?? new ToolOutput();
+    this.#tools.set(toolId, tool);
+    return tool;
+  }
+
+  #pushOutput(toolId: string, change: OutputChange | null): void {
+    if (!change) return;
+    if ('append' in change) this.#push({ type: 'tool-output', toolId, text: change.append });
+    else this.#push({ type: 'tool', toolId, patch: { output: change.replace } });
+  }
+
+  #push(entry: Entry): void {
+    if (this.#pendingCharacters > backlogCharacters) return;
+    this.#pendingCharacters += sizeOf(entry);
+    const joined = join(this.#pending.at(-1), entry);
+    if (joined) this.#pending[this.#pending.length - 1] = joined;
+    else this.#pending.push(entry);
+  }
+}
+
+function sizeOf(entry: Entry): number {
+  return 'text' in entry ? entry.text.length : JSON.stringify(entry).length;
+}
+
+/** Two chunks of one text, as one entry. */
+function join(last: Entry | undefined, next: Entry): Entry | null {
+  if (last?.type === 'tool-output' && next.type === 'tool-output') {
+    return last.toolId === next.toolId ? { ...last, text: last.text + next.text } : null;
+  }
+  if ((next.type === 'assistant' || next.type === 'thought') && last?.type === next.type) {
+    return last.messageId === next.messageId ? { ...last, text: last.text + next.text } : null;
+  }
+  return null;
+}
+
+function withinLimits(patch: Partial<ToolCall>): Partial<ToolCall> {
+  const room = limits.toolOutputBytes;
+  const { title, input, diffs } = patch;
+  const isHuge = diffs?.some(
+    (diff) => diff.newText.length + (diff.oldText?.length ?? 0) > 2 * room,
+  );
+  return {
+    ...patch,
+    ...(title && { title: title.slice(0, 2000) }),
+    ...(input && input.length > room && { input: `${input.slice(0, room)}\n[… cut …]` }),
+    ...(isHuge && { diffs: [], output: patch.output ?? '[The change is too large to show.]' }),
+  };
+}

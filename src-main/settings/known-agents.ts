@@ -1,0 +1,39 @@
+import type { Command } from '../hosts/host';
+import type { Settings } from './settings-schema';
+
+export interface AgentDefinition extends Command {
+  readonly id: string;
+  readonly name: string;
+  readonly installCommand: string | null;
+}
+
+function known(id: string, name: string, line: string, packages: string): AgentDefinition {
+  const [command = '', ...args] = line.split(' ');
+  return { id, name, command, args, installCommand: `npm install -g ${packages}` };
+}
+
+const knownAgents = [
+  known('claude', 'Claude Code', 'claude-agent-acp', '@agentclientprotocol/claude-agent-acp'),
+  known('codex', 'Codex', 'codex-acp', '@agentclientprotocol/codex-acp'),
+  known('pi', 'Pi', 'pi-acp', 'pi-acp @earendil-works/pi-coding-agent'),
+  known('opencode', 'OpenCode', 'opencode acp', 'opencode-ai'),
+  known('qwen', 'Qwen Code', 'qwen --acp', '@qwen-code/qwen-code'),
+  known('gemini', 'Gemini CLI', 'gemini --acp', '@google/gemini-cli'),
+];
+
+/** The user's agents, then the known ones. An entry with no command only adjusts a known one. */
+export function agentDefinitions({ agents }: Settings): AgentDefinition[] {
+  const configured = Object.entries(agents).map(([id, entry]): AgentDefinition => {
+    const base = knownAgents.find((agent) => agent.id === id);
+    const inherited = entry.command === undefined ? base : undefined;
+    return {
+      id,
+      name: entry.name ?? base?.name ?? id,
+      command: entry.command ?? base?.command ?? id,
+      args: entry.args ?? inherited?.args ?? [],
+      env: entry.env,
+      installCommand: inherited?.installCommand ?? null,
+    };
+  });
+  return [...configured, ...knownAgents.filter(({ id }) => !Object.hasOwn(agents, id))];
+}

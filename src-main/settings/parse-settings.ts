@@ -1,0 +1,77 @@
+import * as jsonc from 'jsonc-parser';
+import type { z } from 'zod';
+import { settingsSchema, type Settings } from './settings-schema';
+
+export interface ParsedSettings {
+  /** Null when the text is not JSON, and so says nothing that can be trusted. */
+  readonly settings: Settings | null;
+  readonly problems: readonly string[];
+}
+
+type Path = (string | number)[];
+
+const syntaxHints: Partial<Record<ReturnType<typeof jsonc.printParseErrorCode>, string>> = {
+  CommaExpected: 'a comma is missing',
+  ColonExpected: 'a colon is missing',
+  ValueExpected: 'a value is missing',
+  CloseBraceExpected: 'a closing } is missing',
+  CloseBracketExpected: 'a closing ] is missing',
+  UnexpectedEndOfString: 'a closing quote is missing',
+  PropertyNameExpected: 'a key in double quotes is missing',
+  InvalidEscapeCharacter: 'a backslash in a string has to be doubled',
+};
+
+/** A mistake in one entry costs that entry only, and is reported with its line and key. */
+export function parseSettings(text: string): ParsedSettings {
+  const errors: jsonc.ParseError[] = [];
+  const tree = jsonc.parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+
+  const describe = (offset: number, path: Path, what: string): string => {
+    const line = text.slice(0, offset).split(/\r\n|\r|\n/).length;
+    const key = path.filter((part) => part !== '').join('.');
+    return `settings.json, line ${line}${key && `, “${key}”`}: ${what}.`;
+  };
+
+  if (errors[0]) {
+    const { offset, error } = errors[0];
+    const hint = syntaxHints[jsonc.printParseErrorCode(error)] ?? 'this is not valid JSON';
+    const { path } = jsonc.getLocation(text, offset);
+    return { settings: null, problems: [describe(offset, path, hint)] };
+  }
+  if (!tree) return { settings: settingsSchema.parse({}), problems: [] };
+  if (tree.type !== 'object') {
+    return { settings: null, problems: [describe(tree.offset, [], 'it has to be an object')] };
+  }
+
+  const value = jsonc.getNodeValue(tree) as Record<string, unknown>;
+  const problems: string[] = [];
+  for (;;) {
+    const result = settingsSchema.safeParse(value);
+    if (result.success) return { settings: result.data, problems };
+    for (const { path, what, drop } of result.error.issues.flatMap(mistakesIn)) {
+      problems.push(describe(offsetOf(tree, path), path, what));
+      remove(value, drop);
+    }
+  }
+}
+
+function mistakesIn(issue: z.core.$ZodIssue): { path: Path; what: string; drop: Path }[] {
+  const path = issue.path as Path;
+  if (issue.code === 'unrecognized_keys') {
+    const what = 'there is no such setting';
+    return issue.keys.map((key) => ({ path: [...path, key], what, drop: [...path, key] }));
+  }
+  // Half of an agent or a server could do harm, so the whole entry goes.
+  const what = issue.message.replace(/^Invalid \w+: /, '');
+  return [{ path, what, drop: path.slice(0, 2) }];
+}
+
+function offsetOf(tree: jsonc.Node, path: Path): number {
+  return jsonc.findNodeAtLocation(tree, path)?.offset ?? offsetOf(tree, path.slice(0, -1));
+}
+
+function remove(value: unknown, [key, ...rest]: Path): void {
+  if (key === undefined || typeof value !== 'object' || value === null) return;
+  if (rest.length === 0) Reflect.deleteProperty(value, key);
+  else remove(Reflect.get(value, key), rest);
+}

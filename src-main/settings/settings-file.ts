@@ -1,0 +1,91 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { applyEdits, modify } from 'jsonc-parser';
+import { messageOf, Refused } from '#contract/reply';
+import { writeDurably } from '../database/durable-file';
+import { errorCode } from '../database/storage-failure';
+import { decodeUnicode } from '../hosts/text-encoding';
+import { parseSettings } from './parse-settings';
+import { settingsSchema, type Settings } from './settings-schema';
+
+/** Polling follows an editor's replace-by-rename and a symlink into dotfiles alike. */
+const pollMs = 300;
+
+/** `settings.json`, kept current. While the file cannot be read, the last good settings hold. */
+export class SettingsFile {
+  readonly path: string;
+  current: Settings = settingsSchema.parse({});
+  problems: readonly string[] = [];
+  #text: string | undefined;
+  #lastChange: Promise<unknown> = Promise.resolve();
+  readonly #onFileChange = (): void => this.refresh();
+
+  constructor(
+    dataFolder: string,
+    private readonly onChange: () => void,
+  ) {
+    this.path = path.join(dataFolder, 'settings.json');
+    this.#load();
+    fs.watchFile(this.path, { interval: pollMs, persistent: false }, this.#onFileChange);
+  }
+
+  /** Reads the file now, for a caller that must not act on what it held a moment ago. */
+  refresh(): void {
+    if (this.#load()) this.onChange();
+  }
+
+  /** Sets one value, or removes it, and leaves the comments and the layout as they are. */
+  change(key: readonly string[], value: unknown): Promise<void> {
+    const write = async (): Promise<void> => {
+      const text = this.#read();
+      const before = parseSettings(text);
+      if (!before.settings) throw new Refused('invalid', before.problems.join(' '));
+
+      const formattingOptions = { insertSpaces: true, tabSize: 2 };
+      const edited = applyEdits(text, modify(text, [...key], value, { formattingOptions }));
+      const { problems } = parseSettings(edited);
+      const what = (problem: string): string => problem.replace(/^settings.json, line \d+, /, '');
+      const added = problems.map(what).find((one) => !before.problems.map(what).includes(one));
+      if (added) throw new Refused('invalid', added);
+
+      await writeDurably(fs.existsSync(this.path) ? fs.realpathSync(this.path) : this.path, edited);
+      this.refresh();
+    };
+    const result = this.#lastChange.then(write, write);
+    this.#lastChange = result;
+    return result;
+  }
+
+  async ensureExists(): Promise<void> {
+    if (!fs.existsSync(this.path)) await writeDurably(this.path, '{\n}\n');
+  }
+
+  close(): void {
+    fs.unwatchFile(this.path, this.#onFileChange);
+  }
+
+  #read(): string {
+    try {
+      return decodeUnicode(fs.readFileSync(this.path));
+    } catch (error) {
+      if (errorCode(error) === 'ENOENT') return '';
+      throw error;
+    }
+  }
+
+  /** Returns whether anything changed. */
+  #load(): boolean {
+    try {
+      const text = this.#read();
+      if (text === this.#text) return false;
+      this.#text = text;
+      const { settings, problems } = parseSettings(text);
+      this.current = settings ?? this.current;
+      this.problems = problems;
+    } catch (error) {
+      this.#text = undefined;
+      this.problems = [`settings.json could not be read: ${messageOf(error)}`];
+    }
+    return true;
+  }
+}

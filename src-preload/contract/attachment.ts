@@ -1,0 +1,34 @@
+/** An attachment's place in a message. It exists from the paste or drop, before any reading. */
+export interface AttachmentRef {
+  readonly id: string;
+  readonly name: string;
+}
+
+export type AttachmentContent =
+  | { readonly kind: 'reading' }
+  | { readonly kind: 'failed'; readonly message: string }
+  | { readonly kind: 'link'; readonly path: string; readonly folder: boolean }
+  | ({ readonly kind: 'image'; readonly sent: StoredFile } & StoredFile)
+  /** Stored as UTF-8, whatever the original's encoding. Only a paste can be edited. */
+  | ({ readonly kind: 'text' | 'paste' } & StoredFile)
+  | ({ readonly kind: 'file' } & StoredFile);
+
+export interface StoredFile {
+  readonly sha256: string;
+  readonly size: number;
+  readonly mimeType: string;
+}
+
+export interface Attachment extends AttachmentRef {
+  readonly revision: number;
+  readonly content: AttachmentContent;
+}
+
+/** Only the page has decoders for every image type, so main asks it to prove and scale them. */
+export type ImageWork = 'none' | 'verify' | 'convert';
+
+export const appOrigin = 'holdfast://app';
+
+export function imageUrl(sha256: string): string {
+  return `${appOrigin}/images/${sha256}`;
+}

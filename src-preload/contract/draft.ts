@@ -1,0 +1,84 @@
+import type { AttachmentRef } from './attachment';
+import type { Profile } from './profile';
+import type { Stamped } from './stamp';
+
+export interface Message {
+  readonly text: string;
+  readonly attachments: readonly AttachmentRef[];
+}
+
+export interface DraftContent extends Message {
+  readonly caret: number;
+  readonly profile: Profile;
+}
+
+/** What a write expects to find. Every write advances the revision; emptying, the generation. */
+export interface DraftBase {
+  readonly revision: number;
+  readonly generation: number;
+}
+
+/**
+ * `active` is the one draft of a session, or of a workspace's next session. `kept` was set aside.
+ * `edit` holds a queued message while it is being edited.
+ */
+export type DraftRole = 'active' | 'kept' | 'edit';
+
+export interface ConflictCopy {
+  readonly id: string;
+  readonly revision: number;
+  readonly content: DraftContent;
+}
+
+export interface Draft extends DraftBase, Stamped {
+  readonly id: string;
+  readonly workspaceId: string;
+  readonly sessionId: string | null;
+  readonly role: DraftRole;
+  readonly content: DraftContent;
+  readonly conflicts: readonly ConflictCopy[];
+}
+
+/** What the sidebar knows of a draft. The preview is null when it holds nothing. */
+export interface DraftSummary extends Pick<Draft, 'id' | 'workspaceId' | 'sessionId' | 'role'> {
+  readonly preview: string | null;
+}
+
+export type DraftTarget =
+  { readonly workspaceId: string } | { readonly sessionId: string } | { readonly draftId: string };
+
+export type SaveResult =
+  | { readonly outcome: 'saved'; readonly base: DraftBase }
+  /** The draft had moved on. Text that it would have lost is now among its conflicts. */
+  | { readonly outcome: 'stale'; readonly draft: Draft };
+
+export function isBlank(message: Message): boolean {
+  return message.text.trim() === '' && message.attachments.length === 0;
+}
+
+/** Everything that a send depends on, in a fixed order. Both sides take their digest of this. */
+export function canonicalContent({ text, attachments, profile }: DraftContent): string {
+  const { agent, model, effort, mode, permissionMode, mcpServers } = profile;
+  const ids = attachments.map(({ id }) => id);
+  return JSON.stringify([text, ids, agent, model, effort, mode, permissionMode, mcpServers]);
+}
+
+/** Both messages as one, losing nothing of either. */
+export function joinMessages(first: Message, second: Message): Message {
+  const added = second.attachments.filter(({ id }) => !first.attachments.some((a) => a.id === id));
+  return {
+    text: [first.text, second.text].filter((text) => text !== '').join('\n\n'),
+    attachments: [...first.attachments, ...added],
+  };
+}
+
+/** The command, if this text is to be run by the shell. `![` begins a Markdown image. */
+export function shellCommandOf(text: string): string | null {
+  return text.startsWith('!') && !text.startsWith('![') ? text.slice(1) : null;
+}
+
+/** One short line that stands for a message in a list. */
+export function previewOf({ text, attachments }: Message): string {
+  const line = text.trimStart().slice(0, 400).replace(/\s+/g, ' ').trim();
+  return [...(line || (attachments[0]?.name ?? ''))].slice(0, 80).join('');
+}

@@ -1,0 +1,33 @@
+import type { Attachment } from './attachment';
+import type { CommandId } from './commands';
+import type { Draft, DraftSummary, DraftTarget } from './draft';
+import type { Operation } from './operation';
+import type { Activity, Session, Workspace } from './session';
+import type { Setup } from './settings';
+import type { TranscriptItem } from './transcript';
+
+export type AppEvent =
+  | { readonly type: 'draft'; readonly draft: Draft }
+  | { readonly type: 'draft-summary'; readonly summary: DraftSummary }
+  | { readonly type: 'attachment'; readonly attachment: Attachment }
+  | { readonly type: 'operation'; readonly operation: Operation }
+  | { readonly type: 'workspace'; readonly workspace: Workspace }
+  | { readonly type: 'session'; readonly session: Session }
+  | { readonly type: 'activity'; readonly activity: Activity }
+  | { readonly type: 'setup'; readonly setup: Setup }
+  /** What the journal entries past `after`, up to `sequence`, changed. */
+  | {
+      readonly type: 'transcript';
+      readonly sessionId: string;
+      readonly after: number;
+      readonly sequence: number;
+      readonly items: readonly TranscriptItem[];
+    }
+  | { readonly type: 'open'; readonly target: DraftTarget }
+  | { readonly type: 'command'; readonly command: CommandId }
+  /** The window is about to close: stop taking input, save, and report. */
+  | { readonly type: 'flush'; readonly flushId: string }
+  | { readonly type: 'flush-cancelled' };
+
+/** Pushes an event to every window but `except`, which already knows. */
+export type Publish = (event: AppEvent, except?: number) => void;

@@ -1,0 +1,23 @@
+const megabyte = 1024 * 1024;
+
+export const limits = {
+  draftCharacters: 1_000_000,
+  inlinePasteCharacters: 10_000,
+  pasteBytes: 20 * megabyte,
+  copiedFileBytes: 50 * megabyte,
+  attachmentsPerMessage: 100,
+  queuedMessages: 100,
+  imageEdge: 2000,
+  imageBytes: 3.5 * megabyte,
+  imagePixels: 100_000_000,
+  toolOutputBytes: megabyte,
+} as const;
+
+/** What the user reads at a limit, whichever process notices it. */
+export const pastLimit = {
+  draft: 'A message can hold 1,000,000 characters. Attach longer text as a file.',
+  paste: 'A paste can be 20 MB at most. Save the text as a file and attach that.',
+  file: 'Pasted data can be 50 MB at most. Save it as a file and attach that.',
+  attachments: 'A message can hold 100 attachments. Attach their folder instead.',
+  queue: 'A queue can hold 100 messages. Remove one, or wait for the agent.',
+} as const;

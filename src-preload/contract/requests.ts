@@ -1,0 +1,163 @@
+import { z } from 'zod';
+import type { Attachment, ImageWork } from './attachment';
+import type { Draft, DraftBase, DraftSummary, Message, SaveResult } from './draft';
+import type { Operation } from './operation';
+import { permissionModes } from './profile';
+import type { Activity, Session, Workspace } from './session';
+import type { Setup } from './settings';
+import type { TranscriptPage } from './transcript';
+
+const id = z.string().min(1).max(200);
+const sessionId = id.toLowerCase();
+const count = z.int().nonnegative();
+const name = z.string().max(1000);
+const bytes = z.instanceof(Uint8Array);
+
+const profile = z.object({
+  agent: name.nullable(),
+  model: name.nullable(),
+  effort: name.nullable(),
+  mode: name.nullable(),
+  permissionMode: z.enum(permissionModes).nullable(),
+  mcpServers: z.array(name).max(1000).readonly().nullable(),
+});
+
+const content = z.object({
+  text: z.string(),
+  caret: count,
+  attachments: z.array(z.object({ id, name })).readonly(),
+  profile,
+});
+
+/** A compare-and-swap on a draft, safe to repeat under its request id. */
+const draftWrite = { requestId: id, draftId: id, revision: count, generation: count };
+
+const operationAction = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['continue', 'remove', 'undo', 'dismiss', 'send-again', 'send-now']) }),
+  z.object({ kind: z.enum(['edit', 'save-edit', 'cancel-edit', 'move-up', 'move-down']) }),
+  z.object({ kind: z.literal('retry'), profile, signInMethod: name.optional() }),
+]);
+export type OperationAction = z.infer<typeof operationAction>;
+
+const fieldValue = z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]);
+
+const answer = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('option'), optionId: z.string() }),
+  z.object({ kind: z.literal('values'), values: z.record(z.string(), fieldValue) }),
+  z.object({ kind: z.literal('declined') }),
+]);
+
+export interface OpenedDraft {
+  readonly draft: Draft;
+  readonly session: Session | null;
+}
+
+export interface SessionPage {
+  readonly sessions: readonly Session[];
+  readonly hasMore: boolean;
+}
+
+export interface Startup extends SessionPage {
+  readonly opened: OpenedDraft;
+  readonly workspaces: readonly Workspace[];
+  readonly drafts: readonly DraftSummary[];
+  readonly setup: Setup;
+}
+
+export interface Begun extends OpenedDraft {
+  readonly operation: Operation;
+  /** Where the draft stood right after the send, which later keys build on. */
+  readonly base: DraftBase;
+}
+
+export interface SessionDetail {
+  readonly transcript: TranscriptPage;
+  readonly operations: readonly Operation[];
+  readonly activity: Activity;
+}
+
+function request<Shape extends z.ZodRawShape>(shape: Shape) {
+  return {
+    returns: <Result = null>(): { payload: z.ZodObject<Shape>; result?: Result } => ({
+      payload: z.object(shape),
+    }),
+  };
+}
+
+/** Every request of the bridge: its payload's schema and its result's type. */
+export const requests = {
+  start: request({}).returns<Startup>(),
+
+  openDraft: request({
+    target: z.union([
+      z.object({ workspaceId: id }),
+      z.object({ sessionId }),
+      z.object({ draftId: id }),
+    ]),
+  }).returns<OpenedDraft>(),
+  saveDraft: request({ ...draftWrite, copyId: id, content }).returns<SaveResult>(),
+  saveCaret: request({ draftId: id, revision: count, caret: count }).returns(),
+  discardDraft: request(draftWrite).returns<Draft>(),
+  keepDraft: request({ draftId: id }).returns<Draft>(),
+  resolveConflict: request({
+    ...draftWrite,
+    copyId: id,
+    copyRevision: count,
+    keep: z.enum(['draft', 'copy', 'both']),
+  }).returns<Draft>(),
+  setRestoreTarget: request({ draftId: id }).returns(),
+  listPrompts: request({}).returns<readonly Message[]>(),
+  findFiles: request({ draftId: id, query: name }).returns<readonly string[]>(),
+
+  attachFile: request({
+    attachmentId: id,
+    name,
+    workspaceId: id,
+    source: z.union([z.object({ path: z.string().min(1) }), z.object({ bytes })]),
+  }).returns<ImageWork>(),
+  attachImage: request({
+    attachmentId: id,
+    image: z.union([z.enum(['original', 'undecodable']), bytes]),
+  }).returns(),
+  attachText: request({ attachmentId: id, name, text: z.string() }).returns(),
+  readAttachments: request({ attachmentIds: z.array(id).max(1000) }).returns<Attachment[]>(),
+  readAttachmentText: request({ attachmentId: id }).returns<string>(),
+
+  begin: request({ ...draftWrite, digest: id }).returns<Begun>(),
+  changeOperation: request({
+    operationId: id,
+    revision: count,
+    action: operationAction,
+  }).returns<Operation>(),
+
+  listSessions: request({ before: z.object({ updatedAt: count, id }) }).returns<SessionPage>(),
+  readSession: request({ sessionId }).returns<SessionDetail>(),
+  readTranscript: request({ sessionId, before: count }).returns<TranscriptPage>(),
+  stopTurn: request({ sessionId, turnId: id }).returns(),
+  answerAsk: request({ sessionId, askId: id, answer }).returns(),
+  stopProcess: request({ sessionId, processId: id }).returns(),
+
+  findAgents: request({}).returns(),
+  installAgent: request({
+    requestId: id,
+    agentId: name,
+    sessionId: sessionId.nullable(),
+  }).returns<Operation>(),
+  changeSetting: request({
+    key: z.array(name).min(1).max(4),
+    value: z.json().optional(),
+  }).returns(),
+
+  openProject: request({}).returns<Workspace | null>(),
+  openWindow: request({ draftId: id }).returns(),
+  openSettingsFile: request({}).returns(),
+  reportFlush: request({
+    flushId: id,
+    state: z.enum(['saving', 'saved', 'failed']),
+    unsavedText: z.string(),
+  }).returns(),
+};
+
+export type RequestName = keyof typeof requests;
+export type Payload<Name extends RequestName> = z.infer<(typeof requests)[Name]['payload']>;
+export type Result<Name extends RequestName> = Required<(typeof requests)[Name]>['result'];

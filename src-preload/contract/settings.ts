@@ -1,0 +1,36 @@
+import type { ResolvedProfile } from './profile';
+import type { Choice } from './session';
+import type { Stamped } from './stamp';
+
+export interface OfferedChoices {
+  readonly choices: readonly Choice[];
+  /** What a new session of the agent starts with. */
+  readonly initial: string | null;
+}
+
+/** What an agent offered at its last handshake. */
+export interface Offer {
+  readonly model: OfferedChoices;
+  readonly mode: OfferedChoices;
+  readonly effort: OfferedChoices;
+  readonly commands: readonly Choice[];
+}
+
+export interface Agent {
+  readonly id: string;
+  readonly name: string;
+  /** Null until the search for its command has finished. */
+  readonly found: boolean | null;
+  readonly installCommand: string | null;
+  readonly offer: Offer | null;
+}
+
+/** The settings and the agents, as far as the page needs them. */
+export interface Setup extends Stamped {
+  readonly agents: readonly Agent[];
+  readonly defaults: ResolvedProfile;
+  readonly sendKey: 'enter' | 'mod-enter';
+  readonly theme: 'system' | 'light' | 'dark';
+  /** What is wrong in `settings.json`, each with its line and key. */
+  readonly problems: readonly string[];
+}

@@ -1,0 +1,97 @@
+import type { Message } from './draft';
+
+export type ToolKind =
+  | 'read'
+  | 'edit'
+  | 'delete'
+  | 'move'
+  | 'search'
+  | 'execute'
+  | 'think'
+  | 'fetch'
+  | 'switch_mode'
+  | 'other';
+
+/** `unknown` is a tool whose turn ended before it reported a result. */
+export type ToolStatus = 'pending' | 'in_progress' | 'completed' | 'failed' | 'unknown';
+
+export interface FileDiff {
+  readonly path: string;
+  readonly oldText: string | null;
+  readonly newText: string;
+}
+
+export interface ToolCall {
+  readonly title: string;
+  readonly kind: ToolKind;
+  readonly status: ToolStatus;
+  /** The exact command, or else the arguments as JSON. */
+  readonly input: string;
+  readonly output: string;
+  readonly paths: readonly string[];
+  readonly diffs: readonly FileDiff[];
+  readonly exitCode: number | null;
+  /** How its permission request was answered. */
+  readonly decision: string | null;
+}
+
+export const emptyToolCall: ToolCall = {
+  title: 'Tool',
+  kind: 'other',
+  status: 'pending',
+  input: '',
+  output: '',
+  paths: [],
+  diffs: [],
+  exitCode: null,
+  decision: null,
+};
+
+export interface PlanStep {
+  readonly content: string;
+  readonly status: 'pending' | 'in_progress' | 'completed';
+}
+
+export type TurnOutcome = 'completed' | 'stopped' | 'interrupted' | 'failed';
+
+export type Severity = 'info' | 'warning' | 'error';
+
+/** Something that an agent reports on as a whole. A `message` passes between two agents. */
+export interface Task {
+  readonly kind: 'compaction' | 'subagent' | 'plan' | 'message';
+  readonly title: string;
+  readonly status: ToolStatus;
+  readonly text: string;
+}
+
+export type ItemBody =
+  | ({ readonly type: 'user'; readonly confirmed: boolean } & Message)
+  | { readonly type: 'assistant' | 'thought'; readonly text: string; readonly messageId?: string }
+  | { readonly type: 'image'; readonly mimeType: string; readonly data: string }
+  /** A `shell` item is a command that the user ran; a `tool` is the agent's. */
+  | ({ readonly type: 'tool' | 'shell' } & ToolCall)
+  | ({ readonly type: 'task' } & Task)
+  | { readonly type: 'plan'; readonly steps: readonly PlanStep[] }
+  | { readonly type: 'notice'; readonly severity: Severity; readonly text: string }
+  | { readonly type: 'ending'; readonly outcome: TurnOutcome; readonly text: string }
+  /** Output of a stopped turn that came after its ending. */
+  | { readonly type: 'quarantine'; readonly text: string }
+  /** The place of something that was taken back, such as a message that certainly did not run. */
+  | { readonly type: 'withdrawn' };
+
+export interface TranscriptItem {
+  readonly key: string;
+  /** The number of the journal entry that made it, which is also its order. */
+  readonly position: number;
+  /** The number of the journal entry that last changed it. */
+  readonly sequence: number;
+  readonly turnId: string | null;
+  readonly body: ItemBody;
+}
+
+export interface TranscriptPage {
+  readonly items: readonly TranscriptItem[];
+  readonly hasEarlier: boolean;
+  /** The last journal entry that these items reflect. */
+  readonly sequence: number;
+}

@@ -1,0 +1,36 @@
+import { contextBridge, ipcRenderer, webUtils } from 'electron';
+import { channels, type Bridge } from '#contract/bridge';
+import type { AppEvent } from '#contract/events';
+import { limits, pastLimit } from '#contract/limits';
+import type { Reply } from '#contract/reply';
+import type { RequestName, Result } from '#contract/requests';
+
+/** Filled in from the contract by the build. */
+declare const REQUEST_NAMES: RequestName[];
+
+function send<Name extends RequestName>(name: Name, payload: unknown) {
+  return ipcRenderer.invoke(channels.request, name, payload) as Promise<Reply<Result<Name>>>;
+}
+
+const attachFile: Bridge['attachFile'] = async ({ attachmentId, name, workspaceId, file }) => {
+  const path = webUtils.getPathForFile(file);
+  if (!path && file.size > limits.copiedFileBytes) {
+    return { ok: false, reason: 'too_large', message: pastLimit.file };
+  }
+  const source = path ? { path } : { bytes: new Uint8Array(await file.arrayBuffer()) };
+  return send('attachFile', { attachmentId, name, workspaceId, source });
+};
+
+const subscribe: Bridge['subscribe'] = (listener) => {
+  const forward = (_: unknown, event: AppEvent): void => listener(event);
+  ipcRenderer.on(channels.event, forward);
+  return () => void ipcRenderer.off(channels.event, forward);
+};
+
+const methods = REQUEST_NAMES.map((name) => [name, (payload = {}) => send(name, payload)] as const);
+
+contextBridge.exposeInMainWorld('holdfast', {
+  ...Object.fromEntries(methods),
+  attachFile,
+  subscribe,
+});

@@ -1,0 +1,11 @@
+import path from 'node:path';
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  resolve: { alias: { '#contract': path.resolve('src-preload/contract') } },
+  test: {
+    include: ['{src-main,src-preload,src-renderer,build}/**/*.test.ts'],
+    testTimeout: 30_000,
+    expect: { poll: { timeout: 10_000, interval: 10 } },
+  },
+});
