@@ -96,7 +96,7 @@ CREATE TABLE sessions (
   updatedAt INTEGER NOT NULL
 ) STRICT;
 
-CREATE INDEX sessions_by_recency ON sessions (updatedAt, id);
+CREATE INDEX sessions_by_recency ON sessions (workspaceId, updatedAt, id);
 CREATE INDEX sessions_in_turn ON sessions (turnId) WHERE turnId IS NOT NULL;
 
 CREATE TABLE journal (

@@ -51,7 +51,7 @@ export function createHandlers(
         workspaces: workspaces.list(),
         drafts: drafts.summaries(),
         setup: agents.setup(),
-        ...catalog.page(),
+        pages: workspaces.list().map(({ id }) => catalog.page(id)),
       };
     },
 
@@ -84,7 +84,7 @@ export function createHandlers(
     begin: (request) => begin(services, request),
     changeOperation: (request) => changeOperation(services, request),
 
-    listSessions: ({ before }) => catalog.page(before),
+    listSessions: ({ workspaceId, before }) => catalog.page(workspaceId, before),
     readSession({ sessionId }, client) {
       client.sessionId = catalog.get(sessionId).id;
       return {

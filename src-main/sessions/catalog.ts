@@ -23,7 +23,7 @@ interface Row extends Omit<Session, 'profile' | 'usage' | 'stamp'> {
 type Shown = Pick<Session, 'status' | 'turnId'>;
 
 const columns = 'id, workspaceId, title, status, turnId, profile, usage, createdAt, updatedAt';
-const pageSize = 100;
+const pageSize = 50;
 
 export function statusAfter(outcome: TurnOutcome): SessionStatus {
   return outcome === 'completed' ? 'idle' : outcome;
@@ -46,14 +46,14 @@ export class Catalog {
   }
 
   /** Newest first. */
-  page(before = { updatedAt: Number.MAX_SAFE_INTEGER, id: '' }): SessionPage {
+  page(workspaceId: string, before = { updatedAt: Number.MAX_SAFE_INTEGER, id: '' }): SessionPage {
     const rows = this.database.all<Row>(
-      `SELECT ${columns} FROM sessions WHERE (updatedAt, id) < (?, ?)
+      `SELECT ${columns} FROM sessions WHERE workspaceId = ? AND (updatedAt, id) < (?, ?)
        ORDER BY updatedAt DESC, id DESC LIMIT ?`,
-      ...[before.updatedAt, before.id, pageSize + 1],
+      ...[workspaceId, before.updatedAt, before.id, pageSize + 1],
     );
     const sessions = rows.slice(0, pageSize).map((row) => this.#view(row));
-    return { sessions, hasMore: rows.length > pageSize };
+    return { workspaceId, sessions, hasMore: rows.length > pageSize };
   }
 
   create({ id, workspaceId, title }: Pick<Session, 'id' | 'workspaceId' | 'title'>): void {

@@ -49,7 +49,7 @@ export function project(
   { sequence, turnId, entry }: JournalEntry,
   transcript: TranscriptSoFar,
 ): Change[] {
-  const added = (body: ItemBody): Change[] => [{ key: String(sequence), body }];
+  const added = (body: ItemBody): Change[] => [{ key: `${turnId}/${sequence}`, body }];
 
   switch (entry.type) {
     case 'message':

@@ -53,11 +53,13 @@ export interface OpenedDraft {
 }
 
 export interface SessionPage {
+  readonly workspaceId: string;
   readonly sessions: readonly Session[];
   readonly hasMore: boolean;
 }
 
-export interface Startup extends SessionPage {
+export interface Startup {
+  readonly pages: readonly SessionPage[];
   readonly opened: OpenedDraft;
   readonly workspaces: readonly Workspace[];
   readonly drafts: readonly DraftSummary[];
@@ -130,7 +132,10 @@ export const requests = {
     action: operationAction,
   }).returns<Operation>(),
 
-  listSessions: request({ before: z.object({ updatedAt: count, id }) }).returns<SessionPage>(),
+  listSessions: request({
+    workspaceId: id,
+    before: z.object({ updatedAt: count, id }),
+  }).returns<SessionPage>(),
   readSession: request({ sessionId }).returns<SessionDetail>(),
   readTranscript: request({ sessionId, before: count }).returns<TranscriptPage>(),
   stopTurn: request({ sessionId, turnId: id }).returns(),

@@ -1,0 +1,69 @@
+import path from 'node:path';
+import { root } from '../commands.mjs';
+
+/** In `src-main`, a part imports only the parts after it. */
+const layers = [
+  'desktop',
+  'operations',
+  'sessions',
+  'runtimes',
+  'drafts',
+  'attachments',
+  'workspaces',
+  'settings',
+  'hosts',
+  'database',
+];
+
+/**
+ * @param {string} file the importing file, from the project's root
+ * @param {string} source what it imports
+ * @param {boolean} isTypeOnly
+ * @returns {string | null} what is wrong with that
+ */
+function faultOf(file, source, isTypeOnly) {
+  const [area = '', part = ''] = file.split('/');
+  if (/^electron($|\/)/.test(source)) {
+    const mayUse =
+      area === 'src-preload' ? part === 'index.ts' : ['index.ts', 'desktop'].includes(part);
+    return mayUse && area !== 'src-renderer' ? null : 'Only index.ts and desktop/ import electron.';
+  }
+
+  const target = source.startsWith('.')
+    ? path.posix.join(path.posix.dirname(file), source)
+    : source.replace(/^#contract\//, 'src-preload/contract/');
+  const [targetArea = '', targetPart = ''] = target.split('/');
+
+  if (target.startsWith('src-preload/contract/')) {
+    const takesSchemas = target.endsWith('/requests') && !isTypeOnly && area === 'src-renderer';
+    return takesSchemas ? 'The page imports the requests’ types, not their schemas.' : null;
+  }
+  if (!source.startsWith('.')) return null;
+  if (targetArea !== area) return `${area} shares only the contract with ${targetArea}.`;
+  if (area !== 'src-main' || !layers.includes(part)) return null;
+  return layers.indexOf(targetPart) < layers.indexOf(part)
+    ? `${part}/ lies below ${targetPart}. Have it passed in.`
+    : null;
+}
+
+/** @type {import('eslint').Rule.RuleModule} */
+export const importDirection = {
+  meta: { type: 'problem', schema: [] },
+  create(context) {
+    const file = path.relative(root, context.filename).replaceAll(path.sep, '/');
+
+    /** @param {import('eslint').Rule.Node & { source?: object | null, importKind?: string }} node */
+    function check(node) {
+      const source = node.source && 'value' in node.source ? node.source.value : null;
+      const message =
+        typeof source === 'string' && faultOf(file, source, node.importKind === 'type');
+      if (message) context.report({ node, message });
+    }
+    return {
+      ImportDeclaration: check,
+      ImportExpression: check,
+      ExportNamedDeclaration: check,
+      ExportAllDeclaration: check,
+    };
+  },
+};

@@ -1,0 +1,213 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import {
+  _electron,
+  test as base,
+  expect,
+  type ElectronApplication,
+  type Page,
+} from '@playwright/test';
+import { Display } from './display';
+import { Scratch } from './scratch';
+
+export const projectRoot = path.resolve(import.meta.dirname, '../..');
+export const electronPath: string = createRequire(import.meta.url)('electron');
+export const chromiumFlags = [
+  '--disable-gpu',
+  ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+];
+
+/** One window, by the roles and names that users and scripts rely on. */
+export class View {
+  constructor(readonly page: Page) {}
+
+  get message() {
+    return this.page.getByRole('textbox', { name: 'Message', exact: true });
+  }
+  get transcript() {
+    return this.page.getByRole('log', { name: 'Transcript' });
+  }
+  get status() {
+    return this.page.getByRole('status', { name: 'Session status' });
+  }
+  get sidebar() {
+    return this.page.getByRole('navigation', { name: 'Sessions' });
+  }
+  get sessions() {
+    return this.sidebar.getByRole('link');
+  }
+  get attachments() {
+    return this.page.getByRole('list', { name: 'Attachments' }).getByRole('listitem');
+  }
+  get queue() {
+    return this.page.getByRole('list', { name: 'Queued messages' });
+  }
+  get permission() {
+    return this.page.getByRole('group', { name: 'Permission request' });
+  }
+
+  button(name: string | RegExp) {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  async send(text: string) {
+    await this.message.fill(text);
+    await this.message.press('Enter');
+  }
+
+  /** Sends to the scripted agent, and waits for its echo. */
+  async turn(text: string) {
+    await this.send(text);
+    await expect(this.transcript).toContainText(`echo: ${text}`);
+    await expect(this.status).toHaveText('Idle');
+  }
+
+  async pick(picker: string, choice: string | RegExp) {
+    await this.button(new RegExp(`^${picker}: `)).click();
+    await this.page.getByRole('menuitemradio', { name: choice }).click();
+  }
+}
+
+export class App extends View {
+  readonly process;
+
+  constructor(
+    readonly electron: ElectronApplication,
+    page: Page,
+  ) {
+    super(page);
+    this.process = electron.process();
+  }
+
+  get hasExited() {
+    return this.process.exitCode !== null || this.process.signalCode !== null;
+  }
+
+  async exited() {
+    if (!this.hasExited) await once(this.process, 'exit');
+  }
+
+  async kill() {
+    this.process.kill('SIGKILL');
+    await this.exited();
+  }
+
+  /** As the window's own close button does. */
+  async closeWindow(view: View = this) {
+    const window = await this.electron.browserWindow(view.page);
+    await window.evaluate((handle) => void setImmediate(() => handle.close()));
+  }
+
+  async newWindow() {
+    const opening = this.electron.waitForEvent('window');
+    await this.page.keyboard.press('Control+Shift+N');
+    const view = new View(await opening);
+    await view.message.waitFor();
+    return view;
+  }
+
+  /** Answers native message boxes with these buttons in turn. `asked` lists what they said. */
+  async answerDialogs(...buttons: string[]) {
+    await this.electron.evaluate(({ dialog }, answers) => {
+      globalThis.asked = [];
+      dialog.showMessageBox = async (...args) => {
+        const { message, buttons: offered } = args.at(-1);
+        globalThis.asked.push(message);
+        return answers.length > 0
+          ? { response: offered.indexOf(answers.shift()) }
+          : new Promise(() => undefined);
+      };
+    }, buttons);
+    return { asked: () => this.electron.evaluate(() => globalThis.asked) };
+  }
+
+  /** The next native file dialog returns this. */
+  async chooseInDialog(file: string) {
+    await this.electron.evaluate(({ dialog }, chosen) => {
+      dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [chosen] });
+      dialog.showSaveDialog = async () => ({ canceled: false, filePath: chosen });
+    }, file);
+  }
+}
+
+/** Starts the built app on one test's scratch folders. */
+export class Launcher {
+  readonly #apps: App[] = [];
+
+  constructor(
+    readonly scratch: Scratch,
+    readonly display: Display,
+  ) {}
+
+  async open(args: string[] = [], environment = {}) {
+    const electron = await _electron.launch({
+      executablePath: electronPath,
+      args: this.#arguments(args),
+      env: { ...this.#environment, ...environment },
+      colorScheme: null,
+    });
+    const app = new App(electron, await electron.firstWindow());
+    this.#apps.push(app);
+    await app.message.waitFor();
+    return app;
+  }
+
+  openProject() {
+    return this.open([this.scratch.project]);
+  }
+
+  /** A launch that is not expected to show a page. */
+  run(...args: string[]) {
+    const child = spawn(electronPath, this.#arguments(args), { env: this.#environment });
+    const result = {
+      child,
+      stdout: '',
+      stderr: '',
+      code: once(child, 'close').then(([code]) => code),
+    };
+    child.stdout.on('data', (text) => (result.stdout += text));
+    child.stderr.on('data', (text) => (result.stderr += text));
+    return result;
+  }
+
+  async killAll() {
+    await Promise.all(this.#apps.map((app) => app.kill()));
+  }
+
+  get #environment() {
+    return { ...this.scratch.environment, DISPLAY: this.display.name };
+  }
+
+  #arguments(args: string[]) {
+    return [projectRoot, ...chromiumFlags, `--user-data-dir=${this.scratch.data}`, ...args];
+  }
+}
+
+export const test = base.extend<
+  { scratch: Scratch; agent; holdfast: Launcher },
+  { display: Display }
+>({
+  display: [
+    async ({}, use) => {
+      const display = await Display.start();
+      await use(display);
+      display.stop();
+    },
+    { scope: 'worker' },
+  ],
+  scratch: async ({}, use) => {
+    const scratch = new Scratch();
+    await use(scratch);
+    scratch.remove();
+  },
+  agent: ({ scratch }, use) => use(scratch.agent),
+  holdfast: async ({ scratch, display }, use) => {
+    const launcher = new Launcher(scratch, display);
+    await use(launcher);
+    await launcher.killAll();
+  },
+});
+
+export { expect };

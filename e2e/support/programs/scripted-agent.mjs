@@ -1,0 +1,190 @@
+// An ACP agent that does what a test tells it to, rude things included. It speaks the wire format
+// itself, because the SDK would keep it polite. Its folder holds `plan.json`, its log and its gates.
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import { setTimeout as delay } from 'node:timers/promises';
+
+const folder = process.argv[2];
+const plan = () => JSON.parse(readFileSync(path.join(folder, 'plan.json'), 'utf8'));
+const log = (event, details) =>
+  appendFileSync(
+    path.join(folder, 'log.jsonl'),
+    `${JSON.stringify({ event, pid: process.pid, ...details })}\n`,
+  );
+const send = (message) =>
+  process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+const fail = (code, message) => Object.assign(new Error(message), { code });
+
+const answers = new Map();
+const options = { model: 'small', mode: 'build', thought_level: 'low' };
+const choices = {
+  model: ['small', 'large'],
+  mode: ['build', 'plan'],
+  thought_level: ['low', 'high'],
+};
+let sessionId;
+let turn;
+let isSignedIn = false;
+
+const update = (body, about = sessionId) =>
+  send({ method: 'session/update', params: { sessionId: about, update: body } });
+const say = (text) =>
+  update({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
+
+async function until(condition) {
+  while (!condition()) await delay(5);
+}
+const gate = (name) => until(() => existsSync(path.join(folder, `gate-${name}`)));
+
+async function request(method, params) {
+  const id = randomUUID();
+  send({ id, method, params: { sessionId, ...params } });
+  const { result, error } = await new Promise((resolve) => answers.set(id, resolve));
+  log('answer', { result, error });
+}
+
+function state() {
+  const named = (key) => (value) => ({ [key]: value, name: value });
+  if (plan().olderOptions) {
+    return {
+      modes: { currentModeId: options.mode, availableModes: choices.mode.map(named('id')) },
+      models: {
+        currentModelId: options.model,
+        availableModels: choices.model.map(named('modelId')),
+      },
+    };
+  }
+  const configOptions = Object.entries(options).map(([id, currentValue]) => ({
+    ...{ id, name: id, category: id, type: 'select', currentValue },
+    options: choices[id].map(named('value')),
+  }));
+  return { configOptions };
+}
+
+const steps = {
+  say,
+  update: (body, { about }) => update(body, about),
+  gate,
+  raw: (line) => process.stdout.write(`${line}\n`),
+  request: (method, { params }) => request(method, params),
+  permission: (toolCall, { kinds = ['allow_once', 'allow_always', 'reject_once'] }) =>
+    request('session/request_permission', {
+      toolCall: { toolCallId: 'asked', title: 'Asked', ...toolCall },
+      options: kinds.map((kind) => ({ optionId: kind, name: kind.replace('_', ' '), kind })),
+    }),
+  /** Like a real agent's tool, it gets a process session of its own. A helper does not. */
+  run(command, { helper = false }) {
+    spawn('sh', ['-c', command], { detached: !helper, stdio: 'ignore' }).unref();
+  },
+  async stream(text, { everyMs = 10 }) {
+    for (const mine = turn; !mine.cancelled; await delay(everyMs)) say(text);
+  },
+  async flood(text) {
+    for (const mine = turn; !mine.cancelled; await new Promise(setImmediate)) {
+      if (!say(text)) await new Promise((resolve) => process.stdout.once('drain', resolve));
+    }
+  },
+  untilCancelled: () => until(() => turn.cancelled),
+  error(message, { code = -32603 }) {
+    throw fail(code, message);
+  },
+  exit(code, { stderr = '' }) {
+    process.stderr.write(stderr, () => process.exit(code));
+    return new Promise(() => undefined);
+  },
+  /** Steps for after the prompt has been answered. */
+  later: (script) => void setImmediate(perform, script),
+};
+
+async function perform(script) {
+  for (const step of script) {
+    const [name] = Object.keys(step);
+    await steps[name](step[name], step);
+  }
+}
+
+function reopen(params) {
+  if (plan().forgetful) throw fail(-32002, 'No such session');
+  sessionId = params.sessionId;
+  return state();
+}
+
+const methods = {
+  async initialize() {
+    const { start = [], continuity = 'resume', images = true, signIn } = plan();
+    await perform(start);
+    if (plan().startMs) await delay(plan().startMs);
+    const agentCapabilities = {
+      loadSession: continuity === 'load',
+      sessionCapabilities: {
+        ...(continuity === 'resume' && { resume: {} }),
+        ...(plan().sessions && { list: {} }),
+      },
+      promptCapabilities: { image: images },
+    };
+    return { protocolVersion: 1, agentCapabilities, authMethods: signIn ?? [] };
+  },
+  authenticate: () => ((isSignedIn = true), {}),
+  'session/new'() {
+    if (plan().signIn && !isSignedIn) throw fail(-32000, 'Sign in first');
+    sessionId = randomUUID();
+    const availableCommands = ['review', 'init'].map((name) => ({
+      name,
+      description: `Run ${name}`,
+    }));
+    setImmediate(update, { sessionUpdate: 'available_commands_update', availableCommands });
+    return { sessionId, ...state() };
+  },
+  'session/list': () => ({ sessions: plan().sessions }),
+  'session/resume': reopen,
+  'session/load'(params) {
+    const result = reopen(params);
+    update({
+      sessionUpdate: 'user_message_chunk',
+      content: { type: 'text', text: 'replayed question' },
+    });
+    say('replayed answer');
+    return result;
+  },
+  'session/set_config_option': ({ configId, value }) => ((options[configId] = value), state()),
+  'session/set_mode': ({ modeId }) => ((options.mode = modeId), {}),
+  'session/set_model': ({ modelId }) => ((options.model = modelId), {}),
+
+  async 'session/prompt'({ prompt }) {
+    const text = prompt.find((block) => !block.text?.startsWith('<context>'))?.text ?? '';
+    const mine = (turn = { cancelled: false, cancels: 0 });
+    log('prompt', { text, prompt, sessionId, options, cwd: process.cwd() });
+    await perform(plan().scripts?.[text] ?? [{ say: `echo: ${text.slice(0, 200)}` }]);
+    if (mine.cancelled && plan().cancel === 'error') throw fail(-32603, 'Aborted');
+    return {
+      stopReason: mine.cancelled && plan().cancel !== 'end_turn' ? 'cancelled' : 'end_turn',
+    };
+  },
+  'session/cancel'() {
+    const toLose = { ignore: Infinity, 'lose-first': 1 }[plan().cancel] ?? 0;
+    if (turn && ++turn.cancels > toLose) turn.cancelled = true;
+  },
+};
+
+log('start', { args: process.argv.slice(3) });
+process.stdout.on('error', () => undefined);
+process.on('SIGTERM', () => (plan().onTerm ? perform(plan().onTerm) : process.exit(0)));
+if (plan().lingers) setInterval(() => undefined, 1000);
+
+createInterface({ input: process.stdin })
+  .on('close', () => plan().lingers || process.exit(0))
+  .on('line', async (line) => {
+    const message = JSON.parse(line);
+    const { id, method, params } = message;
+    if (!method) return answers.has(id) ? answers.get(id)(message) : log('stray', { message });
+    if (method !== 'session/prompt') log(method, { params });
+    try {
+      const result = await methods[method](params);
+      if (id !== undefined) send({ id, result });
+    } catch (error) {
+      send({ id, error: { code: error.code ?? -32603, message: error.message } });
+    }
+  });

@@ -1,0 +1,100 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { ScriptedAgent } from './scripted-agent';
+
+/** Nothing here collects orphans, so a zombie counts as dead. */
+export function isAlive(pid: number): boolean {
+  try {
+    return !/\) [ZX] /.test(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch {
+    return false;
+  }
+}
+
+/** One test's folders: a data folder, a project, a home, and an agent that is set up in them. */
+export class Scratch {
+  readonly root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'holdfast-')));
+  readonly data = this.folder('data');
+  readonly home = this.folder('home');
+  readonly project = this.folder('orchard');
+  readonly agent = new ScriptedAgent(this.folder('agent'));
+
+  constructor() {
+    this.settings({});
+  }
+
+  /** None of the real environment's keys reach anything under test. */
+  get environment() {
+    return {
+      PATH: '/usr/local/bin:/usr/bin:/bin',
+      HOME: this.home,
+      SHELL: '/bin/bash',
+      LANG: 'C.UTF-8',
+    };
+  }
+
+  folder(name: string): string {
+    const folder = path.join(this.root, name);
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return folder;
+  }
+
+  write(name: string, content: string | Uint8Array): string {
+    const file = path.join(this.root, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, content);
+    return file;
+  }
+
+  settings(settings) {
+    const agents = { scripted: this.agent.definition, ...settings.agents };
+    this.write(
+      'data/settings.json',
+      JSON.stringify({ defaultAgent: 'scripted', ...settings, agents }),
+    );
+  }
+
+  /** The pid that a command wrote to a file in the project, or 0 if it has not yet. */
+  pidIn(name: string): number {
+    const file = path.join(this.project, name);
+    return fs.existsSync(file) ? Number(fs.readFileSync(file, 'utf8')) : 0;
+  }
+
+  /** A script that ignores TERM, and leaves a child in another process session that does too. */
+  stubbornTool(name = 'tool'): string {
+    const child = `trap "" TERM; echo $$ > ${name}-child.pid; while :; do sleep 1; done`;
+    const script = `trap '' TERM\nsetsid sh -c '${child}' >/dev/null 2>&1 &\necho $$ > ${name}.pid\nwhile :; do sleep 1; done\n`;
+    this.write(`orchard/${name}.sh`, script);
+    return `sh ${name}.sh`;
+  }
+
+  /** The living processes that were started for this test, known by their scratch home. */
+  processes(): number[] {
+    const isOurs = (pid: number) => {
+      try {
+        return fs
+          .readFileSync(`/proc/${pid}/environ`, 'utf8')
+          .split('\0')
+          .includes(`HOME=${this.home}`);
+      } catch {
+        return false;
+      }
+    };
+    return fs
+      .readdirSync('/proc')
+      .map(Number)
+      .filter((pid) => pid && isOurs(pid) && isAlive(pid));
+  }
+
+  remove() {
+    for (const pid of this.processes()) {
+      try {
+        process.kill(pid, 'SIGKILL');
+      } catch (error) {
+        if (error.code !== 'ESRCH') throw error;
+      }
+    }
+    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+  }
+}

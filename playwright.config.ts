@@ -1,0 +1,22 @@
+import { defineConfig } from '@playwright/test';
+
+export default defineConfig({
+  testDir: 'e2e',
+  // Each worker has a display of its own, so native input in one never reaches another.
+  workers: 2,
+  fullyParallel: true,
+  timeout: 60_000,
+  expect: { timeout: 15_000 },
+  forbidOnly: true,
+  reporter: 'list',
+  projects: [
+    { name: 'app', testMatch: /e2e[\\/][^\\/]+\.spec\.ts$/ },
+    {
+      name: 'agents',
+      testDir: 'e2e/agents',
+      timeout: 180_000,
+      expect: { timeout: 60_000 },
+      workers: 1,
+    },
+  ],
+});

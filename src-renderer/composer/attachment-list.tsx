@@ -1,0 +1,114 @@
+import { CircleAlert, File, FileText, Folder, Link, X } from 'lucide-react';
+import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { imageUrl, type AttachmentContent, type AttachmentRef } from '#contract/attachment';
+import { IconButton } from '../ui/button';
+import { Spinner } from '../ui/status';
+import { useStores } from '../use-stores';
+import { describeAttachment } from './describe-attachment';
+import type { DraftEditor } from './draft-editor';
+
+const AttachmentPreview = lazy(() => import('./attachment-preview'));
+
+const reading: AttachmentContent = { kind: 'reading' };
+
+interface AttachmentListProps {
+  readonly label: string;
+  readonly refs: readonly AttachmentRef[];
+  /** The draft that holds them. Without one they were sent, and cannot be changed. */
+  readonly editor?: DraftEditor;
+}
+
+export function AttachmentList({ label, refs, editor }: AttachmentListProps): ReactNode {
+  const { attachments } = useStores();
+  useEffect(() => void attachments.load(refs.map(({ id }) => id)), [attachments, refs]);
+  return (
+    <ul aria-label={label} className="flex flex-wrap gap-2">
+      {refs.map((ref) => (
+        <Chip key={ref.id} attachment={ref} editor={editor} />
+      ))}
+    </ul>
+  );
+}
+
+function Chip({
+  attachment,
+  editor,
+}: {
+  attachment: AttachmentRef;
+  editor?: DraftEditor;
+}): ReactNode {
+  const { attachments } = useStores();
+  const { id, name } = attachment;
+  const content = useStore(attachments.state, (all) => all[id]?.content ?? reading);
+  const [isOpen, setOpen] = useState(false);
+  const isFailed = content.kind === 'failed';
+
+  return (
+    <li
+      aria-label={name}
+      aria-busy={content.kind === 'reading'}
+      className={`flex max-w-64 items-center rounded-lg border bg-page ${isFailed ? 'border-danger/50' : ''}`}
+    >
+      <button
+        type="button"
+        aria-label={`Preview ${name}`}
+        title={name}
+        className="flex min-w-0 items-center gap-2 rounded-lg p-1 pr-2 text-left"
+        onClick={() => setOpen(true)}
+      >
+        <span className="flex size-9 shrink-0 items-center justify-center overflow-hidden rounded-md bg-well text-soft">
+          <Thumbnail content={content} />
+        </span>
+        <span className="min-w-0 text-xs">
+          <span className="block truncate font-medium">{name}</span>
+          <span className={`block truncate ${isFailed ? 'text-danger' : 'text-soft'}`}>
+            {describeAttachment(content)}
+          </span>
+        </span>
+      </button>
+      {editor && (
+        <IconButton
+          icon={X}
+          label={`Remove ${name}`}
+          className="mr-1"
+          onClick={() => attachments.remove(editor, id)}
+        />
+      )}
+      <Suspense>
+        {isOpen && (
+          <AttachmentPreview
+            attachment={attachment}
+            content={content}
+            editor={editor}
+            onClose={() => setOpen(false)}
+          />
+        )}
+      </Suspense>
+    </li>
+  );
+}
+
+function Thumbnail({ content }: { content: AttachmentContent }): ReactNode {
+  switch (content.kind) {
+    case 'reading':
+      return <Spinner />;
+    case 'failed':
+      return <CircleAlert className="text-danger" />;
+    case 'image':
+      return (
+        <img
+          alt=""
+          src={imageUrl(content.sent.sha256)}
+          decoding="async"
+          className="size-full object-cover"
+        />
+      );
+    case 'link':
+      return content.folder ? <Folder /> : <Link />;
+    case 'file':
+      return <File />;
+    default:
+      return <FileText />;
+  }
+}

@@ -1,0 +1,135 @@
+import { createStore } from 'zustand/vanilla';
+import type { Attachment, AttachmentRef, ImageWork } from '#contract/attachment';
+import { limits, pastLimit } from '#contract/limits';
+import type { Payload } from '#contract/requests';
+import type { Connection } from '../connection';
+import type { DraftEditor } from './draft-editor';
+import { Lane } from './lane';
+
+export type PrepareImage = (
+  file: File,
+  work: ImageWork,
+) => Promise<Payload<'attachImage'>['image']>;
+
+/** Files are held whole while they are read, so a drop of a hundred goes a few at a time. */
+const readersAtOnce = 3;
+
+/** What is known of each attachment, and the readings that this window has started. */
+export class Attachments {
+  readonly state = createStore<Readonly<Record<string, Attachment>>>(() => ({}));
+  readonly #readers = Array.from({ length: readersAtOnce }, () => new Lane(() => null));
+  readonly #work = new Set<Promise<unknown>>();
+  readonly #requested = new Set<string>();
+  #readerTurn = 0;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly prepareImage: PrepareImage,
+  ) {}
+
+  receive(attachment: Attachment): void {
+    const known = this.state.getState()[attachment.id];
+    if (known && known.revision > attachment.revision) return;
+    this.state.setState({ [attachment.id]: attachment });
+  }
+
+  async load(ids: readonly string[]): Promise<void> {
+    const attachmentIds = ids.filter((id) => !this.#requested.has(id));
+    if (attachmentIds.length === 0) return;
+    for (const id of attachmentIds) this.#requested.add(id);
+    const reply = await this.connection.insist('readAttachments', { attachmentIds });
+    if (reply.ok) for (const attachment of reply.value) this.receive(attachment);
+  }
+
+  addFiles(editor: DraftEditor, files: readonly File[]): void {
+    const { workspaceId } = editor.state.getState().stored;
+    const refs = this.#place(
+      editor,
+      files.map((file) => file.name),
+    );
+    for (const [index, ref] of refs.entries()) {
+      const file = files[index];
+      const reader = this.#readers[this.#readerTurn++ % readersAtOnce];
+      if (file && reader)
+        this.#track(reader.add(() => this.#readFile(editor, ref, file, workspaceId)));
+    }
+  }
+
+  addPaste(editor: DraftEditor, pasted: string): void {
+    // Most text is far enough from the limit that it need not be encoded to be measured.
+    const isNear = pasted.length * 3 > limits.pasteBytes;
+    if (isNear && new Blob([pasted]).size > limits.pasteBytes)
+      return editor.refuse(pastLimit.paste);
+
+    const [ref] = this.#place(editor, ['Pasted text.txt']);
+    if (ref) this.#track(this.#writeText(editor, ref, pasted.replace(/\r\n?/g, '\n')));
+  }
+
+  /** Writes edits of a paste through. `done` settles when the last one is stored. */
+  editPaste(editor: DraftEditor, ref: AttachmentRef) {
+    let unsaved: string | null = null;
+    const lane = new Lane(() => {
+      const text = unsaved;
+      unsaved = null;
+      return text === null ? null : this.#writeText(editor, ref, text);
+    });
+    return {
+      write: (text: string): void => {
+        unsaved = text;
+        lane.wake();
+        this.#track(lane.idle());
+      },
+      done: () => lane.idle(),
+    };
+  }
+
+  remove(editor: DraftEditor, id: string): void {
+    editor.edit({ attachments: editor.content.attachments.filter((ref) => ref.id !== id) });
+  }
+
+  async settled(): Promise<void> {
+    while (this.#work.size > 0) await Promise.all(this.#work);
+  }
+
+  /** Gives each its id and its place now, before anything is read. */
+  #place(editor: DraftEditor, names: readonly string[]): AttachmentRef[] {
+    const { attachments } = editor.content;
+    if (attachments.length + names.length > limits.attachmentsPerMessage) {
+      editor.refuse(pastLimit.attachments);
+      return [];
+    }
+    const refs = names.map((name) => ({ id: crypto.randomUUID(), name: name.slice(-1000) }));
+    for (const { id } of refs) this.#requested.add(id);
+    if (refs.length > 0) editor.edit({ attachments: [...attachments, ...refs] });
+    return refs;
+  }
+
+  async #readFile(editor: DraftEditor, ref: AttachmentRef, file: File, workspaceId: string) {
+    const attachmentId = ref.id;
+    const request = { attachmentId, name: ref.name, workspaceId, file };
+    const reply = await this.connection.once('attachFile', request);
+    if (!reply.ok) {
+      if (reply.reason === 'too_large') this.remove(editor, attachmentId);
+      return editor.refuse(reply.message);
+    }
+    if (reply.value === 'none') return;
+    const image = await this.prepareImage(file, reply.value);
+    await this.connection.insist('attachImage', { attachmentId, image });
+  }
+
+  /** The text exists nowhere else, so a full disk is waited out. */
+  async #writeText(editor: DraftEditor, { id, name }: AttachmentRef, text: string): Promise<void> {
+    for (;;) {
+      const reply = await this.connection.insist('attachText', { attachmentId: id, name, text });
+      if (reply.ok) return;
+      editor.refuse(reply.message);
+      if (reply.reason !== 'storage') return;
+      await new Promise((resolve) => setTimeout(resolve, this.connection.patienceMs));
+    }
+  }
+
+  #track(work: Promise<unknown>): void {
+    this.#work.add(work);
+    void work.finally(() => this.#work.delete(work));
+  }
+}

@@ -1,0 +1,114 @@
+import { ArrowUp, ListPlus, Paperclip, Square, Terminal } from 'lucide-react';
+import { useRef, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { isBlank, shellCommandOf } from '#contract/draft';
+import { IconButton } from '../ui/button';
+import { withModifier } from '../ui/keys';
+import { canStop } from '../ui/status';
+import { useIsClosing, useSession, useSetup, useStores } from '../use-stores';
+import { DraftActions } from './draft-actions';
+import { DraftAttachments } from './draft-attachments';
+import type { DraftEditor } from './draft-editor';
+import { DraftNotices } from './draft-notices';
+import { MessageField } from './message-field';
+import { InstallOffer, ProfilePickers } from './profile-pickers';
+
+export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
+  const { attachments, navigation, stopTurn } = useStores();
+  const { sendKey } = useSetup();
+  const arrivals = useStore(navigation.state, (state) => state.arrivals);
+  const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
+  const isEmpty = useStore(editor.state, ({ content }) => isBlank(content));
+  const isShell = useStore(
+    editor.state,
+    ({ content }) => shellCommandOf(content.text.slice(0, 2)) !== null,
+  );
+  const status = useSession(sessionId)?.status;
+  const isRunning = canStop(status);
+  const isClosing = useIsClosing();
+  const picker = useRef<HTMLInputElement>(null);
+  const field = useRef<HTMLTextAreaElement>(null);
+
+  /** The button that was pressed is about to be disabled or removed. */
+  const thenType = (act: () => unknown) => (): void => {
+    act();
+    field.current?.focus();
+  };
+
+  return (
+    <div className="shrink-0 space-y-2" inert={isClosing}>
+      <DraftNotices editor={editor} />
+      {!isShell && <InstallOffer editor={editor} />}
+      <div className="relative rounded-xl border border-edge bg-card shadow-card has-[textarea:focus]:border-accent">
+        {arrivals > 1 && !sessionId && (
+          <div
+            key={arrivals}
+            className="pointer-events-none absolute inset-0 animate-arrive rounded-xl opacity-0 ring-4 ring-accent/35"
+          />
+        )}
+        <DraftAttachments editor={editor} label="Attachments" />
+        <MessageField
+          ref={field}
+          id="message"
+          label="Message"
+          editor={editor}
+          focusKey={arrivals}
+          isMonospace={isShell}
+          placeholder={
+            isRunning
+              ? 'Queue a follow-up'
+              : 'Describe a task. @ for files, / for commands, ! for the shell'
+          }
+          onSubmit={() => editor.send()}
+        />
+        <div className="flex items-end gap-1 px-2 pb-2">
+          <div className="flex min-w-0 flex-1 flex-wrap items-center">
+            <IconButton
+              icon={Paperclip}
+              label="Attach files"
+              onClick={() => picker.current?.click()}
+            />
+            <input
+              ref={picker}
+              type="file"
+              multiple
+              hidden
+              onChange={({ currentTarget: input }) => {
+                attachments.addFiles(editor, [...(input.files ?? [])]);
+                input.value = '';
+                field.current?.focus();
+              }}
+            />
+            {isShell ? (
+              <span className="flex h-7 items-center gap-1.5 px-2 text-accent">
+                <Terminal /> Runs as a shell command
+              </span>
+            ) : (
+              <ProfilePickers editor={editor} />
+            )}
+          </div>
+          {!isEmpty && <DraftActions editor={editor} />}
+          {/* Beside Send, not in its place, where the second half of a double click would hit it. */}
+          {isRunning && (
+            <IconButton
+              icon={Square}
+              label="Stop"
+              title="Stop (Esc)"
+              look="plain"
+              className="[&_svg]:size-3 [&_svg]:fill-current"
+              onClick={thenType(stopTurn)}
+            />
+          )}
+          <IconButton
+            icon={isRunning ? ListPlus : ArrowUp}
+            label="Send"
+            title={`${isRunning ? 'Queue' : 'Send'} (${sendKey === 'enter' ? 'Enter' : withModifier('Enter')})`}
+            look="primary"
+            disabled={isEmpty}
+            onClick={thenType(() => editor.send())}
+          />
+        </div>
+      </div>
+    </div>
+  );
+}

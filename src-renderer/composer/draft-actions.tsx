@@ -1,0 +1,58 @@
+import { Bookmark, Trash2 } from 'lucide-react';
+import { lazy, Suspense, useState, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { previewOf } from '#contract/draft';
+import { IconButton } from '../ui/button';
+import { useStores } from '../use-stores';
+import type { DraftEditor } from './draft-editor';
+
+const ConfirmDialog = lazy(() => import('../ui/confirm-dialog'));
+
+interface Question {
+  readonly preview: string;
+  readonly confirm: () => Promise<boolean>;
+}
+
+export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
+  const { navigation } = useStores();
+  const canKeep = useStore(
+    editor.state,
+    ({ stored }) => stored.role === 'active' && !stored.sessionId,
+  );
+  const [question, setQuestion] = useState<Question | null>(null);
+  const ask = (): void =>
+    setQuestion({ preview: previewOf(editor.content), confirm: editor.askToDiscard() });
+
+  return (
+    <>
+      {canKeep && (
+        <IconButton
+          icon={Bookmark}
+          label="Keep for later"
+          onClick={() => void navigation.keepForLater(editor)}
+        />
+      )}
+      <IconButton icon={Trash2} label="Discard draft" onClick={ask} />
+      <Suspense>
+        {question && (
+          <ConfirmDialog
+            title="Discard this draft?"
+            action="Discard"
+            onConfirm={() => void navigation.discard(editor, question.confirm).then(focusMessage)}
+            onClose={() => setQuestion(null)}
+          >
+            “{question.preview}” and its attachments will be removed. This cannot be undone.
+          </ConfirmDialog>
+        )}
+      </Suspense>
+    </>
+  );
+}
+
+/** The Discard button had the focus, and has gone with the text. */
+function focusMessage(): void {
+  const { activeElement } = document;
+  if (activeElement === document.body || activeElement?.ariaLabel === 'Discard draft') {
+    document.getElementById('message')?.focus();
+  }
+}

@@ -1,0 +1,123 @@
+import { useEffect, useImperativeHandle, useLayoutEffect, useRef } from 'react';
+import type { ClipboardEvent, KeyboardEvent, ReactNode, Ref } from 'react';
+import { limits, pastLimit } from '#contract/limits';
+import { hasModifier } from '../ui/keys';
+import { useIsClosing, useSetup, useStores } from '../use-stores';
+import { CompletionList } from './completion-list';
+import type { DraftEditor } from './draft-editor';
+import { interpretPaste } from './paste';
+import { useCompletion } from './use-completion';
+import { useRecall } from './use-recall';
+
+interface MessageFieldProps {
+  readonly ref?: Ref<HTMLTextAreaElement | null>;
+  readonly id?: string;
+  readonly label: string;
+  readonly editor: DraftEditor;
+  readonly placeholder?: string;
+  readonly isMonospace?: boolean;
+  /** It takes the focus when it appears, and whenever this changes. With null it does not. */
+  readonly focusKey: number | null;
+  readonly onSubmit: () => void;
+  readonly onEscape?: () => void;
+}
+
+/** The textarea of a draft. React never sets its value, so typing renders nothing and undo works. */
+export function MessageField({ ref, editor, focusKey, ...props }: MessageFieldProps): ReactNode {
+  const { attachments } = useStores();
+  const { sendKey } = useSetup();
+  const isClosing = useIsClosing();
+  const field = useRef<HTMLTextAreaElement>(null);
+  const wantsInlinePaste = useRef(false);
+  const completion = useCompletion(editor, field);
+  const recall = useRecall(editor);
+  useImperativeHandle<HTMLTextAreaElement | null, HTMLTextAreaElement | null>(
+    ref,
+    () => field.current,
+  );
+
+  useLayoutEffect(() => {
+    const show = (): void => {
+      const { text, caret } = editor.content;
+      if (!field.current || field.current.value === text) return;
+      field.current.value = text;
+      field.current.setSelectionRange(caret, caret);
+    };
+    show();
+    return editor.state.subscribe(
+      (now, before) => now.content.text !== before.content.text && show(),
+    );
+  }, [editor]);
+
+  useLayoutEffect(() => {
+    if (focusKey !== null && !isClosing) field.current?.focus();
+  }, [focusKey, isClosing]);
+
+  /** Refuses before the text is touched, so the draft and its undo history stay as they were. */
+  useEffect(() => {
+    const element = field.current;
+    const guard = (event: InputEvent): void => {
+      if (!element || !event.data) return;
+      const kept = element.textLength - (element.selectionEnd - element.selectionStart);
+      if (kept + event.data.replaceAll('\r\n', '\n').length <= limits.draftCharacters) return;
+      event.preventDefault();
+      editor.refuse(pastLimit.draft);
+    };
+    element?.addEventListener('beforeinput', guard);
+    return () => element?.removeEventListener('beforeinput', guard);
+  }, [editor]);
+
+  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
+    const isModified = hasModifier(event);
+    wantsInlinePaste.current = isModified && event.shiftKey;
+    const isPlain = !isModified && !event.shiftKey && !event.altKey;
+
+    if (isPlain && (completion.handleKey(event.key) || recall(event.key, event.currentTarget))) {
+      event.preventDefault();
+    } else if (event.key === 'Enter' && (isModified || (isPlain && sendKey === 'enter'))) {
+      event.preventDefault();
+      props.onSubmit();
+    } else if (event.key === 'Escape' && props.onEscape) {
+      event.preventDefault();
+      props.onEscape();
+    }
+  }
+
+  function onPaste(event: ClipboardEvent): void {
+    const { clipboardData: data } = event;
+    const action = interpretPaste(
+      [...data.files],
+      data.getData('text/plain'),
+      wantsInlinePaste.current,
+    );
+    if (action.kind === 'inline') return;
+    event.preventDefault();
+    if (action.kind === 'files') attachments.addFiles(editor, action.files);
+    else attachments.addPaste(editor, action.text);
+  }
+
+  return (
+    <div {...completion.comboboxProps}>
+      <CompletionList completion={completion} />
+      <textarea
+        ref={field}
+        id={props.id}
+        aria-label={props.label}
+        placeholder={props.placeholder}
+        readOnly={isClosing}
+        spellCheck={!props.isMonospace}
+        {...completion.fieldProps}
+        className={`block field-sizing-content max-h-[35vh] min-h-14 w-full resize-none px-3.5 pt-3 pb-1 outline-none ${props.isMonospace ? 'font-mono text-sm/5.5' : 'text-base'}`}
+        onInput={({ currentTarget: { value, selectionEnd } }) => {
+          editor.edit({ text: value, caret: selectionEnd });
+          completion.typed();
+        }}
+        onSelect={({ currentTarget }) => editor.moveCaret(currentTarget.selectionEnd)}
+        onKeyDown={onKeyDown}
+        onKeyUp={() => (wantsInlinePaste.current = false)}
+        onPaste={onPaste}
+        onBlur={completion.close}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,114 @@
+import { useEffect, useId, useState, type RefObject } from 'react';
+import { shellCommandOf } from '#contract/draft';
+import type { Choice } from '#contract/session';
+import { useStores } from '../use-stores';
+import { completionText, triggerAt, type Trigger } from './completion-trigger';
+import type { DraftEditor } from './draft-editor';
+import { useProfile } from './use-profile';
+
+export type Completion = ReturnType<typeof useCompletion>;
+
+/** Suggests files after `@` and the agent's commands after `/`. With no match it takes no key. */
+export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextAreaElement | null>) {
+  const { connection } = useStores();
+  const { agent } = useProfile(editor);
+  const listId = useId();
+  const [trigger, setTrigger] = useState<Trigger | null>(null);
+  const [dismissedAt, setDismissedAt] = useState<number | null>(null);
+  const [found, setFound] = useState<{ start: number; paths: readonly string[] } | null>(null);
+  const [chosenIndex, setChosenIndex] = useState(0);
+
+  // Only typing opens it. Any other change of the text or the caret closes it.
+  useEffect(() => {
+    if (!trigger) return;
+    return editor.state.subscribe(({ content: { text, caret } }) => {
+      if (triggerAt(text, caret)?.query !== trigger.query) setTrigger(null);
+    });
+  }, [editor, trigger]);
+
+  useEffect(() => {
+    if (trigger?.kind !== 'file') return;
+    let isCurrent = true;
+    void connection
+      .once('findFiles', { draftId: editor.id, query: trigger.query })
+      .then((reply) => {
+        if (isCurrent) setFound({ start: trigger.start, paths: reply.ok ? reply.value : [] });
+      });
+    return () => void (isCurrent = false);
+  }, [connection, editor, trigger]);
+
+  const paths = found && found.start === trigger?.start ? found.paths : [];
+  const commands = agent?.offer?.commands ?? [];
+  const options =
+    trigger && trigger.start !== dismissedAt ? optionsFor(trigger, paths, commands) : [];
+  const isOpen = options.length > 0;
+  const index = Math.min(chosenIndex, options.length - 1);
+
+  function accept({ id }: Choice): void {
+    if (!trigger || !field.current) return;
+    field.current.setSelectionRange(trigger.start, field.current.selectionEnd);
+    // The only way to change a textarea that its undo history records.
+    document.execCommand('insertText', false, completionText(trigger.kind, id));
+  }
+
+  function handleKey(key: string): boolean {
+    const option = options[index];
+    if (!option) return false;
+    const step = { ArrowDown: 1, ArrowUp: -1 }[key];
+    // A command that is typed out in full needs no completing, so Enter sends it.
+    const isComplete = trigger?.kind === 'command' && option.id === trigger.query;
+
+    if (step) setChosenIndex((index + step + options.length) % options.length);
+    else if (key === 'Tab' || (key === 'Enter' && !isComplete)) accept(option);
+    else if (key === 'Escape') setDismissedAt(trigger?.start ?? null);
+    else return false;
+    return true;
+  }
+
+  function typed(): void {
+    const { text, caret } = editor.content;
+    const next = shellCommandOf(text.slice(0, 2)) === null ? triggerAt(text, caret) : null;
+    setTrigger(next);
+    setChosenIndex(0);
+    if (next) return;
+    setDismissedAt(null);
+    setFound(null);
+  }
+
+  const label = trigger?.kind === 'command' ? 'Commands' : 'Files';
+  return {
+    ...{ listId, label, options, index, accept, handleKey, typed },
+    close: () => setTrigger(null),
+    // A textarea may not have the role itself, so its wrapper does while there is a list.
+    comboboxProps: isOpen && {
+      role: 'combobox',
+      'aria-label': label,
+      'aria-expanded': true,
+      'aria-controls': listId,
+    },
+    fieldProps: {
+      'aria-autocomplete': 'list',
+      'aria-controls': isOpen ? listId : undefined,
+      'aria-activedescendant': isOpen ? `${listId}-${index}` : undefined,
+    } as const,
+  };
+}
+
+function optionsFor(
+  trigger: Trigger,
+  paths: readonly string[],
+  commands: readonly Choice[],
+): Choice[] {
+  if (trigger.kind === 'file') {
+    return paths.map((path) => {
+      const cut = path.search(/[^\\/]*$/);
+      return { id: path, name: path.slice(cut), description: path.slice(0, cut) };
+    });
+  }
+  const query = trigger.query.toLowerCase();
+  const rank = ({ id }: Choice): number => (id === query ? -1 : id.toLowerCase().indexOf(query));
+  return commands
+    .filter(({ id }) => id.toLowerCase().includes(query))
+    .sort((a, b) => rank(a) - rank(b))
+    .map((command) => ({ ...command, name: `/${command.name}` }));
+}

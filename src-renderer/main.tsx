@@ -1,0 +1,29 @@
+import { flushSync } from 'react-dom';
+import { createRoot } from 'react-dom/client';
+import type { Bridge } from '#contract/bridge';
+import { App } from './app';
+import { prepareImage } from './composer/prepare-image';
+import { createStores } from './stores';
+import { StoresContext } from './use-stores';
+
+declare global {
+  interface Window {
+    readonly holdfast: Bridge;
+  }
+}
+
+const stores = createStores(window.holdfast, prepareImage);
+const root = createRoot(document.getElementById('app') ?? document.body);
+
+void stores.start().then((problem) => {
+  const page = problem ? (
+    <p role="alert" className="p-8 text-danger">
+      Holdfast could not read its data. {problem}
+    </p>
+  ) : (
+    <StoresContext value={stores}>
+      <App />
+    </StoresContext>
+  );
+  flushSync(() => root.render(page));
+});

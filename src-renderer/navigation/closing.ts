@@ -1,0 +1,42 @@
+import { createStore } from 'zustand/vanilla';
+import type { Payload } from '#contract/requests';
+import type { Attachments } from '../composer/attachments';
+import type { Editors } from '../composer/editors';
+import type { Connection } from '../connection';
+import type { Navigation } from './navigation';
+
+/** The page's side of the quit barrier. While `flushId` is set, the page takes no input. */
+export class Closing {
+  readonly state = createStore<{ readonly flushId: string | null }>(() => ({ flushId: null }));
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly editors: Editors,
+    private readonly attachments: Attachments,
+    private readonly navigation: Navigation,
+  ) {}
+
+  async flush(flushId: string): Promise<void> {
+    this.state.setState({ flushId });
+    const report = (state: Payload<'reportFlush'>['state']): void => {
+      const texts = this.editors.all.map((editor) => editor.unsavedText).filter(Boolean);
+      void this.connection.once('reportFlush', { flushId, state, unsavedText: texts.join('\n\n') });
+    };
+
+    report('saving');
+    while (this.state.getState().flushId === flushId) {
+      const saved = await Promise.all(this.editors.all.map((editor) => editor.flush()));
+      if (saved.every(Boolean)) {
+        await Promise.all([this.attachments.settled(), this.navigation.restoreTargetWritten()]);
+        if (this.editors.all.every((editor) => editor.isSaved)) return report('saved');
+      } else {
+        report('failed');
+        await new Promise((resolve) => setTimeout(resolve, this.connection.patienceMs));
+      }
+    }
+  }
+
+  cancel(): void {
+    this.state.setState({ flushId: null });
+  }
+}

@@ -1,0 +1,69 @@
+import { useEffect, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import type { Usage } from '#contract/session';
+import type { DraftEditor } from '../composer/draft-editor';
+import { StatusIcon, statusLabels } from '../ui/status';
+import { useSession, useStores } from '../use-stores';
+
+export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
+  const { workspaceId, sessionId } = useStore(editor.state, ({ stored }) => stored);
+  const workspace = useStore(useStores().library.state, ({ workspaces }) =>
+    workspaces.get(workspaceId),
+  );
+  const session = useSession(sessionId);
+  const title = session?.title ?? 'Draft';
+  const status = session?.status ?? 'idle';
+
+  useEffect(() => {
+    document.title = `${title} — Holdfast`;
+  }, [title]);
+
+  return (
+    <header className="flex h-11 shrink-0 items-center gap-2 border-b px-4">
+      <span
+        className="max-w-48 shrink-0 truncate text-soft max-sm:hidden"
+        title={workspace?.path ?? undefined}
+      >
+        {workspace?.name}
+      </span>
+      <span aria-hidden className="text-edge max-sm:hidden">
+        /
+      </span>
+      <h1 className="min-w-0 flex-1 truncate font-medium">{title}</h1>
+      {session?.usage && <UsageMeter usage={session.usage} />}
+      <span
+        role="status"
+        aria-label="Session status"
+        className="flex shrink-0 items-center gap-1.5 pl-2 text-soft"
+      >
+        <StatusIcon status={status} />
+        {statusLabels[status]}
+      </span>
+    </header>
+  );
+}
+
+function UsageMeter({ usage: { used, size, cost } }: { usage: Usage }): ReactNode {
+  const percent = size > 0 ? Math.min(100, Math.round((used / size) * 100)) : 0;
+  const tokens = `${used.toLocaleString()} of ${size.toLocaleString()} tokens`;
+  return (
+    <span
+      className="flex shrink-0 items-center gap-2 text-xs text-soft tabular-nums"
+      title={`Context: ${tokens}`}
+    >
+      <span
+        role="meter"
+        aria-label="Context used"
+        aria-valuenow={percent}
+        aria-valuetext={tokens}
+        className="h-1 w-10 overflow-hidden rounded-full bg-chosen"
+      >
+        <span
+          className={`block h-full ${percent > 80 ? 'bg-warn' : 'bg-soft'}`}
+          style={{ width: `${percent}%` }}
+        />
+      </span>
+      {percent}%{cost && cost.amount > 0 && ` · ${cost.amount.toFixed(2)} ${cost.currency}`}
+    </span>
+  );
+}

@@ -1,0 +1,43 @@
+import { useEffect } from 'react';
+import { shortcuts, type CommandId } from '#contract/commands';
+import { belongsToIme, hasModifier } from '../ui/keys';
+import { useStores } from '../use-stores';
+
+/** The window's keys. */
+export function useShortcuts(): void {
+  const { commands, stopTurn, overlay } = useStores();
+
+  useEffect(() => {
+    // Hidden from every handler below, so that no field, menu or dialog has to know about IMEs.
+    const leaveToIme = (event: KeyboardEvent): void => {
+      if (belongsToIme(event)) event.stopImmediatePropagation();
+    };
+
+    const onKey = (event: KeyboardEvent): void => {
+      if (event.defaultPrevented) return;
+      if (event.key === 'Escape' && !event.repeat) {
+        if (overlay.getState()) overlay.setState(null);
+        else if (!document.querySelector('[role=dialog], [aria-haspopup][aria-expanded=true]'))
+          void stopTurn();
+      }
+      const command = hasModifier(event) && !event.altKey ? commandFor(event) : undefined;
+      if (!command) return;
+      event.preventDefault();
+      if (!event.repeat) commands[command]();
+    };
+
+    window.addEventListener('keydown', leaveToIme, true);
+    window.addEventListener('keydown', onKey);
+    return () => {
+      window.removeEventListener('keydown', leaveToIme, true);
+      window.removeEventListener('keydown', onKey);
+    };
+  }, [commands, stopTurn, overlay]);
+}
+
+function commandFor({ key, code, shiftKey }: KeyboardEvent): CommandId | undefined {
+  // On a layout without Latin letters, a shortcut goes by the key's place.
+  const letter = /^[ -~]$/.test(key) ? key.toUpperCase() : code.replace('Key', '');
+  const keys = (shiftKey ? 'Shift+' : '') + letter;
+  return (Object.keys(shortcuts) as CommandId[]).find((id) => shortcuts[id].keys === keys);
+}

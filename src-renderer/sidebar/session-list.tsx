@@ -1,0 +1,57 @@
+import { useMemo, type ReactNode } from 'react';
+import { Virtualizer } from 'virtua';
+import { useStore } from 'zustand';
+import type { DraftEditor } from '../composer/draft-editor';
+import { Button } from '../ui/button';
+import { useStores } from '../use-stores';
+import { DraftRow, SessionRow, WorkspaceRow } from './row-views';
+import { rowsOf, type Row } from './rows';
+
+const rowHeight = 30;
+
+export function SessionList({ editor }: { editor: DraftEditor }): ReactNode {
+  const { library } = useStores();
+  const state = useStore(library.state);
+  const { id, workspaceId, sessionId, role } = useStore(editor.state, ({ stored }) => stored);
+  const rows = useMemo(
+    () => rowsOf(state, { id, workspaceId, sessionId, role, preview: null }),
+    [state, id, workspaceId, sessionId, role],
+  );
+
+  function view(row: Row): ReactNode {
+    switch (row.kind) {
+      case 'workspace':
+        return <WorkspaceRow workspace={row.workspace} />;
+      case 'draft':
+        return <DraftRow draft={row.draft} isShown={row.draft.id === id} />;
+      case 'session':
+        return (
+          <SessionRow
+            session={row.session}
+            hasDraft={row.hasDraft}
+            isShown={row.session.id === sessionId}
+          />
+        );
+      case 'more':
+        return (
+          <Button
+            look="quiet"
+            className="w-full"
+            onClick={() => void library.loadMore(row.workspaceId)}
+          >
+            Show older
+          </Button>
+        );
+    }
+  }
+
+  return (
+    <Virtualizer data={rows} itemSize={rowHeight}>
+      {(row) => (
+        <div key={row.key} className="py-px">
+          {view(row)}
+        </div>
+      )}
+    </Virtualizer>
+  );
+}

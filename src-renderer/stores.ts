@@ -1,0 +1,131 @@
+import { createStore } from 'zustand/vanilla';
+import type { Bridge } from '#contract/bridge';
+import type { CommandId } from '#contract/commands';
+import type { AppEvent } from '#contract/events';
+import type { OpenedDraft } from '#contract/requests';
+import type { Setup } from '#contract/settings';
+import { newer } from '#contract/stamp';
+import { Attachments, type PrepareImage } from './composer/attachments';
+import { Editors } from './composer/editors';
+import { Connection } from './connection';
+import { Closing } from './navigation/closing';
+import { Navigation } from './navigation/navigation';
+import { Library } from './sidebar/library';
+import { Operations } from './transcript/operations';
+import { TranscriptStore } from './transcript/transcript-store';
+import { Toasts } from './ui/toasts';
+
+export type Overlay = 'palette' | 'settings' | null;
+
+/** Builds one window's stores on a bridge, and feeds them its events. It needs no DOM. */
+export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienceMs?: number) {
+  const connection = new Connection(bridge, patienceMs);
+  const toasts = new Toasts();
+  const library = new Library(connection);
+  const operations = new Operations(connection, toasts);
+  const transcript = new TranscriptStore(connection, operations);
+  const attachments = new Attachments(connection, prepareImage);
+  const setup = createStore<Setup | null>(() => null);
+  const overlay = createStore<Overlay>(() => null);
+
+  const receiveSession = ({ session }: OpenedDraft): void => {
+    if (session) library.receiveSessions([session]);
+  };
+  const editors = new Editors(connection, (begun) => {
+    receiveSession(begun);
+    operations.receive(begun.operation);
+  });
+  const navigation = new Navigation(connection, editors, receiveSession, (text) =>
+    toasts.show(text),
+  );
+  const closing = new Closing(connection, editors, attachments, navigation);
+
+  // The transcript follows the shown draft, which gains its session at the first send.
+  const shownSessionId = (): string | null =>
+    navigation.editor?.state.getState().stored.sessionId ?? null;
+  let stopFollowing: (() => void) | undefined;
+  navigation.state.subscribe(({ editor }) => {
+    stopFollowing?.();
+    stopFollowing = editor?.state.subscribe(() => transcript.show(shownSessionId()));
+    transcript.show(shownSessionId());
+  });
+
+  const commands: Record<CommandId, () => unknown> = {
+    'new-session': () => {
+      overlay.setState(null);
+      return navigation.newSession();
+    },
+    'new-window': () => {
+      const draftId = navigation.editor?.id;
+      return draftId && toasts.report(connection.once('openWindow', { draftId }));
+    },
+    'open-project': () =>
+      navigation.go(async () => {
+        const workspace = await toasts.report(connection.once('openProject', {}));
+        return workspace ? { workspaceId: workspace.id } : null;
+      }),
+    palette: () => overlay.setState((shown) => (shown === 'palette' ? null : 'palette')),
+    settings: () => overlay.setState('settings'),
+  };
+
+  /** Esc can overtake the send that it is meant for, so it lets that begin first. */
+  async function stopTurn(): Promise<void> {
+    const { editor } = navigation;
+    const runningTurn = (): { sessionId: string; turnId: string } | null => {
+      const sessionId = editor?.state.getState().stored.sessionId;
+      const turnId = sessionId && library.state.getState().sessions.get(sessionId)?.turnId;
+      return sessionId && turnId ? { sessionId, turnId } : null;
+    };
+    const turn = runningTurn() ?? (await editor?.sendsSettled.then(runningTurn));
+    if (turn) await toasts.report(connection.insist('stopTurn', turn));
+  }
+
+  function receive(event: AppEvent): unknown {
+    switch (event.type) {
+      case 'draft':
+        return editors.receive(event.draft);
+      case 'draft-summary':
+        return library.receiveDraft(event.summary);
+      case 'attachment':
+        return attachments.receive(event.attachment);
+      case 'operation':
+        return operations.receive(event.operation);
+      case 'workspace':
+        return library.receiveWorkspace(event.workspace);
+      case 'session':
+        return library.receiveSessions([event.session]);
+      case 'activity':
+        return transcript.receiveActivity(event.activity);
+      case 'transcript':
+        return transcript.receive(event);
+      case 'setup':
+        return setup.setState((known) => newer(known, event.setup), true);
+      case 'open':
+        return navigation.open(event.target);
+      case 'command':
+        return commands[event.command]();
+      case 'flush':
+        return closing.flush(event.flushId);
+      case 'flush-cancelled':
+        return closing.cancel();
+    }
+  }
+
+  /** Null once the first view is shown; otherwise why it cannot be. */
+  async function start(): Promise<string | null> {
+    bridge.subscribe((event) => void receive(event));
+    const reply = await connection.insist('start', {});
+    if (!reply.ok) return reply.message;
+    library.start(reply.value);
+    receive({ type: 'setup', setup: reply.value.setup });
+    if (!navigation.editor) navigation.show(reply.value.opened);
+    return null;
+  }
+
+  return {
+    ...{ connection, toasts, library, operations, transcript, attachments, setup, overlay },
+    ...{ editors, navigation, closing, commands, stopTurn, start },
+  };
+}
+
+export type Stores = ReturnType<typeof createStores>;

@@ -1,0 +1,47 @@
+import { ChevronRight, type LucideIcon } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+
+/** A row that scrolls out of view is unmounted, and should come back as the reader left it. */
+const choices = new Map<string, boolean>();
+
+interface DisclosureProps {
+  readonly id: string;
+  readonly icon: LucideIcon;
+  readonly summary: string;
+  readonly detail?: string;
+  readonly status?: ReactNode;
+  readonly startsOpen?: boolean;
+  readonly children: ReactNode;
+}
+
+/** One line that expands. */
+export function Disclosure({
+  id,
+  icon: Icon,
+  startsOpen = false,
+  ...props
+}: DisclosureProps): ReactNode {
+  const [isOpen, setOpen] = useState(choices.get(id) ?? startsOpen);
+  const toggle = (): void => {
+    choices.set(id, !isOpen);
+    setOpen(!isOpen);
+  };
+
+  return (
+    <div>
+      <button
+        type="button"
+        aria-expanded={isOpen}
+        className="group flex h-7 w-full items-center gap-2 rounded-md text-left text-soft hover:text-ink"
+        onClick={toggle}
+      >
+        <Icon className="size-3.5" />
+        <span className={props.detail ? 'shrink-0' : 'truncate'}>{props.summary}</span>
+        {props.detail && !isOpen && <span className="truncate italic">{props.detail}</span>}
+        <ChevronRight className={`size-3 ${isOpen ? 'rotate-90' : ''}`} />
+        <span className="ml-auto flex shrink-0 items-center gap-1.5 text-xs">{props.status}</span>
+      </button>
+      {isOpen && <div className="space-y-2 pt-0.5 pb-2 pl-5.5">{props.children}</div>}
+    </div>
+  );
+}

@@ -1,0 +1,76 @@
+import { Lane } from '../composer/lane';
+
+export interface Line {
+  /** With its line end. */
+  readonly text: string;
+  readonly tokens: readonly { readonly content: string; readonly color?: string }[];
+}
+
+export interface HighlightRequest {
+  readonly text: string;
+  readonly language: string;
+}
+
+const longestHighlighted = 100_000;
+const restMs = 150;
+const workerIdleMs = 30_000;
+
+const workerLane = new Lane(
+  () => null,
+  () => (idleTimer = setTimeout(releaseWorker, workerIdleMs)),
+);
+let worker: Worker | undefined;
+let idleTimer: ReturnType<typeof setTimeout> | undefined;
+
+/** Its grammars are large, and most of the time nothing is being highlighted. */
+function releaseWorker(): void {
+  worker?.terminate();
+  worker = undefined;
+}
+
+function tokenize(request: HighlightRequest): Promise<Line[]> {
+  return new Promise((resolve) => {
+    clearTimeout(idleTimer);
+    worker ??= new Worker(new URL('./highlighter.worker.ts', import.meta.url), { type: 'module' });
+    worker.onmessage = ({ data }: MessageEvent<Line[]>) => resolve(data);
+    worker.onerror = () => {
+      releaseWorker();
+      resolve([]);
+    };
+    worker.postMessage(request);
+  });
+}
+
+/** Colours one code block off the main thread. Only its newest text is ever worked on. */
+export class Highlighting {
+  #wanted: HighlightRequest | null = null;
+  #lines: readonly Line[] = [];
+  readonly #lane = new Lane(() => (this.#wanted ? this.#work() : null));
+
+  constructor(private readonly show: (lines: readonly Line[]) => void) {}
+
+  request(text: string, language: string): void {
+    this.#wanted = language && text.length <= longestHighlighted ? { text, language } : null;
+    this.#lane.wake();
+  }
+
+  cancel(): void {
+    this.#wanted = null;
+  }
+
+  async #work(): Promise<void> {
+    const lines = await workerLane.add(() => {
+      const request = this.#wanted;
+      this.#wanted = null;
+      return request ? tokenize(request) : Promise.resolve(null);
+    });
+    if (!lines) return;
+
+    // Lines that are as they were keep their identity, and are not drawn again.
+    const changedAt = lines.findIndex(({ text }, index) => text !== this.#lines[index]?.text);
+    const kept = changedAt < 0 ? lines.length : changedAt;
+    this.#lines = [...this.#lines.slice(0, kept), ...lines.slice(kept)];
+    this.show(this.#lines);
+    await new Promise((resolve) => setTimeout(resolve, restMs));
+  }
+}

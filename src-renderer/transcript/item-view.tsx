@@ -1,0 +1,126 @@
+import { Brain, Circle, CircleCheck, CircleDot, CirclePause, Inbox } from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import type { PlanStep, TranscriptItem, TurnOutcome } from '#contract/transcript';
+import { Callout } from '../ui/callout';
+import { CopyButton } from '../ui/copy-button';
+import { ErrorBoundary } from '../ui/error-boundary';
+import { Disclosure } from './disclosure';
+import { Markdown } from './markdown';
+import { TaskRow, ToolRow } from './tool-row';
+import { UserMessage } from './user-message';
+
+const imageTypes = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
+
+export const ItemView = memo(function ItemView({ item }: { item: TranscriptItem }): ReactNode {
+  return (
+    <ErrorBoundary what="This message">
+      <Body item={item} />
+    </ErrorBoundary>
+  );
+});
+
+function Body({ item }: { item: TranscriptItem }): ReactNode {
+  const { key, body } = item;
+  switch (body.type) {
+    case 'user':
+      return <UserMessage message={body} />;
+    case 'assistant':
+      return (
+        <article className="group relative py-2">
+          <Markdown text={body.text} />
+          <div className="floating absolute right-0 -bottom-1 z-10! opacity-0 shadow-card! group-hover:opacity-100 focus-within:opacity-100">
+            <CopyButton text={body.text} label="Copy reply" />
+          </div>
+        </article>
+      );
+    case 'thought':
+      return (
+        <Disclosure
+          id={key}
+          icon={Brain}
+          summary="Thought"
+          detail={body.text.slice(0, 200).replaceAll('*', '')}
+        >
+          <div className="text-soft">
+            <Markdown text={body.text} />
+          </div>
+        </Disclosure>
+      );
+    case 'image': {
+      if (!imageTypes.includes(body.mimeType))
+        return <p className="py-2 text-soft">An image ({body.mimeType})</p>;
+      const source = `data:${body.mimeType};base64,${body.data}`;
+      return <img alt="From the agent" src={source} className="my-2 max-h-96 rounded-lg border" />;
+    }
+    case 'tool':
+    case 'shell':
+      return <ToolRow id={key} tool={body} startsOpen={body.type === 'shell'} />;
+    case 'task':
+      return <TaskRow id={key} task={body} />;
+    case 'plan':
+      return <Plan steps={body.steps} />;
+    case 'notice':
+      return (
+        <div className="py-2">
+          <Callout tone={body.severity}>{body.text}</Callout>
+        </div>
+      );
+    case 'ending':
+      return <Ending outcome={body.outcome} text={body.text} />;
+    case 'quarantine':
+      return (
+        <Disclosure
+          id={key}
+          icon={Inbox}
+          summary="Output after the stop"
+          detail="Kept, but not part of the conversation"
+        >
+          <p className="verbatim text-soft">{body.text.trim()}</p>
+        </Disclosure>
+      );
+    case 'withdrawn':
+      return null;
+  }
+}
+
+const stepLooks = {
+  pending: { Icon: Circle, label: 'To do', colour: 'text-soft' },
+  in_progress: { Icon: CircleDot, label: 'In progress', colour: 'text-accent' },
+  completed: { Icon: CircleCheck, label: 'Done', colour: 'text-good' },
+};
+
+function Plan({ steps }: { steps: readonly PlanStep[] }): ReactNode {
+  return (
+    <div className="py-2">
+      <ol aria-label="Plan" className="space-y-1.5 rounded-lg border px-3 py-2.5 select-text">
+        {steps.map(({ content, status }, index) => {
+          const { Icon, label, colour } = stepLooks[status];
+          return (
+            <li key={index} className={`flex gap-2 ${status === 'completed' ? 'text-soft' : ''}`}>
+              <Icon role="img" aria-label={label} className={`mt-0.5 ${colour}`} />
+              {content}
+            </li>
+          );
+        })}
+      </ol>
+    </div>
+  );
+}
+
+function Ending({ outcome, text }: { outcome: TurnOutcome; text: string }): ReactNode {
+  if (outcome === 'stopped') {
+    return (
+      <p className="flex items-center gap-2 py-2 text-xs text-soft after:flex-1 after:border-t">
+        <CirclePause className="size-3.5" /> You stopped this turn
+      </p>
+    );
+  }
+  const isFailure = outcome === 'failed';
+  return (
+    <div className="py-2">
+      <Callout tone={isFailure ? 'error' : 'warning'}>
+        {isFailure ? text : `${text} Its output so far is kept, and nothing is run again.`}
+      </Callout>
+    </div>
+  );
+}

@@ -1,0 +1,67 @@
+import { createStore } from 'zustand/vanilla';
+import type { Operation, Phase } from '#contract/operation';
+import type { OperationAction } from '#contract/requests';
+import type { DraftEditor } from '../composer/draft-editor';
+import type { Connection } from '../connection';
+import type { Toasts } from '../ui/toasts';
+
+type OperationsState = Readonly<Record<string, Operation>>;
+
+export function inPhases(
+  all: OperationsState,
+  sessionId: string,
+  phases: readonly Phase[],
+): Operation[] {
+  return Object.values(all)
+    .filter((operation) => operation.sessionId === sessionId && phases.includes(operation.phase))
+    .sort((a, b) => a.position - b.position);
+}
+
+/** The messages that are on their way, and what the user can do about them. */
+export class Operations {
+  readonly state = createStore<OperationsState>(() => ({}));
+  #lastEditAsked: string | undefined;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly toasts: Toasts,
+  ) {}
+
+  receive(operation: Operation): void {
+    const known = this.state.getState()[operation.id];
+    if (known && known.revision >= operation.revision) return;
+    // Of a delivered message only the revision is still needed, to tell a stale event by.
+    const kept = operation.phase === 'accepted' ? { ...operation, message: null } : operation;
+    this.state.setState({ [operation.id]: kept });
+  }
+
+  /** Names the revision that the user saw, so that a double click acts once. */
+  async change({ id, revision }: Operation, action: OperationAction): Promise<Operation | null> {
+    this.#lastEditAsked = action.kind === 'edit' ? id : undefined;
+    const request = { operationId: id, revision, action };
+    const reply = await this.connection.insist('changeOperation', request);
+    if (reply.ok) this.receive(reply.value);
+    else if (reply.reason !== 'conflict') this.toasts.show(reply.message);
+    return reply.ok ? reply.value : null;
+  }
+
+  /** An edit that another window began must not take this one's focus. */
+  wasEditAskedHere({ id }: Operation): boolean {
+    return id === this.#lastEditAsked;
+  }
+
+  async remove(operation: Operation): Promise<void> {
+    const removed = await this.change(operation, { kind: 'remove' });
+    if (removed?.phase !== 'cancelled') return;
+    const run = (): void => void this.change(removed, { kind: 'undo' });
+    this.toasts.show('Message removed.', { label: 'Undo', run });
+  }
+
+  /** Puts a message back in the Composer, after what is there. It is let go only once that is saved. */
+  async takeBack(operation: Operation, editor: DraftEditor): Promise<void> {
+    if (!operation.message) return;
+    editor.append(operation.message);
+    if (!(await editor.flush())) return;
+    await this.change(operation, { kind: operation.phase === 'unknown' ? 'dismiss' : 'remove' });
+  }
+}

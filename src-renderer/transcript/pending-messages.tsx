@@ -1,0 +1,158 @@
+import { useState, type ReactNode } from 'react';
+import { previewOf } from '#contract/draft';
+import type { Operation, SignInMethod } from '#contract/operation';
+import type { DraftEditor } from '../composer/draft-editor';
+import { InstallButton } from '../settings/install-button';
+import { Button } from '../ui/button';
+import { Callout } from '../ui/callout';
+import { CopyButton } from '../ui/copy-button';
+import { Spinner } from '../ui/status';
+import { useSession, useStores } from '../use-stores';
+import { useOperations } from './use-operations';
+import { UserMessage } from './user-message';
+
+interface PendingProps {
+  readonly operation: Operation;
+  readonly editor: DraftEditor;
+}
+
+/** The foot of the transcript: messages whose delivery is not settled. */
+export function PendingMessages({
+  sessionId,
+  editor,
+}: {
+  sessionId: string;
+  editor: DraftEditor;
+}): ReactNode {
+  const { operations } = useStores();
+  const unsettled = useOperations(sessionId, 'unknown', 'failed');
+  const [starting] = useOperations(sessionId, 'starting');
+  const status = useSession(sessionId)?.status;
+
+  return (
+    <>
+      {unsettled.map((operation) => {
+        const View = operation.phase === 'failed' ? NotSent : PossiblyDelivered;
+        return (
+          <View
+            key={`${operation.id} ${operation.revision}`}
+            operation={operation}
+            editor={editor}
+          />
+        );
+      })}
+      {starting?.message && <UserMessage message={starting.message} />}
+      {(starting ?? status === 'running') && (
+        <div className="flex h-8 items-center gap-2 text-soft">
+          <Spinner /> {starting ? 'Getting ready…' : 'Working…'}
+          {starting && (
+            <Button look="quiet" onClick={() => void operations.remove(starting)}>
+              Remove
+            </Button>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+function NotSent({ operation, editor }: PendingProps): ReactNode {
+  const { operations } = useStores();
+  const { message, failure } = operation;
+  const remedy = failure?.remedy;
+  const retry = (signInMethod?: string): void =>
+    void operations.change(operation, {
+      kind: 'retry',
+      profile: editor.content.profile,
+      signInMethod,
+    });
+
+  const actions = (
+    <>
+      {remedy?.kind === 'install' && <InstallButton agentId={remedy.agentId} />}
+      <Button look="primary" onClick={() => retry()}>
+        Retry
+      </Button>
+      <EditButton operation={operation} editor={editor} />
+      <Button onClick={() => void operations.remove(operation)}>Remove</Button>
+    </>
+  );
+  return (
+    <div className="pb-2">
+      {message && <UserMessage message={message} />}
+      <Callout tone="error" role="alert" actions={message && actions}>
+        <p className="font-medium">This message was not sent.</p>
+        <p>{failure?.message}</p>
+        {remedy?.kind === 'sign-in' &&
+          remedy.methods.map((method) => (
+            <SignIn key={method.id} method={method} onChoose={() => retry(method.id)} />
+          ))}
+      </Callout>
+    </div>
+  );
+}
+
+function SignIn({ method, onChoose }: { method: SignInMethod; onChoose: () => void }): ReactNode {
+  const { name, description, command } = method;
+  if (command === null) {
+    return (
+      <p className="flex flex-wrap items-center gap-2 text-soft">
+        <Button className="text-ink" onClick={onChoose}>
+          {name}
+        </Button>
+        {description}
+      </p>
+    );
+  }
+  return (
+    <div>
+      {name}: run this in a terminal, then choose Retry.
+      <p className="mt-1 flex items-center rounded-md bg-page pl-2">
+        <code className="verbatim flex-1">{command}</code>
+        <CopyButton text={command} label="Copy command" />
+      </p>
+    </div>
+  );
+}
+
+function PossiblyDelivered({ operation, editor }: PendingProps): ReactNode {
+  const { operations } = useStores();
+  const { message } = operation;
+  const actions = (
+    <>
+      <Button onClick={() => void operations.change(operation, { kind: 'send-again' })}>
+        Send again
+      </Button>
+      <EditButton operation={operation} editor={editor} />
+      <Button onClick={() => void operations.change(operation, { kind: 'dismiss' })}>
+        Dismiss
+      </Button>
+    </>
+  );
+  return (
+    <div className="py-2" title={message ? previewOf(message) : undefined}>
+      <Callout tone="warning" actions={message && actions}>
+        <p className="font-medium">Your message was possibly delivered.</p>
+        <p>
+          The agent never confirmed it, and may or may not have acted on it. It is sent again only
+          if you say so.
+        </p>
+      </Callout>
+    </div>
+  );
+}
+
+function EditButton({ operation, editor }: PendingProps): ReactNode {
+  const { operations } = useStores();
+  const [isTaken, setTaken] = useState(false);
+  const takeBack = (): void => {
+    setTaken(true);
+    document.getElementById('message')?.focus();
+    void operations.takeBack(operation, editor);
+  };
+  return (
+    <Button disabled={isTaken} onClick={takeBack}>
+      Edit
+    </Button>
+  );
+}

@@ -1,0 +1,56 @@
+import { useEffect, useState, type ReactNode } from 'react';
+import type { Operation } from '#contract/operation';
+import { DraftAttachments } from '../composer/draft-attachments';
+import type { DraftEditor } from '../composer/draft-editor';
+import { DraftNotices } from '../composer/draft-notices';
+import { MessageField } from '../composer/message-field';
+import { Button } from '../ui/button';
+import { useStores } from '../use-stores';
+
+/** Edits a queued message in place, through a draft of its own. The message waits meanwhile. */
+export function QueueEditor({
+  operation,
+  draftId,
+}: {
+  operation: Operation;
+  draftId: string;
+}): ReactNode {
+  const { connection, editors, operations, toasts } = useStores();
+  const [editor, setEditor] = useState<DraftEditor | null>(null);
+
+  useEffect(() => {
+    void toasts
+      .report(connection.insist('openDraft', { target: { draftId } }))
+      .then((opened) => opened && setEditor(editors.receive(opened.draft)));
+  }, [connection, editors, toasts, draftId]);
+
+  if (!editor) return null;
+  const finish = (kind: 'save-edit' | 'cancel-edit') => async (): Promise<void> => {
+    if (!(await editor.flush())) return;
+    const hadFocus = document.activeElement?.closest('[aria-label="Queued messages"]');
+    if ((await operations.change(operation, { kind })) && hadFocus)
+      document.getElementById('message')?.focus();
+  };
+  const [save, cancel] = [finish('save-edit'), finish('cancel-edit')];
+
+  return (
+    <div className="bg-card">
+      <DraftNotices editor={editor} />
+      <DraftAttachments editor={editor} label="Queued files" />
+      <MessageField
+        label="Queued text"
+        editor={editor}
+        focusKey={operations.wasEditAskedHere(operation) ? 1 : null}
+        onSubmit={() => void save()}
+        onEscape={() => void cancel()}
+      />
+      <div className="flex items-center gap-2 px-3.5 pb-2">
+        <span className="flex-1 text-xs text-soft">It waits until you have finished.</span>
+        <Button onClick={() => void cancel()}>Cancel</Button>
+        <Button look="primary" onClick={() => void save()}>
+          Save
+        </Button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,114 @@
+import { ChevronDown, ChevronUp, FastForward, Paperclip, Pencil, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Operation } from '#contract/operation';
+import type { OperationAction } from '#contract/requests';
+import { Button, IconButton } from '../ui/button';
+import { useStores } from '../use-stores';
+import { QueueEditor } from './queue-editor';
+import { useOperations } from './use-operations';
+
+export function Queue({ sessionId }: { sessionId: string }): ReactNode {
+  const { operations } = useStores();
+  const queue = useOperations(sessionId, 'queued', 'held');
+  const held = queue.filter(({ phase, message }) => phase === 'held' && message);
+  if (queue.length === 0) return null;
+
+  const resume = (): void => {
+    for (const operation of held) void operations.change(operation, { kind: 'continue' });
+  };
+  return (
+    <ul
+      aria-label="Queued messages"
+      className="max-h-[36vh] divide-y overflow-y-auto rounded-lg border"
+    >
+      {queue.map((operation, index) => (
+        <li key={operation.id}>
+          {operation.editDraftId ? (
+            <QueueEditor operation={operation} draftId={operation.editDraftId} />
+          ) : (
+            <QueuedMessage
+              operation={operation}
+              isFirst={index === 0}
+              isLast={index === queue.length - 1}
+            >
+              {operation === held[0] && (
+                <Button
+                  look="primary"
+                  className="ml-1"
+                  title="Send the held messages, in order"
+                  onClick={resume}
+                >
+                  Continue
+                </Button>
+              )}
+            </QueuedMessage>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+interface QueuedMessageProps {
+  readonly operation: Operation;
+  readonly isFirst: boolean;
+  readonly isLast: boolean;
+  readonly children: ReactNode;
+}
+
+function QueuedMessage({ operation, isFirst, isLast, children }: QueuedMessageProps): ReactNode {
+  const { operations } = useStores();
+  const { message, phase } = operation;
+  const act = (kind: Exclude<OperationAction['kind'], 'retry'>) => () =>
+    void operations.change(operation, { kind });
+
+  if (!message) {
+    return (
+      <p className="px-3 py-2 text-soft">
+        A message from a newer version of Holdfast. It is kept, and not sent.
+      </p>
+    );
+  }
+  const { text, attachments } = message;
+  return (
+    <div className="flex h-9 items-center pr-1 pl-3">
+      <span className={`w-14 shrink-0 text-xs ${phase === 'held' ? 'text-warn' : 'text-soft'}`}>
+        {phase === 'held' ? 'Held' : 'Queued'}
+      </span>
+      <span className="min-w-0 flex-1 truncate" title={text.slice(0, 1000)}>
+        {text.slice(0, 300) || attachments[0]?.name}
+      </span>
+      {attachments.length > 0 && (
+        <span className="flex items-center gap-1 px-2 text-xs text-soft">
+          <Paperclip role="img" aria-label="Attached files" className="size-3" />{' '}
+          {attachments.length}
+        </span>
+      )}
+      {!(isFirst && isLast) && (
+        <>
+          <IconButton
+            icon={ChevronUp}
+            label="Move up"
+            disabled={isFirst}
+            onClick={act('move-up')}
+          />
+          <IconButton
+            icon={ChevronDown}
+            label="Move down"
+            disabled={isLast}
+            onClick={act('move-down')}
+          />
+        </>
+      )}
+      <IconButton icon={Pencil} label="Edit" onClick={act('edit')} />
+      <IconButton
+        icon={FastForward}
+        label="Send now"
+        title="Send now, stopping the running turn"
+        onClick={act('send-now')}
+      />
+      <IconButton icon={X} label="Remove" onClick={() => void operations.remove(operation)} />
+      {children}
+    </div>
+  );
+}

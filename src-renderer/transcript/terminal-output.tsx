@@ -1,0 +1,79 @@
+import Anser from 'anser';
+import { useLayoutEffect, useMemo, useRef, useState } from 'react';
+import type { CSSProperties, ReactNode } from 'react';
+import { Button } from '../ui/button';
+import { CopyButton } from '../ui/copy-button';
+
+/** Laying out a megabyte of text on every chunk would stall typing. */
+const foldedCharacters = 20_000;
+
+const hues = ['red', 'green', 'yellow', 'blue', 'magenta', 'cyan'];
+
+export function TerminalOutput({ text }: { text: string }): ReactNode {
+  const [isWhole, setWhole] = useState(false);
+  const isFolded = !isWhole && text.length > foldedCharacters;
+  const shown = isFolded ? text.slice(-foldedCharacters) : text;
+  const runs = useMemo(
+    () => Anser.ansiToJson(asTerminalShows(shown), { use_classes: true, remove_empty: true }),
+    [shown],
+  );
+
+  const box = useRef<HTMLPreElement>(null);
+  const isAtEnd = useRef(true);
+  useLayoutEffect(() => {
+    if (isAtEnd.current) box.current?.scrollTo({ top: box.current.scrollHeight });
+  }, [shown]);
+
+  return (
+    <div className="group/output relative rounded-lg bg-well">
+      {isFolded && (
+        <Button look="quiet" className="m-1 text-xs" onClick={() => setWhole(true)}>
+          Show earlier output
+        </Button>
+      )}
+      <pre
+        ref={box}
+        tabIndex={0}
+        className="verbatim max-h-80 overflow-y-auto rounded-lg px-3 py-2"
+        onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
+          isAtEnd.current = scrollHeight - scrollTop - clientHeight < 20;
+        }}
+      >
+        {runs.map((run, index) => (
+          <span key={index} style={styleOf(run)}>
+            {run.content}
+          </span>
+        ))}
+      </pre>
+      <CopyButton
+        text={text}
+        label="Copy output"
+        className="absolute top-0.5 right-2 bg-well opacity-0 group-hover/output:opacity-100 focus:opacity-100"
+      />
+    </div>
+  );
+}
+
+/** A carriage return starts its line over, and titles and hyperlinks are not shown. */
+function asTerminalShows(text: string): string {
+  const withoutCommands = text.replace(/\p{Cc}\][^\p{Cc}]*\p{Cc}\\?/gu, (match) =>
+    match.startsWith('\x1b') ? '' : match,
+  );
+  const lines = withoutCommands.split('\n').map((line) => line.split('\r').findLast(Boolean) ?? '');
+  return lines.join('\n').trimEnd();
+}
+
+/** Only the six hues, in the theme's shades, so that output stays readable in light and dark. */
+function styleOf({ fg, decorations }: Anser.AnserJsonEntry): CSSProperties {
+  const hue = hues.find((name) => fg?.endsWith(name));
+  return {
+    color: hue
+      ? `var(--hue-${hue})`
+      : decorations.includes('dim')
+        ? 'var(--color-soft)'
+        : undefined,
+    fontWeight: decorations.includes('bold') ? 600 : undefined,
+    fontStyle: decorations.includes('italic') ? 'italic' : undefined,
+    textDecoration: decorations.includes('underline') ? 'underline' : undefined,
+  };
+}

@@ -1,0 +1,124 @@
+import { ArrowLeftRight, Bot, Brain, Check, FileText, FoldVertical, Globe } from 'lucide-react';
+import { ListChecks, MessageSquare, Pencil, Search, Terminal, Trash2, Wrench } from 'lucide-react';
+import type { LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useStore } from 'zustand';
+import type { Task, ToolCall, ToolKind, ToolStatus } from '#contract/transcript';
+import { Spinner } from '../ui/status';
+import { useStores } from '../use-stores';
+import { DiffView } from './diff-view';
+import { Disclosure } from './disclosure';
+import { Markdown } from './markdown';
+import { TerminalOutput } from './terminal-output';
+
+const toolIcons: Record<ToolKind, LucideIcon> = {
+  read: FileText,
+  edit: Pencil,
+  delete: Trash2,
+  move: ArrowLeftRight,
+  search: Search,
+  execute: Terminal,
+  think: Brain,
+  fetch: Globe,
+  switch_mode: ArrowLeftRight,
+  other: Wrench,
+};
+
+const taskLooks: Record<Task['kind'], { icon: LucideIcon; label: string }> = {
+  compaction: { icon: FoldVertical, label: 'Context compacted' },
+  subagent: { icon: Bot, label: 'Subagent' },
+  plan: { icon: ListChecks, label: 'Plan' },
+  message: { icon: MessageSquare, label: 'Message between agents' },
+};
+
+export function ToolRow({
+  id,
+  tool,
+  startsOpen,
+}: {
+  id: string;
+  tool: ToolCall;
+  startsOpen: boolean;
+}): ReactNode {
+  const tail = useStore(useStores().transcript.state, ({ activity }) => activity?.tails[id]);
+  const output = tail ? `${tool.output}\n[…]\n${tail}` : tool.output;
+  const status = (
+    <>
+      {tool.decision && <span className="max-w-40 truncate">{tool.decision} ·</span>}
+      <Progress status={tool.status} exitCode={tool.exitCode} />
+    </>
+  );
+
+  return (
+    <Disclosure
+      id={id}
+      icon={toolIcons[tool.kind]}
+      summary={startsOpen ? 'Shell' : tool.title}
+      status={status}
+      startsOpen={startsOpen}
+    >
+      {!startsOpen && <ToolRequest tool={tool} />}
+      {output ? (
+        <TerminalOutput text={output} />
+      ) : (
+        tool.diffs.length === 0 && <p className="text-xs text-soft">No output</p>
+      )}
+    </Disclosure>
+  );
+}
+
+/** Exactly what a tool is to do: its diff, or else its command or arguments. */
+export function ToolRequest({
+  tool: { input, diffs, paths, kind },
+}: {
+  tool: ToolCall;
+}): ReactNode {
+  const words = diffs.length > 0 && kind !== 'execute' ? '' : input || paths.join('\n');
+  return (
+    <>
+      {words && (
+        <pre
+          tabIndex={0}
+          className="verbatim max-h-60 overflow-y-auto rounded-lg border bg-page px-3 py-2"
+        >
+          {words}
+        </pre>
+      )}
+      {diffs.map((diff, index) => (
+        <DiffView key={index} diff={diff} />
+      ))}
+    </>
+  );
+}
+
+export function TaskRow({ id, task }: { id: string; task: Task }): ReactNode {
+  const { icon, label } = taskLooks[task.kind];
+  const summary =
+    task.kind === 'compaction' && task.status !== 'completed' ? 'Compacting the context' : label;
+  return (
+    <Disclosure
+      id={id}
+      icon={icon}
+      summary={task.title ? `${summary}: ${task.title}` : summary}
+      startsOpen={task.kind === 'plan'}
+      status={<Progress status={task.status} exitCode={null} />}
+    >
+      <Markdown text={task.text || 'Nothing was reported.'} />
+    </Disclosure>
+  );
+}
+
+function Progress({
+  status,
+  exitCode,
+}: {
+  status: ToolStatus;
+  exitCode: number | null;
+}): ReactNode {
+  if (status === 'unknown') return <span className="text-warn">outcome unknown</span>;
+  if (exitCode !== null)
+    return <span className={exitCode ? 'text-danger' : ''}>exit code {exitCode}</span>;
+  if (status === 'failed') return <span className="text-danger">failed</span>;
+  if (status === 'completed') return <Check role="img" aria-label="done" className="size-3.5" />;
+  return <Spinner />;
+}

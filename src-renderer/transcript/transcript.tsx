@@ -1,0 +1,76 @@
+import { ArrowDown } from 'lucide-react';
+import { useMemo, useRef, type ReactNode } from 'react';
+import { Virtualizer, type VirtualizerHandle } from 'virtua';
+import { useStore } from 'zustand';
+import type { DraftEditor } from '../composer/draft-editor';
+import { IconButton } from '../ui/button';
+import { Callout } from '../ui/callout';
+import { useStores } from '../use-stores';
+import { Announcer } from './announcer';
+import { ItemView } from './item-view';
+import { PendingMessages } from './pending-messages';
+import { useScrolling } from './use-scrolling';
+
+interface TranscriptProps {
+  readonly sessionId: string;
+  readonly editor: DraftEditor;
+}
+
+export default function Transcript(props: TranscriptProps): ReactNode {
+  const load = useStore(useStores().transcript.state, (state) => state.load);
+  if (load === 'loading') return null;
+  if (load === 'ready') return <LoadedTranscript {...props} />;
+  return (
+    <div className="column py-6">
+      <Callout tone="error" role="alert">
+        The transcript could not be read. {load.problem}
+      </Callout>
+    </div>
+  );
+}
+
+function LoadedTranscript({ sessionId, editor }: TranscriptProps): ReactNode {
+  const all = useStore(useStores().transcript.state, (state) => state.items);
+  const items = useMemo(() => all.filter(({ body }) => body.type !== 'withdrawn'), [all]);
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
+  const { isAtEnd, hasShifted, toEnd } = useScrolling(sessionId, items, scroller, list);
+
+  return (
+    <>
+      {/* A live log would read out every token, so the announcer speaks for it. */}
+      <div
+        ref={scroller}
+        role="log"
+        aria-label="Transcript"
+        aria-live="off"
+        tabIndex={0}
+        className="h-full overflow-y-auto -outline-offset-2 [overflow-anchor:none] [scrollbar-gutter:stable_both-edges]"
+      >
+        <div className="column py-4">
+          <Virtualizer
+            ref={list}
+            scrollRef={scroller}
+            data={items}
+            shift={hasShifted}
+            startMargin={16}
+            bufferSize={500}
+          >
+            {(item) => <ItemView key={item.key} item={item} />}
+          </Virtualizer>
+          <PendingMessages sessionId={sessionId} editor={editor} />
+        </div>
+      </div>
+      {!isAtEnd && (
+        <IconButton
+          icon={ArrowDown}
+          label="Go to the end"
+          look="plain"
+          className="absolute bottom-3 left-1/2 -translate-x-1/2 rounded-full! shadow-card"
+          onClick={toEnd}
+        />
+      )}
+      <Announcer sessionId={sessionId} />
+    </>
+  );
+}

@@ -1,0 +1,39 @@
+import { useState, type ReactNode } from 'react';
+import { shellCommandOf, type Message } from '#contract/draft';
+import { AttachmentList } from '../composer/attachment-list';
+import { Button } from '../ui/button';
+import { CopyButton } from '../ui/copy-button';
+
+const foldedCharacters = 3000;
+
+/** Exactly what was typed: it is not read as Markdown. */
+export function UserMessage({
+  message,
+  children,
+}: {
+  message: Message;
+  children?: ReactNode;
+}): ReactNode {
+  const { text, attachments } = message;
+  const [isWhole, setWhole] = useState(false);
+  const isFolded = !isWhole && text.length > foldedCharacters;
+  const font = shellCommandOf(text) === null ? 'text-base' : 'font-mono';
+
+  return (
+    <article className="group flex items-end justify-end gap-1 py-3">
+      <div className="flex opacity-0 group-hover:opacity-100 focus-within:opacity-100">
+        {children}
+        <CopyButton text={text} label="Copy message" />
+      </div>
+      <div className="max-w-[85%] min-w-0 space-y-2 rounded-xl bg-well px-3.5 py-2">
+        {attachments.length > 0 && <AttachmentList label="Sent files" refs={attachments} />}
+        {text && (
+          <p className={`wrap-anywhere whitespace-pre-wrap select-text ${font}`}>
+            {isFolded ? `${text.slice(0, foldedCharacters)}…` : text}
+          </p>
+        )}
+        {isFolded && <Button onClick={() => setWhole(true)}>Show all</Button>}
+      </div>
+    </article>
+  );
+}

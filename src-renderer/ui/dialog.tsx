@@ -1,0 +1,65 @@
+import { X } from 'lucide-react';
+import { Dialog as Radix } from 'radix-ui';
+import { useState, type ReactNode } from 'react';
+import { IconButton } from './button';
+
+interface DialogProps {
+  readonly title: string;
+  /** The content brings its own heading and edges. */
+  readonly isBare?: boolean;
+  readonly width?: string;
+  readonly onClose: () => void;
+  readonly children: ReactNode;
+}
+
+export function Dialog({
+  title,
+  isBare,
+  width = 'w-110',
+  onClose,
+  children,
+}: DialogProps): ReactNode {
+  const [opener] = useState(document.activeElement);
+
+  // What the dialog led to may have taken the focus, and keeps it.
+  const restoreFocus = (event: Event): void => {
+    event.preventDefault();
+    if (document.activeElement !== document.body) return;
+    const target = opener?.isConnected ? opener : document.getElementById('message');
+    if (target instanceof HTMLElement) target.focus();
+  };
+
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-20 bg-scrim" />
+        <Radix.Content
+          aria-describedby={undefined}
+          onCloseAutoFocus={restoreFocus}
+          className={`floating fixed top-[8vh] left-1/2 flex max-h-[84vh] max-w-[94vw] -translate-x-1/2 flex-col ${width}`}
+        >
+          <Radix.Title
+            className={
+              isBare ? 'sr-only' : 'truncate px-5 pt-4 pr-12 pb-3 text-lg font-semibold shrink-0'
+            }
+          >
+            {title}
+          </Radix.Title>
+          {isBare ? (
+            children
+          ) : (
+            <div className="min-h-0 space-y-4 overflow-y-auto px-5 pt-px pb-5">{children}</div>
+          )}
+          {!isBare && (
+            <IconButton
+              icon={X}
+              label="Close"
+              className="absolute top-3.5 right-3"
+              onClick={onClose}
+            />
+          )}
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}

@@ -1,0 +1,75 @@
+import { Check } from 'lucide-react';
+import { DropdownMenu as Menu } from 'radix-ui';
+import type { ReactNode } from 'react';
+import { createPortal } from 'react-dom';
+import type { MenuEntry, MenuRequest } from './menu';
+
+interface MenuPopupProps {
+  readonly request: MenuRequest;
+  readonly entries: readonly MenuEntry[];
+  readonly onClose: () => void;
+}
+
+export default function MenuPopup({ request, entries, onClose }: MenuPopupProps): ReactNode {
+  const { at, opener, label } = request;
+  const restoreFocus = (event: Event): void => {
+    event.preventDefault();
+    if (document.activeElement === document.body) opener.focus();
+  };
+
+  return createPortal(
+    <div role="region" aria-label={`${label} menu`}>
+      <Menu.Root open modal={false} onOpenChange={onClose}>
+        <Menu.Trigger asChild>
+          <span
+            aria-hidden
+            className="pointer-events-none fixed"
+            style={{ left: at.x, top: at.y, width: at.width, height: at.height }}
+          />
+        </Menu.Trigger>
+        <Menu.Content
+          loop
+          align="start"
+          sideOffset={4}
+          collisionPadding={8}
+          aria-label={label}
+          aria-labelledby={undefined}
+          onCloseAutoFocus={restoreFocus}
+          className="floating max-h-[min(28rem,var(--radix-popper-available-height))] max-w-84 min-w-44 overflow-y-auto p-1"
+        >
+          {entries.map((entry, index) => (
+            <Entry key={index} entry={entry} />
+          ))}
+        </Menu.Content>
+      </Menu.Root>
+    </div>,
+    document.body,
+  );
+}
+
+function Entry({ entry }: { entry: MenuEntry }): ReactNode {
+  if (entry === 'separator') return <Menu.Separator className="my-1 border-t" />;
+  if ('note' in entry)
+    return <Menu.Label className="px-2 py-1 text-xs text-soft">{entry.note}</Menu.Label>;
+
+  const { label, hint, isChosen, isOn, run } = entry;
+  const isChecked = isOn ?? isChosen;
+  const role = isOn === undefined ? 'menuitemradio' : 'menuitemcheckbox';
+  return (
+    <Menu.Item
+      className="menu-row"
+      textValue={label}
+      {...(isChecked !== undefined && { role, 'aria-checked': isChecked })}
+      onSelect={(event) => {
+        if (isOn !== undefined) event.preventDefault();
+        run();
+      }}
+    >
+      <span className="min-w-0 flex-1">
+        <span className="block truncate">{label}</span>
+        {hint && <span className="line-clamp-2 text-xs text-soft">{hint}</span>}
+      </span>
+      {isChecked !== undefined && <Check className={isChecked ? 'text-accent' : 'invisible'} />}
+    </Menu.Item>
+  );
+}

@@ -1,0 +1,53 @@
+import { lazy, Suspense, useState, type ReactNode } from 'react';
+
+export type MenuEntry =
+  | { readonly note: string }
+  | 'separator'
+  | {
+      readonly label: string;
+      readonly hint?: string | null;
+      /** Set for one of several choices. */
+      readonly isChosen?: boolean;
+      /** Set for a switch. The menu stays open when it is flipped. */
+      readonly isOn?: boolean;
+      readonly run: () => void;
+    };
+
+export interface MenuRequest {
+  readonly label: string;
+  readonly at: DOMRect;
+  readonly opener: HTMLElement;
+}
+
+const MenuPopup = lazy(() => import('./menu-popup'));
+
+type Opening = Pick<
+  React.MouseEvent<HTMLElement>,
+  'type' | 'currentTarget' | 'clientX' | 'clientY' | 'preventDefault'
+>;
+
+/** A menu for a button or a right click. Its code, and its entries, are made only when it opens. */
+export function useMenu(label: string, entries: () => readonly MenuEntry[]) {
+  const [request, setRequest] = useState<MenuRequest | null>(null);
+  const open = (event: Opening): void => {
+    event.preventDefault();
+    const opener = event.currentTarget;
+    const isAtPointer = event.type === 'contextmenu';
+    const at = isAtPointer
+      ? new DOMRect(event.clientX, event.clientY)
+      : opener.getBoundingClientRect();
+    setRequest({ label, at, opener });
+  };
+
+  const popup: ReactNode = request && (
+    <Suspense>
+      <MenuPopup request={request} entries={entries()} onClose={() => setRequest(null)} />
+    </Suspense>
+  );
+  const trigger = {
+    'aria-haspopup': 'menu',
+    'aria-expanded': request !== null,
+    onClick: open,
+  } as const;
+  return { popup, trigger, open };
+}

@@ -1,0 +1,49 @@
+import { X } from 'lucide-react';
+import { useEffect, useState, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { useStores } from '../use-stores';
+import { Button, IconButton } from './button';
+import type { Toast } from './toasts';
+
+const shownMs = 10_000;
+
+export function ToastList(): ReactNode {
+  const { toasts } = useStore(useStores().toasts.state);
+  return (
+    <section
+      aria-label="Notices"
+      aria-live="polite"
+      className="pointer-events-auto fixed top-14 right-4 z-40 max-w-96 space-y-2"
+    >
+      {toasts.map((toast) => (
+        <ToastRow key={toast.id} toast={toast} />
+      ))}
+    </section>
+  );
+}
+
+function ToastRow({ toast: { id, text, action } }: { toast: Toast }): ReactNode {
+  const { toasts } = useStores();
+  const [isHeld, setHeld] = useState(false);
+  useEffect(() => {
+    const timer = isHeld ? undefined : setTimeout(() => toasts.dismiss(id), shownMs);
+    return () => clearTimeout(timer);
+  }, [toasts, id, isHeld]);
+
+  const act = (): void => {
+    action?.run();
+    toasts.dismiss(id);
+  };
+  return (
+    <div
+      className="floating flex items-center gap-2 py-1.5 pr-1.5 pl-3"
+      onPointerEnter={() => setHeld(true)}
+      onPointerLeave={() => setHeld(false)}
+      onFocus={() => setHeld(true)}
+    >
+      <span className="flex-1 wrap-anywhere whitespace-pre-wrap select-text">{text}</span>
+      {action && <Button onClick={act}>{action.label}</Button>}
+      <IconButton icon={X} label="Close notice" onClick={() => toasts.dismiss(id)} />
+    </div>
+  );
+}

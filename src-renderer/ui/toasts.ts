@@ -1,0 +1,33 @@
+import { createStore } from 'zustand/vanilla';
+import type { Reply } from '#contract/reply';
+
+export interface Toast {
+  readonly id: number;
+  readonly text: string;
+  readonly action?: { readonly label: string; readonly run: () => void };
+}
+
+const shownAtOnce = 3;
+
+/** Short notices about something that the user has just done. */
+export class Toasts {
+  readonly state = createStore<{ readonly toasts: readonly Toast[] }>(() => ({ toasts: [] }));
+  #lastId = 0;
+
+  show(text: string, action?: Toast['action']): void {
+    const toast = { id: ++this.#lastId, text, action };
+    this.state.setState(({ toasts }) => ({ toasts: [...toasts, toast].slice(-shownAtOnce) }));
+  }
+
+  /** The reply's value, or else undefined, with the refusal shown. */
+  async report<Value>(request: Promise<Reply<Value>>): Promise<Value | undefined> {
+    const reply = await request;
+    if (reply.ok) return reply.value;
+    if (reply.reason !== 'not_running') this.show(reply.message);
+    return undefined;
+  }
+
+  dismiss(id: number): void {
+    this.state.setState(({ toasts }) => ({ toasts: toasts.filter((toast) => toast.id !== id) }));
+  }
+}

@@ -1,0 +1,28 @@
+import { createContext, use } from 'react';
+import { useStore } from 'zustand';
+import type { Session } from '#contract/session';
+import type { Setup } from '#contract/settings';
+import type { Stores } from './stores';
+
+export const StoresContext = createContext<Stores | null>(null);
+
+export function useStores(): Stores {
+  const stores = use(StoresContext);
+  if (!stores) throw new Error('This component is outside the app.');
+  return stores;
+}
+
+export function useSetup(): Setup {
+  const setup = useStore(useStores().setup);
+  if (!setup) throw new Error('The app has not started.');
+  return setup;
+}
+
+export function useSession(sessionId: string | null): Session | undefined {
+  return useStore(useStores().library.state, ({ sessions }) => sessions.get(sessionId ?? ''));
+}
+
+/** True while the window is closing, and takes no more input. */
+export function useIsClosing(): boolean {
+  return useStore(useStores().closing.state, ({ flushId }) => flushId !== null);
+}
