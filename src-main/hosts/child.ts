@@ -22,5 +22,5 @@ export async function adoptChild(process: ChildProcessWithoutNullStreams): Promi
     throw error;
   }
   const { pid, stdin, stdout, stderr } = process;
-  return { pid, stdin, stdout, stderr, exited };
+  return { pid, stdin, stdout, stderr, exited, abandon: () => void process.kill() };
 }

@@ -37,6 +37,16 @@ export interface Child {
   readonly stderr: Readable;
   /** Settles when the process has ended and its output is read, even if a child holds the pipes. */
   readonly exited: Promise<Exit>;
+  /** Gives up on a short-lived child that starts no others. Anything else is the reaper's to end. */
+  readonly abandon: () => void;
+}
+
+export interface TextQuery {
+  /** A regular expression. */
+  readonly pattern: string;
+  readonly glob?: string;
+  /** The file or folder to search. */
+  readonly path: string;
 }
 
 export class MissingCommandError extends Error {
@@ -67,6 +77,12 @@ export interface Host {
   contains(folder: string, path: string): Promise<boolean>;
   /** The files under a folder that version control does not ignore, relative to it. */
   listFiles(folder: string): Promise<string[]>;
+  /** Matching lines as `file:line:text`, up to a bounded amount. */
+  search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]>;
+  /** Null if there is no such file. Refuses what is not a regular file, or is larger than this. */
+  readFile(path: string, maxBytes: number): Promise<Buffer | null>;
+  /** Makes the missing folders. An existing file keeps its mode, and a symlink is followed. */
+  writeFile(path: string, bytes: Uint8Array): Promise<void>;
   /** Copies a file of this machine to where an agent can read it, and returns that path. */
   stage(localFile: string, key: string, name: string): Promise<string>;
 }

@@ -1,12 +1,12 @@
-import { execFile } from 'node:child_process';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import { errorCode } from '../database/storage-failure';
 import { adoptChild } from './child';
 import { MissingCommandError, type Child, type Command, type Host, type ProcessInfo } from './host';
+import type { TextQuery } from './host';
 import type { Environment } from './login-environment';
 import { processTable } from './process-table';
+import { listArguments, readListing, readMatches, searchArguments, spawnRipgrep } from './ripgrep';
 
 export class LocalHost implements Host {
   readonly id = 'local';
@@ -87,13 +87,24 @@ export class LocalHost implements Host {
   }
 
   async listFiles(folder: string): Promise<string[]> {
-    const args = ['--files', '--null', '--hidden', '--no-require-git', '--glob', '!.git'];
-    const options = { cwd: folder, maxBuffer: 256 * 1024 * 1024, timeout: 10_000 };
-    const { stdout } = await promisify(execFile)(await ripgrep(), args, options).catch(
-      // ripgrep also fails for no files and for one unreadable folder. What it listed is good.
-      (error: { stdout?: string }) => ({ stdout: error.stdout ?? '' }),
-    );
-    return stdout.split('\0').slice(0, -1);
+    return readListing(await spawnRipgrep(listArguments, folder));
+  }
+
+  async search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]> {
+    return readMatches(await spawnRipgrep(searchArguments(query), cwd), signal);
+  }
+
+  async readFile(file: string, maxBytes: number): Promise<Buffer | null> {
+    if ((await this.kindOf(file)) === null) return null;
+    const stat = await fs.stat(file);
+    if (!stat.isFile()) throw new Error(`${file} is not a regular file.`);
+    if (stat.size > maxBytes) throw new Error(`${file} is larger than ${maxBytes} bytes.`);
+    return fs.readFile(file);
+  }
+
+  async writeFile(file: string, bytes: Uint8Array): Promise<void> {
+    await fs.mkdir(path.dirname(file), { recursive: true });
+    await fs.writeFile(file, bytes);
   }
 
   async stage(localFile: string, key: string, name: string): Promise<string> {
@@ -103,11 +114,6 @@ export class LocalHost implements Host {
     await fs.copyFile(localFile, staged, fs.constants.COPYFILE_FICLONE);
     return staged;
   }
-}
-
-async function ripgrep(): Promise<string> {
-  const { rgPath } = await import('@vscode/ripgrep');
-  return rgPath.replace(/\bapp\.asar\b/, 'app.asar.unpacked');
 }
 
 function isAbsent(error: unknown): boolean {

@@ -10,7 +10,7 @@ interface Props {
 
 /** Keeps a part that fails to render from taking the Composer down with it. */
 export class ErrorBoundary extends Component<Props, { problem: string | null }> {
-  override state = { problem: null };
+  override state: { problem: string | null } = { problem: null };
 
   static getDerivedStateFromError(error: unknown): { problem: string } {
     return { problem: messageOf(error) };
