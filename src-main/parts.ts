@@ -43,7 +43,7 @@ export function buildParts(options: PartsOptions) {
 
   const settings = new SettingsFile(dataFolder, () => {
     agents.announce();
-    agents.find().catch((error: unknown) => log('Could not look for agents', error));
+    agents.findSoon();
   });
   const workspaces = new WorkspaceStore(database, publish, host, inData('conversations'));
   const blobs = new BlobStore(inData('attachments'));

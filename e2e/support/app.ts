@@ -172,6 +172,19 @@ export class Launcher {
     return result;
   }
 
+  /** Takes the database's write lock from another process, until the result is called. */
+  async lockDatabase() {
+    const script = `const database = new (require('better-sqlite3'))(process.argv[1]);
+      database.exec('BEGIN IMMEDIATE');
+      console.log('locked');
+      process.stdin.resume().on('end', () => database.close());`;
+    const env = { ...this.scratch.environment, ELECTRON_RUN_AS_NODE: '1' };
+    const file = path.join(this.scratch.data, 'holdfast.sqlite');
+    const child = spawn(electronPath, ['-e', script, file], { cwd: projectRoot, env });
+    await once(child.stdout, 'data');
+    return () => child.stdin.end();
+  }
+
   async killAll() {
     await Promise.all(this.#apps.map((app) => app.kill()));
   }

@@ -57,7 +57,7 @@ export class ProcessLedger {
     const survivors = await reap(host, async () => {
       table = await host.processes();
       // If a leftover started this launch, Holdfast's own children carry the old marker.
-      const self = table.filter(({ pid }) => pid === host.ownPid);
+      const self = table.filter((process) => process.pid === host.ownPid && isProven(process));
       const own = new Set(familyOf(self, table, new Set(table.map(({ leader }) => leader))));
       const found = ownedProcesses(table, host.ownPid, isProven).filter((p) => !own.has(p));
       for (const process of found) if (process.birth) seen.add(identityKey(process));

@@ -27,9 +27,12 @@ export function unicodeEncodingOf(bytes: Uint8Array): Omit<DecodedText, 'text'> 
   return { encoding: 'utf-8', hasByteOrderMark: false };
 }
 
-/** Reads Unicode text, replacing what is malformed. */
-export function decodeUnicode(bytes: Uint8Array): string {
-  return new TextDecoder(unicodeEncodingOf(bytes).encoding).decode(bytes);
+/** Reads a file that has to be text. What is not Unicode is taken for the Western code page. */
+export function decodeLeniently(bytes: Uint8Array): string {
+  return (
+    tryDecoding(bytes, unicodeEncodingOf(bytes).encoding) ??
+    new TextDecoder('windows-1252').decode(bytes)
+  );
 }
 
 /** Reads a text file in whatever encoding it was saved. Null if the bytes are not text. */

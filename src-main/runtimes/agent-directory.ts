@@ -61,6 +61,10 @@ export class AgentDirectory {
     this.announce();
   }
 
+  findSoon(): void {
+    this.find().catch((error: unknown) => this.log('Could not look for agents', error));
+  }
+
   /** The agent for a profile that may have been captured before any agent was found. */
   async choose(agentId: string | null): Promise<string> {
     if (agentId === null && this.defaults().agent === null) await this.find();

@@ -23,7 +23,7 @@ export class LiveRuntime {
   ) {
     this.port = {
       emit: (update) => this.#recipientOf(update)?.emit(update),
-      report: (fact) => void (this.signal.aborted || report(fact)),
+      report,
       ask: (...request) => this.#asker?.ask(...request) ?? Promise.resolve(null),
     };
   }

@@ -75,6 +75,8 @@ export class SessionController {
     } catch (error) {
       this.parts.log('A turn did not wind down cleanly', error);
     }
+    // A command may have installed an agent.
+    if (slot === this.#shell) this.parts.agents.findSoon();
     await this.#watchBackground();
     this.#running = undefined;
     this.lastActive = performance.now();

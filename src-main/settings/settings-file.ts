@@ -4,7 +4,7 @@ import { applyEdits, modify } from 'jsonc-parser';
 import { messageOf, Refused } from '#contract/reply';
 import { writeDurably } from '../database/durable-file';
 import { errorCode } from '../database/storage-failure';
-import { decodeUnicode } from '../hosts/text-encoding';
+import { decodeLeniently } from '../hosts/text-encoding';
 import { parseSettings } from './parse-settings';
 import { settingsSchema, type Settings } from './settings-schema';
 
@@ -66,7 +66,7 @@ export class SettingsFile {
 
   #read(): string {
     try {
-      return decodeUnicode(fs.readFileSync(this.path));
+      return decodeLeniently(fs.readFileSync(this.path));
     } catch (error) {
       if (errorCode(error) === 'ENOENT') return '';
       throw error;

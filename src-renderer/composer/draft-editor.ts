@@ -134,12 +134,10 @@ export class DraftEditor {
 
   /** Returns the answer "yes" to a question about the draft as it is now, and no later one. */
   askToDiscard(): () => Promise<boolean> {
-    const { text, attachments } = this.content;
     const askedVersion = this.#editVersion;
     return () =>
       this.#afterSaving(async () => {
-        const isAsAsked = this.content.text === text && this.content.attachments === attachments;
-        if (this.#editVersion !== askedVersion || !isAsAsked) {
+        if (this.#editVersion !== askedVersion) {
           return { ok: false, reason: 'conflict', message: changedSinceAsked };
         }
         return this.connection.insist('discardDraft', this.#write(this.#base));

@@ -27,17 +27,15 @@ export function rowsOf(library: LibraryState, shownDraft: DraftSummary | null): 
         .filter((draft) => draft.workspaceId === workspaceId && draft.sessionId === null)
         .sort((a, b) => a.role.localeCompare(b.role))
         .map((draft) => ({ kind: 'draft', key: draft.id, draft }) as const),
-      ...(sessions.get(workspaceId) ?? [])
-        .sort(newestFirst)
-        .map(
-          (session) =>
-            ({
-              kind: 'session',
-              key: session.id,
-              session,
-              hasDraft: withDraft.has(session.id),
-            }) as const,
-        ),
+      ...(sessions.get(workspaceId) ?? []).sort(newestFirst).map(
+        (session) =>
+          ({
+            kind: 'session',
+            key: session.id,
+            session,
+            hasDraft: withDraft.has(session.id),
+          }) as const,
+      ),
       ...(library.next[workspaceId]
         ? [{ kind: 'more', key: `more ${workspaceId}`, workspaceId } as const]
         : []),

@@ -1,0 +1,157 @@
+import { chmodSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { launch, Main, scratchForTest, until } from '../../e2e/support/in-process';
+import { isAlive } from '../../e2e/support/scratch';
+import { ScriptedAgent } from '../../e2e/support/scripted-agent';
+import { loginEnvironment } from '../hosts/login-environment';
+
+test.each([false, true])(
+  'a change of model and mode reaches the running agent (older options: %s)',
+  async (olderOptions) => {
+    const { main, window, agent } = await launch();
+    agent.plan({ olderOptions });
+    await window.turn('one');
+    window.choose({ model: 'large', mode: 'plan', effort: 'high' });
+    await window.turn('two');
+
+    expect(agent.prompts[1].options).toEqual({
+      model: 'large',
+      mode: 'plan',
+      thought_level: olderOptions ? 'low' : 'high',
+    });
+    expect(agent.seen('start')).toHaveLength(1);
+    const { agents } = (await main.restart()).parts.agents.setup();
+    expect(agents[0].offer).toMatchObject({
+      model: { initial: 'small', choices: [{ id: 'small' }, { id: 'large' }] },
+      commands: { length: 2 },
+    });
+  },
+);
+
+test('a mode that the agent left by itself is set again', async () => {
+  const { window, agent } = await launch();
+  agent.plan({ olderOptions: true });
+  agent.on('one', { update: { sessionUpdate: 'current_mode_update', currentModeId: 'build' } });
+  window.choose({ mode: 'plan' });
+  await window.turn('one');
+  await window.turn('two');
+  expect(agent.seen('session/set_mode')).toHaveLength(2);
+});
+
+test('a Retry runs with the profile now shown', async () => {
+  const { window, agent } = await launch();
+  window.choose({ model: 'retired' });
+  await window.turn('hello');
+  const [failed] = window.operations('failed');
+  expect(failed.failure.message).toContain('does not offer the model “retired”');
+
+  window.choose({ model: 'large' });
+  await window.act(failed, 'retry', { profile: window.editor.content.profile });
+  await window.quiet();
+  expect(agent.prompts).toMatchObject([{ text: 'hello', options: { model: 'large' } }]);
+});
+
+test('other MCP servers need another process, which resumes the same session', async () => {
+  const { window, agent, scratch } = await launch();
+  scratch.settings({ mcpServers: { docs: { command: 'docs-mcp', env: { A: '1' } } } });
+  window.choose({ mcpServers: [] });
+  await window.turn('one');
+  window.choose({ mcpServers: ['docs'] });
+  await window.turn('two');
+
+  expect(agent.seen('session/resume')[0].params).toMatchObject({
+    sessionId: agent.prompts[0].sessionId,
+    mcpServers: [{ name: 'docs', command: 'docs-mcp', env: [{ name: 'A', value: '1' }] }],
+  });
+  expect(agent.prompts.map(({ pid }) => isAlive(pid))).toEqual([false, true]);
+});
+
+test('a replacement that fails changes nothing, and one that works is given the transcript', async () => {
+  const { window, agent, scratch } = await launch();
+  const other = new ScriptedAgent(scratch.folder('other'));
+  other.plan({ start: [{ exit: 1 }] });
+  scratch.settings({ agents: { other: { ...other.definition, name: 'Other' } } });
+  await window.turn('one');
+  window.choose({ agent: 'other' });
+  await window.turn('fails');
+  window.choose({ agent: 'scripted' });
+  await window.turn('two');
+  expect(agent.prompts[1]).toMatchObject({ pid: agent.prompts[0].pid, prompt: { length: 1 } });
+  expect(window.texts('notice')).toEqual([]);
+
+  other.plan({ start: [] });
+  window.choose({ agent: 'other' });
+  await window.turn('three');
+  expect(other.prompts[0].prompt[0].text).toMatch(/User: one[^]*Assistant: echo: two/);
+  expect(window.texts('notice')).toEqual([expect.stringContaining('from Scripted to Other')]);
+});
+
+test('a shell command’s output goes with the next message, once, but not with a command', async () => {
+  const { window, agent } = await launch();
+  for (const text of ['one', '!echo $((40 + 2))', '/review', 'two', 'three'])
+    await window.turn(text);
+  expect(agent.prompts.map(({ prompt }) => prompt.length)).toEqual([1, 1, 2, 1]);
+  expect(agent.prompts[2].prompt[0].text).toContain('42\n');
+  expect(agent.seen('start')).toHaveLength(1);
+});
+
+test('signing in keeps the message, and then sends it', async () => {
+  const { window, agent } = await launch();
+  agent.plan({
+    signIn: [
+      { id: 'web', name: 'Browser' },
+      { id: 'cli', name: 'Terminal', type: 'terminal', args: ['log in'] },
+    ],
+  });
+  await window.turn('hello');
+  const [failed] = window.operations('failed');
+  expect(failed.failure.remedy.methods).toMatchObject([
+    { command: null },
+    { command: expect.stringMatching(/ 'log in'$/) },
+  ]);
+
+  await window.act(failed, 'retry', {
+    profile: window.editor.content.profile,
+    signInMethod: 'web',
+  });
+  await window.quiet();
+  expect(agent.texts).toEqual(['hello']);
+});
+
+test('an agent is found through a login profile that prints a banner', async () => {
+  const scratch = scratchForTest();
+  chmodSync(scratch.write('home/bin/codex-acp', '#!/bin/sh\n'), 0o755);
+  const shell = scratch.write('home/shell', `#!/bin/sh\nHOME=${scratch.home} exec /bin/bash "$@"`);
+  chmodSync(shell, 0o755);
+  scratch.write(
+    'home/.bash_profile',
+    'echo "Welcome! PATH=/nowhere"\nexport PATH="$HOME/bin:$PATH"',
+  );
+
+  const { PATH } = await loginEnvironment({ PATH: '/bin', SHELL: shell }, console.error);
+  const { agents } = new Main(scratch, { environment: { PATH } }).parts;
+  await agents.find();
+  expect(agents.setup().agents.find(({ id }) => id === 'codex').found).toBe(true);
+});
+
+test('a missing agent is installed by a shell turn, and then found', async () => {
+  const scratch = scratchForTest();
+  const bin = scratch.folder('bin');
+  chmodSync(scratch.write('bin/npm', `#!/bin/sh\necho "$@"; cp "$0" ${bin}/qwen`), 0o755);
+  const window = await new Main(scratch, { environment: { PATH: `${bin}:/bin` } }).window();
+  window.choose({ agent: 'qwen' });
+  await window.turn('hello');
+  expect(window.operations('failed')[0].failure.remedy).toEqual({
+    kind: 'install',
+    agentId: 'qwen',
+  });
+
+  await window.request('installAgent', {
+    requestId: 'r',
+    agentId: 'qwen',
+    sessionId: window.sessionId,
+  });
+  await window.quiet();
+  expect(window.items.at(-1).output).toBe('install -g @qwen-code/qwen-code\n');
+  await until(() => window.stores.setup.getState().agents.find(({ id }) => id === 'qwen').found);
+});
