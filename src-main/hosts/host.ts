@@ -55,6 +55,9 @@ export class MissingCommandError extends Error {
   }
 }
 
+/** The connection to a host could not be made, or broke. The message says what to do. */
+export class HostUnreachableError extends Error {}
+
 /** A machine on which work runs. */
 export interface Host {
   readonly id: string;

@@ -1,0 +1,49 @@
+import type { Child } from '../host';
+import { Frames } from './frames';
+import { scriptLine } from './ssh-client';
+
+/**
+ * A shell that stays open in the master's own session. A question to it is one round trip and
+ * needs no free session, so a Stop stays quick however much is running.
+ */
+export class ControlShell {
+  readonly #frames = new Frames();
+  readonly #waiting: PromiseWithResolvers<string>[] = [];
+  #state: { ssh: Child } | { failure: Error } = { failure: new Error('Not connected yet.') };
+
+  readonly script = `${this.#frames.tell('')}
+    while IFS= read -r hf_line; do
+      (eval "$hf_line") </dev/null 2>/dev/null
+      ${this.#frames.tell('')}
+    done`;
+
+  /** Settles when the shell is ready. */
+  async attach(ssh: Child): Promise<void> {
+    const chunks: Buffer[] = [];
+    const read = this.#frames.reader(
+      (bytes) => chunks.push(bytes),
+      () => this.#waiting.shift()?.resolve(Buffer.concat(chunks.splice(0)).toString()),
+    );
+    ssh.stdout.on('data', read);
+    this.#state = { ssh };
+    await this.#nextAnswer();
+  }
+
+  /** The script's stdout. Scripts run in turn, so this is for quick ones. */
+  async ask(script: string): Promise<string> {
+    if ('failure' in this.#state) throw this.#state.failure;
+    this.#state.ssh.stdin.write(scriptLine(script));
+    return this.#nextAnswer();
+  }
+
+  fail(failure: Error): void {
+    this.#state = { failure };
+    for (const { reject } of this.#waiting.splice(0)) reject(failure);
+  }
+
+  #nextAnswer(): Promise<string> {
+    const answer = Promise.withResolvers<string>();
+    this.#waiting.push(answer);
+    return answer.promise;
+  }
+}

@@ -1,0 +1,48 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { adoptChild } from '../child';
+import type { Environment } from '../login-environment';
+
+/** The ssh arguments that share one connection. */
+export interface ControlSocket {
+  readonly masterArguments: readonly string[];
+  readonly clientArguments: readonly string[];
+  readonly remove: () => Promise<unknown>;
+}
+
+/** A socket's path holds about 100 bytes, of which ssh wants 17 for a temporary name. */
+const longestParent = 50;
+
+/** Its stdin closes when Holdfast ends, however that happens. */
+const janitorScript = `
+  read -r _
+  ssh -F /dev/null -S "$1/s" -O exit unused
+  rm -f "$1/s"
+  rmdir "$1"`;
+
+export async function createControlSocket(environment: Environment): Promise<ControlSocket> {
+  if (process.platform === 'win32') {
+    const unshared = ['-o', 'ControlMaster=no', '-S', 'none'];
+    return { masterArguments: unshared, clientArguments: unshared, remove: async () => {} };
+  }
+
+  // ssh expands "%" and "${" in the path.
+  const isUsable = os.tmpdir().length <= longestParent && /^[\w./-]+$/.test(os.tmpdir());
+  const folder = await fs.mkdtemp(path.join(isUsable ? os.tmpdir() : '/tmp', 'holdfast-ssh-'));
+  const env = { PATH: `${environment.PATH ?? ''}:/usr/bin:/bin` };
+  const janitor = await adoptChild(
+    spawn('/bin/sh', ['-c', janitorScript, 'sh', folder], { env, detached: true }),
+  );
+
+  const socket = ['-S', path.join(folder, 's')];
+  return {
+    masterArguments: ['-o', 'ControlMaster=yes', ...socket],
+    clientArguments: ['-o', 'ControlMaster=no', ...socket],
+    remove: () => {
+      janitor.stdin.end();
+      return janitor.exited;
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import { posix } from 'node:path';
+import { quoted } from '../shell-quote';
+import type { Connection } from './connection';
+
+/** Prints where a write to a path would land, one name at a time as the kernel goes. */
+const resolveLinks = `resolve() {
+  case $1 in /*) rest=$1/ ;; *) rest=$PWD/$1/ ;; esac
+  found= hops=0
+  while [ -n "$rest" ]; do
+    name=\${rest%%/*} rest=\${rest#*/}
+    case $name in
+      '' | .) continue ;;
+      ..) found=\${found%/*}; continue ;;
+    esac
+    if [ ! -L "$found/$name" ]; then found=$found/$name; continue; fi
+    hops=$((hops + 1))
+    [ $hops -le 40 ] || { printf '%s has too many levels of symlinks.' "$1" >&2; exit 1; }
+    link=$(readlink -n "$found/$name" && echo .) || exit
+    case $link in /*) found= ;; esac
+    rest=\${link%.}/$rest
+  done
+  printf '%s/\\0' "$found"
+}`;
+
+export async function kindOn(connection: Connection, path: string) {
+  const script = `if [ -d ${word(path)} ]; then echo folder; elif [ -e ${word(path)} ]; then echo file; fi`;
+  const kind = String(await outputOf(connection, script)).trim();
+  return kind === 'file' || kind === 'folder' ? kind : null;
+}
+
+export async function containsOn(connection: Connection, folder: string, path: string) {
+  const whole = posix.isAbsolute(path) ? path : `${folder}/${path}`;
+  const script = `${resolveLinks}\nresolve ${word(folder)}\nresolve ${word(whole)}`;
+  const [outer, inner] = String(await outputOf(connection, script)).split('\0');
+  return !!outer && !!inner && inner.startsWith(outer);
+}
+
+export async function readFileOn(connection: Connection, path: string, maxBytes: number) {
+  const [absent, irregular, large] = [10, 11, 12];
+  const limit = Math.min(Math.floor(maxBytes), Number.MAX_SAFE_INTEGER);
+  const { code, output, errors } = await connection.run(`file=${word(path)}
+    [ -e "$file" ] || exit ${absent}
+    [ -f "$file" ] || exit ${irregular}
+    size=$(wc -c <"$file") || exit 1
+    [ $size -le ${limit} ] || exit ${large}
+    cat "$file"`);
+
+  if (code === absent) return null;
+  if (code === irregular) throw new Error(`${path} is not a regular file.`);
+  if (code === large || output.length > limit) {
+    throw new Error(`${path} is larger than ${maxBytes} bytes.`);
+  }
+  if (code !== 0) throw new Error(`${path} could not be read. ${errors}`);
+  return output;
+}
+
+/** The bytes arrive whole before the file is touched, so a lost connection cannot truncate it. */
+export async function writeFileOn(connection: Connection, path: string, bytes: Uint8Array) {
+  const script = `${receive(bytes, '${TMPDIR:-/tmp}')}
+    mkdir -p ${word(posix.dirname(path))} && cat "$received" >${word(path)}`;
+  await outputOf(connection, script, bytes);
+}
+
+/** Under the home folder, where no other user can have prepared the way. */
+export async function stageOn(connection: Connection, name: string, bytes: Uint8Array) {
+  const script = `umask 077
+    folder=$HOME/.cache/holdfast/attached-files
+    file=$folder/${quoted(name)}
+    mkdir -p "\${file%/*}" && chmod 700 "$folder" || exit
+    ${receive(bytes, '$folder')}
+    mv -f "$received" "$file" && printf %s "$file"`;
+  return String(await outputOf(connection, script, bytes));
+}
+
+function receive(bytes: Uint8Array, folder: string): string {
+  return `received=$(mktemp "${folder}/holdfast.XXXXXX") || exit
+    trap 'rm -f "$received"' EXIT
+    cat >"$received" && [ $(wc -c <"$received") -eq ${bytes.length} ] || exit 1`;
+}
+
+/** A path that no utility can take for an option. */
+function word(path: string): string {
+  return quoted(posix.isAbsolute(path) ? path : `./${path}`);
+}
+
+async function outputOf(connection: Connection, script: string, input?: Uint8Array) {
+  const { code, output, errors } = await connection.run(script, input);
+  if (code !== 0) throw new Error(errors || `A file operation on the host exited with ${code}.`);
+  return output;
+}

@@ -1,0 +1,96 @@
+import { posix } from 'node:path';
+import { MissingCommandError, type Child, type Command, type Host, type TextQuery } from '../host';
+import { listArguments, readListing, readMatches, searchArguments } from '../ripgrep';
+
+const longestLine = 600;
+
+/** check-ignore exits with 1 only in a repository, in a folder that is not itself ignored. */
+const listScript = String.raw`
+  git check-ignore -q . 2>/dev/null
+  [ $? -eq 1 ] || exec find . -name .git -prune -o -type f -print0
+  git ls-files -z --cached --others --exclude-standard | xargs -0 sh -c '
+    for file; do [ -f "./$file" ] && [ ! -L "./$file" ] && printf "%s\0" "$file"; done' sh`;
+
+/** Perl's syntax is the nearest to ripgrep's. xargs would hide the exit code of a bad pattern. */
+const grepScript = `
+  syntax=-E
+  echo a | grep -qP a 2>/dev/null && syntax=-P
+  grep $syntax -e "$1" /dev/null
+  [ $? -eq 1 ] || exit 2
+  xargs -0 grep $syntax -nIs -e "$1" -- /dev/null`;
+
+/** Lists and searches files with the host's ripgrep, or else with its standard utilities. */
+export class RemoteSearch {
+  constructor(
+    private readonly host: Pick<Host, 'spawn' | 'kindOf'>,
+    private readonly lost: () => Error,
+  ) {}
+
+  async list(folder: string): Promise<string[]> {
+    const ripgrep = await this.#ripgrep(listArguments, folder);
+    return ripgrep ? this.#whole(ripgrep, readListing(ripgrep)) : this.#listPlainly(folder);
+  }
+
+  async search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]> {
+    signal.throwIfAborted();
+    const ripgrep = await this.#ripgrep(searchArguments(query), cwd);
+    if (ripgrep) return this.#whole(ripgrep, readMatches(ripgrep, signal));
+
+    const files = await this.#filesToSearch(cwd, query);
+    signal.throwIfAborted();
+    const grep = await this.host.spawn(script(grepScript, query.pattern), cwd);
+    grep.stdin.write(files.map((file) => `${file === '-' ? './-' : file}\0`).join(''));
+    const lines = await this.#whole(grep, readMatches(grep, signal));
+    return lines.map((line) => line.slice(0, longestLine));
+  }
+
+  async #filesToSearch(cwd: string, { path, glob }: TextQuery): Promise<string[]> {
+    const whole = posix.isAbsolute(path) ? path : `${cwd}/${path}`;
+    const kind = await this.host.kindOf(whole);
+    if (kind === null) throw new Error(`${path}: No such file or directory`);
+    if (kind === 'file') return [path];
+
+    const prefix = path.endsWith('/') ? path : `${path}/`;
+    const files = (await this.#listPlainly(whole)).map((file) => prefix + file);
+    const fromCwd = (file: string): string => posix.relative(cwd, posix.resolve(cwd, file));
+    return glob ? files.filter((file) => matchesGlob(fromCwd(file), glob)) : files;
+  }
+
+  async #listPlainly(folder: string): Promise<string[]> {
+    const child = await this.host.spawn(script(listScript), folder);
+    const files = await this.#whole(child, readListing(child));
+    return [...new Set(files.map((file) => file.replace(/^\.\//, '')))];
+  }
+
+  async #ripgrep(args: readonly string[], cwd: string): Promise<Child | null> {
+    try {
+      return await this.host.spawn({ command: 'rg', args: ['--no-config', ...args] }, cwd);
+    } catch (error) {
+      if (error instanceof MissingCommandError) return null;
+      throw error;
+    }
+  }
+
+  /** What a lost connection cut short must not pass for all there is. */
+  async #whole(child: Child, reading: Promise<string[]>): Promise<string[]> {
+    const lines = await reading;
+    if ((await child.exited).disconnected) throw this.lost();
+    return lines;
+  }
+}
+
+function script(text: string, ...args: string[]): Command {
+  return { command: '/bin/sh', args: ['-c', text, 'sh', ...args] };
+}
+
+/** As ripgrep reads a glob: "!" negates, one with no slash fits any depth, and "*" fits a dot. */
+function matchesGlob(file: string, glob: string): boolean {
+  if (glob.startsWith('!')) {
+    const excluded = glob.slice(1).replace(/\/$/, '');
+    const names = file.split('/');
+    return !names.some((_, at) => matchesGlob(names.slice(0, at + 1).join('/'), excluded));
+  }
+  const withoutDots = (text: string): string => text.replaceAll('.', '\x01');
+  const anchored = glob.includes('/') ? glob.replace(/^\//, '') : `**/${glob}`;
+  return posix.matchesGlob(withoutDots(file), withoutDots(anchored));
+}

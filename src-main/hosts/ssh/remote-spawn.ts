@@ -1,0 +1,97 @@
+import { MissingCommandError, type Child, type Command } from '../host';
+import { quoted } from '../shell-quote';
+import type { Connection } from './connection';
+import { RemoteProcessTable } from './remote-process-table';
+
+const refusals = { noFolder: 125, notExecutable: 126, missing: 127 };
+
+/** Sets `hf_path`. Not `command -v`, which also finds the shell's own words. */
+const findProgram = `hf_find() {
+  case $1 in */*)
+    case $1 in /*) hf_path=$1 ;; *) hf_path=./$1 ;; esac
+    [ -e "$hf_path" ] || return ${refusals.missing}
+    [ -f "$hf_path" ] && [ -x "$hf_path" ] && return 0
+    return ${refusals.notExecutable}
+  esac
+  hf_rest=$PATH:
+  while [ -n "$hf_rest" ]; do
+    hf_path=\${hf_rest%%:*}
+    hf_path=\${hf_path:-.}/$1
+    hf_rest=\${hf_rest#*:}
+    [ -f "$hf_path" ] && [ -x "$hf_path" ] && return 0
+  done
+  return ${refusals.missing}
+}`;
+
+/** POSIX has no utility that starts a process session. Failing both, a process group stands in. */
+const runInOwnSession = `
+  if [ -n "$hf_setsid" ]; then exec "$hf_setsid" "$@"; fi
+  if [ -n "$hf_perl" ]; then exec "$hf_perl" -MPOSIX -e 'setsid; exec @ARGV' "$@"; fi
+  exec /bin/sh -mc '"$@"; exit' sh "$@"`;
+
+export async function isInstalledOn(connection: Connection, login: string, command: string) {
+  const { code } = await connection.run(`${login}\n${findProgram}\nhf_find ${quoted(command)}`);
+  return code === 0;
+}
+
+export async function spawnOn(
+  connection: Connection,
+  login: string,
+  { command, args, env = {} }: Command,
+  cwd: string,
+): Promise<Child> {
+  const exports = Object.entries(env).map(exportOf).join('\n');
+  // Some shells' `exec` reads a leading dash as an option.
+  const program = command.startsWith('-') ? '"$hf_path"' : quoted(command);
+  const { channel, stdin } = await connection.start(
+    ({ tellPid }) => `${findProgram}
+      hf_find setsid && hf_setsid=$hf_path
+      hf_find perl && hf_perl=$hf_path
+      ${login}
+      cd ${quoted(cwd.startsWith('/') ? cwd : `./${cwd}`)} || exit ${refusals.noFolder}
+      ${exports}
+      hf_find ${quoted(command)} || exit
+      set -- /bin/sh -c ${quoted(`${tellPid}; exec "$@"`)} sh ${program} ${args.map(quoted).join(' ')}
+      ${runInOwnSession}`,
+  );
+
+  const { stdout, stderr, exited } = channel;
+  const pid = await channel.pid;
+  if (pid !== null) {
+    return { pid, stdin, stdout, stderr, exited, abandon: abandoner(connection, pid, exited) };
+  }
+
+  const { code, disconnected } = await exited;
+  if (disconnected) throw connection.lost();
+  if (code === refusals.missing) throw new MissingCommandError(command);
+  if (code === refusals.noFolder) throw new Error(`The folder ${cwd} could not be opened.`);
+  const reason = String(stderr.read() ?? '').trim();
+  if (code === refusals.notExecutable && !reason) {
+    throw new Error(`“${command}” is not an executable file.`);
+  }
+  throw new Error(`“${command}” could not be started. ${reason}`);
+}
+
+function exportOf([name, value]: [string, string]): string {
+  if (/^[A-Za-z_]\w*$/.test(name)) return `export ${name}=${quoted(value)}`;
+  throw new Error(`“${name}” cannot be the name of an environment variable on a remote host.`);
+}
+
+/** Closing an ssh session signals nothing, so the process is ended like any other. */
+function abandoner(connection: Connection, pid: number, exited: Promise<unknown>): () => void {
+  let state: 'running' | 'abandoned' | 'ended' = 'running';
+  void exited.then(() => (state = 'ended'));
+
+  const end = async (): Promise<void> => {
+    const table = new RemoteProcessTable(connection);
+    const session = (await table.read()).filter(({ leader }) => leader === pid);
+    // Until our own child has exited, its pid can be no one else's.
+    if (state !== 'ended') await table.signal(session, 'SIGTERM');
+  };
+  return () => {
+    if (state !== 'running') return;
+    state = 'abandoned';
+    // Only a lost connection fails this, and `exited` reports that.
+    end().catch(() => undefined);
+  };
+}

@@ -1,0 +1,137 @@
+import fs from 'node:fs/promises';
+import type { Child, Command, Host, ProcessInfo, TextQuery } from '../host';
+import type { Environment } from '../login-environment';
+import { Connection } from './connection';
+import { containsOn, kindOn, readFileOn, stageOn, writeFileOn } from './remote-files';
+import { readLoginScript } from './remote-login';
+import { RemoteProcessTable } from './remote-process-table';
+import { RemoteSearch } from './remote-search';
+import { isInstalledOn, spawnOn } from './remote-spawn';
+import { formatAuthority, type SshAddress } from './ssh-address';
+import { connectionLost } from './ssh-failure';
+
+interface SshHostOptions {
+  /** Added to each call of ssh. */
+  readonly args: () => readonly string[];
+  /** What the local ssh runs with. */
+  readonly environment: () => Promise<Environment>;
+  readonly onState: (state: 'connecting' | 'connected' | 'disconnected') => void;
+}
+
+/** One try at connecting, and the connection that came of it. */
+interface Attempt {
+  readonly stop: AbortController;
+  readonly connection: Promise<Connection>;
+}
+
+/** A machine reached through the system's ssh. Each method connects if it has to. */
+export class SshHost implements Host {
+  readonly id: string;
+  readonly ownPid = null;
+  readonly #search = new RemoteSearch(this, () => connectionLost(this.address));
+  readonly #logins = new WeakMap<Connection, Promise<string>>();
+  #attempt: Attempt | null = null;
+  #cleanUp: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly address: SshAddress,
+    private readonly options: SshHostOptions,
+  ) {
+    this.id = `ssh://${formatAuthority(address)}`;
+  }
+
+  async spawn(command: Command, cwd: string): Promise<Child> {
+    const connection = await this.#connect();
+    return spawnOn(connection, await this.#login(connection), command, cwd);
+  }
+
+  /** Not every shell takes "--" after -c, so a space keeps the line from being an option. */
+  shell(line: string): Command {
+    const script = 'exec "${SHELL:-/bin/sh}" -c "$1"';
+    return { command: '/bin/sh', args: ['-c', script, 'sh', line.replace(/^[-+]/, ' $&')] };
+  }
+
+  async isInstalled(command: string): Promise<boolean> {
+    const connection = await this.#connect();
+    return isInstalledOn(connection, await this.#login(connection), command);
+  }
+
+  async processes(): Promise<ProcessInfo[]> {
+    return new RemoteProcessTable(await this.#connect()).read();
+  }
+
+  async signal(targets: readonly ProcessInfo[], signal: 'SIGTERM' | 'SIGKILL'): Promise<void> {
+    if (targets.length === 0) return;
+    await new RemoteProcessTable(await this.#connect()).signal(targets, signal);
+  }
+
+  async kindOf(path: string): Promise<'file' | 'folder' | null> {
+    return kindOn(await this.#connect(), path);
+  }
+
+  async contains(folder: string, path: string): Promise<boolean> {
+    return containsOn(await this.#connect(), folder, path);
+  }
+
+  listFiles(folder: string): Promise<string[]> {
+    return this.#search.list(folder);
+  }
+
+  search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]> {
+    return this.#search.search(cwd, query, signal);
+  }
+
+  async readFile(path: string, maxBytes: number): Promise<Buffer | null> {
+    return readFileOn(await this.#connect(), path, maxBytes);
+  }
+
+  async writeFile(path: string, bytes: Uint8Array): Promise<void> {
+    await writeFileOn(await this.#connect(), path, bytes);
+  }
+
+  async stage(localFile: string, key: string, name: string): Promise<string> {
+    const bytes = await fs.readFile(localFile);
+    return stageOn(await this.#connect(), `${key}/${name}`, bytes);
+  }
+
+  /** Hangs up, and signals nothing on the host. A later call of any method connects anew. */
+  async close(): Promise<void> {
+    this.#attempt?.stop.abort();
+    await this.#cleanUp;
+  }
+
+  #connect(): Promise<Connection> {
+    if (this.#attempt) return this.#attempt.connection;
+    const stop = new AbortController();
+    const end = (): void => {
+      if (this.#attempt?.stop !== stop) return;
+      this.#attempt = null;
+      this.options.onState('disconnected');
+    };
+    stop.signal.addEventListener('abort', end);
+
+    const connection = this.#open(stop.signal, end);
+    const closed = connection.then((opened) => opened.closed, end);
+    this.#attempt = { stop, connection };
+    this.#cleanUp = Promise.all([this.#cleanUp, closed]).then(() => undefined);
+    this.options.onState('connecting');
+    return connection;
+  }
+
+  async #open(stop: AbortSignal, onLost: () => void): Promise<Connection> {
+    const { args, environment } = this.options;
+    const target = { address: this.address, args, environment: await environment() };
+    const connection = await Connection.open(target, stop, onLost);
+    if (!stop.aborted) this.options.onState('connected');
+    return connection;
+  }
+
+  #login(connection: Connection): Promise<string> {
+    const known = this.#logins.get(connection);
+    if (known) return known;
+    const login = readLoginScript(connection);
+    this.#logins.set(connection, login);
+    login.catch(() => this.#logins.delete(connection));
+    return login;
+  }
+}
