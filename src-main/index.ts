@@ -10,6 +10,7 @@ import { openOrExplain } from './desktop/open-or-explain';
 import { registerScheme, serveApp } from './desktop/protocol';
 import { QuitBarrier } from './desktop/quit-barrier';
 import { createRouter } from './desktop/router';
+import { systemCipher } from './desktop/system-cipher';
 import { Windows } from './desktop/windows';
 import { loginEnvironment } from './hosts/login-environment';
 import { buildParts } from './parts';
@@ -28,6 +29,7 @@ async function main(): Promise<void> {
       version: app.getVersion(),
       publish: audience.publish,
       log,
+      cipher: systemCipher,
       environment: () => loginEnvironment(process.env, log),
     }),
   );

@@ -18,6 +18,8 @@ import { Controllers } from './sessions/controllers';
 import { Journal } from './sessions/journal';
 import { hostCleaner, interruptTurns } from './sessions/recovery';
 import { defaultTiming, type Timing } from './sessions/session-parts';
+import { KeyStore, type Cipher } from './settings/key-store';
+import { Providers } from './settings/providers';
 import { SettingsFile } from './settings/settings-file';
 import { FileFinder } from './workspaces/file-finder';
 import { WorkspaceStore } from './workspaces/workspace-store';
@@ -29,6 +31,7 @@ export interface PartsOptions {
   readonly log: Log;
   /** What agents and commands are started with. */
   readonly environment: () => Promise<Environment>;
+  readonly cipher: Cipher;
   readonly timing?: Timing;
 }
 
@@ -45,18 +48,27 @@ export function buildParts(options: PartsOptions) {
     agents.announce();
     agents.findSoon();
   });
+  const keys = new KeyStore(dataFolder, options.cipher);
+  const providers = new Providers(settings, keys, () => host.environment());
   const workspaces = new WorkspaceStore(database, publish, host, inData('conversations'));
   const blobs = new BlobStore(inData('attachments'));
   const attachments = new AttachmentStore(database, publish, log);
   const drafts = new DraftStore(database, publish, attachments);
 
-  const agents: AgentDirectory = new AgentDirectory(database, publish, settings, host, log);
+  const agents: AgentDirectory = new AgentDirectory(
+    database,
+    publish,
+    settings,
+    providers,
+    host,
+    log,
+  );
   const catalog = new Catalog(database, publish);
   const journal = new Journal(database, publish);
   const sessionParts = {
     ...{ database, publish, log, timing, catalog, journal, workspaces },
     ...{ attachments, blobs, ledger, settings, agents },
-    startAgent: agentStarter({ agents, settings, version }),
+    startAgent: agentStarter({ agents, settings, providers, blobs, version }),
     cleanHost: hostCleaner(ledger, journal, log),
   };
   const controllers = new Controllers(sessionParts);
@@ -71,7 +83,7 @@ export function buildParts(options: PartsOptions) {
 
   return {
     ...sessionParts,
-    ...{ host, drafts, controllers, operations, dispatcher },
+    ...{ host, providers, drafts, controllers, operations, dispatcher },
     reader: new AttachmentReader(attachments, blobs),
     files: new FileFinder(),
 

@@ -41,6 +41,7 @@ export class Main {
         version: '0',
         publish: this.audience.publish,
         log,
+        cipher: { isAvailable: () => false },
         ...options,
       },
       environment: async () => ({ ...scratch.environment, ...environment }),

@@ -4,7 +4,7 @@ import type { BlobStore } from './blob-store';
 
 /** An attachment in the form in which an agent is given it. */
 export type MessagePart = { readonly name: string } & (
-  | { readonly kind: 'image'; readonly mimeType: string; readonly base64: string }
+  | ({ readonly kind: 'image'; readonly base64: string } & StoredFile)
   | { readonly kind: 'text'; readonly text: string }
   | { readonly kind: 'path'; readonly path: string; readonly mimeType?: string }
 );
@@ -36,7 +36,7 @@ export async function messageParts(
     } else if (content.kind === 'image' && content.sent.size <= imageRoom) {
       imageRoom -= content.sent.size;
       const base64 = (await blobs.read(content.sent.sha256)).toString('base64');
-      parts.push({ kind: 'image', name, mimeType: content.sent.mimeType, base64 });
+      parts.push({ kind: 'image', name, base64, ...content.sent });
     } else if ((content.kind === 'text' || content.kind === 'paste') && content.size <= textRoom) {
       textRoom -= content.size;
       parts.push({ kind: 'text', name, text: (await blobs.read(content.sha256)).toString() });

@@ -103,9 +103,12 @@ CREATE TABLE journal (
   sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
   sequence INTEGER NOT NULL,
   turnId TEXT,
+  type TEXT NOT NULL,
   entry TEXT NOT NULL,
   PRIMARY KEY (sessionId, sequence)
 ) STRICT;
+
+CREATE INDEX journal_contexts ON journal (sessionId, sequence) WHERE type = 'context';
 
 CREATE TRIGGER journal_is_append_only BEFORE UPDATE ON journal
   BEGIN SELECT RAISE(ABORT, 'The journal is append-only'); END;

@@ -1,12 +1,13 @@
 import type { Draft, DraftTarget } from '#contract/draft';
 import type { OpenedDraft } from '#contract/requests';
 import { changeOperation } from '../operations/actions';
-import { begin, installAgent } from '../operations/sender';
+import { begin, resumeTurn } from '../operations/sender';
 import { noLongerWaiting } from '../sessions/asks';
 import type { Audience } from './audience';
 import type { QuitBarrier } from './quit-barrier';
 import type { Handlers } from './router';
 import type { Services } from './services';
+import { settingsHandlers } from './settings-handlers';
 
 /** What a request can ask of the operating system. */
 export interface Shell {
@@ -25,7 +26,7 @@ export function createHandlers(
   barrier: QuitBarrier,
 ): Handlers {
   const { drafts, workspaces, catalog, journal, operations, controllers, dispatcher } = services;
-  const { attachments, reader, agents, settings } = services;
+  const { attachments, reader, agents } = services;
 
   const opened = (draft: Draft): OpenedDraft => ({
     draft,
@@ -94,6 +95,7 @@ export function createHandlers(
       };
     },
     readTranscript: ({ sessionId, before }) => journal.page(sessionId, before),
+    resumeTurn: (request) => resumeTurn(services, request),
     stopTurn: ({ sessionId, turnId }) => dispatcher.stop(sessionId, turnId),
     answerAsk({ sessionId, askId, answer }) {
       const turn = controllers.find(sessionId)?.turn;
@@ -102,19 +104,13 @@ export function createHandlers(
     },
     stopProcess: ({ sessionId, processId }) => controllers.find(sessionId)?.stopProcess(processId),
 
-    findAgents: () => agents.find(),
-    installAgent: (request) => installAgent(services, request),
-    changeSetting: ({ key, value }) => settings.change(key, value),
+    ...settingsHandlers(services, shell),
 
     async openProject() {
       const folder = await shell.chooseFolder();
       return folder === null ? null : workspaces.openProject(folder);
     },
     openWindow: ({ draftId }) => shell.open(drafts.get(draftId).id),
-    async openSettingsFile() {
-      await settings.ensureExists();
-      await shell.openPath(settings.path);
-    },
     reportFlush: (report, client) => barrier.report(client, report),
   };
 }

@@ -67,15 +67,14 @@ export class ProcessScope {
 
   /** Ends one entry of `background`, and all that it started. */
   reapBackground(id: string): Promise<ProcessInfo[]> {
-    const doomed = new Set([id]);
-    return this.#reap((members) => {
-      const tools = this.#toolsAmong(members);
-      const roots = tools.filter((process) => doomed.has(identityKey(process)));
-      // One command can leave several servers in one process session, and each has its own Stop.
-      const family = familyOf(roots, tools, new Set(tools.map(({ leader }) => leader)));
-      for (const process of family) doomed.add(identityKey(process));
-      return family;
-    });
+    // One command can leave several servers in one process session, and each has its own Stop.
+    return this.#reapFamily([id], (tools) => new Set(tools.map(({ leader }) => leader)));
+  }
+
+  /** Ends a command that is still running, and all that it started. */
+  reapCommand(pid: number): Promise<ProcessInfo[]> {
+    const roots = this.#known.filter((known) => known.pid === pid);
+    return this.#reapFamily(roots.map(identityKey), () => new Set());
   }
 
   /** What tools have left running, one entry for each tree of processes. */
@@ -93,6 +92,20 @@ export class ProcessScope {
 
   #toolsAmong(members: readonly ProcessInfo[]): ProcessInfo[] {
     return members.filter((process) => !this.#isHelper(process));
+  }
+
+  #reapFamily(
+    rootKeys: readonly string[],
+    sharedLeaders: (tools: readonly ProcessInfo[]) => ReadonlySet<number | null>,
+  ): Promise<ProcessInfo[]> {
+    const doomed = new Set(rootKeys);
+    return this.#reap((members) => {
+      const tools = this.#toolsAmong(members);
+      const roots = tools.filter((process) => doomed.has(identityKey(process)));
+      const family = familyOf(roots, tools, sharedLeaders(tools));
+      for (const process of family) doomed.add(identityKey(process));
+      return family;
+    });
   }
 
   #reap(choose: (members: ProcessInfo[]) => ProcessInfo[]): Promise<ProcessInfo[]> {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { DraftBase, Message } from '#contract/draft';
+import { isBlank, type DraftBase, type Message } from '#contract/draft';
 import type { Publish } from '#contract/events';
 import { limits, pastLimit } from '#contract/limits';
 import type { Failure, Operation, Phase } from '#contract/operation';
@@ -79,9 +79,9 @@ export class OperationStore {
 
   /** The newest first. */
   recentMessages(limit: number): Message[] {
-    return this.#select('1 ORDER BY rowid DESC LIMIT ?', limit).flatMap(
-      (r) => viewOf(r).message ?? [],
-    );
+    return this.#select('1 ORDER BY rowid DESC LIMIT ?', limit)
+      .flatMap((record) => viewOf(record).message ?? [])
+      .filter((message) => !isBlank(message));
   }
 
   enqueue(requestId: string, sessionId: string, snapshot: Snapshot, origin: Origin | null) {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { previewOf, shellCommandOf, type Draft, type Message } from '#contract/draft';
 import type { Operation } from '#contract/operation';
-import { resolveProfile, type Profile } from '#contract/profile';
+import { builtinAgentId, resolveProfile, type Profile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Begun, Payload } from '#contract/requests';
 import { standaloneWorkspaceId } from '#contract/session';
@@ -79,6 +79,25 @@ export function installAgent(parts: OperationParts, request: Payload<'installAge
       enqueue(parts, requestId, { workspaceId, sessionId }, message, agents.defaults(), null),
   );
   dispatcher.advance(record.sessionId);
+  return viewOf(operations.get(record.id));
+}
+
+/** Has the built-in agent go on with a turn that was cut short. Each turn resumes at most once. */
+export function resumeTurn(parts: OperationParts, request: Payload<'resumeTurn'>): Operation {
+  const { database, operations, dispatcher } = parts;
+  const { sessionId, turnId, profile } = request;
+  const requestId = `resume ${sessionId} ${turnId}`;
+  const nothing = { text: '', attachments: [] };
+  const snapshot = snapshotOf(parts, sessionId, nothing, profile);
+  if (snapshot.profile.agent !== builtinAgentId) {
+    throw new Refused('invalid', 'Only the built-in agent can resume a turn. Send a message.');
+  }
+  const record = database.transaction(
+    'synced',
+    () =>
+      operations.byRequest(requestId) ?? operations.enqueue(requestId, sessionId, snapshot, null),
+  );
+  dispatcher.advance(sessionId);
   return viewOf(operations.get(record.id));
 }
 

@@ -1,11 +1,15 @@
 import type { Publish } from '#contract/events';
-import type { ResolvedProfile } from '#contract/profile';
+import { builtinAgentId, type ResolvedProfile } from '#contract/profile';
 import type { Offer, Setup } from '#contract/settings';
 import type { Database } from '../database/database';
 import type { Log } from '../database/log';
 import type { Host } from '../hosts/host';
 import { agentDefinitions, type AgentDefinition } from '../settings/known-agents';
+import type { Providers } from '../settings/providers';
 import type { SettingsFile } from '../settings/settings-file';
+import { builtinOffer } from './builtin/offer';
+
+const builtinName = 'Built-in agent';
 
 const nothingOffered = { choices: [], initial: null };
 
@@ -24,6 +28,7 @@ export class AgentDirectory {
     private readonly database: Database,
     private readonly publish: Publish,
     private readonly settings: SettingsFile,
+    private readonly providers: Providers,
     private readonly host: Host,
     private readonly log: Log,
   ) {}
@@ -34,6 +39,11 @@ export class AgentDirectory {
       const found = this.#installed.get(command) ?? null;
       return { id, name, installCommand, found, offer: this.offerOf(id) };
     });
+    agents.push({
+      ...{ id: builtinAgentId, name: builtinName, installCommand: null },
+      found: this.providers.defaultModel() !== null,
+      offer: this.offerOf(builtinAgentId),
+    });
     const { problems } = this.settings;
     const stamp = this.database.stamp();
     return { agents, defaults: this.defaults(), sendKey, theme, problems, stamp };
@@ -41,12 +51,11 @@ export class AgentDirectory {
 
   defaults(): ResolvedProfile {
     const { defaultAgent, agents, permissionMode, mcpServers } = this.settings.current;
-    const usable = this.#definitions().find(
-      ({ id, command }) => Object.hasOwn(agents, id) || this.#installed.get(command),
-    );
+    const installed = this.#definitions().find(({ command }) => this.#installed.get(command));
+    const builtin = this.providers.defaultModel() ? builtinAgentId : undefined;
     return {
       ...{ model: null, effort: null, mode: null },
-      agent: defaultAgent ?? usable?.id ?? null,
+      agent: defaultAgent ?? Object.keys(agents)[0] ?? builtin ?? installed?.id ?? null,
       permissionMode,
       mcpServers: Object.keys(mcpServers),
     };
@@ -82,10 +91,12 @@ export class AgentDirectory {
   }
 
   nameOf(agentId: string): string {
+    if (agentId === builtinAgentId) return builtinName;
     return this.#definitions().find(({ id }) => id === agentId)?.name ?? agentId;
   }
 
   offerOf(agentId: string): Offer | null {
+    if (agentId === builtinAgentId) return builtinOffer(this.providers);
     const sql = 'SELECT offer FROM agent_offers WHERE agentId = ?';
     const row = this.database.get<{ offer: string }>(sql, agentId);
     return row ? (JSON.parse(row.offer) as Offer) : null;

@@ -5,6 +5,7 @@ import type { PlanStep, Severity, Task, ToolCall } from '#contract/transcript';
 import type { MessagePart } from '../attachments/message-parts';
 import { describeError } from '../database/storage-failure';
 import type { ProcessScope } from '../hosts/process-scope';
+import type { ContextEntry, ContextRecord } from './builtin/context';
 
 /** A turn's output, in ACP's vocabulary. */
 export type Update =
@@ -35,6 +36,8 @@ export interface PermissionRequest {
   readonly toolId: string;
   readonly patch: Partial<ToolCall>;
   readonly options: readonly PermissionOption[];
+  /** Even in read-only mode, the user is asked about a read outside the workspace. */
+  readonly asksToLookOutside?: boolean;
 }
 
 /** A runtime's only way to its session. */
@@ -57,6 +60,10 @@ export interface TurnControl {
   readonly signal: AbortSignal;
   /** Records that the message arrived. Any output does so too. */
   received(): void;
+  /** Syncs records to the journal, behind all output so far. It throws if it cannot. */
+  remember(...records: ContextRecord[]): void;
+  /** The built-in agent's entries, from its last whole context on. */
+  recall(): ContextEntry[];
 }
 
 export type Outcome =

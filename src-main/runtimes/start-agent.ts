@@ -1,3 +1,6 @@
+import { builtinAgentId } from '#contract/profile';
+import type { BlobStore } from '../attachments/blob-store';
+import type { Providers } from '../settings/providers';
 import type { SettingsFile } from '../settings/settings-file';
 import type { AgentDirectory } from './agent-directory';
 import type { StartRuntime } from './runtime';
@@ -5,6 +8,8 @@ import type { StartRuntime } from './runtime';
 export interface AgentParts {
   readonly agents: AgentDirectory;
   readonly settings: SettingsFile;
+  readonly providers: Providers;
+  readonly blobs: BlobStore;
   readonly version: string;
 }
 
@@ -12,6 +17,10 @@ export interface AgentParts {
 export function agentStarter(parts: AgentParts): StartRuntime {
   return async (context) => {
     const agentId = await parts.agents.choose(context.profile.agent);
+    if (agentId === builtinAgentId) {
+      const { startBuiltinRuntime } = await import('./builtin/builtin-runtime');
+      return startBuiltinRuntime(context, parts);
+    }
     const { startAcpRuntime } = await import('./acp/acp-runtime');
     return startAcpRuntime(agentId, context, parts);
   };

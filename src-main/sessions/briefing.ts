@@ -1,5 +1,6 @@
-import { shellCommandOf } from '#contract/draft';
+import { isBlank, shellCommandOf } from '#contract/draft';
 import type { ItemBody } from '#contract/transcript';
+import { shortened } from '../runtimes/shortened';
 import type { Journal } from './journal';
 
 const briefingCharacters = 200_000;
@@ -32,7 +33,7 @@ export function briefingFor(journal: Journal, sessionId: string, seen: number): 
 function passageOf(body: ItemBody): string | null {
   switch (body.type) {
     case 'user': {
-      if (shellCommandOf(body.text) !== null) return null;
+      if (isBlank(body) || shellCommandOf(body.text) !== null) return null;
       const attached = body.attachments.map(({ name }) => `\n[Attached: ${name}]`).join('');
       return `User: ${body.text}${attached}`;
     }
@@ -49,10 +50,4 @@ function passageOf(body: ItemBody): string | null {
     default:
       return null;
   }
-}
-
-function shortened(text: string, length: number): string {
-  if (text.length <= length) return text;
-  const half = Math.ceil(length / 2);
-  return `${text.slice(0, half)}\n[…]\n${text.slice(-half)}`.toWellFormed();
 }

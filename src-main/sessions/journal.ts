@@ -1,6 +1,7 @@
 import type { Publish } from '#contract/events';
 import type { ItemBody, TranscriptItem, TranscriptPage } from '#contract/transcript';
 import type { Database, Durability } from '../database/database';
+import { contextEntryTypes, type ContextEntry } from '../runtimes/builtin/context';
 import { project, type Entry, type JournalEntry, type TranscriptSoFar } from './projection';
 
 interface ItemRow extends Omit<TranscriptItem, 'body'> {
@@ -33,8 +34,8 @@ export class Journal {
       let sequence = after;
 
       for (const entry of entries) {
-        const sql = 'INSERT INTO journal VALUES (?, ?, ?, ?)';
-        this.database.run(sql, sessionId, ++sequence, turnId, JSON.stringify(entry));
+        const sql = 'INSERT INTO journal VALUES (?, ?, ?, ?, ?)';
+        this.database.run(sql, sessionId, ++sequence, turnId, entry.type, JSON.stringify(entry));
         for (const { key, body } of project({ sequence, turnId, entry }, this.#soFar(sessionId))) {
           changed.set(key, this.#put(sessionId, { key, body, turnId, sequence }));
         }
@@ -56,6 +57,20 @@ export class Journal {
         sessionId,
       )
       .map((row) => ({ ...row, entry: JSON.parse(row.entry) as Entry }));
+  }
+
+  /** What the built-in agent's context is made of, from the last whole one on. */
+  contextEntries(sessionId: string): ContextEntry[] {
+    return this.database
+      .all<{ entry: string }>(
+        `SELECT entry FROM journal WHERE sessionId = @sessionId
+           AND sequence >= (SELECT max(sequence) FROM journal INDEXED BY journal_contexts
+                            WHERE sessionId = @sessionId AND type = 'context')
+           AND type IN (${contextEntryTypes.map((type) => `'${type}'`).join()})
+         ORDER BY sequence`,
+        { sessionId },
+      )
+      .map(({ entry }) => JSON.parse(entry) as ContextEntry);
   }
 
   item(sessionId: string, key: string): TranscriptItem | undefined {

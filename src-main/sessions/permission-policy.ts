@@ -7,9 +7,14 @@ export type Verdict = 'allow' | 'reject' | 'ask';
 const looking: readonly ToolKind[] = ['read', 'search'];
 const editing: readonly ToolKind[] = ['edit', 'delete', 'move'];
 
-export function verdictFor(mode: PermissionMode, kind: ToolKind, isInside: boolean): Verdict {
+export function verdictFor(
+  mode: PermissionMode,
+  kind: ToolKind,
+  isInside: boolean,
+  asksToLookOutside = false,
+): Verdict {
   if (mode === 'allow' || (isInside && looking.includes(kind))) return 'allow';
-  if (mode === 'read-only') return 'reject';
+  if (mode === 'read-only') return asksToLookOutside && looking.includes(kind) ? 'ask' : 'reject';
   return mode === 'edits' && isInside && editing.includes(kind) ? 'allow' : 'ask';
 }
 

@@ -1,10 +1,12 @@
 import type { Message } from '#contract/draft';
 import { emptyToolCall } from '#contract/transcript';
 import type { ItemBody, Task, TranscriptItem, TurnOutcome } from '#contract/transcript';
+import type { ContextRecord } from '../runtimes/builtin/context';
 import type { Update } from '../runtimes/runtime';
 
 export type Entry =
   | Update
+  | ContextRecord
   /** The user's message, written as it is dispatched. */
   | ({ readonly type: 'message' } & Message)
   | { readonly type: 'receipt' }
@@ -99,9 +101,10 @@ export function project(
     }
 
     case 'ending': {
+      const status = entry.outcome === 'completed' ? 'unreported' : 'unknown';
       const closed = transcript.ofTurn(turnId).flatMap(({ key, body }): Change[] => {
         const isOpen = 'status' in body && ['pending', 'in_progress'].includes(body.status);
-        return isOpen ? [{ key, body: { ...body, status: 'unknown' } }] : [];
+        return isOpen ? [{ key, body: { ...body, status } }] : [];
       });
       return entry.outcome === 'completed' ? closed : [...closed, ...added(entry)];
     }
@@ -111,6 +114,8 @@ export function project(
       const text = (known?.type === 'quarantine' ? known.text : '') + wordsOf(entry.update);
       return text ? [{ key, body: { type: 'quarantine', text: text.slice(0, itemLength) } }] : [];
     }
+    default:
+      return [];
   }
 }
 

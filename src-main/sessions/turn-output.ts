@@ -55,7 +55,7 @@ export class TurnOutput {
       if (update.opens || Object.keys(patch).length > 0)
         this.#push({ type: update.type, toolId, patch });
       if (output !== undefined) this.#pushOutput(toolId, tool.replace(output));
-      if (patch.status === 'completed' || patch.status === 'failed') {
+      if (patch.status && !['pending', 'in_progress'].includes(patch.status)) {
         this.#pushOutput(toolId, tool.finish());
       }
     } else {

@@ -58,6 +58,15 @@ export class TurnRecord {
     this.parts.database.transaction('synced', () => this.#storeReceipt());
   }
 
+  /** The built-in agent's first record is its receipt, so the two commit together. */
+  remember(records: readonly Entry[]): void {
+    this.parts.database.transaction('synced', () => {
+      this.#storeReceipt();
+      this.#append(records);
+    });
+    this.#stage = 'received';
+  }
+
   /** The first ending wins. It shows at once, and is stored as soon as the disk allows. */
   async end(ending: Ending, output: readonly Entry[]): Promise<void> {
     const { database, catalog, log } = this.parts;

@@ -6,12 +6,13 @@ import { emptyToolCall } from '#contract/transcript';
 import { describeError } from '../database/storage-failure';
 import { failureOf } from '../runtimes/runtime';
 import type { Outcome, PermissionRequest, RuntimeOptions, Update } from '../runtimes/runtime';
+import type { TurnControl } from '../runtimes/runtime';
 import { admit } from './admission';
 import { Asks } from './asks';
 import { endingOf, type StopCause } from './ending';
 import type { LiveRuntime, Recipient } from './live-runtime';
 import { staysInside, verdictFor } from './permission-policy';
-import { toolKey } from './projection';
+import { toolKey, type Entry } from './projection';
 import type { RuntimeSlot } from './runtime-slot';
 import type { SessionParts } from './session-parts';
 import { TurnOutput } from './turn-output';
@@ -126,7 +127,12 @@ export class Turn implements Recipient {
     const tool = { ...(known?.type === 'tool' ? known : emptyToolCall), ...patch };
 
     const isInside = await staysInside(tool, this.#live.scope.place);
-    const verdict = verdictFor(this.request.profile.permissionMode, tool.kind, isInside);
+    const verdict = verdictFor(
+      this.request.profile.permissionMode,
+      tool.kind,
+      isInside,
+      request.asksToLookOutside,
+    );
     const automatic = options.find(({ kind }) => kind === `${verdict}_once`);
     let answer: Answer | null = automatic ? { kind: 'option', optionId: automatic.id } : null;
     if (!automatic && verdict !== 'reject') {
@@ -158,8 +164,14 @@ export class Turn implements Recipient {
     this.#live = live;
     live.dispatch(this);
     this.#changed();
+    const control: TurnControl = {
+      signal: this.#stopped.signal,
+      received: () => this.#received(),
+      remember: (...records) => this.#remember(records),
+      recall: () => this.parts.journal.contextEntries(this.request.sessionId),
+    };
     return runtime
-      .run(prompt, { signal: this.#stopped.signal, received: () => this.#received() })
+      .run(prompt, control)
       .catch((error: unknown) => ({ kind: 'died', ...failureOf(error) }));
   }
 
@@ -214,6 +226,17 @@ export class Turn implements Recipient {
       this.#record.receive();
     } catch (error) {
       this.#cannotRecord(error);
+    }
+  }
+
+  #remember(records: readonly Entry[]): void {
+    if (this.#hasEnded) throw new Error('The turn has ended.');
+    this.output.flush();
+    try {
+      this.#record.remember(records);
+    } catch (error) {
+      this.#cannotRecord(error);
+      throw error;
     }
   }
 

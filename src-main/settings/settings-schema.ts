@@ -12,13 +12,19 @@ const agent = z.strictObject({
   env: env.optional(),
 });
 
+const model = z.strictObject({
+  id: z.string().min(1),
+  contextWindow: z.int().positive().optional(),
+  images: z.boolean().optional(),
+});
+
 const provider = z.strictObject({
   api: z.enum(['openai', 'anthropic']).default('openai'),
   baseUrl: webAddress,
   apiKeyEnv: z.string().optional(),
-  models: z
-    .array(z.strictObject({ id: z.string().min(1), contextWindow: z.int().positive().optional() }))
-    .default([]),
+  /** Node's HTTP client gives up after five minutes of silence, whatever is set here. */
+  timeoutSeconds: z.number().positive().max(300).default(120),
+  models: z.array(model).default([]),
 });
 
 const mcpServer = z

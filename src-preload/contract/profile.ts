@@ -1,6 +1,8 @@
 export const permissionModes = ['read-only', 'ask', 'edits', 'allow'] as const;
 export type PermissionMode = (typeof permissionModes)[number];
 
+export const builtinAgentId = 'builtin';
+
 /** How a message is to be run. A null field follows the default. */
 export interface Profile {
   readonly agent: string | null;

@@ -4,7 +4,7 @@ import type { Draft, DraftBase, DraftSummary, Message, SaveResult } from './draf
 import type { Operation } from './operation';
 import { permissionModes } from './profile';
 import type { Activity, Session, Workspace } from './session';
-import type { Setup } from './settings';
+import type { ListedModel, SettingsView, Setup } from './settings';
 import type { TranscriptPage } from './transcript';
 
 const id = z.string().min(1).max(200);
@@ -138,6 +138,7 @@ export const requests = {
   }).returns<SessionPage>(),
   readSession: request({ sessionId }).returns<SessionDetail>(),
   readTranscript: request({ sessionId, before: count }).returns<TranscriptPage>(),
+  resumeTurn: request({ sessionId, turnId: id, profile }).returns<Operation>(),
   stopTurn: request({ sessionId, turnId: id }).returns(),
   answerAsk: request({ sessionId, askId: id, answer }).returns(),
   stopProcess: request({ sessionId, processId: id }).returns(),
@@ -152,6 +153,13 @@ export const requests = {
     key: z.array(name).min(1).max(4),
     value: z.json().optional(),
   }).returns(),
+  readSettings: request({}).returns<SettingsView>(),
+  setProviderKey: request({
+    providerId: name,
+    key: z.string().trim().max(10_000).nullable(),
+  }).returns(),
+  listModels: request({ providerId: name }).returns<readonly ListedModel[]>(),
+  testModel: request({ model: name }).returns(),
 
   openProject: request({}).returns<Workspace | null>(),
   openWindow: request({ draftId: id }).returns(),

@@ -34,3 +34,32 @@ export interface Setup extends Stamped {
   /** What is wrong in `settings.json`, each with its line and key. */
   readonly problems: readonly string[];
 }
+
+export interface ListedModel {
+  readonly id: string;
+  readonly contextWindow?: number;
+}
+
+export interface ProviderView {
+  readonly id: string;
+  readonly api: 'openai' | 'anthropic';
+  readonly baseUrl: string;
+  readonly apiKeyEnv: string | null;
+  readonly hasKey: boolean;
+  readonly models: readonly ListedModel[];
+}
+
+/** An agent or an MCP server from `settings.json`, less its variables, which may hold secrets. */
+export interface ProgramView {
+  readonly id: string;
+  readonly commandOrUrl: string;
+}
+
+/** What only the Settings page needs. */
+export interface SettingsView {
+  readonly agents: readonly ProgramView[];
+  readonly mcpServers: readonly ProgramView[];
+  readonly providers: readonly ProviderView[];
+  readonly hasKeyStore: boolean;
+  readonly notifications: boolean;
+}

@@ -12,8 +12,17 @@ export type ToolKind =
   | 'switch_mode'
   | 'other';
 
-/** `unknown` is a tool whose turn ended before it reported a result. */
-export type ToolStatus = 'pending' | 'in_progress' | 'completed' | 'failed' | 'unknown';
+export type ToolStatus =
+  | 'pending'
+  | 'in_progress'
+  | 'completed'
+  | 'failed'
+  /** It was given up, and is known to have changed nothing. */
+  | 'interrupted'
+  /** Its turn was cut short before it reported a result. */
+  | 'unknown'
+  /** Its turn completed, and the agent never said what became of it. */
+  | 'unreported';
 
 export interface FileDiff {
   readonly path: string;

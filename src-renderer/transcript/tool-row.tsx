@@ -115,7 +115,10 @@ function Progress({
   status: ToolStatus;
   exitCode: number | null;
 }): ReactNode {
-  if (status === 'unknown') return <span className="text-warn">outcome unknown</span>;
+  if (status === 'unknown')
+    return <span className="text-warn">outcome unknown after interruption</span>;
+  if (status === 'unreported') return <span>outcome unknown</span>;
+  if (status === 'interrupted') return <span>interrupted</span>;
   if (exitCode !== null)
     return <span className={exitCode ? 'text-danger' : ''}>exit code {exitCode}</span>;
   if (status === 'failed') return <span className="text-danger">failed</span>;

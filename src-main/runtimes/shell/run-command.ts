@@ -1,4 +1,4 @@
-import type { Exit } from '../../hosts/host';
+import type { Command, Exit } from '../../hosts/host';
 import type { ProcessScope } from '../../hosts/process-scope';
 
 export interface RunningCommand {
@@ -14,8 +14,10 @@ export async function runCommand(
   scope: ProcessScope,
   line: string,
   onOutput: (text: string) => void,
+  stopped: AbortSignal,
+  env?: Command['env'],
 ): Promise<RunningCommand> {
-  const child = await scope.spawn(scope.place.host.shell(line), 'tool');
+  const child = await scope.spawn({ ...scope.place.host.shell(line), env }, 'tool');
   let running = true;
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => running && onOutput(text));
@@ -23,5 +25,7 @@ export async function runCommand(
   child.stdin.end();
   const exited = child.exited.finally(() => (running = false));
   await scope.track(child);
+  // A Stop that came during the spawn has already looked for processes, and found none.
+  if (stopped.aborted) await scope.reapTurn();
   return { pid: child.pid, exited };
 }

@@ -17,18 +17,17 @@ export const startShellRuntime: StartRuntime = ({ scope, port }) => {
       port.emit({ type: 'shell', toolId, opens: true, patch });
     };
 
+    const onOutput = (output: string): void => {
+      open();
+      port.emit({ type: 'tool-output', toolId, text: output });
+    };
     let command;
     try {
-      command = await runCommand(scope, line, (output) => {
-        open();
-        port.emit({ type: 'tool-output', toolId, text: output });
-      });
+      command = await runCommand(scope, line, onOutput, turn.signal);
     } catch (error) {
       return { kind: isOpen ? 'died' : 'error', ...failureOf(error) };
     }
     open();
-    // A Stop that came during the spawn has already looked for processes, and found none.
-    if (turn.signal.aborted) await scope.reapTurn();
 
     const { code, disconnected } = await command.exited;
     if (disconnected) return { kind: 'disconnected', message: 'The connection was lost.' };

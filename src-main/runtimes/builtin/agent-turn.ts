@@ -1,0 +1,24 @@
+import type { BlobStore } from '../../attachments/blob-store';
+import type { SessionPort, TurnControl } from '../runtime';
+import { rebuildContext, type Context } from './context';
+import type { Model } from './model';
+import type { Tool } from './tools/tool';
+
+/** What the parts of the loop work with during one turn. */
+export interface AgentTurn extends TurnControl {
+  readonly port: SessionPort;
+  readonly model: Model;
+  readonly tools: readonly Tool[];
+  readonly blobs: BlobStore;
+}
+
+/** Nothing of the conversation is held in memory, so a crash cannot make it differ. */
+export function readContext(turn: TurnControl): Context {
+  const context = rebuildContext(turn.recall());
+  if (!context) throw new Error('The journal holds no context for the built-in agent.');
+  return context;
+}
+
+export function warn({ port }: AgentTurn, text: string): void {
+  port.emit({ type: 'notice', severity: 'warning', text });
+}

@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import { builtinAgentId, type ResolvedProfile } from '#contract/profile';
+import { partAsText } from '../../attachments/message-parts';
+import { HostUnreachableError } from '../../hosts/host';
+import { chosenMcpServers } from '../../settings/settings-schema';
+import { failureOf, type Outcome, type Prompt, type Runtime } from '../runtime';
+import type { RuntimeContext, RuntimeOptions, TurnControl } from '../runtime';
+import type { AgentParts } from '../start-agent';
+import type { AgentTurn } from './agent-turn';
+import { compact } from './compaction';
+import { hasContent, rebuildContext, systemInEffect } from './context';
+import type { Context, ContextRecord, SystemContext, UserPart } from './context';
+import { measured, runLoop } from './loop';
+import { openModel, type Model } from './model';
+import { compactCommand } from './offer';
+import { currentSystem, systemChange } from './system-context';
+import { fileTools } from './tools/file-tools';
+import type { McpConnection } from './tools/mcp';
+import { questionTool } from './tools/question-tool';
+import { searchTools } from './tools/search-tools';
+import { shellTool } from './tools/shell-tool';
+
+interface Readiness {
+  readonly model: Model;
+  readonly system: SystemContext;
+}
+
+export async function startBuiltinRuntime(
+  context: RuntimeContext,
+  parts: AgentParts,
+): Promise<Runtime> {
+  const { scope, port, profile, signal, resume } = context;
+  const { providers, settings, blobs } = parts;
+  const thread = resume ?? randomUUID();
+  const serversOf = (of: ResolvedProfile) => chosenMcpServers(settings.current, of);
+  const servers = serversOf(profile);
+
+  // Done before a message is admitted, so that one which cannot run is not taken.
+  const prepare = async (wanted: ResolvedProfile): Promise<Readiness> => ({
+    model: await openModel(providers, wanted),
+    system: await currentSystem(scope.place, wanted.permissionMode),
+  });
+  let ready = await prepare(profile);
+
+  const connections: McpConnection[] = [];
+  for (const [name, server] of servers) {
+    const { connectMcp } = await import('./tools/mcp');
+    const env = { ...providers.withheldVariables(), ...server.env };
+    connections.push(await connectMcp(name, { ...server, env }, scope, parts.version, signal));
+  }
+  const tools = [
+    ...fileTools(scope.place),
+    ...searchTools(scope.place),
+    shellTool(scope, () => providers.withheldVariables()),
+    questionTool(port),
+    ...connections.flatMap((connection) => connection.tools),
+  ];
+
+  async function run(prompt: Prompt, control: TurnControl): Promise<Outcome> {
+    const turn: AgentTurn = { ...control, port, tools, blobs, model: ready.model };
+    const isCompact = prompt.text.trim() === `/${compactCommand}`;
+    try {
+      const stored = rebuildContext(turn.recall());
+      const known = stored?.thread === thread ? stored : null;
+      const parts = isCompact ? [] : userParts(prompt, known);
+      turn.remember(...opening(thread, known, ready.system, parts));
+
+      if (!isCompact) await runLoop(turn);
+      else if (await compact(turn)) measured(turn);
+      else
+        port.emit({ type: 'notice', severity: 'info', text: 'There is nothing to compact yet.' });
+      return { kind: 'completed' };
+    } catch (error) {
+      const kind = error instanceof HostUnreachableError ? 'disconnected' : 'error';
+      return { kind, ...failureOf(error) };
+    }
+  }
+
+  return {
+    continuity: thread,
+    get acceptsImages() {
+      return ready.model.acceptsImages;
+    },
+    get isAlive() {
+      return connections.every((connection) => connection.isOpen());
+    },
+    async adopt({ profile: wanted }: RuntimeOptions) {
+      const hasSameServers = JSON.stringify(serversOf(wanted)) === JSON.stringify(servers);
+      if (wanted.agent !== builtinAgentId || !hasSameServers) return false;
+      ready = await prepare(wanted);
+      return true;
+    },
+    run,
+    close: () => connections.forEach((connection) => connection.close()),
+  };
+}
+
+/** What a turn adds to the context before its first step. Storing it is the message's receipt. */
+function opening(
+  thread: string,
+  known: Context | null,
+  system: SystemContext,
+  parts: readonly UserPart[],
+): ContextRecord[] {
+  const records: ContextRecord[] = [];
+  const change = known && systemChange(systemInEffect(known), system);
+  if (!known) {
+    const context = { thread, baseline: system, summary: null, messages: [], files: {} };
+    records.push({ type: 'context', context });
+  }
+  if (change) records.push({ type: 'context-message', message: { role: 'update', change } });
+  if (parts.length > 0) records.push({ type: 'context-message', message: { role: 'user', parts } });
+  return records;
+}
+
+/** An empty prompt resumes the turn, and adds nothing unless the model had the last word. */
+function userParts({ briefing, text, parts }: Prompt, known: Context | null): UserPart[] {
+  const words = [briefing, text].flatMap((one) => (one?.trim() ? { text: one } : []));
+  const attached = parts.map((part): UserPart => {
+    if (part.kind !== 'image') return { text: partAsText(part) };
+    return { name: part.name, sha256: part.sha256, mimeType: part.mimeType };
+  });
+  if (words.length + attached.length > 0) return [...words, ...attached];
+
+  const last = known?.messages.findLast(hasContent);
+  const awaitsAnswer = last && (last.role !== 'step' || last.calls.length > 0);
+  return awaitsAnswer ? [] : [{ text: 'Go on from where you were interrupted.' }];
+}

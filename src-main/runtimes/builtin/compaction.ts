@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import type { LanguageModelV4Prompt } from '@ai-sdk/provider';
+import type { Task } from '#contract/transcript';
+import { shortened } from '../shortened';
+import { readContext, warn, type AgentTurn } from './agent-turn';
+import { charactersPerToken, estimateTokens, hasContent, systemInEffect } from './context';
+import type { Context, ContextMessage } from './context';
+import { streamWithRetries } from './request';
+import { systemText, updateText } from './system-context';
+
+/** Shares of the context window. */
+const keptShare = 0.2;
+const summarizedShare = 0.5;
+
+const resultCharacters = 2000;
+
+const task = [
+  'Summarize the session above for yourself, so that you can go on without it.',
+  'Keep the user’s goals and constraints, the decisions made, the files read and changed,',
+  'the errors met, and what is still to do. Answer with the summary alone.',
+].join(' ');
+
+/** Replaces the earlier messages with a summary. False if there are none to replace. */
+export async function compact(turn: AgentTurn): Promise<boolean> {
+  const { model, port, signal } = turn;
+  const context = readContext(turn);
+  const messages = context.messages.filter((one) => one.role !== 'update' && hasContent(one));
+  const cut = cutOf(messages, model.contextWindow * keptShare);
+  if (cut === 0) return false;
+
+  const taskId = randomUUID();
+  const show = (patch: Partial<Task>): void => port.emit({ type: 'task', taskId, patch });
+  show({ kind: 'compaction', status: 'in_progress' });
+  try {
+    const prompt = summaryPrompt(context, messages.slice(0, cut), model.contextWindow);
+    let summary = '';
+    for await (const part of streamWithRetries(model, { prompt }, signal, (t) => warn(turn, t))) {
+      if (part.type === 'text-delta') summary += part.delta;
+    }
+    signal.throwIfAborted();
+    if (summary.trim() === '') throw new Error('The model wrote no summary.');
+
+    // The server's counts were of the longer context.
+    const kept = messages.slice(cut).map((m) => (m.role === 'step' ? { ...m, tokens: null } : m));
+    const baseline = systemInEffect(context);
+    turn.remember({ type: 'context', context: { ...context, baseline, summary, messages: kept } });
+    show({ status: 'completed', text: summary });
+    return true;
+  } catch (error) {
+    show({ status: signal.aborted ? 'interrupted' : 'failed' });
+    throw error;
+  }
+}
+
+/** Where the kept messages begin: at a turn's start, unless the last turn alone is too long. */
+function cutOf(messages: readonly ContextMessage[], budget: number): number {
+  let tokens = 0;
+  const fitsFrom = messages.findLastIndex((one) => (tokens += estimateTokens(one)) > budget) + 1;
+  const turnStarts = messages.flatMap(({ role }, index) => (role === 'user' ? index : []));
+  const lastTurn = turnStarts.at(-1) ?? 0;
+
+  // A message that has no answer yet is never summarized.
+  if (messages.at(-1)?.role === 'user' && fitsFrom >= lastTurn) return lastTurn;
+  // When it all fits, a compaction that was asked for still has to free something.
+  if (fitsFrom === 0) return lastTurn || messages.length;
+  return turnStarts.find((start) => start >= fitsFrom) ?? fitsFrom;
+}
+
+/** As one text, cut to fit: the messages themselves may be what overflowed the window. */
+function summaryPrompt(
+  { baseline, summary, messages }: Context,
+  earlier: readonly ContextMessage[],
+  contextWindow: number,
+): LanguageModelV4Prompt {
+  const updates = messages.flatMap((one) => (one.role === 'update' ? updateText(one.change) : []));
+  const passages = [summary ? `Summary so far: ${summary}` : '', ...earlier.map(passageOf)];
+  const room = contextWindow * summarizedShare * charactersPerToken;
+  const session = `<session>\n${shortened(passages.join('\n\n').trim(), room)}\n</session>`;
+  return [
+    { role: 'system', content: systemText(baseline) },
+    { role: 'user', content: [{ type: 'text', text: [...updates, session, task].join('\n\n') }] },
+  ];
+}
+
+function passageOf(message: ContextMessage): string {
+  if (message.role === 'update') return '';
+  if (message.role === 'user') {
+    const parts = message.parts.map((part) => ('text' in part ? part.text : `[${part.name}]`));
+    return `User: ${parts.join('\n')}`;
+  }
+  const calls = message.calls.map(({ name, input, result }) =>
+    [`\nTool ${name} ${input}`, `\n(${result.status}) ${result.text}`]
+      .map((text) => shortened(text, resultCharacters))
+      .join(''),
+  );
+  return `Assistant: ${message.text}${calls.join('')}`;
+}

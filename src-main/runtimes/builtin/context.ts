@@ -1,0 +1,165 @@
+import type { SharedV4ProviderMetadata as Metadata } from '@ai-sdk/provider';
+
+/** What an execution record says until a result settles it. */
+export const unknownOutcome = 'outcome unknown after interruption';
+
+export type UserPart =
+  | { readonly text: string }
+  | { readonly name: string; readonly sha256: string; readonly mimeType: string };
+
+export interface ToolResult {
+  readonly status: 'completed' | 'failed' | 'interrupted' | 'unknown';
+  readonly text: string;
+  /** The transcript already has the output, in full. */
+  readonly isShown?: boolean;
+  /** The file that was read or written, as it then was. */
+  readonly file?: { readonly path: string; readonly sha256: string };
+}
+
+export interface Call {
+  /** Holdfast's id. Some servers give every call the same one. */
+  readonly toolId: string;
+  readonly callId: string;
+  readonly name: string;
+  readonly input: string;
+  readonly metadata?: Metadata;
+}
+
+interface Reasoning {
+  readonly text: string;
+  readonly metadata?: Metadata;
+}
+
+/** One request's answer. A call holds its result, so nothing can part the two. */
+export interface Step {
+  readonly role: 'step';
+  readonly model: string;
+  readonly reasoning: Reasoning[];
+  readonly calls: (Call & { result: ToolResult })[];
+  text: string;
+  outcome: 'completed' | 'failed' | typeof unknownOutcome;
+  /** The size of the context up to here, as the server counted it. */
+  tokens: number | null;
+}
+
+export interface SystemContext {
+  readonly role: string;
+  readonly instructions: string;
+  readonly profile: string;
+}
+
+export type ContextMessage =
+  | { readonly role: 'user'; readonly parts: readonly UserPart[] }
+  | { readonly role: 'update'; readonly change: Partial<SystemContext> }
+  | Step;
+
+export interface Context {
+  /** The continuity that it belongs to. */
+  readonly thread: string;
+  readonly baseline: SystemContext;
+  readonly summary: string | null;
+  readonly messages: ContextMessage[];
+  /** By path: the digest of each file as the model last saw it. */
+  readonly files: Record<string, string>;
+}
+
+/** The built-in agent's own journal entries. `step` and `call` are its execution records. */
+export type ContextRecord =
+  | { readonly type: 'context'; readonly context: Context }
+  | { readonly type: 'context-message'; readonly message: Exclude<ContextMessage, Step> }
+  | { readonly type: 'step'; readonly model: string; readonly outcome: typeof unknownOutcome }
+  | { readonly type: 'reasoning'; readonly reasoning: Reasoning }
+  | { readonly type: 'call'; readonly call: Call; readonly outcome: typeof unknownOutcome }
+  | { readonly type: 'result'; readonly toolId: string; readonly result: ToolResult }
+  | ({ readonly type: 'step-end' } & Pick<Step, 'outcome' | 'tokens'>);
+
+/** A reply's text is journalled once, for the transcript and the context alike. */
+export type ContextEntry = ContextRecord | { readonly type: 'assistant'; readonly text: string };
+
+export const contextEntryTypes: readonly ContextEntry['type'][] = [
+  ...(['context', 'context-message', 'step', 'reasoning'] as const),
+  ...(['call', 'result', 'step-end', 'assistant'] as const),
+];
+
+/** Folds the journal, from its last `context` entry on, into what the model is to be sent. */
+export function rebuildContext([first, ...entries]: readonly ContextEntry[]): Context | null {
+  if (first?.type !== 'context') return null;
+  const { messages, files } = first.context;
+
+  for (const entry of entries) {
+    const step = messages.at(-1);
+    if (entry.type === 'context-message') {
+      messages.push(entry.message);
+    } else if (entry.type === 'step') {
+      const { model, outcome } = entry;
+      messages.push({
+        role: 'step',
+        model,
+        outcome,
+        reasoning: [],
+        calls: [],
+        text: '',
+        tokens: null,
+      });
+    } else if (step?.role === 'step') {
+      addToStep(step, entry);
+      const file = entry.type === 'result' && entry.result.file;
+      if (file) files[file.path] = file.sha256;
+    }
+  }
+  return first.context;
+}
+
+function addToStep(step: Step, entry: ContextEntry): void {
+  if (entry.type === 'assistant') step.text += entry.text;
+  if (entry.type === 'reasoning') step.reasoning.push(entry.reasoning);
+  const callOf = (id: string) => step.calls.find(({ toolId }) => toolId === id);
+  if (entry.type === 'call') {
+    const known = callOf(entry.call.toolId);
+    if (known) Object.assign(known, entry.call);
+    else step.calls.push({ ...entry.call, result: { status: 'unknown', text: entry.outcome } });
+  }
+  if (entry.type === 'result') {
+    const call = callOf(entry.toolId);
+    if (call) call.result = entry.result;
+  }
+  if (entry.type === 'step-end') {
+    step.outcome = entry.outcome;
+    step.tokens = entry.tokens;
+  }
+}
+
+/** The baseline with every update applied. */
+export function systemInEffect({ baseline, messages }: Context): SystemContext {
+  return messages.reduce(
+    (system, message) => (message.role === 'update' ? { ...system, ...message.change } : system),
+    baseline,
+  );
+}
+
+/** A request that failed or was stopped before any output leaves nothing to send back. */
+export function hasContent(message: ContextMessage): boolean {
+  return message.role !== 'step' || message.text.trim() !== '' || message.calls.length > 0;
+}
+
+export const charactersPerToken = 4;
+const tokensPerImage = 1500;
+
+export function estimateTokens(message: ContextMessage): number {
+  const images = message.role === 'user' ? message.parts.filter((part) => 'sha256' in part) : [];
+  return JSON.stringify(message).length / charactersPerToken + images.length * tokensPerImage;
+}
+
+/** The server's last count, and an estimate for what has been added since. */
+export function tokensIn({ baseline, summary, messages }: Context): number {
+  let tokens = JSON.stringify([baseline, summary]).length / charactersPerToken;
+  for (const message of messages.filter(hasContent)) {
+    if (message.role === 'step' && message.tokens) {
+      const results = message.calls.map(({ result }) => result.text);
+      tokens = message.tokens + results.join('').length / charactersPerToken;
+    } else {
+      tokens += estimateTokens(message);
+    }
+  }
+  return Math.round(tokens);
+}

@@ -1,0 +1,30 @@
+import type { LanguageModelV4StreamPart as Part } from '@ai-sdk/provider';
+
+/**
+ * OpenAI's API marks no end of a call, so the SDK holds each back until the reply has ended. But a
+ * whole JSON object cannot grow, and its tool can start. The SDK's own copy of the call still follows.
+ */
+export async function* withEarlyCalls(parts: AsyncIterable<Part>): AsyncGenerator<Part> {
+  const open = new Map<string, { toolName: string; input: string }>();
+  for await (const part of parts) {
+    yield part;
+    if (part.type === 'tool-input-start') open.set(part.id, { toolName: part.toolName, input: '' });
+    if (part.type !== 'tool-input-delta') continue;
+
+    const call = open.get(part.id);
+    if (!call) continue;
+    call.input += part.delta;
+    if (!part.delta.trimEnd().endsWith('}') || !isJson(call.input)) continue;
+    open.delete(part.id);
+    yield { type: 'tool-call', toolCallId: part.id, ...call };
+  }
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

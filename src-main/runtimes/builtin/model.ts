@@ -1,0 +1,47 @@
+import type { LanguageModelV4 } from '@ai-sdk/provider';
+import type { ResolvedProfile } from '#contract/profile';
+import type { Endpoint, Providers } from '../../settings/providers';
+import { efforts } from './offer';
+
+const assumedContextWindow = 128_000;
+
+export interface Model {
+  /** As `provider/model`. */
+  readonly name: string;
+  readonly endpoint: Endpoint;
+  readonly client: LanguageModelV4;
+  readonly contextWindow: number;
+  readonly effort: (typeof efforts)[number] | undefined;
+  acceptsImages: boolean;
+}
+
+export async function openModel(
+  providers: Providers,
+  profile: Pick<ResolvedProfile, 'model' | 'effort'>,
+): Promise<Model> {
+  const name = profile.model ?? providers.defaultModel();
+  if (!name) throw new Error('The built-in agent has no model yet. Add one in Settings.');
+  const [providerId = '', ...rest] = name.split('/');
+  const id = rest.join('/');
+  if (!id) throw new Error(`The model “${name}” has to be written as provider/model.`);
+
+  const endpoint = await providers.endpoint(providerId);
+  const listed = endpoint.models.find((model) => model.id === id);
+  return {
+    ...{ name, endpoint, client: await clientFor(endpoint, id) },
+    contextWindow: listed?.contextWindow ?? assumedContextWindow,
+    effort: efforts.find((effort) => effort === profile.effort),
+    acceptsImages: listed?.images ?? true,
+  };
+}
+
+async function clientFor({ api, baseUrl, key }: Endpoint, id: string): Promise<LanguageModelV4> {
+  if (api === 'anthropic') {
+    const { createAnthropic } = await import('@ai-sdk/anthropic');
+    // Given no key at all, the SDK would send whichever it finds in the environment.
+    return createAnthropic({ baseURL: baseUrl, apiKey: key ?? '' })(id);
+  }
+  const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
+  const options = { baseURL: baseUrl, apiKey: key ?? undefined, includeUsage: true };
+  return createOpenAICompatible({ name: 'openai-compatible', ...options })(id);
+}

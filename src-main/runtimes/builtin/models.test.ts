@@ -1,0 +1,190 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { launchBuiltin, resume, toolsIn } from '../../../e2e/support/builtin';
+import { until } from '../../../e2e/support/in-process';
+import { apis } from '../../../e2e/support/model-server';
+import { png } from '../../../e2e/support/png';
+import { freePort } from '../../../e2e/support/ssh-server';
+
+const now = { 'retry-after': '0' };
+const failureIn = (window) => window.texts('ending').at(-1);
+
+function attachImage(window) {
+  window.stores.attachments.addFiles(window.editor, [new File([png(4, 4)], 'shot.png')]);
+}
+
+describe.each(apis)('over the %s API', (api) => {
+  test('images, effort and reasoning reach the model, and usage comes back', async () => {
+    const { server, window } = await launchBuiltin({ api });
+    window.choose({ effort: 'high' });
+    attachImage(window);
+    server
+      .reply({ thought: 'Let me look.' }, { call: 'list' })
+      .reply({ text: 'Ok' }, { tokens: 321 });
+    await window.turn('what is this?');
+
+    const { body } = server.requests[1];
+    const sent = JSON.stringify(body);
+    expect(sent).toContain(png(4, 4).toString('base64'));
+    expect(sent).toContain('Let me look.');
+    expect(window.texts('thought')).toEqual(['Let me look.']);
+    expect(window.session.usage.used).toBe(321);
+    if (api === 'openai') return expect(body.reasoning_effort).toBe('high');
+
+    expect(body.thinking.type).not.toBe('disabled');
+    expect(sent).toContain('"signature":"signed"');
+    expect(body.system[0].cache_control).toEqual({ type: 'ephemeral' });
+    expect(body.messages.at(-1).content.at(-1).cache_control).toEqual({ type: 'ephemeral' });
+  });
+
+  test('429 and 5xx are retried, visibly', async () => {
+    const { server, window } = await launchBuiltin({ api });
+    server.reply({ status: 429, headers: now }).reply({ status: 503, headers: now });
+    await window.turn('go');
+    expect(window.texts('notice')).toEqual([
+      expect.stringMatching(/429[^]*in 0 s \(2 of 5\)/),
+      expect.stringMatching(/503[^]*in 0 s \(3 of 5\)/),
+    ]);
+    expect(window.texts('assistant')).toEqual(['Done.']);
+  });
+
+  test('a failure after output is not retried', async () => {
+    const { server, window } = await launchBuiltin({ api });
+    server.reply({ text: 'Half' }, { error: 'Overloaded' });
+    await window.turn('go');
+    expect(server.requests).toHaveLength(1);
+    expect(window.texts('assistant')).toEqual(['Half']);
+    expect(failureIn(window)).toContain('Overloaded');
+  });
+
+  test('a stalled stream times out', async () => {
+    const { server, window } = await launchBuiltin({ api, provider: { timeoutSeconds: 0.3 } });
+    server.reply('hang');
+    await window.turn('go');
+    expect(failureIn(window)).toContain('timed out');
+  });
+
+  test('a wrong key, model or address is named', async () => {
+    const { server, scratch, main, window } = await launchBuiltin({ api });
+    server.key = 'right-key';
+    await window.request('setProviderKey', { providerId: 'mock', key: 'wrong-key' });
+    await window.turn('go');
+    expect(failureIn(window)).toContain('refused the API key');
+    expect(JSON.stringify([main.rows('SELECT * FROM journal'), main.logged])).not.toContain(
+      'wrong-key',
+    );
+    expect(await window.request('listModels', { providerId: 'mock' })).toMatchObject({
+      message: expect.stringContaining('refused the API key'),
+    });
+
+    await window.request('setProviderKey', { providerId: 'mock', key: ' right-key\n' });
+    expect((await window.request('listModels', { providerId: 'mock' })).value).toEqual([
+      { id: 'm', contextWindow: 64_000 },
+      { id: 'other' },
+    ]);
+    expect((await window.request('testModel', { model: 'mock/m' })).ok).toBe(true);
+    server.reply({
+      status: 404,
+      message: api === 'openai' ? 'The model `m` does not exist' : 'model: m',
+    });
+    await resume(window);
+    await window.quiet();
+    expect(failureIn(window)).toContain('has no model “m”');
+
+    for (const [baseUrl, words] of [
+      [server.url.replace('/v1', '/wrong/v1'), 'There is no model API at'],
+      [`http://127.0.0.1:${await freePort()}/v1`, 'cannot be reached'],
+    ]) {
+      scratch.settings(server.settings(api, {}, { baseUrl }));
+      await window.turn('again');
+      expect(failureIn(window)).toContain(words);
+      expect(failureIn(window)).toContain(baseUrl);
+    }
+  });
+});
+
+test('a back-off honours Retry-After, and Stop ends it', async () => {
+  const { server, window } = await launchBuiltin();
+  server.reply({ status: 429, headers: { 'retry-after': '300' } });
+  await window.send('go');
+  await until(() => window.texts('notice').join().includes('in 300 s'));
+  await window.stop();
+  expect(window.session.status).toBe('stopped');
+  expect(server.requests).toHaveLength(1);
+});
+
+test('a server that stays busy fails the turn after five tries', async () => {
+  const { server, window } = await launchBuiltin();
+  for (let count = 0; count < 6; count++) server.reply({ status: 500, headers: now });
+  await window.turn('go');
+  expect(server.requests).toHaveLength(5);
+  expect(window.session.status).toBe('failed');
+});
+
+test('an image that the model refuses does not poison the session', async () => {
+  const { server, window } = await launchBuiltin();
+  attachImage(window);
+  server.reply({ status: 400, message: 'This model does not support image input' });
+  await window.turn('look');
+  expect(server.said('user')).toEqual(['look', '[The image “shot.png” cannot be shown to you.]']);
+  expect(window.texts('assistant')).toEqual(['Done.']);
+});
+
+test('a key from the environment reaches the model and no tool', async () => {
+  const provider = { apiKeyEnv: 'MOCK_KEY' };
+  const { server, window } = await launchBuiltin({
+    provider,
+    environment: { MOCK_KEY: 'hush-hush' },
+  });
+  server.reply({ call: 'shell', input: { command: 'env' } });
+  await window.turn('go');
+  expect(server.requests[0].key).toBe('hush-hush');
+  expect(toolsIn(window)[0].output).toContain('HOME=');
+  expect(JSON.stringify([window.items, await window.request('readSettings')])).not.toContain(
+    'hush',
+  );
+});
+
+test('with its variable unset, the message is not sent', async () => {
+  const { server, window } = await launchBuiltin({ provider: { apiKeyEnv: 'MOCK_KEY' } });
+  await window.turn('go');
+  expect(window.operations('failed')[0].failure.message).toContain('MOCK_KEY is not set');
+  expect(server.requests).toEqual([]);
+});
+
+test('a key is stored only encrypted, and only where there is a key store', async () => {
+  const flip = (bytes) => bytes.map((byte) => ~byte);
+  const cipher = {
+    isAvailable: () => true,
+    encrypt: (text) => flip(Buffer.from(text)),
+    decrypt: (bytes) => flip(bytes).toString(),
+  };
+  const { server, scratch, main, window } = await launchBuiltin();
+  const file = path.join(scratch.data, 'keys.json');
+  await window.request('setProviderKey', { providerId: 'mock', key: 'hush-hush' });
+  expect((await window.request('readSettings')).value.hasKeyStore).toBe(false);
+  expect(fs.existsSync(file)).toBe(false);
+
+  const withStore = await main.restart({ cipher });
+  await (
+    await withStore.window()
+  ).request('setProviderKey', { providerId: 'mock', key: 'hush-hush' });
+  expect(fs.readFileSync(file, 'utf8')).not.toMatch(new RegExp(`hush|${btoa('hush-hush')}`));
+  await (await (await withStore.restart({ cipher })).window()).turn('go');
+  expect(server.requests[0].key).toBe('hush-hush');
+});
+
+test('a change of model reaches the next request; another agent hands over the transcript', async () => {
+  const { server, window } = await launchBuiltin();
+  await window.turn('one');
+  window.choose({ model: 'mock/other' });
+  await window.turn('two');
+  expect(server.requests.map(({ body }) => body.model)).toEqual(['m', 'other']);
+
+  window.choose({ agent: 'scripted', model: null });
+  await window.turn('three');
+  window.choose({ agent: 'builtin' });
+  await window.turn('four');
+  expect(server.said('user')).toEqual([expect.stringMatching(/one[^]*two[^]*echo: three/), 'four']);
+});

@@ -1,0 +1,52 @@
+import type { PermissionMode } from '#contract/profile';
+import type { Place } from '../../hosts/host';
+import { decodeLeniently } from '../../hosts/text-encoding';
+import type { SystemContext } from './context';
+import { resolveIn } from './tools/tool';
+
+const instructionBytes = 1024 * 1024;
+
+const permissions: Record<PermissionMode, string> = {
+  'read-only': 'You may read and search. Every change and every command will be rejected.',
+  ask: 'The user is asked before each change and each command.',
+  edits: 'You may edit files in the workspace. The user is asked before each command.',
+  allow: 'Your tools run without asking. Take care with what cannot be undone.',
+};
+
+/** The system context as it is now. It holds no date, which would spoil the prompt cache. */
+export async function currentSystem(
+  { host, cwd }: Place,
+  mode: PermissionMode,
+): Promise<SystemContext> {
+  const file = await host.readFile(resolveIn(cwd, 'AGENTS.md'), instructionBytes);
+  return {
+    role: [
+      'You are a coding agent in Holdfast, a desktop app. Work on the user’s task with your tools.',
+      'Read a file before you change it, keep changes small, and check them when you can.',
+      'Answer briefly, in Markdown, and say plainly what you did not do or could not confirm.',
+    ].join(' '),
+    instructions: file
+      ? `The project’s AGENTS.md:\n\n${decodeLeniently(file)}`
+      : 'The project has no AGENTS.md.',
+    profile: `The workspace is ${cwd}. ${permissions[mode]}`,
+  };
+}
+
+/** The sections that differ, or null if none does. */
+export function systemChange(
+  before: SystemContext,
+  now: SystemContext,
+): Partial<SystemContext> | null {
+  const sections = Object.keys(now) as (keyof SystemContext)[];
+  const changed = sections.filter((section) => before[section] !== now[section]);
+  return changed.length > 0 ? Object.fromEntries(changed.map((key) => [key, now[key]])) : null;
+}
+
+export function systemText(system: Partial<SystemContext>): string {
+  return Object.values(system).join('\n\n');
+}
+
+export function updateText(change: Partial<SystemContext>): string {
+  const heading = 'This replaces the matching part of your system prompt.';
+  return `<system-update>\n${heading}\n\n${systemText(change)}\n</system-update>`;
+}

@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import { messageOf } from '#contract/reply';
+import type { PermissionOption } from '#contract/session';
+import type { ToolCall } from '#contract/transcript';
+import { HostUnreachableError } from '../../hosts/host';
+import type { AgentTurn } from './agent-turn';
+import { unknownOutcome, type Call, type Context, type ToolResult } from './context';
+
+const options: readonly PermissionOption[] = [
+  { id: 'allow', name: 'Allow', kind: 'allow_once' },
+  { id: 'reject', name: 'Reject', kind: 'reject_once' },
+];
+
+const notRun: ToolResult = { status: 'interrupted', text: 'The turn ended before this was run.' };
+
+/** Runs a step's calls as they arrive, in order: a test must see the edit that came before it. */
+export class ToolQueue {
+  readonly #toolIds = new Map<string, string>();
+  #last: Promise<void> = Promise.resolve();
+  #state: 'empty' | 'working' | 'halted' = 'empty';
+
+  constructor(
+    private readonly turn: AgentTurn,
+    private readonly files: Context['files'],
+  ) {}
+
+  /** A call that comes again is not run again, but may bring a signature that has to be kept. */
+  add(arrived: Omit<Call, 'toolId'>): void {
+    const known = this.#toolIds.get(arrived.callId);
+    const call = { ...arrived, toolId: known ?? randomUUID() };
+    if (!known || call.metadata)
+      this.turn.remember({ type: 'call', call, outcome: unknownOutcome });
+    if (known) return;
+
+    this.#toolIds.set(call.callId, call.toolId);
+    const patch = { title: call.name, input: call.input };
+    this.turn.port.emit({ type: 'tool', toolId: call.toolId, opens: true, patch });
+    if (this.#state === 'empty') this.#state = 'working';
+    this.#last = this.#last.then(() => this.#settle(call));
+    // `settled` reports it, once the stream has ended.
+    this.#last.catch(() => undefined);
+  }
+
+  /** Whether there are results for the model to answer. */
+  async settled(): Promise<boolean> {
+    await this.#last;
+    return this.#state === 'working';
+  }
+
+  async #settle(call: Call): Promise<void> {
+    const { turn } = this;
+    const { toolId } = call;
+    const result = await this.#run(call).catch((error: unknown): ToolResult => {
+      // The tool may still be running over there, so its outcome stays unknown.
+      if (error instanceof HostUnreachableError) throw error;
+      return { status: 'failed', text: messageOf(error) };
+    });
+    // Whatever a tool says after a Stop, it may have been cut off half way.
+    if (turn.signal.aborted && result !== notRun) return;
+
+    turn.remember({ type: 'result', toolId, result });
+    if (result.file) this.files[result.file.path] = result.file.sha256;
+    if (result.status === 'interrupted') this.#state = 'halted';
+    const { status, text: output, isShown } = result;
+    turn.port.emit({ type: 'tool', toolId, patch: isShown ? { status } : { status, output } });
+  }
+
+  async #run({ toolId, name, input }: Call): Promise<ToolResult> {
+    const { tools, port, signal } = this.turn;
+    if (signal.aborted || this.#state === 'halted') return notRun;
+    const tool = tools.find(({ definition }) => definition.name === name);
+    if (!tool) throw new Error(`There is no tool “${name}”.`);
+
+    const show = (patch: Partial<ToolCall>): void => port.emit({ type: 'tool', toolId, patch });
+    const plan = await tool.plan(parseArguments(input), { signal, files: this.files, show });
+    if (plan.isHarmless) {
+      show(plan.shown);
+    } else {
+      const request = { toolId, patch: plan.shown, options, asksToLookOutside: true };
+      const answer = await port.ask({ kind: 'permission', ...request });
+      if (signal.aborted || !answer) return notRun;
+      if (answer.kind !== 'option' || answer.optionId !== 'allow') {
+        throw new Error('Permission was refused, so this was not run.');
+      }
+    }
+    show({ status: 'in_progress' });
+    return plan.run((text) => port.emit({ type: 'tool-output', toolId, text }));
+  }
+}
+
+function parseArguments(input: string): unknown {
+  try {
+    return JSON.parse(input.trim() || '{}');
+  } catch (error) {
+    throw new Error(`The arguments are not valid JSON: ${messageOf(error)}`, { cause: error });
+  }
+}

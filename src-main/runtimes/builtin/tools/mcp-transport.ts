@@ -1,0 +1,53 @@
+import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/client';
+import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
+import type { Child, Command } from '../../../hosts/host';
+import type { ProcessScope } from '../../../hosts/process-scope';
+
+const stderrTailLength = 1000;
+
+/** MCP over stdio. The SDK's own transport would spawn past the host, and so past the reaper. */
+export class HostTransport implements Transport {
+  onclose: Transport['onclose'];
+  onerror: Transport['onerror'];
+  onmessage: Transport['onmessage'];
+  stderr = '';
+  readonly #buffer = new ReadBuffer();
+  #child: Child | undefined;
+
+  constructor(
+    private readonly scope: ProcessScope,
+    private readonly command: Command,
+  ) {}
+
+  async start(): Promise<void> {
+    const child = await this.scope.spawn(this.command, 'helper');
+    this.#child = child;
+    child.stdout.on('data', (chunk: Buffer) => this.#read(chunk));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.stderr = (this.stderr + text).slice(-stderrTailLength);
+    });
+    void child.exited.then(() => this.onclose?.());
+    await this.scope.track(child);
+  }
+
+  send(message: JSONRPCMessage): Promise<void> {
+    this.#child?.stdin.write(serializeMessage(message));
+    return Promise.resolve();
+  }
+
+  close(): Promise<void> {
+    this.#child?.stdin.end();
+    return Promise.resolve();
+  }
+
+  #read(chunk: Buffer): void {
+    try {
+      this.#buffer.append(chunk);
+      for (let message; (message = this.#buffer.readMessage());) this.onmessage?.(message);
+    } catch (error) {
+      this.onerror?.(error as Error);
+      // A stray line costs only itself.
+      this.#read(Buffer.alloc(0));
+    }
+  }
+}

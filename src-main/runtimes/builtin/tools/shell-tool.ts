@@ -1,0 +1,57 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { z } from 'zod';
+import { describeExit, HostUnreachableError, type Command } from '../../../hosts/host';
+import type { ProcessScope } from '../../../hosts/process-scope';
+import { runCommand } from '../../shell/run-command';
+import { shortened } from '../../shortened';
+import { completed, defineTool, resultCharacters, type Tool } from './tool';
+
+/** Long enough for a server to fail at once, or to say where it listens. */
+const backgroundLookMs = 1500;
+
+export function shellTool(scope: ProcessScope, environment: () => Command['env']): Tool {
+  return defineTool(
+    'shell',
+    'Run a command line in the workspace, with no input. Start a server with background: true.',
+    {
+      command: z.string().min(1),
+      timeoutSeconds: z.number().positive().max(3600).default(120),
+      background: z.boolean().default(false).describe('Return at once, and leave it running'),
+    },
+    ({ command, timeoutSeconds, background }, { signal, show }) => ({
+      shown: { title: command, input: command, kind: 'execute' },
+      async run(onOutput) {
+        let output = '';
+        let isHeard = true;
+        const hear = (text: string): void => {
+          if (!isHeard) return;
+          output = shortened(output + text, resultCharacters);
+          onOutput(text);
+        };
+        const { pid, exited } = await runCommand(scope, command, hear, signal, environment());
+
+        const waited = new AbortController();
+        const patienceMs = background ? backgroundLookMs : timeoutSeconds * 1000;
+        const exit = await Promise.race([
+          exited,
+          delay(patienceMs, null, { signal: waited.signal }),
+        ]);
+        waited.abort();
+        isHeard = false;
+        const text = (ending: string): string =>
+          `${stripVTControlCharacters(output).trimEnd()}\n[${ending}]`.trimStart();
+
+        if (exit?.disconnected) throw new HostUnreachableError('The connection was lost.');
+        if (exit) {
+          if (!signal.aborted) show({ exitCode: exit.code });
+          const status = exit.code === 0 ? 'completed' : 'failed';
+          return { status, text: text(`The command ${describeExit(exit)}.`), isShown: true };
+        }
+        if (background) return completed(text(`It runs in the background, as process ${pid}.`));
+        await scope.reapCommand(pid);
+        throw new Error(text(`It was ended at its time limit of ${timeoutSeconds} s.`));
+      },
+    }),
+  );
+}

@@ -1,0 +1,55 @@
+import path from 'node:path';
+import type { JSONSchema7, LanguageModelV4FunctionTool } from '@ai-sdk/provider';
+import { z } from 'zod';
+import type { ToolCall } from '#contract/transcript';
+import type { Context, ToolResult } from '../context';
+
+/** How much of a result the model is given. */
+export const resultCharacters = 40_000;
+
+export interface CallContext {
+  readonly signal: AbortSignal;
+  readonly files: Readonly<Context['files']>;
+  readonly show: (patch: Partial<ToolCall>) => void;
+}
+
+/** Exactly what a call will do, worked out before permission is asked, with nothing changed yet. */
+export interface Plan {
+  readonly shown: Partial<ToolCall>;
+  /** It needs no permission in any mode. */
+  readonly isHarmless?: boolean;
+  run(onOutput: (text: string) => void): Promise<ToolResult>;
+}
+
+/** Whatever a tool throws goes back to the model as the call's error. */
+export interface Tool {
+  readonly definition: LanguageModelV4FunctionTool;
+  plan(input: unknown, context: CallContext): Plan | Promise<Plan>;
+}
+
+export function defineTool<Shape extends z.ZodRawShape>(
+  name: string,
+  description: string,
+  shape: Shape,
+  plan: (input: z.infer<z.ZodObject<Shape>>, context: CallContext) => Plan | Promise<Plan>,
+): Tool {
+  const schema = z.object(shape);
+  const inputSchema = z.toJSONSchema(schema, { target: 'draft-7', io: 'input' }) as JSONSchema7;
+  return {
+    definition: { type: 'function', name, description, inputSchema },
+    plan(input, context) {
+      const { data, error } = schema.safeParse(input);
+      if (error) throw new Error(`The arguments are not valid:\n${z.prettifyError(error)}`);
+      return plan(data, context);
+    },
+  };
+}
+
+export function completed(text: string, file?: ToolResult['file']): ToolResult {
+  return { status: 'completed', text, file };
+}
+
+/** By the rules of the workspace's host, which need not be this machine's. */
+export function resolveIn(cwd: string, file: string): string {
+  return (cwd.startsWith('/') ? path.posix : path.win32).resolve(cwd, file);
+}

@@ -1,0 +1,75 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import { writeDurably } from '../database/durable-file';
+import { errorCode } from '../database/storage-failure';
+
+/** The system's key store. Asking it anything may show a prompt, so nothing does at start-up. */
+export interface Cipher {
+  isAvailable(): boolean;
+  encrypt(text: string): Buffer;
+  decrypt(bytes: Buffer): string;
+}
+
+/** API keys, encrypted in `keys.json`. With no key store they last only until Holdfast quits. */
+export class KeyStore {
+  readonly #file: string;
+  readonly #unstored = new Map<string, string>();
+  #lastChange: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    dataFolder: string,
+    private readonly cipher: Cipher,
+  ) {
+    this.#file = path.join(dataFolder, 'keys.json');
+  }
+
+  get canStore(): boolean {
+    return this.cipher.isAvailable();
+  }
+
+  has(providerId: string): boolean {
+    return this.#unstored.has(providerId) || this.#read().has(providerId);
+  }
+
+  get(providerId: string): string | null {
+    const encrypted = this.#read().get(providerId);
+    if (this.#unstored.has(providerId) || !encrypted) return this.#unstored.get(providerId) ?? null;
+    try {
+      return this.cipher.decrypt(Buffer.from(encrypted, 'base64'));
+    } catch (error) {
+      const advice = 'Unlock the system’s key store, or enter the key again in Settings.';
+      throw new Error(`The API key of “${providerId}” cannot be read. ${advice}`, { cause: error });
+    }
+  }
+
+  set(providerId: string, key: string | null): Promise<void> {
+    const write = async (): Promise<void> => {
+      const stored = this.#read();
+      let hasChanged = stored.delete(providerId);
+      this.#unstored.delete(providerId);
+      if (key && this.canStore) {
+        stored.set(providerId, this.cipher.encrypt(key).toString('base64'));
+        hasChanged = true;
+      } else if (key) {
+        this.#unstored.set(providerId, key);
+      }
+      if (hasChanged) await writeDurably(this.#file, JSON.stringify(Object.fromEntries(stored)));
+    };
+    const result = this.#lastChange.then(write, write);
+    this.#lastChange = result;
+    return result;
+  }
+
+  #read(): Map<string, string> {
+    try {
+      const stored: unknown = JSON.parse(fs.readFileSync(this.#file, 'utf8'));
+      return new Map(Object.entries(z.record(z.string(), z.string()).parse(stored)));
+    } catch (error) {
+      if (errorCode(error) === 'ENOENT') return new Map();
+      throw new Error(`${this.#file} cannot be read. Remove it, and enter the keys again.`, {
+        cause: error,
+      });
+    }
+  }
+}

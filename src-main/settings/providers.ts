@@ -1,0 +1,64 @@
+import type { Choice } from '#contract/session';
+import type { ProviderView } from '#contract/settings';
+import type { Environment } from '../hosts/login-environment';
+import type { KeyStore } from './key-store';
+import type { SettingsFile } from './settings-file';
+import type { Settings } from './settings-schema';
+
+/** A provider with its key. It never leaves the main process. */
+export type Endpoint = Settings['providers'][string] & {
+  readonly id: string;
+  readonly key: string | null;
+};
+
+/** The model servers in the settings, and their keys. */
+export class Providers {
+  constructor(
+    private readonly settings: SettingsFile,
+    readonly keys: KeyStore,
+    private readonly environment: () => Promise<Environment>,
+  ) {}
+
+  /** Each is named `provider/model`. */
+  models(): Choice[] {
+    const { providers, defaultModel } = this.settings.current;
+    const listed = Object.entries(providers).flatMap(([description, { models }]) =>
+      models.map(({ id }) => ({ id: `${description}/${id}`, name: id, description })),
+    );
+    const isUnlisted = defaultModel && !listed.some(({ id }) => id === defaultModel);
+    return isUnlisted ? [{ id: defaultModel, name: defaultModel }, ...listed] : listed;
+  }
+
+  defaultModel(): string | null {
+    return this.settings.current.defaultModel ?? this.models()[0]?.id ?? null;
+  }
+
+  async endpoint(id: string): Promise<Endpoint> {
+    const { providers } = this.settings.current;
+    const provider = Object.hasOwn(providers, id) ? providers[id] : undefined;
+    if (!provider) throw new Error(`There is no provider “${id}” in the settings.`);
+
+    const { api, apiKeyEnv } = provider;
+    const key = this.keys.get(id) ?? (apiKeyEnv && (await this.environment())[apiKeyEnv]?.trim());
+    if (apiKeyEnv && !key) {
+      throw new Error(`“${id}” has no API key: ${apiKeyEnv} is not set. Enter a key in Settings.`);
+    }
+    // Anthropic's address is commonly given without its version.
+    const url = provider.baseUrl.replace(/\/+$/, '');
+    const baseUrl = api === 'anthropic' && !url.endsWith('/v1') ? `${url}/v1` : url;
+    return { ...provider, id, baseUrl, key: key || null };
+  }
+
+  /** Blanks the variables that hold keys, for the environment of a tool. */
+  withheldVariables(): Record<string, string> {
+    const names = Object.values(this.settings.current.providers).map((one) => one.apiKeyEnv);
+    return Object.fromEntries(names.flatMap((name) => (name ? [[name, '']] : [])));
+  }
+
+  views(): ProviderView[] {
+    return Object.entries(this.settings.current.providers).map(([id, provider]) => {
+      const { api, baseUrl, apiKeyEnv = null, models } = provider;
+      return { id, api, baseUrl, apiKeyEnv, models, hasKey: this.keys.has(id) };
+    });
+  }
+}
