@@ -30,6 +30,11 @@ async function setUp(kind: string) {
     fs.symlinkSync(`/usr/bin/${name}`, path.join(bin, name));
   }
   if (kind.includes('ripgrep')) fs.symlinkSync(rgPath, path.join(bin, 'rg'));
+  if (kind.includes('plain grep')) {
+    fs.rmSync(path.join(bin, 'grep'));
+    const grep = '#!/bin/sh\ncase $1 in -*P) exit 2 ;; esac; exec /usr/bin/grep "$@"';
+    fs.writeFileSync(path.join(bin, 'grep'), grep, { mode: 0o755 });
+  }
   scratch.write('home/.profile', `echo Welcome; echo Warning >&2; PATH=${bin}`);
   scratch.write('home/.bashrc', 'printf Banner; printf Noise >&2');
 
@@ -101,14 +106,15 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
 
   test('lists a process with its identity, and signals only that identity', async () => {
     const { host, cwd, scratch } = await setUp(kind);
-    const env = { DECOY: `\n${markerVariable}=no`, [markerVariable]: 'mine', KEY: 'secret-value' };
+    const KEY = randomBytes(8).toString('hex');
+    const env = { DECOY: `\n${markerVariable}=no`, [markerVariable]: 'mine', KEY };
     const child = await host.spawn({ ...sh('echo $$ > pid; exec sleep 600'), env }, cwd);
     const find = async () => (await host.processes()).find(({ pid }) => pid === child.pid);
     await expect.poll(find).toMatchObject({ command: 'sleep 600', marker: 'mine' });
     const found = await find();
     expect(found.leader).toBe(scratch.pidIn('pid'));
     expect(await new LocalHost('', async () => ({})).processes()).toContainEqual(found);
-    expect(JSON.stringify(await host.processes())).not.toContain(env.KEY);
+    expect(JSON.stringify(await host.processes())).not.toContain(KEY);
 
     await host.signal([{ ...found, birth: `${found.birth}0` }], 'SIGKILL');
     await host.signal([found], 'SIGTERM');
@@ -193,7 +199,9 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
   });
 });
 
-describe.each(['local', 'ssh', 'ssh with ripgrep'])('finding files on the %s host', (kind) => {
+const searchers = ['local', 'ssh', 'ssh with ripgrep', 'ssh with plain grep'];
+
+describe.each(searchers)('finding files: %s', (kind) => {
   test('lists what version control does not ignore', async () => {
     const { host, cwd, scratch } = await setUp(kind);
     const names = [awkward, '.hidden', 'src/a.ts'].sort();
@@ -217,9 +225,11 @@ describe.each(['local', 'ssh', 'ssh with ripgrep'])('finding files on the %s hos
     expect(await search({ glob: '*.{ts,js}' })).toEqual([`./${code}`]);
     expect(await search({ glob: '!src' })).toEqual([`./${text}`]);
     expect(await search({ path: '-a b.txt' })).toEqual([text]);
-    expect(await search({ path: 'src' })).toEqual([code]);
+    expect(await search({ path: 'src', pattern: '[\\d.]$' })).toEqual([code]);
     expect(await search({ pattern: 'absent' })).toEqual([]);
-    await expect(search({ pattern: '(' })).rejects.toThrow(kind === 'ssh' ? /^grep/ : /regex/);
+    await expect(search({ pattern: '(' })).rejects.toThrow(
+      /local|ripgrep/.test(kind) ? /regex/ : /grep: /,
+    );
     await expect(search({ path: 'nowhere' })).rejects.toThrow('No such file');
     await expect(search({}, AbortSignal.abort())).rejects.toThrow('aborted');
   });

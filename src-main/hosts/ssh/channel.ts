@@ -61,9 +61,11 @@ export class Channel {
     let hasBegun = false;
 
     const onOutput = (bytes: Buffer): void => {
-      if (hasBegun) this[name].write(bytes);
-      else if (name === 'stderr')
+      if (hasBegun) {
+        this[name].write(bytes);
+      } else if (name === 'stderr') {
         this.#diagnostics = (this.#diagnostics + String(bytes)).slice(-4000);
+      }
     };
     const onNote = (note: string): void => {
       const [kind, value] = note.split(' ');

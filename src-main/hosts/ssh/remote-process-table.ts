@@ -93,6 +93,7 @@ function parseRecords(bootId: string, records: readonly string[]): ProcessInfo[]
 
     const marker = files.get(`${stat.pid}/environ`)?.[0]?.slice(markerVariable.length + 1) ?? null;
     const command = files.get(`${stat.pid}/cmdline`)?.join(' ').trim().slice(0, 500);
-    return [{ ...stat, marker, command: command || stat.command }];
+    // The later look, because a process may have left its session before it got its marker.
+    return [{ ...(later ?? stat), marker, command: command || stat.command }];
   });
 }

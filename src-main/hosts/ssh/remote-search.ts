@@ -13,10 +13,9 @@ const listScript = String.raw`
 
 /** Perl's syntax is the nearest to ripgrep's. xargs would hide the exit code of a bad pattern. */
 const grepScript = `
-  syntax=-E
-  echo a | grep -qP a 2>/dev/null && syntax=-P
-  grep $syntax -e "$1" /dev/null
-  [ $? -eq 1 ] || exit 2
+  if echo a | grep -qP a 2>/dev/null; then syntax=-P; else syntax=-E; shift; fi
+  echo | grep $syntax -q -e "$1"
+  [ $? -le 1 ] || exit 2
   xargs -0 grep $syntax -nIs -e "$1" -- /dev/null`;
 
 /** Lists and searches files with the host's ripgrep, or else with its standard utilities. */
@@ -38,7 +37,8 @@ export class RemoteSearch {
 
     const files = await this.#filesToSearch(cwd, query);
     signal.throwIfAborted();
-    const grep = await this.host.spawn(script(grepScript, query.pattern), cwd);
+    const patterns = [query.pattern, withPosixDigits(query.pattern)];
+    const grep = await this.host.spawn(script(grepScript, ...patterns), cwd);
     grep.stdin.write(files.map((file) => `${file === '-' ? './-' : file}\0`).join(''));
     const lines = await this.#whole(grep, readMatches(grep, signal));
     return lines.map((line) => line.slice(0, longestLine));
@@ -81,6 +81,15 @@ export class RemoteSearch {
 
 function script(text: string, ...args: string[]): Command {
   return { command: '/bin/sh', args: ['-c', text, 'sh', ...args] };
+}
+
+/** A grep without Perl's syntax takes "\d" for the letter, and finds nothing without complaint. */
+function withPosixDigits(pattern: string): string {
+  const escapeOrBrackets = /\\.|\[(?:\\.|[^\\\]])*\]/g;
+  return pattern.replace(escapeOrBrackets, (part) => {
+    const digits = part.startsWith('[') ? '0-9' : '[0-9]';
+    return part.replace(/\\./g, (escape) => (escape === '\\d' ? digits : escape));
+  });
 }
 
 /** As ripgrep reads a glob: "!" negates, one with no slash fits any depth, and "*" fits a dot. */

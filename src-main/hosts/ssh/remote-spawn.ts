@@ -1,9 +1,9 @@
-import { MissingCommandError, type Child, type Command } from '../host';
+import { markerVariable, MissingCommandError, type Child, type Command } from '../host';
 import { quoted } from '../shell-quote';
 import type { Connection } from './connection';
 import { RemoteProcessTable } from './remote-process-table';
 
-const refusals = { noFolder: 125, notExecutable: 126, missing: 127 };
+const refusals = { noSession: 124, noFolder: 125, notExecutable: 126, missing: 127 };
 
 /** Sets `hf_path`. Not `command -v`, which also finds the shell's own words. */
 const findProgram = `hf_find() {
@@ -23,11 +23,14 @@ const findProgram = `hf_find() {
   return ${refusals.missing}
 }`;
 
-/** POSIX has no utility that starts a process session. Failing both, a process group stands in. */
+/**
+ * POSIX has no utility that starts a process session. Running without one is no way out: the
+ * reaper would take whatever shares ssh's session for the program's own.
+ */
 const runInOwnSession = `
   if [ -n "$hf_setsid" ]; then exec "$hf_setsid" "$@"; fi
   if [ -n "$hf_perl" ]; then exec "$hf_perl" -MPOSIX -e 'setsid; exec @ARGV' "$@"; fi
-  exec /bin/sh -mc '"$@"; exit' sh "$@"`;
+  exit ${refusals.noSession}`;
 
 export async function isInstalledOn(connection: Connection, login: string, command: string) {
   const { code } = await connection.run(`${login}\n${findProgram}\nhf_find ${quoted(command)}`);
@@ -40,9 +43,13 @@ export async function spawnOn(
   { command, args, env = {} }: Command,
   cwd: string,
 ): Promise<Child> {
-  const exports = Object.entries(env).map(exportOf).join('\n');
+  // The marker comes last, so that it never shows in the process session of ssh's own shell.
+  const { [markerVariable]: marker, ...variables } = env;
+  const mark = marker === undefined ? ':' : exportOf([markerVariable, marker]);
+  const exports = Object.entries(variables).map(exportOf).join('\n');
   // Some shells' `exec` reads a leading dash as an option.
   const program = command.startsWith('-') ? '"$hf_path"' : quoted(command);
+  const words = [program, ...args.map(quoted)].join(' ');
   const { channel, stdin } = await connection.start(
     ({ tellPid }) => `${findProgram}
       hf_find setsid && hf_setsid=$hf_path
@@ -51,7 +58,7 @@ export async function spawnOn(
       cd ${quoted(cwd.startsWith('/') ? cwd : `./${cwd}`)} || exit ${refusals.noFolder}
       ${exports}
       hf_find ${quoted(command)} || exit
-      set -- /bin/sh -c ${quoted(`${tellPid}; exec "$@"`)} sh ${program} ${args.map(quoted).join(' ')}
+      set -- /bin/sh -c ${quoted(`${mark}; ${tellPid}; exec "$@"`)} sh ${words}
       ${runInOwnSession}`,
   );
 
@@ -65,6 +72,9 @@ export async function spawnOn(
   if (disconnected) throw connection.lost();
   if (code === refusals.missing) throw new MissingCommandError(command);
   if (code === refusals.noFolder) throw new Error(`The folder ${cwd} could not be opened.`);
+  if (code === refusals.noSession) {
+    throw new Error('Holdfast needs “setsid” or “perl” on the host. Install one, then try again.');
+  }
   const reason = String(stderr.read() ?? '').trim();
   if (code === refusals.notExecutable && !reason) {
     throw new Error(`“${command}” is not an executable file.`);

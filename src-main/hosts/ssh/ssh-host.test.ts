@@ -10,19 +10,20 @@ import { freePort, SshServer } from '../../../e2e/support/ssh-server';
 import { openDatabase } from '../../database/open';
 import { HostUnreachableError } from '../host';
 import { ProcessLedger } from '../process-ledger';
+import { parseStat } from '../process-table-linux';
 import { parseSshLocation } from './ssh-address';
 import { connectionFailure } from './ssh-failure';
 import { SshHost } from './ssh-host';
 
 const sleeper = { command: 'sleep', args: ['600'] };
 
-async function setUp({ args = [], environment = {}, port = 0 } = {}) {
+async function setUp({ args = [], environment = {}, address: changes = {} } = {}) {
   const scratch = scratchForTest();
   const server = await SshServer.start(scratch);
   const { address } = parseSshLocation(server.location('/'));
   const states: string[] = [];
   const host = new SshHost(
-    { ...address, port: port || address.port },
+    { ...address, ...changes },
     {
       args: () => [...server.args, ...args],
       environment: async () => ({ ...scratch.environment, ...environment }),
@@ -61,7 +62,7 @@ test('a refused login says how to add a key', async () => {
 });
 
 test('a closed port is unreachable', async () => {
-  const { host } = await setUp({ port: await freePort() });
+  const { host } = await setUp({ address: { port: await freePort() } });
   await expectUnreachable(host.isInstalled('sh'), /could not be reached/);
 });
 
@@ -90,6 +91,33 @@ test('calls share one connection, made on demand', async () => {
   expect(server.connections).toBe(1);
   await host.close();
   expect(states).toEqual(['connecting', 'connected', 'disconnected']);
+});
+
+test('the user’s configuration names the way, and cannot take over the session', async () => {
+  const address = { user: null, host: 'box', port: null };
+  const { host, server, scratch, cwd } = await setUp({ address });
+  const lines = [
+    ...['HostName 127.0.0.1', `Port ${server.port}`, `User ${server.user}`],
+    ...['Host box', 'ProxyJump gate', 'RequestTTY force', 'RemoteCommand exit'],
+    ...['ControlMaster auto', 'ControlPersist yes', `ControlPath ${scratch.root}/shared`],
+  ];
+  fs.appendFileSync(server.file('ssh_config'), lines.join('\n'));
+
+  const child = await host.spawn({ command: 'echo', args: ['there'] }, cwd);
+  expect((await child.stdout.toArray()).join('')).toBe('there\n');
+  expect(server.connections).toBe(2);
+  expect(fs.existsSync(`${scratch.root}/shared`)).toBe(false);
+});
+
+test('perl stands in for setsid, and with neither nothing is started', async () => {
+  const { host, scratch, cwd } = await setUp();
+  const bin = scratch.folder('bin');
+  scratch.write('home/.bashrc', `PATH=${bin}`);
+  await expect(host.spawn(sleeper, cwd)).rejects.toThrow('needs “setsid” or “perl”');
+
+  fs.symlinkSync('/usr/bin/perl', path.join(bin, 'perl'));
+  const { pid } = await host.spawn(sleeper, cwd);
+  expect(parseStat(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'), '').leader).toBe(pid);
 });
 
 test('closing ends a try at connecting', async () => {
