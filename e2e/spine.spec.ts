@@ -31,8 +31,7 @@ test('Open project shows that folder’s draft, and its sessions run there', asy
   agent,
 }) => {
   const app = await holdfast.open();
-  await app.chooseInDialog(scratch.project);
-  await app.button('Open project').click();
+  await app.openProject(scratch.project);
   await expect(app.page.getByRole('heading', { name: /in orchard/ })).toBeVisible();
   await app.turn('hello');
   expect(agent.prompts[0].cwd).toBe(scratch.project);

@@ -2,18 +2,22 @@ import { app } from 'electron';
 import { Audience } from './desktop/audience';
 import { quitDialogs } from './desktop/dialogs';
 import { createHandlers } from './desktop/handlers';
+import { keepHouse } from './desktop/housekeeping';
+import { importAndExit } from './desktop/import-command';
 import { claimDataFolder, readInvocation } from './desktop/launch';
 import { governLifecycle } from './desktop/lifecycle';
 import { createLog } from './desktop/log-file';
 import { installMenu } from './desktop/menu';
+import { notifyOfTurns } from './desktop/notifications';
 import { openOrExplain } from './desktop/open-or-explain';
 import { registerScheme, serveApp } from './desktop/protocol';
 import { QuitBarrier } from './desktop/quit-barrier';
 import { createRouter } from './desktop/router';
 import { systemCipher } from './desktop/system-cipher';
+import { systemShell } from './desktop/system-shell';
 import { Windows } from './desktop/windows';
 import { loginEnvironment } from './hosts/login-environment';
-import { buildParts } from './parts';
+import { buildParts, type Parts } from './parts';
 
 async function main(): Promise<void> {
   const invocation = readInvocation();
@@ -21,36 +25,32 @@ async function main(): Promise<void> {
   if (!invocation || !dataFolder) return;
   registerScheme();
 
-  const log = createLog(dataFolder);
   const audience = new Audience();
-  const parts = await openOrExplain(dataFolder, () =>
+  const writeLog = createLog(dataFolder);
+  const open = (): Parts =>
     buildParts({
-      dataFolder,
-      version: app.getVersion(),
-      publish: audience.publish,
-      log,
-      cipher: systemCipher,
-      environment: () => loginEnvironment(process.env, log),
-    }),
-  );
-  if (!parts) return;
+      ...{ dataFolder, version: app.getVersion(), publish: audience.publish },
+      ...{ log: writeLog, cipher: systemCipher },
+      environment: () => loginEnvironment(process.env, writeLog),
+    });
+  if (invocation.importPath !== null) return importAndExit(open, invocation.importPath);
 
+  const parts = await openOrExplain(dataFolder, open);
+  if (!parts) return;
   const barrier = new QuitBarrier(parts, audience, quitDialogs);
   const windows = new Windows(parts, audience, barrier);
-  const route = createRouter(createHandlers(parts, audience, windows, barrier), log);
+  const handlers = createHandlers(parts, audience, systemShell(windows, dataFolder), barrier);
 
   await app.whenReady();
   serveApp(parts.blobs);
-  windows.serve(route);
-  governLifecycle(windows, barrier, log);
+  windows.serve(createRouter(handlers, parts.log));
+  governLifecycle(windows, barrier, parts.log);
   await windows.openLocation(invocation.location);
   installMenu(windows);
+  notifyOfTurns(parts, audience, windows);
 
-  // None of this is needed for typing, so it waits until the first page has what it needs.
   await audience.firstPageStarted;
-  await Promise.all([parts.cleanHost(parts.host), parts.agents.find()]).catch((error: unknown) =>
-    log('Start-up housekeeping failed', error),
-  );
+  await keepHouse(parts, dataFolder);
 }
 
 void main();

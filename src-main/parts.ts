@@ -3,9 +3,11 @@ import type { Publish } from '#contract/events';
 import { AttachmentReader } from './attachments/attachment-reader';
 import { AttachmentStore } from './attachments/attachment-store';
 import { BlobStore } from './attachments/blob-store';
+import { checkIfSuspect, noteDamage } from './database/damage';
 import type { Log } from './database/log';
 import { openDatabase } from './database/open';
 import { DraftStore } from './drafts/draft-store';
+import { Hosts } from './hosts/hosts';
 import { LocalHost } from './hosts/local-host';
 import type { Environment } from './hosts/login-environment';
 import { ProcessLedger } from './hosts/process-ledger';
@@ -17,11 +19,14 @@ import { Catalog } from './sessions/catalog';
 import { Controllers } from './sessions/controllers';
 import { Journal } from './sessions/journal';
 import { hostCleaner, interruptTurns } from './sessions/recovery';
+import { SearchIndex } from './sessions/search-index';
+import { SessionLocks } from './sessions/session-locks';
 import { defaultTiming, type Timing } from './sessions/session-parts';
 import { KeyStore, type Cipher } from './settings/key-store';
 import { Providers } from './settings/providers';
 import { SettingsFile } from './settings/settings-file';
 import { FileFinder } from './workspaces/file-finder';
+import { PrivateDirectories } from './workspaces/private-directories';
 import { WorkspaceStore } from './workspaces/workspace-store';
 
 export interface PartsOptions {
@@ -37,9 +42,14 @@ export interface PartsOptions {
 
 /** The half of `index.ts` that needs no Electron, so that tests run on the very same wiring. */
 export function buildParts(options: PartsOptions) {
-  const { dataFolder, version, publish, log, timing = defaultTiming } = options;
+  const { dataFolder, version, publish, timing = defaultTiming } = options;
+  const log: Log = (what, error) => {
+    noteDamage(dataFolder, error);
+    options.log(what, error);
+  };
   const inData = (name: string): string => path.join(dataFolder, name);
 
+  checkIfSuspect(dataFolder);
   const database = openDatabase(dataFolder, log);
   const host = new LocalHost(inData('attached-files'), options.environment);
   const ledger = new ProcessLedger(database, dataFolder, log);
@@ -50,7 +60,17 @@ export function buildParts(options: PartsOptions) {
   });
   const keys = new KeyStore(dataFolder, options.cipher);
   const providers = new Providers(settings, keys, () => host.environment());
-  const workspaces = new WorkspaceStore(database, publish, host, inData('conversations'));
+  const hosts = new Hosts(
+    host,
+    () => settings.current.ssh.args,
+    (remote, state) => {
+      if (state === 'disconnected') ledger.abandon(remote);
+      if (state === 'connected') agents.findSoon(remote);
+      workspaces.announceOn(remote);
+    },
+  );
+  const directories = new PrivateDirectories(database, inData('conversations'));
+  const workspaces: WorkspaceStore = new WorkspaceStore(database, publish, hosts, directories);
   const blobs = new BlobStore(inData('attachments'));
   const attachments = new AttachmentStore(database, publish, log);
   const drafts = new DraftStore(database, publish, attachments);
@@ -63,27 +83,35 @@ export function buildParts(options: PartsOptions) {
     host,
     log,
   );
-  const catalog = new Catalog(database, publish);
-  const journal = new Journal(database, publish);
+  const index = new SearchIndex(database, log);
+  const catalog = new Catalog(database, publish, index);
+  const journal = new Journal(database, publish, index);
+  const locks = new SessionLocks();
   const sessionParts = {
     ...{ database, publish, log, timing, catalog, journal, workspaces },
-    ...{ attachments, blobs, ledger, settings, agents },
+    ...{ attachments, blobs, ledger, settings, agents, index, locks, hosts },
     startAgent: agentStarter({ agents, settings, providers, blobs, version }),
     cleanHost: hostCleaner(ledger, journal, log),
   };
   const controllers = new Controllers(sessionParts);
   const operations = new OperationStore(database, publish);
-  const dispatcher = new Dispatcher(database, operations, catalog, controllers, log);
+  const dispatcher = new Dispatcher(database, operations, catalog, controllers, locks, log);
 
-  database.transaction('written', () => {
-    attachments.recover();
-    interruptTurns(catalog, journal);
-    dispatcher.recover();
-  });
+  try {
+    database.transaction('written', () => {
+      attachments.recover();
+      interruptTurns(catalog, journal);
+      dispatcher.recover();
+    });
+  } catch (error) {
+    settings.close();
+    database.close();
+    throw error;
+  }
 
   return {
     ...sessionParts,
-    ...{ host, providers, drafts, controllers, operations, dispatcher },
+    ...{ providers, drafts, controllers, operations, dispatcher },
     reader: new AttachmentReader(attachments, blobs),
     files: new FileFinder(),
 
@@ -91,6 +119,7 @@ export function buildParts(options: PartsOptions) {
     async close(): Promise<void> {
       dispatcher.pause();
       await controllers.closeAll();
+      await hosts.close();
       settings.close();
       attachments.close();
       database.close();

@@ -1,19 +1,16 @@
-import { lazy, Suspense, useLayoutEffect, type ReactNode } from 'react';
+import { useLayoutEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { DropZone } from './composer/drop-zone';
+import { OverlayView } from './navigation/overlay-view';
 import { Page } from './navigation/page';
 import { useShortcuts } from './navigation/use-shortcuts';
 import { Sidebar } from './sidebar/sidebar';
+import { ErrorBoundary } from './ui/error-boundary';
 import { ToastList } from './ui/toast-list';
 import { useSetup, useStores } from './use-stores';
 
-const Palette = lazy(() => import('./palette/palette'));
-const SettingsDialog = lazy(() => import('./settings/settings-dialog'));
-
 export function App(): ReactNode {
-  const stores = useStores();
-  const editor = useStore(stores.navigation.state, (state) => state.editor);
-  const overlay = useStore(stores.overlay);
+  const editor = useStore(useStores().navigation.state, (state) => state.editor);
   const { theme } = useSetup();
   useShortcuts();
   useLayoutEffect(() => {
@@ -22,14 +19,15 @@ export function App(): ReactNode {
 
   return (
     <div className="flex h-screen">
-      <Sidebar />
+      <ErrorBoundary what="The sidebar">
+        <Sidebar />
+      </ErrorBoundary>
       {editor && <Page key={editor.id} editor={editor} />}
       {editor && <DropZone editor={editor} />}
       <ToastList />
-      <Suspense>
-        {overlay === 'palette' && <Palette />}
-        {overlay === 'settings' && <SettingsDialog />}
-      </Suspense>
+      <ErrorBoundary what="The dialog">
+        <OverlayView />
+      </ErrorBoundary>
     </div>
   );
 }

@@ -1,8 +1,8 @@
 import { createStore } from 'zustand/vanilla';
 import type { Bridge } from '#contract/bridge';
-import type { CommandId } from '#contract/commands';
 import type { AppEvent } from '#contract/events';
 import type { OpenedDraft } from '#contract/requests';
+import { standaloneWorkspaceId } from '#contract/session';
 import type { Setup } from '#contract/settings';
 import { newer } from '#contract/stamp';
 import { Attachments, type PrepareImage } from './composer/attachments';
@@ -10,12 +10,17 @@ import { Editors } from './composer/editors';
 import { Connection } from './connection';
 import { Closing } from './navigation/closing';
 import { Navigation } from './navigation/navigation';
+import { Overlays } from './navigation/overlays';
+import { createCommands } from './palette/commands';
+import { Importing } from './sidebar/importing';
 import { Library } from './sidebar/library';
+import { ProjectActions } from './sidebar/project-actions';
+import { SessionActions } from './sidebar/session-actions';
+import { SessionSearch } from './sidebar/session-search';
+import { Finder } from './transcript/finder';
 import { Operations } from './transcript/operations';
 import { TranscriptStore } from './transcript/transcript-store';
 import { Toasts } from './ui/toasts';
-
-export type Overlay = 'palette' | 'settings' | null;
 
 /** Builds one window's stores on a bridge, and feeds them its events. It needs no DOM. */
 export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienceMs?: number) {
@@ -26,7 +31,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const transcript = new TranscriptStore(connection, operations);
   const attachments = new Attachments(connection, prepareImage);
   const setup = createStore<Setup | null>(() => null);
-  const overlay = createStore<Overlay>(() => null);
+  const overlays = new Overlays();
 
   const receiveSession = ({ session }: OpenedDraft): void => {
     if (session) library.receiveSessions([session]);
@@ -34,6 +39,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const editors = new Editors(connection, (begun) => {
     receiveSession(begun);
     operations.receive(begun.operation);
+    if (begun.operation.sessionId === shownSessionId() && transcript.place) transcript.jump(null);
   });
   const navigation = new Navigation(connection, editors, receiveSession, (text) =>
     toasts.show(text),
@@ -50,23 +56,12 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     transcript.show(shownSessionId());
   });
 
-  const commands: Record<CommandId, () => unknown> = {
-    'new-session': () => {
-      overlay.setState(null);
-      return navigation.newSession();
-    },
-    'new-window': () => {
-      const draftId = navigation.editor?.id;
-      return draftId && toasts.report(connection.once('openWindow', { draftId }));
-    },
-    'open-project': () =>
-      navigation.go(async () => {
-        const workspace = await toasts.report(connection.once('openProject', {}));
-        return workspace ? { workspaceId: workspace.id } : null;
-      }),
-    palette: () => overlay.setState((shown) => (shown === 'palette' ? null : 'palette')),
-    settings: () => overlay.setState('settings'),
-  };
+  const parts = { connection, toasts, library, navigation, overlays, transcript };
+  const [sessions, projects] = [new SessionActions(parts), new ProjectActions(parts)];
+  const importing = new Importing(parts);
+  const search = new SessionSearch(connection, library);
+  const finder = new Finder(connection, transcript);
+  const commands = createCommands({ ...parts, importing, search, finder });
 
   /** Esc can overtake the send that it is meant for, so it lets that begin first. */
   async function stopTurn(): Promise<void> {
@@ -92,8 +87,21 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
         return operations.receive(event.operation);
       case 'workspace':
         return library.receiveWorkspace(event.workspace);
-      case 'session':
-        return library.receiveSessions([event.session]);
+      case 'workspace-removed': {
+        const isShown =
+          navigation.editor?.state.getState().stored.workspaceId === event.workspaceId;
+        library.forget('workspaces', event.workspaceId);
+        return isShown && navigation.newSession(standaloneWorkspaceId);
+      }
+      case 'session': {
+        const { id, shelf } = event.session;
+        library.receiveSessions([event.session]);
+        return shelf === 'deleted' && id === shownSessionId() && navigation.newSession();
+      }
+      case 'session-removed':
+        return library.forget('sessions', event.sessionId);
+      case 'import-progress':
+        return importing.receiveProgress(event.percent);
       case 'activity':
         return transcript.receiveActivity(event.activity);
       case 'transcript':
@@ -123,8 +131,9 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   }
 
   return {
-    ...{ connection, toasts, library, operations, transcript, attachments, setup, overlay },
-    ...{ editors, navigation, closing, commands, stopTurn, start },
+    ...parts,
+    ...{ operations, attachments, setup, sessions, projects, importing, search, finder },
+    ...{ editors, closing, commands, stopTurn, start },
   };
 }
 

@@ -1,6 +1,6 @@
 import { createContext, use } from 'react';
 import { useStore } from 'zustand';
-import type { Session } from '#contract/session';
+import type { Session, Workspace } from '#contract/session';
 import type { Setup } from '#contract/settings';
 import type { Stores } from './stores';
 
@@ -20,6 +20,10 @@ export function useSetup(): Setup {
 
 export function useSession(sessionId: string | null): Session | undefined {
   return useStore(useStores().library.state, ({ sessions }) => sessions.get(sessionId ?? ''));
+}
+
+export function useWorkspace(workspaceId: string | undefined): Workspace | undefined {
+  return useStore(useStores().library.state, ({ workspaces }) => workspaces.get(workspaceId ?? ''));
 }
 
 /** True while the window is closing, and takes no more input. */

@@ -123,6 +123,12 @@ export class App extends View {
     return { asked: () => this.electron.evaluate(() => globalThis.asked) };
   }
 
+  async openProject(folder: string) {
+    await this.chooseInDialog(folder);
+    await this.button('Open project').click();
+    await this.button('Choose a folder…').click();
+  }
+
   /** The next native file dialog returns this. */
   async chooseInDialog(file: string) {
     await this.electron.evaluate(({ dialog }, chosen) => {

@@ -1,3 +1,4 @@
+import { storedFilesOf } from '#contract/attachment';
 import type { Attachment, AttachmentContent, AttachmentRef } from '#contract/attachment';
 import type { Publish } from '#contract/events';
 import type { Database } from '../database/database';
@@ -6,7 +7,9 @@ import type { Log } from '../database/log';
 interface Row extends AttachmentRef {
   readonly revision: number;
   readonly content: string;
+  readonly fallback: string | null;
   readonly sealed: number;
+  readonly updatedAt: number;
 }
 
 const reading: AttachmentContent = { kind: 'reading' };
@@ -91,6 +94,29 @@ export class AttachmentStore {
     for (const { id } of refs) {
       this.database.run('UPDATE attachments SET sealed = 1 WHERE id = ?', id);
     }
+  }
+
+  /** For one that comes with an imported message. */
+  addSealed({ id, name }: AttachmentRef, content: AttachmentContent): void {
+    const sql = 'INSERT INTO attachments VALUES (?, ?, 1, ?, NULL, 1, ?)';
+    this.database.run(sql, id, name, JSON.stringify(content), Date.now());
+  }
+
+  /** Forgets the old ones that are not in use, and returns the files that the others need. */
+  sweep(inUse: ReadonlySet<string>, cutoff: number): Set<string> {
+    const files = new Set<string>();
+    this.database.transaction('synced', () => {
+      const sql = 'SELECT id, content, fallback, updatedAt FROM attachments';
+      for (const { id, content, fallback, updatedAt } of this.database.all<Row>(sql)) {
+        if (updatedAt < cutoff && !inUse.has(id)) {
+          this.database.run('DELETE FROM attachments WHERE id = ?', id);
+        } else {
+          const kept = JSON.parse(fallback ?? content) as AttachmentContent;
+          for (const { sha256 } of storedFilesOf(kept)) files.add(sha256);
+        }
+      }
+    });
+    return files;
   }
 
   isSealed(id: string): boolean {

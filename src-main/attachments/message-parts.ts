@@ -23,8 +23,7 @@ export async function messageParts(
   let imageRoom = acceptsImages ? inlineImageBytes : 0;
 
   const staged = async (name: string, file: StoredFile): Promise<MessagePart> => {
-    const key = file.sha256.slice(0, 16);
-    const path = await host.stage(blobs.pathOf(file.sha256), key, safeFileName(name));
+    const path = await host.stage(blobs.pathOf(file.sha256), file.sha256, safeFileName(name));
     return { kind: 'path', name, path, mimeType: file.mimeType };
   };
 
@@ -32,7 +31,7 @@ export async function messageParts(
     if (content.kind === 'reading' || content.kind === 'failed') {
       throw new Error(`“${name}” could not be attached.`);
     } else if (content.kind === 'link') {
-      parts.push({ kind: 'path', name, path: content.path });
+      parts.push({ kind: 'path', name, path: await host.share(content.path) });
     } else if (content.kind === 'image' && content.sent.size <= imageRoom) {
       imageRoom -= content.sent.size;
       const base64 = (await blobs.read(content.sent.sha256)).toString('base64');
@@ -56,7 +55,7 @@ export function partAsText(part: Exclude<MessagePart, { kind: 'image' }>): strin
 }
 
 /** A name that every file system takes, with the extension kept. */
-function safeFileName(name: string): string {
+export function safeFileName(name: string): string {
   const plain = name.replace(/[\p{Cc}/\\:*?"<>|]/gu, '_').replace(/[. ]+$/, '');
   const short = [...plain].slice(-60).join('');
   return /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)|^$/i.test(short) ? `_${short}` : short;

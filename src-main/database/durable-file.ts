@@ -3,7 +3,10 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 
 /** Writes a file so that after any crash it is either as it was or whole. */
-export async function writeDurably(file: string, data: Uint8Array | string): Promise<void> {
+export async function writeDurably(
+  file: string,
+  data: Uint8Array | string | AsyncIterable<string>,
+): Promise<void> {
   const folder = path.dirname(file);
   const temporary = `${file}.${randomUUID()}.tmp`;
   await fs.mkdir(folder, { recursive: true, mode: 0o700 });

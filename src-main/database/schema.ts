@@ -4,11 +4,23 @@ export const schemaV4 = `
 CREATE TABLE workspaces (
   id TEXT PRIMARY KEY,
   name TEXT NOT NULL,
-  path TEXT UNIQUE,
+  path TEXT,
+  -- 0 while only an imported file has named the path.
+  isConfirmed INTEGER NOT NULL,
   createdAt INTEGER NOT NULL
 ) STRICT;
 
-INSERT INTO workspaces VALUES ('standalone', 'Chats', NULL, 0);
+CREATE INDEX workspaces_by_path ON workspaces (path, createdAt);
+CREATE INDEX workspaces_in_order ON workspaces (createdAt);
+
+INSERT INTO workspaces VALUES ('standalone', 'Chats', NULL, 1, 0);
+
+-- The chats' directories, and under the empty name their root. Null until it has been made.
+CREATE TABLE directories (
+  name TEXT PRIMARY KEY,
+  device TEXT,
+  inode TEXT
+) STRICT;
 
 -- attachments/
 CREATE TABLE attachments (
@@ -84,10 +96,19 @@ CREATE INDEX operations_of_draft ON operations (draftId, draftGeneration);
 
 -- sessions/
 CREATE TABLE sessions (
-  id TEXT PRIMARY KEY CHECK (id = lower(id)),
+  number INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE CHECK (id = lower(id)),
   workspaceId TEXT NOT NULL REFERENCES workspaces,
   title TEXT NOT NULL,
-  status TEXT NOT NULL,
+  -- The user gave the title.
+  isNamed INTEGER NOT NULL DEFAULT 0,
+  -- No foreign key: a fork outlives its parent.
+  parentId TEXT CHECK (parentId = lower(parentId) AND parentId != id),
+  shelf TEXT NOT NULL CHECK (shelf IN ('active', 'archived', 'deleted', 'incoming')),
+  shelvedAt INTEGER NOT NULL,
+  isPinned INTEGER NOT NULL DEFAULT 0,
+  isUnread INTEGER NOT NULL DEFAULT 0,
+  status TEXT NOT NULL DEFAULT 'idle',
   turnId TEXT,
   profile TEXT,
   usage TEXT,
@@ -96,7 +117,9 @@ CREATE TABLE sessions (
   updatedAt INTEGER NOT NULL
 ) STRICT;
 
-CREATE INDEX sessions_by_recency ON sessions (workspaceId, updatedAt, id);
+CREATE INDEX sessions_by_recency ON sessions (workspaceId, shelf, isPinned, updatedAt, id);
+CREATE INDEX sessions_by_shelf ON sessions (shelf, shelvedAt);
+CREATE INDEX sessions_by_continuity ON sessions (continuity ->> 'agentSessionId');
 CREATE INDEX sessions_in_turn ON sessions (turnId) WHERE turnId IS NOT NULL;
 
 CREATE TABLE journal (
@@ -120,12 +143,32 @@ CREATE TABLE transcript (
   position INTEGER NOT NULL,
   sequence INTEGER NOT NULL,
   turnId TEXT,
+  needsIndexing INTEGER NOT NULL,
   body TEXT NOT NULL,
   UNIQUE (sessionId, position),
   UNIQUE (sessionId, key)
 ) STRICT;
 
 CREATE INDEX transcript_of_turn ON transcript (sessionId, turnId);
+CREATE INDEX transcript_to_index ON transcript (id) WHERE needsIndexing = 1;
+
+CREATE TABLE transcript_attachments (
+  sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  attachmentId TEXT NOT NULL,
+  PRIMARY KEY (sessionId, attachmentId)
+) STRICT, WITHOUT ROWID;
+
+CREATE VIRTUAL TABLE title_search USING fts5 (
+  text, content = '', contentless_delete = 1, tokenize = 'trigram case_sensitive 1'
+);
+CREATE VIRTUAL TABLE message_search USING fts5 (
+  text, content = '', contentless_delete = 1, tokenize = 'trigram case_sensitive 1'
+);
+
+CREATE TRIGGER title_leaves_search AFTER DELETE ON sessions
+  BEGIN DELETE FROM title_search WHERE rowid = old.number; END;
+CREATE TRIGGER message_leaves_search AFTER DELETE ON transcript
+  BEGIN DELETE FROM message_search WHERE rowid = old.id; END;
 
 -- runtimes/
 CREATE TABLE agent_offers (
@@ -134,9 +177,9 @@ CREATE TABLE agent_offers (
 ) STRICT;
 
 -- desktop/
-CREATE TABLE window_bounds (
-  id INTEGER PRIMARY KEY CHECK (id = 1),
-  bounds TEXT NOT NULL
+CREATE TABLE layout (
+  name TEXT PRIMARY KEY,
+  value TEXT NOT NULL
 ) STRICT;
 
 -- hosts/
@@ -145,7 +188,15 @@ CREATE TABLE processes (
   pid INTEGER NOT NULL,
   birth TEXT,
   marker TEXT NOT NULL,
-  sessionId TEXT NOT NULL,
+  sessionId TEXT,
   PRIMARY KEY (marker, pid)
 ) STRICT;
+
+-- Tells this data folder's processes on a shared host from those of a namesake on another machine.
+CREATE TABLE marker_salt (
+  id INTEGER PRIMARY KEY CHECK (id = 1),
+  salt TEXT NOT NULL
+) STRICT;
+
+INSERT INTO marker_salt VALUES (1, hex(randomblob(8)));
 `;

@@ -3,8 +3,8 @@ import { app, BrowserWindow, nativeTheme, screen, shell } from 'electron';
 import type { Database } from '../database/database';
 import type { Log } from '../database/log';
 import { isExternalLink, showContextMenu } from './context-menu';
+import { fitInto, loadLayout, saveLayout } from './layout';
 import { pageUrl } from './protocol';
-import { fitInto, loadBounds, saveBounds } from './window-bounds';
 
 const firstSize = { width: 1280, height: 820 };
 const cascade = 28;
@@ -12,7 +12,7 @@ const boundsDelayMs = 250;
 
 /** A window that can show the app's page and nothing else, where the last one was. */
 export function createWindow(database: Database, log: Log): BrowserWindow {
-  const saved = loadBounds(database);
+  const saved = loadLayout(database, 'bounds');
   const offset = cascade * BrowserWindow.getAllWindows().length;
   const wanted = saved && { ...saved, x: saved.x + offset, y: saved.y + offset };
 
@@ -49,7 +49,10 @@ export function createWindow(database: Database, log: Log): BrowserWindow {
     timer = undefined;
     if (window.isDestroyed() || !database.connection.open) return;
     try {
-      saveBounds(database, { ...window.getNormalBounds(), maximized: window.isMaximized() });
+      saveLayout(database, 'bounds', {
+        ...window.getNormalBounds(),
+        maximized: window.isMaximized(),
+      });
     } catch (error) {
       log('Could not save the window’s place', error);
     }

@@ -1,9 +1,13 @@
 import { BrowserWindow, clipboard, dialog, type MessageBoxOptions } from 'electron';
 import type { QuitDialogs, UnsavedChoice } from './quit-barrier';
 
+export function frontWindow(): BrowserWindow | undefined {
+  return BrowserWindow.getFocusedWindow() ?? BrowserWindow.getAllWindows()[0];
+}
+
 /** Returns the index of the button that was chosen. */
 export async function showMessage(options: MessageBoxOptions): Promise<number> {
-  const parent = BrowserWindow.getFocusedWindow() ?? BrowserWindow.getAllWindows()[0];
+  const parent = frontWindow();
   const box = { title: 'Holdfast', noLink: true, ...options };
   const shown = parent ? dialog.showMessageBox(parent, box) : dialog.showMessageBox(box);
   return (await shown).response;

@@ -1,20 +1,18 @@
 import type { Draft, DraftTarget } from '#contract/draft';
+import { sidebarWidths } from '#contract/limits';
 import type { OpenedDraft } from '#contract/requests';
 import { changeOperation } from '../operations/actions';
 import { begin, resumeTurn } from '../operations/sender';
 import { noLongerWaiting } from '../sessions/asks';
 import type { Audience } from './audience';
+import { loadLayout, saveLayout } from './layout';
+import { libraryHandlers } from './library-handlers';
 import type { QuitBarrier } from './quit-barrier';
 import type { Handlers } from './router';
 import type { Services } from './services';
 import { settingsHandlers } from './settings-handlers';
-
-/** What a request can ask of the operating system. */
-export interface Shell {
-  open(draftId: string): void;
-  chooseFolder(): Promise<string | null>;
-  openPath(path: string): Promise<void>;
-}
+import type { Shell } from './shell';
+import { workspaceHandlers } from './workspace-handlers';
 
 const recalledPrompts = 100;
 
@@ -44,7 +42,9 @@ export function createHandlers(
 
   return {
     start(_, client) {
-      const draft = client.draftId ? drafts.get(client.draftId) : drafts.restoreTarget();
+      const last = client.draftId ? drafts.get(client.draftId) : drafts.restoreTarget();
+      const isDeleted = last.sessionId && catalog.find(last.sessionId)?.shelf === 'deleted';
+      const draft = isDeleted ? draftOf({ workspaceId: last.workspaceId }) : last;
       client.draftId = draft.id;
       audience.started(client);
       return {
@@ -52,7 +52,10 @@ export function createHandlers(
         workspaces: workspaces.list(),
         drafts: drafts.summaries(),
         setup: agents.setup(),
-        pages: workspaces.list().map(({ id }) => catalog.page(id)),
+        sidebarWidth: loadLayout(services.database, 'sidebarWidth') ?? sidebarWidths.initial,
+        pages: workspaces
+          .list()
+          .map(({ id }) => catalog.page({ workspaceId: id, shelf: 'active' })),
       };
     },
 
@@ -73,8 +76,12 @@ export function createHandlers(
       return place ? services.files.find(place, query) : [];
     },
 
-    attachFile: ({ attachmentId, name, workspaceId, source }) =>
-      reader.readFile({ id: attachmentId, name }, source, workspaces.placeOf(workspaceId, null)),
+    attachFile({ attachmentId, name, workspaceId, source }) {
+      // A file of this machine cannot lie in a workspace of another.
+      const place = workspaces.placeOf(workspaceId, null);
+      const around = place?.host === services.hosts.local ? place : null;
+      return reader.readFile({ id: attachmentId, name }, source, around);
+    },
     attachImage: ({ attachmentId, image }) => reader.finishImage(attachmentId, image),
     attachText: ({ attachmentId, name, text }) =>
       reader.writePaste({ id: attachmentId, name }, text),
@@ -85,16 +92,15 @@ export function createHandlers(
     begin: (request) => begin(services, request),
     changeOperation: (request) => changeOperation(services, request),
 
-    listSessions: ({ workspaceId, before }) => catalog.page(workspaceId, before),
-    readSession({ sessionId }, client) {
+    readSession({ sessionId, around }, client) {
       client.sessionId = catalog.get(sessionId).id;
       return {
-        transcript: journal.page(sessionId),
+        transcript: around ? journal.around(sessionId, around) : journal.page(sessionId),
         operations: operations.unsettled(sessionId),
         activity: controllers.activityOf(sessionId),
       };
     },
-    readTranscript: ({ sessionId, before }) => journal.page(sessionId, before),
+    readTranscript: ({ sessionId, position, side }) => journal.page(sessionId, position, side),
     resumeTurn: (request) => resumeTurn(services, request),
     stopTurn: ({ sessionId, turnId }) => dispatcher.stop(sessionId, turnId),
     answerAsk({ sessionId, askId, answer }) {
@@ -104,13 +110,13 @@ export function createHandlers(
     },
     stopProcess: ({ sessionId, processId }) => controllers.find(sessionId)?.stopProcess(processId),
 
+    ...libraryHandlers(services, shell),
+    ...workspaceHandlers(services, shell),
     ...settingsHandlers(services, shell),
 
-    async openProject() {
-      const folder = await shell.chooseFolder();
-      return folder === null ? null : workspaces.openProject(folder);
-    },
-    openWindow: ({ draftId }) => shell.open(drafts.get(draftId).id),
+    openWindow: ({ draftId }) => shell.openWindow(drafts.get(draftId).id),
+    setSidebarWidth: ({ width }) => saveLayout(services.database, 'sidebarWidth', width),
+    openLogs: () => shell.openLogs(),
     reportFlush: (report, client) => barrier.report(client, report),
   };
 }

@@ -1,16 +1,19 @@
 import path from 'node:path';
+import { parseSshLocation } from '../hosts/ssh/ssh-address';
 
-export const usage = `Usage: holdfast [FOLDER] [options]
+export const usage = `Usage: holdfast [FOLDER | ssh://[USER@]HOST[:PORT]/PATH] [options]
 
-Opens FOLDER as a project. With none, the last view returns.
+Opens the folder as a project. With none, the last view returns.
 
   --user-data-dir=DIR  Keep sessions, drafts and settings in DIR
+  --import PATH        Import a session file, or a folder of them, and exit
   --version            Print the version
   --help               Print this text`;
 
 export interface Invocation {
   readonly action: 'open' | 'version' | 'help';
   readonly location: string | null;
+  readonly importPath: string | null;
   readonly dataFolder: string | null;
 }
 
@@ -31,7 +34,8 @@ export function parseInvocation(
     else if (!arg.startsWith('-')) plain.push(arg);
     else {
       const [name = '', ...value] = arg.split('=');
-      const takesNext = value.length === 0 && ['--user-data-dir', '-r', '--require'].includes(name);
+      const takesNext =
+        value.length === 0 && ['--user-data-dir', '--import', '-r', '--require'].includes(name);
       switches.set(name, takesNext ? (rest.shift() ?? '') : value.join('='));
     }
   }
@@ -40,11 +44,16 @@ export function parseInvocation(
   if (extra !== undefined) throw new Error(`Name one folder at a time; “${extra}” is a second.`);
   const dataFolder = switches.get('--user-data-dir');
   if (dataFolder === '') throw new Error('--user-data-dir needs a folder.');
+  const importPath = switches.get('--import');
+  if (importPath === '') throw new Error('--import needs a file or a folder.');
+  const resolved = (given?: string): string | null =>
+    given === undefined ? null : path.resolve(cwd, given);
 
   const asked = (['help', 'version'] as const).find((name) => switches.has(`--${name}`));
   return {
     action: asked ?? 'open',
-    location: location === undefined ? null : path.resolve(cwd, location),
-    dataFolder: dataFolder === undefined ? null : path.resolve(cwd, dataFolder),
+    location: location && parseSshLocation(location) ? location : resolved(location),
+    importPath: resolved(importPath),
+    dataFolder: resolved(dataFolder),
   };
 }

@@ -22,7 +22,7 @@ export function readInvocation(): Invocation | null {
 }
 
 /** Null if another process owns the data folder. That one has been handed the arguments. */
-export function claimDataFolder({ dataFolder, location }: Invocation): string | null {
+export function claimDataFolder({ dataFolder, location, importPath }: Invocation): string | null {
   const named = dataFolder ?? app.getPath('userData');
   try {
     fs.mkdirSync(named, { recursive: true, mode: 0o700 });
@@ -33,5 +33,7 @@ export function claimDataFolder({ dataFolder, location }: Invocation): string | 
   const folder = fs.realpathSync(named);
   app.setPath('userData', folder);
   app.setPath('sessionData', path.join(folder, 'chromium'));
-  return app.requestSingleInstanceLock({ location }) ? folder : exitWith(0);
+  if (app.requestSingleInstanceLock({ location, isImport: importPath !== null })) return folder;
+  const advice = 'Holdfast is running on this data folder. Use File > Import sessions in its menu.';
+  return importPath === null ? exitWith(0) : exitWith(2, advice);
 }

@@ -4,7 +4,7 @@ import type { Log } from '../database/log';
 import type { QuitBarrier } from './quit-barrier';
 import type { Windows } from './windows';
 
-const handedOver = z.object({ location: z.string().nullable() });
+const handedOver = z.object({ location: z.string().nullable(), isImport: z.boolean() });
 
 /** Sends every way of quitting through the barrier, and takes in later launches. */
 export function governLifecycle(windows: Windows, barrier: QuitBarrier, log: Log): void {
@@ -28,7 +28,8 @@ export function governLifecycle(windows: Windows, barrier: QuitBarrier, log: Log
   app.on('window-all-closed', () => process.platform === 'darwin' || app.quit());
   app.on('activate', () => windows.show(null));
   app.on('second-instance', (_event, _argv, _cwd, data) => {
-    void windows.openLocation(handedOver.safeParse(data).data?.location ?? null);
+    const { location = null, isImport = false } = handedOver.safeParse(data).data ?? {};
+    if (!isImport) void windows.openLocation(location);
   });
 
   // Electron's own answer is a modal box that halts the main process, and every running turn with it.

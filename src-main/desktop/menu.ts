@@ -1,13 +1,13 @@
 import { Menu, type MenuItemConstructorOptions as Item } from 'electron';
-import { shortcuts, type CommandId } from '#contract/commands';
+import { commands, type CommandId } from '#contract/commands';
 import type { Windows } from './windows';
 
 export function installMenu(windows: Windows): void {
   const isMac = process.platform === 'darwin';
   const separator: Item = { type: 'separator' };
   const command = (id: CommandId): Item => ({
-    label: shortcuts[id].label,
-    accelerator: `CmdOrCtrl+${shortcuts[id].keys}`,
+    label: commands[id].label,
+    accelerator: commands[id].keys ? `CmdOrCtrl+${commands[id].keys}` : undefined,
     click: () => windows.sendToFront({ type: 'command', command: id }),
   });
 
@@ -20,12 +20,13 @@ export function installMenu(windows: Windows): void {
   };
   const file: Item[] = [
     ...[command('new-session'), command('new-window'), command('open-project'), separator],
+    ...[command('import'), command('bring-in'), separator],
     ...(isMac ? [] : [command('settings'), separator]),
     { role: 'close' },
     ...(isMac ? [] : [{ role: 'quit' } as const]),
   ];
   const view: Item[] = [
-    ...[command('palette'), separator],
+    ...[command('palette'), command('find'), command('search'), separator],
     { role: 'zoomIn', accelerator: 'CmdOrCtrl+=' },
     ...(['zoomOut', 'resetZoom', 'togglefullscreen'] as const).map((role) => ({ role })),
   ];
@@ -37,6 +38,7 @@ export function installMenu(windows: Windows): void {
       { role: 'editMenu' },
       { label: '&View', submenu: view },
       ...(isMac ? [{ role: 'windowMenu' } as const] : []),
+      { role: 'help', label: '&Help', submenu: [command('shortcuts'), command('logs')] },
     ]),
   );
 }

@@ -1,9 +1,9 @@
 import type { ProgramView } from '#contract/settings';
 import { quoted } from '../hosts/shell-quote';
 import { installAgent } from '../operations/sender';
-import type { Shell } from './handlers';
 import type { Handlers } from './router';
 import type { Services } from './services';
+import type { Shell } from './shell';
 
 interface Program {
   readonly command?: string;
@@ -14,9 +14,10 @@ interface Program {
 const loadChecks = () => import('../runtimes/builtin/endpoint-check');
 
 export function settingsHandlers(services: Services, shell: Shell) {
-  const { agents, settings, providers } = services;
+  const { agents, settings, providers, workspaces } = services;
   return {
-    findAgents: () => agents.find(),
+    findAgents: ({ workspaceId }) =>
+      agents.find(workspaceId ? workspaces.placeOf(workspaceId, null)?.host : undefined),
     installAgent: (request) => installAgent(services, request),
     changeSetting: ({ key, value }) => settings.change(key, value),
     async openSettingsFile() {

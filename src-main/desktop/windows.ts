@@ -1,11 +1,10 @@
-import { app, BrowserWindow, dialog, ipcMain, nativeTheme, shell } from 'electron';
+import { app, BrowserWindow, ipcMain, nativeTheme } from 'electron';
 import { channels } from '#contract/bridge';
 import type { AppEvent } from '#contract/events';
-import { messageOf, Refused, type Refusal } from '#contract/reply';
+import { messageOf, type Refusal } from '#contract/reply';
 import type { Audience, Client } from './audience';
 import { createWindow } from './create-window';
 import { showMessage } from './dialogs';
-import type { Shell } from './handlers';
 import { pageUrl } from './protocol';
 import type { QuitBarrier } from './quit-barrier';
 import type { Route } from './router';
@@ -17,7 +16,7 @@ const reloadGapMs = 1000;
 const stranger: Refusal = { ok: false, reason: 'invalid', message: 'This page is not Holdfast.' };
 
 /** The open windows, and the way between their pages and main. */
-export class Windows implements Shell {
+export class Windows {
   readonly #clients = new Map<BrowserWindow, Client>();
 
   constructor(
@@ -101,21 +100,6 @@ export class Windows implements Shell {
     const [, client] = this.#front() ?? [];
     if (client) client.send(event);
     else this.open(null);
-  }
-
-  async chooseFolder(): Promise<string | null> {
-    const [window] = this.#front() ?? [];
-    if (!window) return null;
-    const { filePaths } = await dialog.showOpenDialog(window, {
-      title: 'Open project',
-      properties: ['openDirectory', 'createDirectory'],
-    });
-    return filePaths[0] ?? null;
-  }
-
-  async openPath(path: string): Promise<void> {
-    const problem = await shell.openPath(path);
-    if (problem) throw new Refused('unavailable', `${path} could not be opened. ${problem}`);
   }
 
   #front(): [BrowserWindow, Client] | undefined {

@@ -115,8 +115,26 @@ export class DraftRows {
     if (this.database.run(sql, copyId, draftId)) this.#announce(draftId);
   }
 
+  attachmentIds(): string[] {
+    const rows = this.database.all<{ id: string }>(
+      `SELECT value ->> 'id' AS id
+       FROM (SELECT content FROM drafts WHERE preview IS NOT NULL
+             UNION ALL SELECT content FROM conflict_copies), json_each(content, '$.attachments')`,
+    );
+    return rows.map(({ id }) => id);
+  }
+
+  removeEmptyIn(workspaceId: string): void {
+    this.database.run(
+      `DELETE FROM drafts WHERE workspaceId = ? AND preview IS NULL
+       AND id NOT IN (SELECT draftId FROM conflict_copies)`,
+      workspaceId,
+    );
+  }
+
   restoreTarget(): string | undefined {
-    return this.database.get<{ draftId: string }>('SELECT draftId FROM restore_target')?.draftId;
+    const sql = 'SELECT draftId FROM restore_target WHERE id = 1';
+    return this.database.get<{ draftId: string }>(sql)?.draftId;
   }
 
   setRestoreTarget(draftId: string): void {

@@ -47,6 +47,14 @@ export class DraftStore {
     return id ? this.get(id) : this.active({ workspaceId: standaloneWorkspaceId, sessionId: null });
   }
 
+  attachmentIds(): string[] {
+    return this.#rows.attachmentIds();
+  }
+
+  removeEmptyIn(workspaceId: string): void {
+    this.#rows.removeEmptyIn(workspaceId);
+  }
+
   setRestoreTarget(draftId: string): void {
     this.#rows.setRestoreTarget(draftId);
   }

@@ -134,7 +134,12 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
 
   test('reaps a stubborn turn, and spares an earlier turn’s server', async () => {
     const { host, cwd, scratch } = await setUp(kind);
-    const scope = new ProcessScope({ host, cwd }, `test:${scratch.root}`, () => undefined);
+    const scope = new ProcessScope(
+      { host, cwd },
+      `test:${scratch.root}`,
+      new AbortController().signal,
+      () => undefined,
+    );
     const start = async (line: string) => {
       await scope.beginTurn();
       const child = await scope.spawn(host.shell(line), 'tool');

@@ -88,6 +88,8 @@ export interface Host {
   writeFile(path: string, bytes: Uint8Array): Promise<void>;
   /** Copies a file of this machine to where an agent can read it, and returns that path. */
   stage(localFile: string, key: string, name: string): Promise<string>;
+  /** The path at which an agent finds a file or folder of this machine, copied only if it must be. */
+  share(localPath: string): Promise<string>;
 }
 
 /** A directory on a host. */

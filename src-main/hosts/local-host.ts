@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { localHostId } from '#contract/session';
 import { errorCode } from '../database/storage-failure';
 import { adoptChild } from './child';
 import { MissingCommandError, type Child, type Command, type Host, type ProcessInfo } from './host';
@@ -9,7 +10,7 @@ import { processTable } from './process-table';
 import { listArguments, readListing, readMatches, searchArguments, spawnRipgrep } from './ripgrep';
 
 export class LocalHost implements Host {
-  readonly id = 'local';
+  readonly id = localHostId;
   readonly ownPid = process.pid;
   readonly #table = processTable(process.platform);
   #environment: Promise<Environment> | undefined;
@@ -113,6 +114,17 @@ export class LocalHost implements Host {
     // A copy, so that an agent that edits it leaves the attachment as it was.
     await fs.copyFile(localFile, staged, fs.constants.COPYFILE_FICLONE);
     return staged;
+  }
+
+  share(localPath: string): Promise<string> {
+    return Promise.resolve(localPath);
+  }
+
+  async sweepStaged(keysInUse: ReadonlySet<string>): Promise<void> {
+    if (!(await this.kindOf(this.stagingFolder))) return;
+    for (const key of await fs.readdir(this.stagingFolder)) {
+      if (!keysInUse.has(key)) await fs.rm(path.join(this.stagingFolder, key), { recursive: true });
+    }
   }
 }
 

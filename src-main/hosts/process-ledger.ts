@@ -9,12 +9,12 @@ import { reap } from './reaper';
 
 interface ProcessRecord extends ProcessIdentity {
   readonly marker: string;
-  readonly sessionId: string;
+  readonly sessionId: string | null;
 }
 
 /** A recorded process that the clean-up after a crash had to leave running. */
 export interface Leftover {
-  readonly sessionId: string;
+  readonly sessionId: string | null;
   readonly pid: number;
   readonly reason: 'unverified' | 'survived';
 }
@@ -23,25 +23,43 @@ export interface Leftover {
 export class ProcessLedger {
   readonly #folderPrefix: string;
   readonly #launchPrefix: string;
+  /** By host: what the markers of its present connection begin with, and that connection's end. */
+  readonly #connections = new Map<Host, { prefix: string; lost: AbortController }>();
+  readonly #lostPrefixes: string[] = [];
 
   constructor(
     private readonly database: Database,
     dataFolder: string,
     private readonly log: Log,
   ) {
-    this.#folderPrefix = `${sha256(dataFolder).slice(0, 16)}:`;
+    const salt = database.get<{ salt: string }>('SELECT salt FROM marker_salt WHERE id = 1')?.salt;
+    this.#folderPrefix = `${sha256(`${salt}${dataFolder}`).slice(0, 16)}:`;
     this.#launchPrefix = `${this.#folderPrefix}${randomUUID().slice(0, 8)}:`;
   }
 
-  createScope(place: Place, sessionId: string): ProcessScope {
-    const marker = this.#launchPrefix + randomUUID().slice(0, 8);
-    return new ProcessScope(place, marker, (processes) => {
+  createScope(place: Place, sessionId: string | null): ProcessScope {
+    const { prefix, lost } = this.#connectionTo(place.host);
+    const marker = prefix + randomUUID().slice(0, 8);
+    return new ProcessScope(place, marker, lost.signal, (processes) => {
       const records = processes.map(({ pid, birth }) => ({ pid, birth, marker, sessionId }));
       this.#replace(place.host, [marker], records);
     });
   }
 
-  /** Ends what earlier launches on this data folder left running on a host. */
+  /** Aborts when the present connection to a host is lost. */
+  lossOf(host: Host): AbortSignal {
+    return this.#connectionTo(host).lost.signal;
+  }
+
+  /** A lost connection is to its host what a crash is: all that ran there is now left behind. */
+  abandon(host: Host): void {
+    const { prefix, lost } = this.#connectionTo(host);
+    this.#connections.delete(host);
+    this.#lostPrefixes.push(prefix);
+    lost.abort();
+  }
+
+  /** Ends what earlier launches on this data folder, and lost connections, left on a host. */
   async reapAbandoned(host: Host): Promise<Leftover[]> {
     const records = this.database
       .all<ProcessRecord>('SELECT * FROM processes WHERE hostId = ?', host.id)
@@ -74,8 +92,17 @@ export class ProcessLedger {
     return kept.map(({ sessionId, pid, reason }) => ({ sessionId, pid, reason }));
   }
 
+  #connectionTo(host: Host) {
+    const prefix = `${this.#launchPrefix}${randomUUID().slice(0, 8)}:`;
+    const connection = this.#connections.get(host) ?? { prefix, lost: new AbortController() };
+    this.#connections.set(host, connection);
+    return connection;
+  }
+
   #isAbandoned(marker: string | null): boolean {
-    return !!marker?.startsWith(this.#folderPrefix) && !marker.startsWith(this.#launchPrefix);
+    if (!marker?.startsWith(this.#folderPrefix)) return false;
+    const isLost = this.#lostPrefixes.some((prefix) => marker.startsWith(prefix));
+    return isLost || !marker.startsWith(this.#launchPrefix);
   }
 
   /** A Stop must work on a full disk, and the marker still identifies what goes unrecorded. */

@@ -1,6 +1,6 @@
 import type { BackgroundProcess } from '#contract/session';
-import { markerVariable, type Child, type Command, type Place, type ProcessInfo } from './host';
-import type { ProcessIdentity } from './host';
+import { HostUnreachableError, markerVariable } from './host';
+import type { Child, Command, Place, ProcessIdentity, ProcessInfo } from './host';
 import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
 import { reap } from './reaper';
 
@@ -21,10 +21,13 @@ export class ProcessScope {
   constructor(
     readonly place: Place,
     private readonly marker: string,
+    /** Once the connection is lost, its processes are the ledger's to end, on the next one. */
+    readonly lost: AbortSignal,
     private readonly record: RecordProcesses,
   ) {}
 
   async spawn(command: Command, role: 'helper' | 'tool'): Promise<Child> {
+    if (this.lost.aborted) throw new HostUnreachableError('The connection was lost.');
     const env = { ...command.env, [markerVariable]: this.marker };
     const child = await this.place.host.spawn({ ...command, env }, this.place.cwd);
     if (role === 'helper') {
@@ -118,6 +121,7 @@ export class ProcessScope {
    */
   #members(isOwnChild?: (process: ProcessInfo) => boolean): Promise<ProcessInfo[]> {
     const look = async (): Promise<ProcessInfo[]> => {
+      if (this.lost.aborted) return [];
       const { host } = this.place;
       const members = ownedProcesses(
         await host.processes(),

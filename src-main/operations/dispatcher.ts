@@ -5,6 +5,7 @@ import type { Database } from '../database/database';
 import type { Log } from '../database/log';
 import type { Catalog } from '../sessions/catalog';
 import type { Controllers } from '../sessions/controllers';
+import type { SessionLocks } from '../sessions/session-locks';
 import type { Ending, TurnHooks } from '../sessions/turn-record';
 import type { OperationRecord, OperationStore } from './operation-store';
 
@@ -25,6 +26,7 @@ export class Dispatcher {
     private readonly operations: OperationStore,
     private readonly catalog: Catalog,
     private readonly controllers: Controllers,
+    private readonly locks: SessionLocks,
     private readonly log: Log,
   ) {}
 
@@ -60,8 +62,9 @@ export class Dispatcher {
       const next = this.#queue(sessionId)[0];
       if (!next || next.editDraftId) return;
 
-      const closing = this.controllers.closing(sessionId);
-      if (closing) void closing.then(() => this.advance(sessionId));
+      const obstacle = this.locks.released(sessionId) ?? this.controllers.closing(sessionId);
+      if (obstacle) void obstacle.then(() => this.advance(sessionId));
+      else if (this.catalog.find(sessionId)?.shelf === 'deleted') this.holdQueue(sessionId);
       else this.#start(next);
     } catch (error) {
       this.log('Could not start the next message', error);

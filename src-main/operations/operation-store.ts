@@ -84,6 +84,12 @@ export class OperationStore {
       .filter((message) => !isBlank(message));
   }
 
+  /** Those of messages that are in no transcript, and that the user can still send. */
+  attachmentIds(): string[] {
+    const records = this.inPhases([...unsettledPhases, 'cancelled']);
+    return records.flatMap(({ snapshot }) => snapshot?.attachments.map(({ id }) => id) ?? []);
+  }
+
   enqueue(requestId: string, sessionId: string, snapshot: Snapshot, origin: Origin | null) {
     const waiting = this.database.get<{ count: number }>(
       "SELECT count(*) AS count FROM operations WHERE phase IN ('queued', 'held') AND sessionId = ?",

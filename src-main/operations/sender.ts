@@ -4,13 +4,14 @@ import type { Operation } from '#contract/operation';
 import { builtinAgentId, resolveProfile, type Profile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Begun, Payload } from '#contract/requests';
-import { standaloneWorkspaceId } from '#contract/session';
 import type { Database } from '../database/database';
 import type { DraftStore } from '../drafts/draft-store';
 import { reusedRequestId } from '../drafts/recent-requests';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { Catalog } from '../sessions/catalog';
 import type { Controllers } from '../sessions/controllers';
+import { createSession } from '../sessions/create-session';
+import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { Dispatcher } from './dispatcher';
 import {
   viewOf,
@@ -27,6 +28,7 @@ export interface OperationParts {
   readonly catalog: Catalog;
   readonly controllers: Controllers;
   readonly agents: AgentDirectory;
+  readonly workspaces: WorkspaceStore;
 }
 
 /** Turns a captured draft into an operation, in one transaction, at most once. */
@@ -64,13 +66,12 @@ export function begin(parts: OperationParts, request: Payload<'begin'>): Begun {
 
 /** Runs an agent's install command as a shell turn, so that it shows its output and can be stopped. */
 export function installAgent(parts: OperationParts, request: Payload<'installAgent'>): Operation {
-  const { database, operations, catalog, agents, dispatcher } = parts;
-  const { requestId, agentId, sessionId } = request;
+  const { database, operations, agents, dispatcher } = parts;
+  const { requestId, agentId, workspaceId, sessionId } = request;
   const { installCommand, name } = agents.definition(agentId);
   if (!installCommand)
     throw new Refused('invalid', `Holdfast does not know how to install ${name}.`);
 
-  const workspaceId = sessionId ? catalog.get(sessionId).workspaceId : standaloneWorkspaceId;
   const message = { text: `!${installCommand}`, attachments: [] };
   const record = database.transaction(
     'synced',
@@ -133,11 +134,7 @@ function enqueue(
 ): OperationRecord {
   const sessionId = owner.sessionId ?? randomUUID();
   if (!owner.sessionId) {
-    parts.catalog.create({
-      id: sessionId,
-      workspaceId: owner.workspaceId,
-      title: previewOf(message),
-    });
+    createSession(parts, sessionId, owner.workspaceId, { title: previewOf(message) });
   }
   const snapshot = snapshotOf(parts, sessionId, message, profile);
   return parts.operations.enqueue(requestId, sessionId, snapshot, origin);

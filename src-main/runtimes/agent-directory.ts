@@ -22,7 +22,8 @@ const emptyOffer: Offer = {
 
 /** Which agents there are, whether each is installed, and what each last offered. */
 export class AgentDirectory {
-  #installed = new Map<string, boolean>();
+  /** By host, and then by command. */
+  readonly #installed = new Map<string, ReadonlyMap<string, boolean>>();
 
   constructor(
     private readonly database: Database,
@@ -36,12 +37,15 @@ export class AgentDirectory {
   setup(): Setup {
     const { sendKey, theme } = this.settings.current;
     const agents = this.#definitions().map(({ id, name, command, installCommand }) => {
-      const found = this.#installed.get(command) ?? null;
-      return { id, name, installCommand, found, offer: this.offerOf(id) };
+      const looks = [...this.#installed].filter(([, commands]) => commands.has(command));
+      const foundOn = Object.fromEntries(
+        looks.map(([hostId, commands]) => [hostId, !!commands.get(command)]),
+      );
+      return { id, name, installCommand, foundOn, offer: this.offerOf(id) };
     });
     agents.push({
       ...{ id: builtinAgentId, name: builtinName, installCommand: null },
-      found: this.providers.defaultModel() !== null,
+      foundOn: {},
       offer: this.offerOf(builtinAgentId),
     });
     const { problems } = this.settings;
@@ -49,9 +53,11 @@ export class AgentDirectory {
     return { agents, defaults: this.defaults(), sendKey, theme, problems, stamp };
   }
 
-  defaults(): ResolvedProfile {
+  defaults(host = this.host): ResolvedProfile {
     const { defaultAgent, agents, permissionMode, mcpServers } = this.settings.current;
-    const installed = this.#definitions().find(({ command }) => this.#installed.get(command));
+    const installed = this.#definitions().find(({ command }) =>
+      this.#installed.get(host.id)?.get(command),
+    );
     const builtin = this.providers.defaultModel() ? builtinAgentId : undefined;
     return {
       ...{ model: null, effort: null, mode: null },
@@ -62,22 +68,22 @@ export class AgentDirectory {
   }
 
   /** Looks for each agent's command. It waits for the login shell, so keep it off the start-up. */
-  async find(): Promise<void> {
+  async find(host = this.host): Promise<void> {
     const looks = this.#definitions().map(
-      async ({ command }) => [command, await this.host.isInstalled(command)] as const,
+      async ({ command }) => [command, await host.isInstalled(command)] as const,
     );
-    this.#installed = new Map(await Promise.all(looks));
+    this.#installed.set(host.id, new Map(await Promise.all(looks)));
     this.announce();
   }
 
-  findSoon(): void {
-    this.find().catch((error: unknown) => this.log('Could not look for agents', error));
+  findSoon(host = this.host): void {
+    this.find(host).catch((error: unknown) => this.log('Could not look for agents', error));
   }
 
   /** The agent for a profile that may have been captured before any agent was found. */
-  async choose(agentId: string | null): Promise<string> {
-    if (agentId === null && this.defaults().agent === null) await this.find();
-    const chosen = agentId ?? this.defaults().agent;
+  async choose(agentId: string | null, host: Host): Promise<string> {
+    if (agentId === null && this.defaults(host).agent === null) await this.find(host);
+    const chosen = agentId ?? this.defaults(host).agent;
     if (chosen !== null) return chosen;
     throw new Error(
       'No agent is set up yet. Choose one below, or begin the message with ! to run a command.',

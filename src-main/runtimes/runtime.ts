@@ -1,4 +1,4 @@
-import type { Failure, Remedy } from '#contract/operation';
+import { RemediableError, type Failure } from '#contract/operation';
 import type { ResolvedProfile } from '#contract/profile';
 import type { Answer, PermissionOption, QuestionAsk, Usage } from '#contract/session';
 import type { PlanStep, Severity, Task, ToolCall } from '#contract/transcript';
@@ -102,15 +102,7 @@ export interface RuntimeContext extends RuntimeOptions {
 
 export type StartRuntime = (context: RuntimeContext) => Promise<Runtime>;
 
-/** A failure that the app can offer to do something about. */
-export class RemediableError extends Error {
-  constructor(
-    message: string,
-    readonly remedy: Remedy,
-  ) {
-    super(message);
-  }
-}
+export { RemediableError };
 
 export function failureOf(error: unknown): Failure {
   const message = describeError(error);

@@ -16,7 +16,7 @@ export interface AgentParts {
 /** Starts the runtime that a profile names. Its code is loaded only then. */
 export function agentStarter(parts: AgentParts): StartRuntime {
   return async (context) => {
-    const agentId = await parts.agents.choose(context.profile.agent);
+    const agentId = await parts.agents.choose(context.profile.agent, context.scope.place.host);
     if (agentId === builtinAgentId) {
       const { startBuiltinRuntime } = await import('./builtin/builtin-runtime');
       return startBuiltinRuntime(context, parts);

@@ -35,11 +35,14 @@ export async function admit(parts: SessionParts, request: AdmissionRequest): Pro
   const isShell = shellCommandOf(message.text) !== null;
 
   const attachments = await wait(parts.attachments.ready(message.attachments));
-  const place = await wait(workspaces.enter(catalog.get(sessionId).workspaceId, sessionId));
+  const { note, ...place } = await wait(
+    workspaces.enter(catalog.get(sessionId).workspaceId, sessionId),
+  );
+  if (note) journal.append(sessionId, null, [{ type: 'notice', severity: 'info', text: note }]);
   await wait(parts.cleanHost(place.host));
 
   parts.settings.refresh();
-  const agent = isShell ? null : await wait(agents.choose(request.profile.agent));
+  const agent = isShell ? null : await wait(agents.choose(request.profile.agent, place.host));
   const profile = { ...request.profile, agent };
   const continuity = catalog.continuityOf(sessionId);
 

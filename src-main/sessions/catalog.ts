@@ -1,11 +1,14 @@
 import type { Publish } from '#contract/events';
 import type { ResolvedProfile } from '#contract/profile';
 import { Refused } from '#contract/reply';
-import type { SessionPage } from '#contract/requests';
-import type { Session, SessionStatus, Usage } from '#contract/session';
+import type { Payload, SessionChange, SessionPage } from '#contract/requests';
+import { standaloneWorkspaceId } from '#contract/session';
+import type { Session, SessionStatus, Shelf, Usage } from '#contract/session';
 import type { TurnOutcome } from '#contract/transcript';
 import type { Database } from '../database/database';
 import type { Fact } from '../runtimes/runtime';
+import type { Reservation } from '../workspaces/private-directories';
+import type { SearchIndex } from './search-index';
 
 /** How to reach the agent's own memory of a session. */
 export interface Continuity {
@@ -15,21 +18,36 @@ export interface Continuity {
   readonly seen: number;
 }
 
-interface Row extends Omit<Session, 'profile' | 'usage' | 'stamp'> {
-  readonly profile: string | null;
-  readonly usage: string | null;
+export interface NewSession extends Partial<Pick<Session, 'shelf' | 'createdAt' | 'updatedAt'>> {
+  readonly title: string;
+  readonly parentId?: string | null;
 }
 
+type Stored = 'profile' | 'usage' | 'isPinned' | 'isUnread';
+
+interface Row extends Omit<Session, Stored | 'stamp'> {
+  readonly profile: string | null;
+  readonly usage: string | null;
+  readonly isPinned: number;
+  readonly isUnread: number;
+}
+
+type Fields = Partial<Row & { isNamed: number; shelvedAt: number }>;
 type Shown = Pick<Session, 'status' | 'turnId'>;
 
-const columns = 'id, workspaceId, title, status, turnId, profile, usage, createdAt, updatedAt';
+const select = `SELECT id, workspaceId, title, status, turnId, profile, usage, createdAt, updatedAt,
+  shelf, isPinned, isUnread, parentId,
+  (SELECT title FROM sessions parent WHERE parent.id = sessions.parentId
+     AND parent.shelf IN ('active', 'archived')) AS parentTitle
+  FROM sessions`;
 const pageSize = 50;
+const firstPage = { isPinned: true, updatedAt: Number.MAX_SAFE_INTEGER, id: '' };
 
 export function statusAfter(outcome: TurnOutcome): SessionStatus {
   return outcome === 'completed' ? 'idle' : outcome;
 }
 
-/** The session records. Nothing else writes them. */
+/** The session records. Nothing else writes them. An id is lower-cased wherever it comes in. */
 export class Catalog {
   /** The state of a turn under way. It is not stored, so a Stop shows even on a full disk. */
   readonly #shown = new Map<string, Shown>();
@@ -37,42 +55,75 @@ export class Catalog {
   constructor(
     private readonly database: Database,
     private readonly publish: Publish,
+    private readonly index: SearchIndex,
   ) {}
 
-  get(id: string): Session {
-    const row = this.database.get<Row>(`SELECT ${columns} FROM sessions WHERE id = ?`, id);
-    if (!row) throw new Refused('not_found', 'That session no longer exists.');
-    return this.#view(row);
+  /** On whichever shelf it is. */
+  find(id: string): Session | undefined {
+    const row = this.database.get<Row>(`${select} WHERE id = ?`, id.toLowerCase());
+    return row && this.#view(row);
   }
 
-  /** Newest first. */
-  page(workspaceId: string, before = { updatedAt: Number.MAX_SAFE_INTEGER, id: '' }): SessionPage {
+  /** One that is active or archived. */
+  get(id: string): Session {
+    const session = this.find(id);
+    if (session?.shelf === 'active' || session?.shelf === 'archived') return session;
+    throw new Refused('not_found', 'That session no longer exists.');
+  }
+
+  /** The pinned ones first, then the newest. */
+  page(request: Payload<'listSessions'>): SessionPage {
+    const { workspaceId, shelf, before = firstPage } = request;
     const rows = this.database.all<Row>(
-      `SELECT ${columns} FROM sessions WHERE workspaceId = ? AND (updatedAt, id) < (?, ?)
-       ORDER BY updatedAt DESC, id DESC LIMIT ?`,
-      ...[workspaceId, before.updatedAt, before.id, pageSize + 1],
+      `${select} WHERE workspaceId = ? AND shelf = ? AND (isPinned, updatedAt, id) < (?, ?, ?)
+       ORDER BY isPinned DESC, updatedAt DESC, id DESC LIMIT ?`,
+      ...[workspaceId, shelf, Number(before.isPinned), before.updatedAt, before.id, pageSize + 1],
     );
     const sessions = rows.slice(0, pageSize).map((row) => this.#view(row));
-    return { workspaceId, sessions, hasMore: rows.length > pageSize };
+    return { workspaceId, shelf, sessions, hasMore: rows.length > pageSize };
   }
 
-  create({ id, workspaceId, title }: Pick<Session, 'id' | 'workspaceId' | 'title'>): void {
-    this.database.run(
-      `INSERT INTO sessions (id, workspaceId, title, status, createdAt, updatedAt)
-       VALUES (@id, @workspaceId, @title, 'idle', @now, @now)`,
-      { id, workspaceId, title, now: Date.now() },
-    );
-    this.#announce(id);
+  createInProject(id: string, workspaceId: string, session: NewSession): void {
+    if (workspaceId === standaloneWorkspaceId) {
+      throw new Refused('invalid', 'A standalone chat can be made only with its own directory.');
+    }
+    this.#insert(id.toLowerCase(), workspaceId, session);
+  }
+
+  createChat({ sessionId }: Reservation, session: NewSession): void {
+    this.#insert(sessionId, standaloneWorkspaceId, session);
+  }
+
+  change(id: string, change: SessionChange): void {
+    if ('title' in change) this.#set(id, { title: oneLine(change.title), isNamed: 1 });
+    else if ('shelf' in change) this.#set(id, { shelf: change.shelf, shelvedAt: Date.now() });
+    else if ('isPinned' in change) this.#set(id, { isPinned: Number(change.isPinned) });
+    else this.#set(id, { isUnread: Number(change.isUnread) });
+  }
+
+  shelvedBefore(shelf: Shelf, time: number): string[] {
+    const sql = 'SELECT id FROM sessions WHERE shelf = ? AND shelvedAt < ?';
+    return this.database.all<{ id: string }>(sql, shelf, time).map(({ id }) => id);
+  }
+
+  /** For good, with everything that refers to it. */
+  erase(id: string): void {
+    this.database.run('DELETE FROM sessions WHERE id = ?', id);
+    this.#shown.delete(id);
+    this.database.afterCommit(() => this.publish({ type: 'session-removed', sessionId: id }));
   }
 
   beginTurn(id: string, turnId: string): void {
-    this.#set(id, { turnId, status: 'starting', updatedAt: Date.now() });
+    this.#set(id, { turnId, status: 'starting', shelf: 'active', updatedAt: Date.now() });
   }
 
   /** False if the turn already has its ending. */
   endTurn(id: string, turnId: string, outcome: TurnOutcome): boolean {
-    const sql = 'UPDATE sessions SET turnId = NULL, status = ? WHERE id = ? AND turnId = ?';
-    if (!this.database.run(sql, statusAfter(outcome), id, turnId)) return false;
+    const changed = this.database.run(
+      'UPDATE sessions SET turnId = NULL, status = ?, isUnread = ? WHERE id = ? AND turnId = ?',
+      ...[statusAfter(outcome), Number(outcome !== 'stopped'), id, turnId],
+    );
+    if (!changed) return false;
     this.database.afterCommit(() => this.#shown.delete(id));
     this.#announce(id);
     return true;
@@ -91,9 +142,11 @@ export class Catalog {
     this.#set(id, { profile: JSON.stringify(profile) });
   }
 
+  /** An agent's title never replaces one that the user gave. */
   applyFact(id: string, fact: Fact): void {
-    if ('usage' in fact) this.#set(id, { usage: JSON.stringify(fact.usage) });
-    else this.#set(id, { title: fact.title.replace(/\s+/g, ' ').trim().slice(0, 200) });
+    if ('usage' in fact) return this.#set(id, { usage: JSON.stringify(fact.usage) });
+    const isNamed = this.database.get('SELECT 1 FROM sessions WHERE id = ? AND isNamed', id);
+    if (!isNamed) this.#set(id, { title: oneLine(fact.title) });
   }
 
   continuityOf(id: string): Continuity | null {
@@ -107,13 +160,38 @@ export class Catalog {
     this.database.run(sql, JSON.stringify(continuity), id);
   }
 
-  #set(id: string, fields: Partial<Row>): void {
-    const assignments = Object.keys(fields).map((name) => `${name} = @${name}`);
-    this.database.run(`UPDATE sessions SET ${assignments.join()} WHERE id = @id`, {
-      ...fields,
-      id,
-    });
+  /** The session that already goes on with an agent's own. */
+  continuing(agentSessionId: string): string | undefined {
+    return this.database.get<{ id: string }>(
+      `SELECT id FROM sessions WHERE continuity ->> 'agentSessionId' = ?
+       AND +shelf IN ('active', 'archived')`,
+      agentSessionId,
+    )?.id;
+  }
+
+  #insert(id: string, workspaceId: string, session: NewSession): void {
+    const { shelf = 'active', parentId = null, createdAt = Date.now() } = session;
+    const title = oneLine(session.title);
+    this.database.run(
+      `INSERT INTO sessions (id, workspaceId, title, parentId, shelf, shelvedAt, createdAt, updatedAt)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[id, workspaceId, title, parentId?.toLowerCase() ?? null, shelf, Date.now()],
+      ...[createdAt, session.updatedAt ?? createdAt],
+    );
+    this.index.setTitle(id, title);
     this.#announce(id);
+  }
+
+  #set(id: string, fields: Fields): void {
+    const assignments = Object.keys(fields).map((name) => `${name} = @${name}`);
+    this.database.transaction('written', () => {
+      this.database.run(`UPDATE sessions SET ${assignments.join()} WHERE id = @id`, {
+        ...fields,
+        id,
+      });
+      if (fields.title !== undefined) this.index.setTitle(id, fields.title);
+      this.#announce(id);
+    });
   }
 
   #view(row: Row): Session {
@@ -122,11 +200,22 @@ export class Catalog {
       ...this.#shown.get(row.id),
       profile: JSON.parse(row.profile ?? 'null') as ResolvedProfile | null,
       usage: JSON.parse(row.usage ?? 'null') as Usage | null,
+      isPinned: row.isPinned === 1,
+      isUnread: row.isUnread === 1,
       stamp: this.database.stamp(),
     };
   }
 
   #announce(id: string): void {
-    this.database.afterCommit(() => this.publish({ type: 'session', session: this.get(id) }));
+    this.database.afterCommit(() => {
+      const session = this.find(id);
+      if (session && session.shelf !== 'incoming') this.publish({ type: 'session', session });
+    });
   }
+}
+
+function oneLine(title: string): string {
+  return (
+    title.slice(0, 2000).replace(/\s+/g, ' ').trim().slice(0, 200).toWellFormed() || 'Untitled'
+  );
 }

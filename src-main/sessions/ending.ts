@@ -2,8 +2,8 @@ import type { Failure } from '#contract/operation';
 import type { Outcome } from '../runtimes/runtime';
 import type { Ending, TurnRecord } from './turn-record';
 
-/** Why a turn was cut short: by the user, or by Holdfast when it could not go on recording. */
-export type StopCause = 'user' | Failure;
+/** Why a turn was cut short: by the user, by a lost connection, or by a failure to record it. */
+export type StopCause = 'user' | 'disconnected' | Failure;
 
 /**
  * Decides how a turn ended. Holdfast's own record of a Stop outranks whatever the agent answered,
@@ -21,6 +21,9 @@ export function endingOf(
   )[stage];
 
   if (stopCause === 'user') return { outcome: 'stopped', delivery, failure: null };
+  if (stopCause === 'disconnected') {
+    return { outcome: 'interrupted', delivery, failure: { message: 'The connection was lost.' } };
+  }
   if (stopCause) return { outcome: 'failed', delivery, failure: stopCause };
   if (!outcome || outcome.kind === 'completed')
     return { outcome: 'completed', delivery, failure: null };

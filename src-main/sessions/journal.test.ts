@@ -75,7 +75,7 @@ test('everything that ACP sends has its place, strays do no harm, and a replay g
   expect(agent.seen('stray')).toEqual([]);
 
   const { catalog, journal } = main.parts;
-  catalog.create({ id: 'replay', workspaceId: window.session.workspaceId, title: '' });
+  catalog.createInProject('replay', window.session.workspaceId, { title: '' });
   for (const { turnId, entry } of journal.entries(window.sessionId))
     journal.append('replay', turnId, [entry]);
   expect(journal.page('replay')).toEqual(journal.page(window.sessionId));

@@ -3,6 +3,7 @@ import type { ItemBody, TranscriptItem, TranscriptPage } from '#contract/transcr
 import type { Database, Durability } from '../database/database';
 import { contextEntryTypes, type ContextEntry } from '../runtimes/builtin/context';
 import { project, type Entry, type JournalEntry, type TranscriptSoFar } from './projection';
+import type { SearchIndex } from './search-index';
 
 interface ItemRow extends Omit<TranscriptItem, 'body'> {
   readonly body: string;
@@ -10,6 +11,8 @@ interface ItemRow extends Omit<TranscriptItem, 'body'> {
 
 const selectItems =
   'SELECT key, position, sequence, turnId, body FROM transcript WHERE sessionId = ?';
+const searchedTypes: readonly ItemBody['type'][] = ['user', 'assistant', 'withdrawn'];
+const erasedAtOnce = 500;
 const pageItems = 60;
 const pageCharacters = 2_000_000;
 
@@ -18,6 +21,7 @@ export class Journal {
   constructor(
     private readonly database: Database,
     private readonly publish: Publish,
+    private readonly index: SearchIndex,
   ) {}
 
   /** Commits entries together with their effect on the transcript, and only then shows them. */
@@ -40,6 +44,7 @@ export class Journal {
           changed.set(key, this.#put(sessionId, { key, body, turnId, sequence }));
         }
       }
+      if (entries.at(-1)?.type === 'ending') this.index.catchUpSoon();
       const event = { sessionId, after, sequence, items: [...changed.values()] };
       this.database.afterCommit(() => this.publish({ type: 'transcript', ...event }));
     });
@@ -77,19 +82,62 @@ export class Journal {
     return this.#items(`${selectItems} AND key = ?`, sessionId, key)[0];
   }
 
-  /** The newest items before a position, oldest first. */
-  page(sessionId: string, before = Number.MAX_SAFE_INTEGER): TranscriptPage {
-    const sql = `${selectItems} AND position < ? ORDER BY position DESC`;
+  /** The items on one side of a position, oldest first. With none named, the newest. */
+  page(
+    sessionId: string,
+    position = Number.MAX_SAFE_INTEGER,
+    side: 'before' | 'after' = 'before',
+  ): TranscriptPage {
+    const isBefore = side === 'before';
+    const order = isBefore
+      ? 'position < ? ORDER BY position DESC'
+      : 'position > ? ORDER BY position';
     const items: TranscriptItem[] = [];
     let characters = 0;
-    let hasEarlier = false;
-    for (const row of this.database.iterate<ItemRow>(sql, sessionId, before)) {
-      hasEarlier = items.length === pageItems || characters > pageCharacters;
-      if (hasEarlier) break;
-      items.unshift(itemOf(row));
+    let hasMore = false;
+    for (const row of this.database.iterate<ItemRow>(
+      `${selectItems} AND ${order}`,
+      sessionId,
+      position,
+    )) {
+      hasMore = items.length === pageItems || characters > pageCharacters;
+      if (hasMore) break;
+      items.push(itemOf(row));
       characters += row.body.length;
     }
-    return { items, hasEarlier, sequence: this.lastSequence(sessionId) };
+    const sequence = this.lastSequence(sessionId);
+    return isBefore
+      ? { items: items.reverse(), hasEarlier: hasMore, hasLater: position <= sequence, sequence }
+      : { items, hasEarlier: position > 0, hasLater: hasMore, sequence };
+  }
+
+  around(sessionId: string, position: number): TranscriptPage {
+    const { items: earlier, hasEarlier } = this.page(sessionId, position);
+    const later = this.page(sessionId, position - 1, 'after');
+    return { ...later, items: [...earlier, ...later.items], hasEarlier };
+  }
+
+  /** A whole transcript from its start, with a pause after each page for other work. */
+  async *pages(sessionId: string): AsyncGenerator<readonly TranscriptItem[]> {
+    for (let position = 0; ; await new Promise(setImmediate)) {
+      const { items, hasLater } = this.page(sessionId, position, 'after');
+      yield items;
+      if (!hasLater) return;
+      position = items.at(-1)?.position ?? position;
+    }
+  }
+
+  attachmentIds(): string[] {
+    const sql = 'SELECT attachmentId FROM transcript_attachments';
+    return this.database.all<{ attachmentId: string }>(sql).map((row) => row.attachmentId);
+  }
+
+  /** Part of erasing a session. False once there is nothing left. */
+  eraseSome(sessionId: string): boolean {
+    return ['transcript', 'journal'].some((table) => {
+      const some = `SELECT rowid FROM ${table} WHERE sessionId = ? LIMIT ${erasedAtOnce}`;
+      return this.database.run(`DELETE FROM ${table} WHERE rowid IN (${some})`, sessionId) > 0;
+    });
   }
 
   /** The items after a position, newest first, read only as far as the caller goes. */
@@ -112,13 +160,21 @@ export class Journal {
   }
 
   #put(sessionId: string, item: Omit<TranscriptItem, 'position'>): TranscriptItem {
+    const isSearched = Number(searchedTypes.includes(item.body.type));
     const row = this.database.get<{ position: number }>(
-      `INSERT INTO transcript (sessionId, key, position, sequence, turnId, body)
-       VALUES (@sessionId, @key, @sequence, @sequence, @turnId, @body)
-       ON CONFLICT (sessionId, key) DO UPDATE SET sequence = @sequence, body = @body
+      `INSERT INTO transcript (sessionId, key, position, sequence, turnId, needsIndexing, body)
+       VALUES (@sessionId, @key, @sequence, @sequence, @turnId, @isSearched, @body)
+       ON CONFLICT (sessionId, key) DO UPDATE SET sequence = @sequence, needsIndexing = @isSearched, body = @body
        RETURNING position`,
-      { ...item, sessionId, body: JSON.stringify(item.body) },
+      { ...item, sessionId, isSearched, body: JSON.stringify(item.body) },
     );
+    for (const { id } of item.body.type === 'user' ? item.body.attachments : []) {
+      this.database.run(
+        'INSERT OR IGNORE INTO transcript_attachments VALUES (?, ?)',
+        sessionId,
+        id,
+      );
+    }
     return { ...item, position: row?.position ?? item.sequence };
   }
 

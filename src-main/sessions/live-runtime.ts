@@ -33,7 +33,7 @@ export class LiveRuntime {
   }
 
   get isUsable(): boolean {
-    return !this.signal.aborted && (this.runtime?.isAlive ?? false);
+    return !this.signal.aborted && !this.scope.lost.aborted && (this.runtime?.isAlive ?? false);
   }
 
   /** A runtime can have a question, such as for signing in, before it has a message. */

@@ -131,7 +131,7 @@ test('an agent is found through a login profile that prints a banner', async () 
   const { PATH } = await loginEnvironment({ PATH: '/bin', SHELL: shell }, console.error);
   const { agents } = new Main(scratch, { environment: { PATH } }).parts;
   await agents.find();
-  expect(agents.setup().agents.find(({ id }) => id === 'codex').found).toBe(true);
+  expect(agents.setup().agents.find(({ id }) => id === 'codex').foundOn.local).toBe(true);
 });
 
 test('a missing agent is installed by a shell turn, and then found', async () => {
@@ -153,5 +153,7 @@ test('a missing agent is installed by a shell turn, and then found', async () =>
   });
   await window.quiet();
   expect(window.items.at(-1).output).toBe('install -g @qwen-code/qwen-code\n');
-  await until(() => window.stores.setup.getState().agents.find(({ id }) => id === 'qwen').found);
+  await until(
+    () => window.stores.setup.getState().agents.find(({ id }) => id === 'qwen').foundOn.local,
+  );
 });

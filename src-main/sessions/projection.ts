@@ -1,5 +1,5 @@
 import type { Message } from '#contract/draft';
-import { emptyToolCall } from '#contract/transcript';
+import { emptyToolCall, isOpen } from '#contract/transcript';
 import type { ItemBody, Task, TranscriptItem, TurnOutcome } from '#contract/transcript';
 import type { ContextRecord } from '../runtimes/builtin/context';
 import type { Update } from '../runtimes/runtime';
@@ -10,6 +10,8 @@ export type Entry =
   /** The user's message, written as it is dispatched. */
   | ({ readonly type: 'message' } & Message)
   | { readonly type: 'receipt' }
+  /** A finished item, from an import or from a fork's parent. */
+  | { readonly type: 'item'; readonly body: ItemBody }
   /** The message certainly did not run. This is that turn's ending. */
   | { readonly type: 'withdrawal' }
   | { readonly type: 'ending'; readonly outcome: TurnOutcome; readonly text: string }
@@ -60,6 +62,10 @@ export function project(
       const { key, body } = transcript.get(messageKey(turnId)) ?? {};
       return key && body?.type === 'user' ? [{ key, body: { ...body, confirmed: true } }] : [];
     }
+    case 'item': {
+      const { body } = entry;
+      return added('status' in body && isOpen(body.status) ? { ...body, status: 'unknown' } : body);
+    }
     case 'withdrawal':
       return [{ key: messageKey(turnId), body: { type: 'withdrawn' } }];
 
@@ -103,8 +109,7 @@ export function project(
     case 'ending': {
       const status = entry.outcome === 'completed' ? 'unreported' : 'unknown';
       const closed = transcript.ofTurn(turnId).flatMap(({ key, body }): Change[] => {
-        const isOpen = 'status' in body && ['pending', 'in_progress'].includes(body.status);
-        return isOpen ? [{ key, body: { ...body, status } }] : [];
+        return 'status' in body && isOpen(body.status) ? [{ key, body: { ...body, status } }] : [];
       });
       return entry.outcome === 'completed' ? closed : [...closed, ...added(entry)];
     }

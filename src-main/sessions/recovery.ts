@@ -15,13 +15,13 @@ export function interruptTurns(catalog: Catalog, journal: Journal): void {
   }
 }
 
-/** Reaps what earlier launches left on a host, once, and tells each session what is still there. */
+/** Reaps what earlier launches left on a host, once for each connection, and tells each session what is still there. */
 export function hostCleaner(
   ledger: ProcessLedger,
   journal: Journal,
   log: Log,
 ): (host: Host) => Promise<void> {
-  const cleanings = new Map<Host, Promise<void>>();
+  const cleanings = new WeakMap<AbortSignal, Promise<void>>();
 
   const clean = async (host: Host): Promise<void> => {
     for (const { sessionId, pid, reason } of await ledger.reapAbandoned(host)) {
@@ -30,7 +30,8 @@ export function hostCleaner(
           ? `Process ${pid} may be left from this session. It is unverified, so it was not ended.`
           : `Process ${pid} is left from this session and could not be ended.`;
       try {
-        journal.append(sessionId, null, [{ type: 'notice', severity: 'warning', text }]);
+        if (sessionId)
+          journal.append(sessionId, null, [{ type: 'notice', severity: 'warning', text }]);
       } catch (error) {
         log(text, error);
       }
@@ -38,9 +39,10 @@ export function hostCleaner(
   };
 
   return (host) => {
-    const cleaning = cleanings.get(host) ?? clean(host);
-    cleanings.set(host, cleaning);
-    cleaning.catch(() => cleanings.delete(host));
+    const connection = ledger.lossOf(host);
+    const cleaning = cleanings.get(connection) ?? clean(host);
+    cleanings.set(connection, cleaning);
+    cleaning.catch(() => cleanings.delete(connection));
     return cleaning;
   };
 }

@@ -76,7 +76,7 @@ export class SessionController {
       this.parts.log('A turn did not wind down cleanly', error);
     }
     // A command may have installed an agent.
-    if (slot === this.#shell) this.parts.agents.findSoon();
+    if (slot === this.#shell) this.#findAgents();
     await this.#watchBackground();
     this.#running = undefined;
     this.lastActive = performance.now();
@@ -139,6 +139,11 @@ export class SessionController {
         backgroundPollMs,
       ).unref();
     }
+  }
+
+  #findAgents(): void {
+    const scope = [...this.#runtimes].at(-1)?.scope;
+    if (scope && !scope.lost.aborted) this.parts.agents.findSoon(scope.place.host);
   }
 
   #applyFact(fact: Fact): void {

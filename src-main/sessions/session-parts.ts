@@ -4,6 +4,7 @@ import type { BlobStore } from '../attachments/blob-store';
 import type { Database } from '../database/database';
 import type { Log } from '../database/log';
 import type { Host } from '../hosts/host';
+import type { Hosts } from '../hosts/hosts';
 import type { ProcessLedger } from '../hosts/process-ledger';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { StartRuntime } from '../runtimes/runtime';
@@ -11,6 +12,8 @@ import type { SettingsFile } from '../settings/settings-file';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { Catalog } from './catalog';
 import type { Journal } from './journal';
+import type { SearchIndex } from './search-index';
+import type { SessionLocks } from './session-locks';
 
 export interface Timing {
   /** How long a stopped runtime has to settle before its process is ended. */
@@ -30,6 +33,9 @@ export interface SessionParts {
   readonly log: Log;
   readonly catalog: Catalog;
   readonly journal: Journal;
+  readonly index: SearchIndex;
+  readonly locks: SessionLocks;
+  readonly hosts: Hosts;
   readonly workspaces: WorkspaceStore;
   readonly attachments: AttachmentStore;
   readonly blobs: BlobStore;

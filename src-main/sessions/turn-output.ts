@@ -1,5 +1,5 @@
 import { limits } from '#contract/limits';
-import type { ToolCall } from '#contract/transcript';
+import { isOpen, type ToolCall } from '#contract/transcript';
 import type { Update } from '../runtimes/runtime';
 import { toolKey, type Entry } from './projection';
 import { ToolOutput, type OutputChange } from './tool-output';
@@ -55,7 +55,7 @@ export class TurnOutput {
       if (update.opens || Object.keys(patch).length > 0)
         this.#push({ type: update.type, toolId, patch });
       if (output !== undefined) this.#pushOutput(toolId, tool.replace(output));
-      if (patch.status && !['pending', 'in_progress'].includes(patch.status)) {
+      if (patch.status && !isOpen(patch.status)) {
         this.#pushOutput(toolId, tool.finish());
       }
     } else {

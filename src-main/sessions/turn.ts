@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { addAbortListener, once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Message } from '#contract/draft';
 import type { Answer, QuestionAsk, SessionStatus } from '#contract/session';
@@ -163,6 +163,8 @@ export class Turn implements Recipient {
     this.#record.dispatch(this.request.message, catchesUp);
     this.#live = live;
     live.dispatch(this);
+    const onLoss = addAbortListener(live.scope.lost, () => this.stop('disconnected'));
+    void this.woundDown.then(() => onLoss[Symbol.dispose]());
     this.#changed();
     const control: TurnControl = {
       signal: this.#stopped.signal,

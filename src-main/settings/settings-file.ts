@@ -35,7 +35,7 @@ export class SettingsFile {
   }
 
   /** Sets one value, or removes it, and leaves the comments and the layout as they are. */
-  change(key: readonly string[], value: unknown): Promise<void> {
+  change(key: readonly (string | number)[], value: unknown): Promise<void> {
     const write = async (): Promise<void> => {
       const text = this.#read();
       const before = parseSettings(text);

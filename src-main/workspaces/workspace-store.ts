@@ -2,66 +2,138 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Publish } from '#contract/events';
+import { RemediableError } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Workspace } from '#contract/session';
 import type { Database } from '../database/database';
-import { sha256 } from '../database/sha256';
 import type { Host, Place } from '../hosts/host';
+import type { Hosts } from '../hosts/hosts';
+import { formatSshLocation, parseSshLocation } from '../hosts/ssh/ssh-address';
+import type { PrivateDirectories } from './private-directories';
+
+interface Row extends Pick<Workspace, 'id' | 'name' | 'path'> {
+  readonly isConfirmed: number;
+}
+
+const select = 'SELECT id, name, path, isConfirmed FROM workspaces';
 
 export class WorkspaceStore {
   constructor(
     private readonly database: Database,
     private readonly publish: Publish,
-    private readonly host: Host,
-    private readonly conversationsFolder: string,
+    private readonly hosts: Hosts,
+    readonly directories: PrivateDirectories,
   ) {}
 
   list(): Workspace[] {
-    return this.database.all('SELECT id, name, path FROM workspaces ORDER BY createdAt');
+    return this.database.all<Row>(`${select} ORDER BY createdAt`).map((row) => this.#view(row));
   }
 
   get(id: string): Workspace {
-    const sql = 'SELECT id, name, path FROM workspaces WHERE id = ?';
-    const workspace = this.database.get<Workspace>(sql, id);
-    if (!workspace) throw new Refused('not_found', 'That project is no longer in Holdfast.');
-    return workspace;
+    return this.#view(this.#row(id));
   }
 
-  /** A folder is one project, by whichever path it is reached. */
-  async openProject(folder: string): Promise<Workspace> {
-    const kind = await this.host.kindOf(folder);
-    if (kind !== 'folder') {
-      const cause = kind ? 'is a file, not a folder' : 'does not exist';
-      throw new Refused('not_found', `${folder} ${cause}.`);
-    }
-    const real = await fs.realpath(folder);
-    const known = this.database.get<Workspace>('SELECT id FROM workspaces WHERE path = ?', real);
-    if (known) return this.get(known.id);
-
-    const workspace = { id: randomUUID(), name: path.basename(real) || real, path: real };
-    const sql = 'INSERT INTO workspaces VALUES (@id, @name, @path, @createdAt)';
-    this.database.run(sql, { ...workspace, createdAt: Date.now() });
-    this.publish({ type: 'workspace', workspace });
-    return workspace;
+  /** A folder is one project, by whichever path it is reached. A remote one is not looked at. */
+  async openProject(location: string): Promise<Workspace> {
+    const { id } = this.suggest(await this.#canonical(location));
+    return this.confirm(id);
   }
 
-  /** Where a workspace's files are. A standalone chat has none until it has a session. */
+  /** The project at a location that a file names. If it is new, nothing runs in it yet. */
+  suggest(location: string): Workspace {
+    const known = this.database.get<Row>(`${select} WHERE path = ? ORDER BY createdAt`, location);
+    if (known) return this.#view(known);
+    const id = randomUUID();
+    const sql = 'INSERT INTO workspaces VALUES (?, ?, ?, 0, ?)';
+    this.database.run(sql, id, nameOf(location), location, Date.now());
+    return this.#changed(id);
+  }
+
+  confirm(id: string): Workspace {
+    if (this.#row(id).isConfirmed) return this.get(id);
+    this.database.run('UPDATE workspaces SET isConfirmed = 1 WHERE id = ?', id);
+    return this.#changed(id);
+  }
+
+  /** Points a project, with its sessions, at the place to which its folder has moved. */
+  async locate(id: string, folder: string): Promise<Workspace> {
+    if (this.#row(id).path === null)
+      throw new Refused('invalid', 'Chats have no folder to locate.');
+    const location = await this.#canonical(folder);
+    const sql = 'UPDATE workspaces SET name = ?, path = ?, isConfirmed = 1 WHERE id = ?';
+    this.database.run(sql, nameOf(location), location, id);
+    return this.#changed(id);
+  }
+
+  /** Forgets a project, and touches none of its files. Nothing may refer to it any more. */
+  remove(id: string): void {
+    this.database.run('DELETE FROM workspaces WHERE id = ? AND path IS NOT NULL', id);
+    this.database.afterCommit(() => this.publish({ type: 'workspace-removed', workspaceId: id }));
+  }
+
+  /** Where a workspace's files are. Null for a chat with no session, and an unconfirmed project. */
   placeOf(workspaceId: string, sessionId: string | null): Place | null {
-    const folder = this.get(workspaceId).path;
-    if (folder) return { host: this.host, cwd: folder };
-    if (!sessionId) return null;
-    const name = `conversation-${sha256(sessionId.toLowerCase())}`;
-    return { host: this.host, cwd: path.join(this.conversationsFolder, name) };
+    const { path: location, isConfirmed } = this.#row(workspaceId);
+    if (location) return isConfirmed ? this.hosts.placeOf(location) : null;
+    return sessionId ? this.hosts.placeOf(this.directories.pathOf(sessionId)) : null;
   }
 
   /** The place in which a session's next turn runs, checked just now. Never a substitute. */
-  async enter(workspaceId: string, sessionId: string): Promise<Place> {
+  async enter(workspaceId: string, sessionId: string): Promise<Place & { note?: string }> {
+    const location = this.#row(workspaceId).path;
     const place = this.placeOf(workspaceId, sessionId);
-    if (!place) throw new Error('The session has no directory.');
-    if (!this.get(workspaceId).path) await fs.mkdir(place.cwd, { recursive: true, mode: 0o700 });
-    if ((await place.host.kindOf(place.cwd)) !== 'folder') {
-      throw new Error(`The project’s folder ${place.cwd} is missing.`);
+    if (!place) {
+      const message = `An imported file says that this session works in ${location}.`;
+      throw new RemediableError(`${message} Nothing runs there until you agree.`, {
+        kind: 'confirm',
+      });
     }
-    return place;
+    if (!location) {
+      const note = 'This chat’s folder was missing, so it has a new, empty one.';
+      return this.directories.enter(sessionId) ? { ...place, note } : place;
+    }
+    if ((await place.host.kindOf(place.cwd)) === 'folder') return place;
+    throw new RemediableError(`The project’s folder ${location} is missing.`, { kind: 'locate' });
   }
+
+  /** Tells the windows of a change in a host's connection. */
+  announceOn(host: Host): void {
+    if (!this.database.connection.open) return;
+    for (const { id, hostId } of this.list()) if (hostId === host.id) this.#changed(id);
+  }
+
+  async #canonical(location: string): Promise<string> {
+    const remote = parseSshLocation(location);
+    if (remote) return formatSshLocation(remote.address, remote.path);
+    await checkFolder(this.hosts.placeOf(location));
+    return fs.realpath(location);
+  }
+
+  #row(id: string): Row {
+    const row = this.database.get<Row>(`${select} WHERE id = ?`, id);
+    if (!row) throw new Refused('not_found', 'That project is no longer in Holdfast.');
+    return row;
+  }
+
+  #view({ id, name, path: location }: Row): Workspace {
+    const { host } = this.hosts.placeOf(location ?? '');
+    return { id, name, path: location, hostId: host.id, connection: this.hosts.stateOf(host) };
+  }
+
+  #changed(id: string): Workspace {
+    const workspace = this.get(id);
+    this.database.afterCommit(() => this.publish({ type: 'workspace', workspace }));
+    return workspace;
+  }
+}
+
+export async function checkFolder({ host, cwd }: Place): Promise<void> {
+  const kind = await host.kindOf(cwd);
+  if (kind === 'folder') return;
+  throw new Refused('not_found', `${cwd} ${kind ? 'is a file, not a folder' : 'does not exist'}.`);
+}
+
+/** An imported session may come from a system with the other kind of slash. */
+function nameOf(location: string): string {
+  return path.win32.basename(location) || location;
 }

@@ -24,6 +24,11 @@ export interface Attachment extends AttachmentRef {
   readonly content: AttachmentContent;
 }
 
+export function storedFilesOf(content: AttachmentContent): StoredFile[] {
+  if (content.kind === 'image') return [content, content.sent];
+  return 'sha256' in content ? [content] : [];
+}
+
 /** Only the page has decoders for every image type, so main asks it to prove and scale them. */
 export type ImageWork = 'none' | 'verify' | 'convert';
 

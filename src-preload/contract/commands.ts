@@ -1,10 +1,18 @@
-/** The actions that both the application menu and the page's keys start, with Ctrl or Cmd. */
-export const shortcuts = {
+/** The actions that the application menu, the palette and the page's keys all start. */
+export const commands = {
   'new-session': { label: 'New session', keys: 'N' },
   'new-window': { label: 'New window', keys: 'Shift+N' },
   'open-project': { label: 'Open project…', keys: 'O' },
+  import: { label: 'Import sessions…', keys: null },
+  'bring-in': { label: 'Bring in an agent’s own session…', keys: null },
   palette: { label: 'Command palette', keys: 'K' },
+  find: { label: 'Find in this session', keys: 'F' },
+  search: { label: 'Search all sessions', keys: 'Shift+F' },
   settings: { label: 'Settings', keys: ',' },
+  shortcuts: { label: 'Keyboard shortcuts', keys: '/' },
+  logs: { label: 'Open logs', keys: null },
 } as const;
 
-export type CommandId = keyof typeof shortcuts;
+export type CommandId = keyof typeof commands;
+
+export const commandIds = Object.keys(commands) as CommandId[];

@@ -12,7 +12,10 @@ export type AppEvent =
   | { readonly type: 'attachment'; readonly attachment: Attachment }
   | { readonly type: 'operation'; readonly operation: Operation }
   | { readonly type: 'workspace'; readonly workspace: Workspace }
+  | { readonly type: 'workspace-removed'; readonly workspaceId: string }
   | { readonly type: 'session'; readonly session: Session }
+  | { readonly type: 'session-removed'; readonly sessionId: string }
+  | { readonly type: 'import-progress'; readonly percent: number }
   | { readonly type: 'activity'; readonly activity: Activity }
   | { readonly type: 'setup'; readonly setup: Setup }
   /** What the journal entries past `after`, up to `sequence`, changed. */

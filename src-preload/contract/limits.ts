@@ -21,3 +21,5 @@ export const pastLimit = {
   attachments: 'A message can hold 100 attachments. Attach their folder instead.',
   queue: 'A queue can hold 100 messages. Remove one, or wait for the agent.',
 } as const;
+
+export const sidebarWidths = { least: 180, initial: 256, most: 520 } as const;

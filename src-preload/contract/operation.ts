@@ -22,7 +22,19 @@ export interface SignInMethod {
 /** What the app can offer to do about a failure. */
 export type Remedy =
   | { readonly kind: 'install'; readonly agentId: string }
-  | { readonly kind: 'sign-in'; readonly methods: readonly SignInMethod[] };
+  | { readonly kind: 'sign-in'; readonly methods: readonly SignInMethod[] }
+  /** For a chat's directory, a project that has moved, and a project that an import named. */
+  | { readonly kind: 'repair' | 'locate' | 'confirm' };
+
+/** A failure that the app can offer to do something about. */
+export class RemediableError extends Error {
+  constructor(
+    message: string,
+    readonly remedy: Remedy,
+  ) {
+    super(message);
+  }
+}
 
 export interface Failure {
   readonly message: string;

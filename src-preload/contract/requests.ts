@@ -1,11 +1,14 @@
 import { z } from 'zod';
 import type { Attachment, ImageWork } from './attachment';
 import type { Draft, DraftBase, DraftSummary, Message, SaveResult } from './draft';
+import { sidebarWidths } from './limits';
 import type { Operation } from './operation';
 import { permissionModes } from './profile';
-import type { Activity, Session, Workspace } from './session';
+import { listedShelves } from './session';
+import type { Activity, ListedShelf, Session, Workspace } from './session';
 import type { ListedModel, SettingsView, Setup } from './settings';
 import type { TranscriptPage } from './transcript';
+import type { AgentSession, ImportResult } from './transfer';
 
 const id = z.string().min(1).max(200);
 const sessionId = id.toLowerCase();
@@ -39,6 +42,18 @@ const operationAction = z.discriminatedUnion('kind', [
 ]);
 export type OperationAction = z.infer<typeof operationAction>;
 
+const shelf = z.enum(listedShelves);
+
+const sessionChange = z.union([
+  z.strictObject({ title: name.trim().min(1) }),
+  z.strictObject({ shelf }),
+  z.strictObject({ isPinned: z.boolean() }),
+  z.strictObject({ isUnread: z.boolean() }),
+]);
+export type SessionChange = z.infer<typeof sessionChange>;
+
+const path = z.string().min(1).max(10_000);
+
 const fieldValue = z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]);
 
 const answer = z.discriminatedUnion('kind', [
@@ -54,8 +69,15 @@ export interface OpenedDraft {
 
 export interface SessionPage {
   readonly workspaceId: string;
+  readonly shelf: ListedShelf;
   readonly sessions: readonly Session[];
   readonly hasMore: boolean;
+}
+
+export interface SearchHit {
+  readonly session: Session;
+  /** The newest message that matches. Null if only the title does. */
+  readonly message: { readonly position: number; readonly snippet: string } | null;
 }
 
 export interface Startup {
@@ -64,6 +86,7 @@ export interface Startup {
   readonly workspaces: readonly Workspace[];
   readonly drafts: readonly DraftSummary[];
   readonly setup: Setup;
+  readonly sidebarWidth: number;
 }
 
 export interface Begun extends OpenedDraft {
@@ -134,23 +157,53 @@ export const requests = {
 
   listSessions: request({
     workspaceId: id,
-    before: z.object({ updatedAt: count, id }),
+    shelf,
+    before: z.object({ isPinned: z.boolean(), updatedAt: count, id }).optional(),
   }).returns<SessionPage>(),
-  readSession: request({ sessionId }).returns<SessionDetail>(),
-  readTranscript: request({ sessionId, before: count }).returns<TranscriptPage>(),
+  changeSessions: request({
+    sessionIds: z.array(sessionId).max(100_000),
+    change: sessionChange,
+  }).returns(),
+  searchSessions: request({ query: name }).returns<readonly SearchHit[]>(),
+  findInSession: request({ sessionId, phrase: name.min(1) }).returns<readonly number[]>(),
+  forkSession: request({ sessionId, position: count }).returns<Session>(),
+  exportSession: request({ sessionId, format: z.enum(['markdown', 'jsonl']) }).returns<
+    string | null
+  >(),
+  importSessions: request({}).returns<readonly ImportResult[]>(),
+  importCopy: request({ file: path }).returns<readonly ImportResult[]>(),
+  listAgentSessions: request({ workspaceId: id, agentId: name }).returns<readonly AgentSession[]>(),
+  bringInAgentSession: request({
+    workspaceId: id,
+    agentId: name,
+    agentSessionId: name,
+    title: name,
+  }).returns<Session>(),
+
+  readSession: request({ sessionId, around: count.optional() }).returns<SessionDetail>(),
+  readTranscript: request({
+    sessionId,
+    position: count,
+    side: z.enum(['before', 'after']),
+  }).returns<TranscriptPage>(),
   resumeTurn: request({ sessionId, turnId: id, profile }).returns<Operation>(),
   stopTurn: request({ sessionId, turnId: id }).returns(),
   answerAsk: request({ sessionId, askId: id, answer }).returns(),
   stopProcess: request({ sessionId, processId: id }).returns(),
 
-  findAgents: request({}).returns(),
+  findAgents: request({ workspaceId: id.optional() }).returns(),
   installAgent: request({
     requestId: id,
     agentId: name,
+    workspaceId: id,
     sessionId: sessionId.nullable(),
   }).returns<Operation>(),
   changeSetting: request({
-    key: z.array(name).min(1).max(4),
+    // A number is a place in a list, and -1 its end.
+    key: z
+      .array(z.union([name, z.int().min(-1)]))
+      .min(1)
+      .max(4),
     value: z.json().optional(),
   }).returns(),
   readSettings: request({}).returns<SettingsView>(),
@@ -161,7 +214,20 @@ export const requests = {
   listModels: request({ providerId: name }).returns<readonly ListedModel[]>(),
   testModel: request({ model: name }).returns(),
 
-  openProject: request({}).returns<Workspace | null>(),
+  openProject: request({ remote: path.optional() }).returns<Workspace | null>(),
+  locateProject: request({ workspaceId: id, remote: path.optional() }).returns<Workspace | null>(),
+  removeProject: request({ workspaceId: id }).returns(),
+  repairWorkspace: request({ sessionId }).returns(),
+  openInWorkspace: request({
+    workspaceId: id,
+    sessionId: sessionId.nullable(),
+    file: path.optional(),
+  }).returns(),
+
+  setSidebarWidth: request({
+    width: z.int().min(sidebarWidths.least).max(sidebarWidths.most),
+  }).returns(),
+  openLogs: request({}).returns(),
   openWindow: request({ draftId: id }).returns(),
   openSettingsFile: request({}).returns(),
   reportFlush: request({

@@ -4,11 +4,18 @@ import type { ToolCall } from './transcript';
 
 export const standaloneWorkspaceId = 'standalone';
 
+export const localHostId = 'local';
+
+export type ConnectionState = 'connecting' | 'connected' | 'disconnected';
+
 export interface Workspace {
   readonly id: string;
   readonly name: string;
   /** Null for standalone chats, each of which has a directory of its own. */
   readonly path: string | null;
+  readonly hostId: string;
+  /** Null on this machine. */
+  readonly connection: ConnectionState | null;
 }
 
 export type SessionStatus =
@@ -19,6 +26,12 @@ export interface Usage {
   readonly size: number;
   readonly cost: { readonly amount: number; readonly currency: string } | null;
 }
+
+export const listedShelves = ['active', 'archived', 'deleted'] as const;
+export type ListedShelf = (typeof listedShelves)[number];
+
+/** A session is on exactly one. An `incoming` one is still being imported or forked. */
+export type Shelf = ListedShelf | 'incoming';
 
 /** The ownership lint rule takes the fields of a session record from this declaration. */
 export interface Session extends Stamped {
@@ -31,6 +44,13 @@ export interface Session extends Stamped {
   /** What the agent last ran with. */
   readonly profile: ResolvedProfile | null;
   readonly usage: Usage | null;
+  readonly shelf: Shelf;
+  readonly isPinned: boolean;
+  /** A turn has ended that the user has not looked at. */
+  readonly isUnread: boolean;
+  /** The session that it was forked from. The title is null if that is not in the library. */
+  readonly parentId: string | null;
+  readonly parentTitle: string | null;
   readonly createdAt: number;
   readonly updatedAt: number;
 }

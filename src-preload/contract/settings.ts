@@ -19,8 +19,8 @@ export interface Offer {
 export interface Agent {
   readonly id: string;
   readonly name: string;
-  /** Null until the search for its command has finished. */
-  readonly found: boolean | null;
+  /** By host. A host is missing until the search for the agent's command there has finished. */
+  readonly foundOn: Readonly<Record<string, boolean>>;
   readonly installCommand: string | null;
   readonly offer: Offer | null;
 }

@@ -1,28 +1,36 @@
 import type { Message } from './draft';
 
-export type ToolKind =
-  | 'read'
-  | 'edit'
-  | 'delete'
-  | 'move'
-  | 'search'
-  | 'execute'
-  | 'think'
-  | 'fetch'
-  | 'switch_mode'
-  | 'other';
+export const toolKinds = [
+  'read',
+  'edit',
+  'delete',
+  'move',
+  'search',
+  'execute',
+  'think',
+  'fetch',
+  'switch_mode',
+  'other',
+] as const;
+export type ToolKind = (typeof toolKinds)[number];
 
-export type ToolStatus =
-  | 'pending'
-  | 'in_progress'
-  | 'completed'
-  | 'failed'
-  /** It was given up, and is known to have changed nothing. */
-  | 'interrupted'
-  /** Its turn was cut short before it reported a result. */
-  | 'unknown'
-  /** Its turn completed, and the agent never said what became of it. */
-  | 'unreported';
+export const toolStatuses = [
+  'pending',
+  'in_progress',
+  'completed',
+  'failed',
+  // It was given up, and is known to have changed nothing.
+  'interrupted',
+  // Its turn was cut short before it reported a result.
+  'unknown',
+  // Its turn completed, and the agent never said what became of it.
+  'unreported',
+] as const;
+export type ToolStatus = (typeof toolStatuses)[number];
+
+export function isOpen(status: ToolStatus): boolean {
+  return status === 'pending' || status === 'in_progress';
+}
 
 export interface FileDiff {
   readonly path: string;
@@ -101,6 +109,7 @@ export interface TranscriptItem {
 export interface TranscriptPage {
   readonly items: readonly TranscriptItem[];
   readonly hasEarlier: boolean;
+  readonly hasLater: boolean;
   /** The last journal entry that these items reflect. */
   readonly sequence: number;
 }

@@ -1,6 +1,6 @@
 import { Bot, ChevronDown, Plug, Shield, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { permissionModes, type PermissionMode } from '#contract/profile';
+import { builtinAgentId, permissionModes, type PermissionMode } from '#contract/profile';
 import { InstallButton } from '../settings/install-button';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
@@ -25,21 +25,29 @@ const offered = [
 ] as const;
 
 export function ProfilePickers({ editor }: { editor: DraftEditor }): ReactNode {
-  const { connection, commands } = useStores();
+  const { connection, toasts, overlays } = useStores();
   const { agents, defaults } = useSetup();
-  const { profile, agent, change } = useProfile(editor);
+  const { profile, agent, change, chooseAgent, isFound } = useProfile(editor);
+  const { workspaceId } = editor.state.getState().stored;
 
   const agentEntries = (): MenuEntry[] => [
-    ...agents.map(({ id, name, found }) => ({
-      label: name,
-      hint: found === false ? 'Not installed' : null,
-      isChosen: id === profile.agent,
-      run: () =>
-        id !== profile.agent && change({ agent: id, model: null, mode: null, effort: null }),
+    ...agents.map((one) => ({
+      label: one.name,
+      hint:
+        isFound(one) === false
+          ? one.id === builtinAgentId
+            ? 'Needs a model'
+            : 'Not installed'
+          : null,
+      isChosen: one.id === profile.agent,
+      run: () => chooseAgent(one.id),
     })),
     'separator',
-    { label: 'Look again', run: () => void connection.once('findAgents', {}) },
-    { label: 'Add an agent…', run: commands.settings },
+    {
+      label: 'Look again',
+      run: () => void toasts.report(connection.once('findAgents', { workspaceId })),
+    },
+    { label: 'Add an agent…', run: () => overlays.open({ kind: 'settings', section: 'agents' }) },
   ];
   const permissionEntries = (): MenuEntry[] => [
     ...permissionModes.map((permissionMode) => ({
@@ -47,8 +55,7 @@ export function ProfilePickers({ editor }: { editor: DraftEditor }): ReactNode {
       isChosen: permissionMode === profile.permissionMode,
       run: () => change({ permissionMode }),
     })),
-    'separator',
-    { note: permissionNote },
+    ...(profile.agent === builtinAgentId ? [] : ['separator' as const, { note: permissionNote }]),
   ];
   const servers = defaults.mcpServers.filter((name) => profile.mcpServers.includes(name));
   const serverEntries = (): MenuEntry[] =>
@@ -102,8 +109,18 @@ export function ProfilePickers({ editor }: { editor: DraftEditor }): ReactNode {
 }
 
 export function InstallOffer({ editor }: { editor: DraftEditor }): ReactNode {
-  const { agent } = useProfile(editor);
-  if (agent?.found !== false || !agent.installCommand) return null;
+  const { overlays } = useStores();
+  const { agent, isFound } = useProfile(editor);
+  if (!agent || isFound(agent) !== false) return null;
+  if (agent.id === builtinAgentId) {
+    const connect = (): void => overlays.open({ kind: 'provider', presetId: 'openai' });
+    return (
+      <Callout tone="info" actions={<Button onClick={connect}>Connect a model</Button>}>
+        The built-in agent needs a model: an API key, or a local server.
+      </Callout>
+    );
+  }
+  if (!agent.installCommand) return null;
   return (
     <Callout tone="info" actions={<InstallButton agentId={agent.id} />}>
       <p>{agent.name} is not installed. This command installs it:</p>

@@ -1,6 +1,7 @@
 import { useStore } from 'zustand';
-import { resolveProfile, type Profile } from '#contract/profile';
-import { useSession, useSetup } from '../use-stores';
+import { builtinAgentId, resolveProfile, type Profile } from '#contract/profile';
+import type { Agent } from '#contract/settings';
+import { useSession, useSetup, useWorkspace } from '../use-stores';
 import type { DraftEditor } from './draft-editor';
 
 /** The profile that a draft would be sent with now. */
@@ -9,12 +10,21 @@ export function useProfile(editor: DraftEditor) {
   const chosen = useStore(editor.state, ({ content }) => content.profile);
   const session = useSession(useStore(editor.state, ({ stored }) => stored.sessionId));
   const profile = resolveProfile(chosen, session?.profile, defaults);
+  const hostId =
+    useWorkspace(useStore(editor.state, ({ stored }) => stored.workspaceId))?.hostId ?? '';
+
+  // A model, mode or effort is one agent's, so choosing one settles the agent too.
+  const change = (fields: Partial<Profile>): void =>
+    editor.edit({ profile: { ...editor.content.profile, agent: profile.agent, ...fields } });
 
   return {
     profile,
     agent: agents.find(({ id }) => id === profile.agent),
-    // A model, mode or effort is one agent's, so choosing one settles the agent too.
-    change: (change: Partial<Profile>): void =>
-      editor.edit({ profile: { ...editor.content.profile, agent: profile.agent, ...change } }),
+    change,
+    chooseAgent: (id: string): void =>
+      void (id !== profile.agent && change({ agent: id, model: null, mode: null, effort: null })),
+    /** Whether an agent can run in this workspace. Undefined until that is known. */
+    isFound: ({ id, foundOn, offer }: Agent): boolean | undefined =>
+      id === builtinAgentId ? !!offer?.model.initial : foundOn[hostId],
   };
 }

@@ -1,19 +1,33 @@
+import { Ellipsis, GitFork } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import type { Usage } from '#contract/session';
+import type { Session, Usage } from '#contract/session';
 import type { DraftEditor } from '../composer/draft-editor';
+import { Button, IconButton } from '../ui/button';
+import { useMenu } from '../ui/menu';
 import { StatusIcon, statusLabels } from '../ui/status';
-import { useSession, useStores } from '../use-stores';
+import { useSession, useStores, useWorkspace } from '../use-stores';
+import { useMarkRead } from './use-mark-read';
 
 export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
   const { workspaceId, sessionId } = useStore(editor.state, ({ stored }) => stored);
-  const workspace = useStore(useStores().library.state, ({ workspaces }) =>
-    workspaces.get(workspaceId),
-  );
+  const { sessions, projects } = useStores();
+  const workspace = useWorkspace(workspaceId);
   const session = useSession(sessionId);
   const title = session?.title ?? 'Draft';
   const status = session?.status ?? 'idle';
+  const ofWorkspace = workspace ? projects.actionsFor(workspace, sessionId) : [];
+  const menu = useMenu('Actions', () =>
+    session
+      ? [
+          ...sessions.actionsFor([session]),
+          ...(ofWorkspace.length > 0 ? ['separator' as const] : []),
+          ...ofWorkspace,
+        ]
+      : ofWorkspace,
+  );
 
+  useMarkRead(sessionId);
   useEffect(() => {
     document.title = `${title} — Holdfast`;
   }, [title]);
@@ -30,6 +44,10 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
         /
       </span>
       <h1 className="min-w-0 flex-1 truncate font-medium">{title}</h1>
+      {session?.shelf === 'archived' && (
+        <span className="rounded bg-well px-1.5 text-xs text-soft">Archived</span>
+      )}
+      {session?.parentId && <Parent session={session} />}
       {session?.usage && <UsageMeter usage={session.usage} />}
       <span
         role="status"
@@ -39,7 +57,28 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
         <StatusIcon status={status} />
         {statusLabels[status]}
       </span>
+      {(session ?? workspace?.path) && (
+        <IconButton icon={Ellipsis} label="Actions" className="-mr-2" {...menu.trigger} />
+      )}
+      {menu.popup}
     </header>
+  );
+}
+
+function Parent({ session }: { session: Session }): ReactNode {
+  const { navigation } = useStores();
+  const { parentId, parentTitle } = session;
+  const label = `Forked from ${parentTitle ?? 'a session that is not here'}`;
+  return (
+    <Button
+      look="quiet"
+      className="max-w-[30%] min-w-0 text-xs disabled:opacity-100"
+      title={label}
+      disabled={!parentTitle}
+      onClick={() => parentId && void navigation.open({ sessionId: parentId })}
+    >
+      <GitFork className="size-3.5" /> <span className="truncate">{label}</span>
+    </Button>
   );
 }
 

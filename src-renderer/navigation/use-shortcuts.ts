@@ -1,11 +1,11 @@
 import { useEffect } from 'react';
-import { shortcuts, type CommandId } from '#contract/commands';
+import { commandIds, commands as definitions, type CommandId } from '#contract/commands';
 import { belongsToIme, hasModifier } from '../ui/keys';
 import { useStores } from '../use-stores';
 
 /** The window's keys. */
 export function useShortcuts(): void {
-  const { commands, stopTurn, overlay } = useStores();
+  const { commands, stopTurn, overlays } = useStores();
 
   useEffect(() => {
     // Hidden from every handler below, so that no field, menu or dialog has to know about IMEs.
@@ -16,7 +16,7 @@ export function useShortcuts(): void {
     const onKey = (event: KeyboardEvent): void => {
       if (event.defaultPrevented) return;
       if (event.key === 'Escape' && !event.repeat) {
-        if (overlay.getState()) overlay.setState(null);
+        if (overlays.shown) overlays.close();
         else if (!document.querySelector('[role=dialog], [aria-haspopup][aria-expanded=true]'))
           void stopTurn();
       }
@@ -32,12 +32,12 @@ export function useShortcuts(): void {
       window.removeEventListener('keydown', leaveToIme, true);
       window.removeEventListener('keydown', onKey);
     };
-  }, [commands, stopTurn, overlay]);
+  }, [commands, stopTurn, overlays]);
 }
 
 function commandFor({ key, code, shiftKey }: KeyboardEvent): CommandId | undefined {
   // On a layout without Latin letters, a shortcut goes by the key's place.
   const letter = /^[ -~]$/.test(key) ? key.toUpperCase() : code.replace('Key', '');
   const keys = (shiftKey ? 'Shift+' : '') + letter;
-  return (Object.keys(shortcuts) as CommandId[]).find((id) => shortcuts[id].keys === keys);
+  return commandIds.find((id) => definitions[id].keys === keys);
 }

@@ -1,14 +1,13 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { DraftEditor } from '../composer/draft-editor';
-import { useStores } from '../use-stores';
+import { useWorkspace } from '../use-stores';
+import { AgentChoices } from './agent-choices';
 
 /** The page of a draft that has no session yet. */
 export function Welcome({ editor }: { editor: DraftEditor }): ReactNode {
   const workspaceId = useStore(editor.state, ({ stored }) => stored.workspaceId);
-  const workspace = useStore(useStores().library.state, ({ workspaces }) =>
-    workspaces.get(workspaceId),
-  );
+  const workspace = useWorkspace(workspaceId);
 
   return (
     <div className="flex h-full overflow-y-auto">
@@ -22,6 +21,7 @@ export function Welcome({ editor }: { editor: DraftEditor }): ReactNode {
           {workspace?.path ??
             'This chat gets a private folder of its own. Open a project to work on code.'}
         </p>
+        <AgentChoices editor={editor} />
       </div>
     </div>
   );

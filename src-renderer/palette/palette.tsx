@@ -1,78 +1,84 @@
 import { Command } from 'cmdk';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { shortcuts, type CommandId } from '#contract/commands';
-import { newestFirst } from '../sidebar/rows';
+import { inSidebarOrder } from '../sidebar/rows';
+import { SessionSearch } from '../sidebar/session-search';
 import { Dialog } from '../ui/dialog';
-import { withModifier } from '../ui/keys';
 import { useStores } from '../use-stores';
+import { paletteActions, type PaletteEntry } from './palette-actions';
 
-interface Action {
-  readonly label: string;
-  readonly hint?: string;
-  readonly run: () => unknown;
-}
+const recentSessions = 20;
 
 export default function Palette(): ReactNode {
-  const { overlay, commands, navigation, library } = useStores();
+  const stores = useStores();
+  const { overlays, library, connection, sessions: actions } = stores;
   const { workspaces, sessions } = useStore(library.state);
-  const close = (): void => overlay.setState(null);
+  const [search] = useState(() => new SessionSearch(connection, library));
+  const { query, hits } = useStore(search.state);
+  const [chosen, setChosen] = useState('');
 
-  const actions: Action[] = [
-    ...(Object.keys(shortcuts) as CommandId[])
-      .filter((id) => id !== 'palette')
-      .map((id) => ({
-        label: shortcuts[id].label,
-        hint: withModifier(shortcuts[id].keys),
-        run: commands[id],
-      })),
-    ...[...workspaces.values()].map(({ id, name }) => ({
-      label: `Start a session in ${name}`,
-      run: () => navigation.newSession(id),
+  const words = query.toLowerCase().split(/\s+/);
+  const matches = (label: string): boolean =>
+    words.every((word) => label.toLowerCase().includes(word));
+  const recent = [...sessions.values()]
+    .filter(({ shelf }) => shelf === 'active')
+    .sort(inSidebarOrder);
+  const found =
+    hits ?? recent.slice(0, recentSessions).map((session) => ({ session, message: null }));
+
+  const groups: Record<string, PaletteEntry[]> = {
+    Actions: paletteActions(stores).filter(({ label }) => matches(label)),
+    Sessions: found.map((hit) => ({
+      id: hit.session.id,
+      label: hit.session.title,
+      hint: hit.message?.snippet ?? workspaces.get(hit.session.workspaceId)?.name,
+      run: () => actions.openHit(hit, query),
     })),
-  ];
-  const recent: Action[] = [...sessions.values()]
-    .sort(newestFirst)
-    .map(({ id, title, workspaceId }) => ({
-      label: title,
-      hint: workspaces.get(workspaceId)?.name,
-      run: () => navigation.open({ sessionId: id }),
-    }));
+  };
+  const entries = Object.values(groups).flat();
+  const firstId = entries[0]?.id ?? '';
 
   return (
-    <Dialog title="Command palette" isBare width="w-140" onClose={close}>
-      <Command label="Command palette" loop className="flex min-h-0 flex-col">
+    <Dialog title="Command palette" isBare width="w-140" onClose={overlays.close}>
+      <Command
+        label="Command palette"
+        loop
+        shouldFilter={false}
+        value={entries.some(({ id }) => id === chosen) ? chosen : firstId}
+        onValueChange={setChosen}
+        className="flex min-h-0 flex-col"
+      >
         <Command.Input
-          placeholder="Type a command or a session’s name"
+          placeholder="Type a command, or words from a session"
           className="h-11 shrink-0 border-b px-4 text-base outline-none"
+          onValueChange={(text) => search.setQuery(text)}
         />
         <Command.List className="max-h-96 overflow-y-auto p-1.5">
           <Command.Empty className="p-4 text-center text-soft">Nothing matches.</Command.Empty>
-          {Object.entries({ Actions: actions, Sessions: recent }).map(([heading, entries]) => (
-            <Command.Group
-              key={heading}
-              heading={
-                entries.length > 0 && (
-                  <span className="block px-2 py-1 text-xs text-soft">{heading}</span>
-                )
-              }
-            >
-              {entries.map(({ label, hint, run }, index) => (
-                <Command.Item
-                  key={index}
-                  value={`${label} ${heading}${index}`}
-                  className="menu-row"
-                  onSelect={() => {
-                    close();
-                    run();
-                  }}
+          {Object.entries(groups).map(
+            ([heading, group]) =>
+              group.length > 0 && (
+                <Command.Group
+                  key={heading}
+                  heading={<span className="block px-2 py-1 text-xs text-soft">{heading}</span>}
                 >
-                  <span className="min-w-0 flex-1 truncate">{label}</span>
-                  <span className="text-xs text-soft">{hint}</span>
-                </Command.Item>
-              ))}
-            </Command.Group>
-          ))}
+                  {group.map(({ id, label, hint, run }) => (
+                    <Command.Item
+                      key={id}
+                      value={id}
+                      className="menu-row"
+                      onSelect={() => {
+                        overlays.close();
+                        run();
+                      }}
+                    >
+                      <span className="min-w-0 flex-1 truncate">{label}</span>
+                      <span className="max-w-1/2 truncate text-xs text-soft">{hint}</span>
+                    </Command.Item>
+                  ))}
+                </Command.Group>
+              ),
+          )}
         </Command.List>
       </Command>
     </Dialog>

@@ -1,25 +1,33 @@
 import { useState, type ReactNode } from 'react';
+import { standaloneWorkspaceId } from '#contract/session';
+import type { Stores } from '../stores';
 import { Button } from '../ui/button';
 import { useStores } from '../use-stores';
 
-/** Runs an agent's install command in the open session, or else in a new chat. */
+/** Runs an agent's install command in the open session, or else in a new one on the same host. */
+export function install(
+  { connection, navigation, toasts, overlays }: Stores,
+  agentId: string,
+): Promise<void> {
+  const { sessionId = null, workspaceId = standaloneWorkspaceId } =
+    navigation.editor?.state.getState().stored ?? {};
+  const request = { requestId: crypto.randomUUID(), agentId, workspaceId, sessionId };
+  overlays.close();
+  return navigation.go(async () => {
+    const operation = await toasts.report(connection.insist('installAgent', request));
+    return operation ? { sessionId: operation.sessionId } : null;
+  });
+}
+
 export function InstallButton({ agentId }: { agentId: string }): ReactNode {
-  const { connection, navigation, toasts, overlay } = useStores();
+  const stores = useStores();
   const [isAsked, setAsked] = useState(false);
-
-  async function install(): Promise<void> {
+  const start = (): void => {
     setAsked(true);
-    overlay.setState(null);
-    const sessionId = navigation.editor?.state.getState().stored.sessionId ?? null;
-    const request = { requestId: crypto.randomUUID(), agentId, sessionId };
-    await navigation.go(async () => {
-      const operation = await toasts.report(connection.insist('installAgent', request));
-      return operation ? { sessionId: operation.sessionId } : null;
-    });
-  }
-
+    void install(stores, agentId);
+  };
   return (
-    <Button disabled={isAsked} onClick={() => void install()}>
+    <Button disabled={isAsked} onClick={start}>
       Install
     </Button>
   );

@@ -1,18 +1,55 @@
+import { Tabs } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { Button } from '../ui/button';
+import { Callout } from '../ui/callout';
 import { Dialog } from '../ui/dialog';
-import { useStores } from '../use-stores';
+import { useSetup, useStores } from '../use-stores';
+import { GeneralSection } from './general-section';
+import { AgentsSection, McpSection } from './program-sections';
+import { ProvidersSection } from './providers-section';
+import { useSettingsView } from './use-settings';
 
-export default function SettingsDialog(): ReactNode {
-  const { overlay, connection, toasts } = useStores();
+const sections = [
+  { id: 'general', name: 'General', Section: GeneralSection },
+  { id: 'agents', name: 'Agents', Section: AgentsSection },
+  { id: 'providers', name: 'Providers', Section: ProvidersSection },
+  { id: 'mcp', name: 'MCP servers', Section: McpSection },
+];
+
+export default function SettingsDialog({ section = 'general' }: { section?: string }): ReactNode {
+  const { overlays, connection, toasts } = useStores();
+  const { problems } = useSetup();
+  const view = useSettingsView();
+
   return (
-    <Dialog title="Settings" onClose={() => overlay.setState(null)}>
-      <p className="text-soft">
-        Agents, MCP servers and preferences are in settings.json. Changes apply as you save it.
-      </p>
-      <Button onClick={() => void toasts.report(connection.once('openSettingsFile', {}))}>
-        Open settings.json
-      </Button>
+    <Dialog title="Settings" width="w-160 h-160" onClose={overlays.close}>
+      <Tabs.Root defaultValue={section} className="space-y-4">
+        <div className="flex flex-wrap items-center justify-between gap-x-2 border-b">
+          <Tabs.List aria-label="Sections" className="flex flex-wrap gap-x-4">
+            {sections.map(({ id, name }) => (
+              <Tabs.Trigger
+                key={id}
+                value={id}
+                className="-mb-px h-8 border-b-2 border-transparent text-soft hover:text-ink aria-selected:border-accent aria-selected:text-ink"
+              >
+                {name}
+              </Tabs.Trigger>
+            ))}
+          </Tabs.List>
+          <Button
+            look="quiet"
+            onClick={() => void toasts.report(connection.once('openSettingsFile', {}))}
+          >
+            Open settings.json
+          </Button>
+        </div>
+        {problems.length > 0 && <Callout tone="warning">{problems.join('\n')}</Callout>}
+        {sections.map(({ id, Section }) => (
+          <Tabs.Content key={id} value={id} className="space-y-4 outline-offset-4">
+            {view && <Section view={view} />}
+          </Tabs.Content>
+        ))}
+      </Tabs.Root>
     </Dialog>
   );
 }

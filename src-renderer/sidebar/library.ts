@@ -1,7 +1,7 @@
 import { createStore } from 'zustand/vanilla';
 import type { DraftSummary } from '#contract/draft';
-import type { SessionPage, Startup } from '#contract/requests';
-import type { Session, Workspace } from '#contract/session';
+import type { Payload, SessionPage, Startup } from '#contract/requests';
+import type { ListedShelf, Session, Workspace } from '#contract/session';
 import { newer } from '#contract/stamp';
 import type { Connection } from '../connection';
 
@@ -9,17 +9,23 @@ export interface LibraryState {
   readonly workspaces: ReadonlyMap<string, Workspace>;
   readonly sessions: ReadonlyMap<string, Session>;
   readonly drafts: ReadonlyMap<string, DraftSummary>;
-  /** By workspace: where its next page of older sessions starts, if it has one. */
-  readonly next: Readonly<Record<string, Pick<Session, 'updatedAt' | 'id'> | undefined>>;
+  /** The shelf that the sidebar shows. */
+  readonly shelf: ListedShelf;
+  /** By `pageKey`: where the next page of older sessions starts, if there is one. */
+  readonly next: Readonly<Record<string, Payload<'listSessions'>['before']>>;
+  readonly selected: ReadonlySet<string>;
+  readonly sidebarWidth: number;
+}
+
+export function pageKey(shelf: ListedShelf, workspaceId: string): string {
+  return `${shelf} ${workspaceId}`;
 }
 
 /** The workspaces, sessions and drafts that this window has heard of. */
 export class Library {
   readonly state = createStore<LibraryState>(() => ({
-    workspaces: new Map(),
-    sessions: new Map(),
-    drafts: new Map(),
-    next: {},
+    ...{ workspaces: new Map(), sessions: new Map(), drafts: new Map() },
+    ...{ shelf: 'active', next: {}, selected: new Set(), sidebarWidth: 0 },
   }));
 
   constructor(private readonly connection: Connection) {}
@@ -29,14 +35,16 @@ export class Library {
     this.state.setState(({ workspaces, drafts }) => ({
       workspaces: new Map([...byId(startup.workspaces), ...workspaces]),
       drafts: new Map([...byId(startup.drafts), ...drafts]),
+      sidebarWidth: startup.sidebarWidth,
     }));
     for (const page of startup.pages) this.#addPage(page);
   }
 
   receiveSessions(received: readonly Session[]): void {
     const sessions = new Map(this.state.getState().sessions);
-    for (const session of received)
+    for (const session of received) {
       sessions.set(session.id, newer(sessions.get(session.id), session));
+    }
     this.state.setState({ sessions });
   }
 
@@ -50,18 +58,37 @@ export class Library {
     this.state.setState(({ drafts }) => ({ drafts: new Map(drafts).set(summary.id, summary) }));
   }
 
-  async loadMore(workspaceId: string): Promise<void> {
-    const before = this.state.getState().next[workspaceId];
-    if (!before) return;
-    const reply = await this.connection.insist('listSessions', { workspaceId, before });
-    if (reply.ok && this.state.getState().next[workspaceId] === before) this.#addPage(reply.value);
+  forget(kind: 'sessions' | 'workspaces', id: string): void {
+    const rest = new Map<string, unknown>(this.state.getState()[kind]);
+    if (rest.delete(id)) this.state.setState({ [kind]: rest });
   }
 
-  #addPage({ workspaceId, sessions, hasMore }: SessionPage): void {
+  select(ids: Iterable<string>): void {
+    this.state.setState({ selected: new Set(ids) });
+  }
+
+  async showShelf(shelf: ListedShelf): Promise<void> {
+    this.state.setState({ shelf, selected: new Set() });
+    const { workspaces, next } = this.state.getState();
+    const unread = [...workspaces.keys()].filter((id) => !(pageKey(shelf, id) in next));
+    await Promise.all(unread.map((id) => this.loadMore(id)));
+  }
+
+  async loadMore(workspaceId: string): Promise<void> {
+    const { shelf } = this.state.getState();
+    const cursor = () => this.state.getState().next[pageKey(shelf, workspaceId)];
+    const before = cursor();
+    const reply = await this.connection.insist('listSessions', { workspaceId, shelf, before });
+    if (reply.ok && cursor() === before) this.#addPage(reply.value);
+  }
+
+  #addPage({ workspaceId, shelf, sessions, hasMore }: SessionPage): void {
     const last = hasMore ? sessions.at(-1) : undefined;
-    const before = last && { updatedAt: last.updatedAt, id: last.id };
+    const before = last && { isPinned: last.isPinned, updatedAt: last.updatedAt, id: last.id };
     this.receiveSessions(sessions);
-    this.state.setState(({ next }) => ({ next: { ...next, [workspaceId]: before } }));
+    this.state.setState(({ next }) => ({
+      next: { ...next, [pageKey(shelf, workspaceId)]: before },
+    }));
   }
 }
 

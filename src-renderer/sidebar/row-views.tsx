@@ -1,33 +1,47 @@
-import { Bookmark, PencilLine, Plus } from 'lucide-react';
+import { Bookmark, PencilLine, Plus, Server, ServerOff } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { DraftSummary } from '#contract/draft';
-import type { Session, Workspace } from '#contract/session';
+import type { ConnectionState, Workspace } from '#contract/session';
 import { IconButton } from '../ui/button';
 import { useMenu } from '../ui/menu';
-import { StatusIcon, statusLabels } from '../ui/status';
 import { useStores } from '../use-stores';
 
-const row =
-  'flex h-7 w-full items-center gap-2 rounded-md px-2 text-left hover:bg-hover aria-[current=page]:bg-chosen';
+const connectionLooks: Record<ConnectionState, { label: string; colour: string }> = {
+  connecting: { label: 'Connecting', colour: 'text-warn' },
+  connected: { label: 'Connected', colour: 'text-good' },
+  disconnected: { label: 'Not connected', colour: 'text-soft' },
+};
 
 export const WorkspaceRow = memo(function WorkspaceRow({
   workspace,
 }: {
   workspace: Workspace;
 }): ReactNode {
-  const { navigation } = useStores();
-  const start = (): void => void navigation.newSession(workspace.id);
-  const menu = useMenu(workspace.name, () => [{ label: 'New session', run: start }]);
+  const { navigation, projects } = useStores();
+  const { id, name, path, connection } = workspace;
+  const start = (): void => void navigation.newSession(id);
+  const menu = useMenu(name, () => [
+    { label: 'New session', run: start },
+    ...projects.actionsFor(workspace, null),
+  ]);
+  const ConnectionIcon = connection === 'disconnected' ? ServerOff : Server;
+
   return (
     <>
-      <div className="flex items-center pt-2 pl-2" onContextMenu={menu.open}>
-        <h2
-          className="min-w-0 flex-1 truncate text-xs font-medium text-soft"
-          title={workspace.path ?? undefined}
-        >
-          {workspace.name}
+      <div className="flex items-center gap-1 pt-2 pl-2 text-xs" onContextMenu={menu.open}>
+        <h2 className="min-w-0 flex-1 truncate font-medium text-soft" title={path ?? undefined}>
+          {name}
         </h2>
-        <IconButton icon={Plus} label={`Start a session in ${workspace.name}`} onClick={start} />
+        {connection && (
+          <span
+            className={`flex items-center gap-1 ${connectionLooks[connection].colour}`}
+            title={path ?? undefined}
+          >
+            <ConnectionIcon className="size-3" />
+            {connectionLooks[connection].label}
+          </span>
+        )}
+        <IconButton icon={Plus} label={`Start a session in ${name}`} onClick={start} />
       </div>
       {menu.popup}
     </>
@@ -40,7 +54,7 @@ export function DraftRow({ draft, isShown }: { draft: DraftSummary; isShown: boo
   // An empty draft's row only marks where the user is. There is nothing to go back to.
   if (draft.preview === null) {
     return (
-      <div aria-hidden className={`${row} bg-chosen text-soft`}>
+      <div aria-hidden className="side-row bg-chosen text-soft">
         <Plus className="size-3.5" /> New
       </div>
     );
@@ -49,7 +63,7 @@ export function DraftRow({ draft, isShown }: { draft: DraftSummary; isShown: boo
     <button
       type="button"
       aria-current={isShown && 'page'}
-      className={row}
+      className="side-row"
       onClick={() => void navigation.open({ draftId: draft.id })}
     >
       <Icon className="size-3.5 text-accent" />
@@ -57,40 +71,3 @@ export function DraftRow({ draft, isShown }: { draft: DraftSummary; isShown: boo
     </button>
   );
 }
-
-interface SessionRowProps {
-  readonly session: Session;
-  readonly hasDraft: boolean;
-  readonly isShown: boolean;
-}
-
-export const SessionRow = memo(function SessionRow({
-  session,
-  hasDraft,
-  isShown,
-}: SessionRowProps): ReactNode {
-  const { navigation } = useStores();
-  const status = session.status === 'stopped' ? 'idle' : session.status;
-  const marks = [status !== 'idle' && statusLabels[status], hasDraft && 'Unsent text'].filter(
-    Boolean,
-  );
-
-  return (
-    <a
-      href={`#${session.id}`}
-      draggable={false}
-      aria-current={isShown && 'page'}
-      aria-description={marks.join(', ') || undefined}
-      title={[session.title, ...marks].join('\n')}
-      className={`${row} cursor-default`}
-      onClick={(event) => {
-        event.preventDefault();
-        void navigation.open({ sessionId: session.id });
-      }}
-    >
-      <span className="min-w-0 flex-1 truncate">{session.title}</span>
-      {hasDraft && <PencilLine className="size-3.5 text-accent" />}
-      <StatusIcon status={status} />
-    </a>
-  );
-});

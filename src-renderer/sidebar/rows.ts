@@ -1,48 +1,70 @@
 import type { DraftSummary } from '#contract/draft';
-import type { Session, Workspace } from '#contract/session';
-import type { LibraryState } from './library';
+import type { SearchHit } from '#contract/requests';
+import type { ListedShelf, Session, Workspace } from '#contract/session';
+import { pageKey, type LibraryState } from './library';
+
+export const shelfLabels: Record<ListedShelf, string> = {
+  active: 'Active sessions',
+  archived: 'Archived sessions',
+  deleted: 'Recently deleted',
+};
 
 export type Row = { readonly key: string } & (
   | { readonly kind: 'workspace'; readonly workspace: Workspace }
   | { readonly kind: 'draft'; readonly draft: DraftSummary }
-  | { readonly kind: 'session'; readonly session: Session; readonly hasDraft: boolean }
+  | ({ readonly kind: 'session'; readonly hasDraft: boolean } & SearchHit)
   | { readonly kind: 'more'; readonly workspaceId: string }
 );
 
-/** The sidebar as one flat list: each workspace, its drafts, then its sessions, newest first. */
-export function rowsOf(library: LibraryState, shownDraft: DraftSummary | null): Row[] {
+/** The sidebar as one flat list: each workspace, its drafts, then its sessions. */
+export function rowsOf(
+  library: LibraryState,
+  shownDraft: DraftSummary | null,
+  hits: readonly SearchHit[] | null = null,
+): Row[] {
+  const { shelf } = library;
   const drafts = [...library.drafts.values()].filter(
     ({ preview, role }) => preview !== null && role !== 'edit',
   );
   const withDraft = new Set(drafts.map(({ sessionId }) => sessionId));
+  const rowOf = (session: Session, message: SearchHit['message'] = null): Row => ({
+    ...{ kind: 'session', key: session.id, session, message },
+    hasDraft: withDraft.has(session.id),
+  });
+
+  if (hits) {
+    return hits.flatMap((hit) => {
+      const session = library.sessions.get(hit.session.id);
+      return session && session.shelf !== 'deleted' ? rowOf(session, hit.message) : [];
+    });
+  }
+
   // Even an empty draft has a row while it is shown, so that New is seen to land somewhere.
   if (shownDraft && !drafts.some(({ id }) => id === shownDraft.id)) drafts.push(shownDraft);
-  const sessions = Map.groupBy(library.sessions.values(), ({ workspaceId }) => workspaceId);
+  const shelved = [...library.sessions.values()].filter((session) => session.shelf === shelf);
+  const byWorkspace = Map.groupBy(shelved, ({ workspaceId }) => workspaceId);
 
   return [...library.workspaces.values()].flatMap((workspace): Row[] => {
     const workspaceId = workspace.id;
+    const sessions = (byWorkspace.get(workspaceId) ?? []).sort(inSidebarOrder);
+    if (shelf !== 'active' && sessions.length === 0) return [];
+    const ownDrafts = drafts
+      .filter(
+        (draft) => shelf === 'active' && draft.workspaceId === workspaceId && !draft.sessionId,
+      )
+      .sort((a, b) => a.role.localeCompare(b.role));
+    const more = { kind: 'more', key: `more ${workspaceId}`, workspaceId } as const;
     return [
       { kind: 'workspace', key: workspaceId, workspace },
-      ...drafts
-        .filter((draft) => draft.workspaceId === workspaceId && draft.sessionId === null)
-        .sort((a, b) => a.role.localeCompare(b.role))
-        .map((draft) => ({ kind: 'draft', key: draft.id, draft }) as const),
-      ...(sessions.get(workspaceId) ?? []).sort(newestFirst).map(
-        (session) =>
-          ({
-            kind: 'session',
-            key: session.id,
-            session,
-            hasDraft: withDraft.has(session.id),
-          }) as const,
-      ),
-      ...(library.next[workspaceId]
-        ? [{ kind: 'more', key: `more ${workspaceId}`, workspaceId } as const]
-        : []),
+      ...ownDrafts.map((draft) => ({ kind: 'draft', key: draft.id, draft }) as const),
+      ...sessions.map((session) => rowOf(session)),
+      ...(library.next[pageKey(shelf, workspaceId)] ? [more] : []),
     ];
   });
 }
 
-export function newestFirst(a: Session, b: Session): number {
-  return b.updatedAt - a.updatedAt || b.id.localeCompare(a.id);
+/** The pinned ones first, then the newest. */
+export function inSidebarOrder(a: Session, b: Session): number {
+  const byPin = Number(b.isPinned) - Number(a.isPinned);
+  return byPin || b.updatedAt - a.updatedAt || (a.id < b.id ? 1 : -1);
 }

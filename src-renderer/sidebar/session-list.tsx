@@ -4,18 +4,20 @@ import { useStore } from 'zustand';
 import type { DraftEditor } from '../composer/draft-editor';
 import { Button } from '../ui/button';
 import { useStores } from '../use-stores';
-import { DraftRow, SessionRow, WorkspaceRow } from './row-views';
+import { DraftRow, WorkspaceRow } from './row-views';
 import { rowsOf, type Row } from './rows';
+import { SessionRow } from './session-row';
 
 const rowHeight = 30;
 
 export function SessionList({ editor }: { editor: DraftEditor }): ReactNode {
-  const { library } = useStores();
+  const { library, search } = useStores();
   const state = useStore(library.state);
+  const { hits, problem } = useStore(search.state);
   const { id, workspaceId, sessionId, role } = useStore(editor.state, ({ stored }) => stored);
   const rows = useMemo(
-    () => rowsOf(state, { id, workspaceId, sessionId, role, preview: null }),
-    [state, id, workspaceId, sessionId, role],
+    () => rowsOf(state, { id, workspaceId, sessionId, role, preview: null }, hits),
+    [state, id, workspaceId, sessionId, role, hits],
   );
 
   function view(row: Row): ReactNode {
@@ -24,14 +26,12 @@ export function SessionList({ editor }: { editor: DraftEditor }): ReactNode {
         return <WorkspaceRow workspace={row.workspace} />;
       case 'draft':
         return <DraftRow draft={row.draft} isShown={row.draft.id === id} />;
-      case 'session':
+      case 'session': {
+        const { session, message, hasDraft } = row;
         return (
-          <SessionRow
-            session={row.session}
-            hasDraft={row.hasDraft}
-            isShown={row.session.id === sessionId}
-          />
+          <SessionRow {...{ session, message, hasDraft }} isShown={session.id === sessionId} />
         );
+      }
       case 'more':
         return (
           <Button
@@ -45,6 +45,13 @@ export function SessionList({ editor }: { editor: DraftEditor }): ReactNode {
     }
   }
 
+  if (rows.length === 0) {
+    return (
+      <p className="p-2 text-soft">
+        {problem ?? (hits ? 'No session matches.' : 'There are none.')}
+      </p>
+    );
+  }
   return (
     <Virtualizer data={rows} itemSize={rowHeight}>
       {(row) => (

@@ -1,19 +1,39 @@
-import { FolderOpen, Settings, SquarePen } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Archive, ArrowLeft, FolderOpen, Settings, SquarePen, X } from 'lucide-react';
+import type { KeyboardEvent, ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { listedShelves } from '#contract/session';
 import { Button, IconButton } from '../ui/button';
 import { withModifier } from '../ui/keys';
+import { useMenu } from '../ui/menu';
 import { useStores } from '../use-stores';
+import { shelfLabels } from './rows';
+import { SearchBox } from './search-box';
+import { selectedSessions } from './selection';
 import { SessionList } from './session-list';
+import { SidebarEdge } from './sidebar-edge';
 
 export function Sidebar(): ReactNode {
-  const { commands, navigation } = useStores();
+  const { commands, navigation, library } = useStores();
   const editor = useStore(navigation.state, (state) => state.editor);
+  const shelf = useStore(library.state, (state) => state.shelf);
+  const width = useStore(library.state, (state) => state.sidebarWidth);
+  const shelves = useMenu('Show', () => [
+    ...listedShelves.map((one) => ({
+      label: shelfLabels[one],
+      hint: one === 'deleted' ? 'Kept for a day' : null,
+      isChosen: one === shelf,
+      run: () => void library.showShelf(one),
+    })),
+    'separator',
+    { label: 'Import sessions…', run: commands.import },
+  ]);
 
   return (
     <aside
       aria-label="Sidebar"
-      className="flex w-64 max-w-[32vw] shrink-0 flex-col border-r bg-side"
+      className="relative flex max-w-[min(40vw,100vw-22rem)] min-w-28 shrink-0 flex-col border-r bg-side"
+      style={{ width }}
+      onKeyDown={moveByArrow}
     >
       <div className="flex h-11 shrink-0 items-center px-2">
         <Button
@@ -21,7 +41,7 @@ export function Sidebar(): ReactNode {
           className="w-full font-medium text-ink!"
           onClick={commands['new-session']}
         >
-          <SquarePen /> New session
+          <SquarePen /> <span className="truncate">New session</span>
           <kbd
             aria-hidden
             className="ml-auto font-sans text-xs font-normal text-soft max-sm:hidden"
@@ -30,18 +50,70 @@ export function Sidebar(): ReactNode {
           </kbd>
         </Button>
       </div>
+      <SearchBox />
+      {shelf !== 'active' && (
+        <div className="mx-2 mt-2 flex items-center gap-0.5 font-medium">
+          <IconButton
+            icon={ArrowLeft}
+            label="Back to active sessions"
+            onClick={() => void library.showShelf('active')}
+          />
+          <span className="truncate">{shelfLabels[shelf]}</span>
+        </div>
+      )}
       <nav
         aria-label="Sessions"
-        className="min-h-0 flex-1 overflow-y-auto px-2 pb-2 contain-strict [overflow-anchor:none]"
+        className="min-h-0 flex-1 overflow-y-auto px-2 pt-1 pb-2 contain-strict [overflow-anchor:none]"
       >
         {editor && <SessionList editor={editor} />}
       </nav>
+      <SelectionBar />
       <div className="flex shrink-0 items-center gap-1 border-t p-2">
-        <Button look="quiet" className="min-w-0 flex-1" onClick={commands['open-project']}>
+        <Button look="quiet" className="min-w-8 flex-1" onClick={commands['open-project']}>
           <FolderOpen /> <span className="truncate">Open project</span>
         </Button>
+        <IconButton icon={Archive} label="Archive and import" {...shelves.trigger} />
         <IconButton icon={Settings} label="Settings" onClick={commands.settings} />
       </div>
+      {shelves.popup}
+      <SidebarEdge />
     </aside>
   );
+}
+
+function SelectionBar(): ReactNode {
+  const { library, sessions } = useStores();
+  const count = useStore(library.state, ({ selected }) => selected.size);
+  if (count === 0) return null;
+  return (
+    <div
+      role="group"
+      aria-label="Selected sessions"
+      className="flex flex-wrap items-center gap-1.5 border-t p-2"
+    >
+      <div className="flex w-full items-center justify-between pl-1">
+        {count} selected
+        <IconButton icon={X} label="Clear the selection" onClick={() => library.select([])} />
+      </div>
+      {sessions
+        .actionsFor(selectedSessions(library))
+        .filter(({ label }) => !label.endsWith('…'))
+        .map(({ label, run }) => (
+          <Button key={label} onClick={run}>
+            {label}
+          </Button>
+        ))}
+    </div>
+  );
+}
+
+function moveByArrow(event: KeyboardEvent<HTMLElement>): void {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const stops = [
+    ...event.currentTarget.querySelectorAll<HTMLElement>('input, :is(a, button).side-row'),
+  ];
+  const index = stops.indexOf(event.target as HTMLElement);
+  if (!step || index < 0) return;
+  event.preventDefault();
+  stops[index + step]?.focus();
 }

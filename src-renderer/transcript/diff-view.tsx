@@ -2,6 +2,7 @@ import { structuredPatch } from 'diff';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { FileDiff } from '#contract/transcript';
 import { Button } from '../ui/button';
+import { OpenFileButton } from './open-file-button';
 
 const foldedLines = 400;
 const diffBudgetMs = 200;
@@ -26,6 +27,7 @@ export function DiffView({ diff }: { diff: FileDiff }): ReactNode {
         {oldText === null && <span className="text-soft">new file</span>}
         <span className="text-good">+{count('+')}</span>
         <span className="text-danger">−{count('-')}</span>
+        <OpenFileButton file={path} />
       </figcaption>
       <pre tabIndex={0} className="verbatim max-h-80 overflow-y-auto -outline-offset-2">
         {(isWhole ? lines : lines.slice(0, foldedLines)).map((line, index) => (

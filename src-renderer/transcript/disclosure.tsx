@@ -1,5 +1,6 @@
 import { ChevronRight, type LucideIcon } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { use, useState, type ReactNode } from 'react';
+import { RevealedContext } from './use-highlight';
 
 /** A row that scrolls out of view is unmounted, and should come back as the reader left it. */
 const choices = new Map<string, boolean>();
@@ -21,7 +22,9 @@ export function Disclosure({
   startsOpen = false,
   ...props
 }: DisclosureProps): ReactNode {
-  const [isOpen, setOpen] = useState(choices.get(id) ?? startsOpen);
+  const isRevealed = use(RevealedContext);
+  const [choice, setOpen] = useState(isRevealed ? undefined : choices.get(id));
+  const isOpen = choice ?? (isRevealed || startsOpen);
   const toggle = (): void => {
     choices.set(id, !isOpen);
     setOpen(!isOpen);

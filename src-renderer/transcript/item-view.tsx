@@ -5,30 +5,50 @@ import { Callout } from '../ui/callout';
 import { CopyButton } from '../ui/copy-button';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { Disclosure } from './disclosure';
+import { Divider } from './divider';
+import { ForkButton } from './fork-button';
 import { Markdown } from './markdown';
 import { TaskRow, ToolRow } from './tool-row';
+import { RevealedContext } from './use-highlight';
 import { UserMessage } from './user-message';
 
 const imageTypes = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 
-export const ItemView = memo(function ItemView({ item }: { item: TranscriptItem }): ReactNode {
+interface ItemProps {
+  readonly item: TranscriptItem;
+  readonly isMarked: boolean;
+}
+
+export const ItemView = memo(function ItemView({ item, isMarked }: ItemProps): ReactNode {
   return (
-    <ErrorBoundary what="This message">
-      <Body item={item} />
-    </ErrorBoundary>
+    <div
+      data-position={item.position}
+      className={isMarked ? '-mx-2 rounded-lg bg-accent/6 px-2' : ''}
+    >
+      <ErrorBoundary what="This message">
+        <RevealedContext value={isMarked}>
+          <Body item={item} />
+        </RevealedContext>
+      </ErrorBoundary>
+    </div>
   );
 });
 
 function Body({ item }: { item: TranscriptItem }): ReactNode {
-  const { key, body } = item;
+  const { key, position, body } = item;
   switch (body.type) {
     case 'user':
-      return <UserMessage message={body} />;
+      return (
+        <UserMessage message={body}>
+          <ForkButton position={position} />
+        </UserMessage>
+      );
     case 'assistant':
       return (
         <article className="group relative py-2">
           <Markdown text={body.text} />
-          <div className="floating absolute right-0 -bottom-1 z-10! opacity-0 shadow-card! group-hover:opacity-100 focus-within:opacity-100">
+          <div className="floating flex absolute right-0 -bottom-1 z-10! opacity-0 shadow-card! group-hover:opacity-100 focus-within:opacity-100">
+            <ForkButton position={position} />
             <CopyButton text={body.text} label="Copy reply" />
           </div>
         </article>
@@ -109,11 +129,7 @@ function Plan({ steps }: { steps: readonly PlanStep[] }): ReactNode {
 
 function Ending({ outcome, text }: { outcome: TurnOutcome; text: string }): ReactNode {
   if (outcome === 'stopped') {
-    return (
-      <p className="flex items-center gap-2 py-2 text-xs text-soft after:flex-1 after:border-t">
-        <CirclePause className="size-3.5" /> You stopped this turn
-      </p>
-    );
+    return <Divider icon={CirclePause}>You stopped this turn</Divider>;
   }
   const isFailure = outcome === 'failed';
   return (

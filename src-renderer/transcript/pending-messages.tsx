@@ -2,12 +2,12 @@ import { useState, type ReactNode } from 'react';
 import { previewOf } from '#contract/draft';
 import type { Operation, SignInMethod } from '#contract/operation';
 import type { DraftEditor } from '../composer/draft-editor';
-import { InstallButton } from '../settings/install-button';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { CopyButton } from '../ui/copy-button';
 import { Spinner } from '../ui/status';
 import { useSession, useStores } from '../use-stores';
+import { RemedyButton } from './remedy-button';
 import { useOperations } from './use-operations';
 import { UserMessage } from './user-message';
 
@@ -69,7 +69,7 @@ function NotSent({ operation, editor }: PendingProps): ReactNode {
 
   const actions = (
     <>
-      {remedy?.kind === 'install' && <InstallButton agentId={remedy.agentId} />}
+      {remedy && <RemedyButton remedy={remedy} sessionId={operation.sessionId} retry={retry} />}
       <Button look="primary" onClick={() => retry()}>
         Retry
       </Button>

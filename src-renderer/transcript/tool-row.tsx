@@ -69,11 +69,13 @@ export function ToolRow({
 
 /** Exactly what a tool is to do: its diff, or else its command or arguments. */
 export function ToolRequest({
-  tool: { input, diffs, paths, kind },
+  tool: { title, input, diffs, paths, kind },
 }: {
   tool: ToolCall;
 }): ReactNode {
-  const words = diffs.length > 0 && kind !== 'execute' ? '' : input || paths.join('\n');
+  // Some agents give a command only as the title.
+  const words =
+    kind === 'execute' ? input || title : diffs.length === 0 && (input || paths.join('\n'));
   return (
     <>
       {words && (

@@ -4,66 +4,119 @@ import type { Activity } from '#contract/session';
 import { newer } from '#contract/stamp';
 import type { TranscriptItem } from '#contract/transcript';
 import type { Connection } from '../connection';
+import { merge, newest } from './item-window';
 import type { Operations } from './operations';
 
 type Change = Extract<AppEvent, { type: 'transcript' }>;
+
+/** Where a reader is: so many pixels into an item. */
+export interface ReadingPlace {
+  readonly position: number;
+  readonly offset: number;
+}
+
+/** The item that a search led to, and the words that it looked for. */
+export interface Mark {
+  readonly position: number;
+  readonly words: readonly string[];
+}
 
 export interface TranscriptState {
   readonly sessionId: string | null;
   readonly load: 'loading' | 'ready' | { readonly problem: string };
   readonly items: readonly TranscriptItem[];
   readonly hasEarlier: boolean;
+  readonly hasLater: boolean;
   readonly activity: Activity | null;
+  readonly mark: Mark | null;
+  /** Counts the times that the view was told to go to `place`. */
+  readonly jumps: number;
 }
 
-/** While the reader is at the end, a flood of output drops the oldest items from the page. */
-const itemsKept = 300;
-const charactersKept = 8_000_000;
+const aboveMatch = -96;
 
 /** The open session's transcript: a window of it, kept current with no gap and no repeat. */
 export class TranscriptStore {
   readonly state = createStore<TranscriptState>(() => blank(null));
-  #isReaderAtEnd = true;
+  /** By session. A reader at the end has none, and follows the stream. */
+  readonly #places = new Map<string | null, ReadingPlace>();
+  #awaited: { sessionId: string; mark: Mark } | null = null;
   #sequence = 0;
   /** The changes that came while a read was in flight. Null when none is. */
   #buffered: Change[] | null = null;
-  #isLoadingEarlier = false;
 
   constructor(
     private readonly connection: Connection,
     private readonly operations: Operations,
   ) {}
 
-  get isReaderAtEnd(): boolean {
-    return this.#isReaderAtEnd;
+  get place(): ReadingPlace | null {
+    return this.#places.get(this.state.getState().sessionId) ?? null;
   }
 
-  setReaderAtEnd(isAtEnd: boolean): void {
-    this.#isReaderAtEnd = isAtEnd;
+  setPlace(place: ReadingPlace | null): void {
+    const { sessionId } = this.state.getState();
+    if (place) this.#places.set(sessionId, place);
+    else this.#places.delete(sessionId);
   }
 
   show(sessionId: string | null): void {
     if (sessionId === this.state.getState().sessionId) return;
+    const mark = this.#awaited?.sessionId === sessionId ? this.#awaited.mark : null;
+    this.#awaited = null;
     this.#buffered = null;
-    this.state.setState(blank(sessionId));
+    this.state.setState({ ...blank(sessionId), mark });
+    if (mark) this.setPlace({ position: mark.position, offset: aboveMatch });
     if (sessionId) void this.#read(sessionId);
   }
 
+  /** Goes to an item, now or when its session is the next to be shown. */
+  reveal(sessionId: string, position: number, words: readonly string[]): void {
+    const mark = { position, words };
+    if (sessionId !== this.state.getState().sessionId)
+      return void (this.#awaited = { sessionId, mark });
+    this.state.setState({ mark });
+    this.jump({ position, offset: aboveMatch });
+  }
+
+  clearMark(): void {
+    this.state.setState({ mark: null });
+  }
+
+  /** Null is the end. */
+  jump(place: ReadingPlace | null): void {
+    const { sessionId, items, hasLater, jumps } = this.state.getState();
+    this.setPlace(place);
+    const isLoaded = place ? items.some(({ position }) => position === place.position) : !hasLater;
+    if (isLoaded || !sessionId) return this.state.setState({ jumps: jumps + 1 });
+    this.state.setState({ load: 'loading', items: [], hasLater: true });
+    void this.#read(sessionId);
+  }
+
   receive(change: Change): void {
-    const { sessionId, items, hasEarlier } = this.state.getState();
+    const { sessionId } = this.state.getState();
     if (change.sessionId !== sessionId) return;
     if (this.#buffered) return void this.#buffered.push(change);
     if (change.sequence <= this.#sequence) return;
     if (change.after > this.#sequence) return void this.#read(sessionId);
-
     this.#sequence = change.sequence;
+
+    const { items, hasEarlier, hasLater } = this.state.getState();
     const first = hasEarlier ? (items[0]?.position ?? 0) : 0;
-    const merged = merge(
-      items,
-      change.items.filter(({ position }) => position >= first),
-    );
-    const kept = this.isReaderAtEnd && merged.length > items.length ? newest(merged) : merged;
-    this.state.setState({ items: kept, hasEarlier: hasEarlier || kept.length < merged.length });
+    const last = hasLater ? (items.at(-1)?.position ?? 0) : Infinity;
+    const shown = change.items.filter(({ position }) => position >= first && position <= last);
+    if (shown.length === 0) return;
+
+    const merged = merge(items, shown);
+    const kept = merged.length > items.length ? newest(merged) : merged;
+    if (!this.place || kept.length === merged.length) {
+      return this.state.setState({
+        items: kept,
+        hasEarlier: hasEarlier || kept.length < merged.length,
+      });
+    }
+    // The page is full, and the reader is elsewhere: the rest is read on the way down.
+    this.state.setState({ items: merged, hasLater: true });
   }
 
   receiveActivity(received: Activity): void {
@@ -72,63 +125,49 @@ export class TranscriptStore {
       this.state.setState({ activity: newer(activity, received) });
   }
 
-  async loadEarlier(): Promise<void> {
-    const { sessionId, items, hasEarlier } = this.state.getState();
-    const before = items[0]?.position;
-    if (!sessionId || !before || !hasEarlier || this.#isLoadingEarlier) return;
+  async loadMore(side: 'before' | 'after'): Promise<void> {
+    const { sessionId, items, hasEarlier, hasLater } = this.state.getState();
+    const edge = side === 'before' ? hasEarlier && items[0] : hasLater && items.at(-1);
+    if (!sessionId || !edge || this.#buffered) return;
 
-    this.#isLoadingEarlier = true;
-    const reply = await this.connection.insist('readTranscript', { sessionId, before });
-    this.#isLoadingEarlier = false;
-    const now = this.state.getState();
-    if (!reply.ok || now.sessionId !== sessionId || now.items[0]?.position !== before) return;
-    const page = reply.value;
-    this.state.setState({ items: [...page.items, ...now.items], hasEarlier: page.hasEarlier });
+    const request = { sessionId, position: edge.position, side };
+    await this.#whileBuffering(this.connection.insist('readTranscript', request), (reply) => {
+      if (!reply.ok) return;
+      const { hasEarlier, hasLater } = reply.value;
+      const more = side === 'before' ? { hasEarlier } : { hasLater };
+      this.state.setState({ items: merge(items, reply.value.items), ...more });
+    });
   }
 
-  async #read(sessionId: string): Promise<void> {
+  #read(sessionId: string): Promise<void> {
+    const request = { sessionId, around: this.place?.position };
+    return this.#whileBuffering(this.connection.insist('readSession', request), (reply) => {
+      if (!reply.ok) return this.state.setState({ load: { problem: reply.message } });
+      const { transcript, operations, activity } = reply.value;
+      const { sequence, ...page } = transcript;
+      for (const operation of operations) this.operations.receive(operation);
+      this.#sequence = sequence;
+      this.state.setState({ load: 'ready', ...page });
+      this.receiveActivity(activity);
+    });
+  }
+
+  /** Holds changes back until a read is applied. A read that another has overtaken is dropped. */
+  async #whileBuffering<Value>(
+    reading: Promise<Value>,
+    apply: (value: Value) => void,
+  ): Promise<void> {
     const buffered: Change[] = [];
     this.#buffered = buffered;
-    const reply = await this.connection.insist('readSession', { sessionId });
+    const value = await reading;
     if (this.#buffered !== buffered) return;
     this.#buffered = null;
-    if (!reply.ok) return this.state.setState({ load: { problem: reply.message } });
-
-    const { transcript, operations, activity } = reply.value;
-    for (const operation of operations) this.operations.receive(operation);
-    this.#sequence = transcript.sequence;
-    this.state.setState({
-      load: 'ready',
-      items: transcript.items,
-      hasEarlier: transcript.hasEarlier,
-    });
-    this.receiveActivity(activity);
+    apply(value);
     for (const change of buffered) this.receive(change);
   }
 }
 
 function blank(sessionId: string | null): TranscriptState {
-  return { sessionId, load: 'loading', items: [], hasEarlier: false, activity: null };
-}
-
-function merge(
-  items: readonly TranscriptItem[],
-  changed: readonly TranscriptItem[],
-): TranscriptItem[] {
-  const merged = [...items];
-  for (const item of changed) {
-    const index = merged.findLastIndex(({ position }) => position <= item.position);
-    if (merged[index]?.position === item.position) merged[index] = item;
-    else merged.splice(index + 1, 0, item);
-  }
-  return merged;
-}
-
-function newest(items: readonly TranscriptItem[]): readonly TranscriptItem[] {
-  let characters = 0;
-  const cut = items.findLastIndex(({ body }, index) => {
-    characters += 'text' in body ? body.text.length : 'output' in body ? body.output.length : 0;
-    return characters > charactersKept || items.length - index > itemsKept;
-  });
-  return items.slice(Math.min(cut + 1, items.length - 1));
+  const page = { items: [], hasEarlier: false, hasLater: false };
+  return { sessionId, load: 'loading', ...page, activity: null, mark: null, jumps: 0 };
 }

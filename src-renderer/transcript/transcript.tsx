@@ -7,8 +7,11 @@ import { IconButton } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { useStores } from '../use-stores';
 import { Announcer } from './announcer';
+import { FindBar } from './find-bar';
 import { ItemView } from './item-view';
 import { PendingMessages } from './pending-messages';
+import { ResumeOffer } from './resume-offer';
+import { useHighlight } from './use-highlight';
 import { useScrolling } from './use-scrolling';
 
 interface TranscriptProps {
@@ -18,8 +21,14 @@ interface TranscriptProps {
 
 export default function Transcript(props: TranscriptProps): ReactNode {
   const load = useStore(useStores().transcript.state, (state) => state.load);
-  if (load === 'loading') return null;
-  if (load === 'ready') return <LoadedTranscript {...props} />;
+  if (typeof load === 'string') {
+    return (
+      <>
+        {load === 'ready' && <LoadedTranscript {...props} />}
+        <FindBar />
+      </>
+    );
+  }
   return (
     <div className="column py-6">
       <Callout tone="error" role="alert">
@@ -30,11 +39,15 @@ export default function Transcript(props: TranscriptProps): ReactNode {
 }
 
 function LoadedTranscript({ sessionId, editor }: TranscriptProps): ReactNode {
-  const all = useStore(useStores().transcript.state, (state) => state.items);
+  const { transcript } = useStores();
+  const all = useStore(transcript.state, (state) => state.items);
+  const hasLater = useStore(transcript.state, (state) => state.hasLater);
+  const mark = useStore(transcript.state, (state) => state.mark);
   const items = useMemo(() => all.filter(({ body }) => body.type !== 'withdrawn'), [all]);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
-  const { isAtEnd, hasShifted, toEnd } = useScrolling(sessionId, items, scroller, list);
+  const { isEndInView, hasShifted } = useScrolling(items, scroller, list);
+  useHighlight(scroller, mark);
 
   return (
     <>
@@ -56,18 +69,21 @@ function LoadedTranscript({ sessionId, editor }: TranscriptProps): ReactNode {
             startMargin={16}
             bufferSize={500}
           >
-            {(item) => <ItemView key={item.key} item={item} />}
+            {(item) => (
+              <ItemView key={item.key} item={item} isMarked={item.position === mark?.position} />
+            )}
           </Virtualizer>
-          <PendingMessages sessionId={sessionId} editor={editor} />
+          {!hasLater && <ResumeOffer sessionId={sessionId} editor={editor} />}
+          {!hasLater && <PendingMessages sessionId={sessionId} editor={editor} />}
         </div>
       </div>
-      {!isAtEnd && (
+      {!isEndInView && (
         <IconButton
           icon={ArrowDown}
           label="Go to the end"
           look="plain"
           className="absolute bottom-3 left-1/2 -translate-x-1/2 rounded-full! shadow-card"
-          onClick={toEnd}
+          onClick={() => transcript.jump(null)}
         />
       )}
       <Announcer sessionId={sessionId} />

@@ -1,20 +1,22 @@
 import { useEffect, useEffectEvent, useLayoutEffect, useState, type RefObject } from 'react';
 import type { VirtualizerHandle } from 'virtua';
+import { useStore } from 'zustand';
 import type { TranscriptItem } from '#contract/transcript';
 import { useStores } from '../use-stores';
+import type { ReadingPlace } from './transcript-store';
 
 const endSlack = 24;
 const loadAhead = 800;
 
 /** Follows the stream while the reader is at the end, and otherwise leaves the view alone. */
 export function useScrolling(
-  sessionId: string,
   items: readonly TranscriptItem[],
   scroller: RefObject<HTMLElement | null>,
   list: RefObject<VirtualizerHandle | null>,
 ) {
   const { transcript } = useStores();
-  const [isAtEnd, setAtEnd] = useState(true);
+  const jumps = useStore(transcript.state, (state) => state.jumps);
+  const [isEndInView, setEndInView] = useState(true);
 
   // The list has to be told when items come or go at its start, in the render that does it.
   const [seen, setSeen] = useState({ items, hasShifted: false });
@@ -23,49 +25,55 @@ export function useScrolling(
     setSeen({ items, hasShifted: !!before && !!now && before.position !== now.position });
   }
 
-  function follow(isFollowing: boolean): void {
-    transcript.setReaderAtEnd(isFollowing);
-    setAtEnd(isFollowing);
-  }
-
-  function toEnd(): void {
-    follow(true);
-    scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
-  }
-
   const arrive = useEffectEvent(() => {
-    transcript.setReaderAtEnd(true);
-    list.current?.scrollToIndex(items.length - 1, { align: 'end', offset: loadAhead });
+    const { place } = transcript;
+    const index = place ? items.findIndex(({ position }) => position >= place.position) : -1;
+    if (place && index >= 0) list.current?.scrollToIndex(index, { offset: place.offset });
+    else list.current?.scrollToIndex(items.length - 1, { align: 'end', offset: loadAhead });
   });
-  useLayoutEffect(() => arrive(), [sessionId]);
+  useLayoutEffect(() => arrive(), [jumps]);
 
-  const onFollow = useEffectEvent(follow);
   useEffect(() => {
     const element = scroller.current;
     if (!element?.firstElementChild) return;
     let last = { top: element.scrollTop, height: element.scrollHeight };
 
+    const leaveEnd = (): void => transcript.setPlace(placeIn(element) ?? transcript.place);
+    const settle = (): void => {
+      const { scrollTop: top, scrollHeight: height, clientHeight } = element;
+      const below = height - top - clientHeight;
+      last = { top, height };
+      setEndInView(
+        !transcript.place || (below < endSlack && !transcript.state.getState().hasLater),
+      );
+      if (height <= clientHeight || (top < loadAhead && transcript.place))
+        void transcript.loadMore('before');
+      if (below < loadAhead) void transcript.loadMore('after');
+    };
+
     const onScroll = (): void => {
       const { scrollTop: top, scrollHeight: height, clientHeight } = element;
-      // The list also scrolls, as it measures its items. Only the reader moves up a steady page.
-      if (top < last.top && height === last.height && height - top - clientHeight > 1)
-        onFollow(false);
-      else if (top > last.top && height - top - clientHeight < endSlack) onFollow(true);
-      last = { top, height };
-      if (top < loadAhead && !transcript.isReaderAtEnd) void transcript.loadEarlier();
+      const below = height - top - clientHeight;
+      // The list also scrolls, as it measures its items. Only the reader moves a steady page.
+      const isSteady = height === last.height;
+      const isAtEnd = below < endSlack && !transcript.state.getState().hasLater;
+      if (top > last.top && isAtEnd) transcript.setPlace(null);
+      else if (isSteady && (transcript.place || (top < last.top && below > 1))) leaveEnd();
+      settle();
     };
     const onWheel = ({ deltaY }: WheelEvent): void => {
-      if (deltaY < 0 && element.scrollTop > 0) onFollow(false);
+      if (deltaY < 0 && element.scrollTop > 0) leaveEnd();
     };
     const resizes = new ResizeObserver(() => {
-      if (transcript.isReaderAtEnd) element.scrollTo({ top: element.scrollHeight });
-      if (element.scrollHeight <= element.clientHeight) void transcript.loadEarlier();
-      last = { top: element.scrollTop, height: element.scrollHeight };
+      if (!transcript.place) element.scrollTo({ top: element.scrollHeight });
+      settle();
     });
 
     const listening = new AbortController();
-    element.addEventListener('scroll', onScroll, { signal: listening.signal });
-    element.addEventListener('wheel', onWheel, { signal: listening.signal, passive: true });
+    const { signal } = listening;
+    element.addEventListener('scroll', onScroll, { signal });
+    element.addEventListener('scrollend', () => transcript.place && leaveEnd(), { signal });
+    element.addEventListener('wheel', onWheel, { signal, passive: true });
     resizes.observe(element);
     resizes.observe(element.firstElementChild);
     return () => {
@@ -74,5 +82,18 @@ export function useScrolling(
     };
   }, [scroller, transcript]);
 
-  return { isAtEnd, hasShifted: seen.hasShifted, toEnd };
+  return { isEndInView, hasShifted: seen.hasShifted };
+}
+
+/** Null while the list has yet to draw the items that were scrolled to. */
+function placeIn(scroller: HTMLElement): ReadingPlace | null {
+  const view = scroller.getBoundingClientRect();
+  for (const item of scroller.querySelectorAll<HTMLElement>('[data-position]')) {
+    const { top, bottom } = item.getBoundingClientRect();
+    if (bottom <= view.top) continue;
+    return top < view.bottom
+      ? { position: Number(item.dataset.position), offset: view.top - top }
+      : null;
+  }
+  return null;
 }

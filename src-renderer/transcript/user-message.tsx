@@ -1,8 +1,11 @@
-import { useState, type ReactNode } from 'react';
-import { shellCommandOf, type Message } from '#contract/draft';
+import { Play } from 'lucide-react';
+import { use, useState, type ReactNode } from 'react';
+import { isBlank, shellCommandOf, type Message } from '#contract/draft';
 import { AttachmentList } from '../composer/attachment-list';
 import { Button } from '../ui/button';
 import { CopyButton } from '../ui/copy-button';
+import { Divider } from './divider';
+import { RevealedContext } from './use-highlight';
 
 const foldedCharacters = 3000;
 
@@ -16,8 +19,9 @@ export function UserMessage({
 }): ReactNode {
   const { text, attachments } = message;
   const [isWhole, setWhole] = useState(false);
-  const isFolded = !isWhole && text.length > foldedCharacters;
+  const isFolded = !use(RevealedContext) && !isWhole && text.length > foldedCharacters;
   const font = shellCommandOf(text) === null ? 'text-base' : 'font-mono';
+  if (isBlank(message)) return <Divider icon={Play}>You resumed the turn</Divider>;
 
   return (
     <article className="group flex items-end justify-end gap-1 py-3">

@@ -1,7 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
+import { basename } from 'node:path';
 import type { Child, Command, Host, ProcessInfo, TextQuery } from '../host';
 import type { Environment } from '../login-environment';
 import { Connection } from './connection';
+import { filesToCopy } from './local-tree';
 import { containsOn, kindOn, readFileOn, stageOn, writeFileOn } from './remote-files';
 import { readLoginScript } from './remote-login';
 import { RemoteProcessTable } from './remote-process-table';
@@ -92,6 +95,16 @@ export class SshHost implements Host {
   async stage(localFile: string, key: string, name: string): Promise<string> {
     const bytes = await fs.readFile(localFile);
     return stageOn(await this.#connect(), `${key}/${name}`, bytes);
+  }
+
+  async share(localPath: string): Promise<string> {
+    const key = randomUUID();
+    let root = '';
+    for (const { file, name } of await filesToCopy(localPath)) {
+      const staged = await this.stage(file, key, name);
+      root = staged.slice(0, -name.length) + basename(localPath);
+    }
+    return root;
   }
 
   /** Hangs up, and signals nothing on the host. A later call of any method connects anew. */

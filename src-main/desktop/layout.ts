@@ -11,13 +11,25 @@ export interface Bounds extends Rectangle {
   readonly maximized: boolean;
 }
 
-export function saveBounds(database: Database, bounds: Bounds): void {
-  database.run('INSERT OR REPLACE INTO window_bounds VALUES (1, ?)', JSON.stringify(bounds));
+interface Layout {
+  readonly bounds: Bounds;
+  readonly sidebarWidth: number;
 }
 
-export function loadBounds(database: Database): Bounds | null {
-  const row = database.get<{ bounds: string }>('SELECT bounds FROM window_bounds');
-  return row ? (JSON.parse(row.bounds) as Bounds) : null;
+export function saveLayout<Name extends keyof Layout>(
+  database: Database,
+  name: Name,
+  value: Layout[Name],
+): void {
+  database.run('INSERT OR REPLACE INTO layout VALUES (?, ?)', name, JSON.stringify(value));
+}
+
+export function loadLayout<Name extends keyof Layout>(
+  database: Database,
+  name: Name,
+): Layout[Name] | null {
+  const row = database.get<{ value: string }>('SELECT value FROM layout WHERE name = ?', name);
+  return row ? (JSON.parse(row.value) as Layout[Name]) : null;
 }
 
 /** Moves and shrinks a window just enough to lie within a display's work area. */

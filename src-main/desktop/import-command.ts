@@ -1,0 +1,32 @@
+import fs from 'node:fs';
+import { describeLines } from '#contract/transfer';
+import { describeError } from '../database/storage-failure';
+import { exitWith } from './launch';
+import type { Services } from './services';
+
+/** `holdfast --import PATH` */
+export async function importAndExit(open: () => Services, path: string): Promise<void> {
+  // A file's name may hold a line break, and scripts count the lines.
+  const print = (to: 1 | 2, line: string): void =>
+    void fs.writeSync(to, `${line.replace(/\p{Cc}+/gu, ' ')}\n`);
+  try {
+    const services = open();
+    const { importSessions } = await import('../sessions/transfer/import');
+    const results = await importSessions(services, [path]);
+    await services.close();
+
+    for (const result of results) {
+      if (result.outcome !== 'imported') print(1, `${result.file}: ${result.reason}`);
+      else if (result.damagedLines.length > 0)
+        print(2, `${result.file}: ${describeLines(result.damagedLines, Infinity)}`);
+    }
+    const refused = results.filter(({ outcome }) => outcome !== 'imported').length;
+    print(1, `${results.length - refused} imported, ${refused} refused`);
+    exitWith(refused > 0 ? 1 : 0);
+  } catch (error) {
+    exitWith(
+      1,
+      `Holdfast’s own store cannot be read, so nothing was imported. ${describeError(error)}`,
+    );
+  }
+}

@@ -1,0 +1,46 @@
+import type { ConnectionState } from '#contract/session';
+import type { Host, Place } from './host';
+import type { LocalHost } from './local-host';
+import { formatAuthority, parseSshLocation } from './ssh/ssh-address';
+import { SshHost } from './ssh/ssh-host';
+
+/** This machine, and one `SshHost` for each remote one that a location has named. */
+export class Hosts {
+  readonly #remote = new Map<string, SshHost>();
+  readonly #states = new Map<Host, ConnectionState>();
+
+  constructor(
+    readonly local: LocalHost,
+    private readonly sshArguments: () => readonly string[],
+    private readonly onState: (host: Host, state: ConnectionState) => void,
+  ) {}
+
+  /** Where a folder or an `ssh://` location is. It connects to nothing. */
+  placeOf(location: string): Place {
+    const remote = parseSshLocation(location);
+    if (!remote) return { host: this.local, cwd: location };
+
+    const authority = formatAuthority(remote.address);
+    const host: SshHost =
+      this.#remote.get(authority) ??
+      new SshHost(remote.address, {
+        args: this.sshArguments,
+        environment: () => this.local.environment(),
+        onState: (state) => {
+          this.#states.set(host, state);
+          this.onState(host, state);
+        },
+      });
+    this.#remote.set(authority, host);
+    return { host, cwd: remote.path };
+  }
+
+  /** Null for this machine, which needs no connection. */
+  stateOf(host: Host): ConnectionState | null {
+    return host === this.local ? null : (this.#states.get(host) ?? 'disconnected');
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#remote.values()].map((host) => host.close()));
+  }
+}

@@ -1,0 +1,58 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { ItemBody, ToolCall } from '#contract/transcript';
+
+/** One item of an export that people read. */
+export function markdownOf(body: ItemBody): string | null {
+  switch (body.type) {
+    case 'user': {
+      const attached = body.attachments.map(({ name }) => `- Attached: ${name}`).join('\n');
+      return ['## You', body.text, attached].filter(Boolean).join('\n\n');
+    }
+    case 'assistant':
+      return `## Agent\n\n${body.text}`;
+    case 'thought':
+      return quotation(`Thought: ${body.text}`);
+    case 'image':
+      return quotation(`An image (${body.mimeType})`);
+    case 'tool':
+    case 'shell':
+      return toolMarkdown(body);
+    case 'task':
+      return quotation(`${body.title || body.kind} (${body.status})\n\n${body.text}`);
+    case 'plan':
+      return body.steps
+        .map(({ content, status }) => `- [${status === 'completed' ? 'x' : ' '}] ${content}`)
+        .join('\n');
+    case 'notice':
+      return quotation(body.text);
+    case 'ending':
+      return quotation(`The turn ended: ${body.outcome}. ${body.text}`);
+    case 'quarantine':
+      return quotation(`Output after the stop:\n\n${body.text}`);
+    case 'withdrawn':
+      return null;
+  }
+}
+
+function toolMarkdown({ title, status, input, output, diffs }: ToolCall): string {
+  const signed = (sign: string, text: string | null): string[] =>
+    text ? text.split('\n').map((line) => sign + line) : [];
+  const changes = diffs.map(({ path, oldText, newText }) =>
+    fenced([path, ...signed('-', oldText), ...signed('+', newText)].join('\n'), 'diff'),
+  );
+  const blocks = [input, stripVTControlCharacters(output)]
+    .filter(Boolean)
+    .map((text) => fenced(text));
+  return [`**Tool** (${status}): ${title.split('\n', 1)[0]}`, ...blocks, ...changes].join('\n\n');
+}
+
+function quotation(text: string): string {
+  return text.trim().replace(/^/gm, '> ');
+}
+
+/** The fence is longer than any run of backticks in the text, which therefore cannot close it. */
+function fenced(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import type { AttachmentContent } from '#contract/attachment';
+import { toolKinds, toolStatuses, type ItemBody } from '#contract/transcript';
+
+export const format = 1;
+export const largestFile = 500 * 1024 * 1024;
+export const longestLine = 32 * 1024 * 1024;
+
+const text = z.string();
+const sha256 = text.regex(/^[0-9a-f]{64}$/);
+const storedFile = { sha256, size: z.int().nonnegative(), mimeType: text.max(200) };
+const status = z.enum(toolStatuses);
+
+const attachmentContent: z.ZodType<AttachmentContent> = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('failed'), message: text }),
+  z.object({ kind: z.literal('link'), path: text, folder: z.boolean() }),
+  z.object({ kind: z.literal('image'), sent: z.object(storedFile), ...storedFile }),
+  z.object({ kind: z.enum(['text', 'paste', 'file']), ...storedFile }),
+]);
+
+const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
+  z.object({ type: z.enum(['thought', 'quarantine']), text }),
+  z.object({ type: z.literal('image'), mimeType: text, data: text }),
+  z.object({
+    ...{ type: z.enum(['tool', 'shell']), kind: z.enum(toolKinds), status },
+    ...{ title: text, input: text, output: text, paths: z.array(text) },
+    diffs: z.array(z.object({ path: text, oldText: text.nullable(), newText: text })),
+    exitCode: z.number().nullable(),
+    decision: text.nullable(),
+  }),
+  z.object({
+    ...{ type: z.literal('task'), title: text, status, text },
+    kind: z.enum(['compaction', 'subagent', 'plan', 'message']),
+  }),
+  z.object({
+    type: z.literal('plan'),
+    steps: z.array(
+      z.object({ content: text, status: z.enum(['pending', 'in_progress', 'completed']) }),
+    ),
+  }),
+  z.object({ type: z.literal('notice'), severity: z.enum(['info', 'warning', 'error']), text }),
+  z.object({
+    ...{ type: z.literal('ending'), text },
+    outcome: z.enum(['completed', 'stopped', 'interrupted', 'failed']),
+  }),
+]);
+
+/** The records after the header. A `chunk` is the next piece of an attached file. */
+export const contentRecord = z.discriminatedUnion('type', [
+  z.object({
+    ...{ type: z.literal('message'), role: z.enum(['user', 'assistant']), text },
+    attachments: z.array(z.object({ name: text.max(1000), content: attachmentContent })).optional(),
+  }),
+  z.object({ type: z.literal('item'), item: itemBody }),
+  z.object({ type: z.literal('chunk'), sha256, isLast: z.boolean(), base64: text }),
+]);
+export type ContentRecord = z.infer<typeof contentRecord>;
+
+export function isPortable(body: ItemBody): boolean {
+  return body.type !== 'withdrawn';
+}

@@ -1,0 +1,33 @@
+import type { BigIntStats } from 'node:fs';
+
+export type Fault = 'not-a-directory' | 'owner' | 'mode' | 'elsewhere' | 'occupied' | 'replaced';
+
+/** As text, because either can exceed what SQLite's integers hold. */
+export interface Identity {
+  readonly device: string;
+  readonly inode: string;
+}
+
+export function identityOf({ dev, ino }: BigIntStats): Identity {
+  return { device: String(dev), inode: String(ino) };
+}
+
+/**
+ * What keeps a directory from being the private one that was recorded. Device numbers change
+ * between boots, so the device is compared with the root's current one. Inode 0 means "none".
+ */
+export function faultOf(
+  stat: BigIntStats,
+  recorded: Identity | null,
+  rootDevice: bigint,
+  userId = process.getuid?.(),
+): Fault | null {
+  if (!stat.isDirectory()) return 'not-a-directory';
+  // Windows reports neither owners nor modes.
+  if (userId !== undefined && Number(stat.uid) !== userId) return 'owner';
+  if (userId !== undefined && stat.mode & 0o077n) return 'mode';
+  if (stat.dev !== rootDevice) return 'elsewhere';
+
+  const hasInodes = recorded && recorded.inode !== '0' && stat.ino !== 0n;
+  return hasInodes && recorded.inode !== String(stat.ino) ? 'replaced' : null;
+}

@@ -1,0 +1,80 @@
+import { Bot, Check, Download, KeyRound, Server } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { builtinAgentId } from '#contract/profile';
+import type { DraftEditor } from '../composer/draft-editor';
+import { useProfile } from '../composer/use-profile';
+import { install } from '../settings/install-button';
+import { Button } from '../ui/button';
+import { useMenu } from '../ui/menu';
+import { useSetup, useStores } from '../use-stores';
+
+/** The agents that are ready, and the ways to get one. */
+export function AgentChoices({ editor }: { editor: DraftEditor }): ReactNode {
+  const stores = useStores();
+  const { agents } = useSetup();
+  const { profile, isFound, chooseAgent } = useProfile(editor);
+  const ready = agents.filter((agent) => isFound(agent));
+  const missing = agents.filter((agent) => isFound(agent) === false && agent.installCommand);
+  const hasLooked = agents.some(
+    (agent) => agent.id !== builtinAgentId && isFound(agent) !== undefined,
+  );
+
+  const choose = (id: string): void => {
+    chooseAgent(id);
+    document.getElementById('message')?.focus();
+  };
+  const installs = useMenu('Install an agent', () =>
+    missing.map(({ id, name, installCommand }) => ({
+      label: name,
+      hint: installCommand,
+      run() {
+        chooseAgent(id);
+        void install(stores, id);
+      },
+    })),
+  );
+  const connect = (presetId: string) => (): void =>
+    stores.overlays.open({ kind: 'provider', presetId });
+  const look = ready.length > 0 ? 'quiet' : 'plain';
+
+  return (
+    <div className="space-y-3 pt-4">
+      <div
+        role="group"
+        aria-label="Agents that were found"
+        className="flex min-h-7 flex-wrap items-center justify-center gap-2"
+      >
+        {ready.map(({ id, name }) => (
+          <Button
+            key={id}
+            aria-pressed={id === profile.agent}
+            className="aria-pressed:border-accent"
+            onClick={() => choose(id)}
+          >
+            {id === profile.agent ? (
+              <Check className="text-accent" />
+            ) : (
+              <Bot className="text-soft" />
+            )}
+            {name}
+          </Button>
+        ))}
+        {hasLooked && ready.length === 0 && (
+          <p>No agent was found. Any one of these gets you going:</p>
+        )}
+      </div>
+      <div className="flex flex-wrap justify-center gap-2">
+        <Button look={look} disabled={missing.length === 0} {...installs.trigger}>
+          <Download /> Install an agent
+        </Button>
+        <Button look={look} onClick={connect('openai')}>
+          <KeyRound /> Enter an API key
+        </Button>
+        <Button look={look} onClick={connect('ollama')}>
+          <Server /> Use a local model
+        </Button>
+      </div>
+      {installs.popup}
+    </div>
+  );
+}

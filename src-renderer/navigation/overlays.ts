@@ -1,0 +1,23 @@
+import { createStore } from 'zustand/vanilla';
+
+export type Overlay =
+  | { readonly kind: 'palette' | 'shortcuts' | 'import' | 'bring-in' | 'open-project' }
+  | { readonly kind: 'settings'; readonly section?: 'agents' }
+  | { readonly kind: 'provider'; readonly presetId: string }
+  | { readonly kind: 'rename'; readonly sessionId: string }
+  | { readonly kind: 'locate'; readonly workspaceId: string };
+
+/** The one dialog that a window shows. */
+export class Overlays {
+  readonly state = createStore<{ readonly shown: Overlay | null }>(() => ({ shown: null }));
+
+  get shown(): Overlay | null {
+    return this.state.getState().shown;
+  }
+
+  open(shown: Overlay): void {
+    this.state.setState({ shown });
+  }
+
+  readonly close = (): void => this.state.setState({ shown: null });
+}

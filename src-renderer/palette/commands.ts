@@ -1,0 +1,46 @@
+import type { CommandId } from '#contract/commands';
+import type { Connection } from '../connection';
+import type { Navigation } from '../navigation/navigation';
+import type { Overlay, Overlays } from '../navigation/overlays';
+import type { Importing } from '../sidebar/importing';
+import type { SessionSearch } from '../sidebar/session-search';
+import type { Finder } from '../transcript/finder';
+import type { Toasts } from '../ui/toasts';
+
+interface CommandParts {
+  readonly connection: Connection;
+  readonly toasts: Toasts;
+  readonly navigation: Navigation;
+  readonly overlays: Overlays;
+  readonly importing: Importing;
+  readonly search: SessionSearch;
+  readonly finder: Finder;
+}
+
+/** What each command of the menu, the keys and the palette does. */
+export function createCommands(parts: CommandParts): Record<CommandId, () => unknown> {
+  const { connection, toasts, navigation, overlays } = parts;
+  const show = (overlay: Overlay) => (): void => overlays.open(overlay);
+  const onPage = (act: () => unknown) => (): unknown => {
+    overlays.close();
+    return act();
+  };
+
+  return {
+    'new-session': onPage(() => navigation.newSession()),
+    'new-window': () => {
+      const draftId = navigation.editor?.id;
+      return draftId && toasts.report(connection.once('openWindow', { draftId }));
+    },
+    'open-project': show({ kind: 'open-project' }),
+    import: () => parts.importing.start(),
+    'bring-in': show({ kind: 'bring-in' }),
+    palette: () =>
+      overlays.shown?.kind === 'palette' ? overlays.close() : overlays.open({ kind: 'palette' }),
+    find: onPage(() => parts.finder.open()),
+    search: onPage(() => parts.search.askForFocus()),
+    settings: show({ kind: 'settings' }),
+    shortcuts: show({ kind: 'shortcuts' }),
+    logs: () => toasts.report(connection.once('openLogs', {})),
+  };
+}

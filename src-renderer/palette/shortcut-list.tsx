@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react';
+import { commands } from '#contract/commands';
+import { Dialog } from '../ui/dialog';
+import { withModifier } from '../ui/keys';
+import { useSetup, useStores } from '../use-stores';
+
+export default function ShortcutList(): ReactNode {
+  const { overlays } = useStores();
+  const sendsOnEnter = useSetup().sendKey === 'enter';
+  const groups: Record<string, (readonly [string, string])[]> = {
+    Composer: [
+      ['Send, or queue', sendsOnEnter ? 'Enter' : withModifier('Enter')],
+      ['New line', sendsOnEnter ? 'Shift+Enter' : 'Enter'],
+      ['Stop the turn', 'Esc'],
+      ['Earlier prompts, when empty', 'Up'],
+      ['Paste long text inline', withModifier('Shift+V')],
+      ['Files, commands, the shell', '@  /  !'],
+    ],
+    Window: [
+      ...Object.values(commands).flatMap(({ label, keys }) =>
+        keys ? [[label.replace('…', ''), withModifier(keys)] as const] : [],
+      ),
+      ['Zoom in, out, reset', `${withModifier('=')}  -  0`],
+    ],
+    Sidebar: [
+      ['Next or previous session', 'Down  Up'],
+      ['Select several', 'Space'],
+      ['Rename', 'F2'],
+      ['Delete', 'Delete'],
+    ],
+  };
+
+  return (
+    <Dialog title="Keyboard shortcuts" width="w-170" onClose={overlays.close}>
+      <div tabIndex={0} role="group" aria-label="Shortcuts" className="gap-8 sm:columns-2">
+        {Object.entries(groups).map(([heading, rows]) => (
+          <section key={heading} className="break-inside-avoid pb-4">
+            <h3 className="pb-1 text-xs font-medium text-soft">{heading}</h3>
+            <dl>
+              {rows.map(([action, keys]) => (
+                <div key={action} className="flex min-h-7 items-center justify-between gap-3">
+                  <dt>{action}</dt>
+                  <dd className="flex shrink-0 gap-1">
+                    {keys.split('  ').map((key) => (
+                      <kbd key={key} className="rounded border bg-well px-1.5 font-sans text-xs">
+                        {key}
+                      </kbd>
+                    ))}
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,51 @@
+import type { ReactNode } from 'react';
+import { permissionModes } from '#contract/profile';
+import type { SettingsView } from '#contract/settings';
+import { permissionLabels } from '../composer/profile-pickers';
+import { SelectField } from '../ui/form';
+import { withModifier } from '../ui/keys';
+import { useSetup } from '../use-stores';
+import { useSettingsForm } from './use-settings';
+
+const choicesOf = (names: Record<string, string>) =>
+  Object.entries(names).map(([id, name]) => ({ id, name }));
+
+export function GeneralSection({ view }: { view: SettingsView }): ReactNode {
+  const { theme, sendKey, defaults } = useSetup();
+  const { set, problem } = useSettingsForm();
+  const { permissionMode } = defaults;
+
+  return (
+    <>
+      {problem}
+      <SelectField
+        label="Theme"
+        choices={choicesOf({ system: 'Like the system', light: 'Light', dark: 'Dark' })}
+        value={theme}
+        onChange={({ currentTarget }) => void set(['theme'], currentTarget.value)}
+      />
+      <SelectField
+        label="Send with"
+        choices={choicesOf({ enter: 'Enter', 'mod-enter': withModifier('Enter') })}
+        value={sendKey}
+        onChange={({ currentTarget }) => void set(['sendKey'], currentTarget.value)}
+      />
+      <SelectField
+        label="Permissions in new sessions"
+        hint={`${permissionLabels[permissionMode].hint}. An external agent is bound by this only when it asks.`}
+        choices={permissionModes.map((id) => ({ id, name: permissionLabels[id].label }))}
+        value={permissionMode}
+        onChange={({ currentTarget }) => void set(['permissionMode'], currentTarget.value)}
+      />
+      <SelectField
+        label="Notifications"
+        hint="When a turn finishes or waits for you, and Holdfast is not in front."
+        choices={choicesOf({ true: 'On', false: 'Off' })}
+        value={String(view.notifications)}
+        onChange={({ currentTarget }) =>
+          void set(['notifications'], currentTarget.value === 'true')
+        }
+      />
+    </>
+  );
+}

@@ -1,0 +1,73 @@
+import { Plus } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { Button } from '../ui/button';
+import { Form, LinesField, TextField } from '../ui/form';
+import { freeId, useSettingsForm } from './use-settings';
+
+interface ProgramFormProps {
+  readonly setting: 'agents' | 'mcpServers';
+  readonly taken: readonly { id: string }[];
+}
+
+/** Adds an agent or an MCP server. */
+export function ProgramForm({ setting, taken }: ProgramFormProps): ReactNode {
+  const { set, problem } = useSettingsForm();
+  const [isOpen, setOpen] = useState(false);
+  const isAgent = setting === 'agents';
+
+  async function add(field: (name: string) => string): Promise<void> {
+    const lines = (name: string): string[] =>
+      field(name)
+        .split('\n')
+        .map((line) => line.trim())
+        .filter(Boolean);
+    const pairs = Object.fromEntries(lines('variables').map(pairOf));
+    const [name, command] = [field('name'), field('command')];
+    const program = { command, args: lines('arguments'), env: pairs };
+    const isRemote = !isAgent && /^https?:\/\//.test(command);
+    const entry: Record<string, string | string[] | typeof pairs> = isAgent
+      ? { name, ...program }
+      : isRemote
+        ? { url: command, headers: pairs }
+        : program;
+    const id = freeId(name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-'), taken);
+    if (await set([setting, id], entry)) setOpen(false);
+  }
+
+  if (!isOpen) {
+    return (
+      <Button onClick={() => setOpen(true)}>
+        <Plus /> {isAgent ? 'Add an agent' : 'Add a server'}
+      </Button>
+    );
+  }
+  return (
+    <Form className="space-y-3 rounded-lg border p-3" onSubmit={add}>
+      <div className="flex gap-2">
+        <TextField label="Name" name="name" required autoFocus />
+        <TextField label={isAgent ? 'Command' : 'Command or URL'} name="command" required />
+      </div>
+      <div className="flex gap-2">
+        <LinesField label="Arguments" name="arguments" hint="One on each line" />
+        <LinesField
+          label={isAgent ? 'Variables' : 'Variables or headers'}
+          name="variables"
+          hint="NAME=value, one on each line"
+        />
+      </div>
+      {problem}
+      <div className="flex gap-2">
+        <Button type="submit" look="primary">
+          Add
+        </Button>
+        <Button onClick={() => setOpen(false)}>Cancel</Button>
+      </div>
+    </Form>
+  );
+}
+
+/** A header is commonly written with a colon. */
+function pairOf(line: string): [string, string] {
+  const [, name = line, value = ''] = /^(.*?)\s*[=:]\s*(.*)$/.exec(line) ?? [];
+  return [name, value];
+}

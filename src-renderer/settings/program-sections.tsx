@@ -1,0 +1,93 @@
+import type { ReactNode } from 'react';
+import { builtinAgentId } from '#contract/profile';
+import { localHostId } from '#contract/session';
+import type { SettingsView } from '#contract/settings';
+import { Button } from '../ui/button';
+import { SelectField } from '../ui/form';
+import { useSetup, useStores } from '../use-stores';
+import { InstallButton } from './install-button';
+import { ProgramForm } from './program-form';
+import { useSettingsForm } from './use-settings';
+
+export function AgentsSection({ view }: { view: SettingsView }): ReactNode {
+  const { connection } = useStores();
+  const { agents, defaults } = useSetup();
+  const { make, set, problem } = useSettingsForm();
+
+  return (
+    <>
+      <SelectField
+        label="Agent for new sessions"
+        choices={defaults.agent ? agents : [{ id: '', name: 'None yet' }, ...agents]}
+        value={defaults.agent ?? ''}
+        onChange={({ currentTarget }) => void set(['defaultAgent'], currentTarget.value)}
+      />
+      {problem}
+      <ul aria-label="Agents" className="divide-y rounded-lg border">
+        {agents
+          .filter(({ id }) => id !== builtinAgentId)
+          .map(({ id, name, foundOn, installCommand }) => {
+            const own = view.agents.find((agent) => agent.id === id);
+            const isFound = foundOn[localHostId];
+            const canInstall = isFound === false && installCommand;
+            return (
+              <Entry key={id} name={name} detail={canInstall || own?.commandOrUrl}>
+                {isFound && <span className="text-xs text-good">Installed</span>}
+                {isFound === false && !canInstall && (
+                  <span className="text-xs text-warn">Not found</span>
+                )}
+                {canInstall && <InstallButton agentId={id} />}
+                {own && <Button onClick={() => void set(['agents', id])}>Remove</Button>}
+              </Entry>
+            );
+          })}
+      </ul>
+      <div className="flex flex-wrap items-start gap-2 [&>form]:w-full">
+        <ProgramForm setting="agents" taken={agents} />
+        <Button onClick={() => void make(connection.once('findAgents', {}))}>Look again</Button>
+      </div>
+    </>
+  );
+}
+
+export function McpSection({ view }: { view: SettingsView }): ReactNode {
+  const { set, problem } = useSettingsForm();
+  return (
+    <>
+      <p className="text-soft">
+        MCP servers give an agent more tools. The Composer turns each on or off.
+      </p>
+      {problem}
+      <ul aria-label="MCP servers" className="divide-y rounded-lg border empty:hidden">
+        {view.mcpServers.map(({ id, commandOrUrl }) => (
+          <Entry key={id} name={id} detail={commandOrUrl}>
+            <Button onClick={() => void set(['mcpServers', id])}>Remove</Button>
+          </Entry>
+        ))}
+      </ul>
+      <ProgramForm setting="mcpServers" taken={view.mcpServers} />
+    </>
+  );
+}
+
+function Entry({
+  name,
+  detail,
+  children,
+}: {
+  name: string;
+  detail?: string;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <li className="flex min-h-11 items-center gap-2 px-3 py-1">
+      <div className="min-w-0 flex-1">
+        <p className="truncate font-medium">{name}</p>
+        <p className="truncate font-mono text-xs text-soft select-text" title={detail}>
+          {detail}
+        </p>
+      </div>
+      {children}
+    </li>
+  );
+}

@@ -1,0 +1,83 @@
+import { useState, type ReactNode } from 'react';
+import type { ListedModel, SettingsView } from '#contract/settings';
+import { Button } from '../ui/button';
+import { Form, SelectField, TextField } from '../ui/form';
+import { Spinner } from '../ui/status';
+import { useStores } from '../use-stores';
+import { KeyField } from './key-field';
+import { ModelForm } from './model-form';
+import { presets } from './presets';
+import { freeId, useSettingsForm } from './use-settings';
+
+interface ProviderSetupProps {
+  readonly view: SettingsView;
+  readonly presetId: string;
+  /** It is given the first model, as `provider/model`. */
+  readonly onDone: (model: string) => void;
+}
+
+/** Adds a provider: its address and key, and then one of the models that it lists. */
+export function ProviderSetup({ view, onDone, ...initial }: ProviderSetupProps): ReactNode {
+  const { connection } = useStores();
+  const { make, set, problem, isBusy } = useSettingsForm();
+  const [presetId, setPresetId] = useState(initial.presetId);
+  const [added, setAdded] = useState<{
+    providerId: string;
+    models: readonly ListedModel[] | null;
+  }>();
+  const {
+    api = 'openai',
+    baseUrl,
+    needsKey = false,
+  } = presets.find(({ id }) => id === presetId) ?? {};
+
+  async function connect(field: (name: string) => string): Promise<void> {
+    // An attempt that never got as far as a model is replaced by the next.
+    const providerId = freeId(
+      presetId,
+      view.providers.filter(({ models }) => models.length > 0),
+    );
+    if (!(await set(['providers', providerId], { api, baseUrl: field('address'), models: [] })))
+      return;
+    const key = field('key') || null;
+    if ((await make(connection.once('setProviderKey', { providerId, key }))) === undefined) return;
+    setAdded({
+      providerId,
+      models: (await make(connection.once('listModels', { providerId }))) ?? null,
+    });
+  }
+
+  return (
+    <div className="space-y-3">
+      <SelectField
+        label="Provider"
+        choices={presets}
+        value={presetId}
+        onChange={({ currentTarget }) => {
+          setPresetId(currentTarget.value);
+          setAdded(undefined);
+        }}
+      />
+      <Form key={presetId} onSubmit={(field) => isBusy || connect(field)}>
+        <TextField label="Address" name="address" type="url" required defaultValue={baseUrl} />
+        <KeyField
+          hasKeyStore={view.hasKeyStore}
+          isRequired={needsKey}
+          placeholder={needsKey ? '' : 'Optional'}
+        />
+        <Button type="submit" look={added?.models ? 'plain' : 'primary'}>
+          {isBusy && <Spinner />} Connect
+        </Button>
+      </Form>
+      {problem}
+      {added && (
+        <ModelForm
+          key={String(added.models?.length)}
+          {...added}
+          action="Use this model"
+          onAdded={onDone}
+        />
+      )}
+    </div>
+  );
+}

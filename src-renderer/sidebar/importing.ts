@@ -1,0 +1,47 @@
+import { createStore } from 'zustand/vanilla';
+import type { Reply } from '#contract/reply';
+import type { ImportResult } from '#contract/transfer';
+import type { ActionParts } from './session-actions';
+
+interface ImportState {
+  /** Null when none is under way. */
+  readonly percent: number | null;
+  readonly results: readonly ImportResult[];
+}
+
+/** This window's import. It goes on when its dialog is closed. */
+export class Importing {
+  readonly state = createStore<ImportState>(() => ({ percent: null, results: [] }));
+
+  constructor(private readonly parts: Pick<ActionParts, 'connection' | 'toasts' | 'overlays'>) {}
+
+  async start(): Promise<void> {
+    if (this.state.getState().percent !== null) return this.#show();
+    this.state.setState({ results: [] });
+    await this.#finish(this.parts.connection.once('importSessions', {}));
+  }
+
+  copy(file: string): Promise<void> {
+    return this.#finish(this.parts.connection.once('importCopy', { file }));
+  }
+
+  receiveProgress(percent: number): void {
+    if (this.state.getState().percent === null) this.#show();
+    this.state.setState({ percent });
+  }
+
+  async #finish(request: Promise<Reply<readonly ImportResult[]>>): Promise<void> {
+    const { toasts, overlays } = this.parts;
+    const added = (await toasts.report(request)) ?? [];
+    this.state.setState(({ results }) => ({
+      percent: null,
+      results: [...new Map([...results, ...added].map((result) => [result.file, result])).values()],
+    }));
+    if (added.length === 0 || overlays.shown?.kind === 'import') return;
+    toasts.show('The import has finished.', { label: 'Show', run: () => this.#show() });
+  }
+
+  #show(): void {
+    this.parts.overlays.open({ kind: 'import' });
+  }
+}

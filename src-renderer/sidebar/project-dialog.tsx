@@ -1,0 +1,63 @@
+import { FolderOpen } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from '../ui/button';
+import { Dialog } from '../ui/dialog';
+import { Form, TextField } from '../ui/form';
+import { Spinner } from '../ui/status';
+import { useRequest } from '../ui/use-request';
+import { useStores, useWorkspace } from '../use-stores';
+
+/** Opens a project, or with `movedId` finds the new place of one. */
+export default function ProjectDialog({ movedId }: { movedId?: string }): ReactNode {
+  const { overlays, connection, navigation } = useStores();
+  const moved = useWorkspace(movedId);
+  const { make, problem, isBusy } = useRequest();
+
+  function choose(remote?: string): Promise<void> {
+    const dialog = overlays.shown;
+    return navigation.go(async () => {
+      const workspace = await make(
+        movedId
+          ? connection.once('locateProject', { workspaceId: movedId, remote })
+          : connection.once('openProject', { remote }),
+      );
+      if (!workspace || overlays.shown !== dialog) return null;
+      overlays.close();
+      return movedId ? null : { workspaceId: workspace.id };
+    });
+  }
+
+  return (
+    <Dialog
+      title={moved ? `Locate ${moved.name}` : 'Open project'}
+      width="w-130"
+      onClose={overlays.close}
+    >
+      {moved && (
+        <p className="wrap-anywhere text-soft">
+          It was at {moved.path}. Its sessions stay with it.
+        </p>
+      )}
+      <Button look="primary" onClick={() => void (isBusy || choose())}>
+        <FolderOpen /> Choose a folder…
+      </Button>
+      <Form
+        className="flex items-start gap-2 border-t pt-4"
+        onSubmit={(field) => isBusy || choose(field('remote'))}
+      >
+        <TextField
+          label="Or a folder on another machine"
+          name="remote"
+          required
+          placeholder="ssh://user@host:port/path"
+          hint="It uses your own ssh configuration and keys."
+          defaultValue={moved?.connection ? (moved.path ?? '') : ''}
+        />
+        <Button type="submit" className="mt-6">
+          {isBusy && <Spinner />} Connect
+        </Button>
+      </Form>
+      {problem}
+    </Dialog>
+  );
+}

@@ -1,0 +1,35 @@
+import { Search } from 'lucide-react';
+import { useEffect, useRef, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { useStores } from '../use-stores';
+
+export function SearchBox(): ReactNode {
+  const { search, sessions } = useStores();
+  const { query, hits, focusRequests } = useStore(search.state);
+  const field = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    if (focusRequests > 0) field.current?.select();
+  }, [focusRequests]);
+
+  return (
+    <div className="relative mx-2 shrink-0">
+      <Search className="pointer-events-none absolute top-1.5 left-2 text-soft" />
+      <input
+        ref={field}
+        type="search"
+        aria-label="Search sessions"
+        placeholder="Search"
+        spellCheck={false}
+        value={query}
+        className="h-7 w-full rounded-md pr-1 pl-7.5 hover:bg-hover focus:bg-page"
+        onChange={({ currentTarget }) => search.setQuery(currentTarget.value)}
+        onKeyDown={(event) => {
+          if (event.key === 'Enter' && hits?.[0]) void sessions.openHit(hits[0], query);
+          if (event.key !== 'Escape' || query === '') return;
+          event.preventDefault();
+          search.setQuery('');
+        }}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,23 @@
+import type { Session } from '#contract/session';
+import type { Stores } from '../stores';
+import type { Library } from './library';
+import { rowsOf } from './rows';
+
+export function selectedSessions(library: Library): Session[] {
+  const { selected, sessions } = library.state.getState();
+  return [...selected].flatMap((id) => sessions.get(id) ?? []);
+}
+
+export function toggleSelection(library: Library, sessionId: string): void {
+  library.select(library.state.getState().selected.symmetricDifference(new Set([sessionId])));
+}
+
+/** From the session that was selected last, or else the open one, to this one. */
+export function selectRange({ library, search, navigation }: Stores, sessionId: string): void {
+  const state = library.state.getState();
+  const rows = rowsOf(state, null, search.state.getState().hits);
+  const ids = rows.flatMap(({ kind, key }) => (kind === 'session' ? key : []));
+  const anchor = [...state.selected].at(-1) ?? navigation.editor?.state.getState().stored.sessionId;
+  const ends = [ids.indexOf(anchor ?? ''), ids.indexOf(sessionId)].filter((index) => index >= 0);
+  library.select([...state.selected, ...ids.slice(Math.min(...ends), Math.max(...ends) + 1)]);
+}

@@ -1,0 +1,88 @@
+import { Archive, PencilLine, Pin } from 'lucide-react';
+import { memo, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import type { SearchHit } from '#contract/requests';
+import type { Session } from '#contract/session';
+import { hasModifier } from '../ui/keys';
+import { useMenu } from '../ui/menu';
+import { StatusIcon, statusLabels } from '../ui/status';
+import { useStores } from '../use-stores';
+import { selectedSessions, selectRange, toggleSelection } from './selection';
+
+interface SessionRowProps extends SearchHit {
+  readonly hasDraft: boolean;
+  readonly isShown: boolean;
+}
+
+export const SessionRow = memo(function SessionRow({
+  session,
+  message,
+  hasDraft,
+  isShown,
+}: SessionRowProps): ReactNode {
+  const stores = useStores();
+  const { library, sessions, search, overlays } = stores;
+  const isSelected = useStore(library.state, ({ selected }) => selected.has(session.id));
+  const targets = (): Session[] => (isSelected ? selectedSessions(library) : [session]);
+  const menu = useMenu(session.title, () => sessions.actionsFor(targets()));
+
+  const status = session.status === 'stopped' ? 'idle' : session.status;
+  const isUnread = session.isUnread && !isShown;
+  const marks = [
+    ...[isSelected && 'Selected', status !== 'idle' && statusLabels[status], isUnread && 'Unread'],
+    ...[
+      hasDraft && 'Unsent text',
+      session.isPinned && 'Pinned',
+      session.shelf === 'archived' && 'Archived',
+    ],
+  ].filter(Boolean);
+
+  function onClick(event: MouseEvent<HTMLElement>): void {
+    event.preventDefault();
+    if (event.shiftKey) return selectRange(stores, session.id);
+    if (hasModifier(event)) return toggleSelection(library, session.id);
+    if (session.shelf === 'deleted') return menu.open(event);
+    library.select([]);
+    void sessions.openHit({ session, message }, search.state.getState().query);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === ' ') toggleSelection(library, session.id);
+    else if (session.shelf === 'deleted') return;
+    else if (event.key === 'F2') overlays.open({ kind: 'rename', sessionId: session.id });
+    else if (event.key === 'Delete') void sessions.move(targets(), 'deleted');
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <>
+      <a
+        href={`#${session.id}`}
+        draggable={false}
+        aria-current={isShown && 'page'}
+        aria-description={marks.join(', ') || undefined}
+        title={[session.title, ...marks].join('\n')}
+        className={`side-row cursor-default flex-wrap gap-y-0 ${isSelected ? 'bg-accent/15!' : ''}`}
+        onClick={onClick}
+        onKeyDown={onKeyDown}
+        onContextMenu={menu.open}
+      >
+        <span className={`min-w-0 flex-1 truncate ${isUnread ? 'font-semibold' : ''}`}>
+          {session.title}
+        </span>
+        {hasDraft && <PencilLine className="size-3.5 text-accent" />}
+        {session.isPinned && <Pin className="size-3 text-soft" />}
+        {session.shelf === 'archived' && <Archive className="size-3 text-soft" />}
+        <StatusIcon status={status} />
+        {isUnread && status === 'idle' && <span className="mx-1 size-1.5 rounded-full bg-accent" />}
+        {message && (
+          <span className="line-clamp-2 w-full text-xs wrap-anywhere text-soft">
+            {message.snippet}
+          </span>
+        )}
+      </a>
+      {menu.popup}
+    </>
+  );
+});

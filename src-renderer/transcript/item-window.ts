@@ -1,0 +1,29 @@
+import type { TranscriptItem } from '#contract/transcript';
+
+/** What a flood of output can put on the page. */
+const itemsKept = 300;
+const charactersKept = 8_000_000;
+
+/** In order of position. Of two versions of an item, the later one stays. */
+export function merge(
+  items: readonly TranscriptItem[],
+  changed: readonly TranscriptItem[],
+): TranscriptItem[] {
+  const merged = [...items];
+  for (const item of changed) {
+    const index = merged.findLastIndex(({ position }) => position <= item.position);
+    const known = merged[index];
+    if (known?.position !== item.position) merged.splice(index + 1, 0, item);
+    else if (known.sequence < item.sequence) merged[index] = item;
+  }
+  return merged;
+}
+
+export function newest(items: readonly TranscriptItem[]): readonly TranscriptItem[] {
+  let characters = 0;
+  const cut = items.findLastIndex(({ body }, index) => {
+    characters += 'text' in body ? body.text.length : 'output' in body ? body.output.length : 0;
+    return characters > charactersKept || items.length - index > itemsKept;
+  });
+  return items.slice(Math.min(cut + 1, items.length - 1));
+}

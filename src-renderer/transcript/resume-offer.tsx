@@ -1,0 +1,40 @@
+import { Play } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { builtinAgentId } from '#contract/profile';
+import type { DraftEditor } from '../composer/draft-editor';
+import { useProfile } from '../composer/use-profile';
+import { Button } from '../ui/button';
+import { useSession, useStores } from '../use-stores';
+
+/** After a turn of the built-in agent that was cut short. */
+export function ResumeOffer({
+  sessionId,
+  editor,
+}: {
+  sessionId: string;
+  editor: DraftEditor;
+}): ReactNode {
+  const { transcript, connection, toasts } = useStores();
+  const session = useSession(sessionId);
+  const { profile } = useProfile(editor);
+  const turnId = useStore(transcript.state, ({ items }) => {
+    const last = items.findLast(({ body }) => body.type !== 'quarantine');
+    const wasShell = items.some(
+      ({ turnId, body }) => turnId === last?.turnId && body.type === 'shell',
+    );
+    return last?.body.type === 'ending' && !wasShell ? last.turnId : null;
+  });
+  const isBuiltin = session?.profile?.agent === builtinAgentId && profile.agent === builtinAgentId;
+  if (!turnId || !isBuiltin || session.turnId) return null;
+
+  const resume = (): void => {
+    void toasts.report(connection.insist('resumeTurn', { sessionId, turnId, profile }));
+    document.getElementById('message')?.focus();
+  };
+  return (
+    <Button className="my-1" onClick={resume}>
+      <Play className="size-3.5" /> Resume turn
+    </Button>
+  );
+}
