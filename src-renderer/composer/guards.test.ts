@@ -67,6 +67,16 @@ describe('edit version', () => {
     expect((await (await main.restart()).window(null)).text).toBe('ab');
   });
 
+  test('a quit does not take a refused save for an acknowledged one', async () => {
+    const { main, window } = await launch();
+    main.dialogs.askAboutUnsaved.mockResolvedValue('cancel');
+    main.setReadOnly(true);
+    window.type('not on disk');
+
+    expect(await main.barrier.quit()).toBe(false);
+    expect(window.editor.unsavedText).toBe('not on disk');
+  });
+
   test('a discard does not apply to keys typed after its question', async () => {
     const { window } = await launch();
     window.type('asked about');
@@ -98,6 +108,18 @@ describe('generation', () => {
     expect(agent.texts).toEqual(['go on', 'go on']);
   });
 
+  test('the same words, typed again in a window that is behind, are kept', async () => {
+    const { first, second } = await twoWindows();
+    await first.turn('go on');
+    const release = second.wire.hold('saveDraft', 'request');
+    second.type('go on');
+    first.type('wait');
+    await first.editor.flush();
+    release();
+    await second.editor.flush();
+    expect(versions(first)).toEqual(['wait', 'go on']);
+  });
+
   test('a late save into discarded content is kept apart from it', async () => {
     const { first, second } = await twoWindows();
     first.type('doomed');
@@ -126,6 +148,19 @@ describe('digest', () => {
 
     expect(main.rows('SELECT id FROM operations')).toEqual([]);
     expect(second.text).toBe('clean up');
+  });
+
+  test('a send that loses to a different one is not taken for it', async () => {
+    const { first, second, agent } = await twoWindows();
+    const release = second.wire.hold('saveDraft', 'request');
+    const sending = second.send('mine');
+    await first.turn('theirs');
+    release();
+    await sending;
+
+    expect(agent.texts).toEqual(['theirs']);
+    expect(second.text).toBe('mine');
+    expect(second.editor.state.getState().refusal).toContain('nothing was sent');
   });
 
   test('equal sends from two windows make one operation', async () => {
@@ -185,6 +220,19 @@ describe('operation revision', () => {
     window.wire.deliver(...stopHolding().toReversed());
     expect(window.operations('accepted')).toHaveLength(2);
     expect(window.session.status).toBe('idle');
+  });
+
+  test('a step that main prepared before a Remove does not undo it', async () => {
+    const { main, window, agent } = await launch();
+    const { operations } = main.parts;
+    agent.plan({ start: [{ gate: 'never' }] });
+    await window.send('changed my mind');
+    const shown = await until(() => window.operations('starting')[0]);
+    const starting = operations.get(shown.id);
+    await window.act(shown, 'remove');
+
+    expect(() => operations.update(starting, { phase: 'dispatching' })).toThrow('has moved on');
+    expect(operations.get(shown.id).phase).toBe('cancelled');
   });
 
   test('a repeated Retry runs once, even when the first has failed again by then', async () => {
@@ -249,6 +297,24 @@ describe('navigation intent', () => {
     releaseSend();
     await Promise.all([discarding, sending]);
     expect(navigation.state.getState()).toBe(arrived);
+  });
+
+  test('a discard that ends while another page loads does not replace that page', async () => {
+    const { window, navigation, ids } = await withTwoSessions();
+    window.type('set aside');
+    const kept = window.editor;
+    await navigation.keepForLater(kept);
+    await navigation.open({ draftId: kept.id });
+
+    const discarding = navigation.discard(kept, kept.askToDiscard());
+    const release = window.wire.hold('openDraft');
+    const opening = navigation.open({ sessionId: ids[0] });
+    await window.wire.drained();
+    release.letNewOnesPass();
+    await discarding;
+    release();
+    await opening;
+    expect(window.sessionId).toBe(ids[0]);
   });
 
   test('clicking the open session changes nothing', async () => {
