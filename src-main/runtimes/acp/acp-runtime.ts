@@ -4,13 +4,13 @@ import type { AgentDefinition } from '../../settings/known-agents';
 import { chosenMcpServers } from '../../settings/settings-schema';
 import { failureOf, RemediableError } from '../runtime';
 import type { Outcome, Prompt, Runtime, RuntimeContext, RuntimeOptions } from '../runtime';
-import type { TurnControl } from '../runtime';
+import type { TurnControl, Update } from '../runtime';
 import type { AgentParts } from '../start-agent';
 import { acpClient } from './acp-client';
 import { AgentEndedError, AgentProcess } from './agent-process';
 import { clientCapabilities, mcpServersFor, promptBlocks, signInMethods } from './requests';
 import { SessionOptions, type SessionState } from './session-options';
-import { translate, translateSubagent } from './updates';
+import { bannerOf, modeAnnouncedIn, translate, translateSubagent } from './updates';
 
 const signInRequired = -32000;
 
@@ -38,6 +38,7 @@ class AcpRuntime implements Runtime {
   readonly #options: SessionOptions;
   readonly #launchedWith: string;
   #process: AgentProcess | undefined;
+  #banner: string | undefined;
   #handshake: acp.InitializeResponse = { protocolVersion: acp.PROTOCOL_VERSION };
 
   constructor(
@@ -140,6 +141,7 @@ class AcpRuntime implements Runtime {
       }
     }
     const created = await this.#request<acp.NewSessionResponse>('session/new', place);
+    this.#banner = bannerOf(created);
     this.#opened(created.sessionId, created, true);
   }
 
@@ -219,8 +221,19 @@ class AcpRuntime implements Runtime {
       }
       default:
         // Until the session is open, this is the replay of a history that the journal has.
-        if (this.continuity) for (const translated of translate(update)) port.emit(translated);
+        if (!this.continuity) return;
+        for (const translated of translate(update)) this.#emit(translated);
     }
+  }
+
+  /** Some agents send their own remarks as if the model had said them. */
+  #emit(update: Update): void {
+    if (update.type === 'assistant') {
+      if (update.text === this.#banner) return;
+      const mode = modeAnnouncedIn(update.text);
+      if (mode) return this.#options.note('mode', mode);
+    }
+    this.context.port.emit(update);
   }
 }
 

@@ -30,6 +30,11 @@ const categories: Record<Aspect, string> = {
   effort: 'thought_level',
 };
 
+function haveSameChoices(one: Option, other: Option): boolean {
+  const ids = ({ choices }: Option): string => choices.map(({ id }) => id).join();
+  return ids(one) === ids(other);
+}
+
 /** The model, mode and effort that the agent's session really has. */
 export class SessionOptions {
   #options: Partial<Record<Aspect, Option>> = {};
@@ -66,6 +71,11 @@ export class SessionOptions {
       } else if (this.#options[aspect]?.configId) {
         delete this.#options[aspect];
       }
+    }
+    // Pi repeats its efforts as modes, and two pickers for one setting would undo each other.
+    const { mode, effort } = this.#options;
+    if (mode?.configId === null && effort && haveSameChoices(mode, effort)) {
+      delete this.#options.mode;
     }
   }
 

@@ -1,5 +1,6 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type { ToolCall } from '#contract/transcript';
+import { field, stringsAt } from './loose-json';
 
 export function textOf(block: acp.ContentBlock): string {
   switch (block.type) {
@@ -22,7 +23,10 @@ export function toolPatch(update: acp.ToolCallUpdate): Partial<ToolCall> {
       ? [{ path: part.path, oldText: part.oldText ?? null, newText: part.newText }]
       : [],
   );
-  const texts = content.flatMap((part) => (part.type === 'content' ? [textOf(part.content)] : []));
+  const texts = content
+    .flatMap((part) => (part.type === 'content' ? [unfenced(textOf(part.content))] : []))
+    // Until a command has run, Claude Code puts the model's description where its output goes.
+    .filter((text) => text !== field(update.rawInput, 'description'));
   const paths = [
     ...(update.locations ?? []).map(({ path }) => path),
     ...diffs.map(({ path }) => path),
@@ -30,11 +34,12 @@ export function toolPatch(update: acp.ToolCallUpdate): Partial<ToolCall> {
   ];
 
   const patch: Partial<ToolCall> = {
-    title: update.title || undefined,
+    title: titleOf(update),
     kind: update.kind ?? undefined,
     status: update.status ?? undefined,
     input: describeInput(update.rawInput),
-    output: texts.length > 0 ? texts.join('\n') : describeOutput(update.rawOutput),
+    output: texts.length > 0 ? texts.join('\n') : describeOutput(update, diffs.length > 0),
+    exitCode: failingExitCode(update.rawOutput),
     diffs: diffs.length > 0 ? diffs : undefined,
     paths: paths.length > 0 ? [...new Set(paths)] : undefined,
   };
@@ -47,12 +52,29 @@ export function streamedOutput({ _meta }: acp.ToolCallUpdate): string {
   return streams.flatMap((stream) => stringsAt(stream, ['data'])).join('');
 }
 
-function field(value: unknown, key: string): unknown {
-  return typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined;
+/** Codex leaves the first word out of some commands' titles, which then name another command. */
+function titleOf({ title, rawInput }: acp.ToolCallUpdate): string | undefined {
+  if (!title) return undefined;
+  const command = field(rawInput, 'command');
+  return typeof command === 'string' && command.endsWith(` ${title}`) ? command : title;
 }
 
-function stringsAt(value: unknown, keys: readonly string[]): string[] {
-  return keys.map((key) => field(value, key)).filter((found) => typeof found === 'string');
+/** Output is shown verbatim, so a Markdown fence around the whole of it is noise. */
+function unfenced(text: string): string {
+  const [, fence, body = ''] = /^(`{3,})[\w-]*\n(.*)\n\1\n?$/s.exec(text) ?? [];
+  return fence && !body.includes(`\n${fence}`) ? body : text;
+}
+
+/**
+ * OpenCode calls a command completed however it exited. The code in an update's `terminal_exit`
+ * is not used, because Pi reports every failure there as 1.
+ */
+function failingExitCode(output: unknown): number | undefined {
+  const code =
+    field(output, 'exitCode') ??
+    field(output, 'exit_code') ??
+    field(field(output, 'metadata'), 'exit');
+  return typeof code === 'number' && code !== 0 ? code : undefined;
 }
 
 function describeInput(input: unknown): string | undefined {
@@ -62,9 +84,12 @@ function describeInput(input: unknown): string | undefined {
   return describeValue(input);
 }
 
-function describeOutput(output: unknown): string | undefined {
+/** The raw result as JSON is a last resort, and must not replace streamed output or repeat a diff. */
+function describeOutput(update: acp.ToolCallUpdate, hasDiff: boolean): string | undefined {
+  const output = update.rawOutput;
   const keys = ['formatted_output', 'aggregated_output', 'output', 'stdout', 'error'];
-  return stringsAt(output, keys)[0] ?? describeValue(output);
+  const isCommand = field(output, 'exit_code') !== undefined || streamedOutput(update) !== '';
+  return stringsAt(output, keys)[0] ?? (hasDiff || isCommand ? undefined : describeValue(output));
 }
 
 function describeValue(value: unknown): string | undefined {

@@ -1,6 +1,7 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Task, ToolStatus } from '#contract/transcript';
 import type { Update } from '../runtime';
+import { field, stringsAt } from './loose-json';
 import { streamedOutput, textOf, toolPatch } from './tool-calls';
 
 const taskStatuses: Record<string, ToolStatus> = {
@@ -85,6 +86,16 @@ export function translateSubagent(subagentId: string, update: acp.SessionUpdate)
     }
     return translated.type === 'thought' || translated.type === 'plan' ? [] : [translated];
   });
+}
+
+/** The greeting that Pi announces with a new session, and then sends as if it were a reply. */
+export function bannerOf({ _meta }: acp.NewSessionResponse): string | undefined {
+  return stringsAt(field(_meta, 'piAcp'), ['startupInfo'])[0];
+}
+
+/** Gemini CLI reports a change of mode as if it were a piece of a reply. */
+export function modeAnnouncedIn(text: string): string | undefined {
+  return /^\[MODE_UPDATE\] (\w+)$/.exec(text)?.[1];
 }
 
 function task(taskId: string, fields: Partial<Task>, append?: string): Update {
