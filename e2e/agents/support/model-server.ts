@@ -1,0 +1,95 @@
+import { LLMock, type ChatCompletionRequest, type ChatMessage } from '@copilotkit/aimock';
+import { RecordingProxy } from './recording-proxy';
+
+export type ToolCall = { tool: string; input: object };
+type Reply = { say: string } | { stream: string } | ToolCall;
+
+/** The numbered words that follow a streamed reply's opening. It outlasts any test. */
+const endlessWords = Array.from({ length: 4000 }, (_, index) => `word${index}`).join(' ');
+
+function textOf({ content }: ChatMessage): string {
+  if (!Array.isArray(content)) return content ?? '';
+  return content.map((part) => part.text ?? '').join('\n');
+}
+
+/** A model on loopback, in the OpenAI, Anthropic and Gemini dialects. It replies by content. */
+export class ModelServer {
+  readonly #mock = new LLMock({ host: '127.0.0.1', port: 0, logLevel: 'silent' });
+  readonly #replies = new Map<string, Reply>();
+  readonly #requests = new Map<string, ChatCompletionRequest>();
+  #proxy: RecordingProxy;
+
+  static async start(): Promise<ModelServer> {
+    const server = new ModelServer();
+    server.#proxy = await RecordingProxy.start(await server.#mock.start());
+    return server;
+  }
+
+  private constructor() {
+    const isStreamed = (request) => 'stream' in (this.#replies.get(this.#cueOf(request)) ?? {});
+    const response = (request) => this.#respond(request);
+    this.#mock.addFixtures([
+      { match: { predicate: isStreamed }, response, latency: 50, chunkSize: 8 },
+      { match: { predicate: () => true }, response },
+    ]);
+  }
+
+  get origin(): string {
+    return this.#proxy.origin;
+  }
+
+  /** Sets the reply to a message. After a tool's result, the model says `Finished: <message>`. */
+  on(message: string, reply: Reply): void {
+    this.#replies.set(message, reply);
+  }
+
+  /** The latest request in answer to a message. */
+  request(message: string) {
+    const request = this.#requests.get(message);
+    if (!request) throw new Error(`The model was never asked “${message}”.`);
+    const from = (role: string) =>
+      request.messages
+        .filter((one) => one.role === role)
+        .map(textOf)
+        .join('\n');
+    return { model: request.model, user: from('user'), assistant: from('assistant') };
+  }
+
+  /** The latest request that holds a message and offers tools, in the agent's own dialect. */
+  rawRequest(message: string) {
+    const bodies = this.#proxy.bodies.filter((body) => body.includes(message));
+    return bodies.map((body) => JSON.parse(body)).findLast(({ tools }) => tools?.length);
+  }
+
+  stop(): Promise<void> {
+    this.#proxy.stop();
+    return this.#mock.stop();
+  }
+
+  /** The newest known message. Agents join the messages of stopped turns, and add their own. */
+  #cueOf({ messages, tools }: ChatCompletionRequest): string {
+    // Side requests, such as for a title, quote the conversation but offer no tools.
+    if (!tools?.length) return '';
+    const said = messages
+      .filter(({ role }) => role === 'user')
+      .map(textOf)
+      .join('\n');
+    const cues = [...this.#replies.keys()].filter((cue) => said.includes(cue));
+    return cues.sort((a, b) => said.lastIndexOf(b) - said.lastIndexOf(a))[0] ?? '';
+  }
+
+  #respond(request: ChatCompletionRequest) {
+    const cue = this.#cueOf(request);
+    const reply = this.#replies.get(cue);
+    if (!reply) return { content: 'Orchard work' };
+    this.#requests.set(cue, request);
+    if ('say' in reply) return { content: reply.say };
+    if ('stream' in reply) return { content: `${reply.stream} ${endlessWords}` };
+
+    const { messages } = request;
+    const asked = messages.findLastIndex((one) => one.role === 'user' && textOf(one).includes(cue));
+    return messages.slice(asked).some(({ role }) => role === 'tool')
+      ? { content: `Finished: ${cue}` }
+      : { toolCalls: [{ name: reply.tool, arguments: JSON.stringify(reply.input) }] };
+  }
+}
