@@ -32,6 +32,7 @@ for (const [id, { name, allow, forgetsStoppedReply }] of Object.entries(configur
       const tool = await agent.runStubbornTool(app, 'Water the trees', 'water');
       await agent.stop(app, 'in a stubborn tool');
       expect(tool.filter(isAlive)).toEqual([]);
+      history.user.push('Water the trees');
       await expectWarm('Name a second tree', 'A medlar.');
       await expect(app.page.getByRole('list', { name: 'Background processes' })).toBeHidden();
     });
@@ -42,6 +43,7 @@ for (const [id, { name, allow, forgetsStoppedReply }] of Object.entries(configur
         await agent.propose(app, 'Fell the oak', `sh fell.sh 'old oak' --now`);
         await agent.stop(app, 'at a permission');
         await expect(app.permission).toBeHidden();
+        history.user.push('Fell the oak');
         await expectWarm('Name a third tree', 'A damson.');
         expect(fs.existsSync(path.join(scratch.project, 'felled'))).toBe(false);
       });
