@@ -2,6 +2,7 @@ import path from 'node:path';
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
+import { orderlyRestart } from './build/orderly-restart.mjs';
 import { requests } from './src-preload/contract/requests';
 
 const resolve = { alias: { '#contract': path.resolve('src-preload/contract') } };
@@ -9,6 +10,7 @@ const resolve = { alias: { '#contract': path.resolve('src-preload/contract') } }
 export default defineConfig({
   main: {
     resolve,
+    plugins: [orderlyRestart()],
     build: { lib: { entry: 'src-main/index.ts' } },
   },
   preload: {
@@ -26,7 +28,7 @@ export default defineConfig({
     build: {
       minify: true,
       assetsInlineLimit: 0,
-      rolldownOptions: { input: 'src-renderer/index.html' },
+      rolldownOptions: { input: path.resolve('src-renderer/index.html') },
     },
   },
 });
