@@ -11,6 +11,8 @@ export default defineConfig({
   reporter: 'list',
   projects: [
     { name: 'app', testMatch: /e2e[\\/][^\\/]+\.spec\.ts$/ },
+    { name: 'packaged', testDir: 'e2e/packaged' },
+    { name: 'install', testDir: 'e2e/install', workers: 1 },
     {
       name: 'agents',
       testDir: 'e2e/agents',

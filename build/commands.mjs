@@ -13,6 +13,9 @@ export const cacheFolder = path.join(
 
 export const isRoot = process.getuid?.() === 0;
 
+/** Chromium refuses to use its sandbox as root. */
+export const sandboxFlags = isRoot ? ['--no-sandbox'] : [];
+
 /**
  * Runs a program to its end, and throws if it fails.
  * @param {string} command

@@ -15,6 +15,12 @@ export function installDependencies(folder) {
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
 
   const flags = ['--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
-  run('npm', ['ci', ...flags, '--loglevel=error'], { cwd: folder });
+  // Under `npm install -g` or `npm pack --dry-run`, this npm would inherit that one's flags.
+  const here = ['--global=false', '--location=project', '--dry-run=false'];
+  run('npm', ['ci', ...flags, ...here, '--loglevel=error'], {
+    cwd: folder,
+    // Scripts read the tarball's name from the output of `npm pack`.
+    stdio: ['ignore', 2, 2],
+  });
   writeFileSync(stamp, wanted);
 }

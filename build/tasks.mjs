@@ -1,8 +1,11 @@
 // The npm scripts. Each works on a fresh clone, so this file imports only Node's own modules.
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { isRoot, root, run } from './commands.mjs';
+import { fileURLToPath } from 'node:url';
+import { root, run, sandboxFlags } from './commands.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { provideElectron } from './electron-binary.mjs';
+import { undoLinkToTemporaryClone } from './git-install.mjs';
 import { appPackages, installSystemPackages, testPackages } from './system-packages.mjs';
 
 const [taskName = '', ...extra] = process.argv.slice(2);
@@ -10,16 +13,14 @@ const [taskName = '', ...extra] = process.argv.slice(2);
 // An editor built on Electron leaks this into its terminals, and it would turn the app into Node.
 delete process.env.ELECTRON_RUN_AS_NODE;
 
-/** Chromium refuses to use its sandbox as root. */
-const sandboxFlags = isRoot ? ['--no-sandbox'] : [];
-
 /** @param {string[]} systemPackages */
 function prepare(systemPackages) {
   installSystemPackages(systemPackages);
   installDependencies(root);
-  const electron = provideElectron();
-  process.env.ELECTRON_EXEC_PATH = electron;
-  return electron;
+  const { executable, source } = provideElectron();
+  console.log(`Electron: from ${source}`);
+  process.env.ELECTRON_EXEC_PATH = executable;
+  return executable;
 }
 
 /** @param {string} file */
@@ -32,6 +33,12 @@ const packaged = (file) => path.join(root, 'node_modules', file);
 const tool = (script, ...args) => run(process.execPath, [packaged(script), ...args]);
 
 const build = () => tool('electron-vite/bin/electron-vite.js', 'build', '--logLevel', 'warn');
+
+/** @param {string[]} args */
+function electronBuilder(...args) {
+  const config = fileURLToPath(new URL('./packaging.mjs', import.meta.url));
+  tool('electron-builder/cli.js', '--config', config, '--publish', 'never', ...args);
+}
 
 function check() {
   tool('prettier/bin/prettier.cjs', '--check', '.');
@@ -50,9 +57,9 @@ function unitTests(electron) {
   });
 }
 
-/** @param {string} project */
-function playwright(project) {
-  tool('@playwright/test/cli.js', 'test', `--project=${project}`, ...extra);
+/** @param {string[]} projects */
+function playwright(...projects) {
+  tool('@playwright/test/cli.js', 'test', ...projects.map((name) => `--project=${name}`), ...extra);
 }
 
 /** @type {Record<string, () => void>} */
@@ -79,7 +86,8 @@ const tasks = {
     check();
     unitTests(electron);
     build();
-    playwright('app');
+    electronBuilder('--dir');
+    playwright('app', 'packaged');
   },
   unit() {
     unitTests(prepare([]));
@@ -94,6 +102,36 @@ const tasks = {
     installDependencies(path.join(root, 'e2e', 'agents', 'programs'));
     build();
     playwright('agents');
+  },
+  packaged() {
+    prepare(testPackages);
+    build();
+    electronBuilder('--dir');
+    playwright('packaged');
+  },
+  install() {
+    prepare(testPackages);
+    playwright('install');
+  },
+  package() {
+    prepare([]);
+    build();
+    electronBuilder('--dir', ...extra);
+  },
+  installers() {
+    prepare([]);
+    build();
+    electronBuilder(...extra);
+  },
+  icon() {
+    const script = fileURLToPath(new URL('./render-icon.mjs', import.meta.url));
+    run(prepare(appPackages), [script, ...sandboxFlags]);
+  },
+  /** npm runs this before it packs, and so for an install from git. It needs no Electron binary. */
+  prepare() {
+    undoLinkToTemporaryClone();
+    if (!existsSync(packaged('electron-vite'))) installDependencies(root);
+    build();
   },
 };
 

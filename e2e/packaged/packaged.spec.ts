@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
+import { test as base, chromiumFlags, expect, projectRoot } from '../support/app';
+import { Command } from '../support/command';
+
+const test = base.extend<{ open }, { copy: string }>({
+  // Inside the checkout, a module left out of the package would still be found in node_modules.
+  copy: [
+    async ({}, use) => {
+      const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'holdfast packaged '));
+      const built = process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`;
+      fs.cpSync(path.join(projectRoot, 'dist', built), folder, { recursive: true });
+      await use(folder);
+      fs.rmSync(folder, { recursive: true });
+    },
+    { scope: 'worker' },
+  ],
+  open: ({ copy, scratch, display }, use) =>
+    use((args = [], environment = {}) =>
+      Command.open(
+        path.join(copy, 'holdfast'),
+        [...chromiumFlags, `--user-data-dir=${scratch.data}`, ...args],
+        {
+          cwd: scratch.root,
+          env: { ...scratch.environment, DISPLAY: display.name, ...environment },
+        },
+      ),
+    ),
+});
+
+test.describe.configure({ mode: 'default' });
+
+test('the packaged app runs a turn, and has it after a restart', async ({
+  open,
+  scratch,
+  agent,
+}) => {
+  const { command, view } = await open(['orchard']);
+  await view.turn('Hello');
+  expect(agent.prompts[0].cwd).toBe(scratch.project);
+
+  command.process.kill('SIGTERM');
+  expect(await command.ended).toEqual({ code: 0, signal: null });
+  await expect((await open()).view.transcript).toContainText('echo: Hello');
+});
+
+test('the fuses are set', async ({ copy }) => {
+  const wire = await getCurrentFuseWire(path.join(copy, 'holdfast'));
+  const expected = {
+    RunAsNode: '0',
+    EnableNodeCliInspectArguments: '0',
+    EnableNodeOptionsEnvironmentVariable: '0',
+    GrantFileProtocolExtraPrivileges: '0',
+    OnlyLoadAppFromAsar: '1',
+    EnableEmbeddedAsarIntegrityValidation: '1',
+  };
+  for (const [name, state] of Object.entries(expected)) {
+    expect(String.fromCharCode(wire[FuseV1Options[name]]), name).toBe(state);
+  }
+});
+
+test('asked to be Node or to open an inspector, it opens as usual', async ({ open }) => {
+  const { command, view } = await open(['--inspect=0'], { ELECTRON_RUN_AS_NODE: '1' });
+  await expect(view.message).toBeVisible();
+  expect(command.stderr).not.toContain('Debugger listening');
+});
+
+test('beside the archive lie only this machine’s SQLite and ripgrep', ({ copy }) => {
+  const resources = path.join(copy, 'resources');
+  const files = fs
+    .readdirSync(resources, { recursive: true, encoding: 'utf8' })
+    .filter((file) => fs.statSync(path.join(resources, file)).isFile());
+  expect(files.sort()).toEqual([
+    'app.asar',
+    `app.asar.unpacked/node_modules/@vscode/ripgrep-linux-${process.arch}/bin/rg`,
+    `app.asar.unpacked/node_modules/better-sqlite3/prebuilds/linux-${process.arch}.node`,
+  ]);
+});
