@@ -4,8 +4,9 @@ import path from 'node:path';
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
 import { test as base, chromiumFlags, expect, projectRoot } from '../support/app';
 import { Command } from '../support/command';
+import { apis, ModelServer } from '../support/model-server';
 
-const test = base.extend<{ open }, { copy: string }>({
+const test = base.extend<{ open; server: ModelServer }, { copy: string }>({
   // Inside the checkout, a module left out of the package would still be found in node_modules.
   copy: [
     async ({}, use) => {
@@ -17,6 +18,11 @@ const test = base.extend<{ open }, { copy: string }>({
     },
     { scope: 'worker' },
   ],
+  server: async ({}, use) => {
+    const server = await ModelServer.start();
+    await use(server);
+    server.stop();
+  },
   open: ({ copy, scratch, display }, use) =>
     use((args = [], environment = {}) =>
       Command.open(
@@ -45,6 +51,26 @@ test('the packaged app runs a turn, and has it after a restart', async ({
   expect(await command.ended).toEqual({ code: 0, signal: null });
   await expect((await open()).view.transcript).toContainText('echo: Hello');
 });
+
+for (const api of apis) {
+  test(`the built-in agent searches with the packaged ripgrep (${api})`, async ({
+    open,
+    scratch,
+    server,
+  }) => {
+    scratch.write('orchard/trees/pear.txt', 'Conference\nripe in October\n');
+    scratch.settings(server.settings(api));
+    server.reply({ call: 'search', input: { pattern: 'ripe in' } }).reply({ text: 'Pears are.' });
+
+    const { view } = await open(['orchard']);
+    await view.send('What is ripe?');
+    await expect(view.transcript).toContainText('Pears are.');
+    await expect(view.status).toHaveText('Idle');
+    expect(server.said('tool')).toEqual([
+      expect.stringContaining('trees/pear.txt:2:ripe in October'),
+    ]);
+  });
+}
 
 test('the fuses are set', async ({ copy }) => {
   const wire = await getCurrentFuseWire(path.join(copy, 'holdfast'));
