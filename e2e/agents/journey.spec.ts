@@ -8,8 +8,7 @@ test('with OpenCode: compose, send, stop, crash, come back', async ({
 }) => {
   const agent = install('opencode');
   const app = await holdfast.open();
-  await app.chooseInDialog(scratch.project);
-  await app.button('Open project').click();
+  await app.openProject(scratch.project);
   await expect(app.page.getByRole('heading', { name: /in orchard/ })).toBeVisible();
 
   model.on('Describe the orchard', { stream: 'It lies on a hill.' });

@@ -107,7 +107,7 @@ export class Main {
 }
 
 /** A window, used as a person would use it. */
-export class Window {
+class Window {
   constructor(
     readonly main: Main,
     readonly stores,

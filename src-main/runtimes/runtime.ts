@@ -102,8 +102,6 @@ export interface RuntimeContext extends RuntimeOptions {
 
 export type StartRuntime = (context: RuntimeContext) => Promise<Runtime>;
 
-export { RemediableError };
-
 export function failureOf(error: unknown): Failure {
   const message = describeError(error);
   return error instanceof RemediableError ? { message, remedy: error.remedy } : { message };

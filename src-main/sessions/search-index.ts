@@ -12,7 +12,7 @@ const pad = '\uE000';
  * are marked in the transcript and indexed later, at the latest when a search needs them.
  */
 export class SearchIndex {
-  #timer: NodeJS.Timeout | undefined;
+  #isDue = false;
 
   constructor(
     private readonly database: Database,
@@ -26,9 +26,12 @@ export class SearchIndex {
   }
 
   catchUpSoon(): void {
-    this.#timer ??= setTimeout(() => {
-      void this.catchUp().finally(() => (this.#timer = undefined));
-    }, catchUpDelayMs).unref();
+    if (this.#isDue) return;
+    this.#isDue = true;
+    setTimeout(
+      () => void this.catchUp().finally(() => (this.#isDue = false)),
+      catchUpDelayMs,
+    ).unref();
   }
 
   /** In slices, so that typing never waits for it. On a full disk, the rest stays searchable. */

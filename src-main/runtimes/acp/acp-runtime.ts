@@ -1,8 +1,9 @@
 import * as acp from '@agentclientprotocol/sdk';
+import { RemediableError } from '#contract/operation';
 import type { ResolvedProfile } from '#contract/profile';
 import type { AgentDefinition } from '../../settings/known-agents';
 import { chosenMcpServers } from '../../settings/settings-schema';
-import { failureOf, RemediableError } from '../runtime';
+import { failureOf } from '../runtime';
 import type { Outcome, Prompt, Runtime, RuntimeContext, RuntimeOptions } from '../runtime';
 import type { TurnControl, Update } from '../runtime';
 import type { AgentParts } from '../start-agent';

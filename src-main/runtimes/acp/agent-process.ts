@@ -2,11 +2,11 @@ import { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import * as acp from '@agentclientprotocol/sdk';
+import { RemediableError } from '#contract/operation';
 import { messageOf } from '#contract/reply';
 import { describeExit, MissingCommandError, type Child, type Exit } from '../../hosts/host';
 import type { ProcessScope } from '../../hosts/process-scope';
 import type { AgentDefinition } from '../../settings/known-agents';
-import { RemediableError } from '../runtime';
 
 const stderrTailLength = 2000;
 const exitPatienceMs = 1000;

@@ -2,10 +2,10 @@ import { pathToFileURL } from 'node:url';
 import type * as acp from '@agentclientprotocol/sdk';
 import type { SignInMethod } from '#contract/operation';
 import { partAsText } from '../../attachments/message-parts';
+import { quoted } from '../../hosts/shell-quote';
 import type { AgentDefinition } from '../../settings/known-agents';
 import type { McpServer } from '../../settings/settings-schema';
 import type { Prompt } from '../runtime';
-import { quoted } from './tool-calls';
 
 export const clientCapabilities: acp.ClientCapabilities = {
   session: { compaction: {}, notices: {} },

@@ -1,5 +1,6 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type { ToolCall } from '#contract/transcript';
+import { quoted } from '../../hosts/shell-quote';
 import { field, stringsAt } from './loose-json';
 
 export function textOf(block: acp.ContentBlock): string {
@@ -99,6 +100,3 @@ function describeValue(value: unknown): string | undefined {
 }
 
 /** A word as a POSIX shell would need it. */
-export function quoted(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}

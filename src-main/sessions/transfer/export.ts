@@ -50,7 +50,7 @@ async function* recordsOf(
   parts: SessionParts,
   body: ItemBody,
   written: Set<string>,
-): AsyncGenerator<ContentRecord> {
+): AsyncGenerator<ContentRecord, void, void> {
   if (body.type === 'assistant')
     return yield { type: 'message', role: 'assistant', text: body.text };
   if (body.type !== 'user') return yield { type: 'item', item: body };
@@ -71,7 +71,7 @@ async function* chunksOf(
   file: string,
   sha256: string,
   size: number,
-): AsyncGenerator<ContentRecord> {
+): AsyncGenerator<ContentRecord, void, void> {
   let left = size;
   try {
     if (size === 0) return yield { type: 'chunk', sha256, isLast: true, base64: '' };
