@@ -41,7 +41,7 @@ CREATE INDEX attachments_unsettled ON attachments (id) WHERE fallback IS NOT NUL
 CREATE TABLE drafts (
   id TEXT PRIMARY KEY,
   workspaceId TEXT NOT NULL REFERENCES workspaces,
-  sessionId TEXT REFERENCES sessions ON DELETE CASCADE,
+  sessionId TEXT REFERENCES sessions (id) ON DELETE CASCADE,
   role TEXT NOT NULL CHECK (role IN ('active', 'kept', 'edit')),
   revision INTEGER NOT NULL,
   generation INTEGER NOT NULL,
@@ -75,7 +75,7 @@ CREATE TABLE restore_target (
 CREATE TABLE operations (
   id TEXT PRIMARY KEY,
   requestId TEXT NOT NULL UNIQUE,
-  sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  sessionId TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
   phase TEXT NOT NULL,
   revision INTEGER NOT NULL,
   position INTEGER NOT NULL,
@@ -123,7 +123,7 @@ CREATE INDEX sessions_by_continuity ON sessions (continuity ->> 'agentSessionId'
 CREATE INDEX sessions_in_turn ON sessions (turnId) WHERE turnId IS NOT NULL;
 
 CREATE TABLE journal (
-  sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  sessionId TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
   sequence INTEGER NOT NULL,
   turnId TEXT,
   type TEXT NOT NULL,
@@ -138,7 +138,7 @@ CREATE TRIGGER journal_is_append_only BEFORE UPDATE ON journal
 
 CREATE TABLE transcript (
   id INTEGER PRIMARY KEY,
-  sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  sessionId TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
   key TEXT NOT NULL,
   position INTEGER NOT NULL,
   sequence INTEGER NOT NULL,
@@ -153,7 +153,7 @@ CREATE INDEX transcript_of_turn ON transcript (sessionId, turnId);
 CREATE INDEX transcript_to_index ON transcript (id) WHERE needsIndexing = 1;
 
 CREATE TABLE transcript_attachments (
-  sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  sessionId TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
   attachmentId TEXT NOT NULL,
   PRIMARY KEY (sessionId, attachmentId)
 ) STRICT, WITHOUT ROWID;

@@ -98,5 +98,3 @@ function describeValue(value: unknown): string | undefined {
   const text = typeof value === 'string' ? value : JSON.stringify(value, null, 2);
   return text === '{}' ? undefined : text;
 }
-
-/** A word as a POSIX shell would need it. */
