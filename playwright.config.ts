@@ -11,6 +11,7 @@ export default defineConfig({
   reporter: 'list',
   projects: [
     { name: 'app', testMatch: /e2e[\\/][^\\/]+\.spec\.ts$/ },
+    { name: 'screenshots', testDir: 'e2e/screenshots' },
     { name: 'packaged', testDir: 'e2e/packaged' },
     { name: 'install', testDir: 'e2e/install', workers: 1 },
     {

@@ -123,6 +123,11 @@ const tasks = {
     build();
     electronBuilder(...extra);
   },
+  screenshots() {
+    prepare(testPackages);
+    build();
+    playwright('screenshots');
+  },
   icon() {
     const script = fileURLToPath(new URL('./render-icon.mjs', import.meta.url));
     run(prepare(appPackages), [script, ...sandboxFlags]);

@@ -10,6 +10,7 @@ import {
   type Page,
 } from '@playwright/test';
 import { Display } from './display';
+import { ModelServer } from './model-server';
 import { Scratch } from './scratch';
 
 export const projectRoot = path.resolve(import.meta.dirname, '../..');
@@ -64,6 +65,18 @@ export class View {
     await expect(this.status).toHaveText('Idle');
   }
 
+  get dialog() {
+    return this.page.getByRole('dialog');
+  }
+
+  field(label: string) {
+    return this.page.getByLabel(label, { exact: true });
+  }
+
+  async choose(menuItem: string) {
+    await this.page.getByRole('menu').getByText(menuItem, { exact: true }).click();
+  }
+
   async pick(picker: string, choice: string | RegExp) {
     await this.button(new RegExp(`^${picker}: `)).click();
     await this.page.getByRole('menuitemradio', { name: choice }).click();
@@ -98,6 +111,23 @@ export class App extends View {
   async closeWindow(view: View = this) {
     const window = await this.electron.browserWindow(view.page);
     await window.evaluate((handle) => void setImmediate(() => handle.close()));
+  }
+
+  async resize(width: number, height: number) {
+    const window = await this.electron.browserWindow(this.page);
+    await window.evaluate((handle, size) => handle.setContentSize(...size), [width, height]);
+    await this.page.waitForFunction((wanted) => innerWidth === wanted, width);
+  }
+
+  /** As a click in the application menu does. */
+  async chooseInMenuBar(menu: string, item: string) {
+    await this.electron.evaluate(
+      ({ Menu }, [outer, inner]) => {
+        const named = (items, name) => items.find(({ label }) => label.replace('&', '') === name);
+        named(named(Menu.getApplicationMenu().items, outer).submenu.items, inner).click();
+      },
+      [menu, item],
+    );
   }
 
   async newWindow() {
@@ -166,7 +196,12 @@ export class Launcher {
 
   /** A launch that is not expected to show a page. */
   run(...args: string[]) {
-    const child = spawn(electronPath, this.#arguments(args), { env: this.#environment });
+    return this.runWith({}, ...args);
+  }
+
+  runWith(environment, ...args: string[]) {
+    const env = { ...this.#environment, ...environment };
+    const child = spawn(electronPath, this.#arguments(args), { env });
     const result = {
       child,
       stdout: '',
@@ -205,7 +240,7 @@ export class Launcher {
 }
 
 export const test = base.extend<
-  { scratch: Scratch; agent; holdfast: Launcher },
+  { scratch: Scratch; agent; holdfast: Launcher; server: ModelServer },
   { display: Display }
 >({
   display: [
@@ -222,6 +257,11 @@ export const test = base.extend<
     scratch.remove();
   },
   agent: ({ scratch }, use) => use(scratch.agent),
+  server: async ({}, use) => {
+    const server = await ModelServer.start();
+    await use(server);
+    server.stop();
+  },
   holdfast: async ({ scratch, display }, use) => {
     const launcher = new Launcher(scratch, display);
     await use(launcher);

@@ -50,7 +50,7 @@ export class Main {
     this.barrier = new QuitBarrier(this.parts, this.audience, this.dialogs, barrierMs);
     this.route = createRouter(
       createHandlers(this.parts, this.audience, this.shell, this.barrier),
-      log,
+      this.parts.log,
     );
     onTestFinished(() => this.close());
   }

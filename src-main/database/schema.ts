@@ -192,6 +192,8 @@ CREATE TABLE processes (
   PRIMARY KEY (marker, pid)
 ) STRICT;
 
+CREATE INDEX processes_on_host ON processes (hostId);
+
 -- Tells this data folder's processes on a shared host from those of a namesake on another machine.
 CREATE TABLE marker_salt (
   id INTEGER PRIMARY KEY CHECK (id = 1),

@@ -39,10 +39,15 @@ export class WorkspaceStore {
     return this.confirm(id);
   }
 
+  at(location: string): Workspace | undefined {
+    const row = this.database.get<Row>(`${select} WHERE path = ? ORDER BY createdAt`, location);
+    return row && this.#view(row);
+  }
+
   /** The project at a location that a file names. If it is new, nothing runs in it yet. */
   suggest(location: string): Workspace {
-    const known = this.database.get<Row>(`${select} WHERE path = ? ORDER BY createdAt`, location);
-    if (known) return this.#view(known);
+    const known = this.at(location);
+    if (known) return known;
     const id = randomUUID();
     const sql = 'INSERT INTO workspaces VALUES (?, ?, ?, 0, ?)';
     this.database.run(sql, id, nameOf(location), location, Date.now());

@@ -76,17 +76,24 @@ async function importFile(
   if (shelf) await eraseSession(parts, id);
 
   const { cwd, ...header } = candidate.header;
-  const workspaceId = cwd ? parts.workspaces.suggest(cwd).id : standaloneWorkspaceId;
+  const { workspaces, catalog } = parts;
+  const isNewProject = cwd !== null && !workspaces.at(cwd);
+  const workspaceId = cwd ? workspaces.suggest(cwd).id : standaloneWorkspaceId;
   let damagedLines: number[] = [];
-  await assemble(parts, { ...header, id, workspaceId }, async (append) => {
-    damagedLines = await copyContent(parts, candidate, append, onProgress);
-  });
+  try {
+    await assemble(parts, { ...header, id, workspaceId }, async (append) => {
+      damagedLines = await copyContent(parts, candidate, append, onProgress);
+    });
+  } catch (error) {
+    if (isNewProject && !catalog.find(id)) workspaces.remove(workspaceId);
+    throw error;
+  }
   return damagedLines;
 }
 
 async function copyContent(
   parts: SessionParts,
-  { file, fingerprint }: Candidate,
+  { file, size, fingerprint }: Candidate,
   append: Append,
   onProgress: (bytes: number) => void,
 ): Promise<number[]> {
@@ -118,7 +125,7 @@ async function copyContent(
       await checkUnchanged();
     }
     await append(batch);
-    onProgress(committedBytes);
+    onProgress(size);
     await checkUnchanged();
   } finally {
     await handle.close();

@@ -1,0 +1,194 @@
+// Every page and dialog of the app, for the accessibility test and for the screenshots.
+import fs from 'node:fs';
+import { expect } from './app';
+import { png } from './png';
+import { prepareSampleTask, sampleRequest } from './sample-task';
+import { conversation, header, jsonLines } from './session-files';
+
+async function dialogAfter(app, opening, visit, name) {
+  await opening;
+  await expect(app.dialog).toBeVisible();
+  await visit(app, name);
+  await app.page.keyboard.press('Escape');
+  await expect(app.dialog).toBeHidden();
+}
+
+/** Each takes the test's fixtures, and calls `visit(app, name)` in each state that it reaches. */
+export const tours = {
+  async 'first launch'({ holdfast, scratch, server }, visit) {
+    scratch.write('data/settings.json', '{}');
+    const app = await holdfast.open();
+    const { keyboard } = app.page;
+    await expect(app.page.getByText('No agent was found')).toBeVisible();
+    await visit(app, 'first-launch');
+    await app.button('Install an agent').click();
+    await expect(app.page.getByRole('menu')).toBeVisible();
+    await visit(app, 'install-menu');
+    await keyboard.press('Escape');
+
+    await app.button('Use a local model').click();
+    await app.field('Address').fill(server.url);
+    await app.button('Connect').click();
+    await expect(app.field('Context window')).toHaveValue('64000');
+    await visit(app, 'connect-a-model');
+    await app.button('Use this model').click();
+    await expect(app.dialog).toBeHidden();
+
+    await keyboard.press('Control+,');
+    for (const [tab, opens] of [
+      ['General'],
+      ['Agents'],
+      ['Providers', 'Edit'],
+      ['MCP servers', 'Add a server'],
+    ]) {
+      await app.page.getByRole('tab', { name: tab }).click();
+      if (opens) await app.button(opens).click();
+      await expect(app.page.getByRole('tabpanel', { name: tab })).not.toBeEmpty();
+      await visit(app, `settings-${tab.split(' ')[0].toLowerCase()}`);
+    }
+    await keyboard.press('Escape');
+    await dialogAfter(app, keyboard.press('Control+/'), visit, 'shortcuts');
+    await dialogAfter(app, keyboard.press('Control+O'), visit, 'open-project');
+  },
+
+  async 'a task'({ holdfast, scratch, server }, visit) {
+    prepareSampleTask(scratch, server);
+    const app = await holdfast.openProject();
+    const attached = [
+      scratch.write('screen.png', png(120, 80)),
+      scratch.write('notes.txt', 'Day 30.'),
+    ];
+    await app.page.locator('input[type=file]').setInputFiles(attached);
+    await app.message.fill('See @rip');
+    await expect(app.page.getByRole('option')).toBeVisible();
+    await visit(app, 'draft');
+    await app.message.fill(sampleRequest);
+    await dialogAfter(
+      app,
+      app.attachments.last().getByRole('button').first().click(),
+      visit,
+      'attachment',
+    );
+    await dialogAfter(app, app.button('Discard draft').click(), visit, 'discard');
+
+    await app.message.press('Enter');
+    await expect(app.permission).toContainText('days >= 30');
+    await app.send('Then add a test for day 29.');
+    await expect(app.queue).toBeVisible();
+    await visit(app, 'permission');
+    server.reply({
+      call: 'question',
+      input: { question: 'Where should it go?', choices: ['test.sh', 'A new file'] },
+    });
+    for (const asked of ['Edit src', 'sh test.sh', 'orchard: count']) {
+      await expect(app.permission).toContainText(asked);
+      await app.button('Allow').click();
+    }
+    await expect(app.page.getByText('A new file', { exact: true })).toBeVisible();
+    await visit(app, 'question');
+
+    await app.button('Stop').click();
+    await app.button(/^sh test.sh/).click();
+    await expect(app.button('Resume turn')).toBeVisible();
+    await visit(app, 'stopped');
+    await app.page.keyboard.press('Control+F');
+    await app.field('Find in this session').fill('green');
+    await expect(app.page.getByRole('search')).toContainText(' of ');
+    await visit(app, 'find');
+  },
+
+  async trouble({ holdfast, scratch, agent }, visit) {
+    const entries = ['completed', 'in_progress', 'pending'].map((status, index) => ({
+      content: `Step ${index + 1}`,
+      status,
+      priority: 'high',
+    }));
+    const tool = {
+      sessionUpdate: 'tool_call',
+      toolCallId: 'a',
+      title: 'npm run build',
+      kind: 'execute',
+    };
+    agent.on(
+      'Build it',
+      { update: { sessionUpdate: 'plan', entries } },
+      { update: tool },
+      { untilCancelled: true },
+    );
+    agent.on('Are you there?', { untilCancelled: true });
+    const first = await holdfast.openProject();
+    await first.send('!sleep 600 & echo started');
+    await expect(first.button('Stop process')).toBeVisible();
+    await first.send('Build it');
+    await expect(first.transcript).toContainText('npm run build');
+    await first.send('Then deploy it');
+    await expect(first.queue).toBeVisible();
+    await visit(first, 'running');
+    await first.kill();
+
+    const app = await holdfast.open();
+    await expect(app.button('Continue')).toBeVisible();
+    await visit(app, 'interrupted');
+    await app.button('New session').click();
+    await expect(app.transcript).toBeHidden();
+    await app.send('Are you there?');
+    await expect.poll(() => agent.texts).toContain('Are you there?');
+    await app.button('Stop').click();
+    await expect(app.button('Send again')).toBeVisible();
+    fs.renameSync(scratch.project, `${scratch.project}-moved`);
+    scratch.write('data/settings.json', '{ "theme": dark }');
+    await app.send('Try again');
+    await expect(app.button('Locate…')).toBeVisible();
+    await expect(app.page.getByText('settings.json, line 1')).toBeVisible();
+    await visit(app, 'failed');
+    await dialogAfter(app, app.button('Locate…').click(), visit, 'locate');
+  },
+
+  async 'the library'({ holdfast, scratch, agent }, visit) {
+    agent.plan({
+      continuity: 'load',
+      sessions: [{ sessionId: 'a', cwd: scratch.project, title: 'Prune the roses' }],
+    });
+    const kept = header({ title: 'Harvest plan' });
+    scratch.write('files/a.jsonl', jsonLines(kept, ...conversation(4), '{"torn'));
+    scratch.write('files/b.jsonl', jsonLines(kept));
+    scratch.write(
+      'files/c.jsonl',
+      jsonLines(header({ title: 'Second thoughts', parentId: kept.id }), ...conversation(2)),
+    );
+    scratch.write('files/d.jsonl', 'nonsense');
+    const app = await holdfast.openProject();
+    await app.chooseInDialog(`${scratch.root}/files`);
+    await app.chooseInMenuBar('File', 'Import sessions…');
+    await dialogAfter(app, expect(app.dialog).toContainText('2 refused'), visit, 'import');
+    await app.chooseInMenuBar('File', 'Bring in an agent’s own session…');
+    await app.button('List sessions').click();
+    await dialogAfter(app, expect(app.dialog).toContainText('roses'), visit, 'bring-in');
+
+    const search = app.page.getByRole('searchbox');
+    await search.fill('message 2');
+    await app.sessions.filter({ hasText: /Second thoughts.*Message 2/ }).click();
+    await expect(app.transcript).toBeVisible();
+    await visit(app, 'search');
+    await search.clear();
+    await dialogAfter(app, app.page.keyboard.press('Control+K'), visit, 'palette');
+    await dialogAfter(app, app.sessions.first().press('F2'), visit, 'rename');
+    await app.sessions.first().press('Space');
+    await app.sessions.first().click({ button: 'right' });
+    await expect(app.page.getByRole('menu')).toBeVisible();
+    await visit(app, 'selection');
+    await app.choose('Archive');
+    await app.button('Archive and import').click();
+    await app.choose('Archived sessions');
+    await expect(app.sessions).toHaveAccessibleDescription('Archived');
+    await visit(app, 'archive');
+  },
+};
+
+/** As the theme setting does, without the wait for the file. */
+export async function inEachTheme({ page }, look) {
+  for (const theme of ['dark', 'light']) {
+    await page.evaluate((name) => (document.documentElement.dataset.theme = name), theme);
+    await look(theme);
+  }
+}
