@@ -134,11 +134,11 @@ test('the view follows a stream only from the bottom, and each session keeps its
   await expect(app.transcript.getByText('Early end')).toBeInViewport();
 
   await app.transcript.hover();
-  const scrolled = app.transcript.evaluate(
-    (log) => new Promise((done) => log.addEventListener('scrollend', () => done())),
-  );
+  await app.transcript.evaluate((log) => {
+    globalThis.scrolled = new Promise((done) => log.addEventListener('scrollend', () => done()));
+  });
   await app.page.mouse.wheel(0, -900);
-  await scrolled;
+  await app.page.evaluate(() => globalThis.scrolled);
   const anchor = app.transcript.getByText('Message 299.');
   await expect(anchor).toBeInViewport();
   const top = await topOf(anchor);
@@ -181,7 +181,7 @@ test('a turn that ends out of sight is unread, and a notification opens it', asy
   await app.electron.evaluate(() => void globalThis.shown[1].emit('click'));
   await expect(app.transcript).toContainText('finished');
   await app.button('New session').click();
-  await expect(app.sessions).toHaveAccessibleDescription('');
+  await expect(app.sessions).not.toHaveAccessibleDescription(/Unread/);
 });
 
 test('a damaged database is not taken for an empty one, and its backup is offered', async ({

@@ -126,14 +126,16 @@ export const tours = {
     await visit(first, 'running');
     await first.kill();
 
-    const app = await holdfast.open();
-    await expect(app.button('Continue')).toBeVisible();
-    await visit(app, 'interrupted');
-    await app.button('New session').click();
-    await expect(app.transcript).toBeHidden();
-    await app.send('Are you there?');
+    const second = await holdfast.open();
+    await expect(second.button('Continue')).toBeVisible();
+    await visit(second, 'interrupted');
+    await second.button('New session').click();
+    await expect(second.transcript).toBeHidden();
+    await second.send('Are you there?');
     await expect.poll(() => agent.texts).toContain('Are you there?');
-    await app.button('Stop').click();
+    await second.kill();
+
+    const app = await holdfast.open();
     await expect(app.button('Send again')).toBeVisible();
     fs.renameSync(scratch.project, `${scratch.project}-moved`);
     scratch.write('data/settings.json', '{ "theme": dark }');

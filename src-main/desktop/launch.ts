@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { app } from 'electron';
@@ -14,11 +15,29 @@ export function exitWith(code: number, text?: string): null {
 export function readInvocation(): Invocation | null {
   try {
     const invocation = parseInvocation(process.argv.slice(1), process.cwd(), !!process.defaultApp);
+    if (invocation.importPath !== null && lacksDisplay()) return runHeadless();
     if (invocation.action === 'open') return invocation;
     return exitWith(0, invocation.action === 'help' ? usage : app.getVersion());
   } catch (error) {
     return exitWith(2, `${messageOf(error)}\n\n${usage}`);
   }
+}
+
+const headless = '--ozone-platform=headless';
+
+function lacksDisplay(): boolean {
+  const { DISPLAY, WAYLAND_DISPLAY } = process.env;
+  return (
+    process.platform === 'linux' && !DISPLAY && !WAYLAND_DISPLAY && !process.argv.includes(headless)
+  );
+}
+
+/** Chromium picks its platform before this code runs, and exits if that has no display. */
+function runHeadless(): null {
+  const { status } = spawnSync(process.execPath, [headless, ...process.argv.slice(1)], {
+    stdio: 'inherit',
+  });
+  return process.exit(status ?? 1);
 }
 
 /** Null if another process owns the data folder. That one has been handed the arguments. */

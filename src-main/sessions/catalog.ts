@@ -117,16 +117,16 @@ export class Catalog {
     this.#set(id, { turnId, status: 'starting', shelf: 'active', updatedAt: Date.now() });
   }
 
-  /** False if the turn already has its ending. */
-  endTurn(id: string, turnId: string, outcome: TurnOutcome): boolean {
+  /** Does nothing if the turn already has its ending. Windows hear of it after what `record` adds. */
+  endTurn(id: string, turnId: string, outcome: TurnOutcome, record: () => void): void {
     const changed = this.database.run(
       'UPDATE sessions SET turnId = NULL, status = ?, isUnread = ? WHERE id = ? AND turnId = ?',
       ...[statusAfter(outcome), Number(outcome !== 'stopped'), id, turnId],
     );
-    if (!changed) return false;
+    if (!changed) return;
+    record();
     this.database.afterCommit(() => this.#shown.delete(id));
     this.#announce(id);
-    return true;
   }
 
   show(id: string, shown: Shown): void {

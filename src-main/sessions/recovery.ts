@@ -8,10 +8,11 @@ import { messageKey } from './projection';
 /** Gives each turn that the last launch left running its ending. */
 export function interruptTurns(catalog: Catalog, journal: Journal): void {
   for (const { id, turnId } of catalog.unendedTurns()) {
-    catalog.endTurn(id, turnId, 'interrupted');
-    if (!journal.item(id, messageKey(turnId))) continue;
-    const text = 'Holdfast closed unexpectedly during this turn.';
-    journal.append(id, turnId, [{ type: 'ending', outcome: 'interrupted', text }]);
+    catalog.endTurn(id, turnId, 'interrupted', () => {
+      if (!journal.item(id, messageKey(turnId))) return;
+      const text = 'Holdfast closed unexpectedly during this turn.';
+      journal.append(id, turnId, [{ type: 'ending', outcome: 'interrupted', text }]);
+    });
   }
 }
 

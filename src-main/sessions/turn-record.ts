@@ -78,12 +78,13 @@ export class TurnRecord {
 
     for (let attempt = 0; database.connection.open; attempt++) {
       try {
-        return database.transaction('synced', () => {
-          if (!catalog.endTurn(this.sessionId, this.turnId, outcome)) return;
-          if (this.#stage === 'received') this.#storeReceipt();
-          if (delivery !== 'not-sent') this.#append([...output, last]);
-          this.hooks.ended(ending);
-        });
+        return database.transaction('synced', () =>
+          catalog.endTurn(this.sessionId, this.turnId, outcome, () => {
+            if (this.#stage === 'received') this.#storeReceipt();
+            if (delivery !== 'not-sent') this.#append([...output, last]);
+            this.hooks.ended(ending);
+          }),
+        );
       } catch (error) {
         if (attempt === 0) {
           log('Could not store the end of a turn', error);

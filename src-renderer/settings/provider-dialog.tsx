@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import { builtinAgentId } from '#contract/profile';
 import { Dialog } from '../ui/dialog';
 import { useStores } from '../use-stores';
@@ -13,7 +14,8 @@ export default function ProviderDialog({ presetId }: { presetId: string }): Reac
     const { editor } = navigation;
     const profile = { agent: builtinAgentId, model, mode: null, effort: null };
     editor?.edit({ profile: { ...editor.content.profile, ...profile } });
-    overlays.close();
+    flushSync(overlays.close);
+    document.getElementById('message')?.focus();
   };
 
   return (

@@ -13,6 +13,8 @@ interface ImportState {
 export class Importing {
   readonly state = createStore<ImportState>(() => ({ percent: null, results: [] }));
 
+  #isAsking = false;
+
   constructor(private readonly parts: Pick<ActionParts, 'connection' | 'toasts' | 'overlays'>) {}
 
   async start(): Promise<void> {
@@ -26,13 +28,17 @@ export class Importing {
   }
 
   receiveProgress(percent: number): void {
+    // An event can arrive after the reply that it was sent before.
+    if (!this.#isAsking) return;
     if (this.state.getState().percent === null) this.#show();
     this.state.setState({ percent });
   }
 
   async #finish(request: Promise<Reply<readonly ImportResult[]>>): Promise<void> {
     const { toasts, overlays } = this.parts;
+    this.#isAsking = true;
     const added = (await toasts.report(request)) ?? [];
+    this.#isAsking = false;
     this.state.setState(({ results }) => ({
       percent: null,
       results: [...new Map([...results, ...added].map((result) => [result.file, result])).values()],
