@@ -38,7 +38,12 @@ export class FileFinder {
   #list({ host, cwd }: Place): Promise<string[]> {
     const key = `${host.id}:${cwd}`;
     if (this.#listing?.key !== key || Date.now() - this.#listing.takenAt > freshForMs) {
-      this.#listing = { key, files: host.listFiles(cwd), takenAt: Date.now() };
+      const files = host.listFiles(cwd);
+      this.#listing = { key, files, takenAt: Date.now() };
+      // The caller hears of a failure. The next key tries again.
+      files.catch(() => {
+        if (this.#listing?.files === files) this.#listing = undefined;
+      });
       clearTimeout(this.#release);
       this.#release = setTimeout(() => (this.#listing = undefined), freshForMs).unref();
     }
