@@ -27,7 +27,7 @@ export class ProcessScope {
   ) {}
 
   async spawn(command: Command, role: 'helper' | 'tool'): Promise<Child> {
-    if (this.lost.aborted) throw new HostUnreachableError('The connection was lost.');
+    this.#checkConnection();
     const env = { ...command.env, [markerVariable]: this.marker };
     const child = await this.place.host.spawn({ ...command, env }, this.place.cwd);
     if (role === 'helper') {
@@ -49,6 +49,7 @@ export class ProcessScope {
   async beginTurn(): Promise<void> {
     const isUnused = this.#known.length === 0;
     this.#beforeTurn = new Set(isUnused ? [] : (await this.#members()).map(identityKey));
+    this.#checkConnection();
   }
 
   reapTurn(): Promise<ProcessInfo[]> {
@@ -87,6 +88,10 @@ export class ProcessScope {
     return tools
       .filter(({ parent }) => !pids.has(parent))
       .map((process) => ({ id: identityKey(process), pid: process.pid, command: process.command }));
+  }
+
+  #checkConnection(message = 'The connection was lost.'): void {
+    if (this.lost.aborted) throw new HostUnreachableError(message);
   }
 
   #isHelper({ pid, leader }: ProcessInfo): boolean {
