@@ -52,13 +52,16 @@ export class ProcessScope {
     this.#checkConnection();
   }
 
-  reapTurn(): Promise<ProcessInfo[]> {
-    return this.#reap((members) => {
+  async reapTurn(): Promise<ProcessInfo[]> {
+    const survivors = await this.#reap((members) => {
       const tools = this.#toolsAmong(members);
       const earlier = tools.filter((process) => this.#beforeTurn.has(identityKey(process)));
       const spared = new Set(familyOf(earlier, tools));
       return tools.filter((process) => !spared.has(process));
     });
+    // With no connection there are no members to see, which must not pass for "all have ended".
+    this.#checkConnection('They may still be running on the host. The next message ends them.');
+    return survivors;
   }
 
   reapHelpers(): Promise<ProcessInfo[]> {
