@@ -99,9 +99,11 @@ export class SshHost implements Host {
 
   async share(localPath: string): Promise<string> {
     const key = randomUUID();
+    // One connection for all the files, so that a loss or a hang-up ends the copying.
+    const [files, connection] = await Promise.all([filesToCopy(localPath), this.#connect()]);
     let root = '';
-    for (const { file, name } of await filesToCopy(localPath)) {
-      const staged = await this.stage(file, key, name);
+    for (const { file, name } of files) {
+      const staged = await stageOn(connection, `${key}/${name}`, await fs.readFile(file));
       root = staged.slice(0, -name.length) + basename(localPath);
     }
     return root;
