@@ -118,6 +118,7 @@ export function buildParts(options: PartsOptions) {
     /** Stops every turn, ends every process, and only then closes the database. */
     async close(): Promise<void> {
       dispatcher.pause();
+      hosts.closeSilent();
       await controllers.closeAll();
       await hosts.close();
       settings.close();

@@ -4,6 +4,8 @@ import type { LocalHost } from './local-host';
 import { formatAuthority, parseSshLocation } from './ssh/ssh-address';
 import { SshHost } from './ssh/ssh-host';
 
+const silenceAtQuitMs = 1500;
+
 /** This machine, and one `SshHost` for each remote one that a location has named. */
 export class Hosts {
   readonly #remote = new Map<string, SshHost>();
@@ -38,6 +40,11 @@ export class Hosts {
   /** Null for this machine, which needs no connection. */
   stateOf(host: Host): ConnectionState | null {
     return host === this.local ? null : (this.#states.get(host) ?? 'disconnected');
+  }
+
+  /** Frees a quit from hosts that do not answer. What runs there is reaped as after a crash. */
+  closeSilent(): void {
+    for (const host of this.#remote.values()) host.closeIfSilent(silenceAtQuitMs);
   }
 
   async close(): Promise<void> {

@@ -115,6 +115,15 @@ export class SshHost implements Host {
     await this.#cleanUp;
   }
 
+  /** Hangs up unless the host answers in time. It makes no connection to find out. */
+  closeIfSilent(patienceMs: number): void {
+    if (!this.#attempt) return;
+    const { stop, connection } = this.#attempt;
+    const timer = setTimeout(() => stop.abort(), patienceMs);
+    const settled = (): void => clearTimeout(timer);
+    connection.then((opened) => opened.ask(':')).then(settled, settled);
+  }
+
   #connect(): Promise<Connection> {
     if (this.#attempt) return this.#attempt.connection;
     const stop = new AbortController();
