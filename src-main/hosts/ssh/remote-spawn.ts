@@ -32,9 +32,10 @@ const runInOwnSession = `
   if [ -n "$hf_perl" ]; then exec "$hf_perl" -MPOSIX -e 'setsid; exec @ARGV' "$@"; fi
   exit ${refusals.noSession}`;
 
+/** Asked of the control shell, because a look for every agent would use up the sessions. */
 export async function isInstalledOn(connection: Connection, login: string, command: string) {
-  const { code } = await connection.run(`${login}\n${findProgram}\nhf_find ${quoted(command)}`);
-  return code === 0;
+  const script = `${login}\n${findProgram}\nhf_find ${quoted(command)} && printf found`;
+  return (await connection.ask(script)) === 'found';
 }
 
 export async function spawnOn(
