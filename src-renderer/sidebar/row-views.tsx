@@ -17,11 +17,14 @@ export const WorkspaceRow = memo(function WorkspaceRow({
 }: {
   workspace: Workspace;
 }): ReactNode {
-  const { navigation, projects } = useStores();
+  const { navigation, projects, toasts, connection: main } = useStores();
   const { id, name, path, connection } = workspace;
   const start = (): void => void navigation.newSession(id);
+  // A look for the host's agents connects to it, and tells what is wrong if it cannot.
+  const connect = (): void => void toasts.report(main.once('findAgents', { workspaceId: id }));
   const menu = useMenu(name, () => [
     { label: 'New session', run: start },
+    ...(connection === 'disconnected' ? [{ label: 'Connect', run: connect }] : []),
     ...projects.actionsFor(workspace, null),
   ]);
   const ConnectionIcon = connection === 'disconnected' ? ServerOff : Server;
