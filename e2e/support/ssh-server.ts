@@ -42,6 +42,13 @@ export class SshServer {
     return server;
   }
 
+  /** For Playwright's `extend`. */
+  static readonly fixture = async ({ scratch }, use) => {
+    const server = await SshServer.start(scratch);
+    await use(server);
+    await server.stop();
+  };
+
   private constructor(private readonly scratch: Scratch) {
     this.#folder = fs.mkdtempSync(path.join(scratch.root, 'ssh-'));
   }
@@ -49,6 +56,13 @@ export class SshServer {
   /** The `ssh.args` setting. With it, ssh reads nothing in the real ~/.ssh. */
   get args(): string[] {
     return ['-F', this.file('ssh_config')];
+  }
+
+  /** Puts `args` into the scratch data folder's settings, and keeps the rest of them. */
+  addToSettings(...more: string[]): void {
+    const file = path.join(this.scratch.data, 'settings.json');
+    const settings = JSON.parse(fs.readFileSync(file, 'utf8'));
+    fs.writeFileSync(file, JSON.stringify({ ...settings, ssh: { args: [...this.args, ...more] } }));
   }
 
   location(folder: string): string {

@@ -202,6 +202,21 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
     expect(fs.readFileSync(staged, 'utf8')).toBe('content');
     expect(fs.statSync(path.dirname(staged)).mode & 0o777).toBe(0o700);
   });
+
+  test('shares a file or a folder under its own name', async () => {
+    const { host, scratch } = await setUp(kind);
+    const file = scratch.write(`${awkward}/deep/${awkward}`, 'content');
+    const folder = path.join(scratch.root, awkward);
+    scratch.write(`${awkward}/empty`, '');
+    fs.symlinkSync(scratch.write('private', ''), `${folder}/link`);
+
+    const shared = [await host.share(file), await host.share(folder)];
+    expect(shared.map((one) => path.basename(one))).toEqual([awkward, awkward]);
+    expect(fs.readFileSync(shared[0], 'utf8')).toBe('content');
+    expect(fs.readFileSync(`${shared[1]}/deep/${awkward}`, 'utf8')).toBe('content');
+    if (kind === 'local') expect(shared).toEqual([file, folder]);
+    else expect(fs.readdirSync(shared[1]).sort()).toEqual(['deep', 'empty']);
+  });
 });
 
 const searchers = ['local', 'ssh', 'ssh with ripgrep', 'ssh with plain grep'];
