@@ -1,53 +1,15 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { isAlive } from '../support/scratch';
 import { configurations, type AgentId } from './support/configurations';
 import { expect, test } from './support/real-agent';
+import { stopInEachSituation } from './support/stop-steps';
 
-for (const [id, { name, allow, forgetsStoppedReply }] of Object.entries(configurations)) {
+for (const [id, { name }] of Object.entries(configurations)) {
   test(`${name} stops warm, and resumes after a crash`, async ({ install, holdfast, scratch }) => {
     const agent = install(id as AgentId);
     const app = await holdfast.openProject();
     await expect(app.button(`Agent: ${name}`)).toBeVisible();
 
-    // In the first turn, so that helpers which the agent starts late are at stake too.
-    await agent.stream(app, 'Describe the orchard', 'It lies on a hill.');
-    const pids = await agent.pids();
-    const history = { user: forgetsStoppedReply ? [] : ['Describe the orchard'], assistant: [] };
-    const expectWarm = async (message: string, reply: string) => {
-      await agent.reply(app, message, reply);
-      expect(pids.filter(isAlive)).toEqual(pids);
-      expect(await agent.pids()).toEqual(pids);
-      agent.expectHistory(message, history);
-      history.user.push(message);
-      history.assistant.push(reply);
-    };
-
-    await test.step('Stop while streaming', async () => {
-      await agent.stop(app, 'while streaming');
-      await expectWarm('Name one tree', 'A quince.');
-    });
-
-    await test.step('Stop in a stubborn tool', async () => {
-      const tool = await agent.runStubbornTool(app, 'Water the trees', 'water');
-      await agent.stop(app, 'in a stubborn tool');
-      expect(tool.filter(isAlive)).toEqual([]);
-      history.user.push('Water the trees');
-      await expectWarm('Name a second tree', 'A medlar.');
-      await expect(app.page.getByRole('list', { name: 'Background processes' })).toBeHidden();
-    });
-
-    if (allow) {
-      await test.step('Stop at a permission', async () => {
-        scratch.write('orchard/fell.sh', 'touch felled');
-        await agent.propose(app, 'Fell the oak', `sh fell.sh 'old oak' --now`);
-        await agent.stop(app, 'at a permission');
-        await expect(app.permission).toBeHidden();
-        history.user.push('Fell the oak');
-        await expectWarm('Name a third tree', 'A damson.');
-        expect(fs.existsSync(path.join(scratch.project, 'felled'))).toBe(false);
-      });
-    }
+    const { pids, history } = await stopInEachSituation(agent, app, scratch);
 
     await test.step('SIGKILL in a stubborn tool, and resume', async () => {
       const tool = await agent.runStubbornTool(app, 'Prune the trees', 'prune');

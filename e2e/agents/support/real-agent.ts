@@ -16,7 +16,7 @@ function commandLineOf(pid: number): string {
 }
 
 /** An installed agent with a model behind it, and the steps that tests take with it in the app. */
-class RealAgent {
+export class RealAgent {
   readonly configuration;
   readonly #mcpPids: string;
 
