@@ -17,6 +17,7 @@ import { AgentDirectory } from './runtimes/agent-directory';
 import { agentStarter } from './runtimes/start-agent';
 import { Catalog } from './sessions/catalog';
 import { Controllers } from './sessions/controllers';
+import { EarlyStart } from './sessions/early-start';
 import { Journal } from './sessions/journal';
 import { hostCleaner, interruptTurns } from './sessions/recovery';
 import { SearchIndex } from './sessions/search-index';
@@ -87,12 +88,15 @@ export function buildParts(options: PartsOptions) {
   const catalog = new Catalog(database, publish, index);
   const journal = new Journal(database, publish, index);
   const locks = new SessionLocks();
-  const sessionParts = {
+  const baseParts = {
+    version,
     ...{ database, publish, log, timing, catalog, journal, workspaces },
     ...{ attachments, blobs, ledger, settings, agents, index, locks, hosts },
     startAgent: agentStarter({ agents, settings, providers, blobs, version }),
     cleanHost: hostCleaner(ledger, journal, log),
   };
+  const earlyStart = new EarlyStart(baseParts);
+  const sessionParts = { ...baseParts, earlyStart };
   const controllers = new Controllers(sessionParts);
   const operations = new OperationStore(database, publish);
   const dispatcher = new Dispatcher(database, operations, catalog, controllers, locks, log);
@@ -119,7 +123,7 @@ export function buildParts(options: PartsOptions) {
     async close(): Promise<void> {
       dispatcher.pause();
       hosts.closeSilent();
-      await controllers.closeAll();
+      await Promise.all([controllers.closeAll(), earlyStart.close()]);
       await hosts.close();
       settings.close();
       attachments.close();

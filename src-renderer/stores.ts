@@ -61,6 +61,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const importing = new Importing(parts);
   const search = new SessionSearch(connection, library);
   const finder = new Finder(connection, transcript);
+  search.state.subscribe((now, before) => before.query && !now.query && transcript.clearMark());
   const commands = createCommands({ ...parts, importing, search, finder });
 
   /** Esc can overtake the send that it is meant for, so it lets that begin first. */

@@ -60,7 +60,14 @@ export function createHandlers(
     },
 
     openDraft: ({ target }) => opened(draftOf(target)),
-    saveDraft: (request, client) => drafts.save(request, client.id),
+    saveDraft(request, client) {
+      services.earlyStart.typed(() => {
+        const draft = drafts.get(request.draftId);
+        const controller = controllers.find(draft.sessionId ?? '');
+        return controller?.isWarm || controller?.isBusy ? null : draft;
+      });
+      return drafts.save(request, client.id);
+    },
     saveCaret: (request) => drafts.saveCaret(request),
     discardDraft: (request) => drafts.discard(request),
     keepDraft: ({ draftId }) => drafts.keep(draftId),

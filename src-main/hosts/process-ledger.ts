@@ -25,6 +25,7 @@ export class ProcessLedger {
   readonly #launchPrefix: string;
   /** By host: what the markers of its present connection begin with, and that connection's end. */
   readonly #connections = new Map<Host, { prefix: string; lost: AbortController }>();
+  readonly #owners = new WeakMap<ProcessScope, string>();
   readonly #lostPrefixes: string[] = [];
 
   constructor(
@@ -37,13 +38,21 @@ export class ProcessLedger {
     this.#launchPrefix = `${this.#folderPrefix}${randomUUID().slice(0, 8)}:`;
   }
 
-  createScope(place: Place, sessionId: string | null): ProcessScope {
+  createScope(place: Place): ProcessScope {
     const { prefix, lost } = this.#connectionTo(place.host);
     const marker = prefix + randomUUID().slice(0, 8);
-    return new ProcessScope(place, marker, lost.signal, (processes) => {
+    const scope = new ProcessScope(place, marker, lost.signal, (processes) => {
+      const sessionId = this.#owners.get(scope) ?? null;
       const records = processes.map(({ pid, birth }) => ({ pid, birth, marker, sessionId }));
       this.#replace(place.host, [marker], records);
     });
+    return scope;
+  }
+
+  /** Names the session that is told if one of a scope's processes is left after a crash. */
+  assign(scope: ProcessScope, sessionId: string): void {
+    this.#owners.set(scope, sessionId);
+    scope.recordAgain();
   }
 
   /** Aborts when the present connection to a host is lost. */

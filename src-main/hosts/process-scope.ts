@@ -45,6 +45,10 @@ export class ProcessScope {
     await this.#members((process) => running && process.pid === child.pid);
   }
 
+  recordAgain(): void {
+    if (this.#known.length > 0) this.record(this.#known);
+  }
+
   /** Notes what is running now, so that what a turn starts can be told from it. */
   async beginTurn(): Promise<void> {
     const isUnused = this.#known.length === 0;

@@ -5,6 +5,7 @@ import type { PlanStep, Severity, Task, ToolCall } from '#contract/transcript';
 import type { MessagePart } from '../attachments/message-parts';
 import { describeError } from '../database/storage-failure';
 import type { ProcessScope } from '../hosts/process-scope';
+import type { LaunchedAgent } from './acp/launched-agent';
 import type { ContextEntry, ContextRecord } from './builtin/context';
 
 /** A turn's output, in ACP's vocabulary. */
@@ -94,6 +95,8 @@ export interface Runtime {
 export interface RuntimeContext extends RuntimeOptions {
   readonly scope: ProcessScope;
   readonly port: SessionPort;
+  /** The agent's process, if it was started in this scope while the user typed. */
+  readonly launched?: Promise<LaunchedAgent>;
   /** The continuity to resume, if the agent still can. */
   readonly resume: string | null;
   /** Aborts when the runtime is no longer wanted. */

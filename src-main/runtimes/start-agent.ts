@@ -1,7 +1,9 @@
 import { builtinAgentId } from '#contract/profile';
 import type { BlobStore } from '../attachments/blob-store';
+import type { ProcessScope } from '../hosts/process-scope';
 import type { Providers } from '../settings/providers';
 import type { SettingsFile } from '../settings/settings-file';
+import type { LaunchedAgent } from './acp/launched-agent';
 import type { AgentDirectory } from './agent-directory';
 import type { StartRuntime } from './runtime';
 
@@ -13,15 +15,30 @@ export interface AgentParts {
   readonly version: string;
 }
 
+export const loadBuiltin = () => import('./builtin/builtin-runtime');
+
+export async function launchAgent(
+  { agents, version }: Pick<AgentParts, 'agents' | 'version'>,
+  agentId: string,
+  scope: ProcessScope,
+  signal: AbortSignal,
+): Promise<LaunchedAgent> {
+  const { LaunchedAgent } = await import('./acp/launched-agent');
+  return LaunchedAgent.launch(agents.definition(agentId), scope, version, signal);
+}
+
 /** Starts the runtime that a profile names. Its code is loaded only then. */
 export function agentStarter(parts: AgentParts): StartRuntime {
   return async (context) => {
-    const agentId = await parts.agents.choose(context.profile.agent, context.scope.place.host);
-    if (agentId === builtinAgentId) {
-      const { startBuiltinRuntime } = await import('./builtin/builtin-runtime');
-      return startBuiltinRuntime(context, parts);
-    }
-    const { startAcpRuntime } = await import('./acp/acp-runtime');
-    return startAcpRuntime(agentId, context, parts);
+    const { profile, scope, signal, launched } = context;
+    const agentId = await parts.agents.choose(profile.agent, scope.place.host);
+    if (agentId === builtinAgentId)
+      return (await loadBuiltin()).startBuiltinRuntime(context, parts);
+
+    const [agent, { startAcpRuntime }] = await Promise.all([
+      launched ?? launchAgent(parts, agentId, scope, signal),
+      import('./acp/acp-runtime'),
+    ]);
+    return startAcpRuntime(agent, context, parts);
   };
 }

@@ -12,6 +12,10 @@ export interface Acquisition extends RuntimeOptions, Pick<RuntimeContext, 'resum
   readonly install: (runtime: Runtime) => void;
 }
 
+export interface Candidate extends Pick<RuntimeContext, 'launched'> {
+  readonly live: LiveRuntime;
+}
+
 /** Holds a session's runtime, and swaps in another only when that one is ready. */
 export class RuntimeSlot {
   #current: LiveRuntime | undefined;
@@ -19,7 +23,7 @@ export class RuntimeSlot {
 
   constructor(
     private readonly start: StartRuntime,
-    private readonly create: (place: Place) => LiveRuntime,
+    private readonly create: (wanted: Acquisition) => Candidate,
   ) {}
 
   get isWarm(): boolean {
@@ -50,10 +54,10 @@ export class RuntimeSlot {
   }
 
   async #replace(wanted: Acquisition): Promise<{ live: LiveRuntime; runtime: Runtime }> {
-    const candidate = this.create(wanted.place);
+    const { live: candidate, launched } = this.create(wanted);
     const { scope, port, signal } = candidate;
     candidate.prepareFor(wanted.turn);
-    const starting = this.start({ ...wanted, scope, port, signal });
+    const starting = this.start({ ...wanted, scope, port, signal, launched });
 
     try {
       candidate.runtime = await unlessAborted(starting, wanted.signal);

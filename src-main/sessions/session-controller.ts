@@ -1,11 +1,10 @@
 import { shellCommandOf } from '#contract/draft';
 import { Refused } from '#contract/reply';
 import type { Activity, BackgroundProcess } from '#contract/session';
-import type { Place } from '../hosts/host';
 import type { Fact } from '../runtimes/runtime';
 import { startShellRuntime } from '../runtimes/shell/shell-runtime';
 import { LiveRuntime } from './live-runtime';
-import { RuntimeSlot } from './runtime-slot';
+import { RuntimeSlot, type Acquisition, type Candidate } from './runtime-slot';
 import type { SessionParts } from './session-parts';
 import { Turn, type TurnRequest } from './turn';
 
@@ -27,11 +26,13 @@ export class SessionController {
     readonly sessionId: string,
     private readonly onQuiet: () => void,
   ) {
-    const create = (place: Place): LiveRuntime => {
-      const scope = parts.ledger.createScope(place, sessionId);
+    const create = ({ place, profile }: Acquisition): Candidate => {
+      const spare = parts.earlyStart.take(place, profile.agent);
+      const scope = spare?.scope ?? parts.ledger.createScope(place);
+      parts.ledger.assign(scope, sessionId);
       const live = new LiveRuntime(scope, (fact) => this.#applyFact(fact));
       this.#runtimes.add(live);
-      return live;
+      return { live, launched: spare?.launched };
     };
     this.#agent = new RuntimeSlot(parts.startAgent, create);
     this.#shell = new RuntimeSlot(startShellRuntime, create);

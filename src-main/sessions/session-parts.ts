@@ -11,6 +11,7 @@ import type { StartRuntime } from '../runtimes/runtime';
 import type { SettingsFile } from '../settings/settings-file';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { Catalog } from './catalog';
+import type { EarlyStart } from './early-start';
 import type { Journal } from './journal';
 import type { SearchIndex } from './search-index';
 import type { SessionLocks } from './session-locks';
@@ -45,5 +46,7 @@ export interface SessionParts {
   readonly startAgent: StartRuntime;
   /** Settles once what an earlier launch left on the host has been reaped. */
   readonly cleanHost: (host: Host) => Promise<void>;
+  readonly earlyStart: EarlyStart;
   readonly timing: Timing;
+  readonly version: string;
 }

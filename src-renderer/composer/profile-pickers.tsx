@@ -100,7 +100,7 @@ export function ProfilePickers({ editor }: { editor: DraftEditor }): ReactNode {
         <Picker
           icon={Plug}
           label="MCP servers"
-          value={`${servers.length} on`}
+          value={`${servers.length} MCP`}
           entries={serverEntries}
         />
       )}
@@ -141,9 +141,9 @@ function Picker({ icon: Icon, label, value, entries }: PickerProps): ReactNode {
   return (
     <>
       <Button look="quiet" aria-label={`${label}: ${value}`} title={label} {...trigger}>
-        {Icon && <Icon className="size-3.5" />}
+        {Icon && <Icon className="size-3.5 max-lg:hidden" />}
         <span className="max-w-36 truncate">{value}</span>
-        <ChevronDown className="-ml-0.5 size-3" />
+        <ChevronDown className="-ml-0.5 size-3 max-lg:hidden" />
       </Button>
       {popup}
     </>

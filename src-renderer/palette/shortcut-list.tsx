@@ -16,25 +16,30 @@ export default function ShortcutList(): ReactNode {
       ['Paste long text inline', withModifier('Shift+V')],
       ['Files, commands, the shell', '@  /  !'],
     ],
-    Window: [
-      ...Object.values(commands).flatMap(({ label, keys }) =>
-        keys ? [[label.replace('…', ''), withModifier(keys)] as const] : [],
-      ),
-      ['Zoom in, out, reset', `${withModifier('=')}  -  0`],
-    ],
     Sidebar: [
       ['Next or previous session', 'Down  Up'],
       ['Select several', 'Space'],
       ['Rename', 'F2'],
       ['Delete', 'Delete'],
     ],
+    Window: [
+      ...Object.values(commands).flatMap(({ label, keys }) =>
+        keys ? [[label.replace('…', ''), withModifier(keys)] as const] : [],
+      ),
+      ['Zoom in, out, reset', `${withModifier('=')}  -  0`],
+    ],
   };
 
   return (
     <Dialog title="Keyboard shortcuts" width="w-170" onClose={overlays.close}>
-      <div tabIndex={0} role="group" aria-label="Shortcuts" className="gap-8 sm:columns-2">
+      <div
+        tabIndex={0}
+        role="group"
+        aria-label="Shortcuts"
+        className="gap-8 outline-none sm:columns-2"
+      >
         {Object.entries(groups).map(([heading, rows]) => (
-          <section key={heading} className="break-inside-avoid pb-4">
+          <section key={heading} className="break-inside-avoid pb-3">
             <h3 className="pb-1 text-xs font-medium text-soft">{heading}</h3>
             <dl>
               {rows.map(([action, keys]) => (

@@ -31,7 +31,7 @@ export function Sidebar(): ReactNode {
   return (
     <aside
       aria-label="Sidebar"
-      className="relative flex max-w-[min(40vw,100vw-22rem)] min-w-28 shrink-0 flex-col border-r bg-side"
+      className="relative flex max-w-[40vw] max-lg:max-w-[27vw] min-w-32 shrink-0 flex-col border-r bg-side"
       style={{ width }}
       onKeyDown={moveByArrow}
     >

@@ -2,7 +2,7 @@ import { structuredPatch } from 'diff';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { FileDiff } from '#contract/transcript';
 import { Button } from '../ui/button';
-import { OpenFileButton } from './open-file-button';
+import { ChangedFile } from './changed-file';
 
 const foldedLines = 400;
 const diffBudgetMs = 200;
@@ -23,11 +23,11 @@ export function DiffView({ diff }: { diff: FileDiff }): ReactNode {
   return (
     <figure className="overflow-hidden rounded-lg border bg-page">
       <figcaption className="flex min-h-8 items-center gap-2 border-b px-3 text-xs">
-        <span className="verbatim min-w-0 flex-1">{path}</span>
-        {oldText === null && <span className="text-soft">new file</span>}
-        <span className="text-good">+{count('+')}</span>
-        <span className="text-danger">−{count('-')}</span>
-        <OpenFileButton file={path} />
+        <ChangedFile file={path}>
+          {oldText === null && <span className="text-soft">new file</span>}
+          <span className="text-good">+{count('+')}</span>
+          <span className="text-danger">−{count('-')}</span>
+        </ChangedFile>
       </figcaption>
       <pre tabIndex={0} className="verbatim max-h-80 overflow-y-auto -outline-offset-2">
         {(isWhole ? lines : lines.slice(0, foldedLines)).map((line, index) => (

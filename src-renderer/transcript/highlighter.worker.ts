@@ -51,6 +51,8 @@ async function highlight({ text, language }: HighlightRequest): Promise<Line[]> 
     lang,
     theme: 'app',
     tokenizeMaxLineLength: 2000,
+    // A grammar is compiled during its first line, which on a busy machine outlasts the default.
+    tokenizeTimeLimit: 5000,
   });
   return lines.map((line, index) => {
     const tokens = line.map(({ content, color }) =>

@@ -40,7 +40,7 @@ export function Dialog({
         >
           <Radix.Title
             className={
-              isBare ? 'sr-only' : 'truncate px-5 pt-4 pr-12 pb-3 text-lg font-semibold shrink-0'
+              isBare ? 'sr-only' : 'truncate px-5 pt-4 pr-12 pb-2 text-lg font-semibold shrink-0'
             }
           >
             {title}
@@ -48,7 +48,7 @@ export function Dialog({
           {isBare ? (
             children
           ) : (
-            <div className="min-h-0 space-y-4 overflow-y-auto px-5 pt-px pb-5">{children}</div>
+            <div className="min-h-0 space-y-4 overflow-y-auto px-5 pt-1 pb-5">{children}</div>
           )}
           {!isBare && (
             <IconButton

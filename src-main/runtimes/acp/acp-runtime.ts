@@ -1,19 +1,16 @@
-import * as acp from '@agentclientprotocol/sdk';
+import type * as acp from '@agentclientprotocol/sdk';
 import { RemediableError } from '#contract/operation';
 import type { ResolvedProfile } from '#contract/profile';
-import type { AgentDefinition } from '../../settings/known-agents';
 import { chosenMcpServers } from '../../settings/settings-schema';
 import { failureOf } from '../runtime';
 import type { Outcome, Prompt, Runtime, RuntimeContext, RuntimeOptions } from '../runtime';
 import type { TurnControl, Update } from '../runtime';
 import type { AgentParts } from '../start-agent';
-import { acpClient } from './acp-client';
-import { AgentEndedError, AgentProcess } from './agent-process';
-import { clientCapabilities, mcpServersFor, promptBlocks, signInMethods } from './requests';
+import { AgentEndedError } from './agent-process';
+import type { LaunchedAgent } from './launched-agent';
+import { mcpServersFor, promptBlocks } from './requests';
 import { SessionOptions, type SessionState } from './session-options';
 import { bannerOf, modeAnnouncedIn, translate, translateSubagent } from './updates';
-
-const signInRequired = -32000;
 
 /** A cancel that overtakes its prompt inside the agent is lost, so it is repeated. */
 const cancelEveryMs = 200;
@@ -25,11 +22,11 @@ const earlyEndings: Partial<Record<acp.StopReason, string>> = {
 };
 
 export async function startAcpRuntime(
-  agentId: string,
+  agent: LaunchedAgent,
   context: RuntimeContext,
   parts: AgentParts,
 ): Promise<Runtime> {
-  const runtime = new AcpRuntime(parts.agents.definition(agentId), context, parts);
+  const runtime = new AcpRuntime(agent, context, parts);
   await runtime.start();
   return runtime;
 }
@@ -38,40 +35,33 @@ class AcpRuntime implements Runtime {
   continuity = '';
   readonly #options: SessionOptions;
   readonly #launchedWith: string;
-  #process: AgentProcess | undefined;
   #banner: string | undefined;
-  #handshake: acp.InitializeResponse = { protocolVersion: acp.PROTOCOL_VERSION };
 
   constructor(
-    private readonly definition: AgentDefinition,
+    private readonly agent: LaunchedAgent,
     private readonly context: RuntimeContext,
     private readonly parts: AgentParts,
   ) {
-    this.#options = new SessionOptions(definition.name);
+    this.#options = new SessionOptions(agent.definition.name);
     this.#launchedWith = this.#launchKey(context.profile);
+    agent.listener = {
+      ask: (...request) => context.port.ask(...request),
+      onUpdate: (notification) => this.#onUpdate(notification),
+    };
   }
 
   get acceptsImages(): boolean {
-    return this.#handshake.agentCapabilities?.promptCapabilities?.image ?? false;
+    return this.agent.capabilities.promptCapabilities?.image ?? false;
   }
 
   get isAlive(): boolean {
-    return this.#process?.isAlive ?? false;
+    return this.agent.process.isAlive;
   }
 
   async start(): Promise<void> {
-    const { scope, port, signal, profile, signInMethod } = this.context;
-    const client = acpClient(port, (notification) => this.#onUpdate(notification));
+    const { signal, profile, signInMethod } = this.context;
     signal.throwIfAborted();
-    this.#process = await AgentProcess.spawn(this.definition, scope, client);
-    signal.throwIfAborted();
-
-    this.#handshake = await this.#request('initialize', {
-      protocolVersion: acp.PROTOCOL_VERSION,
-      clientCapabilities,
-      clientInfo: { name: 'holdfast', title: 'Holdfast', version: this.parts.version },
-    });
-    if (signInMethod) await this.#request('authenticate', { methodId: signInMethod });
+    if (signInMethod) await this.agent.request('authenticate', { methodId: signInMethod });
     await this.#openSession();
     await this.#apply(profile);
   }
@@ -87,7 +77,7 @@ class AcpRuntime implements Runtime {
     let repeating: NodeJS.Timeout | undefined;
     const cancel = (): void => {
       // If this cannot be sent, the prompt fails too, and reports why.
-      this.#process?.connection.agent
+      this.agent.process.connection.agent
         .notify('session/cancel', { sessionId })
         .catch(() => undefined);
       repeating = setTimeout(cancel, cancelEveryMs);
@@ -95,7 +85,7 @@ class AcpRuntime implements Runtime {
     turn.signal.addEventListener('abort', cancel);
 
     try {
-      const response = await this.#request<acp.PromptResponse | null>('session/prompt', {
+      const response = await this.agent.request<acp.PromptResponse | null>('session/prompt', {
         sessionId,
         prompt: promptBlocks(prompt),
       });
@@ -113,15 +103,15 @@ class AcpRuntime implements Runtime {
   }
 
   close(): void {
-    this.#process?.close();
+    this.agent.process.close();
   }
 
   /** Resume, else load, else a new session. */
   async #openSession(): Promise<void> {
     const { resume, scope, profile } = this.context;
-    const capabilities = this.#handshake.agentCapabilities ?? {};
+    const { capabilities } = this.agent;
     const servers = chosenMcpServers(this.parts.settings.current, profile);
-    const mcpServers = mcpServersFor(servers, this.definition.name, capabilities);
+    const mcpServers = mcpServersFor(servers, this.agent.definition.name, capabilities);
     const place = { cwd: scope.place.cwd, mcpServers };
 
     const waysBack = [
@@ -131,7 +121,7 @@ class AcpRuntime implements Runtime {
     for (const method of waysBack) {
       if (!resume) break;
       try {
-        const state = await this.#request<SessionState | null>(method, {
+        const state = await this.agent.request<SessionState | null>(method, {
           ...place,
           sessionId: resume,
         });
@@ -141,7 +131,7 @@ class AcpRuntime implements Runtime {
         if (error instanceof AgentEndedError || error instanceof RemediableError) throw error;
       }
     }
-    const created = await this.#request<acp.NewSessionResponse>('session/new', place);
+    const created = await this.agent.request<acp.NewSessionResponse>('session/new', place);
     this.#banner = bannerOf(created);
     this.#opened(created.sessionId, created, true);
   }
@@ -155,7 +145,7 @@ class AcpRuntime implements Runtime {
   async #apply(profile: ResolvedProfile): Promise<void> {
     try {
       await this.#options.apply(profile, (method, parameters) =>
-        this.#request(method, { sessionId: this.continuity, ...parameters }),
+        this.agent.request(method, { sessionId: this.continuity, ...parameters }),
       );
     } finally {
       this.#rememberOffer(false);
@@ -163,32 +153,16 @@ class AcpRuntime implements Runtime {
   }
 
   #rememberOffer(isNewSession: boolean): void {
-    const { id } = this.definition;
+    const { id } = this.agent.definition;
     this.parts.agents.remember(id, (known) => this.#options.offer(known, isNewSession));
   }
 
   /** What only a new process can change. */
   #launchKey(profile: ResolvedProfile): string {
     const { agents, settings } = this.parts;
-    if (profile.agent !== this.definition.id) return '';
+    if (profile.agent !== this.agent.definition.id) return '';
     const { command, args, env } = agents.definition(profile.agent);
     return JSON.stringify([command, args, env, chosenMcpServers(settings.current, profile)]);
-  }
-
-  async #request<Response>(method: string, parameters: object): Promise<Response> {
-    const { name } = this.definition;
-    if (!this.#process) throw new Error(`${name} has not started.`);
-    try {
-      const request = this.#process.connection.agent.request<Response>(method, parameters);
-      return await this.#process.answer(request);
-    } catch (error) {
-      if (!(error instanceof acp.RequestError)) throw error;
-      const methods = signInMethods(this.#handshake.authMethods ?? [], this.definition);
-      const message = `${name} answered: ${describeRequestError(error)}`;
-      throw error.code === signInRequired && methods.length > 0
-        ? new RemediableError(message, { kind: 'sign-in', methods })
-        : new Error(message, { cause: error });
-    }
   }
 
   #onUpdate({ sessionId, update }: acp.SessionNotification): void {
@@ -204,7 +178,10 @@ class AcpRuntime implements Runtime {
           name,
           description,
         }));
-        return this.parts.agents.remember(this.definition.id, (known) => ({ ...known, commands }));
+        return this.parts.agents.remember(this.agent.definition.id, (known) => ({
+          ...known,
+          commands,
+        }));
       }
       case 'config_option_update':
         this.#options.read(update);
@@ -236,11 +213,4 @@ class AcpRuntime implements Runtime {
     }
     this.context.port.emit(update);
   }
-}
-
-/** Agents often put the cause in the data, under a message such as "Internal error". */
-function describeRequestError({ message, data }: acp.RequestError): string {
-  const values: unknown[] = typeof data === 'object' && data ? Object.values(data) : [data];
-  const details = values.filter((value) => typeof value === 'string' && !message.includes(value));
-  return [message, ...details].join(' — ').slice(0, 2000);
 }

@@ -56,7 +56,7 @@ export class ToolQueue {
       return { status: 'failed', text: messageOf(error) };
     });
     // Whatever a tool says after a Stop, it may have been cut off half way.
-    if (turn.signal.aborted && result !== notRun) return;
+    if (turn.signal.aborted && result.status !== 'interrupted') return;
 
     turn.remember({ type: 'result', toolId, result });
     if (result.file) this.files[result.file.path] = result.file.sha256;

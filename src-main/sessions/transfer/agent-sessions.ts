@@ -4,7 +4,9 @@ import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { AgentSession } from '#contract/transfer';
 import type { Session } from '#contract/session';
-import type { AgentArchive } from '../../runtimes/acp/agent-archive';
+import { listOwnSessions, replayOwnSession } from '../../runtimes/acp/agent-archive';
+import type { LaunchedAgent } from '../../runtimes/acp/launched-agent';
+import { launchAgent } from '../../runtimes/start-agent';
 import type { Entry } from '../projection';
 import type { SessionParts } from '../session-parts';
 import { TurnOutput } from '../turn-output';
@@ -16,7 +18,7 @@ export async function listAgentSessions(
   parts: SessionParts,
   request: Payload<'listAgentSessions'>,
 ): Promise<AgentSession[]> {
-  const sessions = await consult(parts, request, (archive) => archive.list());
+  const sessions = await consult(parts, request, listOwnSessions);
   return sessions.filter(({ id }) => !parts.catalog.continuing(id));
 }
 
@@ -31,7 +33,9 @@ export function bringIn(
   return locks.hold(agentSessionId, async () => {
     const known = catalog.continuing(agentSessionId);
     if (known) return catalog.get(known);
-    const turns = await consult(parts, request, (archive) => archive.load(agentSessionId));
+    const turns = await consult(parts, request, (agent, cwd) =>
+      replayOwnSession(agent, cwd, agentSessionId),
+    );
     const id = randomUUID();
     const title = request.title || previewOf({ text: turns[0]?.text ?? '', attachments: [] });
 
@@ -63,16 +67,19 @@ export function bringIn(
 async function consult<Answer>(
   parts: SessionParts,
   { workspaceId, agentId }: Payload<'listAgentSessions'>,
-  ask: (archive: AgentArchive) => Promise<Answer>,
+  ask: (agent: LaunchedAgent, cwd: string) => Promise<Answer>,
 ): Promise<Answer> {
   const place = parts.workspaces.placeOf(workspaceId, null);
   if (!place) throw new Refused('invalid', 'Open the project that the sessions were begun in.');
   const definition = parts.agents.definition(agentId);
-  const { AgentArchive } = await import('../../runtimes/acp/agent-archive');
-  const scope = parts.ledger.createScope(place, null);
+  const scope = parts.ledger.createScope(place);
   const patience = AbortSignal.timeout(parts.timing.startMs);
   try {
-    return await unlessAborted(AgentArchive.open(definition, scope).then(ask), patience);
+    const launched = launchAgent(parts, agentId, scope, patience);
+    return await unlessAborted(
+      launched.then((agent) => ask(agent, place.cwd)),
+      patience,
+    );
   } catch (error) {
     throw patience.aborted
       ? new Refused('unavailable', `${definition.name} did not answer.`)

@@ -30,7 +30,8 @@ export function fileTools({ host, cwd }: Place): Tool[] {
           throw new Error(`${file} has changed since you read it. Read it again.`);
         }
         await host.writeFile(file, bytes);
-        return completed(`Wrote ${file}.`, { path: file, sha256: sha256(bytes) });
+        const written = { path: file, sha256: sha256(bytes) };
+        return { ...completed(`Wrote ${file}.`, written), isShown: true };
       },
     } satisfies Plan;
   }

@@ -21,7 +21,10 @@ export function questionTool(port: SessionPort): Tool {
         const answer = await port.ask({ kind: 'question', ...request });
         return answer?.kind === 'values'
           ? completed(`The user answered: ${String(answer.values.answer)}`)
-          : { status: 'interrupted', text: 'The user declined to answer.' };
+          : {
+              status: 'interrupted',
+              text: `The user ${answer ? 'declined to' : 'did not'} answer.`,
+            };
       },
     }),
   );

@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { launch, until } from '../../e2e/support/in-process';
+import { isAlive } from '../../e2e/support/scratch';
+
+async function typing(options = {}) {
+  const launched = await launch(options);
+  launched.window.type('hello');
+  const { pid } = await until(() => launched.agent.seen('initialize')[0]);
+  return { ...launched, pid };
+}
+
+test('typing starts the agent with no session in it, and the message goes to that process', async () => {
+  const { main, window, agent, pid } = await typing();
+  expect(agent.seen('session/new')).toEqual([]);
+  expect(main.rows('SELECT id FROM sessions')).toEqual([]);
+
+  await window.turn();
+  expect(agent.prompts).toMatchObject([{ pid, text: 'hello' }]);
+  expect(main.rows('SELECT sessionId FROM processes')).toEqual([{ sessionId: window.sessionId }]);
+});
+
+test('one that has died, or whose command has changed, is not used', async () => {
+  const { window, agent, pid, scratch } = await typing();
+  const { args } = agent.definition;
+  scratch.settings({ agents: { scripted: { ...agent.definition, args: [...args, '--new'] } } });
+  await window.turn();
+  expect(agent.seen('start').at(-1)).toMatchObject({ pid: agent.prompts[0].pid, args: ['--new'] });
+  expect(agent.prompts[0].pid).not.toBe(pid);
+
+  const other = await typing();
+  process.kill(other.pid, 'SIGKILL');
+  await until(() => !fs.existsSync(`/proc/${other.pid}`));
+  await other.window.turn();
+  expect(other.agent.texts).toEqual(['hello']);
+});
+
+test('an unused one ends after a while, at a quit, and after a crash', async () => {
+  const idle = await typing({ timing: { idleMs: 1500 } });
+  await until(() => !isAlive(idle.pid));
+
+  const quitting = await typing();
+  await quitting.main.close();
+  expect(isAlive(quitting.pid)).toBe(false);
+
+  const crashing = await typing();
+  const { parts } = await crashing.main.crash();
+  await parts.cleanHost(parts.hosts.local);
+  expect(isAlive(crashing.pid)).toBe(false);
+});

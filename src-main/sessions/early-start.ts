@@ -1,0 +1,112 @@
+import { isBlank, shellCommandOf, type Draft } from '#contract/draft';
+import { builtinAgentId, resolveProfile } from '#contract/profile';
+import type { Place } from '../hosts/host';
+import type { ProcessScope } from '../hosts/process-scope';
+import type { LaunchedAgent } from '../runtimes/acp/launched-agent';
+import { launchAgent, loadBuiltin } from '../runtimes/start-agent';
+import type { SessionParts } from './session-parts';
+
+/** A paste that is sent at once gains nothing, and a stray key should start no process. */
+const typingMs = 400;
+
+type Parts = Omit<SessionParts, 'earlyStart'>;
+
+export interface Spare {
+  readonly scope: ProcessScope;
+  readonly launched: Promise<LaunchedAgent>;
+}
+
+interface Waiting extends Spare {
+  readonly key: string;
+  readonly unwanted: AbortController;
+  readonly expiry: NodeJS.Timeout;
+  /** False once it is known to have failed or died. */
+  isSound: () => boolean;
+}
+
+/** Starts a project's agent while the user types. It gets no session until the message is sent. */
+export class EarlyStart {
+  #waiting: Waiting | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #isClosed = false;
+  #endings: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly parts: Parts) {}
+
+  /** `readDraft` gives the draft as it is later, or null if its session has an agent already. */
+  typed(readDraft: () => Draft | null): void {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      try {
+        const draft = readDraft();
+        if (draft && !this.#isClosed) this.#prepare(draft);
+      } catch {
+        // Whatever is wrong, sending the message will say.
+      }
+    }, typingMs).unref();
+  }
+
+  take(place: Place, agentId: string | null): Spare | undefined {
+    const waiting = this.#waiting;
+    if (!waiting || !agentId || agentId === builtinAgentId) return undefined;
+    if (waiting.key !== this.#keyOf(place, agentId)) return undefined;
+    if (!waiting.isSound() || waiting.scope.lost.aborted) return void this.#discard();
+    clearTimeout(waiting.expiry);
+    this.#waiting = undefined;
+    return waiting;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    this.#discard();
+    await this.#endings;
+  }
+
+  #prepare({ workspaceId, sessionId, content }: Draft): void {
+    const { catalog, agents, workspaces, hosts, ledger, timing, log } = this.parts;
+    if (isBlank(content) || shellCommandOf(content.text) !== null) return;
+    const lastUsed = sessionId ? catalog.get(sessionId).profile : null;
+    const { agent } = resolveProfile(content.profile, lastUsed, agents.defaults());
+    if (agent === builtinAgentId) {
+      return void loadBuiltin().catch((error: unknown) =>
+        log('Could not load the built-in agent', error),
+      );
+    }
+
+    // A chat's directory is checked only by a turn, and typing never opens a connection.
+    const place = workspaces.placeOf(workspaceId, null);
+    if (!agent || !place || (hosts.stateOf(place.host) ?? 'connected') !== 'connected') return;
+    const key = this.#keyOf(place, agent);
+    if (this.#waiting?.key === key) return void this.#waiting.expiry.refresh();
+
+    this.#discard();
+    const scope = ledger.createScope(place);
+    const unwanted = new AbortController();
+    const launched = launchAgent(this.parts, agent, scope, unwanted.signal);
+    const expiry = setTimeout(() => this.#discard(), timing.idleMs).unref();
+    const waiting: Waiting = { key, scope, launched, unwanted, expiry, isSound: () => true };
+    launched.then(
+      ({ process }) => (waiting.isSound = () => process.isAlive),
+      () => (waiting.isSound = () => false),
+    );
+    this.#waiting = waiting;
+  }
+
+  #keyOf({ host, cwd }: Place, agentId: string): string {
+    return JSON.stringify([host.id, cwd, this.parts.agents.definition(agentId)]);
+  }
+
+  #discard(): void {
+    if (!this.#waiting) return;
+    const { scope, launched, unwanted, expiry } = this.#waiting;
+    this.#waiting = undefined;
+    clearTimeout(expiry);
+    unwanted.abort();
+
+    // Its process may be spawned only after the first look.
+    const ending = Promise.allSettled([scope.reapAll(), launched])
+      .then(() => scope.reapAll())
+      .catch((error: unknown) => this.parts.log('Could not end an unused agent', error));
+    this.#endings = Promise.all([this.#endings, ending]);
+  }
+}
