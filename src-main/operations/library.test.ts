@@ -133,8 +133,9 @@ test('a delete can be undone, and later frees what only that session used', asyn
   await change(window, [sessionId], { shelf: 'deleted' });
   await until(() => window.sessionId === null);
   attach('in a draft');
-  await until(() => stored() === 3);
+  await window.stores.attachments.settled();
   await window.editor.flush();
+  expect(stored()).toBe(3);
   await freeSpace(main.parts, later());
   expect(stored()).toBe(2);
   expect(fs.readdirSync(path.join(main.scratch.data, 'conversations'))).toHaveLength(1);

@@ -149,6 +149,7 @@ test('a missing agent is installed by a shell turn, and then found', async () =>
   await window.request('installAgent', {
     requestId: 'r',
     agentId: 'qwen',
+    workspaceId: window.session.workspaceId,
     sessionId: window.sessionId,
   });
   await window.quiet();

@@ -1,4 +1,11 @@
-import { useEffect, useEffectEvent, useLayoutEffect, useState, type RefObject } from 'react';
+import {
+  useEffect,
+  useEffectEvent,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type RefObject,
+} from 'react';
 import type { VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
 import type { TranscriptItem } from '#contract/transcript';
@@ -7,6 +14,8 @@ import type { ReadingPlace } from './transcript-store';
 
 const endSlack = 24;
 const loadAhead = 800;
+/** How long the list may go on scrolling by itself after a jump, as it measures its items. */
+const arrivalMs = 500;
 
 /** Follows the stream while the reader is at the end, and otherwise leaves the view alone. */
 export function useScrolling(
@@ -25,8 +34,10 @@ export function useScrolling(
     setSeen({ items, hasShifted: !!before && !!now && before.position !== now.position });
   }
 
+  const arrivesBy = useRef(0);
   const arrive = useEffectEvent(() => {
     const { place } = transcript;
+    arrivesBy.current = place ? performance.now() + arrivalMs : 0;
     const index = place ? items.findIndex(({ position }) => position >= place.position) : -1;
     if (place && index >= 0) list.current?.scrollToIndex(index, { offset: place.offset });
     else list.current?.scrollToIndex(items.length - 1, { align: 'end', offset: loadAhead });
@@ -51,7 +62,9 @@ export function useScrolling(
       if (below < loadAhead) void transcript.loadMore('after');
     };
 
+    const isArriving = (): boolean => performance.now() < arrivesBy.current;
     const onScroll = (): void => {
+      if (isArriving()) return settle();
       const { scrollTop: top, scrollHeight: height, clientHeight } = element;
       const below = height - top - clientHeight;
       // The list also scrolls, as it measures its items. Only the reader moves a steady page.
@@ -62,6 +75,7 @@ export function useScrolling(
       settle();
     };
     const onWheel = ({ deltaY }: WheelEvent): void => {
+      arrivesBy.current = 0;
       if (deltaY < 0 && element.scrollTop > 0) leaveEnd();
     };
     const resizes = new ResizeObserver(() => {
@@ -72,7 +86,9 @@ export function useScrolling(
     const listening = new AbortController();
     const { signal } = listening;
     element.addEventListener('scroll', onScroll, { signal });
-    element.addEventListener('scrollend', () => transcript.place && leaveEnd(), { signal });
+    element.addEventListener('scrollend', () => transcript.place && !isArriving() && leaveEnd(), {
+      signal,
+    });
     element.addEventListener('wheel', onWheel, { signal, passive: true });
     resizes.observe(element);
     resizes.observe(element.firstElementChild);

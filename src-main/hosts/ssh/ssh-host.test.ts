@@ -174,10 +174,10 @@ test('the next launch reaps what a lost connection left', async () => {
   onTestFinished(() => database.close());
   const launch = (folder = scratch.data) => new ProcessLedger(database, folder, log);
 
-  const scope = launch().createScope({ host, cwd }, 'session');
+  const scope = launch().createScope({ host, cwd });
   const tool = await scope.spawn(host.shell(scratch.stubbornTool()), 'tool');
   await scope.track(tool);
-  const otherScope = launch(scratch.home).createScope({ host, cwd }, 'session');
+  const otherScope = launch(scratch.home).createScope({ host, cwd });
   const stranger = await otherScope.spawn(sleeper, 'tool');
   const pids = [tool.pid, await until(() => scratch.pidIn('tool-child.pid')), stranger.pid];
   server.cut();
