@@ -27,7 +27,9 @@ export class ContentReader {
   async read(value: unknown): Promise<ItemBody | 'damaged' | null> {
     const type = typeof value === 'object' && value && 'type' in value ? value.type : null;
     if (type === 'session') throw new Error('It holds more than one session.');
-    if (typeof type === 'string' && !knownTypes.includes(type)) return null;
+    // A message whose type is misspelt must not vanish as if it were of a later version.
+    const isMessage = typeof value === 'object' && value && 'role' in value && 'text' in value;
+    if (typeof type === 'string' && !knownTypes.includes(type) && !isMessage) return null;
 
     const { data: record } = contentRecord.safeParse(value);
     if (!record) return 'damaged';

@@ -104,8 +104,9 @@ test('a torn line costs that line only, and glued records are read', async () =>
     { type: 'from-the-future' },
     { type: 'message', role: 'system', text: 'lost' },
     json('four'),
+    { ...message('lost'), type: 'Message' },
   );
-  expect(result.damagedLines).toEqual([2, 4, 6]);
+  expect(result.damagedLines).toEqual([2, 4, 6, 8]);
   expect(await textsOf(main, result.sessionId)).toEqual(['one }{ "', 'two', 'three', 'four']);
 });
 
