@@ -12,6 +12,7 @@ export default defineConfig({
   projects: [
     { name: 'app', testMatch: /e2e[\\/][^\\/]+\.spec\.ts$/ },
     { name: 'screenshots', testDir: 'e2e/screenshots' },
+    { name: 'soak', testDir: 'e2e/soak' },
     { name: 'packaged', testDir: 'e2e/packaged' },
     { name: 'install', testDir: 'e2e/install', workers: 1 },
     {

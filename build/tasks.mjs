@@ -1,7 +1,9 @@
 // The npm scripts. Each works on a fresh clone, so this file imports only Node's own modules.
+import { randomInt } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
 import { root, run, sandboxFlags } from './commands.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { provideElectron } from './electron-binary.mjs';
@@ -87,7 +89,7 @@ const tasks = {
     unitTests(electron);
     build();
     electronBuilder('--dir');
-    playwright('app', 'packaged');
+    playwright('app', 'soak', 'packaged');
   },
   unit() {
     unitTests(prepare([]));
@@ -102,6 +104,23 @@ const tasks = {
     installDependencies(path.join(root, 'e2e', 'agents', 'programs'));
     build();
     playwright('agents');
+  },
+  soak() {
+    const { values } = parseArgs({
+      args: extra.splice(0),
+      options: {
+        kills: { type: 'string', default: '330' },
+        seed: { type: 'string', default: String(randomInt(1_000_000)) },
+      },
+    });
+    if (![values.kills, values.seed].every((value) => /^\d+$/.test(value))) {
+      throw new Error('--kills and --seed each take a whole number.');
+    }
+    console.log(`Seed: ${values.seed}`);
+    Object.assign(process.env, { SOAK_KILLS: values.kills, SOAK_SEED: values.seed });
+    prepare(testPackages);
+    build();
+    playwright('soak');
   },
   packaged() {
     prepare(testPackages);

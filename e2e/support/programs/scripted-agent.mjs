@@ -68,6 +68,7 @@ const steps = {
   say,
   update: (body, { about }) => update(body, about),
   gate,
+  pause: (ms) => delay(ms),
   raw: (line) => process.stdout.write(`${line}\n`),
   request: (method, { params }) => request(method, params),
   permission: (toolCall, { kinds = ['allow_once', 'allow_always', 'reject_once'] }) =>
@@ -104,6 +105,12 @@ async function perform(script) {
     const [name] = Object.keys(step);
     await steps[name](step[name], step);
   }
+}
+
+/** A text with no script of its own gets one of `otherwise`, always the same, or else an echo. */
+function scriptFor(text) {
+  const { scripts, otherwise = [[{ say: `echo: ${text.slice(0, 200)}` }]] } = plan();
+  return scripts?.[text] ?? otherwise[(text.codePointAt(0) ?? 0) % otherwise.length];
 }
 
 function reopen(params) {
@@ -157,7 +164,7 @@ const methods = {
     const text = prompt.find((block) => !block.text?.startsWith('<context>'))?.text ?? '';
     const mine = (turn = { cancelled: false, cancels: 0 });
     log('prompt', { text, prompt, sessionId, options, cwd: process.cwd() });
-    await perform(plan().scripts?.[text] ?? [{ say: `echo: ${text.slice(0, 200)}` }]);
+    await perform(scriptFor(text));
     if (mine.cancelled && plan().cancel === 'error') throw fail(-32603, 'Aborted');
     return {
       stopReason: mine.cancelled && plan().cancel !== 'end_turn' ? 'cancelled' : 'end_turn',
