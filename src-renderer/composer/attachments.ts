@@ -1,6 +1,7 @@
 import { createStore } from 'zustand/vanilla';
 import type { Attachment, AttachmentRef, ImageWork } from '#contract/attachment';
 import { limits, pastLimit } from '#contract/limits';
+import type { Reply } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { Connection } from '../connection';
 import type { DraftEditor } from './draft-editor';
@@ -114,17 +115,23 @@ export class Attachments {
     }
     if (reply.value === 'none') return;
     const image = await this.prepareImage(file, reply.value);
-    await this.connection.insist('attachImage', { attachmentId, image });
+    await this.#store(editor, () => this.connection.insist('attachImage', { attachmentId, image }));
   }
 
-  /** The text exists nowhere else, so a full disk is waited out. */
-  async #writeText(editor: DraftEditor, { id, name }: AttachmentRef, text: string): Promise<void> {
-    for (;;) {
-      const reply = await this.connection.insist('attachText', { attachmentId: id, name, text });
-      if (reply.ok) return;
-      editor.refuse(reply.message);
-      if (reply.reason !== 'storage') return;
+  #writeText(editor: DraftEditor, { id, name }: AttachmentRef, text: string): Promise<void> {
+    const request = { attachmentId: id, name, text };
+    return this.#store(editor, () => this.connection.insist('attachText', request));
+  }
+
+  /** What the page has made exists nowhere else, so a full disk is waited out. */
+  async #store(editor: DraftEditor, write: () => Promise<Reply<null>>): Promise<void> {
+    for (let reply = await write(); !reply.ok;) {
+      const { reason, message } = reply;
+      editor.refuse(message);
+      if (reason !== 'storage') return;
       await new Promise((resolve) => setTimeout(resolve, this.connection.patienceMs));
+      reply = await write();
+      if (reply.ok) editor.retract(message);
     }
   }
 

@@ -105,6 +105,11 @@ export class DraftEditor {
     this.state.setState({ refusal });
   }
 
+  /** Takes back a refusal whose cause has passed, such as a full disk. */
+  retract(refusal: string): void {
+    if (this.state.getState().refusal === refusal) this.refuse(null);
+  }
+
   receive(draft: Draft): void {
     this.state.setState(({ stored }) => ({ stored: newer(stored, draft) }));
     this.#follow();
@@ -191,7 +196,11 @@ export class DraftEditor {
     this.#savedVersion = editVersion;
     if (reply.value.outcome === 'saved') this.#base = reply.value.base;
     else this.receive(reply.value.draft);
-    if (this.state.getState().saveProblem) this.state.setState({ saveProblem: null });
+    const { saveProblem } = this.state.getState();
+    if (saveProblem) {
+      this.retract(saveProblem);
+      this.state.setState({ saveProblem: null });
+    }
     return null;
   }
 
