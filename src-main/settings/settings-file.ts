@@ -41,8 +41,7 @@ export class SettingsFile {
       const before = parseSettings(text);
       if (!before.settings) throw new Refused('invalid', before.problems.join(' '));
 
-      const formattingOptions = { insertSpaces: true, tabSize: 2 };
-      const edited = applyEdits(text, modify(text, [...key], value, { formattingOptions }));
+      const edited = withValue(text, key, value);
       const { problems } = parseSettings(edited);
       const what = (problem: string): string => problem.replace(/^settings.json, line \d+, /, '');
       const added = problems.map(what).find((one) => !before.problems.map(what).includes(one));
@@ -87,5 +86,16 @@ export class SettingsFile {
       this.problems = [`settings.json could not be read: ${messageOf(error)}`];
     }
     return true;
+  }
+}
+
+function withValue(text: string, key: readonly (string | number)[], value: unknown): string {
+  const formattingOptions = { insertSpaces: true, tabSize: 2 };
+  try {
+    return applyEdits(text, modify(text, [...key], value, { formattingOptions }));
+  } catch {
+    // The editor throws when something on the way to the key is of another type.
+    const advice = 'Check that part of the file.';
+    throw new Refused('invalid', `settings.json has no place for “${key.join('.')}”. ${advice}`);
   }
 }
