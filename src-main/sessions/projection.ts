@@ -1,6 +1,6 @@
 import type { Message } from '#contract/draft';
 import { emptyToolCall, isOpen } from '#contract/transcript';
-import type { ItemBody, Task, TranscriptItem, TurnOutcome } from '#contract/transcript';
+import type { ItemBody, Task, ToolStatus, TranscriptItem, TurnOutcome } from '#contract/transcript';
 import type { ContextRecord } from '../runtimes/builtin/context';
 import type { Update } from '../runtimes/runtime';
 
@@ -15,6 +15,8 @@ export type Entry =
   /** The message certainly did not run. This is that turn's ending. */
   | { readonly type: 'withdrawal' }
   | { readonly type: 'ending'; readonly outcome: TurnOutcome; readonly text: string }
+  /** Follows news of tools or tasks that came after the ending. No result for them is awaited. */
+  | { readonly type: 'aftermath' }
   | { readonly type: 'quarantined'; readonly update: Update };
 
 export interface JournalEntry {
@@ -54,6 +56,10 @@ export function project(
   transcript: TranscriptSoFar,
 ): Change[] {
   const added = (body: ItemBody): Change[] => [{ key: `${turnId}/${sequence}`, body }];
+  const closed = (status: ToolStatus): Change[] =>
+    transcript.ofTurn(turnId).flatMap(({ key, body }) => {
+      return 'status' in body && isOpen(body.status) ? [{ key, body: { ...body, status } }] : [];
+    });
 
   switch (entry.type) {
     case 'message':
@@ -106,13 +112,12 @@ export function project(
       return [{ key: `${turnId}/plan/${entry.planId}`, body }];
     }
 
-    case 'ending': {
-      const status = entry.outcome === 'completed' ? 'unreported' : 'unknown';
-      const closed = transcript.ofTurn(turnId).flatMap(({ key, body }): Change[] => {
-        return 'status' in body && isOpen(body.status) ? [{ key, body: { ...body, status } }] : [];
-      });
-      return entry.outcome === 'completed' ? closed : [...closed, ...added(entry)];
-    }
+    case 'ending':
+      return entry.outcome === 'completed'
+        ? closed('unreported')
+        : [...closed('unknown'), ...added(entry)];
+    case 'aftermath':
+      return closed('unreported');
     case 'quarantined': {
       const key = `${turnId}/quarantine`;
       const known = transcript.get(key)?.body;

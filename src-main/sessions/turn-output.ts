@@ -24,6 +24,7 @@ export class TurnOutput {
   #pendingCharacters = 0;
   #timer: NodeJS.Timeout | undefined;
   #hadTails = false;
+  #isClosed = false;
   #quarantineRoom: number | null = null;
 
   constructor(
@@ -70,7 +71,8 @@ export class TurnOutput {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     try {
-      this.sink.commit(this.#pending);
+      const reopens = this.#isClosed && this.#pending.some((entry) => 'patch' in entry);
+      this.sink.commit(reopens ? [...this.#pending, { type: 'aftermath' }] : this.#pending);
       this.#pending = [];
       this.#pendingCharacters = 0;
     } catch (error) {
@@ -84,6 +86,7 @@ export class TurnOutput {
   /** Hands over all that is not yet committed, for the transaction that ends the turn. */
   close(quarantineTheRest: boolean): Entry[] {
     for (const [toolId, tool] of this.#tools) this.#pushOutput(toolId, tool.finish());
+    this.#isClosed = true;
     if (quarantineTheRest) this.#quarantineRoom = backlogCharacters;
     this.#pendingCharacters = 0;
     return this.#pending.splice(0);
