@@ -1,4 +1,5 @@
 import type { Publish } from '#contract/events';
+import { isOpen, toolStatuses } from '#contract/transcript';
 import type { ItemBody, TranscriptItem, TranscriptPage } from '#contract/transcript';
 import type { Database, Durability } from '../database/database';
 import { contextEntryTypes, type ContextEntry } from '../runtimes/builtin/context';
@@ -11,6 +12,11 @@ interface ItemRow extends Omit<TranscriptItem, 'body'> {
 
 const selectItems =
   'SELECT key, position, sequence, turnId, body FROM transcript WHERE sessionId = ?';
+const selectOpenItems = `${selectItems} AND turnId = ?
+  AND body ->> 'status' IN (${toolStatuses
+    .filter(isOpen)
+    .map((status) => `'${status}'`)
+    .join()})`;
 const searchedTypes: readonly ItemBody['type'][] = ['user', 'assistant', 'withdrawn'];
 const erasedAtOnce = 500;
 const pageItems = 60;
@@ -155,7 +161,7 @@ export class Journal {
     return {
       get: (key) => this.item(sessionId, key),
       last: () => this.#items(`${selectItems} ORDER BY position DESC LIMIT 1`, sessionId)[0],
-      ofTurn: (turnId) => this.#items(`${selectItems} AND turnId = ?`, sessionId, turnId),
+      openIn: (turnId) => this.#items(selectOpenItems, sessionId, turnId),
     };
   }
 

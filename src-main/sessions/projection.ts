@@ -29,7 +29,8 @@ export interface JournalEntry {
 export interface TranscriptSoFar {
   get(key: string): TranscriptItem | undefined;
   last(): TranscriptItem | undefined;
-  ofTurn(turnId: string | null): TranscriptItem[];
+  /** The tools and tasks of a turn that have no result yet. */
+  openIn(turnId: string | null): TranscriptItem[];
 }
 
 export interface Change {
@@ -57,9 +58,9 @@ export function project(
 ): Change[] {
   const added = (body: ItemBody): Change[] => [{ key: `${turnId}/${sequence}`, body }];
   const closed = (status: ToolStatus): Change[] =>
-    transcript.ofTurn(turnId).flatMap(({ key, body }) => {
-      return 'status' in body && isOpen(body.status) ? [{ key, body: { ...body, status } }] : [];
-    });
+    transcript
+      .openIn(turnId)
+      .flatMap(({ key, body }) => ('status' in body ? { key, body: { ...body, status } } : []));
 
   switch (entry.type) {
     case 'message':

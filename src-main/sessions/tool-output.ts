@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import { limits } from '#contract/limits';
 
 /** Less a little, for the mark at the cut. */
@@ -11,7 +12,8 @@ export type OutputChange = { readonly append: string } | { readonly replace: str
  * the end is held, in memory, until the tool finishes.
  */
 export class ToolOutput {
-  #head = '';
+  /** Enough to recognize the head by. A turn can have any number of tools, so it is not kept. */
+  #head = { length: 0, checksum: 0 };
   #headRoom = halfBytes;
   #tail = '';
   #cutCharacters = 0;
@@ -25,7 +27,8 @@ export class ToolOutput {
 
   append(text: string): OutputChange | null {
     const taken = this.#tail === '' && !this.#isRewritten ? firstBytes(text, this.#headRoom) : '';
-    this.#head += taken;
+    const { length, checksum } = this.#head;
+    if (taken) this.#head = { length: length + taken.length, checksum: crc32(taken, checksum) };
     this.#headRoom -= Buffer.byteLength(taken);
     this.#tail += text.slice(taken.length);
     if (this.#tail.length > 4 * halfBytes) this.#trimTail();
@@ -36,12 +39,13 @@ export class ToolOutput {
   replace(text: string): OutputChange | null {
     this.#tail = '';
     this.#cutCharacters = 0;
-    if (text.startsWith(this.#head)) {
+    const { length, checksum } = this.#head;
+    if (text.length >= length && crc32(text.slice(0, length)) === checksum) {
       this.#isRewritten = false;
-      return this.append(text.slice(this.#head.length));
+      return this.append(text.slice(length));
     }
     if (Buffer.byteLength(text) <= this.#headRoom) {
-      this.#head = text;
+      this.#head = { length: text.length, checksum: crc32(text) };
       this.#headRoom -= Buffer.byteLength(text);
       this.#isRewritten = false;
       return { replace: text };
