@@ -3,6 +3,7 @@ import { isOpen, toolStatuses } from '#contract/transcript';
 import type { ItemBody, TranscriptItem, TranscriptPage } from '#contract/transcript';
 import type { Database, Durability } from '../database/database';
 import { contextEntryTypes, type ContextEntry } from '../runtimes/builtin/context';
+import { FloodGauge } from './flood-gauge';
 import { project, type Entry, type JournalEntry, type TranscriptSoFar } from './projection';
 import type { SearchIndex } from './search-index';
 
@@ -24,6 +25,8 @@ const pageCharacters = 2_000_000;
 
 /** The append-only record of every session, and the transcript that is projected from it. */
 export class Journal {
+  readonly #gauge = new FloodGauge();
+
   constructor(
     private readonly database: Database,
     private readonly publish: Publish,
@@ -42,16 +45,23 @@ export class Journal {
       const after = this.lastSequence(sessionId);
       const changed = new Map<string, TranscriptItem>();
       let sequence = after;
+      let characters = 0;
 
       for (const entry of entries) {
         const sql = 'INSERT INTO journal VALUES (?, ?, ?, ?, ?)';
-        this.database.run(sql, sessionId, ++sequence, turnId, entry.type, JSON.stringify(entry));
+        const json = JSON.stringify(entry);
+        characters += json.length;
+        this.database.run(sql, sessionId, ++sequence, turnId, entry.type, json);
         for (const { key, body } of project({ sequence, turnId, entry }, this.#soFar(sessionId))) {
           changed.set(key, this.#put(sessionId, { key, body, turnId, sequence }));
         }
       }
       if (entries.at(-1)?.type === 'ending') this.index.catchUpSoon();
-      const event = { sessionId, after, sequence, items: [...changed.values()] };
+      // A flood would queue up in the page, ahead of the news of a Stop. So the page is shown only
+      // a gap, and reads the newest items at its own pace.
+      const event = this.#gauge.add(sessionId, characters)
+        ? { sessionId, after: sequence, sequence, items: [] }
+        : { sessionId, after, sequence, items: [...changed.values()] };
       this.database.afterCommit(() => this.publish({ type: 'transcript', ...event }));
     });
   }
