@@ -170,6 +170,7 @@ export class App extends View {
 
 /** Starts the built app on one test's scratch folders. */
 export class Launcher {
+  executable = electronPath;
   readonly #apps: App[] = [];
 
   constructor(
@@ -179,7 +180,7 @@ export class Launcher {
 
   async open(args: string[] = [], environment = {}) {
     const electron = await _electron.launch({
-      executablePath: electronPath,
+      executablePath: this.executable,
       args: this.#arguments(args),
       env: { ...this.#environment, ...environment },
       colorScheme: null,
@@ -201,7 +202,7 @@ export class Launcher {
 
   runWith(environment, ...args: string[]) {
     const env = { ...this.#environment, ...environment };
-    const child = spawn(electronPath, this.#arguments(args), { env });
+    const child = spawn(this.executable, this.#arguments(args), { env });
     const result = {
       child,
       stdout: '',

@@ -37,7 +37,8 @@ const say = (text) =>
 async function until(condition) {
   while (!condition()) await delay(5);
 }
-const gate = (name) => until(() => existsSync(path.join(folder, `gate-${name}`)));
+const isOpen = (name) => existsSync(path.join(folder, `gate-${name}`));
+const gate = (name) => until(() => isOpen(name));
 
 async function request(method, params) {
   const id = randomUUID();
@@ -80,12 +81,32 @@ const steps = {
   run(command, { helper = false }) {
     spawn('sh', ['-c', command], { detached: !helper, stdio: 'ignore' }).unref();
   },
-  async stream(text, { everyMs = 10 }) {
-    for (const mine = turn; !mine.cancelled; await delay(everyMs)) say(text);
+  async stream(text, { everyMs = 10, until: lastGate }) {
+    let chunks = 0;
+    for (const mine = turn; !mine.cancelled && !isOpen(lastGate); await delay(everyMs)) {
+      say(text);
+      chunks++;
+    }
+    log('streamed', { chunks });
   },
-  async flood(text) {
+  /** As fast as it is read. It logs each megabyte. */
+  async flood(text, { as = 'words' }) {
+    const write = {
+      words: () => say(text),
+      tools: () =>
+        update({
+          sessionUpdate: 'tool_call',
+          toolCallId: randomUUID(),
+          title: 'Tool',
+          status: 'completed',
+          rawOutput: text,
+        }),
+      line: () => process.stdout.write(text),
+    }[as];
+    let unlogged = 0;
     for (const mine = turn; !mine.cancelled; await new Promise(setImmediate)) {
-      if (!say(text)) await new Promise((resolve) => process.stdout.once('drain', resolve));
+      if (!write()) await new Promise((resolve) => process.stdout.once('drain', resolve));
+      for (unlogged += text.length; unlogged >= 2 ** 20; unlogged -= 2 ** 20) log('megabyte');
     }
   },
   untilCancelled: () => until(() => turn.cancelled),

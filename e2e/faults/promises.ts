@@ -1,0 +1,142 @@
+import { spawn } from 'node:child_process';
+import { expect } from 'vitest';
+import { isOpen } from '#contract/transcript';
+import { markerVariable } from '../../src-main/hosts/host';
+import { freeSpace } from '../../src-main/operations/library';
+import { Main, until } from '../support/in-process';
+import { isAlive } from '../support/scratch';
+import { watchDeliveries, wordsIn } from './recording';
+
+/** All that a user could find: the listed sessions with their messages, and the drafts. */
+export function contentsOf({ parts }: Main) {
+  const { workspaces, catalog, journal, operations, drafts } = parts;
+  const sessions = workspaces
+    .list()
+    .flatMap(({ id }) => catalog.page({ workspaceId: id, shelf: 'active' }).sessions)
+    .map((session) => ({
+      ...session,
+      items: [...journal.newestFirst(session.id, 0)].reverse(),
+      operations: operations.unsettled(session.id),
+    }));
+  return { sessions, drafts: drafts.summaries().map(({ id }) => drafts.get(id)) };
+}
+
+type Contents = ReturnType<typeof contentsOf>;
+
+const acknowledged = (cut, request: string) =>
+  cut.seen('acknowledged').filter(({ name }) => name === request);
+
+/** Launches on what a cut left. `whole` is what the run that was not cut ended with. */
+export async function checkPromises(scratch, cut, whole: Contents) {
+  cut.restore();
+  // The recorded run's processes are gone, so one with each one's marker stands in for it.
+  const leftovers = cut.seen('spawned').map((marker) => {
+    const env = { ...scratch.environment, [markerVariable]: marker };
+    return spawn('sleep', ['600'], { env, detached: true, stdio: 'ignore' }).pid;
+  });
+  const main = new Main(scratch);
+  const delivered = cut.seen('delivered');
+  watchDeliveries(main, (word) => delivered.push(word));
+  try {
+    await main.parts.cleanHost(main.parts.hosts.local);
+    expect(leftovers.filter(isAlive), 'Stopped: no process is left').toEqual([]);
+    const contents = contentsOf(main);
+    await checkBack(main, cut, contents, whole);
+    expect(delivered, 'Back: nothing reruns').toEqual(cut.seen('delivered'));
+    await checkKept(main, cut, contents);
+    await checkOnce(main, contents, delivered);
+    expect(main.logged).toEqual([]);
+  } finally {
+    await main.close();
+  }
+}
+
+async function checkBack(main: Main, cut, { sessions }: Contents, whole: Contents) {
+  expect(main.rows('PRAGMA integrity_check')).toEqual([{ integrity_check: 'ok' }]);
+  expect(main.rows('PRAGMA foreign_key_check')).toEqual([]);
+  const window = await main.window(null);
+  const lastView = acknowledged(cut, 'setRestoreTarget').at(-1).payload.draftId;
+  const nextView = cut.seen('asked').findLast(({ name }) => name === 'setRestoreTarget');
+  expect([lastView, nextView.payload.draftId], 'Back: the view').toContain(window.editor.id);
+
+  for (const { id, status, turnId, items, operations, parentId } of sessions) {
+    expect(turnId, 'Back: no turn runs').toBeNull();
+    expect(['idle', 'stopped', 'interrupted', 'failed']).toContain(status);
+    for (const { phase } of operations) expect(['held', 'failed', 'unknown']).toContain(phase);
+    expect(items.filter(({ body }) => 'status' in body && isOpen(body.status))).toEqual([]);
+
+    const wasAssembled = parentId || items[0]?.turnId === id;
+    const { items: all } = whole.sessions.find((session) => session.id === id);
+    if (wasAssembled) expect(items, 'Back: a copy is whole or absent').toEqual(all);
+  }
+
+  for (const { type, session, sessionId, items } of cut.seen('shown')) {
+    if (type === 'session') expect(sessions.map(({ id }) => id)).toContain(session.id);
+    const found = type === 'transcript' && sessions.find(({ id }) => id === sessionId);
+    const sequences = new Map(found ? found.items.map((item) => [item.key, item.sequence]) : []);
+    const lost = found ? items.filter((item) => !(sequences.get(item.key) >= item.sequence)) : [];
+    expect(lost, 'Back: output that was shown').toEqual([]);
+  }
+
+  await freeSpace(main.parts, Date.now() + 1);
+  expect(main.rows('SELECT id FROM sessions'), 'Back: no debris').toHaveLength(sessions.length);
+}
+
+async function checkKept(main: Main, cut, { sessions, drafts }: Contents) {
+  const messages = [
+    ...drafts.map(({ content }) => content),
+    ...sessions.flatMap(({ operations }) => operations.map(({ message }) => message)),
+    ...sessions.flatMap(({ items }) => items.map(({ body }) => body)).filter(isUsers),
+  ];
+  const words = messages.flatMap(({ text }) => wordsIn(text));
+  const placed = messages.flatMap(({ attachments }) => attachments.map(({ id }) => id));
+  const mayBeDiscarded = cut.seen('asked').some(({ name }) => name === 'discardDraft');
+
+  for (const { content } of acknowledged(cut, 'saveDraft').map(({ payload }) => payload)) {
+    if (mayBeDiscarded && content.text === 'UNWANTED') continue;
+    expect(words, 'Kept: text').toEqual(expect.arrayContaining(wordsIn(content.text)));
+    for (const { id } of content.attachments) expect(placed, 'Kept: attachments').toContain(id);
+  }
+  if (acknowledged(cut, 'discardDraft').length > 0) expect(words).not.toContain('UNWANTED');
+
+  const pastes = [...acknowledged(cut, 'attachText'), ...acknowledged(cut, 'attachFile')];
+  for (const { attachmentId, text, source } of pastes.map(({ payload }) => payload)) {
+    const pasted = text ?? Buffer.from(source.bytes).toString();
+    expect(await main.parts.reader.readText(attachmentId), 'Kept: pastes').toBe(pasted);
+  }
+  for (const id of placed) expect(main.parts.attachments.get(id).content.kind).not.toBe('reading');
+}
+
+const isUsers = ({ type }) => type === 'user';
+
+/** Takes up everything that is offered as not yet sent. Each must then have arrived exactly once. */
+async function checkOnce(main: Main, { sessions, drafts }: Contents, delivered: string[]) {
+  main.agent.plan({ scripts: {} });
+  const offered = [];
+  const profile = { ...main.parts.agents.defaults(), agent: 'scripted' };
+  const canBeSent = ({ attachments }) =>
+    attachments.every(({ id }) => main.parts.attachments.get(id).content.kind !== 'failed');
+  const isQuiet = () =>
+    main.parts.operations.inPhases(['queued', 'starting', 'dispatching']).length === 0;
+
+  const window = await main.window(null);
+  for (let operation of sessions.flatMap(({ operations }) => operations)) {
+    if (operation.phase === 'unknown' || !canBeSent(operation.message)) continue;
+    offered.push(...wordsIn(operation.message.text));
+    // It may be held with a profile that fails, and then it takes a Retry as well.
+    for (const kind of ['continue', 'retry']) {
+      await window.act(operation, kind, { profile });
+      await until(isQuiet);
+      operation = main.parts.operations.get(operation.id);
+    }
+  }
+  for (const { id, content } of drafts.filter((draft) => canBeSent(draft.content))) {
+    offered.push(...wordsIn(content.text));
+    const other = await main.window(id);
+    other.choose(profile);
+    await other.send();
+  }
+  await until(isQuiet);
+  expect(delivered, 'Once: nothing arrives twice').toEqual([...new Set(delivered)]);
+  expect(delivered, 'Once: the rest can be sent').toEqual(expect.arrayContaining(offered));
+}

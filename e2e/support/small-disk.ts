@@ -1,0 +1,58 @@
+import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { electronPath } from './app';
+import type { Scratch } from './scratch';
+
+/**
+ * A real file system of 64 MB over the data folder. It is mounted in a namespace of its own, so it
+ * needs no privilege, only what is started inside can see it, and it goes when they do.
+ */
+export class SmallDisk {
+  /** Starts Electron inside. */
+  readonly electron: string;
+  readonly #enter: string[];
+
+  private constructor(
+    private readonly scratch: Scratch,
+    private readonly holder: ChildProcess,
+  ) {
+    this.#enter = ['--target', String(holder.pid), '--user', '--mount', '--preserve-credentials'];
+    const line = `exec nsenter ${this.#enter.join(' ')} "${electronPath}" "$@" --no-sandbox`;
+    this.electron = scratch.write('electron-on-small-disk', `#!/bin/sh\n${line}\n`);
+    fs.chmodSync(this.electron, 0o700);
+    fs.cpSync(path.join(scratch.data, 'settings.json'), this.#inside('settings.json'));
+  }
+
+  static async mount(scratch: Scratch) {
+    const script = 'mount -t tmpfs -o size=64m,mode=700 small "$0" && echo mounted && exec cat';
+    const args = ['--map-root-user', '--mount', 'sh', '-c', script, scratch.data];
+    const holder = spawn('unshare', args, { env: scratch.environment });
+    const [said] = await Promise.race([once(holder.stdout, 'data'), once(holder.stderr, 'data')]);
+    if (String(said) !== 'mounted\n') throw new Error(`This test needs user namespaces: ${said}`);
+    return new SmallDisk(scratch, holder);
+  }
+
+  fill() {
+    try {
+      for (;;) fs.appendFileSync(this.#inside('filler'), Buffer.alloc(1024 * 1024));
+    } catch (error) {
+      if (error.code !== 'ENOSPC') throw error;
+    }
+  }
+
+  makeRoom() {
+    fs.rmSync(this.#inside('filler'));
+  }
+
+  /** Linux refuses `ro` while a file is open for writing. */
+  remount(mode: 'ro' | 'rw') {
+    const mount = ['mount', '--options-mode', 'ignore', '-o', `remount,${mode}`, this.scratch.data];
+    execFileSync('nsenter', [...this.#enter, ...mount], { stdio: 'pipe' });
+  }
+
+  #inside(name: string): string {
+    return path.join(`/proc/${this.holder.pid}/root`, this.scratch.data, name);
+  }
+}
