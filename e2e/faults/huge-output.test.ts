@@ -56,3 +56,22 @@ test('an agent whose line never ends is ended, and the session goes on', async (
   expect(window.texts('assistant').at(-1)).toBe('echo: and now?');
   expect(isAlive(agent.prompts[0].pid)).toBe(false);
 });
+
+test('an agent that floods with questions has a hundred shown, and stops', async () => {
+  const { window, agent } = await launch();
+  const params = { sessionId: 's', mode: 'url', elicitationId: 'e', url: 'about:blank' };
+  const questions = Array.from({ length: 500 }, (_, id) => {
+    const method = 'elicitation/create';
+    return {
+      raw: JSON.stringify({ jsonrpc: '2.0', id, method, params: { ...params, message: 'Well?' } }),
+    };
+  });
+  agent.on('go', ...questions, { say: 'That is all.' }, { untilCancelled: true });
+  await window.send('go');
+  await until(() => window.texts('assistant').length > 0);
+  expect(window.activity.asks.length).toBe(100);
+
+  await window.stop();
+  expect(window.session.status).toBe('stopped');
+  await expect.poll(() => agent.seen('stray').length).toBe(500);
+});

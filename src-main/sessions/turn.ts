@@ -1,7 +1,7 @@
 import { addAbortListener, once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Message } from '#contract/draft';
-import type { Answer, QuestionAsk, SessionStatus } from '#contract/session';
+import type { Answer, PermissionAsk, QuestionAsk, SessionStatus } from '#contract/session';
 import { emptyToolCall } from '#contract/transcript';
 import { describeError } from '../database/storage-failure';
 import { failureOf } from '../runtimes/runtime';
@@ -24,6 +24,9 @@ export interface TurnRequest extends RuntimeOptions {
   readonly message: Message;
   readonly hooks: TurnHooks;
 }
+
+/** Each new one sends them all to the page again, so any more are answered as cancelled. */
+const asksAtOnce = 100;
 
 /** One message's run, from starting a runtime to the turn's one ending. */
 export class Turn implements Recipient {
@@ -117,7 +120,7 @@ export class Turn implements Recipient {
     withdrawn?: AbortSignal,
   ): Promise<Answer | null> {
     this.#received();
-    if (request.kind === 'question') return this.asks.ask(request, withdrawn);
+    if (request.kind === 'question') return this.#askUser(request, withdrawn);
     if (!this.#live || this.#hasEnded || this.#stopCause) return null;
 
     const { toolId, patch, options } = request;
@@ -136,7 +139,7 @@ export class Turn implements Recipient {
     const automatic = options.find(({ kind }) => kind === `${verdict}_once`);
     let answer: Answer | null = automatic ? { kind: 'option', optionId: automatic.id } : null;
     if (!automatic && verdict !== 'reject') {
-      answer = await this.asks.ask({ kind: 'permission', tool, options }, withdrawn);
+      answer = await this.#askUser({ kind: 'permission', tool, options }, withdrawn);
     }
     if (this.#stopCause) answer = null;
 
@@ -147,6 +150,10 @@ export class Turn implements Recipient {
       this.output.add({ type: 'tool', toolId, patch: { decision } });
     }
     return answer;
+  }
+
+  async #askUser(ask: PermissionAsk | QuestionAsk, withdrawn?: AbortSignal) {
+    return this.asks.waiting.length < asksAtOnce ? this.asks.ask(ask, withdrawn) : null;
   }
 
   async #work(): Promise<Outcome> {
