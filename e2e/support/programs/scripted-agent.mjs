@@ -37,7 +37,8 @@ const say = (text) =>
 async function until(condition) {
   while (!condition()) await delay(5);
 }
-const gate = (name) => until(() => existsSync(path.join(folder, `gate-${name}`)));
+const isOpen = (name) => existsSync(path.join(folder, `gate-${name}`));
+const gate = (name) => until(() => isOpen(name));
 
 async function request(method, params) {
   const id = randomUUID();
@@ -68,6 +69,7 @@ const steps = {
   say,
   update: (body, { about }) => update(body, about),
   gate,
+  pause: (ms) => delay(ms),
   raw: (line) => process.stdout.write(`${line}\n`),
   request: (method, { params }) => request(method, params),
   permission: (toolCall, { kinds = ['allow_once', 'allow_always', 'reject_once'] }) =>
@@ -79,12 +81,32 @@ const steps = {
   run(command, { helper = false }) {
     spawn('sh', ['-c', command], { detached: !helper, stdio: 'ignore' }).unref();
   },
-  async stream(text, { everyMs = 10 }) {
-    for (const mine = turn; !mine.cancelled; await delay(everyMs)) say(text);
+  async stream(text, { everyMs = 10, until: lastGate }) {
+    let chunks = 0;
+    for (const mine = turn; !mine.cancelled && !isOpen(lastGate); await delay(everyMs)) {
+      say(text);
+      chunks++;
+    }
+    log('streamed', { chunks });
   },
-  async flood(text) {
+  /** As fast as it is read. It logs each megabyte. */
+  async flood(text, { as = 'words' }) {
+    const write = {
+      words: () => say(text),
+      tools: () =>
+        update({
+          sessionUpdate: 'tool_call',
+          toolCallId: randomUUID(),
+          title: 'Tool',
+          status: 'completed',
+          rawOutput: text,
+        }),
+      line: () => process.stdout.write(text),
+    }[as];
+    let unlogged = 0;
     for (const mine = turn; !mine.cancelled; await new Promise(setImmediate)) {
-      if (!say(text)) await new Promise((resolve) => process.stdout.once('drain', resolve));
+      if (!write()) await new Promise((resolve) => process.stdout.once('drain', resolve));
+      for (unlogged += text.length; unlogged >= 2 ** 20; unlogged -= 2 ** 20) log('megabyte');
     }
   },
   untilCancelled: () => until(() => turn.cancelled),
@@ -104,6 +126,12 @@ async function perform(script) {
     const [name] = Object.keys(step);
     await steps[name](step[name], step);
   }
+}
+
+/** A text with no script of its own gets one of `otherwise`, always the same, or else an echo. */
+function scriptFor(text) {
+  const { scripts, otherwise = [[{ say: `echo: ${text.slice(0, 200)}` }]] } = plan();
+  return scripts?.[text] ?? otherwise[(text.codePointAt(0) ?? 0) % otherwise.length];
 }
 
 function reopen(params) {
@@ -157,7 +185,7 @@ const methods = {
     const text = prompt.find((block) => !block.text?.startsWith('<context>'))?.text ?? '';
     const mine = (turn = { cancelled: false, cancels: 0 });
     log('prompt', { text, prompt, sessionId, options, cwd: process.cwd() });
-    await perform(plan().scripts?.[text] ?? [{ say: `echo: ${text.slice(0, 200)}` }]);
+    await perform(scriptFor(text));
     if (mine.cancelled && plan().cancel === 'error') throw fail(-32603, 'Aborted');
     return {
       stopReason: mine.cancelled && plan().cancel !== 'end_turn' ? 'cancelled' : 'end_turn',
