@@ -50,7 +50,7 @@ async function main(): Promise<void> {
   notifyOfTurns(parts, audience, windows);
 
   await audience.firstPageStarted;
-  await keepHouse(parts, dataFolder);
+  await keepHouse(parts);
 }
 
 void main();

@@ -3,7 +3,7 @@ import type { Publish } from '#contract/events';
 import { AttachmentReader } from './attachments/attachment-reader';
 import { AttachmentStore } from './attachments/attachment-store';
 import { BlobStore } from './attachments/blob-store';
-import { checkIfSuspect, noteDamage } from './database/damage';
+import { afterRestore, checkIfSuspect, noteDamage } from './database/damage';
 import type { Log } from './database/log';
 import { openDatabase } from './database/open';
 import { DraftStore } from './drafts/draft-store';
@@ -89,7 +89,7 @@ export function buildParts(options: PartsOptions) {
   const journal = new Journal(database, publish, index);
   const locks = new SessionLocks();
   const baseParts = {
-    version,
+    ...{ version, dataFolder, providers },
     ...{ database, publish, log, timing, catalog, journal, workspaces },
     ...{ attachments, blobs, ledger, settings, agents, index, locks, hosts },
     startAgent: agentStarter({ agents, settings, providers, blobs, version }),
@@ -102,6 +102,7 @@ export function buildParts(options: PartsOptions) {
   const dispatcher = new Dispatcher(database, operations, catalog, controllers, locks, log);
 
   try {
+    afterRestore(dataFolder, () => operations.doubtUnsent());
     database.transaction('written', () => {
       attachments.recover();
       interruptTurns(catalog, journal);
@@ -115,7 +116,7 @@ export function buildParts(options: PartsOptions) {
 
   return {
     ...sessionParts,
-    ...{ providers, drafts, controllers, operations, dispatcher },
+    ...{ drafts, controllers, operations, dispatcher },
     reader: new AttachmentReader(attachments, blobs),
     files: new FileFinder(),
 

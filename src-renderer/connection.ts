@@ -21,11 +21,17 @@ export class Connection {
     }));
   }
 
-  /** Repeats the very same request until one copy of it is answered. */
-  insist<Name extends RequestName>(name: Name, payload: PagePayload<Name>): Answer<Name> {
+  /** Repeats the very same request until one copy of it is answered, or it is no longer wanted. */
+  insist<Name extends RequestName>(
+    name: Name,
+    payload: PagePayload<Name>,
+    isWanted = (): boolean => true,
+  ): Answer<Name> {
     return new Promise((resolve) => {
       let timer: ReturnType<typeof setTimeout>;
       const attempt = (waitMs: number): void => {
+        if (!isWanted())
+          return resolve({ ok: false, reason: 'conflict', message: 'It was overtaken.' });
         timer = setTimeout(attempt, waitMs, Math.min(waitMs * 2, this.patienceMs * 8));
         this.#send(name, payload).then(
           (reply) => {

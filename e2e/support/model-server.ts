@@ -105,7 +105,7 @@ export class ModelServer {
   /**
    * Queues the answer to one request. It is a refusal, `{ status, message, code, headers }`, or
    * steps: `{ text }`, `{ thought }`, `{ call, input }`, `{ tokens }`, `{ error }`, `'drop'`,
-   * `'hang'`, or a function to wait for, which is given the writer and the request.
+   * `'end'`, `'hang'`, or a function to wait for, which is given the writer, request and response.
    */
   reply(...steps) {
     this.#replies.push(steps);
@@ -161,7 +161,11 @@ export class ModelServer {
     for (const step of steps) {
       if (step === 'hang') return;
       if (step === 'drop') return response.socket.end();
-      if (typeof step === 'function') await step(writer, seen);
+      if (step === 'end') return response.end();
+      if (typeof step === 'function') {
+        await step(writer, seen, response);
+        continue;
+      }
       if (step.text) writer.text(step.text);
       if (step.thought) writer.thought(step.thought);
       if (step.error) return (writer.error(step.error), response.end());

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { launch, Main, until } from '../../e2e/support/in-process';
+import { freeSpace } from '../operations/library';
 import { backUpIfDue, listBackups } from './backups';
 import { newestSoundBackup, replaceDamaged } from './damage';
 import { databaseFile, isDamage } from './open';
@@ -73,4 +74,32 @@ test('a damaged backup is passed over', async () => {
   const [newest, older] = listBackups(scratch.data);
   fs.truncateSync(newest.file, 5000);
   expect(newestSoundBackup(scratch.data)).toEqual(older);
+});
+
+test('a message that waited in a restored backup is only possibly delivered', async () => {
+  const { main, window, scratch, agent } = await launch();
+  agent.on('first', { say: 'Working' }, { gate: 'go' });
+  await window.send('first');
+  await until(() => window.texts('assistant').length > 0);
+  await window.send('second');
+  await backUpIfDue(scratch.data);
+  await main.close();
+
+  fs.rmSync(databaseFile(scratch.data));
+  expect(launchFails(scratch)).toBe(true);
+  replaceDamaged(scratch.data, newestSoundBackup(scratch.data));
+  const { operations } = new Main(scratch).parts;
+  expect(operations.unsettled(window.sessionId)).toMatchObject([
+    { phase: 'unknown', message: { text: 'second' } },
+  ]);
+});
+
+test('starting empty keeps the old backups and the attachments', async () => {
+  const { scratch, file } = await backedUp();
+  const attached = scratch.write(`data/attachments/${'a'.repeat(64)}`, '');
+  fs.writeFileSync(file, '');
+  const aside = replaceDamaged(scratch.data, undefined);
+  await freeSpace(new Main(scratch).parts, hours(100));
+  expect(fs.existsSync(attached)).toBe(true);
+  expect(fs.readdirSync(`${aside}-backups`)).toHaveLength(1);
 });

@@ -4,13 +4,12 @@ export const schemaV4 = `
 CREATE TABLE workspaces (
   id TEXT PRIMARY KEY,
   name TEXT NOT NULL,
-  path TEXT,
+  path TEXT UNIQUE,
   -- 0 while only an imported file has named the path.
   isConfirmed INTEGER NOT NULL,
   createdAt INTEGER NOT NULL
 ) STRICT;
 
-CREATE INDEX workspaces_by_path ON workspaces (path, createdAt);
 CREATE INDEX workspaces_in_order ON workspaces (createdAt);
 
 INSERT INTO workspaces VALUES ('standalone', 'Chats', NULL, 1, 0);

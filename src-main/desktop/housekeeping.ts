@@ -7,8 +7,8 @@ const firstAfterMs = 10_000;
 const againAfterMs = 60 * 60_000;
 
 /** The work that typing does not need. Call it once the first page has what it needs. */
-export async function keepHouse(services: Services, dataFolder: string): Promise<void> {
-  const { hosts, agents, index, log } = services;
+export async function keepHouse(services: Services): Promise<void> {
+  const { hosts, agents, index, log, dataFolder } = services;
   const attempt = (what: string, work: Promise<unknown>): Promise<unknown> =>
     work.catch((error: unknown) => log(`Could not ${what}`, error));
 

@@ -1,13 +1,11 @@
 import type { AttachmentReader } from '../attachments/attachment-reader';
 import type { OperationParts } from '../operations/sender';
 import type { SessionParts } from '../sessions/session-parts';
-import type { Providers } from '../settings/providers';
 import type { FileFinder } from '../workspaces/file-finder';
 
 /** Everything below the desktop, as `index.ts` hands it over. */
 export interface Services extends SessionParts, OperationParts {
   readonly reader: AttachmentReader;
-  readonly providers: Providers;
   readonly files: FileFinder;
   close(): Promise<void>;
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Refused } from '#contract/reply';
 import { parseSshLocation } from '../hosts/ssh/ssh-address';
-import { removeProject } from '../operations/library';
+import { locateProject, removeProject } from '../operations/library';
 import { checkFolder } from '../workspaces/workspace-store';
 import type { Handlers } from './router';
 import type { Services } from './services';
@@ -27,9 +27,9 @@ export function workspaceHandlers(services: Services, shell: Shell) {
     },
     async locateProject({ workspaceId, remote }) {
       const location = await choose(remote);
-      return location === null ? null : workspaces.locate(workspaceId, location);
+      return location === null ? null : locateProject(services, workspaceId, location);
     },
-    removeProject: ({ workspaceId }) => removeProject(services, workspaceId),
+    removeProject: (request) => removeProject(services, request),
 
     repairWorkspace({ sessionId }) {
       const { id, path: location } = workspaces.get(catalog.get(sessionId).workspaceId);

@@ -79,14 +79,18 @@ export class DraftRows {
       this.database.run(sql, JSON.stringify(content), before.id);
     }
     this.database.run(
-      `UPDATE drafts SET sessionId = @sessionId, role = @role, revision = @revision,
+      `UPDATE drafts SET workspaceId = @workspaceId, sessionId = @sessionId, role = @role, revision = @revision,
          generation = @generation, preview = @preview, sent = @sent WHERE id = @id`,
       after,
     );
 
     this.#announce(before.id, writer);
     const { id, workspaceId, sessionId, role } = after;
-    if (after.preview !== before.preview || role !== before.role) {
+    if (
+      after.preview !== before.preview ||
+      role !== before.role ||
+      workspaceId !== before.workspaceId
+    ) {
       const summary = { id, workspaceId, sessionId, role, preview: after.preview };
       this.database.afterCommit(() => this.publish({ type: 'draft-summary', summary }));
     }
@@ -124,12 +128,12 @@ export class DraftRows {
     return rows.map(({ id }) => id);
   }
 
-  removeEmptyIn(workspaceId: string): void {
-    this.database.run(
-      `DELETE FROM drafts WHERE workspaceId = ? AND preview IS NULL
-       AND id NOT IN (SELECT draftId FROM conflict_copies)`,
-      workspaceId,
-    );
+  allIn(workspaceId: string): DraftRow[] {
+    return this.database.all(`SELECT ${columns} FROM drafts WHERE workspaceId = ?`, workspaceId);
+  }
+
+  removeAllIn(workspaceId: string): void {
+    this.database.run('DELETE FROM drafts WHERE workspaceId = ?', workspaceId);
   }
 
   restoreTarget(): string | undefined {

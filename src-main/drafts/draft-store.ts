@@ -51,8 +51,21 @@ export class DraftStore {
     return this.#rows.attachmentIds();
   }
 
-  removeEmptyIn(workspaceId: string): void {
-    this.#rows.removeEmptyIn(workspaceId);
+  /** Apart from the drafts of its sessions. */
+  hasUnsentIn(workspaceId: string): boolean {
+    const own = this.#rows.allIn(workspaceId).filter(({ sessionId }) => !sessionId);
+    return own.some(({ id, preview }) => preview !== null || this.get(id).conflicts.length > 0);
+  }
+
+  removeAllIn(workspaceId: string): void {
+    this.#rows.removeAllIn(workspaceId);
+  }
+
+  /** The other workspace has its own active draft, so this one's is set aside. */
+  moveAll(from: string, workspaceId: string): void {
+    for (const row of this.#rows.allIn(from)) {
+      this.#rows.update(row, { workspaceId, role: row.sessionId ? row.role : 'kept' });
+    }
   }
 
   setRestoreTarget(draftId: string): void {

@@ -180,16 +180,19 @@ test('a project can be removed only once nothing of the user’s is in it', asyn
     message('hi'),
   );
   const { workspaceId } = main.parts.catalog.get(sessionId);
-  const remove = async () => (await window.request('removeProject', { workspaceId })).ok;
-  expect(await remove()).toBe(false);
+  const remove = (erasesDeleted = true) =>
+    window.request('removeProject', { workspaceId, erasesDeleted });
+  expect((await remove()).ok).toBe(false);
   await change(window, [sessionId], { shelf: 'deleted' });
   window.type('x');
   await window.editor.flush();
-  expect(await remove()).toBe(false);
+  expect((await remove()).ok).toBe(false);
 
   window.editor.edit({ text: '', caret: 0 });
   await window.editor.flush();
-  expect(await remove()).toBe(true);
+  expect((await remove(false)).value).toBe(1);
+  expect(main.parts.catalog.find(sessionId).shelf).toBe('deleted');
+  expect((await remove()).value).toBe(0);
   await until(() => window.editor.state.getState().stored.workspaceId === 'standalone');
   expect(fs.existsSync(scratch.project)).toBe(true);
 });
@@ -222,4 +225,25 @@ test('an agent’s own session is listed, brought in once, and continued', async
     'go on',
     'echo: go on',
   ]);
+});
+
+test('locating a project at a folder that is one already joins the two, drafts and all', async () => {
+  const { main, window, scratch } = await launch();
+  const { sessionId } = await importRecords(main, header({ source: 'project', cwd: '/elsewhere' }));
+  const { workspaceId } = main.parts.catalog.get(sessionId);
+  const other = await main.window(main.parts.drafts.active({ workspaceId, sessionId: null }).id);
+  window.type('here');
+  other.type('there');
+  await Promise.all([window, other].map(({ editor }) => editor.flush()));
+
+  main.shell.chooseFolder = async () => scratch.project;
+  const { value: joined } = await other.request('locateProject', { workspaceId });
+  await other.wire.drained();
+  expect(main.parts.workspaces.list().map(({ path }) => path)).toEqual([null, scratch.project]);
+  expect(main.parts.catalog.get(sessionId).workspaceId).toBe(joined.id);
+  expect(main.parts.drafts.summaries().map(({ preview, role }) => [preview, role])).toEqual([
+    ['here', 'active'],
+    ['there', 'kept'],
+  ]);
+  expect(other.text).toBe('there');
 });

@@ -1,6 +1,7 @@
 import { Refused } from '#contract/reply';
 import type { Payload, SessionChange } from '#contract/requests';
-import { standaloneWorkspaceId } from '#contract/session';
+import { standaloneWorkspaceId, type Workspace } from '#contract/session';
+import { hasDamagedAside } from '../database/damage';
 import { eraseSession, graceMs } from '../sessions/erase';
 import type { SessionParts } from '../sessions/session-parts';
 import type { OperationParts } from './sender';
@@ -33,45 +34,75 @@ async function changeSession(parts: Parts, id: string, change: SessionChange): P
   });
 }
 
-/** Takes a project off the list. Its folder is not touched. */
-export async function removeProject(parts: Parts, workspaceId: string): Promise<void> {
+/**
+ * Takes a project off the list, and touches none of its files. Returns how many deleted sessions
+ * stand in the way, unless it was told to erase them.
+ */
+export async function removeProject(
+  parts: Parts,
+  request: Payload<'removeProject'>,
+): Promise<number> {
   const { database, catalog, drafts, workspaces, locks } = parts;
-  const sessionsOn = (shelf: 'active' | 'archived' | 'deleted') =>
-    catalog.page({ workspaceId, shelf }).sessions;
-  const checkUnused = (): void => {
-    const hasDraft = drafts
-      .summaries()
-      .some((one) => one.workspaceId === workspaceId && !one.sessionId);
-    const hasSessions = sessionsOn('active').length + sessionsOn('archived').length > 0;
-    if (workspaceId !== standaloneWorkspaceId && !hasDraft && !hasSessions) return;
+  const { workspaceId } = request;
+  const deletedOnes = (): string[] => {
+    const sessions = catalog.allIn(workspaceId);
+    const isUsed =
+      drafts.hasUnsentIn(workspaceId) || sessions.some(({ shelf }) => shelf !== 'deleted');
+    if (workspaceId !== standaloneWorkspaceId && !isUsed) return sessions.map(({ id }) => id);
     throw new Refused(
       'conflict',
       'Delete the project’s sessions and drafts first, archived ones too.',
     );
   };
 
-  checkUnused();
-  for (let deleted; (deleted = sessionsOn('deleted')).length > 0;) {
-    for (const { id } of deleted) await locks.hold(id, () => eraseIfOn(parts, id, 'deleted'));
-  }
-  database.transaction('synced', () => {
-    checkUnused();
-    drafts.removeEmptyIn(workspaceId);
+  const deleted = deletedOnes();
+  if (deleted.length > 0 && !request.erasesDeleted) return deleted.length;
+  for (const id of deleted) await locks.hold(id, () => eraseIfOn(parts, id, 'deleted'));
+  return database.transaction('synced', () => {
+    const { length } = deletedOnes();
+    if (length > 0) return length;
+    drafts.removeAllIn(workspaceId);
     workspaces.remove(workspaceId);
+    return 0;
+  });
+}
+
+/** Points a project at its folder's new place. If that is a project already, the two become one. */
+export async function locateProject(
+  parts: Parts,
+  workspaceId: string,
+  folder: string,
+): Promise<Workspace> {
+  const { database, catalog, drafts, workspaces } = parts;
+  if (workspaceId === standaloneWorkspaceId)
+    throw new Refused('invalid', 'Chats have no folder to locate.');
+  const location = await workspaces.canonical(folder);
+  const other = workspaces.at(location);
+  if (!other || other.id === workspaceId) return workspaces.relocate(workspaceId, location);
+
+  return database.transaction('synced', () => {
+    catalog.moveAll(workspaceId, other.id);
+    drafts.moveAll(workspaceId, other.id);
+    workspaces.remove(workspaceId);
+    return workspaces.confirm(other.id);
   });
 }
 
 /** Erases the sessions that were deleted a day ago or never arrived whole, then unused files. */
 export async function freeSpace(parts: Parts, now = Date.now()): Promise<void> {
-  const { catalog, locks, attachments, blobs, hosts, drafts, operations, journal } = parts;
-  for (const [shelf, before] of [
+  const { catalog, locks, attachments, blobs, hosts, drafts, operations, journal, log } = parts;
+  const cutoffs = [
     ['incoming', now],
     ['deleted', now - graceMs],
-  ] as const) {
+  ] as const;
+  for (const [shelf, before] of cutoffs) {
     for (const id of catalog.shelvedBefore(shelf, before)) {
-      await locks.hold(id, () => eraseIfOn(parts, id, shelf));
+      await locks
+        .hold(id, () => eraseIfOn(parts, id, shelf))
+        .catch((error: unknown) => log('Could not erase a session', error));
     }
   }
+  if (hasDamagedAside(parts.dataFolder)) return;
   const used = [drafts, operations, journal].flatMap((holder) => holder.attachmentIds());
   const files = attachments.sweep(new Set(used), now - graceMs);
   await blobs.sweep(files, now - graceMs);

@@ -84,6 +84,17 @@ export class OperationStore {
       .filter((message) => !isBlank(message));
   }
 
+  /** A backup cannot know which of its waiting messages went out after it was made. */
+  doubtUnsent(): void {
+    this.database.transaction('synced', () =>
+      this.database.run(
+        `UPDATE operations SET phase = 'unknown', revision = revision + 1
+         WHERE phase IN ('queued', 'starting', 'held', 'failed') AND snapshotVersion = ?`,
+        snapshotVersion,
+      ),
+    );
+  }
+
   /** Those of messages that are in no transcript, and that the user can still send. */
   attachmentIds(): string[] {
     const records = this.inPhases([...unsettledPhases, 'cancelled']);

@@ -101,6 +101,14 @@ export class Catalog {
     else this.#set(id, { isUnread: Number(change.isUnread) });
   }
 
+  allIn(workspaceId: string): Pick<Session, 'id' | 'shelf'>[] {
+    return this.database.all('SELECT id, shelf FROM sessions WHERE workspaceId = ?', workspaceId);
+  }
+
+  moveAll(from: string, workspaceId: string): void {
+    for (const { id } of this.allIn(from)) this.#set(id, { workspaceId });
+  }
+
   shelvedBefore(shelf: Shelf, time: number): string[] {
     const sql = 'SELECT id FROM sessions WHERE shelf = ? AND shelvedAt < ?';
     return this.database.all<{ id: string }>(sql, shelf, time).map(({ id }) => id);

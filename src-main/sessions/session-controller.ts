@@ -35,7 +35,7 @@ export class SessionController {
       return { live, launched: spare?.launched };
     };
     this.#agent = new RuntimeSlot(parts.startAgent, create);
-    this.#shell = new RuntimeSlot(startShellRuntime, create);
+    this.#shell = new RuntimeSlot((context) => startShellRuntime(context, parts.providers), create);
   }
 
   /** A turn is under way, or one that has ended is still winding down. */

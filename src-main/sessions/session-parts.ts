@@ -8,6 +8,7 @@ import type { Hosts } from '../hosts/hosts';
 import type { ProcessLedger } from '../hosts/process-ledger';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { StartRuntime } from '../runtimes/runtime';
+import type { Providers } from '../settings/providers';
 import type { SettingsFile } from '../settings/settings-file';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { Catalog } from './catalog';
@@ -49,4 +50,6 @@ export interface SessionParts {
   readonly earlyStart: EarlyStart;
   readonly timing: Timing;
   readonly version: string;
+  readonly dataFolder: string;
+  readonly providers: Providers;
 }

@@ -66,10 +66,10 @@ export class KeyStore {
       const stored: unknown = JSON.parse(fs.readFileSync(this.#file, 'utf8'));
       return new Map(Object.entries(z.record(z.string(), z.string()).parse(stored)));
     } catch (error) {
-      if (errorCode(error) === 'ENOENT') return new Map();
-      throw new Error(`${this.#file} cannot be read. Remove it, and enter the keys again.`, {
-        cause: error,
-      });
+      // A garbled file holds no key that could be used, so it asks for them to be entered again.
+      const isGarbled = error instanceof SyntaxError || error instanceof z.ZodError;
+      if (isGarbled || errorCode(error) === 'ENOENT') return new Map();
+      throw error;
     }
   }
 }

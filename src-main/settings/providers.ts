@@ -21,7 +21,8 @@ export class Providers {
 
   /** Each is named `provider/model`. */
   models(): Choice[] {
-    const { providers, defaultModel } = this.settings.current;
+    const { providers } = this.settings.current;
+    const defaultModel = this.#chosenModel();
     const listed = Object.entries(providers).flatMap(([description, { models }]) =>
       models.map(({ id }) => ({ id: `${description}/${id}`, name: id, description })),
     );
@@ -30,7 +31,7 @@ export class Providers {
   }
 
   defaultModel(): string | null {
-    return this.settings.current.defaultModel ?? this.models()[0]?.id ?? null;
+    return this.#chosenModel() ?? this.models()[0]?.id ?? null;
   }
 
   async endpoint(id: string): Promise<Endpoint> {
@@ -60,5 +61,11 @@ export class Providers {
       const { api, baseUrl, apiKeyEnv = null, models } = provider;
       return { id, api, baseUrl, apiKeyEnv, models, hasKey: this.keys.has(id) };
     });
+  }
+
+  /** The setting, unless its provider has since been removed. */
+  #chosenModel(): string | undefined {
+    const { providers, defaultModel = '' } = this.settings.current;
+    return Object.hasOwn(providers, defaultModel.split('/')[0] ?? '') ? defaultModel : undefined;
   }
 }

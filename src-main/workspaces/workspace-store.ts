@@ -35,12 +35,12 @@ export class WorkspaceStore {
 
   /** A folder is one project, by whichever path it is reached. A remote one is not looked at. */
   async openProject(location: string): Promise<Workspace> {
-    const { id } = this.suggest(await this.#canonical(location));
+    const { id } = this.suggest(await this.canonical(location));
     return this.confirm(id);
   }
 
   at(location: string): Workspace | undefined {
-    const row = this.database.get<Row>(`${select} WHERE path = ? ORDER BY createdAt`, location);
+    const row = this.database.get<Row>(`${select} WHERE path = ?`, location);
     return row && this.#view(row);
   }
 
@@ -60,11 +60,7 @@ export class WorkspaceStore {
     return this.#changed(id);
   }
 
-  /** Points a project, with its sessions, at the place to which its folder has moved. */
-  async locate(id: string, folder: string): Promise<Workspace> {
-    if (this.#row(id).path === null)
-      throw new Refused('invalid', 'Chats have no folder to locate.');
-    const location = await this.#canonical(folder);
+  relocate(id: string, location: string): Workspace {
     const sql = 'UPDATE workspaces SET name = ?, path = ?, isConfirmed = 1 WHERE id = ?';
     this.database.run(sql, nameOf(location), location, id);
     return this.#changed(id);
@@ -107,7 +103,7 @@ export class WorkspaceStore {
     for (const { id, hostId } of this.list()) if (hostId === host.id) this.#changed(id);
   }
 
-  async #canonical(location: string): Promise<string> {
+  async canonical(location: string): Promise<string> {
     const remote = parseSshLocation(location);
     if (remote) return formatSshLocation(remote.address, remote.path);
     await checkFolder(this.hosts.placeOf(location));

@@ -216,7 +216,7 @@ export const requests = {
 
   openProject: request({ remote: path.optional() }).returns<Workspace | null>(),
   locateProject: request({ workspaceId: id, remote: path.optional() }).returns<Workspace | null>(),
-  removeProject: request({ workspaceId: id }).returns(),
+  removeProject: request({ workspaceId: id, erasesDeleted: z.boolean() }).returns<number>(),
   repairWorkspace: request({ sessionId }).returns(),
   openInWorkspace: request({
     workspaceId: id,

@@ -36,6 +36,8 @@ export interface FileDiff {
   readonly path: string;
   readonly oldText: string | null;
   readonly newText: string;
+  /** How many lines of the file come before both texts. */
+  readonly skippedLines?: number;
 }
 
 export interface ToolCall {

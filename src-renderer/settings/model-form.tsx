@@ -4,15 +4,25 @@ import { Button } from '../ui/button';
 import { Form, SelectField, TextField } from '../ui/form';
 import { useSettingsForm } from './use-settings';
 
+/** A local server seldom tells, and seldom runs a model with all that it could take. */
+const localWindow = 32_768;
+
 interface ModelFormProps {
   readonly providerId: string;
   /** Null if the server gave no list, so that the model has to be typed. */
   readonly models: readonly ListedModel[] | null;
+  readonly isLocal: boolean;
   readonly action: string;
   readonly onAdded: (model: string) => void;
 }
 
-export function ModelForm({ providerId, models, action, onAdded }: ModelFormProps): ReactNode {
+export function ModelForm({
+  providerId,
+  models,
+  isLocal,
+  action,
+  onAdded,
+}: ModelFormProps): ReactNode {
   const { set, problem, isBusy } = useSettingsForm();
   const [chosen, setChosen] = useState(models?.[0]);
 
@@ -42,8 +52,12 @@ export function ModelForm({ providerId, models, action, onAdded }: ModelFormProp
           name="window"
           type="number"
           min={1000}
-          placeholder="128000 tokens"
-          defaultValue={chosen?.contextWindow}
+          placeholder={isLocal ? 'In tokens' : '128000 tokens'}
+          hint={
+            isLocal &&
+            'As the server runs it. Ollama takes OLLAMA_CONTEXT_LENGTH, and cuts off the rest unsaid.'
+          }
+          defaultValue={chosen?.contextWindow ?? (isLocal ? localWindow : undefined)}
         />
       </div>
       <Button type="submit" look="primary">

@@ -106,6 +106,7 @@ export function ProviderCard({
         <ModelForm
           providerId={providerId}
           models={panel.models}
+          isLocal={baseUrl.startsWith('http:')}
           action="Add model"
           onAdded={() => setPanel(null)}
         />

@@ -32,11 +32,8 @@ export function ProviderSetup({ view, onDone, ...initial }: ProviderSetupProps):
   } = presets.find(({ id }) => id === presetId) ?? {};
 
   async function connect(field: (name: string) => string): Promise<void> {
-    // An attempt that never got as far as a model is replaced by the next.
-    const providerId = freeId(
-      presetId,
-      view.providers.filter(({ models }) => models.length > 0),
-    );
+    // A second try replaces the first, and nothing else.
+    const providerId = added?.providerId ?? freeId(presetId, view.providers);
     if (!(await set(['providers', providerId], { api, baseUrl: field('address'), models: [] })))
       return;
     const key = field('key') || null;
@@ -74,6 +71,7 @@ export function ProviderSetup({ view, onDone, ...initial }: ProviderSetupProps):
         <ModelForm
           key={String(added.models?.length)}
           {...added}
+          isLocal={!needsKey}
           action="Use this model"
           onAdded={onDone}
         />

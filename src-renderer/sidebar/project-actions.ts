@@ -11,10 +11,7 @@ export class ProjectActions {
     const hasFolderHere = workspace.connection === null && (workspace.path ?? sessionId) !== null;
     const ofProject: Action[] = [
       { label: 'Locate the folder…', run: () => overlays.open({ kind: 'locate', workspaceId }) },
-      {
-        label: 'Remove from the list',
-        run: () => void toasts.report(connection.once('removeProject', { workspaceId })),
-      },
+      { label: 'Remove from the list', run: () => void this.#remove(workspaceId, false) },
     ];
     return [
       ...(hasFolderHere
@@ -28,5 +25,17 @@ export class ProjectActions {
   open(workspaceId: string, sessionId: string | null, file?: string): void {
     const { connection, toasts } = this.parts;
     void toasts.report(connection.once('openInWorkspace', { workspaceId, sessionId, file }));
+  }
+
+  async #remove(workspaceId: string, erasesDeleted: boolean): Promise<void> {
+    const { connection, toasts } = this.parts;
+    const count = await toasts.report(
+      connection.once('removeProject', { workspaceId, erasesDeleted }),
+    );
+    if (!count) return;
+    const sessions =
+      count === 1 ? 'its recently deleted session' : `its ${count} recently deleted sessions`;
+    const run = (): void => void this.#remove(workspaceId, true);
+    toasts.show(`Removing the project erases ${sessions} for good.`, { label: 'Remove', run });
   }
 }

@@ -15,8 +15,11 @@ const lineLooks: Record<string, string> = {
 };
 
 export function DiffView({ diff }: { diff: FileDiff }): ReactNode {
-  const { path, oldText, newText } = diff;
-  const lines = useMemo(() => diffLines(oldText ?? '', newText), [oldText, newText]);
+  const { path, oldText, newText, skippedLines = 0 } = diff;
+  const lines = useMemo(
+    () => diffLines(oldText ?? '', newText, skippedLines),
+    [oldText, newText, skippedLines],
+  );
   const [isWhole, setWhole] = useState(false);
   const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
 
@@ -45,13 +48,16 @@ export function DiffView({ diff }: { diff: FileDiff }): ReactNode {
   );
 }
 
-function diffLines(oldText: string, newText: string): string[] {
+function diffLines(oldText: string, newText: string, skippedLines: number): string[] {
   const patch = structuredPatch('', '', oldText, newText, '', '', {
     context: 3,
     timeout: diffBudgetMs,
   });
   if (patch) {
-    const lines = patch.hunks.flatMap((hunk) => [`@@ line ${hunk.newStart}`, ...hunk.lines]);
+    const lines = patch.hunks.flatMap((hunk) => [
+      `@@ line ${skippedLines + hunk.newStart}`,
+      ...hunk.lines,
+    ]);
     // Agents send fragments of files, of which this remark would be untrue.
     return lines.filter((line) => !line.startsWith('\\'));
   }

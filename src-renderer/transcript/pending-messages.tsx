@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { useStore } from 'zustand';
 import { previewOf } from '#contract/draft';
 import type { Operation, SignInMethod } from '#contract/operation';
 import type { DraftEditor } from '../composer/draft-editor';
@@ -116,8 +117,12 @@ function SignIn({ method, onChoose }: { method: SignInMethod; onChoose: () => vo
 }
 
 function PossiblyDelivered({ operation, editor }: PendingProps): ReactNode {
-  const { operations } = useStores();
+  const { operations, transcript } = useStores();
   const { message } = operation;
+  const isOnlyHere = useStore(transcript.state, ({ items }) => {
+    const last = items.findLast(({ body }) => body.type === 'user')?.body;
+    return last?.type !== 'user' || last.text !== message?.text;
+  });
   const actions = (
     <>
       <Button onClick={() => void operations.change(operation, { kind: 'send-again' })}>
@@ -130,9 +135,10 @@ function PossiblyDelivered({ operation, editor }: PendingProps): ReactNode {
     </>
   );
   return (
-    <div className="py-2" title={message ? previewOf(message) : undefined}>
+    <div className="py-2">
       <Callout tone="warning" actions={message && actions}>
         <p className="font-medium">Your message was possibly delivered.</p>
+        {isOnlyHere && message && <p>“{previewOf(message)}”</p>}
         <p>
           The agent never confirmed it, and may or may not have acted on it. It is sent again only
           if you say so.

@@ -141,15 +141,20 @@ export class TranscriptStore {
 
   #read(sessionId: string): Promise<void> {
     const request = { sessionId, around: this.place?.position };
-    return this.#whileBuffering(this.connection.insist('readSession', request), (reply) => {
-      if (!reply.ok) return this.state.setState({ load: { problem: reply.message } });
-      const { transcript, operations, activity } = reply.value;
-      const { sequence, ...page } = transcript;
-      for (const operation of operations) this.operations.receive(operation);
-      this.#sequence = sequence;
-      this.state.setState({ load: 'ready', ...page });
-      this.receiveActivity(activity);
-    });
+    // Main sends a window the output of the session that it read last.
+    const isShown = (): boolean => this.state.getState().sessionId === sessionId;
+    return this.#whileBuffering(
+      this.connection.insist('readSession', request, isShown),
+      (reply) => {
+        if (!reply.ok) return this.state.setState({ load: { problem: reply.message } });
+        const { transcript, operations, activity } = reply.value;
+        const { sequence, ...page } = transcript;
+        for (const operation of operations) this.operations.receive(operation);
+        this.#sequence = sequence;
+        this.state.setState({ load: 'ready', ...page });
+        this.receiveActivity(activity);
+      },
+    );
   }
 
   /** Holds changes back until a read is applied. A read that another has overtaken is dropped. */

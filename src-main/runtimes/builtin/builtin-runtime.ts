@@ -5,10 +5,11 @@ import { HostUnreachableError } from '../../hosts/host';
 import { chosenMcpServers } from '../../settings/settings-schema';
 import { failureOf, type Outcome, type Prompt, type Runtime } from '../runtime';
 import type { RuntimeContext, RuntimeOptions, TurnControl } from '../runtime';
+import { shortened } from '../shortened';
 import type { AgentParts } from '../start-agent';
 import type { AgentTurn } from './agent-turn';
 import { compact } from './compaction';
-import { hasContent, rebuildContext, systemInEffect } from './context';
+import { charactersPerToken, hasContent, rebuildContext, systemInEffect } from './context';
 import type { Context, ContextRecord, SystemContext, UserPart } from './context';
 import { measured, runLoop } from './loop';
 import { openModel, type Model } from './model';
@@ -40,6 +41,8 @@ export async function startBuiltinRuntime(
     model: await openModel(providers, wanted),
     system: await currentSystem(scope.place, wanted.permissionMode),
   });
+  /** The models that have refused an image. */
+  const textOnly = new Set<string>();
   let ready = await prepare(profile);
 
   const connections: McpConnection[] = [];
@@ -62,7 +65,7 @@ export async function startBuiltinRuntime(
     try {
       const stored = rebuildContext(turn.recall());
       const known = stored?.thread === thread ? stored : null;
-      const parts = isCompact ? [] : userParts(prompt, known);
+      const parts = isCompact ? [] : userParts(prompt, known, turn.model);
       turn.remember(...opening(thread, known, ready.system, parts));
 
       if (!isCompact) await runLoop(turn);
@@ -73,6 +76,8 @@ export async function startBuiltinRuntime(
     } catch (error) {
       const kind = error instanceof HostUnreachableError ? 'disconnected' : 'error';
       return { kind, ...failureOf(error) };
+    } finally {
+      if (!turn.model.acceptsImages) textOnly.add(turn.model.name);
     }
   }
 
@@ -88,6 +93,7 @@ export async function startBuiltinRuntime(
       const hasSameServers = JSON.stringify(serversOf(wanted)) === JSON.stringify(servers);
       if (wanted.agent !== builtinAgentId || !hasSameServers) return false;
       ready = await prepare(wanted);
+      if (textOnly.has(ready.model.name)) ready.model.acceptsImages = false;
       return true;
     },
     run,
@@ -114,8 +120,14 @@ function opening(
 }
 
 /** An empty prompt resumes the turn, and adds nothing unless the model had the last word. */
-function userParts({ briefing, text, parts }: Prompt, known: Context | null): UserPart[] {
-  const words = [briefing, text].flatMap((one) => (one?.trim() ? { text: one } : []));
+function userParts(
+  { briefing, text, parts }: Prompt,
+  known: Context | null,
+  model: Model,
+): UserPart[] {
+  // An unanswered message is never compacted, so the briefing in it has to leave room.
+  const brief = briefing && shortened(briefing, (model.contextWindow * charactersPerToken) / 2);
+  const words = [brief, text].flatMap((one) => (one?.trim() ? { text: one } : []));
   const attached = parts.map((part): UserPart => {
     if (part.kind !== 'image') return { text: partAsText(part) };
     return { name: part.name, sha256: part.sha256, mimeType: part.mimeType };

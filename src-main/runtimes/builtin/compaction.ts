@@ -36,6 +36,8 @@ export async function compact(turn: AgentTurn): Promise<boolean> {
     let summary = '';
     for await (const part of streamWithRetries(model, { prompt }, signal, (t) => warn(turn, t))) {
       if (part.type === 'text-delta') summary += part.delta;
+      if (part.type === 'finish' && part.finishReason.unified === 'length')
+        throw new Error('The summary was cut off at the model’s length limit.');
     }
     signal.throwIfAborted();
     if (summary.trim() === '') throw new Error('The model wrote no summary.');

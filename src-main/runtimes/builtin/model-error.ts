@@ -14,9 +14,12 @@ const report = z
   .catch(({ input }) => ({ message: String(input), responseBody: '', responseHeaders: {} }));
 
 const overflow =
-  /context[_ ](length|window|size)|(prompt|input) is too long|too many tokens|request_too_large|token count.*exceeds/i;
+  /context[_ ](length|window|size|limit)|(prompt|input) is too long|too many tokens|request_too_large|token count.*exceeds/i;
 const unreachable =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|CERT|bad port/;
+
+const unknownModel =
+  /model.*(not.found|not exist|not a valid)|(unknown|invalid|no such) model|model:/i;
 
 export type Fault = 'busy' | 'overflow' | 'images' | 'other';
 
@@ -55,13 +58,14 @@ function headline(
   modelId: string | null,
 ): string {
   if (fault === 'overflow') return 'The conversation does not fit into the model’s context window.';
+  if (modelId && status !== 401 && status < 500 && unknownModel.test(evidence)) {
+    return `“${id}” has no model “${modelId}”. Choose another one.`;
+  }
   if (status === 401 || status === 403) {
     return `“${id}” ${key ? 'refused the API key' : 'needs an API key'}. Set it in Settings.`;
   }
-  const namesModel =
-    /model.*(not.found|not exist|not a valid)|(unknown|invalid|no such) model|model:/i;
-  if (modelId && status < 500 && namesModel.test(evidence)) {
-    return `“${id}” has no model “${modelId}”. Choose another one.`;
+  if (modelId && status === 404 && /\bmodel\b|no endpoints/i.test(evidence)) {
+    return `The model “${modelId}” cannot chat with tools at “${id}”. Choose another one.`;
   }
   if (status === 404 || status === 405) {
     return `There is no model API at ${baseUrl}. Check the address of “${id}” in Settings.`;

@@ -43,8 +43,9 @@ export async function modelPrompt(
 }
 
 function stepMessages({ reasoning, text, calls, model }: Step, current: Model): ModelMessage[] {
-  // Reasoning is signed, and only the model that wrote it takes it back.
-  const thoughts = model === current.name ? reasoning : [];
+  // Reasoning is signed, and each API has its own rules for ids, so only their author gets them back.
+  const isOwn = model === current.name;
+  const thoughts = isOwn ? reasoning : [];
   const assistant: ModelMessage = {
     role: 'assistant',
     content: [
@@ -52,18 +53,18 @@ function stepMessages({ reasoning, text, calls, model }: Step, current: Model): 
         ({ text, metadata }) => ({ type: 'reasoning', text, providerOptions: metadata }) as const,
       ),
       ...(text.trim() ? [{ type: 'text', text } as const] : []),
-      ...calls.map(({ callId, name, input, metadata }) => ({
+      ...calls.map(({ toolId, callId, name, input, metadata }) => ({
         type: 'tool-call' as const,
-        ...{ toolCallId: callId, toolName: name, input: argumentsOf(input) },
+        ...{ toolCallId: isOwn ? callId : toolId, toolName: name, input: argumentsOf(input) },
         providerOptions: metadata,
       })),
     ],
   };
   const results: ModelMessage = {
     role: 'tool',
-    content: calls.map(({ callId, name, result }) => ({
+    content: calls.map(({ toolId, callId, name, result }) => ({
       type: 'tool-result',
-      ...{ toolCallId: callId, toolName: name },
+      ...{ toolCallId: isOwn ? callId : toolId, toolName: name },
       output: {
         type: result.status === 'completed' ? 'text' : 'error-text',
         value: result.text || '(no output)',

@@ -9,7 +9,9 @@ export interface Model {
   /** As `provider/model`. */
   readonly name: string;
   readonly endpoint: Endpoint;
-  readonly client: LanguageModelV4;
+  /** As its provider knows it. */
+  readonly id: string;
+  readonly connect: (through: typeof fetch) => LanguageModelV4;
   readonly contextWindow: number;
   readonly effort: (typeof efforts)[number] | undefined;
   acceptsImages: boolean;
@@ -28,20 +30,23 @@ export async function openModel(
   const endpoint = await providers.endpoint(providerId);
   const listed = endpoint.models.find((model) => model.id === id);
   return {
-    ...{ name, endpoint, client: await clientFor(endpoint, id) },
+    ...{ name, id, endpoint, connect: await connectorFor(endpoint, id) },
     contextWindow: listed?.contextWindow ?? assumedContextWindow,
     effort: efforts.find((effort) => effort === profile.effort),
     acceptsImages: listed?.images ?? true,
   };
 }
 
-async function clientFor({ api, baseUrl, key }: Endpoint, id: string): Promise<LanguageModelV4> {
+async function connectorFor(
+  { api, baseUrl, key }: Endpoint,
+  id: string,
+): Promise<Model['connect']> {
   if (api === 'anthropic') {
     const { createAnthropic } = await import('@ai-sdk/anthropic');
     // Given no key at all, the SDK would send whichever it finds in the environment.
-    return createAnthropic({ baseURL: baseUrl, apiKey: key ?? '' })(id);
+    return (fetch) => createAnthropic({ baseURL: baseUrl, apiKey: key ?? '', fetch })(id);
   }
   const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
   const options = { baseURL: baseUrl, apiKey: key ?? undefined, includeUsage: true };
-  return createOpenAICompatible({ name: 'openai-compatible', ...options })(id);
+  return (fetch) => createOpenAICompatible({ name: 'openai-compatible', ...options, fetch })(id);
 }

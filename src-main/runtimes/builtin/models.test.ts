@@ -58,6 +58,13 @@ describe.each(apis)('over the %s API', (api) => {
     expect(failureIn(window)).toContain('Overloaded');
   });
 
+  test('a body that simply ends is a failure', async () => {
+    const { server, window } = await launchBuiltin({ api });
+    server.reply({ text: 'Half a sen' }, 'end');
+    await window.turn('go');
+    expect(window.session.status).toBe('failed');
+  });
+
   test('a stalled stream times out', async () => {
     const { server, window } = await launchBuiltin({ api, provider: { timeoutSeconds: 0.3 } });
     server.reply('hang');
@@ -129,6 +136,8 @@ test('an image that the model refuses does not poison the session', async () => 
   await window.turn('look');
   expect(server.said('user')).toEqual(['look', '[The image “shot.png” cannot be shown to you.]']);
   expect(window.texts('assistant')).toEqual(['Done.']);
+  await window.turn('again');
+  expect(server.said('user')).not.toContain('[image]');
 });
 
 test('a key from the environment reaches the model and no tool', async () => {
@@ -139,6 +148,7 @@ test('a key from the environment reaches the model and no tool', async () => {
   });
   server.reply({ call: 'shell', input: { command: 'env' } });
   await window.turn('go');
+  await window.turn('!env');
   expect(server.requests[0].key).toBe('hush-hush');
   expect(toolsIn(window)[0].output).toContain('HOME=');
   expect(JSON.stringify([window.items, await window.request('readSettings')])).not.toContain(
@@ -187,4 +197,35 @@ test('a change of model reaches the next request; another agent hands over the t
   window.choose({ agent: 'builtin' });
   await window.turn('four');
   expect(server.said('user')).toEqual([expect.stringMatching(/one[^]*two[^]*echo: three/), 'four']);
+});
+
+test.each([
+  [400, 'input length and `max_tokens` exceed context limit', 'context window'],
+  [404, 'This is not a chat model', 'cannot chat with tools'],
+  [404, 'No endpoints found that support tool use', 'cannot chat with tools'],
+  [403, 'model_not_found', 'has no model'],
+])('status %i with “%s” is understood', async (status, message, words) => {
+  const { server, window } = await launchBuiltin();
+  server.reply({ status, message });
+  await window.turn('go');
+  expect(failureIn(window)).toContain(words);
+});
+
+test('another model is not sent the ids of the first', async () => {
+  const { server, window } = await launchBuiltin();
+  server.reply({ call: 'list' });
+  await window.turn('one');
+  expect(JSON.stringify(server.requests.at(-1).body)).toContain('call_1');
+  window.choose({ model: 'mock/other' });
+  await window.turn('two');
+  expect(JSON.stringify(server.requests.at(-1).body)).not.toContain('call_1');
+});
+
+test('a long transcript is handed over cut to the model’s window', async () => {
+  const { server, window } = await launchBuiltin({ model: { contextWindow: 8000 } });
+  window.choose({ agent: 'scripted' });
+  await window.turn('words '.repeat(20_000));
+  window.choose({ agent: 'builtin' });
+  await window.turn('go on');
+  expect(server.said('user')[0].length).toBeLessThan(17_000);
 });

@@ -19,7 +19,7 @@ export function isOutput(part: LanguageModelV4StreamPart): boolean {
 
 /** One request's parts. However the loop over them ends, the connection is closed. */
 export async function* streamOnce(
-  { client, endpoint, effort }: Model,
+  { connect, id, endpoint, effort }: Model,
   request: Request,
   signal: AbortSignal,
 ): AsyncGenerator<LanguageModelV4StreamPart> {
@@ -27,28 +27,39 @@ export async function* streamOnce(
   const timer = setTimeout(() => closed.abort(), endpoint.timeoutSeconds * 1000);
   try {
     const abortSignal = AbortSignal.any([signal, closed.signal]);
+    const client = connect(fetchThatReports(() => timer.refresh()));
     const { stream } = await client.doStream({ ...request, reasoning: effort, abortSignal });
     let isWhole = false;
     for await (const part of withEarlyCalls(stream)) {
       signal.throwIfAborted();
-      timer.refresh();
       if (part.type === 'error') throw part.error;
-      isWhole ||= part.type === 'finish';
+      // The SDK makes up a finish for a body that simply ends.
+      isWhole ||= part.type === 'finish' && part.finishReason.unified !== 'interrupted';
       yield part;
     }
     if (!isWhole) throw new Error('It ended before it was complete.');
   } catch (error) {
     signal.throwIfAborted();
     const stall = `It timed out: nothing came for ${endpoint.timeoutSeconds} s.`;
-    throw new ModelError(
-      closed.signal.aborted ? new Error(stall) : error,
-      endpoint,
-      client.modelId,
-    );
+    throw new ModelError(closed.signal.aborted ? new Error(stall) : error, endpoint, id);
   } finally {
     clearTimeout(timer);
     closed.abort();
   }
+}
+
+/** A keep-alive never becomes a part, yet it shows that the server is at work. */
+function fetchThatReports(onBytes: () => void): typeof fetch {
+  return async (...request) => {
+    const response = await fetch(...request);
+    const tap = new TransformStream<Uint8Array, Uint8Array>({
+      transform(bytes, controller) {
+        onBytes();
+        controller.enqueue(bytes);
+      },
+    });
+    return response.body ? new Response(response.body.pipeThrough(tap), response) : response;
+  };
 }
 
 /** Repeats a request that a busy server refused, but never one that has produced output. */

@@ -1,12 +1,16 @@
 import { shellCommandOf } from '#contract/draft';
-import { failureOf, type Outcome, type Prompt, type StartRuntime } from '../runtime';
-import type { TurnControl } from '../runtime';
+import type { Providers } from '../../settings/providers';
+import { failureOf, type Outcome, type Prompt, type Runtime } from '../runtime';
+import type { RuntimeContext, TurnControl } from '../runtime';
 import { runCommand } from './run-command';
 
 const toolId = 'shell';
 
 /** Runs `!command` in the workspace. A Stop needs nothing of it: the reaper ends the command. */
-export const startShellRuntime: StartRuntime = ({ scope, port }) => {
+export function startShellRuntime(
+  { scope, port }: RuntimeContext,
+  providers: Providers,
+): Promise<Runtime> {
   async function run({ text }: Prompt, turn: TurnControl): Promise<Outcome> {
     const line = shellCommandOf(text) ?? text;
     let isOpen = false;
@@ -23,7 +27,7 @@ export const startShellRuntime: StartRuntime = ({ scope, port }) => {
     };
     let command;
     try {
-      command = await runCommand(scope, line, onOutput, turn.signal);
+      command = await runCommand(scope, line, onOutput, turn.signal, providers.withheldVariables());
     } catch (error) {
       return { kind: isOpen ? 'died' : 'error', ...failureOf(error) };
     }
@@ -44,4 +48,4 @@ export const startShellRuntime: StartRuntime = ({ scope, port }) => {
     run,
     close: () => undefined,
   });
-};
+}

@@ -140,7 +140,7 @@ test('a file or a line past its limit is refused', async () => {
   expect((await importSessions(main.parts, [huge]))[0].reason).toMatch(/Line 2 .* 32 MB/);
 });
 
-test.each(['active', 'archived'])(
+test.each(['active', 'archived', 'deleted'])(
   'an id that is %s is a conflict, and can come in as a copy',
   async (shelf) => {
     const main = new Main();

@@ -70,8 +70,9 @@ async function importFile(
   onProgress: (bytes: number) => void,
 ): Promise<number[]> {
   const shelf = parts.catalog.find(id)?.shelf;
-  if (shelf === 'active' || shelf === 'archived') {
-    throw new Refused('conflict', `Conflict: an ${shelf} session with its id already exists.`);
+  if (shelf && shelf !== 'incoming') {
+    const holder = shelf === 'deleted' ? 'a recently deleted' : `an ${shelf}`;
+    throw new Refused('conflict', `Conflict: ${holder} session with its id already exists.`);
   }
   if (shelf) await eraseSession(parts, id);
 

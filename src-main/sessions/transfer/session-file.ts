@@ -24,7 +24,14 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
   z.object({
     ...{ type: z.enum(['tool', 'shell']), kind: z.enum(toolKinds), status },
     ...{ title: text, input: text, output: text, paths: z.array(text) },
-    diffs: z.array(z.object({ path: text, oldText: text.nullable(), newText: text })),
+    diffs: z.array(
+      z.object({
+        path: text,
+        oldText: text.nullable(),
+        newText: text,
+        skippedLines: z.int().optional(),
+      }),
+    ),
     exitCode: z.number().nullable(),
     decision: text.nullable(),
   }),

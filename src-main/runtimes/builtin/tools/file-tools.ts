@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { sha256 } from '../../../database/sha256';
 import type { Place } from '../../../hosts/host';
+import { changedPart } from './changed-part';
 import { encodeLike, placesOf, readText, withLineEndsOf, type TextFile } from './text-file';
 import { completed, defineTool, resolveIn, resultCharacters } from './tool';
 import type { CallContext, Plan, Tool } from './tool';
@@ -21,7 +22,7 @@ export function fileTools({ host, cwd }: Place): Tool[] {
 
   async function planChange(title: string, file: string, before: TextFile | null, text: string) {
     const bytes = await encodeLike(before, text);
-    const diffs = [{ path: file, oldText: before?.text ?? null, newText: text }];
+    const diffs = [{ path: file, ...changedPart(before?.text ?? null, text) }];
     return {
       shown: { title, kind: 'edit', paths: [file], diffs },
       async run() {

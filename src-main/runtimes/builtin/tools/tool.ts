@@ -51,5 +51,7 @@ export function completed(text: string, file?: ToolResult['file']): ToolResult {
 
 /** By the rules of the workspace's host, which need not be this machine's. */
 export function resolveIn(cwd: string, file: string): string {
+  // It would make a folder named ~ in the project, which is dangerous to clean up.
+  if (/^~($|[/\\])/.test(file)) throw new Error('~ is not expanded. Give the absolute path.');
   return (cwd.startsWith('/') ? path.posix : path.win32).resolve(cwd, file);
 }

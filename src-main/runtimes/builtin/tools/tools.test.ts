@@ -203,3 +203,14 @@ test('an MCP server that does not start is named, and the message is kept', asyn
   await window.turn('go');
   expect(window.operations('failed')[0].failure.message).toMatch(/“broken”[^]*no licence/);
 });
+
+test('a small edit of a large file shows just that, and ~ is not a folder', async () => {
+  const launched = await launchBuiltin();
+  launched.scratch.write('orchard/big.txt', `${'x\n'.repeat(900_000)}old\n${'y\n'.repeat(9)}`);
+  const tilde = call('write', { path: '~/.profile', content: '' });
+  const outcomes = await results(launched, read('big.txt'), edit('big.txt', 'old', 'new'), tilde);
+  expect(toolsIn(launched.window)[1].diffs).toMatchObject([
+    { oldText: 'x\nx\nx\nold\ny\ny\ny', newText: 'x\nx\nx\nnew\ny\ny\ny', skippedLines: 899_997 },
+  ]);
+  expect(outcomes[2]).toContain('absolute path');
+});
