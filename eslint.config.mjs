@@ -39,6 +39,8 @@ export default defineConfig(
     rules: { 'holdfast/session-ownership': 'off' },
   },
   { files: ['src-renderer/**'], ignores: tests, extends: [reactHooks.configs.flat.recommended] },
+  // Electron loads what `-r` names as CommonJS.
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   // Playwright reads a fixture's needs from its pattern, even when that is empty.
   { files: ['e2e/**'], rules: { 'no-empty-pattern': 'off' } },
 );

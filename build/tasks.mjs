@@ -103,6 +103,18 @@ const tasks = {
     build();
     playwright('agents');
   },
+  bench() {
+    prepare(testPackages);
+    installDependencies(path.join(root, 'e2e', 'agents', 'programs'));
+    build();
+    // Playwright refuses switches that are not its own.
+    const switches = { '--no-peer': 'BENCH_NO_PEER', '--profile': 'BENCH_PROFILE' };
+    for (const [name, variable] of Object.entries(switches)) {
+      if (extra.includes(name)) process.env[variable] = '1';
+    }
+    const rest = extra.filter((argument) => !Object.hasOwn(switches, argument));
+    tool('@playwright/test/cli.js', 'test', '--config', 'e2e/bench', ...rest);
+  },
   packaged() {
     prepare(testPackages);
     build();

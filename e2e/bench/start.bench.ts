@@ -1,0 +1,36 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { measure, warmUp } from './support/bench';
+import { interleave, median, report } from './support/figures';
+import { launchTimes } from './support/launch-time';
+
+measure('launch', async ({ ours, floor, peers }) => {
+  const times = await launchTimes([ours, floor, ...peers]);
+  report({
+    measure: 'Launch to an editable Composer',
+    unit: 'ms',
+    holdfast: median(times.holdfast),
+    reference: { name: 'floor', value: median(times.floor) },
+    target: { ratio: 1.3 },
+    beside: { peer: median(times.peer) },
+  });
+});
+
+measure('memory', async ({ ours, floor, peers }) => {
+  const all = [ours, floor, ...peers];
+  await warmUp(all);
+  const sizes = await interleave(all, 3, (contender) =>
+    contender.visit(async (app) => {
+      await app.settle();
+      await delay(2000);
+      return app.memory;
+    }),
+  );
+  report({
+    measure: 'Idle memory',
+    unit: 'MB',
+    holdfast: median(sizes.holdfast),
+    reference: { name: 'floor', value: median(sizes.floor) },
+    target: { ratio: 1.35 },
+    beside: { peer: median(sizes.peer) },
+  });
+});

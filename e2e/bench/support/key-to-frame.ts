@@ -1,0 +1,44 @@
+import { expect } from './bench';
+import type { Contender } from './contenders';
+import type { RunningApp } from './running-app';
+
+const sentence = 'please read the failing test and then tell me why the parser drops a line';
+
+/** Fast typing, and out of step with the display's frames. */
+const keyEveryMs = 70;
+
+/** Types a sentence, and returns the time from each key to the end of the frame that shows it. */
+export async function keysToFrames(app: RunningApp, { composer }: Contender) {
+  const times = await app.watch(
+    async ({ frameWhen }, count) => {
+      const pressed: number[] = [];
+      const painted: Promise<number>[] = [];
+      const listening = new AbortController();
+      const options = { capture: true, signal: listening.signal };
+      addEventListener('keydown', ({ timeStamp }) => pressed.push(timeStamp), options);
+      await new Promise((resolve, reject) => {
+        const onInput = () => painted.push(frameWhen(() => true)) === count && resolve(null);
+        addEventListener('input', onInput, options);
+        setTimeout(() => reject(new Error(`${painted.length} of ${count} keys came.`)), 60_000);
+      });
+      listening.abort();
+      const ends = await Promise.all(painted);
+      return ends.map((end, index) => end - performance.timeOrigin - pressed[index]);
+    },
+    sentence.length,
+    () => app.type(sentence, keyEveryMs),
+  );
+  expect((await app.textOf(composer)).replace(/\s/g, ' ')).toContain(sentence);
+  return times;
+}
+
+/** The same, in an app that has finished starting and has nothing else to do. */
+export function idleKeysToFrames(contender: Contender) {
+  return contender.visit(async (app) => {
+    await contender.tryComposer(app);
+    await app.settle();
+    const times = await keysToFrames(app, contender);
+    await contender.clear(app);
+    return times;
+  });
+}
