@@ -1,6 +1,10 @@
-import { measure, warmUp } from './support/bench';
-import { interleave, p95, report } from './support/figures';
+import { setTimeout as delay } from 'node:timers/promises';
+import { expect, measure, warmUp } from './support/bench';
+import { interleave, median, p95, report } from './support/figures';
 import { idleKeysToFrames } from './support/key-to-frame';
+import { plainText } from './support/sample-text';
+import { fileName, largeWorkspace } from './support/seeds';
+import { longestStall } from './support/stalls';
 
 measure('keys', async ({ ours, floor, peers }) => {
   const all = [ours, floor, ...peers];
@@ -13,5 +17,109 @@ measure('keys', async ({ ours, floor, peers }) => {
     reference: { name: 'floor', value: p95(times.floor) },
     target: { ratio: 1.1 },
     beside: { peer: p95(times.peer) },
+  });
+});
+
+measure('paste', async ({ ours, floor, peers, display }) => {
+  // As one line, because the same text in thousands of lines stalls the peer for minutes.
+  const text = `${plainText(150_000 - 8).replaceAll('\n', ' ')} the end`;
+  const file = ours.scratch.write('paste.txt', text);
+  await display.copy({ 'text/plain;charset=utf-8': file, UTF8_STRING: file });
+  const chip = '[aria-label="Attachments"]';
+
+  const all = [ours, floor, ...peers];
+  await warmUp(all);
+  const stalls = await interleave(all, 3, (contender) =>
+    contender.visit(async (app) => {
+      await contender.tryComposer(app);
+      await app.settle();
+      const stall = await longestStall(app, 'inPage', async () => {
+        await app.press('ctrl+v');
+        await delay(1000);
+      });
+
+      // Holdfast makes an attachment of so long a paste.
+      if (contender === ours) {
+        expect(await app.textOf(chip)).toContain('146 KB');
+        await app.clickOn(`${chip} [aria-label^="Remove"]`);
+      } else {
+        expect((await app.textOf(contender.composer)).slice(-50)).toContain('the end');
+        await contender.clear(app);
+      }
+      return stall;
+    }),
+  );
+  report({
+    measure: 'Longest stall on a paste of 150,000 characters',
+    unit: 'ms',
+    holdfast: median(stalls.holdfast),
+    reference: { name: 'floor', value: median(stalls.floor) },
+    target: { ratio: 0.7 },
+    beside: { peer: median(stalls.peer) },
+  });
+});
+
+measure('mention', async ({ ours }) => {
+  ours.project = await largeWorkspace();
+  const list = '[role="listbox"]';
+  const rounds = await interleave([ours], 3, () =>
+    ours.visit(async (app) => {
+      const keyToOption = (key: string, option: string) =>
+        app.watch(
+          async ({ next, frameWhen, textOf }, [where, wanted]) => {
+            const pressedAt = await next('keydown');
+            const isListed = () => textOf(where) && textOf(where).startsWith(wanted);
+            return (await frameWhen(isListed)) - pressedAt;
+          },
+          [list, option],
+          () => app.type(key),
+        );
+
+      await app.clickOn(ours.composer);
+      await app.settle();
+      const first = await keyToOption('@', '');
+      // The last key makes another file the best match.
+      const name = fileName(70_007).replace('.ts', '');
+      await app.type(name.slice(0, -1), 70);
+      await app.shows(list, fileName(7000));
+      const narrowed = await keyToOption(name.at(-1), name);
+      await ours.clear(app);
+      return { first, narrowed };
+    }),
+  );
+  report({
+    measure: '`@` to a list of files, among 100,000',
+    unit: 'ms',
+    holdfast: median(rounds.holdfast.map(({ first }) => first)),
+    beside: { 'a further key': median(rounds.holdfast.map(({ narrowed }) => narrowed)) },
+  });
+});
+
+measure('save', async ({ ours }) => {
+  const times = await ours.visit(async (app) => {
+    await app.settle();
+    return app.inPage(async (_, text) => {
+      const { holdfast } = window;
+      const { draft } = (await holdfast.start({})).value.opened;
+      const elapsed: number[] = [];
+      let base = { revision: draft.revision, generation: draft.generation };
+      for (let count = 0; count < 220; count++) {
+        const content = { ...draft.content, text: text + count };
+        const ids = { requestId: crypto.randomUUID(), copyId: 'copy', draftId: draft.id };
+        const startedAt = performance.now();
+        const reply = await holdfast.saveDraft({ ...ids, ...base, content });
+        elapsed.push(performance.now() - startedAt);
+        if (reply.value?.outcome !== 'saved') throw new Error(JSON.stringify(reply));
+        base = reply.value.base;
+      }
+      return elapsed.slice(20);
+    }, plainText(2048));
+  });
+  await ours.visit((app) => app.shows(ours.composer, `${plainText(2048)}219`));
+  report({
+    measure: 'IPC and commit of a 2 KB draft',
+    unit: 'ms',
+    holdfast: median(times),
+    beside: { p95: p95(times) },
   });
 });

@@ -151,6 +151,7 @@ export class ModelServer {
 
     const body = JSON.parse(await readBody(request));
     const seen = { body, key, messages: messagesOf(body), isClosed: false };
+    seen.closed = new Promise((resolve) => response.on('close', resolve));
     response.on('close', () => (seen.isClosed = true));
     this.requests.push(seen);
     const steps = this.#replies.shift() ?? [{ text: 'Done.' }];

@@ -19,7 +19,7 @@ export async function keysToFrames(app: RunningApp, { composer }: Contender) {
       await new Promise((resolve, reject) => {
         const onInput = () => painted.push(frameWhen(() => true)) === count && resolve(null);
         addEventListener('input', onInput, options);
-        setTimeout(() => reject(new Error(`${painted.length} of ${count} keys came.`)), 60_000);
+        setTimeout(() => reject(new Error(`${painted.length} of ${count} keys came.`)), 40_000);
       });
       listening.abort();
       const ends = await Promise.all(painted);

@@ -11,6 +11,7 @@ import { memoryOf, processorMsOf } from './process-family';
 
 export const program = (name: string) => path.join(import.meta.dirname, '../programs', name);
 
+const patienceMs = 45_000;
 const loopbackOnly = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
 
 /** An orderly end, so that the next launch finds its caches written. */
@@ -145,6 +146,10 @@ export class RunningApp {
   #ask<R>(where: string, code: string) {
     const id = ++this.#lastId;
     this.#channel.write(`${JSON.stringify({ id, where, code })}\n`);
-    return new Promise<Awaited<R>>((resolve, reject) => this.#waiting.set(id, { resolve, reject }));
+    const silence = new Error(`The ${where} side gave no answer for ${patienceMs / 1000} seconds.`);
+    return new Promise<Awaited<R>>((resolve, reject) => {
+      this.#waiting.set(id, { resolve, reject });
+      setTimeout(reject, patienceMs, silence).unref();
+    });
   }
 }

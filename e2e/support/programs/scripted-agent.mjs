@@ -156,7 +156,8 @@ const methods = {
   async 'session/prompt'({ prompt }) {
     const text = prompt.find((block) => !block.text?.startsWith('<context>'))?.text ?? '';
     const mine = (turn = { cancelled: false, cancels: 0 });
-    log('prompt', { text, prompt, sessionId, options, cwd: process.cwd() });
+    const at = performance.timeOrigin + performance.now();
+    log('prompt', { text, prompt, sessionId, options, cwd: process.cwd(), at });
     await perform(plan().scripts?.[text] ?? [{ say: `echo: ${text.slice(0, 200)}` }]);
     if (mine.cancelled && plan().cancel === 'error') throw fail(-32603, 'Aborted');
     return {
