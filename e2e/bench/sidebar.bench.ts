@@ -4,14 +4,15 @@ import { Holdfast } from './support/contenders';
 import { interleave, median, p95, report } from './support/figures';
 import { idleKeysToFrames } from './support/key-to-frame';
 import { launchTimes } from './support/launch-time';
+import { endOf, sessionId, topSessions, type LibraryName } from './support/libraries';
 import type { RunningApp } from './support/running-app';
-import { endOf, giveLibrary, sessionId, topSessions, type LibraryName } from './support/seeds';
+import { giveLibrary } from './support/seeds';
 
 const measure = base.extend<{ withLibrary: (name: LibraryName) => Promise<Holdfast> }>({
   withLibrary: ({ enter, display, model }, use) =>
     use(async (name) => {
       const ours = enter(new Holdfast(display, model, name));
-      await giveLibrary(ours, name, display);
+      await giveLibrary(ours, name);
       return ours;
     }),
 });

@@ -162,7 +162,10 @@ export class ModelServer {
     for (const step of steps) {
       if (step === 'hang') return;
       if (step === 'drop') return response.socket.end();
-      if (typeof step === 'function') await step(writer, seen);
+      if (typeof step === 'function') {
+        await step(writer, seen);
+        continue;
+      }
       if (step.text) writer.text(step.text);
       if (step.thought) writer.thought(step.thought);
       if (step.error) return (writer.error(step.error), response.end());

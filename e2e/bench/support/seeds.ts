@@ -6,12 +6,12 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { test } from '@playwright/test';
 import { cacheFolder } from '../../../build/commands.mjs';
-import { chromiumFlags, electronPath, projectRoot } from '../../support/app';
-import type { Display } from '../../support/display';
+import { electronPath, projectRoot } from '../../support/app';
 import type { Holdfast } from './contenders';
-import { markdownSection, nounOf } from './sample-text';
+import { libraries, projectCount, sampleSession, type LibraryName } from './libraries';
+import { program } from './running-app';
+import { nounOf } from './sample-text';
 
-const projectCount = 10;
 const fileCount = 100_000;
 const schemaSources = ['src-main/database/schema.ts', 'src-main/database/migrations.ts'];
 
@@ -31,65 +31,12 @@ async function cached(name: string, recipe: unknown[], make: (folder: string) =>
   return folder;
 }
 
-export const sessionId = (index: number) =>
-  `00000000-0000-4000-8000-${String(index).padStart(12, '0')}`;
-
-/** The last words of a session, and of no other. */
-export const endOf = (index: number) => `That concludes case-${index}-closed.`;
-
-/** The newest sessions of the first project, which head the sidebar. */
-export const topSessions = [0, 1, 2, 3, 4].map((rank) => rank * projectCount);
-
-function sessionFile(index: number, length: number, cwd: string): string {
-  const createdAt = new Date(Date.UTC(2025, 0) - index * 60_000).toISOString();
-  const title = `Mend the ${nounOf(index)} ${index}`;
-  const header = { type: 'session', format: 1, id: sessionId(index), source: 'project', cwd };
-  const messages = Array.from({ length }, (_, at) => {
-    // Counted from the end, so that a long session's last screen is the same as a short one's.
-    const number = index + length - at;
-    if (at % 2 === 0) return { role: 'user', text: `Why does the ${nounOf(number)} drop a line?` };
-    const ending = at === length - 1 ? endOf(index) : '';
-    return { role: 'assistant', text: markdownSection(number) + ending };
-  });
-  return [{ ...header, title, createdAt }, ...messages.map((one) => ({ type: 'message', ...one }))]
-    .map((record) => `${JSON.stringify(record)}\n`)
-    .join('');
-}
-
-async function importLibrary(folder: string, lengths: number[], environment: object) {
-  const inFolder = (name: string) => path.join(folder, name);
-  fs.mkdirSync(inFolder('files'));
-  for (const [index, length] of lengths.entries()) {
-    const project = inFolder(`project-${index % projectCount}`);
-    fs.mkdirSync(project, { recursive: true });
-    const file = inFolder(`files/${sessionId(index)}.jsonl`);
-    fs.writeFileSync(file, sessionFile(index, length, project));
-  }
-  const args = [`--user-data-dir=${inFolder('data')}`, '--import', inFolder('files')];
-  const { stdout } = await promisify(execFile)(
-    electronPath,
-    [projectRoot, ...chromiumFlags, ...args],
-    { env: { ...environment } },
-  );
-  if (!stdout.includes(`${lengths.length} imported, 0 refused`)) throw new Error(stdout);
-  fs.rmSync(inFolder('files'), { recursive: true });
-}
-
-/** The number of messages in each session. */
-const libraries = {
-  small: Array(50).fill(4),
-  large: Array(20_000).fill(4),
-  lengths: [100, 10_000, 4],
-};
-
-export type LibraryName = keyof typeof libraries;
-
-export async function giveLibrary(ours: Holdfast, name: LibraryName, display: Display) {
-  const environment = { ...ours.scratch.environment, DISPLAY: display.name };
+export async function giveLibrary(ours: Holdfast, name: LibraryName) {
+  const env = { ...ours.scratch.environment, ELECTRON_RUN_AS_NODE: '1' };
   const schema = schemaSources.map((file) => fs.readFileSync(path.join(projectRoot, file), 'utf8'));
-  const recipe = [schema, projectCount, libraries[name], sessionFile(1, 4, '')];
+  const recipe = [schema, projectCount, libraries[name], sampleSession(1, 4)];
   const folder = await cached(name, recipe, (empty) =>
-    importLibrary(empty, libraries[name], environment),
+    promisify(execFile)(electronPath, [program('write-library.mjs'), name, empty], { env }),
   );
   const copy = path.join(ours.scratch.data, 'holdfast.sqlite');
   fs.copyFileSync(path.join(folder, 'data', 'holdfast.sqlite'), copy);
