@@ -5,7 +5,7 @@ export default defineConfig({
   testMatch: '*.bench.ts',
   outputDir: '../../test-results/bench',
   workers: 1,
-  timeout: 300_000,
+  timeout: 600_000,
   forbidOnly: true,
   reporter: [['list'], ['./support/table-reporter.ts']],
 });

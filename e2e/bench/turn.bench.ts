@@ -25,19 +25,13 @@ async function clickToClosed(app: RunningApp, client: Client, stream: Stream) {
 }
 
 measure('stream', async ({ ours, peers, model }) => {
-  const nextStream = serveStreams(model);
-  const start = async (app: RunningApp, client: Client) => {
-    const [stream] = await Promise.all([nextStream(), client.send(app, 'explain')]);
-    return stream;
-  };
-
+  const start = serveStreams(model);
   const all = [ours, ...peers];
   await warmUp(all);
   const rounds = await interleave(all, 3, (client) =>
     client.visit(async (app) => {
       await app.settle();
       const stream = await start(app, client);
-      await app.shows(client.transcript, 'Step ');
       await app.clickOn(client.composer);
       await delay(2000);
 
@@ -77,13 +71,11 @@ measure('stream', async ({ ours, peers, model }) => {
 });
 
 measure('load', async ({ ours, model }) => {
-  const nextStream = serveStreams(model);
+  const start = serveStreams(model);
   await ours.visit(async (app) => {
     const streams: Stream[] = [];
     while (streams.length < 20) {
-      const [stream] = await Promise.all([nextStream(), ours.send(app, 'go')]);
-      streams.push(stream);
-      await app.shows(ours.transcript);
+      streams.push(await start(app, ours));
       await app.press('ctrl+n');
       await app.inPage(({ frameWhen, find }, log) => frameWhen(() => !find(log)), ours.transcript);
     }

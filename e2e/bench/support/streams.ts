@@ -2,6 +2,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { ModelServer } from '../../support/model-server';
 import { expect } from './bench';
 import { now } from './clock';
+import type { Holdfast, Peer } from './contenders';
+import type { RunningApp } from './running-app';
 import { markdownSection } from './sample-text';
 
 const chunksPerSecond = 200;
@@ -9,23 +11,27 @@ const chunkLength = 8;
 
 /** Markdown with code, at a steady rate, until the client closes the connection. */
 export class Stream {
-  readonly startedAt = now();
   readonly closedAt: Promise<number>;
   chunks = 0;
   /** The number in the heading that was sent last. */
   section = 0;
+  #startedAt = 0;
 
-  constructor(private readonly request) {
+  constructor(
+    private readonly request,
+    private readonly writer,
+  ) {
     this.closedAt = request.closed.then(now);
   }
 
-  async flow(writer) {
+  async flow() {
+    this.#startedAt = now();
     let unsent = '';
     while (!this.request.isClosed) {
       // By the clock, so that a late timer does not lower the rate.
       while (this.chunks < this.#due) {
         if (unsent.length < chunkLength) unsent += markdownSection(++this.section);
-        writer.text(unsent.slice(0, chunkLength));
+        this.writer.text(unsent.slice(0, chunkLength));
         unsent = unsent.slice(chunkLength);
         this.chunks++;
       }
@@ -39,20 +45,34 @@ export class Stream {
   }
 
   get #due() {
-    return ((now() - this.startedAt) * chunksPerSecond) / 1000;
+    return ((now() - this.#startedAt) * chunksPerSecond) / 1000;
   }
 }
 
-/** Answers each turn with a stream. Returns the wait for the next one: call it before a send. */
+/**
+ * Returns the way to send a message and have it answered with a stream. The stream is held until
+ * the page shows its opening, so that an app that is slow to begin has no backlog to work off.
+ */
 export function serveStreams(model: ModelServer) {
   let announce: (stream: Stream) => void;
-  model.reply(async function answer(writer, request) {
+  let count = 0;
+  const opening = () => `Answer ${count} follows`;
+  model.reply(function answer(writer, request) {
     model.reply(answer);
     // A side request, such as for a title, offers no tools.
     if (!request.body.tools?.length) return writer.text('Orchard work');
-    const stream = new Stream(request);
-    announce(stream);
-    await stream.flow(writer);
+    writer.text(`${opening()}.\n\n`);
+    announce(new Stream(request, writer));
+    return request.closed;
   });
-  return () => new Promise<Stream>((resolve) => (announce = resolve));
+
+  return async (app: RunningApp, client: Holdfast | Peer) => {
+    count++;
+    const asked = new Promise<Stream>((resolve) => (announce = resolve));
+    await client.send(app, 'explain');
+    await app.shows(client.transcript, opening());
+    const stream = await asked;
+    void stream.flow();
+    return stream;
+  };
 }
