@@ -184,7 +184,8 @@ const methods = {
   async 'session/prompt'({ prompt }) {
     const text = prompt.find((block) => !block.text?.startsWith('<context>'))?.text ?? '';
     const mine = (turn = { cancelled: false, cancels: 0 });
-    log('prompt', { text, prompt, sessionId, options, cwd: process.cwd() });
+    const at = performance.timeOrigin + performance.now();
+    log('prompt', { text, prompt, sessionId, options, cwd: process.cwd(), at });
     await perform(scriptFor(text));
     if (mine.cancelled && plan().cancel === 'error') throw fail(-32603, 'Aborted');
     return {
