@@ -25,7 +25,7 @@ export default {
   npmRebuild: false,
   files: [
     'out',
-    'resources/icon.png',
+    'resources/icons/64x64.png',
     'LICENSE',
     '!node_modules/node-addon-api',
     '!node_modules/better-sqlite3/{deps,src}',

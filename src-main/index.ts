@@ -1,4 +1,4 @@
-import { app } from 'electron';
+import { app, Menu } from 'electron';
 import { Audience } from './desktop/audience';
 import { quitDialogs } from './desktop/dialogs';
 import { createHandlers } from './desktop/handlers';
@@ -24,6 +24,8 @@ async function main(): Promise<void> {
   const dataFolder = invocation && claimDataFolder(invocation);
   if (!invocation || !dataFolder) return;
   registerScheme();
+  // Electron would spend time on a default menu that is about to be replaced.
+  Menu.setApplicationMenu(null);
 
   const audience = new Audience();
   const writeLog = createLog(dataFolder);
@@ -46,10 +48,10 @@ async function main(): Promise<void> {
   windows.serve(createRouter(handlers, parts.log));
   governLifecycle(windows, barrier, parts.log);
   await windows.openLocation(invocation.location);
-  installMenu(windows);
   notifyOfTurns(parts, audience, windows);
 
   await audience.firstPageStarted;
+  installMenu(windows);
   await keepHouse(parts);
 }
 

@@ -21,7 +21,7 @@ export function createWindow(database: Database, log: Log): BrowserWindow {
     minWidth: 560,
     minHeight: 420,
     title: 'Holdfast',
-    icon: path.join(app.getAppPath(), 'resources', 'icon.png'),
+    icon: path.join(app.getAppPath(), 'resources', 'icons', '64x64.png'),
     autoHideMenuBar: true,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181b' : '#ffffff',
     webPreferences: {

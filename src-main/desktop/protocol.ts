@@ -1,4 +1,4 @@
-import fs from 'node:fs/promises';
+import fs from 'node:fs';
 import path from 'node:path';
 import { app, protocol, session } from 'electron';
 import { appOrigin } from '#contract/attachment';
@@ -18,6 +18,13 @@ const contentSecurityPolicy = [
   "form-action 'none'",
   "frame-ancestors 'none'",
 ].join('; ');
+
+const headers = {
+  'content-security-policy': contentSecurityPolicy,
+  'x-content-type-options': 'nosniff',
+};
+
+const notFound = { statusCode: 404, data: Buffer.alloc(0) };
 
 const mimeTypes: Record<string, string> = {
   '.html': 'text/html',
@@ -49,18 +56,16 @@ export function serveApp(blobs: BlobStore): void {
     }
     if (!/^(\/assets)?\/[\w.-]+$/.test(pathname))
       throw new Error('That is not a file of the page.');
-    return [await fs.readFile(path.join(pageFolder, pathname)), mimeTypes[path.extname(pathname)]];
+    return [fs.readFileSync(path.join(pageFolder, pathname)), mimeTypes[path.extname(pathname)]];
   }
 
-  protocol.handle(scheme, async ({ url }) => {
-    const [bytes, type] = await read(new URL(url).pathname).catch(() => []);
-    if (!bytes || !type) return new Response(null, { status: 404 });
-    const headers = {
-      'content-type': type,
-      'content-security-policy': contentSecurityPolicy,
-      'x-content-type-options': 'nosniff',
-    };
-    return new Response(bytes as Buffer<ArrayBuffer>, { headers });
+  // Not `protocol.handle`: its Response class takes longer to load than the whole page does.
+  protocol.registerBufferProtocol(scheme, ({ url }, respond) => {
+    void read(new URL(url).pathname)
+      .catch(() => [])
+      .then(([data, mimeType]) =>
+        respond(data && mimeType ? { data, mimeType, headers } : notFound),
+      );
   });
 
   const isGranted = (permission: string): boolean => permission === 'clipboard-sanitized-write';
