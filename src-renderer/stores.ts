@@ -41,7 +41,13 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     operations.receive(begun.operation);
     if (begun.operation.sessionId === shownSessionId() && transcript.place) transcript.jump(null);
   });
-  const navigation = new Navigation(connection, editors, receiveSession, (text) =>
+  const knownPage = (sessionId: string): OpenedDraft | undefined => {
+    const session = library.state.getState().sessions.get(sessionId);
+    const drafts = editors.all.map((editor) => editor.state.getState().stored);
+    const draft = drafts.find((one) => one.sessionId === sessionId && one.role === 'active');
+    return draft && session && session.shelf !== 'deleted' ? { draft, session } : undefined;
+  };
+  const navigation = new Navigation(connection, editors, knownPage, receiveSession, (text) =>
     toasts.show(text),
   );
   const closing = new Closing(connection, editors, attachments, navigation);

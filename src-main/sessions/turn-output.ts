@@ -4,7 +4,8 @@ import type { Update } from '../runtimes/runtime';
 import { toolKey, type Entry } from './projection';
 import { ToolOutput, type OutputChange } from './tool-output';
 
-const batchMs = 16;
+/** Twenty-five steps a second read as a flow, and leave the page most of its frames. */
+const batchMs = 40;
 const batchCharacters = 200_000;
 
 /** Past this much that cannot be committed, or that came after a Stop, output is dropped. */

@@ -2,7 +2,8 @@ import type { Place } from '../hosts/host';
 
 const freshForMs = 5000;
 const resultCount = 30;
-const sliceSize = 5000;
+const rankedCount = 1000;
+const sliceSize = 10_000;
 
 interface Listing {
   readonly key: string;
@@ -22,17 +23,10 @@ export class FileFinder {
     ]);
     if (query === '') return shallowest(files);
 
-    // A cheap pass first, in slices, so that 100,000 names never stall the main process.
-    const letters = [...query.toLowerCase()];
-    const best: string[] = [];
-    for (let start = 0; start < files.length; start += sliceSize) {
-      const slice = files.slice(start, start + sliceSize).filter((f) => holdsInOrder(f, letters));
-      const matches = fuzzysort.go(query, slice, { limit: resultCount, threshold: 0 });
-      best.push(...matches.map(({ target }) => target));
-      fuzzysort.cleanup();
-      await new Promise(setImmediate);
-    }
-    return fuzzysort.go(query, best, { limit: resultCount, threshold: 0 }).map((m) => m.target);
+    const likely = await likeliest(files, query.toLowerCase());
+    const matches = fuzzysort.go(query, likely, { limit: resultCount, threshold: 0 });
+    fuzzysort.cleanup();
+    return matches.map(({ target }) => target);
   }
 
   #list({ host, cwd }: Place): Promise<string[]> {
@@ -51,14 +45,30 @@ export class FileFinder {
   }
 }
 
-function holdsInOrder(file: string, letters: readonly string[]): boolean {
-  const name = file.toLowerCase();
-  let at = 0;
-  return letters.every((letter) => (at = name.indexOf(letter, at) + 1) > 0);
+/** Ranking a name well is slow, so a rough rank picks those worth it, in slices that stall nothing. */
+async function likeliest(files: readonly string[], query: string): Promise<string[]> {
+  const letters = [...query.replaceAll(' ', '')];
+  const byRank: string[][] = [];
+  for (const [index, file] of files.entries()) {
+    if (index % sliceSize === sliceSize - 1) await new Promise(setImmediate);
+    const whole = file.toLowerCase();
+    if (!holdsInOrder(whole, letters, 0)) continue;
+    const nameAt = Math.max(whole.lastIndexOf('/'), whole.lastIndexOf('\\')) + 1;
+    const found = whole.lastIndexOf(query);
+    const closeness =
+      found >= nameAt ? 0 : found >= 0 ? 1 : holdsInOrder(whole, letters, nameAt) ? 2 : 3;
+    (byRank[closeness * 256 + Math.min(file.length, 255)] ??= []).push(file);
+  }
+  return byRank.flat().slice(0, rankedCount);
+}
+
+function holdsInOrder(text: string, letters: readonly string[], from: number): boolean {
+  let at = from;
+  return letters.every((letter) => (at = text.indexOf(letter, at) + 1) > 0);
 }
 
 function shallowest(files: readonly string[]): string[] {
-  const byDepth = Map.groupBy(files, (file) => file.split(/[\\/]/).length);
+  const byDepth = Map.groupBy(files, (file) => file.match(/[\\/]/g)?.length ?? 0);
   const first: string[] = [];
   for (const depth of [...byDepth.keys()].sort((a, b) => a - b)) {
     if (first.length >= resultCount) break;

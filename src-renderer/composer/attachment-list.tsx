@@ -1,14 +1,15 @@
 import { CircleAlert, File, FileText, Folder, Link, X } from 'lucide-react';
-import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { imageUrl, type AttachmentContent, type AttachmentRef } from '#contract/attachment';
 import { IconButton } from '../ui/button';
 import { Spinner } from '../ui/status';
+import { onDemand } from '../ui/on-demand';
 import { useStores } from '../use-stores';
 import { describeAttachment } from './describe-attachment';
 import type { DraftEditor } from './draft-editor';
 
-const AttachmentPreview = lazy(() => import('./attachment-preview'));
+const AttachmentPreview = onDemand(() => import('./attachment-preview'));
 
 const reading: AttachmentContent = { kind: 'reading' };
 
@@ -75,16 +76,15 @@ function Chip({
           onClick={() => attachments.remove(editor, id)}
         />
       )}
-      <Suspense>
-        {isOpen && (
-          <AttachmentPreview
-            attachment={attachment}
-            content={content}
-            editor={editor}
-            onClose={() => setOpen(false)}
-          />
-        )}
-      </Suspense>
+
+      {isOpen && (
+        <AttachmentPreview
+          attachment={attachment}
+          content={content}
+          editor={editor}
+          onClose={() => setOpen(false)}
+        />
+      )}
     </li>
   );
 }

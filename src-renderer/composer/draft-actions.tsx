@@ -1,12 +1,13 @@
 import { Bookmark, Trash2 } from 'lucide-react';
-import { lazy, Suspense, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { previewOf } from '#contract/draft';
 import { IconButton } from '../ui/button';
+import { onDemand } from '../ui/on-demand';
 import { useStores } from '../use-stores';
 import type { DraftEditor } from './draft-editor';
 
-const ConfirmDialog = lazy(() => import('../ui/confirm-dialog'));
+const ConfirmDialog = onDemand(() => import('../ui/confirm-dialog'));
 
 interface Question {
   readonly preview: string;
@@ -33,18 +34,17 @@ export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
         />
       )}
       <IconButton icon={Trash2} label="Discard draft" onClick={ask} />
-      <Suspense>
-        {question && (
-          <ConfirmDialog
-            title="Discard this draft?"
-            action="Discard"
-            onConfirm={() => void navigation.discard(editor, question.confirm).then(focusMessage)}
-            onClose={() => setQuestion(null)}
-          >
-            “{question.preview}” and its attachments will be removed. This cannot be undone.
-          </ConfirmDialog>
-        )}
-      </Suspense>
+
+      {question && (
+        <ConfirmDialog
+          title="Discard this draft?"
+          action="Discard"
+          onConfirm={() => void navigation.discard(editor, question.confirm).then(focusMessage)}
+          onClose={() => setQuestion(null)}
+        >
+          “{question.preview}” and its attachments will be removed. This cannot be undone.
+        </ConfirmDialog>
+      )}
     </>
   );
 }

@@ -23,6 +23,8 @@ export class Navigation {
   constructor(
     private readonly connection: Connection,
     private readonly editors: Editors,
+    /** A session's page as this window already has it, which events have kept current. */
+    private readonly known: (sessionId: string) => OpenedDraft | undefined,
     private readonly onOpened: (opened: OpenedDraft) => void,
     private readonly onProblem: (message: string) => void,
   ) {}
@@ -46,7 +48,10 @@ export class Navigation {
   open(target: DraftTarget): Promise<void> {
     const stored = this.editor?.state.getState().stored;
     const isShown = 'sessionId' in target && target.sessionId === stored?.sessionId;
-    return this.go(() => Promise.resolve(isShown ? null : target));
+    const known = 'sessionId' in target && !isShown && this.known(target.sessionId);
+    const going = this.go(() => Promise.resolve(isShown || known ? null : target));
+    if (known) this.show(known);
+    return going;
   }
 
   /** A send that has not begun still owns the workspace's draft, so this waits for it. */

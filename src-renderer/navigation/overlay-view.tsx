@@ -1,20 +1,21 @@
-import { lazy, Suspense, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { onDemand } from '../ui/on-demand';
 import { useStores } from '../use-stores';
 import type { Overlay } from './overlays';
 
-const Palette = lazy(() => import('../palette/palette'));
-const ShortcutList = lazy(() => import('../palette/shortcut-list'));
-const SettingsDialog = lazy(() => import('../settings/settings-dialog'));
-const ProviderDialog = lazy(() => import('../settings/provider-dialog'));
-const ProjectDialog = lazy(() => import('../sidebar/project-dialog'));
-const RenameDialog = lazy(() => import('../sidebar/rename-dialog'));
-const ImportDialog = lazy(() => import('../sidebar/import-dialog'));
-const BringInDialog = lazy(() => import('../sidebar/bring-in-dialog'));
+const Palette = onDemand(() => import('../palette/palette'));
+const ShortcutList = onDemand(() => import('../palette/shortcut-list'));
+const SettingsDialog = onDemand(() => import('../settings/settings-dialog'));
+const ProviderDialog = onDemand(() => import('../settings/provider-dialog'));
+const ProjectDialog = onDemand(() => import('../sidebar/project-dialog'));
+const RenameDialog = onDemand(() => import('../sidebar/rename-dialog'));
+const ImportDialog = onDemand(() => import('../sidebar/import-dialog'));
+const BringInDialog = onDemand(() => import('../sidebar/bring-in-dialog'));
 
 export function OverlayView(): ReactNode {
   const { shown } = useStore(useStores().overlays.state);
-  return <Suspense key={shown?.kind}>{shown && dialogFor(shown)}</Suspense>;
+  return shown && dialogFor(shown);
 }
 
 function dialogFor(overlay: Overlay): ReactNode {

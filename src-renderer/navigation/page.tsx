@@ -1,33 +1,35 @@
-import { lazy, Suspense, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { Composer } from '../composer/composer';
 import type { DraftEditor } from '../composer/draft-editor';
+import { useHasDrawn } from '../ui/after-frame';
 import { Callout } from '../ui/callout';
 import { ErrorBoundary } from '../ui/error-boundary';
+import { onDemand } from '../ui/on-demand';
 import { useSetup } from '../use-stores';
 import { PageHeader } from './page-header';
 import { Welcome } from './welcome';
 
-const Transcript = lazy(() => import('../transcript/transcript'));
-const SessionDock = lazy(() => import('../transcript/session-dock'));
+const Transcript = onDemand(() => import('../transcript/transcript'));
+const SessionDock = onDemand(() => import('../transcript/session-dock'));
 
 /** One draft's page. Its session arrives at the first send, and the Composer stays as it is. */
 export function Page({ editor }: { editor: DraftEditor }): ReactNode {
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
   const { problems } = useSetup();
+  // The Composer gets the first frame to itself.
+  const hasDrawn = useHasDrawn();
 
   return (
     <main className="flex min-w-0 flex-1 flex-col">
       <PageHeader editor={editor} />
       <div className="relative min-h-16 flex-1 contain-strict">
         <ErrorBoundary what="The transcript">
-          <Suspense>
-            {sessionId ? (
-              <Transcript sessionId={sessionId} editor={editor} />
-            ) : (
-              <Welcome editor={editor} />
-            )}
-          </Suspense>
+          {sessionId ? (
+            hasDrawn && <Transcript sessionId={sessionId} editor={editor} />
+          ) : (
+            <Welcome editor={editor} />
+          )}
         </ErrorBoundary>
       </div>
       <div className="column flex min-h-0 flex-col gap-2 pb-4">
@@ -38,7 +40,7 @@ export function Page({ editor }: { editor: DraftEditor }): ReactNode {
             </Callout>
           )}
           <ErrorBoundary what="The queue">
-            <Suspense>{sessionId && <SessionDock sessionId={sessionId} />}</Suspense>
+            {sessionId && <SessionDock sessionId={sessionId} />}
           </ErrorBoundary>
         </div>
         <Composer editor={editor} />

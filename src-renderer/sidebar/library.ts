@@ -41,7 +41,9 @@ export class Library {
   }
 
   receiveSessions(received: readonly Session[]): void {
-    const sessions = new Map(this.state.getState().sessions);
+    const known = this.state.getState().sessions;
+    if (received.every((session) => known.get(session.id) === session)) return;
+    const sessions = new Map(known);
     for (const session of received) {
       sessions.set(session.id, newer(sessions.get(session.id), session));
     }
@@ -64,7 +66,8 @@ export class Library {
   }
 
   select(ids: Iterable<string>): void {
-    this.state.setState({ selected: new Set(ids) });
+    const selected = new Set(ids);
+    if (selected.size + this.state.getState().selected.size > 0) this.state.setState({ selected });
   }
 
   async showShelf(shelf: ListedShelf): Promise<void> {

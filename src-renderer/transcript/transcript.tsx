@@ -12,6 +12,7 @@ import { ItemView } from './item-view';
 import { PendingMessages } from './pending-messages';
 import { ResumeOffer } from './resume-offer';
 import { useHighlight } from './use-highlight';
+import { usePacedItems } from './use-paced-items';
 import { useScrolling } from './use-scrolling';
 
 interface TranscriptProps {
@@ -40,7 +41,7 @@ export default function Transcript(props: TranscriptProps): ReactNode {
 
 function LoadedTranscript({ sessionId, editor }: TranscriptProps): ReactNode {
   const { transcript } = useStores();
-  const all = useStore(transcript.state, (state) => state.items);
+  const all = usePacedItems();
   const hasLater = useStore(transcript.state, (state) => state.hasLater);
   const mark = useStore(transcript.state, (state) => state.mark);
   const items = useMemo(() => all.filter(({ body }) => body.type !== 'withdrawn'), [all]);

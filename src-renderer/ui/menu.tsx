@@ -1,4 +1,5 @@
-import { lazy, Suspense, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
+import { onDemand } from './on-demand';
 
 export type MenuEntry =
   | { readonly note: string }
@@ -19,7 +20,7 @@ export interface MenuRequest {
   readonly opener: HTMLElement;
 }
 
-const MenuPopup = lazy(() => import('./menu-popup'));
+const MenuPopup = onDemand(() => import('./menu-popup'));
 
 type Opening = Pick<
   React.MouseEvent<HTMLElement>,
@@ -40,9 +41,7 @@ export function useMenu(label: string, entries: () => readonly MenuEntry[]) {
   };
 
   const popup: ReactNode = request && (
-    <Suspense>
-      <MenuPopup request={request} entries={entries()} onClose={() => setRequest(null)} />
-    </Suspense>
+    <MenuPopup request={request} entries={entries()} onClose={() => setRequest(null)} />
   );
   const trigger = {
     'aria-haspopup': 'menu',

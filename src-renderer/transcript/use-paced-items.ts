@@ -1,0 +1,52 @@
+import { useMemo, useSyncExternalStore } from 'react';
+import type { TranscriptItem } from '#contract/transcript';
+import { afterFrame } from '../ui/after-frame';
+import { useStores } from '../use-stores';
+import type { TranscriptStore } from './transcript-store';
+
+/** Longer than the gap between two keys, and short enough for the reply to go on moving. */
+const typingMs = 300;
+
+/**
+ * The transcript's items. While the user types, a growing reply is drawn right after a key has
+ * been, which is when the next key is least likely to have to wait for it.
+ */
+export function usePacedItems(): readonly TranscriptItem[] {
+  const { transcript } = useStores();
+  const { subscribe, read } = useMemo(() => pacedItems(transcript), [transcript]);
+  return useSyncExternalStore(subscribe, read);
+}
+
+function pacedItems({ state }: TranscriptStore) {
+  let shown = state.getState().items;
+
+  function subscribe(onChange: () => void): () => void {
+    let typing: ReturnType<typeof setTimeout> | undefined;
+    const show = (): void => {
+      shown = state.getState().items;
+      onChange();
+    };
+    const stopTyping = (): void => {
+      typing = undefined;
+      show();
+    };
+    const onInput = (): void => {
+      clearTimeout(typing);
+      typing = setTimeout(stopTyping, typingMs);
+      afterFrame(show);
+    };
+
+    show();
+    const unsubscribe = state.subscribe(({ items }) => {
+      const hasOnlyGrown = items.length === shown.length && items[0]?.key === shown[0]?.key;
+      if (!typing || !hasOnlyGrown) show();
+    });
+    window.addEventListener('input', onInput);
+    return () => {
+      unsubscribe();
+      clearTimeout(typing);
+      window.removeEventListener('input', onInput);
+    };
+  }
+  return { subscribe, read: () => shown };
+}

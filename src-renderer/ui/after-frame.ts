@@ -1,0 +1,21 @@
+import { useEffect, useState } from 'react';
+
+/** A hidden window draws no frames. */
+const patienceMs = 100;
+
+/** Runs work once the next frame has been drawn, so that it does not hold that frame up. */
+export function afterFrame(work: () => void): void {
+  let isDone = false;
+  const runOnce = (): void => {
+    if (!isDone) work();
+    isDone = true;
+  };
+  requestAnimationFrame(() => setTimeout(runOnce));
+  setTimeout(runOnce, patienceMs);
+}
+
+export function useHasDrawn(): boolean {
+  const [hasDrawn, setDrawn] = useState(false);
+  useEffect(() => afterFrame(() => setDrawn(true)), []);
+  return hasDrawn;
+}
