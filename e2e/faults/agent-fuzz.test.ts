@@ -112,6 +112,13 @@ test.for(apis)('whatever a model sends over %s, its turn ends', async (api) => {
     settings: { permissionMode: 'read-only' },
   });
   const random = new Random(fuzz.seed);
+  // A path outside the project is asked about.
+  main.audience.observe(({ type, activity }) => {
+    const answer = { kind: 'option', optionId: 'reject' };
+    for (const { id: askId } of type === 'activity' ? activity.asks : []) {
+      void window.request('answerAsk', { sessionId: activity.sessionId, askId, answer });
+    }
+  });
   const input = { path: 'notes.txt', pattern: 'a', offset: 1 };
   for (let round = 0; round < 15 * fuzz.scale; round++) {
     const step = () =>

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import type { Main } from '../support/in-process';
 import type { Random } from '../support/random';
 
@@ -8,6 +8,8 @@ export const fuzz = {
   /** Multiplies the number of cases. */
   scale: Number(process.env.FUZZ_SCALE ?? 1),
 };
+
+vi.setConfig({ testTimeout: 60_000 * fuzz.scale });
 
 /** None is an address, the name of a program or of a known agent, or a `!` command. */
 export const oddTexts = [
