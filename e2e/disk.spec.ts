@@ -88,7 +88,7 @@ test('a launch on a full disk or a read-only folder is refused, and harms nothin
   await app.electron.close();
 
   await expect(() => disk.remount('ro')).toPass();
-  await holdfast.run().code;
+  await expectRefusal(holdfast, 'The data folder is read-only.');
   disk.remount('rw');
   disk.fill();
   await expectRefusal(holdfast, 'The disk is full');

@@ -26,7 +26,7 @@ for (const as of ['words', 'tools']) {
     holdfast,
     agent,
   }) => {
-    agent.on('go', { flood: `${'more and more words '.repeat(50)}\n\n`.repeat(10), as });
+    agent.on('go', { flood: 'more and more words\n\n'.repeat(500), as });
     const app = await holdfast.openProject();
     await app.send('go');
     await expect.poll(() => agent.seen('megabyte').length, slowly).toBeGreaterThan(floodMegabytes);

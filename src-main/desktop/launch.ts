@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { app } from 'electron';
 import { messageOf } from '#contract/reply';
+import { showMessage } from './dialogs';
 import { parseInvocation, usage, type Invocation } from './invocation';
 
 export function exitWith(code: number, text?: string): null {
@@ -53,6 +54,29 @@ export function claimDataFolder({ dataFolder, location, importPath }: Invocation
   app.setPath('userData', folder);
   app.setPath('sessionData', path.join(folder, 'chromium'));
   if (app.requestSingleInstanceLock({ location, isImport: importPath !== null })) return folder;
+  // The lock is a file in the folder, so it also fails where nothing can be written.
+  if (!isWritable(folder)) return refuse(folder, importPath === null);
   const advice = 'Holdfast is running on this data folder. Use File > Import sessions in its menu.';
   return importPath === null ? exitWith(0) : exitWith(2, advice);
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    fs.accessSync(folder, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function refuse(folder: string, showsDialog: boolean): null {
+  const message = `Holdfast cannot open its data in ${folder}.`;
+  const detail = 'The data folder is read-only.';
+  if (!showsDialog) return exitWith(1, `${message} ${detail}`);
+  console.error(`${message} ${detail}`);
+  void app
+    .whenReady()
+    .then(() => showMessage({ type: 'error', message, detail, buttons: ['Quit'] }))
+    .finally(() => exitWith(1));
+  return null;
 }

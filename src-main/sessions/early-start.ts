@@ -27,7 +27,7 @@ interface Waiting extends Spare {
 /** Starts a project's agent while the user types. It gets no session until the message is sent. */
 export class EarlyStart {
   #waiting: Waiting | undefined;
-  #timer: NodeJS.Timeout | undefined;
+  #isDue = false;
   #isClosed = false;
   #endings: Promise<unknown> = Promise.resolve();
 
@@ -35,8 +35,10 @@ export class EarlyStart {
 
   /** `readDraft` gives the draft as it is later, or null if its session has an agent already. */
   typed(readDraft: () => Draft | null): void {
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
+    if (this.#isDue) return;
+    this.#isDue = true;
+    setTimeout(() => {
+      this.#isDue = false;
       try {
         const draft = readDraft();
         if (draft && !this.#isClosed) this.#prepare(draft);

@@ -6,7 +6,7 @@ export class ProjectActions {
   constructor(private readonly parts: ActionParts) {}
 
   actionsFor(workspace: Workspace, sessionId: string | null): Action[] {
-    const { connection, toasts, overlays } = this.parts;
+    const { overlays } = this.parts;
     const workspaceId = workspace.id;
     const hasFolderHere = workspace.connection === null && (workspace.path ?? sessionId) !== null;
     const ofProject: Action[] = [

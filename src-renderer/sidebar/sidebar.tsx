@@ -31,7 +31,7 @@ export function Sidebar(): ReactNode {
   return (
     <aside
       aria-label="Sidebar"
-      className="relative flex max-w-[40vw] max-lg:max-w-[27vw] min-w-32 shrink-0 flex-col border-r bg-side"
+      className="relative flex max-w-[40vw] max-[860px]:max-w-[27vw] min-w-32 shrink-0 flex-col border-r bg-side"
       style={{ width }}
       onKeyDown={moveByArrow}
     >

@@ -9,6 +9,9 @@ const plugins = [remarkGfm];
 /** Parsing time grows faster than length, so a block past this is shown as it is. */
 const longestParsedBlock = 30_000;
 
+/** Each block has a cost of its own, so a text with more than these is shown as it is. */
+const mostParsedBlocks = 3000;
+
 function Link({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
   if (!/^(https?|mailto):/i.test(href)) return <span title={href}>{children}</span>;
   return (
@@ -52,6 +55,7 @@ const Prose = memo(function Prose({ source }: { source: string }): ReactNode {
 export function Markdown({ text }: { text: string }): ReactNode {
   const [split, setSplit] = useState(() => ({ text, blocks: splitBlocks(text) }));
   if (split.text !== text) setSplit({ text, blocks: splitBlocks(text, split.blocks) });
+  if (split.blocks.length > mostParsedBlocks) return <p className="whitespace-pre-wrap">{text}</p>;
   const definitions = split.blocks
     .flatMap((block) => (block.isDefinition ? `\n\n${block.source}` : []))
     .join('');

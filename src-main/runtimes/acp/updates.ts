@@ -4,15 +4,17 @@ import type { Update } from '../runtime';
 import { field, stringsAt } from './loose-json';
 import { streamedOutput, textOf, toolPatch } from './tool-calls';
 
-const taskStatuses: Record<string, ToolStatus> = {
-  in_progress: 'in_progress',
-  running: 'in_progress',
-  requires_action: 'in_progress',
-  completed: 'completed',
-  idle: 'completed',
-  failed: 'failed',
-  cancelled: 'failed',
-};
+const taskStatuses = new Map<string, ToolStatus>(
+  Object.entries({
+    in_progress: 'in_progress',
+    running: 'in_progress',
+    requires_action: 'in_progress',
+    completed: 'completed',
+    idle: 'completed',
+    failed: 'failed',
+    cancelled: 'failed',
+  } as const),
+);
 
 /** The transcript's share of an ACP update. One that it has no place for yields nothing. */
 export function translate(update: acp.SessionUpdate): Update[] {
@@ -55,14 +57,14 @@ export function translate(update: acp.SessionUpdate): Update[] {
     }
     case 'compaction_update': {
       const text = update.error ?? update.summary?.map(textOf).join('');
-      const status = taskStatuses[update.status];
+      const status = taskStatuses.get(update.status);
       return [task(update.compactionId, { kind: 'compaction', status, text })];
     }
     case 'compaction_summary_chunk':
       return [task(update.compactionId, { kind: 'compaction' }, textOf(update.content))];
     case 'subagent_update': {
       const title = update.title ?? update.description ?? undefined;
-      const status = update.state ? taskStatuses[update.state.state] : undefined;
+      const status = update.state ? taskStatuses.get(update.state.state) : undefined;
       return [task(update.sessionId, { kind: 'subagent', title, status })];
     }
     case 'session_message': {
