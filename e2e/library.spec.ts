@@ -196,25 +196,21 @@ test('a damaged database is not taken for an empty one, and its backup is offere
   const damaged = Buffer.alloc(fs.statSync(file).size);
   fs.writeFileSync(file, damaged);
 
+  // A search would walk windows that are vanishing, which xdotool dies of.
+  const front = (what) => display.xdotool('getactivewindow', what).catch(() => 'none');
   const answer = async (key) => {
     const run = holdfast.run();
-    const dialog = await display.xdotool(
-      'search',
-      '--sync',
-      '--onlyvisible',
-      '--pid',
-      run.child.pid,
-    );
-    await display.xdotool('windowactivate', '--sync', dialog, 'key', key);
+    await expect.poll(() => front('getwindowpid')).toBe(String(run.child.pid));
+    await display.xdotool('key', key);
     return run;
   };
   const quit = await answer('Escape');
-  expect(await quit.code).toBe(1);
+  expect(await quit.code, quit.stderr + quit.child.signalCode).toBe(1);
   expect(quit.stderr).toContain('damaged');
   expect(fs.readFileSync(file).equals(damaged)).toBe(true);
 
   const restoring = await answer('Return');
-  await display.xdotool('search', '--sync', '--name', 'Draft');
+  await expect.poll(() => front('getwindowname')).toContain('Draft');
   restoring.child.kill('SIGTERM');
   await restoring.code;
   expect(fs.readFileSync(/kept as (.*)\.\n/.exec(restoring.stderr)[1]).equals(damaged)).toBe(true);

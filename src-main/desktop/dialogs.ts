@@ -10,7 +10,9 @@ export async function showMessage(options: MessageBoxOptions): Promise<number> {
   const parent = frontWindow();
   const box = { title: 'Holdfast', noLink: true, ...options };
   const shown = parent ? dialog.showMessageBox(parent, box) : dialog.showMessageBox(box);
-  return (await shown).response;
+  // On Linux the answer is heard only at the next event, and with no window there may be none.
+  const ticking = setInterval(() => undefined, 100);
+  return (await shown.finally(() => clearInterval(ticking))).response;
 }
 
 export const quitDialogs: QuitDialogs = {
