@@ -41,7 +41,7 @@ export interface PartsOptions {
   readonly timing?: Timing;
 }
 
-/** The half of `index.ts` that needs no Electron, so that tests run on the very same wiring. */
+/** The half of `application.ts` that needs no Electron, so that tests run on the very same wiring. */
 export function buildParts(options: PartsOptions) {
   const { dataFolder, version, publish, timing = defaultTiming } = options;
   const log: Log = (what, error) => {

@@ -15,7 +15,12 @@ declare global {
 const stores = createStores(window.holdfast, prepareImage);
 const root = createRoot(document.getElementById('app') ?? document.body);
 
-void stores.start().then((problem) => {
+const starting = stores.start();
+
+// The first layout of text sets the fonts up, which can be done while main answers.
+document.getElementById('warm-up')?.getBoundingClientRect();
+
+void starting.then((problem) => {
   const page = problem ? (
     <p role="alert" className="p-8 text-danger">
       Holdfast could not read its data. {problem}

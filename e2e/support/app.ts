@@ -121,6 +121,9 @@ export class App extends View {
 
   /** As a click in the application menu does. */
   async chooseInMenuBar(menu: string, item: string) {
+    await expect
+      .poll(() => this.electron.evaluate(({ Menu }) => !!Menu.getApplicationMenu()))
+      .toBe(true);
     await this.electron.evaluate(
       ({ Menu }, [outer, inner]) => {
         const named = (items, name) => items.find(({ label }) => label.replace('&', '') === name);

@@ -3,8 +3,6 @@ import { backUpIfDue } from '../database/backups';
 import { freeSpace } from '../operations/library';
 import type { Services } from './services';
 
-/** Starting the login shell would take the processor from the page as it first draws. */
-const firstFrameMs = 250;
 const firstAfterMs = 10_000;
 const againAfterMs = 60 * 60_000;
 
@@ -14,7 +12,6 @@ export async function keepHouse(services: Services): Promise<void> {
   const attempt = (what: string, work: Promise<unknown>): Promise<unknown> =>
     work.catch((error: unknown) => log(`Could not ${what}`, error));
 
-  await delay(firstFrameMs);
   agents.findSoon();
   await attempt('end what the last launch left', services.cleanHost(hosts.local));
   for (let waitMs = firstAfterMs; ; waitMs = againAfterMs) {

@@ -25,17 +25,20 @@ export class Windows {
     private readonly barrier: QuitBarrier,
   ) {}
 
-  serve(route: Route): void {
+  /** Call it before the first window opens, which takes its colour from the theme. */
+  followTheme(): void {
     nativeTheme.themeSource = this.services.settings.current.theme;
     this.audience.observe((event) => {
       if (event.type === 'setup') nativeTheme.themeSource = event.setup.theme;
     });
+  }
 
+  serve(routing: Promise<Route>): void {
     ipcMain.handle(channels.request, ({ sender, senderFrame }, name: unknown, payload: unknown) => {
       const client = this.audience.clients.find(({ id }) => id === sender.id);
       const isOurPage =
         senderFrame === sender.mainFrame && senderFrame.url.split('#')[0] === pageUrl();
-      return client && isOurPage ? route(client, name, payload) : stranger;
+      return client && isOurPage ? routing.then((route) => route(client, name, payload)) : stranger;
     });
   }
 

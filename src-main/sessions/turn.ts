@@ -28,6 +28,8 @@ export interface TurnRequest extends RuntimeOptions {
 /** Each new one sends them all to the page again, so any more are answered as cancelled. */
 const asksAtOnce = 100;
 
+const headStartMs = 20;
+
 /** One message's run, from starting a runtime to the turn's one ending. */
 export class Turn implements Recipient {
   readonly asks = new Asks(() => this.#changed());
@@ -195,7 +197,12 @@ export class Turn implements Recipient {
     const watchdog = delay(this.parts.timing.watchdogMs, null, { ref: false });
     if (!this.#live) this.#end(null);
 
-    const [outcome] = await Promise.all([Promise.race([work, watchdog]), this.#reap(false)]);
+    // Most agents settle at once, and then one look at the processes is enough.
+    const settled = await Promise.race([work, delay(headStartMs, null)]);
+    const [outcome] = await Promise.all([
+      Promise.race([work, watchdog]),
+      settled ?? this.#reap(false),
+    ]);
     // Until it settled, the agent could still start a tool.
     await this.#reap();
     this.#end(outcome);

@@ -2,6 +2,7 @@ import { Archive, ArrowLeft, FolderOpen, Settings, SquarePen, X } from 'lucide-r
 import type { KeyboardEvent, ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { listedShelves } from '#contract/session';
+import { useHasDrawn } from '../ui/after-frame';
 import { Button, IconButton } from '../ui/button';
 import { withModifier } from '../ui/keys';
 import { useMenu } from '../ui/menu';
@@ -17,6 +18,7 @@ export function Sidebar(): ReactNode {
   const editor = useStore(navigation.state, (state) => state.editor);
   const shelf = useStore(library.state, (state) => state.shelf);
   const width = useStore(library.state, (state) => state.sidebarWidth);
+  const hasDrawn = useHasDrawn();
   const shelves = useMenu('Show', () => [
     ...listedShelves.map((one) => ({
       label: shelfLabels[one],
@@ -65,7 +67,7 @@ export function Sidebar(): ReactNode {
         aria-label="Sessions"
         className="min-h-0 flex-1 overflow-y-auto px-2 pt-1 pb-2 contain-strict [overflow-anchor:none]"
       >
-        {editor && <SessionList editor={editor} />}
+        {editor && hasDrawn && <SessionList editor={editor} />}
       </nav>
       <SelectionBar />
       <div className="flex shrink-0 items-center gap-1 border-t p-2">

@@ -1,0 +1,74 @@
+import { flushCompileCache } from 'node:module';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Audience } from './desktop/audience';
+import { quitDialogs } from './desktop/dialogs';
+import { keepHouse } from './desktop/housekeeping';
+import { importAndExit } from './desktop/import-command';
+import type { Invocation } from './desktop/invocation';
+import { governLifecycle } from './desktop/lifecycle';
+import { createLog } from './desktop/log-file';
+import { installMenu } from './desktop/menu';
+import { notifyOfTurns } from './desktop/notifications';
+import { openOrExplain } from './desktop/open-or-explain';
+import { serveApp } from './desktop/protocol';
+import { QuitBarrier } from './desktop/quit-barrier';
+import { systemCipher } from './desktop/system-cipher';
+import { systemShell } from './desktop/system-shell';
+import { Windows } from './desktop/windows';
+import { loginEnvironment } from './hosts/login-environment';
+import { buildParts, type Parts } from './parts';
+
+interface Launch {
+  readonly invocation: Invocation;
+  readonly dataFolder: string;
+  readonly version: string;
+  readonly ready: Promise<void>;
+}
+
+/** Opening the login shell or building the menu would take the processor from the first frame. */
+const firstFrameMs = 150;
+
+/** Builds the desktop's parts, and hands them and the others to each other. */
+export async function runApplication({
+  invocation,
+  dataFolder,
+  version,
+  ready,
+}: Launch): Promise<void> {
+  const audience = new Audience();
+  const writeLog = createLog(dataFolder);
+  const open = (): Parts =>
+    buildParts({
+      ...{ dataFolder, version, publish: audience.publish },
+      ...{ log: writeLog, cipher: systemCipher },
+      environment: () => loginEnvironment(process.env, writeLog),
+    });
+  if (invocation.importPath !== null) return importAndExit(open, invocation.importPath);
+
+  const parts = await openOrExplain(dataFolder, open);
+  if (!parts) return;
+  const barrier = new QuitBarrier(parts, audience, quitDialogs);
+  const windows = new Windows(parts, audience, barrier);
+
+  await ready;
+  serveApp(parts.blobs);
+  windows.followTheme();
+  governLifecycle(windows, barrier, parts.log);
+  await windows.openLocation(invocation.location);
+  notifyOfTurns(parts, audience, windows);
+
+  // The requests' schemas are built while the page's process starts.
+  const loading = Promise.all([import('./desktop/router'), import('./desktop/handlers')]);
+  const shell = systemShell(windows, dataFolder);
+  windows.serve(
+    loading.then(([{ createRouter }, { createHandlers }]) =>
+      createRouter(createHandlers(parts, audience, shell, barrier), parts.log),
+    ),
+  );
+
+  await audience.firstPageStarted;
+  await delay(firstFrameMs);
+  installMenu(windows);
+  flushCompileCache();
+  await keepHouse(parts);
+}
