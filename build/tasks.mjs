@@ -1,5 +1,7 @@
 // The npm scripts. Each works on a fresh clone, so this file imports only Node's own modules.
+import { spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -42,11 +44,19 @@ function electronBuilder(...args) {
   tool('electron-builder/cli.js', '--config', config, '--publish', 'never', ...args);
 }
 
-function check() {
+/** ESLint takes longer than the other three together, so they run beside it. */
+async function check() {
+  const eslint = spawn(
+    process.execPath,
+    [packaged('eslint/bin/eslint.js'), '--max-warnings', '0', '.'],
+    { cwd: root, stdio: 'inherit' },
+  );
+  const linted = once(eslint, 'exit');
   tool('prettier/bin/prettier.cjs', '--check', '.');
-  tool('eslint/bin/eslint.js', '--max-warnings', '0', '.');
   tool('typescript/bin/tsc', '-p', '.');
   tool('knip/bin/knip.js');
+  await linted;
+  if (eslint.exitCode !== 0) throw new Error('ESLint failed.');
 }
 
 /**
@@ -64,7 +74,7 @@ function playwright(...projects) {
   tool('@playwright/test/cli.js', 'test', ...projects.map((name) => `--project=${name}`), ...extra);
 }
 
-/** @type {Record<string, () => void>} */
+/** @type {Record<string, () => void | Promise<void>>} */
 const tasks = {
   start() {
     const electron = prepare(appPackages);
@@ -79,13 +89,13 @@ const tasks = {
     prepare([]);
     build();
   },
-  check() {
+  async check() {
     installDependencies(root);
-    check();
+    await check();
   },
-  test() {
+  async test() {
     const electron = prepare(testPackages);
-    check();
+    await check();
     unitTests(electron);
     build();
     electronBuilder('--dir');
@@ -174,7 +184,7 @@ const tasks = {
 try {
   const task = tasks[taskName];
   if (!task) throw new Error(`Choose a task: ${Object.keys(tasks).join(', ')}.`);
-  task();
+  await task();
 } catch (error) {
   console.error(`\n${error instanceof Error ? error.message : String(error)}`);
   process.exitCode = 1;

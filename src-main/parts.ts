@@ -57,11 +57,11 @@ export function buildParts(options: PartsOptions) {
 
   const settings = new SettingsFile(dataFolder, () => {
     agents.announce();
-    agents.findSoon();
+    for (const reachable of hosts.reachable()) agents.findSoon(reachable);
   });
   const keys = new KeyStore(dataFolder, options.cipher);
   const providers = new Providers(settings, keys, () => host.environment());
-  const hosts = new Hosts(
+  const hosts: Hosts = new Hosts(
     host,
     () => settings.current.ssh.args,
     (remote, state) => {

@@ -41,7 +41,9 @@ export function valueFor(schema, field: string, source: Source, depth = 0): unkn
     case 'string':
       return (random.below(5) > 0 && random.pick(known[field]?.() ?? [])) || random.pick(oddTexts);
     case 'number':
-      return random.below(3) > 0 ? random.below(5) : random.pick(oddNumbers);
+      return random.below(3) > 0
+        ? Math.max(schema.minValue, 0) + random.below(5)
+        : random.pick(oddNumbers);
     case 'boolean':
       return random.below(2) === 0;
     case 'null':

@@ -42,6 +42,12 @@ export class Hosts {
     return host === this.local ? null : (this.#states.get(host) ?? 'disconnected');
   }
 
+  /** Those that can be asked something without connecting. */
+  reachable(): Host[] {
+    const hosts = [this.local, ...this.#remote.values()];
+    return hosts.filter((host) => (this.stateOf(host) ?? 'connected') === 'connected');
+  }
+
   /** Frees a quit from hosts that do not answer. What runs there is reaped as after a crash. */
   closeSilent(): void {
     for (const host of this.#remote.values()) host.closeIfSilent(silenceAtQuitMs);

@@ -72,7 +72,9 @@ export class AgentDirectory {
     const looks = this.#definitions().map(
       async ({ command }) => [command, await host.isInstalled(command)] as const,
     );
-    this.#installed.set(host.id, new Map(await Promise.all(looks)));
+    const found = await Promise.all(looks);
+    // A look for the commands of older settings may finish last.
+    this.#installed.set(host.id, new Map([...(this.#installed.get(host.id) ?? []), ...found]));
     this.announce();
   }
 

@@ -77,7 +77,7 @@ export class EarlyStart {
 
     // A chat's directory is checked only by a turn, and typing never opens a connection.
     const place = workspaces.placeOf(workspaceId, null);
-    if (!agent || !place || (hosts.stateOf(place.host) ?? 'connected') !== 'connected') return;
+    if (!agent || !place || !hosts.reachable().includes(place.host)) return;
     const key = this.#keyOf(place, agent);
     if (this.#waiting?.key === key) return void this.#waiting.expiry.refresh();
 
