@@ -143,3 +143,11 @@ test('the launch after a SIGKILL reaps what was left, unasked', async ({
   await expect.poll(() => left.filter(isAlive)).toEqual([]);
   await again.turn('next');
 });
+
+test('what Holdfast starts inherits none of Chromium’s files and sockets', async ({ holdfast }) => {
+  const app = await holdfast.openProject();
+  await app.send(
+    `!echo "others: [$(find /proc/$$/fd -type l ! -name '[012]' ! -lname /dev/null ! -lname 'pipe:*')]"`,
+  );
+  await expect(app.transcript).toContainText('others: []');
+});

@@ -71,12 +71,13 @@ export class Scratch {
 
   /** The living processes that were started for this test, known by their scratch home. */
   processes(): number[] {
+    return this.#showing('environ', (text) => text.split('\0').includes(`HOME=${this.home}`));
+  }
+
+  #showing(file: string, isSign: (text: string) => boolean): number[] {
     const isOurs = (pid: number) => {
       try {
-        return fs
-          .readFileSync(`/proc/${pid}/environ`, 'utf8')
-          .split('\0')
-          .includes(`HOME=${this.home}`);
+        return isSign(fs.readFileSync(`/proc/${pid}/${file}`, 'utf8'));
       } catch {
         return false;
       }
@@ -88,12 +89,20 @@ export class Scratch {
   }
 
   remove() {
+    const deadline = Date.now() + 10_000;
     for (const pid of this.processes()) {
       try {
         process.kill(pid, 'SIGKILL');
       } catch (error) {
         if (error.code !== 'ESRCH') throw error;
       }
+    }
+    // Chromium's helpers hide their environment, and write on for a moment after their app is killed.
+    while (
+      this.#showing('cmdline', (text) => text.includes(`--user-data-dir=${this.data}`)).length > 0
+    ) {
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+      if (Date.now() > deadline) break;
     }
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
   }

@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { localHostId } from '#contract/session';
 import { errorCode } from '../database/storage-failure';
-import { adoptChild } from './child';
+import { adoptChild, isolatedPipes } from './child';
 import { MissingCommandError, type Child, type Command, type Host, type ProcessInfo } from './host';
 import type { TextQuery } from './host';
 import type { Environment } from './login-environment';
@@ -32,6 +32,7 @@ export class LocalHost implements Host {
       env: { ...(await this.environment()), PWD: cwd, ...env },
       detached: process.platform !== 'win32',
       windowsHide: true,
+      stdio: isolatedPipes(),
     });
     try {
       return await adoptChild(child);

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { errorCode } from '../../database/storage-failure';
-import { adoptChild } from '../child';
+import { adoptChild, isolatedPipes } from '../child';
 import type { Child } from '../host';
 import type { Environment } from '../login-environment';
 import { quoted } from '../shell-quote';
@@ -62,6 +62,7 @@ export async function startSsh(
     env: { ...environment, SSH_ASKPASS_REQUIRE: 'never' },
     detached: process.platform !== 'win32',
     windowsHide: true,
+    stdio: isolatedPipes(),
   });
   const child = await adoptChild(ssh).catch((error: unknown) => {
     throw errorCode(error) === 'ENOENT' ? missingSsh(error) : error;
