@@ -6,20 +6,21 @@ import type { Child, Exit } from './host';
 /** How long output may trail a process whose children keep its pipes open. */
 const trailingOutputMs = 50;
 
-/** Other threads may open this many descriptors between the count and the fork. */
-const spareDescriptors = 16;
 let nothing: number | undefined;
 
 /**
- * Three pipes, and /dev/null over every other descriptor. On Linux a child would inherit Chromium's,
+ * Three pipes, and /dev/null over every other open descriptor. On Linux a child would inherit Chromium's,
  * and one that holds a page's end of its channel keeps that page's crash from ever being noticed.
  */
 export function isolatedPipes(): StdioPipe[] {
-  const pipes: (StdioPipe | number)[] = ['pipe', 'pipe', 'pipe'];
+  const pipes: (StdioPipe | 'ignore' | number)[] = ['pipe', 'pipe', 'pipe'];
   if (process.platform === 'linux') {
     nothing ??= fs.openSync('/dev/null', 'r');
     const highest = Math.max(...fs.readdirSync('/proc/self/fd').map(Number));
-    while (pipes.length <= highest + spareDescriptors) pipes.push(nothing);
+    // The free numbers stay free: a failure to start is reported through a pipe on one of them.
+    while (pipes.length <= highest) {
+      pipes.push(fs.existsSync(`/proc/self/fd/${pipes.length}`) ? nothing : 'ignore');
+    }
   }
   // Node's types promise the three streams only for a list of pipes.
   return pipes as StdioPipe[];
