@@ -16,6 +16,7 @@ export class SettingsFile {
   readonly path: string;
   current: Settings = settingsSchema.parse({});
   problems: readonly string[] = [];
+  readonly #secondLook: NodeJS.Timeout;
   #text: string | undefined;
   #lastChange: Promise<unknown> = Promise.resolve();
   readonly #onFileChange = (): void => this.refresh();
@@ -27,6 +28,8 @@ export class SettingsFile {
     this.path = path.join(dataFolder, 'settings.json');
     this.#load();
     fs.watchFile(this.path, { interval: pollMs, persistent: false }, this.#onFileChange);
+    // The watcher takes its first look in another thread, and misses a change made before that.
+    this.#secondLook = setTimeout(this.#onFileChange, pollMs).unref();
   }
 
   /** Reads the file now, for a caller that must not act on what it held a moment ago. */
@@ -60,6 +63,7 @@ export class SettingsFile {
   }
 
   close(): void {
+    clearTimeout(this.#secondLook);
     fs.unwatchFile(this.path, this.#onFileChange);
   }
 
