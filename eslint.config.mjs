@@ -13,7 +13,10 @@ export default defineConfig(
   globalIgnores(['out', 'dist', 'test-results']),
   javascript.configs.recommended,
   typescript.configs.recommended,
-  { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  {
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+    rules: { curly: ['error', 'multi-line'], 'no-duplicate-imports': 'error' },
+  },
   {
     files: source,
     ignores: tests,

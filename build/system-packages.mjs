@@ -5,8 +5,15 @@ export const appPackages = ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1', 'f
 
 export const testPackages = [
   ...appPackages,
-  ...['xvfb', 'xauth', 'openbox', 'xclip', 'xdotool', 'python3-gi', 'gir1.2-gtk-3.0'],
-  ...['openssh-server', 'openssh-client'],
+  'xvfb',
+  'xauth',
+  'openbox',
+  'xclip',
+  'xdotool',
+  'python3-gi',
+  'gir1.2-gtk-3.0',
+  'openssh-server',
+  'openssh-client',
 ];
 
 /**

@@ -165,8 +165,9 @@ test('two real windows follow each other, and a conflict keeps both texts', asyn
   const release = await holdfast.lockDatabase();
   await app.message.fill('shared, left');
   await second.message.fill('shared, right');
-  for (const view of [app, second])
+  for (const view of [app, second]) {
     await expect(view.page.getByRole('alert')).toContainText('not saved');
+  }
   release();
 
   await expect(app.page.getByRole('alert').filter({ hasText: 'another window' })).toContainText(
@@ -176,8 +177,9 @@ test('two real windows follow each other, and a conflict keeps both texts', asyn
     'shared, left',
   );
   await second.button('Keep both').click();
-  for (const view of [app, second])
+  for (const view of [app, second]) {
     await expect(view.message).toHaveValue(/(left[^]*right|right[^]*left)$/);
+  }
 
   await app.closeWindow(second);
   await expect.poll(() => app.electron.windows()).toHaveLength(1);
@@ -247,12 +249,13 @@ test('Enter and Esc belong to an IME, and Esc to a menu, before they send or sto
     selectionStart: 3,
     selectionEnd: 3,
   });
-  for (const key of ['Enter', 'Escape'])
+  for (const key of ['Enter', 'Escape']) {
     await input.send('Input.dispatchKeyEvent', {
       type: 'rawKeyDown',
       key,
       windowsVirtualKeyCode: 229,
     });
+  }
   await input.send('Input.insertText', { text: '日本' });
   await app.button(/^Permissions/).click();
   await expect(app.page.getByRole('menu')).toContainText('only when the agent asks');

@@ -1,4 +1,5 @@
 import { test as base, expect, type Launcher } from './support/app';
+import { png } from './support/png';
 import { isAlive } from './support/scratch';
 import { SmallDisk } from './support/small-disk';
 
@@ -22,16 +23,23 @@ test('on a full disk nothing is sent or lost, and all goes on once there is room
   await app.send('precious');
   await expect(app.page.getByRole('alert')).toContainText('not saved. The disk is full.');
   await expect(app.message).toHaveValue('precious');
-  await app.message.evaluate((field) => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData('text/plain', 'a long paste '.repeat(1000));
-    field.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
-  });
-  await expect(app.attachments).toHaveCount(1);
+  const screenshot = png(300, 200);
+  await app.message.evaluate(
+    (field, bytes) => {
+      const [text, image] = [new DataTransfer(), new DataTransfer()];
+      text.setData('text/plain', 'a long paste '.repeat(1000));
+      image.items.add(new File([new Uint8Array(bytes)], 'image.png'));
+      for (const clipboardData of [text, image]) {
+        field.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+      }
+    },
+    [...screenshot],
+  );
+  await expect(app.attachments).toHaveText([/Reading/, /Reading/]);
   expect(agent.texts).toEqual(['before']);
 
   disk.makeRoom();
-  await expect(app.attachments).toHaveText([/Text · 13 KB/]);
+  await expect(app.attachments).toHaveText([/Text · 13 KB/, /Image/]);
   await expect(app.page.getByRole('alert')).toHaveCount(0);
   await app.kill();
 
@@ -40,7 +48,9 @@ test('on a full disk nothing is sent or lost, and all goes on once there is room
   await again.message.press('Enter');
   await expect(again.transcript).toContainText('echo: precious');
   expect(agent.texts).toEqual(['before', 'precious']);
-  expect(agent.prompts[1].prompt.at(-1).text).toContain('a long paste '.repeat(1000));
+  const [, paste, image] = agent.prompts[1].prompt;
+  expect(paste.text).toContain('a long paste '.repeat(1000));
+  expect(image.data).toBe(screenshot.toString('base64'));
 });
 
 test('a disk that fills in mid-turn stops the turn and its tool, and keeps the output', async ({

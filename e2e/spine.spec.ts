@@ -250,8 +250,9 @@ test('HTML, scripts, javascript: links and remote images in a reply run and fetc
   await expect(app.transcript).toContainText('<script>window.ran = 1</script>');
   await expect(app.transcript.locator('script, img, iframe')).toHaveCount(0);
 
-  for (const link of ['script link', 'file link', 'web link'])
+  for (const link of ['script link', 'file link', 'web link']) {
     await app.transcript.getByText(link).click();
+  }
   await expect
     .poll(() => app.electron.evaluate(() => globalThis.opened))
     .toEqual([`${origin}/page`]);

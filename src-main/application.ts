@@ -39,8 +39,11 @@ export async function runApplication({
   const writeLog = createLog(dataFolder);
   const open = (): Parts =>
     buildParts({
-      ...{ dataFolder, version, publish: audience.publish },
-      ...{ log: writeLog, cipher: systemCipher },
+      dataFolder,
+      version,
+      publish: audience.publish,
+      log: writeLog,
+      cipher: systemCipher,
       environment: () => loginEnvironment(process.env, writeLog),
     });
   if (invocation.importPath !== null) return importAndExit(open, invocation.importPath);

@@ -89,9 +89,24 @@ export function buildParts(options: PartsOptions) {
   const journal = new Journal(database, publish, index);
   const locks = new SessionLocks();
   const baseParts = {
-    ...{ version, dataFolder, providers },
-    ...{ database, publish, log, timing, catalog, journal, workspaces },
-    ...{ attachments, blobs, ledger, settings, agents, index, locks, hosts },
+    version,
+    dataFolder,
+    providers,
+    database,
+    publish,
+    log,
+    timing,
+    catalog,
+    journal,
+    workspaces,
+    attachments,
+    blobs,
+    ledger,
+    settings,
+    agents,
+    index,
+    locks,
+    hosts,
     startAgent: agentStarter({ agents, settings, providers, blobs, version }),
     cleanHost: hostCleaner(ledger, journal, log),
   };
@@ -116,7 +131,10 @@ export function buildParts(options: PartsOptions) {
 
   return {
     ...sessionParts,
-    ...{ drafts, controllers, operations, dispatcher },
+    drafts,
+    controllers,
+    operations,
+    dispatcher,
     reader: new AttachmentReader(attachments, blobs),
     files: new FileFinder(),
 

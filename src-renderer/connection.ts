@@ -30,8 +30,9 @@ export class Connection {
     return new Promise((resolve) => {
       let timer: ReturnType<typeof setTimeout>;
       const attempt = (waitMs: number): void => {
-        if (!isWanted())
+        if (!isWanted()) {
           return resolve({ ok: false, reason: 'conflict', message: 'It was overtaken.' });
+        }
         timer = setTimeout(attempt, waitMs, Math.min(waitMs * 2, this.patienceMs * 8));
         this.#send(name, payload).then(
           (reply) => {

@@ -139,8 +139,19 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
 
   return {
     ...parts,
-    ...{ operations, attachments, setup, sessions, projects, importing, search, finder },
-    ...{ editors, closing, commands, stopTurn, start },
+    operations,
+    attachments,
+    setup,
+    sessions,
+    projects,
+    importing,
+    search,
+    finder,
+    editors,
+    closing,
+    commands,
+    stopTurn,
+    start,
   };
 }
 

@@ -57,16 +57,22 @@ measure('stream', async ({ ours, peers, model }) => {
     return { holdfast: of('holdfast'), reference: { name: 'peer', value: of('peer') } };
   };
   report({
-    ...{ measure: 'Key to frame, p95, during a stream', unit: 'ms' },
-    ...{ ...compare('keys', p95), target: { ratio: 0.12 } },
+    measure: 'Key to frame, p95, during a stream',
+    unit: 'ms',
+    ...compare('keys', p95),
+    target: { ratio: 0.12 },
   });
   report({
-    ...{ measure: 'Memory during a stream', unit: 'MB' },
-    ...{ ...compare('memory', median), target: { ratio: 0.4 } },
+    measure: 'Memory during a stream',
+    unit: 'MB',
+    ...compare('memory', median),
+    target: { ratio: 0.4 },
   });
   report({
-    ...{ measure: 'Stop click to the model’s connection closed', unit: 'ms' },
-    ...{ ...compare('stops', median), target: { ratio: 0.5 } },
+    measure: 'Stop click to the model’s connection closed',
+    unit: 'ms',
+    ...compare('stops', median),
+    target: { ratio: 0.5 },
   });
 });
 

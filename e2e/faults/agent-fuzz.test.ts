@@ -11,8 +11,12 @@ const content = { type: 'text', text: 'words' };
 const entries = [{ content: 'step', priority: 'high', status: 'pending' }];
 const choice = { value: 'small', name: 'Small' };
 const toolCall = {
-  ...{ toolCallId: 't', title: 'Edit', kind: 'edit', status: 'in_progress' },
-  ...{ rawInput: { command: ['a'], path: 'a' }, rawOutput: { exit_code: 1, output: 'b' } },
+  toolCallId: 't',
+  title: 'Edit',
+  kind: 'edit',
+  status: 'in_progress',
+  rawInput: { command: ['a'], path: 'a' },
+  rawOutput: { exit_code: 1, output: 'b' },
   locations: [{ path: 'a' }],
   content: [
     { type: 'diff', path: 'a', oldText: '1', newText: '2' },
@@ -56,7 +60,8 @@ const asks = {
     options: [{ optionId: 'yes', name: 'Yes', kind: 'allow_once' }],
   },
   'elicitation/create': {
-    ...{ mode: 'form', message: 'Which?' },
+    mode: 'form',
+    message: 'Which?',
     requestedSchema: { type: 'object', properties: { a: { type: 'string', enum: ['x'] } } },
   },
   'fs/read_text_file': { path: 'a' },

@@ -23,8 +23,14 @@ function sessionRecords(cwd: string) {
   const times = { createdAt: '2026-12-01T09:00:00Z', updatedAt: '2026-12-02T09:00:00Z' };
   return [
     {
-      ...{ type: 'session', format: 1, id: randomUUID(), parentId: randomUUID(), ...times },
-      ...{ source: 'project', cwd, title: 'Notes' },
+      type: 'session',
+      format: 1,
+      id: randomUUID(),
+      parentId: randomUUID(),
+      ...times,
+      source: 'project',
+      cwd,
+      title: 'Notes',
     },
     { type: 'chunk', sha256, isLast: true, base64: btoa('notes') },
     { type: 'message', role: 'user', text: 'Hé', attachments: [{ name: 'notes.txt', content }] },
@@ -95,8 +101,9 @@ test('whatever the settings file holds, the settings are usable and a mistake is
     main.parts.settings.refresh();
     const { current, problems } = main.parts.settings;
     expect(settingsSchema.safeParse(current).success).toBe(true);
-    for (const problem of problems)
+    for (const problem of problems) {
       expect(problem).toMatch(/^settings\.json(, line \d+| could not be read)/);
+    }
     for (const name of ['start', 'readSettings']) {
       expect(await main.route(client, name, {})).toMatchObject({ ok: true });
     }

@@ -13,9 +13,33 @@ vi.setConfig({ testTimeout: 60_000 * fuzz.scale });
 
 /** None is an address, the name of a program or of a known agent, or a `!` command. */
 export const oddTexts = [
-  ...['', ' ', '\0', 'a\0b', '\ud800', '\u202e', '\r\n', '👩‍👩‍👧', 'İẞ', 'two words', 'é'.repeat(150)],
-  ...['__proto__', 'constructor', 'toString', '..', '"', "'", '\\', '%_', '* OR (', '${x}'],
-  ...['-1', '0', 'null', '{}', 'z'.repeat(1000), 'z '.repeat(20_000)],
+  '',
+  ' ',
+  '\0',
+  'a\0b',
+  '\ud800',
+  '\u202e',
+  '\r\n',
+  '👩‍👩‍👧',
+  'İẞ',
+  'two words',
+  'é'.repeat(150),
+  '__proto__',
+  'constructor',
+  'toString',
+  '..',
+  '"',
+  "'",
+  '\\',
+  '%_',
+  '* OR (',
+  '${x}',
+  '-1',
+  '0',
+  'null',
+  '{}',
+  'z'.repeat(1000),
+  'z '.repeat(20_000),
 ];
 
 export const oddNumbers = [-1, 0, 0.5, 300, 2 ** 31, 2 ** 53 - 1, 1e308];

@@ -80,11 +80,13 @@ export class Recording {
       /** Leaves the data folder as a SIGKILL right after this commit would. */
       restore: () => {
         const blobs = path.join(path.dirname(this.#file), 'attachments');
-        for (const gone of [blobs, `${this.#file}-shm`])
+        for (const gone of [blobs, `${this.#file}-shm`]) {
           fs.rmSync(gone, { recursive: true, force: true });
+        }
         fs.mkdirSync(blobs);
-        for (const { name, bytes } of before(end, 'stored'))
+        for (const { name, bytes } of before(end, 'stored')) {
           fs.writeFileSync(path.join(blobs, name), bytes);
+        }
         fs.writeFileSync(this.#file, database);
         fs.writeFileSync(`${this.#file}-wal`, log.subarray(0, end));
       },

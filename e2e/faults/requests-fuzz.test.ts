@@ -18,8 +18,13 @@ function knownValues(main: Main, scratch) {
   const attachments = column('SELECT id FROM attachments ORDER BY rowid');
   const agents = () => ['scripted', 'builtin'];
   return {
-    ...{ sessionId: sessions, sessionIds: sessions, agent: agents, agentId: agents },
-    ...{ id: attachments, attachmentId: attachments, attachmentIds: attachments },
+    sessionId: sessions,
+    sessionIds: sessions,
+    agent: agents,
+    agentId: agents,
+    id: attachments,
+    attachmentId: attachments,
+    attachmentIds: attachments,
     draftId: column('SELECT id FROM drafts ORDER BY rowid'),
     workspaceId: column('SELECT id FROM workspaces ORDER BY rowid'),
     operationId: column('SELECT id FROM operations ORDER BY rowid'),
@@ -64,7 +69,10 @@ test('every request answers whatever it is given, and the app goes on working', 
   const exported = `${scratch.root}/exported`;
   const nothing = async () => undefined;
   Object.assign(main.shell, {
-    ...{ openWindow: nothing, openPath: nothing, openWithoutRunning: nothing, openLogs: nothing },
+    openWindow: nothing,
+    openPath: nothing,
+    openWithoutRunning: nothing,
+    openLogs: nothing,
     chooseFolder: async () => scratch.project,
     chooseNewFile: async () => exported,
     chooseSessionFiles: async () => [exported],

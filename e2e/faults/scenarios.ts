@@ -92,7 +92,9 @@ export const scenarios = {
   async import({ main, window, scratch, begin }) {
     const header = { type: 'session', format: 1, id: randomUUID(), source: 'standalone' };
     const messages = Array.from({ length: 450 }, (_, index) => ({
-      ...{ type: 'message', role: index % 2 ? 'assistant' : 'user', text: `line ${index}` },
+      type: 'message',
+      role: index % 2 ? 'assistant' : 'user',
+      text: `line ${index}`,
     }));
     const lines = [header, ...messages].map((record) => JSON.stringify(record));
     main.shell.chooseSessionFiles = async () => [scratch.write('one.jsonl', lines.join('\n'))];

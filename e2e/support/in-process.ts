@@ -36,14 +36,12 @@ export class Main {
   ) {
     const log = (what, error) => this.logged.push([what, error]);
     this.parts = buildParts({
-      ...{
-        dataFolder: scratch.data,
-        version: '0',
-        publish: this.audience.publish,
-        log,
-        cipher: { isAvailable: () => false },
-        ...options,
-      },
+      dataFolder: scratch.data,
+      version: '0',
+      publish: this.audience.publish,
+      log,
+      cipher: { isAvailable: () => false },
+      ...options,
       environment: async () => ({ ...scratch.environment, ...environment }),
       timing: { ...defaultTiming, ...timing },
     });

@@ -69,8 +69,9 @@ function messagesOf({ system = [], messages }) {
   return [...system.map(({ text }) => ({ role: 'system', content: text })), ...messages].flatMap(
     ({ role, content }) => {
       const blocks = Array.isArray(content) ? content : [{ text: content }];
-      if (role === 'assistant')
+      if (role === 'assistant') {
         return { role, text: blocks.map(({ text }) => text ?? '').join('') };
+      }
       return blocks.map((block) =>
         block.type === 'tool_result'
           ? { role: 'tool', text: block.content }

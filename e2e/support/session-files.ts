@@ -1,7 +1,11 @@
 import { randomUUID } from 'node:crypto';
 
 export const header = (fields = {}) => ({
-  ...{ type: 'session', format: 1, id: randomUUID(), source: 'standalone', title: 'Notes' },
+  type: 'session',
+  format: 1,
+  id: randomUUID(),
+  source: 'standalone',
+  title: 'Notes',
   createdAt: '2026-12-01T09:00:00Z',
   ...fields,
 });

@@ -3,7 +3,7 @@ import type { AttachmentContent, AttachmentRef, ImageWork } from '#contract/atta
 import { limits, pastLimit } from '#contract/limits';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
-import { describeError, errorCode } from '../database/storage-failure';
+import { describeError, errorCode, storageFailure } from '../database/storage-failure';
 import type { Place } from '../hosts/host';
 import type { AttachmentStore } from './attachment-store';
 import type { BlobStore } from './blob-store';
@@ -22,7 +22,7 @@ export class AttachmentReader {
   async readFile(ref: AttachmentRef, source: Source, workspace: Place | null): Promise<ImageWork> {
     try {
       this.store.expect([ref]);
-      if (!this.store.fallbackOf(ref.id)) return 'none';
+      if (!this.store.keepReading(ref.id)) return 'none';
 
       const link = 'path' in source ? await linkInstead(source.path, workspace) : null;
       if (link) return this.#settle(ref, link);
@@ -38,6 +38,8 @@ export class AttachmentReader {
       this.store.fallBackTo(ref.id, file);
       return type.work;
     } catch (error) {
+      // The page holds the only copy of what was pasted, and offers it again.
+      if ('bytes' in source && storageFailure(error)) throw error;
       this.store.fail(ref, describeReadError(error));
       return 'none';
     }
@@ -60,8 +62,9 @@ export class AttachmentReader {
 
   /** Stores a long paste, or the user's edit of one. */
   async writePaste(ref: AttachmentRef, text: string): Promise<void> {
-    if (Buffer.byteLength(text) > limits.pasteBytes)
+    if (Buffer.byteLength(text) > limits.pasteBytes) {
       throw new Refused('too_large', pastLimit.paste);
+    }
     this.store.expect([ref]);
     const content = await this.#storeText('paste', text);
     if (this.store.isSealed(ref.id) && this.store.get(ref.id)?.content.kind === 'paste') {

@@ -1,5 +1,9 @@
-import { storedFilesOf } from '#contract/attachment';
-import type { Attachment, AttachmentContent, AttachmentRef } from '#contract/attachment';
+import {
+  storedFilesOf,
+  type Attachment,
+  type AttachmentContent,
+  type AttachmentRef,
+} from '#contract/attachment';
 import type { Publish } from '#contract/events';
 import type { Database } from '../database/database';
 import type { Log } from '../database/log';
@@ -46,10 +50,20 @@ export class AttachmentStore {
     for (const { id, name } of refs) {
       const added = this.database.run(
         'INSERT OR IGNORE INTO attachments VALUES (?, ?, 0, ?, ?, 0, ?)',
-        ...[id, name, JSON.stringify(reading), JSON.stringify(interrupted), Date.now()],
+        id,
+        name,
+        JSON.stringify(reading),
+        JSON.stringify(interrupted),
+        Date.now(),
       );
       if (added) this.database.afterCommit(() => this.#watch(id));
     }
+  }
+
+  /** False if it has settled. Otherwise the wait for its reading starts over. */
+  keepReading(id: string): boolean {
+    this.#readings.get(id)?.timer.refresh();
+    return this.fallbackOf(id) !== null;
   }
 
   /** Sets what it becomes if the rest of the reading never happens. */
@@ -70,7 +84,9 @@ export class AttachmentStore {
     this.database.run(
       `UPDATE attachments SET content = ?, fallback = NULL, revision = revision + 1, updatedAt = ?
        WHERE id = ?`,
-      ...[JSON.stringify(content), Date.now(), id],
+      JSON.stringify(content),
+      Date.now(),
+      id,
     );
     this.#unstored.delete(id);
     this.#announce(id);

@@ -14,8 +14,9 @@ export function noteDamage(dataFolder: string, error: unknown): void {
 
 export function checkIfSuspect(dataFolder: string): void {
   const file = databaseFile(dataFolder);
-  if (!fs.existsSync(file) && listBackups(dataFolder).length > 0)
+  if (!fs.existsSync(file) && listBackups(dataFolder).length > 0) {
     throw new DamagedDatabaseError(file);
+  }
   if (!fs.existsSync(suspicionFile(dataFolder))) return;
   if (fs.existsSync(file) && !isSound(file)) throw new DamagedDatabaseError(file);
   fs.rmSync(suspicionFile(dataFolder));

@@ -1,5 +1,6 @@
 import { open } from 'node:fs/promises';
 import type Sqlite from 'better-sqlite3';
+import { coalesced } from './coalesced';
 import type { Log } from './log';
 
 /** `synced` is on the disk when the commit returns; `written` survives a crash of the app. */
@@ -11,7 +12,6 @@ const syncDelayMs = 500;
 export class Database {
   readonly #statements = new Map<string, Sqlite.Statement>();
   #afterCommit: (() => void)[] = [];
-  #syncTimer: NodeJS.Timeout | undefined;
   #stamp = 0;
 
   constructor(
@@ -71,7 +71,6 @@ export class Database {
   }
 
   close(): void {
-    clearTimeout(this.#syncTimer);
     this.connection.close();
   }
 
@@ -93,12 +92,10 @@ export class Database {
     return statement;
   }
 
-  #syncSoon(): void {
-    this.#syncTimer ??= setTimeout(() => {
-      this.#syncTimer = undefined;
-      this.#syncLog().catch((error: unknown) => this.log('Could not sync the database', error));
-    }, syncDelayMs).unref();
-  }
+  readonly #syncSoon = coalesced(syncDelayMs, () => {
+    if (!this.connection.open) return;
+    this.#syncLog().catch((error: unknown) => this.log('Could not sync the database', error));
+  });
 
   /** Off the main thread. SQLite holds no lock on this file, so closing it releases none. */
   async #syncLog(): Promise<void> {

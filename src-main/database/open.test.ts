@@ -72,8 +72,9 @@ test.each([
   const { data, file } = created();
   const damaged = damage(fs.readFileSync(file));
   fs.writeFileSync(file, damaged);
-  for (const launch of [1, 2])
+  for (const launch of [1, 2]) {
     expect(() => openDatabase(data, log), `launch ${launch}`).toThrow(DamagedDatabaseError);
+  }
   expect(fs.readFileSync(file).equals(damaged)).toBe(true);
 });
 

@@ -92,7 +92,8 @@ function versionInHeader(file: string): number {
   } finally {
     fs.closeSync(descriptor);
   }
-  if (header.toString('latin1', 0, 16) !== 'SQLite format 3\0')
+  if (header.toString('latin1', 0, 16) !== 'SQLite format 3\0') {
     throw new DamagedDatabaseError(file);
+  }
   return header.readInt32BE(60);
 }

@@ -10,8 +10,9 @@ export function storageFailure(error: unknown): string | null {
   if (/^(SQLITE_FULL|ENOSPC|EDQUOT)/.test(code)) return 'The disk is full.';
   if (/^(SQLITE_READONLY|SQLITE_CANTOPEN|EROFS)/.test(code)) return 'The data folder is read-only.';
   if (/^SQLITE_(BUSY|LOCKED)/.test(code)) return 'Another program is holding the database.';
-  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code))
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
     return 'The database is damaged. Start Holdfast again to restore a backup.';
+  }
   if (code.startsWith('SQLITE_IOERR')) return 'The disk is full or failing.';
   return null;
 }

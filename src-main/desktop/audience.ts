@@ -29,8 +29,9 @@ export class Audience {
   readonly publish: Publish = (event, except) => {
     const about = sessionFollowedFor(event);
     for (const client of this.#clients) {
-      if (client.id !== except && (about === null || about === client.sessionId))
+      if (client.id !== except && (about === null || about === client.sessionId)) {
         client.send(event);
+      }
     }
     for (const observe of this.#observers) observe(event);
   };

@@ -1,5 +1,10 @@
-import { clipboard, Menu, type ContextMenuParams, type WebContents } from 'electron';
-import type { MenuItemConstructorOptions as Item } from 'electron';
+import {
+  clipboard,
+  Menu,
+  type ContextMenuParams,
+  type MenuItemConstructorOptions as Item,
+  type WebContents,
+} from 'electron';
 
 export function showContextMenu(contents: WebContents, target: ContextMenuParams): void {
   const { editFlags: can, misspelledWord, dictionarySuggestions, isEditable, linkURL } = target;

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { app, BrowserWindow, nativeTheme, screen, shell } from 'electron';
+import { coalesced } from '../database/coalesced';
 import type { Database } from '../database/database';
 import type { Log } from '../database/log';
 import { isExternalLink, showContextMenu } from './context-menu';
@@ -45,9 +46,7 @@ export function createWindow(database: Database, log: Log): BrowserWindow {
   });
   contents.on('context-menu', (_, target) => showContextMenu(contents, target));
 
-  let timer: NodeJS.Timeout | undefined;
   const remember = (): void => {
-    timer = undefined;
     if (window.isDestroyed() || !database.connection.open) return;
     try {
       saveLayout(database, 'bounds', {
@@ -58,7 +57,7 @@ export function createWindow(database: Database, log: Log): BrowserWindow {
       log('Could not save the window’s place', error);
     }
   };
-  const rememberSoon = (): void => void (timer ??= setTimeout(remember, boundsDelayMs));
+  const rememberSoon = coalesced(boundsDelayMs, remember);
   window.on('resize', rememberSoon).on('move', rememberSoon).on('close', remember);
 
   window.loadURL(pageUrl()).catch((error: unknown) => log('The page did not load', error));

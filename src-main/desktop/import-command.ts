@@ -17,8 +17,9 @@ export async function importAndExit(open: () => Services, path: string): Promise
 
     for (const result of results) {
       if (result.outcome !== 'imported') print(1, `${result.file}: ${result.reason}`);
-      else if (result.damagedLines.length > 0)
+      else if (result.damagedLines.length > 0) {
         print(2, `${result.file}: ${describeLines(result.damagedLines, Infinity)}`);
+      }
     }
     const refused = results.filter(({ outcome }) => outcome !== 'imported').length;
     print(1, `${results.length - refused} imported, ${refused} refused`);

@@ -14,19 +14,30 @@ export function installMenu(windows: Windows): void {
   const appMenu: Item = {
     role: 'appMenu',
     submenu: [
-      ...[{ role: 'about' } as const, separator, command('settings'), separator],
+      { role: 'about' } as const,
+      separator,
+      command('settings'),
+      separator,
       ...(['services', 'hide', 'hideOthers', 'quit'] as const).map((role) => ({ role })),
     ],
   };
   const file: Item[] = [
-    ...[command('new-session'), command('new-window'), command('open-project'), separator],
-    ...[command('import'), command('bring-in'), separator],
+    command('new-session'),
+    command('new-window'),
+    command('open-project'),
+    separator,
+    command('import'),
+    command('bring-in'),
+    separator,
     ...(isMac ? [] : [command('settings'), separator]),
     { role: 'close' },
     ...(isMac ? [] : [{ role: 'quit' } as const]),
   ];
   const view: Item[] = [
-    ...[command('palette'), command('find'), command('search'), separator],
+    command('palette'),
+    command('find'),
+    command('search'),
+    separator,
     { role: 'zoomIn', accelerator: 'CmdOrCtrl+=' },
     ...(['zoomOut', 'resetZoom', 'togglefullscreen'] as const).map((role) => ({ role })),
   ];

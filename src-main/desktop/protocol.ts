@@ -54,8 +54,9 @@ export function serveApp(blobs: BlobStore): void {
       const type = await mimeTypeOf(bytes);
       return [bytes, isDecodableImage(type) ? type : undefined];
     }
-    if (!/^(\/assets)?\/[\w.-]+$/.test(pathname))
+    if (!/^(\/assets)?\/[\w.-]+$/.test(pathname)) {
       throw new Error('That is not a file of the page.');
+    }
     return [fs.readFileSync(path.join(pageFolder, pathname)), mimeTypes[path.extname(pathname)]];
   }
 

@@ -46,8 +46,9 @@ export function workspaceHandlers(services: Services, shell: Shell) {
       if (!(await hosts.local.contains(place.cwd, target))) {
         throw new Refused('invalid', `${target} is outside the workspace, so it is not opened.`);
       }
-      if (!(await hosts.local.kindOf(target)))
+      if (!(await hosts.local.kindOf(target))) {
         throw new Refused('not_found', `${target} is not there.`);
+      }
       await (target === place.cwd ? shell.openPath(target) : shell.openWithoutRunning(target));
     },
   } satisfies Partial<Handlers>;

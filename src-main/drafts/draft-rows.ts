@@ -1,6 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { isBlank, previewOf } from '#contract/draft';
-import type { Draft, DraftBase, DraftContent, DraftRole, DraftSummary } from '#contract/draft';
+import {
+  isBlank,
+  previewOf,
+  type Draft,
+  type DraftBase,
+  type DraftContent,
+  type DraftRole,
+  type DraftSummary,
+} from '#contract/draft';
 import type { Publish } from '#contract/events';
 import { Refused } from '#contract/reply';
 import type { Database } from '../database/database';
@@ -54,7 +61,12 @@ export class DraftRows {
       id,
     );
     return {
-      ...{ id, workspaceId, sessionId, role, revision, generation },
+      id,
+      workspaceId,
+      sessionId,
+      role,
+      revision,
+      generation,
       content: this.contentOf(id),
       conflicts: copies.map((c) => ({ ...c, content: JSON.parse(c.content) as DraftContent })),
       stamp: this.database.stamp(),
@@ -65,7 +77,12 @@ export class DraftRows {
     const id = randomUUID();
     this.database.run(
       'INSERT INTO drafts VALUES (?, ?, ?, ?, 0, 0, ?, NULL, ?)',
-      ...[id, owner.workspaceId, owner.sessionId, role, preview(content), JSON.stringify(content)],
+      id,
+      owner.workspaceId,
+      owner.sessionId,
+      role,
+      preview(content),
+      JSON.stringify(content),
     );
     return this.get(id);
   }
@@ -101,7 +118,9 @@ export class DraftRows {
     this.database.run(
       `UPDATE drafts SET content = json_set(content, '$.caret', CAST(? AS INTEGER))
        WHERE id = ? AND revision = ?`,
-      ...[caret, id, revision],
+      caret,
+      id,
+      revision,
     );
   }
 
@@ -109,7 +128,9 @@ export class DraftRows {
     this.database.run(
       `INSERT INTO conflict_copies VALUES (?, ?, 0, ?)
        ON CONFLICT DO UPDATE SET revision = revision + 1, content = excluded.content`,
-      ...[copyId, draftId, JSON.stringify(content)],
+      copyId,
+      draftId,
+      JSON.stringify(content),
     );
     this.#announce(draftId);
   }

@@ -1,6 +1,15 @@
-import { canonicalContent, isBlank, joinMessages } from '#contract/draft';
-import type { Draft, DraftBase, DraftContent, DraftSummary } from '#contract/draft';
-import type { Message, SaveResult } from '#contract/draft';
+import {
+  baseOf,
+  canonicalContent,
+  isBlank,
+  joinMessages,
+  type Draft,
+  type DraftBase,
+  type DraftContent,
+  type DraftSummary,
+  type Message,
+  type SaveResult,
+} from '#contract/draft';
 import type { Publish } from '#contract/events';
 import { limits, pastLimit } from '#contract/limits';
 import { defaultProfile, type Profile } from '#contract/profile';
@@ -190,10 +199,6 @@ export class DraftStore {
 
 function emptyContent(profile: Profile): DraftContent {
   return { text: '', caret: 0, attachments: [], profile };
-}
-
-function baseOf({ revision, generation }: DraftBase): DraftBase {
-  return { revision, generation };
 }
 
 function isAt(draft: DraftBase, base: DraftBase): boolean {

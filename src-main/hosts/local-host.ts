@@ -3,8 +3,14 @@ import path from 'node:path';
 import { localHostId } from '#contract/session';
 import { errorCode } from '../database/storage-failure';
 import { adoptChild, isolatedPipes } from './child';
-import { MissingCommandError, type Child, type Command, type Host, type ProcessInfo } from './host';
-import type { TextQuery } from './host';
+import {
+  MissingCommandError,
+  type Child,
+  type Command,
+  type Host,
+  type ProcessInfo,
+  type TextQuery,
+} from './host';
 import type { Environment } from './login-environment';
 import { processTable } from './process-table';
 import { listArguments, readListing, readMatches, searchArguments, spawnRipgrep } from './ripgrep';

@@ -1,6 +1,14 @@
+import pLimit from 'p-limit';
 import type { BackgroundProcess } from '#contract/session';
-import { HostUnreachableError, markerVariable } from './host';
-import type { Child, Command, Place, ProcessIdentity, ProcessInfo } from './host';
+import {
+  HostUnreachableError,
+  markerVariable,
+  type Child,
+  type Command,
+  type Place,
+  type ProcessIdentity,
+  type ProcessInfo,
+} from './host';
 import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
 import { reap } from './reaper';
 
@@ -16,7 +24,7 @@ export class ProcessScope {
   readonly #helperPids = new Set<number>();
   #known: readonly ProcessIdentity[] = [];
   #beforeTurn = new Set<string>();
-  #lastLook: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(
     readonly place: Place,
@@ -132,7 +140,7 @@ export class ProcessScope {
    * parent has died. Looks are serial, lest an older table make it forget a newer member.
    */
   #members(isOwnChild?: (process: ProcessInfo) => boolean): Promise<ProcessInfo[]> {
-    const look = async (): Promise<ProcessInfo[]> => {
+    return this.#inTurn(async () => {
       if (this.lost.aborted) return [];
       const { host } = this.place;
       const members = ownedProcesses(
@@ -147,9 +155,6 @@ export class ProcessScope {
       this.#known = members;
       if (changed) this.record(members);
       return members;
-    };
-    const result = this.#lastLook.then(look, look);
-    this.#lastLook = result;
-    return result;
+    });
   }
 }

@@ -111,13 +111,15 @@ function apply(
     case 'cancel-edit': {
       if (!editDraftId) throw outdated();
       const { content, conflicts } = drafts.get(editDraftId);
-      if (conflicts.length > 0)
+      if (conflicts.length > 0) {
         throw new Refused('conflict', 'Choose between the two versions first.');
+      }
       drafts.consume(editDraftId, sessionId);
       if (action.kind === 'cancel-edit') return operations.update(record, { editDraftId: null });
 
-      if (isBlank(content))
+      if (isBlank(content)) {
         throw new Refused('invalid', 'The message is empty. Remove it instead.');
+      }
       checkSendable(content);
       const edited = { ...snapshot, text: content.text, attachments: content.attachments };
       return operations.update(record, { editDraftId: null, snapshot: edited });

@@ -74,8 +74,9 @@ export async function locateProject(
   folder: string,
 ): Promise<Workspace> {
   const { database, catalog, drafts, workspaces } = parts;
-  if (workspaceId === standaloneWorkspaceId)
+  if (workspaceId === standaloneWorkspaceId) {
     throw new Refused('invalid', 'Chats have no folder to locate.');
+  }
   const location = await workspaces.canonical(folder);
   const other = workspaces.at(location);
   if (!other || other.id === workspaceId) return workspaces.relocate(workspaceId, location);
@@ -103,6 +104,7 @@ export async function freeSpace(parts: Parts, now = Date.now()): Promise<void> {
     }
   }
   if (hasDamagedAside(parts.dataFolder)) return;
+  await parts.earlyStart.sweep();
   const used = [drafts, operations, journal].flatMap((holder) => holder.attachmentIds());
   const files = attachments.sweep(new Set(used), now - graceMs);
   await blobs.sweep(files, now - graceMs);

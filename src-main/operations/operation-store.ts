@@ -117,7 +117,11 @@ export class OperationStore {
          (SELECT coalesce(max(position), 0) + 1 FROM operations WHERE sessionId = @sessionId),
          @draftId, @revision, @generation, @digest, NULL, NULL, @snapshotVersion, @snapshot)`,
       {
-        ...{ id, requestId, sessionId, snapshotVersion, snapshot: JSON.stringify(snapshot) },
+        id,
+        requestId,
+        sessionId,
+        snapshotVersion,
+        snapshot: JSON.stringify(snapshot),
         ...(origin ?? { draftId: null, revision: null, generation: null, digest: null }),
       },
     );
@@ -166,7 +170,12 @@ function recordOf(row: Row): OperationRecord {
   const { id, sessionId, phase, revision, position, editDraftId, draftId, digest } = row;
   const base = { revision: row.draftRevision, generation: row.draftGeneration };
   return {
-    ...{ id, sessionId, phase, revision, position, editDraftId },
+    id,
+    sessionId,
+    phase,
+    revision,
+    position,
+    editDraftId,
     failure: JSON.parse(row.failure ?? 'null') as Failure | null,
     snapshot:
       row.snapshotVersion === snapshotVersion ? (JSON.parse(row.snapshot) as Snapshot) : null,

@@ -4,6 +4,7 @@ import type { Operation } from '#contract/operation';
 import { builtinAgentId, resolveProfile, type Profile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Begun, Payload } from '#contract/requests';
+import { standaloneWorkspaceId } from '#contract/session';
 import type { Database } from '../database/database';
 import type { DraftStore } from '../drafts/draft-store';
 import { reusedRequestId } from '../drafts/recent-requests';
@@ -11,6 +12,7 @@ import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { Catalog } from '../sessions/catalog';
 import type { Controllers } from '../sessions/controllers';
 import { createSession } from '../sessions/create-session';
+import type { EarlyStart } from '../sessions/early-start';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { Dispatcher } from './dispatcher';
 import {
@@ -27,6 +29,7 @@ export interface OperationParts {
   readonly drafts: DraftStore;
   readonly catalog: Catalog;
   readonly controllers: Controllers;
+  readonly earlyStart: EarlyStart;
   readonly agents: AgentDirectory;
   readonly workspaces: WorkspaceStore;
 }
@@ -69,8 +72,9 @@ export function installAgent(parts: OperationParts, request: Payload<'installAge
   const { database, operations, agents, dispatcher } = parts;
   const { requestId, agentId, workspaceId, sessionId } = request;
   const { installCommand, name } = agents.definition(agentId);
-  if (!installCommand)
+  if (!installCommand) {
     throw new Refused('invalid', `Holdfast does not know how to install ${name}.`);
+  }
 
   const message = { text: `!${installCommand}`, attachments: [] };
   const record = database.transaction(
@@ -132,7 +136,8 @@ function enqueue(
   profile: Profile,
   origin: OperationRecord['origin'],
 ): OperationRecord {
-  const sessionId = owner.sessionId ?? randomUUID();
+  const isChat = owner.workspaceId === standaloneWorkspaceId;
+  const sessionId = owner.sessionId ?? (isChat ? parts.earlyStart.takeChatId() : randomUUID());
   if (!owner.sessionId) {
     createSession(parts, sessionId, owner.workspaceId, { title: previewOf(message) });
   }

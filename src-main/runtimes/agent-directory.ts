@@ -44,7 +44,9 @@ export class AgentDirectory {
       return { id, name, installCommand, foundOn, offer: this.offerOf(id) };
     });
     agents.push({
-      ...{ id: builtinAgentId, name: builtinName, installCommand: null },
+      id: builtinAgentId,
+      name: builtinName,
+      installCommand: null,
       foundOn: {},
       offer: this.offerOf(builtinAgentId),
     });
@@ -60,7 +62,9 @@ export class AgentDirectory {
     );
     const builtin = this.providers.defaultModel() ? builtinAgentId : undefined;
     return {
-      ...{ model: null, effort: null, mode: null },
+      model: null,
+      effort: null,
+      mode: null,
       agent: defaultAgent ?? Object.keys(agents)[0] ?? builtin ?? installed?.id ?? null,
       permissionMode,
       mcpServers: Object.keys(mcpServers),

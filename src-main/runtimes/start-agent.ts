@@ -32,8 +32,9 @@ export function agentStarter(parts: AgentParts): StartRuntime {
   return async (context) => {
     const { profile, scope, signal, launched } = context;
     const agentId = await parts.agents.choose(profile.agent, scope.place.host);
-    if (agentId === builtinAgentId)
+    if (agentId === builtinAgentId) {
       return (await loadBuiltin()).startBuiltinRuntime(context, parts);
+    }
 
     const [agent, { startAcpRuntime }] = await Promise.all([
       launched ?? launchAgent(parts, agentId, scope, signal),

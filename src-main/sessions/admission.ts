@@ -51,7 +51,10 @@ export async function admit(parts: SessionParts, request: AdmissionRequest): Pro
   const timer = request.signInMethod ? undefined : setTimeout(giveUp, parts.timing.startMs);
   const { live, runtime } = await slot
     .acquire({
-      ...{ place, profile, signInMethod: request.signInMethod, turn: request.turn },
+      place,
+      profile,
+      signInMethod: request.signInMethod,
+      turn: request.turn,
       resume: continuity?.agentId === agent ? continuity.agentSessionId : null,
       signal: AbortSignal.any([request.abandoned, tooSlow.signal]),
       install: (started) => agent && recordAgent(parts, sessionId, { ...profile, agent }, started),

@@ -2,6 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { Refused } from '#contract/reply';
 import type { Answer, Ask, PermissionAsk, QuestionAsk } from '#contract/session';
 
+/** Each new one sends them all to the page again, so any more are answered as cancelled. */
+const asksAtOnce = 100;
+
 /** What a turn is waiting to hear from the user. It lives in main, so a reload loses nothing. */
 export class Asks {
   readonly #waiting = new Map<string, { ask: Ask; settle: (answer: Answer | null) => void }>();
@@ -14,7 +17,8 @@ export class Asks {
   }
 
   ask(request: PermissionAsk | QuestionAsk, withdrawn?: AbortSignal): Promise<Answer | null> {
-    if (this.#isClosed || withdrawn?.aborted) return Promise.resolve(null);
+    const isFull = this.#waiting.size >= asksAtOnce;
+    if (this.#isClosed || isFull || withdrawn?.aborted) return Promise.resolve(null);
     return new Promise((resolve) => {
       const id = randomUUID();
       const settle = (answer: Answer | null): void => {

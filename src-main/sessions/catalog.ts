@@ -2,8 +2,13 @@ import type { Publish } from '#contract/events';
 import type { ResolvedProfile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Payload, SessionChange, SessionPage } from '#contract/requests';
-import { standaloneWorkspaceId } from '#contract/session';
-import type { Session, SessionStatus, Shelf, Usage } from '#contract/session';
+import {
+  standaloneWorkspaceId,
+  type Session,
+  type SessionStatus,
+  type Shelf,
+  type Usage,
+} from '#contract/session';
 import type { TurnOutcome } from '#contract/transcript';
 import type { Database } from '../database/database';
 import type { Fact } from '../runtimes/runtime';
@@ -77,7 +82,12 @@ export class Catalog {
     const rows = this.database.all<Row>(
       `${select} WHERE workspaceId = ? AND shelf = ? AND (isPinned, updatedAt, id) < (?, ?, ?)
        ORDER BY isPinned DESC, updatedAt DESC, id DESC LIMIT ?`,
-      ...[workspaceId, shelf, Number(before.isPinned), before.updatedAt, before.id, pageSize + 1],
+      workspaceId,
+      shelf,
+      Number(before.isPinned),
+      before.updatedAt,
+      before.id,
+      pageSize + 1,
     );
     const sessions = rows.slice(0, pageSize).map((row) => this.#view(row));
     return { workspaceId, shelf, sessions, hasMore: rows.length > pageSize };
@@ -129,7 +139,10 @@ export class Catalog {
   endTurn(id: string, turnId: string, outcome: TurnOutcome, record: () => void): void {
     const changed = this.database.run(
       'UPDATE sessions SET turnId = NULL, status = ?, isUnread = ? WHERE id = ? AND turnId = ?',
-      ...[statusAfter(outcome), Number(outcome !== 'stopped'), id, turnId],
+      statusAfter(outcome),
+      Number(outcome !== 'stopped'),
+      id,
+      turnId,
     );
     if (!changed) return;
     record();
@@ -183,8 +196,14 @@ export class Catalog {
     this.database.run(
       `INSERT INTO sessions (id, workspaceId, title, parentId, shelf, shelvedAt, createdAt, updatedAt)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[id, workspaceId, title, parentId?.toLowerCase() ?? null, shelf, Date.now()],
-      ...[createdAt, session.updatedAt ?? createdAt],
+      id,
+      workspaceId,
+      title,
+      parentId?.toLowerCase() ?? null,
+      shelf,
+      Date.now(),
+      createdAt,
+      session.updatedAt ?? createdAt,
     );
     this.index.setTitle(id, title);
     this.#announce(id);

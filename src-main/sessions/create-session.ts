@@ -9,8 +9,9 @@ export function createSession(
   workspaceId: string,
   session: NewSession,
 ): void {
-  if (workspaceId !== standaloneWorkspaceId)
+  if (workspaceId !== standaloneWorkspaceId) {
     return catalog.createInProject(id, workspaceId, session);
+  }
   database.transaction('written', () =>
     catalog.createChat(workspaces.directories.reserve(id), session),
   );

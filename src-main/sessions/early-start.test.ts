@@ -1,7 +1,9 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
-import { launch, until } from '../../e2e/support/in-process';
+import { launch, Main, until } from '../../e2e/support/in-process';
 import { isAlive } from '../../e2e/support/scratch';
+import { freeSpace } from '../operations/library';
 
 async function typing(options = {}) {
   const launched = await launch(options);
@@ -47,4 +49,41 @@ test('an unused one ends after a while, at a quit, and after a crash', async () 
   const { parts } = await crashing.main.crash();
   await parts.cleanHost(parts.hosts.local);
   expect(isAlive(crashing.pid)).toBe(false);
+});
+
+async function typingInChat(main = new Main()) {
+  const window = await main.window(null);
+  const started = main.agent.seen('initialize').length;
+  window.type('hello');
+  const { pid } = await until(() => main.agent.seen('initialize')[started]);
+  return { main, window, pid, folder: fs.readlinkSync(`/proc/${pid}/cwd`) };
+}
+
+test('a chat’s agent starts in the directory that the chat then gets, and again after a restart', async () => {
+  const { main, window, pid, folder } = await typingInChat();
+  await window.turn();
+  expect(main.parts.workspaces.directories.pathOf(window.sessionId)).toBe(folder);
+  expect(main.agent.prompts).toMatchObject([{ pid, text: 'hello' }]);
+
+  const later = await typingInChat(await main.restart());
+  await later.window.turn();
+  expect(later.folder).toBe(folder);
+  expect(main.agent.prompts[1].pid).toBe(later.pid);
+});
+
+test('a directory made ahead is passed over if it holds something, and swept if it does not', async () => {
+  const { main, window, folder } = await typingInChat();
+  fs.writeFileSync(path.join(folder, 'stray'), '');
+  await window.turn();
+  const own = main.parts.workspaces.directories.pathOf(window.sessionId);
+  expect(own).not.toBe(folder);
+  expect(main.agent.texts).toEqual(['hello']);
+
+  await window.stores.navigation.newSession();
+  await window.stores.navigation.restoreTargetWritten();
+  const unsent = await typingInChat(main);
+  await freeSpace(main.parts);
+  expect(fs.existsSync(unsent.folder)).toBe(true);
+  await freeSpace((await main.restart()).parts);
+  expect([own, folder, unsent.folder].map(fs.existsSync)).toEqual([true, true, false]);
 });

@@ -1,5 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { isBlank, shellCommandOf, type Draft } from '#contract/draft';
 import { builtinAgentId, resolveProfile } from '#contract/profile';
+import { standaloneWorkspaceId } from '#contract/session';
+import { coalesced } from '../database/coalesced';
 import type { Place } from '../hosts/host';
 import type { ProcessScope } from '../hosts/process-scope';
 import type { LaunchedAgent } from '../runtimes/acp/launched-agent';
@@ -24,28 +27,35 @@ interface Waiting extends Spare {
   isSound: () => boolean;
 }
 
-/** Starts a project's agent while the user types. It gets no session until the message is sent. */
+/** Starts the agent while the user types. It gets no session until the message is sent. */
 export class EarlyStart {
   #waiting: Waiting | undefined;
-  #isDue = false;
+  /** Chosen ahead, because an agent has to start in its chat's own directory. */
+  #nextChatId = randomUUID();
   #isClosed = false;
   #endings: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly parts: Parts) {}
 
   /** `readDraft` gives the draft as it is later, or null if its session has an agent already. */
-  typed(readDraft: () => Draft | null): void {
-    if (this.#isDue) return;
-    this.#isDue = true;
-    setTimeout(() => {
-      this.#isDue = false;
-      try {
-        const draft = readDraft();
-        if (draft && !this.#isClosed) this.#prepare(draft);
-      } catch {
-        // Whatever is wrong, sending the message will say.
-      }
-    }, typingMs).unref();
+  readonly typed = coalesced(typingMs, (readDraft: () => Draft | null) => {
+    try {
+      const draft = readDraft();
+      if (draft && !this.#isClosed) this.#prepare(draft);
+    } catch {
+      // Whatever is wrong, sending the message will say.
+    }
+  });
+
+  /** The id for a new chat: the one whose directory was made ahead, if that is still untouched. */
+  takeChatId(): string {
+    const id = this.#nextChatId;
+    this.#nextChatId = randomUUID();
+    return this.parts.workspaces.directories.isReady(id) ? id : randomUUID();
+  }
+
+  sweep(): Promise<void> {
+    return this.parts.workspaces.directories.sweep(this.#nextChatId);
   }
 
   take(place: Place, agentId: string | null): Spare | undefined {
@@ -65,7 +75,7 @@ export class EarlyStart {
   }
 
   #prepare({ workspaceId, sessionId, content }: Draft): void {
-    const { catalog, agents, workspaces, hosts, ledger, timing, log } = this.parts;
+    const { catalog, agents, ledger, timing, log } = this.parts;
     if (isBlank(content) || shellCommandOf(content.text) !== null) return;
     const lastUsed = sessionId ? catalog.get(sessionId).profile : null;
     const { agent } = resolveProfile(content.profile, lastUsed, agents.defaults());
@@ -75,9 +85,8 @@ export class EarlyStart {
       );
     }
 
-    // A chat's directory is checked only by a turn, and typing never opens a connection.
-    const place = workspaces.placeOf(workspaceId, null);
-    if (!agent || !place || !hosts.reachable().includes(place.host)) return;
+    const place = agent && this.#placeOf(workspaceId, sessionId);
+    if (!agent || !place) return;
     const key = this.#keyOf(place, agent);
     if (this.#waiting?.key === key) return void this.#waiting.expiry.refresh();
 
@@ -92,6 +101,18 @@ export class EarlyStart {
       () => (waiting.isSound = () => false),
     );
     this.#waiting = waiting;
+  }
+
+  /** Typing never opens a connection, and never starts anything where a turn would refuse to. */
+  #placeOf(workspaceId: string, sessionId: string | null): Place | null {
+    const { workspaces, hosts } = this.parts;
+    if (workspaceId !== standaloneWorkspaceId) {
+      const place = workspaces.placeOf(workspaceId, null);
+      return place && hosts.reachable().includes(place.host) ? place : null;
+    }
+    const chatId = sessionId ?? this.#nextChatId;
+    if (!sessionId) workspaces.directories.makeAhead(chatId);
+    return workspaces.directories.isReady(chatId) ? workspaces.placeOf(workspaceId, chatId) : null;
   }
 
   #keyOf({ host, cwd }: Place, agentId: string): string {

@@ -25,8 +25,9 @@ export function endingOf(
     return { outcome: 'interrupted', delivery, failure: { message: 'The connection was lost.' } };
   }
   if (stopCause) return { outcome: 'failed', delivery, failure: stopCause };
-  if (!outcome || outcome.kind === 'completed')
+  if (!outcome || outcome.kind === 'completed') {
     return { outcome: 'completed', delivery, failure: null };
+  }
 
   const { kind, ...failure } = outcome;
   return { outcome: kind === 'disconnected' ? 'interrupted' : 'failed', delivery, failure };

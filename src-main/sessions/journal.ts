@@ -1,6 +1,11 @@
 import type { Publish } from '#contract/events';
-import { isOpen, toolStatuses } from '#contract/transcript';
-import type { ItemBody, TranscriptItem, TranscriptPage } from '#contract/transcript';
+import {
+  isOpen,
+  toolStatuses,
+  type ItemBody,
+  type TranscriptItem,
+  type TranscriptPage,
+} from '#contract/transcript';
 import type { Database, Durability } from '../database/database';
 import { contextEntryTypes, type ContextEntry } from '../runtimes/builtin/context';
 import { FloodGauge } from './flood-gauge';

@@ -1,11 +1,39 @@
 import type { PermissionMode } from '#contract/profile';
+import type { Answer, PermissionAsk } from '#contract/session';
 import type { ToolCall, ToolKind } from '#contract/transcript';
 import type { Place } from '../hosts/host';
+import type { PermissionRequest } from '../runtimes/runtime';
 
-export type Verdict = 'allow' | 'reject' | 'ask';
+type Verdict = 'allow' | 'reject' | 'ask';
 
 const looking: readonly ToolKind[] = ['read', 'search'];
 const editing: readonly ToolKind[] = ['edit', 'delete', 'move'];
+
+interface Circumstances {
+  readonly mode: PermissionMode;
+  readonly place: Place;
+  readonly stopped: AbortSignal;
+  readonly askUser: (ask: PermissionAsk) => Promise<Answer | null>;
+}
+
+/** The decision is in words for the transcript, and null where the mode simply allowed it. */
+export async function decidePermission(
+  { options, asksToLookOutside }: PermissionRequest,
+  tool: ToolCall,
+  { mode, place, stopped, askUser }: Circumstances,
+): Promise<{ answer: Answer | null; decision: string | null }> {
+  const verdict = verdictFor(mode, tool.kind, await staysInside(tool, place), asksToLookOutside);
+  const automatic = options.find(({ kind }) => kind === `${verdict}_once`);
+  let answer: Answer | null = automatic ? { kind: 'option', optionId: automatic.id } : null;
+  if (!automatic && verdict !== 'reject') {
+    answer = await askUser({ kind: 'permission', tool, options });
+  }
+  if (stopped.aborted) answer = null;
+
+  if (verdict === 'reject') return { answer, decision: 'Rejected: read-only' };
+  const chosen = options.find(({ id }) => answer?.kind === 'option' && answer.optionId === id);
+  return { answer, decision: automatic ? null : (chosen?.name ?? 'Not answered') };
+}
 
 export function verdictFor(
   mode: PermissionMode,
@@ -19,7 +47,7 @@ export function verdictFor(
 }
 
 /** A tool that names no path, or one that cannot be resolved, is not known to stay inside. */
-export async function staysInside({ paths }: ToolCall, { host, cwd }: Place): Promise<boolean> {
+async function staysInside({ paths }: ToolCall, { host, cwd }: Place): Promise<boolean> {
   const inside = await Promise.all(
     paths.map(async (path) => !path.startsWith('~') && host.contains(cwd, path).catch(() => false)),
   );

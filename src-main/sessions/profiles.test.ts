@@ -88,8 +88,9 @@ test('a replacement that fails changes nothing, and one that works is given the 
 
 test('a shell command’s output goes with the next message, once, but not with a command', async () => {
   const { window, agent } = await launch();
-  for (const text of ['one', '!echo $((40 + 2))', '/review', 'two', 'three'])
+  for (const text of ['one', '!echo $((40 + 2))', '/review', 'two', 'three']) {
     await window.turn(text);
+  }
   expect(agent.prompts.map(({ prompt }) => prompt.length)).toEqual([1, 1, 2, 1]);
   expect(agent.prompts[2].prompt[0].text).toContain('42\n');
   expect(agent.seen('start')).toHaveLength(1);

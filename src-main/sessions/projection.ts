@@ -1,6 +1,13 @@
 import type { Message } from '#contract/draft';
-import { emptyToolCall, isOpen } from '#contract/transcript';
-import type { ItemBody, Task, ToolStatus, TranscriptItem, TurnOutcome } from '#contract/transcript';
+import {
+  emptyToolCall,
+  isOpen,
+  type ItemBody,
+  type Task,
+  type ToolStatus,
+  type TranscriptItem,
+  type TurnOutcome,
+} from '#contract/transcript';
 import type { ContextRecord } from '../runtimes/builtin/context';
 import type { Update } from '../runtimes/runtime';
 
@@ -81,8 +88,9 @@ export function project(
       const last = transcript.last();
       if (last?.turnId !== turnId || last.body.type !== entry.type) return added(entry);
       const { text, messageId = entry.messageId } = last.body;
-      if (text.length > itemLength || messageId !== (entry.messageId ?? messageId))
+      if (text.length > itemLength || messageId !== (entry.messageId ?? messageId)) {
         return added(entry);
+      }
       return [{ key: last.key, body: { ...last.body, text: text + entry.text } }];
     }
     case 'image':

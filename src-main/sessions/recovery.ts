@@ -16,7 +16,7 @@ export function interruptTurns(catalog: Catalog, journal: Journal): void {
   }
 }
 
-/** Reaps what earlier launches left on a host, once for each connection, and tells each session what is still there. */
+/** Once for each connection, reaps what was left on a host, and tells sessions of any survivor. */
 export function hostCleaner(
   ledger: ProcessLedger,
   journal: Journal,
@@ -31,8 +31,9 @@ export function hostCleaner(
           ? `Process ${pid} may be left from this session. It is unverified, so it was not ended.`
           : `Process ${pid} is left from this session and could not be ended.`;
       try {
-        if (sessionId)
+        if (sessionId) {
           journal.append(sessionId, null, [{ type: 'notice', severity: 'warning', text }]);
+        }
       } catch (error) {
         log(text, error);
       }

@@ -1,3 +1,4 @@
+import { coalesced } from '../database/coalesced';
 import type { Database } from '../database/database';
 import type { Log } from '../database/log';
 
@@ -12,7 +13,7 @@ const pad = '\uE000';
  * are marked in the transcript and indexed later, at the latest when a search needs them.
  */
 export class SearchIndex {
-  #isDue = false;
+  readonly catchUpSoon = coalesced(catchUpDelayMs, () => void this.catchUp());
 
   constructor(
     private readonly database: Database,
@@ -23,15 +24,6 @@ export class SearchIndex {
     const sql =
       'INSERT OR REPLACE INTO title_search (rowid, text) SELECT number, ? FROM sessions WHERE id = ?';
     this.database.run(sql, indexed(title), sessionId);
-  }
-
-  catchUpSoon(): void {
-    if (this.#isDue) return;
-    this.#isDue = true;
-    setTimeout(
-      () => void this.catchUp().finally(() => (this.#isDue = false)),
-      catchUpDelayMs,
-    ).unref();
   }
 
   /** In slices, so that typing never waits for it. On a full disk, the rest stays searchable. */

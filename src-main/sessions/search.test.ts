@@ -17,8 +17,9 @@ test('it finds CJK text, parts of identifiers and any characters, as plain text'
     signs: 'say "NEAR" OR * {a:b} 100% -x ^',
     Ünïcode: 'ΟΔΥΣΣΕΑΣ 🍐',
   };
-  for (const [title, text] of Object.entries(texts))
+  for (const [title, text] of Object.entries(texts)) {
     await importRecords(main, header({ title }), message(text));
+  }
 
   const expected = {
     cjk: ['北京', '会', '去北京开', '東京 明天'],
@@ -27,11 +28,13 @@ test('it finds CJK text, parts of identifiers and any characters, as plain text'
     Ünïcode: ['ÜNÏ', 'οδυσσεας', '🍐'],
   };
   for (const [title, queries] of Object.entries(expected)) {
-    for (const query of queries)
+    for (const query of queries) {
       expect([query, await titlesFor(main, query)]).toEqual([query, [title]]);
+    }
   }
-  for (const query of ['京北', 'parse 北京', 'a*', '', '\0'])
+  for (const query of ['京北', 'parse 北京', 'a*', '', '\0']) {
     expect(await titlesFor(main, query)).toEqual([]);
+  }
 });
 
 test('it agrees with a plain substring search', async () => {
@@ -41,8 +44,9 @@ test('it agrees with a plain substring search', async () => {
     seed: 6,
     numRuns: 30,
   });
-  for (const [index, text] of texts.entries())
+  for (const [index, text] of texts.entries()) {
     await importRecords(main, header({ title: `${index}` }), message(text));
+  }
 
   const property = fc.asyncProperty(
     fc.string({ unit: letters, minLength: 1, maxLength: 4 }),

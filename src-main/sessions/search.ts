@@ -21,7 +21,8 @@ export async function searchSessions(parts: SessionParts, query: string): Promis
   const titled = database.all<{ id: string }>(
     `SELECT id FROM title_search CROSS JOIN sessions ON number = title_search.rowid
      WHERE title_search MATCH ? AND ${listed} ORDER BY title_search.rowid DESC LIMIT ?`,
-    ...[match, mostHits],
+    match,
+    mostHits,
   );
   const hits = new Map<string, number | null>(titled.map(({ id }) => [id, null]));
   const said = database.iterate<{ sessionId: string; id: number }>(

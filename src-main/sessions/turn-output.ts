@@ -54,8 +54,9 @@ export class TurnOutput {
       const { toolId } = update;
       const { output, ...patch } = withinLimits(update.patch);
       const tool = this.#tool(toolId);
-      if (update.opens || Object.keys(patch).length > 0)
+      if (update.opens || Object.keys(patch).length > 0) {
         this.#push({ type: update.type, toolId, patch });
+      }
       if (output !== undefined) this.#pushOutput(toolId, tool.replace(output));
       if (patch.status && !isOpen(patch.status)) {
         this.#pushOutput(toolId, tool.finish());

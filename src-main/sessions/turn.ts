@@ -1,17 +1,22 @@
 import { addAbortListener, once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Message } from '#contract/draft';
-import type { Answer, PermissionAsk, QuestionAsk, SessionStatus } from '#contract/session';
+import type { Answer, QuestionAsk, SessionStatus } from '#contract/session';
 import { emptyToolCall } from '#contract/transcript';
 import { describeError } from '../database/storage-failure';
-import { failureOf } from '../runtimes/runtime';
-import type { Outcome, PermissionRequest, RuntimeOptions, Update } from '../runtimes/runtime';
-import type { TurnControl } from '../runtimes/runtime';
+import {
+  failureOf,
+  type Outcome,
+  type PermissionRequest,
+  type RuntimeOptions,
+  type TurnControl,
+  type Update,
+} from '../runtimes/runtime';
 import { admit } from './admission';
 import { Asks } from './asks';
 import { endingOf, type StopCause } from './ending';
 import type { LiveRuntime, Recipient } from './live-runtime';
-import { staysInside, verdictFor } from './permission-policy';
+import { decidePermission } from './permission-policy';
 import { toolKey, type Entry } from './projection';
 import type { RuntimeSlot } from './runtime-slot';
 import type { SessionParts } from './session-parts';
@@ -24,9 +29,6 @@ export interface TurnRequest extends RuntimeOptions {
   readonly message: Message;
   readonly hooks: TurnHooks;
 }
-
-/** Each new one sends them all to the page again, so any more are answered as cancelled. */
-const asksAtOnce = 100;
 
 const headStartMs = 20;
 
@@ -122,40 +124,23 @@ export class Turn implements Recipient {
     withdrawn?: AbortSignal,
   ): Promise<Answer | null> {
     this.#received();
-    if (request.kind === 'question') return this.#askUser(request, withdrawn);
+    if (request.kind === 'question') return this.asks.ask(request, withdrawn);
     if (!this.#live || this.#hasEnded || this.#stopCause) return null;
 
-    const { toolId, patch, options } = request;
+    const { toolId, patch } = request;
     this.output.add({ type: 'tool', toolId, opens: true, patch });
     this.output.flush();
     const known = this.parts.journal.item(this.request.sessionId, toolKey(this.id, toolId))?.body;
     const tool = { ...(known?.type === 'tool' ? known : emptyToolCall), ...patch };
 
-    const isInside = await staysInside(tool, this.#live.scope.place);
-    const verdict = verdictFor(
-      this.request.profile.permissionMode,
-      tool.kind,
-      isInside,
-      request.asksToLookOutside,
-    );
-    const automatic = options.find(({ kind }) => kind === `${verdict}_once`);
-    let answer: Answer | null = automatic ? { kind: 'option', optionId: automatic.id } : null;
-    if (!automatic && verdict !== 'reject') {
-      answer = await this.#askUser({ kind: 'permission', tool, options }, withdrawn);
-    }
-    if (this.#stopCause) answer = null;
-
-    const chosen = options.find(({ id }) => answer?.kind === 'option' && answer.optionId === id);
-    const decision =
-      verdict === 'reject' ? 'Rejected: read-only' : (chosen?.name ?? 'Not answered');
-    if (!this.#hasEnded && !(automatic && verdict === 'allow')) {
-      this.output.add({ type: 'tool', toolId, patch: { decision } });
-    }
+    const { answer, decision } = await decidePermission(request, tool, {
+      mode: this.request.profile.permissionMode,
+      place: this.#live.scope.place,
+      stopped: this.#stopped.signal,
+      askUser: (ask) => this.asks.ask(ask, withdrawn),
+    });
+    if (decision && !this.#hasEnded) this.output.add({ type: 'tool', toolId, patch: { decision } });
     return answer;
-  }
-
-  async #askUser(ask: PermissionAsk | QuestionAsk, withdrawn?: AbortSignal) {
-    return this.asks.waiting.length < asksAtOnce ? this.asks.ask(ask, withdrawn) : null;
   }
 
   async #work(): Promise<Outcome> {
@@ -221,8 +206,9 @@ export class Turn implements Recipient {
     };
     try {
       const survivors = (await this.#live?.scope.reapTurn()) ?? [];
-      for (const { pid, command } of survivors)
+      for (const { pid, command } of survivors) {
         warn(`Process ${pid} could not be ended: ${command}`);
+      }
     } catch (error) {
       warn(`The turn’s processes could not be checked. ${describeError(error)}`);
     }

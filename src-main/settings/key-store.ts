@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { writeDurably } from '../database/durable-file';
 import { errorCode } from '../database/storage-failure';
@@ -15,7 +16,7 @@ export interface Cipher {
 export class KeyStore {
   readonly #file: string;
   readonly #unstored = new Map<string, string>();
-  #lastChange: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(
     dataFolder: string,
@@ -44,7 +45,7 @@ export class KeyStore {
   }
 
   set(providerId: string, key: string | null): Promise<void> {
-    const write = async (): Promise<void> => {
+    return this.#inTurn(async () => {
       const stored = this.#read();
       let hasChanged = stored.delete(providerId);
       this.#unstored.delete(providerId);
@@ -55,10 +56,7 @@ export class KeyStore {
         this.#unstored.set(providerId, key);
       }
       if (hasChanged) await writeDurably(this.#file, JSON.stringify(Object.fromEntries(stored)));
-    };
-    const result = this.#lastChange.then(write, write);
-    this.#lastChange = result;
-    return result;
+    });
   }
 
   #read(): Map<string, string> {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
+import pLimit from 'p-limit';
 import { messageOf, Refused } from '#contract/reply';
 import { writeDurably } from '../database/durable-file';
 import { errorCode } from '../database/storage-failure';
@@ -18,7 +19,7 @@ export class SettingsFile {
   problems: readonly string[] = [];
   readonly #secondLook: NodeJS.Timeout;
   #text: string | undefined;
-  #lastChange: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   readonly #onFileChange = (): void => this.refresh();
 
   constructor(
@@ -39,7 +40,7 @@ export class SettingsFile {
 
   /** Sets one value, or removes it, and leaves the comments and the layout as they are. */
   change(key: readonly (string | number)[], value: unknown): Promise<void> {
-    const write = async (): Promise<void> => {
+    return this.#inTurn(async () => {
       const text = this.#read();
       const before = parseSettings(text);
       if (!before.settings) throw new Refused('invalid', before.problems.join(' '));
@@ -52,10 +53,7 @@ export class SettingsFile {
 
       await writeDurably(fs.existsSync(this.path) ? fs.realpathSync(this.path) : this.path, edited);
       this.refresh();
-    };
-    const result = this.#lastChange.then(write, write);
-    this.#lastChange = result;
-    return result;
+    });
   }
 
   async ensureExists(): Promise<void> {

@@ -53,6 +53,32 @@ export class PrivateDirectories {
     return wasMissing;
   }
 
+  /** For an agent that starts before its chat exists. Only the chat's first turn records it. */
+  makeAhead(sessionId: string): void {
+    this.#check(rootName);
+    fs.mkdirSync(this.pathOf(sessionId), { recursive: true, mode: 0o700 });
+  }
+
+  /** Whether `enter` would find it there, and take it as it is. */
+  isReady(sessionId: string): boolean {
+    return [rootName, nameOf(sessionId)].every((name) => {
+      const { fault, stat } = this.#inspect(name);
+      return stat && !fault;
+    });
+  }
+
+  /** Removes those that were made ahead and never used. One that holds anything stays. */
+  async sweep(sparedId: string): Promise<void> {
+    const { fault, stat } = this.#inspect(rootName);
+    if (fault || !stat) return;
+    const names = await fs.promises.readdir(this.root);
+    const rows = this.database.all<{ name: string }>('SELECT name FROM directories');
+    const kept = new Set([nameOf(sparedId), ...rows.map(({ name }) => name)]);
+    for (const name of names.filter((one) => /^conversation-\w+$/.test(one) && !kept.has(one))) {
+      if (!this.#inspect(name).fault) fs.rmdirSync(path.join(this.root, name));
+    }
+  }
+
   /** Does what the refusal said that Repair would do. */
   repair(sessionId: string): void {
     const name = this.#inspect(rootName).fault ? rootName : nameOf(sessionId);

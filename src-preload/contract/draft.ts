@@ -52,6 +52,10 @@ export type SaveResult =
   /** The draft had moved on. Text that it would have lost is now among its conflicts. */
   | { readonly outcome: 'stale'; readonly draft: Draft };
 
+export function baseOf({ revision, generation }: DraftBase): DraftBase {
+  return { revision, generation };
+}
+
 export function isBlank(message: Message): boolean {
   return message.text.trim() === '' && message.attachments.length === 0;
 }

@@ -4,8 +4,13 @@ import type { Draft, DraftBase, DraftSummary, Message, SaveResult } from './draf
 import { sidebarWidths } from './limits';
 import type { Operation } from './operation';
 import { permissionModes } from './profile';
-import { listedShelves } from './session';
-import type { Activity, ListedShelf, Session, Workspace } from './session';
+import {
+  listedShelves,
+  type Activity,
+  type ListedShelf,
+  type Session,
+  type Workspace,
+} from './session';
 import type { ListedModel, SettingsView, Setup } from './settings';
 import type { TranscriptPage } from './transcript';
 import type { AgentSession, ImportResult } from './transfer';

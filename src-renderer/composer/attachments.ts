@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { createStore } from 'zustand/vanilla';
 import type { Attachment, AttachmentRef, ImageWork } from '#contract/attachment';
 import { limits, pastLimit } from '#contract/limits';
@@ -5,7 +6,7 @@ import type { Reply } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { Connection } from '../connection';
 import type { DraftEditor } from './draft-editor';
-import { Lane } from './lane';
+import { Lane } from '../lane';
 
 export type PrepareImage = (
   file: File,
@@ -18,10 +19,10 @@ const readersAtOnce = 3;
 /** What is known of each attachment, and the readings that this window has started. */
 export class Attachments {
   readonly state = createStore<Readonly<Record<string, Attachment>>>(() => ({}));
-  readonly #readers = Array.from({ length: readersAtOnce }, () => new Lane(() => null));
+  readonly #reading = pLimit(readersAtOnce);
   readonly #work = new Set<Promise<unknown>>();
   readonly #requested = new Set<string>();
-  #readerTurn = 0;
+  readonly #removed = new Set<string>();
 
   constructor(
     private readonly connection: Connection,
@@ -50,17 +51,16 @@ export class Attachments {
     );
     for (const [index, ref] of refs.entries()) {
       const file = files[index];
-      const reader = this.#readers[this.#readerTurn++ % readersAtOnce];
-      if (file && reader)
-        this.#track(reader.add(() => this.#readFile(editor, ref, file, workspaceId)));
+      if (file) this.#track(this.#reading(() => this.#readFile(editor, ref, file, workspaceId)));
     }
   }
 
   addPaste(editor: DraftEditor, pasted: string): void {
     // Most text is far enough from the limit that it need not be encoded to be measured.
     const isNear = pasted.length * 3 > limits.pasteBytes;
-    if (isNear && new Blob([pasted]).size > limits.pasteBytes)
+    if (isNear && new Blob([pasted]).size > limits.pasteBytes) {
       return editor.refuse(pastLimit.paste);
+    }
 
     const [ref] = this.#place(editor, ['Pasted text.txt']);
     if (ref) this.#track(this.#writeText(editor, ref, pasted.replace(/\r\n?/g, '\n')));
@@ -85,6 +85,7 @@ export class Attachments {
   }
 
   remove(editor: DraftEditor, id: string): void {
+    this.#removed.add(id);
     editor.edit({ attachments: editor.content.attachments.filter((ref) => ref.id !== id) });
   }
 
@@ -108,31 +109,39 @@ export class Attachments {
   async #readFile(editor: DraftEditor, ref: AttachmentRef, file: File, workspaceId: string) {
     const attachmentId = ref.id;
     const request = { attachmentId, name: ref.name, workspaceId, file };
-    const reply = await this.connection.once('attachFile', request);
-    if (!reply.ok) {
-      if (reply.reason === 'too_large') this.remove(editor, attachmentId);
-      return editor.refuse(reply.message);
+    const reply = await this.#store(editor, ref, () => this.connection.once('attachFile', request));
+    if (!reply.ok && reply.reason === 'too_large') {
+      this.remove(editor, attachmentId);
+      editor.refuse(reply.message);
     }
-    if (reply.value === 'none') return;
-    const image = await this.prepareImage(file, reply.value);
-    await this.#store(editor, () => this.connection.insist('attachImage', { attachmentId, image }));
+    if (!reply.ok || reply.value === 'none') return;
+
+    const prepared = { attachmentId, image: await this.prepareImage(file, reply.value) };
+    await this.#store(editor, ref, () => this.connection.insist('attachImage', prepared));
   }
 
-  #writeText(editor: DraftEditor, { id, name }: AttachmentRef, text: string): Promise<void> {
-    const request = { attachmentId: id, name, text };
-    return this.#store(editor, () => this.connection.insist('attachText', request));
+  async #writeText(editor: DraftEditor, ref: AttachmentRef, text: string): Promise<void> {
+    const request = { attachmentId: ref.id, name: ref.name, text };
+    await this.#store(editor, ref, () => this.connection.insist('attachText', request));
   }
 
-  /** What the page has made exists nowhere else, so a full disk is waited out. */
-  async #store(editor: DraftEditor, write: () => Promise<Reply<null>>): Promise<void> {
-    for (let reply = await write(); !reply.ok;) {
+  /** What was pasted may exist nowhere else, so a full disk is waited out. */
+  async #store<Value>(
+    editor: DraftEditor,
+    { id }: AttachmentRef,
+    write: () => Promise<Reply<Value>>,
+  ): Promise<Reply<Value>> {
+    let reply = await write();
+    while (!reply.ok) {
       const { reason, message } = reply;
       editor.refuse(message);
-      if (reason !== 'storage') return;
+      if (reason !== 'storage') break;
       await new Promise((resolve) => setTimeout(resolve, this.connection.patienceMs));
+      if (this.#removed.has(id)) break;
       reply = await write();
       if (reply.ok) editor.retract(message);
     }
+    return reply;
   }
 
   #track(work: Promise<unknown>): void {

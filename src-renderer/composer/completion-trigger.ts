@@ -15,8 +15,9 @@ export function triggerAt(text: string, caret: number): Trigger | null {
   if (start > 0 && !/\s/.test(text.charAt(start - 1))) return null;
 
   if (/^@[^@]*$/.test(word)) return { kind: 'file', start, query: word.slice(1) };
-  if (start === 0 && /^\/[\w:-]*$/.test(word))
+  if (start === 0 && /^\/[\w:-]*$/.test(word)) {
     return { kind: 'command', start, query: word.slice(1) };
+  }
   return null;
 }
 

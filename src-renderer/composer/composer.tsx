@@ -3,6 +3,7 @@ import { useRef, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { isBlank, shellCommandOf } from '#contract/draft';
 import { IconButton } from '../ui/button';
+import { composerId } from '../ui/composer-focus';
 import { withModifier } from '../ui/keys';
 import { canStop } from '../ui/status';
 import { useIsClosing, useSession, useSetup, useStores } from '../use-stores';
@@ -49,7 +50,7 @@ export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
         <DraftAttachments editor={editor} label="Attachments" />
         <MessageField
           ref={field}
-          id="message"
+          id={composerId}
           label="Message"
           editor={editor}
           focusKey={arrivals}

@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { previewOf } from '#contract/draft';
 import { IconButton } from '../ui/button';
+import { focusComposer } from '../ui/composer-focus';
 import { onDemand } from '../ui/on-demand';
 import { useStores } from '../use-stores';
 import type { DraftEditor } from './draft-editor';
@@ -39,7 +40,7 @@ export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
         <ConfirmDialog
           title="Discard this draft?"
           action="Discard"
-          onConfirm={() => void navigation.discard(editor, question.confirm).then(focusMessage)}
+          onConfirm={() => void navigation.discard(editor, question.confirm).then(moveFocusOn)}
           onClose={() => setQuestion(null)}
         >
           “{question.preview}” and its attachments will be removed. This cannot be undone.
@@ -50,9 +51,9 @@ export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
 }
 
 /** The Discard button had the focus, and has gone with the text. */
-function focusMessage(): void {
+function moveFocusOn(): void {
   const { activeElement } = document;
   if (activeElement === document.body || activeElement?.ariaLabel === 'Discard draft') {
-    document.getElementById('message')?.focus();
+    focusComposer();
   }
 }

@@ -1,11 +1,20 @@
 import { createStore, type StoreApi } from 'zustand/vanilla';
-import { canonicalContent, isBlank, joinMessages } from '#contract/draft';
-import type { ConflictCopy, Draft, DraftBase, DraftContent, Message } from '#contract/draft';
+import {
+  baseOf,
+  canonicalContent,
+  isBlank,
+  joinMessages,
+  type ConflictCopy,
+  type Draft,
+  type DraftBase,
+  type DraftContent,
+  type Message,
+} from '#contract/draft';
 import type { Refusal, Reply } from '#contract/reply';
 import type { Begun, Payload } from '#contract/requests';
 import { newer } from '#contract/stamp';
 import type { Connection } from '../connection';
-import { Lane } from './lane';
+import { Lane } from '../lane';
 
 export interface EditorState {
   /** The draft as main last described it. This window's own saves are not echoed into it. */
@@ -241,10 +250,6 @@ export class DraftEditor {
     this.#savedVersion = ++this.#editVersion;
     this.state.setState({ content: stored.content, copyId: crypto.randomUUID() });
   }
-}
-
-function baseOf({ revision, generation }: DraftBase): DraftBase {
-  return { revision, generation };
 }
 
 async function digestOf(content: DraftContent): Promise<string> {

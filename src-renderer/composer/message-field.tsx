@@ -1,5 +1,13 @@
-import { useEffect, useImperativeHandle, useLayoutEffect, useRef } from 'react';
-import type { ClipboardEvent, KeyboardEvent, ReactNode, Ref } from 'react';
+import {
+  useEffect,
+  useImperativeHandle,
+  useLayoutEffect,
+  useRef,
+  type ClipboardEvent,
+  type KeyboardEvent,
+  type ReactNode,
+  type Ref,
+} from 'react';
 import { limits, pastLimit } from '#contract/limits';
 import { hasModifier } from '../ui/keys';
 import { useIsClosing, useSetup, useStores } from '../use-stores';

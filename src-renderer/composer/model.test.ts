@@ -6,19 +6,17 @@ import { Main, until } from '../../e2e/support/in-process';
 const step = fc.record({
   window: fc.nat(1),
   act: fc.constantFrom(
-    ...[
-      'type',
-      'type',
-      'type',
-      'paste',
-      'send',
-      'send',
-      'discard',
-      'new',
-      'open',
-      'keep',
-      'resolve',
-    ],
+    'type',
+    'type',
+    'type',
+    'paste',
+    'send',
+    'send',
+    'discard',
+    'new',
+    'open',
+    'keep',
+    'resolve',
   ),
   pick: fc.nat(5),
   thenWait: fc.constantFrom(0, 0, 1, 3, 12),
@@ -72,9 +70,9 @@ async function play(steps, fates) {
         discarding.then((isDone) => isDone && shown.forEach((mark) => mayBeGone.add(mark))),
       );
     } else if (act === 'new') pending.push(stores.navigation.newSession());
-    else if (act === 'open')
+    else if (act === 'open') {
       pending.push(stores.navigation.open({ draftId: drafts[pick % drafts.length].id }));
-    else if (act === 'keep') pending.push(stores.navigation.keepForLater(editor));
+    } else if (act === 'keep') pending.push(stores.navigation.keepForLater(editor));
     else if (copy) pending.push(editor.resolveConflict(copy, 'both'));
     await turns(thenWait);
   }

@@ -77,7 +77,13 @@ export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextArea
 
   const label = trigger?.kind === 'command' ? 'Commands' : 'Files';
   return {
-    ...{ listId, label, options, index, accept, handleKey, typed },
+    listId,
+    label,
+    options,
+    index,
+    accept,
+    handleKey,
+    typed,
     close: () => setTrigger(null),
     // A textarea may not have the role itself, so its wrapper does while there is a list.
     comboboxProps: isOpen && {

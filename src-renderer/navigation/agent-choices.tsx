@@ -5,6 +5,7 @@ import type { DraftEditor } from '../composer/draft-editor';
 import { useProfile } from '../composer/use-profile';
 import { install } from '../settings/install-button';
 import { Button } from '../ui/button';
+import { focusComposer } from '../ui/composer-focus';
 import { useMenu } from '../ui/menu';
 import { useSetup, useStores } from '../use-stores';
 
@@ -21,7 +22,7 @@ export function AgentChoices({ editor }: { editor: DraftEditor }): ReactNode {
 
   const choose = (id: string): void => {
     chooseAgent(id);
-    document.getElementById('message')?.focus();
+    focusComposer();
   };
   const installs = useMenu('Install an agent', () =>
     missing.map(({ id, name, installCommand }) => ({

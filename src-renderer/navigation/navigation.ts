@@ -3,7 +3,7 @@ import type { DraftTarget } from '#contract/draft';
 import type { OpenedDraft } from '#contract/requests';
 import type { DraftEditor } from '../composer/draft-editor';
 import type { Editors } from '../composer/editors';
-import { Lane } from '../composer/lane';
+import { Lane } from '../lane';
 import type { Connection } from '../connection';
 
 export interface NavigationState {

@@ -17,8 +17,9 @@ export function useShortcuts(): void {
       if (event.defaultPrevented) return;
       if (event.key === 'Escape' && !event.repeat) {
         if (overlays.shown) overlays.close();
-        else if (!document.querySelector('[role=dialog], [aria-haspopup][aria-expanded=true]'))
+        else if (!document.querySelector('[role=dialog], [aria-haspopup][aria-expanded=true]')) {
           void stopTurn();
+        }
       }
       const command = hasModifier(event) && !event.altKey ? commandFor(event) : undefined;
       if (!command) return;

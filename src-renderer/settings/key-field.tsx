@@ -17,7 +17,8 @@ export function KeyField({ hasKeyStore, isRequired, placeholder }: KeyFieldProps
       name="key"
       type="password"
       required={isRequired}
-      {...{ placeholder, hint }}
+      placeholder={placeholder}
+      hint={hint}
     />
   );
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { builtinAgentId } from '#contract/profile';
+import { focusComposer } from '../ui/composer-focus';
 import { Dialog } from '../ui/dialog';
 import { useStores } from '../use-stores';
 import { ProviderSetup } from './provider-setup';
@@ -15,7 +16,7 @@ export default function ProviderDialog({ presetId }: { presetId: string }): Reac
     const profile = { agent: builtinAgentId, model, mode: null, effort: null };
     editor?.edit({ profile: { ...editor.content.profile, ...profile } });
     flushSync(overlays.close);
-    document.getElementById('message')?.focus();
+    focusComposer();
   };
 
   return (

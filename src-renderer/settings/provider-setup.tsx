@@ -34,8 +34,9 @@ export function ProviderSetup({ view, onDone, ...initial }: ProviderSetupProps):
   async function connect(field: (name: string) => string): Promise<void> {
     // A second try replaces the first, and nothing else.
     const providerId = added?.providerId ?? freeId(presetId, view.providers);
-    if (!(await set(['providers', providerId], { api, baseUrl: field('address'), models: [] })))
+    if (!(await set(['providers', providerId], { api, baseUrl: field('address'), models: [] }))) {
       return;
+    }
     const key = field('key') || null;
     if ((await make(connection.once('setProviderKey', { providerId, key }))) === undefined) return;
     setAdded({

@@ -24,8 +24,13 @@ export function pageKey(shelf: ListedShelf, workspaceId: string): string {
 /** The workspaces, sessions and drafts that this window has heard of. */
 export class Library {
   readonly state = createStore<LibraryState>(() => ({
-    ...{ workspaces: new Map(), sessions: new Map(), drafts: new Map() },
-    ...{ shelf: 'active', next: {}, selected: new Set(), sidebarWidth: 0 },
+    workspaces: new Map(),
+    sessions: new Map(),
+    drafts: new Map(),
+    shelf: 'active',
+    next: {},
+    selected: new Set(),
+    sidebarWidth: 0,
   }));
 
   constructor(private readonly connection: Connection) {}

@@ -28,7 +28,10 @@ export function rowsOf(
   );
   const withDraft = new Set(drafts.map(({ sessionId }) => sessionId));
   const rowOf = (session: Session, message: SearchHit['message'] = null): Row => ({
-    ...{ kind: 'session', key: session.id, session, message },
+    kind: 'session',
+    key: session.id,
+    session,
+    message,
     hasDraft: withDraft.has(session.id),
   });
 

@@ -87,8 +87,9 @@ export class SessionActions {
   }
 
   openHit({ session, message }: SearchHit, query: string): Promise<void> {
-    if (message)
+    if (message) {
       this.parts.transcript.reveal(session.id, message.position, query.trim().split(/\s+/));
+    }
     return this.parts.navigation.open({ sessionId: session.id });
   }
 

@@ -29,7 +29,12 @@ export function SessionList({ editor }: { editor: DraftEditor }): ReactNode {
       case 'session': {
         const { session, message, hasDraft } = row;
         return (
-          <SessionRow {...{ session, message, hasDraft }} isShown={session.id === sessionId} />
+          <SessionRow
+            session={session}
+            message={message}
+            hasDraft={hasDraft}
+            isShown={session.id === sessionId}
+          />
         );
       }
       case 'more':

@@ -29,12 +29,12 @@ export const SessionRow = memo(function SessionRow({
   const status = session.status === 'stopped' ? 'idle' : session.status;
   const isUnread = session.isUnread && !isShown;
   const marks = [
-    ...[isSelected && 'Selected', status !== 'idle' && statusLabels[status], isUnread && 'Unread'],
-    ...[
-      hasDraft && 'Unsent text',
-      session.isPinned && 'Pinned',
-      session.shelf === 'archived' && 'Archived',
-    ],
+    isSelected && 'Selected',
+    status !== 'idle' && statusLabels[status],
+    isUnread && 'Unread',
+    hasDraft && 'Unsent text',
+    session.isPinned && 'Pinned',
+    session.shelf === 'archived' && 'Archived',
   ].filter(Boolean);
 
   function onClick(event: MouseEvent<HTMLElement>): void {

@@ -1,6 +1,6 @@
 import { createStore } from 'zustand/vanilla';
 import type { SearchHit } from '#contract/requests';
-import { Lane } from '../composer/lane';
+import { Lane } from '../lane';
 import type { Connection } from '../connection';
 import type { Library } from './library';
 

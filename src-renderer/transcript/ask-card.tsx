@@ -2,6 +2,7 @@ import { Hand } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Answer, Ask } from '#contract/session';
 import { Button } from '../ui/button';
+import { focusComposer } from '../ui/composer-focus';
 import { useSession, useStores } from '../use-stores';
 import { QuestionForm } from './question-form';
 import { ToolRequest } from './tool-row';
@@ -20,7 +21,7 @@ export function AskCard({ sessionId, ask, moreWaiting }: AskCardProps): ReactNod
 
   async function answer(given: Answer): Promise<void> {
     setAnswered(true);
-    document.getElementById('message')?.focus();
+    focusComposer();
     const reply = connection.insist('answerAsk', { sessionId, askId: ask.id, answer: given });
     if ((await toasts.report(reply)) === undefined) setAnswered(false);
   }

@@ -2,6 +2,7 @@ import { ChevronDown, ChevronUp, X } from 'lucide-react';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { IconButton } from '../ui/button';
+import { focusComposer } from '../ui/composer-focus';
 import { useStores } from '../use-stores';
 
 export function FindBar(): ReactNode {
@@ -13,7 +14,7 @@ export function FindBar(): ReactNode {
 
   const close = (): void => {
     finder.close();
-    document.getElementById('message')?.focus();
+    focusComposer();
   };
   return (
     <div

@@ -1,5 +1,5 @@
 import { createStore } from 'zustand/vanilla';
-import { Lane } from '../composer/lane';
+import { Lane } from '../lane';
 import type { Connection } from '../connection';
 import type { TranscriptStore } from './transcript-store';
 

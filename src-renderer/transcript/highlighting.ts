@@ -1,4 +1,4 @@
-import { Lane } from '../composer/lane';
+import { Lane } from '../lane';
 
 export interface Line {
   /** With its line end. */

@@ -67,8 +67,9 @@ function Body({ item }: { item: TranscriptItem }): ReactNode {
         </Disclosure>
       );
     case 'image': {
-      if (!imageTypes.includes(body.mimeType))
+      if (!imageTypes.includes(body.mimeType)) {
         return <p className="py-2 text-soft">An image ({body.mimeType})</p>;
+      }
       const source = `data:${body.mimeType};base64,${body.data}`;
       return <img alt="From the agent" src={source} className="my-2 max-h-96 rounded-lg border" />;
     }

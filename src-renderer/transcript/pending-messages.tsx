@@ -5,6 +5,7 @@ import type { Operation, SignInMethod } from '#contract/operation';
 import type { DraftEditor } from '../composer/draft-editor';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
+import { focusComposer } from '../ui/composer-focus';
 import { CopyButton } from '../ui/copy-button';
 import { Spinner } from '../ui/status';
 import { useSession, useStores } from '../use-stores';
@@ -153,7 +154,7 @@ function EditButton({ operation, editor }: PendingProps): ReactNode {
   const [isTaken, setTaken] = useState(false);
   const takeBack = (): void => {
     setTaken(true);
-    document.getElementById('message')?.focus();
+    focusComposer();
     void operations.takeBack(operation, editor);
   };
   return (

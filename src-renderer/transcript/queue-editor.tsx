@@ -5,6 +5,7 @@ import type { DraftEditor } from '../composer/draft-editor';
 import { DraftNotices } from '../composer/draft-notices';
 import { MessageField } from '../composer/message-field';
 import { Button } from '../ui/button';
+import { focusComposer } from '../ui/composer-focus';
 import { useStores } from '../use-stores';
 
 /** Edits a queued message in place, through a draft of its own. The message waits meanwhile. */
@@ -28,8 +29,7 @@ export function QueueEditor({
   const finish = (kind: 'save-edit' | 'cancel-edit') => async (): Promise<void> => {
     if (!(await editor.flush())) return;
     const hadFocus = document.activeElement?.closest('[aria-label="Queued messages"]');
-    if ((await operations.change(operation, { kind })) && hadFocus)
-      document.getElementById('message')?.focus();
+    if ((await operations.change(operation, { kind })) && hadFocus) focusComposer();
   };
   const [save, cancel] = [finish('save-edit'), finish('cancel-edit')];
 

@@ -5,6 +5,7 @@ import { builtinAgentId } from '#contract/profile';
 import type { DraftEditor } from '../composer/draft-editor';
 import { useProfile } from '../composer/use-profile';
 import { Button } from '../ui/button';
+import { focusComposer } from '../ui/composer-focus';
 import { useSession, useStores } from '../use-stores';
 
 /** After a turn of the built-in agent that was cut short. */
@@ -30,7 +31,7 @@ export function ResumeOffer({
 
   const resume = (): void => {
     void toasts.report(connection.insist('resumeTurn', { sessionId, turnId, profile }));
-    document.getElementById('message')?.focus();
+    focusComposer();
   };
   return (
     <Button className="my-1" onClick={resume}>

@@ -1,6 +1,12 @@
 import Anser from 'anser';
-import { useLayoutEffect, useMemo, useRef, useState } from 'react';
-import type { CSSProperties, ReactNode } from 'react';
+import {
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+  type CSSProperties,
+  type ReactNode,
+} from 'react';
 import { Button } from '../ui/button';
 import { CopyButton } from '../ui/copy-button';
 

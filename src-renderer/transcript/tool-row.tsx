@@ -1,6 +1,20 @@
-import { ArrowLeftRight, Bot, Brain, Check, FileText, FoldVertical, Globe } from 'lucide-react';
-import { ListChecks, MessageSquare, Pencil, Search, Terminal, Trash2, Wrench } from 'lucide-react';
-import type { LucideIcon } from 'lucide-react';
+import {
+  ArrowLeftRight,
+  Bot,
+  Brain,
+  Check,
+  FileText,
+  FoldVertical,
+  Globe,
+  ListChecks,
+  MessageSquare,
+  Pencil,
+  Search,
+  Terminal,
+  Trash2,
+  Wrench,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { Task, ToolCall, ToolKind, ToolStatus } from '#contract/transcript';
@@ -117,12 +131,14 @@ function Progress({
   status: ToolStatus;
   exitCode: number | null;
 }): ReactNode {
-  if (status === 'unknown')
+  if (status === 'unknown') {
     return <span className="text-warn">outcome unknown after interruption</span>;
+  }
   if (status === 'unreported') return <span>outcome unknown</span>;
   if (status === 'interrupted') return <span>interrupted</span>;
-  if (exitCode !== null)
+  if (exitCode !== null) {
     return <span className={exitCode ? 'text-danger' : ''}>exit code {exitCode}</span>;
+  }
   if (status === 'failed') return <span className="text-danger">failed</span>;
   if (status === 'completed') return <Check role="img" aria-label="done" className="size-3.5" />;
   return <Spinner />;

@@ -73,8 +73,9 @@ export class TranscriptStore {
   /** Goes to an item, now or when its session is the next to be shown. */
   reveal(sessionId: string, position: number, words: readonly string[]): void {
     const mark = { position, words };
-    if (sessionId !== this.state.getState().sessionId)
+    if (sessionId !== this.state.getState().sessionId) {
       return void (this.#awaited = { sessionId, mark });
+    }
     this.state.setState({ mark });
     this.jump({ position, offset: aboveMatch });
   }
@@ -121,8 +122,9 @@ export class TranscriptStore {
 
   receiveActivity(received: Activity): void {
     const { sessionId, activity } = this.state.getState();
-    if (received.sessionId === sessionId)
+    if (received.sessionId === sessionId) {
       this.state.setState({ activity: newer(activity, received) });
+    }
   }
 
   async loadMore(side: 'before' | 'after'): Promise<void> {

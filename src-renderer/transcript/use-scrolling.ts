@@ -57,8 +57,9 @@ export function useScrolling(
       setEndInView(
         !transcript.place || (below < endSlack && !transcript.state.getState().hasLater),
       );
-      if (height <= clientHeight || (top < loadAhead && transcript.place))
+      if (height <= clientHeight || (top < loadAhead && transcript.place)) {
         void transcript.loadMore('before');
+      }
       if (below < loadAhead) void transcript.loadMore('after');
     };
 

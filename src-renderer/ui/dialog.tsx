@@ -2,6 +2,7 @@ import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import { IconButton } from './button';
+import { focusComposer } from './composer-focus';
 
 interface DialogProps {
   readonly title: string;
@@ -25,8 +26,8 @@ export function Dialog({
   const restoreFocus = (event: Event): void => {
     event.preventDefault();
     if (document.activeElement !== document.body) return;
-    const target = opener?.isConnected ? opener : document.getElementById('message');
-    if (target instanceof HTMLElement) target.focus();
+    if (opener instanceof HTMLElement && opener.isConnected) opener.focus();
+    else focusComposer();
   };
 
   return (

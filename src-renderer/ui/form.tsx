@@ -58,7 +58,8 @@ function Field({
 export function TextField({ label, hint, ...rest }: Labelled & ComponentProps<'input'>): ReactNode {
   return (
     <Field
-      {...{ label, hint }}
+      label={label}
+      hint={hint}
       control={(own) => <input spellCheck={false} {...own} {...rest} />}
     />
   );
@@ -72,7 +73,7 @@ export function LinesField({
   const control = (own: ControlProps): ReactNode => (
     <textarea rows={2} spellCheck={false} {...own} {...rest} />
   );
-  return <Field {...{ label, hint, control }} />;
+  return <Field label={label} hint={hint} control={control} />;
 }
 
 interface SelectProps extends Labelled, ComponentProps<'select'> {
@@ -89,5 +90,5 @@ export function SelectField({ label, hint, choices, ...rest }: SelectProps): Rea
       ))}
     </select>
   );
-  return <Field {...{ label, hint, control }} />;
+  return <Field label={label} hint={hint} control={control} />;
 }

@@ -49,8 +49,9 @@ export default function MenuPopup({ request, entries, onClose }: MenuPopupProps)
 
 function Entry({ entry }: { entry: MenuEntry }): ReactNode {
   if (entry === 'separator') return <Menu.Separator className="my-1 border-t" />;
-  if ('note' in entry)
+  if ('note' in entry) {
     return <Menu.Label className="px-2 py-1 text-xs text-soft">{entry.note}</Menu.Label>;
+  }
 
   const { label, hint, isChosen, isOn, run } = entry;
   const isChecked = isOn ?? isChosen;

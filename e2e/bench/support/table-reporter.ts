@@ -16,9 +16,13 @@ function cellsOf({ measure, unit, holdfast, reference, target, beside = {} }: Ro
 
   const isMet = target && holdfast <= reference.value * target.ratio + (target.plusMs ?? 0);
   return [
-    ...[measure, figure(holdfast), `${reference.name} ${figure(reference.value)}`],
-    ...[(holdfast / reference.value).toFixed(2), aim],
-    ...[target ? (isMet ? 'met' : 'missed') : '', others],
+    measure,
+    figure(holdfast),
+    `${reference.name} ${figure(reference.value)}`,
+    (holdfast / reference.value).toFixed(2),
+    aim,
+    target ? (isMet ? 'met' : 'missed') : '',
+    others,
   ];
 }
 

@@ -11,8 +11,11 @@ export async function writeLibrary(name: LibraryName, folder: string) {
     return fs.realpathSync(path.join(folder, child));
   };
   const parts = buildParts({
-    ...{ dataFolder: made('data'), version: '0', publish: () => undefined },
-    ...{ environment: async () => ({}), cipher: { isAvailable: () => false } },
+    dataFolder: made('data'),
+    version: '0',
+    publish: () => undefined,
+    environment: async () => ({}),
+    cipher: { isAvailable: () => false },
     log(what, cause) {
       throw new Error(what, { cause });
     },

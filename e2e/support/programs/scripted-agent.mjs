@@ -59,7 +59,11 @@ function state() {
     };
   }
   const configOptions = Object.entries(options).map(([id, currentValue]) => ({
-    ...{ id, name: id, category: id, type: 'select', currentValue },
+    id,
+    name: id,
+    category: id,
+    type: 'select',
+    currentValue,
     options: choices[id].map(named('value')),
   }));
   return { configOptions };

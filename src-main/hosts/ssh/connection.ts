@@ -1,4 +1,5 @@
 import type { Writable } from 'node:stream';
+import pLimit from 'p-limit';
 import type { Child, HostUnreachableError } from '../host';
 import { Channel } from './channel';
 import { ControlShell } from './control-shell';
@@ -31,10 +32,7 @@ export interface ScriptResult {
 /** One connection to a host, from its login to its loss. It is never reused after that. */
 export class Connection {
   readonly #clients = new Set<Child>();
-  readonly #lanes = Array.from({ length: openingAtOnce }, (): Promise<unknown> =>
-    Promise.resolve(),
-  );
-  #opened = 0;
+  readonly #opening = pLimit(openingAtOnce);
   #isLost = false;
   /** Settles when every local process of the connection has ended. */
   readonly closed: Promise<unknown>;
@@ -83,11 +81,7 @@ export class Connection {
 
   /** Starts a script in a session of its own. */
   start(script: (channel: Channel) => string): Promise<OpenChannel> {
-    const lane = this.#opened++ % openingAtOnce;
-    const open = (): Promise<OpenChannel> => this.#open(script);
-    const opening = Promise.resolve(this.#lanes[lane]).then(open, open);
-    this.#lanes[lane] = opening;
-    return opening;
+    return this.#opening(() => this.#open(script));
   }
 
   /** Runs a script that leaves nothing in the background to its end. */

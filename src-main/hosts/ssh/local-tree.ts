@@ -13,8 +13,9 @@ export async function filesToCopy(root: string): Promise<{ file: string; name: s
     // A symlink inside a folder could lead to anything, which the user did not attach.
     const stat = await (file === root ? fs.stat(file) : fs.lstat(file));
     if (stat.isDirectory()) {
-      for (const entry of await fs.readdir(file))
+      for (const entry of await fs.readdir(file)) {
         await add(path.join(file, entry), `${name}/${entry}`);
+      }
     } else if (stat.isFile()) {
       bytes += stat.size;
       if (files.push({ file, name }) > mostFiles || bytes > mostBytes) {

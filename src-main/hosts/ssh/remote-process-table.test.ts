@@ -28,9 +28,11 @@ test('a process that changes during the scan is never a mix of two states', asyn
   const stat = (pid: number, leader: number, start: number) =>
     `${pid}/stat:${pid} (sh) S 5 ${leader} ${leader} ${'0 '.repeat(15)}${start} 0`;
   const records = [
-    ...[stat(7, 5, 100), stat(8, 5, 100)],
+    stat(7, 5, 100),
+    stat(8, 5, 100),
     ...[7, 8].map((pid) => `${pid}/environ:${markerVariable}=mine`),
-    ...[`./${stat(7, 7, 100)}`, `./${stat(8, 8, 200)}`],
+    `./${stat(7, 7, 100)}`,
+    `./${stat(8, 8, 200)}`,
   ];
   const table = new RemoteProcessTable({
     ask: async () => ['proc', 2, 'b', ...records].join('\0'),

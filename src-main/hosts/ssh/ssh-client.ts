@@ -55,7 +55,10 @@ export async function startSsh(
     ...(address.port === null ? [] : ['-p', String(address.port)]),
     ...args(),
     ...patience.flatMap((option) => ['-o', option]),
-    ...['-T', '--', address.host, bootstrap],
+    '-T',
+    '--',
+    address.host,
+    bootstrap,
   ];
   // A jump host's ssh does not inherit BatchMode, so it gets no terminal and no dialog to ask in.
   const ssh = spawn('ssh', sshArguments, {

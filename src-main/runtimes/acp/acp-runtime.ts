@@ -2,9 +2,16 @@ import type * as acp from '@agentclientprotocol/sdk';
 import { RemediableError } from '#contract/operation';
 import type { ResolvedProfile } from '#contract/profile';
 import { chosenMcpServers } from '../../settings/settings-schema';
-import { failureOf } from '../runtime';
-import type { Outcome, Prompt, Runtime, RuntimeContext, RuntimeOptions } from '../runtime';
-import type { TurnControl, Update } from '../runtime';
+import {
+  failureOf,
+  type Outcome,
+  type Prompt,
+  type Runtime,
+  type RuntimeContext,
+  type RuntimeOptions,
+  type TurnControl,
+  type Update,
+} from '../runtime';
 import type { AgentParts } from '../start-agent';
 import { AgentEndedError } from './agent-process';
 import type { LaunchedAgent } from './launched-agent';

@@ -41,8 +41,9 @@ function fieldOf(property: acp.ElicitationPropertySchema): Omit<Field, 'id' | 'r
   }
   if (schema.isArray(property)) {
     const { items } = property;
-    if (acp.MultiSelectItems.isTitled(items))
+    if (acp.MultiSelectItems.isTitled(items)) {
       return field('many', property, choicesOf(items.anyOf));
+    }
     return acp.MultiSelectItems.isString(items)
       ? field('many', property, choicesOf(items.enum))
       : null;

@@ -44,8 +44,9 @@ export function mcpServersFor(
 
   return servers.map(([name, { command = '', args, env, url, headers }]) => {
     if (!url) return { name, command, args, env: pairs(env) };
-    if (capabilities.mcpCapabilities?.http)
+    if (capabilities.mcpCapabilities?.http) {
       return { type: 'http', name, url, headers: pairs(headers) };
+    }
     throw new Error(`${agentName} cannot use an MCP server over HTTP. Turn “${name}” off for it.`);
   });
 }

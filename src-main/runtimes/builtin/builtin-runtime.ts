@@ -3,14 +3,29 @@ import { builtinAgentId, type ResolvedProfile } from '#contract/profile';
 import { partAsText } from '../../attachments/message-parts';
 import { HostUnreachableError } from '../../hosts/host';
 import { chosenMcpServers } from '../../settings/settings-schema';
-import { failureOf, type Outcome, type Prompt, type Runtime } from '../runtime';
-import type { RuntimeContext, RuntimeOptions, TurnControl } from '../runtime';
+import {
+  failureOf,
+  type Outcome,
+  type Prompt,
+  type Runtime,
+  type RuntimeContext,
+  type RuntimeOptions,
+  type TurnControl,
+} from '../runtime';
 import { shortened } from '../shortened';
 import type { AgentParts } from '../start-agent';
 import type { AgentTurn } from './agent-turn';
 import { compact } from './compaction';
-import { charactersPerToken, hasContent, rebuildContext, systemInEffect } from './context';
-import type { Context, ContextRecord, SystemContext, UserPart } from './context';
+import {
+  charactersPerToken,
+  hasContent,
+  rebuildContext,
+  systemInEffect,
+  type Context,
+  type ContextRecord,
+  type SystemContext,
+  type UserPart,
+} from './context';
 import { measured, runLoop } from './loop';
 import { openModel, type Model } from './model';
 import { compactCommand } from './offer';
@@ -70,8 +85,9 @@ export async function startBuiltinRuntime(
 
       if (!isCompact) await runLoop(turn);
       else if (await compact(turn)) measured(turn);
-      else
+      else {
         port.emit({ type: 'notice', severity: 'info', text: 'There is nothing to compact yet.' });
+      }
       return { kind: 'completed' };
     } catch (error) {
       const kind = error instanceof HostUnreachableError ? 'disconnected' : 'error';

@@ -3,8 +3,14 @@ import type { LanguageModelV4Prompt } from '@ai-sdk/provider';
 import type { Task } from '#contract/transcript';
 import { shortened } from '../shortened';
 import { readContext, warn, type AgentTurn } from './agent-turn';
-import { charactersPerToken, estimateTokens, hasContent, systemInEffect } from './context';
-import type { Context, ContextMessage } from './context';
+import {
+  charactersPerToken,
+  estimateTokens,
+  hasContent,
+  systemInEffect,
+  type Context,
+  type ContextMessage,
+} from './context';
 import { streamWithRetries } from './request';
 import { systemText, updateText } from './system-context';
 
@@ -36,8 +42,9 @@ export async function compact(turn: AgentTurn): Promise<boolean> {
     let summary = '';
     for await (const part of streamWithRetries(model, { prompt }, signal, (t) => warn(turn, t))) {
       if (part.type === 'text-delta') summary += part.delta;
-      if (part.type === 'finish' && part.finishReason.unified === 'length')
+      if (part.type === 'finish' && part.finishReason.unified === 'length') {
         throw new Error('The summary was cut off at the model’s length limit.');
+      }
     }
     signal.throwIfAborted();
     if (summary.trim() === '') throw new Error('The model wrote no summary.');

@@ -55,7 +55,9 @@ function stepMessages({ reasoning, text, calls, model }: Step, current: Model): 
       ...(text.trim() ? [{ type: 'text', text } as const] : []),
       ...calls.map(({ toolId, callId, name, input, metadata }) => ({
         type: 'tool-call' as const,
-        ...{ toolCallId: isOwn ? callId : toolId, toolName: name, input: argumentsOf(input) },
+        toolCallId: isOwn ? callId : toolId,
+        toolName: name,
+        input: argumentsOf(input),
         providerOptions: metadata,
       })),
     ],
@@ -64,7 +66,8 @@ function stepMessages({ reasoning, text, calls, model }: Step, current: Model): 
     role: 'tool',
     content: calls.map(({ toolId, callId, name, result }) => ({
       type: 'tool-result',
-      ...{ toolCallId: isOwn ? callId : toolId, toolName: name },
+      toolCallId: isOwn ? callId : toolId,
+      toolName: name,
       output: {
         type: result.status === 'completed' ? 'text' : 'error-text',
         value: result.text || '(no output)',

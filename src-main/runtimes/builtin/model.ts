@@ -30,7 +30,10 @@ export async function openModel(
   const endpoint = await providers.endpoint(providerId);
   const listed = endpoint.models.find((model) => model.id === id);
   return {
-    ...{ name, id, endpoint, connect: await connectorFor(endpoint, id) },
+    name,
+    id,
+    endpoint,
+    connect: await connectorFor(endpoint, id),
     contextWindow: listed?.contextWindow ?? assumedContextWindow,
     effort: efforts.find((effort) => effort === profile.effort),
     acceptsImages: listed?.images ?? true,

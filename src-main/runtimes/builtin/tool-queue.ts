@@ -28,8 +28,9 @@ export class ToolQueue {
   add(arrived: Omit<Call, 'toolId'>): void {
     const known = this.#toolIds.get(arrived.callId);
     const call = { ...arrived, toolId: known ?? randomUUID() };
-    if (!known || call.metadata)
+    if (!known || call.metadata) {
       this.turn.remember({ type: 'call', call, outcome: unknownOutcome });
+    }
     if (known) return;
 
     this.#toolIds.set(call.callId, call.toolId);

@@ -1,7 +1,13 @@
 import { shellCommandOf } from '#contract/draft';
 import type { Providers } from '../../settings/providers';
-import { failureOf, type Outcome, type Prompt, type Runtime } from '../runtime';
-import type { RuntimeContext, TurnControl } from '../runtime';
+import {
+  failureOf,
+  type Outcome,
+  type Prompt,
+  type Runtime,
+  type RuntimeContext,
+  type TurnControl,
+} from '../runtime';
 import { runCommand } from './run-command';
 
 const toolId = 'shell';

@@ -51,8 +51,9 @@ export class ContentReader {
     const chunk = Buffer.from(base64, 'base64');
     this.#file.chunks.push(chunk);
     this.#file.size += chunk.length;
-    if (this.#file.size > largestAttachment)
+    if (this.#file.size > largestAttachment) {
       throw new Error('It holds an attachment past the limit.');
+    }
     if (!isLast) return;
 
     // A file that lost a chunk is stored under another name, to which nothing refers.

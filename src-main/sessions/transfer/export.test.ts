@@ -55,8 +55,9 @@ test('a real session comes back whole, in chunks, with none of its private recor
     agent.prompts[0].sessionId,
     ...main.rows('SELECT id FROM operations').map(({ id }) => id),
   ];
-  for (const word of [...secrets, 'permissionMode', '"pid"'])
+  for (const word of [...secrets, 'permissionMode', '"pid"']) {
     expect(String(bytes)).not.toContain(word);
+  }
 
   const other = new Main();
   const { sessionId } = await importBytes(other, bytes);
@@ -93,12 +94,14 @@ const body = fc.oneof(
     steps: fc.array(fc.record({ content: text, status: constant('pending') })),
   }),
   fc.record({
-    ...{
-      type: fc.constantFrom('tool', 'shell'),
-      kind: constant('edit'),
-      status: constant('completed'),
-    },
-    ...{ title: text, input: text, output: text, paths: fc.array(text), decision: fc.option(text) },
+    type: fc.constantFrom('tool', 'shell'),
+    kind: constant('edit'),
+    status: constant('completed'),
+    title: text,
+    input: text,
+    output: text,
+    paths: fc.array(text),
+    decision: fc.option(text),
     diffs: fc.array(fc.record({ path: text, oldText: fc.option(text), newText: text }), {
       maxLength: 2,
     }),

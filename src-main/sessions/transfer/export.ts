@@ -32,8 +32,13 @@ async function* jsonLines(parts: SessionParts, sessionId: string): AsyncGenerato
   const { id, workspaceId, title, parentId, createdAt, updatedAt } = parts.catalog.get(sessionId);
   const cwd = parts.workspaces.get(workspaceId).path;
   yield line({
-    ...{ type: 'session', format, id, source: cwd ? 'project' : 'standalone' },
-    ...{ cwd: cwd ?? undefined, parentId: parentId ?? undefined, title },
+    type: 'session',
+    format,
+    id,
+    source: cwd ? 'project' : 'standalone',
+    cwd: cwd ?? undefined,
+    parentId: parentId ?? undefined,
+    title,
     createdAt: new Date(createdAt).toISOString(),
     updatedAt: new Date(updatedAt).toISOString(),
   });
@@ -51,8 +56,9 @@ async function* recordsOf(
   body: ItemBody,
   written: Set<string>,
 ): AsyncGenerator<ContentRecord, void, void> {
-  if (body.type === 'assistant')
+  if (body.type === 'assistant') {
     return yield { type: 'message', role: 'assistant', text: body.text };
+  }
   if (body.type !== 'user') return yield { type: 'item', item: body };
 
   const attachments = body.attachments.flatMap(({ id, name }) => {

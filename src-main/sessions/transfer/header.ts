@@ -24,8 +24,9 @@ export function parseHeader(value: unknown): Header {
     throw new Error('Its header is not a JSON object.');
   }
   const header = value as Record<string, unknown>;
-  if (header.type !== 'session')
+  if (header.type !== 'session') {
     throw new Error('Its header is missing: it does not begin with a session record.');
+  }
   if (header.format !== format) {
     const isNewer = typeof header.format === 'number' && header.format > format;
     throw new Error(
@@ -42,7 +43,10 @@ export function parseHeader(value: unknown): Header {
 
   const createdAt = time.parse(header.createdAt) ?? Date.now();
   return {
-    ...{ id: own, parentId, cwd: cwdOf(header), createdAt },
+    id: own,
+    parentId,
+    cwd: cwdOf(header),
+    createdAt,
     title: typeof header.title === 'string' ? header.title : '',
     updatedAt: time.parse(header.updatedAt) ?? createdAt,
   };
@@ -53,14 +57,16 @@ function cwdOf({ source, cwd }: Record<string, unknown>): string | null {
     if (cwd !== undefined) throw new Error('It is a standalone chat, yet it names a cwd.');
     return null;
   }
-  if (source !== 'project')
+  if (source !== 'project') {
     throw new Error('Its source is unknown: it has to be standalone or project.');
+  }
 
   const location = typeof cwd === 'string' && !cwd.includes('\0') ? cwd : '';
   const remote = parseSshLocation(location);
   if (remote) return formatSshLocation(remote.address, remote.path);
   // Windows counts a POSIX path as absolute too, and the file may come from either.
-  if (!path.win32.isAbsolute(location))
+  if (!path.win32.isAbsolute(location)) {
     throw new Error('It is of a project, yet has no absolute cwd.');
+  }
   return location.replace(/(?<=[^:/\\])[/\\]$/, '');
 }

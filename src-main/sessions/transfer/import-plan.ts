@@ -85,8 +85,9 @@ async function filesAt(given: string): Promise<string[]> {
 async function readHeader(file: string): Promise<Candidate> {
   const stat = await fs.stat(file, { bigint: true });
   if (!stat.isFile()) throw new Error('It is not a regular file.');
-  if (stat.size > largestFile)
+  if (stat.size > largestFile) {
     throw new Error('It is larger than 500 MB, the limit for an import.');
+  }
 
   const handle = await fs.open(file);
   try {

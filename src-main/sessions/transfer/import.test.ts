@@ -10,8 +10,9 @@ import { importSessions } from './import';
 const { id } = header();
 
 async function importFolder(main, ...headers) {
-  for (const [index, one] of headers.entries())
+  for (const [index, one] of headers.entries()) {
     main.scratch.write(`folder/${index}.jsonl`, jsonLines(one));
+  }
   const results = await importSessions(main.parts, [path.join(main.scratch.root, 'folder')]);
   return results.map(({ outcome, reason }) => reason ?? outcome);
 }
@@ -72,8 +73,10 @@ describe('provenance fails closed', () => {
     );
     const outcomes = await importFolder(
       main,
-      ...[header({ id: a, parentId: b.toUpperCase() }), header({ id: b, parentId: a })],
-      ...[header({ id: c, parentId: stored }), header({ parentId: a })],
+      header({ id: a, parentId: b.toUpperCase() }),
+      header({ id: b, parentId: a }),
+      header({ id: c, parentId: stored }),
+      header({ parentId: a }),
     );
     expect(outcomes).toEqual([...Array(3).fill('It is part of a cycle of parents.'), 'imported']);
   });

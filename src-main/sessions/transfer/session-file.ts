@@ -22,8 +22,13 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['thought', 'quarantine']), text }),
   z.object({ type: z.literal('image'), mimeType: text, data: text }),
   z.object({
-    ...{ type: z.enum(['tool', 'shell']), kind: z.enum(toolKinds), status },
-    ...{ title: text, input: text, output: text, paths: z.array(text) },
+    type: z.enum(['tool', 'shell']),
+    kind: z.enum(toolKinds),
+    status,
+    title: text,
+    input: text,
+    output: text,
+    paths: z.array(text),
     diffs: z.array(
       z.object({
         path: text,
@@ -36,7 +41,10 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
     decision: text.nullable(),
   }),
   z.object({
-    ...{ type: z.literal('task'), title: text, status, text },
+    type: z.literal('task'),
+    title: text,
+    status,
+    text,
     kind: z.enum(['compaction', 'subagent', 'plan', 'message']),
   }),
   z.object({
@@ -47,7 +55,8 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('notice'), severity: z.enum(['info', 'warning', 'error']), text }),
   z.object({
-    ...{ type: z.literal('ending'), text },
+    type: z.literal('ending'),
+    text,
     outcome: z.enum(['completed', 'stopped', 'interrupted', 'failed']),
   }),
 ]);
@@ -55,7 +64,9 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
 /** The records after the header. A `chunk` is the next piece of an attached file. */
 export const contentRecord = z.discriminatedUnion('type', [
   z.object({
-    ...{ type: z.literal('message'), role: z.enum(['user', 'assistant']), text },
+    type: z.literal('message'),
+    role: z.enum(['user', 'assistant']),
+    text,
     attachments: z.array(z.object({ name: text.max(1000), content: attachmentContent })).optional(),
   }),
   z.object({ type: z.literal('item'), item: itemBody }),

@@ -3,8 +3,15 @@ import { sha256 } from '../../../database/sha256';
 import type { Place } from '../../../hosts/host';
 import { changedPart } from './changed-part';
 import { encodeLike, placesOf, readText, withLineEndsOf, type TextFile } from './text-file';
-import { completed, defineTool, resolveIn, resultCharacters } from './tool';
-import type { CallContext, Plan, Tool } from './tool';
+import {
+  completed,
+  defineTool,
+  resolveIn,
+  resultCharacters,
+  type CallContext,
+  type Plan,
+  type Tool,
+} from './tool';
 
 const pageLines = 1000;
 const lineCharacters = 2000;

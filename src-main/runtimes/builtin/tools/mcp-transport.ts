@@ -1,5 +1,9 @@
-import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/client';
-import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
+import {
+  ReadBuffer,
+  serializeMessage,
+  type JSONRPCMessage,
+  type Transport,
+} from '@modelcontextprotocol/client';
 import type { Child, Command } from '../../../hosts/host';
 import type { ProcessScope } from '../../../hosts/process-scope';
 

@@ -1,6 +1,10 @@
 import type { JSONSchema7 } from '@ai-sdk/provider';
-import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/client';
+import {
+  Client,
+  StreamableHTTPClientTransport,
+  type CallToolResult,
+  type Tool as McpTool,
+} from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { messageOf } from '#contract/reply';
 import { sha256 } from '../../../database/sha256';
@@ -51,7 +55,9 @@ export async function connectMcp(
 function toolOf(client: Client, server: string, { name, description, inputSchema }: McpTool): Tool {
   return {
     definition: {
-      ...{ type: 'function', name: modelName(`${server}__${name}`), description },
+      type: 'function',
+      name: modelName(`${server}__${name}`),
+      description,
       inputSchema: inputSchema as JSONSchema7,
     },
     plan(input, { signal }) {

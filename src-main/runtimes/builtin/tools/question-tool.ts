@@ -13,7 +13,10 @@ export function questionTool(port: SessionPort): Tool {
       isHarmless: true,
       async run() {
         const field: Field = {
-          ...{ id: 'answer', name: 'Answer', required: true, initial: null },
+          id: 'answer',
+          name: 'Answer',
+          required: true,
+          initial: null,
           type: choices.length > 0 ? 'one' : 'text',
           choices: choices.map((name) => ({ id: name, name })),
         };

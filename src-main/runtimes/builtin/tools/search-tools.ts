@@ -32,8 +32,9 @@ export function searchTools({ host, cwd }: Place): Tool[] {
       return {
         shown: { title: `List ${input.path}`, kind: 'search', paths: [folder] },
         async run() {
-          if ((await host.kindOf(folder)) !== 'folder')
+          if ((await host.kindOf(folder)) !== 'folder') {
             throw new Error(`${folder} is not a folder.`);
+          }
           return completed(listOf((await host.listFiles(folder)).sort(), 'There are no files.'));
         },
       };

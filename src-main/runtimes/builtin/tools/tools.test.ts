@@ -57,8 +57,12 @@ test('an edit refuses what is unread, ambiguous, absent, unencodable or changed'
   const file = launched.scratch.write('orchard/a.txt', Buffer.from('café x x\n', 'latin1'));
   const outcomes = await results(
     launched,
-    ...[edit('a.txt', 'x', 'y'), read('a.txt'), edit('a.txt', 'x', 'y'), edit('a.txt', 'z', 'y')],
-    ...[edit('a.txt', 'café', '日本'), edit('a.txt', 'x', 'y', { everywhere: true })],
+    edit('a.txt', 'x', 'y'),
+    read('a.txt'),
+    edit('a.txt', 'x', 'y'),
+    edit('a.txt', 'z', 'y'),
+    edit('a.txt', 'café', '日本'),
+    edit('a.txt', 'x', 'y', { everywhere: true }),
   );
   const words = [
     'have not read',
@@ -158,8 +162,11 @@ test.each([
   scratch.write('home/secret.txt', 'outside');
   fs.symlinkSync(scratch.home, path.join(scratch.project, 'link'));
   server.reply(
-    ...[read('a.txt'), read('link/secret.txt'), call('write', { path: 'b.txt', content: '' })],
-    ...[call('write', { path: 'link/new.txt', content: '' }), call('shell', { command: 'true' })],
+    read('a.txt'),
+    read('link/secret.txt'),
+    call('write', { path: 'b.txt', content: '' }),
+    call('write', { path: 'link/new.txt', content: '' }),
+    call('shell', { command: 'true' }),
   );
   await window.send('go');
   await until(async () => {
