@@ -3,6 +3,7 @@ import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
 import { orderlyRestart } from './build/orderly-restart.mjs';
+import { commonJsFolder, eagerCompilation } from './build/start-up-plugins.mjs';
 import { requests } from './src-preload/contract/requests';
 
 const resolve = { alias: { '#contract': path.resolve('src-preload/contract') } };
@@ -10,8 +11,13 @@ const resolve = { alias: { '#contract': path.resolve('src-preload/contract') } }
 export default defineConfig({
   main: {
     resolve,
-    plugins: [orderlyRestart()],
-    build: { lib: { entry: 'src-main/index.ts' } },
+    plugins: [orderlyRestart(), commonJsFolder()],
+    build: {
+      lib: { entry: 'src-main/index.ts', formats: ['cjs'] },
+      rolldownOptions: {
+        output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+      },
+    },
   },
   preload: {
     resolve,
@@ -23,7 +29,7 @@ export default defineConfig({
   renderer: {
     root: 'src-renderer',
     resolve,
-    plugins: [react(), tailwindcss()],
+    plugins: [react(), tailwindcss(), eagerCompilation()],
     worker: { format: 'es' },
     build: {
       minify: true,
