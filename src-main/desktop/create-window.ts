@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { app, BrowserWindow, nativeTheme, screen, shell } from 'electron';
+import { BrowserWindow, nativeTheme, screen, shell } from 'electron';
 import { coalesced } from '../database/coalesced';
 import type { Database } from '../database/database';
 import type { Log } from '../database/log';
 import { isExternalLink, showContextMenu } from './context-menu';
 import { fitInto, loadLayout, saveLayout } from './layout';
-import { pageUrl } from './protocol';
+import { outFolder, pageUrl } from './protocol';
 
 const firstSize = { width: 1280, height: 820 };
 const cascade = 28;
@@ -22,11 +22,11 @@ export function createWindow(database: Database, log: Log): BrowserWindow {
     minWidth: 560,
     minHeight: 420,
     title: 'Holdfast',
-    icon: path.join(app.getAppPath(), 'resources', 'icons', '64x64.png'),
+    icon: path.join(outFolder, '..', 'resources', 'icons', '64x64.png'),
     autoHideMenuBar: true,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181b' : '#ffffff',
     webPreferences: {
-      preload: path.join(app.getAppPath(), 'out', 'preload', 'index.cjs'),
+      preload: path.join(outFolder, 'preload', 'index.cjs'),
       sandbox: true,
       contextIsolation: true,
       nodeIntegration: false,

@@ -5,6 +5,9 @@ import { appOrigin } from '#contract/attachment';
 import type { BlobStore } from '../attachments/blob-store';
 import { isDecodableImage, mimeTypeOf } from '../attachments/classify';
 
+/** The built app. This code is bundled into its `main`. */
+export const outFolder = path.dirname(import.meta.dirname);
+
 const scheme = new URL(appOrigin).protocol.slice(0, -1);
 
 /** Inline styles are allowed because menus and dialogs are positioned with them. */
@@ -45,7 +48,7 @@ export function registerScheme(): void {
 
 /** Serves the page's own files and attached images, and grants the page nothing else. */
 export function serveApp(blobs: BlobStore): void {
-  const pageFolder = path.join(app.getAppPath(), 'out', 'renderer');
+  const pageFolder = path.join(outFolder, 'renderer');
 
   async function read(pathname: string): Promise<[Buffer, string | undefined]> {
     const [, image] = /^\/images\/(\w+)$/.exec(pathname) ?? [];
