@@ -2,6 +2,7 @@ import { createContext, use } from 'react';
 import { useStore } from 'zustand';
 import type { Session, Workspace } from '#contract/session';
 import type { Setup } from '#contract/settings';
+import type { DraftEditor } from './composer/draft-editor';
 import type { Stores } from './stores';
 
 export const StoresContext = createContext<Stores | null>(null);
@@ -16,6 +17,13 @@ export function useSetup(): Setup {
   const setup = useStore(useStores().setup);
   if (!setup) throw new Error('The app has not started.');
   return setup;
+}
+
+/** The draft whose page is shown. */
+export function useShownEditor(): DraftEditor {
+  const editor = useStore(useStores().navigation.state, (state) => state.editor);
+  if (!editor) throw new Error('The app has not started.');
+  return editor;
 }
 
 export function useSession(sessionId: string | null): Session | undefined {

@@ -1,5 +1,5 @@
 import { ArrowUp, ListPlus, Paperclip, Square, Terminal } from 'lucide-react';
-import { useRef, type ReactNode } from 'react';
+import { Fragment, useRef, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { isBlank, shellCommandOf } from '#contract/draft';
 import { IconButton } from '../ui/button';
@@ -47,21 +47,23 @@ export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
             className="pointer-events-none absolute inset-0 animate-arrive rounded-xl opacity-0 ring-4 ring-accent/35"
           />
         )}
-        <DraftAttachments editor={editor} label="Attachments" />
-        <MessageField
-          ref={field}
-          id={composerId}
-          label="Message"
-          editor={editor}
-          focusKey={arrivals}
-          isMonospace={isShell}
-          placeholder={
-            isRunning
-              ? 'Queue a follow-up'
-              : 'Describe a task. @ for files, / for commands, ! for the shell'
-          }
-          onSubmit={() => editor.send()}
-        />
+        <Fragment key={editor.id}>
+          <DraftAttachments editor={editor} label="Attachments" />
+          <MessageField
+            ref={field}
+            id={composerId}
+            label="Message"
+            editor={editor}
+            focusKey={arrivals}
+            isMonospace={isShell}
+            placeholder={
+              isRunning
+                ? 'Queue a follow-up'
+                : 'Describe a task. @ for files, / for commands, ! for the shell'
+            }
+            onSubmit={() => editor.send()}
+          />
+        </Fragment>
         <div className="flex items-end gap-1 px-2 pb-2">
           <div className="flex min-w-0 flex-1 flex-wrap items-center">
             <IconButton

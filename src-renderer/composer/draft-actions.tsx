@@ -11,6 +11,7 @@ import type { DraftEditor } from './draft-editor';
 const ConfirmDialog = onDemand(() => import('../ui/confirm-dialog'));
 
 interface Question {
+  readonly editor: DraftEditor;
   readonly preview: string;
   readonly confirm: () => Promise<boolean>;
 }
@@ -22,8 +23,9 @@ export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
     ({ stored }) => stored.role === 'active' && !stored.sessionId,
   );
   const [question, setQuestion] = useState<Question | null>(null);
+  if (question && question.editor !== editor) setQuestion(null);
   const ask = (): void =>
-    setQuestion({ preview: previewOf(editor.content), confirm: editor.askToDiscard() });
+    setQuestion({ editor, preview: previewOf(editor.content), confirm: editor.askToDiscard() });
 
   return (
     <>

@@ -2,34 +2,33 @@ import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { Composer } from '../composer/composer';
 import type { DraftEditor } from '../composer/draft-editor';
+import { DropZone } from '../composer/drop-zone';
 import { useHasDrawn } from '../ui/after-frame';
 import { Callout } from '../ui/callout';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { onDemand } from '../ui/on-demand';
-import { useSetup } from '../use-stores';
+import { useSetup, useShownEditor } from '../use-stores';
 import { PageHeader } from './page-header';
 import { Welcome } from './welcome';
 
 const Transcript = onDemand(() => import('../transcript/transcript'));
 const SessionDock = onDemand(() => import('../transcript/session-dock'));
 
-/** One draft's page. Its session arrives at the first send, and the Composer stays as it is. */
-export function Page({ editor }: { editor: DraftEditor }): ReactNode {
+/**
+ * The shown draft's page. Its frame stays from one draft to the next, which is most of what makes a
+ * switch quick. So whatever holds state of one draft needs a key.
+ */
+export function Page(): ReactNode {
+  const editor = useShownEditor();
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
   const { problems } = useSetup();
-  // The Composer gets the first frame to itself.
-  const hasDrawn = useHasDrawn();
 
   return (
     <main className="flex min-w-0 flex-1 flex-col">
       <PageHeader editor={editor} />
       <div className="relative min-h-16 flex-1 contain-strict">
-        <ErrorBoundary what="The transcript">
-          {sessionId ? (
-            hasDrawn && <Transcript sessionId={sessionId} editor={editor} />
-          ) : (
-            <Welcome editor={editor} />
-          )}
+        <ErrorBoundary key={editor.id} what="The transcript">
+          <Conversation sessionId={sessionId} editor={editor} />
         </ErrorBoundary>
       </div>
       <div className="column flex min-h-0 flex-col gap-2 pb-4">
@@ -39,12 +38,21 @@ export function Page({ editor }: { editor: DraftEditor }): ReactNode {
               {problems.slice(0, 5).join('\n')}
             </Callout>
           )}
-          <ErrorBoundary what="The queue">
+          <ErrorBoundary key={editor.id} what="The queue">
             {sessionId && <SessionDock sessionId={sessionId} />}
           </ErrorBoundary>
         </div>
         <Composer editor={editor} />
       </div>
+      <DropZone editor={editor} />
     </main>
   );
+}
+
+function Conversation(props: { sessionId: string | null; editor: DraftEditor }): ReactNode {
+  const { sessionId, editor } = props;
+  // The Composer gets the first frame to itself.
+  const hasDrawn = useHasDrawn();
+  if (!sessionId) return <Welcome editor={editor} />;
+  return hasDrawn && <Transcript sessionId={sessionId} editor={editor} />;
 }

@@ -1,42 +1,35 @@
-import { useMemo, type ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { Virtualizer } from 'virtua';
 import { useStore } from 'zustand';
-import type { DraftEditor } from '../composer/draft-editor';
+import type { Draft } from '#contract/draft';
 import { Button } from '../ui/button';
-import { useStores } from '../use-stores';
+import { useShownEditor, useStores } from '../use-stores';
 import { DraftRow, WorkspaceRow } from './row-views';
 import { rowsOf, type Row } from './rows';
 import { SessionRow } from './session-row';
 
 const rowHeight = 30;
 
-export function SessionList({ editor }: { editor: DraftEditor }): ReactNode {
+/** A switch from one session to another redraws only their two rows. */
+export function SessionList(): ReactNode {
+  const stored = useStore(useShownEditor().state, (state) => state.stored);
+  return <Rows shownDraft={stored.sessionId ? null : stored} />;
+}
+
+const Rows = memo(function Rows({ shownDraft }: { shownDraft: Draft | null }): ReactNode {
   const { library, search } = useStores();
   const state = useStore(library.state);
   const { hits, problem } = useStore(search.state);
-  const { id, workspaceId, sessionId, role } = useStore(editor.state, ({ stored }) => stored);
-  const rows = useMemo(
-    () => rowsOf(state, { id, workspaceId, sessionId, role, preview: null }, hits),
-    [state, id, workspaceId, sessionId, role, hits],
-  );
+  const rows = rowsOf(state, shownDraft && { ...shownDraft, preview: null }, hits);
 
   function view(row: Row): ReactNode {
     switch (row.kind) {
       case 'workspace':
         return <WorkspaceRow workspace={row.workspace} />;
       case 'draft':
-        return <DraftRow draft={row.draft} isShown={row.draft.id === id} />;
-      case 'session': {
-        const { session, message, hasDraft } = row;
-        return (
-          <SessionRow
-            session={session}
-            message={message}
-            hasDraft={hasDraft}
-            isShown={session.id === sessionId}
-          />
-        );
-      }
+        return <DraftRow draft={row.draft} isShown={row.draft.id === shownDraft?.id} />;
+      case 'session':
+        return <SessionRow session={row.session} message={row.message} hasDraft={row.hasDraft} />;
       case 'more':
         return (
           <Button
@@ -66,4 +59,4 @@ export function SessionList({ editor }: { editor: DraftEditor }): ReactNode {
       )}
     </Virtualizer>
   );
-}
+});

@@ -11,17 +11,16 @@ import { selectedSessions, selectRange, toggleSelection } from './selection';
 
 interface SessionRowProps extends SearchHit {
   readonly hasDraft: boolean;
-  readonly isShown: boolean;
 }
 
 export const SessionRow = memo(function SessionRow({
   session,
   message,
   hasDraft,
-  isShown,
 }: SessionRowProps): ReactNode {
   const stores = useStores();
-  const { library, sessions, search, overlays } = stores;
+  const { library, sessions, search, overlays, transcript } = stores;
+  const isShown = useStore(transcript.state, ({ sessionId }) => sessionId === session.id);
   const isSelected = useStore(library.state, ({ selected }) => selected.has(session.id));
   const targets = (): Session[] => (isSelected ? selectedSessions(library) : [session]);
   const menu = useMenu(session.title, () => sessions.actionsFor(targets()));
@@ -37,13 +36,25 @@ export const SessionRow = memo(function SessionRow({
     session.shelf === 'archived' && 'Archived',
   ].filter(Boolean);
 
+  function open(): void {
+    library.select([]);
+    void sessions.openHit({ session, message }, search.state.getState().query);
+  }
+
+  /** Like a tab, it opens as the button goes down. The focus then goes straight to the Composer. */
+  function onMouseDown(event: MouseEvent): void {
+    const isPlain = event.button === 0 && !event.shiftKey && !event.ctrlKey && !event.metaKey;
+    if (!isPlain || isShown || session.shelf === 'deleted') return;
+    event.preventDefault();
+    open();
+  }
+
   function onClick(event: MouseEvent<HTMLElement>): void {
     event.preventDefault();
     if (event.shiftKey) return selectRange(stores, session.id);
     if (hasModifier(event)) return toggleSelection(library, session.id);
     if (session.shelf === 'deleted') return menu.open(event);
-    library.select([]);
-    void sessions.openHit({ session, message }, search.state.getState().query);
+    open();
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -64,6 +75,7 @@ export const SessionRow = memo(function SessionRow({
         aria-description={marks.join(', ') || undefined}
         title={[session.title, ...marks].join('\n')}
         className={`side-row cursor-default flex-wrap gap-y-0 ${isSelected ? 'bg-accent/15!' : ''}`}
+        onMouseDown={onMouseDown}
         onClick={onClick}
         onKeyDown={onKeyDown}
         onContextMenu={menu.open}

@@ -14,8 +14,7 @@ import { SessionList } from './session-list';
 import { SidebarEdge } from './sidebar-edge';
 
 export function Sidebar(): ReactNode {
-  const { commands, navigation, library } = useStores();
-  const editor = useStore(navigation.state, (state) => state.editor);
+  const { commands, library } = useStores();
   const shelf = useStore(library.state, (state) => state.shelf);
   const width = useStore(library.state, (state) => state.sidebarWidth);
   const hasDrawn = useHasDrawn();
@@ -67,7 +66,7 @@ export function Sidebar(): ReactNode {
         aria-label="Sessions"
         className="min-h-0 flex-1 overflow-y-auto px-2 pt-1 pb-2 contain-strict [overflow-anchor:none]"
       >
-        {editor && hasDrawn && <SessionList editor={editor} />}
+        {hasDrawn && <SessionList />}
       </nav>
       <SelectionBar />
       <div className="flex shrink-0 items-center gap-1 border-t p-2">
