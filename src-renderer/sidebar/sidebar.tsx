@@ -64,7 +64,7 @@ export function Sidebar(): ReactNode {
       )}
       <nav
         aria-label="Sessions"
-        className="min-h-0 flex-1 overflow-y-auto px-2 pt-1 pb-2 contain-strict [overflow-anchor:none]"
+        className="holds-virtual-list min-h-0 flex-1 overflow-y-auto px-2 pt-1 pb-2 contain-strict [overflow-anchor:none]"
       >
         {hasDrawn && <SessionList />}
       </nav>

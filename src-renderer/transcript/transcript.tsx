@@ -61,7 +61,7 @@ function LoadedTranscript({ sessionId, editor }: TranscriptProps): ReactNode {
         tabIndex={0}
         className="h-full overflow-y-auto -outline-offset-2 [overflow-anchor:none] [scrollbar-gutter:stable_both-edges]"
       >
-        <div className="column py-4">
+        <div className="column holds-virtual-list py-4">
           <Virtualizer
             ref={list}
             scrollRef={scroller}

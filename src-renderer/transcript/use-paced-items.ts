@@ -4,12 +4,15 @@ import { afterFrame } from '../ui/after-frame';
 import { useStores } from '../use-stores';
 import type { TranscriptStore } from './transcript-store';
 
-/** Longer than the gap between two keys, and short enough for the reply to go on moving. */
+/** Longer than the gap between two keys. */
 const typingMs = 300;
 
+/** Often enough for a reply to be seen moving, by someone who is looking at their own words. */
+const drawEveryMs = 200;
+
 /**
- * The transcript's items. While the user types, a growing reply is drawn right after a key has
- * been, which is when the next key is least likely to have to wait for it.
+ * The transcript's items. While the user types, a growing reply is drawn less often, and right after
+ * a key has been, which is when the next key is least likely to have to wait for it.
  */
 export function usePacedItems(): readonly TranscriptItem[] {
   const { transcript } = useStores();
@@ -22,7 +25,9 @@ function pacedItems({ state }: TranscriptStore) {
 
   function subscribe(onChange: () => void): () => void {
     let typing: ReturnType<typeof setTimeout> | undefined;
+    let shownAt = 0;
     const show = (): void => {
+      shownAt = performance.now();
       shown = state.getState().items;
       onChange();
     };
@@ -33,7 +38,7 @@ function pacedItems({ state }: TranscriptStore) {
     const onInput = (): void => {
       clearTimeout(typing);
       typing = setTimeout(stopTyping, typingMs);
-      afterFrame(show);
+      if (performance.now() - shownAt > drawEveryMs) afterFrame(show);
     };
 
     show();

@@ -9,7 +9,7 @@ const keyEveryMs = 70;
 
 /** Types a sentence, and returns the time from each key to the end of the frame that shows it. */
 export async function keysToFrames(app: RunningApp, { composer }: Contender) {
-  const times = await app.watch(
+  const { times, gapMs } = await app.watch(
     async ({ frameWhen }, count) => {
       const pressed: number[] = [];
       const painted: Promise<number>[] = [];
@@ -23,12 +23,16 @@ export async function keysToFrames(app: RunningApp, { composer }: Contender) {
       });
       listening.abort();
       const ends = await Promise.all(painted);
-      return ends.map((end, index) => end - performance.timeOrigin - pressed[index]);
+      return {
+        times: ends.map((end, index) => end - performance.timeOrigin - pressed[index]),
+        gapMs: (pressed.at(-1) - pressed[0]) / (count - 1),
+      };
     },
     sentence.length,
     () => app.type(sentence, keyEveryMs),
   );
   expect((await app.textOf(composer)).replace(/\s/g, ' ')).toContain(sentence);
+  expect(Math.abs(gapMs / keyEveryMs - 1), 'The error in the pace of the keys').toBeLessThan(0.25);
   return times;
 }
 

@@ -118,8 +118,9 @@ export class RunningApp {
     return this.display.xdotool('key', keys);
   }
 
-  type(text: string, everyMs = 12) {
-    return this.display.xdotool('type', '--delay', everyMs, text);
+  /** xdotool takes half of its delay for a key. */
+  type(text: string, everyMs = 6) {
+    return this.display.xdotool('type', '--delay', 2 * everyMs, text);
   }
 
   get memory() {
