@@ -22,9 +22,11 @@ const attachFile: Bridge['attachFile'] = async ({ attachmentId, name, workspaceI
 };
 
 const subscribe: Bridge['subscribe'] = (listener) => {
-  const forward = (_: unknown, event: AppEvent): void => listener(event);
-  ipcRenderer.on(channels.event, forward);
-  return () => void ipcRenderer.off(channels.event, forward);
+  const forward = (_: unknown, events: readonly AppEvent[]): void => {
+    for (const event of events) listener(event);
+  };
+  ipcRenderer.on(channels.events, forward);
+  return () => void ipcRenderer.off(channels.events, forward);
 };
 
 const methods = REQUEST_NAMES.map((name) => [name, (payload = {}) => send(name, payload)] as const);

@@ -1,4 +1,4 @@
-import { app, BrowserWindow, ipcMain, nativeTheme } from 'electron';
+import { app, BrowserWindow, ipcMain, nativeTheme, type WebContents } from 'electron';
 import { channels } from '#contract/bridge';
 import type { AppEvent } from '#contract/events';
 import { messageOf, type Refusal } from '#contract/reply';
@@ -46,9 +46,7 @@ export class Windows {
   open(draftId: string | null): void {
     const window = createWindow(this.services.database, this.services.log);
     const contents = window.webContents;
-    const client = this.audience.join(contents.id, draftId, (event) => {
-      if (!contents.isDestroyed() && !contents.isCrashed()) contents.send(channels.event, event);
-    });
+    const client = this.audience.join(contents.id, draftId, eventSender(contents));
     this.#clients.set(window, client);
 
     let reloadedAt = 0;
@@ -118,4 +116,16 @@ export class Windows {
     client.send({ type: 'flush-cancelled' });
     app.quit();
   }
+}
+
+/** Sends the events of one commit as one message, so that the page renders once for them. */
+function eventSender(contents: WebContents): Client['send'] {
+  const waiting: AppEvent[] = [];
+  const flush = (): void => {
+    const events = waiting.splice(0);
+    if (!contents.isDestroyed() && !contents.isCrashed()) contents.send(channels.events, events);
+  };
+  return (event) => {
+    if (waiting.push(event) === 1) queueMicrotask(flush);
+  };
 }

@@ -1,39 +1,56 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { closeSync, openSync, read, readdirSync, readFileSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import pLimit from 'p-limit';
 import { markerVariable, type ProcessInfo } from './host';
 
 type Stat = Omit<ProcessInfo, 'marker'>;
 type Details = Pick<ProcessInfo, 'marker' | 'command'>;
 
 const readsBetweenPauses = 100;
+/** Each holds two descriptors while it is read. */
+const processesAtOnce = 32;
+const kernelThreadFlag = 0x200000;
+const chunkBytes = 32 * 1024;
 
-/** Reads one `/proc/PID/stat`. Start times count from boot, so a birth names its boot too. */
+/**
+ * Reads one `/proc/PID/stat`. Null for a zombie and for a thread of the kernel. Start times count
+ * from boot, so a birth names its boot too.
+ */
 export function parseStat(stat: string, bootId: string): Stat | null {
-  // The name is in brackets, and may itself hold brackets and spaces.
-  const nameEnd = stat.lastIndexOf(')');
-  const fields = stat.slice(nameEnd + 2).split(' ');
+  const fields = fieldsOf(stat);
   const [state, parent, , leader] = fields;
   const startTime = fields[19];
-  if (nameEnd < 0 || state === 'Z' || state === 'X') return null;
+  if (!state || state === 'Z' || state === 'X' || isKernelThread(fields)) return null;
   return {
     pid: parseInt(stat),
     parent: Number(parent),
     leader: Number(leader),
     birth: startTime ? `${bootId}/${startTime}` : null,
-    command: stat.slice(stat.indexOf('(') + 1, nameEnd),
+    command: stat.slice(stat.indexOf('(') + 1, stat.lastIndexOf(')')),
   };
 }
 
+/** The fields after the name, which is in brackets and may itself hold brackets and spaces. */
+function fieldsOf(stat: string): string[] {
+  const nameEnd = stat.lastIndexOf(')');
+  return nameEnd < 0 ? [] : stat.slice(nameEnd + 2).split(' ');
+}
+
+function isKernelThread(fields: readonly string[]): boolean {
+  return (Number(fields[6]) & kernelThreadFlag) !== 0;
+}
+
+/** Every Stop waits for a reading, so it makes as few system calls as it can. */
 export class LinuxProcessTable {
+  readonly #reading = pLimit(processesAtOnce);
   #bootId: string | undefined;
   /** A process's environment changes only with its program, so most are read just once. */
   #details = new Map<string, Details>();
 
   async read(): Promise<ProcessInfo[]> {
     const stats: Stat[] = [];
-    const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
-    for (const [index, pid] of pids.entries()) {
+    for (const [index, pid] of listPids().entries()) {
       if (index % readsBetweenPauses === readsBetweenPauses - 1) await nextTurn();
       const stat = this.#stat(Number(pid));
       if (stat) stats.push(stat);
@@ -44,7 +61,7 @@ export class LinuxProcessTable {
     const table = await Promise.all(
       stats.map(async (stat) => {
         const key = `${stat.pid} ${stat.birth} ${stat.command}`;
-        const details = known.get(key) ?? (await readDetails(stat));
+        const details = known.get(key) ?? (await this.#reading(readDetails, stat));
         if (details) current.set(key, details);
         return { ...stat, marker: null, ...details };
       }),
@@ -63,16 +80,21 @@ export class LinuxProcessTable {
   }
 }
 
+/** Most pids are the kernel's threads. Outside a container, they are all children of pid 2. */
+function listPids(): string[] {
+  const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+  if (!isKernelThread(fieldsOf(readOrEmpty('/proc/2/stat')))) return pids;
+  const kernelThreads = new Set(readOrEmpty('/proc/2/task/2/children').split(' '));
+  return pids.filter((pid) => !kernelThreads.has(pid));
+}
+
 /** Null while the process is between two programs, when both files read as empty. */
-async function readDetails({ pid, parent, command }: Stat): Promise<Details | null> {
-  const isKernelThread = parent === 2;
-  // Asynchronous, because these reads block for as long as the process is stuck in the kernel.
-  const [environment, commandLine] = await Promise.all(
-    ['environ', 'cmdline'].map((name) =>
-      readFile(`/proc/${pid}/${name}`, 'utf8').catch(() => null),
-    ),
-  );
-  if (!isKernelThread && (environment === '' || commandLine === '')) return null;
+async function readDetails({ pid, command }: Stat): Promise<Details | null> {
+  const readOwn = (name: string) => readMemory(`/proc/${pid}/${name}`).catch(() => null);
+  const [firstLook, commandLine] = await Promise.all([readOwn('environ'), readOwn('cmdline')]);
+  if (commandLine === '') return null;
+  // Once there is a command line the environment is in place, and an empty one is really empty.
+  const environment = firstLook === '' ? await readOwn('environ') : firstLook;
 
   const prefix = `${markerVariable}=`;
   const entry = environment?.split('\0').find((variable) => variable.startsWith(prefix));
@@ -80,6 +102,22 @@ async function readDetails({ pid, parent, command }: Stat): Promise<Details | nu
     marker: entry?.slice(prefix.length) ?? null,
     command: commandLine?.replaceAll('\0', ' ').trim().slice(0, 500) || command,
   };
+}
+
+/** Only the read leaves this thread: it blocks for as long as the process is stuck in the kernel. */
+async function readMemory(file: string): Promise<string> {
+  const descriptor = openSync(file, 'r');
+  try {
+    const chunks: Buffer[] = [];
+    for (;;) {
+      const chunk = Buffer.allocUnsafe(chunkBytes);
+      const { bytesRead } = await promisify(read)(descriptor, chunk, 0, chunkBytes, null);
+      chunks.push(chunk.subarray(0, bytesRead));
+      if (bytesRead < chunkBytes) return Buffer.concat(chunks).toString();
+    }
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** A process may end between being listed and being read. */

@@ -1,7 +1,9 @@
-import { expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, onTestFinished, test } from 'vitest';
 import { ownedProcesses } from './process-family';
 import { parseMacProcesses, parseWindowsProcesses } from './process-table';
-import { parseStat } from './process-table-linux';
+import { LinuxProcessTable, parseStat } from './process-table-linux';
 
 test('Linux: a name may hold brackets and spaces, and a zombie is dead', () => {
   const stat = (state) => `42 (a) b (c) ${state} 7 42 40 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 12345 0 0`;
@@ -13,6 +15,20 @@ test('Linux: a name may hold brackets and spaces, and a zombie is dead', () => {
     command: 'a) b (c',
   });
   expect(parseStat(stat('Z'), 'boot')).toBeNull();
+  expect(parseStat(stat('S').replace('-1 0', '-1 2129984'), 'boot'), 'The kernel’s').toBeNull();
+});
+
+test.each([
+  ['an empty environment', {}, null],
+  ['a marker past the first read', { A: 'a'.repeat(100_000), HOLDFAST_RUNTIME: 'm1' }, 'm1'],
+])('Linux: a real process with %s', async (_, env, marker) => {
+  const child = spawn('/bin/sleep', ['600'], { env });
+  onTestFinished(() => void child.kill());
+  await once(child, 'spawn');
+  const table = new LinuxProcessTable();
+  await expect
+    .poll(async () => (await table.read()).find(({ pid }) => pid === child.pid))
+    .toMatchObject({ parent: process.pid, marker, command: '/bin/sleep 600' });
 });
 
 test('macOS: the marker counts in the environment, not in an argument', () => {

@@ -30,7 +30,8 @@ export interface TurnRequest extends RuntimeOptions {
   readonly hooks: TurnHooks;
 }
 
-const headStartMs = 20;
+/** Most agents settle within this, and then one look at the processes is enough. */
+const headStartMs = 50;
 
 /** One message's run, from starting a runtime to the turn's one ending. */
 export class Turn implements Recipient {
@@ -182,7 +183,6 @@ export class Turn implements Recipient {
     const watchdog = delay(this.parts.timing.watchdogMs, null, { ref: false });
     if (!this.#live) this.#end(null);
 
-    // Most agents settle at once, and then one look at the processes is enough.
     const settled = await Promise.race([work, delay(headStartMs, null)]);
     const [outcome] = await Promise.all([
       Promise.race([work, watchdog]),

@@ -2,7 +2,7 @@ import type { AppEvent } from './events';
 import type { Reply } from './reply';
 import type { Payload, RequestName, Result } from './requests';
 
-export const channels = { request: 'holdfast:request', event: 'holdfast:event' } as const;
+export const channels = { request: 'holdfast:request', events: 'holdfast:events' } as const;
 
 /** The page hands over a `File`, never a path, so it can attach only what the user gave it. */
 export type PagePayload<Name extends RequestName> = Name extends 'attachFile'

@@ -1,12 +1,12 @@
 import { ArrowUp, ListPlus, Paperclip, Square, Terminal } from 'lucide-react';
-import { Fragment, useRef, type ReactNode } from 'react';
+import { Fragment, useRef, type MouseEvent, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { isBlank, shellCommandOf } from '#contract/draft';
 import { IconButton } from '../ui/button';
-import { composerId } from '../ui/composer-focus';
+import { composerId, focusComposer } from '../ui/composer-focus';
 import { withModifier } from '../ui/keys';
 import { canStop } from '../ui/status';
-import { useIsClosing, useSession, useSetup, useStores } from '../use-stores';
+import { useIsClosing, useSetup, useStores } from '../use-stores';
 import { DraftActions } from './draft-actions';
 import { DraftAttachments } from './draft-attachments';
 import type { DraftEditor } from './draft-editor';
@@ -15,7 +15,7 @@ import { MessageField } from './message-field';
 import { InstallOffer, ProfilePickers } from './profile-pickers';
 
 export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
-  const { attachments, navigation, stopTurn } = useStores();
+  const { attachments, library, navigation, stopTurn } = useStores();
   const { sendKey } = useSetup();
   const arrivals = useStore(navigation.state, (state) => state.arrivals);
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
@@ -24,17 +24,20 @@ export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
     editor.state,
     ({ content }) => shellCommandOf(content.text.slice(0, 2)) !== null,
   );
-  const status = useSession(sessionId)?.status;
-  const isRunning = canStop(status);
+  const isRunning = useStore(library.state, ({ sessions }) =>
+    canStop(sessions.get(sessionId ?? '')?.status),
+  );
   const isClosing = useIsClosing();
   const picker = useRef<HTMLInputElement>(null);
-  const field = useRef<HTMLTextAreaElement>(null);
 
-  /** The button that was pressed is about to be disabled or removed. */
-  const thenType = (act: () => unknown) => (): void => {
-    act();
-    field.current?.focus();
-  };
+  /** For a button that is about to be disabled or removed, and so must not keep the focus. */
+  const thenType = (act: () => unknown) => ({
+    onMouseDown: (event: MouseEvent): void => event.preventDefault(),
+    onClick(): void {
+      act();
+      focusComposer();
+    },
+  });
 
   return (
     <div className="shrink-0 space-y-2" inert={isClosing}>
@@ -50,7 +53,6 @@ export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
         <Fragment key={editor.id}>
           <DraftAttachments editor={editor} label="Attachments" />
           <MessageField
-            ref={field}
             id={composerId}
             label="Message"
             editor={editor}
@@ -79,7 +81,7 @@ export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
               onChange={({ currentTarget: input }) => {
                 attachments.addFiles(editor, [...(input.files ?? [])]);
                 input.value = '';
-                field.current?.focus();
+                focusComposer();
               }}
             />
             {isShell ? (
@@ -99,7 +101,7 @@ export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
               title="Stop (Esc)"
               look="plain"
               className="[&_svg]:size-3 [&_svg]:fill-current"
-              onClick={thenType(stopTurn)}
+              {...thenType(stopTurn)}
             />
           )}
           <IconButton
@@ -108,7 +110,7 @@ export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
             title={`${isRunning ? 'Queue' : 'Send'} (${sendKey === 'enter' ? 'Enter' : withModifier('Enter')})`}
             look="primary"
             disabled={isEmpty}
-            onClick={thenType(() => editor.send())}
+            {...thenType(() => editor.send())}
           />
         </div>
       </div>

@@ -1,12 +1,10 @@
 import {
   useEffect,
-  useImperativeHandle,
   useLayoutEffect,
   useRef,
   type ClipboardEvent,
   type KeyboardEvent,
   type ReactNode,
-  type Ref,
 } from 'react';
 import { limits, pastLimit } from '#contract/limits';
 import { hasModifier } from '../ui/keys';
@@ -18,7 +16,6 @@ import { useCompletion } from './use-completion';
 import { useRecall } from './use-recall';
 
 interface MessageFieldProps {
-  readonly ref?: Ref<HTMLTextAreaElement | null>;
   readonly id?: string;
   readonly label: string;
   readonly editor: DraftEditor;
@@ -31,7 +28,7 @@ interface MessageFieldProps {
 }
 
 /** The textarea of a draft. React never sets its value, so typing renders nothing and undo works. */
-export function MessageField({ ref, editor, focusKey, ...props }: MessageFieldProps): ReactNode {
+export function MessageField({ editor, focusKey, ...props }: MessageFieldProps): ReactNode {
   const { attachments } = useStores();
   const { sendKey } = useSetup();
   const isClosing = useIsClosing();
@@ -39,10 +36,6 @@ export function MessageField({ ref, editor, focusKey, ...props }: MessageFieldPr
   const wantsInlinePaste = useRef(false);
   const completion = useCompletion(editor, field);
   const recall = useRecall(editor);
-  useImperativeHandle<HTMLTextAreaElement | null, HTMLTextAreaElement | null>(
-    ref,
-    () => field.current,
-  );
 
   useLayoutEffect(() => {
     const show = (): void => {

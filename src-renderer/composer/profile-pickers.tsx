@@ -1,5 +1,5 @@
 import { Bot, ChevronDown, Plug, Shield, type LucideIcon } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { builtinAgentId, permissionModes, type PermissionMode } from '#contract/profile';
 import { InstallButton } from '../settings/install-button';
 import { Button } from '../ui/button';
@@ -24,7 +24,11 @@ const offered = [
   ['effort', 'Effort'],
 ] as const;
 
-export function ProfilePickers({ editor }: { editor: DraftEditor }): ReactNode {
+export const ProfilePickers = memo(function ProfilePickers({
+  editor,
+}: {
+  editor: DraftEditor;
+}): ReactNode {
   const { connection, toasts, overlays } = useStores();
   const { agents, defaults } = useSetup();
   const { profile, agent, change, chooseAgent, isFound } = useProfile(editor);
@@ -106,7 +110,7 @@ export function ProfilePickers({ editor }: { editor: DraftEditor }): ReactNode {
       )}
     </>
   );
-}
+});
 
 export function InstallOffer({ editor }: { editor: DraftEditor }): ReactNode {
   const { overlays } = useStores();

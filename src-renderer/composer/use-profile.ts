@@ -1,15 +1,21 @@
 import { useStore } from 'zustand';
+import { useShallow } from 'zustand/react/shallow';
 import { builtinAgentId, resolveProfile, type Profile } from '#contract/profile';
 import type { Agent } from '#contract/settings';
-import { useSession, useSetup, useWorkspace } from '../use-stores';
+import { useSetup, useStores, useWorkspace } from '../use-stores';
 import type { DraftEditor } from './draft-editor';
 
 /** The profile that a draft would be sent with now. */
 export function useProfile(editor: DraftEditor) {
   const { defaults, agents } = useSetup();
   const chosen = useStore(editor.state, ({ content }) => content.profile);
-  const session = useSession(useStore(editor.state, ({ stored }) => stored.sessionId));
-  const profile = resolveProfile(chosen, session?.profile, defaults);
+  const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
+  const profile = useStore(
+    useStores().library.state,
+    useShallow(({ sessions }) =>
+      resolveProfile(chosen, sessions.get(sessionId ?? '')?.profile, defaults),
+    ),
+  );
   const hostId =
     useWorkspace(useStore(editor.state, ({ stored }) => stored.workspaceId))?.hostId ?? '';
 

@@ -2,6 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { previewOf } from '#contract/draft';
 import type { Operation, SignInMethod } from '#contract/operation';
+import type { SessionStatus } from '#contract/session';
 import type { DraftEditor } from '../composer/draft-editor';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
@@ -18,6 +19,11 @@ interface PendingProps {
   readonly editor: DraftEditor;
 }
 
+const progressLabels: Partial<Record<SessionStatus, string>> = {
+  running: 'Working…',
+  stopping: 'Stopping…',
+};
+
 /** The foot of the transcript: messages whose delivery is not settled. */
 export function PendingMessages({
   sessionId,
@@ -30,6 +36,7 @@ export function PendingMessages({
   const unsettled = useOperations(sessionId, 'unknown', 'failed');
   const [starting] = useOperations(sessionId, 'starting');
   const status = useSession(sessionId)?.status;
+  const progress = starting ? 'Getting ready…' : status && progressLabels[status];
 
   return (
     <>
@@ -44,9 +51,9 @@ export function PendingMessages({
         );
       })}
       {starting?.message && <UserMessage message={starting.message} />}
-      {(starting ?? status === 'running') && (
+      {progress && (
         <div className="flex h-8 items-center gap-2 text-soft">
-          <Spinner /> {starting ? 'Getting ready…' : 'Working…'}
+          <Spinner /> {progress}
           {starting && (
             <Button look="quiet" onClick={() => void operations.remove(starting)}>
               Remove
