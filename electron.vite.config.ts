@@ -2,17 +2,34 @@ import path from 'node:path';
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
+import { furtherLicenses } from './build/further-licenses.mjs';
 import { orderlyRestart } from './build/orderly-restart.mjs';
 import { commonJsFolder, eagerCompilation } from './build/start-up-plugins.mjs';
 import { requests } from './src-preload/contract/requests';
 
 const resolve = { alias: { '#contract': path.resolve('src-preload/contract') } };
 
+/** The notices of the libraries that are bundled in. */
+const license = { fileName: 'licenses.md' };
+const unlisted = [
+  '@fontsource-variable/inter',
+  '@fontsource-variable/jetbrains-mono',
+  'tailwindcss',
+  'shiki',
+  '@shikijs/vscode-textmate',
+  'oniguruma-to-es',
+  'oniguruma-parser',
+  'regex',
+  'regex-recursion',
+  'regex-utilities',
+];
+
 export default defineConfig({
   main: {
     resolve,
     plugins: [orderlyRestart(), commonJsFolder()],
     build: {
+      license,
       lib: { entry: 'src-main/index.ts', formats: ['cjs'] },
       rolldownOptions: {
         output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
@@ -29,9 +46,10 @@ export default defineConfig({
   renderer: {
     root: 'src-renderer',
     resolve,
-    plugins: [react(), tailwindcss(), eagerCompilation()],
+    plugins: [react(), tailwindcss(), eagerCompilation(), furtherLicenses(unlisted)],
     worker: { format: 'es' },
     build: {
+      license,
       minify: true,
       assetsInlineLimit: 0,
       rolldownOptions: { input: path.resolve('src-renderer/index.html') },

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { backUpIfDue } from '../database/backups';
 import { freeSpace } from '../operations/library';
+import { preloadAgent } from '../runtimes/start-agent';
 import type { Services } from './services';
 
 const firstAfterMs = 10_000;
@@ -14,6 +15,7 @@ export async function keepHouse(services: Services): Promise<void> {
 
   agents.findSoon();
   await attempt('end what the last launch left', services.cleanHost(hosts.local));
+  await attempt('load the agent’s code', preloadAgent(services, agents.defaults().agent));
   for (let waitMs = firstAfterMs; ; waitMs = againAfterMs) {
     await delay(waitMs, null, { ref: false });
     await attempt('back up the database', backUpIfDue(dataFolder));

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { adoptChild } from './child';
+import { adoptChild, isolatedPipes } from './child';
 import type { Child, TextQuery } from './host';
 
 const listedBytes = 64 * 1024 * 1024;
@@ -28,7 +28,9 @@ export function searchArguments({ pattern, glob, path }: TextQuery): string[] {
 export async function spawnRipgrep(args: string[], cwd: string): Promise<Child> {
   const { rgPath } = await import('@vscode/ripgrep');
   const program = rgPath.replace(/\bapp\.asar\b/, 'app.asar.unpacked');
-  return adoptChild(spawn(program, ['--no-config', ...args], { cwd, windowsHide: true }));
+  return adoptChild(
+    spawn(program, ['--no-config', ...args], { cwd, windowsHide: true, stdio: isolatedPipes() }),
+  );
 }
 
 /** ripgrep also fails for one unreadable folder, and what it listed besides is good. */

@@ -15,7 +15,20 @@ export interface AgentParts {
   readonly version: string;
 }
 
-export const loadBuiltin = () => import('./builtin/builtin-runtime');
+const loadBuiltin = () => import('./builtin/builtin-runtime');
+const loadLauncher = () => import('./acp/launched-agent');
+const loadAcp = () => import('./acp/acp-runtime');
+
+/** Loads an agent's code ahead of a message. It stalls the process, so do it before typing begins. */
+export async function preloadAgent(
+  { settings }: Pick<AgentParts, 'settings'>,
+  agentId: string | null,
+): Promise<void> {
+  if (agentId !== builtinAgentId) return void (await Promise.all([loadLauncher(), loadAcp()]));
+  const { preloadClient } = await import('./builtin/model');
+  for (const { api } of Object.values(settings.current.providers)) await preloadClient(api);
+  await loadBuiltin();
+}
 
 export async function launchAgent(
   { agents, version }: Pick<AgentParts, 'agents' | 'version'>,
@@ -23,11 +36,11 @@ export async function launchAgent(
   scope: ProcessScope,
   signal: AbortSignal,
 ): Promise<LaunchedAgent> {
-  const { LaunchedAgent } = await import('./acp/launched-agent');
+  const { LaunchedAgent } = await loadLauncher();
   return LaunchedAgent.launch(agents.definition(agentId), scope, version, signal);
 }
 
-/** Starts the runtime that a profile names. Its code is loaded only then. */
+/** Starts the runtime that a profile names. Its code is no part of the start-up. */
 export function agentStarter(parts: AgentParts): StartRuntime {
   return async (context) => {
     const { profile, scope, signal, launched } = context;
@@ -38,7 +51,7 @@ export function agentStarter(parts: AgentParts): StartRuntime {
 
     const [agent, { startAcpRuntime }] = await Promise.all([
       launched ?? launchAgent(parts, agentId, scope, signal),
-      import('./acp/acp-runtime'),
+      loadAcp(),
     ]);
     return startAcpRuntime(agent, context, parts);
   };

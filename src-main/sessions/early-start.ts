@@ -6,7 +6,7 @@ import { coalesced } from '../database/coalesced';
 import type { Place } from '../hosts/host';
 import type { ProcessScope } from '../hosts/process-scope';
 import type { LaunchedAgent } from '../runtimes/acp/launched-agent';
-import { launchAgent, loadBuiltin } from '../runtimes/start-agent';
+import { launchAgent, preloadAgent } from '../runtimes/start-agent';
 import type { SessionParts } from './session-parts';
 
 /** A paste that is sent at once gains nothing, and a stray key should start no process. */
@@ -80,7 +80,7 @@ export class EarlyStart {
     const lastUsed = sessionId ? catalog.get(sessionId).profile : null;
     const { agent } = resolveProfile(content.profile, lastUsed, agents.defaults());
     if (agent === builtinAgentId) {
-      return void loadBuiltin().catch((error: unknown) =>
+      return void preloadAgent(this.parts, agent).catch((error: unknown) =>
         log('Could not load the built-in agent', error),
       );
     }

@@ -3,7 +3,7 @@ import type { Place } from '../hosts/host';
 const freshForMs = 5000;
 const resultCount = 30;
 const rankedCount = 1000;
-const sliceSize = 10_000;
+const sliceSize = 5000;
 
 interface Listing {
   readonly key: string;
@@ -21,9 +21,14 @@ export class FileFinder {
       this.#list(place),
       import('fuzzysort'),
     ]);
-    if (query === '') return shallowest(files);
+    if (query === '') {
+      const shallow = await bestRanked(files, depthOf);
+      return shallow
+        .sort((a, b) => depthOf(a) - depthOf(b) || (a < b ? -1 : 1))
+        .slice(0, resultCount);
+    }
 
-    const likely = await likeliest(files, query.toLowerCase());
+    const likely = await bestRanked(files, closenessTo(query.toLowerCase()));
     const matches = fuzzysort.go(query, likely, { limit: resultCount, threshold: 0 });
     fuzzysort.cleanup();
     return matches.map(({ target }) => target);
@@ -45,34 +50,40 @@ export class FileFinder {
   }
 }
 
-/** Ranking a name well is slow, so a rough rank picks those worth it, in slices that stall nothing. */
-async function likeliest(files: readonly string[], query: string): Promise<string[]> {
-  const letters = [...query.replaceAll(' ', '')];
+/** A small whole number, the lower the better. Null leaves the file out. */
+type Rank = (file: string) => number | null;
+
+/** Ordering names well is slow, so a rough rank picks those worth it, in slices that stall nothing. */
+async function bestRanked(files: readonly string[], rankOf: Rank): Promise<string[]> {
   const byRank: string[][] = [];
   for (const [index, file] of files.entries()) {
     if (index % sliceSize === sliceSize - 1) await new Promise(setImmediate);
+    const rank = rankOf(file);
+    if (rank === null) continue;
+    const alike = (byRank[rank] ??= []);
+    if (alike.length < rankedCount) alike.push(file);
+  }
+  return byRank.flat().slice(0, rankedCount);
+}
+
+function depthOf(file: string): number {
+  return file.match(/[\\/]/g)?.length ?? 0;
+}
+
+function closenessTo(query: string): Rank {
+  const letters = [...query.replaceAll(' ', '')];
+  return (file) => {
     const whole = file.toLowerCase();
-    if (!holdsInOrder(whole, letters, 0)) continue;
+    if (!holdsInOrder(whole, letters, 0)) return null;
     const nameAt = Math.max(whole.lastIndexOf('/'), whole.lastIndexOf('\\')) + 1;
     const found = whole.lastIndexOf(query);
     const closeness =
       found >= nameAt ? 0 : found >= 0 ? 1 : holdsInOrder(whole, letters, nameAt) ? 2 : 3;
-    (byRank[closeness * 256 + Math.min(file.length, 255)] ??= []).push(file);
-  }
-  return byRank.flat().slice(0, rankedCount);
+    return closeness * 256 + Math.min(file.length, 255);
+  };
 }
 
 function holdsInOrder(text: string, letters: readonly string[], from: number): boolean {
   let at = from;
   return letters.every((letter) => (at = text.indexOf(letter, at) + 1) > 0);
-}
-
-function shallowest(files: readonly string[]): string[] {
-  const byDepth = Map.groupBy(files, (file) => file.match(/[\\/]/g)?.length ?? 0);
-  const first: string[] = [];
-  for (const depth of [...byDepth.keys()].sort((a, b) => a - b)) {
-    if (first.length >= resultCount) break;
-    first.push(...(byDepth.get(depth) ?? []).sort().slice(0, resultCount - first.length));
-  }
-  return first;
 }

@@ -20,6 +20,9 @@ interface TranscriptProps {
   readonly editor: DraftEditor;
 }
 
+/** A guess, until an item is measured. A low one has many more drawn at first than will fit. */
+const itemHeight = 160;
+
 export default function Transcript(props: TranscriptProps): ReactNode {
   const load = useStore(useStores().transcript.state, (state) => state.load);
   if (typeof load === 'string') {
@@ -67,6 +70,7 @@ function LoadedTranscript({ sessionId, editor }: TranscriptProps): ReactNode {
             scrollRef={scroller}
             data={items}
             shift={hasShifted}
+            itemSize={itemHeight}
             startMargin={16}
             bufferSize={500}
           >

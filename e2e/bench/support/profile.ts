@@ -16,7 +16,7 @@ let count = 0;
 export async function profiled<R>(app: RunningApp, name: string, work: () => Promise<R>) {
   await app.inMain(
     ({ contentTracing }, names) => contentTracing.startRecording({ included_categories: names }),
-    process.env.CATS?.split(',') ?? categories,
+    categories,
   );
   const result = await work();
   const file = test.info().outputPath(`${name}-${++count}.json`);

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { adoptChild } from '../child';
+import { adoptChild, isolatedPipes } from '../child';
 import type { Environment } from '../login-environment';
 
 /** The ssh arguments that share one connection. */
@@ -33,7 +33,11 @@ export async function createControlSocket(environment: Environment): Promise<Con
   const folder = await fs.mkdtemp(path.join(isUsable ? os.tmpdir() : '/tmp', 'holdfast-ssh-'));
   const env = { PATH: `${environment.PATH ?? ''}:/usr/bin:/bin` };
   const janitor = await adoptChild(
-    spawn('/bin/sh', ['-c', janitorScript, 'sh', folder], { env, detached: true }),
+    spawn('/bin/sh', ['-c', janitorScript, 'sh', folder], {
+      env,
+      detached: true,
+      stdio: isolatedPipes(),
+    }),
   );
 
   const socket = ['-S', path.join(folder, 's')];

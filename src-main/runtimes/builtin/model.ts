@@ -5,6 +5,11 @@ import { efforts } from './offer';
 
 const assumedContextWindow = 128_000;
 
+const clients = {
+  anthropic: () => import('@ai-sdk/anthropic'),
+  openai: () => import('@ai-sdk/openai-compatible'),
+};
+
 export interface Model {
   /** As `provider/model`. */
   readonly name: string;
@@ -40,16 +45,23 @@ export async function openModel(
   };
 }
 
+export async function preloadClient(api: Endpoint['api']): Promise<void> {
+  await clients[api]();
+  await new Promise(setImmediate);
+  // Node loads its HTTP client when one of its classes is first used.
+  new Headers();
+}
+
 async function connectorFor(
   { api, baseUrl, key }: Endpoint,
   id: string,
 ): Promise<Model['connect']> {
   if (api === 'anthropic') {
-    const { createAnthropic } = await import('@ai-sdk/anthropic');
+    const { createAnthropic } = await clients.anthropic();
     // Given no key at all, the SDK would send whichever it finds in the environment.
     return (fetch) => createAnthropic({ baseURL: baseUrl, apiKey: key ?? '', fetch })(id);
   }
-  const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
+  const { createOpenAICompatible } = await clients.openai();
   const options = { baseURL: baseUrl, apiKey: key ?? undefined, includeUsage: true };
   return (fetch) => createOpenAICompatible({ name: 'openai-compatible', ...options, fetch })(id);
 }
