@@ -35,7 +35,7 @@ export async function decidePermission(
   return { answer, decision: automatic ? null : (chosen?.name ?? 'Not answered') };
 }
 
-export function verdictFor(
+function verdictFor(
   mode: PermissionMode,
   kind: ToolKind,
   isInside: boolean,
