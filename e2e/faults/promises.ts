@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { isOpen } from '#contract/transcript';
 import { markerVariable } from '../../src-main/hosts/host';
 import { freeSpace } from '../../src-main/operations/library';
@@ -78,6 +78,8 @@ async function checkBack(main: Main, cut, { sessions }: Contents, whole: Content
     expect(lost, 'Back: output that was shown').toEqual([]);
   }
 
+  // A later cut has recorded the chat's directory, which could not be put back with its inode.
+  vi.spyOn(main.parts.earlyStart, 'sweep').mockResolvedValue();
   await freeSpace(main.parts, Date.now() + 1);
   expect(main.rows('SELECT id FROM sessions'), 'Back: no debris').toHaveLength(sessions.length);
 }

@@ -6,6 +6,7 @@ import { channels } from '../../src-preload/contract/bridge';
 import { expect, projectRoot, type Launcher } from '../support/app';
 
 const steering = path.join(projectRoot, 'e2e/support/programs/steering.cjs');
+const patienceMs = 60_000;
 
 /**
  * One launch of the app. Playwright cannot go on with a page that has crashed, so input, the page
@@ -129,7 +130,10 @@ export class Subject {
     const id = ++this.#lastId;
     const answered = new Promise((resolve) => this.#waiting.set(id, resolve));
     this.process.stdin.write(`${JSON.stringify({ id, work: String(work), argument })}\n`);
+    const silence = { error: `The app is stuck: no answer to ${work}` };
+    const timer = setTimeout(() => this.#waiting.get(id)(silence), patienceMs);
     const { value, error } = await answered;
+    clearTimeout(timer);
     this.#waiting.delete(id);
     if (error) throw new Error(error);
     return value;
