@@ -321,3 +321,26 @@ test('a queued message is edited in place, leaving the Composer alone', async ({
   await expect(app.transcript).toContainText('echo: queued and edited');
   await expect(app.message).toHaveValue('mine');
 });
+
+test('nothing of one draft follows into the next: not its undo, and not its question', async ({
+  holdfast,
+}) => {
+  const app = await holdfast.openProject();
+  const { keyboard } = app.page;
+  await app.turn('older');
+  await keyboard.type('of the session');
+  await app.button('Discard draft').click();
+  await expect(app.dialog).toBeVisible();
+
+  await keyboard.press('Control+n');
+  await expect(app.dialog).toHaveCount(0);
+  await expect(app.message).toBeFocused();
+  await keyboard.press('Control+z');
+  await keyboard.type('new');
+  await expect(app.message).toHaveValue('new');
+
+  await app.sessions.click();
+  await expect(app.message).toBeFocused();
+  await expect(app.message).toHaveValue('of the session');
+  await expect(app.dialog).toHaveCount(0);
+});

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, measure, warmUp } from './support/bench';
-import { interleave, median, p95, report } from './support/figures';
+import { againstFloor, interleave, median, p95, report } from './support/figures';
 import { idleKeysToFrames } from './support/key-to-frame';
 import { plainText } from './support/sample-text';
 import { fileName, largeWorkspace } from './support/seeds';
@@ -13,10 +13,8 @@ measure('keys', async ({ ours, floor, peers }) => {
   report({
     measure: 'Key to frame, p95, idle',
     unit: 'ms',
-    holdfast: p95(times.holdfast),
-    reference: { name: 'floor', value: p95(times.floor) },
     target: { ratio: 1.1 },
-    beside: { peer: p95(times.peer) },
+    ...againstFloor(times, p95),
   });
 });
 
@@ -52,10 +50,8 @@ measure('paste', async ({ ours, floor, peers, display }) => {
   report({
     measure: 'Longest stall on a paste of 150,000 characters',
     unit: 'ms',
-    holdfast: median(stalls.holdfast),
-    reference: { name: 'floor', value: median(stalls.floor) },
     target: { ratio: 0.7 },
-    beside: { peer: median(stalls.peer) },
+    ...againstFloor(stalls, median),
   });
 });
 

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { measure, warmUp } from './support/bench';
-import { interleave, median, report } from './support/figures';
+import { againstFloor, interleave, median, report } from './support/figures';
 import { launchTimes } from './support/launch-time';
 
 measure('launch', async ({ ours, floor, peers }) => {
@@ -8,10 +8,8 @@ measure('launch', async ({ ours, floor, peers }) => {
   report({
     measure: 'Launch to an editable Composer',
     unit: 'ms',
-    holdfast: median(times.holdfast),
-    reference: { name: 'floor', value: median(times.floor) },
     target: { ratio: 1.3 },
-    beside: { peer: median(times.peer) },
+    ...againstFloor(times, median),
   });
 });
 
@@ -28,9 +26,7 @@ measure('memory', async ({ ours, floor, peers }) => {
   report({
     measure: 'Idle memory',
     unit: 'MB',
-    holdfast: median(sizes.holdfast),
-    reference: { name: 'floor', value: median(sizes.floor) },
     target: { ratio: 1.35 },
-    beside: { peer: median(sizes.peer) },
+    ...againstFloor(sizes, median),
   });
 });

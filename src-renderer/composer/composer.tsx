@@ -42,7 +42,7 @@ export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
   return (
     <div className="shrink-0 space-y-2" inert={isClosing}>
       <DraftNotices editor={editor} />
-      {!isShell && <InstallOffer editor={editor} />}
+      {!isShell && <InstallOffer key={editor.id} editor={editor} />}
       <div className="relative rounded-xl border border-edge bg-card shadow-card has-[textarea:focus]:border-accent">
         {arrivals > 1 && !sessionId && (
           <div

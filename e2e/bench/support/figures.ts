@@ -28,6 +28,14 @@ function percentile(share: number, samples?: number[]) {
 export const median = (samples?: number[]) => percentile(0.5, samples);
 export const p95 = (samples?: number[]) => percentile(0.95, samples);
 
+export function againstFloor(samples: Record<string, number[]>, summary: typeof median) {
+  return {
+    holdfast: summary(samples.holdfast),
+    reference: { name: 'floor', value: summary(samples.floor) },
+    beside: { peer: summary(samples.peer) },
+  };
+}
+
 /** Takes turns, and moves the first turn on each round, so that drift falls on all alike. */
 export async function interleave<One extends { name: string }, Sample>(
   contenders: One[],
