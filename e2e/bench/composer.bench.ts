@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, measure, warmUp } from './support/bench';
 import { againstFloor, interleave, median, p95, report } from './support/figures';
-import { idleKeysToFrames } from './support/key-to-frame';
+import { idleKeysToFrames, paces } from './support/key-to-frame';
 import { plainText } from './support/sample-text';
 import { fileName, largeWorkspace } from './support/seeds';
 import { longestStall } from './support/stalls';
@@ -9,13 +9,15 @@ import { longestStall } from './support/stalls';
 measure('keys', async ({ ours, floor, peers }) => {
   const all = [ours, floor, ...peers];
   await warmUp(all);
-  const times = await interleave(all, 2, idleKeysToFrames);
+  const held = await interleave(all, 2, idleKeysToFrames);
+  const typed = await interleave(all, 1, (one) => idleKeysToFrames(one, paces.typed));
   report({
     measure: 'Key to frame, p95, idle',
     unit: 'ms',
     target: { ratio: 1.1 },
-    ...againstFloor(times, p95),
+    ...againstFloor(held, p95),
   });
+  report({ measure: 'The same, at half the pace', unit: 'ms', ...againstFloor(typed, p95) });
 });
 
 measure('paste', async ({ ours, floor, peers, display }) => {

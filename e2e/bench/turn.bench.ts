@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { expect, measure, warmUp } from './support/bench';
 import type { Holdfast, Peer } from './support/contenders';
 import { interleave, median, p95, report } from './support/figures';
-import { keysToFrames } from './support/key-to-frame';
+import { keysToFrames, paces } from './support/key-to-frame';
 import type { RunningApp } from './support/running-app';
 import { longestStall } from './support/stalls';
 import { serveStreams, type Stream } from './support/streams';
@@ -38,6 +38,7 @@ measure('stream', async ({ ours, peers, model }) => {
       const shownBefore = await sectionShown(app, client);
       const keys = await keysToFrames(app, client);
       const { memory } = app;
+      const slowerKeys = await keysToFrames(app, client, paces.typed);
       expect(await sectionShown(app, client), 'The page’s progress').toBeGreaterThan(shownBefore);
 
       // Stop gives way to Send in the peer while its Composer holds text.
@@ -48,11 +49,11 @@ measure('stream', async ({ ours, peers, model }) => {
         await delay(1500);
         stops.push(await clickToClosed(app, client, another));
       }
-      return { keys, memory, stops };
+      return { keys, slowerKeys, memory, stops };
     }),
   );
 
-  const compare = (figure: 'keys' | 'memory' | 'stops', summary: typeof median) => {
+  const compare = (figure: string, summary: typeof median) => {
     const of = (name: string) => summary(rounds[name]?.flatMap((round) => round[figure]));
     return { holdfast: of('holdfast'), reference: { name: 'peer', value: of('peer') } };
   };
@@ -62,6 +63,7 @@ measure('stream', async ({ ours, peers, model }) => {
     ...compare('keys', p95),
     target: { ratio: 0.12 },
   });
+  report({ measure: 'The same, at half the pace', unit: 'ms', ...compare('slowerKeys', p95) });
   report({
     measure: 'Memory during a stream',
     unit: 'MB',

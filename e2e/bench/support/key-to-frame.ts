@@ -4,11 +4,18 @@ import type { RunningApp } from './running-app';
 
 const sentence = 'please read the failing test and then tell me why the parser drops a line';
 
-/** Fast typing, and out of step with the display's frames. */
-const keyEveryMs = 70;
+/**
+ * From one key to the next, and out of step with the display's frames. At a held key's pace Chromium
+ * keeps to its frames, and a key waits for the next. At a typist's it rests, and draws a key at once.
+ */
+export const paces = { held: 35, typed: 70 };
 
 /** Types a sentence, and returns the time from each key to the end of the frame that shows it. */
-export async function keysToFrames(app: RunningApp, { composer }: Contender) {
+export async function keysToFrames(
+  app: RunningApp,
+  { composer }: Contender,
+  keyEveryMs = paces.held,
+) {
   const { times, gapMs } = await app.watch(
     async ({ frameWhen }, count) => {
       const pressed: number[] = [];
@@ -37,11 +44,11 @@ export async function keysToFrames(app: RunningApp, { composer }: Contender) {
 }
 
 /** The same, in an app that has finished starting and has nothing else to do. */
-export function idleKeysToFrames(contender: Contender) {
+export function idleKeysToFrames(contender: Contender, keyEveryMs = paces.held) {
   return contender.visit(async (app) => {
     await contender.tryComposer(app);
     await app.settle();
-    const times = await keysToFrames(app, contender);
+    const times = await keysToFrames(app, contender, keyEveryMs);
     await contender.clear(app);
     return times;
   });
