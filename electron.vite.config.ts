@@ -32,7 +32,7 @@ export default defineConfig({
       license,
       lib: { entry: 'src-main/index.ts', formats: ['cjs'] },
       rolldownOptions: {
-        output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+        output: { strict: true, entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
       },
     },
   },

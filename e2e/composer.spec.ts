@@ -322,13 +322,18 @@ test('a queued message is edited in place, leaving the Composer alone', async ({
   await expect(app.message).toHaveValue('mine');
 });
 
-test('nothing of one draft follows into the next: not its undo, and not its question', async ({
+test('nothing of one draft follows into the next: not its undo, its question or its files', async ({
   holdfast,
+  scratch,
 }) => {
   const app = await holdfast.openProject();
   const { keyboard } = app.page;
   await app.turn('older');
   await keyboard.type('of the session');
+  const [chooser] = await Promise.all([
+    app.page.waitForEvent('filechooser'),
+    app.button('Attach files').click(),
+  ]);
   await app.button('Discard draft').click();
   await expect(app.dialog).toBeVisible();
 
@@ -338,9 +343,11 @@ test('nothing of one draft follows into the next: not its undo, and not its ques
   await keyboard.press('Control+z');
   await keyboard.type('new');
   await expect(app.message).toHaveValue('new');
+  await chooser.setFiles(scratch.write('notes.txt', 'notes'));
 
   await app.sessions.click();
   await expect(app.message).toBeFocused();
   await expect(app.message).toHaveValue('of the session');
+  await expect(app.attachments).toHaveText([/notes.txt/]);
   await expect(app.dialog).toHaveCount(0);
 });

@@ -1,24 +1,23 @@
 import fs from 'node:fs';
 import { expect, test, type App } from './support/app';
 
-/** The most that main and the page have each held so far, in MB. */
-async function peakMemory(app: App) {
-  const pagePid = await app.electron.evaluate(({ webContents }) =>
-    webContents.getAllWebContents()[0].getOSProcessId(),
-  );
-  const peakOf = (pid: number) =>
-    Math.round(/VmHWM:\s+(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024);
-  return { main: peakOf(app.process.pid), page: peakOf(pagePid) };
-}
-
 const floodMegabytes = Number(process.env.FLOOD_MEGABYTES ?? 20);
 const slowly = { timeout: 60_000 + floodMegabytes * 1000 };
 test.describe.configure({ timeout: 3 * slowly.timeout });
 
-async function expectBounded(app: App) {
-  const peak = await peakMemory(app);
-  console.log(`Peak memory in MB: ${JSON.stringify(peak)}`);
-  expect(Math.max(peak.main, peak.page)).toBeLessThan(700);
+const peakMegabytesOf = (pid: number) =>
+  Math.round(/VmHWM:\s+(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024);
+
+/** Call it while the app is quiet: an inspector can lose its answer from a busy process. */
+async function watchMemory(app: App) {
+  const pagePid = await app.electron.evaluate(({ webContents }) =>
+    webContents.getAllWebContents()[0].getOSProcessId(),
+  );
+  return () => {
+    const peak = { main: peakMegabytesOf(app.process.pid), page: peakMegabytesOf(pagePid) };
+    console.log(`Peak memory in MB: ${JSON.stringify(peak)}`);
+    expect(Math.max(peak.main, peak.page)).toBeLessThan(700);
+  };
 }
 
 for (const as of ['words', 'tools']) {
@@ -28,12 +27,13 @@ for (const as of ['words', 'tools']) {
   }) => {
     agent.on('go', { flood: 'more and more words\n\n'.repeat(500), as });
     const app = await holdfast.openProject();
+    const expectBounded = await watchMemory(app);
     await app.send('go');
     await expect.poll(() => agent.seen('megabyte').length, slowly).toBeGreaterThan(floodMegabytes);
     await app.button('Stop').click();
     await expect(app.status).toHaveText('Stopped');
     await app.turn('and now?');
-    await expectBounded(app);
+    expectBounded();
   });
 }
 

@@ -23,7 +23,13 @@ const attachFile: Bridge['attachFile'] = async ({ attachmentId, name, workspaceI
 
 const subscribe: Bridge['subscribe'] = (listener) => {
   const forward = (_: unknown, events: readonly AppEvent[]): void => {
-    for (const event of events) listener(event);
+    for (const event of events) {
+      try {
+        listener(event);
+      } catch (error) {
+        reportError(error);
+      }
+    }
   };
   ipcRenderer.on(channels.events, forward);
   return () => void ipcRenderer.off(channels.events, forward);

@@ -79,7 +79,7 @@ async function checkBack(main: Main, cut, { sessions }: Contents, whole: Content
   }
 
   // A later cut has recorded the chat's directory, which could not be put back with its inode.
-  vi.spyOn(main.parts.earlyStart, 'sweep').mockResolvedValue();
+  vi.spyOn(main.parts.workspaces.directories, 'sweep').mockResolvedValue();
   await freeSpace(main.parts, Date.now() + 1);
   expect(main.rows('SELECT id FROM sessions'), 'Back: no debris').toHaveLength(sessions.length);
 }

@@ -5,11 +5,16 @@ import pLimit from 'p-limit';
 import { markerVariable, type ProcessInfo } from './host';
 
 type Stat = Omit<ProcessInfo, 'marker'>;
-type Details = Pick<ProcessInfo, 'marker' | 'command'>;
+
+interface Details extends Pick<ProcessInfo, 'marker' | 'command'> {
+  /** Set while its environment reads as empty, as any does in the moment that a program starts. */
+  readonly doubtedSince: number | null;
+}
 
 const readsBetweenPauses = 100;
 /** Each holds two descriptors while it is read. */
 const processesAtOnce = 32;
+const doubtMs = 1000;
 const kernelThreadFlag = 0x200000;
 const chunkBytes = 32 * 1024;
 
@@ -61,9 +66,11 @@ export class LinuxProcessTable {
     const table = await Promise.all(
       stats.map(async (stat) => {
         const key = `${stat.pid} ${stat.birth} ${stat.command}`;
-        const details = known.get(key) ?? (await this.#reading(readDetails, stat));
-        if (details) current.set(key, details);
-        return { ...stat, marker: null, ...details };
+        const before = known.get(key);
+        const details =
+          before?.doubtedSince === null ? before : await this.#reading(readDetails, stat, before);
+        current.set(key, details);
+        return { ...stat, marker: details.marker, command: details.command };
       }),
     );
     this.#details = current;
@@ -88,19 +95,19 @@ function listPids(): string[] {
   return pids.filter((pid) => !kernelThreads.has(pid));
 }
 
-/** Null while the process is between two programs, when both files read as empty. */
-async function readDetails({ pid, command }: Stat): Promise<Details | null> {
+async function readDetails({ pid, command }: Stat, before?: Details): Promise<Details> {
   const readOwn = (name: string) => readMemory(`/proc/${pid}/${name}`).catch(() => null);
-  const [firstLook, commandLine] = await Promise.all([readOwn('environ'), readOwn('cmdline')]);
-  if (commandLine === '') return null;
-  // Once there is a command line the environment is in place, and an empty one is really empty.
-  const environment = firstLook === '' ? await readOwn('environ') : firstLook;
+  const now = performance.now();
+  const [environment, commandLine] = await Promise.all([readOwn('environ'), readOwn('cmdline')]);
+  const emptySince = before?.doubtedSince ?? now;
+  const isDoubted = commandLine === '' || (environment === '' && now - emptySince < doubtMs);
 
   const prefix = `${markerVariable}=`;
   const entry = environment?.split('\0').find((variable) => variable.startsWith(prefix));
   return {
     marker: entry?.slice(prefix.length) ?? null,
     command: commandLine?.replaceAll('\0', ' ').trim().slice(0, 500) || command,
+    doubtedSince: isDoubted ? emptySince : null,
   };
 }
 

@@ -104,11 +104,11 @@ export async function freeSpace(parts: Parts, now = Date.now()): Promise<void> {
     }
   }
   if (hasDamagedAside(parts.dataFolder)) return;
-  await parts.earlyStart.sweep();
   const used = [drafts, operations, journal].flatMap((holder) => holder.attachmentIds());
   const files = attachments.sweep(new Set(used), now - graceMs);
   await blobs.sweep(files, now - graceMs);
   await hosts.local.sweepStaged(files);
+  await parts.workspaces.directories.sweep();
 }
 
 /** While it waited for the lock, the session may have been brought back, or finished arriving. */

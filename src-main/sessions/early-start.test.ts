@@ -71,13 +71,11 @@ test('a chat’s agent starts in the directory that the chat then gets, and agai
   expect(main.agent.prompts[1].pid).toBe(later.pid);
 });
 
-test('a directory made ahead is passed over if it holds something, and swept if it does not', async () => {
-  const { main, window, folder } = await typingInChat();
-  fs.writeFileSync(path.join(folder, 'stray'), '');
+test('what the agent writes in a directory made ahead stays, and an unused one is swept', async () => {
+  const { main, window, folder, pid } = await typingInChat();
+  fs.writeFileSync(path.join(folder, 'agent.log'), '');
   await window.turn();
-  const own = main.parts.workspaces.directories.pathOf(window.sessionId);
-  expect(own).not.toBe(folder);
-  expect(main.agent.texts).toEqual(['hello']);
+  expect(main.agent.prompts).toMatchObject([{ pid, text: 'hello' }]);
 
   await window.stores.navigation.newSession();
   await window.stores.navigation.restoreTargetWritten();
@@ -85,5 +83,14 @@ test('a directory made ahead is passed over if it holds something, and swept if 
   await freeSpace(main.parts);
   expect(fs.existsSync(unsent.folder)).toBe(true);
   await freeSpace((await main.restart()).parts);
-  expect([own, folder, unsent.folder].map(fs.existsSync)).toEqual([true, true, false]);
+  expect([folder, unsent.folder].map(fs.existsSync)).toEqual([true, false]);
+});
+
+test('one whose directory has been replaced is not used', async () => {
+  const { window, agent, pid, scratch } = await typing();
+  fs.renameSync(scratch.project, `${scratch.project}-old`);
+  fs.mkdirSync(scratch.project);
+  await window.turn();
+  expect(agent.prompts[0].pid).not.toBe(pid);
+  expect(fs.readlinkSync(`/proc/${agent.prompts[0].pid}/cwd`)).toBe(scratch.project);
 });

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { isBlank, shellCommandOf, type Draft } from '#contract/draft';
 import { builtinAgentId, resolveProfile } from '#contract/profile';
 import { standaloneWorkspaceId } from '#contract/session';
@@ -47,15 +48,10 @@ export class EarlyStart {
     }
   });
 
-  /** The id for a new chat: the one whose directory was made ahead, if that is still untouched. */
   takeChatId(): string {
     const id = this.#nextChatId;
     this.#nextChatId = randomUUID();
-    return this.parts.workspaces.directories.isReady(id) ? id : randomUUID();
-  }
-
-  sweep(): Promise<void> {
-    return this.parts.workspaces.directories.sweep(this.#nextChatId);
+    return id;
   }
 
   take(place: Place, agentId: string | null): Spare | undefined {
@@ -115,8 +111,11 @@ export class EarlyStart {
     return workspaces.directories.isReady(chatId) ? workspaces.placeOf(workspaceId, chatId) : null;
   }
 
+  /** A process stays in its directory when another takes that name, so the inode counts too. */
   #keyOf({ host, cwd }: Place, agentId: string): string {
-    return JSON.stringify([host.id, cwd, this.parts.agents.definition(agentId)]);
+    const isLocal = host === this.parts.hosts.local;
+    const inode = isLocal && statSync(cwd, { throwIfNoEntry: false })?.ino;
+    return JSON.stringify([host.id, cwd, inode, this.parts.agents.definition(agentId)]);
   }
 
   #discard(): void {

@@ -29,6 +29,9 @@ export type { Reservation };
 
 /** The directories of standalone chats. The checks are synchronous, so nothing runs between them. */
 export class PrivateDirectories {
+  /** By name: those that this launch made for a chat that does not exist yet. */
+  readonly #madeAhead = new Map<string, Identity>();
+
   constructor(
     private readonly database: Database,
     private readonly root: string,
@@ -40,7 +43,9 @@ export class PrivateDirectories {
 
   /** It touches no file: a directory that cannot be made refuses the turn, not the message. */
   reserve(sessionId: string): Reservation {
-    this.#record(nameOf(sessionId), null);
+    const name = nameOf(sessionId);
+    this.#record(name, this.#madeAhead.get(name) ?? null);
+    this.#madeAhead.delete(name);
     return new Reservation(sessionId.toLowerCase());
   }
 
@@ -53,10 +58,13 @@ export class PrivateDirectories {
     return wasMissing;
   }
 
-  /** For an agent that starts before its chat exists. Only the chat's first turn records it. */
+  /** For an agent that starts before its chat exists. What it writes there is the chat's own. */
   makeAhead(sessionId: string): void {
+    if (this.#madeAhead.has(nameOf(sessionId))) return;
+    const folder = this.pathOf(sessionId);
     this.#check(rootName);
-    fs.mkdirSync(this.pathOf(sessionId), { recursive: true, mode: 0o700 });
+    fs.mkdirSync(folder, { mode: 0o700 });
+    this.#madeAhead.set(nameOf(sessionId), identityOf(fs.lstatSync(folder, { bigint: true })));
   }
 
   /** Whether `enter` would find it there, and take it as it is. */
@@ -67,13 +75,13 @@ export class PrivateDirectories {
     });
   }
 
-  /** Removes those that were made ahead and never used. One that holds anything stays. */
-  async sweep(sparedId: string): Promise<void> {
+  /** Removes those that an earlier launch made ahead in vain. One that holds anything stays. */
+  async sweep(): Promise<void> {
     const { fault, stat } = this.#inspect(rootName);
     if (fault || !stat) return;
     const names = await fs.promises.readdir(this.root);
     const rows = this.database.all<{ name: string }>('SELECT name FROM directories');
-    const kept = new Set([nameOf(sparedId), ...rows.map(({ name }) => name)]);
+    const kept = new Set([...this.#madeAhead.keys(), ...rows.map(({ name }) => name)]);
     for (const name of names.filter((one) => /^conversation-\w+$/.test(one) && !kept.has(one))) {
       if (!this.#inspect(name).fault) fs.rmdirSync(path.join(this.root, name));
     }
@@ -145,7 +153,7 @@ export class PrivateDirectories {
 
   #recorded(name: string): Identity | null {
     const sql = 'SELECT device, inode FROM directories WHERE name = ? AND inode IS NOT NULL';
-    return this.database.get<Identity>(sql, name) ?? null;
+    return this.database.get<Identity>(sql, name) ?? this.#madeAhead.get(name) ?? null;
   }
 
   #record(name: string, identity: Identity | null): void {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { launch, until } from '../../e2e/support/in-process';
 import { png } from '../../e2e/support/png';
 import { completionText, triggerAt } from './completion-trigger';
@@ -131,6 +131,22 @@ test('a file that cannot be read fails its message by name, and a crash settles 
   await window.editor.flush();
   const [{ id }] = window.editor.content.attachments;
   expect((await main.crash()).parts.attachments.get(id).content.kind).toBe('failed');
+});
+
+test('pasted files wait out a disk with no room for them, and hold up no other file', async () => {
+  const { main, window, scratch } = await launch();
+  const { attachments } = window.stores;
+  const full = Object.assign(new Error('No space'), { code: 'ENOSPC' });
+  const put = vi.spyOn(main.parts.blobs, 'put').mockRejectedValue(full);
+  const kinds = () =>
+    window.editor.content.attachments.map(({ id }) => main.parts.attachments.get(id)?.content.kind);
+
+  const pasted = ['a', 'b', 'c', 'd'].map((name) => new File([name], name));
+  attachments.addFiles(window.editor, [...pasted, onDisk(scratch.folder('linked'))]);
+  await expect.poll(kinds).toEqual([...Array(4).fill('reading'), 'link']);
+  put.mockRestore();
+  await attachments.settled();
+  expect(kinds()).toEqual([...Array(4).fill('text'), 'link']);
 });
 
 test('a paste can be edited until it is sent', async () => {

@@ -20,6 +20,7 @@ const readersAtOnce = 3;
 export class Attachments {
   readonly state = createStore<Readonly<Record<string, Attachment>>>(() => ({}));
   readonly #reading = pLimit(readersAtOnce);
+  readonly #decoding = pLimit(readersAtOnce);
   readonly #work = new Set<Promise<unknown>>();
   readonly #requested = new Set<string>();
   readonly #removed = new Set<string>();
@@ -51,7 +52,7 @@ export class Attachments {
     );
     for (const [index, ref] of refs.entries()) {
       const file = files[index];
-      if (file) this.#track(this.#reading(() => this.#readFile(editor, ref, file, workspaceId)));
+      if (file) this.#track(this.#readFile(editor, ref, file, workspaceId));
     }
   }
 
@@ -109,14 +110,17 @@ export class Attachments {
   async #readFile(editor: DraftEditor, ref: AttachmentRef, file: File, workspaceId: string) {
     const attachmentId = ref.id;
     const request = { attachmentId, name: ref.name, workspaceId, file };
-    const reply = await this.#store(editor, ref, () => this.connection.once('attachFile', request));
+    const reply = await this.#store(editor, ref, () =>
+      this.#reading(() => this.connection.once('attachFile', request)),
+    );
     if (!reply.ok && reply.reason === 'too_large') {
       this.remove(editor, attachmentId);
       editor.refuse(reply.message);
     }
     if (!reply.ok || reply.value === 'none') return;
 
-    const prepared = { attachmentId, image: await this.prepareImage(file, reply.value) };
+    const image = await this.#decoding(this.prepareImage, file, reply.value);
+    const prepared = { attachmentId, image };
     await this.#store(editor, ref, () => this.connection.insist('attachImage', prepared));
   }
 

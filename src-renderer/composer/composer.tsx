@@ -1,5 +1,5 @@
-import { ArrowUp, ListPlus, Paperclip, Square, Terminal } from 'lucide-react';
-import { Fragment, useRef, type MouseEvent, type ReactNode } from 'react';
+import { ArrowUp, ListPlus, Square, Terminal } from 'lucide-react';
+import { Fragment, type MouseEvent, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { isBlank, shellCommandOf } from '#contract/draft';
 import { IconButton } from '../ui/button';
@@ -7,6 +7,7 @@ import { composerId, focusComposer } from '../ui/composer-focus';
 import { withModifier } from '../ui/keys';
 import { canStop } from '../ui/status';
 import { useIsClosing, useSetup, useStores } from '../use-stores';
+import { AttachButton } from './attach-button';
 import { DraftActions } from './draft-actions';
 import { DraftAttachments } from './draft-attachments';
 import type { DraftEditor } from './draft-editor';
@@ -15,7 +16,7 @@ import { MessageField } from './message-field';
 import { InstallOffer, ProfilePickers } from './profile-pickers';
 
 export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
-  const { attachments, library, navigation, stopTurn } = useStores();
+  const { library, navigation, stopTurn } = useStores();
   const { sendKey } = useSetup();
   const arrivals = useStore(navigation.state, (state) => state.arrivals);
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
@@ -28,7 +29,6 @@ export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
     canStop(sessions.get(sessionId ?? '')?.status),
   );
   const isClosing = useIsClosing();
-  const picker = useRef<HTMLInputElement>(null);
 
   /** For a button that is about to be disabled or removed, and so must not keep the focus. */
   const thenType = (act: () => unknown) => ({
@@ -68,22 +68,7 @@ export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
         </Fragment>
         <div className="flex items-end gap-1 px-2 pb-2">
           <div className="flex min-w-0 flex-1 flex-wrap items-center">
-            <IconButton
-              icon={Paperclip}
-              label="Attach files"
-              onClick={() => picker.current?.click()}
-            />
-            <input
-              ref={picker}
-              type="file"
-              multiple
-              hidden
-              onChange={({ currentTarget: input }) => {
-                attachments.addFiles(editor, [...(input.files ?? [])]);
-                input.value = '';
-                focusComposer();
-              }}
-            />
+            <AttachButton editor={editor} />
             {isShell ? (
               <span className="flex h-7 items-center gap-1.5 px-2 text-accent">
                 <Terminal /> Runs as a shell command

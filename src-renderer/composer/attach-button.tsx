@@ -1,0 +1,32 @@
+import { Paperclip } from 'lucide-react';
+import { useRef, type ChangeEvent, type ReactNode } from 'react';
+import { IconButton } from '../ui/button';
+import { focusComposer } from '../ui/composer-focus';
+import { useStores } from '../use-stores';
+import type { DraftEditor } from './draft-editor';
+
+/** The files go to the draft that asked for them, even if the page has moved on meanwhile. */
+export function AttachButton({ editor }: { editor: DraftEditor }): ReactNode {
+  const { attachments } = useStores();
+  const picker = useRef<HTMLInputElement>(null);
+  const asker = useRef<DraftEditor>(null);
+
+  function ask(): void {
+    asker.current = editor;
+    picker.current?.click();
+  }
+
+  function attach({ currentTarget: input }: ChangeEvent<HTMLInputElement>): void {
+    attachments.addFiles(asker.current ?? editor, [...(input.files ?? [])]);
+    asker.current = null;
+    input.value = '';
+    focusComposer();
+  }
+
+  return (
+    <>
+      <IconButton icon={Paperclip} label="Attach files" onClick={ask} />
+      <input ref={picker} type="file" multiple hidden onChange={attach} />
+    </>
+  );
+}
