@@ -43,7 +43,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   });
   const knownPage = (sessionId: string): OpenedDraft | undefined => {
     const session = library.state.getState().sessions.get(sessionId);
-    const drafts = editors.all.map((editor) => editor.state.getState().stored);
+    const drafts = editors.all.map((editor) => editor.stored);
     const draft = drafts.find((one) => one.sessionId === sessionId && one.role === 'active');
     return draft && session && session.shelf !== 'deleted' ? { draft, session } : undefined;
   };
@@ -53,8 +53,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const closing = new Closing(connection, editors, attachments, navigation);
 
   // The transcript follows the shown draft, which gains its session at the first send.
-  const shownSessionId = (): string | null =>
-    navigation.editor?.state.getState().stored.sessionId ?? null;
+  const shownSessionId = (): string | null => navigation.editor?.stored.sessionId ?? null;
   let stopFollowing: (() => void) | undefined;
   navigation.state.subscribe(({ editor }) => {
     stopFollowing?.();
@@ -74,7 +73,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   async function stopTurn(): Promise<void> {
     const { editor } = navigation;
     const runningTurn = (): { sessionId: string; turnId: string } | null => {
-      const sessionId = editor?.state.getState().stored.sessionId;
+      const sessionId = editor?.stored.sessionId;
       const turnId = sessionId && library.state.getState().sessions.get(sessionId)?.turnId;
       return sessionId && turnId ? { sessionId, turnId } : null;
     };
@@ -95,8 +94,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
       case 'workspace':
         return library.receiveWorkspace(event.workspace);
       case 'workspace-removed': {
-        const isShown =
-          navigation.editor?.state.getState().stored.workspaceId === event.workspaceId;
+        const isShown = navigation.editor?.stored.workspaceId === event.workspaceId;
         library.forget('workspaces', event.workspaceId);
         return isShown && navigation.newSession(standaloneWorkspaceId);
       }

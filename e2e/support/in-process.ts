@@ -121,7 +121,7 @@ class Window {
   }
 
   get sessionId() {
-    return this.editor.state.getState().stored.sessionId;
+    return this.editor.stored.sessionId;
   }
 
   get session() {

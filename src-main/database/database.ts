@@ -4,7 +4,7 @@ import { coalesced } from './coalesced';
 import type { Log } from './log';
 
 /** `synced` is on the disk when the commit returns; `written` survives a crash of the app. */
-export type Durability = 'written' | 'synced';
+type Durability = 'written' | 'synced';
 
 const syncDelayMs = 500;
 

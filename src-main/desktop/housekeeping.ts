@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { backUpIfDue } from '../database/backups';
-import { freeSpace } from '../operations/library';
+import { freeSpace } from '../operations/free-space';
 import { preloadAgent } from '../runtimes/start-agent';
 import type { Services } from './services';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Refused } from '#contract/reply';
 import { parseSshLocation } from '../hosts/ssh/ssh-address';
-import { locateProject, removeProject } from '../operations/library';
+import { locateProject, removeProject } from '../operations/projects';
 import { checkFolder } from '../workspaces/workspace-store';
 import type { Handlers } from './router';
 import type { Services } from './services';

@@ -1,6 +1,7 @@
 import type { ChildProcessWithoutNullStreams, StdioPipe } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import type { Readable } from 'node:stream';
 import type { Child, Exit } from './host';
 
 /** How long output may trail a process whose children keep its pipes open. */
@@ -44,4 +45,11 @@ export async function adoptChild(process: ChildProcessWithoutNullStreams): Promi
   }
   const { pid, stdin, stdout, stderr } = process;
   return { pid, stdin, stdout, stderr, exited, abandon: () => void process.kill() };
+}
+
+/** Follows a stream, and returns a way to read its last characters. */
+export function tailOf(stream: Readable, length: number): () => string {
+  let tail = '';
+  stream.setEncoding('utf8').on('data', (text: string) => (tail = (tail + text).slice(-length)));
+  return () => tail;
 }

@@ -55,6 +55,8 @@ export class MissingCommandError extends Error {
   }
 }
 
+export const lostConnection = 'The connection was lost.';
+
 /** The connection to a host could not be made, or broke. The message says what to do. */
 export class HostUnreachableError extends Error {}
 

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import type { BackgroundProcess } from '#contract/session';
 import {
   HostUnreachableError,
+  lostConnection,
   markerVariable,
   type Child,
   type Command,
@@ -105,7 +106,7 @@ export class ProcessScope {
       .map((process) => ({ id: identityKey(process), pid: process.pid, command: process.command }));
   }
 
-  #checkConnection(message = 'The connection was lost.'): void {
+  #checkConnection(message = lostConnection): void {
     if (this.lost.aborted) throw new HostUnreachableError(message);
   }
 

@@ -5,8 +5,7 @@ import { launch, Main, until } from '../../e2e/support/in-process';
 import { bodiesOf, importRecords, textsOf } from '../../e2e/support/library';
 import { isAlive } from '../../e2e/support/scratch';
 import { header, message } from '../../e2e/support/session-files';
-import { graceMs } from '../sessions/erase';
-import { freeSpace } from './library';
+import { freeSpace, graceMs } from './free-space';
 
 const change = (window, sessionIds, what) =>
   window.request('changeSessions', { sessionIds, change: what });
@@ -193,7 +192,7 @@ test('a project can be removed only once nothing of the user’s is in it', asyn
   expect((await remove(false)).value).toBe(1);
   expect(main.parts.catalog.find(sessionId).shelf).toBe('deleted');
   expect((await remove()).value).toBe(0);
-  await until(() => window.editor.state.getState().stored.workspaceId === 'standalone');
+  await until(() => window.editor.stored.workspaceId === 'standalone');
   expect(fs.existsSync(scratch.project)).toBe(true);
 });
 
@@ -202,7 +201,7 @@ test('an agent’s own session is listed, brought in once, and continued', async
   const own = { sessionId: 'cli-1', cwd: scratch.project, title: 'From the terminal' };
   agent.plan({ continuity: 'load', sessions: [own, { sessionId: 'elsewhere', cwd: '/other' }] });
   const where = {
-    workspaceId: window.editor.state.getState().stored.workspaceId,
+    workspaceId: window.editor.stored.workspaceId,
     agentId: 'scripted',
   };
   const list = async () => (await window.request('listAgentSessions', where)).value;

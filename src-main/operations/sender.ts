@@ -1,5 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { previewOf, shellCommandOf, type Draft, type Message } from '#contract/draft';
+import {
+  emptyMessage,
+  isShellCommand,
+  previewOf,
+  shellCommandOf,
+  type Draft,
+  type Message,
+} from '#contract/draft';
 import type { Operation } from '#contract/operation';
 import { builtinAgentId, resolveProfile, type Profile } from '#contract/profile';
 import { Refused } from '#contract/reply';
@@ -92,8 +99,7 @@ export function resumeTurn(parts: OperationParts, request: Payload<'resumeTurn'>
   const { database, operations, dispatcher } = parts;
   const { sessionId, turnId, profile } = request;
   const requestId = `resume ${sessionId} ${turnId}`;
-  const nothing = { text: '', attachments: [] };
-  const snapshot = snapshotOf(parts, sessionId, nothing, profile);
+  const snapshot = snapshotOf(parts, sessionId, emptyMessage, profile);
   if (snapshot.profile.agent !== builtinAgentId) {
     throw new Refused('invalid', 'Only the built-in agent can resume a turn. Send a message.');
   }
@@ -117,9 +123,10 @@ export function snapshotOf(
 }
 
 export function checkSendable({ text, attachments }: Message): void {
-  const command = shellCommandOf(text);
-  if (command === null) return;
-  if (command.trim() === '') throw new Refused('invalid', 'Type a command after the “!”.');
+  if (!isShellCommand(text)) return;
+  if (shellCommandOf(text).trim() === '') {
+    throw new Refused('invalid', 'Type a command after the “!”.');
+  }
   if (attachments.length > 0) {
     throw new Refused(
       'invalid',

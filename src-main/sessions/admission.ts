@@ -1,4 +1,4 @@
-import { shellCommandOf, type Message } from '#contract/draft';
+import { isShellCommand, type Message } from '#contract/draft';
 import type { ResolvedProfile } from '#contract/profile';
 import { messageParts } from '../attachments/message-parts';
 import type { Prompt, Runtime, RuntimeOptions } from '../runtimes/runtime';
@@ -32,7 +32,7 @@ export async function admit(parts: SessionParts, request: AdmissionRequest): Pro
   const { catalog, journal, workspaces, agents, blobs } = parts;
   const { sessionId, message, slot, stopped } = request;
   const wait = <Value>(work: Promise<Value>): Promise<Value> => unlessAborted(work, stopped);
-  const isShell = shellCommandOf(message.text) !== null;
+  const isShell = isShellCommand(message.text);
 
   const attachments = await wait(parts.attachments.ready(message.attachments));
   const { note, ...place } = await wait(

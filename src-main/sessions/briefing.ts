@@ -1,4 +1,4 @@
-import { isBlank, shellCommandOf } from '#contract/draft';
+import { isBlank, isShellCommand } from '#contract/draft';
 import type { ItemBody } from '#contract/transcript';
 import { shortened } from '../runtimes/shortened';
 import type { Journal } from './journal';
@@ -33,7 +33,7 @@ export function briefingFor(journal: Journal, sessionId: string, seen: number): 
 function passageOf(body: ItemBody): string | null {
   switch (body.type) {
     case 'user': {
-      if (isBlank(body) || shellCommandOf(body.text) !== null) return null;
+      if (isBlank(body) || isShellCommand(body.text)) return null;
       const attached = body.attachments.map(({ name }) => `\n[Attached: ${name}]`).join('');
       return `User: ${body.text}${attached}`;
     }

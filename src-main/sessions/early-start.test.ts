@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { launch, Main, until } from '../../e2e/support/in-process';
 import { isAlive } from '../../e2e/support/scratch';
-import { freeSpace } from '../operations/library';
+import { freeSpace } from '../operations/free-space';
 
 async function typing(options = {}) {
   const launched = await launch(options);

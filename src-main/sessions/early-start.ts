@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { isBlank, shellCommandOf, type Draft } from '#contract/draft';
+import { isBlank, isShellCommand, type Draft } from '#contract/draft';
 import { builtinAgentId, resolveProfile } from '#contract/profile';
 import { standaloneWorkspaceId } from '#contract/session';
 import { coalesced } from '../database/coalesced';
@@ -72,7 +72,7 @@ export class EarlyStart {
 
   #prepare({ workspaceId, sessionId, content }: Draft): void {
     const { catalog, agents, ledger, timing, log } = this.parts;
-    if (isBlank(content) || shellCommandOf(content.text) !== null) return;
+    if (isBlank(content) || isShellCommand(content.text)) return;
     const lastUsed = sessionId ? catalog.get(sessionId).profile : null;
     const { agent } = resolveProfile(content.profile, lastUsed, agents.defaults());
     if (agent === builtinAgentId) {

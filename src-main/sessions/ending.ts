@@ -1,4 +1,5 @@
 import type { Failure } from '#contract/operation';
+import { lostConnection } from '../hosts/host';
 import type { Outcome } from '../runtimes/runtime';
 import type { Ending, TurnRecord } from './turn-record';
 
@@ -22,7 +23,7 @@ export function endingOf(
 
   if (stopCause === 'user') return { outcome: 'stopped', delivery, failure: null };
   if (stopCause === 'disconnected') {
-    return { outcome: 'interrupted', delivery, failure: { message: 'The connection was lost.' } };
+    return { outcome: 'interrupted', delivery, failure: { message: lostConnection } };
   }
   if (stopCause) return { outcome: 'failed', delivery, failure: stopCause };
   if (!outcome || outcome.kind === 'completed') {

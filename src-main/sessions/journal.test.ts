@@ -76,8 +76,8 @@ test('everything that ACP sends has its place, strays do no harm, and a replay g
 
   const { catalog, journal } = main.parts;
   catalog.createInProject('replay', window.session.workspaceId, { title: '' });
-  for (const { turnId, entry } of journal.entries(window.sessionId)) {
-    journal.append('replay', turnId, [entry]);
+  for (const { turnId, entry } of main.rows('SELECT * FROM journal ORDER BY sequence')) {
+    journal.append('replay', turnId, [JSON.parse(entry)]);
   }
   expect(journal.page('replay')).toEqual(journal.page(window.sessionId));
   expect(() => main.parts.database.run("UPDATE journal SET entry = ''")).toThrow('append-only');

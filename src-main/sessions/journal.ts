@@ -6,10 +6,10 @@ import {
   type TranscriptItem,
   type TranscriptPage,
 } from '#contract/transcript';
-import type { Database, Durability } from '../database/database';
+import type { Database } from '../database/database';
 import { contextEntryTypes, type ContextEntry } from '../runtimes/builtin/context';
 import { FloodGauge } from './flood-gauge';
-import { project, type Entry, type JournalEntry, type TranscriptSoFar } from './projection';
+import { project, type Entry, type TranscriptSoFar } from './projection';
 import type { SearchIndex } from './search-index';
 
 interface ItemRow extends Omit<TranscriptItem, 'body'> {
@@ -39,14 +39,9 @@ export class Journal {
   ) {}
 
   /** Commits entries together with their effect on the transcript, and only then shows them. */
-  append(
-    sessionId: string,
-    turnId: string | null,
-    entries: readonly Entry[],
-    durability: Durability = 'written',
-  ): void {
+  append(sessionId: string, turnId: string | null, entries: readonly Entry[]): void {
     if (entries.length === 0) return;
-    this.database.transaction(durability, () => {
+    this.database.transaction('written', () => {
       const after = this.lastSequence(sessionId);
       const changed = new Map<string, TranscriptItem>();
       let sequence = after;
@@ -74,15 +69,6 @@ export class Journal {
   lastSequence(sessionId: string): number {
     const sql = 'SELECT max(sequence) AS last FROM journal WHERE sessionId = ?';
     return this.database.get<{ last: number | null }>(sql, sessionId)?.last ?? 0;
-  }
-
-  entries(sessionId: string): JournalEntry[] {
-    return this.database
-      .all<{ sequence: number; turnId: string | null; entry: string }>(
-        'SELECT sequence, turnId, entry FROM journal WHERE sessionId = ? ORDER BY sequence',
-        sessionId,
-      )
-      .map((row) => ({ ...row, entry: JSON.parse(row.entry) as Entry }));
   }
 
   /** What the built-in agent's context is made of, from the last whole one on. */

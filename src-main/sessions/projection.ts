@@ -26,7 +26,7 @@ export type Entry =
   | { readonly type: 'aftermath' }
   | { readonly type: 'quarantined'; readonly update: Update };
 
-export interface JournalEntry {
+interface JournalEntry {
   readonly sequence: number;
   readonly turnId: string | null;
   readonly entry: Entry;

@@ -1,4 +1,4 @@
-import { shellCommandOf } from '#contract/draft';
+import { isShellCommand } from '#contract/draft';
 import { Refused } from '#contract/reply';
 import type { Activity, BackgroundProcess } from '#contract/session';
 import type { Fact } from '../runtimes/runtime';
@@ -69,7 +69,7 @@ export class SessionController {
   /** Settles when the controller can take another turn. */
   async run(request: TurnRequest): Promise<void> {
     if (this.#running) throw new Error('The session is already running a turn.');
-    const slot = shellCommandOf(request.message.text) === null ? this.#agent : this.#shell;
+    const slot = isShellCommand(request.message.text) ? this.#shell : this.#agent;
     this.#running = new Turn(this.parts, request, slot, () => this.#announce());
     try {
       await this.#running.run();

@@ -52,6 +52,8 @@ export type SaveResult =
   /** The draft had moved on. Text that it would have lost is now among its conflicts. */
   | { readonly outcome: 'stale'; readonly draft: Draft };
 
+export const emptyMessage: Message = { text: '', attachments: [] };
+
 export function baseOf({ revision, generation }: DraftBase): DraftBase {
   return { revision, generation };
 }
@@ -76,9 +78,13 @@ export function joinMessages(first: Message, second: Message): Message {
   };
 }
 
-/** The command, if this text is to be run by the shell. `![` begins a Markdown image. */
-export function shellCommandOf(text: string): string | null {
-  return text.startsWith('!') && !text.startsWith('![') ? text.slice(1) : null;
+/** `![` begins a Markdown image. */
+export function isShellCommand(text: string): boolean {
+  return text.startsWith('!') && !text.startsWith('![');
+}
+
+export function shellCommandOf(text: string): string {
+  return text.slice(1);
 }
 
 /** One short line that stands for a message in a list. */

@@ -45,7 +45,7 @@ export class Attachments {
   }
 
   addFiles(editor: DraftEditor, files: readonly File[]): void {
-    const { workspaceId } = editor.state.getState().stored;
+    const { workspaceId } = editor.stored;
     const refs = this.#place(
       editor,
       files.map((file) => file.name),

@@ -1,7 +1,7 @@
 import { ArrowUp, ListPlus, Square, Terminal } from 'lucide-react';
 import { Fragment, type MouseEvent, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { isBlank, shellCommandOf } from '#contract/draft';
+import { isBlank, isShellCommand } from '#contract/draft';
 import { IconButton } from '../ui/button';
 import { composerId, focusComposer } from '../ui/composer-focus';
 import { withModifier } from '../ui/keys';
@@ -12,8 +12,9 @@ import { DraftActions } from './draft-actions';
 import { DraftAttachments } from './draft-attachments';
 import type { DraftEditor } from './draft-editor';
 import { DraftNotices } from './draft-notices';
+import { InstallOffer } from './install-offer';
 import { MessageField } from './message-field';
-import { InstallOffer, ProfilePickers } from './profile-pickers';
+import { ProfilePickers } from './profile-pickers';
 
 export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
   const { library, navigation, stopTurn } = useStores();
@@ -21,10 +22,7 @@ export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
   const arrivals = useStore(navigation.state, (state) => state.arrivals);
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
   const isEmpty = useStore(editor.state, ({ content }) => isBlank(content));
-  const isShell = useStore(
-    editor.state,
-    ({ content }) => shellCommandOf(content.text.slice(0, 2)) !== null,
-  );
+  const isShell = useStore(editor.state, ({ content }) => isShellCommand(content.text));
   const isRunning = useStore(library.state, ({ sessions }) =>
     canStop(sessions.get(sessionId ?? '')?.status),
   );

@@ -26,7 +26,7 @@ test('on a first send the draft becomes the session’s, and New waits for that'
   expect(window.editor).not.toBe(editor);
   expect(window.editor.content).toMatchObject({ text: '', profile: { permissionMode: 'edits' } });
   expect(editor.content.text).toBe('next');
-  expect(editor.state.getState().stored.sessionId).not.toBeNull();
+  expect(editor.stored.sessionId).not.toBeNull();
 });
 
 test('a refused send gives back what it captured, the sends behind it and the later keys', async () => {
@@ -79,7 +79,7 @@ test.each([
   const second = await main.window();
   first.type('A');
   second.type('B');
-  const copy = await until(() => first.editor.state.getState().stored.conflicts[0]);
+  const copy = await until(() => first.editor.stored.conflicts[0]);
   expect(await first.editor.resolveConflict(copy, keep)).toBe(true);
   await until(() => first.text === text && second.text === text);
   expect(main.rows('SELECT id FROM conflict_copies')).toEqual([]);
@@ -97,7 +97,7 @@ test('moving the caret in one window makes no conflict in another, and returns a
   await first.editor.flush();
 
   const restored = await (await main.crash()).window(null);
-  expect(restored.editor.state.getState().stored).toMatchObject({
+  expect(restored.editor.stored).toMatchObject({
     content: { text: 'abcd', caret: 2 },
     conflicts: [],
   });

@@ -2,6 +2,7 @@ import { createStore, type StoreApi } from 'zustand/vanilla';
 import {
   baseOf,
   canonicalContent,
+  emptyMessage,
   isBlank,
   joinMessages,
   type ConflictCopy,
@@ -69,6 +70,10 @@ export class DraftEditor {
     }));
   }
 
+  get stored(): Draft {
+    return this.state.getState().stored;
+  }
+
   get content(): DraftContent {
     return this.state.getState().content;
   }
@@ -79,11 +84,7 @@ export class DraftEditor {
 
   /** All the text that main has not acknowledged. */
   get unsavedText(): string {
-    if (this.isSaved) return '';
-    return [...this.#captures.map(({ content }) => content), this.content].reduce<Message>(
-      joinMessages,
-      { text: '', attachments: [] },
-    ).text;
+    return this.isSaved ? '' : this.#unsent().text;
   }
 
   /** Settles when every send so far has begun or been refused. */
@@ -159,8 +160,7 @@ export class DraftEditor {
   }
 
   resolveConflict(copy: ConflictCopy, keep: Payload<'resolveConflict'>['keep']): Promise<boolean> {
-    const { stored } = this.state.getState();
-    const seen = stored.revision > this.#base.revision ? stored : this.#base;
+    const seen = this.stored.revision > this.#base.revision ? this.stored : this.#base;
     const choice = { copyId: copy.id, copyRevision: copy.revision, keep };
     return this.#afterSaving(() =>
       this.connection.insist('resolveConflict', { ...this.#write(seen), ...choice }),
@@ -232,10 +232,16 @@ export class DraftEditor {
     this.receive(reply.value.draft);
   }
 
+  /** The sends that have not begun, and what was typed after them. */
+  #unsent(): Message {
+    const messages = [...this.#captures.map(({ content }) => content), this.content];
+    return messages.reduce(joinMessages, emptyMessage);
+  }
+
   /** Sends behind a refused one would overwrite it, so they all return to the Composer. */
   #giveBack(reason: string): void {
-    const messages = [...this.#captures.splice(0).map(({ content }) => content), this.content];
-    const joined = messages.reduce<Message>(joinMessages, { text: '', attachments: [] });
+    const joined = this.#unsent();
+    this.#captures = [];
     this.edit({ ...joined, caret: joined.text.length });
     this.refuse(reason);
   }

@@ -53,7 +53,7 @@ async function play(steps, fates) {
     const window = windows[index];
     const { editor, stores } = window;
     const drafts = main.rows('SELECT id FROM drafts ORDER BY rowid');
-    const [copy] = editor.state.getState().stored.conflicts;
+    const [copy] = editor.stored.conflicts;
 
     if (act === 'type') {
       const mark = `<${typedInto.size}>`;

@@ -1,20 +1,12 @@
 import { Bot, ChevronDown, Plug, Shield, type LucideIcon } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import { builtinAgentId, permissionModes, type PermissionMode } from '#contract/profile';
-import { InstallButton } from '../settings/install-button';
+import { builtinAgentId, permissionModes } from '#contract/profile';
 import { Button } from '../ui/button';
-import { Callout } from '../ui/callout';
 import { useMenu, type MenuEntry } from '../ui/menu';
+import { permissionLabels } from '../ui/permission-labels';
 import { useSetup, useStores } from '../use-stores';
 import type { DraftEditor } from './draft-editor';
 import { useProfile } from './use-profile';
-
-export const permissionLabels: Record<PermissionMode, { label: string; hint: string }> = {
-  'read-only': { label: 'Read only', hint: 'Reject all but reading in the workspace' },
-  ask: { label: 'Ask', hint: 'Ask before anything but reading in the workspace' },
-  edits: { label: 'Allow edits', hint: 'Also allow edits in the workspace' },
-  allow: { label: 'Allow all', hint: 'Allow everything without asking' },
-};
 
 const permissionNote = 'This applies only when the agent asks. Some agents never do.';
 
@@ -32,7 +24,7 @@ export const ProfilePickers = memo(function ProfilePickers({
   const { connection, toasts, overlays } = useStores();
   const { agents, defaults } = useSetup();
   const { profile, agent, change, chooseAgent, isFound } = useProfile(editor);
-  const { workspaceId } = editor.state.getState().stored;
+  const { workspaceId } = editor.stored;
 
   const agentEntries = (): MenuEntry[] => [
     ...agents.map((one) => ({
@@ -111,27 +103,6 @@ export const ProfilePickers = memo(function ProfilePickers({
     </>
   );
 });
-
-export function InstallOffer({ editor }: { editor: DraftEditor }): ReactNode {
-  const { overlays } = useStores();
-  const { agent, isFound } = useProfile(editor);
-  if (!agent || isFound(agent) !== false) return null;
-  if (agent.id === builtinAgentId) {
-    const connect = (): void => overlays.open({ kind: 'provider', presetId: 'openai' });
-    return (
-      <Callout tone="info" actions={<Button onClick={connect}>Connect a model</Button>}>
-        The built-in agent needs a model: an API key, or a local server.
-      </Callout>
-    );
-  }
-  if (!agent.installCommand) return null;
-  return (
-    <Callout tone="info" actions={<InstallButton agentId={agent.id} />}>
-      <p>{agent.name} is not installed. This command installs it:</p>
-      <p className="verbatim">{agent.installCommand}</p>
-    </Callout>
-  );
-}
 
 interface PickerProps {
   readonly icon?: LucideIcon;

@@ -1,5 +1,5 @@
 import { useEffect, useId, useState, type RefObject } from 'react';
-import { shellCommandOf } from '#contract/draft';
+import { isShellCommand } from '#contract/draft';
 import type { Choice } from '#contract/session';
 import { useStores } from '../use-stores';
 import { completionText, triggerAt, type Trigger } from './completion-trigger';
@@ -67,7 +67,7 @@ export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextArea
 
   function typed(): void {
     const { text, caret } = editor.content;
-    const next = shellCommandOf(text.slice(0, 2)) === null ? triggerAt(text, caret) : null;
+    const next = isShellCommand(text) ? null : triggerAt(text, caret);
     setTrigger(next);
     setChosenIndex(0);
     if (next) return;

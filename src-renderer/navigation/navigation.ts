@@ -46,7 +46,7 @@ export class Navigation {
   }
 
   open(target: DraftTarget): Promise<void> {
-    const stored = this.editor?.state.getState().stored;
+    const stored = this.editor?.stored;
     const isShown = 'sessionId' in target && target.sessionId === stored?.sessionId;
     const known = 'sessionId' in target && !isShown && this.known(target.sessionId);
     const going = this.go(() => Promise.resolve(isShown || known ? null : target));
@@ -55,7 +55,7 @@ export class Navigation {
   }
 
   /** A send that has not begun still owns the workspace's draft, so this waits for it. */
-  newSession(workspaceId = this.editor?.state.getState().stored.workspaceId): Promise<void> {
+  newSession(workspaceId = this.editor?.stored.workspaceId): Promise<void> {
     return this.go(async () => {
       await this.editors.sendsSettled();
       return workspaceId ? { workspaceId } : null;
@@ -75,7 +75,7 @@ export class Navigation {
   async discard(editor: DraftEditor, confirm: () => Promise<boolean>): Promise<void> {
     const intent = this.#intent;
     const wasDiscarded = await confirm();
-    const { role, workspaceId } = editor.state.getState().stored;
+    const { role, workspaceId } = editor.stored;
     const isStillShown = intent === this.#intent && editor === this.editor;
     if (wasDiscarded && role === 'kept' && isStillShown) await this.newSession(workspaceId);
   }

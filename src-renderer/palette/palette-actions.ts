@@ -17,7 +17,7 @@ export function paletteActions(stores: Stores): PaletteEntry[] {
   const { navigation, library, sessions, projects, connection, toasts } = stores;
   const { workspaces, sessions: known } = library.state.getState();
   const { editor } = navigation;
-  const { sessionId, workspaceId = '', role } = editor?.state.getState().stored ?? {};
+  const { sessionId, workspaceId = '', role } = editor?.stored ?? {};
   const session = known.get(sessionId ?? '');
   const workspace = workspaces.get(workspaceId);
   const canKeep = editor && !session && role === 'active' && !isBlank(editor.content);

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { permissionModes } from '#contract/profile';
 import type { SettingsView } from '#contract/settings';
-import { permissionLabels } from '../composer/profile-pickers';
 import { SelectField } from '../ui/form';
 import { withModifier } from '../ui/keys';
+import { permissionLabels } from '../ui/permission-labels';
 import { useSetup } from '../use-stores';
 import { useSettingsForm } from './use-settings';
 

@@ -9,8 +9,7 @@ export function install(
   { connection, navigation, toasts, overlays }: Stores,
   agentId: string,
 ): Promise<void> {
-  const { sessionId = null, workspaceId = standaloneWorkspaceId } =
-    navigation.editor?.state.getState().stored ?? {};
+  const { sessionId = null, workspaceId = standaloneWorkspaceId } = navigation.editor?.stored ?? {};
   const request = { requestId: crypto.randomUUID(), agentId, workspaceId, sessionId };
   overlays.close();
   return navigation.go(async () => {

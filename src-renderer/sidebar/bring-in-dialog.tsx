@@ -10,7 +10,7 @@ import { useSetup, useStores, useWorkspace } from '../use-stores';
 
 export default function BringInDialog(): ReactNode {
   const { overlays, connection, navigation } = useStores();
-  const workspaceId = navigation.editor?.state.getState().stored.workspaceId ?? '';
+  const workspaceId = navigation.editor?.stored.workspaceId ?? '';
   const workspace = useWorkspace(workspaceId);
   const agents = useSetup().agents.filter(
     ({ id, foundOn }) => id !== builtinAgentId && foundOn[workspace?.hostId ?? ''] !== false,

@@ -17,7 +17,7 @@ export function selectRange({ library, search, navigation }: Stores, sessionId: 
   const state = library.state.getState();
   const rows = rowsOf(state, null, search.state.getState().hits);
   const ids = rows.flatMap(({ kind, key }) => (kind === 'session' ? key : []));
-  const anchor = [...state.selected].at(-1) ?? navigation.editor?.state.getState().stored.sessionId;
+  const anchor = [...state.selected].at(-1) ?? navigation.editor?.stored.sessionId;
   const ends = [ids.indexOf(anchor ?? ''), ids.indexOf(sessionId)].filter((index) => index >= 0);
   library.select([...state.selected, ...ids.slice(Math.min(...ends), Math.max(...ends) + 1)]);
 }

@@ -1,6 +1,6 @@
 import { Play } from 'lucide-react';
 import { use, useState, type ReactNode } from 'react';
-import { isBlank, shellCommandOf, type Message } from '#contract/draft';
+import { isBlank, isShellCommand, type Message } from '#contract/draft';
 import { AttachmentList } from '../composer/attachment-list';
 import { Button } from '../ui/button';
 import { CopyButton } from '../ui/copy-button';
@@ -20,7 +20,7 @@ export function UserMessage({
   const { text, attachments } = message;
   const [isWhole, setWhole] = useState(false);
   const isFolded = !use(RevealedContext) && !isWhole && text.length > foldedCharacters;
-  const font = shellCommandOf(text) === null ? 'text-base' : 'font-mono';
+  const font = isShellCommand(text) ? 'font-mono' : 'text-base';
   if (isBlank(message)) return <Divider icon={Play}>You resumed the turn</Divider>;
 
   return (

@@ -2,7 +2,7 @@ import { useId, type ComponentProps, type ReactNode } from 'react';
 
 interface FormProps extends Omit<ComponentProps<'form'>, 'onSubmit'> {
   /** It is given a way to read each field by its name, trimmed. */
-  readonly onSubmit: (field: (name: string) => string, form: HTMLFormElement) => unknown;
+  readonly onSubmit: (field: (name: string) => string) => unknown;
 }
 
 export function Form({ onSubmit, className = 'space-y-3', ...rest }: FormProps): ReactNode {
@@ -17,7 +17,7 @@ export function Form({ onSubmit, className = 'space-y-3', ...rest }: FormProps):
           const value = values.get(name);
           return typeof value === 'string' ? value.trim() : '';
         };
-        onSubmit(field, event.currentTarget);
+        onSubmit(field);
       }}
     />
   );

@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import pLimit from 'p-limit';
+import { tailOf } from '../child';
 import type { Child, HostUnreachableError } from '../host';
 import { Channel } from './channel';
 import { ControlShell } from './control-shell';
@@ -100,10 +101,7 @@ export class Connection {
 
   async #logIn(stop: AbortSignal): Promise<void> {
     const { master } = this;
-    let diagnostics = '';
-    master.stderr.setEncoding('utf8').on('data', (text: string) => {
-      diagnostics = (diagnostics + text).slice(-4000);
-    });
+    const diagnostics = tailOf(master.stderr, 4000);
     stop.addEventListener('abort', master.abandon);
     if (stop.aborted) master.abandon();
 
@@ -111,7 +109,7 @@ export class Connection {
     try {
       await this.shell.attach(master);
     } catch (error) {
-      throw stop.aborted ? error : connectionFailure(this.target.address, diagnostics);
+      throw stop.aborted ? error : connectionFailure(this.target.address, diagnostics());
     } finally {
       clearTimeout(timer);
     }

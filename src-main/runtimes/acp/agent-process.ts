@@ -4,6 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 import * as acp from '@agentclientprotocol/sdk';
 import { RemediableError } from '#contract/operation';
 import { messageOf } from '#contract/reply';
+import { tailOf } from '../../hosts/child';
 import { describeExit, MissingCommandError, type Child, type Exit } from '../../hosts/host';
 import type { ProcessScope } from '../../hosts/process-scope';
 import type { AgentDefinition } from '../../settings/known-agents';
@@ -23,7 +24,7 @@ export class AgentEndedError extends Error {
 /** An agent's process and the protocol connection to it. */
 export class AgentProcess {
   readonly connection: acp.ClientConnection;
-  #stderr = '';
+  readonly #stderr: () => string;
 
   static async spawn(
     definition: AgentDefinition,
@@ -49,9 +50,7 @@ export class AgentProcess {
     private readonly child: Child,
     client: acp.ClientApp,
   ) {
-    child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-stderrTailLength);
-    });
+    this.#stderr = tailOf(child.stderr, stderrTailLength);
     const output = new WritableStream<Uint8Array>({
       write(bytes) {
         if (!isComplaintAboutStrayLine(bytes)) child.stdin.write(bytes);
@@ -88,7 +87,7 @@ export class AgentProcess {
   #describeEnd(exit: Exit | null, error: unknown): string {
     if (exit?.disconnected) return `The connection to ${this.name}’s machine was lost.`;
     const how = exit ? describeExit(exit) : `stopped answering (${messageOf(error)})`;
-    return `${this.name} ${how}.\n${stripVTControlCharacters(this.#stderr).trim()}`.trim();
+    return `${this.name} ${how}.\n${stripVTControlCharacters(this.#stderr()).trim()}`.trim();
   }
 }
 

@@ -1,4 +1,5 @@
 import { shellCommandOf } from '#contract/draft';
+import { lostConnection } from '../../hosts/host';
 import type { Providers } from '../../settings/providers';
 import {
   failureOf,
@@ -18,7 +19,7 @@ export function startShellRuntime(
   providers: Providers,
 ): Promise<Runtime> {
   async function run({ text }: Prompt, turn: TurnControl): Promise<Outcome> {
-    const line = shellCommandOf(text) ?? text;
+    const line = shellCommandOf(text);
     let isOpen = false;
     const open = (): void => {
       if (isOpen) return;
@@ -40,7 +41,7 @@ export function startShellRuntime(
     open();
 
     const { code, disconnected } = await command.exited;
-    if (disconnected) return { kind: 'disconnected', message: 'The connection was lost.' };
+    if (disconnected) return { kind: 'disconnected', message: lostConnection };
     const status = code === 0 ? 'completed' : 'failed';
     port.emit({ type: 'shell', toolId, patch: { status, exitCode: code } });
     return { kind: 'completed' };

@@ -4,6 +4,7 @@ import {
   type JSONRPCMessage,
   type Transport,
 } from '@modelcontextprotocol/client';
+import { tailOf } from '../../../hosts/child';
 import type { Child, Command } from '../../../hosts/host';
 import type { ProcessScope } from '../../../hosts/process-scope';
 
@@ -14,7 +15,7 @@ export class HostTransport implements Transport {
   onclose: Transport['onclose'];
   onerror: Transport['onerror'];
   onmessage: Transport['onmessage'];
-  stderr = '';
+  stderr = (): string => '';
   readonly #buffer = new ReadBuffer();
   #child: Child | undefined;
 
@@ -27,9 +28,7 @@ export class HostTransport implements Transport {
     const child = await this.scope.spawn(this.command, 'helper');
     this.#child = child;
     child.stdout.on('data', (chunk: Buffer) => this.#read(chunk));
-    child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.stderr = (this.stderr + text).slice(-stderrTailLength);
-    });
+    this.stderr = tailOf(child.stderr, stderrTailLength);
     void child.exited.then(() => this.onclose?.());
     await this.scope.track(child);
   }

@@ -46,7 +46,7 @@ export async function connectMcp(
     return { tools: tools.map((tool) => toolOf(client, name, tool)), isOpen: () => isOpen, close };
   } catch (error) {
     close();
-    const said = transport instanceof HostTransport ? `\n${transport.stderr}` : '';
+    const said = transport instanceof HostTransport ? `\n${transport.stderr()}` : '';
     const advice = `The MCP server “${name}” did not start. Mend it in Settings, or turn it off.`;
     throw new Error(`${advice}\n${messageOf(error)}${said}`.trim(), { cause: error });
   }

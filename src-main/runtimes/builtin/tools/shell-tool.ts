@@ -1,7 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
-import { describeExit, HostUnreachableError, type Command } from '../../../hosts/host';
+import {
+  describeExit,
+  HostUnreachableError,
+  lostConnection,
+  type Command,
+} from '../../../hosts/host';
 import type { ProcessScope } from '../../../hosts/process-scope';
 import { runCommand } from '../../shell/run-command';
 import { shortened } from '../../shortened';
@@ -42,7 +47,7 @@ export function shellTool(scope: ProcessScope, environment: () => Command['env']
         const text = (ending: string): string =>
           `${stripVTControlCharacters(output).trimEnd()}\n[${ending}]`.trimStart();
 
-        if (exit?.disconnected) throw new HostUnreachableError('The connection was lost.');
+        if (exit?.disconnected) throw new HostUnreachableError(lostConnection);
         if (exit) {
           if (!signal.aborted) show({ exitCode: exit.code });
           const status = exit.code === 0 ? 'completed' : 'failed';

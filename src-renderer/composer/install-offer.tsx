@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import { builtinAgentId } from '#contract/profile';
+import { InstallButton } from '../settings/install-button';
+import { Button } from '../ui/button';
+import { Callout } from '../ui/callout';
+import { useStores } from '../use-stores';
+import type { DraftEditor } from './draft-editor';
+import { useProfile } from './use-profile';
+
+/** Shown while the draft's agent cannot run here. */
+export function InstallOffer({ editor }: { editor: DraftEditor }): ReactNode {
+  const { overlays } = useStores();
+  const { agent, isFound } = useProfile(editor);
+  if (!agent || isFound(agent) !== false) return null;
+  if (agent.id === builtinAgentId) {
+    const connect = (): void => overlays.open({ kind: 'provider', presetId: 'openai' });
+    return (
+      <Callout tone="info" actions={<Button onClick={connect}>Connect a model</Button>}>
+        The built-in agent needs a model: an API key, or a local server.
+      </Callout>
+    );
+  }
+  if (!agent.installCommand) return null;
+  return (
+    <Callout tone="info" actions={<InstallButton agentId={agent.id} />}>
+      <p>{agent.name} is not installed. This command installs it:</p>
+      <p className="verbatim">{agent.installCommand}</p>
+    </Callout>
+  );
+}
