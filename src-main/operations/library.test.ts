@@ -137,7 +137,8 @@ test('a delete can be undone, and later frees what only that session used', asyn
   expect(stored()).toBe(3);
   await freeSpace(main.parts, later());
   expect(stored()).toBe(2);
-  expect(fs.readdirSync(path.join(main.scratch.data, 'conversations'))).toHaveLength(1);
+  const hasDirectory = (id) => fs.existsSync(main.parts.workspaces.directories.pathOf(id));
+  expect([sessionId, fork.id].map(hasDirectory)).toEqual([false, true]);
   expect(main.rows('SELECT DISTINCT sessionId FROM journal')).toEqual([{ sessionId: fork.id }]);
 
   expect(main.parts.catalog.get(fork.id)).toMatchObject({ parentId: sessionId, parentTitle: null });

@@ -5,9 +5,10 @@ import { isAlive } from '../../e2e/support/scratch';
 
 const quickWatchdog = { timing: { watchdogMs: 150 } };
 const endings = (window) =>
-  window.main.parts.journal
-    .entries(window.sessionId)
-    .filter(({ entry }) => entry.type === 'ending');
+  window.main.rows(
+    "SELECT * FROM journal WHERE sessionId = ? AND type = 'ending'",
+    window.sessionId,
+  );
 
 async function running(window, ...steps) {
   window.main.agent.on('work', { say: 'begun ' }, ...steps);
