@@ -39,7 +39,9 @@ export async function keysToFrames(
     () => app.type(sentence, keyEveryMs),
   );
   expect((await app.textOf(composer)).replace(/\s/g, ' ')).toContain(sentence);
-  expect(Math.abs(gapMs / keyEveryMs - 1), 'The error in the pace of the keys').toBeLessThan(0.25);
+  // An app that fills every core stretches the gaps, but one pace must never pass for the other.
+  const doublings = Math.abs(Math.log2(gapMs / keyEveryMs));
+  expect(doublings, `A key came every ${gapMs} ms, not ${keyEveryMs}`).toBeLessThan(0.5);
   return times;
 }
 
