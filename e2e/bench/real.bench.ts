@@ -15,6 +15,8 @@ const frameMs = 1000 / 60;
 /** How long a reply streams before it is stopped. */
 const streamMs = 300;
 
+const stops = 8;
+
 const measure = base.extend<{ dialects: ModelServer }>({
   dialects: async ({}, use) => {
     const server = await ModelServer.start();
@@ -23,7 +25,10 @@ const measure = base.extend<{ dialects: ModelServer }>({
   },
 });
 
-async function clickToStopped(app: RunningApp, ours: Holdfast, message: string, opening: string) {
+const exchange = (turn: number) => ({ message: `count ${turn} up`, opening: `Reply ${turn}` });
+
+async function clickToStopped(app: RunningApp, ours: Holdfast, turn: number, waitMs: number) {
+  const { message, opening } = exchange(turn);
   await ours.send(app, message);
   await app.shows(ours.transcript, `${opening} word0`);
   await Promise.all([app.pointAt(ours.stop), delay(streamMs)]);
@@ -34,7 +39,7 @@ async function clickToStopped(app: RunningApp, ours: Holdfast, message: string, 
       return (await frameWhen(() => textOf(status) === 'Stopped')) - clickedAt;
     },
     ours.status,
-    app.click,
+    () => delay(waitMs).then(app.click),
   );
 }
 
@@ -50,11 +55,12 @@ for (const { id, name, command, args } of agentDefinitions({ agents: {} })) {
 
     let turns = 0;
     const times = await ours.visit((app) =>
-      interleave([{ name: 'bare' }, ours], 6, (client) => {
-        const [message, opening] = [`count ${++turns} up`, `Reply ${turns}`];
+      interleave([{ name: 'bare' }, ours], 1 + stops, (client, round) => {
+        const { message, opening } = exchange(++turns);
         dialects.on(message, { stream: opening });
+        // The click follows a frame, so without a wait each would fall at one point between two.
         return client === ours
-          ? clickToStopped(app, ours, message, opening)
+          ? clickToStopped(app, ours, turns, (round * frameMs) / stops)
           : bare.timeCancel(message, streamMs);
       }),
     );
