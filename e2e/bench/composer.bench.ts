@@ -9,7 +9,7 @@ import { longestStall } from './support/stalls';
 measure('keys', async ({ ours, floor, peers }) => {
   const all = [ours, floor, ...peers];
   await warmUp(all);
-  const held = await interleave(all, 2, (one) => idleKeysToFrames(one));
+  const held = await interleave(all, 2, idleKeysToFrames);
   const typed = await interleave(all, 1, (one) => idleKeysToFrames(one, paces.typed));
   report({
     measure: 'Key to frame, p95, idle',

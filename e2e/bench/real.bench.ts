@@ -25,10 +25,13 @@ const measure = base.extend<{ dialects: ModelServer }>({
   },
 });
 
-const exchange = (turn: number) => ({ message: `count ${turn} up`, opening: `Reply ${turn}` });
-
-async function clickToStopped(app: RunningApp, ours: Holdfast, turn: number, waitMs: number) {
-  const { message, opening } = exchange(turn);
+async function clickToStopped(
+  app: RunningApp,
+  ours: Holdfast,
+  message: string,
+  opening: string,
+  waitMs: number,
+) {
   await ours.send(app, message);
   await app.shows(ours.transcript, `${opening} word0`);
   await Promise.all([app.pointAt(ours.stop), delay(streamMs)]);
@@ -54,13 +57,14 @@ for (const { id, name, command, args } of agentDefinitions({ agents: {} })) {
     await bare.open();
 
     let turns = 0;
+    let clicks = 0;
     const times = await ours.visit((app) =>
-      interleave([{ name: 'bare' }, ours], 1 + stops, (client, round) => {
-        const { message, opening } = exchange(++turns);
+      interleave([{ name: 'bare' }, ours], 1 + stops, (client) => {
+        const [message, opening] = [`count ${++turns} up`, `Reply ${turns}`];
         dialects.on(message, { stream: opening });
         // The click follows a frame, so without a wait each would fall at one point between two.
         return client === ours
-          ? clickToStopped(app, ours, turns, (round * frameMs) / stops)
+          ? clickToStopped(app, ours, message, opening, (clicks++ * frameMs) / stops)
           : bare.timeCancel(message, streamMs);
       }),
     );

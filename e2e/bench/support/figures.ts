@@ -40,14 +40,13 @@ export function againstFloor(samples: Record<string, number[]>, summary: typeof 
 export async function interleave<One extends { name: string }, Sample>(
   contenders: One[],
   rounds: number,
-  sample: (contender: One, round: number) => Promise<Sample | Sample[]>,
+  sample: (contender: One) => Promise<Sample | Sample[]>,
 ) {
   const samples: Record<string, Sample[]> = {};
   for (let round = 0; round < rounds; round++) {
     for (const index of contenders.keys()) {
       const contender = contenders[(index + round) % contenders.length];
-      const taken = await sample(contender, round);
-      samples[contender.name] = (samples[contender.name] ?? []).concat(taken);
+      samples[contender.name] = (samples[contender.name] ?? []).concat(await sample(contender));
     }
   }
   return samples;
