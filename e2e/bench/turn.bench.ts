@@ -9,6 +9,9 @@ import { serveStreams, type Stream } from './support/streams';
 
 type Client = Holdfast | Peer;
 
+/** Under a stream the peer keeps both cores busy, which stretches the gaps between keys. */
+const mostStretch = 1.4;
+
 /** The number in the last heading that the page shows. */
 async function sectionShown(app: RunningApp, { transcript }: Client) {
   const headings = [...(await app.textOf(transcript)).matchAll(/Step (\d+):/g)];
@@ -36,9 +39,9 @@ measure('stream', async ({ ours, peers, model }) => {
       await delay(2000);
 
       const shownBefore = await sectionShown(app, client);
-      const keys = await keysToFrames(app, client);
+      const keys = await keysToFrames(app, client, paces.held, mostStretch);
       const { memory } = app;
-      const slowerKeys = await keysToFrames(app, client, paces.typed);
+      const slowerKeys = await keysToFrames(app, client, paces.typed, mostStretch);
       expect(await sectionShown(app, client), 'The page’s progress').toBeGreaterThan(shownBefore);
 
       // Stop gives way to Send in the peer while its Composer holds text.

@@ -15,6 +15,7 @@ export async function keysToFrames(
   app: RunningApp,
   { composer }: Contender,
   keyEveryMs = paces.held,
+  mostStretch = 1.25,
 ) {
   const { times, gapMs } = await app.watch(
     async ({ frameWhen }, count) => {
@@ -39,9 +40,9 @@ export async function keysToFrames(
     () => app.type(sentence, keyEveryMs),
   );
   expect((await app.textOf(composer)).replace(/\s/g, ' ')).toContain(sentence);
-  // An app that fills every core stretches the gaps, but one pace must never pass for the other.
-  const doublings = Math.abs(Math.log2(gapMs / keyEveryMs));
-  expect(doublings, `A key came every ${gapMs} ms, not ${keyEveryMs}`).toBeLessThan(0.5);
+  const stretch = gapMs / keyEveryMs;
+  expect(stretch, 'The gap between keys, against the pace').toBeGreaterThan(0.75);
+  expect(stretch, 'The gap between keys, against the pace').toBeLessThan(mostStretch);
   return times;
 }
 
