@@ -27,12 +27,12 @@ test('the agent reads, asks to edit with a diff, runs the test and calls an MCP 
   await expect(app.transcript.getByRole('table')).toBeVisible();
   await expect(app.page.getByRole('meter')).toHaveAttribute('aria-valuenow', '17');
 
-  await app.electron.evaluate(({ shell }) => {
+  await app.inMain(({ shell }) => {
     shell.openPath = async (target) => ((globalThis.opened = target), '');
   });
   await app.button(/^Edit src/).click();
   await app.button('Open the file').click();
-  await expect.poll(() => app.electron.evaluate(() => globalThis.opened)).toBe(file);
+  await expect.poll(() => app.inMain(() => globalThis.opened)).toBe(file);
 });
 
 test('after a SIGKILL in a tool, its outcome is unknown and Resume turn goes on', async ({

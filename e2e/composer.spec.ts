@@ -51,19 +51,17 @@ test('pastes from the real clipboard survive a SIGKILL and the original’s dele
 test('the context menu pastes an image', async ({ holdfast, display, scratch }) => {
   const app = await holdfast.openProject();
   await display.copy({ 'image/png': scratch.write('screenshot', png(30, 20)) });
-  const shown = app.electron.evaluateHandle(({ Menu }) => {
+  await app.inMain(({ Menu }) => {
     const { popup } = Menu.prototype;
-    const opened = new Promise((resolve) => {
+    globalThis.shown = new Promise((resolve) => {
       Menu.prototype.popup = function (...args) {
         popup.apply(this, args);
         resolve(true);
       };
     });
-    return { opened };
   });
-  await shown;
   await app.message.click({ button: 'right' });
-  await (await shown).evaluate(({ opened }) => opened);
+  await app.inMain(() => globalThis.shown);
   await display.xdotool('key', 'p');
   await expect(app.attachments).toHaveCount(1);
 });
@@ -74,7 +72,7 @@ test('a real drag drops a file and a folder, anywhere in the window', async ({
   scratch,
 }) => {
   const app = await holdfast.openProject();
-  const { x, y } = await app.electron.evaluate(({ BrowserWindow }) =>
+  const { x, y } = await app.inMain(({ BrowserWindow }) =>
     BrowserWindow.getAllWindows()[0].getContentBounds(),
   );
   const drag = await display.drag(

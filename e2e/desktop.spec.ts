@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from './support/app';
 
 const boundsOf = (app) =>
-  app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds());
+  app.inMain(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds());
 
 test('Settings applies each change at once, and keeps the comments', async ({
   holdfast,
@@ -59,7 +59,7 @@ test('the window and the sidebar return as they were, onto a display that exists
   await app.page.mouse.move(320, 300);
   await app.page.mouse.up();
   await edge.press('ArrowRight');
-  await app.electron.evaluate(({ BrowserWindow }) => {
+  await app.inMain(({ BrowserWindow }) => {
     BrowserWindow.getAllWindows()[0].setBounds({ x: 1400, y: 800, width: 1000, height: 700 });
   });
   await expect.poll(async () => (await boundsOf(app)).width).toBe(1000);
@@ -81,7 +81,7 @@ test('at 200% zoom nothing is cut off, and reduced motion stops the spinner', as
   agent.on('go', { say: 'A reply.' }, { untilCancelled: true });
   const app = await holdfast.openProject();
   await app.resize(800, 600);
-  await app.electron.evaluate(({ BrowserWindow }) =>
+  await app.inMain(({ BrowserWindow }) =>
     BrowserWindow.getAllWindows()[0].webContents.setZoomFactor(2),
   );
   await app.send('go');
@@ -148,9 +148,9 @@ test('the logs hold no prompt, and Help opens them', async ({ holdfast, scratch 
   unlock();
   expect(fs.readFileSync(log, 'utf8')).not.toContain('private');
 
-  await app.electron.evaluate(({ shell }) => {
+  await app.inMain(({ shell }) => {
     shell.openPath = async (target) => ((globalThis.opened = target), '');
   });
   await app.chooseInMenuBar('Help', 'Open logs');
-  await expect.poll(() => app.electron.evaluate(() => globalThis.opened)).toBe(path.dirname(log));
+  await expect.poll(() => app.inMain(() => globalThis.opened)).toBe(path.dirname(log));
 });

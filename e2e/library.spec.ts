@@ -159,7 +159,7 @@ test('a turn that ends out of sight is unread, and a notification opens it', asy
   agent.on('slow', { permission: { kind: 'execute' } }, { gate: 'end' }, { say: 'finished' });
   const app = await holdfast.openProject();
   // The display has no notification server, so what would be shown is caught on its way there.
-  await app.electron.evaluate(({ Notification, BrowserWindow }) => {
+  await app.inMain(({ Notification, BrowserWindow }) => {
     globalThis.shown = [];
     BrowserWindow.getFocusedWindow = () => null;
     Notification.isSupported = () => true;
@@ -173,12 +173,12 @@ test('a turn that ends out of sight is unread, and a notification opens it', asy
   await expect(app.sessions).toHaveAccessibleDescription('Running');
   agent.open('end');
   await expect(app.sessions).toHaveAccessibleDescription('Unread');
-  expect(await app.electron.evaluate(() => globalThis.shown.map(({ body }) => body))).toEqual([
+  expect(await app.inMain(() => globalThis.shown.map(({ body }) => body))).toEqual([
     'The agent is waiting for you.',
     'The turn has finished.',
   ]);
 
-  await app.electron.evaluate(() => void globalThis.shown[1].emit('click'));
+  await app.inMain(() => void globalThis.shown[1].emit('click'));
   await expect(app.transcript).toContainText('finished');
   await app.button('New session').click();
   await expect(app.sessions).not.toHaveAccessibleDescription(/Unread/);

@@ -10,7 +10,7 @@ const peakMegabytesOf = (pid: number) =>
 
 /** Call it while the app is quiet: an inspector can lose its answer from a busy process. */
 async function watchMemory(app: App) {
-  const pagePid = await app.electron.evaluate(({ webContents }) =>
+  const pagePid = await app.inMain(({ webContents }) =>
     webContents.getAllWebContents()[0].getOSProcessId(),
   );
   return () => {

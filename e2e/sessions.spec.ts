@@ -83,13 +83,13 @@ test('a crashed page reloads onto the live turn', async ({ holdfast, agent }) =>
 
   // Playwright cannot go on with a page that has crashed, so the new one is read through main.
   const pageText = () =>
-    app.electron.evaluate(({ webContents }) => {
+    app.inMain(({ webContents }) => {
       const [contents] = webContents.getAllWebContents();
       return contents.isCrashed() || contents.isLoading()
         ? ''
         : contents.executeJavaScript('document.body.innerText');
     });
-  const pid = await app.electron.evaluate(({ webContents }) =>
+  const pid = await app.inMain(({ webContents }) =>
     webContents.getAllWebContents()[0].getOSProcessId(),
   );
   const crashed = app.page.waitForEvent('crash');

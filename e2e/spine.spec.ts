@@ -241,7 +241,7 @@ test('HTML, scripts, javascript: links and remote images in a reply run and fetc
   agent.on('go', { say: reply.join('\n\n') });
 
   const app = await holdfast.openProject();
-  await app.electron.evaluate(({ shell }) => {
+  await app.inMain(({ shell }) => {
     globalThis.opened = [];
     shell.openExternal = async (url) => void globalThis.opened.push(url);
   });
@@ -253,9 +253,7 @@ test('HTML, scripts, javascript: links and remote images in a reply run and fetc
   for (const link of ['script link', 'file link', 'web link']) {
     await app.transcript.getByText(link).click();
   }
-  await expect
-    .poll(() => app.electron.evaluate(() => globalThis.opened))
-    .toEqual([`${origin}/page`]);
+  await expect.poll(() => app.inMain(() => globalThis.opened)).toEqual([`${origin}/page`]);
   expect(
     await app.page.evaluate(
       (url) =>

@@ -107,24 +107,49 @@ export class App extends View {
     await this.exited();
   }
 
+  /**
+   * Runs a function in the main process, on a turn of its own. The inspector interrupts running code,
+   * and a result that is ready at once can be garbage collected before that code ends.
+   */
+  inMain(run: (electron, argument) => unknown, argument?: unknown) {
+    return this.electron.evaluate(
+      async (electron, [source, value]) => {
+        await new Promise((resolve) => setImmediate(resolve));
+        return (0, eval)(source)(electron, value);
+      },
+      [`(${run})`, argument],
+    );
+  }
+
+  /** Playwright's own `browserWindow` has the fault that `inMain` avoids. */
+  async #callWindow({ page }: View, method: string, ...args: unknown[]) {
+    const session = await page.context().newCDPSession(page);
+    const { targetInfo } = await session.send('Target.getTargetInfo');
+    await session.detach();
+    await this.inMain(
+      ({ BrowserWindow, webContents }, [id, name, values]) => {
+        const window = BrowserWindow.fromWebContents(webContents.fromDevToolsTargetId(id));
+        // After the answer, which a window that closes the app would cut off.
+        setImmediate(() => window[name](...values));
+      },
+      [targetInfo.targetId, method, args],
+    );
+  }
+
   /** As the window's own close button does. */
-  async closeWindow(view: View = this) {
-    const window = await this.electron.browserWindow(view.page);
-    await window.evaluate((handle) => void setImmediate(() => handle.close()));
+  closeWindow(view: View = this) {
+    return this.#callWindow(view, 'close');
   }
 
   async resize(width: number, height: number) {
-    const window = await this.electron.browserWindow(this.page);
-    await window.evaluate((handle, size) => handle.setContentSize(...size), [width, height]);
+    await this.#callWindow(this, 'setContentSize', width, height);
     await this.page.waitForFunction((wanted) => innerWidth === wanted, width);
   }
 
   /** As a click in the application menu does. */
   async chooseInMenuBar(menu: string, item: string) {
-    await expect
-      .poll(() => this.electron.evaluate(({ Menu }) => !!Menu.getApplicationMenu()))
-      .toBe(true);
-    await this.electron.evaluate(
+    await expect.poll(() => this.inMain(({ Menu }) => !!Menu.getApplicationMenu())).toBe(true);
+    await this.inMain(
       ({ Menu }, [outer, inner]) => {
         const named = (items, name) => items.find(({ label }) => label.replace('&', '') === name);
         named(named(Menu.getApplicationMenu().items, outer).submenu.items, inner).click();
@@ -143,7 +168,7 @@ export class App extends View {
 
   /** Answers native message boxes with these buttons in turn. `asked` lists what they said. */
   async answerDialogs(...buttons: string[]) {
-    await this.electron.evaluate(({ dialog }, answers) => {
+    await this.inMain(({ dialog }, answers) => {
       globalThis.asked = [];
       dialog.showMessageBox = async (...args) => {
         const { message, buttons: offered } = args.at(-1);
@@ -153,7 +178,7 @@ export class App extends View {
           : new Promise(() => undefined);
       };
     }, buttons);
-    return { asked: () => this.electron.evaluate(() => globalThis.asked) };
+    return { asked: () => this.inMain(() => globalThis.asked) };
   }
 
   async openProject(folder: string) {
@@ -164,7 +189,7 @@ export class App extends View {
 
   /** The next native file dialog returns this. */
   async chooseInDialog(file: string) {
-    await this.electron.evaluate(({ dialog }, chosen) => {
+    await this.inMain(({ dialog }, chosen) => {
       dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [chosen] });
       dialog.showSaveDialog = async () => ({ canceled: false, filePath: chosen });
     }, file);
