@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   resolve: { alias: { '#contract': path.resolve('src-preload/contract') } },
   test: {
-    include: ['{src-main,src-preload,src-renderer,build}/**/*.test.ts', 'e2e/faults/*.test.ts'],
+    include: ['{src-main,src-preload,src-renderer,build}/**/*.test.ts', 'e2e/*/*.test.ts'],
     maxWorkers: 2,
     testTimeout: 30_000,
     expect: { poll: { timeout: 10_000, interval: 10 } },
