@@ -1,8 +1,7 @@
 import { flushCompileCache } from 'node:module';
 import { setTimeout as delay } from 'node:timers/promises';
-import { Audience } from './desktop/audience';
+import { Audience } from './api/audience';
 import { quitDialogs } from './desktop/dialogs';
-import { keepHouse } from './desktop/housekeeping';
 import { importAndExit } from './desktop/import-command';
 import type { Invocation } from './desktop/invocation';
 import { governLifecycle } from './desktop/lifecycle';
@@ -13,9 +12,10 @@ import { openOrExplain } from './desktop/open-or-explain';
 import { serveApp } from './desktop/protocol';
 import { QuitBarrier } from './desktop/quit-barrier';
 import { systemCipher } from './desktop/system-cipher';
-import { systemShell } from './desktop/system-shell';
+import { systemShell } from './desktop/system-desktop';
 import { Windows } from './desktop/windows';
 import { loginEnvironment } from './hosts/login-environment';
+import { keepHouse } from './library/housekeeping';
 import { buildParts, type Parts } from './parts';
 
 interface Launch {
@@ -61,7 +61,7 @@ export async function runApplication({
   notifyOfTurns(parts, audience, windows);
 
   // The requests' schemas are built while the page's process starts.
-  const loading = Promise.all([import('./desktop/router'), import('./desktop/handlers')]);
+  const loading = Promise.all([import('./api/router'), import('./api/handlers')]);
   const shell = systemShell(windows, dataFolder);
   windows.serve(
     loading.then(([{ createRouter }, { createHandlers }]) =>

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { isOpen } from '#contract/transcript';
-import { contentRecord, isPortable } from '../../src-main/sessions/transfer/session-file';
+import { contentRecord, isPortable } from '../../src-main/library/transfer/session-file';
 import { launchBuiltin } from '../support/builtin';
 import { launch, until } from '../support/in-process';
 import { apis } from '../support/model-server';

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { emptyToolCall } from '#contract/transcript';
-import { importSessions } from '../../src-main/sessions/transfer/import';
+import { importSessions } from '../../src-main/library/transfer/import';
 import { settingsSchema } from '../../src-main/settings/settings-schema';
 import { launch } from '../support/in-process';
 import { Random } from '../support/random';

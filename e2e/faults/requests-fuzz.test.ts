@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { canonicalContent } from '#contract/draft';
 import { requests } from '#contract/requests';
-import { sha256 } from '../../src-main/database/sha256';
+import { sha256 } from '../../src-main/base/sha256';
 import { Main } from '../support/in-process';
 import { ModelServer } from '../support/model-server';
 import { Random } from '../support/random';

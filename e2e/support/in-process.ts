@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
-import { Audience } from '../../src-main/desktop/audience';
-import { createHandlers } from '../../src-main/desktop/handlers';
+import { Audience } from '../../src-main/api/audience';
+import { createHandlers } from '../../src-main/api/handlers';
+import { createRouter } from '../../src-main/api/router';
+import { defaultTiming } from '../../src-main/controller/session-parts';
 import { QuitBarrier } from '../../src-main/desktop/quit-barrier';
-import { createRouter } from '../../src-main/desktop/router';
 import { buildParts } from '../../src-main/parts';
-import { defaultTiming } from '../../src-main/sessions/session-parts';
 import { createStores } from '../../src-renderer/stores';
 import { Scratch } from './scratch';
 import { Wire } from './wire';

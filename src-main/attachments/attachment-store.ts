@@ -5,8 +5,8 @@ import {
   type AttachmentRef,
 } from '#contract/attachment';
 import type { Publish } from '#contract/events';
+import type { Log } from '../base/log';
 import type { Database } from '../database/database';
-import type { Log } from '../database/log';
 
 interface Row extends AttachmentRef {
   readonly revision: number;

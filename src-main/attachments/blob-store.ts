@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { StoredFile } from '#contract/attachment';
-import { writeDurably } from '../database/durable-file';
+import { writeDurably } from '../base/durable-file';
 
 /** Attachments' bytes, each in a file named by its SHA-256. */
 export class BlobStore {

@@ -1,6 +1,6 @@
 import type { ImageWork } from '#contract/attachment';
 import { limits } from '#contract/limits';
-import { decodeText } from '../hosts/text-encoding';
+import { decodeText } from '../base/text-encoding';
 
 export type Classified =
   | { readonly kind: 'image'; readonly mimeType: string; readonly work: ImageWork }

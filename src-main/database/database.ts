@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import type Sqlite from 'better-sqlite3';
-import { coalesced } from './coalesced';
-import type { Log } from './log';
+import { coalesced } from '../base/coalesced';
+import type { Log } from '../base/log';
 
 /** `synced` is on the disk when the commit returns; `written` survives a crash of the app. */
 type Durability = 'written' | 'synced';

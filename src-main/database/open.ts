@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
+import type { Log } from '../base/log';
 import { Database } from './database';
-import type { Log } from './log';
 import { migrate, migrations, versionOf, type Migration } from './migrations';
 import { errorCode } from './storage-failure';
 

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { BrowserWindow, nativeTheme, screen, shell } from 'electron';
-import { coalesced } from '../database/coalesced';
+import { coalesced } from '../base/coalesced';
+import type { Log } from '../base/log';
 import type { Database } from '../database/database';
-import type { Log } from '../database/log';
+import { fitInto, loadLayout, saveLayout } from '../settings/layout';
 import { isExternalLink, showContextMenu } from './context-menu';
-import { fitInto, loadLayout, saveLayout } from './layout';
 import { outFolder, pageUrl } from './protocol';
 
 const firstSize = { width: 1280, height: 820 };

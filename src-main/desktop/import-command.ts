@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { describeLines } from '#contract/transfer';
+import type { Services } from '../api/services';
 import { describeError } from '../database/storage-failure';
 import { exitWith } from './launch';
-import type { Services } from './services';
 
 /** `holdfast --import PATH` */
 export async function importAndExit(open: () => Services, path: string): Promise<void> {
@@ -11,7 +11,7 @@ export async function importAndExit(open: () => Services, path: string): Promise
     void fs.writeSync(to, `${line.replace(/\p{Cc}+/gu, ' ')}\n`);
   try {
     const services = open();
-    const { importSessions } = await import('../sessions/transfer/import');
+    const { importSessions } = await import('../library/transfer/import');
     const results = await importSessions(services, [path]);
     await services.close();
 

@@ -1,6 +1,6 @@
 import { app, powerMonitor } from 'electron';
 import { z } from 'zod';
-import type { Log } from '../database/log';
+import type { Log } from '../base/log';
 import type { QuitBarrier } from './quit-barrier';
 import type { Windows } from './windows';
 

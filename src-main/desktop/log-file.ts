@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Log } from '../database/log';
+import type { Log } from '../base/log';
 
 const rotateAtBytes = 1024 * 1024;
 

@@ -1,7 +1,7 @@
 import { BrowserWindow, Notification } from 'electron';
 import type { SessionStatus } from '#contract/session';
-import type { Audience } from './audience';
-import type { Services } from './services';
+import type { Audience } from '../api/audience';
+import type { Services } from '../api/services';
 import type { Windows } from './windows';
 
 /** A Stop is the user's own doing, and needs no telling. */

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import type { Payload } from '#contract/requests';
-import type { Audience, Client } from './audience';
-import type { Services } from './services';
+import type { Audience, Client } from '../api/audience';
+import type { Services } from '../api/services';
 
 export type UnsavedChoice = 'wait' | 'copy' | 'leave' | 'cancel';
 

@@ -2,13 +2,13 @@ import { app, BrowserWindow, ipcMain, nativeTheme, type WebContents } from 'elec
 import { channels } from '#contract/bridge';
 import type { AppEvent } from '#contract/events';
 import { messageOf, type Refusal } from '#contract/reply';
-import type { Audience, Client } from './audience';
+import type { Audience, Client } from '../api/audience';
+import type { Route } from '../api/router';
+import type { Services } from '../api/services';
 import { createWindow } from './create-window';
 import { showMessage } from './dialogs';
 import { pageUrl } from './protocol';
 import type { QuitBarrier } from './quit-barrier';
-import type { Route } from './router';
-import type { Services } from './services';
 
 /** A page that crashes as it loads must not be reloaded in a tight loop. */
 const reloadGapMs = 1000;

@@ -17,8 +17,8 @@ import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { standaloneWorkspaceId } from '#contract/session';
 import type { AttachmentStore } from '../attachments/attachment-store';
+import { sha256 } from '../base/sha256';
 import type { Database } from '../database/database';
-import { sha256 } from '../database/sha256';
 import { DraftRows, type DraftRow } from './draft-rows';
 import { RecentRequests } from './recent-requests';
 

@@ -1,5 +1,5 @@
 import { Refused } from '#contract/reply';
-import { sha256 } from '../database/sha256';
+import { sha256 } from '../base/sha256';
 
 const capacity = 200;
 

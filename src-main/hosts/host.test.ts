@@ -2,14 +2,14 @@ import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { rgPath } from '@vscode/ripgrep';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { rgPath } from '@vscode/ripgrep';
 import { scratchForTest, until } from '../../e2e/support/in-process';
 import { isAlive } from '../../e2e/support/scratch';
 import { SshServer } from '../../e2e/support/ssh-server';
 import { markerVariable, MissingCommandError, type Child, type Host } from './host';
 import { LocalHost } from './local-host';
-import { ProcessScope } from './process-scope';
+import { ProcessScope } from './processes/process-scope';
 import { parseSshLocation } from './ssh/ssh-address';
 import { SshHost } from './ssh/ssh-host';
 

@@ -12,7 +12,7 @@ import {
   type TextQuery,
 } from './host';
 import type { Environment } from './login-environment';
-import { processTable } from './process-table';
+import { processTable } from './processes/process-table';
 import { listArguments, readListing, readMatches, searchArguments, spawnRipgrep } from './ripgrep';
 
 export class LocalHost implements Host {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Log } from '../database/log';
+import type { Log } from '../base/log';
 import { markerVariable } from './host';
 
 export type Environment = Readonly<Record<string, string | undefined>>;

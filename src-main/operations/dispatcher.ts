@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { Phase } from '#contract/operation';
 import { Refused } from '#contract/reply';
+import type { Log } from '../base/log';
+import type { Controllers } from '../controller/controllers';
+import type { Ending, TurnHooks } from '../controller/turn-record';
 import type { Database } from '../database/database';
-import type { Log } from '../database/log';
 import type { Catalog } from '../sessions/catalog';
-import type { Controllers } from '../sessions/controllers';
 import type { SessionLocks } from '../sessions/session-locks';
-import type { Ending, TurnHooks } from '../sessions/turn-record';
 import type { OperationRecord, OperationStore } from './operation-store';
 
 const retryMs = 1000;

@@ -12,14 +12,14 @@ import { builtinAgentId, resolveProfile, type Profile } from '#contract/profile'
 import { Refused } from '#contract/reply';
 import type { Begun, Payload } from '#contract/requests';
 import { standaloneWorkspaceId } from '#contract/session';
+import type { Controllers } from '../controller/controllers';
+import type { EarlyStart } from '../controller/early-start';
 import type { Database } from '../database/database';
 import type { DraftStore } from '../drafts/draft-store';
 import { reusedRequestId } from '../drafts/recent-requests';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { Catalog } from '../sessions/catalog';
-import type { Controllers } from '../sessions/controllers';
 import { createSession } from '../sessions/create-session';
-import type { EarlyStart } from '../sessions/early-start';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { Dispatcher } from './dispatcher';
 import {

@@ -1,8 +1,8 @@
 import type { Publish } from '#contract/events';
 import { builtinAgentId, type ResolvedProfile } from '#contract/profile';
 import type { Offer, Setup } from '#contract/settings';
+import type { Log } from '../base/log';
 import type { Database } from '../database/database';
-import type { Log } from '../database/log';
 import type { Host } from '../hosts/host';
 import { agentDefinitions, type AgentDefinition } from '../settings/known-agents';
 import type { Providers } from '../settings/providers';

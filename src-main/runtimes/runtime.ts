@@ -4,7 +4,7 @@ import type { Answer, PermissionOption, QuestionAsk, Usage } from '#contract/ses
 import type { PlanStep, Severity, Task, ToolCall } from '#contract/transcript';
 import type { MessagePart } from '../attachments/message-parts';
 import { describeError } from '../database/storage-failure';
-import type { ProcessScope } from '../hosts/process-scope';
+import type { ProcessScope } from '../hosts/processes/process-scope';
 import type { LaunchedAgent } from './acp/launched-agent';
 import type { ContextEntry, ContextRecord } from './builtin/context';
 

@@ -1,6 +1,6 @@
 import { builtinAgentId } from '#contract/profile';
 import type { BlobStore } from '../attachments/blob-store';
-import type { ProcessScope } from '../hosts/process-scope';
+import type { ProcessScope } from '../hosts/processes/process-scope';
 import type { Providers } from '../settings/providers';
 import type { SettingsFile } from '../settings/settings-file';
 import type { LaunchedAgent } from './acp/launched-agent';

@@ -12,8 +12,8 @@ import {
 import type { TurnOutcome } from '#contract/transcript';
 import type { Database } from '../database/database';
 import type { Fact } from '../runtimes/runtime';
+import type { SearchIndex } from '../transcript/search-index';
 import type { Reservation } from '../workspaces/private-directories';
-import type { SearchIndex } from './search-index';
 
 /** How to reach the agent's own memory of a session. */
 export interface Continuity {

@@ -1,6 +1,6 @@
 import { standaloneWorkspaceId } from '#contract/session';
+import type { SessionParts } from '../controller/session-parts';
 import type { NewSession } from './catalog';
-import type { SessionParts } from './session-parts';
 
 /** The one way to a new session, for a first send, a fork and an import alike. */
 export function createSession(

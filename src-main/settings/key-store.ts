@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import { writeDurably } from '../database/durable-file';
+import { writeDurably } from '../base/durable-file';
 import { errorCode } from '../database/storage-failure';
 
 /** The system's key store. Asking it anything may show a prompt, so nothing does at start-up. */

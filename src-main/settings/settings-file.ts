@@ -3,9 +3,9 @@ import path from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import pLimit from 'p-limit';
 import { messageOf, Refused } from '#contract/reply';
-import { writeDurably } from '../database/durable-file';
+import { writeDurably } from '../base/durable-file';
+import { decodeLeniently } from '../base/text-encoding';
 import { errorCode } from '../database/storage-failure';
-import { decodeLeniently } from '../hosts/text-encoding';
 import { parseSettings } from './parse-settings';
 import { settingsSchema, type Settings } from './settings-schema';
 

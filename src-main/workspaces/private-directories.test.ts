@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { launch, Main } from '../../e2e/support/in-process';
 import { importRecords } from '../../e2e/support/library';
 import { header } from '../../e2e/support/session-files';
-import { sha256 } from '../database/sha256';
+import { sha256 } from '../base/sha256';
 import { faultOf } from './directory-faults';
 
 async function chat(main = new Main()) {

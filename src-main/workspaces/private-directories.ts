@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { RemediableError } from '#contract/operation';
+import { sha256 } from '../base/sha256';
 import type { Database } from '../database/database';
-import { sha256 } from '../database/sha256';
 import { faultOf, identityOf, type Fault, type Identity } from './directory-faults';
 
 /** The root's own row. */

@@ -1,6 +1,6 @@
 import { markerVariable, type ProcessInfo } from '../host';
-import { parseMacProcesses } from '../process-table';
-import { parseStat } from '../process-table-linux';
+import { parseMacProcesses } from '../processes/process-table';
+import { parseStat } from '../processes/process-table-linux';
 import { quoted } from '../shell-quote';
 
 interface Shell {

@@ -6,7 +6,7 @@ import { RemediableError } from '#contract/operation';
 import { messageOf } from '#contract/reply';
 import { tailOf } from '../../hosts/child';
 import { describeExit, MissingCommandError, type Child, type Exit } from '../../hosts/host';
-import type { ProcessScope } from '../../hosts/process-scope';
+import type { ProcessScope } from '../../hosts/processes/process-scope';
 import type { AgentDefinition } from '../../settings/known-agents';
 
 const stderrTailLength = 2000;

@@ -1,6 +1,6 @@
 import * as acp from '@agentclientprotocol/sdk';
 import { RemediableError } from '#contract/operation';
-import type { ProcessScope } from '../../hosts/process-scope';
+import type { ProcessScope } from '../../hosts/processes/process-scope';
 import type { AgentDefinition } from '../../settings/known-agents';
 import type { SessionPort } from '../runtime';
 import { acpClient } from './acp-client';

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { builtinAgentId, type ResolvedProfile } from '#contract/profile';
 import { partAsText } from '../../attachments/message-parts';
+import { shortened } from '../../base/shortened';
 import { HostUnreachableError } from '../../hosts/host';
 import { chosenMcpServers } from '../../settings/settings-schema';
 import {
@@ -12,7 +13,6 @@ import {
   type RuntimeOptions,
   type TurnControl,
 } from '../runtime';
-import { shortened } from '../shortened';
 import type { AgentParts } from '../start-agent';
 import type { AgentTurn } from './agent-turn';
 import { compact } from './compaction';

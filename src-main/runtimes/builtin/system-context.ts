@@ -1,6 +1,6 @@
 import type { PermissionMode } from '#contract/profile';
+import { decodeLeniently } from '../../base/text-encoding';
 import type { Place } from '../../hosts/host';
-import { decodeLeniently } from '../../hosts/text-encoding';
 import type { SystemContext } from './context';
 import { resolveIn } from './tools/tool';
 

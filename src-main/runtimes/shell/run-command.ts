@@ -1,5 +1,5 @@
 import type { Command, Exit } from '../../hosts/host';
-import type { ProcessScope } from '../../hosts/process-scope';
+import type { ProcessScope } from '../../hosts/processes/process-scope';
 
 export interface RunningCommand {
   readonly pid: number;

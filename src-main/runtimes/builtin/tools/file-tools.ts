@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { sha256 } from '../../../database/sha256';
+import { sha256 } from '../../../base/sha256';
 import type { Place } from '../../../hosts/host';
 import { changedPart } from './changed-part';
 import { encodeLike, placesOf, readText, withLineEndsOf, type TextFile } from './text-file';

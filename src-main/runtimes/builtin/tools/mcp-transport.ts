@@ -6,7 +6,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { tailOf } from '../../../hosts/child';
 import type { Child, Command } from '../../../hosts/host';
-import type { ProcessScope } from '../../../hosts/process-scope';
+import type { ProcessScope } from '../../../hosts/processes/process-scope';
 
 const stderrTailLength = 1000;
 

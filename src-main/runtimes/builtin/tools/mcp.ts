@@ -7,10 +7,10 @@ import {
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { messageOf } from '#contract/reply';
-import { sha256 } from '../../../database/sha256';
-import type { ProcessScope } from '../../../hosts/process-scope';
+import { sha256 } from '../../../base/sha256';
+import { shortened } from '../../../base/shortened';
+import type { ProcessScope } from '../../../hosts/processes/process-scope';
 import type { McpServer } from '../../../settings/settings-schema';
-import { shortened } from '../../shortened';
 import { HostTransport } from './mcp-transport';
 import { resultCharacters, type Tool } from './tool';
 

@@ -1,15 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
+import { shortened } from '../../../base/shortened';
 import {
   describeExit,
   HostUnreachableError,
   lostConnection,
   type Command,
 } from '../../../hosts/host';
-import type { ProcessScope } from '../../../hosts/process-scope';
+import type { ProcessScope } from '../../../hosts/processes/process-scope';
 import { runCommand } from '../../shell/run-command';
-import { shortened } from '../../shortened';
 import { completed, defineTool, resultCharacters, type Tool } from './tool';
 
 /** Long enough for a server to fail at once, or to say where it listens. */

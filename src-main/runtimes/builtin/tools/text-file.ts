@@ -1,6 +1,6 @@
-import { sha256 } from '../../../database/sha256';
+import { sha256 } from '../../../base/sha256';
+import { decodeText, type DecodedText } from '../../../base/text-encoding';
 import type { Host } from '../../../hosts/host';
-import { decodeText, type DecodedText } from '../../../hosts/text-encoding';
 
 const largestFile = 20 * 1024 * 1024;
 

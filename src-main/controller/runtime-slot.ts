@@ -1,0 +1,86 @@
+import { unlessAborted } from '../base/unless-aborted';
+import type { Place } from '../hosts/host';
+import type { Runtime, RuntimeContext, RuntimeOptions, StartRuntime } from '../runtimes/runtime';
+import type { LiveRuntime, Recipient } from './live-runtime';
+
+export interface Acquisition extends RuntimeOptions, Pick<RuntimeContext, 'resume'> {
+  readonly place: Place;
+  readonly turn: Recipient;
+  /** Aborts if a runtime that is still starting should be given up. */
+  readonly signal: AbortSignal;
+  /** Records the swap. If it throws, there is none. */
+  readonly install: (runtime: Runtime) => void;
+}
+
+export interface Candidate extends Pick<RuntimeContext, 'launched'> {
+  readonly live: LiveRuntime;
+}
+
+/** Holds a session's runtime, and swaps in another only when that one is ready. */
+export class RuntimeSlot {
+  #current: LiveRuntime | undefined;
+  #isReplacing = false;
+
+  constructor(
+    private readonly start: StartRuntime,
+    private readonly create: (wanted: Acquisition) => Candidate,
+  ) {}
+
+  get isWarm(): boolean {
+    return this.#current?.isUsable ?? false;
+  }
+
+  get isReplacing(): boolean {
+    return this.#isReplacing;
+  }
+
+  /** A runtime in this place whose effective profile is the one asked for. */
+  async acquire(wanted: Acquisition): Promise<{ live: LiveRuntime; runtime: Runtime }> {
+    const live = this.#current;
+    if (live?.runtime && live.isUsable && isSamePlace(live.scope.place, wanted.place)) {
+      live.prepareFor(wanted.turn);
+      const isAdopted = await unlessAborted(live.runtime.adopt(wanted), wanted.signal);
+      if (isAdopted) return { live, runtime: live.runtime };
+    }
+    wanted.signal.throwIfAborted();
+    this.#isReplacing = true;
+    return this.#replace(wanted).finally(() => (this.#isReplacing = false));
+  }
+
+  async evict(): Promise<void> {
+    const live = this.#current;
+    this.#current = undefined;
+    await live?.close();
+  }
+
+  async #replace(wanted: Acquisition): Promise<{ live: LiveRuntime; runtime: Runtime }> {
+    const { live: candidate, launched } = this.create(wanted);
+    const { scope, port, signal } = candidate;
+    candidate.prepareFor(wanted.turn);
+    const starting = this.start({ ...wanted, scope, port, signal, launched });
+
+    try {
+      candidate.runtime = await unlessAborted(starting, wanted.signal);
+      wanted.signal.throwIfAborted();
+      wanted.install(candidate.runtime);
+    } catch (error) {
+      await candidate.close();
+      // Its process may have been spawned only after that look. How the start ends is moot.
+      await starting.then(
+        (late) => late.close(),
+        () => undefined,
+      );
+      await scope.reapAll();
+      throw error;
+    }
+
+    const { runtime } = candidate;
+    await this.evict();
+    this.#current = candidate;
+    return { live: candidate, runtime };
+  }
+}
+
+function isSamePlace(a: Place, b: Place): boolean {
+  return a.host === b.host && a.cwd === b.cwd;
+}

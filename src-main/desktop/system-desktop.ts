@@ -1,0 +1,65 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { dialog, shell, type OpenDialogOptions } from 'electron';
+import { Refused } from '#contract/reply';
+import type { Shell } from '../api/desktop';
+import { frontWindow } from './dialogs';
+import { logFolder } from './log-file';
+import type { Windows } from './windows';
+
+/** The types that no system runs when asked to open them. Scripts are not among them. */
+const inert =
+  /\.(txt|md|rst|log|csv|jsonc?|ya?ml|toml|ini|lock|sql|s?css|tsx?|mts|jsx|vue|svelte|[ch](pp)?|cc|cs|go|rs|java|kt|swift|png|jpe?g|gif|webp)$/i;
+
+/** Outside Windows, these are run only if they are marked executable. */
+const script = /\.([cm]?js|rb|php|lua)$/i;
+
+export function systemShell(windows: Windows, dataFolder: string): Shell {
+  async function choose(options: OpenDialogOptions): Promise<string[]> {
+    const parent = frontWindow();
+    return parent ? (await dialog.showOpenDialog(parent, options)).filePaths : [];
+  }
+
+  async function openPath(target: string): Promise<void> {
+    const problem = await shell.openPath(target);
+    if (problem) throw new Refused('unavailable', `${target} could not be opened. ${problem}`);
+  }
+
+  return {
+    openWindow: (draftId) => windows.open(draftId),
+    openPath,
+
+    async chooseFolder() {
+      const properties: OpenDialogOptions['properties'] = ['openDirectory', 'createDirectory'];
+      return (await choose({ title: 'Open project', properties }))[0] ?? null;
+    },
+    chooseSessionFiles: () =>
+      choose({
+        title: 'Import sessions',
+        properties: ['openFile', 'multiSelections'],
+        filters: [
+          { name: 'Session files', extensions: ['jsonl'] },
+          { name: 'All files', extensions: ['*'] },
+        ],
+      }),
+    async chooseNewFile(defaultPath) {
+      const parent = frontWindow();
+      const chosen =
+        parent && (await dialog.showSaveDialog(parent, { title: 'Export', defaultPath }));
+      return chosen && !chosen.canceled ? chosen.filePath : null;
+    },
+
+    async openWithoutRunning(target) {
+      const real = await fs.realpath(target);
+      const stat = await fs.stat(real);
+      const name = path.basename(real);
+      const isText = inert.test(name) || (process.platform !== 'win32' && script.test(name));
+      if (isText && stat.isFile() && !(stat.mode & 0o111)) await openPath(real);
+      else shell.showItemInFolder(real);
+    },
+    async openLogs() {
+      await fs.mkdir(logFolder(dataFolder), { recursive: true });
+      await openPath(logFolder(dataFolder));
+    },
+  };
+}

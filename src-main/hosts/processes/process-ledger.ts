@@ -1,0 +1,133 @@
+import { randomUUID } from 'node:crypto';
+import type { Log } from '../../base/log';
+import { sha256 } from '../../base/sha256';
+import type { Database } from '../../database/database';
+import type { Host, Place, ProcessIdentity, ProcessInfo } from '../host';
+import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
+import { ProcessScope } from './process-scope';
+import { reap } from './reaper';
+
+interface ProcessRecord extends ProcessIdentity {
+  readonly marker: string;
+  readonly sessionId: string | null;
+}
+
+/** A recorded process that the clean-up after a crash had to leave running. */
+export interface Leftover {
+  readonly sessionId: string | null;
+  readonly pid: number;
+  readonly reason: 'unverified' | 'survived';
+}
+
+/** The stored record of the processes that Holdfast owns. It outlives a crash. */
+export class ProcessLedger {
+  readonly #folderPrefix: string;
+  readonly #launchPrefix: string;
+  /** By host: what the markers of its present connection begin with, and that connection's end. */
+  readonly #connections = new Map<Host, { prefix: string; lost: AbortController }>();
+  readonly #owners = new WeakMap<ProcessScope, string>();
+  readonly #lostPrefixes: string[] = [];
+
+  constructor(
+    private readonly database: Database,
+    dataFolder: string,
+    private readonly log: Log,
+  ) {
+    const salt = database.get<{ salt: string }>('SELECT salt FROM marker_salt WHERE id = 1')?.salt;
+    this.#folderPrefix = `${sha256(`${salt}${dataFolder}`).slice(0, 16)}:`;
+    this.#launchPrefix = `${this.#folderPrefix}${randomUUID().slice(0, 8)}:`;
+  }
+
+  createScope(place: Place): ProcessScope {
+    const { prefix, lost } = this.#connectionTo(place.host);
+    const marker = prefix + randomUUID().slice(0, 8);
+    const scope = new ProcessScope(place, marker, lost.signal, (processes) => {
+      const sessionId = this.#owners.get(scope) ?? null;
+      const records = processes.map(({ pid, birth }) => ({ pid, birth, marker, sessionId }));
+      this.#replace(place.host, [marker], records);
+    });
+    return scope;
+  }
+
+  /** Names the session that is told if one of a scope's processes is left after a crash. */
+  assign(scope: ProcessScope, sessionId: string): void {
+    this.#owners.set(scope, sessionId);
+    scope.recordAgain();
+  }
+
+  /** Aborts when the present connection to a host is lost. */
+  lossOf(host: Host): AbortSignal {
+    return this.#connectionTo(host).lost.signal;
+  }
+
+  /** A lost connection is to its host what a crash is: all that ran there is now left behind. */
+  abandon(host: Host): void {
+    const { prefix, lost } = this.#connectionTo(host);
+    this.#connections.delete(host);
+    this.#lostPrefixes.push(prefix);
+    lost.abort();
+  }
+
+  /** Ends what earlier launches on this data folder, and lost connections, left on a host. */
+  async reapAbandoned(host: Host): Promise<Leftover[]> {
+    const records = this.database
+      .all<ProcessRecord>('SELECT * FROM processes WHERE hostId = ?', host.id)
+      .filter(({ marker }) => this.#isAbandoned(marker));
+
+    const seen = new Set<string>();
+    const isProven = (process: ProcessInfo): boolean =>
+      this.#isAbandoned(process.marker) ||
+      seen.has(identityKey(process)) ||
+      records.some((record) => isSameProcess(record, process));
+
+    let table: ProcessInfo[] = [];
+    const survivors = await reap(host, async () => {
+      table = await host.processes();
+      // If a leftover started this launch, Holdfast's own children carry the old marker.
+      const self = table.filter((process) => process.pid === host.ownPid && isProven(process));
+      const own = new Set(familyOf(self, table, new Set(table.map(({ leader }) => leader))));
+      const found = ownedProcesses(table, host.ownPid, isProven).filter((p) => !own.has(p));
+      for (const process of found) if (process.birth) seen.add(identityKey(process));
+      return found;
+    });
+
+    const kept = records.flatMap((record): (ProcessRecord & Leftover)[] => {
+      const found = table.find(({ pid }) => pid === record.pid);
+      if (!found) return [];
+      if (survivors.includes(found)) return [{ ...record, reason: 'survived' }];
+      return record.birth && found.birth ? [] : [{ ...record, reason: 'unverified' }];
+    });
+    if (records.length > 0) this.#replace(host, [...new Set(records.map((r) => r.marker))], kept);
+    return kept.map(({ sessionId, pid, reason }) => ({ sessionId, pid, reason }));
+  }
+
+  #connectionTo(host: Host) {
+    const prefix = `${this.#launchPrefix}${randomUUID().slice(0, 8)}:`;
+    const connection = this.#connections.get(host) ?? { prefix, lost: new AbortController() };
+    this.#connections.set(host, connection);
+    return connection;
+  }
+
+  #isAbandoned(marker: string | null): boolean {
+    if (!marker?.startsWith(this.#folderPrefix)) return false;
+    const isLost = this.#lostPrefixes.some((prefix) => marker.startsWith(prefix));
+    return isLost || !marker.startsWith(this.#launchPrefix);
+  }
+
+  /** A Stop must work on a full disk, and the marker still identifies what goes unrecorded. */
+  #replace(host: Host, markers: readonly string[], records: readonly ProcessRecord[]): void {
+    try {
+      this.database.transaction('written', () => {
+        for (const marker of markers) {
+          this.database.run('DELETE FROM processes WHERE marker = ?', marker);
+        }
+        for (const { pid, birth, marker, sessionId } of records) {
+          const sql = 'INSERT INTO processes VALUES (?, ?, ?, ?, ?)';
+          this.database.run(sql, host.id, pid, birth, marker, sessionId);
+        }
+      });
+    } catch (error) {
+      this.log('Could not record processes', error);
+    }
+  }
+}

@@ -1,0 +1,161 @@
+import pLimit from 'p-limit';
+import type { BackgroundProcess } from '#contract/session';
+import {
+  HostUnreachableError,
+  lostConnection,
+  markerVariable,
+  type Child,
+  type Command,
+  type Place,
+  type ProcessIdentity,
+  type ProcessInfo,
+} from '../host';
+import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
+import { reap } from './reaper';
+
+/** Replaces the stored list of a scope's processes. */
+export type RecordProcesses = (processes: readonly ProcessIdentity[]) => void;
+
+/**
+ * The processes of one runtime. A `helper` is the agent or one of its MCP servers, and outlasts a
+ * Stop along with its whole process session. Everything else is a tool.
+ */
+export class ProcessScope {
+  readonly #helperLeaders = new Set<number | null>();
+  readonly #helperPids = new Set<number>();
+  #known: readonly ProcessIdentity[] = [];
+  #beforeTurn = new Set<string>();
+  readonly #inTurn = pLimit(1);
+
+  constructor(
+    readonly place: Place,
+    private readonly marker: string,
+    /** Once the connection is lost, its processes are the ledger's to end, on the next one. */
+    readonly lost: AbortSignal,
+    private readonly record: RecordProcesses,
+  ) {}
+
+  async spawn(command: Command, role: 'helper' | 'tool'): Promise<Child> {
+    this.#checkConnection();
+    const env = { ...command.env, [markerVariable]: this.marker };
+    const child = await this.place.host.spawn({ ...command, env }, this.place.cwd);
+    if (role === 'helper') {
+      this.#helperLeaders.add(child.pid);
+      this.#helperPids.add(child.pid);
+    }
+    return child;
+  }
+
+  /** Records a child that was just spawned. Call it once the child's output is being read. */
+  async track(child: Child): Promise<void> {
+    let running = true;
+    void child.exited.then(() => (running = false));
+    // Until our own child has exited, its pid can be no one else's.
+    await this.#members((process) => running && process.pid === child.pid);
+  }
+
+  recordAgain(): void {
+    if (this.#known.length > 0) this.record(this.#known);
+  }
+
+  /** Notes what is running now, so that what a turn starts can be told from it. */
+  async beginTurn(): Promise<void> {
+    const isUnused = this.#known.length === 0;
+    this.#beforeTurn = new Set(isUnused ? [] : (await this.#members()).map(identityKey));
+    this.#checkConnection();
+  }
+
+  async reapTurn(): Promise<ProcessInfo[]> {
+    const survivors = await this.#reap((members) => {
+      const tools = this.#toolsAmong(members);
+      const earlier = tools.filter((process) => this.#beforeTurn.has(identityKey(process)));
+      const spared = new Set(familyOf(earlier, tools));
+      return tools.filter((process) => !spared.has(process));
+    });
+    // With no connection there are no members to see, which must not pass for "all have ended".
+    this.#checkConnection('They may still be running on the host. The next message ends them.');
+    return survivors;
+  }
+
+  reapHelpers(): Promise<ProcessInfo[]> {
+    return this.#reap((members) => members.filter((process) => this.#isHelper(process)));
+  }
+
+  reapAll(): Promise<ProcessInfo[]> {
+    return this.#reap((members) => members);
+  }
+
+  /** Ends one entry of `background`, and all that it started. */
+  reapBackground(id: string): Promise<ProcessInfo[]> {
+    // One command can leave several servers in one process session, and each has its own Stop.
+    return this.#reapFamily([id], (tools) => new Set(tools.map(({ leader }) => leader)));
+  }
+
+  /** Ends a command that is still running, and all that it started. */
+  reapCommand(pid: number): Promise<ProcessInfo[]> {
+    const roots = this.#known.filter((known) => known.pid === pid);
+    return this.#reapFamily(roots.map(identityKey), () => new Set());
+  }
+
+  /** What tools have left running, one entry for each tree of processes. */
+  async background(): Promise<BackgroundProcess[]> {
+    const tools = this.#toolsAmong(await this.#members());
+    const pids = new Set(tools.map(({ pid }) => pid));
+    return tools
+      .filter(({ parent }) => !pids.has(parent))
+      .map((process) => ({ id: identityKey(process), pid: process.pid, command: process.command }));
+  }
+
+  #checkConnection(message = lostConnection): void {
+    if (this.lost.aborted) throw new HostUnreachableError(message);
+  }
+
+  #isHelper({ pid, leader }: ProcessInfo): boolean {
+    return this.#helperLeaders.has(leader) || this.#helperPids.has(pid);
+  }
+
+  #toolsAmong(members: readonly ProcessInfo[]): ProcessInfo[] {
+    return members.filter((process) => !this.#isHelper(process));
+  }
+
+  #reapFamily(
+    rootKeys: readonly string[],
+    sharedLeaders: (tools: readonly ProcessInfo[]) => ReadonlySet<number | null>,
+  ): Promise<ProcessInfo[]> {
+    const doomed = new Set(rootKeys);
+    return this.#reap((members) => {
+      const tools = this.#toolsAmong(members);
+      const roots = tools.filter((process) => doomed.has(identityKey(process)));
+      const family = familyOf(roots, tools, sharedLeaders(tools));
+      for (const process of family) doomed.add(identityKey(process));
+      return family;
+    });
+  }
+
+  #reap(choose: (members: ProcessInfo[]) => ProcessInfo[]): Promise<ProcessInfo[]> {
+    return reap(this.place.host, async () => choose(await this.#members()));
+  }
+
+  /**
+   * Remembers every member that it sees, so that one with no marker is still known after its
+   * parent has died. Looks are serial, lest an older table make it forget a newer member.
+   */
+  #members(isOwnChild?: (process: ProcessInfo) => boolean): Promise<ProcessInfo[]> {
+    return this.#inTurn(async () => {
+      if (this.lost.aborted) return [];
+      const { host } = this.place;
+      const members = ownedProcesses(
+        await host.processes(),
+        host.ownPid,
+        (process) =>
+          process.marker === this.marker ||
+          this.#known.some((record) => isSameProcess(record, process)) ||
+          (isOwnChild?.(process) ?? false),
+      );
+      const changed = members.map(identityKey).join() !== this.#known.map(identityKey).join();
+      this.#known = members;
+      if (changed) this.record(members);
+      return members;
+    });
+  }
+}

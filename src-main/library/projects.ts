@@ -1,0 +1,60 @@
+import { Refused } from '#contract/reply';
+import type { Payload } from '#contract/requests';
+import { standaloneWorkspaceId, type Workspace } from '#contract/session';
+import type { LibraryParts } from './change-sessions';
+import { eraseIfOn } from './erase';
+
+/**
+ * Takes a project off the list, and touches none of its files. Returns how many deleted sessions
+ * stand in the way, unless it was told to erase them.
+ */
+export async function removeProject(
+  parts: LibraryParts,
+  request: Payload<'removeProject'>,
+): Promise<number> {
+  const { database, catalog, drafts, workspaces } = parts;
+  const { workspaceId } = request;
+  const deletedOnes = (): string[] => {
+    const sessions = catalog.allIn(workspaceId);
+    const isUsed =
+      drafts.hasUnsentIn(workspaceId) || sessions.some(({ shelf }) => shelf !== 'deleted');
+    if (workspaceId !== standaloneWorkspaceId && !isUsed) return sessions.map(({ id }) => id);
+    throw new Refused(
+      'conflict',
+      'Delete the project’s sessions and drafts first, archived ones too.',
+    );
+  };
+
+  const deleted = deletedOnes();
+  if (deleted.length > 0 && !request.erasesDeleted) return deleted.length;
+  for (const id of deleted) await eraseIfOn(parts, id, 'deleted');
+  return database.transaction('synced', () => {
+    const { length } = deletedOnes();
+    if (length > 0) return length;
+    drafts.removeAllIn(workspaceId);
+    workspaces.remove(workspaceId);
+    return 0;
+  });
+}
+
+/** Points a project at its folder's new place. If that is a project already, the two become one. */
+export async function locateProject(
+  parts: LibraryParts,
+  workspaceId: string,
+  folder: string,
+): Promise<Workspace> {
+  const { database, catalog, drafts, workspaces } = parts;
+  if (workspaceId === standaloneWorkspaceId) {
+    throw new Refused('invalid', 'Chats have no folder to locate.');
+  }
+  const location = await workspaces.canonical(folder);
+  const other = workspaces.at(location);
+  if (!other || other.id === workspaceId) return workspaces.relocate(workspaceId, location);
+
+  return database.transaction('synced', () => {
+    catalog.moveAll(workspaceId, other.id);
+    drafts.moveAll(workspaceId, other.id);
+    workspaces.remove(workspaceId);
+    return workspaces.confirm(other.id);
+  });
+}

@@ -1,0 +1,135 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs/promises';
+import { Refused } from '#contract/reply';
+import { standaloneWorkspaceId } from '#contract/session';
+import type { ImportResult } from '#contract/transfer';
+import type { SessionParts } from '../../controller/session-parts';
+import { describeError, errorCode } from '../../database/storage-failure';
+import type { Entry } from '../../transcript/projection';
+import { eraseSession } from '../erase';
+import { assemble, type Append } from './assemble';
+import { ContentReader } from './content-reader';
+import { clashes, fingerprintOf, readHeaders, rejection, type Candidate } from './import-plan';
+import { readLines } from './json-lines';
+
+const batchEntries = 200;
+const batchBytes = 256 * 1024;
+
+export interface ImportOptions {
+  /** Give each session a new id. */
+  readonly asCopy?: boolean;
+  readonly onProgress?: (share: number) => void;
+}
+
+/** Imports files and folders of files. Each file is imported whole or not at all. */
+export async function importSessions(
+  parts: SessionParts,
+  paths: readonly string[],
+  { asCopy = false, onProgress }: ImportOptions = {},
+): Promise<ImportResult[]> {
+  const found = await readHeaders(paths);
+  const candidates = found.filter((one) => 'header' in one);
+  const clashOf = clashes(candidates, (id) => parts.catalog.find(id)?.parentId ?? null);
+  const total = candidates.reduce((sum, { size }) => sum + size, 0);
+  let done = 0;
+
+  const results: ImportResult[] = [];
+  for (const one of found) {
+    if (!('header' in one)) {
+      results.push({ ...one, outcome: 'refused' });
+      continue;
+    }
+    try {
+      const clash = asCopy ? null : clashOf(one);
+      if (clash) throw new Error(clash);
+      const id = asCopy ? randomUUID() : one.header.id.toLowerCase();
+      const report = (bytes: number): void => onProgress?.((done + bytes) / total);
+      const damagedLines = await parts.locks.hold(id, () => importFile(parts, id, one, report));
+      results.push({ file: one.file, outcome: 'imported', sessionId: id, damagedLines });
+    } catch (error) {
+      results.push(refusalOf(one.file, error));
+    }
+    done += one.size;
+  }
+  return results;
+}
+
+function refusalOf(file: string, error: unknown): ImportResult {
+  if (errorCode(error).startsWith('SQLITE')) {
+    const reason = `Holdfast’s own store cannot be read or written. ${describeError(error)}`;
+    return { file, outcome: 'refused', reason };
+  }
+  const isConflict = error instanceof Refused && error.reason === 'conflict';
+  return { ...rejection(file, error), outcome: isConflict ? 'conflict' : 'refused' };
+}
+
+async function importFile(
+  parts: SessionParts,
+  id: string,
+  candidate: Candidate,
+  onProgress: (bytes: number) => void,
+): Promise<number[]> {
+  const shelf = parts.catalog.find(id)?.shelf;
+  if (shelf && shelf !== 'incoming') {
+    const holder = shelf === 'deleted' ? 'a recently deleted' : `an ${shelf}`;
+    throw new Refused('conflict', `Conflict: ${holder} session with its id already exists.`);
+  }
+  if (shelf) await eraseSession(parts, id);
+
+  const { cwd, ...header } = candidate.header;
+  const { workspaces, catalog } = parts;
+  const isNewProject = cwd !== null && !workspaces.at(cwd);
+  const workspaceId = cwd ? workspaces.suggest(cwd).id : standaloneWorkspaceId;
+  let damagedLines: number[] = [];
+  try {
+    await assemble(parts, { ...header, id, workspaceId }, async (append) => {
+      damagedLines = await copyContent(parts, candidate, append, onProgress);
+    });
+  } catch (error) {
+    if (isNewProject && !catalog.find(id)) workspaces.remove(workspaceId);
+    throw error;
+  }
+  return damagedLines;
+}
+
+async function copyContent(
+  parts: SessionParts,
+  { file, size, fingerprint }: Candidate,
+  append: Append,
+  onProgress: (bytes: number) => void,
+): Promise<number[]> {
+  const reader = new ContentReader(parts);
+  const damagedLines = new Set<number>();
+  const batch: Entry[] = [];
+  let committedBytes = 0;
+  let headersToSkip = 1;
+
+  const checkUnchanged = async (): Promise<void> => {
+    if (fingerprintOf(await fs.stat(file, { bigint: true })) === fingerprint) return;
+    throw new Error('It changed while it was being read.');
+  };
+
+  const handle = await fs.open(file);
+  try {
+    for await (const { number, values, bytesRead } of readLines(handle)) {
+      for (const value of values.slice(headersToSkip)) {
+        const body = await reader.read(value);
+        if (body === 'damaged') damagedLines.add(number);
+        else if (body) batch.push({ type: 'item', body });
+        if (batch.length >= batchEntries) await append(batch.splice(0));
+      }
+      headersToSkip = 0;
+      if (bytesRead - committedBytes < batchBytes) continue;
+      committedBytes = bytesRead;
+      await append(batch.splice(0));
+      onProgress(bytesRead);
+      await checkUnchanged();
+    }
+    await append(batch);
+    onProgress(size);
+    await checkUnchanged();
+  } finally {
+    await handle.close();
+  }
+  return [...damagedLines];
+}

@@ -1,0 +1,91 @@
+import { coalesced } from '../base/coalesced';
+import type { Log } from '../base/log';
+import type { Database } from '../database/database';
+
+const catchUpDelayMs = 1000;
+const sliceCharacters = 50_000;
+
+/** Trigrams cannot find fewer than three characters, so each shorter run is padded with this. */
+const pad = '\uE000';
+
+/**
+ * The full-text index of titles and messages. A reply is rewritten with each chunk, so messages
+ * are marked in the transcript and indexed later, at the latest when a search needs them.
+ */
+export class SearchIndex {
+  readonly catchUpSoon = coalesced(catchUpDelayMs, () => void this.catchUp());
+
+  constructor(
+    private readonly database: Database,
+    private readonly log: Log,
+  ) {}
+
+  setTitle(sessionId: string, title: string): void {
+    const sql =
+      'INSERT OR REPLACE INTO title_search (rowid, text) SELECT number, ? FROM sessions WHERE id = ?';
+    this.database.run(sql, indexed(title), sessionId);
+  }
+
+  /** In slices, so that typing never waits for it. On a full disk, the rest stays searchable. */
+  async catchUp(): Promise<void> {
+    try {
+      // A reply that is streaming is marked again at once, so each row has one turn.
+      for (let after = this.#indexSlice(0); after > 0; after = this.#indexSlice(after)) {
+        await new Promise(setImmediate);
+      }
+    } catch (error) {
+      if (this.database.connection.open) this.log('Could not update the search index', error);
+    }
+  }
+
+  /** Returns the last row that it indexed, or 0. */
+  #indexSlice(after: number): number {
+    const rows: { id: number; text: string | null }[] = [];
+    let characters = 0;
+    const sql = `SELECT id, body ->> 'text' AS text FROM transcript
+                 WHERE needsIndexing = 1 AND id > ? ORDER BY id`;
+    for (const row of this.database.iterate<(typeof rows)[number]>(sql, after)) {
+      rows.push(row);
+      characters += (row.text?.length ?? 0) + 200;
+      if (characters > sliceCharacters) break;
+    }
+    if (rows.length === 0) return 0;
+
+    this.database.transaction('written', () => {
+      for (const { id, text } of rows) {
+        const insert = 'INSERT OR REPLACE INTO message_search (rowid, text) VALUES (?, ?)';
+        this.database.run(insert, id, indexed(text ?? ''));
+        this.database.run('UPDATE transcript SET needsIndexing = 0 WHERE id = ?', id);
+      }
+    });
+    return rows.at(-1)?.id ?? 0;
+  }
+}
+
+/** An FTS5 query for the rows that hold every one of these words, each taken as plain text. */
+export function matchingAll(words: readonly string[]): string {
+  const phrases = words.map((word) => {
+    const length = [...word].length;
+    const padded = length === 1 ? pad + word + pad : length === 2 ? pad + word : word;
+    return `"${padded.replaceAll('"', '""')}"`;
+  });
+  return phrases.join(' ');
+}
+
+export function folded(text: string): string {
+  return text.toWellFormed().replaceAll('\0', ' ').normalize().toLowerCase().replaceAll('ς', 'σ');
+}
+
+/** The text, then each distinct character and pair of characters in it, padded. */
+function indexed(text: string): string {
+  const plain = folded(text);
+  const short = new Set<string>();
+  for (const word of new Set(plain.split(/\s+/))) {
+    let last = '';
+    for (const character of word) {
+      short.add(character).add(last + character);
+      last = character;
+    }
+  }
+  return `${plain} ${pad}${[...short].join(pad)}${pad}`;
+}
