@@ -1,9 +1,9 @@
 import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
 import type { Bridge } from '#contract/bridge';
-import { App } from './app';
+import { App } from './app/app';
+import { createStores } from './app/stores';
 import { prepareImage } from './composer/prepare-image';
-import { createStores } from './stores';
 import { StoresContext } from './use-stores';
 
 declare global {

@@ -2,8 +2,8 @@ import { createContext, use } from 'react';
 import { useStore } from 'zustand';
 import type { Session, Workspace } from '#contract/session';
 import type { Setup } from '#contract/settings';
+import type { Stores } from './app/stores';
 import type { DraftEditor } from './composer/draft-editor';
-import type { Stores } from './stores';
 
 export const StoresContext = createContext<Stores | null>(null);
 

@@ -8,7 +8,7 @@ import { createRouter } from '../../src-main/api/router';
 import { defaultTiming } from '../../src-main/controller/session-parts';
 import { QuitBarrier } from '../../src-main/desktop/quit-barrier';
 import { buildParts } from '../../src-main/parts';
-import { createStores } from '../../src-renderer/stores';
+import { createStores } from '../../src-renderer/app/stores';
 import { Scratch } from './scratch';
 import { Wire } from './wire';
 

@@ -4,9 +4,9 @@ import type { Attachment, AttachmentRef, ImageWork } from '#contract/attachment'
 import { limits, pastLimit } from '#contract/limits';
 import type { Reply } from '#contract/reply';
 import type { Payload } from '#contract/requests';
-import type { Connection } from '../connection';
+import type { Connection } from '../base/connection';
+import { Lane } from '../base/lane';
 import type { DraftEditor } from './draft-editor';
-import { Lane } from '../lane';
 
 export type PrepareImage = (
   file: File,

@@ -14,8 +14,8 @@ import {
 import type { Refusal, Reply } from '#contract/reply';
 import type { Begun, Payload } from '#contract/requests';
 import { newer } from '#contract/stamp';
-import type { Connection } from '../connection';
-import { Lane } from '../lane';
+import type { Connection } from '../base/connection';
+import { Lane } from '../base/lane';
 
 export interface EditorState {
   /** The draft as main last described it. This window's own saves are not echoed into it. */

@@ -1,6 +1,6 @@
 import type { Draft } from '#contract/draft';
 import type { Begun } from '#contract/requests';
-import type { Connection } from '../connection';
+import type { Connection } from '../base/connection';
 import { DraftEditor } from './draft-editor';
 
 /** A window has one editor for each draft. It goes on saving after the user has moved on. */

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { builtinAgentId } from '#contract/profile';
-import { InstallButton } from '../settings/install-button';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { useStores } from '../use-stores';
 import type { DraftEditor } from './draft-editor';
+import { InstallButton } from './install-button';
 import { useProfile } from './use-profile';
 
 /** Shown while the draft's agent cannot run here. */

@@ -1,10 +1,10 @@
 import { createStore } from 'zustand/vanilla';
 import type { DraftTarget } from '#contract/draft';
 import type { OpenedDraft } from '#contract/requests';
+import type { Connection } from '../base/connection';
+import { Lane } from '../base/lane';
 import type { DraftEditor } from '../composer/draft-editor';
 import type { Editors } from '../composer/editors';
-import { Lane } from '../lane';
-import type { Connection } from '../connection';
 
 export interface NavigationState {
   /** A page is a draft: a session's page is the page of that session's draft. */

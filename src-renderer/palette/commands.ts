@@ -1,9 +1,9 @@
 import type { CommandId } from '#contract/commands';
-import type { Connection } from '../connection';
+import type { Connection } from '../base/connection';
+import type { Importing } from '../library/importing';
+import type { SessionSearch } from '../library/session-search';
 import type { Navigation } from '../navigation/navigation';
 import type { Overlay, Overlays } from '../navigation/overlays';
-import type { Importing } from '../sidebar/importing';
-import type { SessionSearch } from '../sidebar/session-search';
 import type { Finder } from '../transcript/finder';
 import type { Toasts } from '../ui/toasts';
 

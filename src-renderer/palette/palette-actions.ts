@@ -1,8 +1,8 @@
 import { commandIds, commands } from '#contract/commands';
 import { isBlank } from '#contract/draft';
 import { listedShelves } from '#contract/session';
+import type { Stores } from '../app/stores';
 import { shelfLabels } from '../sidebar/rows';
-import type { Stores } from '../stores';
 import { withModifier } from '../ui/keys';
 
 export interface PaletteEntry {

@@ -1,8 +1,8 @@
 import { Command } from 'cmdk';
 import { useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { SessionSearch } from '../library/session-search';
 import { inSidebarOrder } from '../sidebar/rows';
-import { SessionSearch } from '../sidebar/session-search';
 import { Dialog } from '../ui/dialog';
 import { useStores } from '../use-stores';
 import { paletteActions, type PaletteEntry } from './palette-actions';

@@ -2,10 +2,10 @@ import type { ReactNode } from 'react';
 import { builtinAgentId } from '#contract/profile';
 import { localHostId } from '#contract/session';
 import type { SettingsView } from '#contract/settings';
+import { InstallButton } from '../composer/install-button';
 import { Button } from '../ui/button';
 import { SelectField } from '../ui/form';
 import { useSetup, useStores } from '../use-stores';
-import { InstallButton } from './install-button';
 import { ProgramForm } from './program-form';
 import { useSettingsForm } from './use-settings';
 

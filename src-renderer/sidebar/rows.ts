@@ -1,7 +1,7 @@
 import type { DraftSummary } from '#contract/draft';
 import type { SearchHit } from '#contract/requests';
 import type { ListedShelf, Session, Workspace } from '#contract/session';
-import { pageKey, type LibraryState } from './library';
+import { pageKey, type LibraryState } from '../library/library';
 
 export const shelfLabels: Record<ListedShelf, string> = {
   active: 'Active sessions',

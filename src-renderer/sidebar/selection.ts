@@ -1,6 +1,6 @@
 import type { Session } from '#contract/session';
-import type { Stores } from '../stores';
-import type { Library } from './library';
+import type { Stores } from '../app/stores';
+import type { Library } from '../library/library';
 import { rowsOf } from './rows';
 
 export function selectedSessions(library: Library): Session[] {

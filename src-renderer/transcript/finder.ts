@@ -1,6 +1,6 @@
 import { createStore } from 'zustand/vanilla';
-import { Lane } from '../lane';
-import type { Connection } from '../connection';
+import type { Connection } from '../base/connection';
+import { Lane } from '../base/lane';
 import type { TranscriptStore } from './transcript-store';
 
 interface FindState {

@@ -1,16 +1,16 @@
 import { Brain, Circle, CircleCheck, CircleDot, CirclePause, Inbox } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { PlanStep, TranscriptItem, TurnOutcome } from '#contract/transcript';
+import { Disclosure } from '../content/disclosure';
+import { Markdown } from '../content/markdown';
+import { UserMessage } from '../operations/user-message';
 import { Callout } from '../ui/callout';
 import { CopyButton } from '../ui/copy-button';
+import { Divider } from '../ui/divider';
 import { ErrorBoundary } from '../ui/error-boundary';
-import { Disclosure } from './disclosure';
-import { Divider } from './divider';
 import { ForkButton } from './fork-button';
-import { Markdown } from './markdown';
 import { TaskRow, ToolRow } from './tool-row';
 import { RevealedContext } from './use-highlight';
-import { UserMessage } from './user-message';
 
 const imageTypes = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 

@@ -18,12 +18,12 @@ import {
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { Task, ToolCall, ToolKind, ToolStatus } from '#contract/transcript';
+import { DiffView } from '../content/diff-view';
+import { Disclosure } from '../content/disclosure';
+import { Markdown } from '../content/markdown';
+import { TerminalOutput } from '../content/terminal-output';
 import { Spinner } from '../ui/status';
 import { useStores } from '../use-stores';
-import { DiffView } from './diff-view';
-import { Disclosure } from './disclosure';
-import { Markdown } from './markdown';
-import { TerminalOutput } from './terminal-output';
 
 const toolIcons: Record<ToolKind, LucideIcon> = {
   read: FileText,

@@ -3,9 +3,9 @@ import type { AppEvent } from '#contract/events';
 import type { Activity } from '#contract/session';
 import { newer } from '#contract/stamp';
 import type { TranscriptItem } from '#contract/transcript';
-import type { Connection } from '../connection';
+import type { Connection } from '../base/connection';
+import type { Operations } from '../operations/operations';
 import { merge, newest } from './item-window';
-import type { Operations } from './operations';
 
 type Change = Extract<AppEvent, { type: 'transcript' }>;
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
+import type { Overlay } from '../navigation/overlays';
 import { onDemand } from '../ui/on-demand';
 import { useStores } from '../use-stores';
-import type { Overlay } from './overlays';
 
 const Palette = onDemand(() => import('../palette/palette'));
 const ShortcutList = onDemand(() => import('../palette/shortcut-list'));

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { standaloneWorkspaceId } from '#contract/session';
-import type { Stores } from '../stores';
+import type { Stores } from '../app/stores';
 import { Button } from '../ui/button';
 import { useStores } from '../use-stores';
 

@@ -2,10 +2,10 @@ import { Play } from 'lucide-react';
 import { use, useState, type ReactNode } from 'react';
 import { isBlank, isShellCommand, type Message } from '#contract/draft';
 import { AttachmentList } from '../composer/attachment-list';
+import { RevealedContext } from '../transcript/use-highlight';
 import { Button } from '../ui/button';
 import { CopyButton } from '../ui/copy-button';
-import { Divider } from './divider';
-import { RevealedContext } from './use-highlight';
+import { Divider } from '../ui/divider';
 
 const foldedCharacters = 3000;
 

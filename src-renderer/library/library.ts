@@ -3,7 +3,7 @@ import type { DraftSummary } from '#contract/draft';
 import type { Payload, SessionPage, Startup } from '#contract/requests';
 import type { ListedShelf, Session, Workspace } from '#contract/session';
 import { newer } from '#contract/stamp';
-import type { Connection } from '../connection';
+import type { Connection } from '../base/connection';
 
 export interface LibraryState {
   readonly workspaces: ReadonlyMap<string, Workspace>;

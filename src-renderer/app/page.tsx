@@ -12,7 +12,7 @@ import { PageHeader } from './page-header';
 import { Welcome } from './welcome';
 
 const Transcript = onDemand(() => import('../transcript/transcript'));
-const SessionDock = onDemand(() => import('../transcript/session-dock'));
+const SessionDock = onDemand(() => import('./session-dock'));
 
 /**
  * The shown draft's page. Its frame stays from one draft to the next, which is most of what makes a

@@ -1,11 +1,11 @@
 import { Hand } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Answer, Ask } from '#contract/session';
+import { ToolRequest } from '../transcript/tool-row';
 import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
 import { useSession, useStores } from '../use-stores';
 import { QuestionForm } from './question-form';
-import { ToolRequest } from './tool-row';
 
 interface AskCardProps {
   readonly sessionId: string;

@@ -1,6 +1,6 @@
 import { ChevronRight, type LucideIcon } from 'lucide-react';
 import { use, useState, type ReactNode } from 'react';
-import { RevealedContext } from './use-highlight';
+import { RevealedContext } from '../transcript/use-highlight';
 
 /** A row that scrolls out of view is unmounted, and should come back as the reader left it. */
 const choices = new Map<string, boolean>();

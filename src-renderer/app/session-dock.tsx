@@ -1,10 +1,10 @@
 import { Activity } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { AskCard } from '../asks/ask-card';
+import { Queue } from '../operations/queue';
 import { Button } from '../ui/button';
 import { useStores } from '../use-stores';
-import { AskCard } from './ask-card';
-import { Queue } from './queue';
 
 /** What a session keeps in view above the Composer, wherever the transcript is scrolled to. */
 export default function SessionDock({ sessionId }: { sessionId: string }): ReactNode {

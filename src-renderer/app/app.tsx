@@ -1,11 +1,11 @@
 import { useLayoutEffect, type ReactNode } from 'react';
-import { OverlayView } from './navigation/overlay-view';
-import { Page } from './navigation/page';
-import { useShortcuts } from './navigation/use-shortcuts';
-import { Sidebar } from './sidebar/sidebar';
-import { ErrorBoundary } from './ui/error-boundary';
-import { ToastList } from './ui/toast-list';
-import { useSetup } from './use-stores';
+import { Sidebar } from '../sidebar/sidebar';
+import { ErrorBoundary } from '../ui/error-boundary';
+import { ToastList } from '../ui/toast-list';
+import { useSetup } from '../use-stores';
+import { OverlayView } from './overlay-view';
+import { Page } from './page';
+import { useShortcuts } from './use-shortcuts';
 
 export function App(): ReactNode {
   const { theme } = useSetup();

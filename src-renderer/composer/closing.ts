@@ -1,9 +1,9 @@
 import { createStore } from 'zustand/vanilla';
 import type { Payload } from '#contract/requests';
-import type { Attachments } from '../composer/attachments';
-import type { Editors } from '../composer/editors';
-import type { Connection } from '../connection';
-import type { Navigation } from './navigation';
+import type { Connection } from '../base/connection';
+import type { Navigation } from '../navigation/navigation';
+import type { Attachments } from './attachments';
+import type { Editors } from './editors';
 
 /** The page's side of the quit barrier. While `flushId` is set, the page takes no input. */
 export class Closing {

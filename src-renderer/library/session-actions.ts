@@ -1,6 +1,6 @@
 import type { SearchHit, SessionChange } from '#contract/requests';
 import type { ListedShelf, Session } from '#contract/session';
-import type { Connection } from '../connection';
+import type { Connection } from '../base/connection';
 import type { Navigation } from '../navigation/navigation';
 import type { Overlays } from '../navigation/overlays';
 import type { TranscriptStore } from '../transcript/transcript-store';

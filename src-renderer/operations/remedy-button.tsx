@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Remedy } from '#contract/operation';
-import { InstallButton } from '../settings/install-button';
+import { InstallButton } from '../composer/install-button';
 import { Button } from '../ui/button';
 import { useSession, useStores } from '../use-stores';
 

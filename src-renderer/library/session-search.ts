@@ -1,7 +1,7 @@
 import { createStore } from 'zustand/vanilla';
 import type { SearchHit } from '#contract/requests';
-import { Lane } from '../lane';
-import type { Connection } from '../connection';
+import type { Connection } from '../base/connection';
+import { Lane } from '../base/lane';
 import type { Library } from './library';
 
 interface SearchState {

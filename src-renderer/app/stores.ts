@@ -5,22 +5,22 @@ import type { OpenedDraft } from '#contract/requests';
 import { standaloneWorkspaceId } from '#contract/session';
 import type { Setup } from '#contract/settings';
 import { newer } from '#contract/stamp';
-import { Attachments, type PrepareImage } from './composer/attachments';
-import { Editors } from './composer/editors';
-import { Connection } from './connection';
-import { Closing } from './navigation/closing';
-import { Navigation } from './navigation/navigation';
-import { Overlays } from './navigation/overlays';
-import { createCommands } from './palette/commands';
-import { Importing } from './sidebar/importing';
-import { Library } from './sidebar/library';
-import { ProjectActions } from './sidebar/project-actions';
-import { SessionActions } from './sidebar/session-actions';
-import { SessionSearch } from './sidebar/session-search';
-import { Finder } from './transcript/finder';
-import { Operations } from './transcript/operations';
-import { TranscriptStore } from './transcript/transcript-store';
-import { Toasts } from './ui/toasts';
+import { Connection } from '../base/connection';
+import { Attachments, type PrepareImage } from '../composer/attachments';
+import { Closing } from '../composer/closing';
+import { Editors } from '../composer/editors';
+import { Importing } from '../library/importing';
+import { Library } from '../library/library';
+import { ProjectActions } from '../library/project-actions';
+import { SessionActions } from '../library/session-actions';
+import { SessionSearch } from '../library/session-search';
+import { Navigation } from '../navigation/navigation';
+import { Overlays } from '../navigation/overlays';
+import { Operations } from '../operations/operations';
+import { createCommands } from '../palette/commands';
+import { Finder } from '../transcript/finder';
+import { TranscriptStore } from '../transcript/transcript-store';
+import { Toasts } from '../ui/toasts';
 
 /** Builds one window's stores on a bridge, and feeds them its events. It needs no DOM. */
 export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienceMs?: number) {

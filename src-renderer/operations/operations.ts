@@ -1,8 +1,8 @@
 import { createStore } from 'zustand/vanilla';
 import type { Operation, Phase } from '#contract/operation';
 import type { OperationAction } from '#contract/requests';
+import type { Connection } from '../base/connection';
 import type { DraftEditor } from '../composer/draft-editor';
-import type { Connection } from '../connection';
 import type { Toasts } from '../ui/toasts';
 
 type OperationsState = Readonly<Record<string, Operation>>;

@@ -1,4 +1,4 @@
-import { Lane } from '../lane';
+import { Lane } from '../base/lane';
 
 export interface Line {
   /** With its line end. */
