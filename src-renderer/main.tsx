@@ -3,8 +3,8 @@ import { createRoot } from 'react-dom/client';
 import type { Bridge } from '#contract/bridge';
 import { App } from './app/app';
 import { createStores } from './app/stores';
+import { StoresContext } from './base/use-store-of';
 import { prepareImage } from './composer/prepare-image';
-import { StoresContext } from './use-stores';
 
 declare global {
   interface Window {
@@ -26,7 +26,7 @@ void starting.then((problem) => {
       Holdfast could not read its data. {problem}
     </p>
   ) : (
-    <StoresContext value={stores}>
+    <StoresContext value={Object.values(stores)}>
       <App />
     </StoresContext>
   );

@@ -76,7 +76,7 @@ export const scenarios = {
   async discard({ window, begin }) {
     begin();
     await type(window, 'ASIDE');
-    await window.stores.navigation.keepForLater(window.editor);
+    await window.stores.drafting.keepForLater(window.editor);
     await type(window, 'UNWANTED');
     await window.editor.askToDiscard()();
     await type(window, 'WANTED');

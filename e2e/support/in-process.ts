@@ -113,7 +113,7 @@ class Window {
   ) {}
 
   get editor() {
-    return this.stores.navigation.editor;
+    return this.stores.editors.find(this.stores.navigation.draft.id);
   }
 
   get text() {
@@ -182,7 +182,7 @@ class Window {
   }
 
   async stop() {
-    await this.stores.stopTurn();
+    await this.stores.turns.stop(this.editor);
     await this.quiet();
   }
 

@@ -156,6 +156,6 @@ test('a missing agent is installed by a shell turn, and then found', async () =>
   await window.quiet();
   expect(window.items.at(-1).output).toBe('install -g @qwen-code/qwen-code\n');
   await until(
-    () => window.stores.setup.getState().agents.find(({ id }) => id === 'qwen').foundOn.local,
+    () => window.stores.setup.state.getState().agents.find(({ id }) => id === 'qwen').foundOn.local,
   );
 });

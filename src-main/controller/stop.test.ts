@@ -42,7 +42,7 @@ test('a Stop while the agent starts holds the message, and the agent is warm for
   agent.plan({ start: [{ gate: 'start' }] });
   await window.send('early');
   await until(() => agent.seen('initialize').length > 0);
-  await window.stores.stopTurn();
+  await window.stores.turns.stop(window.editor);
   await window.status('stopped');
 
   // This meets the first attempt while that is still winding down.
@@ -113,7 +113,7 @@ test('an agent that ignores cancel meets the watchdog, and its late output is qu
   const title = { update: { sessionUpdate: 'session_info_update', title: 'A late title' } };
   agent.plan({ cancel: 'ignore', lingers: true, onTerm: [{ say: 'last words' }, title] });
   await running(window, { gate: 'never' });
-  await window.stores.stopTurn();
+  await window.stores.turns.stop(window.editor);
   const other = await main.window();
   await other.turn('!echo unaffected');
   await window.quiet();
@@ -227,10 +227,10 @@ test('stopping one session touches no process of another', async () => {
 test('a message sent while stopping is delivered once, after the stop', async () => {
   const { window, agent } = await launch();
   await running(window, { untilCancelled: true }, { gate: 'settle' });
-  await window.stores.stopTurn();
+  await window.stores.turns.stop(window.editor);
   await window.status('stopping');
   await window.send('meanwhile');
-  await window.stores.stopTurn();
+  await window.stores.turns.stop(window.editor);
   expect(agent.texts).toEqual(['work']);
 
   agent.open('settle');
@@ -244,7 +244,7 @@ test('Stop cancels and reaps when the database cannot be written', async () => {
   await window.send('queued');
   await until(() => scratch.pidIn('tool-child.pid'));
   main.setReadOnly(true);
-  await window.stores.stopTurn();
+  await window.stores.turns.stop(window.editor);
   await window.status('stopped');
   expect(isAlive(scratch.pidIn('tool-child.pid'))).toBe(false);
 

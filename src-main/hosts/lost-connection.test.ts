@@ -111,7 +111,7 @@ test('a Stop that cannot reach the host says that processes may be left', async 
   const { window, ssh } = remote;
   await startWork(remote);
   ssh.blackHole();
-  await window.stores.stopTurn();
+  await window.stores.turns.stop(window.editor);
   ssh.cut();
   await window.quiet();
   expect(window.session.status).toBe('stopped');

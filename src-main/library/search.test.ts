@@ -84,7 +84,7 @@ test('a hit opens a window around its message, which pages to the live end with 
   await importRecords(main, header(), ...conversation(400));
   const { transcript, sessions } = window.stores;
   const [hit] = await searchSessions(main.parts, '150.');
-  await sessions.openHit(hit, '150.');
+  await finder.openHit(hit, '150.');
   await window.quiet();
   expect(window.items.map(({ text }) => text)).toContain('Message 150.');
   expect(transcript.state.getState()).toMatchObject({ hasEarlier: true, hasLater: true });
@@ -130,7 +130,7 @@ test(
     await window.quiet();
     await window.stores.transcript.loadMore('before');
     const { value: hits } = await window.request('searchSessions', { query: 'ssage 5000' });
-    await window.stores.sessions.openHit(hits[0], '5000');
+    await window.stores.finder.openHit(hits[0], '5000');
     await window.quiet();
     expect(window.texts('assistant')).toContain('Message 5000.');
     expect((await window.request('searchSessions', { query: 'session' })).value).toHaveLength(50);

@@ -1,17 +1,20 @@
 import { Bot, Check, Download, KeyRound, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { builtinAgentId } from '#contract/profile';
+import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
-import { install } from '../composer/install-button';
 import { useProfile } from '../composer/use-profile';
+import { SetupStore } from '../library/setup-store';
+import { useSetup } from '../library/use-library';
+import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
 import { useMenu } from '../ui/menu';
-import { useSetup, useStores } from '../use-stores';
 
 /** The agents that are ready, and the ways to get one. */
 export function AgentChoices({ editor }: { editor: DraftEditor }): ReactNode {
-  const stores = useStores();
+  const setup = useStoreOf(SetupStore);
+  const overlays = useStoreOf(Overlays);
   const { agents } = useSetup();
   const { profile, isFound, chooseAgent } = useProfile(editor);
   const ready = agents.filter((agent) => isFound(agent));
@@ -30,12 +33,11 @@ export function AgentChoices({ editor }: { editor: DraftEditor }): ReactNode {
       hint: installCommand,
       run() {
         chooseAgent(id);
-        void install(stores, id);
+        void setup.install(id);
       },
     })),
   );
-  const connect = (presetId: string) => (): void =>
-    stores.overlays.open({ kind: 'provider', presetId });
+  const connect = (presetId: string) => (): void => overlays.open({ kind: 'provider', presetId });
   const look = ready.length > 0 ? 'quiet' : 'plain';
 
   return (

@@ -1,8 +1,8 @@
 import { useLayoutEffect, type ReactNode } from 'react';
+import { useSetup } from '../library/use-library';
 import { Sidebar } from '../sidebar/sidebar';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { ToastList } from '../ui/toast-list';
-import { useSetup } from '../use-stores';
 import { OverlayView } from './overlay-view';
 import { Page } from './page';
 import { useShortcuts } from './use-shortcuts';

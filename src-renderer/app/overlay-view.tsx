@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
-import type { Overlay } from '../navigation/overlays';
+import { useStoreOf } from '../base/use-store-of';
+import { Overlays, type Overlay } from '../navigation/overlays';
 import { onDemand } from '../ui/on-demand';
-import { useStores } from '../use-stores';
 
 const Palette = onDemand(() => import('../palette/palette'));
 const ShortcutList = onDemand(() => import('../palette/shortcut-list'));
@@ -14,7 +14,7 @@ const ImportDialog = onDemand(() => import('../sidebar/import-dialog'));
 const BringInDialog = onDemand(() => import('../sidebar/bring-in-dialog'));
 
 export function OverlayView(): ReactNode {
-  const { shown } = useStore(useStores().overlays.state);
+  const { shown } = useStore(useStoreOf(Overlays).state);
   return shown && dialogFor(shown);
 }
 

@@ -2,16 +2,21 @@ import { Ellipsis, GitFork } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { Session, Usage } from '#contract/session';
+import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
+import { ProjectActions } from '../library/project-actions';
+import { SessionActions } from '../library/session-actions';
+import { useSession, useWorkspace } from '../library/use-library';
+import { Navigation } from '../navigation/navigation';
 import { Button, IconButton } from '../ui/button';
 import { useMenu } from '../ui/menu';
 import { StatusIcon, statusLabels } from '../ui/status';
-import { useSession, useStores, useWorkspace } from '../use-stores';
 import { useMarkRead } from './use-mark-read';
 
 export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
   const { workspaceId, sessionId } = useStore(editor.state, ({ stored }) => stored);
-  const { sessions, projects } = useStores();
+  const sessions = useStoreOf(SessionActions);
+  const projects = useStoreOf(ProjectActions);
   const workspace = useWorkspace(workspaceId);
   const session = useSession(sessionId);
   const title = session?.title ?? 'Draft';
@@ -66,7 +71,7 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
 }
 
 function Parent({ session }: { session: Session }): ReactNode {
-  const { navigation } = useStores();
+  const navigation = useStoreOf(Navigation);
   const { parentId, parentTitle } = session;
   const label = `Forked from ${parentTitle ?? 'a session that is not here'}`;
   return (

@@ -1,14 +1,19 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { useStoreOf } from '../base/use-store-of';
 import { Composer } from '../composer/composer';
 import type { DraftEditor } from '../composer/draft-editor';
 import { DropZone } from '../composer/drop-zone';
+import { useShownEditor } from '../composer/use-shown-editor';
+import { ShownFolderContext } from '../content/shown-folder';
+import { useSetup } from '../library/use-library';
+import { TurnControls } from '../operations/turn-controls';
 import { useHasDrawn } from '../ui/after-frame';
 import { Callout } from '../ui/callout';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { onDemand } from '../ui/on-demand';
-import { useSetup, useShownEditor } from '../use-stores';
 import { PageHeader } from './page-header';
+import { useShownFolder } from './use-shown-folder';
 import { Welcome } from './welcome';
 
 const Transcript = onDemand(() => import('../transcript/transcript'));
@@ -22,30 +27,34 @@ export function Page(): ReactNode {
   const editor = useShownEditor();
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
   const { problems } = useSetup();
+  const turns = useStoreOf(TurnControls);
+  const folder = useShownFolder(editor);
 
   return (
-    <main className="flex min-w-0 flex-1 flex-col">
-      <PageHeader editor={editor} />
-      <div className="relative min-h-16 flex-1 contain-strict">
-        <ErrorBoundary key={editor.id} what="The transcript">
-          <Conversation sessionId={sessionId} editor={editor} />
-        </ErrorBoundary>
-      </div>
-      <div className="column flex min-h-0 flex-col gap-2 pb-4">
-        <div className="min-h-0 space-y-2 overflow-y-auto empty:hidden">
-          {problems.length > 0 && (
-            <Callout tone="warning" role="alert">
-              {problems.slice(0, 5).join('\n')}
-            </Callout>
-          )}
-          <ErrorBoundary key={editor.id} what="The queue">
-            {sessionId && <SessionDock sessionId={sessionId} />}
+    <ShownFolderContext value={folder}>
+      <main className="flex min-w-0 flex-1 flex-col">
+        <PageHeader editor={editor} />
+        <div className="relative min-h-16 flex-1 contain-strict">
+          <ErrorBoundary key={editor.id} what="The transcript">
+            <Conversation sessionId={sessionId} editor={editor} />
           </ErrorBoundary>
         </div>
-        <Composer editor={editor} />
-      </div>
-      <DropZone editor={editor} />
-    </main>
+        <div className="column flex min-h-0 flex-col gap-2 pb-4">
+          <div className="min-h-0 space-y-2 overflow-y-auto empty:hidden">
+            {problems.length > 0 && (
+              <Callout tone="warning" role="alert">
+                {problems.slice(0, 5).join('\n')}
+              </Callout>
+            )}
+            <ErrorBoundary key={editor.id} what="The queue">
+              {sessionId && <SessionDock sessionId={sessionId} />}
+            </ErrorBoundary>
+          </div>
+          <Composer editor={editor} onStop={() => void turns.stop(editor)} />
+        </div>
+        <DropZone editor={editor} />
+      </main>
+    </ShownFolderContext>
   );
 }
 

@@ -1,23 +1,24 @@
-import { createStore } from 'zustand/vanilla';
 import type { Bridge } from '#contract/bridge';
 import type { AppEvent } from '#contract/events';
-import type { OpenedDraft } from '#contract/requests';
 import { standaloneWorkspaceId } from '#contract/session';
-import type { Setup } from '#contract/settings';
-import { newer } from '#contract/stamp';
+import { Answers } from '../asks/answers';
 import { Connection } from '../base/connection';
 import { Attachments, type PrepareImage } from '../composer/attachments';
 import { Closing } from '../composer/closing';
+import { Drafting } from '../composer/drafting';
 import { Editors } from '../composer/editors';
 import { Importing } from '../library/importing';
 import { Library } from '../library/library';
 import { ProjectActions } from '../library/project-actions';
 import { SessionActions } from '../library/session-actions';
 import { SessionSearch } from '../library/session-search';
+import { SetupStore } from '../library/setup-store';
 import { Navigation } from '../navigation/navigation';
 import { Overlays } from '../navigation/overlays';
 import { Operations } from '../operations/operations';
-import { createCommands } from '../palette/commands';
+import { TurnControls } from '../operations/turn-controls';
+import { Commands } from '../palette/commands';
+import { SettingsStore } from '../settings/settings-store';
 import { Finder } from '../transcript/finder';
 import { TranscriptStore } from '../transcript/transcript-store';
 import { Toasts } from '../ui/toasts';
@@ -26,60 +27,44 @@ import { Toasts } from '../ui/toasts';
 export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienceMs?: number) {
   const connection = new Connection(bridge, patienceMs);
   const toasts = new Toasts();
-  const library = new Library(connection);
-  const operations = new Operations(connection, toasts);
-  const transcript = new TranscriptStore(connection, operations);
-  const attachments = new Attachments(connection, prepareImage);
-  const setup = createStore<Setup | null>(() => null);
   const overlays = new Overlays();
-
-  const receiveSession = ({ session }: OpenedDraft): void => {
+  const library = new Library(connection, toasts);
+  const attachments = new Attachments(connection, prepareImage);
+  const editors: Editors = new Editors(connection, library, ({ session, operation }) => {
     if (session) library.receiveSessions([session]);
-  };
-  const editors = new Editors(connection, (begun) => {
-    receiveSession(begun);
-    operations.receive(begun.operation);
-    if (begun.operation.sessionId === shownSessionId() && transcript.place) transcript.jump(null);
+    operations.receive(operation);
+    if (operation.sessionId === shownSessionId() && transcript.place) transcript.jump(null);
   });
-  const knownPage = (sessionId: string): OpenedDraft | undefined => {
-    const session = library.state.getState().sessions.get(sessionId);
-    const drafts = editors.all.map((editor) => editor.stored);
-    const draft = drafts.find((one) => one.sessionId === sessionId && one.role === 'active');
-    return draft && session && session.shelf !== 'deleted' ? { draft, session } : undefined;
-  };
-  const navigation = new Navigation(connection, editors, knownPage, receiveSession, (text) =>
-    toasts.show(text),
-  );
+  const operations = new Operations(connection, toasts, editors);
+  const transcript = new TranscriptStore(connection, operations);
+  const navigation = new Navigation(connection, toasts, editors);
+  const setup = new SetupStore(connection, toasts, navigation, overlays);
   const closing = new Closing(connection, editors, attachments, navigation);
 
   // The transcript follows the shown draft, which gains its session at the first send.
-  const shownSessionId = (): string | null => navigation.editor?.stored.sessionId ?? null;
+  const shownSessionId = (): string | null => navigation.draft?.sessionId ?? null;
   let stopFollowing: (() => void) | undefined;
-  navigation.state.subscribe(({ editor }) => {
+  navigation.state.subscribe(({ page }) => {
     stopFollowing?.();
-    stopFollowing = editor?.state.subscribe(() => transcript.show(shownSessionId()));
+    stopFollowing = editors
+      .find(page?.id)
+      ?.state.subscribe(() => transcript.show(shownSessionId()));
     transcript.show(shownSessionId());
   });
 
-  const parts = { connection, toasts, library, navigation, overlays, transcript };
-  const [sessions, projects] = [new SessionActions(parts), new ProjectActions(parts)];
-  const importing = new Importing(parts);
+  const importing = new Importing(connection, toasts, overlays);
   const search = new SessionSearch(connection, library);
-  const finder = new Finder(connection, transcript);
+  const finder = new Finder(connection, transcript, navigation);
   search.state.subscribe((now, before) => before.query && !now.query && transcript.clearMark());
-  const commands = createCommands({ ...parts, importing, search, finder });
-
-  /** Esc can overtake the send that it is meant for, so it lets that begin first. */
-  async function stopTurn(): Promise<void> {
-    const { editor } = navigation;
-    const runningTurn = (): { sessionId: string; turnId: string } | null => {
-      const sessionId = editor?.stored.sessionId;
-      const turnId = sessionId && library.state.getState().sessions.get(sessionId)?.turnId;
-      return sessionId && turnId ? { sessionId, turnId } : null;
-    };
-    const turn = runningTurn() ?? (await editor?.sendsSettled.then(runningTurn));
-    if (turn) await toasts.report(connection.insist('stopTurn', turn));
-  }
+  const commands = new Commands({
+    connection,
+    toasts,
+    navigation,
+    overlays,
+    importing,
+    search,
+    finder,
+  });
 
   function receive(event: AppEvent): unknown {
     switch (event.type) {
@@ -94,7 +79,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
       case 'workspace':
         return library.receiveWorkspace(event.workspace);
       case 'workspace-removed': {
-        const isShown = navigation.editor?.stored.workspaceId === event.workspaceId;
+        const isShown = navigation.draft?.workspaceId === event.workspaceId;
         library.forget('workspaces', event.workspaceId);
         return isShown && navigation.newSession(standaloneWorkspaceId);
       }
@@ -112,11 +97,11 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
       case 'transcript':
         return transcript.receive(event);
       case 'setup':
-        return setup.setState((known) => newer(known, event.setup), true);
+        return setup.receive(event.setup);
       case 'open':
         return navigation.open(event.target);
       case 'command':
-        return commands[event.command]();
+        return commands.byId[event.command]();
       case 'flush':
         return closing.flush(event.flushId);
       case 'flush-cancelled':
@@ -130,27 +115,33 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     const reply = await connection.insist('start', {});
     if (!reply.ok) return reply.message;
     library.start(reply.value);
-    receive({ type: 'setup', setup: reply.value.setup });
-    if (!navigation.editor) navigation.show(reply.value.opened);
+    setup.receive(reply.value.setup);
+    if (!navigation.draft) navigation.show(reply.value.opened);
     return null;
   }
 
   return {
-    ...parts,
-    operations,
-    attachments,
+    connection,
+    toasts,
+    overlays,
+    navigation,
+    library,
     setup,
-    sessions,
-    projects,
     importing,
     search,
-    finder,
+    attachments,
     editors,
     closing,
+    operations,
+    transcript,
+    finder,
     commands,
-    stopTurn,
+    sessions: new SessionActions({ connection, toasts, library, navigation, overlays }),
+    projects: new ProjectActions({ connection, toasts, overlays }),
+    drafting: new Drafting(connection, navigation),
+    turns: new TurnControls(connection, toasts, library),
+    answers: new Answers(connection, toasts),
+    settings: new SettingsStore(connection, toasts),
     start,
   };
 }
-
-export type Stores = ReturnType<typeof createStores>;

@@ -1,21 +1,18 @@
 import { useEffect } from 'react';
-import { useSession, useStores } from '../use-stores';
+import { useStoreOf } from '../base/use-store-of';
+import { SessionActions } from '../library/session-actions';
+import { useSession } from '../library/use-library';
 
 /** A session is read once it is on screen in the window that the user is in. */
 export function useMarkRead(sessionId: string | null): void {
-  const { connection } = useStores();
+  const sessions = useStoreOf(SessionActions);
   const isUnread = useSession(sessionId)?.isUnread;
 
   useEffect(() => {
     if (!sessionId || !isUnread) return;
-    // If it cannot be stored the mark stays, and that harms nothing.
-    const mark = (): void =>
-      void connection.once('changeSessions', {
-        sessionIds: [sessionId],
-        change: { isUnread: false },
-      });
+    const mark = (): void => sessions.markRead(sessionId);
     if (document.hasFocus()) return mark();
     window.addEventListener('focus', mark);
     return () => window.removeEventListener('focus', mark);
-  }, [connection, sessionId, isUnread]);
+  }, [sessions, sessionId, isUnread]);
 }

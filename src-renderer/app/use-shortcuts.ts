@@ -1,11 +1,20 @@
 import { useEffect } from 'react';
 import { commandIds, commands as definitions, type CommandId } from '#contract/commands';
+import { useStoreOf } from '../base/use-store-of';
+import { Editors } from '../composer/editors';
+import { Navigation } from '../navigation/navigation';
+import { Overlays } from '../navigation/overlays';
+import { TurnControls } from '../operations/turn-controls';
+import { Commands } from '../palette/commands';
 import { belongsToIme, hasModifier } from '../ui/keys';
-import { useStores } from '../use-stores';
 
 /** The window's keys. */
 export function useShortcuts(): void {
-  const { commands, stopTurn, overlays } = useStores();
+  const commands = useStoreOf(Commands).byId;
+  const turns = useStoreOf(TurnControls);
+  const overlays = useStoreOf(Overlays);
+  const editors = useStoreOf(Editors);
+  const navigation = useStoreOf(Navigation);
 
   useEffect(() => {
     // Hidden from every handler below, so that no field, menu or dialog has to know about IMEs.
@@ -18,7 +27,8 @@ export function useShortcuts(): void {
       if (event.key === 'Escape' && !event.repeat) {
         if (overlays.shown) overlays.close();
         else if (!document.querySelector('[role=dialog], [aria-haspopup][aria-expanded=true]')) {
-          void stopTurn();
+          const editor = editors.find(navigation.draft?.id);
+          if (editor) void turns.stop(editor);
         }
       }
       const command = hasModifier(event) && !event.altKey ? commandFor(event) : undefined;
@@ -33,7 +43,7 @@ export function useShortcuts(): void {
       window.removeEventListener('keydown', leaveToIme, true);
       window.removeEventListener('keydown', onKey);
     };
-  }, [commands, stopTurn, overlays]);
+  }, [commands, turns, overlays, editors, navigation]);
 }
 
 function commandFor({ key, code, shiftKey }: KeyboardEvent): CommandId | undefined {

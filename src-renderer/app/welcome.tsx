@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { DraftEditor } from '../composer/draft-editor';
-import { useWorkspace } from '../use-stores';
+import { useWorkspace } from '../library/use-library';
 import { AgentChoices } from './agent-choices';
 
 /** The page of a draft that has no session yet. */

@@ -1,10 +1,12 @@
 import { Hand } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Answer, Ask } from '#contract/session';
-import { ToolRequest } from '../transcript/tool-row';
+import { useStoreOf } from '../base/use-store-of';
+import { ToolRequest } from '../content/tool-request';
+import { useSession } from '../library/use-library';
 import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
-import { useSession, useStores } from '../use-stores';
+import { Answers } from './answers';
 import { QuestionForm } from './question-form';
 
 interface AskCardProps {
@@ -15,15 +17,14 @@ interface AskCardProps {
 
 /** It never takes the focus and has no key of its own, so typing cannot answer it. */
 export function AskCard({ sessionId, ask, moreWaiting }: AskCardProps): ReactNode {
-  const { connection, toasts } = useStores();
+  const answers = useStoreOf(Answers);
   const [isAnswered, setAnswered] = useState(false);
   const isWaiting = useSession(sessionId)?.status === 'waiting';
 
   async function answer(given: Answer): Promise<void> {
     setAnswered(true);
     focusComposer();
-    const reply = connection.insist('answerAsk', { sessionId, askId: ask.id, answer: given });
-    if ((await toasts.report(reply)) === undefined) setAnswered(false);
+    setAnswered(await answers.give(sessionId, ask.id, given));
   }
 
   return (

@@ -1,13 +1,14 @@
 import { Paperclip } from 'lucide-react';
 import { useRef, type ChangeEvent, type ReactNode } from 'react';
+import { useStoreOf } from '../base/use-store-of';
 import { IconButton } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
-import { useStores } from '../use-stores';
+import { Attachments } from './attachments';
 import type { DraftEditor } from './draft-editor';
 
 /** The files go to the draft that asked for them, even if the page has moved on meanwhile. */
 export function AttachButton({ editor }: { editor: DraftEditor }): ReactNode {
-  const { attachments } = useStores();
+  const attachments = useStoreOf(Attachments);
   const picker = useRef<HTMLInputElement>(null);
   const asker = useRef<DraftEditor>(null);
 

@@ -2,10 +2,11 @@ import { CircleAlert, File, FileText, Folder, Link, X } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { imageUrl, type AttachmentContent, type AttachmentRef } from '#contract/attachment';
+import { useStoreOf } from '../base/use-store-of';
 import { IconButton } from '../ui/button';
-import { Spinner } from '../ui/status';
 import { onDemand } from '../ui/on-demand';
-import { useStores } from '../use-stores';
+import { Spinner } from '../ui/status';
+import { Attachments } from './attachments';
 import { describeAttachment } from './describe-attachment';
 import type { DraftEditor } from './draft-editor';
 
@@ -21,7 +22,7 @@ interface AttachmentListProps {
 }
 
 export function AttachmentList({ label, refs, editor }: AttachmentListProps): ReactNode {
-  const { attachments } = useStores();
+  const attachments = useStoreOf(Attachments);
   useEffect(() => void attachments.load(refs.map(({ id }) => id)), [attachments, refs]);
   return (
     <ul aria-label={label} className="flex flex-wrap gap-2">
@@ -39,7 +40,7 @@ function Chip({
   attachment: AttachmentRef;
   editor?: DraftEditor;
 }): ReactNode {
-  const { attachments } = useStores();
+  const attachments = useStoreOf(Attachments);
   const { id, name } = attachment;
   const content = useStore(attachments.state, (all) => all[id]?.content ?? reading);
   const [isOpen, setOpen] = useState(false);

@@ -2,12 +2,14 @@ import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { imageUrl, type AttachmentContent, type AttachmentRef } from '#contract/attachment';
 import { limits, pastLimit } from '#contract/limits';
 import type { Reply } from '#contract/reply';
+import { useStoreOf } from '../base/use-store-of';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Dialog } from '../ui/dialog';
-import { useIsClosing, useStores } from '../use-stores';
+import { Attachments } from './attachments';
 import { describeAttachment } from './describe-attachment';
 import type { DraftEditor } from './draft-editor';
+import { useIsClosing } from './use-is-closing';
 
 interface PreviewProps {
   readonly attachment: AttachmentRef;
@@ -44,7 +46,7 @@ export default function AttachmentPreview(props: PreviewProps): ReactNode {
 }
 
 function TextPreview({ attachment, content, editor, onClose }: PreviewProps): ReactNode {
-  const { connection, attachments } = useStores();
+  const attachments = useStoreOf(Attachments);
   const isClosing = useIsClosing();
   const [loaded, setLoaded] = useState<Reply<string> | null>(null);
   const [problem, setProblem] = useState<string | null>(null);
@@ -54,8 +56,8 @@ function TextPreview({ attachment, content, editor, onClose }: PreviewProps): Re
   const field = useRef<HTMLTextAreaElement>(null);
 
   useEffect(() => {
-    void connection.once('readAttachmentText', { attachmentId: attachment.id }).then(setLoaded);
-  }, [connection, attachment.id]);
+    void attachments.readText(attachment.id).then(setLoaded);
+  }, [attachments, attachment.id]);
 
   /** Send must not be within reach until the last edit is stored. */
   const close = (): void => void Promise.resolve(edits?.done()).then(onClose);

@@ -44,6 +44,10 @@ export class Attachments {
     if (reply.ok) for (const attachment of reply.value) this.receive(attachment);
   }
 
+  readText(attachmentId: string): Promise<Reply<string>> {
+    return this.connection.once('readAttachmentText', { attachmentId });
+  }
+
   addFiles(editor: DraftEditor, files: readonly File[]): void {
     const { workspaceId } = editor.stored;
     const refs = this.#place(

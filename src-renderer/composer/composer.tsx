@@ -2,11 +2,14 @@ import { ArrowUp, ListPlus, Square, Terminal } from 'lucide-react';
 import { Fragment, type MouseEvent, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { isBlank, isShellCommand } from '#contract/draft';
+import { useStoreOf } from '../base/use-store-of';
+import { Library } from '../library/library';
+import { useSetup } from '../library/use-library';
+import { Navigation } from '../navigation/navigation';
 import { IconButton } from '../ui/button';
 import { composerId, focusComposer } from '../ui/composer-focus';
 import { withModifier } from '../ui/keys';
 import { canStop } from '../ui/status';
-import { useIsClosing, useSetup, useStores } from '../use-stores';
 import { AttachButton } from './attach-button';
 import { DraftActions } from './draft-actions';
 import { DraftAttachments } from './draft-attachments';
@@ -15,9 +18,16 @@ import { DraftNotices } from './draft-notices';
 import { InstallOffer } from './install-offer';
 import { MessageField } from './message-field';
 import { ProfilePickers } from './profile-pickers';
+import { useIsClosing } from './use-is-closing';
 
-export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
-  const { library, navigation, stopTurn } = useStores();
+interface ComposerProps {
+  readonly editor: DraftEditor;
+  readonly onStop: () => void;
+}
+
+export function Composer({ editor, onStop }: ComposerProps): ReactNode {
+  const library = useStoreOf(Library);
+  const navigation = useStoreOf(Navigation);
   const { sendKey } = useSetup();
   const arrivals = useStore(navigation.state, (state) => state.arrivals);
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
@@ -84,7 +94,7 @@ export function Composer({ editor }: { editor: DraftEditor }): ReactNode {
               title="Stop (Esc)"
               look="plain"
               className="[&_svg]:size-3 [&_svg]:fill-current"
-              {...thenType(stopTurn)}
+              {...thenType(onStop)}
             />
           )}
           <IconButton

@@ -2,11 +2,12 @@ import { Bookmark, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { previewOf } from '#contract/draft';
+import { useStoreOf } from '../base/use-store-of';
 import { IconButton } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
 import { onDemand } from '../ui/on-demand';
-import { useStores } from '../use-stores';
 import type { DraftEditor } from './draft-editor';
+import { Drafting } from './drafting';
 
 const ConfirmDialog = onDemand(() => import('../ui/confirm-dialog'));
 
@@ -17,7 +18,7 @@ interface Question {
 }
 
 export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
-  const { navigation } = useStores();
+  const drafting = useStoreOf(Drafting);
   const canKeep = useStore(
     editor.state,
     ({ stored }) => stored.role === 'active' && !stored.sessionId,
@@ -33,7 +34,7 @@ export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
         <IconButton
           icon={Bookmark}
           label="Keep for later"
-          onClick={() => void navigation.keepForLater(editor)}
+          onClick={() => void drafting.keepForLater(editor)}
         />
       )}
       <IconButton icon={Trash2} label="Discard draft" onClick={ask} />
@@ -42,7 +43,7 @@ export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
         <ConfirmDialog
           title="Discard this draft?"
           action="Discard"
-          onConfirm={() => void navigation.discard(editor, question.confirm).then(moveFocusOn)}
+          onConfirm={() => void drafting.discard(editor, question.confirm).then(moveFocusOn)}
           onClose={() => setQuestion(null)}
         >
           “{question.preview}” and its attachments will be removed. This cannot be undone.

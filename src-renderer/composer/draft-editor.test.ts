@@ -5,7 +5,7 @@ test('New, twenty times, opens the same draft and creates nothing', async () => 
   const { main, window, agent } = await launch();
   window.type('half a thought');
   const { editor } = window;
-  await Promise.all(Array.from({ length: 20 }, () => window.stores.commands['new-session']()));
+  await Promise.all(Array.from({ length: 20 }, () => window.stores.commands.byId['new-session']()));
   expect(window.editor).toBe(editor);
   expect(window.text).toBe('half a thought');
   expect([...main.rows('SELECT id FROM sessions'), ...agent.seen('start')]).toEqual([]);

@@ -1,11 +1,13 @@
 import { Paperclip } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
-import { useIsClosing, useStores } from '../use-stores';
+import { useStoreOf } from '../base/use-store-of';
+import { Attachments } from './attachments';
 import type { DraftEditor } from './draft-editor';
+import { useIsClosing } from './use-is-closing';
 
 /** Files dropped anywhere in the window, or pasted outside any field, go to the shown draft. */
 export function DropZone({ editor }: { editor: DraftEditor }): ReactNode {
-  const { attachments } = useStores();
+  const attachments = useStoreOf(Attachments);
   const isClosing = useIsClosing();
   const [isOver, setOver] = useState(false);
 

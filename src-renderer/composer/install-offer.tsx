@@ -1,15 +1,16 @@
 import type { ReactNode } from 'react';
 import { builtinAgentId } from '#contract/profile';
+import { useStoreOf } from '../base/use-store-of';
+import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
-import { useStores } from '../use-stores';
 import type { DraftEditor } from './draft-editor';
 import { InstallButton } from './install-button';
 import { useProfile } from './use-profile';
 
 /** Shown while the draft's agent cannot run here. */
 export function InstallOffer({ editor }: { editor: DraftEditor }): ReactNode {
-  const { overlays } = useStores();
+  const overlays = useStoreOf(Overlays);
   const { agent, isFound } = useProfile(editor);
   if (!agent || isFound(agent) !== false) return null;
   if (agent.id === builtinAgentId) {

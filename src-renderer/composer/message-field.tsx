@@ -7,12 +7,15 @@ import {
   type ReactNode,
 } from 'react';
 import { limits, pastLimit } from '#contract/limits';
+import { useStoreOf } from '../base/use-store-of';
+import { useSetup } from '../library/use-library';
 import { hasModifier } from '../ui/keys';
-import { useIsClosing, useSetup, useStores } from '../use-stores';
+import { Attachments } from './attachments';
 import { CompletionList } from './completion-list';
 import type { DraftEditor } from './draft-editor';
 import { interpretPaste } from './paste';
 import { useCompletion } from './use-completion';
+import { useIsClosing } from './use-is-closing';
 import { useRecall } from './use-recall';
 
 interface MessageFieldProps {
@@ -29,7 +32,7 @@ interface MessageFieldProps {
 
 /** The textarea of a draft. React never sets its value, so typing renders nothing and undo works. */
 export function MessageField({ editor, focusKey, ...props }: MessageFieldProps): ReactNode {
-  const { attachments } = useStores();
+  const attachments = useStoreOf(Attachments);
   const { sendKey } = useSetup();
   const isClosing = useIsClosing();
   const field = useRef<HTMLTextAreaElement>(null);

@@ -72,7 +72,7 @@ async function play(steps, fates) {
     } else if (act === 'new') pending.push(stores.navigation.newSession());
     else if (act === 'open') {
       pending.push(stores.navigation.open({ draftId: drafts[pick % drafts.length].id }));
-    } else if (act === 'keep') pending.push(stores.navigation.keepForLater(editor));
+    } else if (act === 'keep') pending.push(stores.drafting.keepForLater(editor));
     else if (copy) pending.push(editor.resolveConflict(copy, 'both'));
     await turns(thenWait);
   }

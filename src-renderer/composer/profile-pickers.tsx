@@ -1,10 +1,14 @@
 import { Bot, ChevronDown, Plug, Shield, type LucideIcon } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { builtinAgentId, permissionModes } from '#contract/profile';
+import { useStoreOf } from '../base/use-store-of';
+import { SetupStore } from '../library/setup-store';
+import { useSetup } from '../library/use-library';
+import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
-import { useMenu, type MenuEntry } from '../ui/menu';
+import { useMenu } from '../ui/menu';
+import type { MenuEntry } from '../ui/menu-entry';
 import { permissionLabels } from '../ui/permission-labels';
-import { useSetup, useStores } from '../use-stores';
 import type { DraftEditor } from './draft-editor';
 import { useProfile } from './use-profile';
 
@@ -21,7 +25,8 @@ export const ProfilePickers = memo(function ProfilePickers({
 }: {
   editor: DraftEditor;
 }): ReactNode {
-  const { connection, toasts, overlays } = useStores();
+  const setup = useStoreOf(SetupStore);
+  const overlays = useStoreOf(Overlays);
   const { agents, defaults } = useSetup();
   const { profile, agent, change, chooseAgent, isFound } = useProfile(editor);
   const { workspaceId } = editor.stored;
@@ -41,7 +46,7 @@ export const ProfilePickers = memo(function ProfilePickers({
     'separator',
     {
       label: 'Look again',
-      run: () => void toasts.report(connection.once('findAgents', { workspaceId })),
+      run: () => setup.findAgents(workspaceId),
     },
     { label: 'Add an agent…', run: () => overlays.open({ kind: 'settings', section: 'agents' }) },
   ];

@@ -1,16 +1,17 @@
 import { useEffect, useId, useState, type RefObject } from 'react';
 import { isShellCommand } from '#contract/draft';
 import type { Choice } from '#contract/session';
-import { useStores } from '../use-stores';
+import { useStoreOf } from '../base/use-store-of';
 import { completionText, triggerAt, type Trigger } from './completion-trigger';
 import type { DraftEditor } from './draft-editor';
+import { Drafting } from './drafting';
 import { useProfile } from './use-profile';
 
 export type Completion = ReturnType<typeof useCompletion>;
 
 /** Suggests files after `@` and the agent's commands after `/`. With no match it takes no key. */
 export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextAreaElement | null>) {
-  const { connection } = useStores();
+  const drafting = useStoreOf(Drafting);
   const { agent } = useProfile(editor);
   const listId = useId();
   const [trigger, setTrigger] = useState<Trigger | null>(null);
@@ -29,13 +30,11 @@ export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextArea
   useEffect(() => {
     if (trigger?.kind !== 'file') return;
     let isCurrent = true;
-    void connection
-      .once('findFiles', { draftId: editor.id, query: trigger.query })
-      .then((reply) => {
-        if (isCurrent) setFound({ start: trigger.start, paths: reply.ok ? reply.value : [] });
-      });
+    void drafting.findFiles(editor, trigger.query).then((paths) => {
+      if (isCurrent) setFound({ start: trigger.start, paths });
+    });
     return () => void (isCurrent = false);
-  }, [connection, editor, trigger]);
+  }, [drafting, editor, trigger]);
 
   const paths = found && found.start === trigger?.start ? found.paths : [];
   const commands = agent?.offer?.commands ?? [];

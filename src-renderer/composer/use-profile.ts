@@ -2,7 +2,9 @@ import { useStore } from 'zustand';
 import { useShallow } from 'zustand/react/shallow';
 import { builtinAgentId, resolveProfile, type Profile } from '#contract/profile';
 import type { Agent } from '#contract/settings';
-import { useSetup, useStores, useWorkspace } from '../use-stores';
+import { useStoreOf } from '../base/use-store-of';
+import { Library } from '../library/library';
+import { useSetup, useWorkspace } from '../library/use-library';
 import type { DraftEditor } from './draft-editor';
 
 /** The profile that a draft would be sent with now. */
@@ -11,7 +13,7 @@ export function useProfile(editor: DraftEditor) {
   const chosen = useStore(editor.state, ({ content }) => content.profile);
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
   const profile = useStore(
-    useStores().library.state,
+    useStoreOf(Library).state,
     useShallow(({ sessions }) =>
       resolveProfile(chosen, sessions.get(sessionId ?? '')?.profile, defaults),
     ),

@@ -1,6 +1,7 @@
 import { useRef } from 'react';
-import { useStores } from '../use-stores';
+import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from './draft-editor';
+import { Drafting } from './drafting';
 
 interface Walk {
   readonly prompts: readonly string[];
@@ -14,7 +15,7 @@ interface Walk {
 export function useRecall(
   editor: DraftEditor,
 ): (key: string, field: HTMLTextAreaElement) => boolean {
-  const { connection } = useStores();
+  const drafting = useStoreOf(Drafting);
   const walk = useRef<Walk | null>(null);
 
   function show(prompts: readonly string[], index: number): void {
@@ -25,10 +26,8 @@ export function useRecall(
 
   async function start(): Promise<void> {
     const before = editor.content;
-    const reply = await connection.insist('listPrompts', {});
-    if (!reply.ok || editor.content !== before) return;
-    const prompts = [...new Set(reply.value.map(({ text }) => text))].filter(Boolean);
-    if (prompts.length > 0) show(prompts, 0);
+    const prompts = await drafting.earlierPrompts();
+    if (prompts.length > 0 && editor.content === before) show(prompts, 0);
   }
 
   return (key, { value, selectionStart }) => {

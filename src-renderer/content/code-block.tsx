@@ -1,6 +1,7 @@
 import { memo, useEffect, useState, type ReactNode } from 'react';
 import { CopyButton } from '../ui/copy-button';
-import { Highlighting, type Line } from './highlighting';
+import type { Line } from './highlight-messages';
+import { Highlighting } from './highlighting';
 
 export const CodeBlock = memo(function CodeBlock({
   text,

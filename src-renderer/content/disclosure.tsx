@@ -1,6 +1,6 @@
 import { ChevronRight, type LucideIcon } from 'lucide-react';
 import { use, useState, type ReactNode } from 'react';
-import { RevealedContext } from '../transcript/use-highlight';
+import { RevealedContext } from './revealed';
 
 /** A row that scrolls out of view is unmounted, and should come back as the reader left it. */
 const choices = new Map<string, boolean>();

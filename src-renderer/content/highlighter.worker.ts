@@ -1,6 +1,6 @@
 import { createCssVariablesTheme, createHighlighterCoreSync } from 'shiki/core';
 import { createJavaScriptRegexEngine } from 'shiki/engine/javascript';
-import type { HighlightRequest, Line } from './highlighting';
+import type { HighlightRequest, Line } from './highlight-messages';
 
 /** Each is keyed by the names that a code fence may give it. */
 const grammars = {

@@ -1,15 +1,5 @@
 import { Lane } from '../base/lane';
-
-export interface Line {
-  /** With its line end. */
-  readonly text: string;
-  readonly tokens: readonly { readonly content: string; readonly color?: string }[];
-}
-
-export interface HighlightRequest {
-  readonly text: string;
-  readonly language: string;
-}
+import type { HighlightRequest, Line } from './highlight-messages';
 
 const longestHighlighted = 100_000;
 const restMs = 150;

@@ -1,7 +1,9 @@
 import { createStore } from 'zustand/vanilla';
 import type { Reply } from '#contract/reply';
 import type { ImportResult } from '#contract/transfer';
-import type { ActionParts } from './session-actions';
+import type { Connection } from '../base/connection';
+import type { Overlays } from '../navigation/overlays';
+import type { Toasts } from '../ui/toasts';
 
 interface ImportState {
   /** Null when none is under way. */
@@ -15,16 +17,20 @@ export class Importing {
 
   #isAsking = false;
 
-  constructor(private readonly parts: Pick<ActionParts, 'connection' | 'toasts' | 'overlays'>) {}
+  constructor(
+    private readonly connection: Connection,
+    private readonly toasts: Toasts,
+    private readonly overlays: Overlays,
+  ) {}
 
   async start(): Promise<void> {
     if (this.state.getState().percent !== null) return this.#show();
     this.state.setState({ results: [] });
-    await this.#finish(this.parts.connection.once('importSessions', {}));
+    await this.#finish(this.connection.once('importSessions', {}));
   }
 
   copy(file: string): Promise<void> {
-    return this.#finish(this.parts.connection.once('importCopy', { file }));
+    return this.#finish(this.connection.once('importCopy', { file }));
   }
 
   receiveProgress(percent: number): void {
@@ -35,7 +41,7 @@ export class Importing {
   }
 
   async #finish(request: Promise<Reply<readonly ImportResult[]>>): Promise<void> {
-    const { toasts, overlays } = this.parts;
+    const { toasts, overlays } = this;
     this.#isAsking = true;
     const added = (await toasts.report(request)) ?? [];
     this.#isAsking = false;
@@ -48,6 +54,6 @@ export class Importing {
   }
 
   #show(): void {
-    this.parts.overlays.open({ kind: 'import' });
+    this.overlays.open({ kind: 'import' });
   }
 }

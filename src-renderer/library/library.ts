@@ -1,9 +1,11 @@
 import { createStore } from 'zustand/vanilla';
 import type { DraftSummary } from '#contract/draft';
+import { sidebarWidths } from '#contract/limits';
 import type { Payload, SessionPage, Startup } from '#contract/requests';
 import type { ListedShelf, Session, Workspace } from '#contract/session';
 import { newer } from '#contract/stamp';
 import type { Connection } from '../base/connection';
+import type { Toasts } from '../ui/toasts';
 
 export interface LibraryState {
   readonly workspaces: ReadonlyMap<string, Workspace>;
@@ -33,7 +35,10 @@ export class Library {
     sidebarWidth: 0,
   }));
 
-  constructor(private readonly connection: Connection) {}
+  constructor(
+    private readonly connection: Connection,
+    private readonly toasts: Toasts,
+  ) {}
 
   /** What events have brought since is newer than the start-up reply, and stays. */
   start(startup: Startup): void {
@@ -73,6 +78,16 @@ export class Library {
   select(ids: Iterable<string>): void {
     const selected = new Set(ids);
     if (selected.size + this.state.getState().selected.size > 0) this.state.setState({ selected });
+  }
+
+  resizeSidebar(wanted: number): void {
+    const { least, most } = sidebarWidths;
+    this.state.setState({ sidebarWidth: Math.round(Math.min(most, Math.max(least, wanted))) });
+  }
+
+  saveSidebarWidth(): void {
+    const width = this.state.getState().sidebarWidth;
+    void this.toasts.report(this.connection.once('setSidebarWidth', { width }));
   }
 
   async showShelf(shelf: ListedShelf): Promise<void> {

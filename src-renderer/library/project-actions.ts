@@ -1,9 +1,19 @@
+import type { Reply } from '#contract/reply';
 import type { Workspace } from '#contract/session';
-import type { Action, ActionParts } from './session-actions';
+import type { Connection } from '../base/connection';
+import type { Overlays } from '../navigation/overlays';
+import type { Toasts } from '../ui/toasts';
+import type { Action } from './session-actions';
+
+interface ProjectActionParts {
+  readonly connection: Connection;
+  readonly toasts: Toasts;
+  readonly overlays: Overlays;
+}
 
 /** What can be done with a workspace. */
 export class ProjectActions {
-  constructor(private readonly parts: ActionParts) {}
+  constructor(private readonly parts: ProjectActionParts) {}
 
   actionsFor(workspace: Workspace, sessionId: string | null): Action[] {
     const { overlays } = this.parts;
@@ -19,6 +29,21 @@ export class ProjectActions {
         : []),
       ...(workspace.path ? ofProject : []),
     ];
+  }
+
+  /** With no remote location, the user chooses a folder. The value is null if they choose none. */
+  add(remote?: string): Promise<Reply<Workspace | null>> {
+    return this.parts.connection.once('openProject', { remote });
+  }
+
+  locate(workspaceId: string, remote?: string): Promise<Reply<Workspace | null>> {
+    return this.parts.connection.once('locateProject', { workspaceId, remote });
+  }
+
+  /** Does what the refusal of a session's folder offered. False if that failed too. */
+  async repair(sessionId: string): Promise<boolean> {
+    const { connection, toasts } = this.parts;
+    return (await toasts.report(connection.once('repairWorkspace', { sessionId }))) === null;
   }
 
   /** With no file named, it opens the folder. */

@@ -1,9 +1,10 @@
-import type { SearchHit, SessionChange } from '#contract/requests';
+import type { Reply } from '#contract/reply';
+import type { SessionChange } from '#contract/requests';
 import type { ListedShelf, Session } from '#contract/session';
+import type { AgentSession } from '#contract/transfer';
 import type { Connection } from '../base/connection';
 import type { Navigation } from '../navigation/navigation';
 import type { Overlays } from '../navigation/overlays';
-import type { TranscriptStore } from '../transcript/transcript-store';
 import type { Toasts } from '../ui/toasts';
 import type { Library } from './library';
 
@@ -12,13 +13,12 @@ export interface Action {
   readonly run: () => void;
 }
 
-export interface ActionParts {
+interface SessionActionParts {
   readonly connection: Connection;
   readonly toasts: Toasts;
   readonly library: Library;
   readonly navigation: Navigation;
   readonly overlays: Overlays;
-  readonly transcript: TranscriptStore;
 }
 
 const movedTo: Record<ListedShelf, string> = {
@@ -29,7 +29,7 @@ const movedTo: Record<ListedShelf, string> = {
 
 /** What can be done with sessions. The menus, the palette and the keys all take it from here. */
 export class SessionActions {
-  constructor(private readonly parts: ActionParts) {}
+  constructor(private readonly parts: SessionActionParts) {}
 
   actionsFor(sessions: readonly Session[]): Action[] {
     const [first] = sessions;
@@ -86,11 +86,24 @@ export class SessionActions {
     });
   }
 
-  openHit({ session, message }: SearchHit, query: string): Promise<void> {
-    if (message) {
-      this.parts.transcript.reveal(session.id, message.position, query.trim().split(/\s+/));
-    }
-    return this.parts.navigation.open({ sessionId: session.id });
+  /** If this cannot be stored the mark stays, and that harms nothing. */
+  markRead(sessionId: string): void {
+    const request = { sessionIds: [sessionId], change: { isUnread: false } };
+    void this.parts.connection.once('changeSessions', request);
+  }
+
+  /** The sessions that an agent has of its own in a project, and that Holdfast lacks. */
+  listOwnedBy(agentId: string, workspaceId: string): Promise<Reply<readonly AgentSession[]>> {
+    return this.parts.connection.once('listAgentSessions', { workspaceId, agentId });
+  }
+
+  bringIn(
+    agentId: string,
+    workspaceId: string,
+    { id, title }: AgentSession,
+  ): Promise<Reply<Session>> {
+    const request = { workspaceId, agentId, agentSessionId: id, title };
+    return this.parts.connection.once('bringInAgentSession', request);
   }
 
   async #export(sessionId: string, format: 'markdown' | 'jsonl'): Promise<void> {

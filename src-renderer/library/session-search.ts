@@ -33,6 +33,11 @@ export class SessionSearch {
     this.#lane.wake();
   }
 
+  /** Another search, with a query of its own. */
+  another(): SessionSearch {
+    return new SessionSearch(this.connection, this.library);
+  }
+
   askForFocus(): void {
     this.state.setState(({ focusRequests }) => ({ focusRequests: focusRequests + 1 }));
   }

@@ -3,6 +3,7 @@ import type { Operation, Phase } from '#contract/operation';
 import type { OperationAction } from '#contract/requests';
 import type { Connection } from '../base/connection';
 import type { DraftEditor } from '../composer/draft-editor';
+import type { Editors } from '../composer/editors';
 import type { Toasts } from '../ui/toasts';
 
 type OperationsState = Readonly<Record<string, Operation>>;
@@ -25,6 +26,7 @@ export class Operations {
   constructor(
     private readonly connection: Connection,
     private readonly toasts: Toasts,
+    private readonly editors: Editors,
   ) {}
 
   receive(operation: Operation): void {
@@ -43,6 +45,13 @@ export class Operations {
     if (reply.ok) this.receive(reply.value);
     else if (reply.reason !== 'conflict') this.toasts.show(reply.message);
     return reply.ok ? reply.value : null;
+  }
+
+  /** The editor of the draft that holds a message while it is being edited. */
+  async openEditor(draftId: string): Promise<DraftEditor | undefined> {
+    const opening = this.connection.insist('openDraft', { target: { draftId } });
+    const opened = await this.toasts.report(opening);
+    return opened && this.editors.receive(opened.draft);
   }
 
   /** An edit that another window began must not take this one's focus. */

@@ -1,15 +1,16 @@
 import { useState, type ReactNode } from 'react';
-import { useStore } from 'zustand';
 import { previewOf } from '#contract/draft';
 import type { Operation, SignInMethod } from '#contract/operation';
 import type { SessionStatus } from '#contract/session';
+import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
+import { useSession } from '../library/use-library';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { focusComposer } from '../ui/composer-focus';
 import { CopyButton } from '../ui/copy-button';
 import { Spinner } from '../ui/status';
-import { useSession, useStores } from '../use-stores';
+import { Operations } from './operations';
 import { RemedyButton } from './remedy-button';
 import { useOperations } from './use-operations';
 import { UserMessage } from './user-message';
@@ -17,6 +18,7 @@ import { UserMessage } from './user-message';
 interface PendingProps {
   readonly operation: Operation;
   readonly editor: DraftEditor;
+  readonly lastShownText?: string;
 }
 
 const progressLabels: Partial<Record<SessionStatus, string>> = {
@@ -24,15 +26,20 @@ const progressLabels: Partial<Record<SessionStatus, string>> = {
   stopping: 'Stopping…',
 };
 
+interface PendingMessagesProps {
+  readonly sessionId: string;
+  readonly editor: DraftEditor;
+  /** The last message that the transcript shows, which need not be quoted again. */
+  readonly lastShownText: string | undefined;
+}
+
 /** The foot of the transcript: messages whose delivery is not settled. */
 export function PendingMessages({
   sessionId,
   editor,
-}: {
-  sessionId: string;
-  editor: DraftEditor;
-}): ReactNode {
-  const { operations } = useStores();
+  lastShownText,
+}: PendingMessagesProps): ReactNode {
+  const operations = useStoreOf(Operations);
   const unsettled = useOperations(sessionId, 'unknown', 'failed');
   const [starting] = useOperations(sessionId, 'starting');
   const status = useSession(sessionId)?.status;
@@ -47,6 +54,7 @@ export function PendingMessages({
             key={`${operation.id} ${operation.revision}`}
             operation={operation}
             editor={editor}
+            lastShownText={lastShownText}
           />
         );
       })}
@@ -66,7 +74,7 @@ export function PendingMessages({
 }
 
 function NotSent({ operation, editor }: PendingProps): ReactNode {
-  const { operations } = useStores();
+  const operations = useStoreOf(Operations);
   const { message, failure } = operation;
   const remedy = failure?.remedy;
   const retry = (signInMethod?: string): void =>
@@ -124,13 +132,10 @@ function SignIn({ method, onChoose }: { method: SignInMethod; onChoose: () => vo
   );
 }
 
-function PossiblyDelivered({ operation, editor }: PendingProps): ReactNode {
-  const { operations, transcript } = useStores();
+function PossiblyDelivered({ operation, editor, lastShownText }: PendingProps): ReactNode {
+  const operations = useStoreOf(Operations);
   const { message } = operation;
-  const isOnlyHere = useStore(transcript.state, ({ items }) => {
-    const last = items.findLast(({ body }) => body.type === 'user')?.body;
-    return last?.type !== 'user' || last.text !== message?.text;
-  });
+  const isOnlyHere = message?.text !== lastShownText;
   const actions = (
     <>
       <Button onClick={() => void operations.change(operation, { kind: 'send-again' })}>
@@ -157,7 +162,7 @@ function PossiblyDelivered({ operation, editor }: PendingProps): ReactNode {
 }
 
 function EditButton({ operation, editor }: PendingProps): ReactNode {
-  const { operations } = useStores();
+  const operations = useStoreOf(Operations);
   const [isTaken, setTaken] = useState(false);
   const takeBack = (): void => {
     setTaken(true);

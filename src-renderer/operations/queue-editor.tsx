@@ -1,12 +1,13 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import type { Operation } from '#contract/operation';
+import { useStoreOf } from '../base/use-store-of';
 import { DraftAttachments } from '../composer/draft-attachments';
 import type { DraftEditor } from '../composer/draft-editor';
 import { DraftNotices } from '../composer/draft-notices';
 import { MessageField } from '../composer/message-field';
 import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
-import { useStores } from '../use-stores';
+import { Operations } from './operations';
 
 /** Edits a queued message in place, through a draft of its own. The message waits meanwhile. */
 export function QueueEditor({
@@ -16,14 +17,12 @@ export function QueueEditor({
   operation: Operation;
   draftId: string;
 }): ReactNode {
-  const { connection, editors, operations, toasts } = useStores();
-  const [editor, setEditor] = useState<DraftEditor | null>(null);
+  const operations = useStoreOf(Operations);
+  const [editor, setEditor] = useState<DraftEditor>();
 
   useEffect(() => {
-    void toasts
-      .report(connection.insist('openDraft', { target: { draftId } }))
-      .then((opened) => opened && setEditor(editors.receive(opened.draft)));
-  }, [connection, editors, toasts, draftId]);
+    void operations.openEditor(draftId).then(setEditor);
+  }, [operations, draftId]);
 
   if (!editor) return null;
   const finish = (kind: 'save-edit' | 'cancel-edit') => async (): Promise<void> => {

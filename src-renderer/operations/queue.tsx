@@ -2,13 +2,14 @@ import { ChevronDown, ChevronUp, FastForward, Paperclip, Pencil, X } from 'lucid
 import type { ReactNode } from 'react';
 import type { Operation } from '#contract/operation';
 import type { OperationAction } from '#contract/requests';
+import { useStoreOf } from '../base/use-store-of';
 import { Button, IconButton } from '../ui/button';
-import { useStores } from '../use-stores';
+import { Operations } from './operations';
 import { QueueEditor } from './queue-editor';
 import { useOperations } from './use-operations';
 
 export function Queue({ sessionId }: { sessionId: string }): ReactNode {
-  const { operations } = useStores();
+  const operations = useStoreOf(Operations);
   const queue = useOperations(sessionId, 'queued', 'held');
   const held = queue.filter(({ phase, message }) => phase === 'held' && message);
   if (queue.length === 0) return null;
@@ -57,7 +58,7 @@ interface QueuedMessageProps {
 }
 
 function QueuedMessage({ operation, isFirst, isLast, children }: QueuedMessageProps): ReactNode {
-  const { operations } = useStores();
+  const operations = useStoreOf(Operations);
   const { message, phase } = operation;
   const act = (kind: Exclude<OperationAction['kind'], 'retry'>) => () =>
     void operations.change(operation, { kind });

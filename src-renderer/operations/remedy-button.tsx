@@ -1,8 +1,11 @@
 import type { ReactNode } from 'react';
 import type { Remedy } from '#contract/operation';
+import { useStoreOf } from '../base/use-store-of';
 import { InstallButton } from '../composer/install-button';
+import { ProjectActions } from '../library/project-actions';
+import { useSession } from '../library/use-library';
+import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
-import { useSession, useStores } from '../use-stores';
 
 interface RemedyProps {
   readonly remedy: Remedy;
@@ -12,10 +15,11 @@ interface RemedyProps {
 
 /** Removes what kept a message from being sent. */
 export function RemedyButton({ remedy, sessionId, retry }: RemedyProps): ReactNode {
-  const { connection, toasts, overlays } = useStores();
+  const projects = useStoreOf(ProjectActions);
+  const overlays = useStoreOf(Overlays);
   const workspaceId = useSession(sessionId)?.workspaceId ?? '';
   const repair = async (): Promise<void> => {
-    if ((await toasts.report(connection.once('repairWorkspace', { sessionId }))) === null) retry();
+    if (await projects.repair(sessionId)) retry();
   };
   const locate = (
     <Button onClick={() => overlays.open({ kind: 'locate', workspaceId })}>Locate…</Button>

@@ -1,11 +1,11 @@
 import { useStore } from 'zustand';
 import { useShallow } from 'zustand/react/shallow';
 import type { Operation, Phase } from '#contract/operation';
-import { useStores } from '../use-stores';
-import { inPhases } from './operations';
+import { useStoreOf } from '../base/use-store-of';
+import { inPhases, Operations } from './operations';
 
 export function useOperations(sessionId: string, ...phases: Phase[]): Operation[] {
-  const { state } = useStores().operations;
+  const { state } = useStoreOf(Operations);
   return useStore(
     state,
     useShallow((all) => inPhases(all, sessionId, phases)),

@@ -2,7 +2,7 @@ import { Play } from 'lucide-react';
 import { use, useState, type ReactNode } from 'react';
 import { isBlank, isShellCommand, type Message } from '#contract/draft';
 import { AttachmentList } from '../composer/attachment-list';
-import { RevealedContext } from '../transcript/use-highlight';
+import { RevealedContext } from '../content/revealed';
 import { Button } from '../ui/button';
 import { CopyButton } from '../ui/copy-button';
 import { Divider } from '../ui/divider';

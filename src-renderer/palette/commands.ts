@@ -18,7 +18,15 @@ interface CommandParts {
 }
 
 /** What each command of the menu, the keys and the palette does. */
-export function createCommands(parts: CommandParts): Record<CommandId, () => unknown> {
+export class Commands {
+  readonly byId: Readonly<Record<CommandId, () => unknown>>;
+
+  constructor(parts: CommandParts) {
+    this.byId = commandsOn(parts);
+  }
+}
+
+function commandsOn(parts: CommandParts): Commands['byId'] {
   const { connection, toasts, navigation, overlays } = parts;
   const show = (overlay: Overlay) => (): void => overlays.open(overlay);
   const onPage = (act: () => unknown) => (): unknown => {
@@ -29,7 +37,7 @@ export function createCommands(parts: CommandParts): Record<CommandId, () => unk
   return {
     'new-session': onPage(() => navigation.newSession()),
     'new-window': () => {
-      const draftId = navigation.editor?.id;
+      const draftId = navigation.draft?.id;
       return draftId && toasts.report(connection.once('openWindow', { draftId }));
     },
     'open-project': show({ kind: 'open-project' }),

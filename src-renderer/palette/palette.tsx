@@ -1,19 +1,25 @@
 import { Command } from 'cmdk';
 import { useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { useStoreOf } from '../base/use-store-of';
+import { Library } from '../library/library';
 import { SessionSearch } from '../library/session-search';
-import { inSidebarOrder } from '../sidebar/rows';
+import { inShelfOrder } from '../library/shelves';
+import { Overlays } from '../navigation/overlays';
+import { Finder } from '../transcript/finder';
 import { Dialog } from '../ui/dialog';
-import { useStores } from '../use-stores';
-import { paletteActions, type PaletteEntry } from './palette-actions';
+import { usePaletteActions, type PaletteEntry } from './use-palette-actions';
 
 const recentSessions = 20;
 
 export default function Palette(): ReactNode {
-  const stores = useStores();
-  const { overlays, library, connection, sessions: actions } = stores;
+  const overlays = useStoreOf(Overlays);
+  const library = useStoreOf(Library);
+  const finder = useStoreOf(Finder);
+  const sidebarSearch = useStoreOf(SessionSearch);
+  const actions = usePaletteActions();
   const { workspaces, sessions } = useStore(library.state);
-  const [search] = useState(() => new SessionSearch(connection, library));
+  const [search] = useState(() => sidebarSearch.another());
   const { query, hits } = useStore(search.state);
   const [chosen, setChosen] = useState('');
 
@@ -22,17 +28,17 @@ export default function Palette(): ReactNode {
     words.every((word) => label.toLowerCase().includes(word));
   const recent = [...sessions.values()]
     .filter(({ shelf }) => shelf === 'active')
-    .sort(inSidebarOrder);
+    .sort(inShelfOrder);
   const found =
     hits ?? recent.slice(0, recentSessions).map((session) => ({ session, message: null }));
 
   const groups: Record<string, PaletteEntry[]> = {
-    Actions: paletteActions(stores).filter(({ label }) => matches(label)),
+    Actions: actions.filter(({ label }) => matches(label)),
     Sessions: found.map((hit) => ({
       id: hit.session.id,
       label: hit.session.title,
       hint: hit.message?.snippet ?? workspaces.get(hit.session.workspaceId)?.name,
-      run: () => actions.openHit(hit, query),
+      run: () => finder.openHit(hit, query),
     })),
   };
   const entries = Object.values(groups).flat();

@@ -1,11 +1,13 @@
 import type { ReactNode } from 'react';
 import { commands } from '#contract/commands';
+import { useStoreOf } from '../base/use-store-of';
+import { useSetup } from '../library/use-library';
+import { Overlays } from '../navigation/overlays';
 import { Dialog } from '../ui/dialog';
 import { withModifier } from '../ui/keys';
-import { useSetup, useStores } from '../use-stores';
 
 export default function ShortcutList(): ReactNode {
-  const { overlays } = useStores();
+  const overlays = useStoreOf(Overlays);
   const sendsOnEnter = useSetup().sendKey === 'enter';
   const groups: Record<string, (readonly [string, string])[]> = {
     Composer: [

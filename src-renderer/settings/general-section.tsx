@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { permissionModes } from '#contract/profile';
 import type { SettingsView } from '#contract/settings';
+import { useSetup } from '../library/use-library';
 import { SelectField } from '../ui/form';
 import { withModifier } from '../ui/keys';
 import { permissionLabels } from '../ui/permission-labels';
-import { useSetup } from '../use-stores';
 import { useSettingsForm } from './use-settings';
 
 const choicesOf = (names: Record<string, string>) =>

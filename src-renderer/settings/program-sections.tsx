@@ -2,15 +2,17 @@ import type { ReactNode } from 'react';
 import { builtinAgentId } from '#contract/profile';
 import { localHostId } from '#contract/session';
 import type { SettingsView } from '#contract/settings';
+import { useStoreOf } from '../base/use-store-of';
 import { InstallButton } from '../composer/install-button';
+import { useSetup } from '../library/use-library';
 import { Button } from '../ui/button';
 import { SelectField } from '../ui/form';
-import { useSetup, useStores } from '../use-stores';
 import { ProgramForm } from './program-form';
+import { SettingsStore } from './settings-store';
 import { useSettingsForm } from './use-settings';
 
 export function AgentsSection({ view }: { view: SettingsView }): ReactNode {
-  const { connection } = useStores();
+  const settings = useStoreOf(SettingsStore);
   const { agents, defaults } = useSetup();
   const { make, set, problem } = useSettingsForm();
 
@@ -31,20 +33,20 @@ export function AgentsSection({ view }: { view: SettingsView }): ReactNode {
             const isFound = foundOn[localHostId];
             const canInstall = isFound === false && installCommand;
             return (
-              <Entry key={id} name={name} detail={canInstall || own?.commandOrUrl}>
+              <ProgramRow key={id} name={name} detail={canInstall || own?.commandOrUrl}>
                 {isFound && <span className="text-xs text-good">Installed</span>}
                 {isFound === false && !canInstall && (
                   <span className="text-xs text-warn">Not found</span>
                 )}
                 {canInstall && <InstallButton agentId={id} />}
                 {own && <Button onClick={() => void set(['agents', id])}>Remove</Button>}
-              </Entry>
+              </ProgramRow>
             );
           })}
       </ul>
       <div className="flex flex-wrap items-start gap-2 [&>form]:w-full">
         <ProgramForm setting="agents" taken={agents} />
-        <Button onClick={() => void make(connection.once('findAgents', {}))}>Look again</Button>
+        <Button onClick={() => void make(settings.findAgents())}>Look again</Button>
       </div>
     </>
   );
@@ -60,9 +62,9 @@ export function McpSection({ view }: { view: SettingsView }): ReactNode {
       {problem}
       <ul aria-label="MCP servers" className="divide-y rounded-lg border empty:hidden">
         {view.mcpServers.map(({ id, commandOrUrl }) => (
-          <Entry key={id} name={id} detail={commandOrUrl}>
+          <ProgramRow key={id} name={id} detail={commandOrUrl}>
             <Button onClick={() => void set(['mcpServers', id])}>Remove</Button>
-          </Entry>
+          </ProgramRow>
         ))}
       </ul>
       <ProgramForm setting="mcpServers" taken={view.mcpServers} />
@@ -70,7 +72,7 @@ export function McpSection({ view }: { view: SettingsView }): ReactNode {
   );
 }
 
-function Entry({
+function ProgramRow({
   name,
   detail,
   children,

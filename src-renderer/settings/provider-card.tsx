@@ -1,12 +1,13 @@
 import { Check, X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ListedModel, ProviderView } from '#contract/settings';
+import { useStoreOf } from '../base/use-store-of';
 import { Button, IconButton } from '../ui/button';
 import { Form, TextField } from '../ui/form';
 import { Spinner } from '../ui/status';
-import { useStores } from '../use-stores';
 import { KeyField } from './key-field';
 import { ModelForm } from './model-form';
+import { SettingsStore } from './settings-store';
 import { useSettingsForm } from './use-settings';
 
 type Panel = 'edit' | 'works' | { readonly models: readonly ListedModel[] | null } | null;
@@ -18,18 +19,17 @@ export function ProviderCard({
   provider: ProviderView;
   hasKeyStore: boolean;
 }): ReactNode {
-  const { connection } = useStores();
+  const settings = useStoreOf(SettingsStore);
   const { make, set, problem, isBusy } = useSettingsForm();
   const [panel, setPanel] = useState<Panel>(null);
   const { id: providerId, baseUrl, models, hasKey, apiKeyEnv } = provider;
-  const list = () => make(connection.once('listModels', { providerId }));
-  const setKey = (key: string | null) =>
-    make(connection.once('setProviderKey', { providerId, key }));
+  const list = () => make(settings.listModels(providerId));
+  const setKey = (key: string | null) => make(settings.setKey(providerId, key));
 
   async function test(): Promise<void> {
     setPanel(null);
     const model = models[0] && `${providerId}/${models[0].id}`;
-    const answer = await (model ? make(connection.once('testModel', { model })) : list());
+    const answer = await (model ? make(settings.testModel(model)) : list());
     if (answer !== undefined) setPanel('works');
   }
 

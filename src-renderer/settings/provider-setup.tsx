@@ -1,12 +1,13 @@
 import { useState, type ReactNode } from 'react';
 import type { ListedModel, SettingsView } from '#contract/settings';
+import { useStoreOf } from '../base/use-store-of';
 import { Button } from '../ui/button';
 import { Form, SelectField, TextField } from '../ui/form';
 import { Spinner } from '../ui/status';
-import { useStores } from '../use-stores';
 import { KeyField } from './key-field';
 import { ModelForm } from './model-form';
 import { presets } from './presets';
+import { SettingsStore } from './settings-store';
 import { freeId, useSettingsForm } from './use-settings';
 
 interface ProviderSetupProps {
@@ -18,7 +19,7 @@ interface ProviderSetupProps {
 
 /** Adds a provider: its address and key, and then one of the models that it lists. */
 export function ProviderSetup({ view, onDone, ...initial }: ProviderSetupProps): ReactNode {
-  const { connection } = useStores();
+  const settings = useStoreOf(SettingsStore);
   const { make, set, problem, isBusy } = useSettingsForm();
   const [presetId, setPresetId] = useState(initial.presetId);
   const [added, setAdded] = useState<{
@@ -38,10 +39,10 @@ export function ProviderSetup({ view, onDone, ...initial }: ProviderSetupProps):
       return;
     }
     const key = field('key') || null;
-    if ((await make(connection.once('setProviderKey', { providerId, key }))) === undefined) return;
+    if ((await make(settings.setKey(providerId, key))) === undefined) return;
     setAdded({
       providerId,
-      models: (await make(connection.once('listModels', { providerId }))) ?? null,
+      models: (await make(settings.listModels(providerId))) ?? null,
     });
   }
 

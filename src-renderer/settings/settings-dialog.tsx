@@ -1,12 +1,15 @@
 import { Tabs } from 'radix-ui';
 import type { ReactNode } from 'react';
+import { useStoreOf } from '../base/use-store-of';
+import { useSetup } from '../library/use-library';
+import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Dialog } from '../ui/dialog';
-import { useSetup, useStores } from '../use-stores';
 import { GeneralSection } from './general-section';
 import { AgentsSection, McpSection } from './program-sections';
 import { ProvidersSection } from './providers-section';
+import { SettingsStore } from './settings-store';
 import { useSettingsView } from './use-settings';
 
 const sections = [
@@ -17,7 +20,8 @@ const sections = [
 ];
 
 export default function SettingsDialog({ section = 'general' }: { section?: string }): ReactNode {
-  const { overlays, connection, toasts } = useStores();
+  const overlays = useStoreOf(Overlays);
+  const settings = useStoreOf(SettingsStore);
   const { problems } = useSetup();
   const view = useSettingsView();
 
@@ -36,10 +40,7 @@ export default function SettingsDialog({ section = 'general' }: { section?: stri
               </Tabs.Trigger>
             ))}
           </Tabs.List>
-          <Button
-            look="quiet"
-            onClick={() => void toasts.report(connection.once('openSettingsFile', {}))}
-          >
+          <Button look="quiet" onClick={() => settings.openFile()}>
             Open settings.json
           </Button>
         </div>

@@ -1,31 +1,29 @@
 import { useEffect, useState } from 'react';
-import type { Payload } from '#contract/requests';
 import type { SettingsView } from '#contract/settings';
+import { useStoreOf } from '../base/use-store-of';
+import { useSetup } from '../library/use-library';
 import { useRequest } from '../ui/use-request';
-import { useSetup, useStores } from '../use-stores';
+import { SettingsStore } from './settings-store';
 
 /** Read again whenever the file or a key changes. Undefined until it has first been read. */
 export function useSettingsView(): SettingsView | undefined {
-  const { connection, toasts } = useStores();
+  const settings = useStoreOf(SettingsStore);
   const { stamp } = useSetup();
   const [view, setView] = useState<SettingsView>();
   useEffect(() => {
     let isCurrent = true;
-    void toasts
-      .report(connection.once('readSettings', {}))
-      .then((read) => isCurrent && setView(read));
+    void settings.read().then((read) => isCurrent && setView(read));
     return () => void (isCurrent = false);
-  }, [connection, toasts, stamp]);
+  }, [settings, stamp]);
   return view;
 }
 
 /** A form's requests, and a way to set one value in `settings.json` or to remove it. */
 export function useSettingsForm() {
-  const { connection } = useStores();
+  const settings = useStoreOf(SettingsStore);
   const request = useRequest();
-  const set = async (
-    ...[key, value]: [Payload<'changeSetting'>['key'], Payload<'changeSetting'>['value']?]
-  ) => (await request.make(connection.once('changeSetting', { key, value }))) !== undefined;
+  const set = async (...change: Parameters<SettingsStore['change']>): Promise<boolean> =>
+    (await request.make(settings.change(...change))) !== undefined;
   return { ...request, set };
 }
 

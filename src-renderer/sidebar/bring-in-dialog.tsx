@@ -1,16 +1,22 @@
 import { useState, type ReactNode } from 'react';
 import { builtinAgentId } from '#contract/profile';
 import type { AgentSession } from '#contract/transfer';
+import { useStoreOf } from '../base/use-store-of';
+import { SessionActions } from '../library/session-actions';
+import { useSetup, useWorkspace } from '../library/use-library';
+import { Navigation } from '../navigation/navigation';
+import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Form, SelectField } from '../ui/form';
 import { Spinner } from '../ui/status';
 import { useRequest } from '../ui/use-request';
-import { useSetup, useStores, useWorkspace } from '../use-stores';
 
 export default function BringInDialog(): ReactNode {
-  const { overlays, connection, navigation } = useStores();
-  const workspaceId = navigation.editor?.stored.workspaceId ?? '';
+  const overlays = useStoreOf(Overlays);
+  const navigation = useStoreOf(Navigation);
+  const actions = useStoreOf(SessionActions);
+  const workspaceId = navigation.draft?.workspaceId ?? '';
   const workspace = useWorkspace(workspaceId);
   const agents = useSetup().agents.filter(
     ({ id, foundOn }) => id !== builtinAgentId && foundOn[workspace?.hostId ?? ''] !== false,
@@ -19,15 +25,14 @@ export default function BringInDialog(): ReactNode {
   const [found, setFound] = useState<{ agentId: string; sessions: readonly AgentSession[] }>();
 
   async function list(agentId: string): Promise<void> {
-    const sessions = await make(connection.once('listAgentSessions', { workspaceId, agentId }));
+    const sessions = await make(actions.listOwnedBy(agentId, workspaceId));
     setFound(sessions && { agentId, sessions });
   }
 
-  function bringIn(agentId: string, { id: agentSessionId, title }: AgentSession): Promise<void> {
+  function bringIn(agentId: string, chosen: AgentSession): Promise<void> {
     const dialog = overlays.shown;
     return navigation.go(async () => {
-      const request = { workspaceId, agentId, agentSessionId, title };
-      const session = await make(connection.once('bringInAgentSession', request));
+      const session = await make(actions.bringIn(agentId, workspaceId, chosen));
       if (!session || overlays.shown !== dialog) return null;
       overlays.close();
       return { sessionId: session.id };

@@ -2,12 +2,16 @@ import { CircleAlert, CircleCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { describeLines, type ImportResult } from '#contract/transfer';
+import { useStoreOf } from '../base/use-store-of';
+import { Importing } from '../library/importing';
+import { Navigation } from '../navigation/navigation';
+import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
-import { useStores } from '../use-stores';
 
 export default function ImportDialog(): ReactNode {
-  const { importing, overlays } = useStores();
+  const importing = useStoreOf(Importing);
+  const overlays = useStoreOf(Overlays);
   const { percent, results } = useStore(importing.state);
   const imported = results.filter(({ outcome }) => outcome === 'imported').length;
 
@@ -31,7 +35,9 @@ export default function ImportDialog(): ReactNode {
 }
 
 function ResultRow({ result, isBusy }: { result: ImportResult; isBusy: boolean }): ReactNode {
-  const { importing, overlays, navigation } = useStores();
+  const importing = useStoreOf(Importing);
+  const overlays = useStoreOf(Overlays);
+  const navigation = useStoreOf(Navigation);
   const isImported = result.outcome === 'imported';
   const Icon = isImported ? CircleCheck : CircleAlert;
   const open = (sessionId: string): void => {

@@ -1,15 +1,21 @@
 import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useStoreOf } from '../base/use-store-of';
+import { ProjectActions } from '../library/project-actions';
+import { useWorkspace } from '../library/use-library';
+import { Navigation } from '../navigation/navigation';
+import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Form, TextField } from '../ui/form';
 import { Spinner } from '../ui/status';
 import { useRequest } from '../ui/use-request';
-import { useStores, useWorkspace } from '../use-stores';
 
 /** Opens a project, or with `movedId` finds the new place of one. */
 export default function ProjectDialog({ movedId }: { movedId?: string }): ReactNode {
-  const { overlays, connection, navigation } = useStores();
+  const overlays = useStoreOf(Overlays);
+  const projects = useStoreOf(ProjectActions);
+  const navigation = useStoreOf(Navigation);
   const moved = useWorkspace(movedId);
   const { make, problem, isBusy } = useRequest();
 
@@ -17,9 +23,7 @@ export default function ProjectDialog({ movedId }: { movedId?: string }): ReactN
     const dialog = overlays.shown;
     return navigation.go(async () => {
       const workspace = await make(
-        movedId
-          ? connection.once('locateProject', { workspaceId: movedId, remote })
-          : connection.once('openProject', { remote }),
+        movedId ? projects.locate(movedId, remote) : projects.add(remote),
       );
       if (!workspace || overlays.shown !== dialog) return null;
       overlays.close();

@@ -1,11 +1,15 @@
 import type { ReactNode } from 'react';
+import { useStoreOf } from '../base/use-store-of';
+import { SessionActions } from '../library/session-actions';
+import { useSession } from '../library/use-library';
+import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Form, TextField } from '../ui/form';
-import { useSession, useStores } from '../use-stores';
 
 export default function RenameDialog({ sessionId }: { sessionId: string }): ReactNode {
-  const { overlays, sessions } = useStores();
+  const overlays = useStoreOf(Overlays);
+  const sessions = useStoreOf(SessionActions);
   const title = useSession(sessionId)?.title;
   const rename = async (field: (name: string) => string): Promise<void> => {
     if (await sessions.change([{ id: sessionId }], { title: field('title') })) overlays.close();

@@ -2,9 +2,12 @@ import { Bookmark, PencilLine, Plus, Server, ServerOff } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { DraftSummary } from '#contract/draft';
 import type { ConnectionState, Workspace } from '#contract/session';
+import { useStoreOf } from '../base/use-store-of';
+import { ProjectActions } from '../library/project-actions';
+import { SetupStore } from '../library/setup-store';
+import { Navigation } from '../navigation/navigation';
 import { IconButton } from '../ui/button';
 import { useMenu } from '../ui/menu';
-import { useStores } from '../use-stores';
 
 const connectionLooks: Record<ConnectionState, { label: string; colour: string }> = {
   connecting: { label: 'Connecting', colour: 'text-warn' },
@@ -17,11 +20,12 @@ export const WorkspaceRow = memo(function WorkspaceRow({
 }: {
   workspace: Workspace;
 }): ReactNode {
-  const { navigation, projects, toasts, connection: main } = useStores();
+  const navigation = useStoreOf(Navigation);
+  const projects = useStoreOf(ProjectActions);
+  const setup = useStoreOf(SetupStore);
   const { id, name, path, connection } = workspace;
   const start = (): void => void navigation.newSession(id);
-  // A look for the host's agents connects to it, and tells what is wrong if it cannot.
-  const connect = (): void => void toasts.report(main.once('findAgents', { workspaceId: id }));
+  const connect = (): void => setup.findAgents(id);
   const menu = useMenu(name, () => [
     { label: 'New session', run: start },
     ...(connection === 'disconnected' ? [{ label: 'Connect', run: connect }] : []),
@@ -52,7 +56,7 @@ export const WorkspaceRow = memo(function WorkspaceRow({
 });
 
 export function DraftRow({ draft, isShown }: { draft: DraftSummary; isShown: boolean }): ReactNode {
-  const { navigation } = useStores();
+  const navigation = useStoreOf(Navigation);
   const Icon = draft.role === 'kept' ? Bookmark : PencilLine;
   // An empty draft's row only marks where the user is. There is nothing to go back to.
   if (draft.preview === null) {

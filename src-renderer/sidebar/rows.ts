@@ -1,13 +1,8 @@
 import type { DraftSummary } from '#contract/draft';
 import type { SearchHit } from '#contract/requests';
-import type { ListedShelf, Session, Workspace } from '#contract/session';
+import type { Session, Workspace } from '#contract/session';
 import { pageKey, type LibraryState } from '../library/library';
-
-export const shelfLabels: Record<ListedShelf, string> = {
-  active: 'Active sessions',
-  archived: 'Archived sessions',
-  deleted: 'Recently deleted',
-};
+import { inShelfOrder } from '../library/shelves';
 
 export type Row = { readonly key: string } & (
   | { readonly kind: 'workspace'; readonly workspace: Workspace }
@@ -49,7 +44,7 @@ export function rowsOf(
 
   return [...library.workspaces.values()].flatMap((workspace): Row[] => {
     const workspaceId = workspace.id;
-    const sessions = (byWorkspace.get(workspaceId) ?? []).sort(inSidebarOrder);
+    const sessions = (byWorkspace.get(workspaceId) ?? []).sort(inShelfOrder);
     if (shelf !== 'active' && sessions.length === 0) return [];
     const ownDrafts = drafts
       .filter(
@@ -64,10 +59,4 @@ export function rowsOf(
       ...(library.next[pageKey(shelf, workspaceId)] ? [more] : []),
     ];
   });
-}
-
-/** The pinned ones first, then the newest. */
-export function inSidebarOrder(a: Session, b: Session): number {
-  const byPin = Number(b.isPinned) - Number(a.isPinned);
-  return byPin || b.updatedAt - a.updatedAt || (a.id < b.id ? 1 : -1);
 }

@@ -1,10 +1,13 @@
 import { Search } from 'lucide-react';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { useStores } from '../use-stores';
+import { useStoreOf } from '../base/use-store-of';
+import { SessionSearch } from '../library/session-search';
+import { Finder } from '../transcript/finder';
 
 export function SearchBox(): ReactNode {
-  const { search, sessions } = useStores();
+  const search = useStoreOf(SessionSearch);
+  const finder = useStoreOf(Finder);
   const { query, hits, focusRequests } = useStore(search.state);
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => {
@@ -24,7 +27,7 @@ export function SearchBox(): ReactNode {
         className="h-7 w-full rounded-md pr-1 pl-7.5 hover:bg-hover focus:bg-page"
         onChange={({ currentTarget }) => search.setQuery(currentTarget.value)}
         onKeyDown={(event) => {
-          if (event.key === 'Enter' && hits?.[0]) void sessions.openHit(hits[0], query);
+          if (event.key === 'Enter' && hits?.[0]) void finder.openHit(hits[0], query);
           if (event.key !== 'Escape' || query === '') return;
           event.preventDefault();
           search.setQuery('');

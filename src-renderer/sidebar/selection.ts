@@ -1,5 +1,5 @@
+import type { SearchHit } from '#contract/requests';
 import type { Session } from '#contract/session';
-import type { Stores } from '../app/stores';
 import type { Library } from '../library/library';
 import { rowsOf } from './rows';
 
@@ -13,11 +13,16 @@ export function toggleSelection(library: Library, sessionId: string): void {
 }
 
 /** From the session that was selected last, or else the open one, to this one. */
-export function selectRange({ library, search, navigation }: Stores, sessionId: string): void {
+export function selectRange(
+  library: Library,
+  hits: readonly SearchHit[] | null,
+  openId: string | null,
+  sessionId: string,
+): void {
   const state = library.state.getState();
-  const rows = rowsOf(state, null, search.state.getState().hits);
+  const rows = rowsOf(state, null, hits);
   const ids = rows.flatMap(({ kind, key }) => (kind === 'session' ? key : []));
-  const anchor = [...state.selected].at(-1) ?? navigation.editor?.stored.sessionId;
+  const anchor = [...state.selected].at(-1) ?? openId;
   const ends = [ids.indexOf(anchor ?? ''), ids.indexOf(sessionId)].filter((index) => index >= 0);
   library.select([...state.selected, ...ids.slice(Math.min(...ends), Math.max(...ends) + 1)]);
 }

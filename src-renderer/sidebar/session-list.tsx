@@ -2,8 +2,11 @@ import { memo, type ReactNode } from 'react';
 import { Virtualizer } from 'virtua';
 import { useStore } from 'zustand';
 import type { Draft } from '#contract/draft';
+import { useStoreOf } from '../base/use-store-of';
+import { useShownEditor } from '../composer/use-shown-editor';
+import { Library } from '../library/library';
+import { SessionSearch } from '../library/session-search';
 import { Button } from '../ui/button';
-import { useShownEditor, useStores } from '../use-stores';
 import { DraftRow, WorkspaceRow } from './row-views';
 import { rowsOf, type Row } from './rows';
 import { SessionRow } from './session-row';
@@ -17,7 +20,8 @@ export function SessionList(): ReactNode {
 }
 
 const Rows = memo(function Rows({ shownDraft }: { shownDraft: Draft | null }): ReactNode {
-  const { library, search } = useStores();
+  const library = useStoreOf(Library);
+  const search = useStoreOf(SessionSearch);
   const state = useStore(library.state);
   const { hits, problem } = useStore(search.state);
   const rows = rowsOf(state, shownDraft && { ...shownDraft, preview: null }, hits);

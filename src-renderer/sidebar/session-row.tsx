@@ -3,10 +3,16 @@ import { memo, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react
 import { useStore } from 'zustand';
 import type { SearchHit } from '#contract/requests';
 import type { Session } from '#contract/session';
+import { useStoreOf } from '../base/use-store-of';
+import { Library } from '../library/library';
+import { SessionActions } from '../library/session-actions';
+import { SessionSearch } from '../library/session-search';
+import { Overlays } from '../navigation/overlays';
+import { Finder } from '../transcript/finder';
+import { TranscriptStore } from '../transcript/transcript-store';
 import { hasModifier } from '../ui/keys';
 import { useMenu } from '../ui/menu';
 import { StatusIcon, statusLabels } from '../ui/status';
-import { useStores } from '../use-stores';
 import { selectedSessions, selectRange, toggleSelection } from './selection';
 
 interface SessionRowProps extends SearchHit {
@@ -18,8 +24,12 @@ export const SessionRow = memo(function SessionRow({
   message,
   hasDraft,
 }: SessionRowProps): ReactNode {
-  const stores = useStores();
-  const { library, sessions, search, overlays, transcript } = stores;
+  const library = useStoreOf(Library);
+  const sessions = useStoreOf(SessionActions);
+  const search = useStoreOf(SessionSearch);
+  const overlays = useStoreOf(Overlays);
+  const transcript = useStoreOf(TranscriptStore);
+  const finder = useStoreOf(Finder);
   const isShown = useStore(transcript.state, ({ sessionId }) => sessionId === session.id);
   const isSelected = useStore(library.state, ({ selected }) => selected.has(session.id));
   const targets = (): Session[] => (isSelected ? selectedSessions(library) : [session]);
@@ -38,7 +48,7 @@ export const SessionRow = memo(function SessionRow({
 
   function open(): void {
     library.select([]);
-    void sessions.openHit({ session, message }, search.state.getState().query);
+    void finder.openHit({ session, message }, search.state.getState().query);
   }
 
   /** Like a tab, it opens as the button goes down. The focus then goes straight to the Composer. */
@@ -51,7 +61,10 @@ export const SessionRow = memo(function SessionRow({
 
   function onClick(event: MouseEvent<HTMLElement>): void {
     event.preventDefault();
-    if (event.shiftKey) return selectRange(stores, session.id);
+    if (event.shiftKey) {
+      const openId = transcript.state.getState().sessionId;
+      return selectRange(library, search.state.getState().hits, openId, session.id);
+    }
     if (hasModifier(event)) return toggleSelection(library, session.id);
     if (session.shelf === 'deleted') return menu.open(event);
     open();

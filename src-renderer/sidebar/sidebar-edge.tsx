@@ -1,21 +1,16 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { sidebarWidths } from '#contract/limits';
-import { useStores } from '../use-stores';
+import { useStoreOf } from '../base/use-store-of';
+import { Library } from '../library/library';
 
 const keySteps: Record<string, number> = { ArrowLeft: -16, ArrowRight: 16 };
 
 /** Resizes the sidebar, by a drag or by the arrow keys. */
 export function SidebarEdge(): ReactNode {
-  const { library, connection, toasts } = useStores();
+  const library = useStoreOf(Library);
   const width = useStore(library.state, (state) => state.sidebarWidth);
   const { least, most } = sidebarWidths;
-  const resize = (wanted: number): void =>
-    library.state.setState({ sidebarWidth: Math.round(Math.min(most, Math.max(least, wanted))) });
-  const save = (): void =>
-    void toasts.report(
-      connection.once('setSidebarWidth', { width: library.state.getState().sidebarWidth }),
-    );
 
   return (
     <div
@@ -32,13 +27,13 @@ export function SidebarEdge(): ReactNode {
         event.currentTarget.setPointerCapture(event.pointerId);
       }}
       onPointerMove={({ currentTarget, pointerId, clientX }) =>
-        currentTarget.hasPointerCapture(pointerId) && resize(clientX)
+        currentTarget.hasPointerCapture(pointerId) && library.resizeSidebar(clientX)
       }
-      onLostPointerCapture={save}
+      onLostPointerCapture={() => library.saveSidebarWidth()}
       onKeyDown={({ key }) => {
         if (!keySteps[key]) return;
-        resize(width + keySteps[key]);
-        save();
+        library.resizeSidebar(width + keySteps[key]);
+        library.saveSidebarWidth();
       }}
     />
   );

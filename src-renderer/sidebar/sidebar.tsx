@@ -2,19 +2,23 @@ import { Archive, ArrowLeft, FolderOpen, Settings, SquarePen, X } from 'lucide-r
 import type { KeyboardEvent, ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { listedShelves } from '#contract/session';
+import { useStoreOf } from '../base/use-store-of';
+import { Library } from '../library/library';
+import { SessionActions } from '../library/session-actions';
+import { shelfLabels } from '../library/shelves';
+import { Commands } from '../palette/commands';
 import { useHasDrawn } from '../ui/after-frame';
 import { Button, IconButton } from '../ui/button';
 import { withModifier } from '../ui/keys';
 import { useMenu } from '../ui/menu';
-import { useStores } from '../use-stores';
-import { shelfLabels } from './rows';
 import { SearchBox } from './search-box';
 import { selectedSessions } from './selection';
 import { SessionList } from './session-list';
 import { SidebarEdge } from './sidebar-edge';
 
 export function Sidebar(): ReactNode {
-  const { commands, library } = useStores();
+  const commands = useStoreOf(Commands).byId;
+  const library = useStoreOf(Library);
   const shelf = useStore(library.state, (state) => state.shelf);
   const width = useStore(library.state, (state) => state.sidebarWidth);
   const hasDrawn = useHasDrawn();
@@ -83,7 +87,8 @@ export function Sidebar(): ReactNode {
 }
 
 function SelectionBar(): ReactNode {
-  const { library, sessions } = useStores();
+  const library = useStoreOf(Library);
+  const sessions = useStoreOf(SessionActions);
   const count = useStore(library.state, ({ selected }) => selected.size);
   if (count === 0) return null;
   return (

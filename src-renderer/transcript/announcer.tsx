@@ -1,11 +1,14 @@
 import { useEffect, useState, type ReactNode } from 'react';
-import { useStores } from '../use-stores';
+import { useStoreOf } from '../base/use-store-of';
+import { Library } from '../library/library';
+import { TranscriptStore } from './transcript-store';
 
 const spokenCharacters = 2000;
 
 /** Tells a screen reader of a finished reply or a waiting request, once. */
 export function Announcer({ sessionId }: { sessionId: string }): ReactNode {
-  const { library, transcript } = useStores();
+  const library = useStoreOf(Library);
+  const transcript = useStoreOf(TranscriptStore);
   const [announcement, setAnnouncement] = useState('');
 
   useEffect(() => {

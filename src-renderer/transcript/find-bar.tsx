@@ -1,12 +1,13 @@
 import { ChevronDown, ChevronUp, X } from 'lucide-react';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { useStoreOf } from '../base/use-store-of';
 import { IconButton } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
-import { useStores } from '../use-stores';
+import { Finder } from './finder';
 
 export function FindBar(): ReactNode {
-  const { finder } = useStores();
+  const finder = useStoreOf(Finder);
   const { openings, phrase, positions, current } = useStore(finder.state);
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => field.current?.select(), [openings]);

@@ -1,6 +1,8 @@
 import { createStore } from 'zustand/vanilla';
+import type { SearchHit } from '#contract/requests';
 import type { Connection } from '../base/connection';
 import { Lane } from '../base/lane';
+import type { Navigation } from '../navigation/navigation';
 import type { TranscriptStore } from './transcript-store';
 
 interface FindState {
@@ -23,6 +25,7 @@ export class Finder {
   constructor(
     private readonly connection: Connection,
     private readonly transcript: TranscriptStore,
+    private readonly navigation: Navigation,
   ) {
     transcript.state.subscribe(
       (now, before) => now.sessionId !== before.sessionId && this.#reset(),
@@ -32,6 +35,12 @@ export class Finder {
   open(): void {
     if (!this.transcript.state.getState().sessionId) return;
     this.state.setState(({ openings }) => ({ openings: openings + 1 }));
+  }
+
+  /** Opens a session that a search of all of them found, at the message that matched. */
+  openHit({ session, message }: SearchHit, query: string): Promise<void> {
+    if (message) this.transcript.reveal(session.id, message.position, query.trim().split(/\s+/));
+    return this.navigation.open({ sessionId: session.id });
   }
 
   close(): void {

@@ -1,10 +1,13 @@
 import { GitFork } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { useStoreOf } from '../base/use-store-of';
+import { SessionActions } from '../library/session-actions';
 import { IconButton } from '../ui/button';
-import { useStores } from '../use-stores';
+import { TranscriptStore } from './transcript-store';
 
 export function ForkButton({ position }: { position: number }): ReactNode {
-  const { sessions, transcript } = useStores();
+  const sessions = useStoreOf(SessionActions);
+  const transcript = useStoreOf(TranscriptStore);
   const [isForking, setForking] = useState(false);
   const fork = async (): Promise<void> => {
     const { sessionId } = transcript.state.getState();

@@ -3,6 +3,7 @@ import { memo, type ReactNode } from 'react';
 import type { PlanStep, TranscriptItem, TurnOutcome } from '#contract/transcript';
 import { Disclosure } from '../content/disclosure';
 import { Markdown } from '../content/markdown';
+import { RevealedContext } from '../content/revealed';
 import { UserMessage } from '../operations/user-message';
 import { Callout } from '../ui/callout';
 import { CopyButton } from '../ui/copy-button';
@@ -10,7 +11,6 @@ import { Divider } from '../ui/divider';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { ForkButton } from './fork-button';
 import { TaskRow, ToolRow } from './tool-row';
-import { RevealedContext } from './use-highlight';
 
 const imageTypes = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 

@@ -2,11 +2,14 @@ import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { builtinAgentId } from '#contract/profile';
+import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
 import { useProfile } from '../composer/use-profile';
+import { useSession } from '../library/use-library';
+import { TurnControls } from '../operations/turn-controls';
 import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
-import { useSession, useStores } from '../use-stores';
+import { TranscriptStore } from './transcript-store';
 
 /** After a turn of the built-in agent that was cut short. */
 export function ResumeOffer({
@@ -16,7 +19,8 @@ export function ResumeOffer({
   sessionId: string;
   editor: DraftEditor;
 }): ReactNode {
-  const { transcript, connection, toasts } = useStores();
+  const transcript = useStoreOf(TranscriptStore);
+  const turns = useStoreOf(TurnControls);
   const session = useSession(sessionId);
   const { profile } = useProfile(editor);
   const turnId = useStore(transcript.state, ({ items }) => {
@@ -30,7 +34,7 @@ export function ResumeOffer({
   if (!turnId || !isBuiltin || session.turnId) return null;
 
   const resume = (): void => {
-    void toasts.report(connection.insist('resumeTurn', { sessionId, turnId, profile }));
+    turns.resume({ sessionId, turnId, profile });
     focusComposer();
   };
   return (

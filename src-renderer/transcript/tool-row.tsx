@@ -18,12 +18,13 @@ import {
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { Task, ToolCall, ToolKind, ToolStatus } from '#contract/transcript';
-import { DiffView } from '../content/diff-view';
+import { useStoreOf } from '../base/use-store-of';
 import { Disclosure } from '../content/disclosure';
 import { Markdown } from '../content/markdown';
 import { TerminalOutput } from '../content/terminal-output';
+import { ToolRequest } from '../content/tool-request';
 import { Spinner } from '../ui/status';
-import { useStores } from '../use-stores';
+import { TranscriptStore } from './transcript-store';
 
 const toolIcons: Record<ToolKind, LucideIcon> = {
   read: FileText,
@@ -54,7 +55,7 @@ export function ToolRow({
   tool: ToolCall;
   startsOpen: boolean;
 }): ReactNode {
-  const tail = useStore(useStores().transcript.state, ({ activity }) => activity?.tails[id]);
+  const tail = useStore(useStoreOf(TranscriptStore).state, ({ activity }) => activity?.tails[id]);
   const output = tail ? `${tool.output}\n[…]\n${tail}` : tool.output;
   const status = (
     <>
@@ -78,32 +79,6 @@ export function ToolRow({
         tool.diffs.length === 0 && <p className="text-xs text-soft">No output</p>
       )}
     </Disclosure>
-  );
-}
-
-/** Exactly what a tool is to do: its diff, or else its command or arguments. */
-export function ToolRequest({
-  tool: { title, input, diffs, paths, kind },
-}: {
-  tool: ToolCall;
-}): ReactNode {
-  // Some agents give a command only as the title.
-  const words =
-    kind === 'execute' ? input || title : diffs.length === 0 && (input || paths.join('\n'));
-  return (
-    <>
-      {words && (
-        <pre
-          tabIndex={0}
-          className="verbatim max-h-60 overflow-y-auto rounded-lg border bg-page px-3 py-2"
-        >
-          {words}
-        </pre>
-      )}
-      {diffs.map((diff, index) => (
-        <DiffView key={index} diff={diff} />
-      ))}
-    </>
   );
 }
 

@@ -2,15 +2,16 @@ import { ArrowDown } from 'lucide-react';
 import { useMemo, useRef, type ReactNode } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
+import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
 import { PendingMessages } from '../operations/pending-messages';
 import { IconButton } from '../ui/button';
 import { Callout } from '../ui/callout';
-import { useStores } from '../use-stores';
 import { Announcer } from './announcer';
 import { FindBar } from './find-bar';
 import { ItemView } from './item-view';
 import { ResumeOffer } from './resume-offer';
+import { TranscriptStore } from './transcript-store';
 import { useHighlight } from './use-highlight';
 import { usePacedItems } from './use-paced-items';
 import { useScrolling } from './use-scrolling';
@@ -24,7 +25,7 @@ interface TranscriptProps {
 const itemHeight = 160;
 
 export default function Transcript(props: TranscriptProps): ReactNode {
-  const load = useStore(useStores().transcript.state, (state) => state.load);
+  const load = useStore(useStoreOf(TranscriptStore).state, (state) => state.load);
   if (typeof load === 'string') {
     return (
       <>
@@ -43,7 +44,7 @@ export default function Transcript(props: TranscriptProps): ReactNode {
 }
 
 function LoadedTranscript({ sessionId, editor }: TranscriptProps): ReactNode {
-  const { transcript } = useStores();
+  const transcript = useStoreOf(TranscriptStore);
   const all = usePacedItems();
   const hasLater = useStore(transcript.state, (state) => state.hasLater);
   const mark = useStore(transcript.state, (state) => state.mark);
@@ -52,6 +53,8 @@ function LoadedTranscript({ sessionId, editor }: TranscriptProps): ReactNode {
   const list = useRef<VirtualizerHandle>(null);
   const { isEndInView, hasShifted } = useScrolling(items, scroller, list);
   useHighlight(scroller, mark);
+  const lastSent = items.findLast(({ body }) => body.type === 'user')?.body;
+  const lastShownText = lastSent?.type === 'user' ? lastSent.text : undefined;
 
   return (
     <>
@@ -79,7 +82,9 @@ function LoadedTranscript({ sessionId, editor }: TranscriptProps): ReactNode {
             )}
           </Virtualizer>
           {!hasLater && <ResumeOffer sessionId={sessionId} editor={editor} />}
-          {!hasLater && <PendingMessages sessionId={sessionId} editor={editor} />}
+          {!hasLater && (
+            <PendingMessages sessionId={sessionId} editor={editor} lastShownText={lastShownText} />
+          )}
         </div>
       </div>
       {!isEndInView && (

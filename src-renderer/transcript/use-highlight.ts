@@ -1,8 +1,5 @@
-import { createContext, useEffect, type RefObject } from 'react';
+import { useEffect, type RefObject } from 'react';
 import type { Mark } from './transcript-store';
-
-/** True inside the item that a search led to, which must not hide its match in a fold. */
-export const RevealedContext = createContext(false);
 
 const mostRanges = 1000;
 

@@ -1,8 +1,8 @@
 import { useMemo, useSyncExternalStore } from 'react';
 import type { TranscriptItem } from '#contract/transcript';
+import { useStoreOf } from '../base/use-store-of';
 import { afterFrame } from '../ui/after-frame';
-import { useStores } from '../use-stores';
-import type { TranscriptStore } from './transcript-store';
+import { TranscriptStore } from './transcript-store';
 
 /** Longer than the gap between two keys. */
 const typingMs = 300;
@@ -15,7 +15,7 @@ const drawEveryMs = 200;
  * a key has been, which is when the next key is least likely to have to wait for it.
  */
 export function usePacedItems(): readonly TranscriptItem[] {
-  const { transcript } = useStores();
+  const transcript = useStoreOf(TranscriptStore);
   const { subscribe, read } = useMemo(() => pacedItems(transcript), [transcript]);
   return useSyncExternalStore(subscribe, read);
 }

@@ -9,8 +9,8 @@ import {
 import type { VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
 import type { TranscriptItem } from '#contract/transcript';
-import { useStores } from '../use-stores';
-import type { ReadingPlace } from './transcript-store';
+import { useStoreOf } from '../base/use-store-of';
+import { TranscriptStore, type ReadingPlace } from './transcript-store';
 
 const endSlack = 24;
 const loadAhead = 800;
@@ -23,7 +23,7 @@ export function useScrolling(
   scroller: RefObject<HTMLElement | null>,
   list: RefObject<VirtualizerHandle | null>,
 ) {
-  const { transcript } = useStores();
+  const transcript = useStoreOf(TranscriptStore);
   const jumps = useStore(transcript.state, (state) => state.jumps);
   const [isEndInView, setEndInView] = useState(true);
 

@@ -2,7 +2,7 @@ import { Check } from 'lucide-react';
 import { DropdownMenu as Menu } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { createPortal } from 'react-dom';
-import type { MenuEntry, MenuRequest } from './menu';
+import type { MenuEntry, MenuRequest } from './menu-entry';
 
 interface MenuPopupProps {
   readonly request: MenuRequest;
@@ -38,7 +38,7 @@ export default function MenuPopup({ request, entries, onClose }: MenuPopupProps)
           className="floating max-h-[min(28rem,var(--radix-popper-available-height))] max-w-84 min-w-44 overflow-y-auto p-1"
         >
           {entries.map((entry, index) => (
-            <Entry key={index} entry={entry} />
+            <MenuRow key={index} entry={entry} />
           ))}
         </Menu.Content>
       </Menu.Root>
@@ -47,7 +47,7 @@ export default function MenuPopup({ request, entries, onClose }: MenuPopupProps)
   );
 }
 
-function Entry({ entry }: { entry: MenuEntry }): ReactNode {
+function MenuRow({ entry }: { entry: MenuEntry }): ReactNode {
   if (entry === 'separator') return <Menu.Separator className="my-1 border-t" />;
   if ('note' in entry) {
     return <Menu.Label className="px-2 py-1 text-xs text-soft">{entry.note}</Menu.Label>;

@@ -1,14 +1,14 @@
 import { X } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { useStores } from '../use-stores';
+import { useStoreOf } from '../base/use-store-of';
 import { Button, IconButton } from './button';
-import type { Toast } from './toasts';
+import { Toasts, type Toast } from './toasts';
 
 const shownMs = 10_000;
 
 export function ToastList(): ReactNode {
-  const { toasts } = useStore(useStores().toasts.state);
+  const { toasts } = useStore(useStoreOf(Toasts).state);
   return (
     <section
       aria-label="Notices"
@@ -23,7 +23,7 @@ export function ToastList(): ReactNode {
 }
 
 function ToastRow({ toast: { id, text, action } }: { toast: Toast }): ReactNode {
-  const { toasts } = useStores();
+  const toasts = useStoreOf(Toasts);
   const [isHeld, setHeld] = useState(false);
   useEffect(() => {
     const timer = isHeld ? undefined : setTimeout(() => toasts.dismiss(id), shownMs);

@@ -1,0 +1,24 @@
+import { useMemo } from 'react';
+import { useStore } from 'zustand';
+import { useStoreOf } from '../base/use-store-of';
+import type { DraftEditor } from '../composer/draft-editor';
+import type { ShownFolder } from '../content/shown-folder';
+import { ProjectActions } from '../library/project-actions';
+import { useWorkspace } from '../library/use-library';
+
+export function useShownFolder(editor: DraftEditor): ShownFolder {
+  const projects = useStoreOf(ProjectActions);
+  const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
+  const workspace = useWorkspace(useStore(editor.state, ({ stored }) => stored.workspaceId));
+
+  return useMemo(
+    () => ({
+      path: workspace?.path?.replace(/^ssh:\/\/[^/]*/, '') ?? null,
+      open:
+        workspace?.connection === null
+          ? (file) => projects.open(workspace.id, sessionId, file)
+          : null,
+    }),
+    [projects, workspace, sessionId],
+  );
+}

@@ -1,0 +1,36 @@
+import { Activity } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { BackgroundProcess } from '#contract/session';
+import { useStoreOf } from '../base/use-store-of';
+import { Button } from '../ui/button';
+import { TurnControls } from './turn-controls';
+
+interface BackgroundProcessesProps {
+  readonly sessionId: string;
+  readonly processes: readonly BackgroundProcess[];
+}
+
+/** What a session's turns have left running, each with a Stop of its own. */
+export function BackgroundProcesses({ sessionId, processes }: BackgroundProcessesProps): ReactNode {
+  const turns = useStoreOf(TurnControls);
+  if (processes.length === 0) return null;
+  return (
+    <ul
+      aria-label="Background processes"
+      className="max-h-28 divide-y overflow-y-auto rounded-lg border"
+    >
+      {processes.map(({ id, pid, command }) => (
+        <li key={id} className="flex h-9 items-center gap-2 pr-1 pl-3">
+          <Activity className="size-3.5 text-good" />
+          <code className="min-w-0 flex-1 truncate text-xs select-text" title={command}>
+            {command}
+          </code>
+          <span className="text-xs text-soft">pid {pid}</span>
+          <Button look="quiet" onClick={() => turns.stopProcess(sessionId, id)}>
+            Stop process
+          </Button>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,78 @@
+import { commandIds, commands } from '#contract/commands';
+import { isBlank } from '#contract/draft';
+import { listedShelves } from '#contract/session';
+import { useStoreOf } from '../base/use-store-of';
+import { Drafting } from '../composer/drafting';
+import { useShownEditor } from '../composer/use-shown-editor';
+import { Library } from '../library/library';
+import { ProjectActions } from '../library/project-actions';
+import { SessionActions } from '../library/session-actions';
+import { shelfLabels } from '../library/shelves';
+import { Navigation } from '../navigation/navigation';
+import { TurnControls } from '../operations/turn-controls';
+import { SettingsStore } from '../settings/settings-store';
+import { withModifier } from '../ui/keys';
+import { Toasts } from '../ui/toasts';
+import { Commands } from './commands';
+
+export interface PaletteEntry {
+  readonly id: string;
+  readonly label: string;
+  readonly hint?: string;
+  readonly run: () => unknown;
+}
+
+/** Everything that can be done from the page that is shown. */
+export function usePaletteActions(): PaletteEntry[] {
+  const navigation = useStoreOf(Navigation);
+  const library = useStoreOf(Library);
+  const sessions = useStoreOf(SessionActions);
+  const projects = useStoreOf(ProjectActions);
+  const drafting = useStoreOf(Drafting);
+  const turns = useStoreOf(TurnControls);
+  const settings = useStoreOf(SettingsStore);
+  const toasts = useStoreOf(Toasts);
+  const runs = useStoreOf(Commands).byId;
+  const { workspaces, sessions: known } = library.state.getState();
+  const editor = useShownEditor();
+  const { sessionId, workspaceId, role } = editor.stored;
+  const session = known.get(sessionId ?? '');
+  const workspace = workspaces.get(workspaceId);
+  const canKeep = !session && role === 'active' && !isBlank(editor.content);
+
+  const entries: Omit<PaletteEntry, 'id'>[] = [
+    ...commandIds
+      .filter((id) => id !== 'palette' && (id !== 'find' || session))
+      .map((id) => {
+        const { label, keys } = commands[id];
+        return { label, hint: keys ? withModifier(keys) : undefined, run: runs[id] };
+      }),
+    ...(session?.turnId
+      ? [{ label: 'Stop the turn', hint: 'Esc', run: () => turns.stop(editor) }]
+      : []),
+    ...(canKeep
+      ? [{ label: 'Keep this draft for later', run: () => drafting.keepForLater(editor) }]
+      : []),
+    ...(session ? sessions.actionsFor([session]) : []).map((one) => ({
+      ...one,
+      hint: 'This session',
+    })),
+    ...(workspace ? projects.actionsFor(workspace, sessionId) : []).map((one) => ({
+      ...one,
+      hint: workspace?.name,
+    })),
+    ...[...workspaces.values()].map(({ id, name }) => ({
+      label: `Start a session in ${name}`,
+      run: () => navigation.newSession(id),
+    })),
+    ...listedShelves.map((shelf) => ({
+      label: `Show ${shelfLabels[shelf].toLowerCase()}`,
+      run: () => library.showShelf(shelf),
+    })),
+    ...['light', 'dark', 'system'].map((value) => ({
+      label: `Use the ${value} theme`,
+      run: () => toasts.report(settings.change(['theme'], value)),
+    })),
+  ];
+  return entries.map((entry, index) => ({ ...entry, id: `action ${index}` }));
+}

@@ -1,0 +1,44 @@
+import type { Reply } from '#contract/reply';
+import type { Payload } from '#contract/requests';
+import type { ListedModel, SettingsView } from '#contract/settings';
+import type { Connection } from '../base/connection';
+import type { Toasts } from '../ui/toasts';
+
+type Setting = Payload<'changeSetting'>;
+
+/** The requests of the Settings page. Each form shows its own refusals. */
+export class SettingsStore {
+  constructor(
+    private readonly connection: Connection,
+    private readonly toasts: Toasts,
+  ) {}
+
+  read(): Promise<SettingsView | undefined> {
+    return this.toasts.report(this.connection.once('readSettings', {}));
+  }
+
+  /** Sets one value in `settings.json`. With none given, it removes the key. */
+  change(key: Setting['key'], value?: Setting['value']): Promise<Reply<null>> {
+    return this.connection.once('changeSetting', { key, value });
+  }
+
+  openFile(): void {
+    void this.toasts.report(this.connection.once('openSettingsFile', {}));
+  }
+
+  findAgents(): Promise<Reply<null>> {
+    return this.connection.once('findAgents', {});
+  }
+
+  setKey(providerId: string, key: string | null): Promise<Reply<null>> {
+    return this.connection.once('setProviderKey', { providerId, key });
+  }
+
+  listModels(providerId: string): Promise<Reply<readonly ListedModel[]>> {
+    return this.connection.once('listModels', { providerId });
+  }
+
+  testModel(model: string): Promise<Reply<null>> {
+    return this.connection.once('testModel', { model });
+  }
+}
