@@ -12,9 +12,10 @@ import { openOrExplain } from './desktop/open-or-explain';
 import { serveApp } from './desktop/protocol';
 import { QuitBarrier } from './desktop/quit-barrier';
 import { systemCipher } from './desktop/system-cipher';
-import { systemShell } from './desktop/system-desktop';
+import { systemDesktop } from './desktop/system-desktop';
 import { Windows } from './desktop/windows';
 import { loginEnvironment } from './hosts/login-environment';
+import { freeSpace } from './library/free-space';
 import { keepHouse } from './library/housekeeping';
 import { buildParts, type Parts } from './parts';
 
@@ -46,7 +47,7 @@ export async function runApplication({
       cipher: systemCipher,
       environment: () => loginEnvironment(process.env, writeLog),
     });
-  if (invocation.importPath !== null) return importAndExit(open, invocation.importPath);
+  if (invocation.importPath !== null) return importAndExit(open, dataFolder, invocation.importPath);
 
   const parts = await openOrExplain(dataFolder, open);
   if (!parts) return;
@@ -58,14 +59,14 @@ export async function runApplication({
   windows.followTheme();
   governLifecycle(windows, barrier, parts.log);
   await windows.openLocation(invocation.location);
-  notifyOfTurns(parts, audience, windows);
+  notifyOfTurns(parts.settings, parts.drafts, audience, windows);
 
   // The requests' schemas are built while the page's process starts.
   const loading = Promise.all([import('./api/router'), import('./api/handlers')]);
-  const shell = systemShell(windows, dataFolder);
+  const desktop = systemDesktop(windows, barrier, dataFolder);
   windows.serve(
     loading.then(([{ createRouter }, { createHandlers }]) =>
-      createRouter(createHandlers(parts, audience, shell, barrier), parts.log),
+      createRouter(createHandlers(parts, audience, desktop), parts.log),
     ),
   );
 
@@ -73,5 +74,5 @@ export async function runApplication({
   await delay(firstFrameMs);
   installMenu(windows);
   flushCompileCache();
-  await keepHouse(parts);
+  await keepHouse(parts, () => freeSpace(parts));
 }

@@ -4,10 +4,15 @@ import { AttachmentReader } from './attachments/attachment-reader';
 import { AttachmentStore } from './attachments/attachment-store';
 import { BlobStore } from './attachments/blob-store';
 import type { Log } from './base/log';
+import { Admission } from './controller/admission';
+import { AgentConsultant } from './controller/agent-consultant';
+import { AgentMemory } from './controller/agent-memory';
 import { Controllers } from './controller/controllers';
 import { EarlyStart } from './controller/early-start';
-import { hostCleaner, interruptTurns } from './controller/recovery';
-import { defaultTiming, type Timing } from './controller/session-parts';
+import { interruptTurns, reportLeftover } from './controller/recovery';
+import { RuntimeSource } from './controller/runtime-source';
+import { defaultTiming, type Timing } from './controller/timing';
+import { Turn } from './controller/turn';
 import { afterRestore, checkIfSuspect, noteDamage } from './database/damage';
 import { openDatabase } from './database/open';
 import { DraftStore } from './drafts/draft-store';
@@ -15,12 +20,17 @@ import { Hosts } from './hosts/hosts';
 import { LocalHost } from './hosts/local-host';
 import type { Environment } from './hosts/login-environment';
 import { ProcessLedger } from './hosts/processes/process-ledger';
+import { SessionEraser } from './library/session-eraser';
+import { SessionAssembler } from './library/transfer/session-assembler';
 import { Dispatcher } from './operations/dispatcher';
 import { OperationStore } from './operations/operation-store';
 import { AgentDirectory } from './runtimes/agent-directory';
-import { agentStarter } from './runtimes/start-agent';
+import { AgentStarter } from './runtimes/agent-starter';
 import { Catalog } from './sessions/catalog';
+import { Continuities } from './sessions/continuities';
+import { SessionFolders } from './sessions/session-folders';
 import { SessionLocks } from './sessions/session-locks';
+import { Turns } from './sessions/turns';
 import { KeyStore, type Cipher } from './settings/key-store';
 import { Providers } from './settings/providers';
 import { SettingsFile } from './settings/settings-file';
@@ -53,7 +63,9 @@ export function buildParts(options: PartsOptions) {
   checkIfSuspect(dataFolder);
   const database = openDatabase(dataFolder, log);
   const host = new LocalHost(inData('attached-files'), options.environment);
-  const ledger = new ProcessLedger(database, dataFolder, log);
+  const ledger = new ProcessLedger(database, dataFolder, log, (leftover) =>
+    reportLeftover(leftover, journal, log),
+  );
 
   const settings = new SettingsFile(dataFolder, () => {
     agents.announce();
@@ -84,43 +96,62 @@ export function buildParts(options: PartsOptions) {
     host,
     log,
   );
+  const starter = new AgentStarter({ agents, settings, providers, blobs, version });
+
   const index = new SearchIndex(database, log);
-  const catalog = new Catalog(database, publish, index);
   const journal = new Journal(database, publish, index);
+
+  const catalog = new Catalog(database, publish, index);
+  const turns = new Turns(database, catalog);
+  const continuities = new Continuities(database);
+  const folders = new SessionFolders(catalog, workspaces, hosts);
   const locks = new SessionLocks();
-  const baseParts = {
-    version,
-    dataFolder,
-    providers,
-    database,
-    publish,
-    log,
-    timing,
-    catalog,
-    journal,
-    workspaces,
+
+  const earlyStart = new EarlyStart({ catalog, folders, agents, starter, ledger, timing, log });
+  const consultant = new AgentConsultant({ agents, starter, ledger, timing });
+  const memory = new AgentMemory({ database, catalog, continuities, turns, journal, agents });
+  const admission = new Admission({
     attachments,
     blobs,
-    ledger,
+    folders,
+    journal,
     settings,
     agents,
-    index,
-    locks,
-    hosts,
-    startAgent: agentStarter({ agents, settings, providers, blobs, version }),
-    cleanHost: hostCleaner(ledger, journal, log),
-  };
-  const earlyStart = new EarlyStart(baseParts);
-  const sessionParts = { ...baseParts, earlyStart };
-  const controllers = new Controllers(sessionParts);
+    memory,
+    timing,
+  });
+  const turnParts = { database, turns, journal, continuities, admission, catalog, timing, log };
+  const controllers = new Controllers(
+    {
+      runtimes: new RuntimeSource({ ledger, earlyStart, starter, providers, catalog, log }),
+      createTurn: (...given) => new Turn(turnParts, ...given),
+      agents,
+      database,
+      publish,
+      log,
+    },
+    timing,
+  );
+
   const operations = new OperationStore(database, publish);
-  const dispatcher = new Dispatcher(database, operations, catalog, controllers, locks, log);
+  const dispatcher = new Dispatcher(database, operations, catalog, turns, controllers, locks, log);
+
+  const eraser = new SessionEraser(catalog, journal, directories, locks);
+  const assembler = new SessionAssembler({
+    database,
+    catalog,
+    workspaces,
+    journal,
+    index,
+    eraser,
+    log,
+  });
 
   try {
     afterRestore(dataFolder, () => operations.doubtUnsent());
     database.transaction('written', () => {
       attachments.recover();
-      interruptTurns(catalog, journal);
+      interruptTurns(turns, journal);
       dispatcher.recover();
     });
   } catch (error) {
@@ -130,11 +161,33 @@ export function buildParts(options: PartsOptions) {
   }
 
   return {
-    ...sessionParts,
+    dataFolder,
+    log,
+    database,
+    hosts,
+    ledger,
+    settings,
+    providers,
+    workspaces,
+    blobs,
+    attachments,
     drafts,
+    agents,
+    starter,
+    index,
+    journal,
+    catalog,
+    turns,
+    continuities,
+    folders,
+    locks,
+    earlyStart,
+    consultant,
     controllers,
     operations,
     dispatcher,
+    eraser,
+    assembler,
     reader: new AttachmentReader(attachments, blobs),
     files: new FileFinder(),
 

@@ -12,13 +12,13 @@ function send<Name extends RequestName>(name: Name, payload: unknown) {
   return ipcRenderer.invoke(channels.request, name, payload) as Promise<Reply<Result<Name>>>;
 }
 
-const attachFile: Bridge['attachFile'] = async ({ attachmentId, name, workspaceId, file }) => {
+const attachFile: Bridge['attachFile'] = async ({ file, ...attachment }) => {
   const path = webUtils.getPathForFile(file);
   if (!path && file.size > limits.copiedFileBytes) {
     return { ok: false, reason: 'too_large', message: pastLimit.file };
   }
   const source = path ? { path } : { bytes: new Uint8Array(await file.arrayBuffer()) };
-  return send('attachFile', { attachmentId, name, workspaceId, source });
+  return send('attachFile', { ...attachment, source });
 };
 
 const subscribe: Bridge['subscribe'] = (listener) => {

@@ -42,7 +42,7 @@ function sessionRecords(cwd: string) {
 test('a damaged session file is imported or refused, and what came in can be used', async () => {
   const { main, window, scratch } = await launch();
   const random = new Random(fuzz.seed);
-  main.shell.chooseNewFile = async () => `${scratch.root}/exported`;
+  main.desktop.chooseNewFile = async () => `${scratch.root}/exported`;
   const imported = [];
 
   for (let round = 0; round < 150 * fuzz.scale; round++) {

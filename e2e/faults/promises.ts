@@ -38,7 +38,7 @@ export async function checkPromises(scratch, cut, whole: Contents) {
   const delivered = cut.seen('delivered');
   watchDeliveries(main, (word) => delivered.push(word));
   try {
-    await main.parts.cleanHost(main.parts.hosts.local);
+    await main.parts.ledger.clean(main.parts.hosts.local);
     expect(leftovers.filter(isAlive), 'Stopped: no process is left').toEqual([]);
     const contents = contentsOf(main);
     await checkBack(main, cut, contents, whole);

@@ -29,7 +29,7 @@ function knownValues(main: Main, scratch) {
     workspaceId: column('SELECT id FROM workspaces ORDER BY rowid'),
     operationId: column('SELECT id FROM operations ORDER BY rowid'),
     copyId: column('SELECT id FROM conflict_copies ORDER BY rowid'),
-    turnId: column('SELECT turnId FROM sessions WHERE turnId IS NOT NULL'),
+    turnId: column('SELECT id FROM turns WHERE outcome IS NULL'),
     providerId: () => ['mock'],
     model: () => ['mock/m', 'large'],
     key: () => ['theme', 'sendKey', 'permissionMode', 'notifications', 'nothing'],
@@ -68,7 +68,7 @@ test('every request answers whatever it is given, and the app goes on working', 
   scratch.write('orchard/notes.txt', 'notes');
   const exported = `${scratch.root}/exported`;
   const nothing = async () => undefined;
-  Object.assign(main.shell, {
+  Object.assign(main.desktop, {
     openWindow: nothing,
     openPath: nothing,
     openWithoutRunning: nothing,

@@ -97,7 +97,7 @@ export const scenarios = {
       text: `line ${index}`,
     }));
     const lines = [header, ...messages].map((record) => JSON.stringify(record));
-    main.shell.chooseSessionFiles = async () => [scratch.write('one.jsonl', lines.join('\n'))];
+    main.desktop.chooseSessionFiles = async () => [scratch.write('one.jsonl', lines.join('\n'))];
     begin();
     await window.request('importSessions');
   },

@@ -123,7 +123,7 @@ test('every bridge method of the release answers its call', async () => {
   agent.on('Ask me', { permission: { kind: 'execute' } }, { untilCancelled: true });
   agent.plan({ continuity: 'load', sessions: [{ sessionId: 'own', cwd: scratch.project }] });
   const nothing = async () => undefined;
-  Object.assign(main.shell, {
+  Object.assign(main.desktop, {
     openWindow: nothing,
     openPath: nothing,
     openWithoutRunning: nothing,

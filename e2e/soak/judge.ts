@@ -10,7 +10,7 @@ import { lettersIn, shellLog } from './user';
 const settleMs = 90_000;
 
 const busyQueries = {
-  turns: 'SELECT id, title, status FROM sessions WHERE turnId IS NOT NULL',
+  turns: 'SELECT sessionId, id FROM turns WHERE outcome IS NULL',
   messages: `SELECT id, phase FROM operations WHERE phase IN ('queued', 'starting', 'dispatching')`,
 };
 

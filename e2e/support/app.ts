@@ -206,15 +206,24 @@ export class Launcher {
     readonly display: Display,
   ) {}
 
-  async open(args: string[] = [], environment = {}) {
+  /** It waits for no window. */
+  async launch(args: string[] = [], environment = {}) {
     const electron = await _electron.launch({
       executablePath: this.executable,
       args: this.#arguments(args),
       env: { ...this.#environment, ...environment },
       colorScheme: null,
     });
-    const app = new App(electron, await electron.firstWindow());
-    this.#apps.push(app);
+    this.#apps.push(new App(electron, null));
+    return electron;
+  }
+
+  async open(args: string[] = [], environment = {}) {
+    const electron = await this.launch(args, environment);
+    // The window of a long upgrade comes first.
+    const find = () => electron.windows().find((page) => page.url().startsWith('holdfast:'));
+    await expect.poll(find, { intervals: [10], timeout: 30_000 }).toBeDefined();
+    const app = new App(electron, find());
     await app.message.waitFor();
     return app;
   }

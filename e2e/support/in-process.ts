@@ -5,7 +5,7 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { Audience } from '../../src-main/api/audience';
 import { createHandlers } from '../../src-main/api/handlers';
 import { createRouter } from '../../src-main/api/router';
-import { defaultTiming } from '../../src-main/controller/session-parts';
+import { defaultTiming } from '../../src-main/controller/timing';
 import { QuitBarrier } from '../../src-main/desktop/quit-barrier';
 import { buildParts } from '../../src-main/parts';
 import { createStores } from '../../src-renderer/app/stores';
@@ -24,7 +24,7 @@ export class Main {
   readonly audience = new Audience();
   readonly logged: unknown[] = [];
   readonly dialogs = { confirmStopping: vi.fn(), askAboutUnsaved: vi.fn(), copy: vi.fn() };
-  readonly shell = {};
+  readonly desktop = { reportFlush: (...report) => this.barrier.report(...report) };
   readonly parts;
   readonly barrier;
   readonly route;
@@ -47,7 +47,7 @@ export class Main {
     });
     this.barrier = new QuitBarrier(this.parts, this.audience, this.dialogs, barrierMs);
     this.route = createRouter(
-      createHandlers(this.parts, this.audience, this.shell, this.barrier),
+      createHandlers(this.parts, this.audience, this.desktop),
       this.parts.log,
     );
     onTestFinished(() => this.close());

@@ -22,7 +22,7 @@ export class SmallDisk {
     const line = `exec nsenter ${this.#enter.join(' ')} "${electronPath}" "$@" --no-sandbox`;
     this.electron = scratch.write('electron-on-small-disk', `#!/bin/sh\n${line}\n`);
     fs.chmodSync(this.electron, 0o700);
-    fs.cpSync(path.join(scratch.data, 'settings.json'), this.#inside('settings.json'));
+    execFileSync('cp', ['-a', `${scratch.data}/.`, this.#inside('')]);
   }
 
   static async mount(scratch: Scratch) {
@@ -34,12 +34,18 @@ export class SmallDisk {
     return new SmallDisk(scratch, holder);
   }
 
-  fill() {
+  names(): string[] {
+    return fs.readdirSync(this.#inside(''));
+  }
+
+  fill(megabytesLeft = 0) {
     try {
       for (;;) fs.appendFileSync(this.#inside('filler'), Buffer.alloc(1024 * 1024));
     } catch (error) {
       if (error.code !== 'ENOSPC') throw error;
     }
+    const filler = this.#inside('filler');
+    fs.truncateSync(filler, fs.statSync(filler).size - megabytesLeft * 1024 * 1024);
   }
 
   makeRoom() {

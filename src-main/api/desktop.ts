@@ -1,5 +1,8 @@
-/** What a request can ask of the operating system. */
-export interface Shell {
+import type { Payload } from '#contract/requests';
+import type { Client } from './audience';
+
+/** What a request can ask of the windows and the operating system. */
+export interface Desktop {
   openWindow(draftId: string): void;
   chooseFolder(): Promise<string | null>;
   chooseSessionFiles(): Promise<string[]>;
@@ -8,4 +11,6 @@ export interface Shell {
   /** For a file that an agent wrote. One that the system might run is only shown in its folder. */
   openWithoutRunning(path: string): Promise<void>;
   openLogs(): Promise<void>;
+  /** Tells the quit barrier how far a page is with saving. */
+  reportFlush(client: Client, report: Payload<'reportFlush'>): void;
 }

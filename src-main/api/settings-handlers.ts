@@ -1,9 +1,11 @@
 import type { ProgramView } from '#contract/settings';
 import { quoted } from '../hosts/shell-quote';
-import { installAgent } from '../operations/sender';
-import type { Shell } from './desktop';
+import type { AgentDirectory } from '../runtimes/agent-directory';
+import type { Providers } from '../settings/providers';
+import type { SettingsFile } from '../settings/settings-file';
+import type { WorkspaceStore } from '../workspaces/workspace-store';
+import type { Desktop } from './desktop';
 import type { Handlers } from './router';
-import type { Services } from './services';
 
 interface Program {
   readonly command?: string;
@@ -13,16 +15,22 @@ interface Program {
 
 const loadChecks = () => import('../runtimes/builtin/endpoint-check');
 
-export function settingsHandlers(services: Services, shell: Shell) {
-  const { agents, settings, providers, workspaces } = services;
+export interface SettingsHandlerParts {
+  readonly agents: AgentDirectory;
+  readonly settings: SettingsFile;
+  readonly providers: Providers;
+  readonly workspaces: WorkspaceStore;
+}
+
+export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) {
+  const { agents, settings, providers, workspaces } = parts;
   return {
     findAgents: ({ workspaceId }) =>
-      agents.find(workspaceId ? workspaces.placeOf(workspaceId, null)?.host : undefined),
-    installAgent: (request) => installAgent(services, request),
+      agents.find(workspaceId ? workspaces.folderOf(workspaceId)?.host : undefined),
     changeSetting: ({ key, value }) => settings.change(key, value),
     async openSettingsFile() {
       await settings.ensureExists();
-      await shell.openPath(settings.path);
+      await desktop.openPath(settings.path);
     },
 
     readSettings: () => ({

@@ -1,22 +1,28 @@
 import path from 'node:path';
 import { Refused } from '#contract/reply';
+import type { Hosts } from '../hosts/hosts';
 import { parseSshLocation } from '../hosts/ssh/ssh-address';
-import { locateProject, removeProject } from '../library/projects';
+import { locateProject, removeProject, type ProjectParts } from '../library/projects';
+import type { SessionFolders } from '../sessions/session-folders';
 import { checkFolder } from '../workspaces/workspace-store';
-import type { Shell } from './desktop';
+import type { Desktop } from './desktop';
 import type { Handlers } from './router';
-import type { Services } from './services';
 
-export function workspaceHandlers(services: Services, shell: Shell) {
-  const { workspaces, hosts, catalog } = services;
+export interface WorkspaceHandlerParts extends ProjectParts {
+  readonly hosts: Hosts;
+  readonly folders: SessionFolders;
+}
+
+export function workspaceHandlers(parts: WorkspaceHandlerParts, desktop: Desktop) {
+  const { workspaces, hosts, folders } = parts;
 
   /** The page may type a remote location. A folder of this machine only the user can pick. */
   async function choose(remote: string | undefined): Promise<string | null> {
-    if (remote === undefined) return shell.chooseFolder();
+    if (remote === undefined) return desktop.chooseFolder();
     if (!parseSshLocation(remote)) {
       throw new Refused('invalid', 'Write the location as ssh://user@host:port/path.');
     }
-    await checkFolder(hosts.placeOf(remote));
+    await checkFolder(hosts.folderAt(remote));
     return remote;
   }
 
@@ -27,29 +33,25 @@ export function workspaceHandlers(services: Services, shell: Shell) {
     },
     async locateProject({ workspaceId, remote }) {
       const location = await choose(remote);
-      return location === null ? null : locateProject(services, workspaceId, location);
+      return location === null ? null : locateProject(parts, workspaceId, location);
     },
-    removeProject: (request) => removeProject(services, request),
+    removeProject: (request) => removeProject(parts, request),
 
-    repairWorkspace({ sessionId }) {
-      const { id, path: location } = workspaces.get(catalog.get(sessionId).workspaceId);
-      if (location) workspaces.confirm(id);
-      else workspaces.directories.repair(sessionId);
-    },
+    repairWorkspace: ({ sessionId }) => folders.repair(sessionId),
 
     async openInWorkspace({ workspaceId, sessionId, file = '.' }) {
-      const place = workspaces.placeOf(workspaceId, sessionId);
-      if (place?.host !== hosts.local) {
+      const folder = folders.of({ workspaceId, sessionId });
+      if (folder?.host !== hosts.local) {
         throw new Refused('unavailable', 'That is not in a folder of this machine.');
       }
-      const target = path.resolve(place.cwd, file);
-      if (!(await hosts.local.contains(place.cwd, target))) {
+      const target = path.resolve(folder.cwd, file);
+      if (!(await hosts.local.contains(folder.cwd, target))) {
         throw new Refused('invalid', `${target} is outside the workspace, so it is not opened.`);
       }
       if (!(await hosts.local.kindOf(target))) {
         throw new Refused('not_found', `${target} is not there.`);
       }
-      await (target === place.cwd ? shell.openPath(target) : shell.openWithoutRunning(target));
+      await (target === folder.cwd ? desktop.openPath(target) : desktop.openWithoutRunning(target));
     },
   } satisfies Partial<Handlers>;
 }

@@ -3,8 +3,9 @@ import type { AttachmentContent, AttachmentRef, ImageWork } from '#contract/atta
 import { limits, pastLimit } from '#contract/limits';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
-import { describeError, errorCode, storageFailure } from '../database/storage-failure';
-import type { Place } from '../hosts/host';
+import { errorCode } from '../base/error-code';
+import { describeError, storageFailure } from '../database/storage-failure';
+import type { HostFolder } from '../hosts/host';
 import type { AttachmentStore } from './attachment-store';
 import type { BlobStore } from './blob-store';
 import { classify, isDecodableImage, mimeTypeOf } from './classify';
@@ -19,7 +20,11 @@ export class AttachmentReader {
   ) {}
 
   /** An image stays unsettled until the page has done the work that this returns. */
-  async readFile(ref: AttachmentRef, source: Source, workspace: Place | null): Promise<ImageWork> {
+  async readFile(
+    ref: AttachmentRef,
+    source: Source,
+    workspace: HostFolder | null,
+  ): Promise<ImageWork> {
     try {
       this.store.expect([ref]);
       if (!this.store.keepReading(ref.id)) return 'none';
@@ -94,7 +99,7 @@ export class AttachmentReader {
 /** Folders, huge files and the workspace's own files are linked, not copied. Images are copied. */
 async function linkInstead(
   path: string,
-  workspace: Place | null,
+  workspace: HostFolder | null,
 ): Promise<AttachmentContent | null> {
   const stat = await fs.stat(path);
   const link = { kind: 'link', path, folder: stat.isDirectory() } as const;

@@ -49,7 +49,8 @@ export class AttachmentStore {
   expect(refs: readonly AttachmentRef[]): void {
     for (const { id, name } of refs) {
       const added = this.database.run(
-        'INSERT OR IGNORE INTO attachments VALUES (?, ?, 0, ?, ?, 0, ?)',
+        `INSERT OR IGNORE INTO attachments (id, name, revision, content, fallback, updatedAt)
+         VALUES (?, ?, 0, ?, ?, ?)`,
         id,
         name,
         JSON.stringify(reading),
@@ -114,7 +115,8 @@ export class AttachmentStore {
 
   /** For one that comes with an imported message. */
   addSealed({ id, name }: AttachmentRef, content: AttachmentContent): void {
-    const sql = 'INSERT INTO attachments VALUES (?, ?, 1, ?, NULL, 1, ?)';
+    const sql = `INSERT INTO attachments (id, name, revision, content, sealed, updatedAt)
+      VALUES (?, ?, 1, ?, 1, ?)`;
     this.database.run(sql, id, name, JSON.stringify(content), Date.now());
   }
 

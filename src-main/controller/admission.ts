@@ -1,12 +1,18 @@
 import { isShellCommand, type Message } from '#contract/draft';
-import type { ResolvedProfile } from '#contract/profile';
+import type { AttachmentStore } from '../attachments/attachment-store';
+import type { BlobStore } from '../attachments/blob-store';
 import { messageParts } from '../attachments/message-parts';
 import { unlessAborted } from '../base/unless-aborted';
-import type { Prompt, Runtime, RuntimeOptions } from '../runtimes/runtime';
-import { briefingFor } from './briefing';
-import type { LiveRuntime, Recipient } from './live-runtime';
-import type { RuntimeSlot } from './runtime-slot';
-import type { SessionParts } from './session-parts';
+import type { HostFolder } from '../hosts/host';
+import type { AgentDirectory } from '../runtimes/agent-directory';
+import type { Prompt, RuntimeOptions } from '../runtimes/runtime';
+import type { SessionFolders } from '../sessions/session-folders';
+import type { SettingsFile } from '../settings/settings-file';
+import type { Journal } from '../transcript/journal';
+import type { AgentMemory } from './agent-memory';
+import type { Recipient } from './live-runtime';
+import type { ReadyRuntime, RuntimeSlot } from './runtime-slot';
+import type { Timing } from './timing';
 
 export interface AdmissionRequest extends RuntimeOptions {
   readonly sessionId: string;
@@ -19,86 +25,96 @@ export interface AdmissionRequest extends RuntimeOptions {
   readonly abandoned: AbortSignal;
 }
 
-export interface Admitted {
-  readonly live: LiveRuntime;
-  readonly runtime: Runtime;
-  readonly prompt: Prompt;
+/** Who gets a message. */
+export interface Addressee {
+  /** Null for the shell. */
+  readonly agentId: string | null;
   /** Whether the agent will know the whole session once it has this prompt. */
   readonly catchesUp: boolean;
 }
 
-/** Everything that has to be true and ready before a message's first byte may leave. */
-export async function admit(parts: SessionParts, request: AdmissionRequest): Promise<Admitted> {
-  const { catalog, journal, workspaces, agents, blobs } = parts;
-  const { sessionId, message, slot, stopped } = request;
-  const wait = <Value>(work: Promise<Value>): Promise<Value> => unlessAborted(work, stopped);
-  const isShell = isShellCommand(message.text);
-
-  const attachments = await wait(parts.attachments.ready(message.attachments));
-  const { note, ...place } = await wait(
-    workspaces.enter(catalog.get(sessionId).workspaceId, sessionId),
-  );
-  if (note) journal.append(sessionId, null, [{ type: 'notice', severity: 'info', text: note }]);
-  await wait(parts.cleanHost(place.host));
-
-  parts.settings.refresh();
-  const agent = isShell ? null : await wait(agents.choose(request.profile.agent, place.host));
-  const profile = { ...request.profile, agent };
-  const continuity = catalog.continuityOf(sessionId);
-
-  const tooSlow = new AbortController();
-  const giveUp = (): void => tooSlow.abort(new Error('The agent did not start in time.'));
-  const timer = request.signInMethod ? undefined : setTimeout(giveUp, parts.timing.startMs);
-  const { live, runtime } = await slot
-    .acquire({
-      place,
-      profile,
-      signInMethod: request.signInMethod,
-      turn: request.turn,
-      resume: continuity?.agentId === agent ? continuity.agentSessionId : null,
-      signal: AbortSignal.any([request.abandoned, tooSlow.signal]),
-      install: (started) => agent && recordAgent(parts, sessionId, { ...profile, agent }, started),
-    })
-    .finally(() => clearTimeout(timer));
-  stopped.throwIfAborted();
-  if (agent) catalog.setProfile(sessionId, profile);
-
-  // An agent recognizes its commands only at the very start of a prompt.
-  const commands = agent ? (agents.offerOf(agent)?.commands ?? []) : [];
-  const isCommand = commands.some(({ name }) => message.text.split(/\s/, 1)[0] === `/${name}`);
-  const catchesUp = !isShell && !isCommand;
-  const seen = catalog.continuityOf(sessionId)?.seen ?? 0;
-
-  const { acceptsImages } = runtime;
-  const prompt = {
-    text: message.text,
-    parts: await wait(messageParts(attachments, { blobs, host: place.host, acceptsImages })),
-    briefing: catchesUp ? briefingFor(journal, sessionId, seen) : null,
-  };
-  await wait(live.scope.beginTurn());
-  return { live, runtime, prompt, catchesUp };
+export interface Admitted extends ReadyRuntime {
+  readonly prompt: Prompt;
+  readonly addressee: Addressee;
 }
 
-/** Stores the continuity record as soon as it exists, and tells the user of any break in it. */
-function recordAgent(
-  { database, catalog, journal, agents }: SessionParts,
-  sessionId: string,
-  profile: ResolvedProfile & { agent: string },
-  { continuity: agentSessionId }: Runtime,
-): void {
-  const before = catalog.continuityOf(sessionId);
-  if (before?.agentId === profile.agent && before.agentSessionId === agentSessionId) return;
+interface AdmissionParts {
+  readonly attachments: AttachmentStore;
+  readonly blobs: BlobStore;
+  readonly folders: SessionFolders;
+  readonly journal: Journal;
+  readonly settings: SettingsFile;
+  readonly agents: AgentDirectory;
+  readonly memory: AgentMemory;
+  readonly timing: Timing;
+}
 
-  database.transaction('synced', () => {
-    catalog.setContinuity(sessionId, { agentId: profile.agent, agentSessionId, seen: 0 });
-    catalog.setProfile(sessionId, profile);
-    if (!before?.seen) return;
+/** Everything that has to be true and ready before a message's first byte may leave. */
+export class Admission {
+  constructor(private readonly parts: AdmissionParts) {}
 
-    const name = agents.nameOf(profile.agent);
-    const text =
-      before.agentId === profile.agent
-        ? `${name} could not resume its own session, so it is given the transcript so far.`
-        : `Changed from ${agents.nameOf(before.agentId)} to ${name}, which is given the transcript so far.`;
-    journal.append(sessionId, null, [{ type: 'notice', severity: 'info', text }]);
-  });
+  async admit(request: AdmissionRequest): Promise<Admitted> {
+    const { agents, blobs, memory, settings } = this.parts;
+    const { sessionId, message, stopped } = request;
+    const wait = <Value>(work: Promise<Value>): Promise<Value> => unlessAborted(work, stopped);
+
+    const attachments = await wait(this.parts.attachments.ready(message.attachments));
+    const folder = await wait(this.#enterFolder(sessionId));
+    const { host } = folder;
+
+    settings.refresh();
+    const isShell = isShellCommand(message.text);
+    const agentId = isShell ? null : await wait(agents.choose(request.profile.agent, host));
+    const { live, runtime } = await this.#acquire(request, folder, agentId);
+    stopped.throwIfAborted();
+    if (agentId) memory.noteProfile(sessionId, { ...request.profile, agent: agentId });
+
+    // An agent recognizes its commands only at the very start of a prompt.
+    const commands = agentId ? (agents.offerOf(agentId)?.commands ?? []) : [];
+    const isCommand = commands.some(({ name }) => message.text.split(/\s/, 1)[0] === `/${name}`);
+    const catchesUp = agentId !== null && !isCommand;
+
+    const { acceptsImages } = runtime;
+    const prompt = {
+      text: message.text,
+      parts: await wait(messageParts(attachments, { blobs, host, acceptsImages })),
+      briefing: catchesUp ? memory.briefing(sessionId, agentId) : null,
+    };
+    await wait(live.scope.beginTurn());
+    return { live, runtime, prompt, addressee: { agentId, catchesUp } };
+  }
+
+  async #enterFolder(sessionId: string): Promise<HostFolder> {
+    const { folder, isRemade } = await this.parts.folders.enter(sessionId);
+    if (isRemade) {
+      const text = 'This chat’s folder was missing, so it has a new, empty one.';
+      this.parts.journal.append(sessionId, null, [{ type: 'notice', severity: 'info', text }]);
+    }
+    return folder;
+  }
+
+  #acquire(
+    request: AdmissionRequest,
+    folder: HostFolder,
+    agent: string | null,
+  ): Promise<ReadyRuntime> {
+    const { memory, timing } = this.parts;
+    const { sessionId, signInMethod, turn } = request;
+    const tooSlow = new AbortController();
+    const giveUp = (): void => tooSlow.abort(new Error('The agent did not start in time.'));
+    const timer = signInMethod ? undefined : setTimeout(giveUp, timing.startMs);
+
+    return request.slot
+      .acquire({
+        folder,
+        signInMethod,
+        turn,
+        profile: { ...request.profile, agent },
+        resume: agent && memory.resumeId(sessionId, agent),
+        signal: AbortSignal.any([request.abandoned, tooSlow.signal]),
+        install: (runtime) =>
+          agent && memory.noteStarted(sessionId, { ...request.profile, agent }, runtime),
+      })
+      .finally(() => clearTimeout(timer));
+  }
 }

@@ -1,21 +1,20 @@
 import { isBlank, isShellCommand } from '#contract/draft';
-import type { ItemBody } from '#contract/transcript';
+import type { ItemBody, TranscriptItem } from '#contract/transcript';
 import { shortened } from '../base/shortened';
-import type { Journal } from '../transcript/journal';
 
 const briefingCharacters = 200_000;
 const toolOutputCharacters = 2000;
 const shellOutputCharacters = 30_000;
 
-/**
- * What an agent has missed: the whole transcript if it has seen none of it, and otherwise the
- * commands that the user ran since. Quarantined output is never part of it.
- */
-export function briefingFor(journal: Journal, sessionId: string, seen: number): string | null {
+/** Puts items into words for an agent, keeping the newest. Quarantined output is never among them. */
+export function briefingOf(
+  newestFirst: Iterable<TranscriptItem>,
+  isWholeSession: boolean,
+): string | null {
   const passages: string[] = [];
   let room = briefingCharacters;
-  for (const { body } of journal.newestFirst(sessionId, seen)) {
-    const passage = seen === 0 || body.type === 'shell' ? passageOf(body) : null;
+  for (const { body } of newestFirst) {
+    const passage = passageOf(body);
     if (!passage) continue;
     passages.unshift(shortened(passage, room));
     room -= passage.length;
@@ -23,10 +22,10 @@ export function briefingFor(journal: Journal, sessionId: string, seen: number): 
   }
   if (passages.length === 0) return null;
 
-  const heading =
-    seen === 0
-      ? `This is the session so far, which you have not seen${room <= 0 ? ', less its beginning' : ''}.`
-      : 'The user ran these commands since your last turn.';
+  const what = isWholeSession
+    ? 'This is the session so far, which you have not seen'
+    : 'This happened in the session since your last turn';
+  const heading = `${what}${room <= 0 ? ', less its beginning' : ''}.`;
   return `<context>\n${heading}\n\n${passages.join('\n\n')}\n</context>\n\n`;
 }
 

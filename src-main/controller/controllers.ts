@@ -1,6 +1,6 @@
 import type { Activity } from '#contract/session';
-import { SessionController } from './session-controller';
-import type { SessionParts } from './session-parts';
+import { SessionController, type ControllerParts } from './session-controller';
+import type { Timing } from './timing';
 
 const idleAgentsKept = 4;
 
@@ -10,7 +10,10 @@ export class Controllers {
   readonly #closing = new Map<string, Promise<void>>();
   #trimTimer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly parts: SessionParts) {}
+  constructor(
+    private readonly parts: ControllerParts,
+    private readonly timing: Timing,
+  ) {}
 
   find(sessionId: string): SessionController | undefined {
     return this.#live.get(sessionId);
@@ -23,7 +26,7 @@ export class Controllers {
     return controller;
   }
 
-  /** Set while the session's last agent is still going, which its next must not meet. */
+  /** Settles when the session's closed agent has gone. The next one must not start before that. */
   closing(sessionId: string): Promise<void> | undefined {
     return this.#closing.get(sessionId);
   }
@@ -58,7 +61,7 @@ export class Controllers {
 
   #trim(): void {
     const expiry = (controller: SessionController): number =>
-      controller.lastActive + this.parts.timing.idleMs - performance.now();
+      controller.lastActive + this.timing.idleMs - performance.now();
     const idle = [...this.#live.values()].filter(({ isIdle }) => isIdle);
     const kept = idle
       .filter((controller) => controller.isWarm && expiry(controller) > 0)

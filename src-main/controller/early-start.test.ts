@@ -47,7 +47,7 @@ test('an unused one ends after a while, at a quit, and after a crash', async () 
 
   const crashing = await typing();
   const { parts } = await crashing.main.crash();
-  await parts.cleanHost(parts.hosts.local);
+  await parts.ledger.clean(parts.hosts.local);
   expect(isAlive(crashing.pid)).toBe(false);
 });
 

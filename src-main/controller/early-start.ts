@@ -2,18 +2,31 @@ import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { isBlank, isShellCommand, type Draft } from '#contract/draft';
 import { builtinAgentId, resolveProfile } from '#contract/profile';
-import { standaloneWorkspaceId } from '#contract/session';
+import { localHostId } from '#contract/session';
 import { coalesced } from '../base/coalesced';
-import type { Place } from '../hosts/host';
+import type { Log } from '../base/log';
+import type { HostFolder } from '../hosts/host';
+import type { ProcessLedger } from '../hosts/processes/process-ledger';
 import type { ProcessScope } from '../hosts/processes/process-scope';
 import type { LaunchedAgent } from '../runtimes/acp/launched-agent';
-import { launchAgent, preloadAgent } from '../runtimes/start-agent';
-import type { SessionParts } from './session-parts';
+import type { AgentDirectory } from '../runtimes/agent-directory';
+import type { AgentStarter } from '../runtimes/agent-starter';
+import type { Catalog } from '../sessions/catalog';
+import type { SessionFolders } from '../sessions/session-folders';
+import type { Timing } from './timing';
 
 /** A paste that is sent at once gains nothing, and a stray key should start no process. */
 const typingMs = 400;
 
-type Parts = Omit<SessionParts, 'earlyStart'>;
+interface EarlyStartParts {
+  readonly catalog: Catalog;
+  readonly folders: SessionFolders;
+  readonly agents: AgentDirectory;
+  readonly starter: AgentStarter;
+  readonly ledger: ProcessLedger;
+  readonly timing: Timing;
+  readonly log: Log;
+}
 
 export interface Spare {
   readonly scope: ProcessScope;
@@ -36,7 +49,7 @@ export class EarlyStart {
   #isClosed = false;
   #endings: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: EarlyStartParts) {}
 
   /** `readDraft` gives the draft as it is later, or null if its session has an agent already. */
   readonly typed = coalesced(typingMs, (readDraft: () => Draft | null) => {
@@ -44,7 +57,7 @@ export class EarlyStart {
       const draft = readDraft();
       if (draft && !this.#isClosed) this.#prepare(draft);
     } catch {
-      // Whatever is wrong, sending the message will say.
+      // Sending the message meets the same failure, and shows it to the user.
     }
   });
 
@@ -54,10 +67,10 @@ export class EarlyStart {
     return id;
   }
 
-  take(place: Place, agentId: string | null): Spare | undefined {
+  take(folder: HostFolder, agentId: string | null): Spare | undefined {
     const waiting = this.#waiting;
     if (!waiting || !agentId || agentId === builtinAgentId) return undefined;
-    if (waiting.key !== this.#keyOf(place, agentId)) return undefined;
+    if (waiting.key !== this.#keyOf(folder, agentId)) return undefined;
     if (!waiting.isSound() || waiting.scope.lost.aborted) return void this.#discard();
     clearTimeout(waiting.expiry);
     this.#waiting = undefined;
@@ -71,25 +84,26 @@ export class EarlyStart {
   }
 
   #prepare({ workspaceId, sessionId, content }: Draft): void {
-    const { catalog, agents, ledger, timing, log } = this.parts;
+    const { catalog, folders, agents, starter, ledger, timing, log } = this.parts;
     if (isBlank(content) || isShellCommand(content.text)) return;
     const lastUsed = sessionId ? catalog.get(sessionId).profile : null;
     const { agent } = resolveProfile(content.profile, lastUsed, agents.defaults());
     if (agent === builtinAgentId) {
-      return void preloadAgent(this.parts, agent).catch((error: unknown) =>
-        log('Could not load the built-in agent', error),
-      );
+      return void starter
+        .preload(agent)
+        .catch((error: unknown) => log('Could not load the built-in agent', error));
     }
 
-    const place = agent && this.#placeOf(workspaceId, sessionId);
-    if (!agent || !place) return;
-    const key = this.#keyOf(place, agent);
+    // Typing never opens a connection, and never starts anything where a turn would refuse to.
+    const folder = agent && folders.ifReady({ workspaceId, sessionId }, this.#nextChatId);
+    if (!agent || !folder) return;
+    const key = this.#keyOf(folder, agent);
     if (this.#waiting?.key === key) return void this.#waiting.expiry.refresh();
 
     this.#discard();
-    const scope = ledger.createScope(place);
+    const scope = ledger.createScope(folder);
     const unwanted = new AbortController();
-    const launched = launchAgent(this.parts, agent, scope, unwanted.signal);
+    const launched = starter.launch(agent, scope, unwanted.signal);
     const expiry = setTimeout(() => this.#discard(), timing.idleMs).unref();
     const waiting: Waiting = { key, scope, launched, unwanted, expiry, isSound: () => true };
     launched.then(
@@ -99,21 +113,9 @@ export class EarlyStart {
     this.#waiting = waiting;
   }
 
-  /** Typing never opens a connection, and never starts anything where a turn would refuse to. */
-  #placeOf(workspaceId: string, sessionId: string | null): Place | null {
-    const { workspaces, hosts } = this.parts;
-    if (workspaceId !== standaloneWorkspaceId) {
-      const place = workspaces.placeOf(workspaceId, null);
-      return place && hosts.reachable().includes(place.host) ? place : null;
-    }
-    const chatId = sessionId ?? this.#nextChatId;
-    if (!sessionId) workspaces.directories.makeAhead(chatId);
-    return workspaces.directories.isReady(chatId) ? workspaces.placeOf(workspaceId, chatId) : null;
-  }
-
   /** A process stays in its directory when another takes that name, so the inode counts too. */
-  #keyOf({ host, cwd }: Place, agentId: string): string {
-    const isLocal = host === this.parts.hosts.local;
+  #keyOf({ host, cwd }: HostFolder, agentId: string): string {
+    const isLocal = host.id === localHostId;
     const inode = isLocal && statSync(cwd, { throwIfNoEntry: false })?.ino;
     return JSON.stringify([host.id, cwd, inode, this.parts.agents.definition(agentId)]);
   }

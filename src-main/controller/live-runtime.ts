@@ -1,5 +1,5 @@
 import type { ProcessScope } from '../hosts/processes/process-scope';
-import type { Fact, Runtime, SessionPort, Update } from '../runtimes/runtime';
+import type { SessionFact, Runtime, SessionPort, Update } from '../runtimes/runtime';
 
 /** A turn, as its runtime sees it. */
 export interface Recipient extends Pick<SessionPort, 'emit' | 'ask'> {
@@ -19,7 +19,7 @@ export class LiveRuntime {
 
   constructor(
     readonly scope: ProcessScope,
-    report: (fact: Fact) => void,
+    report: (fact: SessionFact) => void,
   ) {
     this.port = {
       emit: (update) => this.#recipientOf(update)?.emit(update),

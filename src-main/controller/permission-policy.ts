@@ -1,7 +1,7 @@
 import type { PermissionMode } from '#contract/profile';
 import type { Answer, PermissionAsk } from '#contract/session';
 import type { ToolCall, ToolKind } from '#contract/transcript';
-import type { Place } from '../hosts/host';
+import type { HostFolder } from '../hosts/host';
 import type { PermissionRequest } from '../runtimes/runtime';
 
 type Verdict = 'allow' | 'reject' | 'ask';
@@ -11,7 +11,7 @@ const editing: readonly ToolKind[] = ['edit', 'delete', 'move'];
 
 interface Circumstances {
   readonly mode: PermissionMode;
-  readonly place: Place;
+  readonly folder: HostFolder;
   readonly stopped: AbortSignal;
   readonly askUser: (ask: PermissionAsk) => Promise<Answer | null>;
 }
@@ -20,9 +20,9 @@ interface Circumstances {
 export async function decidePermission(
   { options, asksToLookOutside }: PermissionRequest,
   tool: ToolCall,
-  { mode, place, stopped, askUser }: Circumstances,
+  { mode, folder, stopped, askUser }: Circumstances,
 ): Promise<{ answer: Answer | null; decision: string | null }> {
-  const verdict = verdictFor(mode, tool.kind, await staysInside(tool, place), asksToLookOutside);
+  const verdict = verdictFor(mode, tool.kind, await staysInside(tool, folder), asksToLookOutside);
   const automatic = options.find(({ kind }) => kind === `${verdict}_once`);
   let answer: Answer | null = automatic ? { kind: 'option', optionId: automatic.id } : null;
   if (!automatic && verdict !== 'reject') {
@@ -47,7 +47,7 @@ function verdictFor(
 }
 
 /** A tool that names no path, or one that cannot be resolved, is not known to stay inside. */
-async function staysInside({ paths }: ToolCall, { host, cwd }: Place): Promise<boolean> {
+async function staysInside({ paths }: ToolCall, { host, cwd }: HostFolder): Promise<boolean> {
   const inside = await Promise.all(
     paths.map(async (path) => !path.startsWith('~') && host.contains(cwd, path).catch(() => false)),
   );

@@ -53,7 +53,7 @@ test('a reused pid and a record with no birth time are not signalled', async () 
   main.parts.database.run(record, unborn, null, marker, window.sessionId);
 
   const again = await main.crash();
-  await again.parts.cleanHost(again.parts.hosts.local);
+  await again.parts.ledger.clean(again.parts.hosts.local);
   expect([reused, unborn].map(isAlive)).toEqual([true, true]);
   expect(again.rows('SELECT pid FROM processes')).toEqual([{ pid: unborn }]);
   const back = await again.window(null);
@@ -65,7 +65,7 @@ test('another data folder’s processes are left alone', async () => {
   const { window, agent } = await launch();
   await window.turn('hello');
   const { parts } = new Main();
-  await parts.cleanHost(parts.hosts.local);
+  await parts.ledger.clean(parts.hosts.local);
   expect(isAlive(agent.prompts[0].pid)).toBe(true);
 });
 

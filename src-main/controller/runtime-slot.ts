@@ -1,10 +1,10 @@
 import { unlessAborted } from '../base/unless-aborted';
-import type { Place } from '../hosts/host';
+import type { HostFolder } from '../hosts/host';
 import type { Runtime, RuntimeContext, RuntimeOptions, StartRuntime } from '../runtimes/runtime';
 import type { LiveRuntime, Recipient } from './live-runtime';
 
 export interface Acquisition extends RuntimeOptions, Pick<RuntimeContext, 'resume'> {
-  readonly place: Place;
+  readonly folder: HostFolder;
   readonly turn: Recipient;
   /** Aborts if a runtime that is still starting should be given up. */
   readonly signal: AbortSignal;
@@ -12,8 +12,14 @@ export interface Acquisition extends RuntimeOptions, Pick<RuntimeContext, 'resum
   readonly install: (runtime: Runtime) => void;
 }
 
-export interface Candidate extends Pick<RuntimeContext, 'launched'> {
+export interface Candidate {
   readonly live: LiveRuntime;
+  readonly start: StartRuntime;
+}
+
+export interface ReadyRuntime {
+  readonly live: LiveRuntime;
+  readonly runtime: Runtime;
 }
 
 /** Holds a session's runtime, and swaps in another only when that one is ready. */
@@ -21,10 +27,7 @@ export class RuntimeSlot {
   #current: LiveRuntime | undefined;
   #isReplacing = false;
 
-  constructor(
-    private readonly start: StartRuntime,
-    private readonly create: (wanted: Acquisition) => Candidate,
-  ) {}
+  constructor(private readonly create: (wanted: Acquisition) => Candidate) {}
 
   get isWarm(): boolean {
     return this.#current?.isUsable ?? false;
@@ -34,10 +37,10 @@ export class RuntimeSlot {
     return this.#isReplacing;
   }
 
-  /** A runtime in this place whose effective profile is the one asked for. */
-  async acquire(wanted: Acquisition): Promise<{ live: LiveRuntime; runtime: Runtime }> {
+  /** A runtime in this folder whose effective profile is the one asked for. */
+  async acquire(wanted: Acquisition): Promise<ReadyRuntime> {
     const live = this.#current;
-    if (live?.runtime && live.isUsable && isSamePlace(live.scope.place, wanted.place)) {
+    if (live?.runtime && live.isUsable && isSameFolder(live.scope.folder, wanted.folder)) {
       live.prepareFor(wanted.turn);
       const isAdopted = await unlessAborted(live.runtime.adopt(wanted), wanted.signal);
       if (isAdopted) return { live, runtime: live.runtime };
@@ -53,11 +56,11 @@ export class RuntimeSlot {
     await live?.close();
   }
 
-  async #replace(wanted: Acquisition): Promise<{ live: LiveRuntime; runtime: Runtime }> {
-    const { live: candidate, launched } = this.create(wanted);
+  async #replace(wanted: Acquisition): Promise<ReadyRuntime> {
+    const { live: candidate, start } = this.create(wanted);
     const { scope, port, signal } = candidate;
     candidate.prepareFor(wanted.turn);
-    const starting = this.start({ ...wanted, scope, port, signal, launched });
+    const starting = start({ ...wanted, scope, port, signal });
 
     try {
       candidate.runtime = await unlessAborted(starting, wanted.signal);
@@ -65,7 +68,7 @@ export class RuntimeSlot {
       wanted.install(candidate.runtime);
     } catch (error) {
       await candidate.close();
-      // Its process may have been spawned only after that look. How the start ends is moot.
+      // Its process may have been spawned only after that look. A failure of that start no longer matters.
       await starting.then(
         (late) => late.close(),
         () => undefined,
@@ -81,6 +84,6 @@ export class RuntimeSlot {
   }
 }
 
-function isSamePlace(a: Place, b: Place): boolean {
+function isSameFolder(a: HostFolder, b: HostFolder): boolean {
   return a.host === b.host && a.cwd === b.cwd;
 }

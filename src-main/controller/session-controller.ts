@@ -1,14 +1,25 @@
 import { isShellCommand } from '#contract/draft';
+import type { Publish } from '#contract/events';
 import { Refused } from '#contract/reply';
 import type { Activity, BackgroundProcess } from '#contract/session';
-import type { Fact } from '../runtimes/runtime';
-import { startShellRuntime } from '../runtimes/shell/shell-runtime';
-import { LiveRuntime } from './live-runtime';
+import type { Log } from '../base/log';
+import type { Database } from '../database/database';
+import type { AgentDirectory } from '../runtimes/agent-directory';
+import type { LiveRuntime } from './live-runtime';
 import { RuntimeSlot, type Acquisition, type Candidate } from './runtime-slot';
-import type { SessionParts } from './session-parts';
-import { Turn, type TurnRequest } from './turn';
+import type { RuntimeSource } from './runtime-source';
+import type { Turn, TurnRequest } from './turn';
 
 const backgroundPollMs = 2000;
+
+export interface ControllerParts {
+  readonly runtimes: RuntimeSource;
+  readonly createTurn: (request: TurnRequest, slot: RuntimeSlot, onActivity: () => void) => Turn;
+  readonly agents: Pick<AgentDirectory, 'findSoon'>;
+  readonly database: Pick<Database, 'stamp'>;
+  readonly publish: Publish;
+  readonly log: Log;
+}
 
 /** Owns one live session's runtimes and processes, and runs one turn at a time. */
 export class SessionController {
@@ -22,20 +33,17 @@ export class SessionController {
   lastActive = performance.now();
 
   constructor(
-    private readonly parts: SessionParts,
+    private readonly parts: ControllerParts,
     readonly sessionId: string,
     private readonly onQuiet: () => void,
   ) {
-    const create = ({ place, profile }: Acquisition): Candidate => {
-      const spare = parts.earlyStart.take(place, profile.agent);
-      const scope = spare?.scope ?? parts.ledger.createScope(place);
-      parts.ledger.assign(scope, sessionId);
-      const live = new LiveRuntime(scope, (fact) => this.#applyFact(fact));
-      this.#runtimes.add(live);
-      return { live, launched: spare?.launched };
+    const create = (wanted: Acquisition): Candidate => {
+      const candidate = parts.runtimes.candidate(sessionId, wanted);
+      this.#runtimes.add(candidate.live);
+      return candidate;
     };
-    this.#agent = new RuntimeSlot(parts.startAgent, create);
-    this.#shell = new RuntimeSlot((context) => startShellRuntime(context, parts.providers), create);
+    this.#agent = new RuntimeSlot(create);
+    this.#shell = new RuntimeSlot(create);
   }
 
   /** A turn is under way, or one that has ended is still winding down. */
@@ -44,7 +52,7 @@ export class SessionController {
   }
 
   get turn(): Turn | undefined {
-    return this.#running?.hasEnded === false ? this.#running : undefined;
+    return this.#running?.state.hasEnded === false ? this.#running : undefined;
   }
 
   /** Closing it would end nothing that the user is using. */
@@ -70,7 +78,7 @@ export class SessionController {
   async run(request: TurnRequest): Promise<void> {
     if (this.#running) throw new Error('The session is already running a turn.');
     const slot = isShellCommand(request.message.text) ? this.#shell : this.#agent;
-    this.#running = new Turn(this.parts, request, slot, () => this.#announce());
+    this.#running = this.parts.createTurn(request, slot, () => this.#announce());
     try {
       await this.#running.run();
     } catch (error) {
@@ -144,15 +152,7 @@ export class SessionController {
 
   #findAgents(): void {
     const scope = [...this.#runtimes].at(-1)?.scope;
-    if (scope && !scope.lost.aborted) this.parts.agents.findSoon(scope.place.host);
-  }
-
-  #applyFact(fact: Fact): void {
-    try {
-      this.parts.catalog.applyFact(this.sessionId, fact);
-    } catch (error) {
-      this.parts.log('Could not store a title or usage', error);
-    }
+    if (scope && !scope.lost.aborted) this.parts.agents.findSoon(scope.folder.host);
   }
 
   #announce(): void {

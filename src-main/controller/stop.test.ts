@@ -104,7 +104,7 @@ test('a Stop racing the turn’s own end gives one ending', async () => {
     await window.stop();
     expect(endings(window)).toHaveLength(round);
     expect(['idle', 'stopped']).toContain(window.session.status);
-    expect(main.parts.catalog.unendedTurns()).toEqual([]);
+    expect(main.parts.turns.unended()).toEqual([]);
   }
 });
 

@@ -1,19 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Message } from '#contract/draft';
-import type { Failure } from '#contract/operation';
-import type { TurnOutcome } from '#contract/transcript';
-import { statusAfter } from '../sessions/catalog';
-import { messageKey, type Entry } from '../transcript/projection';
-import type { SessionParts } from './session-parts';
-
-/** What became of the turn's message. */
-export type Delivery = 'not-sent' | 'refused' | 'unknown' | 'received';
-
-export interface Ending {
-  readonly outcome: TurnOutcome;
-  readonly delivery: Delivery;
-  readonly failure: Failure | null;
-}
+import type { Database } from '../database/database';
+import type { PrivateRecord } from '../runtimes/runtime';
+import type { Continuities, Continuity } from '../sessions/continuities';
+import type { TurnKey, Turns } from '../sessions/turns';
+import type { Journal } from '../transcript/journal';
+import type { JournalEntry } from '../transcript/projection';
+import type { Addressee } from './admission';
+import type { Ending, TurnState } from './turn-state';
 
 /** The sender's share of a turn's transactions. If one throws, that transaction is undone. */
 export interface TurnHooks {
@@ -22,94 +16,101 @@ export interface TurnHooks {
   ended(ending: Ending): void;
 }
 
+export interface TurnRecordParts {
+  readonly database: Database;
+  readonly turns: Turns;
+  readonly journal: Journal;
+  readonly continuities: Continuities;
+}
+
 const retryMs = 500;
 
 /** The three synced transactions of a turn: dispatch, receipt and ending. */
 export class TurnRecord {
-  #stage: 'admitting' | 'dispatched' | 'received' = 'admitting';
   #isReceiptStored = false;
-  #catchesUp = false;
+  /** The record of the agent that this turn's prompt brings up to date, as it stood before. */
+  #caughtUp: Continuity | undefined;
 
   constructor(
-    private readonly parts: SessionParts,
-    private readonly sessionId: string,
-    private readonly turnId: string,
+    private readonly parts: TurnRecordParts,
+    private readonly turn: TurnKey,
+    private readonly state: TurnState,
     private readonly hooks: TurnHooks,
   ) {}
 
-  get stage(): 'admitting' | 'dispatched' | 'received' {
-    return this.#stage;
+  append(entries: readonly JournalEntry[]): void {
+    this.parts.journal.append(this.turn.sessionId, this.turn.id, entries);
   }
 
   /** Once this returns the message may leave; if it throws, it must not. */
-  dispatch({ text, attachments }: Message, catchesUp: boolean): void {
-    this.parts.database.transaction('synced', () => {
+  dispatch({ text, attachments }: Message, { agentId, catchesUp }: Addressee): void {
+    const { database, turns, journal, continuities } = this.parts;
+    const { sessionId } = this.turn;
+    database.transaction('synced', () => {
       this.hooks.dispatching();
-      this.#append([{ type: 'message', text, attachments }]);
+      this.append([{ type: 'message', text, attachments }]);
+      const position = journal.lastSequence(sessionId);
+      turns.dispatch(this.turn, position, agentId);
+
+      // From here on the agent may have the briefing, so it is never given the same one again.
+      this.#caughtUp = agentId && catchesUp ? continuities.find(sessionId, agentId) : undefined;
+      if (this.#caughtUp) continuities.set(sessionId, { ...this.#caughtUp, seen: position });
     });
-    this.#stage = 'dispatched';
-    this.#catchesUp = catchesUp;
+    this.state.markDispatched();
   }
 
   /** Applying it twice changes nothing. If it cannot be stored now, the ending stores it. */
   receive(): void {
-    if (this.#stage !== 'dispatched') return;
-    this.#stage = 'received';
+    if (this.state.delivery !== 'unknown') return;
+    this.state.markReceived();
     this.parts.database.transaction('synced', () => this.#storeReceipt());
   }
 
-  /** The built-in agent's first record is its receipt, so the two commit together. */
-  remember(records: readonly Entry[]): void {
+  /** A runtime's first record of its own is its receipt, so the two commit together. */
+  remember(records: readonly PrivateRecord[]): void {
     this.parts.database.transaction('synced', () => {
       this.#storeReceipt();
-      this.#append(records);
+      this.parts.journal.appendPrivate(this.turn.sessionId, this.turn.id, records);
     });
-    this.#stage = 'received';
+    this.state.markReceived();
   }
 
-  /** The first ending wins. It shows at once, and is stored as soon as the disk allows. */
-  async end(ending: Ending, output: readonly Entry[]): Promise<void> {
-    const { database, catalog, log } = this.parts;
-    const { outcome, delivery, failure } = ending;
-    const last: Entry =
-      delivery === 'refused'
-        ? { type: 'withdrawal' }
-        : { type: 'ending', outcome, text: failure?.message ?? '' };
-
+  /** Stores the ending as soon as the disk allows. `onDelay` hears if that is not at once. */
+  async end(
+    ending: Ending,
+    output: readonly JournalEntry[],
+    onDelay: (error: unknown) => void,
+  ): Promise<void> {
+    const { database, turns } = this.parts;
+    const end = { outcome: ending.outcome, endedAt: Date.now() };
     for (let attempt = 0; database.connection.open; attempt++) {
       try {
         return database.transaction('synced', () =>
-          catalog.endTurn(this.sessionId, this.turnId, outcome, () => {
-            if (this.#stage === 'received') this.#storeReceipt();
-            if (delivery !== 'not-sent') this.#append([...output, last]);
-            this.hooks.ended(ending);
-          }),
+          turns.end(this.turn, end, () => this.#storeEnding(ending, output)),
         );
       } catch (error) {
-        if (attempt === 0) {
-          log('Could not store the end of a turn', error);
-          catalog.show(this.sessionId, { status: statusAfter(outcome), turnId: null });
-        }
+        if (attempt === 0) onDelay(error);
         await delay(retryMs, null, { ref: false });
       }
     }
   }
 
-  #storeReceipt(): void {
-    if (this.#isReceiptStored) return;
-    const { database, catalog, journal } = this.parts;
-    this.hooks.received();
-    this.#append([{ type: 'receipt' }]);
-
-    const continuity = catalog.continuityOf(this.sessionId);
-    const seen = journal.item(this.sessionId, messageKey(this.turnId))?.position;
-    if (this.#catchesUp && continuity && seen && seen > continuity.seen) {
-      catalog.setContinuity(this.sessionId, { ...continuity, seen });
+  #storeEnding(ending: Ending, output: readonly JournalEntry[]): void {
+    const { outcome, delivery, failure } = ending;
+    if (this.state.delivery === 'received') this.#storeReceipt();
+    if (delivery === 'refused') {
+      this.append([...output, { type: 'withdrawal' }]);
+      if (this.#caughtUp) this.parts.continuities.set(this.turn.sessionId, this.#caughtUp);
+    } else if (delivery !== 'not-sent') {
+      this.append([...output, { type: 'ending', outcome, text: failure?.message ?? '' }]);
     }
-    database.afterCommit(() => (this.#isReceiptStored = true));
+    this.hooks.ended(ending);
   }
 
-  #append(entries: readonly Entry[]): void {
-    this.parts.journal.append(this.sessionId, this.turnId, entries);
+  #storeReceipt(): void {
+    if (this.#isReceiptStored) return;
+    this.hooks.received();
+    this.append([{ type: 'receipt' }]);
+    this.parts.database.afterCommit(() => (this.#isReceiptStored = true));
   }
 }

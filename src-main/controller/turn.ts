@@ -1,76 +1,72 @@
 import { addAbortListener, once } from 'node:events';
-import { setTimeout as delay } from 'node:timers/promises';
 import type { Message } from '#contract/draft';
-import type { Answer, QuestionAsk, SessionStatus } from '#contract/session';
+import type { Answer, QuestionAsk } from '#contract/session';
 import { emptyToolCall } from '#contract/transcript';
+import type { Log } from '../base/log';
 import { describeError } from '../database/storage-failure';
 import {
   failureOf,
   type Outcome,
   type PermissionRequest,
+  type PrivateRecord,
   type RuntimeOptions,
   type TurnControl,
   type Update,
 } from '../runtimes/runtime';
-import { toolKey, type Entry } from '../transcript/projection';
+import type { Catalog } from '../sessions/catalog';
+import type { TurnKey } from '../sessions/turns';
+import { toolKey } from '../transcript/projection';
 import { TurnOutput } from '../transcript/turn-output';
-import { admit } from './admission';
+import type { Admission } from './admission';
 import { Asks } from './asks';
-import { endingOf, type StopCause } from './ending';
 import type { LiveRuntime, Recipient } from './live-runtime';
 import { decidePermission } from './permission-policy';
 import type { RuntimeSlot } from './runtime-slot';
-import type { SessionParts } from './session-parts';
-import { TurnRecord, type TurnHooks } from './turn-record';
+import type { Timing } from './timing';
+import { TurnRecord, type TurnHooks, type TurnRecordParts } from './turn-record';
+import { TurnState, type StopCause } from './turn-state';
+import { finishTurn, stopTurn, type WindingTurn } from './wind-down';
 
-export interface TurnRequest extends RuntimeOptions {
-  readonly sessionId: string;
-  readonly turnId: string;
+export interface TurnRequest extends RuntimeOptions, TurnKey {
+  readonly operationId: string;
   readonly message: Message;
   readonly hooks: TurnHooks;
 }
 
-/** Most agents settle within this, and then one look at the processes is enough. */
-const headStartMs = 50;
+export interface TurnParts extends TurnRecordParts {
+  readonly admission: Admission;
+  readonly catalog: Catalog;
+  readonly timing: Timing;
+  readonly log: Log;
+}
 
 /** One message's run, from starting a runtime to the turn's one ending. */
 export class Turn implements Recipient {
+  readonly state = new TurnState();
   readonly asks = new Asks(() => this.#changed());
   readonly output: TurnOutput;
   readonly #record: TurnRecord;
-  readonly #stopped = new AbortController();
   readonly #abandoned = new AbortController();
   readonly #woundDown = Promise.withResolvers<void>();
   #live: LiveRuntime | undefined;
-  #stopCause: StopCause | null = null;
-  #hasEnded = false;
-  #ending: Promise<void> | undefined;
+  #endingStored: Promise<void> | undefined;
 
   constructor(
-    private readonly parts: SessionParts,
-    private readonly request: TurnRequest,
+    private readonly parts: TurnParts,
+    readonly request: TurnRequest,
     private readonly slot: RuntimeSlot,
     private readonly onActivity: () => void,
   ) {
-    const { sessionId, turnId, hooks } = request;
-    this.#record = new TurnRecord(parts, sessionId, turnId, hooks);
-    this.output = new TurnOutput(turnId, {
-      commit: (entries) => parts.journal.append(sessionId, turnId, entries),
+    this.#record = new TurnRecord(parts, request, this.state, request.hooks);
+    this.output = new TurnOutput(request.id, {
+      commit: (entries) => this.#record.append(entries),
       tailsChanged: onActivity,
       failed: (error) => this.#cannotRecord(error),
     });
   }
 
   get id(): string {
-    return this.request.turnId;
-  }
-
-  get isStopping(): boolean {
-    return this.#stopCause !== null;
-  }
-
-  get hasEnded(): boolean {
-    return this.#hasEnded;
+    return this.request.id;
   }
 
   /** Settles when its processes are dealt with, which a full disk cannot hold up. */
@@ -80,28 +76,34 @@ export class Turn implements Recipient {
 
   /** Settles when the turn has wound down and its ending is stored. */
   async run(): Promise<void> {
+    const { stopped } = this.state;
     const work = this.#work().catch((error: unknown): Outcome => ({
       kind: 'error',
       ...failureOf(error),
     }));
-    const outcome = await Promise.race([
+    const answer = await Promise.race([work, once(stopped, 'abort').then(() => null)]);
+
+    const winding: WindingTurn = {
       work,
-      once(this.#stopped.signal, 'abort').then(() => null),
-    ]);
+      scope: this.#live?.scope,
+      slot: this.slot,
+      warn: (text) => this.output.add({ type: 'notice', severity: 'warning', text }),
+      end: (last) => this.#end(last),
+      abandon: () => this.#abandoned.abort(),
+    };
     try {
-      await (this.#stopCause ? this.#windDown(work) : this.#finish(outcome));
+      if (answer && !stopped.aborted) await finishTurn(winding, answer);
+      else await stopTurn(winding, this.parts.timing.watchdogMs);
     } finally {
-      this.#end(outcome);
+      this.#end(answer);
       this.#woundDown.resolve();
-      await this.#ending;
+      await this.#endingStored;
     }
   }
 
   stop(cause: StopCause = 'user'): void {
-    if (this.#hasEnded || this.#stopCause) return;
-    this.#stopCause = cause;
+    if (!this.state.stop(cause)) return;
     this.asks.close();
-    this.#stopped.abort();
     this.#changed();
   }
 
@@ -126,7 +128,7 @@ export class Turn implements Recipient {
   ): Promise<Answer | null> {
     this.#received();
     if (request.kind === 'question') return this.asks.ask(request, withdrawn);
-    if (!this.#live || this.#hasEnded || this.#stopCause) return null;
+    if (!this.#live || this.state.phase !== 'working') return null;
 
     const { toolId, patch } = request;
     this.output.add({ type: 'tool', toolId, opens: true, patch });
@@ -136,90 +138,55 @@ export class Turn implements Recipient {
 
     const { answer, decision } = await decidePermission(request, tool, {
       mode: this.request.profile.permissionMode,
-      place: this.#live.scope.place,
-      stopped: this.#stopped.signal,
+      folder: this.#live.scope.folder,
+      stopped: this.state.stopped,
       askUser: (ask) => this.asks.ask(ask, withdrawn),
     });
-    if (decision && !this.#hasEnded) this.output.add({ type: 'tool', toolId, patch: { decision } });
+    if (decision && !this.state.hasEnded) {
+      this.output.add({ type: 'tool', toolId, patch: { decision } });
+    }
     return answer;
   }
 
   async #work(): Promise<Outcome> {
-    const { live, runtime, prompt, catchesUp } = await admit(this.parts, {
+    const { sessionId, message } = this.request;
+    const { stopped } = this.state;
+    const { live, runtime, prompt, addressee } = await this.parts.admission.admit({
       ...this.request,
       slot: this.slot,
       turn: this,
-      stopped: this.#stopped.signal,
+      stopped,
       abandoned: this.#abandoned.signal,
     });
 
     // No await from here to the send, so a Stop comes either before both or after both.
-    this.#stopped.signal.throwIfAborted();
-    this.#record.dispatch(this.request.message, catchesUp);
+    stopped.throwIfAborted();
+    this.#record.dispatch(message, addressee);
     this.#live = live;
     live.dispatch(this);
     const onLoss = addAbortListener(live.scope.lost, () => this.stop('disconnected'));
     void this.woundDown.then(() => onLoss[Symbol.dispose]());
     this.#changed();
     const control: TurnControl = {
-      signal: this.#stopped.signal,
+      signal: stopped,
       received: () => this.#received(),
       remember: (...records) => this.#remember(records),
-      recall: () => this.parts.journal.contextEntries(this.request.sessionId),
+      recall: (types) => this.parts.journal.recall(sessionId, types),
     };
     return runtime
       .run(prompt, control)
       .catch((error: unknown) => ({ kind: 'died', ...failureOf(error) }));
   }
 
-  async #finish(outcome: Outcome | null): Promise<void> {
-    // Nothing else would end the tools of an agent that has died.
-    if (outcome?.kind === 'died') await this.#reap();
-    this.#end(outcome);
-    if (outcome?.kind === 'died' || outcome?.kind === 'disconnected') await this.slot.evict();
-  }
-
-  async #windDown(work: Promise<Outcome>): Promise<void> {
-    const watchdog = delay(this.parts.timing.watchdogMs, null, { ref: false });
-    if (!this.#live) this.#end(null);
-
-    const settled = await Promise.race([work, delay(headStartMs, null)]);
-    const [outcome] = await Promise.all([
-      Promise.race([work, watchdog]),
-      settled ?? this.#reap(false),
-    ]);
-    // Until it settled, the agent could still start a tool.
-    await this.#reap();
-    this.#end(outcome);
-    if (outcome) return;
-
-    // When it is a candidate that hangs, the runtime that it was to replace stays.
-    const isCandidateAtFault = this.slot.isReplacing;
-    this.#abandoned.abort();
-    await (isCandidateAtFault ? work : this.slot.evict());
-    await this.#reap(false);
-  }
-
-  async #reap(reportSurvivors = true): Promise<void> {
-    const warn = (text: string): void => {
-      if (reportSurvivors) this.output.add({ type: 'notice', severity: 'warning', text });
-    };
-    try {
-      const survivors = (await this.#live?.scope.reapTurn()) ?? [];
-      for (const { pid, command } of survivors) {
-        warn(`Process ${pid} could not be ended: ${command}`);
-      }
-    } catch (error) {
-      warn(`The turn’s processes could not be checked. ${describeError(error)}`);
-    }
-  }
-
-  #end(outcome: Outcome | null): void {
-    if (this.#hasEnded) return;
-    this.#hasEnded = true;
+  #end(answer: Outcome | null): void {
+    const ending = this.state.end(answer);
+    if (!ending) return;
     this.asks.close();
-    const ending = endingOf(this.#record.stage, outcome, this.#stopCause);
-    this.#ending = this.#record.end(ending, this.output.close(this.#stopCause !== null));
+    const output = this.output.close(this.state.stopped.aborted);
+    this.#endingStored = this.#record.end(ending, output, (error) => {
+      this.parts.log('Could not store the end of a turn', error);
+      this.#showStatus();
+    });
     this.onActivity();
   }
 
@@ -231,8 +198,8 @@ export class Turn implements Recipient {
     }
   }
 
-  #remember(records: readonly Entry[]): void {
-    if (this.#hasEnded) throw new Error('The turn has ended.');
+  #remember(records: readonly PrivateRecord[]): void {
+    if (this.state.hasEnded) throw new Error('The turn has ended.');
     this.output.flush();
     try {
       this.#record.remember(records);
@@ -244,21 +211,22 @@ export class Turn implements Recipient {
 
   /** An agent must not go on changing things with no record of it. */
   #cannotRecord(error: unknown): void {
-    if (this.#hasEnded) this.parts.log('Could not store late output', error);
+    if (this.state.hasEnded) this.parts.log('Could not store late output', error);
     this.stop({
       message: `The turn was stopped because it could not be saved. ${describeError(error)}`,
     });
   }
 
   #changed(): void {
-    if (this.#hasEnded) return;
-    this.parts.catalog.show(this.request.sessionId, { status: this.#status(), turnId: this.id });
+    if (this.state.hasEnded) return;
+    this.#showStatus();
     this.onActivity();
   }
 
-  #status(): SessionStatus {
-    if (this.#stopCause) return 'stopping';
-    if (this.asks.waiting.length > 0) return 'waiting';
-    return this.#live ? 'running' : 'starting';
+  #showStatus(): void {
+    this.parts.catalog.showLive(this.request.sessionId, {
+      status: this.state.status(this.asks.waiting.length > 0),
+      turnId: this.state.hasEnded ? null : this.id,
+    });
   }
 }

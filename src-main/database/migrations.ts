@@ -1,6 +1,6 @@
-import { rmSync } from 'node:fs';
 import type Sqlite from 'better-sqlite3';
-import { schemaV4 } from './schema';
+import { schemaV4 } from './schema-v4';
+import { schemaV5 } from './schema-v5';
 
 export interface Migration {
   readonly version: number;
@@ -10,25 +10,22 @@ export interface Migration {
 /** In order. Version 4 is the first that was released. */
 export const migrations: readonly Migration[] = [
   { version: 4, apply: (connection) => void connection.exec(schemaV4) },
+  { version: 5, apply: (connection) => void connection.exec(schemaV5) },
 ];
 
 export function versionOf(connection: Sqlite.Database): number {
   return connection.pragma('user_version', { simple: true }) as number;
 }
 
-/** Applies each missing step as one transaction, after a backup of what it is about to change. */
+/** Applies each missing step as one transaction. */
 export function migrate(connection: Sqlite.Database, steps: readonly Migration[]): void {
-  for (const step of steps) {
-    const version = versionOf(connection);
-    if (step.version <= version) continue;
-
-    if (version > 0) {
-      const backup = `${connection.name}.v${version}.backup`;
-      rmSync(backup, { force: true });
-      connection.prepare('VACUUM INTO ?').run(backup);
-    }
+  // With foreign keys on, rebuilding a table would delete every row that refers to it.
+  connection.pragma('foreign_keys = OFF');
+  for (const step of steps.filter(({ version }) => version > versionOf(connection))) {
     connection.transaction(() => {
       step.apply(connection);
+      const orphan = connection.prepare<[], { table: string }>('PRAGMA foreign_key_check').get();
+      if (orphan) throw new Error(`A row of “${orphan.table}” would refer to nothing.`);
       connection.pragma(`user_version = ${step.version}`);
     })();
   }

@@ -1,10 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
+import { errorCode } from '../base/error-code';
 import type { Log } from '../base/log';
 import { Database } from './database';
 import { migrate, migrations, versionOf, type Migration } from './migrations';
-import { errorCode } from './storage-failure';
+import { describeError, storageFailure } from './storage-failure';
+import { upgrade } from './upgrade';
+
+const quickUpgradeBytes = 16 * 1024 * 1024;
 
 export class NewerDatabaseError extends Error {
   constructor(file: string) {
@@ -21,6 +25,21 @@ export class DamagedDatabaseError extends Error {
   }
 }
 
+class UpgradeError extends Error {
+  constructor(file: string, cause: unknown) {
+    const megabytes = Math.ceil(fs.statSync(file).size / 2 ** 20);
+    const advice = storageFailure(cause)
+      ? ` It needs about ${megabytes} MB free for a backup.`
+      : '';
+    super(
+      `The upgrade to this version failed, and nothing is lost. ${describeError(cause)}${advice}`,
+      {
+        cause,
+      },
+    );
+  }
+}
+
 export function databaseFile(dataFolder: string): string {
   return path.join(dataFolder, 'holdfast.sqlite');
 }
@@ -31,21 +50,30 @@ export function openDatabase(dataFolder: string, log: Log, steps = migrations): 
   if (!fs.existsSync(file)) createDatabase(file, steps);
 
   let connection: Sqlite.Database | undefined;
+  let isOlder = false;
   try {
-    checkVersion(file, steps);
+    isOlder = checkVersion(file, steps) === 'older';
     if (fs.statSync(dataFolder).mode & 0o077) fs.chmodSync(dataFolder, 0o700);
 
     // A writer that waits would freeze every window, and the callers all retry.
     connection = new Sqlite(file, { fileMustExist: true, timeout: 100 });
     connection.pragma('journal_mode = WAL');
+    if (isOlder) upgrade(connection, steps);
     connection.pragma('synchronous = NORMAL');
     connection.pragma('foreign_keys = ON');
-    migrate(connection, steps);
     return new Database(connection, log);
   } catch (error) {
     connection?.close();
-    throw isDamage(error) ? new DamagedDatabaseError(file, error) : error;
+    if (isDamage(error)) throw new DamagedDatabaseError(file, error);
+    throw isOlder ? new UpgradeError(file, error) : error;
   }
+}
+
+/** Whether opening the database will take long enough that the user should be told why. */
+export function awaitsLongUpgrade(dataFolder: string): boolean {
+  const file = databaseFile(dataFolder);
+  const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  return size > quickUpgradeBytes && checkVersion(file, migrations) === 'older';
 }
 
 export function isDamage(error: unknown): boolean {
@@ -58,14 +86,14 @@ export function createDatabase(file: string, steps = migrations): void {
   for (const suffix of ['', '-journal']) fs.rmSync(unfinished + suffix, { force: true });
   const connection = new Sqlite(unfinished);
   try {
-    migrate(connection, steps.slice(0, 1));
+    migrate(connection, steps);
   } finally {
     connection.close();
   }
   fs.renameSync(unfinished, file);
 }
 
-function checkVersion(file: string, steps: readonly Migration[]): void {
+function checkVersion(file: string, steps: readonly Migration[]): 'older' | 'current' {
   const versions = steps.map((step) => step.version);
   const newest = Math.max(...versions);
   let version = versionInHeader(file);
@@ -81,6 +109,7 @@ function checkVersion(file: string, steps: readonly Migration[]): void {
   }
   if (version > newest) throw new NewerDatabaseError(file);
   if (!versions.includes(version)) throw new DamagedDatabaseError(file);
+  return version < newest ? 'older' : 'current';
 }
 
 /** Read as plain bytes, because SQLite creates files beside a database that it merely opens. */

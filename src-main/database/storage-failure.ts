@@ -1,8 +1,5 @@
 import { messageOf } from '#contract/reply';
-
-export function errorCode(error: unknown): string {
-  return error instanceof Error && 'code' in error ? String(error.code) : '';
-}
+import { errorCode } from '../base/error-code';
 
 /** The cause in plain words, if this error means that the data folder could not be used. */
 export function storageFailure(error: unknown): string | null {

@@ -1,19 +1,25 @@
 import fs from 'node:fs';
 import { describeLines } from '#contract/transfer';
-import type { Services } from '../api/services';
+import { awaitsLongUpgrade } from '../database/open';
 import { describeError } from '../database/storage-failure';
+import type { ImportParts } from '../library/transfer/import';
 import { exitWith } from './launch';
 
 /** `holdfast --import PATH` */
-export async function importAndExit(open: () => Services, path: string): Promise<void> {
+export async function importAndExit(
+  open: () => ImportParts & { close(): Promise<void> },
+  dataFolder: string,
+  path: string,
+): Promise<void> {
   // A file's name may hold a line break, and scripts count the lines.
   const print = (to: 1 | 2, line: string): void =>
     void fs.writeSync(to, `${line.replace(/\p{Cc}+/gu, ' ')}\n`);
   try {
-    const services = open();
+    if (awaitsLongUpgrade(dataFolder)) print(2, 'Upgrading the data folder first…');
+    const parts = open();
     const { importSessions } = await import('../library/transfer/import');
-    const results = await importSessions(services, [path]);
-    await services.close();
+    const results = await importSessions(parts, [path]);
+    await parts.close();
 
     for (const result of results) {
       if (result.outcome !== 'imported') print(1, `${result.file}: ${result.reason}`);

@@ -1,7 +1,8 @@
 import { BrowserWindow, Notification } from 'electron';
 import type { SessionStatus } from '#contract/session';
 import type { Audience } from '../api/audience';
-import type { Services } from '../api/services';
+import type { DraftStore } from '../drafts/draft-store';
+import type { SettingsFile } from '../settings/settings-file';
 import type { Windows } from './windows';
 
 /** A Stop is the user's own doing, and needs no telling. */
@@ -14,7 +15,8 @@ const news: Partial<Record<SessionStatus, string>> = {
 
 /** Tells of a turn that finishes or waits while Holdfast is not in front. A click opens it. */
 export function notifyOfTurns(
-  { settings, drafts }: Services,
+  settings: SettingsFile,
+  drafts: DraftStore,
   audience: Audience,
   windows: Windows,
 ): void {

@@ -1,6 +1,6 @@
 import { app } from 'electron';
 import { newestSoundBackup, replaceDamaged } from '../database/damage';
-import { isDamage } from '../database/open';
+import { awaitsLongUpgrade, isDamage } from '../database/open';
 import { describeError } from '../database/storage-failure';
 import { showMessage } from './dialogs';
 import { exitWith } from './launch';
@@ -17,6 +17,9 @@ export async function openOrExplain<Opened>(
   };
 
   try {
+    if (awaitsLongUpgrade(dataFolder)) {
+      await (await import('./upgrade-window')).upgradeInView(dataFolder);
+    }
     return open();
   } catch (error) {
     console.error(`${message} ${describeError(error)}`);

@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import type { Payload } from '#contract/requests';
 import type { Audience, Client } from '../api/audience';
-import type { Services } from '../api/services';
+import type { Controllers } from '../controller/controllers';
+import type { DraftStore } from '../drafts/draft-store';
+import type { Dispatcher } from '../operations/dispatcher';
 
 export type UnsavedChoice = 'wait' | 'copy' | 'leave' | 'cancel';
 
@@ -11,6 +13,13 @@ export interface QuitDialogs {
   confirmStopping(turns: number, signal: AbortSignal): Promise<boolean>;
   askAboutUnsaved(leaving: 'quit' | 'close', signal: AbortSignal): Promise<UnsavedChoice>;
   copy(text: string): Promise<void>;
+}
+
+interface QuitParts {
+  readonly dispatcher: Dispatcher;
+  readonly controllers: Controllers;
+  readonly drafts: DraftStore;
+  close(): Promise<void>;
 }
 
 type Report = Omit<Payload<'reportFlush'>, 'flushId'>;
@@ -24,7 +33,7 @@ export class QuitBarrier {
   #quitting: Promise<boolean> | undefined;
 
   constructor(
-    private readonly services: Services,
+    private readonly parts: QuitParts,
     private readonly audience: Audience,
     private readonly dialogs: QuitDialogs,
     private readonly patienceMs = 5000,
@@ -57,7 +66,7 @@ export class QuitBarrier {
   }
 
   async #quit(): Promise<boolean> {
-    const { dispatcher, controllers } = this.services;
+    const { dispatcher, controllers } = this.parts;
     const forced = this.#forced.signal;
     dispatcher.pause();
 
@@ -65,7 +74,7 @@ export class QuitBarrier {
     const agreed =
       turns === 0 || forced.aborted || (await this.dialogs.confirmStopping(turns, forced));
     if ((agreed || forced.aborted) && (await this.#flush(this.audience.clients, 'quit'))) {
-      await this.services.close();
+      await this.parts.close();
       return true;
     }
     dispatcher.resume();
@@ -89,14 +98,14 @@ export class QuitBarrier {
         patience(),
       );
       while (!isSaved() && !forced.aborted) {
-        const moot = new AbortController();
-        void this.#until(isSaved, moot.signal).then(() => moot.abort());
+        const obsolete = new AbortController();
+        void this.#until(isSaved, obsolete.signal).then(() => obsolete.abort());
         const choice = await this.dialogs.askAboutUnsaved(
           leaving,
-          AbortSignal.any([moot.signal, forced]),
+          AbortSignal.any([obsolete.signal, forced]),
         );
-        const wasClosedForUs = moot.signal.aborted || forced.aborted;
-        moot.abort();
+        const wasClosedForUs = obsolete.signal.aborted || forced.aborted;
+        obsolete.abort();
 
         if (choice === 'leave' || wasClosedForUs) break;
         if (choice === 'copy') await this.dialogs.copy(this.#unsavedText(pages));
@@ -122,7 +131,7 @@ export class QuitBarrier {
   #unsavedText(pages: ReadonlyMap<Client, Report | null>): string {
     const texts = [...pages].map(([{ draftId }, report]) => {
       if (report) return report.unsavedText;
-      return draftId ? this.services.drafts.get(draftId).content.text : '';
+      return draftId ? this.parts.drafts.get(draftId).content.text : '';
     });
     return texts.filter(Boolean).join('\n\n');
   }

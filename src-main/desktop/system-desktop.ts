@@ -2,9 +2,10 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { dialog, shell, type OpenDialogOptions } from 'electron';
 import { Refused } from '#contract/reply';
-import type { Shell } from '../api/desktop';
+import type { Desktop } from '../api/desktop';
 import { frontWindow } from './dialogs';
 import { logFolder } from './log-file';
+import type { QuitBarrier } from './quit-barrier';
 import type { Windows } from './windows';
 
 /** The types that no system runs when asked to open them. Scripts are not among them. */
@@ -14,7 +15,7 @@ const inert =
 /** Outside Windows, these are run only if they are marked executable. */
 const script = /\.([cm]?js|rb|php|lua)$/i;
 
-export function systemShell(windows: Windows, dataFolder: string): Shell {
+export function systemDesktop(windows: Windows, barrier: QuitBarrier, dataFolder: string): Desktop {
   async function choose(options: OpenDialogOptions): Promise<string[]> {
     const parent = frontWindow();
     return parent ? (await dialog.showOpenDialog(parent, options)).filePaths : [];
@@ -28,6 +29,7 @@ export function systemShell(windows: Windows, dataFolder: string): Shell {
   return {
     openWindow: (draftId) => windows.open(draftId),
     openPath,
+    reportFlush: (client, report) => barrier.report(client, report),
 
     async chooseFolder() {
       const properties: OpenDialogOptions['properties'] = ['openDirectory', 'createDirectory'];

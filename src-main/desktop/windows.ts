@@ -1,10 +1,14 @@
-import { app, BrowserWindow, ipcMain, nativeTheme, type WebContents } from 'electron';
+import { app, ipcMain, nativeTheme, type BrowserWindow, type WebContents } from 'electron';
 import { channels } from '#contract/bridge';
 import type { AppEvent } from '#contract/events';
 import { messageOf, type Refusal } from '#contract/reply';
 import type { Audience, Client } from '../api/audience';
 import type { Route } from '../api/router';
-import type { Services } from '../api/services';
+import type { Log } from '../base/log';
+import type { Database } from '../database/database';
+import type { DraftStore } from '../drafts/draft-store';
+import type { SettingsFile } from '../settings/settings-file';
+import type { WorkspaceStore } from '../workspaces/workspace-store';
 import { createWindow } from './create-window';
 import { showMessage } from './dialogs';
 import { pageUrl } from './protocol';
@@ -15,19 +19,27 @@ const reloadGapMs = 1000;
 
 const stranger: Refusal = { ok: false, reason: 'invalid', message: 'This page is not Holdfast.' };
 
+interface WindowParts {
+  readonly database: Database;
+  readonly settings: SettingsFile;
+  readonly workspaces: WorkspaceStore;
+  readonly drafts: DraftStore;
+  readonly log: Log;
+}
+
 /** The open windows, and the way between their pages and main. */
 export class Windows {
   readonly #clients = new Map<BrowserWindow, Client>();
 
   constructor(
-    private readonly services: Services,
+    private readonly parts: WindowParts,
     private readonly audience: Audience,
     private readonly barrier: QuitBarrier,
   ) {}
 
   /** Call it before the first window opens, which takes its colour from the theme. */
   followTheme(): void {
-    nativeTheme.themeSource = this.services.settings.current.theme;
+    nativeTheme.themeSource = this.parts.settings.current.theme;
     this.audience.observe((event) => {
       if (event.type === 'setup') nativeTheme.themeSource = event.setup.theme;
     });
@@ -44,7 +56,7 @@ export class Windows {
 
   /** With no draft named, it shows the last view. */
   open(draftId: string | null): void {
-    const window = createWindow(this.services.database, this.services.log);
+    const window = createWindow(this.parts.database, this.parts.log);
     const contents = window.webContents;
     const client = this.audience.join(contents.id, draftId, eventSender(contents));
     this.#clients.set(window, client);
@@ -73,7 +85,7 @@ export class Windows {
 
   /** Shows a folder's draft, or with none just brings the app forward. */
   async openLocation(location: string | null): Promise<void> {
-    const { workspaces, drafts } = this.services;
+    const { workspaces, drafts } = this.parts;
     try {
       const workspace = location === null ? null : await workspaces.openProject(location);
       this.show(workspace && drafts.active({ workspaceId: workspace.id, sessionId: null }).id);

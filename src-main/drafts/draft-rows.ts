@@ -76,7 +76,8 @@ export class DraftRows {
   insert(owner: Pick<Draft, 'workspaceId' | 'sessionId'>, role: DraftRole, content: DraftContent) {
     const id = randomUUID();
     this.database.run(
-      'INSERT INTO drafts VALUES (?, ?, ?, ?, 0, 0, ?, NULL, ?)',
+      `INSERT INTO drafts (id, workspaceId, sessionId, role, revision, generation, preview, content)
+       VALUES (?, ?, ?, ?, 0, 0, ?, ?)`,
       id,
       owner.workspaceId,
       owner.sessionId,
@@ -126,7 +127,7 @@ export class DraftRows {
 
   putCopy(draftId: string, copyId: string, content: DraftContent): void {
     this.database.run(
-      `INSERT INTO conflict_copies VALUES (?, ?, 0, ?)
+      `INSERT INTO conflict_copies (id, draftId, revision, content) VALUES (?, ?, 0, ?)
        ON CONFLICT DO UPDATE SET revision = revision + 1, content = excluded.content`,
       copyId,
       draftId,
@@ -163,7 +164,8 @@ export class DraftRows {
   }
 
   setRestoreTarget(draftId: string): void {
-    this.database.run('INSERT OR REPLACE INTO restore_target VALUES (1, ?)', this.get(draftId).id);
+    const sql = 'INSERT OR REPLACE INTO restore_target (id, draftId) VALUES (1, ?)';
+    this.database.run(sql, this.get(draftId).id);
   }
 
   #announce(id: string, writer?: number): void {

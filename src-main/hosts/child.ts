@@ -2,10 +2,11 @@ import type { ChildProcessWithoutNullStreams, StdioPipe } from 'node:child_proce
 import { once } from 'node:events';
 import fs from 'node:fs';
 import type { Readable } from 'node:stream';
-import type { Child, Exit } from './host';
+import type { Child, Exit, RunOptions, RunResult } from './host';
 
 /** How long output may trail a process whose children keep its pipes open. */
 const trailingOutputMs = 50;
+const errorCharacters = 2000;
 
 let nothing: number | undefined;
 
@@ -52,4 +53,34 @@ export function tailOf(stream: Readable, length: number): () => string {
   let tail = '';
   stream.setEncoding('utf8').on('data', (text: string) => (tail = (tail + text).slice(-length)));
   return () => tail;
+}
+
+/** Feeds a child its input, and reads it to its end. */
+export async function collect(child: Child, options: RunOptions = {}): Promise<RunResult> {
+  const { input, signal, maxBytes = Infinity } = options;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  let errors = '';
+  let isCut = false;
+  const cut = (): void => {
+    isCut = true;
+    child.abandon();
+  };
+
+  signal?.addEventListener('abort', cut);
+  if (signal?.aborted) cut();
+  child.stdin.end(input);
+  child.stderr
+    .setEncoding('utf8')
+    .on('data', (text: string) => (errors = (errors + text).slice(0, errorCharacters)));
+  child.stdout.on('data', (chunk: Buffer) => {
+    if (size > maxBytes) return;
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > maxBytes) cut();
+  });
+
+  const exit = await child.exited;
+  signal?.removeEventListener('abort', cut);
+  return { ...exit, output: Buffer.concat(chunks), errors, isCut };
 }

@@ -7,7 +7,13 @@ import { rgPath } from '@vscode/ripgrep';
 import { scratchForTest, until } from '../../e2e/support/in-process';
 import { isAlive } from '../../e2e/support/scratch';
 import { SshServer } from '../../e2e/support/ssh-server';
-import { markerVariable, MissingCommandError, type Child, type Host } from './host';
+import {
+  markerVariable,
+  MissingCommandError,
+  MissingFolderError,
+  type Child,
+  type Host,
+} from './host';
 import { LocalHost } from './local-host';
 import { ProcessScope } from './processes/process-scope';
 import { parseSshLocation } from './ssh/ssh-address';
@@ -80,7 +86,7 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
   test('runs a shell line, and reports its own exit code', async () => {
     const { host, cwd } = await setUp(kind);
     for (const code of [0, 127, 255]) {
-      const { exit } = await finish(await host.spawn(host.shell(`-x; exit ${code}`), cwd));
+      const { exit } = await finish(await host.spawn(host.shellCommand(`-x; exit ${code}`), cwd));
       expect(exit).toEqual({ code, signal: null });
     }
   });
@@ -134,15 +140,14 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
 
   test('reaps a stubborn turn, and spares an earlier turn’s server', async () => {
     const { host, cwd, scratch } = await setUp(kind);
-    const scope = new ProcessScope(
-      { host, cwd },
-      `test:${scratch.root}`,
-      new AbortController().signal,
-      () => undefined,
-    );
+    const scope = new ProcessScope({ host, cwd }, `test:${scratch.root}`, {
+      lost: never,
+      clean: async () => undefined,
+      record: () => undefined,
+    });
     const start = async (line: string) => {
       await scope.beginTurn();
-      const child = await scope.spawn(host.shell(line), 'tool');
+      const child = await scope.spawn(host.shellCommand(line), 'tool');
       await scope.track(child);
       return child;
     };
@@ -165,18 +170,83 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
     const file = path.join(cwd, awkward, awkward);
     const bytes = randomBytes(100_000);
     expect([await host.kindOf(file), await host.readFile(file, 1)]).toEqual([null, null]);
-    await host.writeFile(file, bytes);
+    await host.writeFile(file, bytes, cwd);
     expect([await host.kindOf(file), await host.kindOf(cwd)]).toEqual(['file', 'folder']);
     expect((await host.readFile(file, bytes.length)).equals(bytes)).toBe(true);
     await expect(host.readFile(file, bytes.length - 1)).rejects.toThrow('larger than');
     await expect(host.readFile(cwd, 1)).rejects.toThrow('not a regular file');
-    await expect(host.writeFile(`${file}/below`, bytes)).rejects.toThrow();
+    await expect(host.writeFile(`${file}/below`, bytes, cwd)).rejects.toThrow();
 
     fs.chmodSync(file, 0o751);
     fs.symlinkSync(file, `${cwd}/link`);
-    await host.writeFile(`${cwd}/link`, Buffer.from('new'));
+    await host.writeFile(`${cwd}/link`, Buffer.from('new'), cwd);
     expect(fs.readFileSync(file, 'utf8')).toBe('new');
     expect(fs.statSync(file).mode & 0o777).toBe(0o751);
+  });
+
+  test('replaces a file in one step, and leaves nothing beside it', async () => {
+    const { host, cwd, scratch } = await setUp(kind);
+    const file = scratch.write('orchard/secret', 'old');
+    fs.chmodSync(file, 0o600);
+    const reader = fs.openSync(file, 'r');
+    await host.writeFile(file, Buffer.from('new'), cwd);
+    // A write in place would have changed what a reader already has open.
+    expect([fs.readFileSync(reader, 'utf8'), fs.readFileSync(file, 'utf8')]).toEqual([
+      'old',
+      'new',
+    ]);
+    fs.closeSync(reader);
+    expect(fs.statSync(file).mode & 0o777).toBe(0o600);
+
+    fs.symlinkSync('not-yet', `${cwd}/dangling`);
+    await host.writeFile(`${cwd}/dangling`, Buffer.from('through'), cwd);
+    expect(fs.readFileSync(`${cwd}/not-yet`, 'utf8')).toBe('through');
+    expect(fs.statSync(`${cwd}/not-yet`).mode & 0o777).toBe(0o644);
+    execFileSync('mkfifo', [`${cwd}/pipe`]);
+    await expect(host.writeFile(`${cwd}/pipe`, Buffer.from('x'), cwd)).rejects.toThrow(
+      'not a regular',
+    );
+    expect(fs.readdirSync(cwd).sort()).toEqual(['dangling', 'not-yet', 'pipe', 'secret']);
+  });
+
+  test('never makes a missing session folder again', async () => {
+    const { host, cwd } = await setUp(kind);
+    fs.renameSync(cwd, `${cwd}-renamed`);
+    for (const file of [`${cwd}/a`, `${cwd}/deep/er/a`]) {
+      await expect(host.writeFile(file, Buffer.from('x'), cwd)).rejects.toThrow(MissingFolderError);
+    }
+    await expect(host.spawn(sh('true'), cwd)).rejects.toThrow(MissingFolderError);
+    expect(fs.existsSync(cwd)).toBe(false);
+  });
+
+  test('removes and renames, following no link', async () => {
+    const { host, cwd, scratch } = await setUp(kind);
+    const file = scratch.write(`orchard/full/${awkward}`, 'kept');
+    fs.symlinkSync('full', `${cwd}/link`);
+    await expect(host.rename(file, `${cwd}/link`)).rejects.toThrow('is a folder');
+    await expect(host.remove(`${cwd}/full`)).rejects.toThrow();
+    await host.remove(`${cwd}/link`);
+    await host.rename(file, scratch.write('orchard/taken', 'replaced'));
+    for (const name of ['full', 'absent']) await host.remove(`${cwd}/${name}`);
+    expect(fs.readdirSync(cwd)).toEqual(['taken']);
+    expect(fs.readFileSync(`${cwd}/taken`, 'utf8')).toBe('kept');
+    await host.remove(`${cwd}/taken`);
+    expect(fs.readdirSync(cwd)).toEqual([]);
+  });
+
+  test('runs a command, and collects its output up to a limit', async () => {
+    const { host, cwd } = await setUp(kind);
+    const input = randomBytes(300_000);
+    const whole = await host.run(sh('cat; echo wrong >&2; exit 3'), cwd, { input });
+    expect(whole).toMatchObject({ code: 3, errors: 'wrong\n', isCut: false });
+    expect(whole.output.equals(input)).toBe(true);
+
+    const endless = await host.run({ command: 'cat', args: ['/dev/zero'] }, cwd, {
+      maxBytes: 1000,
+    });
+    expect(endless.isCut).toBe(true);
+    const signal = AbortSignal.abort();
+    expect((await host.run({ command: 'sleep', args: ['600'] }, cwd, { signal })).isCut).toBe(true);
   });
 
   test('follows symlinks to tell what a folder contains', async () => {

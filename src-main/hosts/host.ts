@@ -41,6 +41,22 @@ export interface Child {
   readonly abandon: () => void;
 }
 
+export interface RunOptions {
+  readonly input?: Uint8Array | string;
+  /** Ends the program early. What it wrote until then is still returned. */
+  readonly signal?: AbortSignal;
+  /** The program is ended once it has written more than this. */
+  readonly maxBytes?: number;
+}
+
+export interface RunResult extends Exit {
+  readonly output: Buffer;
+  /** The beginning of what it wrote to stderr. */
+  readonly errors: string;
+  /** It was ended early, so `output` is only a beginning. */
+  readonly isCut: boolean;
+}
+
 export interface TextQuery {
   /** A regular expression. */
   readonly pattern: string;
@@ -52,6 +68,12 @@ export interface TextQuery {
 export class MissingCommandError extends Error {
   constructor(readonly command: string) {
     super(`The command “${command}” was not found.`);
+  }
+}
+
+export class MissingFolderError extends Error {
+  constructor(folder: string) {
+    super(`The folder ${folder} is missing. It may have been moved or renamed.`);
   }
 }
 
@@ -68,8 +90,10 @@ export interface Host {
 
   /** Starts a program in a process session of its own. */
   spawn(command: Command, cwd: string): Promise<Child>;
+  /** Runs a program that leaves nothing in the background to its end, and collects its output. */
+  run(command: Command, cwd: string, options?: RunOptions): Promise<RunResult>;
   /** How the user's shell runs a command line. */
-  shell(line: string): Command;
+  shellCommand(line: string): Command;
   isInstalled(command: string): Promise<boolean>;
 
   /** The living processes. A zombie is dead. */
@@ -86,16 +110,23 @@ export interface Host {
   search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]>;
   /** Null if there is no such file. Refuses what is not a regular file, or is larger than this. */
   readFile(path: string, maxBytes: number): Promise<Buffer | null>;
-  /** Makes the missing folders. An existing file keeps its mode, and a symlink is followed. */
-  writeFile(path: string, bytes: Uint8Array): Promise<void>;
+  /**
+   * Replaces a file in one step, so that a kill or a full disk leaves it as it was. It keeps its mode,
+   * and a symlink is followed. Missing folders are made, but never `sessionFolder` itself.
+   */
+  writeFile(path: string, bytes: Uint8Array, sessionFolder: string): Promise<void>;
+  /** Removes a file, a symlink or an empty folder, if it is there. A symlink is not followed. */
+  remove(path: string): Promise<void>;
+  /** Replaces a file at `to`, and refuses a folder there. */
+  rename(from: string, to: string): Promise<void>;
   /** Copies a file of this machine to where an agent can read it, and returns that path. */
   stage(localFile: string, key: string, name: string): Promise<string>;
   /** The path at which an agent finds a file or folder of this machine, copied only if it must be. */
   share(localPath: string): Promise<string>;
 }
 
-/** A directory on a host. */
-export interface Place {
+/** A folder, and the host that it lies on. */
+export interface HostFolder {
   readonly host: Host;
   readonly cwd: string;
 }

@@ -1,5 +1,5 @@
 import type { ConnectionState } from '#contract/session';
-import type { Host, Place } from './host';
+import type { Host, HostFolder } from './host';
 import type { LocalHost } from './local-host';
 import { formatAuthority, parseSshLocation } from './ssh/ssh-address';
 import { SshHost } from './ssh/ssh-host';
@@ -18,7 +18,7 @@ export class Hosts {
   ) {}
 
   /** Where a folder or an `ssh://` location is. It connects to nothing. */
-  placeOf(location: string): Place {
+  folderAt(location: string): HostFolder {
     const remote = parseSshLocation(location);
     if (!remote) return { host: this.local, cwd: location };
 

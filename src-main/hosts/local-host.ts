@@ -1,23 +1,33 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { localHostId } from '#contract/session';
-import { errorCode } from '../database/storage-failure';
-import { adoptChild, isolatedPipes } from './child';
+import { errorCode } from '../base/error-code';
+import { adoptChild, collect, isolatedPipes } from './child';
 import {
   MissingCommandError,
+  MissingFolderError,
   type Child,
   type Command,
   type Host,
   type ProcessInfo,
+  type RunOptions,
+  type RunResult,
   type TextQuery,
 } from './host';
+import * as files from './local-files';
 import type { Environment } from './login-environment';
 import { processTable } from './processes/process-table';
-import { listArguments, readListing, readMatches, searchArguments, spawnRipgrep } from './ripgrep';
+import { listArguments, readListing, readMatches, runRipgrep, searchArguments } from './ripgrep';
 
 export class LocalHost implements Host {
   readonly id = localHostId;
   readonly ownPid = process.pid;
+  readonly kindOf = files.kindOf;
+  readonly contains = files.contains;
+  readonly readFile = files.readFile;
+  readonly writeFile = files.writeFile;
+  readonly remove = files.remove;
+  readonly rename = files.rename;
   readonly #table = processTable(process.platform);
   #environment: Promise<Environment> | undefined;
 
@@ -43,6 +53,8 @@ export class LocalHost implements Host {
     try {
       return await adoptChild(child);
     } catch (error) {
+      // The system gives the same error for a missing folder as for a missing program.
+      if (!(await this.kindOf(cwd))) throw new MissingFolderError(cwd);
       if (errorCode(error) === 'EACCES') {
         throw new Error(`“${command}” is not an executable file.`, { cause: error });
       }
@@ -50,7 +62,11 @@ export class LocalHost implements Host {
     }
   }
 
-  shell(line: string): Command {
+  async run(command: Command, cwd: string, options?: RunOptions): Promise<RunResult> {
+    return collect(await this.spawn(command, cwd), options);
+  }
+
+  shellCommand(line: string): Command {
     return process.platform === 'win32'
       ? { command: 'powershell.exe', args: ['-NoProfile', '-Command', line] }
       : { command: process.env.SHELL ?? '/bin/sh', args: ['-c', '--', line] };
@@ -78,41 +94,12 @@ export class LocalHost implements Host {
     return Promise.resolve();
   }
 
-  async kindOf(file: string): Promise<'file' | 'folder' | null> {
-    try {
-      return (await fs.stat(file)).isDirectory() ? 'folder' : 'file';
-    } catch (error) {
-      if (isAbsent(error)) return null;
-      throw error;
-    }
+  listFiles(folder: string): Promise<string[]> {
+    return readListing((options) => runRipgrep(listArguments, folder, options));
   }
 
-  async contains(folder: string, file: string): Promise<boolean> {
-    // Not path.resolve: it would fold "link/.." before the link is followed.
-    const whole = path.isAbsolute(file) ? file : folder + path.sep + file;
-    const relative = path.relative(await resolveLinks(folder), await resolveLinks(whole));
-    return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
-  }
-
-  async listFiles(folder: string): Promise<string[]> {
-    return readListing(await spawnRipgrep(listArguments, folder));
-  }
-
-  async search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]> {
-    return readMatches(await spawnRipgrep(searchArguments(query), cwd), signal);
-  }
-
-  async readFile(file: string, maxBytes: number): Promise<Buffer | null> {
-    if ((await this.kindOf(file)) === null) return null;
-    const stat = await fs.stat(file);
-    if (!stat.isFile()) throw new Error(`${file} is not a regular file.`);
-    if (stat.size > maxBytes) throw new Error(`${file} is larger than ${maxBytes} bytes.`);
-    return fs.readFile(file);
-  }
-
-  async writeFile(file: string, bytes: Uint8Array): Promise<void> {
-    await fs.mkdir(path.dirname(file), { recursive: true });
-    await fs.writeFile(file, bytes);
+  search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]> {
+    return readMatches((options) => runRipgrep(searchArguments(query), cwd, options), signal);
   }
 
   async stage(localFile: string, key: string, name: string): Promise<string> {
@@ -133,22 +120,4 @@ export class LocalHost implements Host {
       if (!keysInUse.has(key)) await fs.rm(path.join(this.stagingFolder, key), { recursive: true });
     }
   }
-}
-
-function isAbsent(error: unknown): boolean {
-  return ['ENOENT', 'ENOTDIR'].includes(errorCode(error));
-}
-
-/** Where a write to this path would land, even if the path or a link's target is not there yet. */
-async function resolveLinks(file: string): Promise<string> {
-  try {
-    return await fs.realpath(file);
-  } catch (error) {
-    if (!isAbsent(error) || path.dirname(file) === file) throw error;
-  }
-  const parent = await resolveLinks(path.dirname(file));
-  const resolved = path.join(parent, path.basename(file));
-  const link = await fs.lstat(resolved).catch(() => null);
-  if (!link?.isSymbolicLink()) return resolved;
-  return resolveLinks(path.resolve(parent, await fs.readlink(resolved)));
 }

@@ -1,12 +1,21 @@
 import type { Payload, SessionChange } from '#contract/requests';
-import type { SessionParts } from '../controller/session-parts';
-import type { OperationParts } from '../operations/sender';
+import type { Controllers } from '../controller/controllers';
+import type { Database } from '../database/database';
+import type { Dispatcher } from '../operations/dispatcher';
+import type { Catalog } from '../sessions/catalog';
+import type { SessionLocks } from '../sessions/session-locks';
 
-export type LibraryParts = SessionParts & OperationParts;
+export interface ShelvingParts {
+  readonly database: Database;
+  readonly catalog: Catalog;
+  readonly locks: SessionLocks;
+  readonly controllers: Controllers;
+  readonly dispatcher: Dispatcher;
+}
 
 /** Renames, pins or moves sessions, each under its lock. One that is gone does not stop the rest. */
 export async function changeSessions(
-  parts: LibraryParts,
+  parts: ShelvingParts,
   request: Payload<'changeSessions'>,
 ): Promise<void> {
   const ids = [...new Set(request.sessionIds.map((id) => id.toLowerCase()))];
@@ -18,12 +27,12 @@ export async function changeSessions(
 }
 
 async function changeSession(
-  parts: LibraryParts,
+  parts: ShelvingParts,
   id: string,
   change: SessionChange,
 ): Promise<void> {
   const { database, catalog, controllers, dispatcher } = parts;
-  // Only a deleted session is not one that `get` finds, and that can be brought back.
+  // `get` refuses a session that is gone. It would refuse a deleted one too, which can be restored.
   if (catalog.find(id)?.shelf !== 'deleted') catalog.get(id);
   if (!('shelf' in change) || change.shelf === 'active') return catalog.change(id, change);
 

@@ -1,25 +1,64 @@
+import type { AttachmentStore } from '../attachments/attachment-store';
+import type { BlobStore } from '../attachments/blob-store';
+import type { Log } from '../base/log';
 import { hasDamagedAside } from '../database/damage';
-import type { LibraryParts } from './change-sessions';
-import { eraseIfOn } from './erase';
+import { removeOldUpgradeBackups } from '../database/upgrade';
+import type { DraftStore } from '../drafts/draft-store';
+import type { Hosts } from '../hosts/hosts';
+import type { OperationStore } from '../operations/operation-store';
+import type { Catalog } from '../sessions/catalog';
+import type { Journal } from '../transcript/journal';
+import type { WorkspaceStore } from '../workspaces/workspace-store';
+import type { SessionEraser } from './session-eraser';
 
 /** How long a deleted session can be brought back, and an unused attachment is kept. */
 export const graceMs = 24 * 60 * 60_000;
 
+interface SessionSweepParts {
+  readonly catalog: Catalog;
+  readonly eraser: SessionEraser;
+  readonly log: Log;
+}
+
+interface FileSweepParts {
+  readonly dataFolder: string;
+  readonly drafts: DraftStore;
+  readonly operations: OperationStore;
+  readonly journal: Journal;
+  readonly attachments: AttachmentStore;
+  readonly blobs: BlobStore;
+  readonly hosts: Hosts;
+  readonly workspaces: WorkspaceStore;
+}
+
+export type SweepParts = SessionSweepParts & FileSweepParts;
+
 /** Erases the sessions that were deleted a day ago or never arrived whole, then unused files. */
-export async function freeSpace(parts: LibraryParts, now = Date.now()): Promise<void> {
-  const { catalog, attachments, blobs, hosts, drafts, operations, journal, log } = parts;
+export async function freeSpace(parts: SweepParts, now = Date.now()): Promise<void> {
+  await eraseExpired(parts, now);
+  await removeOldUpgradeBackups(parts.dataFolder, now);
+  if (!hasDamagedAside(parts.dataFolder)) await sweepFiles(parts, now);
+}
+
+async function eraseExpired(
+  { catalog, eraser, log }: SessionSweepParts,
+  now: number,
+): Promise<void> {
   const cutoffs = [
     ['incoming', now],
     ['deleted', now - graceMs],
   ] as const;
   for (const [shelf, before] of cutoffs) {
     for (const id of catalog.shelvedBefore(shelf, before)) {
-      await eraseIfOn(parts, id, shelf).catch((error: unknown) =>
-        log('Could not erase a session', error),
-      );
+      await eraser
+        .eraseIfOn(shelf, id)
+        .catch((error: unknown) => log('Could not erase a session', error));
     }
   }
-  if (hasDamagedAside(parts.dataFolder)) return;
+}
+
+async function sweepFiles(parts: FileSweepParts, now: number): Promise<void> {
+  const { attachments, blobs, hosts, drafts, operations, journal } = parts;
   const used = [drafts, operations, journal].flatMap((holder) => holder.attachmentIds());
   const files = attachments.sweep(new Set(used), now - graceMs);
   await blobs.sweep(files, now - graceMs);

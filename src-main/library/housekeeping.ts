@@ -1,25 +1,41 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Services } from '../api/services';
+import type { Log } from '../base/log';
 import { backUpIfDue } from '../database/backups';
-import { preloadAgent } from '../runtimes/start-agent';
-import { freeSpace } from './free-space';
+import type { Hosts } from '../hosts/hosts';
+import type { ProcessLedger } from '../hosts/processes/process-ledger';
+import type { AgentDirectory } from '../runtimes/agent-directory';
+import type { AgentStarter } from '../runtimes/agent-starter';
+import type { SearchIndex } from '../transcript/search-index';
 
 const firstAfterMs = 10_000;
 const againAfterMs = 60 * 60_000;
 
+interface HousekeepingParts {
+  readonly dataFolder: string;
+  readonly hosts: Hosts;
+  readonly ledger: ProcessLedger;
+  readonly agents: AgentDirectory;
+  readonly starter: AgentStarter;
+  readonly index: SearchIndex;
+  readonly log: Log;
+}
+
 /** The work that typing does not need. Call it once the first page has what it needs. */
-export async function keepHouse(services: Services): Promise<void> {
-  const { hosts, agents, index, log, dataFolder } = services;
+export async function keepHouse(
+  parts: HousekeepingParts,
+  freeSpace: () => Promise<void>,
+): Promise<void> {
+  const { hosts, ledger, agents, starter, index, log, dataFolder } = parts;
   const attempt = (what: string, work: Promise<unknown>): Promise<unknown> =>
     work.catch((error: unknown) => log(`Could not ${what}`, error));
 
   agents.findSoon();
-  await attempt('end what the last launch left', services.cleanHost(hosts.local));
-  await attempt('load the agent’s code', preloadAgent(services, agents.defaults().agent));
+  await attempt('end what the last launch left', ledger.clean(hosts.local));
+  await attempt('load the agent’s code', starter.preload(agents.defaults().agent));
   for (let waitMs = firstAfterMs; ; waitMs = againAfterMs) {
     await delay(waitMs, null, { ref: false });
     await attempt('back up the database', backUpIfDue(dataFolder));
-    await attempt('free space', freeSpace(services));
+    await attempt('free space', freeSpace());
     await index.catchUp();
   }
 }

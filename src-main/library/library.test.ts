@@ -236,7 +236,7 @@ test('locating a project at a folder that is one already joins the two, drafts a
   other.type('there');
   await Promise.all([window, other].map(({ editor }) => editor.flush()));
 
-  main.shell.chooseFolder = async () => scratch.project;
+  main.desktop.chooseFolder = async () => scratch.project;
   const { value: joined } = await other.request('locateProject', { workspaceId });
   await other.wire.drained();
   expect(main.parts.workspaces.list().map(({ path }) => path)).toEqual([null, scratch.project]);

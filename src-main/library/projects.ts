@@ -1,15 +1,26 @@
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { standaloneWorkspaceId, type Workspace } from '#contract/session';
-import type { LibraryParts } from './change-sessions';
-import { eraseIfOn } from './erase';
+import type { Database } from '../database/database';
+import type { DraftStore } from '../drafts/draft-store';
+import type { Catalog } from '../sessions/catalog';
+import type { WorkspaceStore } from '../workspaces/workspace-store';
+import type { SessionEraser } from './session-eraser';
+
+export interface ProjectParts {
+  readonly database: Database;
+  readonly catalog: Catalog;
+  readonly drafts: DraftStore;
+  readonly workspaces: WorkspaceStore;
+  readonly eraser: SessionEraser;
+}
 
 /**
  * Takes a project off the list, and touches none of its files. Returns how many deleted sessions
  * stand in the way, unless it was told to erase them.
  */
 export async function removeProject(
-  parts: LibraryParts,
+  parts: ProjectParts,
   request: Payload<'removeProject'>,
 ): Promise<number> {
   const { database, catalog, drafts, workspaces } = parts;
@@ -27,7 +38,7 @@ export async function removeProject(
 
   const deleted = deletedOnes();
   if (deleted.length > 0 && !request.erasesDeleted) return deleted.length;
-  for (const id of deleted) await eraseIfOn(parts, id, 'deleted');
+  for (const id of deleted) await parts.eraser.eraseIfOn('deleted', id);
   return database.transaction('synced', () => {
     const { length } = deletedOnes();
     if (length > 0) return length;
@@ -39,7 +50,7 @@ export async function removeProject(
 
 /** Points a project at its folder's new place. If that is a project already, the two become one. */
 export async function locateProject(
-  parts: LibraryParts,
+  parts: ProjectParts,
   workspaceId: string,
   folder: string,
 ): Promise<Workspace> {

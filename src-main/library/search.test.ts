@@ -82,9 +82,9 @@ test('it follows a streaming reply, a new title, the archive and a delete', asyn
 test('a hit opens a window around its message, which pages to the live end with no gap', async () => {
   const { main, window } = await launch();
   await importRecords(main, header(), ...conversation(400));
-  const { transcript, sessions } = window.stores;
+  const { transcript } = window.stores;
   const [hit] = await searchSessions(main.parts, '150.');
-  await finder.openHit(hit, '150.');
+  await window.stores.finder.openHit(hit, '150.');
   await window.quiet();
   expect(window.items.map(({ text }) => text)).toContain('Message 150.');
   expect(transcript.state.getState()).toMatchObject({ hasEarlier: true, hasLater: true });
@@ -145,7 +145,8 @@ test(
         return main.rows(`EXPLAIN QUERY PLAN ${unbound}`).map(({ detail }) => ({ detail, sql }));
       });
     // These read all of something that is small however much is stored, or are a full-text match.
-    const harmless = /workspaces_in_order|attachments_unsettled|VIRTUAL TABLE INDEX \d+:M/;
+    const harmless =
+      /workspaces_in_order|attachments_unsettled|turns_unended|VIRTUAL TABLE INDEX \d+:M/;
     expect(steps.length).toBeGreaterThan(30);
     expect(
       steps.filter(({ detail }) => /SCAN|TEMP B-TREE/.test(detail) && !harmless.test(detail)),

@@ -1,7 +1,9 @@
 import type { SearchHit } from '#contract/requests';
 import type { ItemBody } from '#contract/transcript';
-import type { SessionParts } from '../controller/session-parts';
-import { folded, matchingAll } from '../transcript/search-index';
+import type { Database } from '../database/database';
+import type { Catalog } from '../sessions/catalog';
+import type { Journal } from '../transcript/journal';
+import { folded, matchingAll, type SearchIndex } from '../transcript/search-index';
 
 const mostHits = 50;
 const mostWords = 20;
@@ -10,8 +12,14 @@ const snippetLength = 120;
 
 const listed = "sessions.shelf IN ('active', 'archived')";
 
+export interface SearchParts {
+  readonly database: Database;
+  readonly catalog: Catalog;
+  readonly index: SearchIndex;
+}
+
 /** One hit for each session: those that match by title first, and the newest first. */
-export async function searchSessions(parts: SessionParts, query: string): Promise<SearchHit[]> {
+export async function searchSessions(parts: SearchParts, query: string): Promise<SearchHit[]> {
   const { database, catalog, index } = parts;
   const words = folded(query).split(/\s+/).filter(Boolean).slice(0, mostWords);
   if (words.length === 0) return [];
@@ -46,7 +54,7 @@ export async function searchSessions(parts: SessionParts, query: string): Promis
 }
 
 /** The positions of the items in one session that hold a phrase, tools included. */
-export async function findInSession({ journal }: SessionParts, sessionId: string, phrase: string) {
+export async function findInSession(journal: Journal, sessionId: string, phrase: string) {
   const wanted = folded(phrase);
   const positions: number[] = [];
   for await (const items of journal.pages(sessionId)) {

@@ -4,7 +4,7 @@ import type { Operation, Phase } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { OperationAction, Payload } from '#contract/requests';
 import { outdated, viewOf, type OperationRecord, type Snapshot } from './operation-store';
-import { checkSendable, snapshotOf, type OperationParts } from './sender';
+import { checkSendable, snapshotOf, type QueueParts } from './sender';
 
 const waiting: readonly Phase[] = ['queued', 'held'];
 
@@ -25,10 +25,7 @@ const possibleIn: Record<OperationAction['kind'], readonly Phase[]> = {
 };
 
 /** Carries out what the user chose for a message, if it is still as the user saw it. */
-export function changeOperation(
-  parts: OperationParts,
-  request: Payload<'changeOperation'>,
-): Operation {
+export function changeOperation(parts: QueueParts, request: Payload<'changeOperation'>): Operation {
   const { database, operations, dispatcher } = parts;
   const { operationId, revision, action } = request;
   const record = operations.get(operationId);
@@ -56,12 +53,12 @@ export function changeOperation(
 }
 
 function apply(
-  parts: OperationParts,
+  parts: QueueParts,
   record: OperationRecord,
   snapshot: Snapshot,
   action: OperationAction,
 ): unknown {
-  const { database, operations, dispatcher, drafts, catalog, controllers } = parts;
+  const { database, operations, dispatcher, drafts, catalog } = parts;
   const { sessionId, editDraftId } = record;
   const queue = operations.inPhases(waiting, sessionId);
 
@@ -88,7 +85,7 @@ function apply(
       if (editDraftId) throw new Refused('invalid', 'Finish editing the message first.');
       const position = Math.min(...queue.map((queued) => queued.position)) - 1;
       operations.update(record, { phase: 'queued', position });
-      const turn = controllers.find(sessionId)?.turn;
+      const turn = dispatcher.runningTurn(sessionId);
       return turn && database.afterCommit(() => dispatcher.stop(sessionId, turn.id, record.id));
     }
     case 'move-up':

@@ -3,10 +3,13 @@ import type { Phase } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Log } from '../base/log';
 import type { Controllers } from '../controller/controllers';
-import type { Ending, TurnHooks } from '../controller/turn-record';
+import type { Turn } from '../controller/turn';
+import type { TurnHooks } from '../controller/turn-record';
+import type { Ending } from '../controller/turn-state';
 import type { Database } from '../database/database';
 import type { Catalog } from '../sessions/catalog';
 import type { SessionLocks } from '../sessions/session-locks';
+import type { Turns } from '../sessions/turns';
 import type { OperationRecord, OperationStore } from './operation-store';
 
 const retryMs = 1000;
@@ -17,20 +20,19 @@ export class Dispatcher {
   readonly #toHold = new Map<string, Set<string>>();
   /** By operation: how to sign in on its next attempt. */
   readonly #signInMethods = new Map<string, string>();
-  /** By session: the operation whose turn is under way. */
-  readonly #current = new Map<string, string>();
   #isPaused = false;
 
   constructor(
     private readonly database: Database,
     private readonly operations: OperationStore,
     private readonly catalog: Catalog,
+    private readonly turns: Turns,
     private readonly controllers: Controllers,
     private readonly locks: SessionLocks,
     private readonly log: Log,
   ) {}
 
-  /** After a restart nothing is sent by itself. A snapshot that it cannot read is left as it is. */
+  /** After a restart nothing is sent by itself. A newer version's message is left as it is. */
   recover(): void {
     for (const record of this.operations.inPhases(['queued', 'starting', 'dispatching'])) {
       if (!record.snapshot) continue;
@@ -74,11 +76,11 @@ export class Dispatcher {
 
   /** Stops the named turn, and holds what is queued behind it, except `spared`. */
   stop(sessionId: string, turnId: string, spared?: string): void {
-    const turn = this.controllers.find(sessionId)?.turn;
+    const turn = this.runningTurn(sessionId);
     if (turn?.id !== turnId) throw new Refused('not_running', 'That turn has already ended.');
 
     // Pressing Stop again must not catch a message that was sent while stopping.
-    const isFirst = !turn.isStopping;
+    const isFirst = turn.state.phase === 'working';
     turn.stop();
     if (!isFirst) return;
     const caught = this.#queue(sessionId).filter(({ id }) => id !== spared);
@@ -86,9 +88,14 @@ export class Dispatcher {
     this.advance(sessionId);
   }
 
+  runningTurn(sessionId: string): Turn | undefined {
+    return this.controllers.find(sessionId)?.turn;
+  }
+
   /** The turn that is carrying this operation, if one is. */
-  turnOf({ id, sessionId }: OperationRecord) {
-    return this.#current.get(sessionId) === id ? this.controllers.find(sessionId)?.turn : undefined;
+  turnOf({ id, sessionId }: OperationRecord): Turn | undefined {
+    const turn = this.runningTurn(sessionId);
+    return turn?.request.operationId === id ? turn : undefined;
   }
 
   holdQueue(sessionId: string): void {
@@ -114,18 +121,17 @@ export class Dispatcher {
   #start(record: OperationRecord): void {
     const { id, sessionId, snapshot } = record;
     if (!snapshot) return;
-    const turnId = randomUUID();
+    const turn = { sessionId, id: randomUUID() };
     const starting = this.database.transaction('written', () => {
-      this.catalog.beginTurn(sessionId, turnId);
+      this.turns.begin(turn);
       return this.operations.update(record, { phase: 'starting', failure: null });
     });
 
     const signInMethod = this.#signInMethods.get(id);
     this.#signInMethods.delete(id);
-    this.#current.set(sessionId, id);
     const request = {
-      sessionId,
-      turnId,
+      ...turn,
+      operationId: id,
       message: snapshot,
       profile: snapshot.profile,
       signInMethod,
@@ -133,10 +139,7 @@ export class Dispatcher {
     void this.controllers
       .obtain(sessionId)
       .run({ ...request, hooks: this.#hooksFor(starting) })
-      .then(() => {
-        this.#current.delete(sessionId);
-        this.advance(sessionId);
-      });
+      .then(() => this.advance(sessionId));
   }
 
   #hooksFor(starting: OperationRecord): TurnHooks {

@@ -112,10 +112,13 @@ export class OperationStore {
 
     const id = randomUUID();
     this.database.run(
-      `INSERT INTO operations VALUES (
+      `INSERT INTO operations (
+         id, requestId, sessionId, phase, revision, position,
+         draftId, draftRevision, draftGeneration, digest, snapshotVersion, snapshot
+       ) VALUES (
          @id, @requestId, @sessionId, 'queued', 0,
          (SELECT coalesce(max(position), 0) + 1 FROM operations WHERE sessionId = @sessionId),
-         @draftId, @revision, @generation, @digest, NULL, NULL, @snapshotVersion, @snapshot)`,
+         @draftId, @revision, @generation, @digest, @snapshotVersion, @snapshot)`,
       {
         id,
         requestId,

@@ -12,15 +12,13 @@ import { builtinAgentId, resolveProfile, type Profile } from '#contract/profile'
 import { Refused } from '#contract/reply';
 import type { Begun, Payload } from '#contract/requests';
 import { standaloneWorkspaceId } from '#contract/session';
-import type { Controllers } from '../controller/controllers';
 import type { EarlyStart } from '../controller/early-start';
 import type { Database } from '../database/database';
 import type { DraftStore } from '../drafts/draft-store';
 import { reusedRequestId } from '../drafts/recent-requests';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { Catalog } from '../sessions/catalog';
-import { createSession } from '../sessions/create-session';
-import type { WorkspaceStore } from '../workspaces/workspace-store';
+import { createSession, type CreationParts } from '../sessions/create-session';
 import type { Dispatcher } from './dispatcher';
 import {
   viewOf,
@@ -29,20 +27,21 @@ import {
   type Snapshot,
 } from './operation-store';
 
-export interface OperationParts {
+export interface QueueParts {
   readonly database: Database;
   readonly operations: OperationStore;
   readonly dispatcher: Dispatcher;
   readonly drafts: DraftStore;
   readonly catalog: Catalog;
-  readonly controllers: Controllers;
-  readonly earlyStart: EarlyStart;
   readonly agents: AgentDirectory;
-  readonly workspaces: WorkspaceStore;
+}
+
+export interface SenderParts extends QueueParts, CreationParts {
+  readonly earlyStart: Pick<EarlyStart, 'takeChatId'>;
 }
 
 /** Turns a captured draft into an operation, in one transaction, at most once. */
-export function begin(parts: OperationParts, request: Payload<'begin'>): Begun {
+export function begin(parts: SenderParts, request: Payload<'begin'>): Begun {
   const { database, operations, drafts, catalog, dispatcher } = parts;
   const { requestId, ...origin } = request;
 
@@ -75,7 +74,7 @@ export function begin(parts: OperationParts, request: Payload<'begin'>): Begun {
 }
 
 /** Runs an agent's install command as a shell turn, so that it shows its output and can be stopped. */
-export function installAgent(parts: OperationParts, request: Payload<'installAgent'>): Operation {
+export function installAgent(parts: SenderParts, request: Payload<'installAgent'>): Operation {
   const { database, operations, agents, dispatcher } = parts;
   const { requestId, agentId, workspaceId, sessionId } = request;
   const { installCommand, name } = agents.definition(agentId);
@@ -95,7 +94,7 @@ export function installAgent(parts: OperationParts, request: Payload<'installAge
 }
 
 /** Has the built-in agent go on with a turn that was cut short. Each turn resumes at most once. */
-export function resumeTurn(parts: OperationParts, request: Payload<'resumeTurn'>): Operation {
+export function resumeTurn(parts: QueueParts, request: Payload<'resumeTurn'>): Operation {
   const { database, operations, dispatcher } = parts;
   const { sessionId, turnId, profile } = request;
   const requestId = `resume ${sessionId} ${turnId}`;
@@ -113,7 +112,7 @@ export function resumeTurn(parts: OperationParts, request: Payload<'resumeTurn'>
 }
 
 export function snapshotOf(
-  { catalog, agents }: OperationParts,
+  { catalog, agents }: Pick<QueueParts, 'catalog' | 'agents'>,
   sessionId: string,
   { text, attachments }: Message,
   profile: Profile,
@@ -136,7 +135,7 @@ export function checkSendable({ text, attachments }: Message): void {
 }
 
 function enqueue(
-  parts: OperationParts,
+  parts: SenderParts,
   requestId: string,
   owner: Pick<Draft, 'workspaceId' | 'sessionId'>,
   message: Message,

@@ -119,7 +119,8 @@ export class AgentDirectory {
       const known = this.offerOf(agentId);
       const offer = JSON.stringify(change(known ?? emptyOffer));
       if (offer === JSON.stringify(known)) return;
-      this.database.run('INSERT OR REPLACE INTO agent_offers VALUES (?, ?)', agentId, offer);
+      const sql = 'INSERT OR REPLACE INTO agent_offers (agentId, offer) VALUES (?, ?)';
+      this.database.run(sql, agentId, offer);
       this.announce();
     } catch (error) {
       this.log('Could not remember what an agent offers', error);

@@ -5,10 +5,8 @@ import type { PlanStep, Severity, Task, ToolCall } from '#contract/transcript';
 import type { MessagePart } from '../attachments/message-parts';
 import { describeError } from '../database/storage-failure';
 import type { ProcessScope } from '../hosts/processes/process-scope';
-import type { LaunchedAgent } from './acp/launched-agent';
-import type { ContextEntry, ContextRecord } from './builtin/context';
 
-/** A turn's output, in ACP's vocabulary. */
+/** A turn's output. */
 export type Update =
   | { readonly type: 'assistant' | 'thought'; readonly text: string; readonly messageId?: string }
   | { readonly type: 'image'; readonly mimeType: string; readonly data: string }
@@ -30,7 +28,7 @@ export type Update =
   | { readonly type: 'notice'; readonly severity: Severity; readonly text: string };
 
 /** True of the session, whatever became of the turn. */
-export type Fact = { readonly title: string } | { readonly usage: Usage };
+export type SessionFact = { readonly title: string } | { readonly usage: Usage };
 
 export interface PermissionRequest {
   readonly kind: 'permission';
@@ -44,7 +42,7 @@ export interface PermissionRequest {
 /** A runtime's only way to its session. */
 export interface SessionPort {
   emit(update: Update): void;
-  report(fact: Fact): void;
+  report(fact: SessionFact): void;
   /** Null when it was cancelled: by a Stop, by the turn's end, or through `withdrawn`. */
   ask(request: PermissionRequest | QuestionAsk, withdrawn?: AbortSignal): Promise<Answer | null>;
 }
@@ -56,15 +54,23 @@ export interface Prompt {
   readonly briefing: string | null;
 }
 
+/** A journal entry that only the runtime that wrote it can read. The transcript does not show it. */
+export interface PrivateRecord {
+  readonly type: string;
+}
+
 export interface TurnControl {
   /** Aborts at a Stop. */
   readonly signal: AbortSignal;
   /** Records that the message arrived. Any output does so too. */
   received(): void;
   /** Syncs records to the journal, behind all output so far. It throws if it cannot. */
-  remember(...records: ContextRecord[]): void;
-  /** The built-in agent's entries, from its last whole context on. */
-  recall(): ContextEntry[];
+  remember(...records: readonly PrivateRecord[]): void;
+  /**
+   * The session's records of these types, from the last one of the type `context` on. Among them are
+   * the `assistant` updates of the turns that wrote them.
+   */
+  recall(types: readonly string[]): PrivateRecord[];
 }
 
 export type Outcome =
@@ -82,7 +88,9 @@ export interface RuntimeOptions {
 
 export interface Runtime {
   /** The agent's own id for the conversation. */
-  readonly continuity: string;
+  readonly agentSessionId: string;
+  /** It went on with the conversation that it was asked to, and so knows it. */
+  readonly hasResumed: boolean;
   readonly acceptsImages: boolean;
   readonly isAlive: boolean;
   /** Makes the real runtime match a profile. False if only another runtime could. */
@@ -95,9 +103,7 @@ export interface Runtime {
 export interface RuntimeContext extends RuntimeOptions {
   readonly scope: ProcessScope;
   readonly port: SessionPort;
-  /** The agent's process, if it was started in this scope while the user typed. */
-  readonly launched?: Promise<LaunchedAgent>;
-  /** The continuity to resume, if the agent still can. */
+  /** The agent's own id for the conversation to go on with, if it still can. */
   readonly resume: string | null;
   /** Aborts when the runtime is no longer wanted. */
   readonly signal: AbortSignal;

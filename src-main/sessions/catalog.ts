@@ -11,17 +11,14 @@ import {
 } from '#contract/session';
 import type { TurnOutcome } from '#contract/transcript';
 import type { Database } from '../database/database';
-import type { Fact } from '../runtimes/runtime';
+import type { SessionFact } from '../runtimes/runtime';
 import type { SearchIndex } from '../transcript/search-index';
 import type { Reservation } from '../workspaces/private-directories';
 
-/** How to reach the agent's own memory of a session. */
-export interface Continuity {
-  readonly agentId: string;
-  readonly agentSessionId: string;
-  /** The transcript position up to which it knows the session. */
-  readonly seen: number;
-}
+/** Which folder a session works in. Only a worktree's path is stored with the session. */
+export type StoredFolder =
+  | { readonly kind: 'project' | 'private'; readonly path: null }
+  | { readonly kind: 'worktree'; readonly path: string };
 
 export interface NewSession extends Partial<Pick<Session, 'shelf' | 'createdAt' | 'updatedAt'>> {
   readonly title: string;
@@ -37,11 +34,12 @@ interface Row extends Omit<Session, Stored | 'stamp'> {
   readonly isUnread: number;
 }
 
-type Fields = Partial<Row & { isNamed: number; shelvedAt: number }>;
-type Shown = Pick<Session, 'status' | 'turnId'>;
+type Fields = Partial<Omit<Row, 'turnId'> & { isNamed: number; shelvedAt: number }>;
+type LiveStatus = Pick<Session, 'status' | 'turnId'>;
 
-const select = `SELECT id, workspaceId, title, status, turnId, profile, usage, createdAt, updatedAt,
+const select = `SELECT id, workspaceId, title, status, profile, usage, createdAt, updatedAt,
   shelf, isPinned, isUnread, parentId,
+  (SELECT id FROM turns WHERE sessionId = sessions.id AND outcome IS NULL) AS turnId,
   (SELECT title FROM sessions parent WHERE parent.id = sessions.parentId
      AND parent.shelf IN ('active', 'archived')) AS parentTitle
   FROM sessions`;
@@ -54,8 +52,8 @@ export function statusAfter(outcome: TurnOutcome): SessionStatus {
 
 /** The session records. Nothing else writes them. An id is lower-cased wherever it comes in. */
 export class Catalog {
-  /** The state of a turn under way. It is not stored, so a Stop shows even on a full disk. */
-  readonly #shown = new Map<string, Shown>();
+  /** How each running turn stands. It is not stored, so a Stop shows even on a full disk. */
+  readonly #live = new Map<string, LiveStatus>();
 
   constructor(
     private readonly database: Database,
@@ -73,7 +71,7 @@ export class Catalog {
   get(id: string): Session {
     const session = this.find(id);
     if (session?.shelf === 'active' || session?.shelf === 'archived') return session;
-    throw new Refused('not_found', 'That session no longer exists.');
+    throw gone();
   }
 
   /** The pinned ones first, then the newest. */
@@ -127,36 +125,29 @@ export class Catalog {
   /** For good, with everything that refers to it. */
   erase(id: string): void {
     this.database.run('DELETE FROM sessions WHERE id = ?', id);
-    this.#shown.delete(id);
+    this.#live.delete(id);
     this.database.afterCommit(() => this.publish({ type: 'session-removed', sessionId: id }));
   }
 
-  beginTurn(id: string, turnId: string): void {
-    this.#set(id, { turnId, status: 'starting', shelf: 'active', updatedAt: Date.now() });
+  folderOf(id: string): StoredFolder {
+    const sql = 'SELECT folderKind AS kind, worktreePath AS path FROM sessions WHERE id = ?';
+    const folder = this.database.get<StoredFolder>(sql, id.toLowerCase());
+    if (!folder) throw gone();
+    return folder;
   }
 
-  /** Does nothing if the turn already has its ending. Windows hear of it after what `record` adds. */
-  endTurn(id: string, turnId: string, outcome: TurnOutcome, record: () => void): void {
-    const changed = this.database.run(
-      'UPDATE sessions SET turnId = NULL, status = ?, isUnread = ? WHERE id = ? AND turnId = ?',
-      statusAfter(outcome),
-      Number(outcome !== 'stopped'),
-      id,
-      turnId,
-    );
-    if (!changed) return;
-    record();
-    this.database.afterCommit(() => this.#shown.delete(id));
+  markTurnBegun(id: string): void {
+    this.#set(id, { status: 'starting', shelf: 'active', updatedAt: Date.now() });
+  }
+
+  markTurnEnded(id: string, outcome: TurnOutcome): void {
+    this.database.afterCommit(() => this.#live.delete(id));
+    this.#set(id, { status: statusAfter(outcome), isUnread: Number(outcome !== 'stopped') });
+  }
+
+  showLive(id: string, status: LiveStatus): void {
+    this.#live.set(id, status);
     this.#announce(id);
-  }
-
-  show(id: string, shown: Shown): void {
-    this.#shown.set(id, shown);
-    this.#announce(id);
-  }
-
-  unendedTurns(): { id: string; turnId: string }[] {
-    return this.database.all('SELECT id, turnId FROM sessions WHERE turnId IS NOT NULL');
   }
 
   setProfile(id: string, profile: ResolvedProfile): void {
@@ -164,40 +155,22 @@ export class Catalog {
   }
 
   /** An agent's title never replaces one that the user gave. */
-  applyFact(id: string, fact: Fact): void {
+  applyFact(id: string, fact: SessionFact): void {
     if ('usage' in fact) return this.#set(id, { usage: JSON.stringify(fact.usage) });
     const isNamed = this.database.get('SELECT 1 FROM sessions WHERE id = ? AND isNamed', id);
     if (!isNamed) this.#set(id, { title: oneLine(fact.title) });
-  }
-
-  continuityOf(id: string): Continuity | null {
-    const sql = 'SELECT continuity FROM sessions WHERE id = ?';
-    const row = this.database.get<{ continuity: string | null }>(sql, id);
-    return JSON.parse(row?.continuity ?? 'null') as Continuity | null;
-  }
-
-  setContinuity(id: string, continuity: Continuity): void {
-    const sql = 'UPDATE sessions SET continuity = ? WHERE id = ?';
-    this.database.run(sql, JSON.stringify(continuity), id);
-  }
-
-  /** The session that already goes on with an agent's own. */
-  continuing(agentSessionId: string): string | undefined {
-    return this.database.get<{ id: string }>(
-      `SELECT id FROM sessions WHERE continuity ->> 'agentSessionId' = ?
-       AND +shelf IN ('active', 'archived')`,
-      agentSessionId,
-    )?.id;
   }
 
   #insert(id: string, workspaceId: string, session: NewSession): void {
     const { shelf = 'active', parentId = null, createdAt = Date.now() } = session;
     const title = oneLine(session.title);
     this.database.run(
-      `INSERT INTO sessions (id, workspaceId, title, parentId, shelf, shelvedAt, createdAt, updatedAt)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO sessions
+         (id, workspaceId, folderKind, title, parentId, shelf, shelvedAt, createdAt, updatedAt)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       id,
       workspaceId,
+      workspaceId === standaloneWorkspaceId ? 'private' : 'project',
       title,
       parentId?.toLowerCase() ?? null,
       shelf,
@@ -224,7 +197,7 @@ export class Catalog {
   #view(row: Row): Session {
     return {
       ...row,
-      ...this.#shown.get(row.id),
+      ...this.#live.get(row.id),
       profile: JSON.parse(row.profile ?? 'null') as ResolvedProfile | null,
       usage: JSON.parse(row.usage ?? 'null') as Usage | null,
       isPinned: row.isPinned === 1,
@@ -239,6 +212,10 @@ export class Catalog {
       if (session && session.shelf !== 'incoming') this.publish({ type: 'session', session });
     });
   }
+}
+
+function gone(): Refused {
+  return new Refused('not_found', 'That session no longer exists.');
 }
 
 function oneLine(title: string): string {

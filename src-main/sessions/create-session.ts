@@ -1,10 +1,17 @@
 import { standaloneWorkspaceId } from '#contract/session';
-import type { SessionParts } from '../controller/session-parts';
-import type { NewSession } from './catalog';
+import type { Database } from '../database/database';
+import type { WorkspaceStore } from '../workspaces/workspace-store';
+import type { Catalog, NewSession } from './catalog';
+
+export interface CreationParts {
+  readonly database: Database;
+  readonly catalog: Catalog;
+  readonly workspaces: WorkspaceStore;
+}
 
 /** The one way to a new session, for a first send, a fork and an import alike. */
 export function createSession(
-  { database, catalog, workspaces }: Pick<SessionParts, 'database' | 'catalog' | 'workspaces'>,
+  { database, catalog, workspaces }: CreationParts,
   id: string,
   workspaceId: string,
   session: NewSession,

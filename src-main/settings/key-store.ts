@@ -3,7 +3,7 @@ import path from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { writeDurably } from '../base/durable-file';
-import { errorCode } from '../database/storage-failure';
+import { errorCode } from '../base/error-code';
 
 /** The system's key store. Asking it anything may show a prompt, so nothing does at start-up. */
 export interface Cipher {
@@ -16,7 +16,7 @@ export interface Cipher {
 export class KeyStore {
   readonly #file: string;
   readonly #unstored = new Map<string, string>();
-  readonly #inTurn = pLimit(1);
+  readonly #oneAtATime = pLimit(1);
 
   constructor(
     dataFolder: string,
@@ -45,7 +45,7 @@ export class KeyStore {
   }
 
   set(providerId: string, key: string | null): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#oneAtATime(async () => {
       const stored = this.#read();
       let hasChanged = stored.delete(providerId);
       this.#unstored.delete(providerId);

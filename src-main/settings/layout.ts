@@ -21,7 +21,8 @@ export function saveLayout<Name extends keyof Layout>(
   name: Name,
   value: Layout[Name],
 ): void {
-  database.run('INSERT OR REPLACE INTO layout VALUES (?, ?)', name, JSON.stringify(value));
+  const sql = 'INSERT OR REPLACE INTO layout (name, value) VALUES (?, ?)';
+  database.run(sql, name, JSON.stringify(value));
 }
 
 export function loadLayout<Name extends keyof Layout>(

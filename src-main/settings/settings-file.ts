@@ -4,8 +4,8 @@ import { applyEdits, modify } from 'jsonc-parser';
 import pLimit from 'p-limit';
 import { messageOf, Refused } from '#contract/reply';
 import { writeDurably } from '../base/durable-file';
+import { errorCode } from '../base/error-code';
 import { decodeLeniently } from '../base/text-encoding';
-import { errorCode } from '../database/storage-failure';
 import { parseSettings } from './parse-settings';
 import { settingsSchema, type Settings } from './settings-schema';
 
@@ -19,7 +19,7 @@ export class SettingsFile {
   problems: readonly string[] = [];
   readonly #secondLook: NodeJS.Timeout;
   #text: string | undefined;
-  readonly #inTurn = pLimit(1);
+  readonly #oneAtATime = pLimit(1);
   readonly #onFileChange = (): void => this.refresh();
 
   constructor(
@@ -40,7 +40,7 @@ export class SettingsFile {
 
   /** Sets one value, or removes it, and leaves the comments and the layout as they are. */
   change(key: readonly (string | number)[], value: unknown): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#oneAtATime(async () => {
       const text = this.#read();
       const before = parseSettings(text);
       if (!before.settings) throw new Refused('invalid', before.problems.join(' '));

@@ -7,9 +7,9 @@ import {
   type TranscriptPage,
 } from '#contract/transcript';
 import type { Database } from '../database/database';
-import { contextEntryTypes, type ContextEntry } from '../runtimes/builtin/context';
+import type { PrivateRecord } from '../runtimes/runtime';
 import { FloodGauge } from './flood-gauge';
-import { project, type Entry, type TranscriptSoFar } from './projection';
+import { project, type JournalEntry, type TranscriptSoFar } from './projection';
 import type { SearchIndex } from './search-index';
 
 interface ItemRow extends Omit<TranscriptItem, 'body'> {
@@ -39,7 +39,7 @@ export class Journal {
   ) {}
 
   /** Commits entries together with their effect on the transcript, and only then shows them. */
-  append(sessionId: string, turnId: string | null, entries: readonly Entry[]): void {
+  append(sessionId: string, turnId: string | null, entries: readonly JournalEntry[]): void {
     if (entries.length === 0) return;
     this.database.transaction('written', () => {
       const after = this.lastSequence(sessionId);
@@ -48,7 +48,8 @@ export class Journal {
       let characters = 0;
 
       for (const entry of entries) {
-        const sql = 'INSERT INTO journal VALUES (?, ?, ?, ?, ?)';
+        const sql = `INSERT INTO journal (sessionId, sequence, turnId, type, entry)
+          VALUES (?, ?, ?, ?, ?)`;
         const json = JSON.stringify(entry);
         characters += json.length;
         this.database.run(sql, sessionId, ++sequence, turnId, entry.type, json);
@@ -71,18 +72,28 @@ export class Journal {
     return this.database.get<{ last: number | null }>(sql, sessionId)?.last ?? 0;
   }
 
-  /** What the built-in agent's context is made of, from the last whole one on. */
-  contextEntries(sessionId: string): ContextEntry[] {
-    return this.database
-      .all<{ entry: string }>(
-        `SELECT entry FROM journal WHERE sessionId = @sessionId
-           AND sequence >= (SELECT max(sequence) FROM journal INDEXED BY journal_contexts
-                            WHERE sessionId = @sessionId AND type = 'context')
-           AND type IN (${contextEntryTypes.map((type) => `'${type}'`).join()})
-         ORDER BY sequence`,
-        { sessionId },
-      )
-      .map(({ entry }) => JSON.parse(entry) as ContextEntry);
+  /** Adds records that only their runtime reads. They change no item. */
+  appendPrivate(sessionId: string, turnId: string, records: readonly PrivateRecord[]): void {
+    this.append(sessionId, turnId, records as readonly JournalEntry[]);
+  }
+
+  /** As `TurnControl.recall` describes. */
+  recall(sessionId: string, types: readonly string[]): PrivateRecord[] {
+    const rows = this.database.all<{ turnId: string; type: string; entry: string }>(
+      `SELECT turnId, type, entry FROM journal WHERE sessionId = @sessionId
+         AND sequence >= (SELECT max(sequence) FROM journal INDEXED BY journal_contexts
+                          WHERE sessionId = @sessionId AND type = 'context')
+         AND type IN (SELECT value FROM json_each(@types))
+       ORDER BY sequence`,
+      { sessionId, types: JSON.stringify(types) },
+    );
+    // Another agent may have had turns in between.
+    const ownTurns = new Set(
+      rows.flatMap(({ turnId, type }) => (type === 'assistant' ? [] : turnId)),
+    );
+    return rows
+      .filter(({ turnId }) => ownTurns.has(turnId))
+      .map(({ entry }) => JSON.parse(entry) as PrivateRecord);
   }
 
   item(sessionId: string, key: string): TranscriptItem | undefined {
@@ -177,7 +188,7 @@ export class Journal {
     );
     for (const { id } of item.body.type === 'user' ? item.body.attachments : []) {
       this.database.run(
-        'INSERT OR IGNORE INTO transcript_attachments VALUES (?, ?)',
+        'INSERT OR IGNORE INTO transcript_attachments (sessionId, attachmentId) VALUES (?, ?)',
         sessionId,
         id,
       );

@@ -8,12 +8,10 @@ import {
   type TranscriptItem,
   type TurnOutcome,
 } from '#contract/transcript';
-import type { ContextRecord } from '../runtimes/builtin/context';
 import type { Update } from '../runtimes/runtime';
 
-export type Entry =
+export type JournalEntry =
   | Update
-  | ContextRecord
   /** The user's message, written as it is dispatched. */
   | ({ readonly type: 'message' } & Message)
   | { readonly type: 'receipt' }
@@ -26,10 +24,10 @@ export type Entry =
   | { readonly type: 'aftermath' }
   | { readonly type: 'quarantined'; readonly update: Update };
 
-interface JournalEntry {
+interface NumberedEntry {
   readonly sequence: number;
   readonly turnId: string | null;
-  readonly entry: Entry;
+  readonly entry: JournalEntry;
 }
 
 /** The transcript as it stands before an entry. */
@@ -54,13 +52,13 @@ export function toolKey(turnId: string | null, toolId: string): string {
   return `${turnId}/tool/${toolId}`;
 }
 
-export function messageKey(turnId: string | null): string {
+function messageKey(turnId: string | null): string {
   return `${turnId}/message`;
 }
 
 /** What one entry changes. The transcript is nothing but the journal folded through this. */
 export function project(
-  { sequence, turnId, entry }: JournalEntry,
+  { sequence, turnId, entry }: NumberedEntry,
   transcript: TranscriptSoFar,
 ): Change[] {
   const added = (body: ItemBody): Change[] => [{ key: `${turnId}/${sequence}`, body }];

@@ -1,7 +1,7 @@
 import { limits } from '#contract/limits';
 import { isOpen, type ToolCall } from '#contract/transcript';
 import type { Update } from '../runtimes/runtime';
-import { toolKey, type Entry } from './projection';
+import { toolKey, type JournalEntry } from './projection';
 import { ToolOutput, type OutputChange } from './tool-output';
 
 /** Twenty-five steps a second read as a flow, and leave the page most of its frames. */
@@ -12,16 +12,17 @@ const batchCharacters = 200_000;
 const backlogCharacters = 4_000_000;
 
 export interface OutputSink {
-  commit(entries: readonly Entry[]): void;
+  commit(entries: readonly JournalEntry[]): void;
   /** The moving end of a long tool output has changed. */
-  tailsChanged(): void;
-  failed(error: unknown): void;
+  tailsChanged?(): void;
+  /** `commit` threw. The entries are offered again with the next batch. */
+  failed?(error: unknown): void;
 }
 
 /** Gathers one turn's output into small batches for the journal. */
 export class TurnOutput {
   readonly #tools = new Map<string, ToolOutput>();
-  #pending: Entry[] = [];
+  #pending: JournalEntry[] = [];
   #pendingCharacters = 0;
   #timer: NodeJS.Timeout | undefined;
   #hadTails = false;
@@ -78,15 +79,15 @@ export class TurnOutput {
       this.#pending = [];
       this.#pendingCharacters = 0;
     } catch (error) {
-      this.sink.failed(error);
+      this.sink.failed?.(error);
     }
     const hasTails = Object.keys(this.tails).length > 0;
-    if (hasTails || this.#hadTails) this.sink.tailsChanged();
+    if (hasTails || this.#hadTails) this.sink.tailsChanged?.();
     this.#hadTails = hasTails;
   }
 
   /** Hands over all that is not yet committed, for the transaction that ends the turn. */
-  close(quarantineTheRest: boolean): Entry[] {
+  close(quarantineTheRest: boolean): JournalEntry[] {
     for (const [toolId, tool] of this.#tools) this.#pushOutput(toolId, tool.finish());
     this.#isClosed = true;
     if (quarantineTheRest) this.#quarantineRoom = backlogCharacters;
@@ -106,7 +107,7 @@ export class TurnOutput {
     else this.#push({ type: 'tool', toolId, patch: { output: change.replace } });
   }
 
-  #push(entry: Entry): void {
+  #push(entry: JournalEntry): void {
     if (this.#pendingCharacters > backlogCharacters) return;
     this.#pendingCharacters += sizeOf(entry);
     const joined = join(this.#pending.at(-1), entry);
@@ -115,12 +116,12 @@ export class TurnOutput {
   }
 }
 
-function sizeOf(entry: Entry): number {
+function sizeOf(entry: JournalEntry): number {
   return 'text' in entry ? entry.text.length : JSON.stringify(entry).length;
 }
 
 /** Two chunks of one text, as one entry. */
-function join(last: Entry | undefined, next: Entry): Entry | null {
+function join(last: JournalEntry | undefined, next: JournalEntry): JournalEntry | null {
   if (last?.type === 'tool-output' && next.type === 'tool-output') {
     return last.toolId === next.toolId ? { ...last, text: last.text + next.text } : null;
   }

@@ -1,4 +1,4 @@
-import type { Place } from '../hosts/host';
+import type { HostFolder } from '../hosts/host';
 
 const freshForMs = 5000;
 const resultCount = 30;
@@ -16,9 +16,9 @@ export class FileFinder {
   #listing: Listing | undefined;
   #release: NodeJS.Timeout | undefined;
 
-  async find(place: Place, query: string): Promise<string[]> {
+  async find(folder: HostFolder, query: string): Promise<string[]> {
     const [files, { default: fuzzysort }] = await Promise.all([
-      this.#list(place),
+      this.#list(folder),
       import('fuzzysort'),
     ]);
     if (query === '') {
@@ -34,7 +34,7 @@ export class FileFinder {
     return matches.map(({ target }) => target);
   }
 
-  #list({ host, cwd }: Place): Promise<string[]> {
+  #list({ host, cwd }: HostFolder): Promise<string[]> {
     const key = `${host.id}:${cwd}`;
     if (this.#listing?.key !== key || Date.now() - this.#listing.takenAt > freshForMs) {
       const files = host.listFiles(cwd);

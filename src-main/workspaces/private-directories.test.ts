@@ -147,7 +147,7 @@ test('a project that has moved keeps its sessions, and can be located', async ()
   const [failed] = window.operations('failed');
   expect(failed.failure.remedy).toEqual({ kind: 'locate' });
 
-  main.shell.chooseFolder = async () => moved;
+  main.desktop.chooseFolder = async () => moved;
   await window.request('locateProject', { workspaceId: window.session.workspaceId });
   await window.act(failed, 'retry', { profile: window.editor.content.profile });
   await window.quiet();

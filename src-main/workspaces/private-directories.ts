@@ -158,7 +158,8 @@ export class PrivateDirectories {
 
   #record(name: string, identity: Identity | null): void {
     const { device = null, inode = null } = identity ?? {};
-    this.database.run('INSERT OR REPLACE INTO directories VALUES (?, ?, ?)', name, device, inode);
+    const sql = 'INSERT OR REPLACE INTO directories (name, device, inode) VALUES (?, ?, ?)';
+    this.database.run(sql, name, device, inode);
   }
 }
 

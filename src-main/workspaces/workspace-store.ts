@@ -2,11 +2,10 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Publish } from '#contract/events';
-import { RemediableError } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Workspace } from '#contract/session';
 import type { Database } from '../database/database';
-import type { Host, Place } from '../hosts/host';
+import type { Host, HostFolder } from '../hosts/host';
 import type { Hosts } from '../hosts/hosts';
 import { formatSshLocation, parseSshLocation } from '../hosts/ssh/ssh-address';
 import type { PrivateDirectories } from './private-directories';
@@ -49,7 +48,8 @@ export class WorkspaceStore {
     const known = this.at(location);
     if (known) return known;
     const id = randomUUID();
-    const sql = 'INSERT INTO workspaces VALUES (?, ?, ?, 0, ?)';
+    const sql = `INSERT INTO workspaces (id, name, path, isConfirmed, createdAt)
+      VALUES (?, ?, ?, 0, ?)`;
     this.database.run(sql, id, nameOf(location), location, Date.now());
     return this.#changed(id);
   }
@@ -72,29 +72,10 @@ export class WorkspaceStore {
     this.database.afterCommit(() => this.publish({ type: 'workspace-removed', workspaceId: id }));
   }
 
-  /** Where a workspace's files are. Null for a chat with no session, and an unconfirmed project. */
-  placeOf(workspaceId: string, sessionId: string | null): Place | null {
+  /** A project's own folder. Null for the chats, and for a project that is not confirmed. */
+  folderOf(workspaceId: string): HostFolder | null {
     const { path: location, isConfirmed } = this.#row(workspaceId);
-    if (location) return isConfirmed ? this.hosts.placeOf(location) : null;
-    return sessionId ? this.hosts.placeOf(this.directories.pathOf(sessionId)) : null;
-  }
-
-  /** The place in which a session's next turn runs, checked just now. Never a substitute. */
-  async enter(workspaceId: string, sessionId: string): Promise<Place & { note?: string }> {
-    const location = this.#row(workspaceId).path;
-    const place = this.placeOf(workspaceId, sessionId);
-    if (!place) {
-      const message = `An imported file says that this session works in ${location}.`;
-      throw new RemediableError(`${message} Nothing runs there until you agree.`, {
-        kind: 'confirm',
-      });
-    }
-    if (!location) {
-      const note = 'This chat’s folder was missing, so it has a new, empty one.';
-      return this.directories.enter(sessionId) ? { ...place, note } : place;
-    }
-    if ((await place.host.kindOf(place.cwd)) === 'folder') return place;
-    throw new RemediableError(`The project’s folder ${location} is missing.`, { kind: 'locate' });
+    return location && isConfirmed ? this.hosts.folderAt(location) : null;
   }
 
   /** Tells the windows of a change in a host's connection. */
@@ -106,7 +87,7 @@ export class WorkspaceStore {
   async canonical(location: string): Promise<string> {
     const remote = parseSshLocation(location);
     if (remote) return formatSshLocation(remote.address, remote.path);
-    await checkFolder(this.hosts.placeOf(location));
+    await checkFolder(this.hosts.folderAt(location));
     return fs.realpath(location);
   }
 
@@ -117,7 +98,7 @@ export class WorkspaceStore {
   }
 
   #view({ id, name, path: location }: Row): Workspace {
-    const { host } = this.hosts.placeOf(location ?? '');
+    const { host } = this.hosts.folderAt(location ?? '');
     return { id, name, path: location, hostId: host.id, connection: this.hosts.stateOf(host) };
   }
 
@@ -128,7 +109,7 @@ export class WorkspaceStore {
   }
 }
 
-export async function checkFolder({ host, cwd }: Place): Promise<void> {
+export async function checkFolder({ host, cwd }: HostFolder): Promise<void> {
   const kind = await host.kindOf(cwd);
   if (kind === 'folder') return;
   throw new Refused('not_found', `${cwd} ${kind ? 'is a file, not a folder' : 'does not exist'}.`);

@@ -143,6 +143,7 @@ export const requests = {
     attachmentId: id,
     name,
     workspaceId: id,
+    sessionId: sessionId.nullable().optional(),
     source: z.union([z.object({ path: z.string().min(1) }), z.object({ bytes })]),
   }).returns<ImageWork>(),
   attachImage: request({

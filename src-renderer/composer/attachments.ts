@@ -49,14 +49,13 @@ export class Attachments {
   }
 
   addFiles(editor: DraftEditor, files: readonly File[]): void {
-    const { workspaceId } = editor.stored;
     const refs = this.#place(
       editor,
       files.map((file) => file.name),
     );
     for (const [index, ref] of refs.entries()) {
       const file = files[index];
-      if (file) this.#track(this.#readFile(editor, ref, file, workspaceId));
+      if (file) this.#track(this.#readFile(editor, ref, file));
     }
   }
 
@@ -111,9 +110,10 @@ export class Attachments {
     return refs;
   }
 
-  async #readFile(editor: DraftEditor, ref: AttachmentRef, file: File, workspaceId: string) {
+  async #readFile(editor: DraftEditor, ref: AttachmentRef, file: File) {
     const attachmentId = ref.id;
-    const request = { attachmentId, name: ref.name, workspaceId, file };
+    const { workspaceId, sessionId } = editor.stored;
+    const request = { attachmentId, name: ref.name, workspaceId, sessionId, file };
     const reply = await this.#store(editor, ref, () =>
       this.#reading(() => this.connection.once('attachFile', request)),
     );

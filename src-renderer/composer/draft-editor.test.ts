@@ -58,7 +58,7 @@ test('Keep for later sets the draft aside, and it can be sent from there', async
   const { navigation } = window.stores;
   window.type('someday');
   const kept = window.editor;
-  await navigation.keepForLater(kept);
+  await window.stores.drafting.keepForLater(kept);
   expect(window.text).toBe('');
   window.type('today');
 

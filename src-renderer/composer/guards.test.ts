@@ -283,10 +283,10 @@ describe('navigation intent', () => {
     const { window, navigation, ids } = await withTwoSessions();
     window.type('set aside');
     const kept = window.editor;
-    await navigation.keepForLater(kept);
+    await window.stores.drafting.keepForLater(kept);
     await navigation.open({ draftId: kept.id });
     const releaseDiscard = window.wire.hold('discardDraft');
-    const discarding = navigation.discard(kept, kept.askToDiscard());
+    const discarding = window.stores.drafting.discard(kept, kept.askToDiscard());
 
     await navigation.newSession();
     const releaseSend = window.wire.hold('begin');
@@ -303,10 +303,10 @@ describe('navigation intent', () => {
     const { window, navigation, ids } = await withTwoSessions();
     window.type('set aside');
     const kept = window.editor;
-    await navigation.keepForLater(kept);
+    await window.stores.drafting.keepForLater(kept);
     await navigation.open({ draftId: kept.id });
 
-    const discarding = navigation.discard(kept, kept.askToDiscard());
+    const discarding = window.stores.drafting.discard(kept, kept.askToDiscard());
     const release = window.wire.hold('openDraft');
     const opening = navigation.open({ sessionId: ids[0] });
     await window.wire.drained();

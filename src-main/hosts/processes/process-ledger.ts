@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Log } from '../../base/log';
 import { sha256 } from '../../base/sha256';
 import type { Database } from '../../database/database';
-import type { Host, Place, ProcessIdentity, ProcessInfo } from '../host';
+import type { Host, HostFolder, ProcessIdentity, ProcessInfo } from '../host';
 import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
 import { ProcessScope } from './process-scope';
 import { reap } from './reaper';
@@ -19,12 +19,19 @@ export interface Leftover {
   readonly reason: 'unverified' | 'survived';
 }
 
+/** One connection to a host. This machine has a single one, for the whole launch. */
+interface HostConnection {
+  /** What the markers of its processes begin with. */
+  readonly prefix: string;
+  readonly lost: AbortController;
+  cleaning?: Promise<void>;
+}
+
 /** The stored record of the processes that Holdfast owns. It outlives a crash. */
 export class ProcessLedger {
   readonly #folderPrefix: string;
   readonly #launchPrefix: string;
-  /** By host: what the markers of its present connection begin with, and that connection's end. */
-  readonly #connections = new Map<Host, { prefix: string; lost: AbortController }>();
+  readonly #connections = new Map<Host, HostConnection>();
   readonly #owners = new WeakMap<ProcessScope, string>();
   readonly #lostPrefixes: string[] = [];
 
@@ -32,19 +39,24 @@ export class ProcessLedger {
     private readonly database: Database,
     dataFolder: string,
     private readonly log: Log,
+    private readonly onLeftover: (leftover: Leftover) => void,
   ) {
     const salt = database.get<{ salt: string }>('SELECT salt FROM marker_salt WHERE id = 1')?.salt;
     this.#folderPrefix = `${sha256(`${salt}${dataFolder}`).slice(0, 16)}:`;
     this.#launchPrefix = `${this.#folderPrefix}${randomUUID().slice(0, 8)}:`;
   }
 
-  createScope(place: Place): ProcessScope {
-    const { prefix, lost } = this.#connectionTo(place.host);
+  createScope(folder: HostFolder): ProcessScope {
+    const { prefix, lost } = this.#connectionTo(folder.host);
     const marker = prefix + randomUUID().slice(0, 8);
-    const scope = new ProcessScope(place, marker, lost.signal, (processes) => {
-      const sessionId = this.#owners.get(scope) ?? null;
-      const records = processes.map(({ pid, birth }) => ({ pid, birth, marker, sessionId }));
-      this.#replace(place.host, [marker], records);
+    const scope: ProcessScope = new ProcessScope(folder, marker, {
+      lost: lost.signal,
+      clean: () => this.clean(folder.host),
+      record: (processes) => {
+        const sessionId = this.#owners.get(scope) ?? null;
+        const records = processes.map(({ pid, birth }) => ({ pid, birth, marker, sessionId }));
+        this.#replace(folder.host, [marker], records);
+      },
     });
     return scope;
   }
@@ -55,9 +67,17 @@ export class ProcessLedger {
     scope.recordAgain();
   }
 
-  /** Aborts when the present connection to a host is lost. */
-  lossOf(host: Host): AbortSignal {
-    return this.#connectionTo(host).lost.signal;
+  /** Ends what earlier launches and lost connections left on a host, once for each connection. */
+  clean(host: Host): Promise<void> {
+    const connection = this.#connectionTo(host);
+    connection.cleaning ??= this.#reapAbandoned(host).then(
+      (leftovers) => leftovers.forEach(this.onLeftover),
+      (error: unknown) => {
+        connection.cleaning = undefined;
+        throw error;
+      },
+    );
+    return connection.cleaning;
   }
 
   /** A lost connection is to its host what a crash is: all that ran there is now left behind. */
@@ -68,8 +88,7 @@ export class ProcessLedger {
     lost.abort();
   }
 
-  /** Ends what earlier launches on this data folder, and lost connections, left on a host. */
-  async reapAbandoned(host: Host): Promise<Leftover[]> {
+  async #reapAbandoned(host: Host): Promise<Leftover[]> {
     const records = this.database
       .all<ProcessRecord>('SELECT * FROM processes WHERE hostId = ?', host.id)
       .filter(({ marker }) => this.#isAbandoned(marker));
@@ -101,7 +120,7 @@ export class ProcessLedger {
     return kept.map(({ sessionId, pid, reason }) => ({ sessionId, pid, reason }));
   }
 
-  #connectionTo(host: Host) {
+  #connectionTo(host: Host): HostConnection {
     const prefix = `${this.#launchPrefix}${randomUUID().slice(0, 8)}:`;
     const connection = this.#connections.get(host) ?? { prefix, lost: new AbortController() };
     this.#connections.set(host, connection);
@@ -122,7 +141,8 @@ export class ProcessLedger {
           this.database.run('DELETE FROM processes WHERE marker = ?', marker);
         }
         for (const { pid, birth, marker, sessionId } of records) {
-          const sql = 'INSERT INTO processes VALUES (?, ?, ?, ?, ?)';
+          const sql = `INSERT INTO processes (hostId, pid, birth, marker, sessionId)
+            VALUES (?, ?, ?, ?, ?)`;
           this.database.run(sql, host.id, pid, birth, marker, sessionId);
         }
       });

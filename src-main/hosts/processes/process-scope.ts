@@ -6,15 +6,22 @@ import {
   markerVariable,
   type Child,
   type Command,
-  type Place,
+  type HostFolder,
   type ProcessIdentity,
   type ProcessInfo,
 } from '../host';
 import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
 import { reap } from './reaper';
 
-/** Replaces the stored list of a scope's processes. */
-export type RecordProcesses = (processes: readonly ProcessIdentity[]) => void;
+/** What a scope needs of the ledger that made it. */
+export interface ScopeLedger {
+  /** Aborts when the connection is lost. The ledger then ends its processes on the next one. */
+  readonly lost: AbortSignal;
+  /** Settles once nothing is left on the host of an earlier launch or connection. */
+  clean(): Promise<void>;
+  /** Replaces the stored list of the scope's processes. */
+  record(processes: readonly ProcessIdentity[]): void;
+}
 
 /**
  * The processes of one runtime. A `helper` is the agent or one of its MCP servers, and outlasts a
@@ -25,20 +32,23 @@ export class ProcessScope {
   readonly #helperPids = new Set<number>();
   #known: readonly ProcessIdentity[] = [];
   #beforeTurn = new Set<string>();
-  readonly #inTurn = pLimit(1);
+  readonly #oneAtATime = pLimit(1);
 
   constructor(
-    readonly place: Place,
+    readonly folder: HostFolder,
     private readonly marker: string,
-    /** Once the connection is lost, its processes are the ledger's to end, on the next one. */
-    readonly lost: AbortSignal,
-    private readonly record: RecordProcesses,
+    private readonly ledger: ScopeLedger,
   ) {}
 
+  get lost(): AbortSignal {
+    return this.ledger.lost;
+  }
+
   async spawn(command: Command, role: 'helper' | 'tool'): Promise<Child> {
+    await this.ledger.clean();
     this.#checkConnection();
     const env = { ...command.env, [markerVariable]: this.marker };
-    const child = await this.place.host.spawn({ ...command, env }, this.place.cwd);
+    const child = await this.folder.host.spawn({ ...command, env }, this.folder.cwd);
     if (role === 'helper') {
       this.#helperLeaders.add(child.pid);
       this.#helperPids.add(child.pid);
@@ -55,11 +65,12 @@ export class ProcessScope {
   }
 
   recordAgain(): void {
-    if (this.#known.length > 0) this.record(this.#known);
+    if (this.#known.length > 0) this.ledger.record(this.#known);
   }
 
   /** Notes what is running now, so that what a turn starts can be told from it. */
   async beginTurn(): Promise<void> {
+    await this.ledger.clean();
     const isUnused = this.#known.length === 0;
     this.#beforeTurn = new Set(isUnused ? [] : (await this.#members()).map(identityKey));
     this.#checkConnection();
@@ -73,7 +84,9 @@ export class ProcessScope {
       return tools.filter((process) => !spared.has(process));
     });
     // With no connection there are no members to see, which must not pass for "all have ended".
-    this.#checkConnection('They may still be running on the host. The next message ends them.');
+    this.#checkConnection(
+      'The host is unreachable, so they may still be running. They are ended on the next connection.',
+    );
     return survivors;
   }
 
@@ -133,17 +146,17 @@ export class ProcessScope {
   }
 
   #reap(choose: (members: ProcessInfo[]) => ProcessInfo[]): Promise<ProcessInfo[]> {
-    return reap(this.place.host, async () => choose(await this.#members()));
+    return reap(this.folder.host, async () => choose(await this.#members()));
   }
 
   /**
    * Remembers every member that it sees, so that one with no marker is still known after its
-   * parent has died. Looks are serial, lest an older table make it forget a newer member.
+   * parent has died. It takes one look at a time, so that an older table never replaces a newer.
    */
   #members(isOwnChild?: (process: ProcessInfo) => boolean): Promise<ProcessInfo[]> {
-    return this.#inTurn(async () => {
+    return this.#oneAtATime(async () => {
       if (this.lost.aborted) return [];
-      const { host } = this.place;
+      const { host } = this.folder;
       const members = ownedProcesses(
         await host.processes(),
         host.ownPid,
@@ -154,7 +167,7 @@ export class ProcessScope {
       );
       const changed = members.map(identityKey).join() !== this.#known.map(identityKey).join();
       this.#known = members;
-      if (changed) this.record(members);
+      if (changed) this.ledger.record(members);
       return members;
     });
   }

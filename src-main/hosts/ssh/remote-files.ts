@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
+import { MissingFolderError } from '../host';
 import { quoted } from '../shell-quote';
 import type { Connection } from './connection';
 
@@ -54,11 +56,46 @@ export async function readFileOn(connection: Connection, path: string, maxBytes:
   return output;
 }
 
-/** The bytes arrive whole before the file is touched, so a lost connection cannot truncate it. */
-export async function writeFileOn(connection: Connection, path: string, bytes: Uint8Array) {
-  const script = `${receive(bytes, '${TMPDIR:-/tmp}')}
-    mkdir -p ${word(posix.dirname(path))} && cat "$received" >${word(path)}`;
-  await outputOf(connection, script, bytes);
+export async function writeFileOn(
+  connection: Connection,
+  path: string,
+  bytes: Uint8Array,
+  sessionFolder: string,
+) {
+  const noFolder = 10;
+  // Folders inside the session's are made from within it, so that it is never made again itself.
+  // POSIX has no way to read a mode, but a copy with -p takes it along, and the owner too.
+  const script = `${resolveLinks}
+    resolve ${word(path)} >/dev/null; file=$found
+    resolve ${word(sessionFolder)} >/dev/null
+    cd "$found/" 2>/dev/null || exit ${noFolder}
+    case $file in "$found"/*) file=.\${file#"$found"} ;; esac
+    mkdir -p "\${file%/*}/" || exit
+    received=\${file%/*}/.holdfast-${randomUUID()}.tmp
+    trap 'rm -f "$received"' EXIT
+    if [ -e "$file" ]; then
+      [ -f "$file" ] || ${refusal(`${path} is not a regular file.`)}
+      [ -w "$file" ] || ${refusal(`${path} is read-only.`)}
+      cp -p "$file" "$received" || exit
+    fi
+    ${receive(bytes)}
+    sync "$received" 2>/dev/null
+    mv -f "$received" "$file"`;
+  const { code, errors } = await connection.run(script, bytes);
+  if (code === noFolder) throw new MissingFolderError(sessionFolder);
+  if (code !== 0) throw new Error(`${path} could not be written. ${errors}`);
+}
+
+export async function removeOn(connection: Connection, path: string) {
+  const script = `file=${word(path)}
+    if [ -d "$file" ] && [ ! -L "$file" ]; then rmdir "$file"; else rm -f "$file"; fi`;
+  await outputOf(connection, script);
+}
+
+export async function renameOn(connection: Connection, from: string, to: string) {
+  const script = `[ ! -d ${word(to)} ] || ${refusal(`${to} is a folder.`)}
+    mv -f ${word(from)} ${word(to)}`;
+  await outputOf(connection, script);
 }
 
 /** Under the home folder, where no other user can have prepared the way. */
@@ -67,15 +104,20 @@ export async function stageOn(connection: Connection, name: string, bytes: Uint8
     folder=$HOME/.cache/holdfast/attached-files
     file=$folder/${quoted(name)}
     mkdir -p "\${file%/*}" && chmod 700 "$folder" || exit
-    ${receive(bytes, '$folder')}
+    received=$(mktemp "$folder/holdfast.XXXXXX") || exit
+    trap 'rm -f "$received"' EXIT
+    ${receive(bytes)}
     mv -f "$received" "$file" && printf %s "$file"`;
   return String(await outputOf(connection, script, bytes));
 }
 
-function receive(bytes: Uint8Array, folder: string): string {
-  return `received=$(mktemp "${folder}/holdfast.XXXXXX") || exit
-    trap 'rm -f "$received"' EXIT
-    cat >"$received" && [ $(wc -c <"$received") -eq ${bytes.length} ] || exit 1`;
+/** A lost connection ends the input like any other, so only the count shows that it is whole. */
+function receive(bytes: Uint8Array): string {
+  return `cat >"$received" && [ $(wc -c <"$received") -eq ${bytes.length} ] || exit 1`;
+}
+
+function refusal(reason: string): string {
+  return `{ printf %s ${quoted(reason)} >&2; exit 1; }`;
 }
 
 /** A path that no utility can take for an option. */

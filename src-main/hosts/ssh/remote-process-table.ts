@@ -3,7 +3,7 @@ import { parseMacProcesses } from '../processes/process-table';
 import { parseStat } from '../processes/process-table-linux';
 import { quoted } from '../shell-quote';
 
-interface Shell {
+interface ScriptRunner {
   ask(script: string): Promise<string>;
 }
 
@@ -32,7 +32,7 @@ const scanProc = String.raw`
 /** A remote machine's processes, from /proc, or from `ps` where there is none. */
 export class RemoteProcessTable {
   constructor(
-    private readonly shell: Shell,
+    private readonly runner: ScriptRunner,
     private readonly procFolder = '/proc',
   ) {}
 
@@ -65,7 +65,7 @@ export class RemoteProcessTable {
   }
 
   #ask(withProc: string, withPs: string, then = ''): Promise<string> {
-    return this.shell.ask(`export LC_ALL=C TZ=UTC
+    return this.runner.ask(`export LC_ALL=C TZ=UTC
       if cd ${quoted(this.procFolder)} && [ -r self/stat ]; then
         read -r boot <sys/kernel/random/boot_id
         ${withProc}

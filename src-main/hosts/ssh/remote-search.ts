@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { MissingCommandError, type Child, type Command, type Host, type TextQuery } from '../host';
+import { MissingCommandError, type Command, type Host, type TextQuery } from '../host';
 import { listArguments, readListing, readMatches, searchArguments } from '../ripgrep';
 
 const longestLine = 600;
@@ -20,27 +20,31 @@ const grepScript = `
 
 /** Lists and searches files with the host's ripgrep, or else with its standard utilities. */
 export class RemoteSearch {
-  constructor(
-    private readonly host: Pick<Host, 'spawn' | 'kindOf'>,
-    private readonly lost: () => Error,
-  ) {}
+  constructor(private readonly host: Pick<Host, 'run' | 'kindOf'>) {}
 
-  async list(folder: string): Promise<string[]> {
-    const ripgrep = await this.#ripgrep(listArguments, folder);
-    return ripgrep ? this.#whole(ripgrep, readListing(ripgrep)) : this.#listPlainly(folder);
+  list(folder: string): Promise<string[]> {
+    return readListing((options) => this.host.run(ripgrep(listArguments), folder, options)).catch(
+      withoutRipgrep(() => this.#listPlainly(folder)),
+    );
   }
 
   async search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]> {
     signal.throwIfAborted();
-    const ripgrep = await this.#ripgrep(searchArguments(query), cwd);
-    if (ripgrep) return this.#whole(ripgrep, readMatches(ripgrep, signal));
+    const command = ripgrep(searchArguments(query));
+    return readMatches((options) => this.host.run(command, cwd, options), signal).catch(
+      withoutRipgrep(() => this.#grep(cwd, query, signal)),
+    );
+  }
 
+  async #grep(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]> {
     const files = await this.#filesToSearch(cwd, query);
     signal.throwIfAborted();
-    const patterns = [query.pattern, withPosixDigits(query.pattern)];
-    const grep = await this.host.spawn(script(grepScript, ...patterns), cwd);
-    grep.stdin.write(files.map((file) => `${file === '-' ? './-' : file}\0`).join(''));
-    const lines = await this.#whole(grep, readMatches(grep, signal));
+    const grep = script(grepScript, query.pattern, withPosixDigits(query.pattern));
+    const input = files.map((file) => `${file === '-' ? './-' : file}\0`).join('');
+    const lines = await readMatches(
+      (options) => this.host.run(grep, cwd, { ...options, input }),
+      signal,
+    );
     return lines.map((line) => line.slice(0, longestLine));
   }
 
@@ -57,26 +61,22 @@ export class RemoteSearch {
   }
 
   async #listPlainly(folder: string): Promise<string[]> {
-    const child = await this.host.spawn(script(listScript), folder);
-    const files = await this.#whole(child, readListing(child));
+    const files = await readListing((options) =>
+      this.host.run(script(listScript), folder, options),
+    );
     return [...new Set(files.map((file) => file.replace(/^\.\//, '')))];
   }
+}
 
-  async #ripgrep(args: readonly string[], cwd: string): Promise<Child | null> {
-    try {
-      return await this.host.spawn({ command: 'rg', args: ['--no-config', ...args] }, cwd);
-    } catch (error) {
-      if (error instanceof MissingCommandError) return null;
-      throw error;
-    }
-  }
+function ripgrep(args: readonly string[]): Command {
+  return { command: 'rg', args: ['--no-config', ...args] };
+}
 
-  /** What a lost connection cut short must not pass for all there is. */
-  async #whole(child: Child, reading: Promise<string[]>): Promise<string[]> {
-    const lines = await reading;
-    if ((await child.exited).disconnected) throw this.lost();
-    return lines;
-  }
+function withoutRipgrep(fallBack: () => Promise<string[]>) {
+  return (error: unknown): Promise<string[]> => {
+    if (error instanceof MissingCommandError) return fallBack();
+    throw error;
+  };
 }
 
 function script(text: string, ...args: string[]): Command {

@@ -1,4 +1,10 @@
-import { markerVariable, MissingCommandError, type Child, type Command } from '../host';
+import {
+  markerVariable,
+  MissingCommandError,
+  MissingFolderError,
+  type Child,
+  type Command,
+} from '../host';
 import { quoted } from '../shell-quote';
 import type { Connection } from './connection';
 import { RemoteProcessTable } from './remote-process-table';
@@ -72,7 +78,7 @@ export async function spawnOn(
   const { code, disconnected } = await exited;
   if (disconnected) throw connection.lost();
   if (code === refusals.missing) throw new MissingCommandError(command);
-  if (code === refusals.noFolder) throw new Error(`The folder ${cwd} could not be opened.`);
+  if (code === refusals.noFolder) throw new MissingFolderError(cwd);
   if (code === refusals.noSession) {
     throw new Error('Holdfast needs “setsid” or “perl” on the host. Install one, then try again.');
   }

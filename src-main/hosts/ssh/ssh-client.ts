@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { errorCode } from '../../database/storage-failure';
+import { errorCode } from '../../base/error-code';
 import { adoptChild, isolatedPipes } from '../child';
 import type { Child } from '../host';
 import type { Environment } from '../login-environment';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'vite';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratchForTest, until } from '../../../e2e/support/in-process';
 import { isAlive } from '../../../e2e/support/scratch';
 import { freePort, SshServer } from '../../../e2e/support/ssh-server';
@@ -179,10 +179,11 @@ test('the next launch reaps what a lost connection left', async () => {
   const log = (what: string) => expect.fail(what);
   const database = openDatabase(scratch.data, log);
   onTestFinished(() => database.close());
-  const launch = (folder = scratch.data) => new ProcessLedger(database, folder, log);
+  const onLeftover = vi.fn();
+  const launch = (folder = scratch.data) => new ProcessLedger(database, folder, log, onLeftover);
 
   const scope = launch().createScope({ host, cwd });
-  const tool = await scope.spawn(host.shell(scratch.stubbornTool()), 'tool');
+  const tool = await scope.spawn(host.shellCommand(scratch.stubbornTool()), 'tool');
   await scope.track(tool);
   const otherScope = launch(scratch.home).createScope({ host, cwd });
   const stranger = await otherScope.spawn(sleeper, 'tool');
@@ -192,7 +193,8 @@ test('the next launch reaps what a lost connection left', async () => {
   server.restore();
   expect(pids.map(isAlive)).toEqual([true, true, true]);
 
-  expect(await launch().reapAbandoned(host)).toEqual([]);
+  await launch().clean(host);
+  expect(onLeftover).not.toHaveBeenCalled();
   expect(pids.map(isAlive)).toEqual([false, false, true]);
 });
 

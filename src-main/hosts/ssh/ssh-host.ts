@@ -1,11 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import { basename } from 'node:path';
-import type { Child, Command, Host, ProcessInfo, TextQuery } from '../host';
+import { collect } from '../child';
+import type { Child, Command, Host, ProcessInfo, RunOptions, RunResult, TextQuery } from '../host';
 import type { Environment } from '../login-environment';
 import { Connection } from './connection';
 import { filesToCopy } from './local-tree';
-import { containsOn, kindOn, readFileOn, stageOn, writeFileOn } from './remote-files';
+import {
+  containsOn,
+  kindOn,
+  readFileOn,
+  removeOn,
+  renameOn,
+  stageOn,
+  writeFileOn,
+} from './remote-files';
 import { readLoginScript } from './remote-login';
 import { RemoteProcessTable } from './remote-process-table';
 import { RemoteSearch } from './remote-search';
@@ -31,7 +40,7 @@ interface Attempt {
 export class SshHost implements Host {
   readonly id: string;
   readonly ownPid = null;
-  readonly #search = new RemoteSearch(this, () => connectionLost(this.address));
+  readonly #search = new RemoteSearch(this);
   readonly #logins = new WeakMap<Connection, Promise<string>>();
   #attempt: Attempt | null = null;
   #cleanUp: Promise<unknown> = Promise.resolve();
@@ -48,8 +57,15 @@ export class SshHost implements Host {
     return spawnOn(connection, await this.#login(connection), command, cwd);
   }
 
+  async run(command: Command, cwd: string, options?: RunOptions): Promise<RunResult> {
+    const result = await collect(await this.spawn(command, cwd), options);
+    // What a lost connection cut short must not pass for all there is.
+    if (result.disconnected) throw connectionLost(this.address);
+    return result;
+  }
+
   /** Not every shell takes "--" after -c, so a space keeps the line from being an option. */
-  shell(line: string): Command {
+  shellCommand(line: string): Command {
     const script = 'exec "${SHELL:-/bin/sh}" -c "$1"';
     return { command: '/bin/sh', args: ['-c', script, 'sh', line.replace(/^[-+]/, ' $&')] };
   }
@@ -88,8 +104,16 @@ export class SshHost implements Host {
     return readFileOn(await this.#connect(), path, maxBytes);
   }
 
-  async writeFile(path: string, bytes: Uint8Array): Promise<void> {
-    await writeFileOn(await this.#connect(), path, bytes);
+  async writeFile(path: string, bytes: Uint8Array, sessionFolder: string): Promise<void> {
+    await writeFileOn(await this.#connect(), path, bytes, sessionFolder);
+  }
+
+  async remove(path: string): Promise<void> {
+    await removeOn(await this.#connect(), path);
+  }
+
+  async rename(from: string, to: string): Promise<void> {
+    await renameOn(await this.#connect(), from, to);
   }
 
   async stage(localFile: string, key: string, name: string): Promise<string> {

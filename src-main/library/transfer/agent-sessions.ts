@@ -4,87 +4,94 @@ import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { Session } from '#contract/session';
 import type { AgentSession } from '#contract/transfer';
-import { unlessAborted } from '../../base/unless-aborted';
-import type { SessionParts } from '../../controller/session-parts';
-import { listOwnSessions, replayOwnSession } from '../../runtimes/acp/agent-archive';
-import type { LaunchedAgent } from '../../runtimes/acp/launched-agent';
-import { launchAgent } from '../../runtimes/start-agent';
-import type { Entry } from '../../transcript/projection';
+import type { AgentConsultant } from '../../controller/agent-consultant';
+import type { HostFolder } from '../../hosts/host';
+import {
+  listOwnSessions,
+  replayOwnSession,
+  type ReplayedTurn,
+} from '../../runtimes/acp/agent-archive';
+import type { AgentDirectory } from '../../runtimes/agent-directory';
+import type { Catalog } from '../../sessions/catalog';
+import type { Continuities } from '../../sessions/continuities';
+import type { SessionFolders } from '../../sessions/session-folders';
+import type { SessionLocks } from '../../sessions/session-locks';
+import type { Turns } from '../../sessions/turns';
+import type { Journal } from '../../transcript/journal';
+import type { JournalEntry } from '../../transcript/projection';
 import { TurnOutput } from '../../transcript/turn-output';
-import { assemble } from './assemble';
+import type { Append, SessionAssembler } from './session-assembler';
+
+interface ListingParts {
+  readonly folders: SessionFolders;
+  readonly consultant: AgentConsultant;
+  readonly continuities: Continuities;
+}
+
+export interface BringInParts extends ListingParts {
+  readonly catalog: Catalog;
+  readonly journal: Journal;
+  readonly turns: Turns;
+  readonly agents: AgentDirectory;
+  readonly locks: SessionLocks;
+  readonly assembler: SessionAssembler;
+}
 
 /** The sessions that an agent has of its own in a project, less those that Holdfast has. */
 export async function listAgentSessions(
-  parts: SessionParts,
-  request: Payload<'listAgentSessions'>,
+  { folders, consultant, continuities }: ListingParts,
+  { workspaceId, agentId }: Payload<'listAgentSessions'>,
 ): Promise<AgentSession[]> {
-  const sessions = await consult(parts, request, listOwnSessions);
-  return sessions.filter(({ id }) => !parts.catalog.continuing(id));
+  const folder = projectFolder(folders, workspaceId);
+  const own = await consultant.consult(agentId, folder, (agent) =>
+    listOwnSessions(agent, folder.cwd),
+  );
+  return own.filter(({ id }) => !continuities.sessionContinuing(id));
 }
 
 /** Copies an agent's own session into the library. The next message goes on in that very one. */
 export function bringIn(
-  parts: SessionParts,
+  parts: BringInParts,
   request: Payload<'bringInAgentSession'>,
 ): Promise<Session> {
-  const { catalog, journal, agents, locks } = parts;
+  const { catalog, journal, turns, continuities, agents, locks } = parts;
   const { workspaceId, agentId, agentSessionId } = request;
 
   return locks.hold(agentSessionId, async () => {
-    const known = catalog.continuing(agentSessionId);
+    const known = continuities.sessionContinuing(agentSessionId);
     if (known) return catalog.get(known);
-    const turns = await consult(parts, request, (agent, cwd) =>
-      replayOwnSession(agent, cwd, agentSessionId),
+    const folder = projectFolder(parts.folders, workspaceId);
+    const replayed = await parts.consultant.consult(agentId, folder, (agent) =>
+      replayOwnSession(agent, folder.cwd, agentSessionId),
     );
     const id = randomUUID();
-    const title = request.title || previewOf({ text: turns[0]?.text ?? '', attachments: [] });
+    const title = request.title || previewOf({ text: replayed[0]?.text ?? '', attachments: [] });
 
-    const build = () =>
-      assemble(parts, { id, workspaceId, title }, async (append) => {
-        for (const { text, updates } of turns) {
-          const turnId = randomUUID();
-          const entries: Entry[] = text
-            ? [{ type: 'message', text, attachments: [] }, { type: 'receipt' }]
-            : [];
-          // The same limits hold as for output that is live.
-          const output = new TurnOutput(turnId, {
-            commit: (batch) => void entries.push(...batch),
-            tailsChanged: () => undefined,
-            failed: (error) => parts.log('Could not read a replayed turn', error),
-          });
-          for (const update of updates) output.add(update);
-          entries.push(...output.close(false), { type: 'ending', outcome: 'completed', text: '' });
-          await append(entries, turnId);
-        }
-        catalog.setProfile(id, { ...agents.defaults(), agent: agentId });
-        catalog.setContinuity(id, { agentId, agentSessionId, seen: journal.lastSequence(id) });
-      });
-    return locks.hold(id, build);
+    const fill = async (append: Append): Promise<void> => {
+      for (const turn of replayed) {
+        const key = { sessionId: id, id: randomUUID() };
+        turns.addFinished(key, journal.lastSequence(id) + 1, agentId);
+        await append(entriesOf(turn, key.id), key.id);
+      }
+      catalog.setProfile(id, { ...agents.defaults(), agent: agentId });
+      continuities.set(id, { agentId, agentSessionId, since: 0, seen: journal.lastSequence(id) });
+    };
+    return locks.hold(id, () => parts.assembler.assemble({ id, workspaceId, title }, fill));
   });
 }
 
-/** Starts the agent for one question, and leaves none of its processes. */
-async function consult<Answer>(
-  parts: SessionParts,
-  { workspaceId, agentId }: Payload<'listAgentSessions'>,
-  ask: (agent: LaunchedAgent, cwd: string) => Promise<Answer>,
-): Promise<Answer> {
-  const place = parts.workspaces.placeOf(workspaceId, null);
-  if (!place) throw new Refused('invalid', 'Open the project that the sessions were begun in.');
-  const definition = parts.agents.definition(agentId);
-  const scope = parts.ledger.createScope(place);
-  const patience = AbortSignal.timeout(parts.timing.startMs);
-  try {
-    const launched = launchAgent(parts, agentId, scope, patience);
-    return await unlessAborted(
-      launched.then((agent) => ask(agent, place.cwd)),
-      patience,
-    );
-  } catch (error) {
-    throw patience.aborted
-      ? new Refused('unavailable', `${definition.name} did not answer.`)
-      : error;
-  } finally {
-    await scope.reapAll();
-  }
+/** Within the same limits as output that is live. */
+function entriesOf({ text, updates }: ReplayedTurn, turnId: string): JournalEntry[] {
+  const entries: JournalEntry[] = text
+    ? [{ type: 'message', text, attachments: [] }, { type: 'receipt' }]
+    : [];
+  const output = new TurnOutput(turnId, { commit: (batch) => void entries.push(...batch) });
+  for (const update of updates) output.add(update);
+  return [...entries, ...output.close(false), { type: 'ending', outcome: 'completed', text: '' }];
+}
+
+function projectFolder(folders: SessionFolders, workspaceId: string): HostFolder {
+  const folder = folders.of({ workspaceId, sessionId: null });
+  if (!folder) throw new Refused('invalid', 'Open the project that the sessions were begun in.');
+  return folder;
 }

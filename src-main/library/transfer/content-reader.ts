@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { storedFilesOf, type AttachmentContent } from '#contract/attachment';
 import { limits } from '#contract/limits';
 import type { ItemBody } from '#contract/transcript';
-import type { SessionParts } from '../../controller/session-parts';
+import type { AttachmentStore } from '../../attachments/attachment-store';
+import type { BlobStore } from '../../attachments/blob-store';
 import { contentRecord, type ContentRecord } from './session-file';
 
 const knownTypes: readonly unknown[] = ['message', 'item', 'chunk'];
@@ -15,13 +16,18 @@ const lost: AttachmentContent = {
   message: 'The imported file did not hold it whole.',
 };
 
+export interface ContentParts {
+  readonly attachments: AttachmentStore;
+  readonly blobs: BlobStore;
+}
+
 /** Turns the records after a header into transcript items, and stores their attachments. */
 export class ContentReader {
   /** The files that this import has brought whole. It can refer to no others. */
   readonly #stored = new Set<string>();
   #file = { sha256: '', chunks: [] as Buffer[], size: 0 };
 
-  constructor(private readonly parts: Pick<SessionParts, 'attachments' | 'blobs'>) {}
+  constructor(private readonly parts: ContentParts) {}
 
   /** Null for a record that adds no item, such as one of a type that a later version added. */
   async read(value: unknown): Promise<ItemBody | 'damaged' | null> {

@@ -1,17 +1,29 @@
 import { createReadStream } from 'node:fs';
 import { storedFilesOf } from '#contract/attachment';
 import type { ItemBody } from '#contract/transcript';
+import type { AttachmentStore } from '../../attachments/attachment-store';
+import type { BlobStore } from '../../attachments/blob-store';
 import { writeDurably } from '../../base/durable-file';
-import type { SessionParts } from '../../controller/session-parts';
-import { errorCode } from '../../database/storage-failure';
+import { errorCode } from '../../base/error-code';
+import type { Catalog } from '../../sessions/catalog';
+import type { SessionFolders } from '../../sessions/session-folders';
+import type { Journal } from '../../transcript/journal';
 import { markdownOf } from './markdown';
 import { format, isPortable, type ContentRecord } from './session-file';
 
 const chunkBytes = 768 * 1024;
 
+export interface ExportParts {
+  readonly catalog: Catalog;
+  readonly folders: SessionFolders;
+  readonly journal: Journal;
+  readonly attachments: AttachmentStore;
+  readonly blobs: BlobStore;
+}
+
 /** Both formats are made from the transcript alone, so no other record can get into them. */
 export function exportSession(
-  parts: SessionParts,
+  parts: ExportParts,
   sessionId: string,
   as: 'markdown' | 'jsonl',
   file: string,
@@ -19,7 +31,7 @@ export function exportSession(
   return writeDurably(file, (as === 'markdown' ? markdown : jsonLines)(parts, sessionId));
 }
 
-async function* markdown({ catalog, journal }: SessionParts, sessionId: string) {
+async function* markdown({ catalog, journal }: ExportParts, sessionId: string) {
   yield `# ${catalog.get(sessionId).title}\n`;
   for await (const items of journal.pages(sessionId)) {
     const passages = items.flatMap(({ body }) => markdownOf(body) ?? []);
@@ -27,10 +39,10 @@ async function* markdown({ catalog, journal }: SessionParts, sessionId: string) 
   }
 }
 
-async function* jsonLines(parts: SessionParts, sessionId: string): AsyncGenerator<string> {
+async function* jsonLines(parts: ExportParts, sessionId: string): AsyncGenerator<string> {
   const line = (record: object): string => `${JSON.stringify(record)}\n`;
-  const { id, workspaceId, title, parentId, createdAt, updatedAt } = parts.catalog.get(sessionId);
-  const cwd = parts.workspaces.get(workspaceId).path;
+  const { id, title, parentId, createdAt, updatedAt } = parts.catalog.get(sessionId);
+  const cwd = parts.folders.projectLocationOf(id);
   yield line({
     type: 'session',
     format,
@@ -52,7 +64,7 @@ async function* jsonLines(parts: SessionParts, sessionId: string): AsyncGenerato
 }
 
 async function* recordsOf(
-  parts: SessionParts,
+  parts: ExportParts,
   body: ItemBody,
   written: Set<string>,
 ): AsyncGenerator<ContentRecord, void, void> {

@@ -1,17 +1,26 @@
 import { randomUUID } from 'node:crypto';
 import type { Session } from '#contract/session';
-import type { SessionParts } from '../../controller/session-parts';
-import { assemble } from './assemble';
+import type { Catalog } from '../../sessions/catalog';
+import type { SessionLocks } from '../../sessions/session-locks';
+import type { Journal } from '../../transcript/journal';
+import type { SessionAssembler } from './session-assembler';
 import { isPortable } from './session-file';
 
+export interface ForkParts {
+  readonly catalog: Catalog;
+  readonly journal: Journal;
+  readonly locks: SessionLocks;
+  readonly assembler: SessionAssembler;
+}
+
 /** A new session with the transcript up to a message. Its agent is given that with the next one. */
-export function fork(parts: SessionParts, sessionId: string, upTo: number): Promise<Session> {
-  const { catalog, journal, locks } = parts;
+export function fork(parts: ForkParts, sessionId: string, upTo: number): Promise<Session> {
+  const { catalog, journal, locks, assembler } = parts;
   const { id: parentId, workspaceId, title, profile } = catalog.get(sessionId);
   const id = randomUUID();
 
   return locks.hold(id, () =>
-    assemble(parts, { id, workspaceId, title, parentId }, async (append) => {
+    assembler.assemble({ id, workspaceId, title, parentId }, async (append) => {
       if (profile) catalog.setProfile(id, profile);
       for await (const items of journal.pages(parentId)) {
         const taken = items.filter(({ position }) => position <= upTo);

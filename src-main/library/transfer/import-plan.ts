@@ -1,12 +1,13 @@
 import type { BigIntStats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { describeError, errorCode } from '../../database/storage-failure';
+import { errorCode } from '../../base/error-code';
+import { describeError } from '../../database/storage-failure';
 import { parseHeader, type Header } from './header';
 import { readLines } from './json-lines';
 import { largestFile } from './session-file';
 
-export interface Candidate {
+export interface ImportFile {
   readonly file: string;
   readonly header: Header;
   readonly size: number;
@@ -24,8 +25,8 @@ export function fingerprintOf({ ino, size, mtimeNs, ctimeNs }: BigIntStats): str
 }
 
 /** Reads the header of each file, and of each file in a folder, before anything is imported. */
-export async function readHeaders(paths: readonly string[]): Promise<(Candidate | Rejected)[]> {
-  const found: (Candidate | Rejected)[] = [];
+export async function readHeaders(paths: readonly string[]): Promise<(ImportFile | Rejected)[]> {
+  const found: (ImportFile | Rejected)[] = [];
   for (const given of paths) {
     try {
       for (const file of await filesAt(given)) {
@@ -40,9 +41,9 @@ export async function readHeaders(paths: readonly string[]): Promise<(Candidate 
 
 /** Why each candidate cannot be imported along with the others, if it cannot. */
 export function clashes(
-  candidates: readonly Candidate[],
+  candidates: readonly ImportFile[],
   storedParentOf: (id: string) => string | null,
-): (candidate: Candidate) => string | null {
+): (candidate: ImportFile) => string | null {
   const byId = Map.groupBy(candidates, ({ header }) => header.id.toLowerCase());
   const parentOf = (id: string): string | null =>
     byId.get(id)?.[0]?.header.parentId ?? storedParentOf(id);
@@ -82,7 +83,7 @@ async function filesAt(given: string): Promise<string[]> {
   return files.map(({ name }) => path.join(given, name)).sort();
 }
 
-async function readHeader(file: string): Promise<Candidate> {
+async function readHeader(file: string): Promise<ImportFile> {
   const stat = await fs.stat(file, { bigint: true });
   if (!stat.isFile()) throw new Error('It is not a regular file.');
   if (stat.size > largestFile) {

@@ -3,17 +3,28 @@ import fs from 'node:fs/promises';
 import { Refused } from '#contract/reply';
 import { standaloneWorkspaceId } from '#contract/session';
 import type { ImportResult } from '#contract/transfer';
-import type { SessionParts } from '../../controller/session-parts';
-import { describeError, errorCode } from '../../database/storage-failure';
-import type { Entry } from '../../transcript/projection';
-import { eraseSession } from '../erase';
-import { assemble, type Append } from './assemble';
-import { ContentReader } from './content-reader';
-import { clashes, fingerprintOf, readHeaders, rejection, type Candidate } from './import-plan';
+import { errorCode } from '../../base/error-code';
+import { describeError } from '../../database/storage-failure';
+import type { Catalog } from '../../sessions/catalog';
+import type { SessionLocks } from '../../sessions/session-locks';
+import type { JournalEntry } from '../../transcript/projection';
+import type { WorkspaceStore } from '../../workspaces/workspace-store';
+import type { SessionEraser } from '../session-eraser';
+import { ContentReader, type ContentParts } from './content-reader';
+import { clashes, fingerprintOf, readHeaders, rejection, type ImportFile } from './import-plan';
 import { readLines } from './json-lines';
+import type { Append, SessionAssembler } from './session-assembler';
 
 const batchEntries = 200;
 const batchBytes = 256 * 1024;
+
+export interface ImportParts extends ContentParts {
+  readonly catalog: Catalog;
+  readonly workspaces: WorkspaceStore;
+  readonly locks: SessionLocks;
+  readonly assembler: SessionAssembler;
+  readonly eraser: SessionEraser;
+}
 
 export interface ImportOptions {
   /** Give each session a new id. */
@@ -23,7 +34,7 @@ export interface ImportOptions {
 
 /** Imports files and folders of files. Each file is imported whole or not at all. */
 export async function importSessions(
-  parts: SessionParts,
+  parts: ImportParts,
   paths: readonly string[],
   { asCopy = false, onProgress }: ImportOptions = {},
 ): Promise<ImportResult[]> {
@@ -64,9 +75,9 @@ function refusalOf(file: string, error: unknown): ImportResult {
 }
 
 async function importFile(
-  parts: SessionParts,
+  parts: ImportParts,
   id: string,
-  candidate: Candidate,
+  candidate: ImportFile,
   onProgress: (bytes: number) => void,
 ): Promise<number[]> {
   const shelf = parts.catalog.find(id)?.shelf;
@@ -74,7 +85,7 @@ async function importFile(
     const holder = shelf === 'deleted' ? 'a recently deleted' : `an ${shelf}`;
     throw new Refused('conflict', `Conflict: ${holder} session with its id already exists.`);
   }
-  if (shelf) await eraseSession(parts, id);
+  if (shelf) await parts.eraser.erase(id);
 
   const { cwd, ...header } = candidate.header;
   const { workspaces, catalog } = parts;
@@ -82,7 +93,7 @@ async function importFile(
   const workspaceId = cwd ? workspaces.suggest(cwd).id : standaloneWorkspaceId;
   let damagedLines: number[] = [];
   try {
-    await assemble(parts, { ...header, id, workspaceId }, async (append) => {
+    await parts.assembler.assemble({ ...header, id, workspaceId }, async (append) => {
       damagedLines = await copyContent(parts, candidate, append, onProgress);
     });
   } catch (error) {
@@ -93,14 +104,14 @@ async function importFile(
 }
 
 async function copyContent(
-  parts: SessionParts,
-  { file, size, fingerprint }: Candidate,
+  parts: ContentParts,
+  { file, size, fingerprint }: ImportFile,
   append: Append,
   onProgress: (bytes: number) => void,
 ): Promise<number[]> {
   const reader = new ContentReader(parts);
   const damagedLines = new Set<number>();
-  const batch: Entry[] = [];
+  const batch: JournalEntry[] = [];
   let committedBytes = 0;
   let headersToSkip = 1;
 

@@ -1,7 +1,9 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import { RemediableError } from '#contract/operation';
 import type { ResolvedProfile } from '#contract/profile';
+import type { SettingsFile } from '../../settings/settings-file';
 import { chosenMcpServers } from '../../settings/settings-schema';
+import type { AgentDirectory } from '../agent-directory';
 import {
   failureOf,
   type Outcome,
@@ -12,7 +14,6 @@ import {
   type TurnControl,
   type Update,
 } from '../runtime';
-import type { AgentParts } from '../start-agent';
 import { AgentEndedError } from './agent-process';
 import type { LaunchedAgent } from './launched-agent';
 import { mcpServersFor, promptBlocks } from './requests';
@@ -28,10 +29,15 @@ const earlyEndings: Partial<Record<acp.StopReason, string>> = {
   refusal: 'The model declined to go on.',
 };
 
+export interface AcpParts {
+  readonly agents: AgentDirectory;
+  readonly settings: SettingsFile;
+}
+
 export async function startAcpRuntime(
   agent: LaunchedAgent,
   context: RuntimeContext,
-  parts: AgentParts,
+  parts: AcpParts,
 ): Promise<Runtime> {
   const runtime = new AcpRuntime(agent, context, parts);
   await runtime.start();
@@ -39,7 +45,8 @@ export async function startAcpRuntime(
 }
 
 class AcpRuntime implements Runtime {
-  continuity = '';
+  agentSessionId = '';
+  hasResumed = false;
   readonly #options: SessionOptions;
   readonly #launchedWith: string;
   #banner: string | undefined;
@@ -47,7 +54,7 @@ class AcpRuntime implements Runtime {
   constructor(
     private readonly agent: LaunchedAgent,
     private readonly context: RuntimeContext,
-    private readonly parts: AgentParts,
+    private readonly parts: AcpParts,
   ) {
     this.#options = new SessionOptions(agent.definition.name);
     this.#launchedWith = this.#launchKey(context.profile);
@@ -80,7 +87,7 @@ class AcpRuntime implements Runtime {
   }
 
   async run(prompt: Prompt, turn: TurnControl): Promise<Outcome> {
-    const sessionId = this.continuity;
+    const sessionId = this.agentSessionId;
     let repeating: NodeJS.Timeout | undefined;
     const cancel = (): void => {
       // If this cannot be sent, the prompt fails too, and reports why.
@@ -119,7 +126,7 @@ class AcpRuntime implements Runtime {
     const { capabilities } = this.agent;
     const servers = chosenMcpServers(this.parts.settings.current, profile);
     const mcpServers = mcpServersFor(servers, this.agent.definition.name, capabilities);
-    const place = { cwd: scope.place.cwd, mcpServers };
+    const opening = { cwd: scope.folder.cwd, mcpServers };
 
     const waysBack = [
       ...(capabilities.sessionCapabilities?.resume ? ['session/resume'] : []),
@@ -129,7 +136,7 @@ class AcpRuntime implements Runtime {
       if (!resume) break;
       try {
         const state = await this.agent.request<SessionState | null>(method, {
-          ...place,
+          ...opening,
           sessionId: resume,
         });
         return this.#opened(resume, state ?? {}, false);
@@ -138,13 +145,14 @@ class AcpRuntime implements Runtime {
         if (error instanceof AgentEndedError || error instanceof RemediableError) throw error;
       }
     }
-    const created = await this.agent.request<acp.NewSessionResponse>('session/new', place);
+    const created = await this.agent.request<acp.NewSessionResponse>('session/new', opening);
     this.#banner = bannerOf(created);
     this.#opened(created.sessionId, created, true);
   }
 
   #opened(sessionId: string, state: SessionState, isNew: boolean): void {
-    this.continuity = sessionId;
+    this.agentSessionId = sessionId;
+    this.hasResumed = !isNew;
     this.#options.read(state);
     this.#rememberOffer(isNew);
   }
@@ -152,7 +160,7 @@ class AcpRuntime implements Runtime {
   async #apply(profile: ResolvedProfile): Promise<void> {
     try {
       await this.#options.apply(profile, (method, parameters) =>
-        this.agent.request(method, { sessionId: this.continuity, ...parameters }),
+        this.agent.request(method, { sessionId: this.agentSessionId, ...parameters }),
       );
     } finally {
       this.#rememberOffer(false);
@@ -174,7 +182,7 @@ class AcpRuntime implements Runtime {
 
   #onUpdate({ sessionId, update }: acp.SessionNotification): void {
     const { port } = this.context;
-    if (this.continuity && sessionId !== this.continuity) {
+    if (this.agentSessionId && sessionId !== this.agentSessionId) {
       for (const translated of translateSubagent(sessionId, update)) port.emit(translated);
       return;
     }
@@ -206,7 +214,7 @@ class AcpRuntime implements Runtime {
       }
       default:
         // Until the session is open, this is the replay of a history that the journal has.
-        if (!this.continuity) return;
+        if (!this.agentSessionId) return;
         for (const translated of translate(update)) this.#emit(translated);
     }
   }

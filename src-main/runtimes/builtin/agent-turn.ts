@@ -1,11 +1,18 @@
 import type { BlobStore } from '../../attachments/blob-store';
 import type { SessionPort, TurnControl } from '../runtime';
-import { rebuildContext, type Context } from './context';
+import {
+  contextEntryTypes,
+  rebuildContext,
+  type Context,
+  type ContextEntry,
+  type ContextRecord,
+} from './context';
 import type { Model } from './model';
 import type { Tool } from './tools/tool';
 
 /** What the parts of the loop work with during one turn. */
 export interface AgentTurn extends TurnControl {
+  remember(...records: readonly ContextRecord[]): void;
   readonly port: SessionPort;
   readonly model: Model;
   readonly tools: readonly Tool[];
@@ -13,8 +20,12 @@ export interface AgentTurn extends TurnControl {
 }
 
 /** Nothing of the conversation is held in memory, so a crash cannot make it differ. */
+export function storedContext(turn: TurnControl): Context | null {
+  return rebuildContext(turn.recall(contextEntryTypes) as ContextEntry[]);
+}
+
 export function readContext(turn: TurnControl): Context {
-  const context = rebuildContext(turn.recall());
+  const context = storedContext(turn);
   if (!context) throw new Error('The journal holds no context for the built-in agent.');
   return context;
 }

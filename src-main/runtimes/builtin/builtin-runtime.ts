@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { builtinAgentId, type ResolvedProfile } from '#contract/profile';
+import type { BlobStore } from '../../attachments/blob-store';
 import { partAsText } from '../../attachments/message-parts';
 import { shortened } from '../../base/shortened';
 import { HostUnreachableError } from '../../hosts/host';
+import type { Providers } from '../../settings/providers';
+import type { SettingsFile } from '../../settings/settings-file';
 import { chosenMcpServers } from '../../settings/settings-schema';
 import {
   failureOf,
@@ -13,13 +16,11 @@ import {
   type RuntimeOptions,
   type TurnControl,
 } from '../runtime';
-import type { AgentParts } from '../start-agent';
-import type { AgentTurn } from './agent-turn';
+import { storedContext, type AgentTurn } from './agent-turn';
 import { compact } from './compaction';
 import {
   charactersPerToken,
   hasContent,
-  rebuildContext,
   systemInEffect,
   type Context,
   type ContextRecord,
@@ -36,6 +37,13 @@ import { questionTool } from './tools/question-tool';
 import { searchTools } from './tools/search-tools';
 import { shellTool } from './tools/shell-tool';
 
+export interface BuiltinParts {
+  readonly settings: SettingsFile;
+  readonly providers: Providers;
+  readonly blobs: BlobStore;
+  readonly version: string;
+}
+
 interface Readiness {
   readonly model: Model;
   readonly system: SystemContext;
@@ -43,7 +51,7 @@ interface Readiness {
 
 export async function startBuiltinRuntime(
   context: RuntimeContext,
-  parts: AgentParts,
+  parts: BuiltinParts,
 ): Promise<Runtime> {
   const { scope, port, profile, signal, resume } = context;
   const { providers, settings, blobs } = parts;
@@ -54,7 +62,7 @@ export async function startBuiltinRuntime(
   // Done before a message is admitted, so that one which cannot run is not taken.
   const prepare = async (wanted: ResolvedProfile): Promise<Readiness> => ({
     model: await openModel(providers, wanted),
-    system: await currentSystem(scope.place, wanted.permissionMode),
+    system: await currentSystem(scope.folder, wanted.permissionMode),
   });
   /** The models that have refused an image. */
   const textOnly = new Set<string>();
@@ -67,8 +75,8 @@ export async function startBuiltinRuntime(
     connections.push(await connectMcp(name, { ...server, env }, scope, parts.version, signal));
   }
   const tools = [
-    ...fileTools(scope.place),
-    ...searchTools(scope.place),
+    ...fileTools(scope.folder),
+    ...searchTools(scope.folder),
     shellTool(scope, () => providers.withheldVariables()),
     questionTool(port),
     ...connections.flatMap((connection) => connection.tools),
@@ -78,7 +86,7 @@ export async function startBuiltinRuntime(
     const turn: AgentTurn = { ...control, port, tools, blobs, model: ready.model };
     const isCompact = prompt.text.trim() === `/${compactCommand}`;
     try {
-      const stored = rebuildContext(turn.recall());
+      const stored = storedContext(turn);
       const known = stored?.thread === thread ? stored : null;
       const parts = isCompact ? [] : userParts(prompt, known, turn.model);
       turn.remember(...opening(thread, known, ready.system, parts));
@@ -98,7 +106,8 @@ export async function startBuiltinRuntime(
   }
 
   return {
-    continuity: thread,
+    agentSessionId: thread,
+    hasResumed: resume !== null,
     get acceptsImages() {
       return ready.model.acceptsImages;
     },

@@ -5,7 +5,7 @@ import { launchBuiltin, resume, toolsIn } from '../../../e2e/support/builtin';
 import { until } from '../../../e2e/support/in-process';
 import { apis } from '../../../e2e/support/model-server';
 import { isAlive } from '../../../e2e/support/scratch';
-import { rebuildContext } from './context';
+import { contextEntryTypes, rebuildContext } from './context';
 
 const unknown = 'outcome unknown after interruption';
 const longTool = {
@@ -14,7 +14,7 @@ const longTool = {
 };
 
 const contextOf = (window) =>
-  rebuildContext(window.main.parts.journal.contextEntries(window.sessionId));
+  rebuildContext(window.main.parts.journal.recall(window.sessionId, contextEntryTypes));
 
 const interruptions = {
   async Stop({ window }) {

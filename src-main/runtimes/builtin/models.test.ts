@@ -196,7 +196,13 @@ test('a change of model reaches the next request; another agent hands over the t
   await window.turn('three');
   window.choose({ agent: 'builtin' });
   await window.turn('four');
-  expect(server.said('user')).toEqual([expect.stringMatching(/one[^]*two[^]*echo: three/), 'four']);
+  expect(server.said('user')).toEqual([
+    'one',
+    'two',
+    expect.stringMatching(/turn.\n\nUser: three\n\nAssistant: echo: three\n</),
+    'four',
+  ]);
+  expect(server.said('assistant')).toEqual(['Done.', 'Done.']);
 });
 
 test.each([

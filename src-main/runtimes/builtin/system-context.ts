@@ -1,6 +1,6 @@
 import type { PermissionMode } from '#contract/profile';
 import { decodeLeniently } from '../../base/text-encoding';
-import type { Place } from '../../hosts/host';
+import type { HostFolder } from '../../hosts/host';
 import type { SystemContext } from './context';
 import { resolveIn } from './tools/tool';
 
@@ -15,7 +15,7 @@ const permissions: Record<PermissionMode, string> = {
 
 /** The system context as it is now. It holds no date, which would spoil the prompt cache. */
 export async function currentSystem(
-  { host, cwd }: Place,
+  { host, cwd }: HostFolder,
   mode: PermissionMode,
 ): Promise<SystemContext> {
   const file = await host.readFile(resolveIn(cwd, 'AGENTS.md'), instructionBytes);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { messageOf } from '#contract/reply';
 import type { PermissionOption } from '#contract/session';
 import type { ToolCall } from '#contract/transcript';
-import { HostUnreachableError } from '../../hosts/host';
+import { HostUnreachableError, MissingFolderError } from '../../hosts/host';
 import type { AgentTurn } from './agent-turn';
 import { unknownOutcome, type Call, type Context, type ToolResult } from './context';
 
@@ -51,9 +51,12 @@ export class ToolQueue {
   async #settle(call: Call): Promise<void> {
     const { turn } = this;
     const { toolId } = call;
+    let fatal: Error | undefined;
     const result = await this.#run(call).catch((error: unknown): ToolResult => {
       // The tool may still be running over there, so its outcome stays unknown.
       if (error instanceof HostUnreachableError) throw error;
+      // The model would only try other ways, and one of them might make the folder again.
+      if (error instanceof MissingFolderError) fatal = error;
       return { status: 'failed', text: messageOf(error) };
     });
     // Whatever a tool says after a Stop, it may have been cut off half way.
@@ -64,6 +67,7 @@ export class ToolQueue {
     if (result.status === 'interrupted') this.#state = 'halted';
     const { status, text: output, isShown } = result;
     turn.port.emit({ type: 'tool', toolId, patch: isShown ? { status } : { status, output } });
+    if (fatal) throw fatal;
   }
 
   async #run({ toolId, name, input }: Call): Promise<ToolResult> {

@@ -17,7 +17,7 @@ export async function runCommand(
   stopped: AbortSignal,
   env?: Command['env'],
 ): Promise<RunningCommand> {
-  const child = await scope.spawn({ ...scope.place.host.shell(line), env }, 'tool');
+  const child = await scope.spawn({ ...scope.folder.host.shellCommand(line), env }, 'tool');
   let running = true;
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => running && onOutput(text));

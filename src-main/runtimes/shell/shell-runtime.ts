@@ -48,7 +48,8 @@ export function startShellRuntime(
   }
 
   return Promise.resolve({
-    continuity: '',
+    agentSessionId: '',
+    hasResumed: false,
     acceptsImages: false,
     isAlive: true,
     adopt: () => Promise.resolve(true),

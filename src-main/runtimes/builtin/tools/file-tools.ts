@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { sha256 } from '../../../base/sha256';
-import type { Place } from '../../../hosts/host';
+import type { HostFolder } from '../../../hosts/host';
 import { changedPart } from './changed-part';
 import { encodeLike, placesOf, readText, withLineEndsOf, type TextFile } from './text-file';
 import {
@@ -18,7 +18,7 @@ const lineCharacters = 2000;
 
 const path = z.string().min(1).describe('Absolute, or relative to the workspace');
 
-export function fileTools({ host, cwd }: Place): Tool[] {
+export function fileTools({ host, cwd }: HostFolder): Tool[] {
   /** The file, if it is still as the model last saw it. */
   async function asLastRead(file: string, { files }: CallContext): Promise<TextFile | null> {
     const found = await readText(host, file);
@@ -37,7 +37,7 @@ export function fileTools({ host, cwd }: Place): Tool[] {
         if ((await readText(host, file))?.sha256 !== before?.sha256) {
           throw new Error(`${file} has changed since you read it. Read it again.`);
         }
-        await host.writeFile(file, bytes);
+        await host.writeFile(file, bytes, cwd);
         const written = { path: file, sha256: sha256(bytes) };
         return { ...completed(`Wrote ${file}.`, written), isShown: true };
       },

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import type { Place } from '../../../hosts/host';
+import type { HostFolder } from '../../../hosts/host';
 import { completed, defineTool, resolveIn, resultCharacters, type Tool } from './tool';
 
 const shownLines = 500;
 
 const path = z.string().min(1).default('.').describe('Absolute, or relative to the workspace');
 
-export function searchTools({ host, cwd }: Place): Tool[] {
+export function searchTools({ host, cwd }: HostFolder): Tool[] {
   const search = defineTool(
     'search',
     'Find the lines that match a regular expression, in files that version control does not ignore.',

@@ -1,4 +1,4 @@
-/** Each table is written only by the module named above it. */
+/** Released, and so never edited. `docs/architecture.md` says which module writes each table. */
 export const schemaV4 = `
 -- workspaces/
 CREATE TABLE workspaces (

@@ -1,0 +1,23 @@
+import type { AttachmentReader } from '../attachments/attachment-reader';
+import type { AttachmentStore } from '../attachments/attachment-store';
+import type { SessionFolders } from '../sessions/session-folders';
+import type { Handlers } from './router';
+
+export interface AttachmentHandlerParts {
+  readonly attachments: AttachmentStore;
+  readonly reader: AttachmentReader;
+  readonly folders: SessionFolders;
+}
+
+export function attachmentHandlers({ attachments, reader, folders }: AttachmentHandlerParts) {
+  return {
+    attachFile: ({ attachmentId, name, workspaceId, sessionId = null, source }) =>
+      reader.readFile({ id: attachmentId, name }, source, folders.of({ workspaceId, sessionId })),
+    attachImage: ({ attachmentId, image }) => reader.finishImage(attachmentId, image),
+    attachText: ({ attachmentId, name, text }) =>
+      reader.writePaste({ id: attachmentId, name }, text),
+    readAttachments: ({ attachmentIds }) =>
+      attachmentIds.flatMap((id) => attachments.get(id) ?? []),
+    readAttachmentText: ({ attachmentId }) => reader.readText(attachmentId),
+  } satisfies Partial<Handlers>;
+}

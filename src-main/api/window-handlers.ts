@@ -1,0 +1,46 @@
+import { sidebarWidths } from '#contract/limits';
+import type { Database } from '../database/database';
+import type { AgentDirectory } from '../runtimes/agent-directory';
+import { loadLayout, saveLayout } from '../settings/layout';
+import type { Audience } from './audience';
+import type { Desktop } from './desktop';
+import { openDraft, type OpeningParts } from './open-draft';
+import type { Handlers } from './router';
+
+export interface WindowHandlerParts extends OpeningParts {
+  readonly database: Database;
+  readonly agents: AgentDirectory;
+}
+
+export function windowHandlers(parts: WindowHandlerParts, audience: Audience, desktop: Desktop) {
+  const { database, drafts, catalog, workspaces, agents } = parts;
+  return {
+    start(_, client) {
+      const last = client.draftId ? drafts.get(client.draftId) : drafts.restoreTarget();
+      const isDeleted = last.sessionId && catalog.find(last.sessionId)?.shelf === 'deleted';
+      const opened = openDraft(
+        parts,
+        isDeleted ? { workspaceId: last.workspaceId } : { draftId: last.id },
+      );
+      client.draftId = opened.draft.id;
+      audience.started(client);
+      const listed = workspaces.list();
+      return {
+        opened,
+        workspaces: listed,
+        drafts: drafts.summaries(),
+        setup: agents.setup(),
+        sidebarWidth: loadLayout(database, 'sidebarWidth') ?? sidebarWidths.initial,
+        pages: listed.map(({ id }) => catalog.page({ workspaceId: id, shelf: 'active' })),
+      };
+    },
+    setRestoreTarget({ draftId }, client) {
+      client.draftId = drafts.get(draftId).id;
+      drafts.setRestoreTarget(draftId);
+    },
+    openWindow: ({ draftId }) => desktop.openWindow(drafts.get(draftId).id),
+    setSidebarWidth: ({ width }) => saveLayout(database, 'sidebarWidth', width),
+    openLogs: () => desktop.openLogs(),
+    reportFlush: (report, client) => desktop.reportFlush(client, report),
+  } satisfies Partial<Handlers>;
+}

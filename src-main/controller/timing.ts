@@ -1,0 +1,10 @@
+export interface Timing {
+  /** How long a stopped runtime has to settle before its process is ended. */
+  readonly watchdogMs: number;
+  /** How long an agent may take to start, when it is not signing in. */
+  readonly startMs: number;
+  /** How long an idle agent is kept. */
+  readonly idleMs: number;
+}
+
+export const defaultTiming: Timing = { watchdogMs: 3000, startMs: 90_000, idleMs: 10 * 60_000 };

@@ -1,0 +1,71 @@
+/** From version 4 to 5. It leaves the tables of drafts and operations as they are. */
+export const schemaV5 = `
+-- Which of its possible folders a session works in. A project's path lies with the project, and a
+-- chat's with the data folder, so that either can move.
+ALTER TABLE sessions ADD COLUMN folderKind TEXT NOT NULL DEFAULT 'project'
+  CHECK (folderKind IN ('project', 'private', 'worktree'));
+ALTER TABLE sessions ADD COLUMN worktreePath TEXT
+  CHECK ((worktreePath IS NOT NULL) = (folderKind = 'worktree'));
+
+UPDATE sessions SET folderKind = 'private' WHERE workspaceId = 'standalone';
+
+CREATE TABLE turns (
+  number INTEGER PRIMARY KEY,
+  sessionId TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+  id TEXT NOT NULL,
+  -- Its message's place in the transcript. Null if the message never left.
+  position INTEGER,
+  -- Null for a shell command, and where it is not known.
+  agentId TEXT,
+  -- Null where nobody saw it: in version 4, in an agent's own history, and at a crash.
+  startedAt INTEGER,
+  endedAt INTEGER,
+  -- Null while it runs.
+  outcome TEXT CHECK (outcome IN ('completed', 'stopped', 'interrupted', 'failed')),
+  UNIQUE (sessionId, id)
+) STRICT;
+
+CREATE UNIQUE INDEX turns_unended ON turns (sessionId) WHERE outcome IS NULL;
+
+INSERT INTO turns (sessionId, id, position, agentId, outcome)
+  SELECT sessionId, logged.turnId, position,
+    -- Version 4 names only the last agent. That ran the turn that it last saw, and all later ones.
+    iif(position >= nullif(continuity ->> 'seen', 0) AND NOT isShell, continuity ->> 'agentId', NULL),
+    iif(logged.turnId IS sessions.turnId, NULL, coalesce(outcome, 'interrupted'))
+  FROM (
+    SELECT sessionId, turnId,
+      min(sequence) FILTER (WHERE type = 'message') AS position,
+      max(entry ->> 'text' GLOB '!*' AND entry ->> 'text' NOT GLOB '![[]*')
+        FILTER (WHERE type = 'message') AS isShell,
+      max(iif(type = 'withdrawal', 'failed', entry ->> 'outcome')) AS outcome
+    FROM journal
+    WHERE type IN ('message', 'ending', 'withdrawal') AND turnId IS NOT NULL
+    GROUP BY sessionId, turnId
+  ) AS logged
+  JOIN sessions ON sessions.id = sessionId
+  ORDER BY sessionId, position;
+
+-- A turn that was still starting has nothing in the journal.
+INSERT OR IGNORE INTO turns (sessionId, id) SELECT id, turnId FROM sessions WHERE turnId IS NOT NULL;
+
+DROP INDEX sessions_in_turn;
+ALTER TABLE sessions DROP COLUMN turnId;
+
+CREATE TABLE continuities (
+  sessionId TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+  agentId TEXT NOT NULL,
+  agentSessionId TEXT NOT NULL,
+  since INTEGER NOT NULL,
+  seen INTEGER NOT NULL,
+  PRIMARY KEY (sessionId, agentId)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX continuities_by_agent_session ON continuities (agentSessionId);
+
+INSERT INTO continuities (sessionId, agentId, agentSessionId, since, seen)
+  SELECT id, continuity ->> 'agentId', continuity ->> 'agentSessionId', 0, continuity ->> 'seen'
+  FROM sessions WHERE continuity IS NOT NULL;
+
+DROP INDEX sessions_by_continuity;
+ALTER TABLE sessions DROP COLUMN continuity;
+`;

@@ -1,0 +1,92 @@
+import type { Stats } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { replaceFile } from '../base/durable-file';
+import { errorCode } from '../base/error-code';
+import { MissingFolderError } from './host';
+
+export async function kindOf(file: string): Promise<'file' | 'folder' | null> {
+  const stat = await fs.stat(file).catch(nullIfAbsent);
+  return stat && (stat.isDirectory() ? 'folder' : 'file');
+}
+
+export async function contains(folder: string, file: string): Promise<boolean> {
+  // Not path.resolve: it would fold "link/.." before the link is followed.
+  const whole = path.isAbsolute(file) ? file : folder + path.sep + file;
+  return liesIn(await resolveLinks(folder), await resolveLinks(whole));
+}
+
+export async function readFile(file: string, maxBytes: number): Promise<Buffer | null> {
+  const stat = await regularFile(file);
+  if (stat && stat.size > maxBytes) throw new Error(`${file} is larger than ${maxBytes} bytes.`);
+  return stat && fs.readFile(file);
+}
+
+export async function writeFile(
+  file: string,
+  bytes: Uint8Array,
+  sessionFolder: string,
+): Promise<void> {
+  const [target, root] = await Promise.all([resolveLinks(file), resolveLinks(sessionFolder)]);
+  if ((await kindOf(root)) !== 'folder') throw new MissingFolderError(sessionFolder);
+
+  const before = await regularFile(target);
+  // A rename needs no right to the file itself, and would pass over its being read-only.
+  if (before) await fs.access(target, fs.constants.W_OK);
+  else await makeFolders(path.dirname(target), root);
+  await replaceFile(target, bytes, before ?? undefined);
+}
+
+export async function remove(file: string): Promise<void> {
+  const stat = await fs.lstat(file).catch(nullIfAbsent);
+  if (stat) await (stat.isDirectory() ? fs.rmdir(file) : fs.unlink(file));
+}
+
+export async function rename(from: string, to: string): Promise<void> {
+  if ((await kindOf(to)) === 'folder') throw new Error(`${to} is a folder.`);
+  await fs.rename(from, to);
+}
+
+/** One at a time, so that `root` is not made again even if it goes at this very moment. */
+async function makeFolders(folder: string, root: string): Promise<void> {
+  if (await kindOf(folder)) return;
+  if (liesIn(folder, root)) throw new MissingFolderError(root);
+  await makeFolders(path.dirname(folder), root);
+  await fs.mkdir(folder).catch((error: unknown) => {
+    if (errorCode(error) !== 'EEXIST') throw error;
+  });
+}
+
+async function regularFile(file: string): Promise<Stats | null> {
+  const stat = await fs.stat(file).catch(nullIfAbsent);
+  if (stat && !stat.isFile()) throw new Error(`${file} is not a regular file.`);
+  return stat;
+}
+
+function liesIn(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
+}
+
+function nullIfAbsent(error: unknown): null {
+  if (isAbsent(error)) return null;
+  throw error;
+}
+
+function isAbsent(error: unknown): boolean {
+  return ['ENOENT', 'ENOTDIR'].includes(errorCode(error));
+}
+
+/** Where a write to this path would land, even if the path or a link's target is not there yet. */
+async function resolveLinks(file: string): Promise<string> {
+  try {
+    return await fs.realpath(file);
+  } catch (error) {
+    if (!isAbsent(error) || path.dirname(file) === file) throw error;
+  }
+  const parent = await resolveLinks(path.dirname(file));
+  const resolved = path.join(parent, path.basename(file));
+  const link = await fs.lstat(resolved).catch(() => null);
+  if (!link?.isSymbolicLink()) return resolved;
+  return resolveLinks(path.resolve(parent, await fs.readlink(resolved)));
+}

@@ -1,0 +1,46 @@
+import { builtinAgentId } from '#contract/profile';
+import type { ProcessScope } from '../hosts/processes/process-scope';
+import type { AcpParts } from './acp/acp-runtime';
+import type { LaunchedAgent } from './acp/launched-agent';
+import type { BuiltinParts } from './builtin/builtin-runtime';
+import type { Runtime, RuntimeContext } from './runtime';
+
+const loadBuiltin = () => import('./builtin/builtin-runtime');
+const loadLauncher = () => import('./acp/launched-agent');
+const loadAcp = () => import('./acp/acp-runtime');
+
+/** Starts agents of either kind. Their code is loaded on demand, and is no part of the start-up. */
+export class AgentStarter {
+  constructor(private readonly parts: AcpParts & BuiltinParts) {}
+
+  /** Loads an agent's code ahead of a message. It stalls the process, so do it before typing begins. */
+  async preload(agentId: string | null): Promise<void> {
+    if (agentId !== builtinAgentId) return void (await Promise.all([loadLauncher(), loadAcp()]));
+    const { preloadClient } = await import('./builtin/model');
+    const { providers } = this.parts.settings.current;
+    for (const { api } of Object.values(providers)) await preloadClient(api);
+    await loadBuiltin();
+  }
+
+  /** Starts an external agent's process, and opens no session in it. */
+  async launch(agentId: string, scope: ProcessScope, signal: AbortSignal): Promise<LaunchedAgent> {
+    const { agents, version } = this.parts;
+    const launcher = await loadLauncher();
+    return launcher.LaunchedAgent.launch(agents.definition(agentId), scope, version, signal);
+  }
+
+  /** Starts the runtime that a profile names, in a process that was `launched` for it or a new one. */
+  async start(context: RuntimeContext, launched?: Promise<LaunchedAgent>): Promise<Runtime> {
+    const { profile, scope, signal } = context;
+    const agentId = await this.parts.agents.choose(profile.agent, scope.folder.host);
+    if (agentId === builtinAgentId) {
+      return (await loadBuiltin()).startBuiltinRuntime(context, this.parts);
+    }
+
+    const [agent, { startAcpRuntime }] = await Promise.all([
+      launched ?? this.launch(agentId, scope, signal),
+      loadAcp(),
+    ]);
+    return startAcpRuntime(agent, context, this.parts);
+  }
+}

@@ -1,0 +1,89 @@
+import { RemediableError } from '#contract/operation';
+import { standaloneWorkspaceId } from '#contract/session';
+import { MissingFolderError, type HostFolder } from '../hosts/host';
+import type { Hosts } from '../hosts/hosts';
+import type { WorkspaceStore } from '../workspaces/workspace-store';
+import type { Catalog } from './catalog';
+
+/** A session, or with no `sessionId` the next one of a workspace. */
+export interface FolderOwner {
+  readonly workspaceId: string;
+  readonly sessionId: string | null;
+}
+
+/** The one answer to where a session works: its project's folder, a private one, or a worktree. */
+export class SessionFolders {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly workspaces: WorkspaceStore,
+    private readonly hosts: Hosts,
+  ) {}
+
+  /** It looks at no disk. Null for a chat with no session yet, and for an unconfirmed project. */
+  of({ workspaceId, sessionId }: FolderOwner): HostFolder | null {
+    const project = this.workspaces.folderOf(workspaceId);
+    if (!sessionId) return project;
+
+    const stored = this.catalog.folderOf(sessionId);
+    switch (stored.kind) {
+      case 'project':
+        return project;
+      case 'private':
+        return this.#privateFolder(sessionId);
+      case 'worktree':
+        return project && { host: project.host, cwd: stored.path };
+    }
+  }
+
+  /** The path or `ssh://` address of the session's project. Null if its folder is private. */
+  projectLocationOf(sessionId: string): string | null {
+    if (this.catalog.folderOf(sessionId).kind === 'private') return null;
+    return this.workspaces.get(this.catalog.get(sessionId).workspaceId).path;
+  }
+
+  /** The folder in which a session's next turn runs, checked just now. Never a substitute. */
+  async enter(sessionId: string): Promise<{ folder: HostFolder; isRemade: boolean }> {
+    const folder = this.of({ workspaceId: this.catalog.get(sessionId).workspaceId, sessionId });
+    const location = this.projectLocationOf(sessionId);
+    if (!folder) {
+      const message = `An imported file says that this session works in ${location}.`;
+      throw new RemediableError(`${message} Nothing runs there until you agree.`, {
+        kind: 'confirm',
+      });
+    }
+
+    const { kind } = this.catalog.folderOf(sessionId);
+    if (kind === 'private') {
+      return { folder, isRemade: this.workspaces.directories.enter(sessionId) };
+    }
+    if ((await folder.host.kindOf(folder.cwd)) === 'folder') return { folder, isRemade: false };
+    if (kind === 'worktree') throw new MissingFolderError(folder.cwd);
+    throw new RemediableError(`The project’s folder ${location} is missing.`, { kind: 'locate' });
+  }
+
+  /**
+   * The folder that `enter` would give, if that takes neither a connection nor a repair. For a chat
+   * with no session yet, it makes the one that the session `nextChatId` will have.
+   */
+  ifReady(owner: FolderOwner, nextChatId: string): HostFolder | null {
+    if (owner.workspaceId !== standaloneWorkspaceId) {
+      const folder = this.of(owner);
+      return folder && this.hosts.reachable().includes(folder.host) ? folder : null;
+    }
+    const { directories } = this.workspaces;
+    const chatId = owner.sessionId ?? nextChatId;
+    if (!owner.sessionId) directories.makeAhead(chatId);
+    return directories.isReady(chatId) ? this.#privateFolder(chatId) : null;
+  }
+
+  /** Does what `enter` offered when it refused. */
+  repair(sessionId: string): void {
+    const { workspaceId } = this.catalog.get(sessionId);
+    if (this.projectLocationOf(sessionId)) this.workspaces.confirm(workspaceId);
+    else this.workspaces.directories.repair(sessionId);
+  }
+
+  #privateFolder(sessionId: string): HostFolder {
+    return { host: this.hosts.local, cwd: this.workspaces.directories.pathOf(sessionId) };
+  }
+}
