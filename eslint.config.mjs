@@ -4,6 +4,7 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 import { importDirection } from './build/lint/import-direction.mjs';
+import { noCircles } from './build/lint/no-circles.mjs';
 import { sessionOwnership } from './build/lint/session-ownership.mjs';
 
 const source = ['src-*/**/*.{ts,tsx}'];
@@ -24,11 +25,16 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     plugins: {
       holdfast: {
-        rules: { 'import-direction': importDirection, 'session-ownership': sessionOwnership },
+        rules: {
+          'import-direction': importDirection,
+          'no-circles': noCircles,
+          'session-ownership': sessionOwnership,
+        },
       },
     },
     rules: {
       'holdfast/import-direction': 'error',
+      'holdfast/no-circles': 'error',
       'holdfast/session-ownership': 'error',
       '@typescript-eslint/switch-exhaustiveness-check': [
         'error',

@@ -1,19 +1,18 @@
 import path from 'node:path';
 import { root } from '../commands.mjs';
 
-/** In `src-main`, a part imports only the parts after it. */
-const layers = [
-  'desktop',
-  'operations',
-  'sessions',
-  'runtimes',
-  'drafts',
-  'attachments',
-  'workspaces',
-  'settings',
-  'hosts',
-  'database',
-];
+/** In each process, a folder imports only the folders after it. */
+const layers = new Map(
+  Object.entries({
+    'src-main': `desktop api library operations controller sessions transcript runtimes drafts
+      attachments workspaces settings hosts database base`,
+    'src-renderer': `app sidebar palette settings transcript asks operations composer library
+      navigation content ui base`,
+  }).map(([area, folders]) => [area, folders.split(/\s+/)]),
+);
+
+/** Components and hooks draw. Requests, with their order and their retries, belong to the stores. */
+const drawing = /^src-renderer\/.*(\.tsx|\/use-[\w-]+\.ts)$/;
 
 /**
  * @param {string} file the importing file, from the project's root
@@ -40,8 +39,15 @@ function faultOf(file, source, isTypeOnly) {
   }
   if (!source.startsWith('.')) return null;
   if (targetArea !== area) return `${area} shares only the contract with ${targetArea}.`;
-  if (area !== 'src-main' || !layers.includes(part)) return null;
-  return layers.indexOf(targetPart) < layers.indexOf(part)
+  if (target === 'src-renderer/base/connection' && drawing.test(file)) {
+    return 'A component or a hook makes no request. Give that to a store.';
+  }
+
+  const order = layers.get(area);
+  const isEntry = file.split('/').length === 2;
+  if (!order || isEntry) return null;
+  if (!order.includes(part)) return `Give ${part}/ its place among the folders of ${area}.`;
+  return order.indexOf(targetPart) < order.indexOf(part)
     ? `${part}/ lies below ${targetPart}. Have it passed in.`
     : null;
 }

@@ -3,12 +3,13 @@ import { Linter } from 'eslint';
 import typescript from 'typescript-eslint';
 import { describe, expect, test } from 'vitest';
 import { importDirection } from './import-direction.mjs';
+import { noCircles } from './no-circles.mjs';
 import { sessionOwnership } from './session-ownership.mjs';
 
 /** The complaints of one rule. A fixture that is not a valid module fails the test. */
 function lint(rule, code, file = 'src-main/operations/example.ts') {
   const config = {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     languageOptions: { parser: typescript.parser, sourceType: 'module' },
     plugins: { local: { rules: { rule } } },
     rules: { 'local/rule': 'error' },
@@ -102,6 +103,11 @@ describe('import direction', () => {
     ['src-renderer/ui/a.ts', 'import "electron";'],
     ['src-renderer/ui/a.ts', 'import type { X } from "../../src-main/parts";'],
     ['src-renderer/a.ts', 'import { requests } from "#contract/requests";'],
+    ['src-renderer/composer/a.ts', 'import type { X } from "../transcript/finder";'],
+    ['src-renderer/ui/a.ts', 'import "../main";'],
+    ['src-renderer/unplaced/a.ts', 'import "../ui/keys";'],
+    ['src-renderer/sidebar/a.tsx', 'import "../base/connection";'],
+    ['src-renderer/sidebar/use-a.ts', 'import "../base/connection";'],
     ['src-preload/contract/a.ts', 'import "../../src-main/parts";'],
   ])('refuses in %s: %s', (file, code) => {
     expect(lint(importDirection, code, file)).toHaveLength(1);
@@ -109,9 +115,27 @@ describe('import direction', () => {
 
   test.each([
     ['src-main/sessions/a.ts', 'import "../database/database";'],
+    ['src-renderer/library/a.ts', 'import "../base/connection";'],
     ['src-main/index.ts', 'import "electron"; import "./desktop/windows";'],
     ['src-renderer/a.ts', 'import type { Payload } from "#contract/requests";'],
   ])('allows in %s: %s', (file, code) => {
     expect(lint(importDirection, code, file)).toEqual([]);
+  });
+});
+
+describe('circles', () => {
+  // The real database/open.ts imports database.ts, which imports this file.
+  const file = 'src-main/base/log.ts';
+
+  test.each([
+    'import type { X } from "../database/open";',
+    'export * from "../database/open";',
+    'export const load = () => import("../database/database");',
+  ])('refuses %s', (code) => {
+    expect(lint(noCircles, code, file)).toEqual([expect.stringMatching(/log.ts → .* → log.ts$/)]);
+  });
+
+  test('allows an import that does not lead back', () => {
+    expect(lint(noCircles, 'import "./sha256";', file)).toEqual([]);
   });
 });
