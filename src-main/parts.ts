@@ -121,17 +121,15 @@ export function buildParts(options: PartsOptions) {
     timing,
   });
   const turnParts = { database, turns, journal, continuities, admission, catalog, timing, log };
-  const controllers = new Controllers(
-    {
-      runtimes: new RuntimeSource({ ledger, earlyStart, starter, providers, catalog, log }),
-      createTurn: (...given) => new Turn(turnParts, ...given),
-      agents,
-      database,
-      publish,
-      log,
-    },
+  const controllers = new Controllers({
+    runtimes: new RuntimeSource({ ledger, earlyStart, starter, providers, catalog, agents, log }),
+    createTurn: (...given) => new Turn(turnParts, ...given),
+    agents,
+    database,
+    publish,
     timing,
-  );
+    log,
+  });
 
   const operations = new OperationStore(database, publish);
   const dispatcher = new Dispatcher(database, operations, catalog, turns, controllers, locks, log);
@@ -196,7 +194,7 @@ export function buildParts(options: PartsOptions) {
       dispatcher.pause();
       hosts.closeSilent();
       await Promise.all([controllers.closeAll(), earlyStart.close()]);
-      await hosts.close();
+      await Promise.all([hosts.close(), ledger.close()]);
       settings.close();
       attachments.close();
       database.close();

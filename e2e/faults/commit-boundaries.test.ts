@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DraftStore } from '../../src-main/drafts/draft-store';
 import { Dispatcher } from '../../src-main/operations/dispatcher';
+import { Journal } from '../../src-main/transcript/journal';
 import { Main } from '../support/in-process';
 import { checkPromises, contentsOf } from './promises';
 import { Recording, wordsIn } from './recording';
@@ -20,7 +21,10 @@ async function cutEverywhere(scenario): Promise<number> {
 
   const whole = contentsOf(main);
   const cuts = await recording.cuts();
-  const delivered = cuts.at(-1).seen('delivered');
+  const delivered = cuts
+    .at(-1)
+    .seen('delivered')
+    .flatMap(({ typed }) => typed);
   expect(delivered).toEqual(expect.arrayContaining(agent.texts.flatMap(wordsIn)));
   for (const [index, cut] of cuts.entries()) {
     await checkPromises(scratch, cut, whole).catch((error) => {
@@ -55,4 +59,15 @@ test('the check notices a save that is acknowledged before it is committed', asy
   });
   onTestFinished(() => broken.mockRestore());
   await expect(cutEverywhere(scenarios.discard)).rejects.toThrow('Kept: text');
+});
+
+test('the check notices a briefing that holds a dismissed message', async () => {
+  const { newestFirst } = Journal.prototype;
+  const broken = vi.spyOn(Journal.prototype, 'newestFirst').mockImplementation(function (...range) {
+    return newestFirst
+      .apply(this, range)
+      .map((item) => ({ ...item, body: { ...item.body, confirmed: true } }));
+  });
+  onTestFinished(() => broken.mockRestore());
+  await expect(cutEverywhere(scenarios['follow-up'])).rejects.toThrow('in doubt: SECOND told');
 });

@@ -4,6 +4,7 @@ import { isOpen } from '#contract/transcript';
 import { markerVariable } from '../../src-main/hosts/host';
 import { freeSpace } from '../../src-main/library/free-space';
 import { Main, until } from '../support/in-process';
+import { breachesOfOnce, type Delivery } from '../support/once';
 import { isAlive } from '../support/scratch';
 import { watchDeliveries, wordsIn } from './recording';
 
@@ -36,7 +37,7 @@ export async function checkPromises(scratch, cut, whole: Contents) {
   });
   const main = new Main(scratch);
   const delivered = cut.seen('delivered');
-  watchDeliveries(main, (word) => delivered.push(word));
+  watchDeliveries(main, (delivery) => delivered.push(delivery));
   try {
     await main.parts.ledger.clean(main.parts.hosts.local);
     expect(leftovers.filter(isAlive), 'Stopped: no process is left').toEqual([]);
@@ -112,8 +113,9 @@ async function checkKept(main: Main, cut, { sessions, drafts }: Contents) {
 const isUsers = ({ type }) => type === 'user';
 
 /** Takes up everything that is offered as not yet sent. Each must then have arrived exactly once. */
-async function checkOnce(main: Main, { sessions, drafts }: Contents, delivered: string[]) {
-  main.agent.plan({ scripts: {} });
+async function checkOnce(main: Main, { sessions, drafts }: Contents, delivered: Delivery[]) {
+  // An agent that has lost its session is told the most.
+  main.agent.plan({ scripts: {}, forgetful: true });
   const offered = [];
   const profile = { ...main.parts.agents.defaults(), agent: 'scripted' };
   const canBeSent = ({ attachments }) =>
@@ -123,6 +125,7 @@ async function checkOnce(main: Main, { sessions, drafts }: Contents, delivered: 
 
   const window = await main.window(null);
   for (let operation of sessions.flatMap(({ operations }) => operations)) {
+    if (operation.phase === 'unknown') await window.act(operation, 'dismiss');
     if (operation.phase === 'unknown' || !canBeSent(operation.message)) continue;
     offered.push(...wordsIn(operation.message.text));
     // It may be held with a profile that fails, and then it takes a Retry as well.
@@ -138,7 +141,18 @@ async function checkOnce(main: Main, { sessions, drafts }: Contents, delivered: 
     other.choose(profile);
     await other.send();
   }
+  for (const { id, workspaceId } of sessions) {
+    const other = await main.window(main.parts.drafts.active({ workspaceId, sessionId: id }).id);
+    other.choose(profile);
+    await other.send('and now?');
+  }
   await until(isQuiet);
-  expect(delivered, 'Once: nothing arrives twice').toEqual([...new Set(delivered)]);
-  expect(delivered, 'Once: the rest can be sent').toEqual(expect.arrayContaining(offered));
+
+  const accepted = main.rows(
+    "SELECT snapshot ->> 'text' AS text FROM operations WHERE phase = 'accepted'",
+  );
+  const marks = new Set(accepted.flatMap(({ text }) => wordsIn(text)));
+  expect(breachesOfOnce(delivered, marks), 'Once: nothing arrives twice').toEqual([]);
+  const sent = delivered.flatMap(({ typed }) => typed);
+  expect(sent, 'Once: the rest can be sent').toEqual(expect.arrayContaining(offered));
 }

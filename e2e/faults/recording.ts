@@ -2,23 +2,37 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { markerVariable } from '../../src-main/hosts/host';
 import type { Main } from '../support/in-process';
+import type { Delivery } from '../support/once';
 
 /** The scenarios mark each message with a word in capitals. */
 export const wordsIn = (text: string): string[] => text.match(/\b[A-Z]{4,}\b/g) ?? [];
 
 /** Calls back as a message leaves: its first byte to an agent, or the start of its command. */
-export function watchDeliveries(main: Main, onWord, onSpawn = (marker: string) => void marker) {
+export function watchDeliveries(
+  main: Main,
+  onDelivery: (delivery: Delivery) => void,
+  onSpawn = (marker: string) => void marker,
+) {
   const host = main.parts.hosts.local;
   const spawn = host.spawn.bind(host);
   host.spawn = async (command, cwd) => {
     onSpawn(command.env[markerVariable]);
-    if (command.args[0] === '-c') wordsIn(command.args.at(-1)).forEach((word) => onWord(word));
+    if (command.args[0] === '-c') onDelivery({ typed: wordsIn(command.args.at(-1)), told: [] });
     const child = await spawn(command, cwd);
     const write = child.stdin.write.bind(child.stdin);
     child.stdin.write = (bytes) => {
       const { method, params } = JSON.parse(Buffer.from(bytes).toString());
-      const typed = params?.prompt?.find(({ text }) => !text?.startsWith('<context>'));
-      if (method === 'session/prompt') wordsIn(typed.text).forEach((word) => onWord(word));
+      if (method === 'session/prompt') {
+        const message = params.prompt.find(({ text }) => !text?.startsWith('<context>'));
+        const rest = params.prompt
+          .filter((block) => block !== message)
+          .map((block) => Object.values(block).join(' '));
+        onDelivery({
+          agentSessionId: params.sessionId,
+          typed: wordsIn(message.text),
+          told: wordsIn(rest.join(' ')),
+        });
+      }
       return write(bytes);
     };
     return child;
@@ -49,7 +63,7 @@ export class Recording {
     main.audience.observe((event) => this.#note('shown', event));
     watchDeliveries(
       main,
-      (word) => this.#note('delivered', word),
+      (delivery) => this.#note('delivered', delivery),
       (marker) => this.#note('spawned', marker),
     );
     const put = blobs.put.bind(blobs);

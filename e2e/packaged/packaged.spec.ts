@@ -4,6 +4,7 @@ import path from 'node:path';
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
 import { test as base, chromiumFlags, expect, projectRoot } from '../support/app';
 import { Command } from '../support/command';
+import { expectGuarded } from '../support/guardian';
 import { apis, ModelServer } from '../support/model-server';
 
 const test = base.extend<{ open; server: ModelServer }, { copy: string }>({
@@ -50,6 +51,14 @@ test('the packaged app runs a turn, and has it after a restart', async ({
   command.process.kill('SIGTERM');
   expect(await command.ended).toEqual({ code: 0, signal: null });
   await expect((await open()).view.transcript).toContainText('echo: Hello');
+});
+
+test('when the packaged app is killed, its guardian ends its commands', async ({
+  open,
+  scratch,
+}) => {
+  const { command, view } = await open(['orchard']);
+  await expectGuarded(view, command.process, scratch);
 });
 
 for (const api of apis) {

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from '../support/app';
+import { breachesOfOnce, type Delivery } from '../support/once';
 import type { Scratch } from '../support/scratch';
 import type { Subject } from './subject';
 import { lettersIn, shellLog } from './user';
@@ -35,6 +36,7 @@ export class Judge {
       acknowledgedCharacters: this.#letters.size,
       acknowledgedAttachments: this.#attachments.length,
       deliveries: this.#deliveries.length,
+      briefings: this.#deliveries.filter(({ told }) => told.length > 0).length,
     };
   }
 
@@ -98,18 +100,18 @@ export class Judge {
     expect(damaged, 'No attachment loses its content').toEqual([]);
   }
 
-  #checkOnce(deliveries: string[], operations) {
-    const delivered = new Set<string>();
-    const twice = deliveries
-      .flatMap(lettersIn)
-      .filter((letter) => delivered.has(letter) || !delivered.add(letter));
-    expect(twice, 'Nothing is delivered twice').toEqual([]);
-
-    const mayHaveLeft = ['dispatching', 'accepted', 'unknown', 'dismissed'];
-    const recorded = new Set(
-      operations.flatMap(({ phase, text }) => (mayHaveLeft.includes(phase) ? lettersIn(text) : [])),
+  #checkOnce(deliveries: Delivery[], operations) {
+    const lettersOf = (...phases: string[]) =>
+      new Set(
+        operations.flatMap(({ phase, text }) => (phases.includes(phase) ? lettersIn(text) : [])),
+      );
+    expect(breachesOfOnce(deliveries, lettersOf('accepted')), 'Nothing is delivered twice').toEqual(
+      [],
     );
-    expect(missing(delivered, recorded), 'No delivery is denied').toEqual([]);
+
+    const delivered = new Set(deliveries.flatMap(({ typed }) => typed));
+    const mayHaveLeft = lettersOf('dispatching', 'accepted', 'unknown', 'dismissed');
+    expect(missing(delivered, mayHaveLeft), 'No delivery is denied').toEqual([]);
   }
 
   /** Those whose place in a draft and whose content were both acknowledged. */
@@ -117,9 +119,27 @@ export class Judge {
     return [...this.#placed].filter((id) => this.#read.has(id));
   }
 
-  get #deliveries(): string[] {
+  get #deliveries(): Delivery[] {
     const commands = fs.readFileSync(path.join(this.scratch.project, shellLog), 'utf8');
-    return [...this.scratch.agent.texts, ...commands.split('\n').slice(0, -1)];
+    const prompts = this.scratch.agent.prompts.map(({ sessionId, text, prompt }) => ({
+      agentSessionId: sessionId,
+      typed: lettersIn(text),
+      told: lettersIn(
+        JSON.stringify(
+          prompt.toSpliced(
+            prompt.findIndex((block) => block.text === text),
+            1,
+          ),
+        ),
+      ),
+    }));
+    return [
+      ...prompts,
+      ...commands
+        .split('\n')
+        .slice(0, -1)
+        .map((line) => ({ typed: lettersIn(line), told: [] })),
+    ];
   }
 
   #readAcknowledgements() {

@@ -32,7 +32,7 @@ function killIfAlive(pid: number | undefined): boolean {
 
 test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfast, scratch }) => {
   test.setTimeout(120_000 + kills * 30_000);
-  // An agent that outlives the app leaves the next launch something to end.
+  // An agent that does not end with its stdin leaves the guardian something to end.
   scratch.agent.plan({ otherwise: replies, lingers: true });
   const schedule = new Random(seed);
   const judge = new Judge(scratch);
@@ -85,6 +85,8 @@ test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfas
 
   for (let done = 0; done < kills;) {
     // The first three are one of each, so that the shortest run has them all.
+    // An agent that has lost its session is told the whole transcript, which the judge reads too.
+    scratch.agent.plan({ forgetful: schedule.below(3) === 0 });
     const victim = victims[done] ?? schedule.pick(victims);
     if (await rounds[victim]()) {
       killed[victim]++;

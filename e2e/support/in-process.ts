@@ -24,7 +24,10 @@ export class Main {
   readonly audience = new Audience();
   readonly logged: unknown[] = [];
   readonly dialogs = { confirmStopping: vi.fn(), askAboutUnsaved: vi.fn(), copy: vi.fn() };
-  readonly desktop = { reportFlush: (...report) => this.barrier.report(...report) };
+  readonly desktop = {
+    rememberWindows: () => undefined,
+    reportFlush: (...report) => this.barrier.report(...report),
+  };
   readonly parts;
   readonly barrier;
   readonly route;

@@ -1,4 +1,5 @@
 import type { AppEvent, Publish } from '#contract/events';
+import type { View } from '../settings/layout';
 
 /** One window's page, and what it is looking at. */
 export interface Client {
@@ -6,6 +7,7 @@ export interface Client {
   send(event: AppEvent): void;
   /** Where its page starts, and returns to after a reload. */
   draftId: string | null;
+  reading: View['reading'];
   /** The session whose output it follows. */
   sessionId: string | null;
   /** A page that has not started holds no text. */
@@ -37,7 +39,7 @@ export class Audience {
   };
 
   join(id: number, draftId: string | null, send: Client['send']): Client {
-    const client = { id, send, draftId, sessionId: null, hasStarted: false };
+    const client = { id, send, draftId, reading: null, sessionId: null, hasStarted: false };
     this.#clients.add(client);
     return client;
   }

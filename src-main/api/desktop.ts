@@ -4,6 +4,8 @@ import type { Client } from './audience';
 /** What a request can ask of the windows and the operating system. */
 export interface Desktop {
   openWindow(draftId: string): void;
+  /** Stores what each window shows, for the next launch. */
+  rememberWindows(): void;
   chooseFolder(): Promise<string | null>;
   chooseSessionFiles(): Promise<string[]>;
   chooseNewFile(suggestedName: string): Promise<string | null>;

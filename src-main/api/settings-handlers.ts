@@ -27,6 +27,7 @@ export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) 
   return {
     findAgents: ({ workspaceId }) =>
       agents.find(workspaceId ? workspaces.folderOf(workspaceId)?.host : undefined),
+    listCommands: ({ agentId, workspaceId }) => agents.commandsOf(agentId, workspaceId) ?? [],
     changeSetting: ({ key, value }) => settings.change(key, value),
     async openSettingsFile() {
       await settings.ensureExists();

@@ -16,7 +16,8 @@ export function windowHandlers(parts: WindowHandlerParts, audience: Audience, de
   const { database, drafts, catalog, workspaces, agents } = parts;
   return {
     start(_, client) {
-      const last = client.draftId ? drafts.get(client.draftId) : drafts.restoreTarget();
+      const { draftId, reading } = client;
+      const last = draftId && drafts.has(draftId) ? drafts.get(draftId) : drafts.restoreTarget();
       const isDeleted = last.sessionId && catalog.find(last.sessionId)?.shelf === 'deleted';
       const opened = openDraft(
         parts,
@@ -27,6 +28,7 @@ export function windowHandlers(parts: WindowHandlerParts, audience: Audience, de
       const listed = workspaces.list();
       return {
         opened,
+        place: reading && reading.sessionId === opened.session?.id ? reading.place : null,
         workspaces: listed,
         drafts: drafts.summaries(),
         setup: agents.setup(),
@@ -37,6 +39,11 @@ export function windowHandlers(parts: WindowHandlerParts, audience: Audience, de
     setRestoreTarget({ draftId }, client) {
       client.draftId = drafts.get(draftId).id;
       drafts.setRestoreTarget(draftId);
+      desktop.rememberWindows();
+    },
+    setReadingPlace({ sessionId, place }, client) {
+      client.reading = place && { sessionId, place };
+      desktop.rememberWindows();
     },
     openWindow: ({ draftId }) => desktop.openWindow(drafts.get(draftId).id),
     setSidebarWidth: ({ width }) => saveLayout(database, 'sidebarWidth', width),

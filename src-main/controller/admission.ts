@@ -31,6 +31,7 @@ export interface Addressee {
   readonly agentId: string | null;
   /** Whether the agent will know the whole session once it has this prompt. */
   readonly catchesUp: boolean;
+  readonly isInProcess: boolean;
 }
 
 export interface Admitted extends ReadyRuntime {
@@ -70,18 +71,16 @@ export class Admission {
     if (agentId) memory.noteProfile(sessionId, { ...request.profile, agent: agentId });
 
     // An agent recognizes its commands only at the very start of a prompt.
-    const commands = agentId ? (agents.offerOf(agentId)?.commands ?? []) : [];
-    const isCommand = commands.some(({ name }) => message.text.split(/\s/, 1)[0] === `/${name}`);
-    const catchesUp = agentId !== null && !isCommand;
+    const catchesUp = agentId !== null && !memory.isCommand(sessionId, agentId, message.text);
 
-    const { acceptsImages } = runtime;
+    const { acceptsImages, isInProcess = false } = runtime;
     const prompt = {
       text: message.text,
       parts: await wait(messageParts(attachments, { blobs, host, acceptsImages })),
       briefing: catchesUp ? memory.briefing(sessionId, agentId) : null,
     };
     await wait(live.scope.beginTurn());
-    return { live, runtime, prompt, addressee: { agentId, catchesUp } };
+    return { live, runtime, prompt, addressee: { agentId, catchesUp, isInProcess } };
   }
 
   async #enterFolder(sessionId: string): Promise<HostFolder> {
@@ -99,7 +98,7 @@ export class Admission {
     agent: string | null,
   ): Promise<ReadyRuntime> {
     const { memory, timing } = this.parts;
-    const { sessionId, signInMethod, turn } = request;
+    const { sessionId, signInMethod, startsAfresh, turn } = request;
     const tooSlow = new AbortController();
     const giveUp = (): void => tooSlow.abort(new Error('The agent did not start in time.'));
     const timer = signInMethod ? undefined : setTimeout(giveUp, timing.startMs);
@@ -108,9 +107,10 @@ export class Admission {
       .acquire({
         folder,
         signInMethod,
+        startsAfresh,
         turn,
         profile: { ...request.profile, agent },
-        resume: agent && memory.resumeId(sessionId, agent),
+        resume: agent && !startsAfresh ? memory.resumeId(sessionId, agent) : null,
         signal: AbortSignal.any([request.abandoned, tooSlow.signal]),
         install: (runtime) =>
           agent && memory.noteStarted(sessionId, { ...request.profile, agent }, runtime),

@@ -45,6 +45,14 @@ export class AgentMemory {
     this.parts.catalog.setProfile(sessionId, profile);
   }
 
+  /** Until an agent has told its commands in this workspace, those from elsewhere are the best guess. */
+  isCommand(sessionId: string, agentId: string, text: string): boolean {
+    const { agents, catalog } = this.parts;
+    const own = agents.commandsOf(agentId, catalog.get(sessionId).workspaceId);
+    const [word] = text.split(/\s/, 1);
+    return (own ?? agents.offerOf(agentId)?.commands ?? []).some(({ name }) => word === `/${name}`);
+  }
+
   /** What happened in the session that an agent has neither done itself nor been told of. */
   briefing(sessionId: string, agentId: string): string | null {
     const { since = 0, seen = 0 } = this.parts.continuities.find(sessionId, agentId) ?? {};

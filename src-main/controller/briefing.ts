@@ -32,7 +32,8 @@ export function briefingOf(
 function passageOf(body: ItemBody): string | null {
   switch (body.type) {
     case 'user': {
-      if (isBlank(body) || isShellCommand(body.text)) return null;
+      // Only the user may send a message again whose delivery is in doubt.
+      if (!body.confirmed || isBlank(body) || isShellCommand(body.text)) return null;
       const attached = body.attachments.map(({ name }) => `\n[Attached: ${name}]`).join('');
       return `User: ${body.text}${attached}`;
     }

@@ -1,6 +1,5 @@
 import type { Activity } from '#contract/session';
 import { SessionController, type ControllerParts } from './session-controller';
-import type { Timing } from './timing';
 
 const idleAgentsKept = 4;
 
@@ -10,10 +9,7 @@ export class Controllers {
   readonly #closing = new Map<string, Promise<void>>();
   #trimTimer: NodeJS.Timeout | undefined;
 
-  constructor(
-    private readonly parts: ControllerParts,
-    private readonly timing: Timing,
-  ) {}
+  constructor(private readonly parts: ControllerParts) {}
 
   find(sessionId: string): SessionController | undefined {
     return this.#live.get(sessionId);
@@ -61,7 +57,7 @@ export class Controllers {
 
   #trim(): void {
     const expiry = (controller: SessionController): number =>
-      controller.lastActive + this.timing.idleMs - performance.now();
+      controller.lastActive + this.parts.timing.idleMs - performance.now();
     const idle = [...this.#live.values()].filter(({ isIdle }) => isIdle);
     const kept = idle
       .filter((controller) => controller.isWarm && expiry(controller) > 0)

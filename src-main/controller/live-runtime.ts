@@ -1,5 +1,6 @@
+import type { BackgroundProcess } from '#contract/session';
 import type { ProcessScope } from '../hosts/processes/process-scope';
-import type { SessionFact, Runtime, SessionPort, Update } from '../runtimes/runtime';
+import type { Runtime, SessionPort, Update } from '../runtimes/runtime';
 
 /** A turn, as its runtime sees it. */
 export interface Recipient extends Pick<SessionPort, 'emit' | 'ask'> {
@@ -19,11 +20,11 @@ export class LiveRuntime {
 
   constructor(
     readonly scope: ProcessScope,
-    report: (fact: SessionFact) => void,
+    session: Pick<SessionPort, 'report' | 'subagentsChanged'>,
   ) {
     this.port = {
       emit: (update) => this.#recipientOf(update)?.emit(update),
-      report,
+      ...session,
       ask: (...request) => this.#asker?.ask(...request) ?? Promise.resolve(null),
     };
   }
@@ -43,6 +44,18 @@ export class LiveRuntime {
 
   dispatch(turn: Recipient): void {
     this.#recent = [turn, ...this.#recent.slice(0, 1)];
+  }
+
+  /** What its tools have left running, and its subagents that are at work. */
+  async background(): Promise<BackgroundProcess[]> {
+    const processes = await this.scope.background();
+    const subagents = (this.isUsable && this.runtime?.subagents?.working) || [];
+    return [...subagents.map(({ id, title }) => ({ id, pid: null, command: title })), ...processes];
+  }
+
+  async stopBackground(id: string, patience: AbortSignal): Promise<void> {
+    await this.runtime?.subagents?.stop(id, patience);
+    await this.scope.reapBackground(id);
   }
 
   /** Ends the agent and its helpers. What its tools left running stays. */

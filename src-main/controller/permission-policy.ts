@@ -21,7 +21,7 @@ export async function decidePermission(
   { options, asksToLookOutside }: PermissionRequest,
   tool: ToolCall,
   { mode, folder, stopped, askUser }: Circumstances,
-): Promise<{ answer: Answer | null; decision: string | null }> {
+): Promise<{ answer: Answer | null } & Pick<ToolCall, 'decision' | 'permission'>> {
   const verdict = verdictFor(mode, tool.kind, await staysInside(tool, folder), asksToLookOutside);
   const automatic = options.find(({ kind }) => kind === `${verdict}_once`);
   let answer: Answer | null = automatic ? { kind: 'option', optionId: automatic.id } : null;
@@ -30,9 +30,12 @@ export async function decidePermission(
   }
   if (stopped.aborted) answer = null;
 
-  if (verdict === 'reject') return { answer, decision: 'Rejected: read-only' };
+  if (verdict === 'reject')
+    return { answer, decision: 'Rejected: read-only', permission: 'rejected' };
   const chosen = options.find(({ id }) => answer?.kind === 'option' && answer.optionId === id);
-  return { answer, decision: automatic ? null : (chosen?.name ?? 'Not answered') };
+  if (!chosen) return { answer, decision: 'Not answered', permission: 'waiting' };
+  const permission = chosen.kind.startsWith('allow') ? 'granted' : 'rejected';
+  return { answer, decision: automatic ? null : chosen.name, permission };
 }
 
 function verdictFor(

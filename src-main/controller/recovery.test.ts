@@ -150,3 +150,46 @@ test('a window that misses events catches up with no gap and no repeat', async (
   const truth = main.parts.journal.page(window.sessionId).items.map(({ body }) => body);
   await expect.poll(() => [window.items, late.items]).toEqual([truth, truth]);
 });
+
+test.each([
+  ['an early start', (window) => window.type('hello')],
+  [
+    'a listing of the agent’s own sessions',
+    (window) =>
+      window.request('listAgentSessions', {
+        workspaceId: window.session.workspaceId,
+        agentId: 'scripted',
+      }),
+  ],
+])('%s waits until the last launch’s processes are gone', async (_, startAgent) => {
+  const { main, window, scratch } = await launch();
+  await window.send(`!${scratch.stubbornTool()}`);
+  const left = await until(() => scratch.pidIn('tool-child.pid'));
+
+  const again = await main.crash();
+  const { local } = again.parts.hosts;
+  const start = local.spawn.bind(local);
+  const wasAliveAtSpawn = [];
+  local.spawn = (...given) => (wasAliveAtSpawn.push(isAlive(left)), start(...given));
+  void startAgent(await again.window(null));
+  await until(() => wasAliveAtSpawn.length > 0);
+  expect(wasAliveAtSpawn).toEqual([false]);
+});
+
+test('after a crash, a call that was waiting for permission was not run; an allowed one may have been', async () => {
+  const { main, window, agent } = await launch();
+  const asking = (toolCallId) => ({
+    permission: { toolCallId, kind: 'execute', status: 'in_progress' },
+  });
+  agent.on('work', asking('allowed'), asking('waiting'));
+  await window.send('work');
+  await window.answer({ kind: 'option', optionId: 'allow_once' });
+  await until(() => window.items.length === 3 && window.activity.asks.length > 0);
+
+  const back = await (await main.crash()).window(null);
+  await back.quiet();
+  expect(back.items.slice(1, 3)).toMatchObject([
+    { status: 'unknown' },
+    { status: 'interrupted', permission: 'waiting' },
+  ]);
+});

@@ -1,5 +1,5 @@
 import { unlessAborted } from '../base/unless-aborted';
-import type { HostFolder } from '../hosts/host';
+import type { Host, HostFolder } from '../hosts/host';
 import type { Runtime, RuntimeContext, RuntimeOptions, StartRuntime } from '../runtimes/runtime';
 import type { LiveRuntime, Recipient } from './live-runtime';
 
@@ -31,6 +31,12 @@ export class RuntimeSlot {
 
   get isWarm(): boolean {
     return this.#current?.isUsable ?? false;
+  }
+
+  /** The host of its runtime, unless the connection to that is lost. */
+  get reachableHost(): Host | undefined {
+    const scope = this.#current?.scope;
+    return scope?.lost.aborted === false ? scope.folder.host : undefined;
   }
 
   get isReplacing(): boolean {

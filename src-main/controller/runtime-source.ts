@@ -1,5 +1,6 @@
 import type { Log } from '../base/log';
 import type { ProcessLedger } from '../hosts/processes/process-ledger';
+import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { AgentStarter } from '../runtimes/agent-starter';
 import type { SessionFact } from '../runtimes/runtime';
 import { startShellRuntime } from '../runtimes/shell/shell-runtime';
@@ -15,6 +16,7 @@ interface RuntimeSourceParts {
   readonly starter: AgentStarter;
   readonly providers: Providers;
   readonly catalog: Catalog;
+  readonly agents: AgentDirectory;
   readonly log: Log;
 }
 
@@ -23,13 +25,20 @@ export class RuntimeSource {
   constructor(private readonly parts: RuntimeSourceParts) {}
 
   /** For the profile's agent, and with none for the shell. */
-  candidate(sessionId: string, { folder, profile }: Acquisition): Candidate {
+  candidate(
+    sessionId: string,
+    { folder, profile }: Acquisition,
+    subagentsChanged: () => void,
+  ): Candidate {
     const { ledger, earlyStart, starter, providers } = this.parts;
     const spare = earlyStart.take(folder, profile.agent);
     const scope = spare?.scope ?? ledger.createScope(folder);
     ledger.assign(scope, sessionId);
     return {
-      live: new LiveRuntime(scope, (fact) => this.#store(sessionId, fact)),
+      live: new LiveRuntime(scope, {
+        report: (fact) => this.#store(sessionId, profile.agent, fact),
+        subagentsChanged,
+      }),
       start: (context) =>
         profile.agent
           ? starter.start(context, spare?.launched)
@@ -37,11 +46,15 @@ export class RuntimeSource {
     };
   }
 
-  #store(sessionId: string, fact: SessionFact): void {
+  #store(sessionId: string, agentId: string | null, fact: SessionFact): void {
+    const { catalog, agents, log } = this.parts;
     try {
-      this.parts.catalog.applyFact(sessionId, fact);
+      if ('title' in fact) catalog.suggestTitle(sessionId, fact.title);
+      else if ('usage' in fact) catalog.setUsage(sessionId, fact.usage);
+      else if (agentId)
+        agents.rememberCommands(agentId, catalog.get(sessionId).workspaceId, fact.commands);
     } catch (error) {
-      this.parts.log('Could not store a title or usage', error);
+      log('Could not store what an agent reported', error);
     }
   }
 }

@@ -183,7 +183,7 @@ test('a stubborn tool is gone after Stop; a helper and an earlier dev server are
 
   await running(
     window,
-    { run: 'echo $$ > helper.pid; exec sleep 600', helper: true },
+    { run: ['sh', scratch.write('helper-lsp', 'echo $$ > helper.pid; sleep 600')], plain: true },
     { run: scratch.stubbornTool() },
     { untilCancelled: true },
   );

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Message } from '#contract/draft';
+import { limits } from '#contract/limits';
 import type { Database } from '../database/database';
 import type { PrivateRecord } from '../runtimes/runtime';
 import type { Continuities, Continuity } from '../sessions/continuities';
@@ -12,7 +13,8 @@ import type { Ending, TurnState } from './turn-state';
 /** The sender's share of a turn's transactions. If one throws, that transaction is undone. */
 export interface TurnHooks {
   dispatching(): void;
-  received(): void;
+  /** False if the user has dismissed the message meanwhile. */
+  received(): boolean;
   ended(ending: Ending): void;
 }
 
@@ -28,8 +30,9 @@ const retryMs = 500;
 /** The three synced transactions of a turn: dispatch, receipt and ending. */
 export class TurnRecord {
   #isReceiptStored = false;
-  /** The record of the agent that this turn's prompt brings up to date, as it stood before. */
-  #caughtUp: Continuity | undefined;
+  #storedBytes = 0;
+  /** The record of the agent that this turn's prompt brings up to date, and how far. */
+  #caughtUp: { readonly before: Continuity; readonly seen: number } | undefined;
 
   constructor(
     private readonly parts: TurnRecordParts,
@@ -38,12 +41,17 @@ export class TurnRecord {
     private readonly hooks: TurnHooks,
   ) {}
 
+  /** The turn has stored all that one turn may. */
+  get isFull(): boolean {
+    return this.#storedBytes > limits.turnBytes;
+  }
+
   append(entries: readonly JournalEntry[]): void {
-    this.parts.journal.append(this.turn.sessionId, this.turn.id, entries);
+    this.#storedBytes += this.parts.journal.append(this.turn.sessionId, this.turn.id, entries);
   }
 
   /** Once this returns the message may leave; if it throws, it must not. */
-  dispatch({ text, attachments }: Message, { agentId, catchesUp }: Addressee): void {
+  dispatch({ text, attachments }: Message, { agentId, catchesUp, isInProcess }: Addressee): void {
     const { database, turns, journal, continuities } = this.parts;
     const { sessionId } = this.turn;
     database.transaction('synced', () => {
@@ -52,9 +60,10 @@ export class TurnRecord {
       const position = journal.lastSequence(sessionId);
       turns.dispatch(this.turn, position, agentId);
 
-      // From here on the agent may have the briefing, so it is never given the same one again.
-      this.#caughtUp = agentId && catchesUp ? continuities.find(sessionId, agentId) : undefined;
-      if (this.#caughtUp) continuities.set(sessionId, { ...this.#caughtUp, seen: position });
+      const before = agentId && catchesUp && continuities.find(sessionId, agentId);
+      if (before) this.#caughtUp = { before, seen: position };
+      // Another process may have the briefing even with no receipt, and must not get it twice.
+      if (!isInProcess) this.#markSeen();
     });
     this.state.markDispatched();
   }
@@ -69,8 +78,13 @@ export class TurnRecord {
   /** A runtime's first record of its own is its receipt, so the two commit together. */
   remember(records: readonly PrivateRecord[]): void {
     this.parts.database.transaction('synced', () => {
+      if (!this.#isReceiptStored) this.#markSeen();
       this.#storeReceipt();
-      this.parts.journal.appendPrivate(this.turn.sessionId, this.turn.id, records);
+      this.#storedBytes += this.parts.journal.appendPrivate(
+        this.turn.sessionId,
+        this.turn.id,
+        records,
+      );
     });
     this.state.markReceived();
   }
@@ -100,17 +114,22 @@ export class TurnRecord {
     if (this.state.delivery === 'received') this.#storeReceipt();
     if (delivery === 'refused') {
       this.append([...output, { type: 'withdrawal' }]);
-      if (this.#caughtUp) this.parts.continuities.set(this.turn.sessionId, this.#caughtUp);
+      if (this.#caughtUp) this.parts.continuities.set(this.turn.sessionId, this.#caughtUp.before);
     } else if (delivery !== 'not-sent') {
       this.append([...output, { type: 'ending', outcome, text: failure?.message ?? '' }]);
     }
     this.hooks.ended(ending);
   }
 
+  #markSeen(): void {
+    if (!this.#caughtUp) return;
+    const { before, seen } = this.#caughtUp;
+    this.parts.continuities.set(this.turn.sessionId, { ...before, seen });
+  }
+
   #storeReceipt(): void {
     if (this.#isReceiptStored) return;
-    this.hooks.received();
-    this.append([{ type: 'receipt' }]);
+    if (this.hooks.received()) this.append([{ type: 'receipt' }]);
     this.parts.database.afterCommit(() => (this.#isReceiptStored = true));
   }
 }

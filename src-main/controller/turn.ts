@@ -1,7 +1,8 @@
 import { addAbortListener, once } from 'node:events';
 import type { Message } from '#contract/draft';
+import { pastLimit } from '#contract/limits';
 import type { Answer, QuestionAsk } from '#contract/session';
-import { emptyToolCall } from '#contract/transcript';
+import { emptyToolCall, type ToolCall } from '#contract/transcript';
 import type { Log } from '../base/log';
 import { describeError } from '../database/storage-failure';
 import {
@@ -15,7 +16,7 @@ import {
 } from '../runtimes/runtime';
 import type { Catalog } from '../sessions/catalog';
 import type { TurnKey } from '../sessions/turns';
-import { toolKey } from '../transcript/projection';
+import { toolKey, type JournalEntry } from '../transcript/projection';
 import { TurnOutput } from '../transcript/turn-output';
 import type { Admission } from './admission';
 import { Asks } from './asks';
@@ -59,7 +60,7 @@ export class Turn implements Recipient {
   ) {
     this.#record = new TurnRecord(parts, request, this.state, request.hooks);
     this.output = new TurnOutput(request.id, {
-      commit: (entries) => this.#record.append(entries),
+      commit: (entries) => this.#commit(entries),
       tailsChanged: onActivity,
       failed: (error) => this.#cannotRecord(error),
     });
@@ -136,16 +137,17 @@ export class Turn implements Recipient {
     const known = this.parts.journal.item(this.request.sessionId, toolKey(this.id, toolId))?.body;
     const tool = { ...(known?.type === 'tool' ? known : emptyToolCall), ...patch };
 
-    const { answer, decision } = await decidePermission(request, tool, {
+    const { answer, ...settled } = await decidePermission(request, tool, {
       mode: this.request.profile.permissionMode,
       folder: this.#live.scope.folder,
       stopped: this.state.stopped,
-      askUser: (ask) => this.asks.ask(ask, withdrawn),
+      askUser: (ask) => {
+        this.#noteOnTool(toolId, { permission: 'waiting' });
+        return this.asks.ask(ask, withdrawn);
+      },
     });
-    if (decision && !this.state.hasEnded) {
-      this.output.add({ type: 'tool', toolId, patch: { decision } });
-    }
-    return answer;
+    this.#noteOnTool(toolId, settled);
+    return this.state.stopped.aborted ? null : answer;
   }
 
   async #work(): Promise<Outcome> {
@@ -176,6 +178,18 @@ export class Turn implements Recipient {
     return runtime
       .run(prompt, control)
       .catch((error: unknown) => ({ kind: 'died', ...failureOf(error) }));
+  }
+
+  /** At once, so that a crash never leaves a call that was allowed reading as not run. */
+  #noteOnTool(toolId: string, patch: Partial<ToolCall>): void {
+    if (this.state.hasEnded) return;
+    this.output.add({ type: 'tool', toolId, patch });
+    this.output.flush();
+  }
+
+  #commit(entries: readonly JournalEntry[]): void {
+    if (!this.#record.isFull) this.#record.append(entries);
+    if (this.#record.isFull) this.stop({ message: pastLimit.turn });
   }
 
   #end(answer: Outcome | null): void {

@@ -68,4 +68,11 @@ INSERT INTO continuities (sessionId, agentId, agentSessionId, since, seen)
 
 DROP INDEX sessions_by_continuity;
 ALTER TABLE sessions DROP COLUMN continuity;
+
+CREATE TABLE agent_commands (
+  workspaceId TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+  agentId TEXT NOT NULL,
+  commands TEXT NOT NULL,
+  PRIMARY KEY (workspaceId, agentId)
+) STRICT;
 `;

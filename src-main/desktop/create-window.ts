@@ -1,22 +1,25 @@
 import path from 'node:path';
 import { BrowserWindow, nativeTheme, screen, shell } from 'electron';
-import { coalesced } from '../base/coalesced';
 import type { Log } from '../base/log';
-import type { Database } from '../database/database';
-import { fitInto, loadLayout, saveLayout } from '../settings/layout';
+import { fitInto, type Bounds } from '../settings/layout';
 import { isExternalLink, showContextMenu } from './context-menu';
 import { outFolder, pageUrl } from './protocol';
 
 const firstSize = { width: 1280, height: 820 };
 const cascade = 28;
-const boundsDelayMs = 250;
 
-/** A window that can show the app's page and nothing else, where the last one was. */
-export function createWindow(database: Database, log: Log): BrowserWindow {
-  const saved = loadLayout(database, 'bounds');
+/** Where a further window goes: where the last one was, a little to the side of those that are open. */
+export function cascaded(last: Bounds): Bounds {
   const offset = cascade * BrowserWindow.getAllWindows().length;
-  const wanted = saved && { ...saved, x: saved.x + offset, y: saved.y + offset };
+  return { ...last, x: last.x + offset, y: last.y + offset };
+}
 
+export function boundsOf(window: BrowserWindow): Bounds {
+  return { ...window.getNormalBounds(), maximized: window.isMaximized() };
+}
+
+/** A window that can show the app's page and nothing else. */
+export function createWindow(wanted: Bounds | null, log: Log): BrowserWindow {
   const window = new BrowserWindow({
     ...(wanted ? fitInto(screen.getDisplayMatching(wanted).workArea, wanted) : firstSize),
     minWidth: 560,
@@ -32,7 +35,7 @@ export function createWindow(database: Database, log: Log): BrowserWindow {
       nodeIntegration: false,
     },
   });
-  if (saved?.maximized) window.maximize();
+  if (wanted?.maximized) window.maximize();
 
   const contents = window.webContents;
   contents.on('will-navigate', (event) => {
@@ -45,20 +48,6 @@ export function createWindow(database: Database, log: Log): BrowserWindow {
     return { action: 'deny' };
   });
   contents.on('context-menu', (_, target) => showContextMenu(contents, target));
-
-  const remember = (): void => {
-    if (window.isDestroyed() || !database.connection.open) return;
-    try {
-      saveLayout(database, 'bounds', {
-        ...window.getNormalBounds(),
-        maximized: window.isMaximized(),
-      });
-    } catch (error) {
-      log('Could not save the window’s place', error);
-    }
-  };
-  const rememberSoon = coalesced(boundsDelayMs, remember);
-  window.on('resize', rememberSoon).on('move', rememberSoon).on('close', remember);
 
   window.loadURL(pageUrl()).catch((error: unknown) => log('The page did not load', error));
   return window;

@@ -27,7 +27,8 @@ export function systemDesktop(windows: Windows, barrier: QuitBarrier, dataFolder
   }
 
   return {
-    openWindow: (draftId) => windows.open(draftId),
+    openWindow: (draftId) => windows.open({ draftId }),
+    rememberWindows: () => windows.remember(),
     openPath,
     reportFlush: (client, report) => barrier.report(client, report),
 

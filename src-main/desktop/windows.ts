@@ -4,18 +4,21 @@ import type { AppEvent } from '#contract/events';
 import { messageOf, type Refusal } from '#contract/reply';
 import type { Audience, Client } from '../api/audience';
 import type { Route } from '../api/router';
+import { coalesced } from '../base/coalesced';
 import type { Log } from '../base/log';
 import type { Database } from '../database/database';
 import type { DraftStore } from '../drafts/draft-store';
+import { loadLayout, saveLayout, type SavedWindow } from '../settings/layout';
 import type { SettingsFile } from '../settings/settings-file';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
-import { createWindow } from './create-window';
+import { boundsOf, cascaded, createWindow } from './create-window';
 import { showMessage } from './dialogs';
 import { pageUrl } from './protocol';
 import type { QuitBarrier } from './quit-barrier';
 
 /** A page that crashes as it loads must not be reloaded in a tight loop. */
 const reloadGapMs = 1000;
+const boundsDelayMs = 250;
 
 const stranger: Refusal = { ok: false, reason: 'invalid', message: 'This page is not Holdfast.' };
 
@@ -29,6 +32,7 @@ interface WindowParts {
 
 /** The open windows, and the way between their pages and main. */
 export class Windows {
+  /** The one that had the focus last comes last. */
   readonly #clients = new Map<BrowserWindow, Client>();
 
   constructor(
@@ -55,11 +59,20 @@ export class Windows {
   }
 
   /** With no draft named, it shows the last view. */
-  open(draftId: string | null): void {
-    const window = createWindow(this.parts.database, this.parts.log);
+  open({ draftId = null, reading = null, bounds = null }: Partial<SavedWindow>): void {
+    const last = loadLayout(this.parts.database, 'bounds');
+    const window = createWindow(bounds ?? (last && cascaded(last)), this.parts.log);
     const contents = window.webContents;
     const client = this.audience.join(contents.id, draftId, eventSender(contents));
+    client.reading = reading;
     this.#clients.set(window, client);
+
+    const rememberSoon = coalesced(boundsDelayMs, () => this.remember(window));
+    window.on('resize', rememberSoon).on('move', rememberSoon);
+    window.on('focus', () => {
+      if (this.#clients.delete(window)) this.#clients.set(window, client);
+      rememberSoon();
+    });
 
     let reloadedAt = 0;
     contents.on('render-process-gone', () => {
@@ -73,6 +86,7 @@ export class Windows {
     let closing: Promise<void> | undefined;
     window.on('close', (event) => {
       event.preventDefault();
+      this.remember(window);
       closing ??= this.#close(window, client).finally(() => (closing = undefined));
     });
     window.on('session-end', () => void this.barrier.quit({ force: true }));
@@ -80,7 +94,26 @@ export class Windows {
       this.#clients.delete(window);
       this.audience.leave(client);
       this.barrier.forget(client);
+      this.remember();
     });
+  }
+
+  /** Stores the open windows, and the bounds of the one that `moved`, for the next launch. */
+  remember(moved?: BrowserWindow): void {
+    const { database, log } = this.parts;
+    if (!database.connection.open) return;
+    const open = [...this.#clients].filter(([window]) => !window.isDestroyed());
+    const windows = open.map(([window, { draftId, reading }]) => ({
+      draftId,
+      reading,
+      bounds: boundsOf(window),
+    }));
+    try {
+      saveLayout(database, 'windows', windows);
+      if (moved?.isDestroyed() === false) saveLayout(database, 'bounds', boundsOf(moved));
+    } catch (error) {
+      log('Could not save the windows’ places', error);
+    }
   }
 
   /** Shows a folder's draft, or with none just brings the app forward. */
@@ -100,9 +133,13 @@ export class Windows {
     }
   }
 
+  /** With no window open, those of the last launch return first. */
   show(draftId: string | null): void {
+    if (this.#clients.size === 0) {
+      for (const saved of loadLayout(this.parts.database, 'windows') ?? []) this.open(saved);
+    }
     const [window, client] = this.#front() ?? [];
-    if (!window || !client) return this.open(draftId);
+    if (!window || !client) return this.open({ draftId });
     if (draftId && client.hasStarted) client.send({ type: 'open', target: { draftId } });
     else client.draftId = draftId ?? client.draftId;
     if (window.isMinimized()) window.restore();
@@ -112,7 +149,7 @@ export class Windows {
   sendToFront(event: AppEvent): void {
     const [, client] = this.#front() ?? [];
     if (client) client.send(event);
-    else this.open(null);
+    else this.open({});
   }
 
   #front(): [BrowserWindow, Client] | undefined {

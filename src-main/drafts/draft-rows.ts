@@ -26,8 +26,12 @@ export class DraftRows {
     private readonly publish: Publish,
   ) {}
 
+  find(id: string): DraftRow | undefined {
+    return this.database.get(`SELECT ${columns} FROM drafts WHERE id = ?`, id);
+  }
+
   get(id: string): DraftRow {
-    const row = this.database.get<DraftRow>(`SELECT ${columns} FROM drafts WHERE id = ?`, id);
+    const row = this.find(id);
     if (!row) throw new Refused('not_found', 'That draft no longer exists.');
     return row;
   }

@@ -41,6 +41,10 @@ export class DraftStore {
     return this.#rows.view(id);
   }
 
+  has(id: string): boolean {
+    return this.#rows.find(id) !== undefined;
+  }
+
   /** The one active draft of a session, or of a workspace's next session. */
   active(owner: Owner): Draft {
     return this.get(this.#activeRow(owner).id);

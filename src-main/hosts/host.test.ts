@@ -143,6 +143,7 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
     const scope = new ProcessScope({ host, cwd }, `test:${scratch.root}`, {
       lost: never,
       clean: async () => undefined,
+      guard: async () => undefined,
       record: () => undefined,
     });
     const start = async (line: string) => {

@@ -65,12 +65,14 @@ function apply(
   switch (action.kind) {
     case 'continue':
       return operations.update(record, { phase: 'queued' });
-    case 'retry':
-      if (action.signInMethod) dispatcher.signInNext(record.id, action.signInMethod);
+    case 'retry': {
+      const { signInMethod, startsAfresh, profile } = action;
+      dispatcher.remedyNextAttempt(record.id, { signInMethod, startsAfresh });
       return operations.update(record, {
         phase: 'queued',
-        snapshot: snapshotOf(parts, sessionId, snapshot, action.profile),
+        snapshot: snapshotOf(parts, sessionId, snapshot, profile),
       });
+    }
     case 'remove':
       return operations.update(record, { phase: 'cancelled' });
     case 'undo':

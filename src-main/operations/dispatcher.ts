@@ -3,7 +3,7 @@ import type { Phase } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Log } from '../base/log';
 import type { Controllers } from '../controller/controllers';
-import type { Turn } from '../controller/turn';
+import type { Turn, TurnRequest } from '../controller/turn';
 import type { TurnHooks } from '../controller/turn-record';
 import type { Ending } from '../controller/turn-state';
 import type { Database } from '../database/database';
@@ -14,12 +14,14 @@ import type { OperationRecord, OperationStore } from './operation-store';
 
 const retryMs = 1000;
 
+type Remedies = Pick<TurnRequest, 'signInMethod' | 'startsAfresh'>;
+
 /** Takes each session's queued operations to its controller, one at a time, whatever is on screen. */
 export class Dispatcher {
   /** By session: what a Stop caught in the queue, until that can be written down. */
   readonly #toHold = new Map<string, Set<string>>();
-  /** By operation: how to sign in on its next attempt. */
-  readonly #signInMethods = new Map<string, string>();
+  /** By operation: what the user chose for its next attempt. */
+  readonly #remedies = new Map<string, Remedies>();
   #isPaused = false;
 
   constructor(
@@ -51,8 +53,8 @@ export class Dispatcher {
     for (const { sessionId } of this.operations.inPhases(['queued'])) this.advance(sessionId);
   }
 
-  signInNext(operationId: string, method: string): void {
-    this.#signInMethods.set(operationId, method);
+  remedyNextAttempt(operationId: string, remedies: Remedies): void {
+    this.#remedies.set(operationId, remedies);
   }
 
   /** Starts the session's next message, if it has one and is free. */
@@ -127,14 +129,14 @@ export class Dispatcher {
       return this.operations.update(record, { phase: 'starting', failure: null });
     });
 
-    const signInMethod = this.#signInMethods.get(id);
-    this.#signInMethods.delete(id);
+    const remedies = this.#remedies.get(id);
+    this.#remedies.delete(id);
     const request = {
       ...turn,
       operationId: id,
       message: snapshot,
       profile: snapshot.profile,
-      signInMethod,
+      ...remedies,
     };
     void this.controllers
       .obtain(sessionId)
@@ -149,8 +151,9 @@ export class Dispatcher {
       dispatching: () => void operations.update(starting, { phase: 'dispatching' }),
       received() {
         const record = operations.get(starting.id);
-        if (record.phase === 'dismissed') return;
+        if (record.phase === 'dismissed') return false;
         operations.update(record, { phase: 'accepted', failure: null });
+        return true;
       },
       ended: (ending) => {
         const record = operations.get(starting.id);

@@ -102,11 +102,15 @@ export function resumeTurn(parts: QueueParts, request: Payload<'resumeTurn'>): O
   if (snapshot.profile.agent !== builtinAgentId) {
     throw new Refused('invalid', 'Only the built-in agent can resume a turn. Send a message.');
   }
-  const record = database.transaction(
-    'synced',
-    () =>
-      operations.byRequest(requestId) ?? operations.enqueue(requestId, sessionId, snapshot, null),
-  );
+  const record = database.transaction('synced', () => {
+    let earlier = operations.byRequest(requestId);
+    if (!earlier) return operations.enqueue(requestId, sessionId, snapshot, null);
+
+    // An earlier try that certainly did not run has not used up the one resume.
+    if (earlier.phase === 'cancelled') earlier = operations.update(earlier, { phase: 'held' });
+    const neverRan = earlier.phase === 'held' || earlier.phase === 'failed';
+    return neverRan ? operations.update(earlier, { phase: 'queued', snapshot }) : earlier;
+  });
   dispatcher.advance(sessionId);
   return viewOf(operations.get(record.id));
 }

@@ -1,5 +1,6 @@
 import type { Publish } from '#contract/events';
 import { builtinAgentId, type ResolvedProfile } from '#contract/profile';
+import type { Choice } from '#contract/session';
 import type { Offer, Setup } from '#contract/settings';
 import type { Log } from '../base/log';
 import type { Database } from '../database/database';
@@ -125,6 +126,21 @@ export class AgentDirectory {
     } catch (error) {
       this.log('Could not remember what an agent offers', error);
     }
+  }
+
+  /** An agent's commands include those that a project defines. Null until it has told them there. */
+  commandsOf(agentId: string, workspaceId: string): readonly Choice[] | null {
+    if (agentId === builtinAgentId) return builtinOffer(this.providers).commands;
+    const sql = 'SELECT commands FROM agent_commands WHERE workspaceId = ? AND agentId = ?';
+    const row = this.database.get<{ commands: string }>(sql, workspaceId, agentId);
+    return row ? (JSON.parse(row.commands) as Choice[]) : null;
+  }
+
+  rememberCommands(agentId: string, workspaceId: string, commands: readonly Choice[]): void {
+    const sql = `INSERT OR REPLACE INTO agent_commands (workspaceId, agentId, commands)
+      VALUES (?, ?, ?)`;
+    this.database.run(sql, workspaceId, agentId, JSON.stringify(commands));
+    this.remember(agentId, (known) => ({ ...known, commands }));
   }
 
   announce(): void {

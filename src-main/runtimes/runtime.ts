@@ -1,6 +1,6 @@
 import { RemediableError, type Failure } from '#contract/operation';
 import type { ResolvedProfile } from '#contract/profile';
-import type { Answer, PermissionOption, QuestionAsk, Usage } from '#contract/session';
+import type { Answer, Choice, PermissionOption, QuestionAsk, Usage } from '#contract/session';
 import type { PlanStep, Severity, Task, ToolCall } from '#contract/transcript';
 import type { MessagePart } from '../attachments/message-parts';
 import { describeError } from '../database/storage-failure';
@@ -28,7 +28,8 @@ export type Update =
   | { readonly type: 'notice'; readonly severity: Severity; readonly text: string };
 
 /** True of the session, whatever became of the turn. */
-export type SessionFact = { readonly title: string } | { readonly usage: Usage };
+export type SessionFact =
+  { readonly title: string } | { readonly usage: Usage } | { readonly commands: readonly Choice[] };
 
 export interface PermissionRequest {
   readonly kind: 'permission';
@@ -43,6 +44,7 @@ export interface PermissionRequest {
 export interface SessionPort {
   emit(update: Update): void;
   report(fact: SessionFact): void;
+  subagentsChanged(): void;
   /** Null when it was cancelled: by a Stop, by the turn's end, or through `withdrawn`. */
   ask(request: PermissionRequest | QuestionAsk, withdrawn?: AbortSignal): Promise<Answer | null>;
 }
@@ -84,6 +86,15 @@ export interface RuntimeOptions {
   readonly profile: ResolvedProfile;
   /** Sign in this way before anything else. */
   readonly signInMethod?: string;
+  /** The user has chosen to give up the agent's own session. */
+  readonly startsAfresh?: boolean;
+}
+
+/** Work that goes on inside a runtime, in no process of its own. */
+export interface Subagents {
+  readonly working: readonly { readonly id: string; readonly title: string }[];
+  /** Settles when it has stopped, or when `patience` aborts. */
+  stop(id: string, patience: AbortSignal): Promise<void>;
 }
 
 export interface Runtime {
@@ -91,10 +102,14 @@ export interface Runtime {
   readonly agentSessionId: string;
   /** It went on with the conversation that it was asked to, and so knows it. */
   readonly hasResumed: boolean;
+  /** It runs inside Holdfast, so a prompt with no receipt has certainly not reached it. */
+  readonly isInProcess?: boolean;
+  readonly subagents?: Subagents;
   readonly acceptsImages: boolean;
   readonly isAlive: boolean;
   /** Makes the real runtime match a profile. False if only another runtime could. */
   adopt(options: RuntimeOptions): Promise<boolean>;
+  /** After a Stop it settles only once its subagents have stopped too. */
   run(prompt: Prompt, turn: TurnControl): Promise<Outcome>;
   /** Lets go of its own resources. The controller ends its processes. */
   close(): void;

@@ -11,7 +11,6 @@ import {
 } from '#contract/session';
 import type { TurnOutcome } from '#contract/transcript';
 import type { Database } from '../database/database';
-import type { SessionFact } from '../runtimes/runtime';
 import type { SearchIndex } from '../transcript/search-index';
 import type { Reservation } from '../workspaces/private-directories';
 
@@ -155,10 +154,13 @@ export class Catalog {
   }
 
   /** An agent's title never replaces one that the user gave. */
-  applyFact(id: string, fact: SessionFact): void {
-    if ('usage' in fact) return this.#set(id, { usage: JSON.stringify(fact.usage) });
+  suggestTitle(id: string, title: string): void {
     const isNamed = this.database.get('SELECT 1 FROM sessions WHERE id = ? AND isNamed', id);
-    if (!isNamed) this.#set(id, { title: oneLine(fact.title) });
+    if (!isNamed) this.#set(id, { title: oneLine(title) });
+  }
+
+  setUsage(id: string, usage: Usage): void {
+    this.#set(id, { usage: JSON.stringify(usage) });
   }
 
   #insert(id: string, workspaceId: string, session: NewSession): void {

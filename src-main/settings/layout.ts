@@ -1,3 +1,4 @@
+import type { ReadingPlace } from '#contract/transcript';
 import type { Database } from '../database/database';
 
 interface Rectangle {
@@ -11,8 +12,22 @@ export interface Bounds extends Rectangle {
   readonly maximized: boolean;
 }
 
+/** What a window shows. */
+export interface View {
+  readonly draftId: string | null;
+  /** Null while its reader is at the end of the transcript. */
+  readonly reading: { readonly sessionId: string; readonly place: ReadingPlace } | null;
+}
+
+export interface SavedWindow extends View {
+  readonly bounds: Bounds | null;
+}
+
 interface Layout {
+  /** Those of the window that moved last, which a new one starts from. */
   readonly bounds: Bounds;
+  /** The open windows, the one in front last. */
+  readonly windows: readonly SavedWindow[];
   readonly sidebarWidth: number;
 }
 

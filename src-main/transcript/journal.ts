@@ -38,20 +38,22 @@ export class Journal {
     private readonly index: SearchIndex,
   ) {}
 
-  /** Commits entries together with their effect on the transcript, and only then shows them. */
-  append(sessionId: string, turnId: string | null, entries: readonly JournalEntry[]): void {
-    if (entries.length === 0) return;
-    this.database.transaction('written', () => {
+  /** Commits entries with their effect on the transcript, then shows them. Returns their bytes. */
+  append(sessionId: string, turnId: string | null, entries: readonly JournalEntry[]): number {
+    if (entries.length === 0) return 0;
+    return this.database.transaction('written', () => {
       const after = this.lastSequence(sessionId);
       const changed = new Map<string, TranscriptItem>();
       let sequence = after;
       let characters = 0;
+      let bytes = 0;
 
       for (const entry of entries) {
         const sql = `INSERT INTO journal (sessionId, sequence, turnId, type, entry)
           VALUES (?, ?, ?, ?, ?)`;
         const json = JSON.stringify(entry);
         characters += json.length;
+        bytes += Buffer.byteLength(json);
         this.database.run(sql, sessionId, ++sequence, turnId, entry.type, json);
         for (const { key, body } of project({ sequence, turnId, entry }, this.#soFar(sessionId))) {
           changed.set(key, this.#put(sessionId, { key, body, turnId, sequence }));
@@ -64,6 +66,7 @@ export class Journal {
         ? { sessionId, after: sequence, sequence, items: [] }
         : { sessionId, after, sequence, items: [...changed.values()] };
       this.database.afterCommit(() => this.publish({ type: 'transcript', ...event }));
+      return bytes;
     });
   }
 
@@ -73,8 +76,8 @@ export class Journal {
   }
 
   /** Adds records that only their runtime reads. They change no item. */
-  appendPrivate(sessionId: string, turnId: string, records: readonly PrivateRecord[]): void {
-    this.append(sessionId, turnId, records as readonly JournalEntry[]);
+  appendPrivate(sessionId: string, turnId: string, records: readonly PrivateRecord[]): number {
+    return this.append(sessionId, turnId, records as readonly JournalEntry[]);
   }
 
   /** As `TurnControl.recall` describes. */

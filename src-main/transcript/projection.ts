@@ -63,9 +63,11 @@ export function project(
 ): Change[] {
   const added = (body: ItemBody): Change[] => [{ key: `${turnId}/${sequence}`, body }];
   const closed = (status: ToolStatus): Change[] =>
-    transcript
-      .openIn(turnId)
-      .flatMap(({ key, body }) => ('status' in body ? { key, body: { ...body, status } } : []));
+    transcript.openIn(turnId).flatMap(({ key, body }) => {
+      if (!('status' in body)) return [];
+      const neverBegan = 'permission' in body && body.permission !== 'granted';
+      return { key, body: { ...body, status: neverBegan ? 'interrupted' : status } };
+    });
 
   switch (entry.type) {
     case 'message':

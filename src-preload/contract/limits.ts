@@ -11,6 +11,7 @@ export const limits = {
   imageBytes: 3.5 * megabyte,
   imagePixels: 100_000_000,
   toolOutputBytes: megabyte,
+  turnBytes: 500 * megabyte,
 } as const;
 
 /** What the user reads at a limit, whichever process notices it. */
@@ -19,6 +20,7 @@ export const pastLimit = {
   paste: 'A paste can be 20 MB at most. Save the text as a file and attach that.',
   file: 'Pasted data can be 50 MB at most. Save it as a file and attach that.',
   attachments: 'A message can hold 100 attachments. Attach their folder instead.',
+  turn: 'The turn was stopped because it had stored 500 MB, the limit for one turn.',
   queue: 'A queue can hold 100 messages. Remove one, or wait for the agent.',
 } as const;
 

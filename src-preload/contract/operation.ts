@@ -23,6 +23,8 @@ export interface SignInMethod {
 export type Remedy =
   | { readonly kind: 'install'; readonly agentId: string }
   | { readonly kind: 'sign-in'; readonly methods: readonly SignInMethod[] }
+  /** The agent could not resume its own session, and did not say that it is gone. */
+  | { readonly kind: 'start-afresh' }
   /** For a chat's directory, a project that has moved, and a project that an import named. */
   | { readonly kind: 'repair' | 'locate' | 'confirm' };
 

@@ -7,12 +7,13 @@ import { permissionModes } from './profile';
 import {
   listedShelves,
   type Activity,
+  type Choice,
   type ListedShelf,
   type Session,
   type Workspace,
 } from './session';
 import type { ListedModel, SettingsView, Setup } from './settings';
-import type { TranscriptPage } from './transcript';
+import type { ReadingPlace, TranscriptPage } from './transcript';
 import type { AgentSession, ImportResult } from './transfer';
 
 const id = z.string().min(1).max(200);
@@ -43,7 +44,12 @@ const draftWrite = { requestId: id, draftId: id, revision: count, generation: co
 const operationAction = z.discriminatedUnion('kind', [
   z.object({ kind: z.enum(['continue', 'remove', 'undo', 'dismiss', 'send-again', 'send-now']) }),
   z.object({ kind: z.enum(['edit', 'save-edit', 'cancel-edit', 'move-up', 'move-down']) }),
-  z.object({ kind: z.literal('retry'), profile, signInMethod: name.optional() }),
+  z.object({
+    kind: z.literal('retry'),
+    profile,
+    signInMethod: name.optional(),
+    startsAfresh: z.boolean().optional(),
+  }),
 ]);
 export type OperationAction = z.infer<typeof operationAction>;
 
@@ -92,6 +98,8 @@ export interface Startup {
   readonly drafts: readonly DraftSummary[];
   readonly setup: Setup;
   readonly sidebarWidth: number;
+  /** Where the window was in the opened session's transcript. Null is the end. */
+  readonly place: ReadingPlace | null;
 }
 
 export interface Begun extends OpenedDraft {
@@ -136,6 +144,11 @@ export const requests = {
     keep: z.enum(['draft', 'copy', 'both']),
   }).returns<Draft>(),
   setRestoreTarget: request({ draftId: id }).returns(),
+  setReadingPlace: request({
+    sessionId,
+    place: z.object({ position: count, offset: z.number() }).nullable(),
+  }).returns(),
+  listCommands: request({ workspaceId: id, agentId: name }).returns<readonly Choice[]>(),
   listPrompts: request({}).returns<readonly Message[]>(),
   findFiles: request({ draftId: id, query: name }).returns<readonly string[]>(),
 

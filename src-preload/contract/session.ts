@@ -100,7 +100,8 @@ export type Answer =
 
 export interface BackgroundProcess {
   readonly id: string;
-  readonly pid: number;
+  /** Null for a subagent, which works inside its agent's process. */
+  readonly pid: number | null;
   readonly command: string;
 }
 

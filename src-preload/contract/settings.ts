@@ -13,6 +13,7 @@ export interface Offer {
   readonly model: OfferedChoices;
   readonly mode: OfferedChoices;
   readonly effort: OfferedChoices;
+  /** Those of whichever project it last worked in. `listCommands` gives a workspace's own. */
   readonly commands: readonly Choice[];
 }
 

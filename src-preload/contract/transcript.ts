@@ -52,6 +52,8 @@ export interface ToolCall {
   readonly exitCode: number | null;
   /** How its permission request was answered. */
   readonly decision: string | null;
+  /** While it is `waiting`, the call is known not to have begun. */
+  readonly permission?: 'waiting' | 'granted' | 'rejected';
 }
 
 export const emptyToolCall: ToolCall = {
@@ -106,6 +108,12 @@ export interface TranscriptItem {
   readonly sequence: number;
   readonly turnId: string | null;
   readonly body: ItemBody;
+}
+
+/** Where a reader is: so many pixels into an item. */
+export interface ReadingPlace {
+  readonly position: number;
+  readonly offset: number;
 }
 
 export interface TranscriptPage {

@@ -114,9 +114,11 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     bridge.subscribe((event) => void receive(event));
     const reply = await connection.insist('start', {});
     if (!reply.ok) return reply.message;
+    const { opened, place } = reply.value;
+    if (opened.session && place) transcript.restorePlace(opened.session.id, place);
     library.start(reply.value);
     setup.receive(reply.value.setup);
-    if (!navigation.draft) navigation.show(reply.value.opened);
+    if (!navigation.draft) navigation.show(opened);
     return null;
   }
 

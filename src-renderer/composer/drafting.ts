@@ -1,3 +1,4 @@
+import type { Choice } from '#contract/session';
 import type { Connection } from '../base/connection';
 import type { Navigation } from '../navigation/navigation';
 import type { DraftEditor } from './draft-editor';
@@ -32,6 +33,14 @@ export class Drafting {
   /** Suggestions for `@`. A failed search suggests nothing, and the next key tries again. */
   async findFiles({ id: draftId }: DraftEditor, query: string): Promise<readonly string[]> {
     const reply = await this.connection.once('findFiles', { draftId, query });
+    return reply.ok ? reply.value : [];
+  }
+
+  async listCommands({ stored }: DraftEditor, agentId: string): Promise<readonly Choice[]> {
+    const reply = await this.connection.once('listCommands', {
+      workspaceId: stored.workspaceId,
+      agentId,
+    });
     return reply.ok ? reply.value : [];
   }
 

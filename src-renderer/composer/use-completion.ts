@@ -17,6 +17,7 @@ export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextArea
   const [trigger, setTrigger] = useState<Trigger | null>(null);
   const [dismissedAt, setDismissedAt] = useState<number | null>(null);
   const [found, setFound] = useState<{ start: number; paths: readonly string[] } | null>(null);
+  const [commands, setCommands] = useState<readonly Choice[]>([]);
   const [chosenIndex, setChosenIndex] = useState(0);
 
   // Only typing opens it. Any other change of the text or the caret closes it.
@@ -36,8 +37,16 @@ export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextArea
     return () => void (isCurrent = false);
   }, [drafting, editor, trigger]);
 
+  // An agent object is new whenever main has learnt more, such as its commands.
+  const wantsCommands = trigger?.kind === 'command';
+  useEffect(() => {
+    if (!wantsCommands || !agent) return;
+    let isCurrent = true;
+    void drafting.listCommands(editor, agent.id).then((listed) => isCurrent && setCommands(listed));
+    return () => void (isCurrent = false);
+  }, [drafting, editor, agent, wantsCommands]);
+
   const paths = found && found.start === trigger?.start ? found.paths : [];
-  const commands = agent?.offer?.commands ?? [];
   const options =
     trigger && trigger.start !== dismissedAt ? optionsFor(trigger, paths, commands) : [];
   const isOpen = options.length > 0;
@@ -72,6 +81,7 @@ export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextArea
     if (next) return;
     setDismissedAt(null);
     setFound(null);
+    setCommands((known) => (known.length > 0 ? [] : known));
   }
 
   const label = trigger?.kind === 'command' ? 'Commands' : 'Files';

@@ -25,7 +25,7 @@ export function BackgroundProcesses({ sessionId, processes }: BackgroundProcesse
           <code className="min-w-0 flex-1 truncate text-xs select-text" title={command}>
             {command}
           </code>
-          <span className="text-xs text-soft">pid {pid}</span>
+          {pid !== null && <span className="text-xs text-soft">pid {pid}</span>}
           <Button look="quiet" onClick={() => turns.stopProcess(sessionId, id)}>
             Stop process
           </Button>

@@ -77,11 +77,11 @@ function NotSent({ operation, editor }: PendingProps): ReactNode {
   const operations = useStoreOf(Operations);
   const { message, failure } = operation;
   const remedy = failure?.remedy;
-  const retry = (signInMethod?: string): void =>
+  const retry = (remedies?: { signInMethod?: string; startsAfresh?: boolean }): void =>
     void operations.change(operation, {
       kind: 'retry',
       profile: editor.content.profile,
-      signInMethod,
+      ...remedies,
     });
 
   const actions = (
@@ -102,7 +102,11 @@ function NotSent({ operation, editor }: PendingProps): ReactNode {
         <p>{failure?.message}</p>
         {remedy?.kind === 'sign-in' &&
           remedy.methods.map((method) => (
-            <SignIn key={method.id} method={method} onChoose={() => retry(method.id)} />
+            <SignIn
+              key={method.id}
+              method={method}
+              onChoose={() => retry({ signInMethod: method.id })}
+            />
           ))}
       </Callout>
     </div>

@@ -10,7 +10,7 @@ import { Button } from '../ui/button';
 interface RemedyProps {
   readonly remedy: Remedy;
   readonly sessionId: string;
-  readonly retry: () => void;
+  readonly retry: (remedies?: { startsAfresh: boolean }) => void;
 }
 
 /** Removes what kept a message from being sent. */
@@ -30,6 +30,15 @@ export function RemedyButton({ remedy, sessionId, retry }: RemedyProps): ReactNo
       return <InstallButton agentId={remedy.agentId} />;
     case 'repair':
       return <Button onClick={() => void repair()}>Repair and retry</Button>;
+    case 'start-afresh':
+      return (
+        <Button
+          title="Give up the agent’s own memory of this session, and tell it the transcript"
+          onClick={() => retry({ startsAfresh: true })}
+        >
+          Start afresh from the transcript
+        </Button>
+      );
     case 'locate':
       return locate;
     case 'confirm':

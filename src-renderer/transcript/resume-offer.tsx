@@ -24,7 +24,10 @@ export function ResumeOffer({
   const session = useSession(sessionId);
   const { profile } = useProfile(editor);
   const turnId = useStore(transcript.state, ({ items }) => {
-    const last = items.findLast(({ body }) => body.type !== 'quarantine');
+    // A try that did not run leaves a withdrawn message or a notice behind the ending.
+    const last = items.findLast(
+      ({ body }) => !['quarantine', 'withdrawn', 'notice'].includes(body.type),
+    );
     const wasShell = items.some(
       ({ turnId, body }) => turnId === last?.turnId && body.type === 'shell',
     );

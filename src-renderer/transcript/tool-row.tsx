@@ -57,10 +57,15 @@ export function ToolRow({
 }): ReactNode {
   const tail = useStore(useStoreOf(TranscriptStore).state, ({ activity }) => activity?.tails[id]);
   const output = tail ? `${tool.output}\n[…]\n${tail}` : tool.output;
+  const wasNotRun = tool.status === 'interrupted' && tool.permission === 'waiting';
   const status = (
     <>
       {tool.decision && <span className="max-w-40 truncate">{tool.decision} ·</span>}
-      <Progress status={tool.status} exitCode={tool.exitCode} />
+      {wasNotRun ? (
+        <span>not run</span>
+      ) : (
+        <Progress status={tool.status} exitCode={tool.exitCode} />
+      )}
     </>
   );
 

@@ -2,18 +2,13 @@ import { createStore } from 'zustand/vanilla';
 import type { AppEvent } from '#contract/events';
 import type { Activity } from '#contract/session';
 import { newer } from '#contract/stamp';
-import type { TranscriptItem } from '#contract/transcript';
+import type { ReadingPlace, TranscriptItem } from '#contract/transcript';
 import type { Connection } from '../base/connection';
+import { Lane } from '../base/lane';
 import type { Operations } from '../operations/operations';
 import { merge, newest } from './item-window';
 
 type Change = Extract<AppEvent, { type: 'transcript' }>;
-
-/** Where a reader is: so many pixels into an item. */
-export interface ReadingPlace {
-  readonly position: number;
-  readonly offset: number;
-}
 
 /** The item that a search led to, and the words that it looked for. */
 export interface Mark {
@@ -42,6 +37,9 @@ export class TranscriptStore {
   readonly #places = new Map<string | null, ReadingPlace>();
   #awaited: { sessionId: string; mark: Mark } | null = null;
   #sequence = 0;
+  readonly #placeLane = new Lane(() => this.#writePlace());
+  /** What main last heard of the place, so that only a change is written. */
+  #writtenPlace: ReadingPlace | null = null;
   /** The changes that came while a read was in flight. Null when none is. */
   #buffered: Change[] | null = null;
 
@@ -58,6 +56,12 @@ export class TranscriptStore {
     const { sessionId } = this.state.getState();
     if (place) this.#places.set(sessionId, place);
     else this.#places.delete(sessionId);
+    this.#placeLane.wake();
+  }
+
+  /** Where the window was before it was last closed, or its page reloaded. */
+  restorePlace(sessionId: string, place: ReadingPlace): void {
+    this.#places.set(sessionId, place);
   }
 
   show(sessionId: string | null): void {
@@ -68,6 +72,7 @@ export class TranscriptStore {
     this.state.setState({ ...blank(sessionId), mark });
     if (mark) this.setPlace({ position: mark.position, offset: aboveMatch });
     if (sessionId) void this.#read(sessionId);
+    this.#placeLane.wake();
   }
 
   /** Goes to an item, now or when its session is the next to be shown. */
@@ -139,6 +144,15 @@ export class TranscriptStore {
       const more = side === 'before' ? { hasEarlier } : { hasLater };
       this.state.setState({ items: merge(items, reply.value.items), ...more });
     });
+  }
+
+  /** If it cannot be stored, the next launch starts at the end, and that harms nothing. */
+  #writePlace(): Promise<void> | null {
+    const { place } = this;
+    const { sessionId } = this.state.getState();
+    if (!sessionId || place === this.#writtenPlace) return null;
+    this.#writtenPlace = place;
+    return this.connection.insist('setReadingPlace', { sessionId, place }).then(() => undefined);
   }
 
   #read(sessionId: string): Promise<void> {

@@ -8,9 +8,9 @@ import {
 } from 'react';
 import type { VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
-import type { TranscriptItem } from '#contract/transcript';
+import type { ReadingPlace, TranscriptItem } from '#contract/transcript';
 import { useStoreOf } from '../base/use-store-of';
-import { TranscriptStore, type ReadingPlace } from './transcript-store';
+import { TranscriptStore } from './transcript-store';
 
 const endSlack = 24;
 const loadAhead = 800;

@@ -2,7 +2,9 @@ import { LLMock, type ChatCompletionRequest, type ChatMessage } from '@copilotki
 import { RecordingProxy } from './recording-proxy';
 
 export type ToolCall = { tool: string; input: object };
-type Reply = { say: string } | { stream: string } | ToolCall;
+type Words = { say: string } | { stream: string };
+/** An endless call is made again after each result. */
+type Reply = Words | (ToolCall & { afterwards?: Words; isEndless?: boolean });
 
 /** The numbered words that follow a streamed reply's opening. It outlasts any test. */
 const endlessWords = Array.from({ length: 4000 }, (_, index) => `word${index}`).join(' ');
@@ -17,6 +19,7 @@ export class ModelServer {
   readonly #mock = new LLMock({ host: '127.0.0.1', port: 0, logLevel: 'silent' });
   readonly #replies = new Map<string, Reply>();
   readonly #requests = new Map<string, ChatCompletionRequest>();
+  readonly #cues: string[] = [];
   #proxy: RecordingProxy;
 
   static async start(): Promise<ModelServer> {
@@ -26,7 +29,7 @@ export class ModelServer {
   }
 
   private constructor() {
-    const isStreamed = (request) => 'stream' in (this.#replies.get(this.#cueOf(request)) ?? {});
+    const isStreamed = (request) => 'stream' in this.#replyTo(request);
     const response = (request) => this.#respond(request);
     this.#mock.addFixtures([
       { match: { predicate: isStreamed }, response, latency: 50, chunkSize: 8 },
@@ -41,6 +44,10 @@ export class ModelServer {
   /** Sets the reply to a message. After a tool's result, the model says `Finished: <message>`. */
   on(message: string, reply: Reply): void {
     this.#replies.set(message, reply);
+  }
+
+  timesAsked(message: string): number {
+    return this.#cues.filter((cue) => cue === message).length;
   }
 
   /** The latest request in answer to a message. */
@@ -78,18 +85,24 @@ export class ModelServer {
     return cues.sort((a, b) => said.lastIndexOf(b) - said.lastIndexOf(a))[0] ?? '';
   }
 
-  #respond(request: ChatCompletionRequest) {
+  #replyTo(request: ChatCompletionRequest): Reply {
     const cue = this.#cueOf(request);
-    const reply = this.#replies.get(cue);
-    if (!reply) return { content: 'Orchard work' };
-    this.#requests.set(cue, request);
-    if ('say' in reply) return { content: reply.say };
-    if ('stream' in reply) return { content: `${reply.stream} ${endlessWords}` };
+    const reply = this.#replies.get(cue) ?? { say: 'Orchard work' };
+    if (!('tool' in reply) || reply.isEndless) return reply;
 
     const { messages } = request;
     const asked = messages.findLastIndex((one) => one.role === 'user' && textOf(one).includes(cue));
-    return messages.slice(asked).some(({ role }) => role === 'tool')
-      ? { content: `Finished: ${cue}` }
-      : { toolCalls: [{ name: reply.tool, arguments: JSON.stringify(reply.input) }] };
+    const hasResult = messages.slice(asked).some(({ role }) => role === 'tool');
+    return hasResult ? (reply.afterwards ?? { say: `Finished: ${cue}` }) : reply;
+  }
+
+  #respond(request: ChatCompletionRequest) {
+    const cue = this.#cueOf(request);
+    this.#cues.push(cue);
+    this.#requests.set(cue, request);
+    const reply = this.#replyTo(request);
+    if ('say' in reply) return { content: reply.say };
+    if ('stream' in reply) return { content: `${reply.stream} ${endlessWords}` };
+    return { toolCalls: [{ name: reply.tool, arguments: JSON.stringify(reply.input) }] };
   }
 }

@@ -24,13 +24,14 @@ export class RealAgent {
     id: AgentId,
     private readonly scratch: Scratch,
     private readonly model: ModelServer,
+    moreSettings = {},
   ) {
     this.configuration = configurations[id];
     installAgent(id, scratch.home, model.origin);
     this.#mcpPids = scratch.write('mcp.pids', '');
     const args = [scratch.write('mcp.cjs', mcpServerSource), this.#mcpPids];
     // The settings name no agent, so the app has to find this one.
-    const settings = { mcpServers: { idle: { command: process.execPath, args } } };
+    const settings = { mcpServers: { idle: { command: process.execPath, args } }, ...moreSettings };
     fs.writeFileSync(path.join(scratch.data, 'settings.json'), JSON.stringify(settings));
   }
 
@@ -135,13 +136,17 @@ export class RealAgent {
   }
 }
 
-export const test = base.extend<{ model: ModelServer; install: (id: AgentId) => RealAgent }>({
+export const test = base.extend<{
+  model: ModelServer;
+  install: (id: AgentId, settings?: object) => RealAgent;
+}>({
   model: async ({}, use) => {
     const model = await ModelServer.start();
     await use(model);
     await model.stop();
   },
-  install: ({ scratch, model }, use) => use((id) => new RealAgent(id, scratch, model)),
+  install: ({ scratch, model }, use) =>
+    use((id, settings) => new RealAgent(id, scratch, model, settings)),
 });
 
 export { expect };

@@ -36,6 +36,12 @@ export class RecordingProxy {
     const [answer] = await once(onward.end(body), 'response');
     response.writeHead(answer.statusCode, answer.headers);
     // A stream that the agent drops at a Stop ends in an error, which is as it should be.
-    pipeline(answer, response, () => onward.destroy());
+    pipeline(answer.setEncoding('utf8'), withNamespaces, response, () => onward.destroy());
   }
+}
+
+/** The mock cannot give a call the `namespace` of the Responses API, so tests write it into the name. */
+async function* withNamespaces(events: AsyncIterable<string>) {
+  for await (const text of events)
+    yield text.replace(/"name":"(\w+)::/g, '"namespace":"$1","name":"');
 }

@@ -19,6 +19,7 @@ const send = (message) =>
 const fail = (code, message) => Object.assign(new Error(message), { code });
 
 const answers = new Map();
+const subagentCancels = new Map();
 const options = { model: 'small', mode: 'build', thought_level: 'low' };
 const choices = {
   model: ['small', 'large'],
@@ -81,9 +82,24 @@ const steps = {
       toolCall: { toolCallId: 'asked', title: 'Asked', ...toolCall },
       options: kinds.map((kind) => ({ optionId: kind, name: kind.replace('_', ' '), kind })),
     }),
-  /** Like a real agent's tool, it gets a process session of its own. A helper does not. */
-  run(command, { helper = false }) {
-    spawn('sh', ['-c', command], { detached: !helper, stdio: 'ignore' }).unref();
+  /** Like a real agent's tool, it gets a process session of its own. A `plain` one shares the agent's. */
+  run(command, { plain = false }) {
+    const [program, ...args] = Array.isArray(command) ? command : ['sh', '-c', command];
+    const child = spawn(program, args, { detached: !plain, stdio: 'ignore' });
+    child.unref();
+    log('run', { child: child.pid });
+  },
+  /** Like Claude Code's, it goes on through its parent's cancel, and loses the first of its own. */
+  subagent(id, { after }) {
+    const report = (state) =>
+      update({ sessionUpdate: 'subagent_update', sessionId: id, title: id, state: { state } });
+    void (after ? gate(after) : Promise.resolve()).then(async () => {
+      subagentCancels.set(id, 0);
+      report('running');
+      await until(() => subagentCancels.get(id) > 1);
+      log('subagent-stopped', { id });
+      report('idle');
+    });
   },
   async stream(text, { everyMs = 10, until: lastGate }) {
     let chunks = 0;
@@ -140,6 +156,7 @@ function scriptFor(text) {
 
 function reopen(params) {
   if (plan().forgetful) throw fail(-32002, 'No such session');
+  if (plan().reopenError) throw fail(-32603, plan().reopenError);
   sessionId = params.sessionId;
   return state();
 }
@@ -163,7 +180,8 @@ const methods = {
   'session/new'() {
     if (plan().signIn && !isSignedIn) throw fail(-32000, 'Sign in first');
     sessionId = randomUUID();
-    const availableCommands = ['review', 'init'].map((name) => ({
+    const own = existsSync('commands') ? [readFileSync('commands', 'utf8')] : [];
+    const availableCommands = ['review', 'init', ...own].map((name) => ({
       name,
       description: `Run ${name}`,
     }));
@@ -196,7 +214,8 @@ const methods = {
       stopReason: mine.cancelled && plan().cancel !== 'end_turn' ? 'cancelled' : 'end_turn',
     };
   },
-  'session/cancel'() {
+  'session/cancel'({ sessionId: id }) {
+    if (subagentCancels.has(id)) return void subagentCancels.set(id, subagentCancels.get(id) + 1);
     const toLose = { ignore: Infinity, 'lose-first': 1 }[plan().cancel] ?? 0;
     if (turn && ++turn.cancels > toLose) turn.cancelled = true;
   },

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { localHostId } from '#contract/session';
 import type { Log } from '../../base/log';
 import { sha256 } from '../../base/sha256';
 import type { Database } from '../../database/database';
 import type { Host, HostFolder, ProcessIdentity, ProcessInfo } from '../host';
+import { Guardian } from './guardian';
 import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
 import { ProcessScope } from './process-scope';
 import { reap } from './reaper';
@@ -34,6 +36,7 @@ export class ProcessLedger {
   readonly #connections = new Map<Host, HostConnection>();
   readonly #owners = new WeakMap<ProcessScope, string>();
   readonly #lostPrefixes: string[] = [];
+  readonly #guardian: Guardian;
 
   constructor(
     private readonly database: Database,
@@ -44,15 +47,19 @@ export class ProcessLedger {
     const salt = database.get<{ salt: string }>('SELECT salt FROM marker_salt WHERE id = 1')?.salt;
     this.#folderPrefix = `${sha256(`${salt}${dataFolder}`).slice(0, 16)}:`;
     this.#launchPrefix = `${this.#folderPrefix}${randomUUID().slice(0, 8)}:`;
+    this.#guardian = new Guardian(this.#launchPrefix, log);
   }
 
   createScope(folder: HostFolder): ProcessScope {
     const { prefix, lost } = this.#connectionTo(folder.host);
     const marker = prefix + randomUUID().slice(0, 8);
+    const guardian = folder.host.id === localHostId ? this.#guardian : null;
     const scope: ProcessScope = new ProcessScope(folder, marker, {
       lost: lost.signal,
       clean: () => this.clean(folder.host),
+      guard: async () => guardian?.watch(),
       record: (processes) => {
+        guardian?.record(marker, processes);
         const sessionId = this.#owners.get(scope) ?? null;
         const records = processes.map(({ pid, birth }) => ({ pid, birth, marker, sessionId }));
         this.#replace(folder.host, [marker], records);
@@ -86,6 +93,10 @@ export class ProcessLedger {
     this.#connections.delete(host);
     this.#lostPrefixes.push(prefix);
     lost.abort();
+  }
+
+  close(): Promise<void> {
+    return this.#guardian.close();
   }
 
   async #reapAbandoned(host: Host): Promise<Leftover[]> {

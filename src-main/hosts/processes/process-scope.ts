@@ -11,6 +11,7 @@ import {
   type ProcessInfo,
 } from '../host';
 import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
+import { ProcessRoles, type Role } from './process-roles';
 import { reap } from './reaper';
 
 /** What a scope needs of the ledger that made it. */
@@ -19,17 +20,15 @@ export interface ScopeLedger {
   readonly lost: AbortSignal;
   /** Settles once nothing is left on the host of an earlier launch or connection. */
   clean(): Promise<void>;
+  /** Settles once a process that is spawned would be ended if Holdfast died. */
+  guard(): Promise<void>;
   /** Replaces the stored list of the scope's processes. */
   record(processes: readonly ProcessIdentity[]): void;
 }
 
-/**
- * The processes of one runtime. A `helper` is the agent or one of its MCP servers, and outlasts a
- * Stop along with its whole process session. Everything else is a tool.
- */
+/** The processes of one runtime. */
 export class ProcessScope {
-  readonly #helperLeaders = new Set<number | null>();
-  readonly #helperPids = new Set<number>();
+  readonly roles = new ProcessRoles();
   #known: readonly ProcessIdentity[] = [];
   #beforeTurn = new Set<string>();
   readonly #oneAtATime = pLimit(1);
@@ -44,15 +43,13 @@ export class ProcessScope {
     return this.ledger.lost;
   }
 
-  async spawn(command: Command, role: 'helper' | 'tool'): Promise<Child> {
+  async spawn(command: Command, role: Exclude<Role, 'unclear'>): Promise<Child> {
     await this.ledger.clean();
+    await this.ledger.guard();
     this.#checkConnection();
     const env = { ...command.env, [markerVariable]: this.marker };
     const child = await this.folder.host.spawn({ ...command, env }, this.folder.cwd);
-    if (role === 'helper') {
-      this.#helperLeaders.add(child.pid);
-      this.#helperPids.add(child.pid);
-    }
+    this.roles.spawned(child.pid, role);
     return child;
   }
 
@@ -71,17 +68,18 @@ export class ProcessScope {
   /** Notes what is running now, so that what a turn starts can be told from it. */
   async beginTurn(): Promise<void> {
     await this.ledger.clean();
-    const isUnused = this.#known.length === 0;
-    this.#beforeTurn = new Set(isUnused ? [] : (await this.#members()).map(identityKey));
+    const members = this.#known.length > 0 ? await this.#members() : [];
+    this.#beforeTurn = new Set(members.map(identityKey));
+    this.roles.beginTurn(members);
     this.#checkConnection();
   }
 
   async reapTurn(): Promise<ProcessInfo[]> {
     const survivors = await this.#reap((members) => {
-      const tools = this.#toolsAmong(members);
-      const earlier = tools.filter((process) => this.#beforeTurn.has(identityKey(process)));
-      const spared = new Set(familyOf(earlier, tools));
-      return tools.filter((process) => !spared.has(process));
+      const work = this.#among(members, 'tool', 'unclear');
+      const earlier = work.filter((process) => this.#beforeTurn.has(identityKey(process)));
+      const spared = new Set(familyOf(earlier, work, this.roles.sharedSessions));
+      return this.#among(members, 'tool').filter((process) => !spared.has(process));
     });
     // With no connection there are no members to see, which must not pass for "all have ended".
     this.#checkConnection(
@@ -91,7 +89,7 @@ export class ProcessScope {
   }
 
   reapHelpers(): Promise<ProcessInfo[]> {
-    return this.#reap((members) => members.filter((process) => this.#isHelper(process)));
+    return this.#reap((members) => this.#among(members, 'helper', 'server'));
   }
 
   reapAll(): Promise<ProcessInfo[]> {
@@ -112,7 +110,7 @@ export class ProcessScope {
 
   /** What tools have left running, one entry for each tree of processes. */
   async background(): Promise<BackgroundProcess[]> {
-    const tools = this.#toolsAmong(await this.#members());
+    const tools = this.#among(await this.#members(), 'tool', 'unclear');
     const pids = new Set(tools.map(({ pid }) => pid));
     return tools
       .filter(({ parent }) => !pids.has(parent))
@@ -123,12 +121,10 @@ export class ProcessScope {
     if (this.lost.aborted) throw new HostUnreachableError(message);
   }
 
-  #isHelper({ pid, leader }: ProcessInfo): boolean {
-    return this.#helperLeaders.has(leader) || this.#helperPids.has(pid);
-  }
-
-  #toolsAmong(members: readonly ProcessInfo[]): ProcessInfo[] {
-    return members.filter((process) => !this.#isHelper(process));
+  #among(members: readonly ProcessInfo[], ...wanted: Role[]): ProcessInfo[] {
+    return [...this.roles.assign(members)].flatMap(([process, role]) =>
+      wanted.includes(role) ? process : [],
+    );
   }
 
   #reapFamily(
@@ -137,7 +133,7 @@ export class ProcessScope {
   ): Promise<ProcessInfo[]> {
     const doomed = new Set(rootKeys);
     return this.#reap((members) => {
-      const tools = this.#toolsAmong(members);
+      const tools = this.#among(members, 'tool', 'unclear');
       const roots = tools.filter((process) => doomed.has(identityKey(process)));
       const family = familyOf(roots, tools, sharedLeaders(tools));
       for (const process of family) doomed.add(identityKey(process));

@@ -2,6 +2,7 @@ import { closeSync, openSync, read, readdirSync, readFileSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import pLimit from 'p-limit';
+import { errorCode } from '../../base/error-code';
 import { markerVariable, type ProcessInfo } from '../host';
 
 type Stat = Omit<ProcessInfo, 'marker'>;
@@ -96,7 +97,7 @@ function listPids(): string[] {
 }
 
 async function readDetails({ pid, command }: Stat, before?: Details): Promise<Details> {
-  const readOwn = (name: string) => readMemory(`/proc/${pid}/${name}`).catch(() => null);
+  const readOwn = (name: string) => readMemory(`/proc/${pid}/${name}`).catch(nullIfOutOfReach);
   const now = performance.now();
   const [environment, commandLine] = await Promise.all([readOwn('environ'), readOwn('cmdline')]);
   const emptySince = before?.doubtedSince ?? now;
@@ -127,11 +128,19 @@ async function readMemory(file: string): Promise<string> {
   }
 }
 
-/** A process may end between being listed and being read. */
 function readOrEmpty(file: string): string {
   try {
     return readFileSync(file, 'utf8');
-  } catch {
-    return '';
+  } catch (error) {
+    return nullIfOutOfReach(error) ?? '';
   }
+}
+
+/**
+ * A process may end between being listed and being read, or be another user's. Any other failure, such
+ * as a lack of descriptors, must not pass for its absence.
+ */
+function nullIfOutOfReach(error: unknown): null {
+  if (['ENOENT', 'ESRCH', 'EACCES', 'EPERM'].includes(errorCode(error))) return null;
+  throw error;
 }

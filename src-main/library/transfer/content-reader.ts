@@ -49,7 +49,7 @@ export class ContentReader {
       this.parts.attachments.addSealed(ref, isWhole ? content : lost);
       return ref;
     });
-    return { type: 'user', text: record.text, attachments, confirmed: true };
+    return { type: 'user', text: record.text, attachments, confirmed: record.confirmed ?? true };
   }
 
   async #addChunk({ sha256, base64, isLast }: Extract<ContentRecord, { type: 'chunk' }>) {

@@ -81,8 +81,13 @@ async function* recordsOf(
     if (!written.has(sha256)) yield* chunksOf(parts.blobs.pathOf(sha256), sha256, size);
     written.add(sha256);
   }
-  const message = { type: 'message', role: 'user', text: body.text } as const;
-  yield attachments.length > 0 ? { ...message, attachments } : message;
+  yield {
+    type: 'message',
+    role: 'user',
+    text: body.text,
+    ...(!body.confirmed && { confirmed: false }),
+    ...(attachments.length > 0 && { attachments }),
+  };
 }
 
 async function* chunksOf(

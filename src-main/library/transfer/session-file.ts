@@ -39,6 +39,7 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
     ),
     exitCode: z.number().nullable(),
     decision: text.nullable(),
+    permission: z.enum(['waiting', 'granted', 'rejected']).optional().catch(undefined),
   }),
   z.object({
     type: z.literal('task'),
@@ -67,6 +68,8 @@ export const contentRecord = z.discriminatedUnion('type', [
     type: z.literal('message'),
     role: z.enum(['user', 'assistant']),
     text,
+    /** False for a message of the user's that the agent may never have got. */
+    confirmed: z.boolean().optional().catch(undefined),
     attachments: z.array(z.object({ name: text.max(1000), content: attachmentContent })).optional(),
   }),
   z.object({ type: z.literal('item'), item: itemBody }),

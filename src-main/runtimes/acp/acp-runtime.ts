@@ -1,6 +1,7 @@
+import { addAbortListener } from 'node:events';
 import type * as acp from '@agentclientprotocol/sdk';
-import { RemediableError } from '#contract/operation';
 import type { ResolvedProfile } from '#contract/profile';
+import type { ToolCall } from '#contract/transcript';
 import type { SettingsFile } from '../../settings/settings-file';
 import { chosenMcpServers } from '../../settings/settings-schema';
 import type { AgentDirectory } from '../agent-directory';
@@ -15,13 +16,15 @@ import {
   type Update,
 } from '../runtime';
 import { AgentEndedError } from './agent-process';
+import { Cancellation } from './cancellation';
 import type { LaunchedAgent } from './launched-agent';
+import { openSession } from './open-session';
 import { mcpServersFor, promptBlocks } from './requests';
-import { SessionOptions, type SessionState } from './session-options';
-import { bannerOf, modeAnnouncedIn, translate, translateSubagent } from './updates';
+import { SessionOptions } from './session-options';
+import { AcpSubagents } from './subagents';
+import { modeAnnouncedIn, translate, translateSubagent } from './updates';
 
-/** A cancel that overtakes its prompt inside the agent is lost, so it is repeated. */
-const cancelEveryMs = 200;
+const newWork = ['agent_message_chunk', 'agent_thought_chunk', 'tool_call'];
 
 const earlyEndings: Partial<Record<acp.StopReason, string>> = {
   max_tokens: 'The reply reached the model’s length limit.',
@@ -47,6 +50,11 @@ export async function startAcpRuntime(
 class AcpRuntime implements Runtime {
   agentSessionId = '';
   hasResumed = false;
+  readonly subagents = new AcpSubagents(
+    (sessionId) => this.agent.process.cancel(sessionId),
+    () => this.context.port.subagentsChanged(),
+  );
+  #cancellation: Cancellation | undefined;
   readonly #options: SessionOptions;
   readonly #launchedWith: string;
   #banner: string | undefined;
@@ -59,7 +67,10 @@ class AcpRuntime implements Runtime {
     this.#options = new SessionOptions(agent.definition.name);
     this.#launchedWith = this.#launchKey(context.profile);
     agent.listener = {
-      ask: (...request) => context.port.ask(...request),
+      ask: (request, withdrawn) => {
+        if (request.kind === 'permission') this.#expectProcessFor(request.patch);
+        return context.port.ask(request, withdrawn);
+      },
       onUpdate: (notification) => this.#onUpdate(notification),
     };
   }
@@ -80,23 +91,19 @@ class AcpRuntime implements Runtime {
     await this.#apply(profile);
   }
 
-  async adopt({ profile, signInMethod }: RuntimeOptions): Promise<boolean> {
-    if (signInMethod || this.#launchKey(profile) !== this.#launchedWith) return false;
+  async adopt({ profile, signInMethod, startsAfresh }: RuntimeOptions): Promise<boolean> {
+    if (signInMethod || startsAfresh || this.#launchKey(profile) !== this.#launchedWith)
+      return false;
     await this.#apply(profile);
     return true;
   }
 
   async run(prompt: Prompt, turn: TurnControl): Promise<Outcome> {
     const sessionId = this.agentSessionId;
-    let repeating: NodeJS.Timeout | undefined;
-    const cancel = (): void => {
-      // If this cannot be sent, the prompt fails too, and reports why.
-      this.agent.process.connection.agent
-        .notify('session/cancel', { sessionId })
-        .catch(() => undefined);
-      repeating = setTimeout(cancel, cancelEveryMs);
-    };
-    turn.signal.addEventListener('abort', cancel);
+    this.#liftStop();
+    const onStop = addAbortListener(turn.signal, () => {
+      this.#cancellation = new Cancellation(sessionId, this.subagents, this.agent.process);
+    });
 
     try {
       const response = await this.agent.request<acp.PromptResponse | null>('session/prompt', {
@@ -111,8 +118,8 @@ class AcpRuntime implements Runtime {
       if (!(error instanceof AgentEndedError)) return { kind: 'error', ...failureOf(error) };
       return { kind: error.disconnected ? 'disconnected' : 'died', message: error.message };
     } finally {
-      clearTimeout(repeating);
-      turn.signal.removeEventListener('abort', cancel);
+      onStop[Symbol.dispose]();
+      await this.#cancellation?.settle();
     }
   }
 
@@ -120,41 +127,25 @@ class AcpRuntime implements Runtime {
     this.agent.process.close();
   }
 
-  /** Resume, else load, else a new session. */
-  async #openSession(): Promise<void> {
-    const { resume, scope, profile } = this.context;
-    const { capabilities } = this.agent;
-    const servers = chosenMcpServers(this.parts.settings.current, profile);
-    const mcpServers = mcpServersFor(servers, this.agent.definition.name, capabilities);
-    const opening = { cwd: scope.folder.cwd, mcpServers };
-
-    const waysBack = [
-      ...(capabilities.sessionCapabilities?.resume ? ['session/resume'] : []),
-      ...(capabilities.loadSession ? ['session/load'] : []),
-    ];
-    for (const method of waysBack) {
-      if (!resume) break;
-      try {
-        const state = await this.agent.request<SessionState | null>(method, {
-          ...opening,
-          sessionId: resume,
-        });
-        return this.#opened(resume, state ?? {}, false);
-      } catch (error) {
-        // Anything else means that the agent no longer has the session.
-        if (error instanceof AgentEndedError || error instanceof RemediableError) throw error;
-      }
-    }
-    const created = await this.agent.request<acp.NewSessionResponse>('session/new', opening);
-    this.#banner = bannerOf(created);
-    this.#opened(created.sessionId, created, true);
+  #liftStop(): void {
+    this.#cancellation?.lift();
+    this.#cancellation = undefined;
   }
 
-  #opened(sessionId: string, state: SessionState, isNew: boolean): void {
-    this.agentSessionId = sessionId;
-    this.hasResumed = !isNew;
-    this.#options.read(state);
-    this.#rememberOffer(isNew);
+  async #openSession(): Promise<void> {
+    const { resume, scope, profile } = this.context;
+    const { capabilities, definition } = this.agent;
+    const servers = chosenMcpServers(this.parts.settings.current, profile);
+    const mcpServers = mcpServersFor(servers, definition.name, capabilities);
+    for (const [, { command, args }] of servers)
+      if (command) scope.roles.expectServer({ command, args });
+
+    const opened = await openSession(this.agent, { cwd: scope.folder.cwd, mcpServers }, resume);
+    this.agentSessionId = opened.sessionId;
+    this.hasResumed = opened.hasResumed;
+    this.#banner = opened.banner;
+    this.#options.read(opened.state);
+    this.#rememberOffer(!opened.hasResumed);
   }
 
   async #apply(profile: ResolvedProfile): Promise<void> {
@@ -182,8 +173,10 @@ class AcpRuntime implements Runtime {
 
   #onUpdate({ sessionId, update }: acp.SessionNotification): void {
     const { port } = this.context;
+    if (this.agentSessionId && update.sessionUpdate === 'subagent_update')
+      this.subagents.note(update);
     if (this.agentSessionId && sessionId !== this.agentSessionId) {
-      for (const translated of translateSubagent(sessionId, update)) port.emit(translated);
+      for (const translated of translateSubagent(sessionId, update)) this.#emit(translated);
       return;
     }
     switch (update.sessionUpdate) {
@@ -193,10 +186,7 @@ class AcpRuntime implements Runtime {
           name,
           description,
         }));
-        return this.parts.agents.remember(this.agent.definition.id, (known) => ({
-          ...known,
-          commands,
-        }));
+        return port.report({ commands });
       }
       case 'config_option_update':
         this.#options.read(update);
@@ -213,6 +203,7 @@ class AcpRuntime implements Runtime {
         return port.report({ usage: { used: update.used, size: update.size, cost } });
       }
       default:
+        if (newWork.includes(update.sessionUpdate)) this.#cancellation?.noteNewWork();
         // Until the session is open, this is the replay of a history that the journal has.
         if (!this.agentSessionId) return;
         for (const translated of translate(update)) this.#emit(translated);
@@ -226,6 +217,12 @@ class AcpRuntime implements Runtime {
       const mode = modeAnnouncedIn(update.text);
       if (mode) return this.#options.note('mode', mode);
     }
+    if (update.type === 'tool') this.#expectProcessFor(update.patch);
     this.context.port.emit(update);
+  }
+
+  /** Some agents give a command only as the title. */
+  #expectProcessFor({ input, title }: Partial<ToolCall>): void {
+    for (const line of [input, title]) if (line) this.context.scope.roles.expectCommand(line);
   }
 }

@@ -79,6 +79,11 @@ export class AgentProcess {
     }
   }
 
+  cancel(sessionId: string): void {
+    // This fails only when the agent has gone, which ends its work as well.
+    this.connection.agent.notify('session/cancel', { sessionId }).catch(() => undefined);
+  }
+
   /** Its output is read until it has gone, so that what comes late can be quarantined. */
   close(): void {
     this.child.stdin.end();

@@ -108,6 +108,7 @@ export async function startBuiltinRuntime(
   return {
     agentSessionId: thread,
     hasResumed: resume !== null,
+    isInProcess: true,
     get acceptsImages() {
       return ready.model.acceptsImages;
     },

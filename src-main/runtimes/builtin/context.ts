@@ -3,6 +3,9 @@ import type { SharedV4ProviderMetadata as Metadata } from '@ai-sdk/provider';
 /** What an execution record says until a result settles it. */
 export const unknownOutcome = 'outcome unknown after interruption';
 
+/** What a call's record says until the call begins. */
+export const notBegun = 'The turn ended before this was run.';
+
 export type UserPart =
   | { readonly text: string }
   | { readonly name: string; readonly sha256: string; readonly mimeType: string };
@@ -69,7 +72,11 @@ export type ContextRecord =
   | { readonly type: 'context-message'; readonly message: Exclude<ContextMessage, Step> }
   | { readonly type: 'step'; readonly model: string; readonly outcome: typeof unknownOutcome }
   | { readonly type: 'reasoning'; readonly reasoning: Reasoning }
-  | { readonly type: 'call'; readonly call: Call; readonly outcome: typeof unknownOutcome }
+  | {
+      readonly type: 'call';
+      readonly call: Call;
+      readonly outcome: typeof notBegun | typeof unknownOutcome;
+    }
   | { readonly type: 'result'; readonly toolId: string; readonly result: ToolResult }
   | ({ readonly type: 'step-end' } & Pick<Step, 'outcome' | 'tokens'>);
 
@@ -116,8 +123,9 @@ function addToStep(step: Step, entry: ContextEntry): void {
   const callOf = (id: string) => step.calls.find(({ toolId }) => toolId === id);
   if (entry.type === 'call') {
     const known = callOf(entry.call.toolId);
+    const status = entry.outcome === notBegun ? 'interrupted' : 'unknown';
     if (known) Object.assign(known, entry.call);
-    else step.calls.push({ ...entry.call, result: { status: 'unknown', text: entry.outcome } });
+    else step.calls.push({ ...entry.call, result: { status, text: entry.outcome } });
   }
   if (entry.type === 'result') {
     const call = callOf(entry.toolId);

@@ -142,3 +142,34 @@ test('nothing is requested or run that could not be recorded first', async () =>
   expect(fs.existsSync(path.join(scratch.project, 'unrecorded'))).toBe(false);
   expect(server.requests).toHaveLength(1);
 });
+
+test('after a crash, the model is told that calls which were still waiting were not run', async () => {
+  const { server, main, window } = await launchBuiltin({ settings: { permissionMode: 'ask' } });
+  const command = { call: 'shell', input: { command: 'true' } };
+  server.reply(command, command);
+  await window.send('go');
+  await until(() => window.activity.asks.length > 0 && toolsIn(window).length === 2);
+
+  const back = await (await main.crash()).window(null);
+  await back.quiet();
+  expect(toolsIn(back).map(({ status }) => status)).toEqual(['interrupted', 'interrupted']);
+  await back.turn('and?');
+  expect(server.said('tool')).toEqual(Array(2).fill('The turn ended before this was run.'));
+});
+
+test('a turn can still be resumed after a failed try at that was removed', async () => {
+  const { server, scratch, window } = await launchBuiltin();
+  server.reply({ text: 'Half' }, 'hang');
+  await window.send('go');
+  await until(() => window.texts('assistant').length > 0);
+  await window.stop();
+
+  scratch.settings({ defaultAgent: 'builtin' });
+  await resume(window);
+  await window.quiet();
+  await window.act(window.operations('failed')[0], 'remove');
+  scratch.settings(server.settings());
+  await resume(window);
+  await window.quiet();
+  expect(window.texts('assistant')).toEqual(['Half', 'Done.']);
+});

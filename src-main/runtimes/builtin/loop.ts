@@ -3,6 +3,7 @@ import { readContext, warn, type AgentTurn } from './agent-turn';
 import { compact } from './compaction';
 import { tokensIn, type Context } from './context';
 import { ModelError } from './model-error';
+import { RepeatGuard } from './repeat-guard';
 import { runStep } from './step';
 
 const compactAtShare = 0.8;
@@ -11,11 +12,12 @@ const compactAtShare = 0.8;
 export async function runLoop(turn: AgentTurn): Promise<void> {
   const isFull = (context: Context): boolean =>
     tokensIn(context) > turn.model.contextWindow * compactAtShare;
+  const guard = new RepeatGuard(turn.port);
   let compactingHelps = true;
   let isRetry = false;
+  let context = measured(turn);
 
   for (;;) {
-    let context = measured(turn);
     if (compactingHelps && !isRetry && isFull(context)) {
       await compact(turn).catch((error: unknown) => {
         turn.signal.throwIfAborted();
@@ -32,6 +34,10 @@ export async function runLoop(turn: AgentTurn): Promise<void> {
       if (!mayRecover || !(await recover(turn, context, step.error))) throw step.error;
     }
     isRetry = step.next === 'fail';
+
+    context = measured(turn);
+    const last = context.messages.at(-1);
+    if (!isRetry && last?.role === 'step' && !(await guard.allowsMore(last))) return;
   }
 }
 

@@ -4,14 +4,14 @@ import type { PermissionOption } from '#contract/session';
 import type { ToolCall } from '#contract/transcript';
 import { HostUnreachableError, MissingFolderError } from '../../hosts/host';
 import type { AgentTurn } from './agent-turn';
-import { unknownOutcome, type Call, type Context, type ToolResult } from './context';
+import { notBegun, unknownOutcome, type Call, type Context, type ToolResult } from './context';
 
 const options: readonly PermissionOption[] = [
   { id: 'allow', name: 'Allow', kind: 'allow_once' },
   { id: 'reject', name: 'Reject', kind: 'reject_once' },
 ];
 
-const notRun: ToolResult = { status: 'interrupted', text: 'The turn ended before this was run.' };
+const notRun: ToolResult = { status: 'interrupted', text: notBegun };
 
 /** Runs a step's calls as they arrive, in order: a test must see the edit that came before it. */
 export class ToolQueue {
@@ -29,12 +29,12 @@ export class ToolQueue {
     const known = this.#toolIds.get(arrived.callId);
     const call = { ...arrived, toolId: known ?? randomUUID() };
     if (!known || call.metadata) {
-      this.turn.remember({ type: 'call', call, outcome: unknownOutcome });
+      this.turn.remember({ type: 'call', call, outcome: notBegun });
     }
     if (known) return;
 
     this.#toolIds.set(call.callId, call.toolId);
-    const patch = { title: call.name, input: call.input };
+    const patch = { title: call.name, input: call.input, permission: 'waiting' } as const;
     this.turn.port.emit({ type: 'tool', toolId: call.toolId, opens: true, patch });
     if (this.#state === 'empty') this.#state = 'working';
     this.#last = this.#last.then(() => this.#settle(call));
@@ -88,7 +88,12 @@ export class ToolQueue {
         throw new Error('Permission was refused, so this was not run.');
       }
     }
-    show({ status: 'in_progress' });
+    show({ status: 'in_progress', permission: 'granted' });
+    this.turn.remember({
+      type: 'result',
+      toolId,
+      result: { status: 'unknown', text: unknownOutcome },
+    });
     return plan.run((text) => port.emit({ type: 'tool-output', toolId, text }));
   }
 }

@@ -25,7 +25,7 @@ export class HostTransport implements Transport {
   ) {}
 
   async start(): Promise<void> {
-    const child = await this.scope.spawn(this.command, 'helper');
+    const child = await this.scope.spawn(this.command, 'server');
     this.#child = child;
     child.stdout.on('data', (chunk: Buffer) => this.#read(chunk));
     this.stderr = tailOf(child.stderr, stderrTailLength);

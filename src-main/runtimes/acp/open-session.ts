@@ -1,0 +1,73 @@
+import * as acp from '@agentclientprotocol/sdk';
+import { RemediableError } from '#contract/operation';
+import type { LaunchedAgent } from './launched-agent';
+import type { SessionState } from './session-options';
+import { bannerOf } from './updates';
+
+const notFound = -32002;
+const methodNotFound = -32601;
+
+/** How Codex, Pi, Gemini CLI and others say it, under error codes that they use for anything. */
+const noSuchSession =
+  /no rollout found|(unknown|no such) session|invalid session identifier|no previous sessions found|\b(session|conversation|thread)\b.{0,80}\b(not found|does not exist)/i;
+
+/**
+ * Has Claude Code end its background subagents with their parent. Otherwise they outlast its cancel,
+ * and cancelling one wakes the parent for a turn that nobody asked for.
+ */
+const _meta = { claudeCode: { options: { perTaskStopAffordance: false } } };
+
+export interface OpenedSession {
+  readonly sessionId: string;
+  readonly state: SessionState;
+  readonly hasResumed: boolean;
+  /** A greeting that the agent will send as if it were a reply. */
+  readonly banner?: string;
+}
+
+/** Resumes the agent's own session, or else loads it. A new one replaces it only if it is gone. */
+export async function openSession(
+  agent: LaunchedAgent,
+  opening: Pick<acp.NewSessionRequest, 'cwd' | 'mcpServers'>,
+  sessionId: string | null,
+): Promise<OpenedSession> {
+  const state = sessionId && (await reopen(agent, { ...opening, sessionId, _meta }));
+  if (state) return { sessionId, state, hasResumed: true };
+
+  const created = await agent.request<acp.NewSessionResponse>('session/new', { ...opening, _meta });
+  return {
+    sessionId: created.sessionId,
+    state: created,
+    hasResumed: false,
+    banner: bannerOf(created),
+  };
+}
+
+/** Null on the agent's word that it has no such session, or no way back into one. */
+async function reopen(
+  agent: LaunchedAgent,
+  request: acp.LoadSessionRequest,
+): Promise<SessionState | null> {
+  const { sessionCapabilities, loadSession } = agent.capabilities;
+  const methods = [
+    ...(sessionCapabilities?.resume ? ['session/resume'] : []),
+    ...(loadSession ? ['session/load'] : []),
+  ];
+
+  let obstacle: Error | undefined;
+  for (const method of methods) {
+    try {
+      return (await agent.request<SessionState | null>(method, request)) ?? {};
+    } catch (error) {
+      if (!(error instanceof Error && error.cause instanceof acp.RequestError)) throw error;
+      const isGone =
+        [notFound, methodNotFound].includes(error.cause.code) || noSuchSession.test(error.message);
+      if (!isGone) obstacle ??= error;
+    }
+  }
+  if (!obstacle) return null;
+  throw new RemediableError(
+    `${agent.definition.name} could not resume its session, which may well still exist. ${obstacle.message}`,
+    { kind: 'start-afresh' },
+  );
+}
