@@ -75,6 +75,7 @@ test('Claude Code does not go on when Stop has ended a command of its in the bac
   await agent.stop(app, 'with a command in the background');
 
   // The command's end wakes it, and the reply that it then begins would never end by itself.
-  await expect(app.transcript).toContainText('Output after the stop');
+  await expect.poll(() => model.timesAsked('Water the trees')).toBeGreaterThan(2);
   await agent.reply(app, 'Name one tree', 'A quince.');
+  await expect(app.status).toHaveText('Idle');
 });
