@@ -23,8 +23,9 @@ export function breachesOfOnce(
     for (const mark of typed) once(`${mark} sent`);
     // A reply may quote its message, so one briefing can hold a mark more than once.
     const retold = [...new Set(told)];
-    if (agentSessionId)
+    if (agentSessionId) {
       for (const mark of [...typed, ...retold]) once(`${mark} to ${agentSessionId}`);
+    }
     breaches.push(
       ...retold.filter((mark) => !accepted.has(mark)).map((mark) => `in doubt: ${mark} told`),
     );

@@ -20,11 +20,11 @@ export class LiveRuntime {
 
   constructor(
     readonly scope: ProcessScope,
-    session: Pick<SessionPort, 'report' | 'subagentsChanged'>,
+    facts: Pick<SessionPort, 'report' | 'subagentsChanged'>,
   ) {
     this.port = {
       emit: (update) => this.#recipientOf(update)?.emit(update),
-      ...session,
+      ...facts,
       ask: (...request) => this.#asker?.ask(...request) ?? Promise.resolve(null),
     };
   }

@@ -30,8 +30,9 @@ export async function decidePermission(
   }
   if (stopped.aborted) answer = null;
 
-  if (verdict === 'reject')
+  if (verdict === 'reject') {
     return { answer, decision: 'Rejected: read-only', permission: 'rejected' };
+  }
   const chosen = options.find(({ id }) => answer?.kind === 'option' && answer.optionId === id);
   if (!chosen) return { answer, decision: 'Not answered', permission: 'waiting' };
   const permission = chosen.kind.startsWith('allow') ? 'granted' : 'rejected';

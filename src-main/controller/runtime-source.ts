@@ -51,8 +51,9 @@ export class RuntimeSource {
     try {
       if ('title' in fact) catalog.suggestTitle(sessionId, fact.title);
       else if ('usage' in fact) catalog.setUsage(sessionId, fact.usage);
-      else if (agentId)
+      else if (agentId) {
         agents.rememberCommands(agentId, catalog.get(sessionId).workspaceId, fact.commands);
+      }
     } catch (error) {
       log('Could not store what an agent reported', error);
     }

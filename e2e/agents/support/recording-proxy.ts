@@ -42,6 +42,7 @@ export class RecordingProxy {
 
 /** The mock cannot give a call the `namespace` of the Responses API, so tests write it into the name. */
 async function* withNamespaces(events: AsyncIterable<string>) {
-  for await (const text of events)
+  for await (const text of events) {
     yield text.replace(/"name":"(\w+)::/g, '"namespace":"$1","name":"');
+  }
 }

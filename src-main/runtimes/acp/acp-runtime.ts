@@ -92,8 +92,9 @@ class AcpRuntime implements Runtime {
   }
 
   async adopt({ profile, signInMethod, startsAfresh }: RuntimeOptions): Promise<boolean> {
-    if (signInMethod || startsAfresh || this.#launchKey(profile) !== this.#launchedWith)
+    if (signInMethod || startsAfresh || this.#launchKey(profile) !== this.#launchedWith) {
       return false;
+    }
     await this.#apply(profile);
     return true;
   }
@@ -137,8 +138,9 @@ class AcpRuntime implements Runtime {
     const { capabilities, definition } = this.agent;
     const servers = chosenMcpServers(this.parts.settings.current, profile);
     const mcpServers = mcpServersFor(servers, definition.name, capabilities);
-    for (const [, { command, args }] of servers)
+    for (const [, { command, args }] of servers) {
       if (command) scope.roles.expectServer({ command, args });
+    }
 
     const opened = await openSession(this.agent, { cwd: scope.folder.cwd, mcpServers }, resume);
     this.agentSessionId = opened.sessionId;
@@ -173,8 +175,9 @@ class AcpRuntime implements Runtime {
 
   #onUpdate({ sessionId, update }: acp.SessionNotification): void {
     const { port } = this.context;
-    if (this.agentSessionId && update.sessionUpdate === 'subagent_update')
+    if (this.agentSessionId && update.sessionUpdate === 'subagent_update') {
       this.subagents.note(update);
+    }
     if (this.agentSessionId && sessionId !== this.agentSessionId) {
       for (const translated of translateSubagent(sessionId, update)) this.#emit(translated);
       return;

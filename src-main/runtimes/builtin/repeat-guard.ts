@@ -41,12 +41,13 @@ export class RepeatGuard {
     this.#steps = [];
     this.#repeats *= 4;
     if (answer?.kind === 'values' && answer.values.answer === goOn) return true;
-    if (answer)
+    if (answer) {
       this.port.emit({
         type: 'notice',
         severity: 'warning',
         text: `You ended the turn: the model ${what}.`,
       });
+    }
     return false;
   }
 
