@@ -9,6 +9,7 @@ import { AgentConsultant } from './controller/agent-consultant';
 import { AgentMemory } from './controller/agent-memory';
 import { Controllers } from './controller/controllers';
 import { EarlyStart } from './controller/early-start';
+import { Pickers } from './controller/permissions/pickers';
 import { interruptTurns, reportLeftover } from './controller/recovery';
 import { RuntimeSource } from './controller/runtime-source';
 import { defaultTiming, type Timing } from './controller/timing';
@@ -28,6 +29,7 @@ import { AgentDirectory } from './runtimes/agent-directory';
 import { AgentStarter } from './runtimes/agent-starter';
 import { Catalog } from './sessions/catalog';
 import { Continuities } from './sessions/continuities';
+import { SessionChoices } from './sessions/session-choices';
 import { SessionFolders } from './sessions/session-folders';
 import { SessionLocks } from './sessions/session-locks';
 import { Turns } from './sessions/turns';
@@ -104,6 +106,7 @@ export function buildParts(options: PartsOptions) {
   const catalog = new Catalog(database, publish, index);
   const turns = new Turns(database, catalog);
   const continuities = new Continuities(database);
+  const choices = new SessionChoices(catalog);
   const folders = new SessionFolders(catalog, workspaces, hosts);
   const locks = new SessionLocks();
 
@@ -120,9 +123,28 @@ export function buildParts(options: PartsOptions) {
     memory,
     timing,
   });
-  const turnParts = { database, turns, journal, continuities, admission, catalog, timing, log };
+  const turnParts = {
+    database,
+    turns,
+    journal,
+    continuities,
+    admission,
+    catalog,
+    choices,
+    timing,
+    log,
+  };
   const controllers = new Controllers({
-    runtimes: new RuntimeSource({ ledger, earlyStart, starter, providers, catalog, agents, log }),
+    runtimes: new RuntimeSource({
+      ledger,
+      earlyStart,
+      starter,
+      providers,
+      catalog,
+      choices,
+      agents,
+      log,
+    }),
     createTurn: (...given) => new Turn(turnParts, ...given),
     agents,
     database,
@@ -181,7 +203,10 @@ export function buildParts(options: PartsOptions) {
     locks,
     earlyStart,
     consultant,
+    choices,
+    admission,
     controllers,
+    pickers: new Pickers({ database, catalog, choices, controllers }),
     operations,
     dispatcher,
     eraser,

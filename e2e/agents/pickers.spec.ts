@@ -21,7 +21,7 @@ const choices: Record<AgentId, Choices> = {
   codex: {
     model: [/^5\.5/, /^gpt-5\.5$/],
     effort: [/^High/, (request) => request.reasoning.effort],
-    mode: [/^Read-only/, /`sandbox_mode` is `read-only`/],
+    mode: [/^Full access/i, /`sandbox_mode` is `danger-full-access`/],
   },
   pi: { model: [/other/, /^other$/], effort: [/high/, chatEffort] },
   opencode: {

@@ -2,6 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
+import { resolveProfile } from '#contract/profile';
+import { noActivity } from '#contract/session';
 import { Audience } from '../../src-main/api/audience';
 import { createHandlers } from '../../src-main/api/handlers';
 import { createRouter } from '../../src-main/api/router';
@@ -139,9 +141,7 @@ class Window {
   }
 
   get activity() {
-    return (
-      this.stores.transcript.state.getState().activity ?? { asks: [], processes: [], tails: {} }
-    );
+    return this.stores.transcript.state.getState().activity ?? noActivity;
   }
 
   texts(type: string) {
@@ -163,9 +163,24 @@ class Window {
     this.editor.edit({ profile: { ...this.editor.content.profile, ...profile } });
   }
 
-  async send(text = '') {
+  /** As the Permissions picker does. */
+  async permit(mode: string) {
+    this.stores.picks.setPermissionMode(this.editor, mode);
+    await until(() => this.profile.permissionMode === mode);
+  }
+
+  /** What the pickers show. */
+  get profile() {
+    return resolveProfile(
+      this.editor.content.profile,
+      this.session,
+      this.main.parts.agents.defaults(),
+    );
+  }
+
+  async send(text = '', delivery = {}) {
     this.type(text);
-    this.editor.send();
+    this.editor.send(delivery);
     await this.editor.sendsSettled;
   }
 

@@ -80,7 +80,7 @@ export const tours = {
       call: 'question',
       input: { question: 'Where should it go?', choices: ['test.sh', 'A new file'] },
     });
-    for (const asked of ['Edit src', 'sh test.sh', 'orchard: count']) {
+    for (const asked of ['Edit a file', 'sh test.sh', 'orchard: count']) {
       await expect(app.permission).toContainText(asked);
       await app.button('Allow').click();
     }
@@ -95,6 +95,33 @@ export const tours = {
     await app.field('Find in this session').fill('green');
     await expect(app.page.getByRole('search')).toContainText(' of ');
     await visit(app, 'find');
+  },
+
+  async 'a plan'({ holdfast, agent }, visit) {
+    const steps = [
+      'Count the days',
+      'Compare with `30`',
+      'Add a test for day 29',
+      'Run `sh test.sh`',
+    ];
+    const plan = `## Ripeness\n\nA pear is ripe **on** day 30.\n\n${steps.map((step) => `1. ${step}`).join('\n')}`;
+    agent.plan({ steering: 'push' });
+    agent.on(
+      'Plan it',
+      { say: 'Looking.' },
+      { gate: 'steered' },
+      { permission: { kind: 'switch_mode', rawInput: { plan } } },
+    );
+    const app = await holdfast.openProject();
+    await app.pick('Mode', 'plan');
+    await app.pick('Permissions', /^Allow all/);
+    await app.send('Plan it');
+    await app.send('Mind day 29');
+    await app.button('Steer').click();
+    await expect(app.transcript).toContainText('Steered into the turn');
+    agent.open('steered');
+    await app.button('Reject with a reason').click();
+    await visit(app, 'plan');
   },
 
   async trouble({ holdfast, scratch, agent }, visit) {

@@ -1,5 +1,6 @@
 import type { Controllers } from '../controller/controllers';
 import type { EarlyStart } from '../controller/early-start';
+import type { Pickers } from '../controller/permissions/pickers';
 import type { OperationStore } from '../operations/operation-store';
 import type { SessionFolders } from '../sessions/session-folders';
 import type { FileFinder } from '../workspaces/file-finder';
@@ -12,6 +13,7 @@ export interface DraftHandlerParts extends OpeningParts {
   readonly earlyStart: EarlyStart;
   readonly folders: SessionFolders;
   readonly files: FileFinder;
+  readonly pickers: Pickers;
 }
 
 const recalledPrompts = 100;
@@ -26,7 +28,12 @@ export function draftHandlers(parts: DraftHandlerParts) {
         const controller = controllers.find(draft.sessionId ?? '');
         return controller?.isWarm || controller?.isBusy ? null : draft;
       });
-      return drafts.save(request, client.id);
+      const before = drafts.sessionProfile(request.draftId);
+      const result = drafts.save(request, client.id);
+      // Read again, because a save that is stale or repeated changes nothing.
+      const now = before && drafts.sessionProfile(request.draftId);
+      if (now) parts.pickers.followDraft(now.sessionId, before.profile, now.profile);
+      return result;
     },
     saveCaret: (request) => drafts.saveCaret(request),
     discardDraft: (request) => drafts.discard(request),

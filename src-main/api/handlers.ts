@@ -3,6 +3,7 @@ import type { Audience } from './audience';
 import type { Desktop } from './desktop';
 import { draftHandlers, type DraftHandlerParts } from './draft-handlers';
 import { libraryHandlers, type LibraryHandlerParts } from './library-handlers';
+import { pickerHandlers, type PickerHandlerParts } from './picker-handlers';
 import type { Handlers } from './router';
 import { sessionHandlers, type SessionHandlerParts } from './session-handlers';
 import { settingsHandlers, type SettingsHandlerParts } from './settings-handlers';
@@ -13,6 +14,7 @@ import { workspaceHandlers, type WorkspaceHandlerParts } from './workspace-handl
 type HandlerParts = DraftHandlerParts &
   AttachmentHandlerParts &
   SessionHandlerParts &
+  PickerHandlerParts &
   LibraryHandlerParts &
   TransferHandlerParts &
   WorkspaceHandlerParts &
@@ -30,6 +32,7 @@ export function createHandlers(
     ...draftHandlers(parts),
     ...attachmentHandlers(parts),
     ...sessionHandlers(parts),
+    ...pickerHandlers(parts),
     ...libraryHandlers(parts),
     ...transferHandlers(parts, desktop),
     ...workspaceHandlers(parts, desktop),

@@ -45,7 +45,7 @@ export function workspaceHandlers(parts: WorkspaceHandlerParts, desktop: Desktop
         throw new Refused('unavailable', 'That is not in a folder of this machine.');
       }
       const target = path.resolve(folder.cwd, file);
-      if (!(await hosts.local.contains(folder.cwd, target))) {
+      if ((await hosts.local.placeIn(folder.cwd, target)) === null) {
         throw new Refused('invalid', `${target} is outside the workspace, so it is not opened.`);
       }
       if (!(await hosts.local.kindOf(target))) {

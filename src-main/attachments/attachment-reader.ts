@@ -107,7 +107,7 @@ async function linkInstead(
   if (!stat.isFile() || stat.size > limits.copiedFileBytes) return link;
 
   const isOnThisMachine = workspace !== null && workspace.host.ownPid !== null;
-  if (!isOnThisMachine || !(await workspace.host.contains(workspace.cwd, path))) return null;
+  if (!isOnThisMachine || (await workspace.host.placeIn(workspace.cwd, path)) === null) return null;
 
   const handle = await fs.open(path);
   try {

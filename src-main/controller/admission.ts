@@ -54,8 +54,9 @@ interface AdmissionParts {
 export class Admission {
   constructor(private readonly parts: AdmissionParts) {}
 
-  async admit(request: AdmissionRequest): Promise<Admitted> {
+  async admit(frozen: AdmissionRequest): Promise<Admitted> {
     const { agents, blobs, memory, settings } = this.parts;
+    const request = { ...frozen, profile: memory.currentProfile(frozen.sessionId, frozen.profile) };
     const { sessionId, message, stopped } = request;
     const wait = <Value>(work: Promise<Value>): Promise<Value> => unlessAborted(work, stopped);
 
@@ -81,6 +82,33 @@ export class Admission {
     };
     await wait(live.scope.beginTurn());
     return { live, runtime, prompt, addressee: { agentId, catchesUp, isInProcess } };
+  }
+
+  /** The prompt that carries a message into a turn that is running. Null if it cannot go there. */
+  async admitSteer(sessionId: string, message: Message, turn: Admitted): Promise<Prompt | null> {
+    if (this.obstacleToSteering(sessionId, message, turn)) return null;
+    const { blobs, attachments } = this.parts;
+    const target = {
+      blobs,
+      host: turn.live.scope.folder.host,
+      acceptsImages: turn.runtime.acceptsImages,
+    };
+    const parts = await messageParts(await attachments.ready(message.attachments), target);
+    return { text: message.text, parts, briefing: null };
+  }
+
+  /** Why a message has to wait for the end of a turn, in words for the user. */
+  obstacleToSteering(
+    sessionId: string,
+    { text }: Message,
+    { runtime, addressee }: Admitted,
+  ): string | null {
+    const { agentId } = addressee;
+    if (!agentId) return 'A shell command cannot be steered.';
+    if (!runtime.steering)
+      return `${this.parts.agents.nameOf(agentId)} takes no message in the middle of a turn.`;
+    const isCommand = isShellCommand(text) || this.parts.memory.isCommand(sessionId, agentId, text);
+    return isCommand ? 'A command runs only as a turn of its own.' : null;
   }
 
   async #enterFolder(sessionId: string): Promise<HostFolder> {

@@ -1,4 +1,4 @@
-import type { ResolvedProfile } from '#contract/profile';
+import { afterMoves, type ResolvedProfile } from '#contract/profile';
 import type { Database } from '../database/database';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { Runtime } from '../runtimes/runtime';
@@ -39,6 +39,11 @@ export class AgentMemory {
       const since = journal.lastSequence(sessionId);
       continuities.set(sessionId, { agentId: profile.agent, agentSessionId, since, seen: 0 });
     });
+  }
+
+  /** A message may have been queued before the agent left the mode that it names. */
+  currentProfile(sessionId: string, profile: ResolvedProfile): ResolvedProfile {
+    return afterMoves(profile, this.parts.catalog.get(sessionId).moves);
   }
 
   noteProfile(sessionId: string, profile: AgentProfile): void {

@@ -1,6 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { Refused } from '#contract/reply';
-import type { Answer, Ask, PermissionAsk, QuestionAsk } from '#contract/session';
+import {
+  optionOfKind,
+  type Answer,
+  type Ask,
+  type PermissionAsk,
+  type QuestionAsk,
+} from '#contract/session';
 
 /** Each new one sends them all to the page again, so any more are answered as cancelled. */
 const asksAtOnce = 100;
@@ -42,6 +48,13 @@ export class Asks {
         : answer.kind !== 'option';
     if (!fits) throw new Refused('invalid', 'That is not one of the possible answers.');
     waiting.settle(answer);
+  }
+
+  /** Rejects a request once, if it still waits. */
+  reject(askId: string): void {
+    const waiting = this.#waiting.get(askId);
+    const option = waiting?.ask.kind === 'permission' && optionOfKind(waiting.ask, 'reject_once');
+    if (option) waiting.settle({ kind: 'option', optionId: option.id });
   }
 
   /** Answers everything as cancelled, now and from here on. */

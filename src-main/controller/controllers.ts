@@ -1,4 +1,4 @@
-import type { Activity } from '#contract/session';
+import { noActivity, type Activity } from '#contract/session';
 import { SessionController, type ControllerParts } from './session-controller';
 
 const idleAgentsKept = 4;
@@ -29,9 +29,7 @@ export class Controllers {
 
   activityOf(sessionId: string): Activity {
     const stamp = this.parts.database.stamp();
-    return (
-      this.find(sessionId)?.activity ?? { sessionId, asks: [], processes: [], tails: {}, stamp }
-    );
+    return this.find(sessionId)?.activity ?? { ...noActivity, sessionId, stamp };
   }
 
   runningTurns(): number {

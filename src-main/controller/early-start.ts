@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { isBlank, isShellCommand, type Draft } from '#contract/draft';
 import { builtinAgentId, resolveProfile } from '#contract/profile';
-import { localHostId } from '#contract/session';
+import { localHostId, standaloneWorkspaceId } from '#contract/session';
 import { coalesced } from '../base/coalesced';
 import type { Log } from '../base/log';
 import type { HostFolder } from '../hosts/host';
@@ -12,7 +12,7 @@ import type { LaunchedAgent } from '../runtimes/acp/launched-agent';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { AgentStarter } from '../runtimes/agent-starter';
 import type { Catalog } from '../sessions/catalog';
-import type { SessionFolders } from '../sessions/session-folders';
+import type { FolderOwner, SessionFolders } from '../sessions/session-folders';
 import type { Timing } from './timing';
 
 /** A paste that is sent at once gains nothing, and a stray key should start no process. */
@@ -67,6 +67,15 @@ export class EarlyStart {
     return id;
   }
 
+  /** Where a draft's agent would start. Null where a turn would refuse to. */
+  folderFor(owner: FolderOwner): HostFolder | null {
+    const { folders } = this.parts;
+    return (
+      folders.ifReady(owner, this.#nextChatId) ??
+      (owner.workspaceId === standaloneWorkspaceId ? null : folders.of(owner))
+    );
+  }
+
   take(folder: HostFolder, agentId: string | null): Spare | undefined {
     const waiting = this.#waiting;
     if (!waiting || !agentId || agentId === builtinAgentId) return undefined;
@@ -86,8 +95,8 @@ export class EarlyStart {
   #prepare({ workspaceId, sessionId, content }: Draft): void {
     const { catalog, folders, agents, starter, ledger, timing, log } = this.parts;
     if (isBlank(content) || isShellCommand(content.text)) return;
-    const lastUsed = sessionId ? catalog.get(sessionId).profile : null;
-    const { agent } = resolveProfile(content.profile, lastUsed, agents.defaults());
+    const own = sessionId ? catalog.get(sessionId) : null;
+    const { agent } = resolveProfile(content.profile, own, agents.defaults());
     if (agent === builtinAgentId) {
       return void starter
         .preload(agent)

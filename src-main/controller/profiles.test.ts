@@ -28,14 +28,72 @@ test.each([false, true])(
   },
 );
 
-test('a mode that the agent left by itself is set again', async () => {
-  const { window, agent } = await launch();
-  agent.plan({ olderOptions: true });
-  agent.on('one', { update: { sessionUpdate: 'current_mode_update', currentModeId: 'build' } });
+test('a mode that the agent has left is shown, and is set again only when it is chosen again', async () => {
+  const { main, window, agent } = await launch();
+  agent.on('one', { gate: 'approved' }, { moveTo: 'build' });
   window.choose({ mode: 'plan' });
+  await window.send('one');
+  await window.send('queued in plan');
+  agent.open('approved');
+  await window.quiet();
+  expect(window.profile.mode).toBe('build');
+
+  const later = await (await main.restart()).window(window.editor.id);
+  await later.turn('after a restart');
+  later.stores.picks.choose(later.editor, 'scripted', 'mode', 'plan');
+  await until(() => later.profile.mode === 'plan');
+  await later.turn('chosen again');
+  expect(agent.prompts.map(({ options }) => options.mode)).toEqual([
+    'plan',
+    'build',
+    'build',
+    'plan',
+  ]);
+});
+
+test('an agent’s options are learnt before a first message, and each reaches it', async () => {
+  const { main, window, agent, scratch } = await launch();
+  await window.stores.picks.learnOffer(window.editor, 'scripted', true);
+  expect(main.parts.agents.offerOf('scripted')).toMatchObject({
+    mode: { initial: 'build', choices: { length: 2 } },
+    options: [{ id: 'fast', isSwitch: true, initial: 'false' }],
+  });
+  expect(main.rows('SELECT * FROM sessions')).toEqual([]);
+  expect(scratch.processes().filter((pid) => pid === agent.seen('start')[0].pid)).toEqual([]);
+
+  window.stores.picks.choose(window.editor, 'scripted', 'mode', 'plan');
+  window.stores.picks.choose(window.editor, 'scripted', 'fast', 'true');
   await window.turn('one');
+  expect(agent.prompts).toMatchObject([{ options: { mode: 'plan' }, isFast: true }]);
+});
+
+test('a new session takes over agent, model and effort alone, and a fork everything', async () => {
+  const { main, window, agent, scratch } = await launch();
+  scratch.settings({ mcpServers: { docs: { command: 'docs-mcp' } } });
+  const kept = { agent: 'scripted', model: 'large', effort: 'high' };
+  window.choose({
+    ...kept,
+    mode: 'plan',
+    permissionMode: 'edits',
+    mcpServers: [],
+    options: { fast: 'true' },
+  });
+  await window.turn('one');
+  await window.permit('allow');
+  const { profile, sessionId } = window;
+  expect((await main.window()).profile).toEqual({
+    ...kept,
+    mode: null,
+    permissionMode: 'ask',
+    mcpServers: ['docs'],
+  });
+
+  const { value: fork } = await window.request('forkSession', { sessionId, position: 100 });
+  await window.stores.navigation.open({ sessionId: fork.id });
+  expect([window.sessionId, window.profile]).toEqual([fork.id, profile]);
   await window.turn('two');
-  expect(agent.seen('session/set_mode')).toHaveLength(2);
+  expect(agent.prompts[1]).toMatchObject({ options: agent.prompts[0].options, isFast: true });
+  expect(agent.seen('session/new')[1].params.mcpServers).toEqual([]);
 });
 
 test('a Retry runs with the profile now shown', async () => {

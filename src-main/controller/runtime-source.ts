@@ -5,6 +5,7 @@ import type { AgentStarter } from '../runtimes/agent-starter';
 import type { SessionFact } from '../runtimes/runtime';
 import { startShellRuntime } from '../runtimes/shell/shell-runtime';
 import type { Catalog } from '../sessions/catalog';
+import type { SessionChoices } from '../sessions/session-choices';
 import type { Providers } from '../settings/providers';
 import type { EarlyStart } from './early-start';
 import { LiveRuntime } from './live-runtime';
@@ -16,6 +17,7 @@ interface RuntimeSourceParts {
   readonly starter: AgentStarter;
   readonly providers: Providers;
   readonly catalog: Catalog;
+  readonly choices: SessionChoices;
   readonly agents: AgentDirectory;
   readonly log: Log;
 }
@@ -47,10 +49,11 @@ export class RuntimeSource {
   }
 
   #store(sessionId: string, agentId: string | null, fact: SessionFact): void {
-    const { catalog, agents, log } = this.parts;
+    const { catalog, choices, agents, log } = this.parts;
     try {
       if ('title' in fact) catalog.suggestTitle(sessionId, fact.title);
       else if ('usage' in fact) catalog.setUsage(sessionId, fact.usage);
+      else if ('moved' in fact) choices.noteMove(sessionId, fact.profile, fact.moved, fact.to);
       else if (agentId) {
         agents.rememberCommands(agentId, catalog.get(sessionId).workspaceId, fact.commands);
       }

@@ -71,11 +71,15 @@ export class SessionController {
   }
 
   get activity(): Activity {
+    const { runtime, addressee } = this.turn?.admitted ?? {};
     return {
       sessionId: this.sessionId,
       asks: this.turn?.asks.waiting ?? [],
       tails: this.turn?.output.tails ?? {},
       processes: this.#background.listed,
+      steerableAgent: (runtime?.steering && addressee?.agentId) ?? null,
+      steering: this.turn?.steers.waitingIds ?? [],
+      pinnedMode: runtime?.pinnedMode ?? null,
       stamp: this.parts.database.stamp(),
     };
   }

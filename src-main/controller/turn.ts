@@ -1,9 +1,10 @@
 import { addAbortListener, once } from 'node:events';
 import type { Message } from '#contract/draft';
 import { pastLimit } from '#contract/limits';
+import type { PermissionMode } from '#contract/profile';
 import type { Answer, QuestionAsk } from '#contract/session';
-import { emptyToolCall, type ToolCall } from '#contract/transcript';
 import type { Log } from '../base/log';
+import type { Durability } from '../database/database';
 import { describeError } from '../database/storage-failure';
 import {
   failureOf,
@@ -14,15 +15,15 @@ import {
   type TurnControl,
   type Update,
 } from '../runtimes/runtime';
-import type { Catalog } from '../sessions/catalog';
 import type { TurnKey } from '../sessions/turns';
-import { toolKey, type JournalEntry } from '../transcript/projection';
+import type { JournalEntry } from '../transcript/projection';
 import { TurnOutput } from '../transcript/turn-output';
-import type { Admission } from './admission';
+import type { Admission, Admitted } from './admission';
 import { Asks } from './asks';
-import type { LiveRuntime, Recipient } from './live-runtime';
-import { decidePermission } from './permission-policy';
+import type { Recipient } from './live-runtime';
+import { TurnPermissions, type PermissionParts } from './permissions/turn-permissions';
 import type { RuntimeSlot } from './runtime-slot';
+import { Steers } from './steers';
 import type { Timing } from './timing';
 import { TurnRecord, type TurnHooks, type TurnRecordParts } from './turn-record';
 import { TurnState, type StopCause } from './turn-state';
@@ -31,12 +32,14 @@ import { finishTurn, stopTurn, type WindingTurn } from './wind-down';
 export interface TurnRequest extends RuntimeOptions, TurnKey {
   readonly operationId: string;
   readonly message: Message;
+  /** The most that the message may do, whatever the session's mode is. */
+  readonly ceiling: PermissionMode;
   readonly hooks: TurnHooks;
 }
 
-export interface TurnParts extends TurnRecordParts {
+export interface TurnParts extends TurnRecordParts, PermissionParts {
   readonly admission: Admission;
-  readonly catalog: Catalog;
+
   readonly timing: Timing;
   readonly log: Log;
 }
@@ -46,10 +49,13 @@ export class Turn implements Recipient {
   readonly state = new TurnState();
   readonly asks = new Asks(() => this.#changed());
   readonly output: TurnOutput;
+  readonly steers: Steers;
+  readonly #permissions: TurnPermissions;
   readonly #record: TurnRecord;
+  readonly #dispatched = Promise.withResolvers<Admitted>();
   readonly #abandoned = new AbortController();
   readonly #woundDown = Promise.withResolvers<void>();
-  #live: LiveRuntime | undefined;
+  #admitted: Admitted | undefined;
   #endingStored: Promise<void> | undefined;
 
   constructor(
@@ -64,10 +70,33 @@ export class Turn implements Recipient {
       tailsChanged: onActivity,
       failed: (error) => this.#cannotRecord(error),
     });
+    this.#permissions = new TurnPermissions(parts, {
+      ...request,
+      asks: this.asks,
+      stopped: this.state.stopped,
+      note: (update, durability) => this.#noteAtOnce(update, durability),
+    });
+    this.steers = new Steers(parts.database, {
+      state: this.state,
+      record: this.#record,
+      prepare: async ({ message }) =>
+        parts.admission.admitSteer(request.sessionId, message, await this.#dispatched.promise),
+      flush: () => this.output.flush(),
+      changed: () => {
+        this.onActivity();
+        this.#admitted?.runtime.steering?.wake();
+      },
+      cannotRecord: (error) => this.#cannotRecord(error),
+    });
   }
 
   get id(): string {
     return this.request.id;
+  }
+
+  /** Who has its message, once that has left. */
+  get admitted(): Admitted | undefined {
+    return this.#admitted;
   }
 
   /** Settles when its processes are dealt with, which a full disk cannot hold up. */
@@ -86,7 +115,7 @@ export class Turn implements Recipient {
 
     const winding: WindingTurn = {
       work,
-      scope: this.#live?.scope,
+      scope: this.#admitted?.live.scope,
       slot: this.slot,
       warn: (text) => this.output.add({ type: 'notice', severity: 'warning', text }),
       end: (last) => this.#end(last),
@@ -114,6 +143,17 @@ export class Turn implements Recipient {
     this.#abandoned.abort();
   }
 
+  /** Call it when the session's permission mode has changed. */
+  followPermissions(): void {
+    this.#permissions.reconsider();
+    this.#admitted?.runtime.followPermissions?.(this.#permissions.mode).catch((error: unknown) => {
+      const text = `The agent’s own mode could not follow the permissions. ${describeError(error)}`;
+      if (this.state.phase === 'working')
+        this.output.add({ type: 'notice', severity: 'warning', text });
+    });
+    this.onActivity();
+  }
+
   hasTool(toolId: string): boolean {
     return this.output.hasTool(toolId);
   }
@@ -129,42 +169,30 @@ export class Turn implements Recipient {
   ): Promise<Answer | null> {
     this.#received();
     if (request.kind === 'question') return this.asks.ask(request, withdrawn);
-    if (!this.#live || this.state.phase !== 'working') return null;
-
-    const { toolId, patch } = request;
-    this.output.add({ type: 'tool', toolId, opens: true, patch });
-    this.output.flush();
-    const known = this.parts.journal.item(this.request.sessionId, toolKey(this.id, toolId))?.body;
-    const tool = { ...(known?.type === 'tool' ? known : emptyToolCall), ...patch };
-
-    const { answer, ...settled } = await decidePermission(request, tool, {
-      mode: this.request.profile.permissionMode,
-      folder: this.#live.scope.folder,
-      stopped: this.state.stopped,
-      askUser: (ask) => {
-        this.#noteOnTool(toolId, { permission: 'waiting' });
-        return this.asks.ask(ask, withdrawn);
-      },
-    });
-    this.#noteOnTool(toolId, settled);
-    return this.state.stopped.aborted ? null : answer;
+    if (!this.#admitted || this.state.phase !== 'working') return null;
+    return this.#permissions.decide(request, this.#admitted.live.scope.folder, withdrawn);
   }
 
   async #work(): Promise<Outcome> {
     const { sessionId, message } = this.request;
     const { stopped } = this.state;
-    const { live, runtime, prompt, addressee } = await this.parts.admission.admit({
+    const permissionMode = this.#permissions.mode;
+    const admitted = await this.parts.admission.admit({
       ...this.request,
+      profile: { ...this.request.profile, permissionMode },
       slot: this.slot,
       turn: this,
       stopped,
       abandoned: this.#abandoned.signal,
     });
 
+    const { live, runtime, prompt, addressee } = admitted;
+
     // No await from here to the send, so a Stop comes either before both or after both.
     stopped.throwIfAborted();
     this.#record.dispatch(message, addressee);
-    this.#live = live;
+    this.#admitted = admitted;
+    this.#dispatched.resolve(admitted);
     live.dispatch(this);
     const onLoss = addAbortListener(live.scope.lost, () => this.stop('disconnected'));
     void this.woundDown.then(() => onLoss[Symbol.dispose]());
@@ -174,17 +202,22 @@ export class Turn implements Recipient {
       received: () => this.#received(),
       remember: (...records) => this.#remember(records),
       recall: (types) => this.parts.journal.recall(sessionId, types),
+      takeSteer: () => this.steers.take(),
     };
+    if (this.#permissions.mode !== permissionMode) this.followPermissions();
     return runtime
       .run(prompt, control)
       .catch((error: unknown) => ({ kind: 'died', ...failureOf(error) }));
   }
 
-  /** At once, so that a crash never leaves a call that was allowed reading as not run. */
-  #noteOnTool(toolId: string, patch: Partial<ToolCall>): void {
+  #noteAtOnce(update: Update, durability: Durability): void {
     if (this.state.hasEnded) return;
-    this.output.add({ type: 'tool', toolId, patch });
-    this.output.flush();
+    this.output.add(update);
+    try {
+      this.parts.database.transaction(durability, () => this.output.flush());
+    } catch (error) {
+      this.#cannotRecord(error);
+    }
   }
 
   #commit(entries: readonly JournalEntry[]): void {

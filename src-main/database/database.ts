@@ -4,7 +4,7 @@ import { coalesced } from '../base/coalesced';
 import type { Log } from '../base/log';
 
 /** `synced` is on the disk when the commit returns; `written` survives a crash of the app. */
-type Durability = 'written' | 'synced';
+export type Durability = 'written' | 'synced';
 
 const syncDelayMs = 500;
 

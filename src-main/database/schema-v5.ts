@@ -9,6 +9,18 @@ ALTER TABLE sessions ADD COLUMN worktreePath TEXT
 
 UPDATE sessions SET folderKind = 'private' WHERE workspaceId = 'standalone';
 
+ALTER TABLE sessions ADD COLUMN permissionMode TEXT
+  CHECK (permissionMode IN ('read-only', 'ask', 'edits', 'allow'));
+ALTER TABLE sessions ADD COLUMN moves TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE sessions ADD COLUMN grants TEXT NOT NULL DEFAULT '[]';
+
+-- What the session's picker showed.
+UPDATE sessions SET permissionMode = coalesce(
+  (SELECT content ->> '$.profile.permissionMode' FROM drafts
+   WHERE sessionId = sessions.id AND role = 'active'),
+  profile ->> 'permissionMode'
+);
+
 CREATE TABLE turns (
   number INTEGER PRIMARY KEY,
   sessionId TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,

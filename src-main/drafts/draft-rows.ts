@@ -9,6 +9,7 @@ import {
   type DraftSummary,
 } from '#contract/draft';
 import type { Publish } from '#contract/events';
+import type { Profile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Database } from '../database/database';
 
@@ -56,6 +57,15 @@ export class DraftRows {
       id,
     );
     return JSON.parse(row?.content ?? 'null') as DraftContent;
+  }
+
+  sessionProfile(id: string): { sessionId: string; profile: Profile } | undefined {
+    const row = this.database.get<{ sessionId: string; profile: string }>(
+      `SELECT sessionId, content -> 'profile' AS profile FROM drafts
+       WHERE id = ? AND role = 'active' AND sessionId IS NOT NULL`,
+      id,
+    );
+    return row && { sessionId: row.sessionId, profile: JSON.parse(row.profile) as Profile };
   }
 
   view(id: string): Draft {

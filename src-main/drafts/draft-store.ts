@@ -12,7 +12,7 @@ import {
 } from '#contract/draft';
 import type { Publish } from '#contract/events';
 import { limits, pastLimit } from '#contract/limits';
-import { defaultProfile, type Profile } from '#contract/profile';
+import { defaultProfile, inheritedFrom, type Profile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { standaloneWorkspaceId } from '#contract/session';
@@ -46,8 +46,13 @@ export class DraftStore {
   }
 
   /** The one active draft of a session, or of a workspace's next session. */
-  active(owner: Owner): Draft {
-    return this.get(this.#activeRow(owner).id);
+  active(owner: Owner, profileIfNew?: Profile): Draft {
+    return this.get(this.#activeRow(owner, profileIfNew).id);
+  }
+
+  /** The session and profile of a session's own draft. Undefined for any other. */
+  sessionProfile(draftId: string): { sessionId: string; profile: Profile } | undefined {
+    return this.#rows.sessionProfile(draftId);
   }
 
   summaries(): DraftSummary[] {
@@ -116,7 +121,7 @@ export class DraftStore {
       const row = this.#rows.get(draftId);
       if (row.sessionId) throw changed('and now belongs to a session');
       if (row.role === 'active' && row.preview !== null) this.#rows.update(row, { role: 'kept' });
-      return this.get(this.#activeRow(row, this.#rows.contentOf(row.id).profile).id);
+      return this.get(this.#activeRow(row, inheritedFrom(this.#rows.contentOf(row.id).profile)).id);
     });
   }
 
@@ -156,7 +161,7 @@ export class DraftStore {
 
     const role = row.role === 'edit' ? 'edit' : 'active';
     this.#empty(row, { sessionId, role, sent: messageDigest(content) });
-    if (!row.sessionId) this.#activeRow(row, content.profile);
+    if (!row.sessionId) this.#activeRow(row, inheritedFrom(content.profile));
   }
 
   /** A draft of its own for editing a queued message, so that those keys are kept too. */

@@ -257,12 +257,12 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
     fs.symlinkSync('loop', `${cwd}/loop`);
     fs.symlinkSync(cwd, `${scratch.root}/in`);
     for (const inside of ['.', `new/${awkward}`, `${scratch.root}/in/a`]) {
-      expect(await host.contains(cwd, inside), inside).toBe(true);
+      expect(await host.placeIn(cwd, inside), inside).toMatch(/^([^/].*[^/]|.?)$/);
     }
     for (const outside of ['..', 'out/a', 'out/../a', 'dangling', `${cwd}-two`]) {
-      expect(await host.contains(cwd, outside), outside).toBe(false);
+      expect(await host.placeIn(cwd, outside), outside).toBeNull();
     }
-    await expect(host.contains(cwd, 'loop')).rejects.toThrow();
+    await expect(host.placeIn(cwd, 'loop')).rejects.toThrow();
   });
 
   test('stages a private copy', async () => {

@@ -102,8 +102,11 @@ export interface Host {
   signal(targets: readonly ProcessInfo[], signal: 'SIGTERM' | 'SIGKILL'): Promise<void>;
 
   kindOf(path: string): Promise<'file' | 'folder' | null>;
-  /** Whether a path lies in a folder once symlinks are resolved. It need not exist yet. */
-  contains(folder: string, path: string): Promise<boolean>;
+  /**
+   * Where a path lies in a folder once symlinks are resolved, with `/` between names. Null if it lies
+   * outside. It need not exist yet.
+   */
+  placeIn(folder: string, path: string): Promise<string | null>;
   /** The files under a folder that version control does not ignore, relative to it. */
   listFiles(folder: string): Promise<string[]>;
   /** Matching lines as `file:line:text`, up to a bounded amount. */

@@ -10,10 +10,11 @@ export async function kindOf(file: string): Promise<'file' | 'folder' | null> {
   return stat && (stat.isDirectory() ? 'folder' : 'file');
 }
 
-export async function contains(folder: string, file: string): Promise<boolean> {
+export async function placeIn(folder: string, file: string): Promise<string | null> {
   // Not path.resolve: it would fold "link/.." before the link is followed.
   const whole = path.isAbsolute(file) ? file : folder + path.sep + file;
-  return liesIn(await resolveLinks(folder), await resolveLinks(whole));
+  const [outer, inner] = await Promise.all([resolveLinks(folder), resolveLinks(whole)]);
+  return liesIn(outer, inner) ? path.relative(outer, inner).replaceAll(path.sep, '/') : null;
 }
 
 export async function readFile(file: string, maxBytes: number): Promise<Buffer | null> {

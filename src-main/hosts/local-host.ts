@@ -23,7 +23,7 @@ export class LocalHost implements Host {
   readonly id = localHostId;
   readonly ownPid = process.pid;
   readonly kindOf = files.kindOf;
-  readonly contains = files.contains;
+  readonly placeIn = files.placeIn;
   readonly readFile = files.readFile;
   readonly writeFile = files.writeFile;
   readonly remove = files.remove;

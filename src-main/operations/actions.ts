@@ -5,6 +5,7 @@ import { Refused } from '#contract/reply';
 import type { OperationAction, Payload } from '#contract/requests';
 import { outdated, viewOf, type OperationRecord, type Snapshot } from './operation-store';
 import { checkSendable, snapshotOf, type QueueParts } from './sender';
+import { steer } from './steering';
 
 const waiting: readonly Phase[] = ['queued', 'held'];
 
@@ -17,6 +18,7 @@ const possibleIn: Record<OperationAction['kind'], readonly Phase[]> = {
   dismiss: ['unknown'],
   'send-again': ['unknown'],
   'send-now': waiting,
+  steer: waiting,
   edit: waiting,
   'save-edit': waiting,
   'cancel-edit': waiting,
@@ -47,6 +49,7 @@ export function changeOperation(parts: QueueParts, request: Payload<'changeOpera
   if (!isCurrent || !possibleIn[action.kind].includes(record.phase)) throw outdated();
 
   database.transaction('synced', () => apply(parts, record, snapshot, action));
+  if (action.kind !== 'steer') dispatcher.runningTurn(sessionId)?.steers.remove(operationId);
   turn?.abandon();
   dispatcher.advance(sessionId);
   return viewOf(operations.get(operationId));
@@ -85,10 +88,14 @@ function apply(
 
     case 'send-now': {
       if (editDraftId) throw new Refused('invalid', 'Finish editing the message first.');
-      const position = Math.min(...queue.map((queued) => queued.position)) - 1;
-      operations.update(record, { phase: 'queued', position });
+      operations.putFirst([record]);
       const turn = dispatcher.runningTurn(sessionId);
       return turn && database.afterCommit(() => dispatcher.stop(sessionId, turn.id, record.id));
+    }
+    case 'steer': {
+      const obstacle = steer(parts, record);
+      if (obstacle) throw new Refused('invalid', obstacle);
+      return;
     }
     case 'move-up':
     case 'move-down': {

@@ -136,6 +136,7 @@ export class Dispatcher {
       operationId: id,
       message: snapshot,
       profile: snapshot.profile,
+      ceiling: snapshot.followsPicker ? 'allow' : snapshot.profile.permissionMode,
       ...remedies,
     };
     void this.controllers
@@ -149,18 +150,17 @@ export class Dispatcher {
     return {
       // This throws if a Remove got in first.
       dispatching: () => void operations.update(starting, { phase: 'dispatching' }),
-      received() {
-        const record = operations.get(starting.id);
-        if (record.phase === 'dismissed') return false;
-        operations.update(record, { phase: 'accepted', failure: null });
-        return true;
-      },
+      received: () => operations.accept(starting.id),
       ended: (ending) => {
         const record = operations.get(starting.id);
         const isThisAttempt =
           record.phase === 'dispatching' || record.revision === starting.revision;
         if (isThisAttempt) {
           operations.update(record, { phase: phaseAfter(ending), failure: ending.failure });
+        }
+        // These are steers that left and got no answer.
+        for (const steer of operations.inPhases(['dispatching'], record.sessionId)) {
+          operations.update(steer, { phase: 'unknown' });
         }
         if (ending.failure) this.holdQueue(record.sessionId);
       },

@@ -11,6 +11,8 @@ import { canMove, unsettledPhases } from './phases';
 /** What Send froze. Its format has a version of its own, apart from the schema's. */
 export interface Snapshot extends Message {
   readonly profile: ResolvedProfile;
+  /** Its permissions are the session's. Without this, it also keeps to its own, as its sender expected. */
+  readonly followsPicker?: true;
 }
 
 const snapshotVersion = 1;
@@ -148,6 +150,23 @@ export class OperationStore {
       );
     if (!applied) throw outdated();
     return this.#changed(record.id);
+  }
+
+  /** Applies a receipt. False if the user has dismissed the message meanwhile. */
+  accept(id: string): boolean {
+    const record = this.get(id);
+    if (record.phase === 'dismissed') return false;
+    this.update(record, { phase: 'accepted', failure: null });
+    return true;
+  }
+
+  /** Puts messages at the head of their session's queue, in this order. */
+  putFirst(records: readonly OperationRecord[]): void {
+    const others = this.inPhases(unsettledPhases, records[0]?.sessionId);
+    const first = (others[0]?.position ?? 0) - records.length;
+    for (const [index, record] of records.entries()) {
+      this.update(record, { phase: 'queued', position: first + index });
+    }
   }
 
   #changed(id: string): OperationRecord {

@@ -1,10 +1,10 @@
 import type { Phase } from '#contract/operation';
 
-/** Where each phase can lead. Nothing that may have been delivered ever returns to the queue. */
+/** Where each phase can lead. Only a steer that its runtime declined returns from `dispatching`. */
 const successors: Record<Phase, readonly Phase[]> = {
   queued: ['starting', 'held', 'cancelled'],
   starting: ['dispatching', 'held', 'failed', 'cancelled'],
-  dispatching: ['accepted', 'failed', 'unknown'],
+  dispatching: ['accepted', 'failed', 'unknown', 'queued', 'held'],
   held: ['queued', 'cancelled'],
   failed: ['queued', 'cancelled'],
   cancelled: ['held'],

@@ -12,25 +12,17 @@ import { builtinAgentId, resolveProfile, type Profile } from '#contract/profile'
 import { Refused } from '#contract/reply';
 import type { Begun, Payload } from '#contract/requests';
 import { standaloneWorkspaceId } from '#contract/session';
+import type { Log } from '../base/log';
 import type { EarlyStart } from '../controller/early-start';
-import type { Database } from '../database/database';
 import type { DraftStore } from '../drafts/draft-store';
 import { reusedRequestId } from '../drafts/recent-requests';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { Catalog } from '../sessions/catalog';
 import { createSession, type CreationParts } from '../sessions/create-session';
-import type { Dispatcher } from './dispatcher';
-import {
-  viewOf,
-  type OperationRecord,
-  type OperationStore,
-  type Snapshot,
-} from './operation-store';
+import { viewOf, type OperationRecord, type Snapshot } from './operation-store';
+import { rejectWithReason, steer, type SteeringParts } from './steering';
 
-export interface QueueParts {
-  readonly database: Database;
-  readonly operations: OperationStore;
-  readonly dispatcher: Dispatcher;
+export interface QueueParts extends SteeringParts {
   readonly drafts: DraftStore;
   readonly catalog: Catalog;
   readonly agents: AgentDirectory;
@@ -38,12 +30,13 @@ export interface QueueParts {
 
 export interface SenderParts extends QueueParts, CreationParts {
   readonly earlyStart: Pick<EarlyStart, 'takeChatId'>;
+  readonly log: Log;
 }
 
 /** Turns a captured draft into an operation, in one transaction, at most once. */
 export function begin(parts: SenderParts, request: Payload<'begin'>): Begun {
   const { database, operations, drafts, catalog, dispatcher } = parts;
-  const { requestId, ...origin } = request;
+  const { requestId, steers, rejects, ...origin } = request;
 
   const record = database.transaction('synced', () => {
     const repeated = operations.byRequest(requestId);
@@ -64,12 +57,21 @@ export function begin(parts: SenderParts, request: Payload<'begin'>): Begun {
   });
 
   dispatcher.advance(record.sessionId);
+  const queued = operations.get(record.id);
+  const isWaiting = queued.phase === 'queued';
+  if (rejects && isWaiting) {
+    rejectWithReason(parts, queued, rejects).catch((error: unknown) =>
+      parts.log('Could not reject with a reason', error),
+    );
+  }
+  const notSteered = (steers && isWaiting && steer(parts, queued)) || undefined;
   const { revision, generation } = record.origin ?? origin;
   return {
     operation: viewOf(operations.get(record.id)),
     base: { revision: revision + 1, generation: generation + 1 },
     draft: drafts.get(origin.draftId),
     session: catalog.get(record.sessionId),
+    notSteered,
   };
 }
 
@@ -121,8 +123,9 @@ export function snapshotOf(
   { text, attachments }: Message,
   profile: Profile,
 ): Snapshot {
-  const lastUsed = catalog.get(sessionId).profile;
-  return { text, attachments, profile: resolveProfile(profile, lastUsed, agents.defaults()) };
+  const own = catalog.get(sessionId);
+  const resolved = resolveProfile(profile, own, agents.defaults());
+  return { text, attachments, profile: resolved, followsPicker: true };
 }
 
 export function checkSendable({ text, attachments }: Message): void {
@@ -152,5 +155,8 @@ function enqueue(
     createSession(parts, sessionId, owner.workspaceId, { title: previewOf(message) });
   }
   const snapshot = snapshotOf(parts, sessionId, message, profile);
+  if (!parts.catalog.get(sessionId).permissionMode) {
+    parts.catalog.setPermissionMode(sessionId, snapshot.profile.permissionMode);
+  }
   return parts.operations.enqueue(requestId, sessionId, snapshot, origin);
 }

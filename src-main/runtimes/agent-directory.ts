@@ -37,17 +37,18 @@ export class AgentDirectory {
 
   setup(): Setup {
     const { sendKey, theme } = this.settings.current;
-    const agents = this.#definitions().map(({ id, name, command, installCommand }) => {
+    const agents = this.#definitions().map(({ id, name, command, installCommand, asking }) => {
       const looks = [...this.#installed].filter(([, commands]) => commands.has(command));
       const foundOn = Object.fromEntries(
         looks.map(([hostId, commands]) => [hostId, !!commands.get(command)]),
       );
-      return { id, name, installCommand, foundOn, offer: this.offerOf(id) };
+      return { id, name, installCommand, asking, foundOn, offer: this.offerOf(id) };
     });
     agents.push({
       id: builtinAgentId,
       name: builtinName,
       installCommand: null,
+      asking: null,
       foundOn: {},
       offer: this.offerOf(builtinAgentId),
     });

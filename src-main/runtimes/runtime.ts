@@ -1,6 +1,13 @@
 import { RemediableError, type Failure } from '#contract/operation';
-import type { ResolvedProfile } from '#contract/profile';
-import type { Answer, Choice, PermissionOption, QuestionAsk, Usage } from '#contract/session';
+import type { PermissionMode, Profile, ResolvedProfile } from '#contract/profile';
+import type {
+  Answer,
+  Choice,
+  Grant,
+  PermissionOption,
+  QuestionAsk,
+  Usage,
+} from '#contract/session';
 import type { PlanStep, Severity, Task, ToolCall } from '#contract/transcript';
 import type { MessagePart } from '../attachments/message-parts';
 import { describeError } from '../database/storage-failure';
@@ -29,7 +36,11 @@ export type Update =
 
 /** True of the session, whatever became of the turn. */
 export type SessionFact =
-  { readonly title: string } | { readonly usage: Usage } | { readonly commands: readonly Choice[] };
+  | { readonly title: string }
+  | { readonly usage: Usage }
+  | { readonly commands: readonly Choice[] }
+  /** The agent has changed an option by itself, after it was given `profile`. */
+  | { readonly moved: string; readonly to: string; readonly profile: Profile };
 
 export interface PermissionRequest {
   readonly kind: 'permission';
@@ -38,6 +49,8 @@ export interface PermissionRequest {
   readonly options: readonly PermissionOption[];
   /** Even in read-only mode, the user is asked about a read outside the workspace. */
   readonly asksToLookOutside?: boolean;
+  /** What its `allow_always` option covers. Holdfast keeps that, where an external agent keeps its own. */
+  readonly grant?: Grant;
 }
 
 /** A runtime's only way to its session. */
@@ -61,6 +74,15 @@ export interface PrivateRecord {
   readonly type: string;
 }
 
+/** A message that has left the queue for the running turn. With neither answer, it ends as unknown. */
+export interface Steer {
+  readonly prompt: Prompt;
+  /** It arrived. The records are stored with that, as by `remember`. */
+  received(...records: readonly PrivateRecord[]): void;
+  /** It certainly did not arrive. */
+  declined(): void;
+}
+
 export interface TurnControl {
   /** Aborts at a Stop. */
   readonly signal: AbortSignal;
@@ -73,6 +95,8 @@ export interface TurnControl {
    * the `assistant` updates of the turns that wrote them.
    */
   recall(types: readonly string[]): PrivateRecord[];
+  /** Dispatches the next message that waits to be steered. Take one only to deliver it at once. */
+  takeSteer(): Steer | undefined;
 }
 
 export type Outcome =
@@ -107,6 +131,12 @@ export interface Runtime {
   readonly subagents?: Subagents;
   readonly acceptsImages: boolean;
   readonly isAlive: boolean;
+  /** Set if it takes messages in mid-turn. It is woken when one begins to wait. */
+  readonly steering?: { wake(): void };
+  /** Its own mode in the running turn, while another has to wait for the next message. */
+  readonly pinnedMode?: string | null;
+  /** Adapts a running turn to a new permission mode, as far as it can. */
+  followPermissions?(mode: PermissionMode): Promise<void>;
   /** Makes the real runtime match a profile. False if only another runtime could. */
   adopt(options: RuntimeOptions): Promise<boolean>;
   /** After a Stop it settles only once its subagents have stopped too. */

@@ -1,9 +1,10 @@
 import type { Publish } from '#contract/events';
-import type { ResolvedProfile } from '#contract/profile';
+import type { Move, PermissionMode, ResolvedProfile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Payload, SessionChange, SessionPage } from '#contract/requests';
 import {
   standaloneWorkspaceId,
+  type Grant,
   type Session,
   type SessionStatus,
   type Shelf,
@@ -24,11 +25,13 @@ export interface NewSession extends Partial<Pick<Session, 'shelf' | 'createdAt' 
   readonly parentId?: string | null;
 }
 
-type Stored = 'profile' | 'usage' | 'isPinned' | 'isUnread';
+type Stored = 'profile' | 'usage' | 'moves' | 'grants' | 'isPinned' | 'isUnread';
 
 interface Row extends Omit<Session, Stored | 'stamp'> {
   readonly profile: string | null;
   readonly usage: string | null;
+  readonly moves: string;
+  readonly grants: string;
   readonly isPinned: number;
   readonly isUnread: number;
 }
@@ -37,7 +40,7 @@ type Fields = Partial<Omit<Row, 'turnId'> & { isNamed: number; shelvedAt: number
 type LiveStatus = Pick<Session, 'status' | 'turnId'>;
 
 const select = `SELECT id, workspaceId, title, status, profile, usage, createdAt, updatedAt,
-  shelf, isPinned, isUnread, parentId,
+  shelf, isPinned, isUnread, parentId, permissionMode, moves, grants,
   (SELECT id FROM turns WHERE sessionId = sessions.id AND outcome IS NULL) AS turnId,
   (SELECT title FROM sessions parent WHERE parent.id = sessions.parentId
      AND parent.shelf IN ('active', 'archived')) AS parentTitle
@@ -153,6 +156,18 @@ export class Catalog {
     this.#set(id, { profile: JSON.stringify(profile) });
   }
 
+  setPermissionMode(id: string, permissionMode: PermissionMode): void {
+    this.#set(id, { permissionMode });
+  }
+
+  setMoves(id: string, moves: readonly Move[]): void {
+    this.#set(id, { moves: JSON.stringify(moves) });
+  }
+
+  setGrants(id: string, grants: readonly Grant[]): void {
+    this.#set(id, { grants: JSON.stringify(grants) });
+  }
+
   /** An agent's title never replaces one that the user gave. */
   suggestTitle(id: string, title: string): void {
     const isNamed = this.database.get('SELECT 1 FROM sessions WHERE id = ? AND isNamed', id);
@@ -202,6 +217,8 @@ export class Catalog {
       ...this.#live.get(row.id),
       profile: JSON.parse(row.profile ?? 'null') as ResolvedProfile | null,
       usage: JSON.parse(row.usage ?? 'null') as Usage | null,
+      moves: JSON.parse(row.moves) as Move[],
+      grants: JSON.parse(row.grants) as Grant[],
       isPinned: row.isPinned === 1,
       isUnread: row.isUnread === 1,
       stamp: this.database.stamp(),

@@ -1,3 +1,4 @@
+import type { Asking } from '#contract/asking';
 import type { Command } from '../hosts/host';
 import type { Settings } from './settings-schema';
 
@@ -5,11 +6,23 @@ export interface AgentDefinition extends Command {
   readonly id: string;
   readonly name: string;
   readonly installCommand: string | null;
+  readonly asking: Asking | null;
 }
+
+const noModeAsks: Asking = { inModes: [], beyondEditsIn: [], followsMidTurn: true };
+
+const askingByAgent: Record<string, Asking> = {
+  claude: { inModes: ['default', 'plan'], beyondEditsIn: ['acceptEdits'], followsMidTurn: true },
+  // Its mode sets up the sandbox, which a turn keeps.
+  codex: { inModes: ['read-only'], beyondEditsIn: [], followsMidTurn: false },
+  qwen: { inModes: ['default', 'plan'], beyondEditsIn: ['auto-edit'], followsMidTurn: true },
+  gemini: { inModes: ['default', 'plan'], beyondEditsIn: ['autoEdit'], followsMidTurn: true },
+};
 
 function known(id: string, name: string, line: string, packages: string): AgentDefinition {
   const [command = '', ...args] = line.split(' ');
-  return { id, name, command, args, installCommand: `npm install -g ${packages}` };
+  const asking = askingByAgent[id] ?? noModeAsks;
+  return { id, name, command, args, asking, installCommand: `npm install -g ${packages}` };
 }
 
 const knownAgents = [
@@ -32,6 +45,7 @@ export function agentDefinitions({ agents }: Settings): AgentDefinition[] {
       command: entry.command ?? base?.command ?? id,
       args: entry.args ?? inherited?.args ?? [],
       env: entry.env,
+      asking: base?.asking ?? null,
       installCommand: inherited?.installCommand ?? null,
     };
   });

@@ -12,13 +12,13 @@ import type { Update } from '../runtimes/runtime';
 
 export type JournalEntry =
   | Update
-  /** The user's message, written as it is dispatched. */
-  | ({ readonly type: 'message' } & Message)
-  | { readonly type: 'receipt' }
+  /** The user's message, written as it is dispatched. One that enters a running turn has a `steerId`. */
+  | ({ readonly type: 'message'; readonly steerId?: string } & Message)
+  | { readonly type: 'receipt'; readonly steerId?: string }
   /** A finished item, from an import or from a fork's parent. */
   | { readonly type: 'item'; readonly body: ItemBody }
-  /** The message certainly did not run. This is that turn's ending. */
-  | { readonly type: 'withdrawal' }
+  /** The message certainly did not run. For a turn's first, this is the turn's ending. */
+  | { readonly type: 'withdrawal'; readonly steerId?: string }
   | { readonly type: 'ending'; readonly outcome: TurnOutcome; readonly text: string }
   /** Follows news of tools or tasks that came after the ending. No result for them is awaited. */
   | { readonly type: 'aftermath' }
@@ -52,8 +52,8 @@ export function toolKey(turnId: string | null, toolId: string): string {
   return `${turnId}/tool/${toolId}`;
 }
 
-function messageKey(turnId: string | null): string {
-  return `${turnId}/message`;
+function messageKey(turnId: string | null, { steerId }: { steerId?: string }): string {
+  return steerId ? `${turnId}/steer/${steerId}` : `${turnId}/message`;
 }
 
 /** What one entry changes. The transcript is nothing but the journal folded through this. */
@@ -70,10 +70,18 @@ export function project(
     });
 
   switch (entry.type) {
-    case 'message':
-      return [{ key: messageKey(turnId), body: { ...entry, type: 'user', confirmed: false } }];
+    case 'message': {
+      const { steerId, ...message } = entry;
+      const body = {
+        ...message,
+        type: 'user',
+        confirmed: false,
+        ...(steerId && { isSteered: true }),
+      } as const;
+      return [{ key: messageKey(turnId, entry), body }];
+    }
     case 'receipt': {
-      const { key, body } = transcript.get(messageKey(turnId)) ?? {};
+      const { key, body } = transcript.get(messageKey(turnId, entry)) ?? {};
       return key && body?.type === 'user' ? [{ key, body: { ...body, confirmed: true } }] : [];
     }
     case 'item': {
@@ -81,7 +89,7 @@ export function project(
       return added('status' in body && isOpen(body.status) ? { ...body, status: 'unknown' } : body);
     }
     case 'withdrawal':
-      return [{ key: messageKey(turnId), body: { type: 'withdrawn' } }];
+      return [{ key: messageKey(turnId, entry), body: { type: 'withdrawn' } }];
 
     case 'assistant':
     case 'thought': {

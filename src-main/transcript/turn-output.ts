@@ -1,5 +1,6 @@
 import { limits } from '#contract/limits';
 import { isOpen, type ToolCall } from '#contract/transcript';
+import { shortened } from '../base/shortened';
 import type { Update } from '../runtimes/runtime';
 import { toolKey, type JournalEntry } from './projection';
 import { ToolOutput, type OutputChange } from './tool-output';
@@ -133,13 +134,15 @@ function join(last: JournalEntry | undefined, next: JournalEntry): JournalEntry 
 
 function withinLimits(patch: Partial<ToolCall>): Partial<ToolCall> {
   const room = limits.toolOutputBytes;
-  const { title, input, diffs } = patch;
+  const { title, input, diffs, description, plan } = patch;
   const isHuge = diffs?.some(
     (diff) => diff.newText.length + (diff.oldText?.length ?? 0) > 2 * room,
   );
   return {
     ...patch,
     ...(title && { title: title.slice(0, 2000) }),
+    ...(description && { description: description.slice(0, 2000) }),
+    ...(plan && { plan: shortened(plan, room) }),
     ...(input && input.length > room && { input: `${input.slice(0, room)}\n[… cut …]` }),
     ...(isHuge && { diffs: [], output: patch.output ?? '[The change is too large to show.]' }),
   };

@@ -66,7 +66,10 @@ export function isBlank(message: Message): boolean {
 export function canonicalContent({ text, attachments, profile }: DraftContent): string {
   const { agent, model, effort, mode, permissionMode, mcpServers } = profile;
   const ids = attachments.map(({ id }) => id);
-  return JSON.stringify([text, ids, agent, model, effort, mode, permissionMode, mcpServers]);
+  // Scripts compute this too, so a profile without options has to give what it always gave.
+  const options = Object.entries(profile.options ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+  const fixed = [text, ids, agent, model, effort, mode, permissionMode, mcpServers];
+  return JSON.stringify([...fixed, ...options]);
 }
 
 /** Both messages as one, losing nothing of either. */

@@ -1,3 +1,4 @@
+/** From the strictest on. */
 export const permissionModes = ['read-only', 'ask', 'edits', 'allow'] as const;
 export type PermissionMode = (typeof permissionModes)[number];
 
@@ -12,6 +13,8 @@ export interface Profile {
   readonly mode: string | null;
   readonly permissionMode: PermissionMode | null;
   readonly mcpServers: readonly string[] | null;
+  /** The agent's further options, by its own ids for them. */
+  readonly options?: Readonly<Record<string, string>>;
 }
 
 /** A profile with Holdfast's defaults filled in. The agent's own defaults stay null. */
@@ -29,17 +32,75 @@ export const defaultProfile: Profile = {
   mcpServers: null,
 };
 
+export function stricter(one: PermissionMode, other: PermissionMode): PermissionMode {
+  return permissionModes.indexOf(one) < permissionModes.indexOf(other) ? one : other;
+}
+
+/** What a workspace's next session takes over from the last one. */
+export function inheritedFrom({ agent, model, effort }: Profile): Profile {
+  return { ...defaultProfile, agent, model, effort };
+}
+
+/** The options that have a field of their own. The model comes first: it decides the efforts. */
+export const mainOptions = ['model', 'mode', 'effort'] as const;
+export type MainOption = (typeof mainOptions)[number];
+
+export function isMainOption(key: string): key is MainOption {
+  return mainOptions.some((main) => main === key);
+}
+
+export function choiceIn(profile: Profile, key: string): string | null {
+  if (isMainOption(key)) return profile[key];
+  return new Map(Object.entries(profile.options ?? {})).get(key) ?? null;
+}
+
+export function withChoice<Given extends Profile>(
+  profile: Given,
+  key: string,
+  value: string,
+): Given {
+  return isMainOption(key)
+    ? { ...profile, [key]: value }
+    : { ...profile, options: { ...profile.options, [key]: value } };
+}
+
+/** An agent changed an option by itself, as it does when its plan is approved. */
+export interface Move {
+  readonly agent: string;
+  readonly key: string;
+  /** A profile that still asks for one of these gets `now`, until the user chooses it anew. */
+  readonly left: readonly (string | null)[];
+  readonly now: string;
+}
+
+/** What a session adds to the profile of each of its messages. */
+export interface SessionProfile {
+  /** What the agent last ran with. */
+  readonly profile: ResolvedProfile | null;
+  /** The mode in force, whatever a message was sent with. Null before the first send. */
+  readonly permissionMode: PermissionMode | null;
+  readonly moves: readonly Move[];
+}
+
+export function afterMoves<Given extends Profile>(profile: Given, moves: readonly Move[]): Given {
+  return moves
+    .filter(
+      ({ agent, key, left }) => agent === profile.agent && left.includes(choiceIn(profile, key)),
+    )
+    .reduce((moved, { key, now }) => withChoice(moved, key, now), profile);
+}
+
 /** A session keeps what it last ran with, so a change of the defaults reaches only new ones. */
 export function resolveProfile(
   profile: Profile,
-  lastUsed: Profile | null | undefined,
+  own: SessionProfile | null | undefined,
   defaults: ResolvedProfile,
 ): ResolvedProfile {
-  const agent = profile.agent ?? lastUsed?.agent ?? defaults.agent;
-  return {
+  const resolved = {
     ...profile,
-    agent,
-    permissionMode: profile.permissionMode ?? lastUsed?.permissionMode ?? defaults.permissionMode,
+    agent: profile.agent ?? own?.profile?.agent ?? defaults.agent,
+    permissionMode: own?.permissionMode ?? profile.permissionMode ?? defaults.permissionMode,
     mcpServers: profile.mcpServers ?? defaults.mcpServers,
   };
+  return afterMoves(resolved, own?.moves ?? []);
 }

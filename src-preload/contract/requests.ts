@@ -29,6 +29,7 @@ const profile = z.object({
   mode: name.nullable(),
   permissionMode: z.enum(permissionModes).nullable(),
   mcpServers: z.array(name).max(1000).readonly().nullable(),
+  options: z.record(name, name).optional(),
 });
 
 const content = z.object({
@@ -44,6 +45,7 @@ const draftWrite = { requestId: id, draftId: id, revision: count, generation: co
 const operationAction = z.discriminatedUnion('kind', [
   z.object({ kind: z.enum(['continue', 'remove', 'undo', 'dismiss', 'send-again', 'send-now']) }),
   z.object({ kind: z.enum(['edit', 'save-edit', 'cancel-edit', 'move-up', 'move-down']) }),
+  z.object({ kind: z.literal('steer') }),
   z.object({
     kind: z.literal('retry'),
     profile,
@@ -106,6 +108,8 @@ export interface Begun extends OpenedDraft {
   readonly operation: Operation;
   /** Where the draft stood right after the send, which later keys build on. */
   readonly base: DraftBase;
+  /** Why a message that was to be steered waits in the queue instead. */
+  readonly notSteered?: string;
 }
 
 export interface SessionDetail {
@@ -167,7 +171,13 @@ export const requests = {
   readAttachments: request({ attachmentIds: z.array(id).max(1000) }).returns<Attachment[]>(),
   readAttachmentText: request({ attachmentId: id }).returns<string>(),
 
-  begin: request({ ...draftWrite, digest: id }).returns<Begun>(),
+  begin: request({
+    ...draftWrite,
+    digest: id,
+    steers: z.boolean().optional(),
+    /** The message is the reason for rejecting this waiting request. */
+    rejects: id.optional(),
+  }).returns<Begun>(),
   changeOperation: request({
     operationId: id,
     revision: count,
@@ -209,6 +219,11 @@ export const requests = {
   stopTurn: request({ sessionId, turnId: id }).returns(),
   answerAsk: request({ sessionId, askId: id, answer }).returns(),
   stopProcess: request({ sessionId, processId: id }).returns(),
+  setPermissionMode: request({ sessionId, mode: z.enum(permissionModes) }).returns(),
+  revokeGrant: request({ sessionId, grantId: id }).returns(),
+  /** The user has chosen a value that the agent may have left by itself. */
+  chooseAnew: request({ sessionId, key: name, value: name }).returns(),
+  learnOffer: request({ draftId: id, agentId: name }).returns(),
 
   findAgents: request({ workspaceId: id.optional() }).returns(),
   installAgent: request({

@@ -1,4 +1,4 @@
-import type { ResolvedProfile } from './profile';
+import type { Move, PermissionMode, ResolvedProfile } from './profile';
 import type { Stamped } from './stamp';
 import type { ToolCall } from './transcript';
 
@@ -27,6 +27,12 @@ export interface Usage {
   readonly cost: { readonly amount: number; readonly currency: string } | null;
 }
 
+/** One exact command, or one MCP tool, that the built-in agent may use in a session unasked. */
+export interface Grant {
+  readonly id: string;
+  readonly label: string;
+}
+
 export const listedShelves = ['active', 'archived', 'deleted'] as const;
 export type ListedShelf = (typeof listedShelves)[number];
 
@@ -43,6 +49,10 @@ export interface Session extends Stamped {
   readonly turnId: string | null;
   /** What the agent last ran with. */
   readonly profile: ResolvedProfile | null;
+  /** The mode in force, whatever a message was sent with. Null before the first send. */
+  readonly permissionMode: PermissionMode | null;
+  readonly moves: readonly Move[];
+  readonly grants: readonly Grant[];
   readonly usage: Usage | null;
   readonly shelf: Shelf;
   readonly isPinned: boolean;
@@ -80,6 +90,8 @@ export interface PermissionAsk {
   readonly kind: 'permission';
   readonly tool: ToolCall;
   readonly options: readonly PermissionOption[];
+  /** What the user should know before answering. */
+  readonly note?: string;
 }
 
 export interface QuestionAsk {
@@ -112,4 +124,27 @@ export interface Activity extends Stamped {
   readonly processes: readonly BackgroundProcess[];
   /** The moving end of each very long tool output, by the tool's key in the transcript. */
   readonly tails: Readonly<Record<string, string>>;
+  /** The agent of the running turn, if that takes messages in mid-turn. */
+  readonly steerableAgent: string | null;
+  /** The queued operations that will enter the running turn as soon as it can take them. */
+  readonly steering: readonly string[];
+  /** The agent's own mode in the running turn, while another has to wait for the next message. */
+  readonly pinnedMode: string | null;
+}
+
+export const noActivity: Omit<Activity, 'sessionId' | 'stamp'> = {
+  asks: [],
+  processes: [],
+  tails: {},
+  steerableAgent: null,
+  steering: [],
+  pinnedMode: null,
+};
+
+/** The option that a key or a reason stands for. */
+export function optionOfKind(
+  { options }: Pick<PermissionAsk, 'options'>,
+  kind: PermissionOption['kind'],
+): PermissionOption | undefined {
+  return options.find((option) => option.kind === kind);
 }

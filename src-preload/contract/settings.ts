@@ -1,3 +1,4 @@
+import type { Asking } from './asking';
 import type { ResolvedProfile } from './profile';
 import type { Choice } from './session';
 import type { Stamped } from './stamp';
@@ -8,11 +9,18 @@ export interface OfferedChoices {
   readonly initial: string | null;
 }
 
+/** An option besides model, mode and effort. A switch has the choices `true` and `false`. */
+export interface OfferedOption extends OfferedChoices, Choice {
+  readonly isSwitch: boolean;
+}
+
 /** What an agent offered at its last handshake. */
 export interface Offer {
   readonly model: OfferedChoices;
   readonly mode: OfferedChoices;
   readonly effort: OfferedChoices;
+  /** Missing until the agent has listed its options. */
+  readonly options?: readonly OfferedOption[];
   /** Those of whichever project it last worked in. `listCommands` gives a workspace's own. */
   readonly commands: readonly Choice[];
 }
@@ -24,6 +32,8 @@ export interface Agent {
   readonly foundOn: Readonly<Record<string, boolean>>;
   readonly installCommand: string | null;
   readonly offer: Offer | null;
+  /** Null where that is not known, and for the built-in agent, which always asks. */
+  readonly asking: Asking | null;
 }
 
 /** The settings and the agents, as far as the page needs them. */

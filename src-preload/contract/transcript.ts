@@ -46,6 +46,10 @@ export interface ToolCall {
   readonly status: ToolStatus;
   /** The exact command, or else the arguments as JSON. */
   readonly input: string;
+  /** What the agent says that the call is for. */
+  readonly description?: string;
+  /** The plan that it wants approved, as Markdown. */
+  readonly plan?: string;
   readonly output: string;
   readonly paths: readonly string[];
   readonly diffs: readonly FileDiff[];
@@ -86,7 +90,7 @@ export interface Task {
 }
 
 export type ItemBody =
-  | ({ readonly type: 'user'; readonly confirmed: boolean } & Message)
+  | ({ readonly type: 'user'; readonly confirmed: boolean; readonly isSteered?: boolean } & Message)
   | { readonly type: 'assistant' | 'thought'; readonly text: string; readonly messageId?: string }
   | { readonly type: 'image'; readonly mimeType: string; readonly data: string }
   /** A `shell` item is a command that the user ran; a `tool` is the agent's. */

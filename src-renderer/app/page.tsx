@@ -1,17 +1,15 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { useStoreOf } from '../base/use-store-of';
-import { Composer } from '../composer/composer';
 import type { DraftEditor } from '../composer/draft-editor';
 import { DropZone } from '../composer/drop-zone';
 import { useShownEditor } from '../composer/use-shown-editor';
 import { ShownFolderContext } from '../content/shown-folder';
 import { useSetup } from '../library/use-library';
-import { TurnControls } from '../operations/turn-controls';
 import { useHasDrawn } from '../ui/after-frame';
 import { Callout } from '../ui/callout';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { onDemand } from '../ui/on-demand';
+import { DockedComposer } from './docked-composer';
 import { PageHeader } from './page-header';
 import { useShownFolder } from './use-shown-folder';
 import { Welcome } from './welcome';
@@ -27,7 +25,7 @@ export function Page(): ReactNode {
   const editor = useShownEditor();
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
   const { problems } = useSetup();
-  const turns = useStoreOf(TurnControls);
+
   const folder = useShownFolder(editor);
 
   return (
@@ -50,7 +48,7 @@ export function Page(): ReactNode {
               {sessionId && <SessionDock sessionId={sessionId} />}
             </ErrorBoundary>
           </div>
-          <Composer editor={editor} onStop={() => void turns.stop(editor)} />
+          <DockedComposer editor={editor} />
         </div>
         <DropZone editor={editor} />
       </main>

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { noActivity } from '#contract/session';
 import { AskCard } from '../asks/ask-card';
 import { useStoreOf } from '../base/use-store-of';
 import { BackgroundProcesses } from '../operations/background-processes';
@@ -10,10 +11,13 @@ import { TranscriptStore } from '../transcript/transcript-store';
 export default function SessionDock({ sessionId }: { sessionId: string }): ReactNode {
   const transcript = useStoreOf(TranscriptStore);
   const activity = useStore(transcript.state, (state) => state.activity);
-  const { asks = [], processes = [] } = activity ?? {};
+  const { asks, processes, steerableAgent, steering } = activity ?? noActivity;
 
   return (
     <>
+      <BackgroundProcesses sessionId={sessionId} processes={processes} />
+      <Queue sessionId={sessionId} canSteer={steerableAgent !== null} steering={steering} />
+      {/* Last, so that nothing that comes or goes above it moves its buttons. */}
       {asks[0] && (
         <AskCard
           key={asks[0].id}
@@ -22,8 +26,6 @@ export default function SessionDock({ sessionId }: { sessionId: string }): React
           moreWaiting={asks.length - 1}
         />
       )}
-      <BackgroundProcesses sessionId={sessionId} processes={processes} />
-      <Queue sessionId={sessionId} />
     </>
   );
 }

@@ -7,6 +7,7 @@ import { Attachments, type PrepareImage } from '../composer/attachments';
 import { Closing } from '../composer/closing';
 import { Drafting } from '../composer/drafting';
 import { Editors } from '../composer/editors';
+import { Picks } from '../composer/pickers/picks';
 import { Importing } from '../library/importing';
 import { Library } from '../library/library';
 import { ProjectActions } from '../library/project-actions';
@@ -30,11 +31,16 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const overlays = new Overlays();
   const library = new Library(connection, toasts);
   const attachments = new Attachments(connection, prepareImage);
-  const editors: Editors = new Editors(connection, library, ({ session, operation }) => {
-    if (session) library.receiveSessions([session]);
-    operations.receive(operation);
-    if (operation.sessionId === shownSessionId() && transcript.place) transcript.jump(null);
-  });
+  const editors: Editors = new Editors(
+    connection,
+    library,
+    ({ session, operation, notSteered }) => {
+      if (notSteered) toasts.show(`The message is queued. ${notSteered}`);
+      if (session) library.receiveSessions([session]);
+      operations.receive(operation);
+      if (operation.sessionId === shownSessionId() && transcript.place) transcript.jump(null);
+    },
+  );
   const operations = new Operations(connection, toasts, editors);
   const transcript = new TranscriptStore(connection, operations);
   const navigation = new Navigation(connection, toasts, editors);
@@ -141,6 +147,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     sessions: new SessionActions({ connection, toasts, library, navigation, overlays }),
     projects: new ProjectActions({ connection, toasts, overlays }),
     drafting: new Drafting(connection, navigation),
+    picks: new Picks(connection, toasts),
     turns: new TurnControls(connection, toasts, library),
     answers: new Answers(connection, toasts),
     settings: new SettingsStore(connection, toasts),

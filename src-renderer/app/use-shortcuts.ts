@@ -1,12 +1,12 @@
 import { useEffect } from 'react';
-import { commandIds, commands as definitions, type CommandId } from '#contract/commands';
+import { commandIds, commands as definitions } from '#contract/commands';
 import { useStoreOf } from '../base/use-store-of';
 import { Editors } from '../composer/editors';
 import { Navigation } from '../navigation/navigation';
 import { Overlays } from '../navigation/overlays';
 import { TurnControls } from '../operations/turn-controls';
 import { Commands } from '../palette/commands';
-import { belongsToIme, hasModifier } from '../ui/keys';
+import { belongsToIme, shortcutOf } from '../ui/keys';
 
 /** The window's keys. */
 export function useShortcuts(): void {
@@ -31,7 +31,8 @@ export function useShortcuts(): void {
           if (editor) void turns.stop(editor);
         }
       }
-      const command = hasModifier(event) && !event.altKey ? commandFor(event) : undefined;
+      const keys = shortcutOf(event);
+      const command = keys && commandIds.find((id) => definitions[id].keys === keys);
       if (!command) return;
       event.preventDefault();
       if (!event.repeat) commands[command]();
@@ -44,11 +45,4 @@ export function useShortcuts(): void {
       window.removeEventListener('keydown', onKey);
     };
   }, [commands, turns, overlays, editors, navigation]);
-}
-
-function commandFor({ key, code, shiftKey }: KeyboardEvent): CommandId | undefined {
-  // On a layout without Latin letters, a shortcut goes by the key's place.
-  const letter = /^[ -~]$/.test(key) ? key.toUpperCase() : code.replace('Key', '');
-  const keys = (shiftKey ? 'Shift+' : '') + letter;
-  return commandIds.find((id) => definitions[id].keys === keys);
 }

@@ -1,12 +1,14 @@
-import { Hand } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
-import type { Answer, Ask } from '#contract/session';
+import { Hand, MessageSquareX } from 'lucide-react';
+import { useLayoutEffect, useState, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { optionOfKind, type Answer, type Ask } from '#contract/session';
+import type { ToolCall } from '#contract/transcript';
 import { useStoreOf } from '../base/use-store-of';
-import { ToolRequest } from '../content/tool-request';
 import { useSession } from '../library/use-library';
 import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
 import { Answers } from './answers';
+import { PermissionForm } from './permission-form';
 import { QuestionForm } from './question-form';
 
 interface AskCardProps {
@@ -15,11 +17,16 @@ interface AskCardProps {
   readonly moreWaiting: number;
 }
 
-/** It never takes the focus and has no key of its own, so typing cannot answer it. */
+/** It never takes the focus, and its keys need two modifiers, so typing cannot answer it. */
 export function AskCard({ sessionId, ask, moreWaiting }: AskCardProps): ReactNode {
   const answers = useStoreOf(Answers);
   const [isAnswered, setAnswered] = useState(false);
+  const isSettling = useStore(answers.state, (state) => state.isSettling);
   const isWaiting = useSession(sessionId)?.status === 'waiting';
+  const isOpen = isWaiting && !isAnswered && !isSettling;
+  const isPlan = ask.kind === 'permission' && ask.tool.kind === 'switch_mode';
+
+  useLayoutEffect(() => () => answers.noteCardGone(), [answers]);
 
   async function answer(given: Answer): Promise<void> {
     setAnswered(true);
@@ -28,45 +35,72 @@ export function AskCard({ sessionId, ask, moreWaiting }: AskCardProps): ReactNod
   }
 
   return (
-    <fieldset
-      aria-label={ask.kind === 'permission' ? 'Permission request' : 'Question'}
-      disabled={isAnswered || !isWaiting}
-      className="flex max-h-[48vh] min-w-0 flex-col gap-2 rounded-xl border border-warn/40 bg-warn/5 p-3"
-    >
-      <p className="flex shrink-0 gap-2 font-medium">
-        <Hand className="mt-0.5 text-warn" />
-        <span className="max-h-24 min-w-0 flex-1 overflow-y-auto wrap-anywhere whitespace-pre-wrap select-text">
-          {ask.kind === 'permission' ? ask.tool.title : ask.message}
-        </span>
-        {moreWaiting > 0 && (
-          <span className="text-xs/5 font-normal text-soft">{moreWaiting} more waiting</span>
+    <div className="relative">
+      <fieldset
+        aria-label={ask.kind === 'permission' ? 'Permission request' : 'Question'}
+        disabled={!isOpen}
+        className={`flex min-w-0 flex-col gap-2 rounded-xl border border-warn/40 bg-warn/5 p-3 ${isPlan ? 'max-h-[calc(100vh-16rem)]' : 'max-h-[48vh]'}`}
+      >
+        <p
+          className={`flex shrink-0 gap-2 font-medium ${ask.kind === 'permission' ? 'pr-44' : ''}`}
+        >
+          <Hand className="mt-0.5 text-warn" />
+          <span className="max-h-24 min-w-0 overflow-y-auto wrap-anywhere whitespace-pre-wrap select-text">
+            {ask.kind === 'permission' ? headingOf(ask.tool) : ask.message}
+          </span>
+          {moreWaiting > 0 && (
+            <span className="shrink-0 text-xs/5 font-normal text-soft">
+              {moreWaiting} more waiting
+            </span>
+          )}
+        </p>
+        {ask.kind === 'question' ? (
+          <QuestionForm question={ask} onAnswer={(given) => void answer(given)} />
+        ) : (
+          <PermissionForm
+            ask={ask}
+            takesKeys={isOpen && !isPlan}
+            onAnswer={(given) => void answer(given)}
+          />
         )}
-      </p>
-      {ask.kind === 'question' ? (
-        <QuestionForm question={ask} onAnswer={(given) => void answer(given)} />
-      ) : (
-        <>
-          <div className="min-h-0 space-y-2 overflow-y-auto empty:hidden">
-            <ToolRequest tool={ask.tool} />
-          </div>
-          <div className="flex flex-wrap gap-2">
-            {ask.options.map(({ id, name, kind }) => (
-              <Button
-                key={id}
-                title={name}
-                look={kind === 'allow_once' ? 'primary' : 'plain'}
-                className="max-w-full"
-                // The second half of a double click could land on the next request's card.
-                onClick={({ detail }) =>
-                  detail < 2 && void answer({ kind: 'option', optionId: id })
-                }
-              >
-                <span className="truncate">{name}</span>
-              </Button>
-            ))}
-          </div>
-        </>
+      </fieldset>
+      {ask.kind === 'permission' && optionOfKind(ask, 'reject_once') && (
+        <ReasonButton askId={ask.id} />
       )}
-    </fieldset>
+    </div>
   );
+}
+
+/** The reason is typed in the Composer, where it is kept like any other text. */
+function ReasonButton({ askId }: { askId: string }): ReactNode {
+  const answers = useStoreOf(Answers);
+  const isExplaining = useStore(answers.state, ({ explaining }) => explaining === askId);
+  return (
+    <Button
+      look="quiet"
+      aria-pressed={isExplaining}
+      title="Your next message rejects this, and tells the agent why"
+      className="absolute top-2 right-2 aria-pressed:bg-chosen aria-pressed:text-ink"
+      onClick={() => {
+        answers.explain(isExplaining ? null : askId);
+        focusComposer();
+      }}
+    >
+      <MessageSquareX className="size-3.5" /> Reject with a reason
+    </Button>
+  );
+}
+
+/** Titles mostly repeat the command or the path that the card shows anyway. */
+function headingOf({ kind, title, description, diffs, plan, input }: ToolCall): string {
+  if (kind === 'switch_mode' && plan) return 'Go ahead with this plan?';
+  if (kind === 'execute') {
+    const repeatsCommand =
+      !input || title.includes(input) || input.includes(title.replace(/(…|\.{3})$/, ''));
+    return description ?? (repeatsCommand ? 'Run a command' : title);
+  }
+  if (diffs.length > 1) return `Change ${diffs.length} files`;
+  if (!diffs[0]) return title;
+  if (kind === 'delete') return 'Delete a file';
+  return diffs[0].oldText === null ? 'Write a file' : 'Edit a file';
 }

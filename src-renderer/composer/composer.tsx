@@ -8,7 +8,7 @@ import { useSetup } from '../library/use-library';
 import { Navigation } from '../navigation/navigation';
 import { IconButton } from '../ui/button';
 import { composerId, focusComposer } from '../ui/composer-focus';
-import { withModifier } from '../ui/keys';
+import { altEnter, withModifier } from '../ui/keys';
 import { canStop } from '../ui/status';
 import { AttachButton } from './attach-button';
 import { DraftActions } from './draft-actions';
@@ -17,15 +17,25 @@ import type { DraftEditor } from './draft-editor';
 import { DraftNotices } from './draft-notices';
 import { InstallOffer } from './install-offer';
 import { MessageField } from './message-field';
-import { ProfilePickers } from './profile-pickers';
+import { ProfilePickers } from './pickers/profile-pickers';
 import { useIsClosing } from './use-is-closing';
 
 interface ComposerProps {
   readonly editor: DraftEditor;
   readonly onStop: () => void;
+  readonly pinnedMode: string | null;
+  readonly canSteer: boolean;
+  /** Set while the message is to be the reason for rejecting a request. */
+  readonly rejecting: { readonly askId: string; readonly cancel: () => void } | null;
 }
 
-export function Composer({ editor, onStop }: ComposerProps): ReactNode {
+export function Composer({
+  editor,
+  onStop,
+  pinnedMode,
+  canSteer,
+  rejecting,
+}: ComposerProps): ReactNode {
   const library = useStoreOf(Library);
   const navigation = useStoreOf(Navigation);
   const { sendKey } = useSetup();
@@ -37,6 +47,15 @@ export function Composer({ editor, onStop }: ComposerProps): ReactNode {
     canStop(sessions.get(sessionId ?? '')?.status),
   );
   const isClosing = useIsClosing();
+
+  const send = (steers = false): void =>
+    editor.send(rejecting ? { rejects: rejecting.askId } : { steers });
+  const whileRunning = canSteer
+    ? `Queue a follow-up, or steer with ${altEnter}`
+    : 'Queue a follow-up';
+  const placeholder = isRunning
+    ? whileRunning
+    : 'Describe a task. @ for files, / for commands, ! for the shell';
 
   /** For a button that is about to be disabled or removed, and so must not keep the focus. */
   const thenType = (act: () => unknown) => ({
@@ -66,23 +85,20 @@ export function Composer({ editor, onStop }: ComposerProps): ReactNode {
             editor={editor}
             focusKey={arrivals}
             isMonospace={isShell}
-            placeholder={
-              isRunning
-                ? 'Queue a follow-up'
-                : 'Describe a task. @ for files, / for commands, ! for the shell'
-            }
-            onSubmit={() => editor.send()}
+            placeholder={rejecting ? 'Say why, or what to do instead' : placeholder}
+            onSubmit={send}
+            onEscape={rejecting?.cancel}
           />
         </Fragment>
         <div className="flex items-end gap-1 px-2 pb-2">
-          <div className="flex min-w-0 flex-1 flex-wrap items-center">
+          <div className="flex min-w-0 flex-1 flex-wrap items-center gap-0.5">
             <AttachButton editor={editor} />
             {isShell ? (
               <span className="flex h-7 items-center gap-1.5 px-2 text-accent">
                 <Terminal /> Runs as a shell command
               </span>
             ) : (
-              <ProfilePickers editor={editor} />
+              <ProfilePickers editor={editor} pinnedMode={pinnedMode} />
             )}
           </div>
           {!isEmpty && <DraftActions editor={editor} />}
@@ -100,10 +116,10 @@ export function Composer({ editor, onStop }: ComposerProps): ReactNode {
           <IconButton
             icon={isRunning ? ListPlus : ArrowUp}
             label="Send"
-            title={`${isRunning ? 'Queue' : 'Send'} (${sendKey === 'enter' ? 'Enter' : withModifier('Enter')})`}
+            title={`${isRunning && !rejecting ? 'Queue' : 'Send'} (${sendKey === 'enter' ? 'Enter' : withModifier('Enter')})`}
             look="primary"
             disabled={isEmpty}
-            {...thenType(() => editor.send())}
+            {...thenType(() => send())}
           />
         </div>
       </div>

@@ -30,7 +30,11 @@ export interface EditorState {
   readonly refusal: string | null;
 }
 
+/** How a message is to meet a running turn, if not by waiting for its end. */
+export type Delivery = Pick<Payload<'begin'>, 'steers' | 'rejects'>;
+
 interface Capture {
+  readonly delivery: Delivery;
   readonly requestId: string;
   readonly content: DraftContent;
   readonly editVersion: number;
@@ -126,10 +130,15 @@ export class DraftEditor {
   }
 
   /** Captures at once, so that a second Enter finds nothing, and later keys are the next message. */
-  send(): void {
+  send(delivery: Delivery = {}): void {
     const { content } = this;
     if (isBlank(content)) return;
-    const capture = { requestId: crypto.randomUUID(), content, editVersion: this.#editVersion };
+    const capture = {
+      requestId: crypto.randomUUID(),
+      content,
+      delivery,
+      editVersion: this.#editVersion,
+    };
     this.#captures.push(capture);
     this.state.setState({
       content: { ...content, text: '', caret: 0, attachments: [] },
@@ -214,7 +223,7 @@ export class DraftEditor {
   }
 
   async #begin(capture: Capture): Promise<void> {
-    const { requestId, content, editVersion } = capture;
+    const { requestId, content, editVersion, delivery } = capture;
     if (!this.#captures.includes(capture)) return;
 
     const unsaved =
@@ -222,7 +231,11 @@ export class DraftEditor {
     const digest = await digestOf(content);
     const reply =
       unsaved ??
-      (await this.connection.insist('begin', { ...this.#write(this.#base, requestId), digest }));
+      (await this.connection.insist('begin', {
+        ...this.#write(this.#base, requestId),
+        ...delivery,
+        digest,
+      }));
     if (!reply.ok) return this.#giveBack(reply.message);
 
     this.#captures.shift();

@@ -26,7 +26,8 @@ interface MessageFieldProps {
   readonly isMonospace?: boolean;
   /** It takes the focus when it appears, and whenever this changes. With null it does not. */
   readonly focusKey: number | null;
-  readonly onSubmit: () => void;
+  /** `steers` is true for Alt+Enter. */
+  readonly onSubmit: (steers: boolean) => void;
   readonly onEscape?: () => void;
 }
 
@@ -78,9 +79,12 @@ export function MessageField({ editor, focusKey, ...props }: MessageFieldProps):
 
     if (isPlain && (completion.handleKey(event.key) || recall(event.key, event.currentTarget))) {
       event.preventDefault();
-    } else if (event.key === 'Enter' && (isModified || (isPlain && sendKey === 'enter'))) {
+    } else if (
+      event.key === 'Enter' &&
+      (isModified || event.altKey || (isPlain && sendKey === 'enter'))
+    ) {
       event.preventDefault();
-      props.onSubmit();
+      props.onSubmit(event.altKey && !isModified);
     } else if (event.key === 'Escape' && props.onEscape) {
       event.preventDefault();
       props.onEscape();

@@ -1,10 +1,7 @@
 import { useStore } from 'zustand';
-import { useShallow } from 'zustand/react/shallow';
 import { builtinAgentId, resolveProfile, type Profile } from '#contract/profile';
 import type { Agent } from '#contract/settings';
-import { useStoreOf } from '../base/use-store-of';
-import { Library } from '../library/library';
-import { useSetup, useWorkspace } from '../library/use-library';
+import { useSession, useSetup, useWorkspace } from '../library/use-library';
 import type { DraftEditor } from './draft-editor';
 
 /** The profile that a draft would be sent with now. */
@@ -12,16 +9,10 @@ export function useProfile(editor: DraftEditor) {
   const { defaults, agents } = useSetup();
   const chosen = useStore(editor.state, ({ content }) => content.profile);
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
-  const profile = useStore(
-    useStoreOf(Library).state,
-    useShallow(({ sessions }) =>
-      resolveProfile(chosen, sessions.get(sessionId ?? '')?.profile, defaults),
-    ),
-  );
+  const profile = resolveProfile(chosen, useSession(sessionId), defaults);
   const hostId =
     useWorkspace(useStore(editor.state, ({ stored }) => stored.workspaceId))?.hostId ?? '';
 
-  // A model, mode or effort is one agent's, so choosing one settles the agent too.
   const change = (fields: Partial<Profile>): void =>
     editor.edit({ profile: { ...editor.content.profile, agent: profile.agent, ...fields } });
 
@@ -30,7 +21,10 @@ export function useProfile(editor: DraftEditor) {
     agent: agents.find(({ id }) => id === profile.agent),
     change,
     chooseAgent: (id: string): void =>
-      void (id !== profile.agent && change({ agent: id, model: null, mode: null, effort: null })),
+      void (
+        id !== profile.agent &&
+        change({ agent: id, model: null, mode: null, effort: null, options: undefined })
+      ),
     /** Whether an agent can run in this workspace. Undefined until that is known. */
     isFound: ({ id, foundOn, offer }: Agent): boolean | undefined =>
       id === builtinAgentId ? !!offer?.model.initial : foundOn[hostId],

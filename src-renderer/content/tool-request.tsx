@@ -1,13 +1,21 @@
 import type { ReactNode } from 'react';
 import type { ToolCall } from '#contract/transcript';
 import { DiffView } from './diff-view';
+import { Markdown } from './markdown';
 
-/** Exactly what a tool is to do: its diff, or else its command or arguments. */
+/** Exactly what a tool is to do: its plan, its diff, or else its command or arguments. */
 export function ToolRequest({
-  tool: { title, input, diffs, paths, kind },
+  tool: { title, input, diffs, paths, kind, plan },
 }: {
   tool: ToolCall;
 }): ReactNode {
+  if (kind === 'switch_mode' && plan) {
+    return (
+      <div className="rounded-lg border bg-page px-4 py-2">
+        <Markdown text={plan} />
+      </div>
+    );
+  }
   // Some agents give a command only as the title.
   const words =
     kind === 'execute' ? input || title : diffs.length === 0 && (input || paths.join('\n'));

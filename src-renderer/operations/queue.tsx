@@ -1,5 +1,14 @@
-import { ChevronDown, ChevronUp, FastForward, Paperclip, Pencil, X } from 'lucide-react';
+import {
+  ChevronDown,
+  ChevronUp,
+  CornerDownRight,
+  FastForward,
+  Paperclip,
+  Pencil,
+  X,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isShellCommand } from '#contract/draft';
 import type { Operation } from '#contract/operation';
 import type { OperationAction } from '#contract/requests';
 import { useStoreOf } from '../base/use-store-of';
@@ -8,7 +17,14 @@ import { Operations } from './operations';
 import { QueueEditor } from './queue-editor';
 import { useOperations } from './use-operations';
 
-export function Queue({ sessionId }: { sessionId: string }): ReactNode {
+interface QueueProps {
+  readonly sessionId: string;
+  readonly canSteer: boolean;
+  /** The messages that already wait to enter the running turn. */
+  readonly steering: readonly string[];
+}
+
+export function Queue({ sessionId, canSteer, steering }: QueueProps): ReactNode {
   const operations = useStoreOf(Operations);
   const queue = useOperations(sessionId, 'queued', 'held');
   const held = queue.filter(({ phase, message }) => phase === 'held' && message);
@@ -29,6 +45,8 @@ export function Queue({ sessionId }: { sessionId: string }): ReactNode {
           ) : (
             <QueuedMessage
               operation={operation}
+              canSteer={canSteer}
+              isSteering={steering.includes(operation.id)}
               isFirst={index === 0}
               isLast={index === queue.length - 1}
             >
@@ -54,10 +72,13 @@ interface QueuedMessageProps {
   readonly operation: Operation;
   readonly isFirst: boolean;
   readonly isLast: boolean;
+  readonly canSteer: boolean;
+  readonly isSteering: boolean;
   readonly children: ReactNode;
 }
 
-function QueuedMessage({ operation, isFirst, isLast, children }: QueuedMessageProps): ReactNode {
+function QueuedMessage(props: QueuedMessageProps): ReactNode {
+  const { operation, isFirst, isLast, canSteer, isSteering, children } = props;
   const operations = useStoreOf(Operations);
   const { message, phase } = operation;
   const act = (kind: Exclude<OperationAction['kind'], 'retry'>) => () =>
@@ -74,7 +95,7 @@ function QueuedMessage({ operation, isFirst, isLast, children }: QueuedMessagePr
   return (
     <div className="flex h-9 items-center pr-1 pl-3">
       <span className={`w-14 shrink-0 text-xs ${phase === 'held' ? 'text-warn' : 'text-soft'}`}>
-        {phase === 'held' ? 'Held' : 'Queued'}
+        {phase === 'held' ? 'Held' : isSteering ? 'Steering' : 'Queued'}
       </span>
       <span className="min-w-0 flex-1 truncate" title={text.slice(0, 1000)}>
         {text.slice(0, 300) || attachments[0]?.name}
@@ -84,6 +105,15 @@ function QueuedMessage({ operation, isFirst, isLast, children }: QueuedMessagePr
           <Paperclip role="img" aria-label="Attached files" className="size-3" />{' '}
           {attachments.length}
         </span>
+      )}
+      {canSteer && !isSteering && !isShellCommand(text) && (
+        <Button
+          look="quiet"
+          title="Give it to the running turn, without stopping that"
+          onClick={act('steer')}
+        >
+          <CornerDownRight className="size-3.5" /> Steer
+        </Button>
       )}
       {!(isFirst && isLast) && (
         <>

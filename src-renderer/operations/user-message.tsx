@@ -1,4 +1,4 @@
-import { Play } from 'lucide-react';
+import { CornerDownRight, Play } from 'lucide-react';
 import { use, useState, type ReactNode } from 'react';
 import { isBlank, isShellCommand, type Message } from '#contract/draft';
 import { AttachmentList } from '../composer/attachment-list';
@@ -12,9 +12,11 @@ const foldedCharacters = 3000;
 /** Exactly what was typed: it is not read as Markdown. */
 export function UserMessage({
   message,
+  isSteered,
   children,
 }: {
   message: Message;
+  isSteered?: boolean;
   children?: ReactNode;
 }): ReactNode {
   const { text, attachments } = message;
@@ -30,6 +32,11 @@ export function UserMessage({
         <CopyButton text={text} label="Copy message" />
       </div>
       <div className="max-w-[85%] min-w-0 space-y-2 rounded-xl bg-well px-3.5 py-2">
+        {isSteered && (
+          <p className="flex items-center gap-1 text-xs text-soft">
+            <CornerDownRight className="size-3" /> Steered into the turn
+          </p>
+        )}
         {attachments.length > 0 && <AttachmentList label="Sent files" refs={attachments} />}
         {text && (
           <p className={`wrap-anywhere whitespace-pre-wrap select-text ${font}`}>

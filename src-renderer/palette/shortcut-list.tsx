@@ -4,7 +4,7 @@ import { useStoreOf } from '../base/use-store-of';
 import { useSetup } from '../library/use-library';
 import { Overlays } from '../navigation/overlays';
 import { Dialog } from '../ui/dialog';
-import { withModifier } from '../ui/keys';
+import { altEnter, answerKeys, withModifier } from '../ui/keys';
 
 export default function ShortcutList(): ReactNode {
   const overlays = useStoreOf(Overlays);
@@ -12,8 +12,11 @@ export default function ShortcutList(): ReactNode {
   const groups: Record<string, (readonly [string, string])[]> = {
     Composer: [
       ['Send, or queue', sendsOnEnter ? 'Enter' : withModifier('Enter')],
+      ['Steer the running turn', altEnter],
       ['New line', sendsOnEnter ? 'Shift+Enter' : 'Enter'],
       ['Stop the turn', 'Esc'],
+      ['Allow a request once', withModifier(answerKeys.allow_once)],
+      ['Reject a request', withModifier(answerKeys.reject_once)],
       ['Earlier prompts, when empty', 'Up'],
       ['Paste long text inline', withModifier('Shift+V')],
       ['Files, commands, the shell', '@  /  !'],

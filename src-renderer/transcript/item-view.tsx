@@ -39,7 +39,7 @@ function Body({ item }: { item: TranscriptItem }): ReactNode {
   switch (body.type) {
     case 'user':
       return (
-        <UserMessage message={body}>
+        <UserMessage message={body} isSteered={body.isSteered}>
           <ForkButton position={position} />
         </UserMessage>
       );

@@ -58,16 +58,21 @@ export function ToolRow({
   const tail = useStore(useStoreOf(TranscriptStore).state, ({ activity }) => activity?.tails[id]);
   const output = tail ? `${tool.output}\n[…]\n${tail}` : tool.output;
   const wasNotRun = tool.status === 'interrupted' && tool.permission === 'waiting';
-  const status = (
-    <>
-      {tool.decision && <span className="max-w-40 truncate">{tool.decision} ·</span>}
-      {wasNotRun ? (
-        <span>not run</span>
-      ) : (
-        <Progress status={tool.status} exitCode={tool.exitCode} />
-      )}
-    </>
-  );
+  const status =
+    tool.permission === 'rejected' ? (
+      <span title={tool.decision ?? undefined}>
+        {tool.decision?.startsWith('Rejected') ? tool.decision : 'Rejected'}
+      </span>
+    ) : (
+      <>
+        {tool.decision && <span className="max-w-40 truncate">{tool.decision} ·</span>}
+        {wasNotRun ? (
+          <span>not run</span>
+        ) : (
+          <Progress status={tool.status} exitCode={tool.exitCode} />
+        )}
+      </>
+    );
 
   return (
     <Disclosure
@@ -81,7 +86,7 @@ export function ToolRow({
       {output ? (
         <TerminalOutput text={output} />
       ) : (
-        tool.diffs.length === 0 && <p className="text-xs text-soft">No output</p>
+        tool.diffs.length === 0 && !tool.plan && <p className="text-xs text-soft">No output</p>
       )}
     </Disclosure>
   );

@@ -1,5 +1,7 @@
 const isMac = /^Mac/.test(navigator.platform);
 
+export const altEnter = isMac ? '⌥Enter' : 'Alt+Enter';
+
 export function hasModifier(event: { ctrlKey: boolean; metaKey: boolean }): boolean {
   return isMac ? event.metaKey : event.ctrlKey;
 }
@@ -13,3 +15,15 @@ export function withModifier(keys: string): string {
 export function belongsToIme(event: KeyboardEvent): boolean {
   return event.isComposing || event.keyCode === 229;
 }
+
+/** The keys that go with Ctrl or Cmd in a shortcut, such as `Shift+N`. Null without that modifier. */
+export function shortcutOf(event: KeyboardEvent): string | null {
+  if (!hasModifier(event) || event.altKey) return null;
+  // On a layout without Latin letters, a shortcut goes by the key's place.
+  const letter = /^[ -~]$/.test(event.key)
+    ? event.key.toUpperCase()
+    : event.code.replace('Key', '');
+  return (event.shiftKey ? 'Shift+' : '') + letter;
+}
+
+export const answerKeys = { allow_once: 'Shift+Y', reject_once: 'Shift+X' } as const;

@@ -46,6 +46,11 @@ export class ModelServer {
     this.#replies.set(message, reply);
   }
 
+  /** How often a text stands in the messages of the latest request in answer to a message. */
+  timesSaid(message: string, text = message): number {
+    return JSON.stringify(this.#requests.get(message)?.messages ?? []).split(text).length - 1;
+  }
+
   timesAsked(message: string): number {
     return this.#cues.filter((cue) => cue === message).length;
   }

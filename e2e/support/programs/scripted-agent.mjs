@@ -29,6 +29,7 @@ const choices = {
 let sessionId;
 let turn;
 let isSignedIn = false;
+let isFast = false;
 
 const update = (body, about = sessionId) =>
   send({ method: 'session/update', params: { sessionId: about, update: body } });
@@ -46,6 +47,7 @@ async function request(method, params) {
   send({ id, method, params: { sessionId, ...params } });
   const { result, error } = await new Promise((resolve) => answers.set(id, resolve));
   log('answer', { result, error });
+  return result;
 }
 
 function state() {
@@ -67,7 +69,8 @@ function state() {
     currentValue,
     options: choices[id].map(named('value')),
   }));
-  return { configOptions };
+  const fast = { id: 'fast', name: 'Fast', type: 'boolean', currentValue: isFast };
+  return { configOptions: [...configOptions, fast] };
 }
 
 const steps = {
@@ -129,6 +132,16 @@ const steps = {
       for (unlogged += text.length; unlogged >= 2 ** 20; unlogged -= 2 ** 20) log('megabyte');
     }
   },
+  /** As Qwen Code does between tools. */
+  async drain() {
+    const { items } = await request('craft/drainMidTurnQueue');
+    for (const { content } of items) log('steered', { text: content[0].text, prompt: content });
+  },
+  /** As an agent does when its plan is approved. */
+  moveTo(mode) {
+    options.mode = mode;
+    update({ sessionUpdate: 'current_mode_update', currentModeId: mode });
+  },
   untilCancelled: () => until(() => turn.cancelled),
   error(message, { code = -32603 }) {
     throw fail(code, message);
@@ -174,7 +187,13 @@ const methods = {
       },
       promptCapabilities: { image: images },
     };
-    return { protocolVersion: 1, agentCapabilities, authMethods: signIn ?? [] };
+    return {
+      protocolVersion: 1,
+      agentCapabilities,
+      authMethods: signIn ?? [],
+      ...(plan().steering === 'push' && { _meta: { steering: { supported: true } } }),
+      ...(plan().steering === 'pull' && { agentInfo: { name: 'qwen-code', version: '0' } }),
+    };
   },
   authenticate: () => ((isSignedIn = true), {}),
   'session/new'() {
@@ -199,7 +218,23 @@ const methods = {
     say('replayed answer');
     return result;
   },
-  'session/set_config_option': ({ configId, value }) => ((options[configId] = value), state()),
+  'session/set_config_option'({ configId, value }) {
+    if (configId === 'fast') isFast = value;
+    else options[configId] = value;
+    // Claude Code echoes a change before it answers.
+    if (configId === 'mode') steps.moveTo(value);
+    return state();
+  },
+  /** It decides at the gate `steerDecided`, and answers at `steerAnswered`, if the plan has `steerGates`. */
+  async '_session/steering'({ prompt, _meta }) {
+    if (plan().steerGates) await gate('steerDecided');
+    const startsTurn = _meta?.steering?.idleBehavior !== 'promptRequired';
+    const whenIdle = startsTurn ? 'startedNewTurn' : 'promptRequired';
+    const outcome = turn.isOver || turn.cancelled ? whenIdle : 'injected';
+    if (outcome !== 'promptRequired') log('steered', { text: prompt[0].text, prompt, outcome });
+    if (plan().steerGates) await gate('steerAnswered');
+    return { outcome };
+  },
   'session/set_mode': ({ modeId }) => ((options.mode = modeId), {}),
   'session/set_model': ({ modelId }) => ((options.model = modelId), {}),
 
@@ -207,8 +242,9 @@ const methods = {
     const text = prompt.find((block) => !block.text?.startsWith('<context>'))?.text ?? '';
     const mine = (turn = { cancelled: false, cancels: 0 });
     const at = performance.timeOrigin + performance.now();
-    log('prompt', { text, prompt, sessionId, options, cwd: process.cwd(), at });
-    await perform(scriptFor(text));
+    log('prompt', { text, prompt, sessionId, options, isFast, cwd: process.cwd(), at });
+    await perform(scriptFor(text)).finally(() => (mine.isOver = true));
+    log('prompt-over');
     if (mine.cancelled && plan().cancel === 'error') throw fail(-32603, 'Aborted');
     return {
       stopReason: mine.cancelled && plan().cancel !== 'end_turn' ? 'cancelled' : 'end_turn',

@@ -30,11 +30,11 @@ export async function kindOn(connection: Connection, path: string) {
   return kind === 'file' || kind === 'folder' ? kind : null;
 }
 
-export async function containsOn(connection: Connection, folder: string, path: string) {
+export async function placeOn(connection: Connection, folder: string, path: string) {
   const whole = posix.isAbsolute(path) ? path : `${folder}/${path}`;
   const script = `${resolveLinks}\nresolve ${word(folder)}\nresolve ${word(whole)}`;
   const [outer, inner] = String(await outputOf(connection, script)).split('\0');
-  return !!outer && !!inner && inner.startsWith(outer);
+  return outer && inner?.startsWith(outer) ? inner.slice(outer.length, -1) : null;
 }
 
 export async function readFileOn(connection: Connection, path: string, maxBytes: number) {

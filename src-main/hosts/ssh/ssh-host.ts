@@ -7,8 +7,8 @@ import type { Environment } from '../login-environment';
 import { Connection } from './connection';
 import { filesToCopy } from './local-tree';
 import {
-  containsOn,
   kindOn,
+  placeOn,
   readFileOn,
   removeOn,
   renameOn,
@@ -88,8 +88,8 @@ export class SshHost implements Host {
     return kindOn(await this.#connect(), path);
   }
 
-  async contains(folder: string, path: string): Promise<boolean> {
-    return containsOn(await this.#connect(), folder, path);
+  async placeIn(folder: string, path: string): Promise<string | null> {
+    return placeOn(await this.#connect(), folder, path);
   }
 
   listFiles(folder: string): Promise<string[]> {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Session } from '#contract/session';
+import type { DraftStore } from '../../drafts/draft-store';
 import type { Catalog } from '../../sessions/catalog';
 import type { SessionLocks } from '../../sessions/session-locks';
 import type { Journal } from '../../transcript/journal';
@@ -8,6 +9,7 @@ import { isPortable } from './session-file';
 
 export interface ForkParts {
   readonly catalog: Catalog;
+  readonly drafts: DraftStore;
   readonly journal: Journal;
   readonly locks: SessionLocks;
   readonly assembler: SessionAssembler;
@@ -15,13 +17,24 @@ export interface ForkParts {
 
 /** A new session with the transcript up to a message. Its agent is given that with the next one. */
 export function fork(parts: ForkParts, sessionId: string, upTo: number): Promise<Session> {
-  const { catalog, journal, locks, assembler } = parts;
-  const { id: parentId, workspaceId, title, profile } = catalog.get(sessionId);
+  const { catalog, drafts, journal, locks, assembler } = parts;
+  const {
+    id: parentId,
+    workspaceId,
+    title,
+    profile,
+    permissionMode,
+    moves,
+  } = catalog.get(sessionId);
+  const shown = drafts.active({ workspaceId, sessionId: parentId }).content.profile;
   const id = randomUUID();
 
   return locks.hold(id, () =>
     assembler.assemble({ id, workspaceId, title, parentId }, async (append) => {
       if (profile) catalog.setProfile(id, profile);
+      if (permissionMode) catalog.setPermissionMode(id, permissionMode);
+      catalog.setMoves(id, moves);
+      drafts.active({ workspaceId, sessionId: id }, shown);
       for await (const items of journal.pages(parentId)) {
         const taken = items.filter(({ position }) => position <= upTo);
         await append(taken.flatMap(({ body }) => (isPortable(body) ? { type: 'item', body } : [])));

@@ -27,6 +27,8 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
     status,
     title: text,
     input: text,
+    description: text.optional().catch(undefined),
+    plan: text.optional().catch(undefined),
     output: text,
     paths: z.array(text),
     diffs: z.array(

@@ -1,16 +1,37 @@
 import * as acp from '@agentclientprotocol/sdk';
 import type { SessionPort } from '../runtime';
+import { field } from './loose-json';
 import { elicitationResponse, questionOf } from './questions';
 import { toolPatch } from './tool-calls';
 
+export interface AgentListener extends Pick<SessionPort, 'ask'> {
+  onUpdate(notification: acp.SessionNotification): void;
+  drain(sessionId: unknown): Drained;
+}
+
+export interface Drained {
+  readonly items: readonly { readonly content: acp.ContentBlock[] }[];
+  readonly hasQueuedPrompt: false;
+}
+
+export const nothingDrained: Drained = { items: [], hasQueuedPrompt: false };
+
+export const deafListener: AgentListener = {
+  ask: () => Promise.resolve(null),
+  onUpdate: () => undefined,
+  drain: () => nothingDrained,
+};
+
 /** What an agent may ask of Holdfast. The SDK answers anything else with "method not found". */
-export function acpClient(
-  port: Pick<SessionPort, 'ask'>,
-  onUpdate: (notification: acp.SessionNotification) => void,
-): acp.ClientApp {
+export function acpClient(listener: () => AgentListener): acp.ClientApp {
   return acp
     .client({ name: 'holdfast' })
-    .onNotification('session/update', ({ params }) => onUpdate(params))
+    .onNotification('session/update', ({ params }) => listener().onUpdate(params))
+    .onRequest(
+      'craft/drainMidTurnQueue',
+      (params: unknown) => field(params, 'sessionId'),
+      ({ params }) => listener().drain(params),
+    )
     .onRequest('session/request_permission', async ({ params, signal }) => {
       const toolId = params.toolCall.toolCallId;
       const options = params.options.map(({ optionId, name, kind }) => ({
@@ -19,13 +40,13 @@ export function acpClient(
         kind,
       }));
       const patch = toolPatch(params.toolCall);
-      const answer = await port.ask({ kind: 'permission', toolId, patch, options }, signal);
+      const answer = await listener().ask({ kind: 'permission', toolId, patch, options }, signal);
       return answer?.kind === 'option'
         ? { outcome: { outcome: 'selected', optionId: answer.optionId } }
         : { outcome: { outcome: 'cancelled' } };
     })
     .onRequest('elicitation/create', async ({ params, signal }) => {
       const question = questionOf(params);
-      return elicitationResponse(question && (await port.ask(question, signal)));
+      return elicitationResponse(question && (await listener().ask(question, signal)));
     });
 }

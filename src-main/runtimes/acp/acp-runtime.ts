@@ -1,6 +1,6 @@
 import { addAbortListener } from 'node:events';
 import type * as acp from '@agentclientprotocol/sdk';
-import type { ResolvedProfile } from '#contract/profile';
+import type { PermissionMode, ResolvedProfile } from '#contract/profile';
 import type { ToolCall } from '#contract/transcript';
 import type { SettingsFile } from '../../settings/settings-file';
 import { chosenMcpServers } from '../../settings/settings-schema';
@@ -16,11 +16,12 @@ import {
   type Update,
 } from '../runtime';
 import { AgentEndedError } from './agent-process';
+import { AgentSettings } from './agent-settings';
 import { Cancellation } from './cancellation';
 import type { LaunchedAgent } from './launched-agent';
 import { openSession } from './open-session';
 import { mcpServersFor, promptBlocks } from './requests';
-import { SessionOptions } from './session-options';
+import { AcpSteering } from './steering';
 import { AcpSubagents } from './subagents';
 import { modeAnnouncedIn, translate, translateSubagent } from './updates';
 
@@ -55,7 +56,8 @@ class AcpRuntime implements Runtime {
     () => this.context.port.subagentsChanged(),
   );
   #cancellation: Cancellation | undefined;
-  readonly #options: SessionOptions;
+  readonly #settings: AgentSettings;
+  readonly #steering: AcpSteering;
   readonly #launchedWith: string;
   #banner: string | undefined;
 
@@ -64,13 +66,17 @@ class AcpRuntime implements Runtime {
     private readonly context: RuntimeContext,
     private readonly parts: AcpParts,
   ) {
-    this.#options = new SessionOptions(agent.definition.name);
-    this.#launchedWith = this.#launchKey(context.profile);
+    const { port, profile } = context;
+    this.#settings = new AgentSettings({ agent, agents: parts.agents, port }, profile);
+    this.#steering = new AcpSteering(agent);
+    this.#launchedWith = this.#launchKey(profile);
     agent.listener = {
       ask: (request, withdrawn) => {
-        if (request.kind === 'permission') this.#expectProcessFor(request.patch);
-        return context.port.ask(request, withdrawn);
+        if (request.kind !== 'permission') return port.ask(request, withdrawn);
+        this.#expectProcessFor(request.patch);
+        return this.#steering.whileAsking(request, port.ask(request, withdrawn));
       },
+      drain: (sessionId) => this.#steering.drain(sessionId),
       onUpdate: (notification) => this.#onUpdate(notification),
     };
   }
@@ -83,25 +89,38 @@ class AcpRuntime implements Runtime {
     return this.agent.process.isAlive;
   }
 
+  get steering(): Runtime['steering'] {
+    return this.agent.steering ? this.#steering : undefined;
+  }
+
+  get pinnedMode(): string | null {
+    return this.#settings.pinnedMode;
+  }
+
+  followPermissions(mode: PermissionMode): Promise<void> {
+    return this.#settings.followPermissions(mode);
+  }
+
   async start(): Promise<void> {
     const { signal, profile, signInMethod } = this.context;
     signal.throwIfAborted();
     if (signInMethod) await this.agent.request('authenticate', { methodId: signInMethod });
     await this.#openSession();
-    await this.#apply(profile);
+    await this.#settings.apply(profile);
   }
 
   async adopt({ profile, signInMethod, startsAfresh }: RuntimeOptions): Promise<boolean> {
     if (signInMethod || startsAfresh || this.#launchKey(profile) !== this.#launchedWith) {
       return false;
     }
-    await this.#apply(profile);
+    await this.#settings.apply(profile);
     return true;
   }
 
   async run(prompt: Prompt, turn: TurnControl): Promise<Outcome> {
     const sessionId = this.agentSessionId;
     this.#liftStop();
+    this.#steering.begin(sessionId, turn);
     const onStop = addAbortListener(turn.signal, () => {
       this.#cancellation = new Cancellation(sessionId, this.subagents, this.agent.process);
     });
@@ -120,7 +139,7 @@ class AcpRuntime implements Runtime {
       return { kind: error.disconnected ? 'disconnected' : 'died', message: error.message };
     } finally {
       onStop[Symbol.dispose]();
-      await this.#cancellation?.settle();
+      await Promise.all([this.#steering.end(), this.#cancellation?.settle()]);
     }
   }
 
@@ -146,23 +165,7 @@ class AcpRuntime implements Runtime {
     this.agentSessionId = opened.sessionId;
     this.hasResumed = opened.hasResumed;
     this.#banner = opened.banner;
-    this.#options.read(opened.state);
-    this.#rememberOffer(!opened.hasResumed);
-  }
-
-  async #apply(profile: ResolvedProfile): Promise<void> {
-    try {
-      await this.#options.apply(profile, (method, parameters) =>
-        this.agent.request(method, { sessionId: this.agentSessionId, ...parameters }),
-      );
-    } finally {
-      this.#rememberOffer(false);
-    }
-  }
-
-  #rememberOffer(isNewSession: boolean): void {
-    const { id } = this.agent.definition;
-    this.parts.agents.remember(id, (known) => this.#options.offer(known, isNewSession));
+    this.#settings.open(opened);
   }
 
   /** What only a new process can change. */
@@ -192,10 +195,9 @@ class AcpRuntime implements Runtime {
         return port.report({ commands });
       }
       case 'config_option_update':
-        this.#options.read(update);
-        return this.#rememberOffer(false);
+        return this.#settings.read(update);
       case 'current_mode_update':
-        return this.#options.note('mode', update.currentModeId);
+        return this.#settings.noteMode(update.currentModeId);
       case 'session_info_update':
         if (update.title) port.report({ title: update.title });
         return;
@@ -206,7 +208,10 @@ class AcpRuntime implements Runtime {
         return port.report({ usage: { used: update.used, size: update.size, cost } });
       }
       default:
-        if (newWork.includes(update.sessionUpdate)) this.#cancellation?.noteNewWork();
+        if (newWork.includes(update.sessionUpdate)) {
+          this.#cancellation?.noteNewWork();
+          this.#steering.noteNewWork();
+        }
         // Until the session is open, this is the replay of a history that the journal has.
         if (!this.agentSessionId) return;
         for (const translated of translate(update)) this.#emit(translated);
@@ -218,7 +223,7 @@ class AcpRuntime implements Runtime {
     if (update.type === 'assistant') {
       if (update.text === this.#banner) return;
       const mode = modeAnnouncedIn(update.text);
-      if (mode) return this.#options.note('mode', mode);
+      if (mode) return this.#settings.noteMode(mode);
     }
     if (update.type === 'tool') this.#expectProcessFor(update.patch);
     this.context.port.emit(update);

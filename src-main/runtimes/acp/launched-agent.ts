@@ -2,20 +2,16 @@ import * as acp from '@agentclientprotocol/sdk';
 import { RemediableError } from '#contract/operation';
 import type { ProcessScope } from '../../hosts/processes/process-scope';
 import type { AgentDefinition } from '../../settings/known-agents';
-import type { SessionPort } from '../runtime';
-import { acpClient } from './acp-client';
+import { acpClient, deafListener } from './acp-client';
 import { AgentProcess } from './agent-process';
+import { field } from './loose-json';
 import { clientCapabilities, signInMethods } from './requests';
 
 const signInRequired = -32000;
 
-interface Listener extends Pick<SessionPort, 'ask'> {
-  onUpdate(notification: acp.SessionNotification): void;
-}
-
 /** An agent that is running and has shaken hands. It has no session until someone opens one. */
 export class LaunchedAgent {
-  listener: Listener = { ask: () => Promise.resolve(null), onUpdate: () => undefined };
+  listener = deafListener;
   #handshake: acp.InitializeResponse = { protocolVersion: acp.PROTOCOL_VERSION };
 
   static async launch(
@@ -26,10 +22,7 @@ export class LaunchedAgent {
   ): Promise<LaunchedAgent> {
     // The agent can speak as soon as it runs, which is before there is anyone to hear it.
     const made: { agent?: LaunchedAgent } = {};
-    const client = acpClient(
-      { ask: async (...request) => (await made.agent?.listener.ask(...request)) ?? null },
-      (notification) => made.agent?.listener.onUpdate(notification),
-    );
+    const client = acpClient(() => made.agent?.listener ?? deafListener);
     signal.throwIfAborted();
     const agent = new LaunchedAgent(
       definition,
@@ -53,6 +46,13 @@ export class LaunchedAgent {
 
   get capabilities(): acp.AgentCapabilities {
     return this.#handshake.agentCapabilities ?? {};
+  }
+
+  /** How it takes a message in mid-turn. Qwen Code pulls, and does not say so beforehand. */
+  get steering(): 'push' | 'pull' | null {
+    const { _meta, agentInfo } = this.#handshake;
+    if (field(field(_meta, 'steering'), 'supported') === true) return 'push';
+    return agentInfo?.name === 'qwen-code' || this.definition.id === 'qwen' ? 'pull' : null;
   }
 
   async request<Response>(method: string, parameters: object): Promise<Response> {

@@ -8,7 +8,7 @@ import type { McpServer } from '../../settings/settings-schema';
 import type { Prompt } from '../runtime';
 
 export const clientCapabilities: acp.ClientCapabilities = {
-  session: { compaction: {}, notices: {} },
+  session: { compaction: {}, notices: {}, configOptions: { boolean: {} } },
   subagents: {},
   plan: {},
   auth: { terminal: true },

@@ -1,16 +1,18 @@
 import type * as acp from '@agentclientprotocol/sdk';
-import type { Profile } from '#contract/profile';
+import {
+  choiceIn,
+  isMainOption,
+  mainOptions,
+  type MainOption,
+  type Profile,
+} from '#contract/profile';
 import type { Choice } from '#contract/session';
-import type { Offer } from '#contract/settings';
+import type { Offer, OfferedChoices, OfferedOption } from '#contract/settings';
 
-const aspects = ['model', 'mode', 'effort'] as const;
-type Aspect = (typeof aspects)[number];
-
-interface Option {
+interface Option extends Omit<OfferedOption, 'initial'> {
   /** Null for the older `models` and `modes`, which have requests of their own. */
   readonly configId: string | null;
   readonly current: string;
-  readonly choices: readonly Choice[];
 }
 
 export interface SessionState {
@@ -24,22 +26,35 @@ export interface SessionState {
 
 type Request = (method: string, parameters: object) => Promise<SessionState | null>;
 
-const categories: Record<Aspect, string> = {
+const categories: Record<MainOption, string> = {
   model: 'model',
   mode: 'mode',
   effort: 'thought_level',
 };
 
-function haveSameChoices(one: Option, other: Option): boolean {
-  const ids = ({ choices }: Option): string => choices.map(({ id }) => id).join();
-  return ids(one) === ids(other);
-}
+const switchChoices = [
+  { id: 'true', name: 'On' },
+  { id: 'false', name: 'Off' },
+];
 
-/** The model, mode and effort that the agent's session really has. */
+/** The options that the agent's session really has, by their keys in a profile. */
 export class SessionOptions {
-  #options: Partial<Record<Aspect, Option>> = {};
+  readonly #options = new Map<string, Option>();
+  #applying = 0;
 
-  constructor(private readonly agentName: string) {}
+  /** `onMove` hears of a change that the agent made by itself. */
+  constructor(
+    private readonly agentName: string,
+    private readonly onMove?: (key: string, now: string) => void,
+  ) {}
+
+  get mode(): string | null {
+    return this.#options.get('mode')?.current ?? null;
+  }
+
+  offers(key: string, value: string | null): boolean {
+    return this.#options.get(key)?.choices.some(({ id }) => id === value) ?? false;
+  }
 
   read({ configOptions, modes, models }: SessionState): void {
     if (modes) {
@@ -48,68 +63,117 @@ export class SessionOptions {
         name,
         description,
       }));
-      this.#options.mode = { configId: null, current: modes.currentModeId, choices };
+      this.#put(olderOption('mode', modes.currentModeId, choices));
     }
     if (models) {
       const choices = models.availableModels.map(({ modelId, name }) => ({ id: modelId, name }));
-      this.#options.model = { configId: null, current: models.currentModelId, choices };
+      this.#put(olderOption('model', models.currentModelId, choices));
     }
     if (!configOptions) return;
 
-    for (const aspect of aspects) {
-      const option = configOptions.find(
-        ({ category, id }) => (category ?? id) === categories[aspect],
-      );
-      if (option?.type === 'select') {
-        const flat = option.options.flatMap((entry) => ('group' in entry ? entry.options : entry));
-        const choices = flat.map(({ value, name, description }) => ({
-          id: value,
-          name,
-          description,
-        }));
-        this.#options[aspect] = { configId: option.id, current: option.currentValue, choices };
-      } else if (this.#options[aspect]?.configId) {
-        delete this.#options[aspect];
-      }
+    const listed = configOptions.flatMap((option) => optionOf(option, configOptions) ?? []);
+    for (const { id, configId } of this.#options.values()) {
+      if (configId && !listed.some((option) => option.id === id)) this.#options.delete(id);
     }
+    for (const option of listed) this.#put(option);
+
     // Pi repeats its efforts as modes, and two pickers for one setting would undo each other.
-    const { mode, effort } = this.#options;
+    const [mode, effort] = [this.#options.get('mode'), this.#options.get('effort')];
     if (mode?.configId === null && effort && haveSameChoices(mode, effort)) {
-      delete this.#options.mode;
+      this.#options.delete('mode');
     }
   }
 
-  note(aspect: Aspect, current: string): void {
-    const option = this.#options[aspect];
-    if (option) this.#options[aspect] = { ...option, current };
+  note(key: string, current: string): void {
+    const option = this.#options.get(key);
+    if (option) this.#put({ ...option, current });
   }
 
-  /** The model comes first, because it decides which efforts there are. */
   async apply(profile: Profile, request: Request): Promise<void> {
-    for (const aspect of aspects) {
-      const wanted = profile[aspect];
-      const option = this.#options[aspect];
-      if (wanted === null || !option || option.current === wanted) continue;
-      if (!option.choices.some(({ id }) => id === wanted)) {
-        throw new Error(
-          `${this.agentName} does not offer the ${aspect} “${wanted}”. Choose another.`,
-        );
-      }
+    for (const key of [...mainOptions, ...Object.keys(profile.options ?? {})]) {
+      await this.set(key, choiceIn(profile, key), request);
+    }
+  }
 
-      const state = option.configId
-        ? await request('session/set_config_option', { configId: option.configId, value: wanted })
-        : await request(`session/set_${aspect}`, { [`${aspect}Id`]: wanted });
-      this.note(aspect, wanted);
+  async set(key: string, wanted: string | null, request: Request): Promise<void> {
+    const option = this.#options.get(key);
+    if (wanted === null || !option || option.current === wanted) return;
+    if (!this.offers(key, wanted)) {
+      const what = isMainOption(key) ? key : option.name;
+      throw new Error(`${this.agentName} does not offer the ${what} “${wanted}”. Choose another.`);
+    }
+
+    const { configId, isSwitch } = option;
+    const value = isSwitch ? { type: 'boolean', value: wanted === 'true' } : { value: wanted };
+    this.#applying++;
+    try {
+      const state = configId
+        ? await request('session/set_config_option', { configId, ...value })
+        : await request(`session/set_${key}`, { [`${key}Id`]: wanted });
+      this.note(key, wanted);
       this.read(state ?? {});
+    } finally {
+      this.#applying--;
     }
   }
 
   /** Only a new session shows what the agent starts with. */
   offer(known: Offer, isNewSession: boolean): Offer {
-    const offered = (aspect: Aspect): Offer[Aspect] => {
-      const { choices = [], current = null } = this.#options[aspect] ?? {};
-      return { choices, initial: isNewSession ? current : (known[aspect].initial ?? current) };
-    };
-    return { ...known, model: offered('model'), mode: offered('mode'), effort: offered('effort') };
+    const initial = (key: string, before: OfferedChoices | undefined): string | null =>
+      (isNewSession ? null : before?.initial) ?? this.#options.get(key)?.current ?? null;
+    const main = (key: MainOption): OfferedChoices => ({
+      choices: this.#options.get(key)?.choices ?? [],
+      initial: initial(key, known[key]),
+    });
+    const options = [...this.#options.values()]
+      .filter(({ id }) => !isMainOption(id))
+      .map(({ id, name, description, choices, isSwitch }) => {
+        const before = known.options?.find((option) => option.id === id);
+        return { id, name, description, choices, isSwitch, initial: initial(id, before) };
+      });
+    return { ...known, model: main('model'), mode: main('mode'), effort: main('effort'), options };
   }
+
+  #put(option: Option): void {
+    const { id, current } = option;
+    const before = this.#options.get(id)?.current ?? current;
+    this.#options.set(id, option);
+    // Agents echo a change that they were asked for, and one option can change another.
+    if (before !== current && !this.#applying && this.offers(id, current))
+      this.onMove?.(id, current);
+  }
+}
+
+function olderOption(id: MainOption, current: string, choices: readonly Choice[]): Option {
+  return { id, name: id, configId: null, current, choices, isSwitch: false };
+}
+
+/** The first option of a main category is that main option. Null for a type that has no picker. */
+function optionOf(
+  option: acp.SessionConfigOption,
+  all: readonly acp.SessionConfigOption[],
+): Option | null {
+  const main = mainOptions.find(
+    (key) => all.find(({ category, id }) => (category ?? id) === categories[key]) === option,
+  );
+  const { id: configId, name, description } = option;
+  const shared = {
+    id: main ?? configId,
+    configId,
+    name,
+    description,
+    current: String(option.currentValue),
+  };
+  if (option.type === 'boolean') return { ...shared, choices: switchChoices, isSwitch: true };
+  if (option.type !== 'select') return null;
+
+  const choices = option.options
+    .flatMap((entry) => ('group' in entry ? entry.options : entry))
+    .map((choice) => ({ id: choice.value, name: choice.name, description: choice.description }));
+  return { ...shared, choices, isSwitch: false };
+}
+
+function haveSameChoices(one: Option, other: Option): boolean {
+  const ids = ({ choices }: Option): string => choices.map(({ id }) => id).join();
+  return ids(one) === ids(other);
 }

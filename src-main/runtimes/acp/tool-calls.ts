@@ -3,6 +3,9 @@ import type { ToolCall } from '#contract/transcript';
 import { quoted } from '../../hosts/shell-quote';
 import { field, stringsAt } from './loose-json';
 
+/** Gemini CLI asks to leave plan mode with a call of no particular kind, and names the plan's file. */
+const planFileTitle = /^Requesting plan approval for: (.+)$/;
+
 export function textOf(block: acp.ContentBlock): string {
   switch (block.type) {
     case 'text':
@@ -19,6 +22,10 @@ export function textOf(block: acp.ContentBlock): string {
 /** The fields that an update sets. What it leaves out stays as it was. */
 export function toolPatch(update: acp.ToolCallUpdate): Partial<ToolCall> {
   const content = update.content ?? [];
+  const [description] = stringsAt(update.rawInput, ['description', 'justification']);
+  const [plan] =
+    update.kind === 'switch_mode' || !update.kind ? stringsAt(update.rawInput, ['plan']) : [];
+  const planFile = planFileTitle.exec(update.title ?? '')?.[1];
   const diffs = content.flatMap((part) =>
     part.type === 'diff'
       ? [{ path: part.path, oldText: part.oldText ?? null, newText: part.newText }]
@@ -27,8 +34,9 @@ export function toolPatch(update: acp.ToolCallUpdate): Partial<ToolCall> {
   const texts = content
     .flatMap((part) => (part.type === 'content' ? [unfenced(textOf(part.content))] : []))
     // Until a command has run, Claude Code puts the model's description where its output goes.
-    .filter((text) => text !== field(update.rawInput, 'description'));
+    .filter((text) => text !== description && text !== plan);
   const paths = [
+    ...(planFile ? [planFile] : []),
     ...(update.locations ?? []).map(({ path }) => path),
     ...diffs.map(({ path }) => path),
     ...stringsAt(update.rawInput, ['path', 'file_path', 'filePath', 'filepath']),
@@ -36,7 +44,9 @@ export function toolPatch(update: acp.ToolCallUpdate): Partial<ToolCall> {
 
   const patch: Partial<ToolCall> = {
     title: titleOf(update),
-    kind: update.kind ?? undefined,
+    kind: planFile ? 'switch_mode' : (update.kind ?? undefined),
+    description,
+    plan,
     status: update.status ?? undefined,
     input: describeInput(update.rawInput),
     output: texts.length > 0 ? texts.join('\n') : describeOutput(update, diffs.length > 0),

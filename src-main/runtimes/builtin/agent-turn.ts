@@ -1,4 +1,5 @@
 import type { BlobStore } from '../../attachments/blob-store';
+import type { HostFolder } from '../../hosts/host';
 import type { SessionPort, TurnControl } from '../runtime';
 import {
   contextEntryTypes,
@@ -17,6 +18,9 @@ export interface AgentTurn extends TurnControl {
   readonly model: Model;
   readonly tools: readonly Tool[];
   readonly blobs: BlobStore;
+  readonly folder: HostFolder;
+  /** Adds what the user has said or changed since the last step. True if they said something. */
+  catchUp(): boolean;
 }
 
 /** Nothing of the conversation is held in memory, so a crash cannot make it differ. */

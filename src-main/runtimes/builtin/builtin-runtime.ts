@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { builtinAgentId, type ResolvedProfile } from '#contract/profile';
 import type { BlobStore } from '../../attachments/blob-store';
-import { partAsText } from '../../attachments/message-parts';
-import { shortened } from '../../base/shortened';
 import { HostUnreachableError } from '../../hosts/host';
 import type { Providers } from '../../settings/providers';
 import type { SettingsFile } from '../../settings/settings-file';
@@ -18,24 +16,17 @@ import {
 } from '../runtime';
 import { storedContext, type AgentTurn } from './agent-turn';
 import { compact } from './compaction';
-import {
-  charactersPerToken,
-  hasContent,
-  systemInEffect,
-  type Context,
-  type ContextRecord,
-  type SystemContext,
-  type UserPart,
-} from './context';
+import type { SystemContext } from './context';
 import { measured, runLoop } from './loop';
 import { openModel, type Model } from './model';
 import { compactCommand } from './offer';
-import { currentSystem, systemChange } from './system-context';
+import { currentSystem, profileText, systemChange } from './system-context';
 import { fileTools } from './tools/file-tools';
 import type { McpConnection } from './tools/mcp';
 import { questionTool } from './tools/question-tool';
 import { searchTools } from './tools/search-tools';
 import { shellTool } from './tools/shell-tool';
+import { opening, takeSteers, userParts } from './user-messages';
 
 export interface BuiltinParts {
   readonly settings: SettingsFile;
@@ -83,7 +74,22 @@ export async function startBuiltinRuntime(
   ];
 
   async function run(prompt: Prompt, control: TurnControl): Promise<Outcome> {
-    const turn: AgentTurn = { ...control, port, tools, blobs, model: ready.model };
+    let told = ready.system;
+    const catchUp = (): boolean => {
+      const change = systemChange(told, ready.system);
+      told = ready.system;
+      if (change) turn.remember({ type: 'context-message', message: { role: 'update', change } });
+      return takeSteers(turn);
+    };
+    const turn: AgentTurn = {
+      ...control,
+      port,
+      tools,
+      blobs,
+      folder: scope.folder,
+      model: ready.model,
+      catchUp,
+    };
     const isCompact = prompt.text.trim() === `/${compactCommand}`;
     try {
       const stored = storedContext(turn);
@@ -109,6 +115,15 @@ export async function startBuiltinRuntime(
     agentSessionId: thread,
     hasResumed: resume !== null,
     isInProcess: true,
+    // The loop looks for itself, between steps.
+    steering: { wake: () => undefined },
+    followPermissions(mode) {
+      ready = {
+        ...ready,
+        system: { ...ready.system, profile: profileText(scope.folder.cwd, mode) },
+      };
+      return Promise.resolve();
+    },
     get acceptsImages() {
       return ready.model.acceptsImages;
     },
@@ -125,42 +140,4 @@ export async function startBuiltinRuntime(
     run,
     close: () => connections.forEach((connection) => connection.close()),
   };
-}
-
-/** What a turn adds to the context before its first step. Storing it is the message's receipt. */
-function opening(
-  thread: string,
-  known: Context | null,
-  system: SystemContext,
-  parts: readonly UserPart[],
-): ContextRecord[] {
-  const records: ContextRecord[] = [];
-  const change = known && systemChange(systemInEffect(known), system);
-  if (!known) {
-    const context = { thread, baseline: system, summary: null, messages: [], files: {} };
-    records.push({ type: 'context', context });
-  }
-  if (change) records.push({ type: 'context-message', message: { role: 'update', change } });
-  if (parts.length > 0) records.push({ type: 'context-message', message: { role: 'user', parts } });
-  return records;
-}
-
-/** An empty prompt resumes the turn, and adds nothing unless the model had the last word. */
-function userParts(
-  { briefing, text, parts }: Prompt,
-  known: Context | null,
-  model: Model,
-): UserPart[] {
-  // An unanswered message is never compacted, so the briefing in it has to leave room.
-  const brief = briefing && shortened(briefing, (model.contextWindow * charactersPerToken) / 2);
-  const words = [brief, text].flatMap((one) => (one?.trim() ? { text: one } : []));
-  const attached = parts.map((part): UserPart => {
-    if (part.kind !== 'image') return { text: partAsText(part) };
-    return { name: part.name, sha256: part.sha256, mimeType: part.mimeType };
-  });
-  if (words.length + attached.length > 0) return [...words, ...attached];
-
-  const last = known?.messages.findLast(hasContent);
-  const awaitsAnswer = last && (last.role !== 'step' || last.calls.length > 0);
-  return awaitsAnswer ? [] : [{ text: 'Go on from where you were interrupted.' }];
 }

@@ -7,7 +7,7 @@ export const unknownOutcome = 'outcome unknown after interruption';
 export const notBegun = 'The turn ended before this was run.';
 
 export type UserPart =
-  | { readonly text: string }
+  | { readonly text: string; readonly attachedPath?: string }
   | { readonly name: string; readonly sha256: string; readonly mimeType: string };
 
 export interface ToolResult {
@@ -64,6 +64,8 @@ export interface Context {
   readonly messages: ContextMessage[];
   /** By path: the digest of each file as the model last saw it. */
   readonly files: Record<string, string>;
+  /** The files and folders that the user attached by path. */
+  attached?: string[];
 }
 
 /** The built-in agent's own journal entries. `step` and `call` are its execution records. */
@@ -97,6 +99,9 @@ export function rebuildContext([first, ...entries]: readonly ContextEntry[]): Co
     const step = messages.at(-1);
     if (entry.type === 'context-message') {
       messages.push(entry.message);
+      const parts = entry.message.role === 'user' ? entry.message.parts : [];
+      const paths = parts.flatMap((part) => ('text' in part && part.attachedPath) || []);
+      if (paths.length > 0) (first.context.attached ??= []).push(...paths);
     } else if (entry.type === 'step') {
       const { model, outcome } = entry;
       messages.push({

@@ -28,11 +28,13 @@ export async function runLoop(turn: AgentTurn): Promise<void> {
     }
 
     const step = await runStep(turn, context);
-    if (step.next === 'end') return void measured(turn);
     if (step.next === 'fail') {
       const mayRecover = !isRetry && !step.hasOutput;
       if (!mayRecover || !(await recover(turn, context, step.error))) throw step.error;
+    } else if (!turn.catchUp() && step.next === 'end') {
+      return void measured(turn);
     }
+
     isRetry = step.next === 'fail';
 
     context = measured(turn);

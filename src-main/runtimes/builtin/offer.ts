@@ -15,6 +15,7 @@ export function builtinOffer(providers: Providers): Offer {
     model: { choices: providers.models(), initial: providers.defaultModel() },
     mode: { choices: [], initial: null },
     effort: { choices: levels, initial: 'default' },
+    options: [],
     commands: [{ id: compactCommand, name: compactCommand, description }],
   };
 }

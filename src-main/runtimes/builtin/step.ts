@@ -21,7 +21,7 @@ export async function runStep(turn: AgentTurn, context: Context): Promise<StepRe
   const { model, port, signal } = turn;
   const prompt = await modelPrompt(context, model, turn.blobs);
   const tools = turn.tools.map(({ definition }) => definition);
-  const queue = new ToolQueue(turn, context.files);
+  const queue = new ToolQueue(turn, context);
   let thought: { text: string; metadata?: SharedV4ProviderMetadata } = { text: '' };
   let finish: Finish | undefined;
   let hasOutput = false;

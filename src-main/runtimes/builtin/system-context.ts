@@ -28,8 +28,12 @@ export async function currentSystem(
     instructions: file
       ? `The project’s AGENTS.md:\n\n${decodeLeniently(file)}`
       : 'The project has no AGENTS.md.',
-    profile: `The workspace is ${cwd}. ${permissions[mode]}`,
+    profile: profileText(cwd, mode),
   };
+}
+
+export function profileText(cwd: string, mode: PermissionMode): string {
+  return `The workspace is ${cwd}. ${permissions[mode]}`;
 }
 
 /** The sections that differ, or null if none does. */

@@ -11,6 +11,12 @@ const options: readonly PermissionOption[] = [
   { id: 'reject', name: 'Reject', kind: 'reject_once' },
 ];
 
+const always: PermissionOption = {
+  id: 'always',
+  name: 'Always in this session',
+  kind: 'allow_always',
+};
+
 const notRun: ToolResult = { status: 'interrupted', text: notBegun };
 
 /** Runs a step's calls as they arrive, in order: a test must see the edit that came before it. */
@@ -21,7 +27,7 @@ export class ToolQueue {
 
   constructor(
     private readonly turn: AgentTurn,
-    private readonly files: Context['files'],
+    private readonly context: Pick<Context, 'files' | 'attached'>,
   ) {}
 
   /** A call that comes again is not run again, but may bring a signature that has to be kept. */
@@ -63,7 +69,7 @@ export class ToolQueue {
     if (turn.signal.aborted && result.status !== 'interrupted') return;
 
     turn.remember({ type: 'result', toolId, result });
-    if (result.file) this.files[result.file.path] = result.file.sha256;
+    if (result.file) this.context.files[result.file.path] = result.file.sha256;
     if (result.status === 'interrupted') this.#state = 'halted';
     const { status, text: output, isShown } = result;
     turn.port.emit({ type: 'tool', toolId, patch: isShown ? { status } : { status, output } });
@@ -77,14 +83,20 @@ export class ToolQueue {
     if (!tool) throw new Error(`There is no tool “${name}”.`);
 
     const show = (patch: Partial<ToolCall>): void => port.emit({ type: 'tool', toolId, patch });
-    const plan = await tool.plan(parseArguments(input), { signal, files: this.files, show });
-    if (plan.isHarmless) {
+    const plan = await tool.plan(parseArguments(input), {
+      signal,
+      files: this.context.files,
+      show,
+    });
+    if (plan.isHarmless || (await this.#looksAtAttached(plan.shown))) {
       show(plan.shown);
     } else {
-      const request = { toolId, patch: plan.shown, options, asksToLookOutside: true };
+      const { shown: patch, grant } = plan;
+      const offered = grant ? [...options, always] : options;
+      const request = { toolId, patch, grant, options: offered, asksToLookOutside: true };
       const answer = await port.ask({ kind: 'permission', ...request });
       if (signal.aborted || !answer) return notRun;
-      if (answer.kind !== 'option' || answer.optionId !== 'allow') {
+      if (answer.kind !== 'option' || answer.optionId === 'reject') {
         throw new Error('Permission was refused, so this was not run.');
       }
     }
@@ -95,6 +107,13 @@ export class ToolQueue {
       result: { status: 'unknown', text: unknownOutcome },
     });
     return plan.run((text) => port.emit({ type: 'tool-output', toolId, text }));
+  }
+
+  async #looksAtAttached({ kind, paths: [path] = [] }: Partial<ToolCall>): Promise<boolean> {
+    if (!path || (kind !== 'read' && kind !== 'search')) return false;
+    const named = this.context.attached?.filter((attached) => path.startsWith(attached)) ?? [];
+    const places = await Promise.all(named.map((one) => this.turn.folder.host.placeIn(one, path)));
+    return places.some((place) => place !== null);
   }
 }
 

@@ -12,7 +12,7 @@ import { shortened } from '../../../base/shortened';
 import type { ProcessScope } from '../../../hosts/processes/process-scope';
 import type { McpServer } from '../../../settings/settings-schema';
 import { HostTransport } from './mcp-transport';
-import { resultCharacters, type Tool } from './tool';
+import { grantFor, resultCharacters, type Tool } from './tool';
 
 const callPatienceMs = 10 * 60_000;
 
@@ -66,6 +66,7 @@ function toolOf(client: Client, server: string, { name, description, inputSchema
       return {
         // A server's own word that a tool only reads is no reason to skip the permission.
         shown: { title: `${server}: ${name}`, kind: 'other', input: JSON.stringify(data, null, 2) },
+        grant: grantFor(`${server}: ${name}, with any arguments`, 'mcp', server, name),
         async run() {
           const options = { signal, timeout: callPatienceMs };
           const result = await client.callTool({ name, arguments: data }, options);

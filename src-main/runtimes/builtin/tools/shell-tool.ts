@@ -10,7 +10,7 @@ import {
 } from '../../../hosts/host';
 import type { ProcessScope } from '../../../hosts/processes/process-scope';
 import { runCommand } from '../../shell/run-command';
-import { completed, defineTool, resultCharacters, type Tool } from './tool';
+import { completed, defineTool, grantFor, resultCharacters, type Tool } from './tool';
 
 /** Long enough for a server to fail at once, or to say where it listens. */
 const backgroundLookMs = 1500;
@@ -21,11 +21,13 @@ export function shellTool(scope: ProcessScope, environment: () => Command['env']
     'Run a command line in the workspace, with no input. Start a server with background: true.',
     {
       command: z.string().min(1),
+      description: z.string().optional().describe('What it is for, in a few words'),
       timeoutSeconds: z.number().positive().max(3600).default(120),
       background: z.boolean().default(false).describe('Return at once, and leave it running'),
     },
-    ({ command, timeoutSeconds, background }, { signal, show }) => ({
-      shown: { title: command, input: command, kind: 'execute' },
+    ({ command, description, timeoutSeconds, background }, { signal, show }) => ({
+      shown: { title: command, input: command, kind: 'execute', description },
+      grant: grantFor(command, 'shell', command),
       async run(onOutput) {
         let output = '';
         let isHeard = true;

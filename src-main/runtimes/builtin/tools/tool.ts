@@ -1,7 +1,10 @@
 import path from 'node:path';
 import type { JSONSchema7, LanguageModelV4FunctionTool } from '@ai-sdk/provider';
 import { z } from 'zod';
+import type { Grant } from '#contract/session';
 import type { ToolCall } from '#contract/transcript';
+import { sha256 } from '../../../base/sha256';
+import { shortened } from '../../../base/shortened';
 import type { Context, ToolResult } from '../context';
 
 /** How much of a result the model is given. */
@@ -18,6 +21,8 @@ export interface Plan {
   readonly shown: Partial<ToolCall>;
   /** It needs no permission in any mode. */
   readonly isHarmless?: boolean;
+  /** What the user can allow for the rest of the session. */
+  readonly grant?: Grant;
   run(onOutput: (text: string) => void): Promise<ToolResult>;
 }
 
@@ -43,6 +48,11 @@ export function defineTool<Shape extends z.ZodRawShape>(
       return plan(data, context);
     },
   };
+}
+
+/** It covers a later call only if all of `subject` is the same. */
+export function grantFor(label: string, ...subject: string[]): Grant {
+  return { id: sha256(JSON.stringify(subject)), label: shortened(label, 200) };
 }
 
 export function completed(text: string, file?: ToolResult['file']): ToolResult {

@@ -1,0 +1,156 @@
+import { limits } from '#contract/limits';
+import { stricter, type PermissionMode, type ResolvedProfile } from '#contract/profile';
+import { optionOfKind, type Answer, type PermissionOption } from '#contract/session';
+import { emptyToolCall, type ToolCall } from '#contract/transcript';
+import type { Durability } from '../../database/database';
+import type { HostFolder } from '../../hosts/host';
+import type { PermissionRequest, Update } from '../../runtimes/runtime';
+import type { Catalog } from '../../sessions/catalog';
+import type { SessionChoices } from '../../sessions/session-choices';
+import type { TurnKey } from '../../sessions/turns';
+import type { Journal } from '../../transcript/journal';
+import { toolKey } from '../../transcript/projection';
+import type { Asks } from '../asks';
+import { reachOf, verdictFor, type Reach } from './policy';
+
+export interface PermissionParts {
+  readonly catalog: Catalog;
+  readonly choices: SessionChoices;
+  readonly journal: Journal;
+}
+
+/** What deciding needs of its turn. */
+interface AskingTurn extends TurnKey {
+  readonly profile: ResolvedProfile;
+  /** The most that its message may do, whatever the session's mode is. */
+  readonly ceiling: PermissionMode;
+  readonly asks: Asks;
+  readonly stopped: AbortSignal;
+  /** Commits news of a call at once. */
+  note(update: Extract<Update, { patch: Partial<ToolCall> }>, durability: Durability): void;
+}
+
+interface Decision extends Pick<ToolCall, 'decision' | 'permission'> {
+  readonly option: PermissionOption | undefined;
+}
+
+const guardedNote =
+  'This file can make a program run or widen an agent’s rights, so a change to it is always asked about.';
+
+/** Decides a turn's permission requests, each by the mode that is in force at that moment. */
+export class TurnPermissions {
+  /** One for each card that waits. */
+  readonly #reconsiderers = new Set<() => void>();
+
+  constructor(
+    private readonly parts: PermissionParts,
+    private readonly turn: AskingTurn,
+  ) {}
+
+  get mode(): PermissionMode {
+    const { sessionId, profile, ceiling } = this.turn;
+    return stricter(
+      this.parts.catalog.find(sessionId)?.permissionMode ?? profile.permissionMode,
+      ceiling,
+    );
+  }
+
+  /** Answers the waiting cards that the mode now decides. */
+  reconsider(): void {
+    for (const reconsider of [...this.#reconsiderers]) reconsider();
+  }
+
+  async decide(
+    request: PermissionRequest,
+    folder: HostFolder,
+    withdrawn?: AbortSignal,
+  ): Promise<Answer | null> {
+    const { turn } = this;
+    const { toolId, patch } = request;
+    turn.note({ type: 'tool', toolId, opens: true, patch }, 'written');
+    const known = this.parts.journal.item(turn.sessionId, toolKey(turn.id, toolId))?.body;
+    const tool = await withPlan(
+      { ...(known?.type === 'tool' ? known : emptyToolCall), ...patch },
+      folder,
+    );
+    const reach = await reachOf(tool, folder);
+
+    const rule = (): Decision | null => this.#byMode(request, tool, reach);
+    const ruled = rule();
+    const { option, ...settled } =
+      ruled ?? (await this.#byUser(request, tool, reach, rule, withdrawn));
+    if (turn.stopped.aborted) {
+      turn.note({ type: 'tool', toolId, patch: unanswered }, 'written');
+      return null;
+    }
+    // Synced, so that no crash leaves a call that was allowed reading as not run.
+    turn.note({ type: 'tool', toolId, patch: settled }, ruled ? 'written' : 'synced');
+    return option ? { kind: 'option', optionId: option.id } : null;
+  }
+
+  /** Null if only the user can decide. It picks only once-options. */
+  #byMode(request: PermissionRequest, { kind }: ToolCall, reach: Reach): Decision | null {
+    const { grant, asksToLookOutside = false } = request;
+    const isGranted = !!grant && this.parts.choices.isGranted(this.turn.sessionId, grant);
+    const verdict = verdictFor(this.mode, { kind, reach, isGranted, asksToLookOutside });
+    if (verdict === 'reject') {
+      const option = optionOfKind(request, 'reject_once');
+      return { option, decision: 'Rejected: read-only', permission: 'rejected' };
+    }
+    const option = verdict === 'allow' && optionOfKind(request, 'allow_once');
+    return option ? { option, decision: null, permission: 'granted' } : null;
+  }
+
+  async #byUser(
+    { toolId, options, grant }: PermissionRequest,
+    tool: ToolCall,
+    reach: Reach,
+    rule: () => Decision | null,
+    withdrawn?: AbortSignal,
+  ): Promise<Decision> {
+    const { turn } = this;
+    turn.note(
+      { type: 'tool', toolId, patch: { permission: 'waiting', plan: tool.plan } },
+      'written',
+    );
+
+    const overtaken = new AbortController();
+    const byMode: { decision?: Decision | null } = {};
+    const reconsider = (): void => {
+      byMode.decision ??= rule();
+      if (byMode.decision) overtaken.abort();
+    };
+    this.#reconsiderers.add(reconsider);
+    const note = grant
+      ? grantNote(tool)
+      : reach === 'guarded' && tool.kind !== 'switch_mode'
+        ? guardedNote
+        : undefined;
+    const answer = await turn.asks.ask(
+      { kind: 'permission', tool, options, note },
+      AbortSignal.any([overtaken.signal, ...(withdrawn ? [withdrawn] : [])]),
+    );
+    this.#reconsiderers.delete(reconsider);
+
+    const option = options.find(({ id }) => answer?.kind === 'option' && answer.optionId === id);
+    if (!option) return byMode.decision ?? { option, ...unanswered };
+    if (grant && option.kind === 'allow_always') this.parts.choices.grant(turn.sessionId, grant);
+    const permission = option.kind.startsWith('allow') ? 'granted' : 'rejected';
+    return { option, decision: option.name, permission };
+  }
+}
+
+const unanswered = { decision: 'Not answered', permission: 'waiting' } as const;
+
+function grantNote({ kind }: ToolCall): string {
+  return `“Always” covers ${kind === 'execute' ? 'exactly this command' : 'this tool, with any arguments'}. Revoke it under Permissions.`;
+}
+
+/** A plan that was handed over as a file is read, so that nobody approves it unseen. */
+async function withPlan(tool: ToolCall, { host }: HostFolder): Promise<ToolCall> {
+  const [file] = tool.paths;
+  if (tool.kind !== 'switch_mode' || tool.plan || !file) return tool;
+  // The card then names the file instead.
+  const bytes = await host.readFile(file, limits.toolOutputBytes).catch(() => null);
+  return bytes ? { ...tool, plan: bytes.toString() } : tool;
+}

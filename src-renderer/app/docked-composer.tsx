@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { Answers } from '../asks/answers';
+import { useStoreOf } from '../base/use-store-of';
+import { Composer } from '../composer/composer';
+import type { DraftEditor } from '../composer/draft-editor';
+import { TurnControls } from '../operations/turn-controls';
+import { TranscriptStore } from '../transcript/transcript-store';
+
+/** The Composer, told what it needs to know of the running turn. */
+export function DockedComposer({ editor }: { editor: DraftEditor }): ReactNode {
+  const turns = useStoreOf(TurnControls);
+  const answers = useStoreOf(Answers);
+  const { state } = useStoreOf(TranscriptStore);
+  const pinnedMode = useStore(state, ({ activity }) => activity?.pinnedMode ?? null);
+  const canSteer = useStore(state, ({ activity }) => !!activity?.steerableAgent);
+  const shownAskId = useStore(state, ({ activity }) => activity?.asks[0]?.id);
+  const askId = useStore(answers.state, ({ explaining }) => explaining);
+
+  return (
+    <Composer
+      editor={editor}
+      pinnedMode={pinnedMode}
+      canSteer={canSteer}
+      rejecting={askId === shownAskId ? { askId, cancel: () => answers.explain(null) } : null}
+      onStop={() => void turns.stop(editor)}
+    />
+  );
+}

@@ -1,0 +1,82 @@
+import { Bot, Plug } from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import { builtinAgentId } from '#contract/profile';
+import { useStoreOf } from '../../base/use-store-of';
+import { SetupStore } from '../../library/setup-store';
+import { useSetup } from '../../library/use-library';
+import { Overlays } from '../../navigation/overlays';
+import type { MenuEntry } from '../../ui/menu-entry';
+import type { DraftEditor } from '../draft-editor';
+import { useProfile } from '../use-profile';
+import { OptionPickers } from './option-pickers';
+import { PermissionPicker } from './permission-picker';
+import { Picker } from './picker';
+import { Picks } from './picks';
+
+interface PickersProps {
+  readonly editor: DraftEditor;
+  /** The agent's own mode in the running turn, while another has to wait for the next message. */
+  readonly pinnedMode: string | null;
+}
+
+/** Who answers and how, on the left; what it may do, on the right. */
+export const ProfilePickers = memo(function ProfilePickers({
+  editor,
+  pinnedMode,
+}: PickersProps): ReactNode {
+  return (
+    <>
+      <AgentPicker editor={editor} />
+      <OptionPickers editor={editor} isModePinned={pinnedMode !== null} />
+      <ServerPicker editor={editor} />
+      <span className="flex-1" />
+      <PermissionPicker editor={editor} pinnedMode={pinnedMode} />
+    </>
+  );
+});
+
+function AgentPicker({ editor }: { editor: DraftEditor }): ReactNode {
+  const setup = useStoreOf(SetupStore);
+  const overlays = useStoreOf(Overlays);
+  const picks = useStoreOf(Picks);
+  const { agents } = useSetup();
+  const { profile, agent, chooseAgent, isFound } = useProfile(editor);
+
+  const entries = (): MenuEntry[] => [
+    ...agents.map((one) => ({
+      label: one.name,
+      hint:
+        isFound(one) === false
+          ? one.id === builtinAgentId
+            ? 'Needs a model'
+            : 'Not installed'
+          : null,
+      isChosen: one.id === profile.agent,
+      run(): void {
+        chooseAgent(one.id);
+        if (isFound(one) && !one.offer?.options) void picks.learnOffer(editor, one.id, false);
+      },
+    })),
+    'separator',
+    { label: 'Look again', run: () => setup.findAgents(editor.stored.workspaceId) },
+    { label: 'Add an agent…', run: () => overlays.open({ kind: 'settings', section: 'agents' }) },
+  ];
+  const value = agent?.name ?? profile.agent ?? 'Choose an agent';
+  return <Picker icon={Bot} label="Agent" tone="lead" value={value} entries={entries} />;
+}
+
+function ServerPicker({ editor }: { editor: DraftEditor }): ReactNode {
+  const all = useSetup().defaults.mcpServers;
+  const { profile, change } = useProfile(editor);
+  const servers = all.filter((name) => profile.mcpServers.includes(name));
+  const entries = (): MenuEntry[] =>
+    all.map((name) => {
+      const isOn = servers.includes(name);
+      const mcpServers = isOn ? servers.filter((other) => other !== name) : [...servers, name];
+      return { label: name, isOn, run: () => change({ mcpServers }) };
+    });
+  if (all.length === 0) return null;
+  return (
+    <Picker icon={Plug} label="MCP servers" value={`${servers.length} MCP`} entries={entries} />
+  );
+}
