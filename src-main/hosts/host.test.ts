@@ -256,8 +256,9 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
     fs.symlinkSync('../missing', `${cwd}/dangling`);
     fs.symlinkSync('loop', `${cwd}/loop`);
     fs.symlinkSync(cwd, `${scratch.root}/in`);
-    for (const inside of ['.', `new/${awkward}`, `${scratch.root}/in/a`]) {
-      expect(await host.placeIn(cwd, inside), inside).toMatch(/^([^/].*[^/]|.?)$/);
+    const places = { '.': '', [`new/${awkward}`]: `new/${awkward}`, [`${scratch.root}/in/a`]: 'a' };
+    for (const [inside, place] of Object.entries(places)) {
+      expect(await host.placeIn(cwd, inside)).toBe(place);
     }
     for (const outside of ['..', 'out/a', 'out/../a', 'dangling', `${cwd}-two`]) {
       expect(await host.placeIn(cwd, outside), outside).toBeNull();

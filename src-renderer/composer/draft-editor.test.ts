@@ -14,7 +14,7 @@ test('New, twenty times, opens the same draft and creates nothing', async () => 
 test('on a first send the draft becomes the session’s, and New waits for that', async () => {
   const { window } = await launch();
   const { editor } = window;
-  window.choose({ permissionMode: 'edits' });
+  window.choose({ agent: 'scripted' });
   const release = window.wire.hold('begin', 'request');
   void window.send('start');
   window.type('next');
@@ -24,7 +24,7 @@ test('on a first send the draft becomes the session’s, and New waits for that'
   await opening;
 
   expect(window.editor).not.toBe(editor);
-  expect(window.editor.content).toMatchObject({ text: '', profile: { permissionMode: 'edits' } });
+  expect(window.editor.content).toMatchObject({ text: '', profile: { agent: 'scripted' } });
   expect(editor.content.text).toBe('next');
   expect(editor.stored.sessionId).not.toBeNull();
 });

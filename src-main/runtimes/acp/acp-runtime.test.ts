@@ -9,7 +9,8 @@ test('a change of mode that is sent as a reply is noted, and not shown', async (
   expect(window.texts('assistant')).toEqual(['Planning.']);
 
   await window.turn('again');
-  expect(agent.seen('session/set_config_option')).toMatchObject([{ params: { value: 'build' } }]);
+  expect(window.profile.mode).toBe('plan');
+  expect(agent.seen('session/set_config_option')).toEqual([]);
 });
 
 test('a greeting that was announced with the session is not shown as a reply', async () => {
