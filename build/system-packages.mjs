@@ -14,6 +14,7 @@ export const testPackages = [
   'gir1.2-gtk-3.0',
   'openssh-server',
   'openssh-client',
+  'git',
 ];
 
 /**

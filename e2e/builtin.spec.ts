@@ -14,7 +14,7 @@ test('the agent reads, asks to edit with a diff, runs the test and calls an MCP 
 
   await expect(app.permission).toContainText("+  return days >= 30 ? 'ripe' : 'green';");
   expect(fs.readFileSync(file, 'utf8')).toContain('days > 30');
-  for (const asked of ['Edit src/ripeness.js', 'sh test.sh', 'orchard: count']) {
+  for (const asked of ['days >= 30', 'sh test.sh', 'orchard: count']) {
     await expect(app.permission).toContainText(asked);
     await app.button('Allow').click();
   }

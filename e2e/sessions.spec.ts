@@ -31,8 +31,8 @@ test('a permission card shows the exact command, takes no keys, and survives a r
   await app.page.reload();
   await expect(app.permission.getByRole('button')).toHaveText([
     'allow once',
-    'allow always',
     'reject once',
+    'allow always',
   ]);
   expect(agent.seen('answer')).toEqual([]);
 

@@ -1,12 +1,20 @@
-import path from 'node:path';
 import type { Publish } from '#contract/events';
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { AttachmentReader } from './attachments/attachment-reader';
 import { AttachmentStore } from './attachments/attachment-store';
 import { BlobStore } from './attachments/blob-store';
 import type { Log } from './base/log';
+import { ChangeLog } from './checkpoints/change-log';
+import { CheckpointStores } from './checkpoints/checkpoint-stores';
+import { FolderLocks } from './checkpoints/folder-locks';
+import { checkpointLimits, type CheckpointLimits } from './checkpoints/limits';
+import { UnfinishedUndos } from './checkpoints/unfinished-undos';
 import { Admission } from './controller/admission';
 import { AgentConsultant } from './controller/agent-consultant';
 import { AgentMemory } from './controller/agent-memory';
+import { showCheckpointsGone } from './controller/checkpoints/change-cards';
+import { Checkpointer } from './controller/checkpoints/checkpointer';
 import { Controllers } from './controller/controllers';
 import { EarlyStart } from './controller/early-start';
 import { Pickers } from './controller/permissions/pickers';
@@ -51,6 +59,7 @@ export interface PartsOptions {
   readonly environment: () => Promise<Environment>;
   readonly cipher: Cipher;
   readonly timing?: Timing;
+  readonly checkpointLimits?: CheckpointLimits;
 }
 
 /** The half of `application.ts` that needs no Electron, so that tests run on the very same wiring. */
@@ -64,7 +73,7 @@ export function buildParts(options: PartsOptions) {
 
   checkIfSuspect(dataFolder);
   const database = openDatabase(dataFolder, log);
-  const host = new LocalHost(inData('attached-files'), options.environment);
+  const host = new LocalHost(dataFolder, options.environment);
   const ledger = new ProcessLedger(database, dataFolder, log, (leftover) =>
     reportLeftover(leftover, journal, log),
   );
@@ -81,6 +90,7 @@ export function buildParts(options: PartsOptions) {
     (remote, state) => {
       if (state === 'disconnected') ledger.abandon(remote);
       if (state === 'connected') agents.findSoon(remote);
+      if (state === 'connected') checkpointer.recover(remote);
       workspaces.announceOn(remote);
     },
   );
@@ -110,7 +120,36 @@ export function buildParts(options: PartsOptions) {
   const folders = new SessionFolders(catalog, workspaces, hosts);
   const locks = new SessionLocks();
 
-  const earlyStart = new EarlyStart({ catalog, folders, agents, starter, ledger, timing, log });
+  const changeLog = new ChangeLog(database, (turn) => showCheckpointsGone(journal, turn));
+  const checkpoints = {
+    changeLog,
+    stores: new CheckpointStores(database, changeLog, options.checkpointLimits ?? checkpointLimits),
+    folderLocks: new FolderLocks(),
+    unfinishedUndos: new UnfinishedUndos(database, publish),
+  };
+  const checkpointer: Checkpointer = new Checkpointer({
+    ...checkpoints,
+    database,
+    catalog,
+    folders,
+    turns,
+    journal,
+    settings,
+    workspaces,
+    ledger,
+    log,
+  });
+
+  const earlyStart = new EarlyStart({
+    checkpointer,
+    catalog,
+    folders,
+    agents,
+    starter,
+    ledger,
+    timing,
+    log,
+  });
   const consultant = new AgentConsultant({ agents, starter, ledger, timing });
   const memory = new AgentMemory({ database, catalog, continuities, turns, journal, agents });
   const admission = new Admission({
@@ -129,6 +168,7 @@ export function buildParts(options: PartsOptions) {
     journal,
     continuities,
     admission,
+    checkpointer,
     catalog,
     choices,
     timing,
@@ -201,6 +241,9 @@ export function buildParts(options: PartsOptions) {
     continuities,
     folders,
     locks,
+    ...checkpoints,
+    checkpointer,
+    memory,
     earlyStart,
     consultant,
     choices,
@@ -219,6 +262,11 @@ export function buildParts(options: PartsOptions) {
       dispatcher.pause();
       hosts.closeSilent();
       await Promise.all([controllers.closeAll(), earlyStart.close()]);
+      // A closing checkpoint that takes longer is taken at the next launch.
+      await Promise.race([
+        checkpoints.folderLocks.settled(),
+        delay(timing.watchdogMs, null, { ref: false }),
+      ]);
       await Promise.all([hosts.close(), ledger.close()]);
       settings.close();
       attachments.close();

@@ -4,10 +4,10 @@ import { root } from '../commands.mjs';
 /** In each process, a folder imports only the folders after it. */
 const layers = new Map(
   Object.entries({
-    'src-main': `desktop api library operations controller sessions transcript runtimes drafts
-      attachments workspaces settings hosts database base`,
-    'src-renderer': `app sidebar palette settings transcript asks operations composer library
-      navigation content ui base`,
+    'src-main': `desktop api library changes operations controller sessions transcript runtimes
+      checkpoints drafts attachments workspaces settings git hosts database base`,
+    'src-renderer': `app sidebar palette settings changes transcript asks operations composer
+      library navigation content ui base`,
   }).map(([area, folders]) => [area, folders.split(/\s+/)]),
 );
 

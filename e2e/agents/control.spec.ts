@@ -14,7 +14,7 @@ for (const id of ['claude', 'codex', 'qwen', 'gemini', 'opencode'] as const) {
   }) => {
     const agent = install(id);
     const { read, edit, shell } = agent.configuration;
-    const file = scratch.write('project/fruit.txt', 'pear\n');
+    const file = scratch.write('orchard/fruit.txt', 'pear\n');
     const app = await holdfast.openProject();
     await app.pick('Permissions', /^Read only/);
     await agent.call(app, 'Read the fruit', read(file));
@@ -144,7 +144,7 @@ for (const id of ['claude', 'codex', 'qwen'] as const) {
 
   test(`${name} is steered while a tool runs`, async ({ install, holdfast, scratch, model }) => {
     const agent = install(id);
-    scratch.write('project/wait.sh', 'touch began; until [ -e go ]; do sleep 0.05; done');
+    scratch.write('orchard/wait.sh', 'touch began; until [ -e go ]; do sleep 0.05; done');
     const app = await holdfast.openProject();
     await agent.run(app, 'Wait for it', 'sh wait.sh');
     await expect.poll(() => fs.existsSync(`${scratch.project}/began`)).toBe(true);
@@ -153,7 +153,7 @@ for (const id of ['claude', 'codex', 'qwen'] as const) {
     await app.send('Use quinces instead');
     await app.button('Steer').click();
     await expect(app.button('Steer')).toBeHidden();
-    scratch.write('project/go', '');
+    scratch.write('orchard/go', '');
     await expect(app.transcript).toContainText('Quinces it is.');
     await expect(app.status).toHaveText('Idle');
     await expect(app.transcript).toContainText('Steered into the turn');

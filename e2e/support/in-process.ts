@@ -194,6 +194,7 @@ class Window {
     const { controllers, operations } = this.main.parts;
     const isBusy = () =>
       controllers.find(this.sessionId)?.isBusy ||
+      !this.main.parts.folderLocks.isSettled() ||
       operations.inPhases(['queued'], this.sessionId).length > 0;
     await until(() => !isBusy() && this.stores.transcript.state.getState().load === 'ready');
     await this.wire.drained();

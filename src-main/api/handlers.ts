@@ -8,6 +8,7 @@ import type { Handlers } from './router';
 import { sessionHandlers, type SessionHandlerParts } from './session-handlers';
 import { settingsHandlers, type SettingsHandlerParts } from './settings-handlers';
 import { transferHandlers, type TransferHandlerParts } from './transfer-handlers';
+import { undoHandlers, type UndoHandlerParts } from './undo-handlers';
 import { windowHandlers, type WindowHandlerParts } from './window-handlers';
 import { workspaceHandlers, type WorkspaceHandlerParts } from './workspace-handlers';
 
@@ -15,6 +16,7 @@ type HandlerParts = DraftHandlerParts &
   AttachmentHandlerParts &
   SessionHandlerParts &
   PickerHandlerParts &
+  UndoHandlerParts &
   LibraryHandlerParts &
   TransferHandlerParts &
   WorkspaceHandlerParts &
@@ -33,6 +35,7 @@ export function createHandlers(
     ...attachmentHandlers(parts),
     ...sessionHandlers(parts),
     ...pickerHandlers(parts),
+    ...undoHandlers(parts),
     ...libraryHandlers(parts),
     ...transferHandlers(parts, desktop),
     ...workspaceHandlers(parts, desktop),

@@ -1,4 +1,5 @@
 import { sidebarWidths } from '#contract/limits';
+import type { UnfinishedUndos } from '../checkpoints/unfinished-undos';
 import type { Database } from '../database/database';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import { loadLayout, saveLayout } from '../settings/layout';
@@ -10,6 +11,7 @@ import type { Handlers } from './router';
 export interface WindowHandlerParts extends OpeningParts {
   readonly database: Database;
   readonly agents: AgentDirectory;
+  readonly unfinishedUndos: UnfinishedUndos;
 }
 
 export function windowHandlers(parts: WindowHandlerParts, audience: Audience, desktop: Desktop) {
@@ -32,6 +34,7 @@ export function windowHandlers(parts: WindowHandlerParts, audience: Audience, de
         workspaces: listed,
         drafts: drafts.summaries(),
         setup: agents.setup(),
+        unfinishedUndos: parts.unfinishedUndos.list(),
         sidebarWidth: loadLayout(database, 'sidebarWidth') ?? sidebarWidths.initial,
         pages: listed.map(({ id }) => catalog.page({ workspaceId: id, shelf: 'active' })),
       };

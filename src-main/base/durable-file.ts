@@ -18,9 +18,10 @@ export async function replaceFile(
   file: string,
   content: Content,
   like?: { readonly mode: number; readonly uid?: number; readonly gid?: number },
+  temporary = path.join(path.dirname(file), `.holdfast-${randomUUID()}.tmp`),
 ): Promise<void> {
   const folder = path.dirname(file);
-  const temporary = path.join(folder, `.holdfast-${randomUUID()}.tmp`);
+
   try {
     await fs.writeFile(temporary, content, { mode: like ? 0o600 : 0o666, flush: true });
     if (like) {

@@ -23,6 +23,8 @@ export interface AdmissionRequest extends RuntimeOptions {
   readonly stopped: AbortSignal;
   /** Aborts when an agent that is starting should be closed too. */
   readonly abandoned: AbortSignal;
+  /** Waits until the turn may work in the folder, and takes its opening checkpoint. */
+  readonly openFolder: (folder: HostFolder) => Promise<void>;
 }
 
 /** Who gets a message. */
@@ -70,6 +72,9 @@ export class Admission {
     const { live, runtime } = await this.#acquire(request, folder, agentId);
     stopped.throwIfAborted();
     if (agentId) memory.noteProfile(sessionId, { ...request.profile, agent: agentId });
+
+    // Before the briefing, which has to tell of an undo that this waited for.
+    await request.openFolder(folder);
 
     // An agent recognizes its commands only at the very start of a prompt.
     const catchesUp = agentId !== null && !memory.isCommand(sessionId, agentId, message.text);
@@ -138,7 +143,7 @@ export class Admission {
         startsAfresh,
         turn,
         profile: { ...request.profile, agent },
-        resume: agent && !startsAfresh ? memory.resumeId(sessionId, agent) : null,
+        ...(agent && !startsAfresh ? memory.resumption(sessionId, agent) : { resume: null }),
         signal: AbortSignal.any([request.abandoned, tooSlow.signal]),
         install: (runtime) =>
           agent && memory.noteStarted(sessionId, { ...request.profile, agent }, runtime),

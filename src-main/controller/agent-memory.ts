@@ -1,9 +1,10 @@
 import { afterMoves, type ResolvedProfile } from '#contract/profile';
+import { builtinAgentId } from '../../src-preload/contract/profile';
 import type { Database } from '../database/database';
 import type { AgentDirectory } from '../runtimes/agent-directory';
-import type { Runtime } from '../runtimes/runtime';
+import type { Runtime, RuntimeContext } from '../runtimes/runtime';
 import type { Catalog } from '../sessions/catalog';
-import type { Continuities } from '../sessions/continuities';
+import type { Continuities, Continuity } from '../sessions/continuities';
 import type { Turns } from '../sessions/turns';
 import type { Journal } from '../transcript/journal';
 import { briefingOf } from './briefing';
@@ -23,8 +24,9 @@ type AgentProfile = ResolvedProfile & { readonly agent: string };
 export class AgentMemory {
   constructor(private readonly parts: AgentMemoryParts) {}
 
-  resumeId(sessionId: string, agentId: string): string | null {
-    return this.parts.continuities.find(sessionId, agentId)?.agentSessionId ?? null;
+  resumption(sessionId: string, agentId: string): Pick<RuntimeContext, 'resume' | 'forkAt'> {
+    const { agentSessionId, forkAt } = this.parts.continuities.find(sessionId, agentId) ?? {};
+    return { resume: agentSessionId ?? null, forkAt };
   }
 
   /** Stores the continuity record as soon as it exists, and tells the user of any break in it. */
@@ -35,9 +37,9 @@ export class AgentMemory {
       const text = this.#describeBreak(sessionId, profile.agent, hasResumed);
       if (text) journal.append(sessionId, null, [{ type: 'notice', severity: 'info', text }]);
       this.noteProfile(sessionId, profile);
-      if (hasResumed) return;
-      const since = journal.lastSequence(sessionId);
-      continuities.set(sessionId, { agentId: profile.agent, agentSessionId, since, seen: 0 });
+      const known = hasResumed && continuities.find(sessionId, profile.agent);
+      const { since, seen } = known || { since: journal.lastSequence(sessionId), seen: 0 };
+      continuities.set(sessionId, { agentId: profile.agent, agentSessionId, since, seen });
     });
   }
 
@@ -66,6 +68,32 @@ export class AgentMemory {
       return turn?.agentId !== agentId || (turn.position ?? 0) <= since;
     });
     return briefingOf(missed, seen === 0);
+  }
+
+  /** Takes from each agent all that it knew from a position on. Call it once those items are folded. */
+  forgetFrom(sessionId: string, position: number): void {
+    const { continuities, turns } = this.parts;
+    const kept = continuities.allOf(sessionId).flatMap((now) => {
+      const before = turns.continuityBefore(sessionId, now.agentId, position);
+      if (before === undefined) return now.seen < position ? now : [];
+      if (!before?.seen || before.seen >= position) return [];
+      // Its context is read from the journal, which leaves rewound turns out.
+      if (now.agentId === builtinAgentId) return before;
+      const forkAt = this.#lastMessageId(sessionId, before);
+      return forkAt ? { ...before, forkAt } : [];
+    });
+    continuities.replaceAll(sessionId, kept);
+  }
+
+  /** Only a reply that ended its turn is a place to fork at: after any other, more was said. */
+  #lastMessageId(sessionId: string, { agentId, since }: Continuity): string | undefined {
+    const { journal, turns } = this.parts;
+    for (const { turnId, body } of journal.newestFirst(sessionId, since)) {
+      if (!turnId || !['user', 'assistant', 'tool', 'task', 'ending'].includes(body.type)) continue;
+      if (turns.find({ sessionId, id: turnId })?.agentId !== agentId) continue;
+      return body.type === 'assistant' ? body.messageId : undefined;
+    }
+    return undefined;
   }
 
   #describeBreak(sessionId: string, agentId: string, hasResumed: boolean): string | null {

@@ -45,6 +45,12 @@ function passageOf(body: ItemBody): string | null {
       const result = body.exitCode === null ? 'did not finish' : `exit code ${body.exitCode}`;
       return `$ ${body.input}\n${shortened(body.output, shellOutputCharacters)}\n[${result}]`;
     }
+    case 'restored': {
+      if (body.count === 0) return null;
+      const what = body.kind === 'undo' ? 'undid' : 'redid';
+      const more = body.count > body.paths.length ? '\n…' : '';
+      return `[The user ${what} an earlier turn’s changes to these files, so read them again before you rely on them]\n${body.paths.join('\n')}${more}`;
+    }
     case 'ending':
       return `[The turn ended: ${body.outcome}]`;
     default:

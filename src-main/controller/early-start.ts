@@ -1,8 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { statSync } from 'node:fs';
 import { isBlank, isShellCommand, type Draft } from '#contract/draft';
 import { builtinAgentId, resolveProfile } from '#contract/profile';
 import { localHostId, standaloneWorkspaceId } from '#contract/session';
+import { randomUUID } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { coalesced } from '../base/coalesced';
 import type { Log } from '../base/log';
 import type { HostFolder } from '../hosts/host';
@@ -13,6 +13,7 @@ import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { AgentStarter } from '../runtimes/agent-starter';
 import type { Catalog } from '../sessions/catalog';
 import type { FolderOwner, SessionFolders } from '../sessions/session-folders';
+import type { Checkpointer } from './checkpoints/checkpointer';
 import type { Timing } from './timing';
 
 /** A paste that is sent at once gains nothing, and a stray key should start no process. */
@@ -24,6 +25,7 @@ interface EarlyStartParts {
   readonly agents: AgentDirectory;
   readonly starter: AgentStarter;
   readonly ledger: ProcessLedger;
+  readonly checkpointer: Pick<Checkpointer, 'warmUp'>;
   readonly timing: Timing;
   readonly log: Log;
 }
@@ -41,7 +43,7 @@ interface Waiting extends Spare {
   isSound: () => boolean;
 }
 
-/** Starts the agent while the user types. It gets no session until the message is sent. */
+/** Starts the agent and the first capture while the user types. The agent gets no session until the message is sent. */
 export class EarlyStart {
   #waiting: Waiting | undefined;
   /** Chosen ahead, because an agent has to start in its chat's own directory. */
@@ -94,7 +96,14 @@ export class EarlyStart {
 
   #prepare({ workspaceId, sessionId, content }: Draft): void {
     const { catalog, folders, agents, starter, ledger, timing, log } = this.parts;
-    if (isBlank(content) || isShellCommand(content.text)) return;
+    if (isBlank(content)) return;
+    // Typing never opens a connection, and never starts anything where a turn would refuse to.
+    const owner = { workspaceId, sessionId };
+    const isNewChat = workspaceId === standaloneWorkspaceId && !sessionId;
+    const captured = !isNewChat && folders.ifReady(owner, this.#nextChatId);
+    if (captured) this.parts.checkpointer.warmUp(owner, captured);
+    if (isShellCommand(content.text)) return;
+
     const own = sessionId ? catalog.get(sessionId) : null;
     const { agent } = resolveProfile(content.profile, own, agents.defaults());
     if (agent === builtinAgentId) {
@@ -103,8 +112,7 @@ export class EarlyStart {
         .catch((error: unknown) => log('Could not load the built-in agent', error));
     }
 
-    // Typing never opens a connection, and never starts anything where a turn would refuse to.
-    const folder = agent && folders.ifReady({ workspaceId, sessionId }, this.#nextChatId);
+    const folder = agent && folders.ifReady(owner, this.#nextChatId);
     if (!agent || !folder) return;
     const key = this.#keyOf(folder, agent);
     if (this.#waiting?.key === key) return void this.#waiting.expiry.refresh();

@@ -3,7 +3,7 @@ import type { Host, HostFolder } from '../hosts/host';
 import type { Runtime, RuntimeContext, RuntimeOptions, StartRuntime } from '../runtimes/runtime';
 import type { LiveRuntime, Recipient } from './live-runtime';
 
-export interface Acquisition extends RuntimeOptions, Pick<RuntimeContext, 'resume'> {
+export interface Acquisition extends RuntimeOptions, Pick<RuntimeContext, 'resume' | 'forkAt'> {
   readonly folder: HostFolder;
   readonly turn: Recipient;
   /** Aborts if a runtime that is still starting should be given up. */

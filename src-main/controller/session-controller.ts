@@ -26,6 +26,7 @@ export class SessionController {
   readonly #shell: RuntimeSlot;
   readonly #background: BackgroundWork;
   #running: Turn | undefined;
+  #free: Promise<void> = Promise.resolve();
   lastActive = performance.now();
 
   constructor(
@@ -80,13 +81,39 @@ export class SessionController {
       steerableAgent: (runtime?.steering && addressee?.agentId) ?? null,
       steering: this.turn?.steers.waitingIds ?? [],
       pinnedMode: runtime?.pinnedMode ?? null,
+      awaitsCheckpoint: this.turn?.watch.isSlow ?? false,
       stamp: this.parts.database.stamp(),
     };
   }
 
   /** Settles when the controller can take another turn. */
-  async run(request: TurnRequest): Promise<void> {
+  get free(): Promise<void> {
+    return this.#free;
+  }
+
+  run(request: TurnRequest): Promise<void> {
     if (this.#running) throw new Error('The session is already running a turn.');
+    return (this.#free = this.#run(request));
+  }
+
+  /** Ends the agent's process, so that the next turn starts from the stored continuity record. */
+  dropAgent(): Promise<void> {
+    return this.#agent.evict();
+  }
+
+  stopProcess(processId: string): Promise<void> {
+    return this.#background.stop(processId, this.parts.timing.watchdogMs);
+  }
+
+  /** Stops the turn and ends every process of the session. */
+  async close(): Promise<void> {
+    this.#running?.abandon();
+    await this.#running?.woundDown;
+    await this.#background.close();
+    this.#announce();
+  }
+
+  async #run(request: TurnRequest): Promise<void> {
     const slot = isShellCommand(request.message.text) ? this.#shell : this.#agent;
     this.#running = this.parts.createTurn(request, slot, () => this.#announce());
     try {
@@ -101,18 +128,6 @@ export class SessionController {
     this.#running = undefined;
     this.lastActive = performance.now();
     this.onQuiet();
-  }
-
-  stopProcess(processId: string): Promise<void> {
-    return this.#background.stop(processId, this.parts.timing.watchdogMs);
-  }
-
-  /** Stops the turn and ends every process of the session. */
-  async close(): Promise<void> {
-    this.#running?.abandon();
-    await this.#running?.woundDown;
-    await this.#background.close();
-    this.#announce();
   }
 
   #announce(): void {

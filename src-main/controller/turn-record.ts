@@ -1,6 +1,6 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import type { Message } from '#contract/draft';
 import { limits } from '#contract/limits';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Database } from '../database/database';
 import type { PrivateRecord } from '../runtimes/runtime';
 import type { Continuities, Continuity } from '../sessions/continuities';
@@ -58,10 +58,10 @@ export class TurnRecord {
       this.hooks.dispatching();
       this.append([{ type: 'message', text, attachments }]);
       const position = journal.lastSequence(sessionId);
-      turns.dispatch(this.turn, position, agentId);
+      const before = agentId ? continuities.find(sessionId, agentId) : undefined;
+      turns.dispatch(this.turn, position, agentId, before);
 
-      const before = agentId && catchesUp && continuities.find(sessionId, agentId);
-      if (before) this.#caughtUp = { before, seen: position };
+      if (before && catchesUp) this.#caughtUp = { before, seen: position };
       // Another process may have the briefing even with no receipt, and must not get it twice.
       if (!isInProcess) this.#markSeen();
     });

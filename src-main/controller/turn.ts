@@ -1,8 +1,8 @@
-import { addAbortListener, once } from 'node:events';
 import type { Message } from '#contract/draft';
 import { pastLimit } from '#contract/limits';
 import type { PermissionMode } from '#contract/profile';
 import type { Answer, QuestionAsk } from '#contract/session';
+import { addAbortListener, once } from 'node:events';
 import type { Log } from '../base/log';
 import type { Durability } from '../database/database';
 import { describeError } from '../database/storage-failure';
@@ -20,6 +20,8 @@ import type { JournalEntry } from '../transcript/projection';
 import { TurnOutput } from '../transcript/turn-output';
 import type { Admission, Admitted } from './admission';
 import { Asks } from './asks';
+import type { Checkpointer } from './checkpoints/checkpointer';
+import { TurnWatch } from './checkpoints/turn-watch';
 import type { Recipient } from './live-runtime';
 import { TurnPermissions, type PermissionParts } from './permissions/turn-permissions';
 import type { RuntimeSlot } from './runtime-slot';
@@ -39,6 +41,7 @@ export interface TurnRequest extends RuntimeOptions, TurnKey {
 
 export interface TurnParts extends TurnRecordParts, PermissionParts {
   readonly admission: Admission;
+  readonly checkpointer: Checkpointer;
 
   readonly timing: Timing;
   readonly log: Log;
@@ -50,6 +53,7 @@ export class Turn implements Recipient {
   readonly asks = new Asks(() => this.#changed());
   readonly output: TurnOutput;
   readonly steers: Steers;
+  readonly watch: TurnWatch;
   readonly #permissions: TurnPermissions;
   readonly #record: TurnRecord;
   readonly #dispatched = Promise.withResolvers<Admitted>();
@@ -65,6 +69,12 @@ export class Turn implements Recipient {
     private readonly onActivity: () => void,
   ) {
     this.#record = new TurnRecord(parts, request, this.state, request.hooks);
+    this.watch = new TurnWatch(
+      parts.checkpointer,
+      { sessionId: request.sessionId, turnId: request.id },
+      this.state.stopped,
+      onActivity,
+    );
     this.output = new TurnOutput(request.id, {
       commit: (entries) => this.#commit(entries),
       tailsChanged: onActivity,
@@ -128,6 +138,7 @@ export class Turn implements Recipient {
       this.#end(answer);
       this.#woundDown.resolve();
       await this.#endingStored;
+      this.watch.close(winding.scope?.lost.aborted ?? false);
     }
   }
 
@@ -184,6 +195,7 @@ export class Turn implements Recipient {
       turn: this,
       stopped,
       abandoned: this.#abandoned.signal,
+      openFolder: (folder) => this.watch.open(folder),
     });
 
     const { live, runtime, prompt, addressee } = admitted;
@@ -193,6 +205,7 @@ export class Turn implements Recipient {
     this.#record.dispatch(message, addressee);
     this.#admitted = admitted;
     this.#dispatched.resolve(admitted);
+    this.watch.noteDispatched();
     live.dispatch(this);
     const onLoss = addAbortListener(live.scope.lost, () => this.stop('disconnected'));
     void this.woundDown.then(() => onLoss[Symbol.dispose]());
@@ -229,6 +242,7 @@ export class Turn implements Recipient {
     const ending = this.state.end(answer);
     if (!ending) return;
     this.asks.close();
+    this.watch.noteEnded();
     const output = this.output.close(this.state.stopped.aborted);
     this.#endingStored = this.#record.end(ending, output, (error) => {
       this.parts.log('Could not store the end of a turn', error);

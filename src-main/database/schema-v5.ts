@@ -34,6 +34,8 @@ CREATE TABLE turns (
   endedAt INTEGER,
   -- Null while it runs.
   outcome TEXT CHECK (outcome IN ('completed', 'stopped', 'interrupted', 'failed')),
+  -- Its agent's continuity record as it was before the message left. A rewind returns to that.
+  continuityBefore TEXT,
   UNIQUE (sessionId, id)
 ) STRICT;
 
@@ -69,6 +71,8 @@ CREATE TABLE continuities (
   agentSessionId TEXT NOT NULL,
   since INTEGER NOT NULL,
   seen INTEGER NOT NULL,
+  -- The agent's id for the last message that it may remember. Its session is forked there.
+  forkAt TEXT,
   PRIMARY KEY (sessionId, agentId)
 ) STRICT, WITHOUT ROWID;
 
@@ -87,4 +91,56 @@ CREATE TABLE agent_commands (
   commands TEXT NOT NULL,
   PRIMARY KEY (workspaceId, agentId)
 ) STRICT;
+
+-- The position of the divider under which a rewind has folded the item.
+ALTER TABLE transcript ADD COLUMN rewoundBy INTEGER;
+
+CREATE INDEX transcript_rewound ON transcript (sessionId, rewoundBy, position, turnId)
+  WHERE rewoundBy IS NOT NULL;
+
+CREATE TABLE rewinds (
+  sessionId TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+  -- The position of its divider.
+  id INTEGER NOT NULL,
+  -- What taking it back needs.
+  state TEXT NOT NULL,
+  PRIMARY KEY (sessionId, id)
+) STRICT;
+
+CREATE TABLE checkpoint_stores (
+  id TEXT PRIMARY KEY,
+  -- A project's or a session's id.
+  owner TEXT NOT NULL,
+  hostId TEXT NOT NULL,
+  usedAt INTEGER NOT NULL,
+  -- Null if it has been used since it was last measured.
+  bytes INTEGER,
+  -- It was found damaged.
+  isSetAside INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE UNIQUE INDEX checkpoint_stores_in_use ON checkpoint_stores (owner, hostId) WHERE isSetAside = 0;
+
+CREATE TABLE turn_changes (
+  sessionId TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+  turnId TEXT NOT NULL,
+  storeId TEXT NOT NULL REFERENCES checkpoint_stores,
+  takenAt INTEGER NOT NULL,
+  -- Null until the closing checkpoint is taken.
+  effect TEXT,
+  opening TEXT NOT NULL,
+  PRIMARY KEY (sessionId, turnId)
+) STRICT;
+
+CREATE INDEX turn_changes_in_store ON turn_changes (storeId, takenAt);
+CREATE INDEX turn_changes_unclosed ON turn_changes (sessionId) WHERE effect IS NULL;
+
+CREATE TABLE unfinished_undos (
+  id TEXT PRIMARY KEY,
+  sessionId TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+  storeId TEXT NOT NULL REFERENCES checkpoint_stores,
+  plan TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX unfinished_undos_in_store ON unfinished_undos (storeId);
 `;

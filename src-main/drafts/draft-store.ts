@@ -24,6 +24,11 @@ import { RecentRequests } from './recent-requests';
 
 type Owner = Pick<Draft, 'workspaceId' | 'sessionId'>;
 
+export interface Appended {
+  readonly before: Message;
+  readonly digest: string;
+}
+
 /** The rules of drafts: every write is a compare-and-swap, and no typed text is dropped. */
 export class DraftStore {
   readonly #rows: DraftRows;
@@ -162,6 +167,31 @@ export class DraftStore {
     const role = row.role === 'edit' ? 'edit' : 'active';
     this.#empty(row, { sessionId, role, sent: messageDigest(content) });
     if (!row.sessionId) this.#activeRow(row, inheritedFrom(content.profile));
+  }
+
+  /** Puts a message behind what an owner's draft holds. Returns what `takeBack` needs. */
+  append(owner: Owner, message: Message): Appended {
+    const row = this.#activeRow(owner);
+    const { text, attachments, profile } = this.#rows.contentOf(row.id);
+    const joined = joinMessages({ text, attachments }, message);
+    this.#rows.update(
+      row,
+      { revision: row.revision + 1 },
+      { ...joined, caret: joined.text.length, profile },
+    );
+    return { before: { text, attachments }, digest: messageDigest(joined) };
+  }
+
+  /** Undoes `append`, unless the user has changed the message since. */
+  takeBack(owner: Owner, { before, digest }: Appended): void {
+    const row = this.#activeRow(owner);
+    const content = this.#rows.contentOf(row.id);
+    if (messageDigest(content) !== digest) return;
+    this.#rows.update(
+      row,
+      { revision: row.revision + 1 },
+      { ...content, ...before, caret: before.text.length },
+    );
   }
 
   /** A draft of its own for editing a queued message, so that those keys are kept too. */

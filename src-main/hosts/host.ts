@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import type { Disk } from './disk';
 
 /** The variable by which every process of a runtime can be recognized, however it detached. */
 export const markerVariable = 'HOLDFAST_RUNTIME';
@@ -21,6 +22,8 @@ export interface Command {
   readonly command: string;
   readonly args: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
+  /** It inherits no variable whose name begins with this. */
+  readonly shunnedPrefix?: string;
 }
 
 export interface Exit {
@@ -87,6 +90,7 @@ export interface Host {
   readonly id: string;
   /** Holdfast's own process, if it runs on this host. */
   readonly ownPid: number | null;
+  readonly disk: Disk;
 
   /** Starts a program in a process session of its own. */
   spawn(command: Command, cwd: string): Promise<Child>;

@@ -1,8 +1,9 @@
+import { localHostId } from '#contract/session';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { localHostId } from '#contract/session';
 import { errorCode } from '../base/error-code';
 import { adoptChild, collect, isolatedPipes } from './child';
+import type { Disk } from './disk';
 import {
   MissingCommandError,
   MissingFolderError,
@@ -14,6 +15,7 @@ import {
   type RunResult,
   type TextQuery,
 } from './host';
+import { LocalDisk } from './local-disk';
 import * as files from './local-files';
 import type { Environment } from './login-environment';
 import { processTable } from './processes/process-table';
@@ -28,24 +30,32 @@ export class LocalHost implements Host {
   readonly writeFile = files.writeFile;
   readonly remove = files.remove;
   readonly rename = files.rename;
+  readonly disk: Disk;
+  readonly #stagingFolder: string;
   readonly #table = processTable(process.platform);
   #environment: Promise<Environment> | undefined;
 
   constructor(
-    private readonly stagingFolder: string,
+    dataFolder: string,
     private readonly readEnvironment: () => Promise<Environment>,
-  ) {}
+  ) {
+    this.disk = new LocalDisk(dataFolder, () => this.environment());
+    this.#stagingFolder = path.join(dataFolder, 'attached-files');
+  }
 
   environment(): Promise<Environment> {
     return (this.#environment ??= this.readEnvironment());
   }
 
-  async spawn({ command, args, env }: Command, cwd: string): Promise<Child> {
+  async spawn({ command, args, env, shunnedPrefix }: Command, cwd: string): Promise<Child> {
     // On Windows, cross-spawn starts the batch files that npm installs, with arguments intact.
     const { default: spawn } = await import('cross-spawn');
+    const inherited = Object.entries(await this.environment()).filter(
+      ([name]) => !shunnedPrefix || !name.startsWith(shunnedPrefix),
+    );
     const child = spawn.spawn(command, args, {
       cwd,
-      env: { ...(await this.environment()), PWD: cwd, ...env },
+      env: { ...Object.fromEntries(inherited), PWD: cwd, ...env },
       detached: process.platform !== 'win32',
       windowsHide: true,
       stdio: isolatedPipes(),
@@ -103,7 +113,7 @@ export class LocalHost implements Host {
   }
 
   async stage(localFile: string, key: string, name: string): Promise<string> {
-    const staged = path.join(this.stagingFolder, key, name);
+    const staged = path.join(this.#stagingFolder, key, name);
     await fs.mkdir(path.dirname(staged), { recursive: true, mode: 0o700 });
     // A copy, so that an agent that edits it leaves the attachment as it was.
     await fs.copyFile(localFile, staged, fs.constants.COPYFILE_FICLONE);
@@ -115,9 +125,10 @@ export class LocalHost implements Host {
   }
 
   async sweepStaged(keysInUse: ReadonlySet<string>): Promise<void> {
-    if (!(await this.kindOf(this.stagingFolder))) return;
-    for (const key of await fs.readdir(this.stagingFolder)) {
-      if (!keysInUse.has(key)) await fs.rm(path.join(this.stagingFolder, key), { recursive: true });
+    if (!(await this.kindOf(this.#stagingFolder))) return;
+    for (const key of await fs.readdir(this.#stagingFolder)) {
+      if (!keysInUse.has(key))
+        await fs.rm(path.join(this.#stagingFolder, key), { recursive: true });
     }
   }
 }

@@ -9,6 +9,7 @@ import type { OperationStore } from '../operations/operation-store';
 import type { Catalog } from '../sessions/catalog';
 import type { Journal } from '../transcript/journal';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
+import type { CheckpointSpaceParts } from './checkpoint-space';
 import type { SessionEraser } from './session-eraser';
 
 /** How long a deleted session can be brought back, and an unused attachment is kept. */
@@ -31,13 +32,15 @@ interface FileSweepParts {
   readonly workspaces: WorkspaceStore;
 }
 
-export type SweepParts = SessionSweepParts & FileSweepParts;
+export type SweepParts = SessionSweepParts & FileSweepParts & CheckpointSpaceParts;
 
-/** Erases the sessions that were deleted a day ago or never arrived whole, then unused files. */
+/** Erases the sessions that were deleted a day ago or never arrived whole, then unused files and old checkpoints. */
 export async function freeSpace(parts: SweepParts, now = Date.now()): Promise<void> {
   await eraseExpired(parts, now);
   await removeOldUpgradeBackups(parts.dataFolder, now);
   if (!hasDamagedAside(parts.dataFolder)) await sweepFiles(parts, now);
+  const { CheckpointSpace } = await import('./checkpoint-space');
+  await new CheckpointSpace(parts).sweep(now);
 }
 
 async function eraseExpired(

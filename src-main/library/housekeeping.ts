@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Log } from '../base/log';
+import type { Checkpointer } from '../controller/checkpoints/checkpointer';
 import { backUpIfDue } from '../database/backups';
 import type { Hosts } from '../hosts/hosts';
 import type { ProcessLedger } from '../hosts/processes/process-ledger';
@@ -14,6 +15,7 @@ interface HousekeepingParts {
   readonly dataFolder: string;
   readonly hosts: Hosts;
   readonly ledger: ProcessLedger;
+  readonly checkpointer: Checkpointer;
   readonly agents: AgentDirectory;
   readonly starter: AgentStarter;
   readonly index: SearchIndex;
@@ -31,6 +33,10 @@ export async function keepHouse(
 
   agents.findSoon();
   await attempt('end what the last launch left', ledger.clean(hosts.local));
+  await attempt(
+    'close the turns that it left open',
+    Promise.try(() => parts.checkpointer.recover(hosts.local)),
+  );
   await attempt('load the agent’s code', starter.preload(agents.defaults().agent));
   for (let waitMs = firstAfterMs; ; waitMs = againAfterMs) {
     await delay(waitMs, null, { ref: false });

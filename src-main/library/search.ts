@@ -37,7 +37,8 @@ export async function searchSessions(parts: SearchParts, query: string): Promise
     `SELECT sessionId, transcript.id FROM message_search
      CROSS JOIN transcript ON transcript.id = message_search.rowid
      CROSS JOIN sessions ON sessions.id = sessionId
-     WHERE message_search MATCH ? AND ${listed} ORDER BY message_search.rowid DESC`,
+     WHERE message_search MATCH ? AND ${listed} AND rewoundBy IS NULL
+     ORDER BY message_search.rowid DESC`,
     match,
   );
   for (const { sessionId, id } of said) {

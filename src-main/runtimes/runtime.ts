@@ -150,6 +150,8 @@ export interface RuntimeContext extends RuntimeOptions {
   readonly port: SessionPort;
   /** The agent's own id for the conversation to go on with, if it still can. */
   readonly resume: string | null;
+  /** It may go on only with a copy of that conversation that ends at this message of its own. */
+  readonly forkAt?: string | null;
   /** Aborts when the runtime is no longer wanted. */
   readonly signal: AbortSignal;
 }

@@ -8,23 +8,36 @@ export interface Continuity {
   readonly since: number;
   /** The transcript position up to which it has been told everything else. */
   readonly seen: number;
+  /** After a rewind: the agent's id for the last message that it may remember. */
+  readonly forkAt?: string | null;
 }
+
+const select =
+  'SELECT agentId, agentSessionId, since, seen, forkAt FROM continuities WHERE sessionId = ?';
 
 /** One continuity record for each agent that a session has used. */
 export class Continuities {
   constructor(private readonly database: Database) {}
 
   find(sessionId: string, agentId: string): Continuity | undefined {
-    const sql = `SELECT agentId, agentSessionId, since, seen FROM continuities
-      WHERE sessionId = ? AND agentId = ?`;
-    return this.database.get(sql, sessionId, agentId);
+    return this.database.get(`${select} AND agentId = ?`, sessionId, agentId);
+  }
+
+  allOf(sessionId: string): Continuity[] {
+    return this.database.all(select, sessionId);
+  }
+
+  /** Call it inside a transaction. */
+  replaceAll(sessionId: string, all: readonly Continuity[]): void {
+    this.database.run('DELETE FROM continuities WHERE sessionId = ?', sessionId);
+    for (const continuity of all) this.set(sessionId, continuity);
   }
 
   set(sessionId: string, continuity: Continuity): void {
     this.database.run(
-      `INSERT OR REPLACE INTO continuities (sessionId, agentId, agentSessionId, since, seen)
-       VALUES (@sessionId, @agentId, @agentSessionId, @since, @seen)`,
-      { sessionId, ...continuity },
+      `INSERT OR REPLACE INTO continuities (sessionId, agentId, agentSessionId, since, seen, forkAt)
+       VALUES (@sessionId, @agentId, @agentSessionId, @since, @seen, @forkAt)`,
+      { sessionId, forkAt: null, ...continuity },
     );
   }
 

@@ -35,6 +35,12 @@ export class SessionFolders {
     }
   }
 
+  /** Null too for a session that is gone. */
+  ofSession(sessionId: string): HostFolder | null {
+    const workspaceId = this.catalog.find(sessionId)?.workspaceId;
+    return workspaceId ? this.of({ workspaceId, sessionId }) : null;
+  }
+
   /** The path or `ssh://` address of the session's project. Null if its folder is private. */
   projectLocationOf(sessionId: string): string | null {
     if (this.catalog.folderOf(sessionId).kind === 'private') return null;

@@ -1,6 +1,7 @@
 import type { TurnOutcome } from '#contract/transcript';
 import type { Database } from '../database/database';
 import type { Catalog } from './catalog';
+import type { Continuity } from './continuities';
 
 export interface StoredTurn {
   readonly sessionId: string;
@@ -41,9 +42,50 @@ export class Turns {
     this.catalog.markTurnBegun(sessionId);
   }
 
-  dispatch({ sessionId, id }: TurnKey, position: number, agentId: string | null): void {
-    const sql = 'UPDATE turns SET position = ?, agentId = ? WHERE sessionId = ? AND id = ?';
-    this.database.run(sql, position, agentId, sessionId, id);
+  /** `before` is its agent's continuity record as it stands. */
+  dispatch(
+    { sessionId, id }: TurnKey,
+    position: number,
+    agentId: string | null,
+    before?: Continuity,
+  ): void {
+    const sql = `UPDATE turns SET position = ?, agentId = ?, continuityBefore = ?
+      WHERE sessionId = ? AND id = ?`;
+    this.database.run(
+      sql,
+      position,
+      agentId,
+      before ? JSON.stringify(before) : null,
+      sessionId,
+      id,
+    );
+  }
+
+  hasAnyAfter(sessionId: string, position: number): boolean {
+    return !!this.database.get(
+      'SELECT 1 FROM turns WHERE sessionId = ? AND position > ?',
+      sessionId,
+      position,
+    );
+  }
+
+  /**
+   * An agent's continuity record before its first turn from a position on. Undefined if it has had no
+   * such turn, and null if the record is not known.
+   */
+  continuityBefore(
+    sessionId: string,
+    agentId: string,
+    position: number,
+  ): Continuity | null | undefined {
+    const first = this.database.get<{ continuityBefore: string | null }>(
+      `SELECT continuityBefore FROM turns WHERE sessionId = ? AND agentId = ? AND position >= ?
+       ORDER BY position LIMIT 1`,
+      sessionId,
+      agentId,
+      position,
+    );
+    return first && (JSON.parse(first.continuityBefore ?? 'null') as Continuity | null);
   }
 
   /**

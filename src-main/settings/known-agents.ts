@@ -7,6 +7,8 @@ export interface AgentDefinition extends Command {
   readonly name: string;
   readonly installCommand: string | null;
   readonly asking: Asking | null;
+  /** A test has shown that it can fork its own session at a message. */
+  readonly forksAtMessage: boolean;
 }
 
 const noModeAsks: Asking = { inModes: [], beyondEditsIn: [], followsMidTurn: true };
@@ -22,7 +24,16 @@ const askingByAgent: Record<string, Asking> = {
 function known(id: string, name: string, line: string, packages: string): AgentDefinition {
   const [command = '', ...args] = line.split(' ');
   const asking = askingByAgent[id] ?? noModeAsks;
-  return { id, name, command, args, asking, installCommand: `npm install -g ${packages}` };
+  const forksAtMessage = ['claude', 'codex'].includes(id);
+  return {
+    id,
+    name,
+    command,
+    args,
+    asking,
+    forksAtMessage,
+    installCommand: `npm install -g ${packages}`,
+  };
 }
 
 const knownAgents = [
@@ -46,6 +57,7 @@ export function agentDefinitions({ agents }: Settings): AgentDefinition[] {
       args: entry.args ?? inherited?.args ?? [],
       env: entry.env,
       asking: base?.asking ?? null,
+      forksAtMessage: base?.forksAtMessage ?? false,
       installCommand: inherited?.installCommand ?? null,
     };
   });

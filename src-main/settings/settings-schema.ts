@@ -1,5 +1,5 @@
-import { z } from 'zod';
 import { permissionModes, type ResolvedProfile } from '#contract/profile';
+import { z } from 'zod';
 
 const env = z.record(z.string(), z.string());
 const args = z.array(z.string());
@@ -45,6 +45,9 @@ export const settingsSchema = z.strictObject({
   permissionMode: z.enum(permissionModes).default('ask'),
   mcpServers: z.record(z.string(), mcpServer).default({}),
   ssh: z.strictObject({ args: args.default([]) }).default({ args: [] }),
+  projects: z
+    .record(z.string(), z.strictObject({ checkpoints: z.boolean().default(true) }))
+    .default({}),
   sendKey: z.enum(['enter', 'mod-enter']).default('enter'),
   theme: z.enum(['system', 'light', 'dark']).default('system'),
   notifications: z.boolean().default(true),
@@ -59,4 +62,11 @@ export function chosenMcpServers(
   profile: ResolvedProfile,
 ): [string, McpServer][] {
   return Object.entries(mcpServers).filter(([name]) => profile.mcpServers.includes(name));
+}
+
+/** `location` is a project's path or address, and null for a chat. */
+export function takesCheckpoints({ projects }: Settings, location: string | null): boolean {
+  const isIt = (key: string): boolean =>
+    key === location || key.replace(/[\\/]+$/, '') === location;
+  return Object.entries(projects).every(([key, { checkpoints }]) => checkpoints || !isIt(key));
 }

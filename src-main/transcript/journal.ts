@@ -18,6 +18,9 @@ interface ItemRow extends Omit<TranscriptItem, 'body'> {
 
 const selectItems =
   'SELECT key, position, sequence, turnId, body FROM transcript WHERE sessionId = ?';
+const selectUnfolded = `${selectItems} AND rewoundBy IS NULL`;
+const notRewound = `turnId NOT IN (SELECT turnId FROM transcript INDEXED BY transcript_rewound
+  WHERE sessionId = @sessionId AND rewoundBy IS NOT NULL AND turnId IS NOT NULL)`;
 const selectOpenItems = `${selectItems} AND turnId = ?
   AND body ->> 'status' IN (${toolStatuses
     .filter(isOpen)
@@ -47,6 +50,7 @@ export class Journal {
       let sequence = after;
       let characters = 0;
       let bytes = 0;
+      let hasRefolded = false;
 
       for (const entry of entries) {
         const sql = `INSERT INTO journal (sessionId, sequence, turnId, type, entry)
@@ -56,15 +60,18 @@ export class Journal {
         bytes += Buffer.byteLength(json);
         this.database.run(sql, sessionId, ++sequence, turnId, entry.type, json);
         for (const { key, body } of project({ sequence, turnId, entry }, this.#soFar(sessionId))) {
-          changed.set(key, this.#put(sessionId, { key, body, turnId, sequence }));
+          const item = this.#put(sessionId, { key, body, turnId, sequence });
+          if (item) changed.set(key, item);
         }
+        hasRefolded = this.#fold(sessionId, sequence, entry) || hasRefolded;
       }
       if (entries.at(-1)?.type === 'ending') this.index.catchUpSoon();
       // A flood would queue up in the page, ahead of the news of a Stop. So the page is shown only
-      // a gap, and reads the newest items at its own pace.
-      const event = this.#gauge.add(sessionId, characters)
-        ? { sessionId, after: sequence, sequence, items: [] }
-        : { sessionId, after, sequence, items: [...changed.values()] };
+      // a gap, and reads the newest items at its own pace. After a rewind it reads them anew too.
+      const event =
+        this.#gauge.add(sessionId, characters) || hasRefolded
+          ? { sessionId, after: sequence, sequence, items: [] }
+          : { sessionId, after, sequence, items: [...changed.values()] };
       this.database.afterCommit(() => this.publish({ type: 'transcript', ...event }));
       return bytes;
     });
@@ -85,8 +92,8 @@ export class Journal {
     const rows = this.database.all<{ turnId: string; type: string; entry: string }>(
       `SELECT turnId, type, entry FROM journal WHERE sessionId = @sessionId
          AND sequence >= (SELECT max(sequence) FROM journal INDEXED BY journal_contexts
-                          WHERE sessionId = @sessionId AND type = 'context')
-         AND type IN (SELECT value FROM json_each(@types))
+                          WHERE sessionId = @sessionId AND type = 'context' AND ${notRewound})
+         AND type IN (SELECT value FROM json_each(@types)) AND ${notRewound}
        ORDER BY sequence`,
       { sessionId, types: JSON.stringify(types) },
     );
@@ -103,7 +110,28 @@ export class Journal {
     return this.#items(`${selectItems} AND key = ?`, sessionId, key)[0];
   }
 
-  /** The items on one side of a position, oldest first. With none named, the newest. */
+  /** Undefined if a rewind has folded it. */
+  itemAt(sessionId: string, position: number): TranscriptItem | undefined {
+    return this.#items(`${selectUnfolded} AND position = ?`, sessionId, position)[0];
+  }
+
+  itemsOfTurn(sessionId: string, turnId: string): TranscriptItem[] {
+    return this.#items(`${selectItems} AND turnId = ?`, sessionId, turnId);
+  }
+
+  /** What lies folded under a rewind's divider, from a position on. */
+  rewound(sessionId: string, divider: number, after: number): TranscriptPage {
+    const sql = `${selectItems} AND rewoundBy = ? AND position > ? ORDER BY position`;
+    const { items, hasMore } = this.#some(sql, sessionId, divider, after);
+    return {
+      items,
+      hasEarlier: after > 0,
+      hasLater: hasMore,
+      sequence: this.lastSequence(sessionId),
+    };
+  }
+
+  /** The items on one side of a position, oldest first. With none named, the newest. None is rewound. */
   page(
     sessionId: string,
     position = Number.MAX_SAFE_INTEGER,
@@ -113,19 +141,7 @@ export class Journal {
     const order = isBefore
       ? 'position < ? ORDER BY position DESC'
       : 'position > ? ORDER BY position';
-    const items: TranscriptItem[] = [];
-    let characters = 0;
-    let hasMore = false;
-    for (const row of this.database.iterate<ItemRow>(
-      `${selectItems} AND ${order}`,
-      sessionId,
-      position,
-    )) {
-      hasMore = items.length === pageItems || characters > pageCharacters;
-      if (hasMore) break;
-      items.push(itemOf(row));
-      characters += row.body.length;
-    }
+    const { items, hasMore } = this.#some(`${selectUnfolded} AND ${order}`, sessionId, position);
     const sequence = this.lastSequence(sessionId);
     return isBefore
       ? { items: items.reverse(), hasEarlier: hasMore, hasLater: position <= sequence, sequence }
@@ -172,6 +188,36 @@ export class Journal {
     }
   }
 
+  /** The part of the projection that takes in many items at once. Returns whether the entry has one. */
+  #fold(sessionId: string, sequence: number, entry: JournalEntry): boolean {
+    if (entry.type === 'rewind') {
+      // What was done to the files of a turn that stays is still true, and its agent has to hear of it.
+      this.database.run(
+        `UPDATE transcript SET rewoundBy = @sequence
+         WHERE sessionId = @sessionId AND position >= @from AND position < @sequence
+           AND rewoundBy IS NULL AND coalesce(body ->> 'turnAt', @from) >= @from`,
+        { sessionId, sequence, from: entry.from },
+      );
+    } else if (entry.type === 'rewind-undone') {
+      const sql = 'UPDATE transcript SET rewoundBy = NULL WHERE sessionId = ? AND rewoundBy = ?';
+      this.database.run(sql, sessionId, entry.position);
+    }
+    return entry.type === 'rewind' || entry.type === 'rewind-undone';
+  }
+
+  /** As many as make a page. */
+  #some(sql: string, ...parameters: unknown[]): { items: TranscriptItem[]; hasMore: boolean } {
+    const items: TranscriptItem[] = [];
+    let characters = 0;
+    for (const row of this.database.iterate<ItemRow>(sql, ...parameters)) {
+      if (items.length === pageItems || characters > pageCharacters)
+        return { items, hasMore: true };
+      items.push(itemOf(row));
+      characters += row.body.length;
+    }
+    return { items, hasMore: false };
+  }
+
   #soFar(sessionId: string): TranscriptSoFar {
     return {
       get: (key) => this.item(sessionId, key),
@@ -180,13 +226,14 @@ export class Journal {
     };
   }
 
-  #put(sessionId: string, item: Omit<TranscriptItem, 'position'>): TranscriptItem {
+  /** Returns the item, unless it lies folded. */
+  #put(sessionId: string, item: Omit<TranscriptItem, 'position'>): TranscriptItem | null {
     const isSearched = Number(searchedTypes.includes(item.body.type));
-    const row = this.database.get<{ position: number }>(
+    const row = this.database.get<{ position: number; rewoundBy: number | null }>(
       `INSERT INTO transcript (sessionId, key, position, sequence, turnId, needsIndexing, body)
        VALUES (@sessionId, @key, @sequence, @sequence, @turnId, @isSearched, @body)
        ON CONFLICT (sessionId, key) DO UPDATE SET sequence = @sequence, needsIndexing = @isSearched, body = @body
-       RETURNING position`,
+       RETURNING position, rewoundBy`,
       { ...item, sessionId, isSearched, body: JSON.stringify(item.body) },
     );
     for (const { id } of item.body.type === 'user' ? item.body.attachments : []) {
@@ -196,7 +243,7 @@ export class Journal {
         id,
       );
     }
-    return { ...item, position: row?.position ?? item.sequence };
+    return row?.rewoundBy ? null : { ...item, position: row?.position ?? item.sequence };
   }
 
   #items(sql: string, ...parameters: unknown[]): TranscriptItem[] {

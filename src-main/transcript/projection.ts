@@ -22,7 +22,13 @@ export type JournalEntry =
   | { readonly type: 'ending'; readonly outcome: TurnOutcome; readonly text: string }
   /** Follows news of tools or tasks that came after the ending. No result for them is awaited. */
   | { readonly type: 'aftermath' }
-  | { readonly type: 'quarantined'; readonly update: Update };
+  | { readonly type: 'quarantined'; readonly update: Update }
+  /** A later one for the same turn takes the earlier one's place. */
+  | Extract<ItemBody, { type: 'changes' }>
+  | Extract<ItemBody, { type: 'restored' | 'rewind' }>
+  | { readonly type: 'rewind-undone'; readonly key: string; readonly position: number }
+  /** A notice that a session gets only once. */
+  | { readonly type: 'lasting-notice'; readonly key: string; readonly text: string };
 
 interface NumberedEntry {
   readonly sequence: number;
@@ -52,7 +58,11 @@ export function toolKey(turnId: string | null, toolId: string): string {
   return `${turnId}/tool/${toolId}`;
 }
 
-function messageKey(turnId: string | null, { steerId }: { steerId?: string }): string {
+export function changesKey(turnId: string | null): string {
+  return `${turnId}/changes`;
+}
+
+export function messageKey(turnId: string | null, { steerId }: { steerId?: string } = {}): string {
   return steerId ? `${turnId}/steer/${steerId}` : `${turnId}/message`;
 }
 
@@ -86,6 +96,7 @@ export function project(
     }
     case 'item': {
       const { body } = entry;
+      if (body.type === 'changes') return added({ ...body, canUndo: false });
       return added('status' in body && isOpen(body.status) ? { ...body, status: 'unknown' } : body);
     }
     case 'withdrawal':
@@ -103,7 +114,15 @@ export function project(
     }
     case 'image':
     case 'notice':
+    case 'restored':
+    case 'rewind':
       return added(entry);
+    case 'lasting-notice':
+      return [{ key: entry.key, body: { type: 'notice', severity: 'info', text: entry.text } }];
+    case 'changes':
+      return [{ key: changesKey(turnId), body: entry }];
+    case 'rewind-undone':
+      return [{ key: entry.key, body: { type: 'withdrawn' } }];
 
     case 'tool':
     case 'shell':

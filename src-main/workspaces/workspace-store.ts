@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
-import fs from 'node:fs/promises';
-import path from 'node:path';
 import type { Publish } from '#contract/events';
 import { Refused } from '#contract/reply';
 import type { Workspace } from '#contract/session';
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs/promises';
+import path from 'node:path';
 import type { Database } from '../database/database';
 import type { Host, HostFolder } from '../hosts/host';
 import type { Hosts } from '../hosts/hosts';
@@ -26,6 +26,10 @@ export class WorkspaceStore {
 
   list(): Workspace[] {
     return this.database.all<Row>(`${select} ORDER BY createdAt`).map((row) => this.#view(row));
+  }
+
+  has(id: string): boolean {
+    return !!this.database.get(`${select} WHERE id = ?`, id);
   }
 
   get(id: string): Workspace {

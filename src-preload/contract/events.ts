@@ -1,4 +1,5 @@
 import type { Attachment } from './attachment';
+import type { UnfinishedUndo } from './changes';
 import type { CommandId } from './commands';
 import type { Draft, DraftSummary, DraftTarget } from './draft';
 import type { Operation } from './operation';
@@ -17,6 +18,7 @@ export type AppEvent =
   | { readonly type: 'session-removed'; readonly sessionId: string }
   | { readonly type: 'import-progress'; readonly percent: number }
   | { readonly type: 'activity'; readonly activity: Activity }
+  | { readonly type: 'unfinished-undos'; readonly undos: readonly UnfinishedUndo[] }
   | { readonly type: 'setup'; readonly setup: Setup }
   /** What the journal entries past `after`, up to `sequence`, changed. */
   | {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Attachment, ImageWork } from './attachment';
+import type { CheckpointUsage, UndoPreview, UndoTarget, UnfinishedUndo } from './changes';
 import type { Draft, DraftBase, DraftSummary, Message, SaveResult } from './draft';
 import { sidebarWidths } from './limits';
 import type { Operation } from './operation';
@@ -65,6 +66,11 @@ const sessionChange = z.union([
 ]);
 export type SessionChange = z.infer<typeof sessionChange>;
 
+const undoTarget: z.ZodType<UndoTarget, UndoTarget> = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['undo', 'redo']), turnId: id.optional() }),
+  z.object({ kind: z.literal('rewind'), position: count.optional() }),
+]);
+
 const path = z.string().min(1).max(10_000);
 
 const fieldValue = z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]);
@@ -100,6 +106,7 @@ export interface Startup {
   readonly drafts: readonly DraftSummary[];
   readonly setup: Setup;
   readonly sidebarWidth: number;
+  readonly unfinishedUndos: readonly UnfinishedUndo[];
   /** Where the window was in the opened session's transcript. Null is the end. */
   readonly place: ReadingPlace | null;
 }
@@ -224,6 +231,23 @@ export const requests = {
   /** The user has chosen a value that the agent may have left by itself. */
   chooseAnew: request({ sessionId, key: name, value: name }).returns(),
   learnOffer: request({ draftId: id, agentId: name }).returns(),
+
+  skipCheckpoint: request({ sessionId, turnId: id }).returns(),
+  previewUndo: request({ sessionId, target: undoTarget }).returns<UndoPreview>(),
+  applyUndo: request({
+    sessionId,
+    target: undoTarget,
+    /** The paths that the user unticked, or all, to rewind only the conversation. */
+    skipped: z.union([z.array(path).readonly(), z.literal('all')]),
+    /** The tokens of the files that the user ticked in spite of their caution. */
+    forced: z.array(id).readonly(),
+  }).returns(),
+  undoRewind: request({ sessionId, position: count }).returns(),
+  /** What a rewind's divider holds, a page at a time. */
+  readRewound: request({ sessionId, position: count, after: count }).returns<TranscriptPage>(),
+  settleUndo: request({ undoId: id, choice: z.enum(['finish', 'go-back', 'leave']) }).returns(),
+  measureCheckpoints: request({}).returns<readonly CheckpointUsage[]>(),
+  clearCheckpoints: request({ workspaceId: id }).returns(),
 
   findAgents: request({ workspaceId: id.optional() }).returns(),
   installAgent: request({

@@ -130,6 +130,8 @@ export interface Activity extends Stamped {
   readonly steering: readonly string[];
   /** The agent's own mode in the running turn, while another has to wait for the next message. */
   readonly pinnedMode: string | null;
+  /** The message is kept waiting by its checkpoint. */
+  readonly awaitsCheckpoint: boolean;
 }
 
 export const noActivity: Omit<Activity, 'sessionId' | 'stamp'> = {
@@ -139,6 +141,7 @@ export const noActivity: Omit<Activity, 'sessionId' | 'stamp'> = {
   steerableAgent: null,
   steering: [],
   pinnedMode: null,
+  awaitsCheckpoint: false,
 };
 
 /** The option that a key or a reason stands for. */

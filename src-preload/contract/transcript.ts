@@ -1,3 +1,4 @@
+import type { Restoration, TurnChanges } from './changes';
 import type { Message } from './draft';
 
 export const toolKinds = [
@@ -99,6 +100,15 @@ export type ItemBody =
   | { readonly type: 'plan'; readonly steps: readonly PlanStep[] }
   | { readonly type: 'notice'; readonly severity: Severity; readonly text: string }
   | { readonly type: 'ending'; readonly outcome: TurnOutcome; readonly text: string }
+  | ({ readonly type: 'changes' } & TurnChanges)
+  /** `turnAt` is the position of the turn whose files were put back. */
+  | ({
+      readonly type: 'restored';
+      readonly kind: 'undo' | 'redo';
+      readonly turnAt: number;
+    } & Restoration)
+  /** The divider under which the items from the position `from` on are folded. */
+  | ({ readonly type: 'rewind'; readonly from: number; readonly messages: number } & Restoration)
   /** Output of a stopped turn that came after its ending. */
   | { readonly type: 'quarantine'; readonly text: string }
   /** The place of something that was taken back, such as a message that certainly did not run. */

@@ -5,12 +5,14 @@ import { useStoreOf } from '../base/use-store-of';
 import { Composer } from '../composer/composer';
 import type { DraftEditor } from '../composer/draft-editor';
 import { TurnControls } from '../operations/turn-controls';
+import { Undoing } from '../operations/undoing';
 import { TranscriptStore } from '../transcript/transcript-store';
 
 /** The Composer, told what it needs to know of the running turn. */
 export function DockedComposer({ editor }: { editor: DraftEditor }): ReactNode {
   const turns = useStoreOf(TurnControls);
   const answers = useStoreOf(Answers);
+  const undoing = useStoreOf(Undoing);
   const { state } = useStoreOf(TranscriptStore);
   const pinnedMode = useStore(state, ({ activity }) => activity?.pinnedMode ?? null);
   const canSteer = useStore(state, ({ activity }) => !!activity?.steerableAgent);
@@ -23,6 +25,7 @@ export function DockedComposer({ editor }: { editor: DraftEditor }): ReactNode {
       pinnedMode={pinnedMode}
       canSteer={canSteer}
       rejecting={askId === shownAskId ? { askId, cancel: () => answers.explain(null) } : null}
+      onCommand={(kind) => undoing.propose({ kind })}
       onStop={() => void turns.stop(editor)}
     />
   );

@@ -12,6 +12,7 @@ const ProjectDialog = onDemand(() => import('../sidebar/project-dialog'));
 const RenameDialog = onDemand(() => import('../sidebar/rename-dialog'));
 const ImportDialog = onDemand(() => import('../sidebar/import-dialog'));
 const BringInDialog = onDemand(() => import('../sidebar/bring-in-dialog'));
+const UndoDialog = onDemand(() => import('../changes/undo-dialog'));
 
 export function OverlayView(): ReactNode {
   const { shown } = useStore(useStoreOf(Overlays).state);
@@ -34,6 +35,8 @@ function dialogFor(overlay: Overlay): ReactNode {
       return <ProjectDialog movedId={overlay.workspaceId} />;
     case 'rename':
       return <RenameDialog sessionId={overlay.sessionId} />;
+    case 'undo':
+      return <UndoDialog sessionId={overlay.sessionId} target={overlay.target} />;
     case 'import':
       return <ImportDialog />;
     case 'bring-in':

@@ -1,10 +1,12 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
 import { DropZone } from '../composer/drop-zone';
 import { useShownEditor } from '../composer/use-shown-editor';
 import { ShownFolderContext } from '../content/shown-folder';
 import { useSetup } from '../library/use-library';
+import { Undoing } from '../operations/undoing';
 import { useHasDrawn } from '../ui/after-frame';
 import { Callout } from '../ui/callout';
 import { ErrorBoundary } from '../ui/error-boundary';
@@ -15,6 +17,7 @@ import { useShownFolder } from './use-shown-folder';
 import { Welcome } from './welcome';
 
 const Transcript = onDemand(() => import('../transcript/transcript'));
+const UnfinishedUndoOffer = onDemand(() => import('../changes/unfinished-undo'));
 const SessionDock = onDemand(() => import('./session-dock'));
 
 /**
@@ -25,6 +28,7 @@ export function Page(): ReactNode {
   const editor = useShownEditor();
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
   const { problems } = useSetup();
+  const { unfinished } = useStore(useStoreOf(Undoing).state);
 
   const folder = useShownFolder(editor);
 
@@ -44,6 +48,9 @@ export function Page(): ReactNode {
                 {problems.slice(0, 5).join('\n')}
               </Callout>
             )}
+            {unfinished.map((undo) => (
+              <UnfinishedUndoOffer key={undo.id} undo={undo} />
+            ))}
             <ErrorBoundary key={editor.id} what="The queue">
               {sessionId && <SessionDock sessionId={sessionId} />}
             </ErrorBoundary>

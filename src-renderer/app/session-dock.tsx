@@ -1,20 +1,39 @@
+import { noActivity } from '#contract/session';
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { noActivity } from '#contract/session';
 import { AskCard } from '../asks/ask-card';
 import { useStoreOf } from '../base/use-store-of';
+import { useSession } from '../library/use-library';
 import { BackgroundProcesses } from '../operations/background-processes';
 import { Queue } from '../operations/queue';
+import { Undoing } from '../operations/undoing';
 import { TranscriptStore } from '../transcript/transcript-store';
+import { Button } from '../ui/button';
+import { Callout } from '../ui/callout';
 
 /** What a session keeps in view above the Composer, wherever the transcript is scrolled to. */
 export default function SessionDock({ sessionId }: { sessionId: string }): ReactNode {
   const transcript = useStoreOf(TranscriptStore);
   const activity = useStore(transcript.state, (state) => state.activity);
-  const { asks, processes, steerableAgent, steering } = activity ?? noActivity;
+  const { asks, processes, steerableAgent, steering, awaitsCheckpoint } = activity ?? noActivity;
+  const undoing = useStoreOf(Undoing);
+  const turnId = useSession(sessionId)?.turnId;
 
   return (
     <>
+      {awaitsCheckpoint && turnId && (
+        <Callout
+          tone="info"
+          actions={
+            <Button onClick={() => undoing.skipCheckpoint({ sessionId, turnId })}>
+              Go without
+            </Button>
+          }
+        >
+          Your message waits for a checkpoint of the folder. Without one, this turn cannot be
+          undone.
+        </Callout>
+      )}
       <BackgroundProcesses sessionId={sessionId} processes={processes} />
       <Queue sessionId={sessionId} canSteer={steerableAgent !== null} steering={steering} />
       {/* Last, so that nothing that comes or goes above it moves its buttons. */}

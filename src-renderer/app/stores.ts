@@ -18,6 +18,7 @@ import { Navigation } from '../navigation/navigation';
 import { Overlays } from '../navigation/overlays';
 import { Operations } from '../operations/operations';
 import { TurnControls } from '../operations/turn-controls';
+import { Undoing } from '../operations/undoing';
 import { Commands } from '../palette/commands';
 import { SettingsStore } from '../settings/settings-store';
 import { Finder } from '../transcript/finder';
@@ -62,6 +63,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const search = new SessionSearch(connection, library);
   const finder = new Finder(connection, transcript, navigation);
   search.state.subscribe((now, before) => before.query && !now.query && transcript.clearMark());
+  const undoing = new Undoing({ connection, toasts, overlays, navigation, editors });
   const commands = new Commands({
     connection,
     toasts,
@@ -104,6 +106,8 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
         return transcript.receive(event);
       case 'setup':
         return setup.receive(event.setup);
+      case 'unfinished-undos':
+        return undoing.receiveUnfinished(event.undos);
       case 'open':
         return navigation.open(event.target);
       case 'command':
@@ -124,6 +128,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     if (opened.session && place) transcript.restorePlace(opened.session.id, place);
     library.start(reply.value);
     setup.receive(reply.value.setup);
+    undoing.receiveUnfinished(reply.value.unfinishedUndos);
     if (!navigation.draft) navigation.show(opened);
     return null;
   }
@@ -144,6 +149,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     transcript,
     finder,
     commands,
+    undoing,
     sessions: new SessionActions({ connection, toasts, library, navigation, overlays }),
     projects: new ProjectActions({ connection, toasts, overlays }),
     drafting: new Drafting(connection, navigation),

@@ -1,7 +1,7 @@
+import { isBlank, isShellCommand } from '#contract/draft';
 import { ArrowUp, ListPlus, Square, Terminal } from 'lucide-react';
 import { Fragment, type MouseEvent, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { isBlank, isShellCommand } from '#contract/draft';
 import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
 import { useSetup } from '../library/use-library';
@@ -17,12 +17,15 @@ import type { DraftEditor } from './draft-editor';
 import { DraftNotices } from './draft-notices';
 import { InstallOffer } from './install-offer';
 import { MessageField } from './message-field';
+import { ownCommandsBeside, type OwnCommand } from './own-commands';
 import { ProfilePickers } from './pickers/profile-pickers';
 import { useIsClosing } from './use-is-closing';
+import { useProfile } from './use-profile';
 
 interface ComposerProps {
   readonly editor: DraftEditor;
   readonly onStop: () => void;
+  readonly onCommand: (id: OwnCommand['id']) => void;
   readonly pinnedMode: string | null;
   readonly canSteer: boolean;
   /** Set while the message is to be the reason for rejecting a request. */
@@ -32,6 +35,7 @@ interface ComposerProps {
 export function Composer({
   editor,
   onStop,
+  onCommand,
   pinnedMode,
   canSteer,
   rejecting,
@@ -47,9 +51,17 @@ export function Composer({
     canStop(sessions.get(sessionId ?? '')?.status),
   );
   const isClosing = useIsClosing();
+  const { agent } = useProfile(editor);
 
-  const send = (steers = false): void =>
-    editor.send(rejecting ? { rejects: rejecting.askId } : { steers });
+  const send = (steers = false): void => {
+    const typed = editor.content.text.trim();
+    const own = ownCommandsBeside(agent?.offer?.commands ?? []).find(
+      ({ name }) => typed === `/${name}`,
+    );
+    if (!own) return editor.send(rejecting ? { rejects: rejecting.askId } : { steers });
+    editor.edit({ text: '', caret: 0 });
+    onCommand(own.id);
+  };
   const whileRunning = canSteer
     ? `Queue a follow-up, or steer with ${altEnter}`
     : 'Queue a follow-up';

@@ -1,4 +1,5 @@
 import type { AttachmentContent } from '#contract/attachment';
+import { describeSize } from '../ui/amounts';
 
 const kinds = { image: 'Image', text: 'Text', paste: 'Text', file: 'File' };
 
@@ -13,11 +14,4 @@ export function describeAttachment(content: AttachmentContent): string {
     default:
       return `${kinds[content.kind]} · ${describeSize(content.size)}`;
   }
-}
-
-function describeSize(bytes: number): string {
-  if (bytes < 1024) return `${bytes} B`;
-  return bytes < 1024 ** 2
-    ? `${Math.round(bytes / 1024)} KB`
-    : `${(bytes / 1024 ** 2).toFixed(1)} MB`;
 }

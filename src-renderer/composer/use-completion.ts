@@ -1,10 +1,11 @@
-import { useEffect, useId, useState, type RefObject } from 'react';
 import { isShellCommand } from '#contract/draft';
 import type { Choice } from '#contract/session';
+import { useEffect, useId, useState, type RefObject } from 'react';
 import { useStoreOf } from '../base/use-store-of';
 import { completionText, triggerAt, type Trigger } from './completion-trigger';
 import type { DraftEditor } from './draft-editor';
 import { Drafting } from './drafting';
+import { ownCommandsBeside } from './own-commands';
 import { useProfile } from './use-profile';
 
 export type Completion = ReturnType<typeof useCompletion>;
@@ -48,7 +49,12 @@ export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextArea
 
   const paths = found && found.start === trigger?.start ? found.paths : [];
   const options =
-    trigger && trigger.start !== dismissedAt ? optionsFor(trigger, paths, commands) : [];
+    trigger && trigger.start !== dismissedAt
+      ? optionsFor(trigger, paths, [
+          ...commands,
+          ...(editor.stored.sessionId ? ownCommandsBeside(commands) : []),
+        ])
+      : [];
   const isOpen = options.length > 0;
   const index = Math.min(chosenIndex, options.length - 1);
 

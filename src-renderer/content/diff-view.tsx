@@ -1,8 +1,9 @@
+import type { FileDiff } from '#contract/transcript';
 import { structuredPatch } from 'diff';
 import { useMemo, useState, type ReactNode } from 'react';
-import type { FileDiff } from '#contract/transcript';
 import { Button } from '../ui/button';
 import { ChangedFile } from './changed-file';
+import { LineCounts } from './line-counts';
 
 const foldedLines = 400;
 const diffBudgetMs = 200;
@@ -28,8 +29,7 @@ export function DiffView({ diff }: { diff: FileDiff }): ReactNode {
       <figcaption className="flex min-h-8 items-center gap-2 border-b px-3 text-xs">
         <ChangedFile file={path}>
           {oldText === null && <span className="text-soft">new file</span>}
-          <span className="text-good">+{count('+')}</span>
-          <span className="text-danger">−{count('-')}</span>
+          <LineCounts added={count('+')} removed={count('-')} />
         </ChangedFile>
       </figcaption>
       <pre tabIndex={0} className="verbatim max-h-80 overflow-y-auto -outline-offset-2">

@@ -1,10 +1,12 @@
 import { createStore } from 'zustand/vanilla';
+import type { UndoTarget } from '../../src-preload/contract/changes';
 
 export type Overlay =
   | { readonly kind: 'palette' | 'shortcuts' | 'import' | 'bring-in' | 'open-project' }
   | { readonly kind: 'settings'; readonly section?: 'agents' }
   | { readonly kind: 'provider'; readonly presetId: string }
   | { readonly kind: 'rename'; readonly sessionId: string }
+  | { readonly kind: 'undo'; readonly sessionId: string; readonly target: UndoTarget }
   | { readonly kind: 'locate'; readonly workspaceId: string };
 
 /** The one dialog that a window shows. */

@@ -3,6 +3,7 @@ import { isBlank } from '#contract/draft';
 import { listedShelves } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
 import { Drafting } from '../composer/drafting';
+import { ownCommands } from '../composer/own-commands';
 import { useShownEditor } from '../composer/use-shown-editor';
 import { Library } from '../library/library';
 import { ProjectActions } from '../library/project-actions';
@@ -10,6 +11,7 @@ import { SessionActions } from '../library/session-actions';
 import { shelfLabels } from '../library/shelves';
 import { Navigation } from '../navigation/navigation';
 import { TurnControls } from '../operations/turn-controls';
+import { Undoing } from '../operations/undoing';
 import { SettingsStore } from '../settings/settings-store';
 import { withModifier } from '../ui/keys';
 import { Toasts } from '../ui/toasts';
@@ -32,6 +34,7 @@ export function usePaletteActions(): PaletteEntry[] {
   const turns = useStoreOf(TurnControls);
   const settings = useStoreOf(SettingsStore);
   const toasts = useStoreOf(Toasts);
+  const undoing = useStoreOf(Undoing);
   const runs = useStoreOf(Commands).byId;
   const { workspaces, sessions: known } = library.state.getState();
   const editor = useShownEditor();
@@ -50,6 +53,11 @@ export function usePaletteActions(): PaletteEntry[] {
     ...(session?.turnId
       ? [{ label: 'Stop the turn', hint: 'Esc', run: () => turns.stop(editor) }]
       : []),
+    ...(session ? ownCommands : []).map(({ id, name, description }) => ({
+      label: description,
+      hint: `/${name}`,
+      run: () => undoing.propose({ kind: id }),
+    })),
     ...(canKeep
       ? [{ label: 'Keep this draft for later', run: () => drafting.keepForLater(editor) }]
       : []),

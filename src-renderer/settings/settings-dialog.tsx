@@ -6,6 +6,7 @@ import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Dialog } from '../ui/dialog';
+import { CheckpointsSection } from './checkpoints-section';
 import { GeneralSection } from './general-section';
 import { AgentsSection, McpSection } from './program-sections';
 import { ProvidersSection } from './providers-section';
@@ -17,6 +18,7 @@ const sections = [
   { id: 'agents', name: 'Agents', Section: AgentsSection },
   { id: 'providers', name: 'Providers', Section: ProvidersSection },
   { id: 'mcp', name: 'MCP servers', Section: McpSection },
+  { id: 'checkpoints', name: 'Checkpoints', Section: CheckpointsSection },
 ];
 
 export default function SettingsDialog({ section = 'general' }: { section?: string }): ReactNode {

@@ -1,6 +1,7 @@
 import type { Reply } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { ListedModel, SettingsView } from '#contract/settings';
+import type { CheckpointUsage } from '../../src-preload/contract/changes';
 import type { Connection } from '../base/connection';
 import type { Toasts } from '../ui/toasts';
 
@@ -24,6 +25,14 @@ export class SettingsStore {
 
   openFile(): void {
     void this.toasts.report(this.connection.once('openSettingsFile', {}));
+  }
+
+  measureCheckpoints(): Promise<readonly CheckpointUsage[] | undefined> {
+    return this.toasts.report(this.connection.once('measureCheckpoints', {}));
+  }
+
+  clearCheckpoints(workspaceId: string): Promise<Reply<null>> {
+    return this.connection.once('clearCheckpoints', { workspaceId });
   }
 
   findAgents(): Promise<Reply<null>> {

@@ -1,15 +1,21 @@
-import { Brain, Circle, CircleCheck, CircleDot, CirclePause, Inbox } from 'lucide-react';
-import { memo, type ReactNode } from 'react';
 import type { PlanStep, TranscriptItem, TurnOutcome } from '#contract/transcript';
+import { Brain, Circle, CircleCheck, CircleDot, CirclePause, History, Inbox } from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import { useStoreOf } from '../base/use-store-of';
 import { Disclosure } from '../content/disclosure';
 import { Markdown } from '../content/markdown';
 import { RevealedContext } from '../content/revealed';
+import { Undoing } from '../operations/undoing';
 import { UserMessage } from '../operations/user-message';
+import { IconButton } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { CopyButton } from '../ui/copy-button';
 import { Divider } from '../ui/divider';
 import { ErrorBoundary } from '../ui/error-boundary';
+import { ChangesCard } from './changes-card';
 import { ForkButton } from './fork-button';
+import { RestoredRow } from './restored-row';
+import { RewindDivider } from './rewind-divider';
 import { TaskRow, ToolRow } from './tool-row';
 
 const imageTypes = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
@@ -34,13 +40,24 @@ export const ItemView = memo(function ItemView({ item, isMarked }: ItemProps): R
   );
 });
 
-function Body({ item }: { item: TranscriptItem }): ReactNode {
-  const { key, position, body } = item;
+/** What is rewound can be read, and not acted on. */
+function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }): ReactNode {
+  const undoing = useStoreOf(Undoing);
+  const { key, position, turnId, body } = item;
+  const fork = !isRewound && <ForkButton position={position} />;
   switch (body.type) {
     case 'user':
       return (
         <UserMessage message={body} isSteered={body.isSteered}>
-          <ForkButton position={position} />
+          {!isRewound && (
+            <IconButton
+              icon={History}
+              label="Rewind"
+              title="Rewind to here, to edit it and send it again"
+              onClick={() => undoing.propose({ kind: 'rewind', position })}
+            />
+          )}
+          {fork}
         </UserMessage>
       );
     case 'assistant':
@@ -48,7 +65,7 @@ function Body({ item }: { item: TranscriptItem }): ReactNode {
         <article className="group relative py-2">
           <Markdown text={body.text} />
           <div className="floating flex absolute right-0 -bottom-1 z-10! opacity-0 shadow-card! group-hover:opacity-100 focus-within:opacity-100">
-            <ForkButton position={position} />
+            {fork}
             <CopyButton text={body.text} label="Copy reply" />
           </div>
         </article>
@@ -88,6 +105,18 @@ function Body({ item }: { item: TranscriptItem }): ReactNode {
       );
     case 'ending':
       return <Ending outcome={body.outcome} text={body.text} />;
+    case 'changes':
+      return <ChangesCard changes={body} turnId={isRewound ? null : turnId} />;
+    case 'restored':
+      return <RestoredRow id={key} kind={body.kind} files={body} />;
+    case 'rewind':
+      return (
+        <RewindDivider
+          position={position}
+          rewind={body}
+          view={(held) => <Body item={held} isRewound />}
+        />
+      );
     case 'quarantine':
       return (
         <Disclosure

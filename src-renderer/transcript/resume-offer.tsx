@@ -1,7 +1,7 @@
+import { builtinAgentId } from '#contract/profile';
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { builtinAgentId } from '#contract/profile';
 import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
 import { useProfile } from '../composer/use-profile';
@@ -26,7 +26,8 @@ export function ResumeOffer({
   const turnId = useStore(transcript.state, ({ items }) => {
     // A try that did not run leaves a withdrawn message or a notice behind the ending.
     const last = items.findLast(
-      ({ body }) => !['quarantine', 'withdrawn', 'notice'].includes(body.type),
+      ({ body }) =>
+        !['quarantine', 'withdrawn', 'notice', 'changes', 'restored'].includes(body.type),
     );
     const wasShell = items.some(
       ({ turnId, body }) => turnId === last?.turnId && body.type === 'shell',

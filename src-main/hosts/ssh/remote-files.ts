@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { MissingFolderError } from '../host';
 import { quoted } from '../shell-quote';
 import type { Connection } from './connection';
+import { outputOf, receive, refusal, word } from './file-scripts';
 
 /** Prints where a write to a path would land, one name at a time as the kernel goes. */
 const resolveLinks = `resolve() {
@@ -109,24 +110,4 @@ export async function stageOn(connection: Connection, name: string, bytes: Uint8
     ${receive(bytes)}
     mv -f "$received" "$file" && printf %s "$file"`;
   return String(await outputOf(connection, script, bytes));
-}
-
-/** A lost connection ends the input like any other, so only the count shows that it is whole. */
-function receive(bytes: Uint8Array): string {
-  return `cat >"$received" && [ $(wc -c <"$received") -eq ${bytes.length} ] || exit 1`;
-}
-
-function refusal(reason: string): string {
-  return `{ printf %s ${quoted(reason)} >&2; exit 1; }`;
-}
-
-/** A path that no utility can take for an option. */
-function word(path: string): string {
-  return quoted(posix.isAbsolute(path) ? path : `./${path}`);
-}
-
-async function outputOf(connection: Connection, script: string, input?: Uint8Array) {
-  const { code, output, errors } = await connection.run(script, input);
-  if (code !== 0) throw new Error(errors || `A file operation on the host exited with ${code}.`);
-  return output;
 }

@@ -2,10 +2,12 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import { basename } from 'node:path';
 import { collect } from '../child';
+import type { Disk } from '../disk';
 import type { Child, Command, Host, ProcessInfo, RunOptions, RunResult, TextQuery } from '../host';
 import type { Environment } from '../login-environment';
 import { Connection } from './connection';
 import { filesToCopy } from './local-tree';
+import { RemoteDisk } from './remote-disk';
 import {
   kindOn,
   placeOn,
@@ -40,6 +42,7 @@ interface Attempt {
 export class SshHost implements Host {
   readonly id: string;
   readonly ownPid = null;
+  readonly disk: Disk = new RemoteDisk(() => this.#connect());
   readonly #search = new RemoteSearch(this);
   readonly #logins = new WeakMap<Connection, Promise<string>>();
   #attempt: Attempt | null = null;

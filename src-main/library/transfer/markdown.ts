@@ -1,5 +1,5 @@
-import { stripVTControlCharacters } from 'node:util';
 import type { ItemBody, ToolCall } from '#contract/transcript';
+import { stripVTControlCharacters } from 'node:util';
 
 /** One item of an export that people read. */
 export function markdownOf(body: ItemBody): string | null {
@@ -29,6 +29,19 @@ export function markdownOf(body: ItemBody): string | null {
       return quotation(`The turn ended: ${body.outcome}. ${body.text}`);
     case 'quarantine':
       return quotation(`Output after the stop:\n\n${body.text}`);
+    case 'changes': {
+      const files = body.files.map(
+        ({ path, kind, added, removed }) =>
+          `${path} (${kind}${added === null ? '' : `, +${added} -${removed}`})`,
+      );
+      const uncovered = body.uncovered.map(
+        ({ path, reason }) => `${path} (not covered: ${reason})`,
+      );
+      return `**Changed files** (${body.count}, +${body.added} -${body.removed})\n\n${fenced([...files, ...uncovered].join('\n'))}`;
+    }
+    case 'restored':
+      return `**${body.kind === 'undo' ? 'Undone' : 'Redone'}** (${body.count})\n\n${fenced(body.paths.join('\n'))}`;
+    case 'rewind':
     case 'withdrawn':
       return null;
   }

@@ -1,6 +1,6 @@
-import { z } from 'zod';
 import type { AttachmentContent } from '#contract/attachment';
 import { toolKinds, toolStatuses, type ItemBody } from '#contract/transcript';
+import { z } from 'zod';
 
 export const format = 1;
 export const largestFile = 500 * 1024 * 1024;
@@ -10,6 +10,8 @@ const text = z.string();
 const sha256 = text.regex(/^[0-9a-f]{64}$/);
 const storedFile = { sha256, size: z.int().nonnegative(), mimeType: text.max(200) };
 const status = z.enum(toolStatuses);
+const count = z.int().nonnegative();
+const namedFiles = z.array(z.object({ path: text, reason: text }));
 
 const attachmentContent: z.ZodType<AttachmentContent> = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('failed'), message: text }),
@@ -56,6 +58,32 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
       z.object({ content: text, status: z.enum(['pending', 'in_progress', 'completed']) }),
     ),
   }),
+  z.object({
+    type: z.literal('changes'),
+    files: z.array(
+      z.object({
+        path: text,
+        kind: z.enum(['created', 'edited', 'deleted']),
+        added: count.nullable(),
+        removed: count.nullable(),
+        isUndone: z.boolean().optional(),
+      }),
+    ),
+    count,
+    added: count,
+    removed: count,
+    undone: count,
+    uncovered: namedFiles,
+    canUndo: z.boolean(),
+  }),
+  z.object({
+    type: z.literal('restored'),
+    kind: z.enum(['undo', 'redo']),
+    turnAt: count,
+    paths: z.array(text),
+    count,
+    leftAlone: namedFiles,
+  }),
   z.object({ type: z.literal('notice'), severity: z.enum(['info', 'warning', 'error']), text }),
   z.object({
     type: z.literal('ending'),
@@ -80,5 +108,5 @@ export const contentRecord = z.discriminatedUnion('type', [
 export type ContentRecord = z.infer<typeof contentRecord>;
 
 export function isPortable(body: ItemBody): boolean {
-  return body.type !== 'withdrawn';
+  return body.type !== 'withdrawn' && body.type !== 'rewind';
 }

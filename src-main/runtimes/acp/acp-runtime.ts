@@ -1,7 +1,7 @@
-import { addAbortListener } from 'node:events';
-import type * as acp from '@agentclientprotocol/sdk';
 import type { PermissionMode, ResolvedProfile } from '#contract/profile';
 import type { ToolCall } from '#contract/transcript';
+import type * as acp from '@agentclientprotocol/sdk';
+import { addAbortListener } from 'node:events';
 import type { SettingsFile } from '../../settings/settings-file';
 import { chosenMcpServers } from '../../settings/settings-schema';
 import type { AgentDirectory } from '../agent-directory';
@@ -153,7 +153,7 @@ class AcpRuntime implements Runtime {
   }
 
   async #openSession(): Promise<void> {
-    const { resume, scope, profile } = this.context;
+    const { scope, profile } = this.context;
     const { capabilities, definition } = this.agent;
     const servers = chosenMcpServers(this.parts.settings.current, profile);
     const mcpServers = mcpServersFor(servers, definition.name, capabilities);
@@ -161,7 +161,11 @@ class AcpRuntime implements Runtime {
       if (command) scope.roles.expectServer({ command, args });
     }
 
-    const opened = await openSession(this.agent, { cwd: scope.folder.cwd, mcpServers }, resume);
+    const opened = await openSession(
+      this.agent,
+      { cwd: scope.folder.cwd, mcpServers },
+      this.context,
+    );
     this.agentSessionId = opened.sessionId;
     this.hasResumed = opened.hasResumed;
     this.#banner = opened.banner;

@@ -95,7 +95,7 @@ export async function learnOffer(
   cwd: string,
   agents: Pick<AgentDirectory, 'remember'>,
 ): Promise<void> {
-  const { sessionId, state } = await openSession(agent, { cwd, mcpServers: [] }, null);
+  const { sessionId, state } = await openSession(agent, { cwd, mcpServers: [] }, { resume: null });
   const options = new SessionOptions(agent.definition.name);
   options.read(state);
   agents.remember(agent.definition.id, (known) => options.offer(known, true));

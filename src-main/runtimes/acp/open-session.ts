@@ -1,5 +1,7 @@
-import * as acp from '@agentclientprotocol/sdk';
 import { RemediableError } from '#contract/operation';
+import * as acp from '@agentclientprotocol/sdk';
+import { randomUUID } from 'node:crypto';
+import type { RuntimeContext } from '../runtime';
 import type { LaunchedAgent } from './launched-agent';
 import type { SessionState } from './session-options';
 import { bannerOf } from './updates';
@@ -29,8 +31,10 @@ export interface OpenedSession {
 export async function openSession(
   agent: LaunchedAgent,
   opening: Pick<acp.NewSessionRequest, 'cwd' | 'mcpServers'>,
-  sessionId: string | null,
+  { resume, forkAt }: Pick<RuntimeContext, 'resume' | 'forkAt'>,
 ): Promise<OpenedSession> {
+  const sessionId =
+    resume && forkAt ? await fork(agent, { ...opening, sessionId: resume }, forkAt) : resume;
   const state = sessionId && (await reopen(agent, { ...opening, sessionId, _meta }));
   if (state) return { sessionId, state, hasResumed: true };
 
@@ -41,6 +45,29 @@ export async function openSession(
     hasResumed: false,
     banner: bannerOf(created),
   };
+}
+
+/**
+ * The id of a copy of a session that ends at a message. Null if the agent cannot make one. This is
+ * another client's extension and may go, and an agent that ignores it would copy the whole session.
+ */
+async function fork(
+  agent: LaunchedAgent,
+  request: acp.LoadSessionRequest,
+  at: string,
+): Promise<string | null> {
+  const forkAt = async (messageId: string): Promise<string | null> => {
+    const _meta = { jetbrains: { air: { fork: { version: 1, messageId } } } };
+    try {
+      return (await agent.request<acp.NewSessionResponse>('session/fork', { ...request, _meta }))
+        .sessionId;
+    } catch (error) {
+      if (error instanceof Error && error.cause instanceof acp.RequestError) return null;
+      throw error;
+    }
+  };
+  const honoursIt = agent.definition.forksAtMessage && (await forkAt(randomUUID())) === null;
+  return honoursIt ? forkAt(at) : null;
 }
 
 /** Null on the agent's word that it has no such session, or no way back into one. */

@@ -1,6 +1,6 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import * as acp from '@agentclientprotocol/sdk';
 import type { Answer } from '#contract/session';
+import * as acp from '@agentclientprotocol/sdk';
+import { setTimeout as delay } from 'node:timers/promises';
 import { partAsText } from '../../attachments/message-parts';
 import type { PermissionRequest, Prompt, Steer, TurnControl } from '../runtime';
 import { nothingDrained, type Drained } from './acp-client';
@@ -23,6 +23,8 @@ export class AcpSteering {
   #pushing: Promise<void> | undefined;
   #openPermissions = 0;
   #afterAnswer: NodeJS.Timeout | undefined;
+  /** Qwen Code drains once more after a rejection, and then ends the turn without answering. */
+  #isAfterRejection = false;
 
   constructor(private readonly agent: LaunchedAgent) {}
 
@@ -61,22 +63,23 @@ export class AcpSteering {
       ({ id }) => answer?.kind === 'option' && answer.optionId === id,
     );
     clearTimeout(this.#afterAnswer);
-    const waitMs = chosen?.kind.startsWith('allow') ? 0 : afterRejectionMs;
-    this.#afterAnswer = setTimeout(() => this.noteNewWork(), waitMs);
+    this.#isAfterRejection = !chosen?.kind.startsWith('allow');
+    this.#afterAnswer = setTimeout(
+      () => this.#release(),
+      this.#isAfterRejection ? afterRejectionMs : 0,
+    );
     return answer;
   }
 
   noteNewWork(): void {
-    if (!this.#afterAnswer) return;
-    clearTimeout(this.#afterAnswer);
-    this.#afterAnswer = undefined;
-    this.wake();
+    this.#isAfterRejection = false;
+    this.#release();
   }
 
   /** The reply is its receipt, if it goes out while the agent still waits for it. */
   drain(sessionId: unknown): Drained {
     const turn = this.#turn;
-    if (!turn || turn.sessionId !== sessionId) return nothingDrained;
+    if (!turn || turn.sessionId !== sessionId || this.#isAfterRejection) return nothingDrained;
     const asked = performance.now();
     const steers = Array.from({ length: drainedAtOnce }).flatMap(
       () => turn.control.takeSteer() ?? [],
@@ -89,6 +92,13 @@ export class AcpSteering {
       ...nothingDrained,
       items: steers.map(({ prompt }) => ({ content: steerBlocks(prompt) })),
     };
+  }
+
+  #release(): void {
+    if (!this.#afterAnswer) return;
+    clearTimeout(this.#afterAnswer);
+    this.#afterAnswer = undefined;
+    this.wake();
   }
 
   async #push(sessionId: string, steer: Steer): Promise<void> {

@@ -1,0 +1,18 @@
+/** One lock for each key. */
+export class KeyedLocks {
+  readonly #last = new Map<string, Promise<void>>();
+
+  /** Runs work after all that was asked for before it. */
+  hold<Value>(key: string, work: () => Value | Promise<Value>): Promise<Value> {
+    const result = (this.#last.get(key) ?? Promise.resolve()).then(work);
+    const release = (): void => void (this.#last.get(key) === last && this.#last.delete(key));
+    const last = result.then(release, release);
+    this.#last.set(key, last);
+    return result;
+  }
+
+  /** Undefined if the lock is free. */
+  released(key: string): Promise<void> | undefined {
+    return this.#last.get(key);
+  }
+}

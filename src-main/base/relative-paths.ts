@@ -1,0 +1,32 @@
+// Paths inside a folder, with `/` between their names on every system. The folder itself is ''.
+
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(path.lastIndexOf('/'), 0));
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+export function childOf(folder: string, name: string): string {
+  return folder ? `${folder}/${name}` : name;
+}
+
+/** The folders on the way to a path, outermost first. */
+export function ancestorsOf(path: string): string[] {
+  const parent = parentOf(path);
+  return parent ? [...ancestorsOf(parent), parent] : [];
+}
+
+/** Each folder comes before what it holds. */
+export function outermostFirst(paths: Iterable<string>): string[] {
+  return [...paths].sort();
+}
+
+/** Where `inner` lies in `outer`, both being absolute. It looks at no disk. Null if it lies outside. */
+export function placeOf(inner: string, outer: string): string | null {
+  const [path = '', folder = ''] = [inner, outer].map((one) =>
+    one.replace(/[\\/]+|$/g, '/').replace(/\/+$/, '/'),
+  );
+  return path.startsWith(folder) ? path.slice(folder.length, -1) : null;
+}

@@ -1,0 +1,74 @@
+import { listedFiles, type NamedFile } from '../../src-preload/contract/changes';
+import type { ChangeLog } from '../checkpoints/change-log';
+import type { UndoPlan } from '../checkpoints/unfinished-undos';
+import { showUndone } from '../controller/checkpoints/change-cards';
+import type { Journal } from '../transcript/journal';
+import { Rewinds, type RewindParts } from './rewinds';
+
+export interface ConclusionParts extends RewindParts {
+  readonly changeLog: ChangeLog;
+}
+
+export type Carriage = Pick<UndoPlan, 'sessionId' | 'purpose' | 'steps' | 'entries' | 'leftAlone'>;
+
+/** Records what a plan did, and carries out the rest of its purpose. Call it inside a transaction. */
+export function conclude(
+  parts: ConclusionParts,
+  plan: Carriage,
+  failed: readonly NamedFile[],
+): void {
+  const { journal, turns } = parts;
+  const { sessionId, purpose } = plan;
+  const missed = new Set(failed.map(({ path }) => path));
+  const entries = plan.entries.filter(({ path }) => !missed.has(path));
+  updateLedgers(parts, sessionId, entries);
+
+  const paths = plan.steps.flatMap(({ path }) => (missed.has(path) ? [] : path));
+  const files = {
+    paths: paths.slice(0, listedFiles),
+    count: paths.length,
+    leftAlone: [...failed, ...plan.leftAlone].slice(0, listedFiles),
+  };
+  if (purpose.kind === 'rewind')
+    return new Rewinds(parts).fold(sessionId, purpose.position, files, entries);
+  if (purpose.kind === 'undo-rewind') {
+    new Rewinds(parts).unfold(sessionId, purpose.rewindId);
+    return tellLeftAlone(journal, sessionId, 'The rewind was taken back.', files.leftAlone);
+  }
+  const id = plan.entries[0]?.turnId ?? '';
+  const turnAt = turns.find({ sessionId, id })?.position ?? 0;
+  journal.append(sessionId, null, [{ type: 'restored', kind: purpose.kind, turnAt, ...files }]);
+}
+
+export function tellLeftAlone(
+  journal: Journal,
+  sessionId: string,
+  lead: string,
+  files: readonly NamedFile[],
+): void {
+  if (files.length === 0) return;
+  const lines = files.slice(0, listedFiles).map(({ path, reason }) => `${path}: ${reason}`);
+  const text = [`${lead} These files were left alone:`, ...lines].join('\n');
+  journal.append(sessionId, null, [{ type: 'notice', severity: 'warning', text }]);
+}
+
+function updateLedgers(
+  { changeLog, journal }: ConclusionParts,
+  sessionId: string,
+  entries: UndoPlan['entries'],
+): void {
+  for (const [turnId, own] of Map.groupBy(entries, (entry) => entry.turnId)) {
+    const turn = { sessionId, turnId };
+    const effect = changeLog.find(turn)?.effect;
+    if (!effect) continue;
+    const byPath = new Map(
+      own.map(({ path, from, to, isUndone, hasOverwritten }) => [
+        path,
+        { path, from, to, isUndone, hasOverwritten },
+      ]),
+    );
+    const files = effect.files.map((entry) => byPath.get(entry.path) ?? entry);
+    changeLog.setEffect(turn, { ...effect, files });
+    showUndone(journal, turn, files);
+  }
+}

@@ -1,0 +1,87 @@
+import type { UndoTarget } from '../../src-preload/contract/changes';
+import {
+  emptyMessage,
+  isBlank,
+  joinMessages,
+  type Message,
+} from '../../src-preload/contract/draft';
+import { Refused } from '../../src-preload/contract/reply';
+import type { TranscriptItem } from '../../src-preload/contract/transcript';
+import type { Purpose } from '../checkpoints/unfinished-undos';
+import type { Journal } from '../transcript/journal';
+import { messageKey } from '../transcript/projection';
+
+export interface SentMessage extends Message {
+  readonly position: number;
+  readonly turnId: string | null;
+}
+
+/** A turn that an undo, a redo or a rewind is about, and with a rewind those after it, newest first. */
+export interface Resolved {
+  readonly target: UndoTarget;
+  readonly purpose: Purpose;
+  readonly turns: readonly SentMessage[];
+}
+
+export function resolveTarget(journal: Journal, sessionId: string, target: UndoTarget): Resolved {
+  if (target.kind === 'rewind') {
+    const { position } =
+      target.position === undefined
+        ? lastMessage(journal, sessionId)
+        : { position: target.position };
+    const turns = turnsFrom(journal, sessionId, position);
+    return { target: { ...target, position }, purpose: { kind: 'rewind', position }, turns };
+  }
+  const turnId = target.turnId ?? lastTurnWithChanges(journal, sessionId, target.kind);
+  const first = journal.item(sessionId, messageKey(turnId));
+  if (!first || !journal.itemAt(sessionId, first.position)) throw gone();
+  const { text, attachments } = first.body.type === 'user' ? first.body : emptyMessage;
+  const turns = [{ text, attachments, position: first.position, turnId }];
+  return { target: { ...target, turnId }, purpose: { kind: target.kind }, turns };
+}
+
+/**
+ * The opening messages of the turn that holds a message and of all later turns, newest first. To that
+ * turn's own are joined the messages that were steered into it, up to the one named.
+ */
+export function turnsFrom(journal: Journal, sessionId: string, named: number): SentMessage[] {
+  if (journal.itemAt(sessionId, named)?.body.type !== 'user') throw gone();
+  const turns: SentMessage[] = [];
+  let steered: Message = emptyMessage;
+  for (const { position, turnId, body } of journal.newestFirst(sessionId, 0)) {
+    if (body.type !== 'user') continue;
+    if (position <= named) steered = joinMessages(body, steered);
+    if (body.isSteered) continue;
+    turns.push({
+      ...(position <= named ? steered : joinMessages(body, emptyMessage)),
+      position,
+      turnId,
+    });
+    if (position <= named) return turns;
+  }
+  throw gone();
+}
+
+function lastMessage(journal: Journal, sessionId: string): TranscriptItem {
+  const last = journal
+    .newestFirst(sessionId, 0)
+    .find(({ body }) => body.type === 'user' && !isBlank(body));
+  if (!last) throw new Refused('not_found', 'This session has no message to rewind to.');
+  return last;
+}
+
+function lastTurnWithChanges(journal: Journal, sessionId: string, kind: 'undo' | 'redo'): string {
+  const card = journal
+    .newestFirst(sessionId, 0)
+    .find(
+      ({ body }) =>
+        body.type === 'changes' && body.count > 0 && body.undone > 0 === (kind === 'redo'),
+    );
+  if (!card?.turnId)
+    throw new Refused('not_found', `No turn of this session has changes to ${kind}.`);
+  return card.turnId;
+}
+
+function gone(): Refused {
+  return new Refused('not_found', 'That message is no longer in the conversation.');
+}

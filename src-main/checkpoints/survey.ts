@@ -1,0 +1,137 @@
+import { ancestorsOf, nameOf, outermostFirst, parentOf } from '../base/relative-paths';
+import type { Facts } from '../hosts/disk';
+import type { HostFolder } from '../hosts/host';
+import { LastingGap, type LeftOut } from './checkpoint';
+import type { IgnoreRules } from './ignore-rules';
+import type { CheckpointLimits } from './limits';
+
+export interface SurveyParts {
+  readonly folder: HostFolder;
+  readonly rules: IgnoreRules;
+  readonly limits: CheckpointLimits;
+  /** Where Holdfast's own files lie in the folder, if they do. */
+  readonly ownPlace: string | null;
+  /** Those of the paths to look at that the store's index holds. */
+  readonly indexed: ReadonlySet<string>;
+  /** How much the index holds besides them. */
+  readonly held: { readonly files: number; readonly bytes: number };
+}
+
+/** Sorts paths, and all that lies beneath them, into what a checkpoint covers and what it leaves out. */
+export class Survey {
+  readonly covered = new Map<string, Facts>();
+  readonly leftOut = new Map<string, LeftOut>();
+  /** Every folder that it met. */
+  readonly folders = new Map<string, Facts>();
+  bytes = 0;
+  readonly #ignored = new Set<string>();
+  readonly #judged = new Set<string>();
+
+  constructor(private readonly parts: SurveyParts) {}
+
+  /** It goes down a level at a time, so as never to enter an ignored folder, and to ask git seldom. */
+  async lookAt(paths: Iterable<string>): Promise<void> {
+    const { host, cwd } = this.parts.folder;
+    for (let level = new Set(paths); level.size > 0;) {
+      const found = await this.#find(level);
+      const tracked = await this.#meetRepositories(found);
+      await this.#learnIgnored(found);
+      const toEnter = [...found].flatMap(([path, facts]) => (this.#place(path, facts) ? path : []));
+      this.#checkRoom();
+      level = new Set([...tracked, ...(await host.disk.list(cwd, toEnter))]);
+    }
+  }
+
+  /** Those that exist and are reached through real folders, and any `.git` on their way. */
+  async #find(paths: ReadonlySet<string>): Promise<Map<string, Facts>> {
+    const { host, cwd } = this.parts.folder;
+    const parents = new Set([...paths].map(parentOf));
+    const onTheWay = new Set([...parents].flatMap((parent) => [...ancestorsOf(parent), parent]));
+    const unmet = [...onTheWay].filter((path) => path !== '' && !this.folders.has(path));
+    const wanted = new Set([...paths, ...unmet.map((path) => `${path}/.git`)]);
+    const asked = outermostFirst(new Set([...wanted, ...unmet]));
+    const answers = await host.disk.inspect(cwd, asked);
+
+    const found = new Map<string, Facts>();
+    for (const path of asked) {
+      const facts = answers.get(path);
+      if (parentOf(path) !== '' && !this.folders.has(parentOf(path))) continue;
+      if (facts?.kind === 'folder') this.folders.set(path, facts);
+      if (facts && wanted.has(path)) found.set(path, facts);
+      // A name that is not UTF-8 does not survive being read as text.
+      const isGarbled = !facts && path.includes('\uFFFD') && !this.parts.indexed.has(path);
+      if (isGarbled) this.leftOut.set(path, { reason: 'unreadable' });
+    }
+    return found;
+  }
+
+  async #meetRepositories(found: ReadonlyMap<string, Facts>): Promise<string[]> {
+    const tracked: string[][] = [];
+    for (const path of found.keys()) {
+      if (isGitFolder(path)) tracked.push(await this.parts.rules.meetNested(parentOf(path)));
+    }
+    return tracked.flat();
+  }
+
+  async #learnIgnored(found: ReadonlyMap<string, Facts>): Promise<void> {
+    const { indexed, limits, rules } = this.parts;
+    const asked = new Set<string>();
+    for (const [path, { kind, size }] of found) {
+      const staysCovered =
+        indexed.has(path) && kind !== 'folder' && size <= limits.ignoredFileBytes;
+      if (staysCovered || isGitFolder(path)) continue;
+      for (let at = path; at && !asked.has(at) && !this.#judged.has(at); at = parentOf(at))
+        asked.add(at);
+    }
+    for (const path of await rules.matching([...asked])) this.#ignored.add(path);
+    for (const path of asked) this.#judged.add(path);
+  }
+
+  /** Returns whether it is a folder to go into. */
+  #place(path: string, facts: Facts): boolean {
+    const { indexed, rules, limits, ownPlace } = this.parts;
+    const isFolder = facts.kind === 'folder';
+    const isTracked = !isFolder && rules.isTracked(path);
+    const isIgnored = this.#ignored.has(path) && !isTracked;
+    const ignoredFolder = isIgnored && ancestorsOf(path).find((one) => this.#ignored.has(one));
+    const leave = (reason: LeftOut['reason'], at = path): false => {
+      const hasStamp = at === path && !isFolder && reason !== 'repository';
+      this.leftOut.set(at, {
+        reason,
+        ...(hasStamp && { stamp: `${facts.size} ${facts.modifiedAt}` }),
+      });
+      return false;
+    };
+
+    if (isGitFolder(path)) return leave('repository');
+    if (path === ownPlace) return leave('own');
+    if (facts.kind === 'other' || this.covered.has(path)) return false;
+    if (ignoredFolder && (isFolder || !indexed.has(path))) return leave('ignored', ignoredFolder);
+    if (isIgnored && (isFolder || facts.size > limits.ignoredFileBytes)) return leave('ignored');
+    if (!facts.isReadable) return leave('unreadable');
+    if (isFolder) return true;
+    if (facts.size > limits.fileBytes) return leave('large');
+
+    // A nested repository may have turned out to track it.
+    this.leftOut.delete(path);
+    this.covered.set(path, facts);
+    this.bytes += facts.size;
+    return false;
+  }
+
+  #checkRoom(): void {
+    const { held, limits } = this.parts;
+    if (
+      held.files + this.covered.size > limits.folderFiles ||
+      held.bytes + this.bytes > limits.folderBytes
+    ) {
+      throw new LastingGap(
+        'This folder holds more than 200,000 files or 2 GB that are not ignored.',
+      );
+    }
+  }
+}
+
+function isGitFolder(path: string): boolean {
+  return nameOf(path).toLowerCase() === '.git';
+}

@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto';
+import type { NamedFile, UnfinishedUndo } from '../../src-preload/contract/changes';
+import type { Publish } from '../../src-preload/contract/events';
+import { Refused } from '../../src-preload/contract/reply';
+import type { Database } from '../database/database';
+import type { LedgerEntry } from './change-log';
+import type { Version } from './checkpoint';
+
+/** One file's part in a plan: it is replaced only while it is still `was`. */
+export interface FileStep {
+  readonly path: string;
+  readonly was: Version | null;
+  readonly becomes: Version | null;
+}
+
+export interface FolderStep {
+  readonly path: string;
+  /** Without one, a folder that is made gets the system's default. */
+  readonly mode?: number;
+}
+
+export interface Writes {
+  readonly steps: readonly FileStep[];
+  readonly foldersToRemove: readonly FolderStep[];
+  readonly foldersToMake: readonly FolderStep[];
+}
+
+export type Purpose =
+  | { readonly kind: 'undo' | 'redo' }
+  | { readonly kind: 'rewind'; readonly position: number }
+  | { readonly kind: 'undo-rewind'; readonly rewindId: number };
+
+/** All that an undo will write, and what it means once that is done. */
+export interface UndoPlan extends Writes {
+  readonly sessionId: string;
+  readonly storeId: string;
+  readonly purpose: Purpose;
+  /** What the turns' ledgers will say of each file that is written. */
+  readonly entries: readonly (LedgerEntry & { readonly turnId: string })[];
+  readonly leftAlone: readonly NamedFile[];
+}
+
+/** The plans that are being carried out, or were when Holdfast or a connection ended. */
+export class UnfinishedUndos {
+  readonly #underWay = new Set<string>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly publish: Publish,
+  ) {}
+
+  /** Those that wait for the user. */
+  list(): UnfinishedUndo[] {
+    const sql = `SELECT unfinished_undos.id, sessionId, workspaceId, title, plan ->> '$.purpose.kind' AS kind,
+        json_array_length(plan, '$.steps') AS files
+      FROM unfinished_undos CROSS JOIN sessions ON sessions.id = sessionId`;
+    return this.database.all<UnfinishedUndo>(sql).filter(({ id }) => !this.#underWay.has(id));
+  }
+
+  get(id: string): UndoPlan {
+    const row = this.database.get<{ plan: string }>(
+      'SELECT plan FROM unfinished_undos WHERE id = ?',
+      id,
+    );
+    if (!row) throw new Refused('not_found', 'That has been settled already.');
+    return JSON.parse(row.plan) as UndoPlan;
+  }
+
+  isIn(storeId: string): boolean {
+    return !!this.database.get('SELECT 1 FROM unfinished_undos WHERE storeId = ?', storeId);
+  }
+
+  add(plan: UndoPlan): string {
+    const id = randomUUID();
+    const sql = 'INSERT INTO unfinished_undos (id, sessionId, storeId, plan) VALUES (?, ?, ?, ?)';
+    this.database.transaction('synced', () =>
+      this.database.run(sql, id, plan.sessionId, plan.storeId, JSON.stringify(plan)),
+    );
+    return id;
+  }
+
+  /** Does a plan's writes, then concludes it in the transaction that removes it. If either fails, it stays. */
+  async settle<Value>(
+    id: string,
+    write: () => Promise<Value>,
+    conclude: (written: Value) => void,
+  ): Promise<void> {
+    this.#underWay.add(id);
+    try {
+      const written = await write();
+      this.database.transaction('synced', () => {
+        this.database.run('DELETE FROM unfinished_undos WHERE id = ?', id);
+        conclude(written);
+      });
+    } finally {
+      this.#underWay.delete(id);
+      this.publish({ type: 'unfinished-undos', undos: this.list() });
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import type { HostFolder } from '../hosts/host';
+import { asFields, fieldsOf, git, type GitOptions } from './git';
+
+/** The repository that a folder lies in, as it stands. */
+export interface Repository {
+  /** Null before the first commit. */
+  readonly head: string | null;
+  /** Whether the folder is a subfolder of it. */
+  readonly isAbove: boolean;
+  /** These two paths are absolute, or relative to the folder. */
+  readonly index: string;
+  readonly objects: string;
+}
+
+const notARepository = 128;
+
+/** Null for a plain folder, and for a repository that git refuses to read. */
+export async function findRepository(folder: HostFolder): Promise<Repository | null> {
+  const paths = ['--show-cdup', '--git-path', 'index', '--git-path', 'objects'];
+  const { code, output } = await git(folder, ['rev-parse', ...paths, '--verify', '-q', 'HEAD'], {
+    accepts: () => true,
+  });
+  const [up, index, objects, head] = String(output).split('\n');
+  if (code === notARepository || !index || !objects) return null;
+  return { head: head || null, isAbove: up !== '', index, objects };
+}
+
+/** Those of the paths that an ignore rule matches, tracked or not. `env` may name another git directory. */
+export async function ignoredAmong(
+  folder: HostFolder,
+  paths: readonly string[],
+  env?: GitOptions['env'],
+): Promise<Set<string>> {
+  if (paths.length === 0) return new Set();
+  const result = await git(folder, ['check-ignore', '--no-index', '--stdin', '-z'], {
+    // A leading colon would be read as a pathspec's magic.
+    input: asFields(paths.map((path) => `./${path}`)),
+    env,
+    accepts: (code) => code === 1,
+  });
+  return new Set(fieldsOf(result).map((path) => path.slice('./'.length)));
+}
+
+/** A repository that git refuses to read tracks nothing. */
+export async function trackedFiles(
+  folder: HostFolder,
+  which: 'all' | 'ignored',
+): Promise<string[]> {
+  const filter = which === 'ignored' ? ['--ignored', '--exclude-standard'] : [];
+  const accepts = (code: number): boolean => code === notARepository;
+  return fieldsOf(await git(folder, ['ls-files', '--cached', '-z', ...filter], { accepts }));
+}

@@ -1,0 +1,69 @@
+import { childOf, nameOf, parentOf } from '../base/relative-paths';
+import { sha256 } from '../base/sha256';
+
+/** Stands for a symlink where a file has its permission bits. It is git's number for one. */
+export const linkMode = 0o120000;
+
+export interface Facts {
+  readonly kind: 'file' | 'link' | 'folder' | 'other';
+  readonly mode: number;
+  readonly size: number;
+  readonly modifiedAt: number;
+  /** When its content, mode or name last changed. No program can set this time. */
+  readonly changedAt: number;
+  readonly isReadable: boolean;
+}
+
+/** A file, or with `linkMode` a symlink, whose bytes are its target. */
+export interface Entry {
+  readonly bytes: Buffer;
+  readonly mode: number;
+}
+
+/**
+ * A host's files exactly as they lie. Paths are relative to `folder`. The methods that take a single
+ * path follow no symlink on the way to it.
+ */
+export interface Disk {
+  /** The user's home, and a folder of Holdfast's own, which may not exist yet. */
+  places(): Promise<{ readonly home: string; readonly own: string }>;
+  /** Those of the paths that exist. Their last names are not followed. */
+  inspect(folder: string, paths: readonly string[]): Promise<Map<string, Facts>>;
+  /** What lies directly in these subfolders. */
+  list(folder: string, subfolders: readonly string[]): Promise<string[]>;
+  /** Null if nothing or a folder is there. Refuses a larger file, and a device or the like. */
+  read(folder: string, path: string, maxBytes: number): Promise<Entry | null>;
+  /** Puts an entry in another's place in one step, by way of `temporaryBeside`. Null removes it. */
+  put(folder: string, path: string, entry: Entry | null): Promise<void>;
+  /** Leaves one that exists as it is. With no mode it gets the system's default. */
+  makeFolder(folder: string, path: string, mode?: number): Promise<void>;
+  /** Leaves one that is not empty as it is. */
+  removeFolder(folder: string, path: string): Promise<void>;
+  /** Makes a private folder, and those on the way to it. */
+  makeTree(folder: string): Promise<void>;
+  removeTree(folder: string): Promise<void>;
+  freeBytes(folder: string): Promise<number>;
+}
+
+/** The name follows from the path, so that what a kill leaves behind can be found. */
+export function temporaryBeside(path: string): string {
+  return childOf(parentOf(path), `.holdfast-${sha256(nameOf(path)).slice(0, 16)}.tmp`);
+}
+
+const kinds = new Map<number, Facts['kind']>([
+  [0o100000, 'file'],
+  [0o040000, 'folder'],
+  [linkMode, 'link'],
+]);
+
+/** Reads the mode that `stat` gives. */
+export function kindAndMode(statMode: number): Pick<Facts, 'kind' | 'mode'> {
+  const kind = kinds.get(statMode & 0o170000) ?? 'other';
+  return { kind, mode: kind === 'link' ? linkMode : statMode & 0o7777 };
+}
+
+export const diskRefusals = {
+  noWay: 'Its folder is missing, or is a symlink.',
+  folder: 'A folder is in its place.',
+  irregular: 'It is too large, or is not a regular file.',
+};

@@ -1,0 +1,148 @@
+import { ancestorsOf, nameOf } from '../../base/relative-paths';
+import {
+  diskRefusals,
+  kindAndMode,
+  linkMode,
+  temporaryBeside,
+  type Disk,
+  type Entry,
+  type Facts,
+} from '../disk';
+import { quoted } from '../shell-quote';
+import type { Connection } from './connection';
+import { outputOf, pathOperand, receive, refusal, word } from './file-scripts';
+
+/**
+ * One record for each path, and a second for one that cannot be read. No path holds two slashes in a
+ * row, so those set the records apart whatever a name holds. The first `stat` is GNU's and BusyBox's,
+ * the second BSD's.
+ */
+const describePaths = `
+  if stat -c %s / >/dev/null 2>&1; then stat -c '//0x%f %s %Y %Z %n' -- "$@"
+  else stat -f '//0x%Xp %z %m %c %N' -- "$@"; fi 2>/dev/null
+  for path; do
+    [ -L "$path" ] || [ ! -e "$path" ] || { [ -r "$path" ] && { [ ! -d "$path" ] || [ -x "$path" ]; }; } ||
+      printf '//unreadable 0 0 0 %s\\n' "$path"
+  done`;
+
+const listFolders = `for folder; do
+    for path in "$folder"/* "$folder"/.[!.]* "$folder"/..?*; do
+      if [ -e "$path" ] || [ -L "$path" ]; then printf '%s\\0' "\${path#./}"; fi
+    done
+  done`;
+
+const modeOf = `mode_of() { stat -c %f -- "$1" 2>/dev/null || stat -f %Xp -- "$1"; }`;
+
+export class RemoteDisk implements Disk {
+  #home: string | undefined;
+
+  constructor(private readonly connect: () => Promise<Connection>) {}
+
+  async places(): ReturnType<Disk['places']> {
+    const home = (this.#home ??= String(await this.#run('cd -P "$HOME" && printf %s "$PWD"')));
+    return { home, own: `${home}/.cache/holdfast` };
+  }
+
+  async inspect(folder: string, paths: readonly string[]): Promise<Map<string, Facts>> {
+    const found = new Map<string, Facts>();
+    const output = await this.#forEach(folder, paths, describePaths);
+    for (const record of `\n${output.slice(0, -1)}`.split('\n//').slice(1)) {
+      const [mode = '', size, modified, changed, ...name] = record.split(' ');
+      const path = name.join(' ').replace(/^\.\//, '');
+      const known = found.get(path);
+      if (mode !== 'unreadable') {
+        const times = { modifiedAt: Number(modified) * 1000, changedAt: Number(changed) * 1000 };
+        found.set(path, {
+          ...kindAndMode(Number(mode)),
+          size: Number(size),
+          ...times,
+          isReadable: true,
+        });
+      } else if (known) {
+        found.set(path, { ...known, isReadable: false });
+      }
+    }
+    return found;
+  }
+
+  async list(folder: string, subfolders: readonly string[]): Promise<string[]> {
+    return (await this.#forEach(folder, subfolders, listFolders)).split('\0').slice(0, -1);
+  }
+
+  async read(folder: string, path: string, maxBytes: number): Promise<Entry | null> {
+    const output = await this.#run(`${modeOf}
+      ${approach(folder, path, 'exit 0')}
+      if [ -L "$file" ]; then mode_of "$file" && readlink -n "$file"; exit; fi
+      [ -e "$file" ] && [ ! -d "$file" ] || exit 0
+      [ -f "$file" ] && [ $(wc -c <"$file") -le ${maxBytes} ] || ${refusal(diskRefusals.irregular)}
+      mode_of "$file" && cat "$file"`);
+    const cut = output.indexOf('\n');
+    if (cut < 0) return null;
+    const { mode } = kindAndMode(parseInt(String(output.subarray(0, cut)), 16));
+    return { mode, bytes: output.subarray(cut + 1) };
+  }
+
+  async put(folder: string, path: string, entry: Entry | null): Promise<void> {
+    const start = `${approach(folder, path, refusal(diskRefusals.noWay))}
+      [ -L "$file" ] || [ ! -d "$file" ] || ${refusal(diskRefusals.folder)}`;
+    if (!entry) return void (await this.#run(`${start}\nrm -f "$file"`));
+
+    const finish =
+      entry.mode === linkMode
+        ? 'target=$(cat "$received" && echo .) && rm "$received" && ln -s -- "${target%.}" "$received"'
+        : `chmod ${entry.mode.toString(8)} "$received" && { sync "$received" 2>/dev/null || :; }`;
+    // Onto a symlink to a folder, a plain mv would move the file into that folder.
+    const script = `${start}
+      received=./${nameOf(temporaryBeside(path))}
+      trap 'rm -f "$received"' EXIT
+      rm -f "$received"; umask 077
+      ${receive(entry.bytes)}
+      ${finish} || exit
+      if [ -d "$file" ]; then mv -fT "$received" "$file" 2>/dev/null || mv -fh "$received" "$file"
+      else mv -f "$received" "$file"; fi`;
+    await this.#run(script, entry.bytes);
+  }
+
+  async makeFolder(folder: string, path: string, mode?: number): Promise<void> {
+    const flags = mode === undefined ? '' : `-m ${mode.toString(8)}`;
+    await this.#run(`${approach(folder, path, 'exit 0')}
+      [ -e "$file" ] || [ -L "$file" ] || mkdir ${flags} "$file"`);
+  }
+
+  async removeFolder(folder: string, path: string): Promise<void> {
+    await this.#run(`${approach(folder, path, 'exit 0')}\nrmdir "$file" 2>/dev/null || :`);
+  }
+
+  async makeTree(folder: string): Promise<void> {
+    await this.#run(`umask 077; mkdir -p ${word(folder)}`);
+  }
+
+  async removeTree(folder: string): Promise<void> {
+    await this.#run(`rm -rf ${word(folder)}`);
+  }
+
+  async freeBytes(folder: string): Promise<number> {
+    const table = await (await this.connect()).ask(`df -Pk ${word(folder)}`);
+    return Number(/(\d+)\s+\d+%\s/.exec(table)?.[1] ?? Infinity) * 1024;
+  }
+
+  /** Runs a script with the paths as its arguments, in as few parts as the system allows. */
+  async #forEach(folder: string, paths: readonly string[], script: string): Promise<string> {
+    if (paths.length === 0) return '';
+    const words = paths.map((path) => `${path ? pathOperand(path) : '.'}\0`).join('');
+    const command = `cd ${word(folder)} && xargs -0 sh -c ${quoted(script)} sh`;
+    return String(await this.#run(command, Buffer.from(words)));
+  }
+
+  async #run(script: string, input?: Uint8Array): Promise<Buffer> {
+    return outputOf(await this.connect(), script, input);
+  }
+}
+
+/** Goes into a path's folder one name at a time, and sets `file` to its last name. */
+function approach(folder: string, path: string, otherwise: string): string {
+  const steps = ancestorsOf(path)
+    .map((ancestor) => word(nameOf(ancestor)))
+    .map((name) => `[ ! -L ${name} ] && cd ${name} 2>/dev/null || ${otherwise}`);
+  return [`cd ${word(folder)} || exit`, ...steps, `file=${word(nameOf(path))}`].join('\n');
+}

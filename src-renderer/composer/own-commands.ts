@@ -1,0 +1,13 @@
+import type { Choice } from '../../src-preload/contract/session';
+
+/** Holdfast's own slash commands. An agent's command of the same name comes first. */
+export const ownCommands = [
+  { id: 'undo', name: 'undo', description: 'Undo the last turn’s changes' },
+  { id: 'rewind', name: 'rewind', description: 'Rewind to the last message' },
+] as const;
+
+export type OwnCommand = (typeof ownCommands)[number];
+
+export function ownCommandsBeside(agentCommands: readonly Choice[]): OwnCommand[] {
+  return ownCommands.filter((own) => !agentCommands.some(({ name }) => name === own.name));
+}

@@ -1,0 +1,80 @@
+import { createStore } from 'zustand/vanilla';
+import type { UndoPreview, UndoTarget, UnfinishedUndo } from '../../src-preload/contract/changes';
+import type { Reply } from '../../src-preload/contract/reply';
+import type { Payload } from '../../src-preload/contract/requests';
+import type { TranscriptPage } from '../../src-preload/contract/transcript';
+import type { Connection } from '../base/connection';
+import type { Editors } from '../composer/editors';
+import type { Navigation } from '../navigation/navigation';
+import type { Overlays } from '../navigation/overlays';
+import type { Toasts } from '../ui/toasts';
+
+interface UndoingParts {
+  readonly connection: Connection;
+  readonly toasts: Toasts;
+  readonly overlays: Overlays;
+  readonly navigation: Navigation;
+  readonly editors: Editors;
+}
+
+/** Undo, Redo and Rewind, and the undos that were cut short. */
+export class Undoing {
+  readonly state = createStore<{ readonly unfinished: readonly UnfinishedUndo[] }>(() => ({
+    unfinished: [],
+  }));
+
+  constructor(private readonly parts: UndoingParts) {}
+
+  receiveUnfinished(unfinished: readonly UnfinishedUndo[]): void {
+    this.state.setState({ unfinished });
+  }
+
+  /** Opens the dialog, for the session that is shown. */
+  propose(target: UndoTarget): void {
+    const sessionId = this.parts.navigation.draft?.sessionId;
+    if (sessionId) this.parts.overlays.open({ kind: 'undo', sessionId, target });
+    else this.parts.toasts.show(`This session has nothing to ${target.kind} yet.`);
+  }
+
+  preview(sessionId: string, target: UndoTarget): Promise<Reply<UndoPreview>> {
+    return this.parts.connection.once('previewUndo', { sessionId, target });
+  }
+
+  async apply(request: Payload<'applyUndo'>): Promise<Reply<null>> {
+    await this.#saveDraft();
+    return this.parts.connection.once('applyUndo', request);
+  }
+
+  async undoRewind(sessionId: string, position: number): Promise<void> {
+    await this.#saveDraft();
+    await this.parts.toasts.report(
+      this.parts.connection.once('undoRewind', { sessionId, position }),
+    );
+  }
+
+  readRewound(request: Payload<'readRewound'>): Promise<TranscriptPage | undefined> {
+    return this.parts.toasts.report(this.parts.connection.once('readRewound', request));
+  }
+
+  async settle(request: Payload<'settleUndo'>): Promise<Reply<null>> {
+    await this.#saveDraft();
+    return this.parts.connection.once('settleUndo', request);
+  }
+
+  stopTurns(turns: UndoPreview['running']): void {
+    for (const { sessionId, turnId } of turns) {
+      void this.parts.toasts.report(
+        this.parts.connection.insist('stopTurn', { sessionId, turnId }),
+      );
+    }
+  }
+
+  skipCheckpoint(request: Payload<'skipCheckpoint'>): void {
+    void this.parts.toasts.report(this.parts.connection.insist('skipCheckpoint', request));
+  }
+
+  /** A rewind writes to the draft, and keys that are not saved by then would become a conflict copy. */
+  async #saveDraft(): Promise<void> {
+    await this.parts.editors.find(this.parts.navigation.draft?.id)?.flush();
+  }
+}
