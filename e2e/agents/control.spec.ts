@@ -79,7 +79,8 @@ const planners = {
   gemini: [
     'Mode',
     (model) => {
-      const [folder] = /\/[^\s`"]*\/plans\b/.exec(JSON.stringify(model.rawRequest('Think first')));
+      const said = JSON.stringify(model.rawRequest('Think first'));
+      const folder = said.match(/\/[\w./-]*\.gemini\/[\w./-]*\/plans\b/g).at(-1);
       fs.mkdirSync(folder, { recursive: true });
       fs.writeFileSync(`${folder}/harvest.md`, plan);
       return { tool: 'exit_plan_mode', input: { plan_filename: 'harvest.md' } };
@@ -117,27 +118,45 @@ for (const [id, [picker, proposal, approval]] of Object.entries(planners)) {
   });
 }
 
-test('Claude Code’s “allow all edits” shows in both pickers, and lasts', async ({
-  install,
-  holdfast,
-  scratch,
-  model,
-}) => {
-  const agent = install('claude');
-  const write = (name) => ({
-    tool: 'Write',
-    input: { file_path: `${scratch.project}/${name}`, content: 'x' },
+/** The tool that writes a file, the button that allows all edits, and the mode that it leads to. */
+const editors = {
+  claude: ['Write', /allow all edits/, /^Mode: Accept edits/i],
+  qwen: ['write_file', /Allow All Edits/i, /^Mode: Auto.?Edit/i],
+  gemini: ['write_file', /for this session/i, /^Mode: Auto.?Edit/i],
+};
+
+for (const [id, [tool, allowAll, mode]] of Object.entries(editors)) {
+  test(`${configurations[id].name}’s “allow all edits” shows in both pickers, and lasts until it is taken back`, async ({
+    install,
+    holdfast,
+    scratch,
+    model,
+  }) => {
+    const agent = install(id);
+    const write = (name) => ({
+      tool,
+      input: { file_path: `${scratch.project}/${name}`, content: 'x' },
+    });
+    const app = await holdfast.openProject();
+    model.on('Write one', write('one'));
+    await app.send('Write one');
+    await app.permission.getByRole('button', { name: allowAll }).click();
+    await agent.finish(app, 'Write one');
+    await expect(app.button(mode)).toBeVisible();
+    await expect(permissions(app)).toContainText('not enforced');
+    await agent.call(app, 'Write two', write('two'));
+
+    await app.page.getByRole('button', { name: mode }).click();
+    await app.page
+      .getByRole('menuitemradio', { name: /^(Default|Manual)/ })
+      .first()
+      .click();
+    model.on('Write three', write('three'));
+    await app.send('Write three');
+    await expect(app.permission).toContainText('three');
+    expect(fs.readdirSync(scratch.project)).toEqual(['one', 'two']);
   });
-  const app = await holdfast.openProject();
-  model.on('Write one', write('one'));
-  await app.send('Write one');
-  await app.permission.getByRole('button', { name: /allow all edits/i }).click();
-  await agent.finish(app, 'Write one');
-  await expect(app.button(/^Mode: Accept edits/i)).toBeVisible();
-  await expect(permissions(app)).toContainText('not enforced');
-  await agent.call(app, 'Write two', write('two'));
-  expect(fs.readdirSync(scratch.project)).toEqual(['one', 'two']);
-});
+}
 
 for (const id of ['claude', 'codex', 'qwen'] as const) {
   const { name } = configurations[id];

@@ -7,6 +7,7 @@ import {
   test as base,
   expect,
   type ElectronApplication,
+  type Locator,
   type Page,
 } from '@playwright/test';
 import { Display } from './display';
@@ -47,6 +48,23 @@ export class View {
   }
   get permission() {
     return this.page.getByRole('group', { name: 'Permission request' });
+  }
+
+  get changes() {
+    return this.transcript.getByRole('group', { name: 'Changed files' });
+  }
+
+  /** Presses a button that opens the dialog of an undo, a redo or a rewind, and then the dialog's own. */
+  async confirm(opener: Locator, name: string) {
+    await opener.getByRole('button', { name, exact: true }).click();
+    await this.dialog.getByRole('button', { name, exact: true }).click();
+    await expect(this.dialog).toBeHidden();
+  }
+
+  sent(text: string) {
+    return this.transcript
+      .getByRole('article')
+      .filter({ has: this.page.getByText(text, { exact: true }) });
   }
 
   button(name: string | RegExp) {

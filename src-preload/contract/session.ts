@@ -151,3 +151,10 @@ export function optionOfKind(
 ): PermissionOption | undefined {
   return options.find((option) => option.kind === kind);
 }
+
+export function chosenOption(
+  { options }: Pick<PermissionAsk, 'options'>,
+  answer: Answer | null,
+): PermissionOption | undefined {
+  return options.find(({ id }) => answer?.kind === 'option' && answer.optionId === id);
+}

@@ -2,6 +2,7 @@ import { limits } from '#contract/limits';
 import { stricter, type PermissionMode, type ResolvedProfile } from '#contract/profile';
 import { optionOfKind, type Answer, type PermissionOption } from '#contract/session';
 import { emptyToolCall, type ToolCall } from '#contract/transcript';
+import { chosenOption } from '../../../src-preload/contract/session';
 import type { Durability } from '../../database/database';
 import type { HostFolder } from '../../hosts/host';
 import type { PermissionRequest, Update } from '../../runtimes/runtime';
@@ -132,7 +133,7 @@ export class TurnPermissions {
     );
     this.#reconsiderers.delete(reconsider);
 
-    const option = options.find(({ id }) => answer?.kind === 'option' && answer.optionId === id);
+    const option = chosenOption({ options }, answer);
     if (!option) return byMode.decision ?? { option, ...unanswered };
     if (grant && option.kind === 'allow_always') this.parts.choices.grant(turn.sessionId, grant);
     const permission = option.kind.startsWith('allow') ? 'granted' : 'rejected';

@@ -2,6 +2,7 @@ import type { PermissionMode, ResolvedProfile } from '#contract/profile';
 import type { ToolCall } from '#contract/transcript';
 import type * as acp from '@agentclientprotocol/sdk';
 import { addAbortListener } from 'node:events';
+import { chosenOption, type Answer } from '../../../src-preload/contract/session';
 import type { SettingsFile } from '../../settings/settings-file';
 import { chosenMcpServers } from '../../settings/settings-schema';
 import type { AgentDirectory } from '../agent-directory';
@@ -14,6 +15,7 @@ import {
   type RuntimeOptions,
   type TurnControl,
   type Update,
+  type PermissionRequest,
 } from '../runtime';
 import { AgentEndedError } from './agent-process';
 import { AgentSettings } from './agent-settings';
@@ -71,11 +73,10 @@ class AcpRuntime implements Runtime {
     this.#steering = new AcpSteering(agent);
     this.#launchedWith = this.#launchKey(profile);
     agent.listener = {
-      ask: (request, withdrawn) => {
-        if (request.kind !== 'permission') return port.ask(request, withdrawn);
-        this.#expectProcessFor(request.patch);
-        return this.#steering.whileAsking(request, port.ask(request, withdrawn));
-      },
+      ask: (request, withdrawn) =>
+        request.kind === 'permission'
+          ? this.#askPermission(request, withdrawn)
+          : port.ask(request, withdrawn),
       drain: (sessionId) => this.#steering.drain(sessionId),
       onUpdate: (notification) => this.#onUpdate(notification),
     };
@@ -145,6 +146,21 @@ class AcpRuntime implements Runtime {
 
   close(): void {
     this.agent.process.close();
+  }
+
+  async #askPermission(
+    request: PermissionRequest,
+    withdrawn?: AbortSignal,
+  ): Promise<Answer | null> {
+    this.#expectProcessFor(request.patch);
+    const answer = await this.#steering.whileAsking(
+      request,
+      this.context.port.ask(request, withdrawn),
+    );
+    const chosen = chosenOption(request, answer);
+    // If the agent refuses, the next message sets the mode again, and tells of a failure.
+    if (chosen) this.#settings.followAnswer(chosen).catch(() => undefined);
+    return answer;
   }
 
   #liftStop(): void {

@@ -1,5 +1,6 @@
 import { agentModeFor } from '#contract/asking';
 import { withChoice, type PermissionMode, type ResolvedProfile } from '#contract/profile';
+import type { PermissionOption } from '../../../src-preload/contract/session';
 import type { AgentDirectory } from '../agent-directory';
 import type { SessionPort } from '../runtime';
 import type { LaunchedAgent } from './launched-agent';
@@ -22,11 +23,9 @@ export class AgentSettings {
     private readonly parts: SettingsParts,
     private profile: ResolvedProfile,
   ) {
-    this.#options = new SessionOptions(parts.agent.definition.name, (moved, to) => {
-      if (!this.#sessionId) return;
-      parts.port.report({ moved, to, profile: this.profile });
-      this.profile = withChoice(this.profile, moved, to);
-    });
+    this.#options = new SessionOptions(parts.agent.definition.name, (moved, to) =>
+      this.#noteMove(moved, to),
+    );
   }
 
   /** The mode that the agent is in, if its profile now asks for another. */
@@ -51,6 +50,15 @@ export class AgentSettings {
     this.#options.note('mode', mode);
   }
 
+  /** Claude Code enters this mode at “allow all edits”, and goes on reporting the old one unless it is set too. */
+  async followAnswer({ kind, name }: PermissionOption): Promise<void> {
+    const mode = 'acceptEdits';
+    const hasMoved = kind === 'allow_always' && name.startsWith('Yes, allow all edits');
+    if (!hasMoved || !this.#options.offers('mode', mode)) return;
+    this.#noteMove('mode', mode);
+    await this.#inOrder(() => this.#options.set('mode', mode, this.#request));
+  }
+
   apply(profile: ResolvedProfile): Promise<void> {
     this.profile = profile;
     return this.#inOrder(() =>
@@ -62,6 +70,12 @@ export class AgentSettings {
     this.profile = { ...this.profile, permissionMode };
     if (!this.parts.agent.definition.asking?.followsMidTurn) return;
     await this.#inOrder(() => this.#options.set('mode', this.#wantedMode(), this.#request));
+  }
+
+  #noteMove(moved: string, to: string): void {
+    if (!this.#sessionId) return;
+    this.parts.port.report({ moved, to, profile: this.profile });
+    this.profile = withChoice(this.profile, moved, to);
   }
 
   /** Null leaves the agent's mode as it is. */

@@ -1,6 +1,7 @@
 import type { Answer } from '#contract/session';
 import * as acp from '@agentclientprotocol/sdk';
 import { setTimeout as delay } from 'node:timers/promises';
+import { chosenOption } from '../../../src-preload/contract/session';
 import { partAsText } from '../../attachments/message-parts';
 import type { PermissionRequest, Prompt, Steer, TurnControl } from '../runtime';
 import { nothingDrained, type Drained } from './acp-client';
@@ -59,9 +60,7 @@ export class AcpSteering {
   ): Promise<Answer | null> {
     this.#openPermissions++;
     const answer = await answering.finally(() => this.#openPermissions--);
-    const chosen = request.options.find(
-      ({ id }) => answer?.kind === 'option' && answer.optionId === id,
-    );
+    const chosen = chosenOption(request, answer);
     clearTimeout(this.#afterAnswer);
     this.#isAfterRejection = !chosen?.kind.startsWith('allow');
     this.#afterAnswer = setTimeout(
