@@ -29,8 +29,9 @@ export function conclude(
     count: paths.length,
     leftAlone: [...failed, ...plan.leftAlone].slice(0, listedFiles),
   };
-  if (purpose.kind === 'rewind')
+  if (purpose.kind === 'rewind') {
     return new Rewinds(parts).fold(sessionId, purpose.position, files, entries);
+  }
   if (purpose.kind === 'undo-rewind') {
     new Rewinds(parts).unfold(sessionId, purpose.rewindId);
     return tellLeftAlone(journal, sessionId, 'The rewind was taken back.', files.leftAlone);

@@ -129,8 +129,9 @@ export class Proposal {
     const paths = [...this.#files.keys(), ...this.#folders.keys()];
     const asked = outermostFirst(new Set(paths.flatMap((path) => [...ancestorsOf(path), path])));
     this.#onDisk = await store.objects.host.disk.inspect(cwd, asked);
-    for (const path of asked)
+    for (const path of asked) {
       if (parentOf(path) && !this.#isFolder(parentOf(path))) this.#onDisk.delete(path);
+    }
     if (!this.isRedo) this.#ignored = await store.ignored(cwd, [...this.#files.keys()]);
 
     const goes = (path: string): boolean => this.#files.get(path)?.becomes === null;
@@ -141,8 +142,9 @@ export class Proposal {
         (one) => this.#onDisk.has(one) && !this.#isFolder(one) && !goes(one),
       );
       if (this.#isFolder(path)) {
-        if (becomes && holdsFiles(path))
+        if (becomes && holdsFiles(path)) {
           this.#obstacles.set(path, 'A folder with other files is in its place');
+        }
       } else if (this.#onDisk.has(path) && !was) {
         this.#obstacles.set(path, 'What is there now is not stored, so it is never replaced');
       } else if (becomes && inTheWay) {
@@ -175,8 +177,9 @@ export class Proposal {
     for (const [path, { isWanted }] of steps.length > 0 ? this.#folders : []) {
       if (untouched.has(path) || toMake.has(path)) continue;
       if (isWanted) toMake.add(path);
-      else if (this.#isFolder(path))
+      else if (this.#isFolder(path)) {
         foldersToRemove.push({ path, mode: this.#onDisk.get(path)?.mode });
+      }
     }
     const missing = [...toMake].filter((path) => !this.#isFolder(path));
     return {

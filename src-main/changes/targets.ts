@@ -77,8 +77,9 @@ function lastTurnWithChanges(journal: Journal, sessionId: string, kind: 'undo' |
       ({ body }) =>
         body.type === 'changes' && body.count > 0 && body.undone > 0 === (kind === 'redo'),
     );
-  if (!card?.turnId)
+  if (!card?.turnId) {
     throw new Refused('not_found', `No turn of this session has changes to ${kind}.`);
+  }
   return card.turnId;
 }
 

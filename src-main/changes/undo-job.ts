@@ -80,8 +80,9 @@ export class UndoJob {
       return this.#withProposal(folder, async (proposal, { id: storeId, objects }) => {
         const plan = { sessionId, storeId, purpose, ...proposal.choose(ticks) };
         const isOnlyFiles = purpose.kind === 'undo' || purpose.kind === 'redo';
-        if (isOnlyFiles && plan.steps.length === 0)
+        if (isOnlyFiles && plan.steps.length === 0) {
           throw new Refused('conflict', `There is nothing to ${purpose.kind}.`);
+        }
         await checkVersions(objects, plan);
         const writer = new FolderWriter(objects, folder.cwd, parts.stores.limits.fileBytes);
         await parts.unfinishedUndos.settle(

@@ -98,8 +98,9 @@ export class ChangeLog {
     this.database.transaction('written', () => {
       for (const { sessionId, turnId } of turns) {
         const turn = { sessionId, turnId };
-        if (this.database.run(`DELETE FROM turn_changes WHERE ${ofTurn}`, turn))
+        if (this.database.run(`DELETE FROM turn_changes WHERE ${ofTurn}`, turn)) {
           this.onForgotten(turn);
+        }
       }
     });
   }

@@ -68,8 +68,9 @@ export class CheckpointStores {
   /** Gives work the store to itself. If the work fails on damage, the store is set aside. */
   use<Value>(id: string, host: Host, work: (store: OpenStore) => Promise<Value>): Promise<Value> {
     return this.#locks.hold(id, async () => {
-      if (this.find(id)?.hostId !== host.id)
+      if (this.find(id)?.hostId !== host.id) {
         throw new Refused('not_found', 'Those checkpoints are gone.');
+      }
       const { openStore } = await import('./open-store');
       const store = this.#open.get(id) ?? (await openStore(id, host, this.limits));
       this.#open.set(id, store);

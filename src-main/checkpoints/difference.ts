@@ -29,12 +29,13 @@ export interface Difference {
 const folderMode = '040000';
 const absent = '000000';
 
-const reasons: Record<LeftOut['reason'], string> = {
-  large: 'Larger than 20 MB, before the turn or after it',
-  ignored: 'Ignored by git, before the turn or after it',
-  unreadable: 'Could not be read',
-  repository: 'Git’s own files are not stored',
-  own: 'Holdfast’s own files',
+/** For what is left out after the turn, and for what was only before it. */
+const reasons: Record<LeftOut['reason'], readonly [now: string, earlier: string]> = {
+  large: ['Larger than 20 MB', 'Was larger than 20 MB'],
+  ignored: ['Ignored by git', 'Was ignored by git'],
+  unreadable: ['Cannot be read', 'Could not be read before'],
+  repository: ['Git’s own files', 'Git’s own files, now gone'],
+  own: ['Holdfast’s own files', 'Holdfast’s own files'],
 };
 
 /** What changed from one checkpoint to another. A file that either one left out is no change. */
@@ -99,9 +100,9 @@ async function compareTrees(objects: ObjectStore, before: Checkpoint, after: Che
     const path = fields.next().value ?? '';
     const was = oldMode === absent ? null : { id: oldId, mode: modeBefore(path, oldMode) };
     const is = newMode === absent ? null : { id: newId, mode: modeAfter(path, newMode) };
-    if (oldMode !== folderMode && newMode !== folderMode)
+    if (oldMode !== folderMode && newMode !== folderMode) {
       versions.set(path, { before: was, after: is });
-    else if (is && !was) folders.push({ path, isMade: true, mode: is.mode });
+    } else if (is && !was) folders.push({ path, isMade: true, mode: is.mode });
     else if (was && !is) folders.push({ path, isMade: false, mode: was.mode });
   }
   return { files, folders };
@@ -143,6 +144,6 @@ function uncoveredBetween(
     const { reason } = is ?? was ?? {};
     const isNewRepository = !was && reason === 'repository';
     if (!reason || isUnchanged || isNewRepository) return [];
-    return { path, reason: reasons[reason] };
+    return { path, reason: reasons[reason][is ? 0 : 1] };
   });
 }

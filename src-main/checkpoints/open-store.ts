@@ -23,8 +23,9 @@ export class OpenStore {
   async capture(cwd: string): Promise<Checkpoint> {
     const { host } = this.objects;
     if (this.#gap?.cwd === cwd) throw this.#gap.error;
-    if (!this.#hasHeldFiles && (await host.disk.list(cwd, [''])).length === 0)
+    if (!this.#hasHeldFiles && (await host.disk.list(cwd, [''])).length === 0) {
       return emptyCheckpoint;
+    }
     this.#hasHeldFiles = true;
 
     try {

@@ -80,8 +80,9 @@ export class Survey {
       const staysCovered =
         indexed.has(path) && kind !== 'folder' && size <= limits.ignoredFileBytes;
       if (staysCovered || isGitFolder(path)) continue;
-      for (let at = path; at && !asked.has(at) && !this.#judged.has(at); at = parentOf(at))
+      for (let at = path; at && !asked.has(at) && !this.#judged.has(at); at = parentOf(at)) {
         asked.add(at);
+      }
     }
     for (const path of await rules.matching([...asked])) this.#ignored.add(path);
     for (const path of asked) this.#judged.add(path);

@@ -110,8 +110,9 @@ export class Admission {
   ): string | null {
     const { agentId } = addressee;
     if (!agentId) return 'A shell command cannot be steered.';
-    if (!runtime.steering)
+    if (!runtime.steering) {
       return `${this.parts.agents.nameOf(agentId)} takes no message in the middle of a turn.`;
+    }
     const isCommand = isShellCommand(text) || this.parts.memory.isCommand(sessionId, agentId, text);
     return isCommand ? 'A command runs only as a turn of its own.' : null;
   }

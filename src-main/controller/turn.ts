@@ -159,8 +159,9 @@ export class Turn implements Recipient {
     this.#permissions.reconsider();
     this.#admitted?.runtime.followPermissions?.(this.#permissions.mode).catch((error: unknown) => {
       const text = `The agent’s own mode could not follow the permissions. ${describeError(error)}`;
-      if (this.state.phase === 'working')
+      if (this.state.phase === 'working') {
         this.output.add({ type: 'notice', severity: 'warning', text });
+      }
     });
     this.onActivity();
   }

@@ -127,8 +127,9 @@ export class LocalHost implements Host {
   async sweepStaged(keysInUse: ReadonlySet<string>): Promise<void> {
     if (!(await this.kindOf(this.#stagingFolder))) return;
     for (const key of await fs.readdir(this.#stagingFolder)) {
-      if (!keysInUse.has(key))
+      if (!keysInUse.has(key)) {
         await fs.rm(path.join(this.#stagingFolder, key), { recursive: true });
+      }
     }
   }
 }

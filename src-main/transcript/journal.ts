@@ -210,8 +210,9 @@ export class Journal {
     const items: TranscriptItem[] = [];
     let characters = 0;
     for (const row of this.database.iterate<ItemRow>(sql, ...parameters)) {
-      if (items.length === pageItems || characters > pageCharacters)
+      if (items.length === pageItems || characters > pageCharacters) {
         return { items, hasMore: true };
+      }
       items.push(itemOf(row));
       characters += row.body.length;
     }

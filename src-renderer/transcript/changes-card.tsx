@@ -82,7 +82,7 @@ export function ChangesCard({
         )}
         {uncovered.length > 0 && (
           <div className="px-3 py-2">
-            <NamedFiles label="Not covered, and never touched" files={uncovered} />
+            <NamedFiles label="Not covered, so Undo leaves them alone" files={uncovered} />
           </div>
         )}
       </div>

@@ -139,8 +139,9 @@ export class Checkpointer {
       }
       const key = `${sessionId}/no-checkpoints/${sha256(reason)}`;
       const text = `Turns here have no checkpoints, so their changes cannot be listed or undone. ${reason}`;
-      if (!journal.item(sessionId, key))
+      if (!journal.item(sessionId, key)) {
         journal.append(sessionId, turnId, [{ type: 'lasting-notice', key, text }]);
+      }
     } catch (failure) {
       log(`Could not say that a turn has no checkpoint. ${reason}`, failure);
     }

@@ -27,8 +27,9 @@ export function verdictFor(mode: PermissionMode, call: Call): Verdict {
   const { kind, reach } = call;
   if (kind === 'switch_mode') return 'ask';
   if (mode === 'allow' || (reach !== 'outside' && looking.includes(kind))) return 'allow';
-  if (mode === 'read-only')
+  if (mode === 'read-only') {
     return call.asksToLookOutside && looking.includes(kind) ? 'ask' : 'reject';
+  }
   const isFreeEdit = mode === 'edits' && reach === 'inside' && editing.includes(kind);
   return isFreeEdit || call.isGranted ? 'allow' : 'ask';
 }

@@ -139,8 +139,9 @@ export class SessionOptions {
     const before = this.#options.get(id)?.current ?? current;
     this.#options.set(id, option);
     // Agents echo a change that they were asked for, and one option can change another.
-    if (before !== current && !this.#applying && this.offers(id, current))
+    if (before !== current && !this.#applying && this.offers(id, current)) {
       this.onMove?.(id, current);
+    }
   }
 }
 

@@ -51,8 +51,9 @@ export function userParts(
   const brief = briefing && shortened(briefing, (model.contextWindow * charactersPerToken) / 2);
   const words = [brief, text].flatMap((one) => (one?.trim() ? { text: one } : []));
   const attached = parts.map((part): UserPart => {
-    if (part.kind === 'image')
+    if (part.kind === 'image') {
       return { name: part.name, sha256: part.sha256, mimeType: part.mimeType };
+    }
     return { text: partAsText(part), ...(part.kind === 'path' && { attachedPath: part.path }) };
   });
   if (words.length + attached.length > 0) return [...words, ...attached];

@@ -19,8 +19,9 @@ export class Picks {
   /** A session's mode is its own and takes hold at once. Only a new session's waits in the draft. */
   setPermissionMode(editor: DraftEditor, mode: PermissionMode): void {
     const { sessionId } = editor.stored;
-    if (!sessionId)
+    if (!sessionId) {
       return editor.edit({ profile: { ...editor.content.profile, permissionMode: mode } });
+    }
     void this.toasts.report(this.connection.once('setPermissionMode', { sessionId, mode }));
   }
 
@@ -28,8 +29,9 @@ export class Picks {
   choose(editor: DraftEditor, agent: string | null, key: string, value: string): void {
     editor.edit({ profile: withChoice({ ...editor.content.profile, agent }, key, value) });
     const { sessionId } = editor.stored;
-    if (sessionId)
+    if (sessionId) {
       void this.toasts.report(this.connection.once('chooseAnew', { sessionId, key, value }));
+    }
   }
 
   revoke(sessionId: string, grantId: string): void {

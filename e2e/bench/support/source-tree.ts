@@ -1,0 +1,22 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { projectRoot } from '../../support/app';
+import { commitAll, sh } from '../../support/folders';
+import type { Scratch } from '../../support/scratch';
+
+/** Makes the project a clone that holds so many source files of the installed packages. */
+export function cloneSourceTree(scratch: Scratch, count: number): string[] {
+  const packages = path.join(projectRoot, 'node_modules');
+  const origin = scratch.folder('origin');
+  const names = fs
+    .readdirSync(packages, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && /\.([cm]?[jt]sx?|json|md|css|[ch])$/.test(entry.name))
+    .map((entry) => path.relative(packages, path.join(entry.parentPath, entry.name)))
+    .sort()
+    .slice(0, count);
+  if (names.length < count) throw new Error(`The packages hold only ${names.length} source files.`);
+  for (const name of names) fs.cpSync(path.join(packages, name), path.join(origin, name));
+  sh(scratch, `git config --global gc.auto 0; ${commitAll}; git repack -adq --window=0`, origin);
+  sh(scratch, `git clone -q --no-local ${origin} .; sleep 1; git status`);
+  return names;
+}
