@@ -1,4 +1,4 @@
-import type { Stats } from 'node:fs';
+import { accessSync, lstatSync, type Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import { join, resolve } from 'node:path';
@@ -17,8 +17,9 @@ import {
 } from './disk';
 import type { Environment } from './login-environment';
 
-/** Enough to keep Node's threads busy, and few enough to leave room for other work in their queue. */
-const atOnce = 32;
+/** A trip through Node's threads costs several times an `lstat`, so those are made here, a few milliseconds' worth at a time. */
+const pathsInSlice = 500;
+const foldersAtOnce = 16;
 
 export class LocalDisk implements Disk {
   constructor(
@@ -33,19 +34,16 @@ export class LocalDisk implements Disk {
 
   async inspect(folder: string, paths: readonly string[]): Promise<Map<string, Facts>> {
     const found = new Map<string, Facts>();
-    const queue = paths.values();
-    const work = async (): Promise<void> => {
-      for (const path of queue) {
-        const facts = await factsOf(resolve(folder, path));
-        if (facts) found.set(path, facts);
-      }
-    };
-    await Promise.all(Array.from({ length: atOnce }, work));
+    for (const [index, path] of paths.entries()) {
+      if (index % pathsInSlice === pathsInSlice - 1) await new Promise(setImmediate);
+      const facts = factsOf(resolve(folder, path));
+      if (facts) found.set(path, facts);
+    }
     return found;
   }
 
   async list(folder: string, subfolders: readonly string[]): Promise<string[]> {
-    const lists = await pLimit(atOnce).map(subfolders, async (subfolder) =>
+    const lists = await pLimit(foldersAtOnce).map(subfolders, async (subfolder) =>
       (await fs.readdir(join(folder, subfolder))).map((name) => childOf(subfolder, name)),
     );
     return lists.flat();
@@ -53,7 +51,7 @@ export class LocalDisk implements Disk {
 
   async read(folder: string, path: string, maxBytes: number): Promise<Entry | null> {
     const file = join(folder, path);
-    const facts = (await hasWay(folder, path)) && (await factsOf(file));
+    const facts = hasWay(folder, path) && factsOf(file);
     if (!facts || facts.kind === 'folder') return null;
     if (facts.kind === 'other' || facts.size > maxBytes) throw new Error(diskRefusals.irregular);
     const bytes = await (facts.kind === 'link' ? fs.readlink(file, 'buffer') : fs.readFile(file));
@@ -62,8 +60,8 @@ export class LocalDisk implements Disk {
 
   async put(folder: string, path: string, entry: Entry | null): Promise<void> {
     const [file, temporary] = [join(folder, path), join(folder, temporaryBeside(path))];
-    if (!(await hasWay(folder, path))) throw new Error(diskRefusals.noWay);
-    const before = await lstat(file);
+    if (!hasWay(folder, path)) throw new Error(diskRefusals.noWay);
+    const before = lstat(file);
     if (before?.isDirectory()) throw new Error(diskRefusals.folder);
     if (!entry) return fs.rm(file, { force: true });
 
@@ -78,13 +76,13 @@ export class LocalDisk implements Disk {
 
   async makeFolder(folder: string, path: string, mode?: number): Promise<void> {
     const made = join(folder, path);
-    if (!(await hasWay(folder, path)) || (await lstat(made))) return;
+    if (!hasWay(folder, path) || lstat(made)) return;
     await fs.mkdir(made, { mode });
     if (mode !== undefined) await fs.chmod(made, mode);
   }
 
   async removeFolder(folder: string, path: string): Promise<void> {
-    if (!(await hasWay(folder, path))) return;
+    if (!hasWay(folder, path)) return;
     await fs.rmdir(join(folder, path)).catch((error: unknown) => {
       if (!['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR'].includes(errorCode(error))) throw error;
     });
@@ -104,34 +102,36 @@ export class LocalDisk implements Disk {
   }
 }
 
-async function hasWay(folder: string, path: string): Promise<boolean> {
-  for (const ancestor of ancestorsOf(path)) {
-    if (!(await lstat(join(folder, ancestor)))?.isDirectory()) return false;
-  }
-  return true;
+function hasWay(folder: string, path: string): boolean {
+  return ancestorsOf(path).every((ancestor) => lstat(join(folder, ancestor))?.isDirectory());
 }
 
-async function factsOf(file: string): Promise<Facts | null> {
-  const stat = await lstat(file);
+function factsOf(file: string): Facts | null {
+  const stat = lstat(file);
   if (!stat) return null;
   const { R_OK, X_OK } = fs.constants;
   const needed = stat.isDirectory() ? R_OK | X_OK : R_OK;
   // The mode answers for one's own files, which saves a second call for nearly all.
   const isPlain = stat.uid === process.getuid?.() && ((stat.mode >> 6) & needed) === needed;
-  const isReadable =
-    isPlain ||
-    stat.isSymbolicLink() ||
-    (await fs.access(file, needed).then(
-      () => true,
-      () => false,
-    ));
+  const isReadable = isPlain || stat.isSymbolicLink() || hasAccess(file, needed);
   const times = { modifiedAt: stat.mtimeMs, changedAt: stat.ctimeMs };
   return { ...kindAndMode(stat.mode), size: stat.size, ...times, isReadable };
 }
 
-function lstat(file: string): Promise<Stats | null> {
-  return fs.lstat(file).catch((error: unknown) => {
-    if (['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES'].includes(errorCode(error))) return null;
+function hasAccess(file: string, rights: number): boolean {
+  try {
+    accessSync(file, rights);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function lstat(file: string): Stats | undefined {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false });
+  } catch (error) {
+    if (['ENOTDIR', 'ELOOP', 'EACCES'].includes(errorCode(error))) return undefined;
     throw error;
-  });
+  }
 }

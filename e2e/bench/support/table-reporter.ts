@@ -9,7 +9,9 @@ function cellsOf({ measure, unit, holdfast, reference, target, beside = {} }: Ro
   const others = Object.entries(beside)
     .map(([name, value]) => `${name} ${figure(value)}`)
     .join(', ');
-  const aim = target ? `≤ ${target.ratio}${target.plusMs ? ', plus a frame' : ''}` : '';
+  const aim = target
+    ? `≤ ${target.ratio}${target.plusMs ? `, plus ${Math.round(target.plusMs)} ms` : ''}`
+    : '';
   if (!reference?.value) {
     return [measure, figure(holdfast), '', '', aim, target ? 'not compared' : '', others];
   }
