@@ -52,6 +52,7 @@ export async function tryApply(window, target, { tick = [], skipped = [] } = {})
   const reply = await window.stores.undoing.apply({
     sessionId: window.sessionId,
     target,
+    shown: files.map(({ path }) => path),
     skipped,
     forced,
   });

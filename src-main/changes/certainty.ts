@@ -10,7 +10,7 @@ const changingKinds: readonly ToolKind[] = ['edit', 'delete', 'move'];
 export function doubtsAbout(
   journal: Journal,
   turn: TurnRef,
-  { isLate, hasHeadMoved, overlaps }: TurnEffect,
+  { files, isLate, hasHeadMoved, hasLostUnstored, overlaps }: TurnEffect,
   cwd: string,
 ): (path: string) => string | null {
   if (isLate) return () => 'Uncertain: it may have been changed after the turn was cut off';
@@ -18,8 +18,12 @@ export function doubtsAbout(
 
   const own = deedsOf(journal, turn, cwd);
   const others = overlaps.map((other) => deedsOf(journal, other, other.cwd));
+  const created = new Set(files.flatMap(({ path, to }) => (to ? [] : path)));
   return (path) => {
     const file = absolute(cwd, path);
+    if (hasLostUnstored && created.has(path) && !own.names(file)) {
+      return 'Uncertain: something that is not covered is gone, and may have been moved here';
+    }
     if (others.length > 0) {
       const isOnlyOwn = own.names(file) && !others.some(({ names }) => names(file));
       return isOnlyOwn ? null : 'Uncertain: another turn was at work in this folder too';

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import type { NamedFile } from '../../src-preload/contract/changes';
+import { Refused } from '../../src-preload/contract/reply';
 import { isSameVersion } from '../checkpoints/checkpoint';
 import { DamagedStoreError, idOf, type ObjectStore } from '../checkpoints/object-store';
 import type { FileStep, FolderStep, Writes } from '../checkpoints/unfinished-undos';
@@ -9,6 +10,8 @@ import { HostUnreachableError, type HostFolder } from '../hosts/host';
 
 /** Each write waits for a disk or a round trip. sshd allows ten sessions at once by default. */
 const atOnce = 4;
+/** What even a small file takes on most disks. */
+const blockBytes = 4096;
 
 export function reversed({ steps, foldersToMake, foldersToRemove }: Writes): Writes {
   return {
@@ -23,6 +26,23 @@ export function checkVersions(objects: ObjectStore, { steps }: Writes): Promise<
   return objects.check(
     steps.flatMap(({ was, becomes }) => [was?.id ?? [], becomes?.id ?? []].flat()),
   );
+}
+
+/** Throws unless the folder's disk can take all that is written, with nothing freed first. */
+export async function checkRoom(
+  objects: ObjectStore,
+  cwd: string,
+  { steps }: Writes,
+): Promise<void> {
+  const ids = steps.flatMap(({ becomes }) => becomes?.id ?? []);
+  const sizes = await objects.sizes(ids);
+  const needed = ids.reduce((sum, id) => sum + (sizes.get(id) ?? 0) + blockBytes, 0);
+  if ((await objects.host.disk.freeBytes(cwd)) < needed) {
+    throw new Refused(
+      'conflict',
+      'The disk is too full to put these files back, so nothing was changed.',
+    );
+  }
 }
 
 /** Removes what a kill in the middle of a write left behind. */

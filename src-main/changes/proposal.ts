@@ -1,4 +1,5 @@
 import type { NamedFile, PlannedFile } from '../../src-preload/contract/changes';
+import { Refused } from '../../src-preload/contract/reply';
 import { ancestorsOf, outermostFirst, parentOf } from '../base/relative-paths';
 import { sha256 } from '../base/sha256';
 import type { LedgerEntry } from '../checkpoints/change-log';
@@ -25,8 +26,9 @@ interface ProposedFile extends FileStep {
   readonly doubt: string | null;
 }
 
-/** What is ticked, as against what is ticked at first. */
+/** What the user chose. With no `shown`, there was no list to choose from. */
 export interface Ticks {
+  readonly shown?: readonly string[];
   readonly skipped: readonly string[];
   readonly forced: readonly string[];
 }
@@ -65,7 +67,13 @@ export class Proposal {
   }
 
   /** A file with a caution is taken only if the user ticked it as it now is. */
-  choose({ skipped, forced }: Ticks): Omit<UndoPlan, 'sessionId' | 'storeId' | 'purpose'> {
+  choose({ shown, skipped, forced }: Ticks): Omit<UndoPlan, 'sessionId' | 'storeId' | 'purpose'> {
+    if (shown && !new Set(shown).isSupersetOf(this.#files)) {
+      throw new Refused(
+        'conflict',
+        'More files have changed since the list was shown. Look at it again.',
+      );
+    }
     const [unticked, ticked] = [new Set(skipped), new Set(forced)];
     const chosen: ProposedFile[] = [];
     const leftAlone: NamedFile[] = [];
@@ -167,17 +175,19 @@ export class Proposal {
     };
   }
 
-  /** The folders of files that are left alone are left alone too. */
+  /** The folders of files that are left alone are left alone too, and a new one with all that it holds. */
   #folderSteps(steps: readonly FileStep[], leftAlone: readonly NamedFile[]): Omit<Writes, 'steps'> {
     const untouched = new Set(leftAlone.flatMap(({ path }) => [path, ...ancestorsOf(path)]));
     const toMake = new Set(
       steps.flatMap(({ path, becomes }) => (becomes ? ancestorsOf(path) : [])),
     );
+    const stays = (path: string): boolean =>
+      untouched.has(path) && this.#folders.get(path)?.isWanted === false;
     const foldersToRemove: FolderStep[] = [];
     for (const [path, { isWanted }] of steps.length > 0 ? this.#folders : []) {
       if (untouched.has(path) || toMake.has(path)) continue;
       if (isWanted) toMake.add(path);
-      else if (this.#isFolder(path)) {
+      else if (this.#isFolder(path) && !ancestorsOf(path).some(stays)) {
         foldersToRemove.push({ path, mode: this.#onDisk.get(path)?.mode });
       }
     }

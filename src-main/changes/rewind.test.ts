@@ -133,6 +133,23 @@ test('it stops the running turn, holds the queue, undoes that turn too, and spar
   expect(window.activity.processes).toHaveLength(1);
 });
 
+test('a file that the running turn changed after the list was shown is not taken unseen', async () => {
+  const { scratch, window, read } = await launchIn('echo a > a');
+  await window.send(
+    '!touch ~/began; until [ -e ~/go ]; do sleep 0.02; done; echo b > a; sleep 600',
+  );
+  await until(() => fs.existsSync(`${scratch.home}/began`));
+  const { files, target } = await preview(window, { kind: 'rewind' });
+  scratch.write('home/go', '');
+  await until(() => read('a') === 'b\n');
+
+  const request = { sessionId: window.sessionId, target, shown: [], skipped: [], forced: [] };
+  expect((await window.stores.undoing.apply(request)).message).toContain('More files');
+  expect([files, read('a')]).toEqual([[], 'b\n']);
+  await apply(window, target);
+  expect(read('a')).toBe('a\n');
+});
+
 test('a steered message rewinds with its whole turn, and attachments return', async () => {
   const { window, agent } = await launchIn(':');
   agent.plan({ steering: 'push' });

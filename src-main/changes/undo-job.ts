@@ -16,7 +16,7 @@ import type { SessionFolders } from '../sessions/session-folders';
 import { checkFolder } from '../workspaces/workspace-store';
 import { doubtsAbout } from './certainty';
 import { conclude, type ConclusionParts } from './conclusion';
-import { checkVersions, FolderWriter } from './folder-writer';
+import { checkRoom, checkVersions, FolderWriter } from './folder-writer';
 import { Proposal, type Share, type Ticks } from './proposal';
 
 export interface UndoJobParts extends ConclusionParts {
@@ -84,6 +84,7 @@ export class UndoJob {
           throw new Refused('conflict', `There is nothing to ${purpose.kind}.`);
         }
         await checkVersions(objects, plan);
+        await checkRoom(objects, folder.cwd, plan);
         const writer = new FolderWriter(objects, folder.cwd, parts.stores.limits.fileBytes);
         await parts.unfinishedUndos.settle(
           parts.unfinishedUndos.add(plan),

@@ -184,6 +184,7 @@ test('a tick does not hold for a file that has changed since it was shown', asyn
   await window.request('applyUndo', {
     sessionId: window.sessionId,
     target,
+    shown: ['a', 'b'],
     skipped: [],
     forced: [files[0].token],
   });
@@ -215,6 +216,29 @@ test('what is not stored is named, and never deleted or overwritten', async () =
   sh(scratch, 'truncate -s 21M a');
   await apply(window, turnAt(window, 'redo'), { tick: 'all' });
   expect(fs.statSync(`${scratch.project}/a`).size).toBe(21 * 1024 * 1024);
+});
+
+test.for(['mv .git kept', 'mv .git kept; git init -q', 'mv data kept'])(
+  'after “%s”, the only copy is not ticked to be deleted',
+  async (move) => {
+    const { scratch, window, read } = await launchIn(
+      `echo data > .gitignore; echo a > a; ${commitAll}; mkdir data; echo rows > data/table`,
+    );
+    await window.turn(`!${move}; echo b > a`);
+    const moved = contentsOf(`${scratch.project}/kept`);
+    await apply(window, turnAt(window, 'undo'));
+    expect([read('a'), contentsOf(`${scratch.project}/kept`)]).toEqual(['a\n', moved]);
+  },
+);
+
+test('an undo that the disk has no room for refuses before its first write', async () => {
+  const { scratch, main, window } = await launchIn('seq 9000 > old');
+  await window.turn('!mv old new');
+  const after = contentsOf(scratch.project);
+  main.parts.hosts.local.disk.freeBytes = async (folder) =>
+    folder === scratch.project ? 20_000 : Infinity;
+  expect((await tryApply(window, turnAt(window, 'undo'))).message).toContain('too full');
+  expect(contentsOf(scratch.project)).toEqual(after);
 });
 
 test('an ignored file that the turn did not delete is not ticked', async () => {

@@ -53,7 +53,7 @@ export async function previewUndo(
 }
 
 export function applyUndo(parts: UndoParts, request: Payload<'applyUndo'>): Promise<void> {
-  const { sessionId, skipped, forced } = request;
+  const { sessionId, shown, skipped, forced } = request;
   const resolve = (target: UndoTarget): Resolved => resolveTarget(parts.journal, sessionId, target);
   const { target, purpose, turns } = resolve(request.target);
 
@@ -65,14 +65,14 @@ export function applyUndo(parts: UndoParts, request: Payload<'applyUndo'>): Prom
         sessionId,
         purpose,
         resolve(target).turns,
-        skipped === 'all' ? null : { skipped, forced },
+        skipped === 'all' ? null : { shown, skipped, forced },
       ),
     );
   }
   const job = new UndoJob(parts, sessionId, purpose, turns);
   if (job.records().length === 0) throw noCheckpoints();
   if (skipped === 'all') throw new Refused('invalid', 'No file is ticked.');
-  return job.carryOut({ skipped, forced });
+  return job.carryOut({ shown, skipped, forced });
 }
 
 export function undoRewind(

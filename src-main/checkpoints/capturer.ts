@@ -54,7 +54,8 @@ export class Capturer {
     const leftBefore = (last?.leftOut ?? []).flatMap(([path, { reason, stamp }]) =>
       stamp || reason === 'unreadable' ? [] : path,
     );
-    const named = new Set([...indexed, ...tracked, ...this.#awaited]);
+    const matched = last ? await this.rules.noteChanged([...indexed, ...others]) : [];
+    const named = new Set([...indexed, ...tracked, ...matched, ...this.#awaited]);
     await survey.lookAt(['.git', ...named, ...others, ...leftBefore]);
     this.#awaited = [...named].filter(
       (path) =>

@@ -26,6 +26,8 @@ export interface TurnEffect {
   readonly files: readonly LedgerEntry[];
   readonly folders: readonly FolderChange[];
   readonly hasHeadMoved: boolean;
+  /** Something that was not stored is no longer where it was. */
+  readonly hasLostUnstored: boolean;
   /** The closing checkpoint came after a crash or a lost connection. */
   readonly isLate: boolean;
   /** The turns that worked in the same folder meanwhile, or in one above or below. */
@@ -112,6 +114,8 @@ export function effectOf(
   closing: Checkpoint,
   { files, folders }: Difference,
 ): TurnEffect {
+  const hasLostHistory = opening.head !== null && closing.head === null;
+  const stillLeftOut = new Map(closing.leftOut);
   return {
     tree: closing.tree,
     files: files.map(({ path, before, after }) => ({
@@ -123,6 +127,7 @@ export function effectOf(
     folders,
     // A repository that is gone has no commits for an undo to be at odds with.
     hasHeadMoved: closing.head !== null && closing.head !== opening.head,
+    hasLostUnstored: hasLostHistory || opening.leftOut.some(([path]) => !stillLeftOut.has(path)),
     isLate: false,
     overlaps: [],
   };

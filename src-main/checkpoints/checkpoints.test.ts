@@ -4,6 +4,7 @@ import { commitAll, contentsOf, sh } from '../../e2e/support/folders';
 import { Main, scratchForTest, until } from '../../e2e/support/in-process';
 import { apply, cardsIn, launchIn, storeOf, tryApply, turnAt } from '../../e2e/support/undo';
 import { CheckpointSpace } from '../library/checkpoint-space';
+import { locateProject } from '../library/projects';
 import { checkpointLimits } from './limits';
 
 const limited = (limits) => ({ checkpointLimits: { ...checkpointLimits, ...limits } });
@@ -63,6 +64,44 @@ test('an edit that keeps a file’s size is seen within the same second, even wi
     await window.turn(`!echo ${digit} > a; echo ${digit} > b; touch -d 2020-01-01 b`);
   }
   expect(cardsIn(window).map(({ count }) => count)).toEqual([2, 2, 2, 2, 2]);
+});
+
+test('a tracked file stays covered when a rule begins to match it', async () => {
+  const { scratch, window, read } = await launchIn(
+    `mkdir dist; echo old > dist/a; seq 300000 > dist/large; ${commitAll}`,
+  );
+  const before = contentsOf(scratch.project);
+  await window.turn('!echo dist > .gitignore; echo new | tee dist/a >> dist/large');
+  expect(read('dist/a')).toBe('new\n');
+  await apply(window, turnAt(window, 'undo'));
+  expect(contentsOf(scratch.project)).toEqual(before);
+});
+
+test('a submodule in an ignored folder is covered', async () => {
+  const { window, read } = await launchIn(
+    `mkdir -p vendor/lib; (cd vendor/lib; echo old > a; ${commitAll}); ${commitAll} 2>/dev/null; echo vendor > .gitignore`,
+  );
+  await window.turn('!echo new > vendor/lib/a');
+  await apply(window, turnAt(window, 'undo'));
+  expect(read('vendor/lib/a')).toBe('old\n');
+});
+
+test('files in a folder that could not be read before the turn were not made by it', async () => {
+  const { scratch, main, window } = await launchIn('mkdir locked; echo mine > locked/a');
+  await window.turn('!true');
+  const again = await main.restart();
+  // Modes do not bind root, so this is the disk as another user finds it.
+  const { disk } = again.parts.hosts.local;
+  const inspect = disk.inspect.bind(disk);
+  disk.inspect = async (folder, paths) => {
+    const found = await inspect(folder, paths);
+    if (fs.existsSync(`${scratch.home}/opened`) || !found.has('locked')) return found;
+    found.delete('locked/a');
+    return found.set('locked', { ...found.get('locked'), isReadable: false });
+  };
+  const later = await again.window();
+  await later.turn('!touch ~/opened');
+  expect(cardsIn(later)).toMatchObject([{ files: [], uncovered: [{ path: 'locked' }] }]);
 });
 
 test('without git a turn runs, and says once that it has no checkpoint', async () => {
@@ -144,6 +183,25 @@ test('a zero-filled store is set aside with a notice, and the next turn has a ne
   expect([read('a'), fs.existsSync(damaged)]).toEqual(['c\n', true]);
 });
 
+test.for([
+  ['began empty', 'true'],
+  [
+    'holds a file that git objects to',
+    String.raw`printf '[submodule "a"]\npath = a\nurl = -b\n' > .gitmodules`,
+  ],
+])(
+  'a whole store of a folder that %s is not set aside for another git’s failure',
+  async ([, setUp]) => {
+    const { scratch, main, window } = await launchIn(setUp);
+    await window.turn('!echo a > a');
+    await new CheckpointSpace(main.parts).sweep(Date.now());
+    scratch.write('home/.gitconfig', '[typo');
+    await window.turn('!echo b > b');
+    expect(window.texts('notice')).toEqual([expect.stringContaining('bad config')]);
+    expect(cardsIn(window)).toMatchObject([{ canUndo: true }]);
+  },
+);
+
 test.for(['rm $object', 'chmod u+w $object; shred -n 0 -z -x $object'])(
   'an undo refuses before its first write after “%s”',
   async (damage) => {
@@ -220,6 +278,19 @@ test('checkpoints follow a project through Locate', async () => {
   main.parts.workspaces.relocate(window.session.workspaceId, `${scratch.root}/moved`);
   await apply(window, turnAt(window, 'undo'));
   expect(fs.readFileSync(`${scratch.root}/moved/a`, 'utf8')).toBe('a\n');
+});
+
+test('checkpoints that are switched off stay so through Locate', async () => {
+  const { scratch, main, window } = await launchIn('echo a > a');
+  await window.stores.settings.change(['projects', scratch.project, 'checkpoints'], false);
+  await window.turn('!echo b > a');
+  fs.renameSync(scratch.project, `${scratch.root}/moved`);
+  await locateProject(main.parts, window.session.workspaceId, `${scratch.root}/moved`);
+  await window.turn('!echo c > a');
+  expect([fs.readFileSync(`${scratch.root}/moved/a`, 'utf8'), cardsIn(window)]).toEqual([
+    'c\n',
+    [],
+  ]);
 });
 
 test('Settings measures, switches off and clears a project’s checkpoints', async () => {

@@ -1,4 +1,4 @@
-import { childOf } from '../base/relative-paths';
+import { childOf, nameOf } from '../base/relative-paths';
 import { findRepository, ignoredAmong, trackedFiles, type Repository } from '../git/repository';
 import type { HostFolder } from '../hosts/host';
 import type { ObjectStore } from './object-store';
@@ -30,6 +30,12 @@ export class IgnoreRules {
     if (changedAt === this.#indexChangedAt) return [];
     this.#indexChangedAt = changedAt;
     return this.#track('', index ? await trackedFiles(this.folder, 'ignored') : []);
+  }
+
+  /** A changed rule may match more of the tracked paths. Returns those that are worth a look. */
+  async noteChanged(paths: readonly string[]): Promise<string[]> {
+    if (!this.repository || !paths.some((path) => nameOf(path) === '.gitignore')) return [];
+    return this.#track('', await trackedFiles(this.folder, 'ignored'));
   }
 
   /** Learns of a repository inside the folder. Returns what that tracks, unless it was known. */

@@ -74,9 +74,10 @@ export class ObjectStore {
     await disk.put(this.path, 'info/attributes', { bytes: Buffer.from(attributes), mode: 0o600 });
   }
 
+  /** Git also objects to some whole contents, such as an odd `.gitmodules`. Those lines begin “error in”. */
   async isSound(): Promise<boolean> {
-    const { code } = await this.git(['fsck', '--no-dangling'], { accepts: () => true });
-    return code === 0;
+    const { code, errors } = await this.git(['fsck', '--no-dangling'], { accepts: () => true });
+    return code === 0 || (code === 1 && !/^error:/m.test(errors));
   }
 
   /** Every file of a checkpoint. */
@@ -98,7 +99,7 @@ export class ObjectStore {
   async *contents(ids: readonly string[]): AsyncGenerator<Map<string, Buffer>> {
     let batch: string[] = [];
     let bytes = 0;
-    for (const [id, size] of await this.#sizes([...new Set(ids)])) {
+    for (const [id, size] of await this.sizes(ids)) {
       batch.push(id);
       bytes += size;
       if (bytes < batchBytes) continue;
@@ -141,8 +142,10 @@ export class ObjectStore {
     repacks: boolean,
   ): Promise<void> {
     if (!(await this.exists())) return;
+    // Git knows the empty tree without storing it, and `fsck` would find it missing.
+    const stored = new Set(trees).difference(new Set([emptyTree]));
     const entries = [
-      ...[...new Set(trees)].map((id) => `040000 tree ${id}\t${id}\n`),
+      ...[...stored].map((id) => `040000 tree ${id}\t${id}\n`),
       ...[...new Set(contents)].map((id) => `100644 blob ${id}\t${id}\n`),
     ];
     const kept = firstLineOf(await this.git(['mktree'], { input: entries.join('') }));
@@ -163,7 +166,8 @@ export class ObjectStore {
     return sizes.reduce((sum, [, kilobytes]) => sum + Number(kilobytes) * 1024, 0);
   }
 
-  async #sizes(ids: readonly string[]): Promise<Map<string, number>> {
+  async sizes(wanted: readonly string[]): Promise<Map<string, number>> {
+    const ids = [...new Set(wanted)];
     if (ids.length === 0) return new Map();
     const lines = String(await this.#ask('--batch-check', ids)).split('\n');
     return new Map(

@@ -56,7 +56,11 @@ export class Survey {
     for (const path of asked) {
       const facts = answers.get(path);
       if (parentOf(path) !== '' && !this.folders.has(parentOf(path))) continue;
-      if (facts?.kind === 'folder') this.folders.set(path, facts);
+      if (facts?.kind === 'folder') {
+        this.folders.set(path, facts);
+        // What it holds only seems to be absent.
+        if (!facts.isReadable) this.leftOut.set(path, { reason: 'unreadable' });
+      }
       if (facts && wanted.has(path)) found.set(path, facts);
       // A name that is not UTF-8 does not survive being read as text.
       const isGarbled = !facts && path.includes('\uFFFD') && !this.parts.indexed.has(path);
@@ -66,9 +70,12 @@ export class Survey {
   }
 
   async #meetRepositories(found: ReadonlyMap<string, Facts>): Promise<string[]> {
+    const { rules } = this.parts;
     const tracked: string[][] = [];
-    for (const path of found.keys()) {
-      if (isGitFolder(path)) tracked.push(await this.parts.rules.meetNested(parentOf(path)));
+    for (const [path, { kind }] of found) {
+      if (isGitFolder(path)) tracked.push(await rules.meetNested(parentOf(path)));
+      // A submodule may lie in an ignored folder, which is not entered.
+      else if (kind === 'folder' && rules.isTracked(path)) tracked.push([`${path}/.git`]);
     }
     return tracked.flat();
   }

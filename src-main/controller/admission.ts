@@ -1,4 +1,5 @@
 import { isShellCommand, type Message } from '#contract/draft';
+import type { ResolvedProfile } from '#contract/profile';
 import type { AttachmentStore } from '../attachments/attachment-store';
 import type { BlobStore } from '../attachments/blob-store';
 import { messageParts } from '../attachments/message-parts';
@@ -115,6 +116,11 @@ export class Admission {
     }
     const isCommand = isShellCommand(text) || this.parts.memory.isCommand(sessionId, agentId, text);
     return isCommand ? 'A command runs only as a turn of its own.' : null;
+  }
+
+  /** The agent's mode that a profile stands for, now that the agent may have moved on from it. */
+  modeOf(sessionId: string, profile: ResolvedProfile): string | null {
+    return this.parts.memory.currentProfile(sessionId, profile).mode;
   }
 
   async #enterFolder(sessionId: string): Promise<HostFolder> {

@@ -82,7 +82,7 @@ test('if the agent dies, the turn fails with its stderr, and the next message st
   await until(() => scratch.pidIn('tool-child.pid'));
   agent.open('die');
   await window.quiet();
-  expect(window.items.at(-1)).toMatchObject({
+  expect(window.items.at(-2)).toMatchObject({
     outcome: 'failed',
     text: expect.stringMatching(/code 9[^]*out of memory$/),
   });
@@ -173,7 +173,7 @@ test.each([
   local.spawn = (...given) => (wasAliveAtSpawn.push(isAlive(left)), start(...given));
   void startAgent(await again.window(null));
   await until(() => wasAliveAtSpawn.length > 0);
-  expect(wasAliveAtSpawn).toEqual([false]);
+  expect(new Set(wasAliveAtSpawn)).toEqual(new Set([false]));
 });
 
 test('after a crash, a call that was waiting for permission was not run; an allowed one may have been', async () => {

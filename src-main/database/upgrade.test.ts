@@ -29,18 +29,14 @@ function contentsOf(file: string, ...tables: string[]) {
 
 test('version 5 leaves drafts, operations and the journal as they are, after a backup', () => {
   const { data, file } = released();
-  const kept = [
-    'drafts',
-    'conflict_copies',
-    'restore_target',
-    'operations',
-    'journal',
-    'transcript',
-  ];
-  const before = contentsOf(file, 'sessions', ...kept);
+  const kept = ['drafts', 'conflict_copies', 'restore_target', 'operations', 'journal'];
+  const before = contentsOf(file, 'sessions', 'transcript', ...kept);
   openDatabase(data, log).close();
-  expect(contentsOf(file, ...kept)).toEqual(before.slice(1));
-  expect(contentsOf(`${file}.v4.backup`, 'sessions', ...kept)).toEqual(before);
+  expect(contentsOf(file, ...kept)).toEqual(before.slice(2));
+  expect(contentsOf(file, 'transcript')[0][1]).toEqual(
+    before[1][1].map((row) => ({ ...row, rewoundBy: null })),
+  );
+  expect(contentsOf(`${file}.v4.backup`, 'sessions', 'transcript', ...kept)).toEqual(before);
 });
 
 test('old sessions get their turns from the journal, with no times, and their folders', () => {
@@ -91,6 +87,7 @@ const rebuildSessions = (condition: string) => ({
 
 test('a migration can rebuild a table without emptying those that refer to it', () => {
   const { data, file } = released();
+  openDatabase(data, log).close();
   const before = contentsOf(file, 'journal', 'transcript', 'drafts');
   const { connection } = openDatabase(data, log, [...migrations, rebuildSessions('1')]);
   expect(contentsOf(file, 'journal', 'transcript', 'drafts')).toEqual(before);

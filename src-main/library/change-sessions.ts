@@ -1,4 +1,5 @@
-import type { Payload, SessionChange } from '#contract/requests';
+import type { Payload } from '#contract/requests';
+import type { SessionChange } from '#contract/shapes';
 import type { Controllers } from '../controller/controllers';
 import type { Database } from '../database/database';
 import type { Dispatcher } from '../operations/dispatcher';

@@ -4,6 +4,8 @@ import { standaloneWorkspaceId, type Workspace } from '#contract/session';
 import type { Database } from '../database/database';
 import type { DraftStore } from '../drafts/draft-store';
 import type { Catalog } from '../sessions/catalog';
+import type { SettingsFile } from '../settings/settings-file';
+import { takesCheckpoints } from '../settings/settings-schema';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { SessionEraser } from './session-eraser';
 
@@ -13,6 +15,7 @@ export interface ProjectParts {
   readonly drafts: DraftStore;
   readonly workspaces: WorkspaceStore;
   readonly eraser: SessionEraser;
+  readonly settings: SettingsFile;
 }
 
 /**
@@ -54,11 +57,14 @@ export async function locateProject(
   workspaceId: string,
   folder: string,
 ): Promise<Workspace> {
-  const { database, catalog, drafts, workspaces } = parts;
+  const { database, catalog, drafts, workspaces, settings } = parts;
   if (workspaceId === standaloneWorkspaceId) {
     throw new Refused('invalid', 'Chats have no folder to locate.');
   }
   const location = await workspaces.canonical(folder);
+  if (!takesCheckpoints(settings.current, workspaces.get(workspaceId).path)) {
+    await settings.change(['projects', location, 'checkpoints'], false);
+  }
   const other = workspaces.at(location);
   if (!other || other.id === workspaceId) return workspaces.relocate(workspaceId, location);
 

@@ -10,7 +10,7 @@ import type { Database } from '../database/database';
 import type { Catalog } from '../sessions/catalog';
 import type { SessionLocks } from '../sessions/session-locks';
 import type { Turns } from '../sessions/turns';
-import type { OperationRecord, OperationStore } from './operation-store';
+import { ceilingOf, type OperationRecord, type OperationStore } from './operation-store';
 
 const retryMs = 1000;
 
@@ -136,7 +136,7 @@ export class Dispatcher {
       operationId: id,
       message: snapshot,
       profile: snapshot.profile,
-      ceiling: snapshot.followsPicker ? 'allow' : snapshot.profile.permissionMode,
+      ceiling: ceilingOf(snapshot),
       ...remedies,
     };
     void this.controllers

@@ -3,7 +3,7 @@ import { isBlank, type DraftBase, type Message } from '#contract/draft';
 import type { Publish } from '#contract/events';
 import { limits, pastLimit } from '#contract/limits';
 import type { Failure, Operation, Phase } from '#contract/operation';
-import type { ResolvedProfile } from '#contract/profile';
+import type { PermissionMode, ResolvedProfile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Database } from '../database/database';
 import { canMove, unsettledPhases } from './phases';
@@ -13,6 +13,11 @@ export interface Snapshot extends Message {
   readonly profile: ResolvedProfile;
   /** Its permissions are the session's. Without this, it also keeps to its own, as its sender expected. */
   readonly followsPicker?: true;
+}
+
+/** The most that a message may do, whatever the session's mode is. */
+export function ceilingOf({ followsPicker, profile }: Snapshot): PermissionMode {
+  return followsPicker ? 'allow' : profile.permissionMode;
 }
 
 const snapshotVersion = 1;

@@ -1,16 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
+import { stricter } from '../../src-preload/contract/profile';
 import type { Admission } from '../controller/admission';
 import type { SteerHooks } from '../controller/steers';
 import type { Turn } from '../controller/turn';
 import type { Database } from '../database/database';
 import type { Dispatcher } from './dispatcher';
-import type { OperationRecord, OperationStore, Snapshot } from './operation-store';
+import {
+  ceilingOf,
+  type OperationRecord,
+  type OperationStore,
+  type Snapshot,
+} from './operation-store';
 
 export interface SteeringParts {
   readonly database: Database;
   readonly operations: OperationStore;
   readonly dispatcher: Dispatcher;
-  readonly admission: Pick<Admission, 'obstacleToSteering'>;
+  readonly admission: Pick<Admission, 'obstacleToSteering' | 'modeOf'>;
 }
 
 /**
@@ -53,9 +59,18 @@ function obstacleFor(
 ): string | null {
   if (editDraftId) return 'Finish editing the message first.';
   if (state.phase !== 'working') return 'The turn is stopping.';
-  const obstacle = admitted && admission.obstacleToSteering(request.sessionId, snapshot, admitted);
-  const running = admitted?.addressee.agentId ?? request.profile.agent;
-  return obstacle ?? (snapshot.profile.agent === running ? null : 'It is meant for another agent.');
+  const { sessionId, profile, ceiling } = request;
+  const obstacle = admitted && admission.obstacleToSteering(sessionId, snapshot, admitted);
+  if (obstacle) return obstacle;
+  const agent = admitted?.addressee.agentId ?? profile.agent;
+  if (snapshot.profile.agent !== agent) return 'It is meant for another agent.';
+  if (stricter(ceilingOf(snapshot), ceiling) !== ceiling) {
+    return 'It was sent with stricter permissions than this turn has.';
+  }
+  const isSameMode =
+    admission.modeOf(sessionId, snapshot.profile) ===
+    admission.modeOf(sessionId, { ...profile, agent });
+  return isSameMode ? null : 'It is meant for another mode, which begins with a turn.';
 }
 
 function hooksFor(

@@ -1,7 +1,8 @@
 import type { Publish } from '#contract/events';
 import type { Move, PermissionMode, ResolvedProfile } from '#contract/profile';
 import { Refused } from '#contract/reply';
-import type { Payload, SessionChange, SessionPage } from '#contract/requests';
+import type { Payload, SessionPage } from '#contract/requests';
+import type { SessionChange } from '#contract/shapes';
 import {
   standaloneWorkspaceId,
   type Grant,

@@ -37,8 +37,9 @@ test('a project that is renamed during a turn is not made again, and the turn fa
   expect(fs.existsSync(scratch.project)).toBe(false);
   expect(server.requests).toHaveLength(1);
   expect(toolsIn(window)).toMatchObject([{ status: 'failed' }]);
-  expect(window.items.at(-1)).toMatchObject({
-    outcome: 'failed',
-    text: expect.stringContaining(`${scratch.project} is missing`),
-  });
+
+  expect(window.items.slice(-2)).toMatchObject([
+    { outcome: 'failed', text: expect.stringContaining(`${scratch.project} is missing`) },
+    { type: 'notice', text: expect.stringContaining(`${scratch.project} does not exist`) },
+  ]);
 });

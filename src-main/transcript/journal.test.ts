@@ -120,7 +120,7 @@ test('a very long output shows its moving end, and is stored as head and tail', 
   scratch.write('orchard/go', '');
   await window.quiet();
 
-  const { output } = window.items.at(-1);
+  const { output } = window.items.findLast(({ type }) => type === 'shell');
   expect(output).toMatch(/^FIRST\n[^]*characters cut[^]*MIDDLE\nLAST\n$/);
   expect(Buffer.byteLength(output)).toBeLessThanOrEqual(1024 * 1024);
   expect(main.rows('SELECT sum(length(entry)) AS size FROM journal')[0].size).toBeLessThan(1.3e6);

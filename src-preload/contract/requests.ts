@@ -1,85 +1,30 @@
 import { z } from 'zod';
 import type { Attachment, ImageWork } from './attachment';
-import type { CheckpointUsage, UndoPreview, UndoTarget, UnfinishedUndo } from './changes';
+import type { CheckpointUsage, UndoPreview, UnfinishedUndo } from './changes';
 import type { Draft, DraftBase, DraftSummary, Message, SaveResult } from './draft';
 import { sidebarWidths } from './limits';
 import type { Operation } from './operation';
 import { permissionModes } from './profile';
-import {
-  listedShelves,
-  type Activity,
-  type Choice,
-  type ListedShelf,
-  type Session,
-  type Workspace,
-} from './session';
+import type { Activity, Choice, ListedShelf, Session, Workspace } from './session';
 import type { ListedModel, SettingsView, Setup } from './settings';
+import {
+  answer,
+  bytes,
+  content,
+  count,
+  draftWrite,
+  id,
+  name,
+  operationAction,
+  path,
+  profile,
+  sessionChange,
+  sessionId,
+  shelf,
+  undoTarget,
+} from './shapes';
 import type { ReadingPlace, TranscriptPage } from './transcript';
 import type { AgentSession, ImportResult } from './transfer';
-
-const id = z.string().min(1).max(200);
-const sessionId = id.toLowerCase();
-const count = z.int().nonnegative();
-const name = z.string().max(1000);
-const bytes = z.instanceof(Uint8Array);
-
-const profile = z.object({
-  agent: name.nullable(),
-  model: name.nullable(),
-  effort: name.nullable(),
-  mode: name.nullable(),
-  permissionMode: z.enum(permissionModes).nullable(),
-  mcpServers: z.array(name).max(1000).readonly().nullable(),
-  options: z.record(name, name).optional(),
-});
-
-const content = z.object({
-  text: z.string(),
-  caret: count,
-  attachments: z.array(z.object({ id, name })).readonly(),
-  profile,
-});
-
-/** A compare-and-swap on a draft, safe to repeat under its request id. */
-const draftWrite = { requestId: id, draftId: id, revision: count, generation: count };
-
-const operationAction = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['continue', 'remove', 'undo', 'dismiss', 'send-again', 'send-now']) }),
-  z.object({ kind: z.enum(['edit', 'save-edit', 'cancel-edit', 'move-up', 'move-down']) }),
-  z.object({ kind: z.literal('steer') }),
-  z.object({
-    kind: z.literal('retry'),
-    profile,
-    signInMethod: name.optional(),
-    startsAfresh: z.boolean().optional(),
-  }),
-]);
-export type OperationAction = z.infer<typeof operationAction>;
-
-const shelf = z.enum(listedShelves);
-
-const sessionChange = z.union([
-  z.strictObject({ title: name.trim().min(1) }),
-  z.strictObject({ shelf }),
-  z.strictObject({ isPinned: z.boolean() }),
-  z.strictObject({ isUnread: z.boolean() }),
-]);
-export type SessionChange = z.infer<typeof sessionChange>;
-
-const undoTarget: z.ZodType<UndoTarget, UndoTarget> = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['undo', 'redo']), turnId: id.optional() }),
-  z.object({ kind: z.literal('rewind'), position: count.optional() }),
-]);
-
-const path = z.string().min(1).max(10_000);
-
-const fieldValue = z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]);
-
-const answer = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('option'), optionId: z.string() }),
-  z.object({ kind: z.literal('values'), values: z.record(z.string(), fieldValue) }),
-  z.object({ kind: z.literal('declined') }),
-]);
 
 export interface OpenedDraft {
   readonly draft: Draft;
@@ -237,7 +182,9 @@ export const requests = {
   applyUndo: request({
     sessionId,
     target: undoTarget,
-    /** The paths that the user unticked, or all, to rewind only the conversation. */
+    /** The paths that the user saw. If another is concerned by now, the request is refused. */
+    shown: z.array(path).readonly(),
+    /** Those that are not ticked, or all, to rewind only the conversation. */
     skipped: z.union([z.array(path).readonly(), z.literal('all')]),
     /** The tokens of the files that the user ticked in spite of their caution. */
     forced: z.array(id).readonly(),

@@ -83,16 +83,21 @@ function Choices({ sessionId, preview, onRefused }: ChoicesProps): ReactNode {
       : setSkipped(skipped.symmetricDifference(new Set([path])));
 
   const stopsOwn = isRewind && running.some((turn) => turn.sessionId === sessionId);
-  const writes = takesFiles && files.length > 0;
-  const awaited = writes ? running.filter((turn) => !isRewind || turn.sessionId !== sessionId) : [];
+  // A running turn may yet change a file.
+  const hasFiles = files.length > 0 || stopsOwn;
+  const writes = takesFiles && hasFiles;
+  const awaited =
+    takesFiles && files.length > 0
+      ? running.filter((turn) => !isRewind || turn.sessionId !== sessionId)
+      : [];
   const canApply = !isBusy && awaited.length === 0 && (isRewind || files.some(isTicked));
 
   const apply = async (): Promise<void> => {
-    const looksAtFiles = writes || (stopsOwn && takesFiles);
     const request = {
       sessionId,
       target,
-      skipped: looksAtFiles ? [...skipped] : 'all',
+      shown: files.map(({ path }) => path),
+      skipped: writes ? files.flatMap((file) => (isTicked(file) ? [] : file.path)) : 'all',
       forced: [...forced],
     } as const;
     if ((await make(undoing.apply(request))) === undefined) return onRefused();
@@ -119,7 +124,7 @@ function Choices({ sessionId, preview, onRefused }: ChoicesProps): ReactNode {
           <input
             type="checkbox"
             checked={writes}
-            disabled={files.length === 0}
+            disabled={!hasFiles}
             onChange={() => setTakesFiles(!takesFiles)}
           />
           Undo file changes

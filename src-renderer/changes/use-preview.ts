@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { useStore } from 'zustand';
 import type { UndoPreview, UndoTarget } from '../../src-preload/contract/changes';
 import type { Reply } from '../../src-preload/contract/reply';
@@ -10,6 +10,8 @@ import { Undoing } from '../operations/undoing';
 export function usePreview(sessionId: string, target: UndoTarget) {
   const undoing = useStoreOf(Undoing);
   const [reply, setReply] = useState<Reply<UndoPreview>>();
+  // “The last turn” stays the one that it was when the dialog opened.
+  const named = useRef(target);
   const [refreshes, setRefreshes] = useState(0);
   const turns = useStore(useStoreOf(Library).state, ({ sessions }) =>
     [...sessions.values()]
@@ -20,8 +22,12 @@ export function usePreview(sessionId: string, target: UndoTarget) {
 
   useEffect(() => {
     let isCurrent = true;
-    void undoing.preview(sessionId, target).then((read) => isCurrent && setReply(read));
+    void undoing.preview(sessionId, named.current).then((read) => {
+      if (!isCurrent) return;
+      if (read.ok) named.current = read.value.target;
+      setReply(read);
+    });
     return () => void (isCurrent = false);
-  }, [undoing, sessionId, target, turns, refreshes]);
+  }, [undoing, sessionId, turns, refreshes]);
   return { reply, refresh: () => setRefreshes(refreshes + 1) };
 }

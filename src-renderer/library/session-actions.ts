@@ -1,5 +1,5 @@
 import type { Reply } from '#contract/reply';
-import type { SessionChange } from '#contract/requests';
+import type { SessionChange } from '#contract/shapes';
 import type { ListedShelf, Session } from '#contract/session';
 import type { AgentSession } from '#contract/transfer';
 import type { Connection } from '../base/connection';

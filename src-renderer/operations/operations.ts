@@ -1,6 +1,6 @@
 import { createStore } from 'zustand/vanilla';
 import type { Operation, Phase } from '#contract/operation';
-import type { OperationAction } from '#contract/requests';
+import type { OperationAction } from '#contract/shapes';
 import type { Connection } from '../base/connection';
 import type { DraftEditor } from '../composer/draft-editor';
 import type { Editors } from '../composer/editors';

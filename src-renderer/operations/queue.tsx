@@ -10,7 +10,7 @@ import {
 import type { ReactNode } from 'react';
 import { isShellCommand } from '#contract/draft';
 import type { Operation } from '#contract/operation';
-import type { OperationAction } from '#contract/requests';
+import type { OperationAction } from '#contract/shapes';
 import { useStoreOf } from '../base/use-store-of';
 import { Button, IconButton } from '../ui/button';
 import { Operations } from './operations';

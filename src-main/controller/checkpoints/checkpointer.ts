@@ -22,7 +22,7 @@ import type { Turns } from '../../sessions/turns';
 import type { SettingsFile } from '../../settings/settings-file';
 import { takesCheckpoints } from '../../settings/settings-schema';
 import type { Journal } from '../../transcript/journal';
-import type { WorkspaceStore } from '../../workspaces/workspace-store';
+import { checkFolder, type WorkspaceStore } from '../../workspaces/workspace-store';
 import { summaryOf } from './change-cards';
 
 export interface CheckpointerParts {
@@ -51,14 +51,17 @@ export class Checkpointer {
 
   /** Takes a folder's first capture, the slow one, ahead of a message. */
   warmUp(owner: FolderOwner, folder: HostFolder): void {
-    const { stores } = this.parts;
+    const { stores, ledger } = this.parts;
     const storeId = this.#storeFor(owner, folder);
     if (!storeId || stores.hasOpened(storeId)) return;
     stores.noteUsed(storeId);
     // The turn meets any failure again, and tells of it then.
     const ignore = (): void => undefined;
-    stores
-      .use(storeId, folder.host, (store) => store.capture(folder.cwd).catch(ignore))
+    ledger
+      .clean(folder.host)
+      .then(() =>
+        stores.use(storeId, folder.host, (store) => store.capture(folder.cwd).catch(ignore)),
+      )
       .catch(ignore);
   }
 
@@ -85,6 +88,7 @@ export class Checkpointer {
       const { sessionId, turnId: id } = stay;
       if (turns.find({ sessionId, id })?.position === null) return changeLog.forget([stay]);
       await ledger.clean(folder.host);
+      await checkFolder(folder);
       await this.#storeEffect(stay, folder, when === 'late');
     } catch (error) {
       // It is tried again at the next launch or connection.

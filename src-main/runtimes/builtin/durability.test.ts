@@ -108,6 +108,7 @@ describe.each(apis)('over the %s API', (api) => {
       expect(window.items.slice(1)).toMatchObject([
         { type: 'tool', status: 'completed', output: 'finished\n' },
         { type: 'ending', outcome: 'failed' },
+        { type: 'changes' },
       ]);
       expect(server.requests).toHaveLength(1);
       await resume(window);

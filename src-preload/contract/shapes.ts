@@ -1,0 +1,69 @@
+// The values that the requests' payloads are made of.
+import { z } from 'zod';
+import type { UndoTarget } from './changes';
+import { permissionModes } from './profile';
+import { listedShelves } from './session';
+
+export const id = z.string().min(1).max(200);
+export const sessionId = id.toLowerCase();
+export const count = z.int().nonnegative();
+export const name = z.string().max(1000);
+export const bytes = z.instanceof(Uint8Array);
+
+export const profile = z.object({
+  agent: name.nullable(),
+  model: name.nullable(),
+  effort: name.nullable(),
+  mode: name.nullable(),
+  permissionMode: z.enum(permissionModes).nullable(),
+  mcpServers: z.array(name).max(1000).readonly().nullable(),
+  options: z.record(name, name).optional(),
+});
+
+export const content = z.object({
+  text: z.string(),
+  caret: count,
+  attachments: z.array(z.object({ id, name })).readonly(),
+  profile,
+});
+
+/** A compare-and-swap on a draft, safe to repeat under its request id. */
+export const draftWrite = { requestId: id, draftId: id, revision: count, generation: count };
+
+export const operationAction = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['continue', 'remove', 'undo', 'dismiss', 'send-again', 'send-now']) }),
+  z.object({ kind: z.enum(['edit', 'save-edit', 'cancel-edit', 'move-up', 'move-down']) }),
+  z.object({ kind: z.literal('steer') }),
+  z.object({
+    kind: z.literal('retry'),
+    profile,
+    signInMethod: name.optional(),
+    startsAfresh: z.boolean().optional(),
+  }),
+]);
+export type OperationAction = z.infer<typeof operationAction>;
+
+export const shelf = z.enum(listedShelves);
+
+export const sessionChange = z.union([
+  z.strictObject({ title: name.trim().min(1) }),
+  z.strictObject({ shelf }),
+  z.strictObject({ isPinned: z.boolean() }),
+  z.strictObject({ isUnread: z.boolean() }),
+]);
+export type SessionChange = z.infer<typeof sessionChange>;
+
+export const undoTarget: z.ZodType<UndoTarget, UndoTarget> = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['undo', 'redo']), turnId: id.optional() }),
+  z.object({ kind: z.literal('rewind'), position: count.optional() }),
+]);
+
+export const path = z.string().min(1).max(10_000);
+
+const fieldValue = z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]);
+
+export const answer = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('option'), optionId: z.string() }),
+  z.object({ kind: z.literal('values'), values: z.record(z.string(), fieldValue) }),
+  z.object({ kind: z.literal('declined') }),
+]);
