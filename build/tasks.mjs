@@ -102,7 +102,7 @@ const tasks = {
     playwright('app', 'soak', 'packaged');
   },
   unit() {
-    unitTests(prepare([]));
+    unitTests(prepare(testPackages));
   },
   e2e() {
     prepare(testPackages);

@@ -104,6 +104,12 @@ test('every request answers whatever it is given, and the app goes on working', 
       if (!reply.ok) expect(reply.message).toEqual(expect.stringMatching(/\S/));
     }
   }
+  for (const name of names) {
+    for (const field of Object.keys(requests[name].payload.shape)) {
+      const payload = valueFor(requests[name].payload, '', { random, known });
+      await main.route(client, name, confined({ ...payload, [field]: Uint8Array.of(1) }, scratch));
+    }
+  }
   for (const name of [...garbage, ...oddTexts]) {
     expect(await main.route(client, name, {})).toMatchObject({ ok: false, reason: 'invalid' });
   }

@@ -30,8 +30,6 @@ export function valueFor(schema, field: string, source: Source, depth = 0): unkn
     case 'nullable':
       if (random.below(3) > 0) return inner(def.innerType);
       return def.type === 'optional' ? undefined : null;
-    case 'readonly':
-      return inner(def.innerType);
     case 'lazy':
       return inner(def.getter());
     case 'enum':

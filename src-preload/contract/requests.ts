@@ -14,6 +14,7 @@ import {
   count,
   draftWrite,
   id,
+  listOf,
   name,
   operationAction,
   path,
@@ -183,11 +184,11 @@ export const requests = {
     sessionId,
     target: undoTarget,
     /** The paths that the user saw. If another is concerned by now, the request is refused. */
-    shown: z.array(path).readonly(),
+    shown: listOf(path),
     /** Those that are not ticked, or all, to rewind only the conversation. */
-    skipped: z.union([z.array(path).readonly(), z.literal('all')]),
+    skipped: z.union([listOf(path), z.literal('all')]),
     /** The tokens of the files that the user ticked in spite of their caution. */
-    forced: z.array(id).readonly(),
+    forced: listOf(id),
   }).returns(),
   undoRewind: request({ sessionId, position: count }).returns(),
   /** What a rewind's divider holds, a page at a time. */

@@ -10,20 +10,26 @@ export const count = z.int().nonnegative();
 export const name = z.string().max(1000);
 export const bytes = z.instanceof(Uint8Array);
 
+/** Zod's own `readonly` freezes even a value that it refuses, which throws if that is bytes. */
+export const listOf = <Item extends z.ZodType>(
+  item: Item,
+  most = Infinity,
+): z.ZodType<readonly z.output<Item>[], readonly z.input<Item>[]> => z.array(item).max(most);
+
 export const profile = z.object({
   agent: name.nullable(),
   model: name.nullable(),
   effort: name.nullable(),
   mode: name.nullable(),
   permissionMode: z.enum(permissionModes).nullable(),
-  mcpServers: z.array(name).max(1000).readonly().nullable(),
+  mcpServers: listOf(name, 1000).nullable(),
   options: z.record(name, name).optional(),
 });
 
 export const content = z.object({
   text: z.string(),
   caret: count,
-  attachments: z.array(z.object({ id, name })).readonly(),
+  attachments: listOf(z.object({ id, name })),
   profile,
 });
 
