@@ -293,7 +293,7 @@ test('Up recalls, @ finds files and / lists commands, none of them in the way', 
 
   await app.message.fill('');
   await keyboard.type('/re');
-  await expect(options).toHaveText([/review/]);
+  await expect(options).toHaveText([/review/, /rewind/]);
   await keyboard.press('Tab');
   await keyboard.type('@smain');
   await expect(options).toHaveText([/main loop\.ts/]);
