@@ -11,7 +11,7 @@ interface Habits {
 
 const habits: Record<AgentId, Habits> = {
   claude: { failure: 'failed', asksBeforeEdits: true, reportsWhatItRead: true },
-  codex: { failure: 'failed', asksBeforeEdits: false, reportsWhatItRead: true },
+  codex: { failure: 'failed', asksBeforeEdits: true, reportsWhatItRead: true },
   pi: { failure: 'failed', asksBeforeEdits: false, reportsWhatItRead: true },
   opencode: { failure: 'exit code 3', asksBeforeEdits: true, reportsWhatItRead: true },
   qwen: { failure: 'exit code 3', asksBeforeEdits: true, reportsWhatItRead: true },
