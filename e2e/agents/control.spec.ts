@@ -39,6 +39,25 @@ for (const id of ['claude', 'codex', 'qwen', 'gemini', 'opencode'] as const) {
   });
 }
 
+test('in Plan, Claude Code’s commands are still put to the user', async ({
+  install,
+  holdfast,
+  scratch,
+  model,
+}) => {
+  const agent = install('claude');
+  const app = await holdfast.openProject();
+  await app.message.fill('Make');
+  await app.pick('Mode', /^Plan/);
+  model.on('Make a file', agent.configuration.shell('touch made'));
+  await app.send('Make a file');
+  await expect(app.permission).toContainText('touch made');
+  await app.pick('Permissions', /^Read only/);
+  await agent.finish(app, 'Make a file');
+  await expect(app.transcript).toContainText('Rejected: read-only');
+  expect(fs.existsSync(`${scratch.project}/made`)).toBe(false);
+});
+
 test('Pi never asks, and the picker says so', async ({ install, holdfast, scratch }) => {
   const agent = install('pi');
   const app = await holdfast.openProject();

@@ -17,7 +17,7 @@ export function conclude(
   plan: Carriage,
   failed: readonly NamedFile[],
 ): void {
-  const { journal, turns } = parts;
+  const { journal, turns, changeLog } = parts;
   const { sessionId, purpose } = plan;
   const missed = new Set(failed.map(({ path }) => path));
   const entries = plan.entries.filter(({ path }) => !missed.has(path));
@@ -33,8 +33,15 @@ export function conclude(
     return new Rewinds(parts).fold(sessionId, purpose.position, files, entries);
   }
   if (purpose.kind === 'undo-rewind') {
-    new Rewinds(parts).unfold(sessionId, purpose.rewindId);
-    return tellLeftAlone(journal, sessionId, 'The rewind was taken back.', files.leftAlone);
+    const rewinds = new Rewinds(parts);
+    const lost = rewinds
+      .stateOf(sessionId, purpose.rewindId)
+      .undone.filter(({ turnId }) => !changeLog.find({ sessionId, turnId }))
+      .flatMap((turn) => turn.paths)
+      .map((path) => ({ path, reason: 'Its checkpoints are not kept' }));
+    rewinds.unfold(sessionId, purpose.rewindId);
+    const leftAlone = [...files.leftAlone, ...lost];
+    return tellLeftAlone(journal, sessionId, 'The rewind was taken back.', leftAlone);
   }
   const id = plan.entries[0]?.turnId ?? '';
   const turnAt = turns.find({ sessionId, id })?.position ?? 0;

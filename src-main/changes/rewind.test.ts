@@ -53,6 +53,19 @@ test('a rewind takes out each turn’s own lines, and can be undone until the ne
   ]);
 });
 
+test('taking back a rewind whose checkpoints are gone names the files that stay undone', async () => {
+  const { window, read } = await launchIn('echo a > a');
+  await window.turn('!echo b > a');
+  await apply(window, messageAt(window, '!echo b > a'));
+  await window.stores.settings.clearCheckpoints(window.session.workspaceId);
+
+  await undoRewind(window);
+  expect([read('a'), window.texts('user')]).toEqual(['a\n', ['!echo b > a']]);
+  expect(window.texts('notice')).toEqual([
+    'The rewind was taken back. These files were left alone:\na: Its checkpoints are not kept',
+  ]);
+});
+
 test('rewound turns can be read, and search, export, fork and briefings leave them out', async () => {
   const { scratch, main, window, agent } = await launchIn('echo a > a');
   await window.turn('apples');

@@ -1,4 +1,4 @@
-import type { UndoTarget } from '../../src-preload/contract/changes';
+import type { TurnChanges, UndoTarget } from '../../src-preload/contract/changes';
 import {
   emptyMessage,
   isBlank,
@@ -71,12 +71,14 @@ function lastMessage(journal: Journal, sessionId: string): TranscriptItem {
 }
 
 function lastTurnWithChanges(journal: Journal, sessionId: string, kind: 'undo' | 'redo'): string {
-  const card = journal
-    .newestFirst(sessionId, 0)
-    .find(
-      ({ body }) =>
-        body.type === 'changes' && body.count > 0 && body.undone > 0 === (kind === 'redo'),
-    );
+  const last = (fits: (changes: TurnChanges) => boolean): TranscriptItem | undefined =>
+    journal.newestFirst(sessionId, 0).find(({ body }) => body.type === 'changes' && fits(body));
+  // A turn with files that the user left unticked comes last, or it would bar the way to older ones.
+  const card =
+    kind === 'redo'
+      ? last(({ undone }) => undone > 0)
+      : (last(({ count, undone }) => count > 0 && undone === 0) ??
+        last(({ count, undone }) => undone < count));
   if (!card?.turnId) {
     throw new Refused('not_found', `No turn of this session has changes to ${kind}.`);
   }

@@ -380,3 +380,15 @@ test('no turn starts during an undo, and the one that waited hears of it', async
   expect(cardsIn(window)).toHaveLength(1);
   expect(contentsOf(scratch.project).get('a')).toBe('644 a\n');
 });
+
+test('with no turn named, undo walks back through the turns, and then offers what was left of one', async () => {
+  const { window } = await launchIn('true');
+  const offered = async () =>
+    (await preview(window, { kind: 'undo' })).files.map(({ path }) => path);
+  await window.turn('!touch older');
+  await window.turn('!touch newer left');
+  await apply(window, { kind: 'undo' }, { skipped: ['left'] });
+  expect(await offered()).toEqual(['older']);
+  await apply(window, { kind: 'undo' });
+  expect(await offered()).toEqual(['left']);
+});

@@ -9,7 +9,7 @@ const mostShown = 2000;
 const actions: Record<PlannedFile['action'], string> = {
   restore: 'Restore',
   merge: 'Merge with later edits',
-  overwrite: 'Overwrite',
+  overwrite: 'Overwrite all later edits',
   delete: 'Delete',
   none: 'Already so',
 };

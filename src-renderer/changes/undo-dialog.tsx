@@ -18,12 +18,12 @@ const wording = {
   undo: {
     title: 'Undo changes',
     action: 'Undo',
-    lead: 'Takes this turn’s changes out of your files. Edits made since then stay.',
+    lead: 'Takes this turn’s changes out of your files. Later edits stay, except in a file that you overwrite.',
   },
   redo: {
     title: 'Redo changes',
     action: 'Redo',
-    lead: 'Puts this turn’s changes back into your files. Edits made since then stay.',
+    lead: 'Makes this turn’s changes again. Later edits stay, except in a file that you overwrite.',
   },
   rewind: {
     title: 'Rewind',

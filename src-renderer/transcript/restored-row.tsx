@@ -24,7 +24,7 @@ export function RestoredRow({
     >
       <NamedFiles label="Left alone" files={leftAlone} />
       {leftAlone.length > 0 && count > 0 && (
-        <p className="text-xs font-medium text-soft">Put back</p>
+        <p className="text-xs font-medium text-soft">{kind === 'undo' ? 'Undone' : 'Redone'}</p>
       )}
       <ul>
         {paths.map((path) => (

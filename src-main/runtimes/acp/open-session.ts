@@ -13,11 +13,14 @@ const methodNotFound = -32601;
 const noSuchSession =
   /no rollout found|(unknown|no such) session|invalid session identifier|no previous sessions found|\b(session|conversation|thread)\b.{0,80}\b(not found|does not exist)/i;
 
-/**
- * Has Claude Code end its background subagents with their parent. Otherwise they outlast its cancel,
- * and cancelling one wakes the parent for a turn that nobody asked for.
- */
-const _meta = { claudeCode: { options: { perTaskStopAffordance: false } } };
+const claudeOptions = {
+  // Otherwise background subagents outlast a cancel, and cancelling one wakes their parent for a
+  // turn that nobody asked for.
+  perTaskStopAffordance: false,
+  // Otherwise a model decides on commands in plan mode, and the Permissions picker is never consulted.
+  settings: { useAutoModeDuringPlan: false },
+};
+const _meta = { claudeCode: { options: claudeOptions } };
 
 export interface OpenedSession {
   readonly sessionId: string;
