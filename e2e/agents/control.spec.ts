@@ -137,6 +137,26 @@ for (const [id, [picker, proposal, approval]] of Object.entries(planners)) {
   });
 }
 
+for (const id of ['codex', 'qwen', 'gemini'] as const) {
+  test(`${configurations[id].name} runs no command in Plan under Read only`, async ({
+    install,
+    holdfast,
+    scratch,
+    model,
+  }) => {
+    const agent = install(id);
+    const app = await holdfast.openProject();
+    await app.pick('Permissions', /^Read only/);
+    await app.message.fill('Make');
+    await app.pick(planners[id][0], /^Plan/);
+    model.on('Make a file', agent.configuration.shell('touch made'));
+    await app.send('Make a file');
+    await expect.poll(() => model.timesAsked('Make a file')).toBeGreaterThan(0);
+    await expect(app.status).toHaveText('Idle');
+    expect(fs.existsSync(`${scratch.project}/made`)).toBe(false);
+  });
+}
+
 /** The tool that writes a file, the button that allows all edits, and the mode that it leads to. */
 const editors = {
   claude: ['Write', /allow all edits/, /^Mode: Accept edits/i],
