@@ -16,6 +16,8 @@ export function attachmentHandlers({ attachments, reader, folders }: AttachmentH
     attachImage: ({ attachmentId, image }) => reader.finishImage(attachmentId, image),
     attachText: ({ attachmentId, name, text }) =>
       reader.writePaste({ id: attachmentId, name }, text),
+    saveComments: ({ attachmentId, name, comments }) =>
+      reader.writeComments({ id: attachmentId, name }, comments),
     readAttachments: ({ attachmentIds }) =>
       attachmentIds.flatMap((id) => attachments.get(id) ?? []),
     readAttachmentText: ({ attachmentId }) => reader.readText(attachmentId),

@@ -12,6 +12,7 @@ export interface Desktop {
   openPath(path: string): Promise<void>;
   /** For a file that an agent wrote. One that the system might run is only shown in its folder. */
   openWithoutRunning(path: string): Promise<void>;
+  openInBrowser(address: string): Promise<void>;
   openLogs(): Promise<void>;
   /** Tells the quit barrier how far a page is with saving. */
   reportFlush(client: Client, report: Payload<'reportFlush'>): void;

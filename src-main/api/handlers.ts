@@ -4,6 +4,7 @@ import type { Desktop } from './desktop';
 import { draftHandlers, type DraftHandlerParts } from './draft-handlers';
 import { libraryHandlers, type LibraryHandlerParts } from './library-handlers';
 import { pickerHandlers, type PickerHandlerParts } from './picker-handlers';
+import { reviewHandlers, type ReviewHandlerParts } from './review-handlers';
 import type { Handlers } from './router';
 import { sessionHandlers, type SessionHandlerParts } from './session-handlers';
 import { settingsHandlers, type SettingsHandlerParts } from './settings-handlers';
@@ -17,6 +18,7 @@ type HandlerParts = DraftHandlerParts &
   SessionHandlerParts &
   PickerHandlerParts &
   UndoHandlerParts &
+  ReviewHandlerParts &
   LibraryHandlerParts &
   TransferHandlerParts &
   WorkspaceHandlerParts &
@@ -36,6 +38,7 @@ export function createHandlers(
     ...sessionHandlers(parts),
     ...pickerHandlers(parts),
     ...undoHandlers(parts),
+    ...reviewHandlers(parts, desktop),
     ...libraryHandlers(parts),
     ...transferHandlers(parts, desktop),
     ...workspaceHandlers(parts, desktop),

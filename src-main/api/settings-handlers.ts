@@ -40,6 +40,7 @@ export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) 
       providers: providers.views(),
       hasKeyStore: providers.keys.canStore,
       notifications: settings.current.notifications,
+      editor: settings.current.editor ?? '',
     }),
     async setProviderKey({ providerId, key }) {
       await providers.keys.set(providerId, key);

@@ -1,4 +1,5 @@
 import { sidebarWidths } from '#contract/limits';
+import { initialPanel } from '#contract/review';
 import type { UnfinishedUndos } from '../checkpoints/unfinished-undos';
 import type { Database } from '../database/database';
 import type { AgentDirectory } from '../runtimes/agent-directory';
@@ -36,6 +37,7 @@ export function windowHandlers(parts: WindowHandlerParts, audience: Audience, de
         setup: agents.setup(),
         unfinishedUndos: parts.unfinishedUndos.list(),
         sidebarWidth: loadLayout(database, 'sidebarWidth') ?? sidebarWidths.initial,
+        panel: loadLayout(database, 'panel') ?? initialPanel,
         pages: listed.map(({ id }) => catalog.page({ workspaceId: id, shelf: 'active' })),
       };
     },
@@ -50,6 +52,7 @@ export function windowHandlers(parts: WindowHandlerParts, audience: Audience, de
     },
     openWindow: ({ draftId }) => desktop.openWindow(drafts.get(draftId).id),
     setSidebarWidth: ({ width }) => saveLayout(database, 'sidebarWidth', width),
+    setPanel: (panel) => saveLayout(database, 'panel', panel),
     openLogs: () => desktop.openLogs(),
     reportFlush: (report, client) => desktop.reportFlush(client, report),
   } satisfies Partial<Handlers>;

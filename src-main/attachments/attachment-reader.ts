@@ -1,14 +1,16 @@
 import fs from 'node:fs/promises';
-import type { AttachmentContent, AttachmentRef, ImageWork } from '#contract/attachment';
+import type { Attachment, AttachmentContent, AttachmentRef, ImageWork } from '#contract/attachment';
 import { limits, pastLimit } from '#contract/limits';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
+import type { Comment } from '#contract/review';
 import { errorCode } from '../base/error-code';
 import { describeError, storageFailure } from '../database/storage-failure';
 import type { HostFolder } from '../hosts/host';
 import type { AttachmentStore } from './attachment-store';
 import type { BlobStore } from './blob-store';
 import { classify, isDecodableImage, mimeTypeOf } from './classify';
+import { textOfComments } from './comments-text';
 
 type Source = Payload<'attachFile'>['source'];
 
@@ -76,6 +78,22 @@ export class AttachmentReader {
       throw new Refused('conflict', 'That text has been sent, so it can no longer be changed.');
     }
     this.store.settle(ref.id, content);
+  }
+
+  /** Stores all the review comments that travel as one attachment. */
+  async writeComments(ref: AttachmentRef, comments: readonly Comment[]): Promise<Attachment> {
+    const text = textOfComments(comments);
+    if (Buffer.byteLength(text) > limits.pasteBytes) {
+      throw new Refused('too_large', pastLimit.paste);
+    }
+    const file = await this.blobs.put(Buffer.from(text), 'text/plain');
+    if (this.store.isSealed(ref.id)) {
+      throw new Refused('conflict', 'Those comments have been sent.');
+    }
+    this.store.expect([ref]);
+    const content = { kind: 'text', ...file, comments } as const;
+    this.store.settle(ref.id, content);
+    return { ...ref, revision: this.store.get(ref.id)?.revision ?? 0, content };
   }
 
   async readText(id: string): Promise<string> {

@@ -1,6 +1,7 @@
 import { listedFiles, type NamedFile } from '../../src-preload/contract/changes';
-import type { ChangeLog } from '../checkpoints/change-log';
-import type { UndoPlan } from '../checkpoints/unfinished-undos';
+import { effectOf, type ChangeLog } from '../checkpoints/change-log';
+import { emptyCheckpoint } from '../checkpoints/checkpoint';
+import type { Purpose, UndoPlan } from '../checkpoints/unfinished-undos';
 import { showUndone } from '../controller/checkpoints/change-cards';
 import type { Journal } from '../transcript/journal';
 import { Rewinds, type RewindParts } from './rewinds';
@@ -21,7 +22,8 @@ export function conclude(
   const { sessionId, purpose } = plan;
   const missed = new Set(failed.map(({ path }) => path));
   const entries = plan.entries.filter(({ path }) => !missed.has(path));
-  updateLedgers(parts, sessionId, entries);
+  if (purpose.kind === 'revert') recordRevert(changeLog, sessionId, purpose, entries);
+  else updateLedgers(parts, sessionId, entries);
 
   const paths = plan.steps.flatMap(({ path }) => (missed.has(path) ? [] : path));
   const files = {
@@ -45,7 +47,9 @@ export function conclude(
   }
   const id = plan.entries[0]?.turnId ?? '';
   const turnAt = turns.find({ sessionId, id })?.position ?? 0;
-  journal.append(sessionId, null, [{ type: 'restored', kind: purpose.kind, turnAt, ...files }]);
+  const { kind } = purpose;
+  const revert = kind === 'revert' || kind === 'unrevert' ? { revertId: id } : {};
+  journal.append(sessionId, null, [{ type: 'restored', kind, turnAt, ...revert, ...files }]);
 }
 
 export function tellLeftAlone(
@@ -58,6 +62,21 @@ export function tellLeftAlone(
   const lines = files.slice(0, listedFiles).map(({ path, reason }) => `${path}: ${reason}`);
   const text = [`${lead} These files were left alone:`, ...lines].join('\n');
   journal.append(sessionId, null, [{ type: 'notice', severity: 'warning', text }]);
+}
+
+/** A revert gets a ledger as a turn has one, under its own id. */
+function recordRevert(
+  changeLog: ChangeLog,
+  sessionId: string,
+  { storeId, madeFolders }: Extract<Purpose, { kind: 'revert' }>,
+  entries: UndoPlan['entries'],
+): void {
+  const turnId = entries[0]?.turnId;
+  if (!turnId) return;
+  const folders = madeFolders.map(({ path, mode = 0o755 }) => ({ path, mode, isMade: true }));
+  const nothing = effectOf(emptyCheckpoint, emptyCheckpoint, { files: [], folders, uncovered: [] });
+  changeLog.open({ sessionId, turnId }, storeId, emptyCheckpoint);
+  changeLog.setEffect({ sessionId, turnId }, { ...nothing, files: entries });
 }
 
 function updateLedgers(

@@ -32,6 +32,10 @@ export function resolveTarget(journal: Journal, sessionId: string, target: UndoT
     const turns = turnsFrom(journal, sessionId, position);
     return { target: { ...target, position }, purpose: { kind: 'rewind', position }, turns };
   }
+  if (target.kind === 'unrevert') {
+    const turns = [{ ...emptyMessage, position: 0, turnId: target.revertId }];
+    return { target, purpose: { kind: target.kind }, turns };
+  }
   const turnId = target.turnId ?? lastTurnWithChanges(journal, sessionId, target.kind);
   const first = journal.item(sessionId, messageKey(turnId));
   if (!first || !journal.itemAt(sessionId, first.position)) throw gone();

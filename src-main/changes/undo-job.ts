@@ -1,4 +1,4 @@
-import type { PlannedFile } from '../../src-preload/contract/changes';
+import { isRestoring, type PlannedFile } from '../../src-preload/contract/changes';
 import { Refused } from '../../src-preload/contract/reply';
 import {
   effectOf,
@@ -8,8 +8,9 @@ import {
 } from '../checkpoints/change-log';
 import type { CheckpointStores } from '../checkpoints/checkpoint-stores';
 import type { FolderLocks } from '../checkpoints/folder-locks';
+import type { ObjectStore } from '../checkpoints/object-store';
 import type { OpenStore } from '../checkpoints/open-store';
-import type { Purpose, UnfinishedUndos } from '../checkpoints/unfinished-undos';
+import type { Purpose, UndoPlan, UnfinishedUndos } from '../checkpoints/unfinished-undos';
 import type { Checkpointer } from '../controller/checkpoints/checkpointer';
 import type { HostFolder } from '../hosts/host';
 import type { SessionFolders } from '../sessions/session-folders';
@@ -79,18 +80,10 @@ export class UndoJob {
       parts.checkpointer.checkNoUnfinishedUndo(folder);
       return this.#withProposal(folder, async (proposal, { id: storeId, objects }) => {
         const plan = { sessionId, storeId, purpose, ...proposal.choose(ticks) };
-        const isOnlyFiles = purpose.kind === 'undo' || purpose.kind === 'redo';
-        if (isOnlyFiles && plan.steps.length === 0) {
-          throw new Refused('conflict', `There is nothing to ${purpose.kind}.`);
+        if (isRestoring(purpose.kind) && plan.steps.length === 0) {
+          throw new Refused('conflict', `There is nothing to ${this.#isRedo ? 'redo' : 'undo'}.`);
         }
-        await checkVersions(objects, plan);
-        await checkRoom(objects, folder.cwd, plan);
-        const writer = new FolderWriter(objects, folder.cwd, parts.stores.limits.fileBytes);
-        await parts.unfinishedUndos.settle(
-          parts.unfinishedUndos.add(plan),
-          () => writer.write(plan),
-          (failed) => conclude(parts, plan, failed),
-        );
+        await writePlan(parts, objects, folder.cwd, plan);
       });
     });
   }
@@ -117,7 +110,11 @@ export class UndoJob {
           turnId,
           entries,
           folders: effect.folders,
-          doubtAbout: doubtsAbout(journal, record, effect, cwd),
+          // A revert is certainly the user's own doing.
+          doubtAbout:
+            this.purpose.kind === 'unrevert'
+              ? () => null
+              : doubtsAbout(journal, record, effect, cwd),
         });
       }
       return work(await Proposal.of(store, cwd, now, shares, this.#isRedo), store);
@@ -130,6 +127,23 @@ export class UndoJob {
       ({ path, isUndone }) => isUndone === this.#isRedo && (only?.has(path) ?? true),
     );
   }
+}
+
+/** Call it with the folder and its store to oneself. After a crash, the plan can be finished or taken back. */
+export async function writePlan(
+  parts: UndoJobParts,
+  objects: ObjectStore,
+  cwd: string,
+  plan: UndoPlan,
+): Promise<void> {
+  await checkVersions(objects, plan);
+  await checkRoom(objects, cwd, plan);
+  const writer = new FolderWriter(objects, cwd, parts.stores.limits.fileBytes);
+  await parts.unfinishedUndos.settle(
+    parts.unfinishedUndos.add(plan),
+    () => writer.write(plan),
+    (failed) => conclude(parts, plan, failed),
+  );
 }
 
 /** A session's folder, once every turn that has ended there has its closing checkpoint. */

@@ -1,4 +1,4 @@
-import type { UndoPreview, UndoTarget } from '../../src-preload/contract/changes';
+import { isRestoring, type UndoPreview, type UndoTarget } from '../../src-preload/contract/changes';
 import { Refused } from '../../src-preload/contract/reply';
 import type { Payload } from '../../src-preload/contract/requests';
 import { shortened } from '../base/shortened';
@@ -128,9 +128,7 @@ export async function settleUndo(
       }),
     );
   };
-  return purpose.kind === 'undo' || purpose.kind === 'redo'
-    ? write()
-    : whileStill(parts, sessionId, write);
+  return isRestoring(purpose.kind) ? write() : whileStill(parts, sessionId, write);
 }
 
 /** With no ticks, the files stay as they are. */
@@ -178,5 +176,5 @@ function notesOn(job: UndoJob, { kind }: UndoTarget, turns: readonly SentMessage
 }
 
 function noCheckpoints(): Refused {
-  return new Refused('not_found', 'That turn’s checkpoints are gone, so it cannot be undone.');
+  return new Refused('not_found', 'Its checkpoints are gone, so it cannot be undone.');
 }

@@ -74,6 +74,17 @@ export class ChangeLog {
     return this.database.all(`${selectEntries} WHERE storeId = ? ORDER BY takenAt`, storeId);
   }
 
+  /** A session's turns that changed a file or still may, the newest first. */
+  withChanges(sessionId: string): LogEntry[] {
+    return this.database.all(
+      `${selectEntries} WHERE sessionId = @sessionId
+         AND turnId IN (SELECT id FROM turns WHERE sessionId = @sessionId)
+         AND (effect IS NULL OR json_array_length(effect, '$.files') > 0)
+       ORDER BY takenAt DESC`,
+      { sessionId },
+    );
+  }
+
   unclosed(): LogEntry[] {
     return this.database.all(
       `${selectEntries} INDEXED BY turn_changes_unclosed WHERE effect IS NULL`,

@@ -1,6 +1,6 @@
 import type { NamedFile } from '../../src-preload/contract/changes';
 import { ancestorsOf } from '../base/relative-paths';
-import { fieldsOf } from '../git/git';
+import { changesIn, listingFlags } from '../git/diff-output';
 import { modesIn, type Checkpoint, type LeftOut, type Version } from './checkpoint';
 import type { ObjectStore } from './object-store';
 
@@ -27,7 +27,6 @@ export interface Difference {
 }
 
 const folderMode = '040000';
-const absent = '000000';
 
 /** For what is left out after the turn, and for what was only before it. */
 const reasons: Record<LeftOut['reason'], readonly [now: string, earlier: string]> = {
@@ -80,36 +79,18 @@ async function compareTrees(objects: ObjectStore, before: Checkpoint, after: Che
   const folders: FolderChange[] = [];
   if (before.tree === after.tree) return { files, folders };
 
-  const flags = ['-r', '-t', '-z', '--raw', '--numstat', '--no-renames'];
-  const fields = fieldsOf(
-    await objects.git(['diff-tree', ...flags, before.tree, after.tree]),
-  ).values();
+  const flags = ['-r', '-t', ...listingFlags, '--no-renames'];
+  const changes = changesIn(await objects.git(['diff-tree', ...flags, before.tree, after.tree]));
   const [modeBefore, modeAfter] = [modesIn(before), modesIn(after)];
-  const versions = new Map<string, Pick<FileChange, 'before' | 'after'>>();
-
-  // First comes a pair of fields for each entry, and then one with the counts of each file.
-  for (const field of fields) {
-    if (!field.startsWith(':')) {
-      const [added, removed, ...name] = field.split('\t');
-      const path = name.join('\t');
-      const known = versions.get(path);
-      if (known) files.push({ path, ...known, added: countOf(added), removed: countOf(removed) });
-      continue;
-    }
-    const [oldMode = '', newMode = '', oldId = '', newId = ''] = field.slice(1).split(' ');
-    const path = fields.next().value ?? '';
-    const was = oldMode === absent ? null : { id: oldId, mode: modeBefore(path, oldMode) };
-    const is = newMode === absent ? null : { id: newId, mode: modeAfter(path, newMode) };
-    if (oldMode !== folderMode && newMode !== folderMode) {
-      versions.set(path, { before: was, after: is });
-    } else if (is && !was) folders.push({ path, isMade: true, mode: is.mode });
+  for (const change of changes) {
+    const { path, lines } = change;
+    const was = change.before && { ...change.before, mode: modeBefore(path, change.before.mode) };
+    const is = change.after && { ...change.after, mode: modeAfter(path, change.after.mode) };
+    if (lines) files.push({ path, before: was, after: is, ...lines });
+    else if (is && !was) folders.push({ path, isMade: true, mode: is.mode });
     else if (was && !is) folders.push({ path, isMade: false, mode: was.mode });
   }
   return { files, folders };
-}
-
-function countOf(field = '-'): number | null {
-  return field === '-' ? null : Number(field);
 }
 
 /** The trees know only whether a file is executable. */

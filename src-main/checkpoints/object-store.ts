@@ -37,6 +37,9 @@ export function idOf(bytes: Uint8Array): string {
 
 /** The bare git directory that holds one folder's checkpoints. */
 export class ObjectStore {
+  /** An open Changes panel asks for the same merges whenever any file changes. */
+  readonly #merged = new Map<string, string | null>();
+
   constructor(
     readonly host: Host,
     readonly path: string,
@@ -114,10 +117,21 @@ export class ObjectStore {
     for await (const batch of this.contents(ids)) batch.clear();
   }
 
+  /** Stores a content, and returns its id. */
+  async add(bytes: Uint8Array): Promise<string> {
+    return firstLineOf(await this.git(['hash-object', '-w', '--stdin'], { input: bytes }));
+  }
+
   /** Applies to `own` what changed from `base` to `other`. Null for a conflict, and for what is not text. */
   async merge(own: string, base: string, other: string): Promise<string | null> {
-    const { disk } = this.host;
     const ids = [own, base, other];
+    const key = ids.join();
+    if (!this.#merged.has(key)) this.#merged.set(key, await this.#merge(ids));
+    return this.#merged.get(key) ?? null;
+  }
+
+  async #merge(ids: readonly string[]): Promise<string | null> {
+    const { disk } = this.host;
     const folder = `${this.path}/merging/${randomUUID()}`;
     await disk.makeTree(folder);
     try {
@@ -126,10 +140,7 @@ export class ObjectStore {
       }
       const files = ids.map((id) => `${folder}/${id}`);
       const merged = await this.git(['merge-file', '--stdout', ...files], { accepts: () => true });
-      if (merged.code !== 0) return null;
-      return firstLineOf(
-        await this.git(['hash-object', '-w', '--stdin'], { input: merged.output }),
-      );
+      return merged.code === 0 ? await this.add(merged.output) : null;
     } finally {
       await disk.removeTree(folder);
     }
@@ -142,6 +153,7 @@ export class ObjectStore {
     repacks: boolean,
   ): Promise<void> {
     if (!(await this.exists())) return;
+    this.#merged.clear();
     // Git knows the empty tree without storing it, and `fsck` would find it missing.
     const stored = new Set(trees).difference(new Set([emptyTree]));
     const entries = [

@@ -91,6 +91,10 @@ export async function openStore(
   host: Host,
   limits: CheckpointLimits,
 ): Promise<OpenStore> {
+  return new OpenStore(id, await storeAt(id, host), limits);
+}
+
+export async function storeAt(id: string, host: Host): Promise<ObjectStore> {
   const { own } = await host.disk.places();
-  return new OpenStore(id, new ObjectStore(host, `${own}/checkpoints/${id}`), limits);
+  return new ObjectStore(host, `${own}/checkpoints/${id}`);
 }

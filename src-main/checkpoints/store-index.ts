@@ -1,4 +1,3 @@
-import { posix, win32 } from 'node:path';
 import { asFields, fieldsOf, firstLineOf, type GitOptions } from '../git/git';
 import type { Repository } from '../git/repository';
 import type { ObjectStore } from './object-store';
@@ -49,12 +48,10 @@ export class StoreIndex {
    */
   async fillWithHelp(added: readonly string[], repository: Repository): Promise<string> {
     const { host, path } = this.objects;
-    const isAbsolute = [posix, win32].some((system) => system.isAbsolute(repository.objects));
-    const borrowed = isAbsolute ? repository.objects : `${this.workTree}/${repository.objects}`;
     const env = {
       GIT_INDEX_FILE: `${path}/first-index`,
       // In quotes, a colon in the path does not end it.
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(borrowed),
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(repository.objects),
     };
     const tree = await this.update({ removed: [], added }, env);
     await this.objects.git(

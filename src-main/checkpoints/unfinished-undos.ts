@@ -26,7 +26,12 @@ export interface Writes {
 }
 
 export type Purpose =
-  | { readonly kind: 'undo' | 'redo' }
+  | { readonly kind: 'undo' | 'redo' | 'unrevert' }
+  | {
+      readonly kind: 'revert';
+      readonly storeId: string;
+      readonly madeFolders: readonly FolderStep[];
+    }
   | { readonly kind: 'rewind'; readonly position: number }
   | { readonly kind: 'undo-rewind'; readonly rewindId: number };
 

@@ -6,7 +6,7 @@ import { messageParts } from '../attachments/message-parts';
 import { unlessAborted } from '../base/unless-aborted';
 import type { HostFolder } from '../hosts/host';
 import type { AgentDirectory } from '../runtimes/agent-directory';
-import type { Prompt, RuntimeOptions } from '../runtimes/runtime';
+import type { Prompt, RuntimeOptions, ScriptedMessage } from '../runtimes/runtime';
 import type { SessionFolders } from '../sessions/session-folders';
 import type { SettingsFile } from '../settings/settings-file';
 import type { Journal } from '../transcript/journal';
@@ -17,7 +17,7 @@ import type { Timing } from './timing';
 
 export interface AdmissionRequest extends RuntimeOptions {
   readonly sessionId: string;
-  readonly message: Message;
+  readonly message: ScriptedMessage;
   readonly slot: RuntimeSlot;
   readonly turn: Recipient;
   /** Aborts at a Stop. An agent that is starting goes on, and is warm for the next message. */
@@ -83,6 +83,7 @@ export class Admission {
     const { acceptsImages, isInProcess = false } = runtime;
     const prompt = {
       text: message.text,
+      script: message.script,
       parts: await wait(messageParts(attachments, { blobs, host, acceptsImages })),
       briefing: catchesUp ? memory.briefing(sessionId, agentId) : null,
     };

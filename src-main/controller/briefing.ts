@@ -2,6 +2,13 @@ import { isBlank, isShellCommand } from '#contract/draft';
 import type { ItemBody, TranscriptItem } from '#contract/transcript';
 import { shortened } from '../base/shortened';
 
+const restorings = {
+  undo: 'undid an earlier turn’s changes',
+  redo: 'redid an earlier turn’s changes',
+  revert: 'reverted changes',
+  unrevert: 'brought back reverted changes',
+};
+
 const briefingCharacters = 200_000;
 const toolOutputCharacters = 2000;
 const shellOutputCharacters = 30_000;
@@ -47,9 +54,8 @@ function passageOf(body: ItemBody): string | null {
     }
     case 'restored': {
       if (body.count === 0) return null;
-      const what = body.kind === 'undo' ? 'undid' : 'redid';
       const more = body.count > body.paths.length ? '\n…' : '';
-      return `[The user ${what} an earlier turn’s changes to these files, so read them again before you rely on them]\n${body.paths.join('\n')}${more}`;
+      return `[The user ${restorings[body.kind]} to these files, so read them again before you rely on them]\n${body.paths.join('\n')}${more}`;
     }
     case 'ending':
       return `[The turn ended: ${body.outcome}]`;

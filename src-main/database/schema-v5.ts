@@ -123,6 +123,7 @@ CREATE UNIQUE INDEX checkpoint_stores_in_use ON checkpoint_stores (owner, hostId
 
 CREATE TABLE turn_changes (
   sessionId TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+  -- Or the id of a revert, which is undone as a turn is.
   turnId TEXT NOT NULL,
   storeId TEXT NOT NULL REFERENCES checkpoint_stores,
   takenAt INTEGER NOT NULL,
@@ -143,4 +144,14 @@ CREATE TABLE unfinished_undos (
 ) STRICT;
 
 CREATE INDEX unfinished_undos_in_store ON unfinished_undos (storeId);
+
+-- What the Changes panel keeps for a draft's page.
+CREATE TABLE reviews (
+  draftId TEXT PRIMARY KEY REFERENCES drafts ON DELETE CASCADE,
+  commitMessage TEXT,
+  -- The commit that HEAD was at when that message was given to git, or '' if there was none.
+  committedOn TEXT,
+  scope TEXT NOT NULL DEFAULT 'null',
+  viewed TEXT NOT NULL DEFAULT '[]'
+) STRICT;
 `;

@@ -37,6 +37,7 @@ export function installMenu(windows: Windows): void {
     command('palette'),
     command('find'),
     command('search'),
+    command('changes'),
     separator,
     { role: 'zoomIn', accelerator: 'CmdOrCtrl+=' },
     ...(['zoomOut', 'resetZoom', 'togglefullscreen'] as const).map((role) => ({ role })),

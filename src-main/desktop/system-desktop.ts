@@ -30,6 +30,7 @@ export function systemDesktop(windows: Windows, barrier: QuitBarrier, dataFolder
     openWindow: (draftId) => windows.open({ draftId }),
     rememberWindows: () => windows.remember(),
     openPath,
+    openInBrowser: (address) => shell.openExternal(address),
     reportFlush: (client, report) => barrier.report(client, report),
 
     async chooseFolder() {

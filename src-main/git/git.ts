@@ -7,6 +7,8 @@ export interface GitOptions {
   readonly env?: Readonly<Record<string, string>>;
   /** Settings that hold over any configuration, each as `key=value`. */
   readonly config?: readonly string[];
+  /** Past this much output git is ended, and the result says that it is cut. */
+  readonly maxBytes?: number;
   /** Whether an exit code other than 0 is an answer, and no failure. */
   readonly accepts?: (code: number) => boolean;
 }
@@ -18,7 +20,7 @@ const runsNothing = ['core.fsmonitor=false', 'core.hooksPath=/dev/null'];
 export async function git(
   { host, cwd }: HostFolder,
   args: readonly string[],
-  { input, env, config = [], accepts }: GitOptions = {},
+  { input, env, config = [], accepts, maxBytes }: GitOptions = {},
 ): Promise<RunResult> {
   const command = {
     command: 'git',
@@ -26,8 +28,9 @@ export async function git(
     env: { GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C', ...env },
     shunnedPrefix: 'GIT_',
   };
-  const result = await host.run(command, cwd, { input });
-  if (result.code === 0 || (result.code !== null && accepts?.(result.code))) return result;
+  const result = await host.run(command, cwd, { input, maxBytes });
+  const { code, isCut } = result;
+  if (code === 0 || isCut || (code !== null && accepts?.(code))) return result;
   const [reason] = result.errors.replace(/^(fatal|error): /, '').split('\n');
   throw new GitError(`git ${args[0]}: ${reason || `it ${describeExit(result)}`}`);
 }

@@ -1,3 +1,4 @@
+import { posix, win32 } from 'node:path';
 import type { HostFolder } from '../hosts/host';
 import { asFields, fieldsOf, git, type GitOptions } from './git';
 
@@ -7,7 +8,8 @@ export interface Repository {
   readonly head: string | null;
   /** Whether the folder is a subfolder of it. */
   readonly isAbove: boolean;
-  /** These two paths are absolute, or relative to the folder. */
+  /** These three paths are absolute. */
+  readonly directory: string;
   readonly index: string;
   readonly objects: string;
 }
@@ -16,13 +18,20 @@ const notARepository = 128;
 
 /** Null for a plain folder, and for a repository that git refuses to read. */
 export async function findRepository(folder: HostFolder): Promise<Repository | null> {
-  const paths = ['--show-cdup', '--git-path', 'index', '--git-path', 'objects'];
+  const paths = ['--show-cdup', '--git-dir', '--git-path', 'index', '--git-path', 'objects'];
   const { code, output } = await git(folder, ['rev-parse', ...paths, '--verify', '-q', 'HEAD'], {
     accepts: () => true,
   });
-  const [up, index, objects, head] = String(output).split('\n');
-  if (code === notARepository || !index || !objects) return null;
-  return { head: head || null, isAbove: up !== '', index, objects };
+  const [up, directory, index, objects, head] = String(output).split('\n');
+  if (code === notARepository || !directory || !index || !objects) return null;
+  const system = posix.isAbsolute(folder.cwd) ? posix : win32;
+  return {
+    head: head || null,
+    isAbove: up !== '',
+    directory: system.resolve(folder.cwd, directory),
+    index: system.resolve(folder.cwd, index),
+    objects: system.resolve(folder.cwd, objects),
+  };
 }
 
 /** Those of the paths that an ignore rule matches, tracked or not. `env` may name another git directory. */

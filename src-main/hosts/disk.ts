@@ -42,6 +42,8 @@ export interface Disk {
   /** Makes a private folder, and those on the way to it. */
   makeTree(folder: string): Promise<void>;
   removeTree(folder: string): Promise<void>;
+  /** Empties the private folder that `to` lies in, and copies a file there with its time, if it exists. */
+  copyAlone(from: string, to: string): Promise<void>;
   freeBytes(folder: string): Promise<number>;
 }
 

@@ -1,7 +1,7 @@
 import { accessSync, lstatSync, type Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import os from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { replaceFile } from '../base/durable-file';
 import { errorCode } from '../base/error-code';
@@ -94,6 +94,12 @@ export class LocalDisk implements Disk {
 
   removeTree(folder: string): Promise<void> {
     return fs.rm(folder, { recursive: true, force: true });
+  }
+
+  async copyAlone(from: string, to: string): Promise<void> {
+    await this.removeTree(dirname(to));
+    await this.makeTree(dirname(to));
+    if (lstat(from)) await fs.cp(from, to, { preserveTimestamps: true, dereference: true });
   }
 
   async freeBytes(folder: string): Promise<number> {

@@ -128,7 +128,9 @@ function apply(
         throw new Refused('invalid', 'The message is empty. Remove it instead.');
       }
       checkSendable(content);
-      const edited = { ...snapshot, text: content.text, attachments: content.attachments };
+      const { text, attachments } = content;
+      const script = text === snapshot.text ? snapshot.script : undefined;
+      const edited = { ...snapshot, text, attachments, script };
       return operations.update(record, { editDraftId: null, snapshot: edited });
     }
   }

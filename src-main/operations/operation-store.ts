@@ -6,10 +6,11 @@ import type { Failure, Operation, Phase } from '#contract/operation';
 import type { PermissionMode, ResolvedProfile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Database } from '../database/database';
+import type { ScriptedMessage } from '../runtimes/runtime';
 import { canMove, unsettledPhases } from './phases';
 
 /** What Send froze. Its format has a version of its own, apart from the schema's. */
-export interface Snapshot extends Message {
+export interface Snapshot extends ScriptedMessage {
   readonly profile: ResolvedProfile;
   /** Its permissions are the session's. Without this, it also keeps to its own, as its sender expected. */
   readonly followsPicker?: true;

@@ -17,6 +17,8 @@ import type { EarlyStart } from '../controller/early-start';
 import type { DraftStore } from '../drafts/draft-store';
 import { reusedRequestId } from '../drafts/recent-requests';
 import type { AgentDirectory } from '../runtimes/agent-directory';
+import type { ScriptedMessage } from '../runtimes/runtime';
+import type { Script } from '../runtimes/shell/script';
 import type { Catalog } from '../sessions/catalog';
 import { createSession, type CreationParts } from '../sessions/create-session';
 import { viewOf, type OperationRecord, type Snapshot } from './operation-store';
@@ -75,21 +77,28 @@ export function begin(parts: SenderParts, request: Payload<'begin'>): Begun {
   };
 }
 
-/** Runs an agent's install command as a shell turn, so that it shows its output and can be stopped. */
 export function installAgent(parts: SenderParts, request: Payload<'installAgent'>): Operation {
-  const { database, operations, agents, dispatcher } = parts;
-  const { requestId, agentId, workspaceId, sessionId } = request;
-  const { installCommand, name } = agents.definition(agentId);
+  const { installCommand, name } = parts.agents.definition(request.agentId);
   if (!installCommand) {
     throw new Refused('invalid', `Holdfast does not know how to install ${name}.`);
   }
+  return runAsTurn(parts, request, installCommand);
+}
 
-  const message = { text: `!${installCommand}`, attachments: [] };
+/** Runs a command of Holdfast's as a shell turn: it shows its output, can be stopped, and runs once. */
+export function runAsTurn(
+  parts: SenderParts,
+  { requestId, ...owner }: { requestId: string } & Pick<Draft, 'workspaceId' | 'sessionId'>,
+  line: string,
+  script?: Script,
+): Operation {
+  const { database, operations, agents, dispatcher } = parts;
+  const message = { text: `!${line}`, attachments: [], script };
   const record = database.transaction(
     'synced',
     () =>
       operations.byRequest(requestId) ??
-      enqueue(parts, requestId, { workspaceId, sessionId }, message, agents.defaults(), null),
+      enqueue(parts, requestId, owner, message, agents.defaults(), null),
   );
   dispatcher.advance(record.sessionId);
   return viewOf(operations.get(record.id));
@@ -120,12 +129,12 @@ export function resumeTurn(parts: QueueParts, request: Payload<'resumeTurn'>): O
 export function snapshotOf(
   { catalog, agents }: Pick<QueueParts, 'catalog' | 'agents'>,
   sessionId: string,
-  { text, attachments }: Message,
+  { text, attachments, script }: ScriptedMessage,
   profile: Profile,
 ): Snapshot {
   const own = catalog.get(sessionId);
   const resolved = resolveProfile(profile, own, agents.defaults());
-  return { text, attachments, profile: resolved, followsPicker: true };
+  return { text, attachments, script, profile: resolved, followsPicker: true };
 }
 
 export function checkSendable({ text, attachments }: Message): void {

@@ -1,3 +1,4 @@
+import type { Message } from '#contract/draft';
 import { RemediableError, type Failure } from '#contract/operation';
 import type { PermissionMode, Profile, ResolvedProfile } from '#contract/profile';
 import type {
@@ -12,6 +13,7 @@ import type { PlanStep, Severity, Task, ToolCall } from '#contract/transcript';
 import type { MessagePart } from '../attachments/message-parts';
 import { describeError } from '../database/storage-failure';
 import type { ProcessScope } from '../hosts/processes/process-scope';
+import type { Script } from './shell/script';
 
 /** A turn's output. */
 export type Update =
@@ -67,6 +69,12 @@ export interface Prompt {
   readonly parts: readonly MessagePart[];
   /** What happened in the session that this agent has not seen. */
   readonly briefing: string | null;
+  readonly script?: Script;
+}
+
+/** A `!` command that Holdfast wrote comes with the script that its text describes. */
+export interface ScriptedMessage extends Message {
+  readonly script?: Script;
 }
 
 /** A journal entry that only the runtime that wrote it can read. The transcript does not show it. */

@@ -1,3 +1,4 @@
+import type { PanelLayout } from '#contract/review';
 import type { ReadingPlace } from '#contract/transcript';
 import type { Database } from '../database/database';
 
@@ -29,6 +30,7 @@ interface Layout {
   /** The open windows, the one in front last. */
   readonly windows: readonly SavedWindow[];
   readonly sidebarWidth: number;
+  readonly panel: PanelLayout;
 }
 
 export function saveLayout<Name extends keyof Layout>(

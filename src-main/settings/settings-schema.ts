@@ -48,6 +48,7 @@ export const settingsSchema = z.strictObject({
   projects: z
     .record(z.string(), z.strictObject({ checkpoints: z.boolean().default(true) }))
     .default({}),
+  editor: z.string().trim().min(1).optional(),
   sendKey: z.enum(['enter', 'mod-enter']).default('enter'),
   theme: z.enum(['system', 'light', 'dark']).default('system'),
   notifications: z.boolean().default(true),

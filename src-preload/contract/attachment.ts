@@ -1,3 +1,5 @@
+import type { Comment } from './review';
+
 /** An attachment's place in a message. It exists from the paste or drop, before any reading. */
 export interface AttachmentRef {
   readonly id: string;
@@ -9,8 +11,11 @@ export type AttachmentContent =
   | { readonly kind: 'failed'; readonly message: string }
   | { readonly kind: 'link'; readonly path: string; readonly folder: boolean }
   | ({ readonly kind: 'image'; readonly sent: StoredFile } & StoredFile)
-  /** Stored as UTF-8, whatever the original's encoding. Only a paste can be edited. */
-  | ({ readonly kind: 'text' | 'paste' } & StoredFile)
+  /**
+   * Stored as UTF-8, whatever the original's encoding. A paste can be edited, and so can the `comments`
+   * that a text was made from.
+   */
+  | ({ readonly kind: 'text' | 'paste'; readonly comments?: readonly Comment[] } & StoredFile)
   | ({ readonly kind: 'file' } & StoredFile);
 
 export interface StoredFile {

@@ -35,9 +35,25 @@ export interface Restoration {
   readonly leftAlone: readonly NamedFile[];
 }
 
+/** A `revert` is of one file or hunk, from the Changes panel, and an `unrevert` takes it back. */
+export const restoringKinds = ['undo', 'redo', 'revert', 'unrevert'] as const;
+export type RestoringKind = (typeof restoringKinds)[number];
+
+export const restoringWords: Record<RestoringKind, string> = {
+  undo: 'Undone',
+  redo: 'Redone',
+  revert: 'Reverted',
+  unrevert: 'Revert undone',
+};
+
+export function isRestoring(kind: string): kind is RestoringKind {
+  return restoringKinds.some((one) => one === kind);
+}
+
 export type UndoTarget =
   /** With no turn named, the last one that has something to undo. */
   | { readonly kind: 'undo' | 'redo'; readonly turnId?: string }
+  | { readonly kind: 'unrevert'; readonly revertId: string }
   /** With no message named, the last one. */
   | { readonly kind: 'rewind'; readonly position?: number };
 
@@ -73,7 +89,7 @@ export interface UnfinishedUndo {
   readonly sessionId: string;
   readonly workspaceId: string;
   readonly title: string;
-  readonly kind: 'undo' | 'redo' | 'rewind' | 'undo-rewind';
+  readonly kind: RestoringKind | 'rewind' | 'undo-rewind';
   readonly files: number;
 }
 

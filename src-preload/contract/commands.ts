@@ -8,6 +8,7 @@ export const commands = {
   palette: { label: 'Command palette', keys: 'K' },
   find: { label: 'Find in this session', keys: 'F' },
   search: { label: 'Search all sessions', keys: 'Shift+F' },
+  changes: { label: 'Show or hide Changes', keys: 'D' },
   settings: { label: 'Settings', keys: ',' },
   shortcuts: { label: 'Keyboard shortcuts', keys: '/' },
   logs: { label: 'Open logs', keys: null },

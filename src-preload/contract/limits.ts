@@ -12,6 +12,9 @@ export const limits = {
   imagePixels: 100_000_000,
   toolOutputBytes: megabyte,
   turnBytes: 500 * megabyte,
+  diffBytes: 50 * megabyte,
+  commentedLines: 200,
+  commitMessageCharacters: 20_000,
 } as const;
 
 /** What the user reads at a limit, whichever process notices it. */
@@ -21,7 +24,10 @@ export const pastLimit = {
   file: 'Pasted data can be 50 MB at most. Save it as a file and attach that.',
   attachments: 'A message can hold 100 attachments. Attach their folder instead.',
   turn: 'The turn was stopped because it had stored 500 MB, the limit for one turn.',
+  comment: 'A comment can be on 200 lines at most. Choose fewer.',
+  commitMessage: 'A commit message can hold 20,000 characters.',
   queue: 'A queue can hold 100 messages. Remove one, or wait for the agent.',
 } as const;
 
 export const sidebarWidths = { least: 180, initial: 256, most: 520 } as const;
+export const panelWidths = { least: 320, most: 4000 } as const;

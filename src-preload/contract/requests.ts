@@ -5,6 +5,9 @@ import type { Draft, DraftBase, DraftSummary, Message, SaveResult } from './draf
 import { sidebarWidths } from './limits';
 import type { Operation } from './operation';
 import { permissionModes } from './profile';
+import { request } from './request';
+import type { PanelLayout } from './review';
+import { reviewRequests } from './review-requests';
 import type { Activity, Choice, ListedShelf, Session, Workspace } from './session';
 import type { ListedModel, SettingsView, Setup } from './settings';
 import {
@@ -52,6 +55,7 @@ export interface Startup {
   readonly drafts: readonly DraftSummary[];
   readonly setup: Setup;
   readonly sidebarWidth: number;
+  readonly panel: PanelLayout;
   readonly unfinishedUndos: readonly UnfinishedUndo[];
   /** Where the window was in the opened session's transcript. Null is the end. */
   readonly place: ReadingPlace | null;
@@ -69,14 +73,6 @@ export interface SessionDetail {
   readonly transcript: TranscriptPage;
   readonly operations: readonly Operation[];
   readonly activity: Activity;
-}
-
-function request<Shape extends z.ZodRawShape>(shape: Shape) {
-  return {
-    returns: <Result = null>(): { payload: z.ZodObject<Shape>; result?: Result } => ({
-      payload: z.object(shape),
-    }),
-  };
 }
 
 /** Every request of the bridge: its payload's schema and its result's type. */
@@ -196,6 +192,8 @@ export const requests = {
   settleUndo: request({ undoId: id, choice: z.enum(['finish', 'go-back', 'leave']) }).returns(),
   measureCheckpoints: request({}).returns<readonly CheckpointUsage[]>(),
   clearCheckpoints: request({ workspaceId: id }).returns(),
+
+  ...reviewRequests,
 
   findAgents: request({ workspaceId: id.optional() }).returns(),
   installAgent: request({

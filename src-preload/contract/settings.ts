@@ -73,4 +73,6 @@ export interface SettingsView {
   readonly providers: readonly ProviderView[];
   readonly hasKeyStore: boolean;
   readonly notifications: boolean;
+  /** Empty for the one that is found. */
+  readonly editor: string;
 }

@@ -1,4 +1,4 @@
-import type { Restoration, TurnChanges } from './changes';
+import type { Restoration, RestoringKind, TurnChanges } from './changes';
 import type { Message } from './draft';
 
 export const toolKinds = [
@@ -37,7 +37,7 @@ export interface FileDiff {
   readonly path: string;
   readonly oldText: string | null;
   readonly newText: string;
-  /** How many lines of the file come before both texts. */
+  /** How many lines of the file come before both texts. Unknown for a fragment that an agent sent. */
   readonly skippedLines?: number;
 }
 
@@ -101,11 +101,12 @@ export type ItemBody =
   | { readonly type: 'notice'; readonly severity: Severity; readonly text: string }
   | { readonly type: 'ending'; readonly outcome: TurnOutcome; readonly text: string }
   | ({ readonly type: 'changes' } & TurnChanges)
-  /** `turnAt` is the position of the turn whose files were put back. */
+  /** `turnAt` is the position of the turn whose files were put back, and 0 for a revert. */
   | ({
       readonly type: 'restored';
-      readonly kind: 'undo' | 'redo';
+      readonly kind: RestoringKind;
       readonly turnAt: number;
+      readonly revertId?: string;
     } & Restoration)
   /** The divider under which the items from the position `from` on are folded. */
   | ({ readonly type: 'rewind'; readonly from: number; readonly messages: number } & Restoration)

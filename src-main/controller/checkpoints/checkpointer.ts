@@ -52,7 +52,7 @@ export class Checkpointer {
   /** Takes a folder's first capture, the slow one, ahead of a message. */
   warmUp(owner: FolderOwner, folder: HostFolder): void {
     const { stores, ledger } = this.parts;
-    const storeId = this.#storeFor(owner, folder);
+    const storeId = this.storeFor(owner, folder);
     if (!storeId || stores.hasOpened(storeId)) return;
     stores.noteUsed(storeId);
     // The turn meets any failure again, and tells of it then.
@@ -70,7 +70,7 @@ export class Checkpointer {
     const { stores, changeLog, catalog } = this.parts;
     const { sessionId } = turn;
     const { workspaceId } = catalog.get(sessionId);
-    const storeId = this.#storeFor({ workspaceId, sessionId }, folder);
+    const storeId = this.storeFor({ workspaceId, sessionId }, folder);
     if (!storeId) return false;
     await stores.use(storeId, folder.host, async (store) => {
       const opening = await store.capture(folder.cwd);
@@ -151,6 +151,17 @@ export class Checkpointer {
     }
   }
 
+  /** Null where checkpoints are switched off. A project's sessions share its store, and a chat has its own. */
+  storeFor({ workspaceId, sessionId }: FolderOwner, { host }: HostFolder): string | null {
+    const { catalog, stores, settings, workspaces } = this.parts;
+    if (!takesCheckpoints(settings.current, workspaces.get(workspaceId).path)) return null;
+    const isShared = sessionId
+      ? catalog.folderOf(sessionId).kind === 'project'
+      : workspaceId !== standaloneWorkspaceId;
+    const owner = isShared ? workspaceId : sessionId;
+    return owner && stores.idFor(owner, host);
+  }
+
   async #storeEffect(stay: Stay, { host, cwd }: HostFolder, isLate: boolean): Promise<void> {
     const { database, stores, changeLog, journal } = this.parts;
     const record = changeLog.find(stay);
@@ -172,16 +183,5 @@ export class Checkpointer {
         ]);
       });
     });
-  }
-
-  /** Null where checkpoints are switched off. A project's sessions share its store, and a chat has its own. */
-  #storeFor({ workspaceId, sessionId }: FolderOwner, { host }: HostFolder): string | null {
-    const { catalog, stores, settings, workspaces } = this.parts;
-    if (!takesCheckpoints(settings.current, workspaces.get(workspaceId).path)) return null;
-    const isShared = sessionId
-      ? catalog.folderOf(sessionId).kind === 'project'
-      : workspaceId !== standaloneWorkspaceId;
-    const owner = isShared ? workspaceId : sessionId;
-    return owner && stores.idFor(owner, host);
   }
 }

@@ -1,4 +1,4 @@
-import { ancestorsOf, nameOf } from '../../base/relative-paths';
+import { ancestorsOf, nameOf, parentOf } from '../../base/relative-paths';
 import {
   diskRefusals,
   kindAndMode,
@@ -119,6 +119,12 @@ export class RemoteDisk implements Disk {
 
   async removeTree(folder: string): Promise<void> {
     await this.#run(`rm -rf ${word(folder)}`);
+  }
+
+  async copyAlone(from: string, to: string): Promise<void> {
+    const folder = word(parentOf(to));
+    await this.#run(`umask 077; rm -rf ${folder} && mkdir -p ${folder} || exit
+      [ ! -e ${word(from)} ] || cp -p ${word(from)} ${word(to)}`);
   }
 
   async freeBytes(folder: string): Promise<number> {

@@ -1,5 +1,7 @@
+import { restoringWords } from '#contract/changes';
 import type { ItemBody, ToolCall } from '#contract/transcript';
 import { stripVTControlCharacters } from 'node:util';
+import { fenced } from '../../base/fenced';
 
 /** One item of an export that people read. */
 export function markdownOf(body: ItemBody): string | null {
@@ -40,7 +42,7 @@ export function markdownOf(body: ItemBody): string | null {
       return `**Changed files** (${body.count}, +${body.added} -${body.removed})\n\n${fenced([...files, ...uncovered].join('\n'))}`;
     }
     case 'restored':
-      return `**${body.kind === 'undo' ? 'Undone' : 'Redone'}** (${body.count})\n\n${fenced(body.paths.join('\n'))}`;
+      return `**${restoringWords[body.kind]}** (${body.count})\n\n${fenced(body.paths.join('\n'))}`;
     case 'rewind':
     case 'withdrawn':
       return null;
@@ -64,8 +66,3 @@ function quotation(text: string): string {
 }
 
 /** The fence is longer than any run of backticks in the text, which therefore cannot close it. */
-function fenced(text: string, language = ''): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}

@@ -1,4 +1,5 @@
 import type { AttachmentContent } from '#contract/attachment';
+import { restoringKinds } from '#contract/changes';
 import { toolKinds, toolStatuses, type ItemBody } from '#contract/transcript';
 import { z } from 'zod';
 
@@ -78,7 +79,7 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
   }),
   z.object({
     type: z.literal('restored'),
-    kind: z.enum(['undo', 'redo']),
+    kind: z.enum(restoringKinds),
     turnAt: count,
     paths: z.array(text),
     count,

@@ -1,28 +1,39 @@
 import type { Command, Exit } from '../../hosts/host';
 import type { ProcessScope } from '../../hosts/processes/process-scope';
+import type { Step } from './script';
 
 export interface RunningCommand {
   readonly pid: number;
   readonly exited: Promise<Exit>;
 }
 
-/**
- * Starts a command line as a tool, and returns once its process is recorded. Output ends when the
- * shell does; what it left in the background can go on writing, and is not blocked by a full pipe.
- */
-export async function runCommand(
+/** Starts a command line in the user's shell, as `runProgram` does. */
+export function runCommand(
   scope: ProcessScope,
   line: string,
   onOutput: (text: string) => void,
   stopped: AbortSignal,
   env?: Command['env'],
 ): Promise<RunningCommand> {
-  const child = await scope.spawn({ ...scope.folder.host.shellCommand(line), env }, 'tool');
+  return runProgram(scope, { ...scope.folder.host.shellCommand(line), env }, onOutput, stopped);
+}
+
+/**
+ * Starts a program as a tool, and returns once its process is recorded. Output ends when the program
+ * does; what it left in the background can go on writing, and is not blocked by a full pipe.
+ */
+export async function runProgram(
+  scope: ProcessScope,
+  { input, ...command }: Step,
+  onOutput: (text: string) => void,
+  stopped: AbortSignal,
+): Promise<RunningCommand> {
+  const child = await scope.spawn(command, 'tool');
   let running = true;
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => running && onOutput(text));
   }
-  child.stdin.end();
+  child.stdin.end(input);
   const exited = child.exited.finally(() => (running = false));
   await scope.track(child);
   // A Stop that came during the spawn has already looked for processes, and found none.

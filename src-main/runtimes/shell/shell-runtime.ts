@@ -1,5 +1,5 @@
 import { shellCommandOf } from '#contract/draft';
-import { lostConnection } from '../../hosts/host';
+import { lostConnection, type Exit } from '../../hosts/host';
 import type { Providers } from '../../settings/providers';
 import {
   failureOf,
@@ -9,51 +9,94 @@ import {
   type RuntimeContext,
   type TurnControl,
 } from '../runtime';
-import { runCommand } from './run-command';
+import { runProgram } from './run-command';
+import { explainFailure, type Script, type Step } from './script';
 
 const toolId = 'shell';
+const explainedCharacters = 8000;
 
 /** Runs `!command` in the workspace. A Stop needs nothing of it: the reaper ends the command. */
-export function startShellRuntime(
-  { scope, port }: RuntimeContext,
-  providers: Providers,
-): Promise<Runtime> {
-  async function run({ text }: Prompt, turn: TurnControl): Promise<Outcome> {
-    const line = shellCommandOf(text);
-    let isOpen = false;
-    const open = (): void => {
-      if (isOpen) return;
-      isOpen = true;
-      const patch = { title: line, input: line, kind: 'execute', status: 'in_progress' } as const;
-      port.emit({ type: 'shell', toolId, opens: true, patch });
-    };
-
-    const onOutput = (output: string): void => {
-      open();
-      port.emit({ type: 'tool-output', toolId, text: output });
-    };
-    let command;
-    try {
-      command = await runCommand(scope, line, onOutput, turn.signal, providers.withheldVariables());
-    } catch (error) {
-      return { kind: isOpen ? 'died' : 'error', ...failureOf(error) };
-    }
-    open();
-
-    const { code, disconnected } = await command.exited;
-    if (disconnected) return { kind: 'disconnected', message: lostConnection };
-    const status = code === 0 ? 'completed' : 'failed';
-    port.emit({ type: 'shell', toolId, patch: { status, exitCode: code } });
-    return { kind: 'completed' };
-  }
-
+export function startShellRuntime(context: RuntimeContext, providers: Providers): Promise<Runtime> {
   return Promise.resolve({
     agentSessionId: '',
     hasResumed: false,
     acceptsImages: false,
     isAlive: true,
     adopt: () => Promise.resolve(true),
-    run,
+    run: (prompt, turn) => new ShellTurn(context, providers, prompt, turn).run(),
     close: () => undefined,
   });
+}
+
+class ShellTurn {
+  #isOpen = false;
+  #lastOutput = '';
+
+  constructor(
+    private readonly context: RuntimeContext,
+    private readonly providers: Providers,
+    private readonly prompt: Prompt,
+    private readonly turn: TurnControl,
+  ) {}
+
+  async run(): Promise<Outcome> {
+    const { port, scope } = this.context;
+    const { text, script } = this.prompt;
+    let exit: Exit;
+    try {
+      exit = await (script
+        ? this.#runScript(script)
+        : this.#runStep(scope.folder.host.shellCommand(shellCommandOf(text))));
+    } catch (error) {
+      return { kind: this.#isOpen ? 'died' : 'error', ...failureOf(error) };
+    }
+
+    const { code, disconnected } = exit;
+    if (disconnected) return { kind: 'disconnected', message: lostConnection };
+    const status = code === 0 ? 'completed' : 'failed';
+    port.emit({ type: 'shell', toolId, patch: { status, exitCode: code } });
+    if (script && code !== 0 && !this.turn.signal.aborted) {
+      port.emit({
+        type: 'notice',
+        severity: 'error',
+        text: explainFailure(script, this.#lastOutput),
+      });
+    }
+    return { kind: 'completed' };
+  }
+
+  async #runScript({ branch, steps, afterFailure }: Script): Promise<Exit> {
+    const { checkOnBranch } = await import('../../git/branch');
+    await checkOnBranch(this.context.scope.folder, branch);
+    for (const step of steps) {
+      if (this.turn.signal.aborted) return { code: null, signal: 'SIGTERM' };
+      const exit = await this.#runStep(step);
+      if (exit.code === 0) continue;
+      const canGoOn = !exit.disconnected && !this.turn.signal.aborted;
+      if (afterFailure && canGoOn) await this.#runStep(afterFailure);
+      return exit;
+    }
+    return { code: 0, signal: null };
+  }
+
+  async #runStep(step: Step): Promise<Exit> {
+    const { scope, port } = this.context;
+    const env = { ...this.providers.withheldVariables(), ...step.env };
+    const onOutput = (text: string): void => {
+      this.#open();
+      this.#lastOutput = (this.#lastOutput + text).slice(-explainedCharacters);
+      port.emit({ type: 'tool-output', toolId, text });
+    };
+    const { exited } = await runProgram(scope, { ...step, env }, onOutput, this.turn.signal);
+    this.#open();
+    return exited;
+  }
+
+  #open(): void {
+    if (this.#isOpen) return;
+    this.#isOpen = true;
+    const line = shellCommandOf(this.prompt.text);
+    const patch = { title: line, input: line, kind: 'execute', status: 'in_progress' } as const;
+    this.context.port.emit({ type: 'shell', toolId, opens: true, patch });
+  }
 }

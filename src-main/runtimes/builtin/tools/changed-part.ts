@@ -14,5 +14,5 @@ export function changedPart(oldText: string | null, newText: string): Omit<FileD
   const skippedLines = Math.max(0, head - contextLines);
   const cut = (lines: string[]): string =>
     lines.slice(skippedLines, lines.length - Math.max(0, tail - contextLines)).join('\n');
-  return { oldText: cut(before), newText: cut(after), ...(skippedLines > 0 && { skippedLines }) };
+  return { oldText: cut(before), newText: cut(after), skippedLines };
 }

@@ -1,0 +1,60 @@
+import path from 'node:path';
+import { Refused } from '#contract/reply';
+import type { PublishingParts } from '../changes/publishing/on-branch';
+import { glance, type GlanceParts } from '../changes/review/glance';
+import type { ListingParts } from '../changes/review/listing';
+import { getPlace } from '../changes/review/place';
+import { locateFiles } from '../changes/review/references';
+import type { RevertParts } from '../changes/review/revert';
+import { ReviewStore } from '../changes/review/review-store';
+import type { SettingsFile } from '../settings/settings-file';
+import type { Desktop } from './desktop';
+import type { Handlers } from './router';
+
+export type ReviewHandlerParts = GlanceParts &
+  ListingParts &
+  RevertParts &
+  PublishingParts & { readonly settings: SettingsFile };
+
+const loadListing = () => import('../changes/review/listing');
+const loadContent = () => import('../changes/review/file-content');
+const loadRevert = () => import('../changes/review/revert');
+const loadEditor = () => import('../changes/review/editor');
+const loadCommit = () => import('../changes/publishing/commit');
+const loadPush = () => import('../changes/publishing/push');
+
+export function reviewHandlers(parts: ReviewHandlerParts, desktop: Desktop) {
+  const { hosts, settings } = parts;
+  const reviews = new ReviewStore(parts.database);
+  return {
+    glance: ({ draftId }) => glance(parts, draftId),
+    listChanges: async (request) => (await loadListing()).listChanges(parts, request),
+    readDiff: async (request) => (await loadContent()).readDiff(parts, request),
+    locateFiles: (request) => locateFiles(parts, request),
+    revertChange: async (request) => (await loadRevert()).revertChange(parts, request),
+    readReview: ({ draftId }) => reviews.read(draftId),
+    keepReview: (request) => reviews.keep(request),
+
+    async openInEditor({ draftId, path: inFolder, line }) {
+      const { host, cwd } = getPlace(parts, draftId).folder;
+      if (host !== hosts.local) {
+        throw new Refused('unavailable', 'That file is on another machine than your editor.');
+      }
+      const file = path.join(cwd, inFolder);
+      if ((await host.placeIn(cwd, file)) === null || (await host.kindOf(file)) !== 'file') {
+        throw new Refused('not_found', `${inFolder} is not a file of this folder.`);
+      }
+      const { openInEditor } = await loadEditor();
+      const isOpened = await openInEditor(host, settings.current.editor, file, line);
+      if (!isOpened) await desktop.openWithoutRunning(file);
+    },
+
+    prepareCommit: async ({ draftId }) => (await loadCommit()).prepareCommit(parts, draftId),
+    saveCommitMessage: ({ draftId, message }) =>
+      reviews.keepMessage(draftId, { commitMessage: message, committedOn: null }),
+    commit: async (request) => (await loadCommit()).commit(parts, request),
+    push: async (request) => (await loadPush()).push(parts, request),
+    createPullRequest: async (request) =>
+      (await loadPush()).createPullRequest(parts, request, (page) => desktop.openInBrowser(page)),
+  } satisfies Partial<Handlers>;
+}

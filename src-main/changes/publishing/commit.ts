@@ -1,0 +1,101 @@
+import { isShellCommand } from '#contract/draft';
+import { limits, pastLimit } from '#contract/limits';
+import type { Operation } from '#contract/operation';
+import { Refused } from '#contract/reply';
+import type { Payload } from '#contract/requests';
+import type { CommitDraft } from '#contract/review';
+import { readCheckout, type Checkout } from '../../git/branch';
+import { asFields, git } from '../../git/git';
+import { untrackedFiles } from '../../git/working-changes';
+import type { HostFolder } from '../../hosts/host';
+import { quoted } from '../../hosts/shell-quote';
+import type { Step } from '../../runtimes/shell/script';
+import { changesSince, noRepository } from '../review/git-changes';
+import { getPlace } from '../review/place';
+import { ReviewStore, type KeptMessage } from '../review/review-store';
+import { runOnBranch, type PublishingParts, type Run } from './on-branch';
+
+const shownPaths = 12;
+
+export async function prepareCommit(parts: PublishingParts, draftId: string): Promise<CommitDraft> {
+  const { folder, sessionId } = getPlace(parts, draftId);
+  const checkout = await readCheckout(folder);
+  if (!checkout) throw noRepository();
+  const files = await changesSince(folder, checkout, checkout.head);
+
+  const kept = new ReviewStore(parts.database).message(draftId);
+  const title = sessionId ? parts.catalog.get(sessionId).title : '';
+  const unspent = (await isSpent(folder, checkout, kept)) ? null : kept.commitMessage;
+  const message = unspent ?? (isShellCommand(title) ? '' : title);
+  return { message, files, repository: checkout.state };
+}
+
+/** A message is kept until a commit has it, so that a failure, a Stop or a crash loses no word. */
+async function isSpent(
+  folder: HostFolder,
+  { head }: Checkout,
+  { commitMessage, committedOn }: KeptMessage,
+): Promise<boolean> {
+  if (committedOn === null || !head || head === committedOn) return false;
+  const range = committedOn ? `${committedOn}..${head}` : head;
+  const args = ['rev-list', '--max-count=100', '--format=%B', range, '--'];
+  const { output } = await git(folder, args, { accepts: () => true });
+  return String(output).includes(commitMessage?.trim().split('\n', 1)[0]?.trim() ?? '');
+}
+
+export function commit(parts: PublishingParts, request: Payload<'commit'>): Promise<Operation> {
+  const { draftId, message, paths } = request;
+  if (message.length > limits.commitMessageCharacters) {
+    throw new Refused('too_large', pastLimit.commitMessage);
+  }
+  if (message.includes('\0')) throw new Refused('invalid', 'Git takes no NUL in a message.');
+  if (message.trim() === '') throw new Refused('invalid', 'Write a commit message.');
+  if (paths.length === 0) throw new Refused('invalid', 'No file is ticked.');
+
+  return runOnBranch(parts, request, async (folder, checkout) => {
+    const changes = await changesSince(folder, checkout, checkout.head);
+    const changed = new Map(changes.map((file) => [file.path, file]));
+    const ticked = paths.flatMap((path) => {
+      const file = changed.get(path);
+      if (!file) throw new Refused('conflict', `${path} has no changes any more.`);
+      return file.oldPath ? [file.oldPath, path] : [path];
+    });
+    // Git lists a repository inside this one with a slash.
+    const untracked = new Set((await untrackedFiles(folder)).map((one) => one.replace(/\/$/, '')));
+    const kept = { commitMessage: message, committedOn: checkout.head ?? '' };
+    new ReviewStore(parts.database).keepMessage(draftId, kept);
+    return committing(
+      message,
+      ticked,
+      ticked.filter((path) => untracked.has(path)),
+    );
+  });
+}
+
+function committing(message: string, paths: readonly string[], untracked: readonly string[]): Run {
+  const named = paths.slice(0, shownPaths).map(quoted).join(' ');
+  const more = paths.length > shownPaths ? ` # and ${paths.length - shownPaths} more` : '';
+  const hasUntracked = untracked.length > 0;
+  return {
+    line: `git commit -m ${quoted(message.trim())} -- ${named}${more}`,
+    steps: [
+      // Git commits only the files that its index names.
+      ...(hasUntracked ? [gitOn(untracked, 'add', '--intent-to-add')] : []),
+      gitOn(paths, 'commit', '--only', `--message=${message}`),
+      // What a hook rewrote is in the commit, and would otherwise show as staged in reverse.
+      gitOn(paths, 'reset', '--quiet'),
+    ],
+    afterFailure: hasUntracked
+      ? gitOn(untracked, 'rm', '--cached', '--quiet', '--ignore-unmatch')
+      : undefined,
+    failure: 'The commit failed. Your files and your message are kept.',
+  };
+}
+
+function gitOn(paths: readonly string[], ...args: string[]): Step {
+  return {
+    command: 'git',
+    args: [...args, '--pathspec-from-file=-', '--pathspec-file-nul'],
+    input: asFields(paths.map((path) => `:(literal)${path}`)),
+  };
+}

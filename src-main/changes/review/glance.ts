@@ -1,0 +1,43 @@
+import type { TurnChanges } from '#contract/changes';
+import { previewOf } from '#contract/draft';
+import type { Glance, LineTotals, ReviewedTurn } from '#contract/review';
+import type { ChangeLog } from '../../checkpoints/change-log';
+import { branchWithoutGit } from '../../git/head-file';
+import type { Hosts } from '../../hosts/hosts';
+import type { Journal } from '../../transcript/journal';
+import { changesKey, messageKey } from '../../transcript/projection';
+import { findPlace, type PlaceParts } from './place';
+
+export interface GlanceParts extends PlaceParts {
+  readonly hosts: Hosts;
+  readonly changeLog: ChangeLog;
+  readonly journal: Journal;
+}
+
+/** What the header shows. It runs no git, and connects to no host. */
+export async function glance(parts: GlanceParts, draftId: string): Promise<Glance> {
+  const place = findPlace(parts, draftId);
+  if (!place) return { branch: null, turns: [] };
+  const { folder, sessionId } = place;
+  const isReachable = parts.hosts.reachable().includes(folder.host);
+  const branch = isReachable ? await branchWithoutGit(folder).catch(() => null) : null;
+  return { branch, turns: sessionId ? turnsOf(parts, sessionId) : [] };
+}
+
+function turnsOf({ changeLog, journal }: GlanceParts, sessionId: string): ReviewedTurn[] {
+  return changeLog.withChanges(sessionId).flatMap(({ turnId, isOpen }) => {
+    const message = journal.item(sessionId, messageKey(turnId))?.body;
+    const card = journal.item(sessionId, changesKey(turnId))?.body;
+    if (message?.type !== 'user') return [];
+    const totals = card?.type === 'changes' ? standing(card) : { added: 0, removed: 0 };
+    return { turnId, message: previewOf(message), isRunning: isOpen === 1, ...totals };
+  });
+}
+
+function standing(card: TurnChanges): LineTotals {
+  if (card.undone === card.count) return { added: 0, removed: 0 };
+  const undone = card.files.filter(({ isUndone }) => isUndone);
+  const left = (count: keyof LineTotals): number =>
+    undone.reduce((total, file) => total - (file[count] ?? 0), card[count]);
+  return { added: left('added'), removed: left('removed') };
+}

@@ -1,0 +1,139 @@
+import { randomUUID } from 'node:crypto';
+import { limits } from '#contract/limits';
+import { Refused } from '#contract/reply';
+import type { Payload } from '#contract/requests';
+import { specialModes, versionOf, type ReviewedFile, type Scope } from '#contract/review';
+import { runnable, type Checkpoint, type Version } from '../../checkpoints/checkpoint';
+import type { ObjectStore } from '../../checkpoints/object-store';
+import { readCheckout, type Checkout } from '../../git/branch';
+import { git } from '../../git/git';
+import type { HostFolder } from '../../hosts/host';
+import { Proposal } from '../proposal';
+import { reachFolder, writePlan, type UndoJobParts } from '../undo-job';
+import { Comparison } from './comparison';
+import { commitBehind, stampOf } from './git-changes';
+import { changedSinceDrawn, withoutHunk } from './hunk-reversal';
+import { filesIn } from './listing';
+import { getPlace, type PlaceParts } from './place';
+
+export type RevertParts = PlaceParts & UndoJobParts;
+
+type Request = Payload<'revertChange'>;
+
+/** A file that is about to be reverted, and the folder as it was captured just now. */
+interface Subject {
+  readonly folder: HostFolder;
+  readonly file: ReviewedFile;
+  readonly objects: ObjectStore;
+  readonly now: Checkpoint;
+  readonly current: Version | null;
+}
+
+/** Takes back a file's changes or one hunk of them. It is written and recorded as an undo is. */
+export async function revertChange(
+  parts: RevertParts,
+  { draftId, scope, path, drawn }: Request,
+): Promise<{ revertId: string }> {
+  const { stores, checkpointer, folderLocks } = parts;
+  const place = getPlace(parts, draftId);
+  const { sessionId } = place;
+  if (!sessionId) {
+    throw new Refused('invalid', 'A revert is undone from its session. Open one, or start one.');
+  }
+  const folder = await reachFolder(parts, sessionId);
+  const revertId = randomUUID();
+
+  await folderLocks.alone(folder, async () => {
+    checkpointer.checkNoUnfinishedUndo(folder);
+    const checkout = await readCheckout(folder);
+    const file = (await filesIn(parts, place, checkout, scope)).find((one) => one.path === path);
+    if (!file || file.state || ('version' in drawn && drawn.version !== versionOf(file))) {
+      throw changedSinceDrawn();
+    }
+    const storeId = file.storeId ?? checkpointer.storeFor(place, folder);
+    if (!storeId) throw notUndoable('Checkpoints are switched off for this project');
+
+    await stores.use(storeId, folder.host, async (store) => {
+      const { objects } = store;
+      stores.noteUsed(storeId);
+      const now = await store.capture(folder.cwd);
+      const current = (await objects.files(now)).get(path) ?? null;
+      const subject = { folder, file, objects, now, current };
+      await checkCaptured(subject);
+
+      const entries =
+        'version' in drawn
+          ? wholeFile(subject, await earlierVersion(subject, checkout, scope))
+          : [{ path, from: current, to: await withHunkReverted(parts, subject, drawn) }];
+      const share = {
+        turnId: revertId,
+        entries: entries.map((entry) => ({ ...entry, isUndone: true })),
+        folders: [],
+        doubtAbout: () => null,
+      };
+      // As after a redo, the ledger then holds a change that stands and can be undone.
+      const proposal = await Proposal.of(store, folder.cwd, now, [share], true);
+      const chosen = proposal.choose({ skipped: [], forced: [] });
+      const [obstacle] = chosen.leftAlone;
+      if (obstacle) throw new Refused('conflict', `${obstacle.path}: ${obstacle.reason}.`);
+      const purpose = { kind: 'revert', storeId, madeFolders: chosen.foldersToMake } as const;
+      await writePlan(parts, objects, folder.cwd, { sessionId, storeId, purpose, ...chosen });
+    });
+  });
+  if (!parts.changeLog.find({ sessionId, turnId: revertId })) throw changedSinceDrawn();
+  return { revertId };
+}
+
+/** Throws unless the checkpoint holds the very file that was listed. */
+async function checkCaptured({ folder, file, current }: Subject): Promise<void> {
+  const { path, storeId, before, after } = file;
+  if ([before?.mode, after?.mode].includes(specialModes.submodule)) {
+    throw notUndoable('Checkpoints do not cover a submodule');
+  }
+  if (after && !current) throw notUndoable('Checkpoints do not cover this file');
+  const facts = (await folder.host.disk.inspect(folder.cwd, [path])).get(path);
+  const found = storeId || !current ? current?.id : facts && stampOf(facts);
+  if (found !== after?.id) throw changedSinceDrawn();
+}
+
+function wholeFile({ file: { path, oldPath }, current }: Subject, earlier: Version | null) {
+  if (!oldPath) return [{ path, from: current, to: earlier }];
+  return [
+    { path, from: current, to: null },
+    { path: oldPath, from: null, to: earlier },
+  ];
+}
+
+/** Git's version is taken as a checkout would write it, with its line ends and filters. */
+async function earlierVersion(
+  { folder, file, objects, now, current }: Subject,
+  checkout: Checkout | null,
+  { kind }: Scope,
+): Promise<Version | null> {
+  const { path, oldPath = path, storeId, before, after } = file;
+  if (storeId || !before || !checkout) return before;
+  const commit = await commitBehind(folder, checkout, kind === 'branch' ? kind : 'uncommitted');
+  const { output } = await git(folder, ['cat-file', '--filters', `${commit}:./${oldPath}`]);
+  const id = await objects.add(output);
+
+  if (before.mode === specialModes.link) return { id, mode: before.mode };
+  if (current && before.mode === after?.mode) return { id, mode: current.mode };
+  const plain = current && current.mode !== specialModes.link ? current.mode : now.usualMode;
+  return { id, mode: before.mode & 0o100 ? runnable(plain) : plain & ~0o111 };
+}
+
+async function withHunkReverted(
+  { stores }: RevertParts,
+  { folder, file, objects, current }: Subject,
+  drawn: Extract<Request['drawn'], { hunk: string }>,
+): Promise<Version> {
+  const comparison = new Comparison(stores, folder, file, limits.diffBytes);
+  const diff = await comparison.lines(drawn.ignoresSpace);
+  if (!diff || !current) throw changedSinceDrawn();
+  const { output } = await objects.git(['cat-file', 'blob', current.id]);
+  return { id: await objects.add(await withoutHunk(output, diff, drawn)), mode: current.mode };
+}
+
+function notUndoable(reason: string): Refused {
+  return new Refused('invalid', `${reason}, so a revert could not be undone. Nothing was changed.`);
+}

@@ -1,0 +1,105 @@
+import { Refused } from '#contract/reply';
+import type { RepositoryState } from '#contract/review';
+import type { HostFolder } from '../hosts/host';
+import { fieldsOf, firstLineOf, git } from './git';
+import { findRepository, type Repository } from './repository';
+
+/** A repository, with what its branch stands on and where it goes. */
+export interface Checkout extends Repository {
+  readonly state: RepositoryState;
+  /** The full name of `state.base`. */
+  readonly baseRef: string | null;
+  readonly hasUpstream: boolean;
+}
+
+const usualBases = ['HEAD', 'main', 'master', 'trunk', 'develop'];
+
+/** By the file that shows it in the git directory. */
+const unfinishedWork = {
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  MERGE_HEAD: 'merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+};
+
+export async function checkOnBranch(folder: HostFolder, shown: string): Promise<void> {
+  const branch = await currentBranch(folder);
+  if (branch === shown) return;
+  const place = branch ? `on ${branch}` : 'on no branch';
+  throw new Refused('conflict', `This was meant for ${shown}, but the folder is now ${place}.`);
+}
+
+/** Null for a detached HEAD. */
+async function currentBranch(folder: HostFolder): Promise<string | null> {
+  const head = await git(folder, ['symbolic-ref', '-q', 'HEAD'], { accepts: () => true });
+  return firstLineOf(head).replace(/^refs\/heads\//, '') || null;
+}
+
+export async function readCheckout(folder: HostFolder): Promise<Checkout | null> {
+  const repository = await findRepository(folder);
+  if (!repository) return null;
+  const [branch, config, found] = await Promise.all([
+    currentBranch(folder),
+    readConfig(folder),
+    folder.host.disk.inspect(repository.directory, Object.keys(unfinishedWork)),
+  ]);
+  const remote = remoteOf(branch, config);
+  const pushed = `refs/remotes/${remote}/${branch}`;
+  const bases = [`refs/remotes/${remote}`, 'refs/heads'].flatMap((place) =>
+    usualBases.map((name) => `${place}/${name}`),
+  );
+  const refs = await readRefs(folder, [pushed, ...bases]);
+  const baseRef =
+    bases.map((ref) => refs.get(ref)).find((ref) => ref && ref !== `refs/heads/${branch}`) ?? null;
+  const work = Object.entries(unfinishedWork).find(([file]) => found.has(file))?.[1];
+  const hasCommits = repository.head !== null;
+
+  const state = {
+    branch,
+    obstacle: obstacleOf(branch, work),
+    hasCommits,
+    remote,
+    unpushed: hasCommits && refs.has(pushed) ? await countSince(folder, pushed) : null,
+    base: baseRef?.replace(/^refs\/(heads|remotes)\//, '') ?? null,
+  };
+  return { ...repository, state, baseRef, hasUpstream: config.has(`branch.${branch}.merge`) };
+}
+
+async function countSince(folder: HostFolder, ref: string): Promise<number> {
+  return Number(firstLineOf(await git(folder, ['rev-list', '--count', `${ref}..HEAD`, '--'])));
+}
+
+function obstacleOf(branch: string | null, work: string | undefined): string | null {
+  if (work) return `A ${work} is under way. Finish it or abort it first.`;
+  return branch
+    ? null
+    : 'HEAD is detached, so a commit would be on no branch. Switch to a branch first.';
+}
+
+/** In the order in which git itself chooses where to push. */
+function remoteOf(branch: string | null, config: ReadonlyMap<string, string>): string | null {
+  const remotes = [...config.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
+  const keys = [`branch.${branch}.pushremote`, 'remote.pushdefault', `branch.${branch}.remote`];
+  const wanted = [...keys.map((key) => config.get(key)), 'origin'];
+  const sole = remotes.length === 1 ? remotes[0] : undefined;
+  return wanted.find((name) => name && remotes.includes(name)) ?? sole ?? null;
+}
+
+async function readConfig(folder: HostFolder): Promise<Map<string, string>> {
+  const args = ['config', '-z', '--get-regexp', String.raw`^(branch|remote)\.`];
+  const entries = fieldsOf(await git(folder, args, { accepts: (code) => code === 1 }));
+  return new Map(entries.map((entry) => entry.split('\n', 2) as [string, string]));
+}
+
+/** Those of the refs that exist, each with the one that it stands for. */
+async function readRefs(folder: HostFolder, refs: readonly string[]): Promise<Map<string, string>> {
+  const { output } = await git(folder, ['for-each-ref', '--format=%(refname) %(symref)', ...refs]);
+  const rows = String(output).split('\n').slice(0, -1);
+  return new Map(
+    rows.map((row) => {
+      const [name = '', target] = row.split(' ');
+      return [name, target || name];
+    }),
+  );
+}

@@ -1,0 +1,62 @@
+import type { RunResult } from '../hosts/host';
+import { fieldsOf } from './git';
+
+export interface RawSide {
+  /** All zeros for a file on disk that git has not hashed. */
+  readonly id: string;
+  /** Git's own, such as `100644`. */
+  readonly mode: string;
+}
+
+export interface RawChange {
+  readonly path: string;
+  /** Set for a rename. */
+  readonly oldPath?: string;
+  readonly before: RawSide | null;
+  readonly after: RawSide | null;
+  /** Undefined for a folder, and for a file that was touched but is as it was. */
+  readonly lines?: { readonly added: number | null; readonly removed: number | null };
+}
+
+/** Makes a diff command write what `changesIn` reads. */
+export const listingFlags = ['-z', '--raw', '--numstat', '--no-abbrev'];
+
+/** No program that a repository's configuration names has a say in a diff. */
+export const plainDiffFlags = ['--no-ext-diff', '--no-textconv', '--no-color'];
+
+/** First come the fields of each entry, and then those with the counts of each file. */
+export function changesIn(result: RunResult): RawChange[] {
+  const fields = fieldsOf(result).values();
+  const next = (): string => fields.next().value ?? '';
+  const changes: RawChange[] = [];
+  const counts = new Map<string, RawChange['lines']>();
+
+  for (const field of fields) {
+    if (field.startsWith(':')) {
+      const [oldMode, newMode, oldId, newId, status] = field.slice(1).split(' ');
+      const oldPath = status?.startsWith('R') ? next() : undefined;
+      const [before, after] = [sideOf(oldMode, oldId), sideOf(newMode, newId)];
+      changes.push({ path: next(), oldPath, before, after });
+    } else {
+      const [added, removed, ...name] = field.split('\t');
+      // A rename has no name here. Its old one and its new one follow.
+      const path = name.join('\t') || (next() && next());
+      counts.set(path, { added: countOf(added), removed: countOf(removed) });
+    }
+  }
+  return changes.map((change) =>
+    isFolder(change) ? change : { ...change, lines: counts.get(change.path) },
+  );
+}
+
+function isFolder({ before, after }: RawChange): boolean {
+  return (before ?? after)?.mode === '040000';
+}
+
+function sideOf(mode = '', id = ''): RawSide | null {
+  return Number(mode) === 0 ? null : { id, mode };
+}
+
+function countOf(field = '-'): number | null {
+  return field === '-' ? null : Number(field);
+}

@@ -1,0 +1,75 @@
+// A file's diff travels as one text: every line of both versions, each behind git's sign for it.
+import { structuredPatch } from 'diff';
+
+export interface DiffLine {
+  readonly sign: ' ' | '+' | '-';
+  /** With its carriage return, if it has one. */
+  readonly text: string;
+  /** Its number in each version. In one that lacks it, the number of the line before. */
+  readonly old: number;
+  readonly new: number;
+  /** It is the last of its version, and no line end follows it. */
+  readonly lacksEnd: boolean;
+}
+
+/** Indexes into a diff's lines. `end` is past the last. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+const contextLines = 3;
+const diffBudgetMs = 200;
+
+export function parseDiff(body: string, skippedLines = 0): DiffLine[] {
+  const lines: DiffLine[] = [];
+  const records = body.split('\n');
+  let [oldNumber, newNumber] = [skippedLines, skippedLines];
+  for (const [index, record] of records.entries()) {
+    const sign = record.charAt(0);
+    if (sign !== ' ' && sign !== '+' && sign !== '-') continue;
+    if (sign !== '+') oldNumber++;
+    if (sign !== '-') newNumber++;
+    const lacksEnd = records[index + 1]?.startsWith('\\') ?? false;
+    lines.push({ sign, text: record.slice(1), old: oldNumber, new: newNumber, lacksEnd });
+  }
+  return lines;
+}
+
+/** The changes with the lines around them. Those whose surroundings touch are one hunk. */
+export function hunksOf(lines: readonly DiffLine[]): Span[] {
+  const hunks: { start: number; end: number }[] = [];
+  for (const [index, { sign }] of lines.entries()) {
+    if (sign === ' ') continue;
+    const start = Math.max(0, index - contextLines);
+    const end = Math.min(lines.length, index + 1 + contextLines);
+    const last = hunks.at(-1);
+    if (last && start <= last.end) last.end = end;
+    else hunks.push({ start, end });
+  }
+  return hunks;
+}
+
+/** A hunk as it is drawn, by which it is known again. */
+export function textOfHunk(lines: readonly DiffLine[], { start, end }: Span): string {
+  return lines
+    .slice(start, end)
+    .map(({ sign, text }) => sign + text)
+    .join('\n');
+}
+
+/** The diff of a text that is wholly added, removed or unchanged. */
+export function signed(sign: DiffLine['sign'], text: string): string {
+  if (text === '') return '';
+  const isEnded = text.endsWith('\n');
+  const lines = isEnded ? text.slice(0, -1) : text;
+  return `${sign}${lines.replaceAll('\n', `\n${sign}`)}\n${isEnded ? '' : '\\\n'}`;
+}
+
+/** For texts that git does not compare. Those that differ too much are shown as one replaced by the other. */
+export function diffOfTexts(oldText: string, newText: string): string {
+  const options = { context: Infinity, timeout: diffBudgetMs };
+  const patch = structuredPatch('', '', oldText, newText, '', '', options);
+  if (!patch) return signed('-', oldText) + signed('+', newText);
+  return patch.hunks[0]?.lines.join('\n') ?? signed(' ', newText);
+}
