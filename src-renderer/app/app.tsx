@@ -1,5 +1,8 @@
 import { useLayoutEffect, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { useStoreOf } from '../base/use-store-of';
 import { useSetup } from '../library/use-library';
+import { Panel } from '../navigation/panel';
 import { Sidebar } from '../sidebar/sidebar';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { ToastList } from '../ui/toast-list';
@@ -9,18 +12,26 @@ import { useShortcuts } from './use-shortcuts';
 
 export function App(): ReactNode {
   const { theme } = useSetup();
+  const { layout } = useStoreOf(Panel);
+  const hasPanel = useStore(layout, ({ isOpen }) => isOpen);
+  const isCovered = useStore(layout, ({ isOpen, fillsWindow }) => isOpen && fillsWindow);
   useShortcuts();
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
   }, [theme]);
 
   return (
-    <div className="flex h-screen">
+    <div
+      className={`flex h-screen ${isCovered ? 'invisible' : ''}`}
+      data-panel={hasPanel || undefined}
+    >
       <ErrorBoundary what="The sidebar">
         <Sidebar />
       </ErrorBoundary>
       <Page />
-      <ToastList />
+      <div className="visible">
+        <ToastList />
+      </div>
       <ErrorBoundary what="The dialog">
         <OverlayView />
       </ErrorBoundary>

@@ -13,6 +13,7 @@ const RenameDialog = onDemand(() => import('../sidebar/rename-dialog'));
 const ImportDialog = onDemand(() => import('../sidebar/import-dialog'));
 const BringInDialog = onDemand(() => import('../sidebar/bring-in-dialog'));
 const UndoDialog = onDemand(() => import('../changes/undo-dialog'));
+const CommitDialog = onDemand(() => import('../changes/commit-dialog'));
 
 export function OverlayView(): ReactNode {
   const { shown } = useStore(useStoreOf(Overlays).state);
@@ -37,6 +38,8 @@ function dialogFor(overlay: Overlay): ReactNode {
       return <RenameDialog sessionId={overlay.sessionId} />;
     case 'undo':
       return <UndoDialog sessionId={overlay.sessionId} target={overlay.target} />;
+    case 'commit':
+      return <CommitDialog draftId={overlay.draftId} paths={overlay.paths} />;
     case 'import':
       return <ImportDialog />;
     case 'bring-in':

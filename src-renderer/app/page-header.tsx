@@ -3,6 +3,7 @@ import { useEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { Session, Usage } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
+import { ChangesButton } from '../changes/changes-button';
 import type { DraftEditor } from '../composer/draft-editor';
 import { ProjectActions } from '../library/project-actions';
 import { SessionActions } from '../library/session-actions';
@@ -38,14 +39,14 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
   }, [title]);
 
   return (
-    <header className="flex h-11 shrink-0 items-center gap-2 border-b px-4">
+    <header className="@container flex h-11 shrink-0 items-center gap-2 border-b px-4">
       <span
-        className="max-w-48 shrink-0 truncate text-soft max-sm:hidden"
+        className="max-w-48 shrink-0 truncate text-soft @max-lg:hidden"
         title={workspace?.path ?? undefined}
       >
         {workspace?.name}
       </span>
-      <span aria-hidden className="text-edge max-sm:hidden">
+      <span aria-hidden className="text-edge @max-lg:hidden">
         /
       </span>
       <h1 className="min-w-0 flex-1 truncate font-medium">{title}</h1>
@@ -53,6 +54,7 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
         <span className="rounded bg-well px-1.5 text-xs text-soft">Archived</span>
       )}
       {session?.parentId && <Parent session={session} />}
+      {(session ?? workspace?.path) && <ChangesButton draftId={editor.id} />}
       {session?.usage && <UsageMeter usage={session.usage} />}
       <span
         role="status"
@@ -92,7 +94,7 @@ function UsageMeter({ usage: { used, size, cost } }: { usage: Usage }): ReactNod
   const tokens = `${used.toLocaleString()} of ${size.toLocaleString()} tokens`;
   return (
     <span
-      className="flex shrink-0 items-center gap-2 text-xs text-soft tabular-nums"
+      className="flex shrink-0 items-center gap-2 text-xs text-soft tabular-nums @max-lg:hidden"
       title={`Context: ${tokens}`}
     >
       <span

@@ -6,6 +6,7 @@ import { DropZone } from '../composer/drop-zone';
 import { useShownEditor } from '../composer/use-shown-editor';
 import { ShownFolderContext } from '../content/shown-folder';
 import { useSetup } from '../library/use-library';
+import { Panel } from '../navigation/panel';
 import { Undoing } from '../operations/undoing';
 import { useHasDrawn } from '../ui/after-frame';
 import { Callout } from '../ui/callout';
@@ -18,6 +19,7 @@ import { Welcome } from './welcome';
 
 const Transcript = onDemand(() => import('../transcript/transcript'));
 const UnfinishedUndoOffer = onDemand(() => import('../changes/unfinished-undo'));
+const ChangesPanel = onDemand(() => import('../changes/review/changes-panel'));
 const SessionDock = onDemand(() => import('./session-dock'));
 
 /**
@@ -30,11 +32,13 @@ export function Page(): ReactNode {
   const { problems } = useSetup();
   const { unfinished } = useStore(useStoreOf(Undoing).state);
 
+  const hasPanel = useStore(useStoreOf(Panel).layout, ({ isOpen }) => isOpen);
+  const hasDrawn = useHasDrawn();
   const folder = useShownFolder(editor);
 
   return (
     <ShownFolderContext value={folder}>
-      <main className="flex min-w-0 flex-1 flex-col">
+      <main className="flex min-w-0 flex-1 flex-col in-data-panel:min-w-[min(420px,50vw)]">
         <PageHeader editor={editor} />
         <div className="relative min-h-16 flex-1 contain-strict">
           <ErrorBoundary key={editor.id} what="The transcript">
@@ -59,6 +63,11 @@ export function Page(): ReactNode {
         </div>
         <DropZone editor={editor} />
       </main>
+      {hasPanel && hasDrawn && (
+        <ErrorBoundary key={editor.id} what="The Changes panel">
+          <ChangesPanel editor={editor} />
+        </ErrorBoundary>
+      )}
     </ShownFolderContext>
   );
 }

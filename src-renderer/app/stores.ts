@@ -3,11 +3,15 @@ import type { AppEvent } from '#contract/events';
 import { standaloneWorkspaceId } from '#contract/session';
 import { Answers } from '../asks/answers';
 import { Connection } from '../base/connection';
+import { FileActions } from '../changes/file-actions';
+import { Glances } from '../changes/glances';
 import { Attachments, type PrepareImage } from '../composer/attachments';
 import { Closing } from '../composer/closing';
+import { Comments } from '../composer/comments';
 import { Drafting } from '../composer/drafting';
 import { Editors } from '../composer/editors';
 import { Picks } from '../composer/pickers/picks';
+import { FileLocator } from '../content/file-locator';
 import { Importing } from '../library/importing';
 import { Library } from '../library/library';
 import { ProjectActions } from '../library/project-actions';
@@ -16,6 +20,7 @@ import { SessionSearch } from '../library/session-search';
 import { SetupStore } from '../library/setup-store';
 import { Navigation } from '../navigation/navigation';
 import { Overlays } from '../navigation/overlays';
+import { Panel } from '../navigation/panel';
 import { Operations } from '../operations/operations';
 import { TurnControls } from '../operations/turn-controls';
 import { Undoing } from '../operations/undoing';
@@ -48,10 +53,15 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const setup = new SetupStore(connection, toasts, navigation, overlays);
   const closing = new Closing(connection, editors, attachments, navigation);
 
+  const panel = new Panel(connection, toasts);
+  const locator = new FileLocator(connection);
+  const glances = new Glances(connection, navigation, locator);
+
   // The transcript follows the shown draft, which gains its session at the first send.
   const shownSessionId = (): string | null => navigation.draft?.sessionId ?? null;
   let stopFollowing: (() => void) | undefined;
-  navigation.state.subscribe(({ page }) => {
+  navigation.state.subscribe(({ page, arrivals }) => {
+    if (arrivals > 1) panel.makeRoom();
     stopFollowing?.();
     stopFollowing = editors
       .find(page?.id)
@@ -72,9 +82,11 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     importing,
     search,
     finder,
+    panel,
   });
 
   function receive(event: AppEvent): unknown {
+    glances.receive(event);
     switch (event.type) {
       case 'draft':
         return editors.receive(event.draft);
@@ -127,6 +139,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     const { opened, place } = reply.value;
     if (opened.session && place) transcript.restorePlace(opened.session.id, place);
     library.start(reply.value);
+    panel.layout.setState(reply.value.panel);
     setup.receive(reply.value.setup);
     undoing.receiveUnfinished(reply.value.unfinishedUndos);
     if (!navigation.draft) navigation.show(opened);
@@ -150,6 +163,11 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     finder,
     commands,
     undoing,
+    panel,
+    locator,
+    glances,
+    comments: new Comments(connection, attachments),
+    fileActions: new FileActions({ connection, toasts, navigation, panel, transcript, undoing }),
     sessions: new SessionActions({ connection, toasts, library, navigation, overlays }),
     projects: new ProjectActions({ connection, toasts, overlays }),
     drafting: new Drafting(connection, navigation),

@@ -5,9 +5,11 @@ import type { DraftEditor } from '../composer/draft-editor';
 import type { ShownFolder } from '../content/shown-folder';
 import { ProjectActions } from '../library/project-actions';
 import { useWorkspace } from '../library/use-library';
+import { Panel } from '../navigation/panel';
 
 export function useShownFolder(editor: DraftEditor): ShownFolder {
   const projects = useStoreOf(ProjectActions);
+  const panel = useStoreOf(Panel);
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
   const workspace = useWorkspace(useStore(editor.state, ({ stored }) => stored.workspaceId));
 
@@ -18,7 +20,8 @@ export function useShownFolder(editor: DraftEditor): ShownFolder {
         workspace?.connection === null
           ? (file) => projects.open(workspace.id, sessionId, file)
           : null,
+      reveal: (path, line) => panel.show({ path, line }),
     }),
-    [projects, workspace, sessionId],
+    [projects, panel, workspace, sessionId],
   );
 }

@@ -25,6 +25,11 @@ const wording = {
     action: 'Redo',
     lead: 'Makes this turn’s changes again. Later edits stay, except in a file that you overwrite.',
   },
+  unrevert: {
+    title: 'Undo the revert',
+    action: 'Undo',
+    lead: 'Brings back what you reverted. Later edits stay, except in a file that you overwrite.',
+  },
   rewind: {
     title: 'Rewind',
     action: 'Rewind',
@@ -130,6 +135,7 @@ function Choices({ sessionId, preview, onRefused }: ChoicesProps): ReactNode {
           Undo file changes
         </label>
       )}
+      {!isRewind && !hasFiles && <Callout tone="info">That has been done already.</Callout>}
       {files.length > 0 && (
         <FileTicks
           files={files}

@@ -11,6 +11,8 @@ import { useRequest } from '../ui/use-request';
 const names = {
   undo: 'An undo',
   redo: 'A redo',
+  revert: 'A revert',
+  unrevert: 'Undoing a revert',
   rewind: 'A rewind',
   'undo-rewind': 'Taking back a rewind',
 };

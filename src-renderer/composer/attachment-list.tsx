@@ -1,4 +1,4 @@
-import { CircleAlert, File, FileText, Folder, Link, X } from 'lucide-react';
+import { CircleAlert, File, FileText, Folder, Link, MessageSquareCode, X } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { imageUrl, type AttachmentContent, type AttachmentRef } from '#contract/attachment';
@@ -110,6 +110,6 @@ function Thumbnail({ content }: { content: AttachmentContent }): ReactNode {
     case 'file':
       return <File />;
     default:
-      return <FileText />;
+      return content.comments ? <MessageSquareCode /> : <FileText />;
   }
 }

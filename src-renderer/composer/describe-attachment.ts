@@ -1,5 +1,5 @@
 import type { AttachmentContent } from '#contract/attachment';
-import { describeSize } from '../ui/amounts';
+import { counted, describeSize } from '../ui/amounts';
 
 const kinds = { image: 'Image', text: 'Text', paste: 'Text', file: 'File' };
 
@@ -12,6 +12,8 @@ export function describeAttachment(content: AttachmentContent): string {
     case 'link':
       return content.folder ? 'Linked folder' : 'Linked file';
     default:
+      if ('comments' in content && content.comments)
+        return counted(content.comments.length, 'comment');
       return `${kinds[content.kind]} · ${describeSize(content.size)}`;
   }
 }

@@ -147,6 +147,11 @@ export class DraftEditor {
     this.#lastSend = this.#lane.add(() => this.#begin(capture));
   }
 
+  /** Neither a send nor a quit goes ahead until this write is done. */
+  waitFor(write: Promise<unknown>): void {
+    void this.#lane.add(() => write);
+  }
+
   /** Tries once more to save, and says whether everything is now on disk. */
   async flush(): Promise<boolean> {
     clearTimeout(this.#retry);

@@ -2,12 +2,12 @@ import { createCssVariablesTheme, createHighlighterCoreSync } from 'shiki/core';
 import { createJavaScriptRegexEngine } from 'shiki/engine/javascript';
 import type { HighlightRequest, Line } from './highlight-messages';
 
-/** Each is keyed by the names that a code fence may give it. */
+/** Each is keyed by the names that a code fence or a file's extension may give it. */
 const grammars = {
   'c h': () => import('shiki/langs/c.mjs'),
-  'cpp c++ hpp': () => import('shiki/langs/cpp.mjs'),
+  'cpp c++ cc hpp': () => import('shiki/langs/cpp.mjs'),
   'csharp cs c#': () => import('shiki/langs/csharp.mjs'),
-  css: () => import('shiki/langs/css.mjs'),
+  'css scss less': () => import('shiki/langs/css.mjs'),
   'diff patch': () => import('shiki/langs/diff.mjs'),
   'docker dockerfile': () => import('shiki/langs/docker.mjs'),
   'go golang': () => import('shiki/langs/go.mjs'),
@@ -28,7 +28,7 @@ const grammars = {
   swift: () => import('shiki/langs/swift.mjs'),
   'toml ini': () => import('shiki/langs/toml.mjs'),
   'tsx jsx': () => import('shiki/langs/tsx.mjs'),
-  'typescript ts javascript js mjs cjs': () => import('shiki/langs/typescript.mjs'),
+  'typescript ts javascript js mjs cjs mts cts': () => import('shiki/langs/typescript.mjs'),
   'xml svg': () => import('shiki/langs/xml.mjs'),
   'yaml yml': () => import('shiki/langs/yaml.mjs'),
 };

@@ -31,6 +31,14 @@ function tokenize(request: HighlightRequest): Promise<Line[]> {
   });
 }
 
+/** Colours a text when its turn comes, unless `wanted` gives none by then. */
+export function highlight(wanted: () => HighlightRequest | null): Promise<Line[] | null> {
+  return workerLane.add(() => {
+    const request = wanted();
+    return request ? tokenize(request) : Promise.resolve(null);
+  });
+}
+
 /** Colours one code block off the main thread. Only its newest text is ever worked on. */
 export class Highlighting {
   #wanted: HighlightRequest | null = null;
@@ -49,10 +57,10 @@ export class Highlighting {
   }
 
   async #work(): Promise<void> {
-    const lines = await workerLane.add(() => {
+    const lines = await highlight(() => {
       const request = this.#wanted;
       this.#wanted = null;
-      return request ? tokenize(request) : Promise.resolve(null);
+      return request;
     });
     if (!lines) return;
 

@@ -2,9 +2,15 @@ import { memo, useState, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { CodeBlock } from './code-block';
+import { FileLink } from './file-link';
 import { splitBlocks } from './markdown-blocks';
+import { linkReferences, parseReference, unescaped } from './reference-syntax';
 
 const plugins = [remarkGfm];
+const htmlPlugins = [linkReferences];
+
+/** `Link` decides what an address may do. The default would drop `file:` and `turn.ts:42`. */
+const asWritten = (address: string): string => address;
 
 /** Parsing time grows faster than length, so a block past this is shown as it is. */
 const longestParsedBlock = 30_000;
@@ -13,7 +19,10 @@ const longestParsedBlock = 30_000;
 const mostParsedBlocks = 3000;
 
 function Link({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
-  if (!/^(https?|mailto):/i.test(href)) return <span title={href}>{children}</span>;
+  if (!/^(https?|mailto):/i.test(href)) {
+    const reference = parseReference(/^file:/i.test(href) ? href : unescaped(href));
+    return <FileLink {...(reference ?? { file: href || '.' })}>{children}</FileLink>;
+  }
   return (
     <a href={href} title={href} target="_blank" rel="noreferrer">
       {children}
@@ -45,7 +54,12 @@ const components: Components = {
 const Prose = memo(function Prose({ source }: { source: string }): ReactNode {
   if (source.length > longestParsedBlock) return <p className="whitespace-pre-wrap">{source}</p>;
   return (
-    <ReactMarkdown remarkPlugins={plugins} components={components}>
+    <ReactMarkdown
+      remarkPlugins={plugins}
+      rehypePlugins={htmlPlugins}
+      urlTransform={asWritten}
+      components={components}
+    >
       {source}
     </ReactMarkdown>
   );

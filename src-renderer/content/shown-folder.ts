@@ -4,8 +4,14 @@ import { createContext } from 'react';
 export interface ShownFolder {
   /** On its own host. Null for a chat's private one. */
   readonly path: string | null;
-  /** Null where a file cannot be opened, as on a remote host. */
+  /** Opens a file outside Holdfast. Null where that cannot be done, as on a remote host. */
   readonly open: ((file: string) => void) | null;
+  /** Shows a file, named from the folder on, in the Changes panel. */
+  readonly reveal: (path: string, line?: number) => void;
 }
 
-export const ShownFolderContext = createContext<ShownFolder>({ path: null, open: null });
+export const ShownFolderContext = createContext<ShownFolder>({
+  path: null,
+  open: null,
+  reveal: () => undefined,
+});

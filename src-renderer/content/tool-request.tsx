@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ToolCall } from '#contract/transcript';
-import { DiffView } from './diff-view';
+import { ToolDiff } from './diff/tool-diff';
 import { Markdown } from './markdown';
 
 /** Exactly what a tool is to do: its plan, its diff, or else its command or arguments. */
@@ -30,7 +30,7 @@ export function ToolRequest({
         </pre>
       )}
       {diffs.map((diff, index) => (
-        <DiffView key={index} diff={diff} />
+        <ToolDiff key={index} change={diff} />
       ))}
     </>
   );

@@ -1,6 +1,5 @@
 import { createStore } from 'zustand/vanilla';
 import type { DraftSummary } from '#contract/draft';
-import { sidebarWidths } from '#contract/limits';
 import type { Payload, SessionPage, Startup } from '#contract/requests';
 import type { ListedShelf, Session, Workspace } from '#contract/session';
 import { newer } from '#contract/stamp';
@@ -78,11 +77,6 @@ export class Library {
   select(ids: Iterable<string>): void {
     const selected = new Set(ids);
     if (selected.size + this.state.getState().selected.size > 0) this.state.setState({ selected });
-  }
-
-  resizeSidebar(wanted: number): void {
-    const { least, most } = sidebarWidths;
-    this.state.setState({ sidebarWidth: Math.round(Math.min(most, Math.max(least, wanted))) });
   }
 
   saveSidebarWidth(): void {

@@ -4,6 +4,7 @@ import type { Importing } from '../library/importing';
 import type { SessionSearch } from '../library/session-search';
 import type { Navigation } from '../navigation/navigation';
 import type { Overlay, Overlays } from '../navigation/overlays';
+import type { Panel } from '../navigation/panel';
 import type { Finder } from '../transcript/finder';
 import type { Toasts } from '../ui/toasts';
 
@@ -15,6 +16,7 @@ interface CommandParts {
   readonly importing: Importing;
   readonly search: SessionSearch;
   readonly finder: Finder;
+  readonly panel: Panel;
 }
 
 /** What each command of the menu, the keys and the palette does. */
@@ -31,6 +33,7 @@ function commandsOn(parts: CommandParts): Commands['byId'] {
   const show = (overlay: Overlay) => (): void => overlays.open(overlay);
   const onPage = (act: () => unknown) => (): unknown => {
     overlays.close();
+    parts.panel.makeRoom();
     return act();
   };
 
@@ -47,6 +50,10 @@ function commandsOn(parts: CommandParts): Commands['byId'] {
       overlays.shown?.kind === 'palette' ? overlays.close() : overlays.open({ kind: 'palette' }),
     find: onPage(() => parts.finder.open()),
     search: onPage(() => parts.search.askForFocus()),
+    changes: () => {
+      overlays.close();
+      parts.panel.toggle();
+    },
     settings: show({ kind: 'settings' }),
     shortcuts: show({ kind: 'shortcuts' }),
     logs: () => toasts.report(connection.once('openLogs', {})),

@@ -27,6 +27,15 @@ export default function ShortcutList(): ReactNode {
       ['Rename', 'F2'],
       ['Delete', 'Delete'],
     ],
+    Changes: [
+      ['Next or previous hunk', 'J  K'],
+      ['Next or previous file', 'N  P'],
+      ['Choose a line, or with Shift several', 'Down  Up'],
+      ['Comment on them', 'C'],
+      ['Mark the file as viewed', 'V'],
+      ['Fold or unfold it', 'X'],
+      ['Open it in the editor', 'O'],
+    ],
     Window: [
       ...Object.values(commands).flatMap(({ label, keys }) =>
         keys ? [[label.replace('…', ''), withModifier(keys)] as const] : [],

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { permissionModes } from '#contract/profile';
 import type { SettingsView } from '#contract/settings';
 import { useSetup } from '../library/use-library';
-import { SelectField } from '../ui/form';
+import { SelectField, TextField } from '../ui/form';
 import { withModifier } from '../ui/keys';
 import { permissionLabels } from '../ui/permission-labels';
 import { useSettingsForm } from './use-settings';
@@ -45,6 +45,15 @@ export function GeneralSection({ view }: { view: SettingsView }): ReactNode {
         onChange={({ currentTarget }) =>
           void set(['notifications'], currentTarget.value === 'true')
         }
+      />
+      <TextField
+        label="Editor"
+        hint="The command that Open in editor runs, such as code or zed. Empty, it is the one that is found."
+        defaultValue={view.editor}
+        onBlur={({ currentTarget }) => {
+          const command = currentTarget.value.trim();
+          if (command !== view.editor) void set(['editor'], command || undefined);
+        }}
       />
     </>
   );

@@ -2,6 +2,7 @@ import { Archive, ArrowLeft, FolderOpen, Settings, SquarePen, X } from 'lucide-r
 import type { KeyboardEvent, ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { listedShelves } from '#contract/session';
+import { sidebarWidths } from '#contract/limits';
 import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
 import { SessionActions } from '../library/session-actions';
@@ -10,11 +11,11 @@ import { Commands } from '../palette/commands';
 import { useHasDrawn } from '../ui/after-frame';
 import { Button, IconButton } from '../ui/button';
 import { withModifier } from '../ui/keys';
+import { ResizeEdge } from '../ui/resize-edge';
 import { useMenu } from '../ui/menu';
 import { SearchBox } from './search-box';
 import { selectedSessions } from './selection';
 import { SessionList } from './session-list';
-import { SidebarEdge } from './sidebar-edge';
 
 export function Sidebar(): ReactNode {
   const commands = useStoreOf(Commands).byId;
@@ -36,7 +37,7 @@ export function Sidebar(): ReactNode {
   return (
     <aside
       aria-label="Sidebar"
-      className="relative flex max-w-[40vw] max-[860px]:max-w-[27vw] min-w-32 shrink-0 flex-col border-r bg-side"
+      className="relative flex max-w-[40vw] max-[860px]:max-w-[27vw] min-w-32 shrink-0 flex-col border-r bg-side gives-way"
       style={{ width }}
       onKeyDown={moveByArrow}
     >
@@ -81,7 +82,14 @@ export function Sidebar(): ReactNode {
         <IconButton icon={Settings} label="Settings" onClick={commands.settings} />
       </div>
       {shelves.popup}
-      <SidebarEdge />
+      <ResizeEdge
+        label="Sidebar width"
+        edge="right"
+        width={width}
+        limits={sidebarWidths}
+        onResize={(sidebarWidth) => library.state.setState({ sidebarWidth })}
+        onDone={() => library.saveSidebarWidth()}
+      />
     </aside>
   );
 }

@@ -1,21 +1,18 @@
 import type { ChangedFile } from '#contract/changes';
-import { FileDiff, FileMinus, FilePlus, Redo2, Undo2 } from 'lucide-react';
+import { Redo2, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { TurnChanges } from '../../src-preload/contract/changes';
 import { useStoreOf } from '../base/use-store-of';
+import { ChangeIcon } from '../content/change-icon';
 import { FilePath, NamedFiles } from '../content/file-path';
 import { LineCounts } from '../content/line-counts';
+import { Panel } from '../navigation/panel';
 import { Undoing } from '../operations/undoing';
 import { counted } from '../ui/amounts';
 import { Button } from '../ui/button';
+import { PageLink } from '../ui/page-link';
 
 const shownAtFirst = 6;
-
-const kinds = {
-  created: { Icon: FilePlus, label: 'Created', colour: 'text-good' },
-  edited: { Icon: FileDiff, label: 'Edited', colour: 'text-soft' },
-  deleted: { Icon: FileMinus, label: 'Deleted', colour: 'text-danger' },
-};
 
 /** With no `turnId` it is only to be read. */
 export function ChangesCard({
@@ -26,10 +23,15 @@ export function ChangesCard({
   turnId: string | null;
 }): ReactNode {
   const undoing = useStoreOf(Undoing);
+  const panel = useStoreOf(Panel);
   const [isWhole, setWhole] = useState(false);
   const { files, count, undone, uncovered, canUndo } = changes;
   const shown = isWhole || count <= shownAtFirst + 1 ? files : files.slice(0, shownAtFirst);
   const propose = (kind: 'undo' | 'redo') => () => turnId && undoing.propose({ kind, turnId });
+  const review =
+    canUndo && turnId
+      ? (path?: string) => panel.show({ scope: { kind: 'turn', turnId }, path })
+      : undefined;
 
   return (
     <div className="py-2">
@@ -55,6 +57,7 @@ export function ChangesCard({
                     Put back the rest
                   </Button>
                 )}
+                <Button onClick={() => review?.()}>Review</Button>
                 <Button onClick={propose(undone > 0 ? 'redo' : 'undo')}>
                   {undone > 0 ? <Redo2 className="size-3.5" /> : <Undo2 className="size-3.5" />}
                   {undone > 0 ? 'Redo' : 'Undo'}
@@ -67,7 +70,7 @@ export function ChangesCard({
           <div className="px-3 py-1.5">
             <ul>
               {shown.map((file) => (
-                <FileRow key={file.path} file={file} />
+                <FileRow key={file.path} file={file} onOpen={review} />
               ))}
             </ul>
             {shown.length < files.length && (
@@ -92,15 +95,22 @@ export function ChangesCard({
 
 function FileRow({
   file: { path, kind, added, removed, isUndone },
+  onOpen,
 }: {
   file: ChangedFile;
+  onOpen?: (path: string) => void;
 }): ReactNode {
-  const { Icon, label, colour } = kinds[kind];
   return (
     <li className="flex min-h-6 items-center gap-2">
-      <Icon role="img" aria-label={label} className={`size-3.5 ${colour}`} />
+      <ChangeIcon kind={kind} />
       <span className={`flex min-w-0 flex-1 ${isUndone ? 'line-through decoration-soft' : ''}`}>
-        <FilePath path={path} />
+        {onOpen ? (
+          <PageLink onFollow={() => onOpen(path)}>
+            <FilePath path={path} />
+          </PageLink>
+        ) : (
+          <FilePath path={path} />
+        )}
         {isUndone && <span className="sr-only">, undone</span>}
       </span>
       {added === null || removed === null ? (

@@ -108,7 +108,7 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
     case 'changes':
       return <ChangesCard changes={body} turnId={isRewound ? null : turnId} />;
     case 'restored':
-      return <RestoredRow id={key} kind={body.kind} files={body} />;
+      return <RestoredRow id={key} restored={body} />;
     case 'rewind':
       return (
         <RewindDivider

@@ -1,39 +1,47 @@
 import type { ReactNode } from 'react';
-import { useStore } from 'zustand';
-import { sidebarWidths } from '#contract/limits';
-import { useStoreOf } from '../base/use-store-of';
-import { Library } from '../library/library';
 
 const keySteps: Record<string, number> = { ArrowLeft: -16, ArrowRight: 16 };
 
-/** Resizes the sidebar, by a drag or by the arrow keys. */
-export function SidebarEdge(): ReactNode {
-  const library = useStoreOf(Library);
-  const width = useStore(library.state, (state) => state.sidebarWidth);
-  const { least, most } = sidebarWidths;
+interface ResizeEdgeProps {
+  readonly label: string;
+  readonly edge: 'left' | 'right';
+  readonly width: number;
+  readonly limits: { readonly least: number; readonly most: number };
+  readonly onResize: (width: number) => void;
+  readonly onDone: () => void;
+}
+
+/** Resizes the element that it lies in, by a drag or by the arrow keys. */
+export function ResizeEdge(props: ResizeEdgeProps): ReactNode {
+  const { label, edge, width, limits, onResize, onDone } = props;
+  const { least, most } = limits;
+  const resize = (wanted: number): void =>
+    onResize(Math.round(Math.min(most, Math.max(least, wanted))));
 
   return (
     <div
       role="separator"
-      aria-label="Sidebar width"
+      aria-label={label}
       aria-orientation="vertical"
       aria-valuenow={width}
       aria-valuemin={least}
       aria-valuemax={most}
       tabIndex={0}
-      className="absolute inset-y-0 -right-0.5 z-10 w-1 cursor-col-resize hover:bg-accent/40"
+      className={`absolute inset-y-0 z-10 w-1 cursor-col-resize hover:bg-accent/40 ${edge === 'left' ? '-left-0.5' : '-right-0.5'}`}
       onPointerDown={(event) => {
         event.preventDefault();
         event.currentTarget.setPointerCapture(event.pointerId);
       }}
-      onPointerMove={({ currentTarget, pointerId, clientX }) =>
-        currentTarget.hasPointerCapture(pointerId) && library.resizeSidebar(clientX)
-      }
-      onLostPointerCapture={() => library.saveSidebarWidth()}
+      onPointerMove={({ currentTarget, pointerId, clientX }) => {
+        const box = currentTarget.parentElement?.getBoundingClientRect();
+        if (!box || !currentTarget.hasPointerCapture(pointerId)) return;
+        resize(edge === 'left' ? box.right - clientX : clientX - box.left);
+      }}
+      onLostPointerCapture={onDone}
       onKeyDown={({ key }) => {
         if (!keySteps[key]) return;
-        library.resizeSidebar(width + keySteps[key]);
-        library.saveSidebarWidth();
+        resize(width + keySteps[key] * (edge === 'left' ? -1 : 1));
+        onDone();
       }}
     />
   );

@@ -1,0 +1,51 @@
+import { GitBranch } from 'lucide-react';
+import { useEffect, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { commands } from '#contract/commands';
+import { useStoreOf } from '../base/use-store-of';
+import { LineCounts } from '../content/line-counts';
+import { Panel } from '../navigation/panel';
+import { Button } from '../ui/button';
+import { withModifier } from '../ui/keys';
+import { Glances, totalsOf } from './glances';
+
+/** The header's branch, and its way to the panel. */
+export function ChangesButton({ draftId }: { draftId: string }): ReactNode {
+  const panel = useStoreOf(Panel);
+  const glances = useStoreOf(Glances);
+  const isOpen = useStore(panel.layout, (layout) => layout.isOpen);
+  const { glance, listed } = useStore(glances.state);
+  const { added, removed } = listed ?? totalsOf(glance?.turns ?? []);
+  const hasLines = added + removed > 0;
+
+  useEffect(() => {
+    const refresh = (): void => glances.refresh(draftId);
+    refresh();
+    window.addEventListener('focus', refresh);
+    return () => window.removeEventListener('focus', refresh);
+  }, [glances, draftId]);
+
+  return (
+    <>
+      {glance?.branch && (
+        <span
+          className="flex max-w-48 min-w-0 items-center gap-1 text-xs text-soft @max-xl:hidden"
+          title={glance.branch}
+        >
+          <GitBranch role="img" aria-label="Branch" className="size-3.5" />
+          <span className="truncate">{glance.branch}</span>
+        </span>
+      )}
+      <Button
+        look="quiet"
+        aria-label="Changes"
+        aria-description={hasLines ? `${added} lines added, ${removed} removed` : undefined}
+        aria-expanded={isOpen}
+        title={withModifier(commands.changes.keys)}
+        onClick={() => panel.toggle()}
+      >
+        Changes {hasLines && <LineCounts added={added} removed={removed} />}
+      </Button>
+    </>
+  );
+}

@@ -1,0 +1,144 @@
+import { useCallback, useEffect, useState, type ReactNode } from 'react';
+import { Virtualizer } from 'virtua';
+import type { Reply } from '#contract/reply';
+import type { CommitDraft } from '#contract/review';
+import { useStoreOf } from '../base/use-store-of';
+import { Editors } from '../composer/editors';
+import { useIsClosing } from '../composer/use-is-closing';
+import { Overlays } from '../navigation/overlays';
+import { counted } from '../ui/amounts';
+import { Button } from '../ui/button';
+import { Callout } from '../ui/callout';
+import { Dialog } from '../ui/dialog';
+import { Form, LinesField } from '../ui/form';
+import { hasModifier, withModifier } from '../ui/keys';
+import { useRequest } from '../ui/use-request';
+import { FileActions } from './file-actions';
+import { FileSummary } from './file-summary';
+
+interface CommitDialogProps {
+  readonly draftId: string;
+  readonly paths: readonly string[];
+}
+
+export default function CommitDialog({ draftId, paths }: CommitDialogProps): ReactNode {
+  const overlays = useStoreOf(Overlays);
+  const actions = useStoreOf(FileActions);
+  const [reply, setReply] = useState<Reply<CommitDraft>>();
+  const refresh = useCallback(
+    () => void actions.prepareCommit(draftId).then(setReply),
+    [actions, draftId],
+  );
+  useEffect(refresh, [refresh]);
+
+  return (
+    <Dialog title="Commit" width="w-140" onClose={overlays.close}>
+      {!reply && (
+        <p role="status" className="py-4 text-soft">
+          Looking at the files…
+        </p>
+      )}
+      {reply?.ok === false && (
+        <Callout tone="error" role="alert">
+          {reply.message}
+        </Callout>
+      )}
+      {reply?.ok && (
+        <CommitForm draftId={draftId} paths={paths} draft={reply.value} onRefused={refresh} />
+      )}
+    </Dialog>
+  );
+}
+
+interface CommitFormProps extends CommitDialogProps {
+  readonly draft: CommitDraft;
+  readonly onRefused: () => void;
+}
+
+function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): ReactNode {
+  const overlays = useStoreOf(Overlays);
+  const actions = useStoreOf(FileActions);
+  const editor = useStoreOf(Editors).find(draftId);
+  const isClosing = useIsClosing();
+  const { make, problem, isBusy } = useRequest();
+  const { files, repository } = draft;
+  const { branch, obstacle } = repository;
+  const all = files.map(({ path }) => path);
+
+  const [message, setMessage] = useState(draft.message);
+  const [ticks, setTicks] = useState(() => {
+    const reviewed = new Set(paths).intersection(new Set(all));
+    return reviewed.size > 0 ? reviewed : new Set(all);
+  });
+  const ticked = all.filter((path) => ticks.has(path));
+  const canCommit = branch && !obstacle && !isBusy && ticked.length > 0 && message.trim() !== '';
+
+  const commit = async (): Promise<void> => {
+    if (!canCommit) return;
+    if (await make(actions.commit({ draftId, branch, message, paths: ticked }))) overlays.close();
+    else onRefused();
+  };
+
+  return (
+    <Form onSubmit={commit}>
+      {obstacle && (
+        <Callout tone="warning" role="alert">
+          {obstacle}
+        </Callout>
+      )}
+      <LinesField
+        label="Commit message"
+        autoFocus
+        rows={4}
+        value={message}
+        readOnly={isClosing}
+        onChange={({ currentTarget: { value } }) => {
+          setMessage(value);
+          if (editor) actions.saveMessage(editor, value);
+        }}
+        onKeyDown={(event) => event.key === 'Enter' && hasModifier(event) && void commit()}
+      />
+      {files.length === 0 ? (
+        <p className="text-soft">Everything is committed.</p>
+      ) : (
+        <div className="rounded-lg border">
+          <div className="flex h-9 items-center justify-between border-b pr-1 pl-3 text-soft">
+            {ticked.length} of {counted(files.length, 'file')}
+            <Button
+              look="quiet"
+              onClick={() => setTicks(new Set(ticked.length < all.length ? all : []))}
+            >
+              {ticked.length < all.length ? 'Tick all' : 'Tick none'}
+            </Button>
+          </div>
+          <div className="holds-virtual-list max-h-[34vh] overflow-y-auto py-1">
+            <Virtualizer data={files} itemSize={28} bufferSize={600}>
+              {(file) => (
+                <label
+                  key={file.path}
+                  className="flex h-7 items-center gap-2.5 px-3 hover:bg-hover"
+                >
+                  <input
+                    type="checkbox"
+                    aria-label={file.path}
+                    checked={ticks.has(file.path)}
+                    onChange={() => setTicks(ticks.symmetricDifference(new Set([file.path])))}
+                  />
+                  <FileSummary file={file} />
+                </label>
+              )}
+            </Virtualizer>
+          </div>
+        </div>
+      )}
+      {problem}
+      <div className="flex items-center gap-2">
+        <span className="min-w-0 flex-1 truncate text-soft">{branch && `To ${branch}`}</span>
+        <Button onClick={overlays.close}>Cancel</Button>
+        <Button look="primary" type="submit" title={withModifier('Enter')} disabled={!canCommit}>
+          Commit
+        </Button>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import type { ReviewedFile } from '#contract/review';
+import { ChangeIcon, type ChangeKind } from '../content/change-icon';
+import { LineCounts } from '../content/line-counts';
+
+/** A changed file on one line. Where room is short, its folder gives way before its name. */
+export function FileSummary({ file }: { file: ReviewedFile }): ReactNode {
+  const { path, added, removed, state } = file;
+  const cut = path.lastIndexOf('/') + 1;
+  return (
+    <>
+      <ChangeIcon kind={kindOf(file)} />
+      <span className="flex min-w-0 flex-1 font-mono text-xs" title={path}>
+        <span className="shrink-1000 truncate text-soft">{path.slice(0, cut)}</span>
+        <span className="truncate">{path.slice(cut)}</span>
+      </span>
+      {added === null || removed === null ? (
+        <span className="text-xs text-soft">binary</span>
+      ) : (
+        state !== 'unchanged' && <LineCounts added={added} removed={removed} />
+      )}
+    </>
+  );
+}
+
+function kindOf({ before, after, oldPath, state }: ReviewedFile): ChangeKind {
+  if (state === 'unchanged') return state;
+  if (oldPath) return 'renamed';
+  return before ? (after ? 'edited' : 'deleted') : 'created';
+}

@@ -1,0 +1,81 @@
+import { createStore } from 'zustand/vanilla';
+import type { AttachmentRef } from '#contract/attachment';
+import { limits, pastLimit } from '#contract/limits';
+import type { Comment } from '#contract/review';
+import type { Connection } from '../base/connection';
+import { Lane } from '../base/lane';
+import type { Attachments } from './attachments';
+import type { DraftEditor } from './draft-editor';
+
+interface Unsaved {
+  readonly editor: DraftEditor;
+  readonly comments: readonly Comment[];
+}
+
+const name = 'Comments on the code';
+
+/** A draft's review comments. They are one of its attachments, written through at each key. */
+export class Comments {
+  /** By attachment, what main does not have yet. */
+  readonly unsaved = createStore<ReadonlyMap<string, Unsaved>>(() => new Map());
+  readonly #lane = new Lane(() => {
+    const [first] = this.unsaved.getState();
+    return first ? this.#write(...first) : null;
+  });
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly attachments: Attachments,
+  ) {}
+
+  of(editor: DraftEditor): Comment[] {
+    const all = editor.content.attachments.flatMap((ref) => this.#in(ref) ?? []);
+    return [...new Map(all.map((comment) => [comment.id, comment])).values()];
+  }
+
+  /** A draft can come to hold several sets, as by a rewind. Writing gathers them into one. */
+  set(editor: DraftEditor, comments: readonly Comment[], ref = this.#refFor(editor)): void {
+    const { attachments } = editor.content;
+    const others = attachments.filter((one) => !this.#in(one));
+    if (comments.length === 0) return editor.edit({ attachments: others });
+    if (others.length >= limits.attachmentsPerMessage) return editor.refuse(pastLimit.attachments);
+
+    this.unsaved.setState((known) => new Map(known).set(ref.id, { editor, comments }), true);
+    this.#lane.wake();
+    editor.waitFor(this.#lane.idle());
+    const isInPlace = attachments.includes(ref) && attachments.length === others.length + 1;
+    if (!isInPlace) editor.edit({ attachments: [...others, ref] });
+  }
+
+  #refFor({ content }: DraftEditor): AttachmentRef {
+    return content.attachments.find((ref) => this.#in(ref)) ?? { id: crypto.randomUUID(), name };
+  }
+
+  #in({ id }: AttachmentRef): readonly Comment[] | undefined {
+    const content = this.attachments.state.getState()[id]?.content;
+    const stored = content?.kind === 'text' ? content.comments : undefined;
+    return this.unsaved.getState().get(id)?.comments ?? stored;
+  }
+
+  async #write(attachmentId: string, { editor, comments }: Unsaved): Promise<void> {
+    const reply = await this.connection.once('saveComments', { attachmentId, name, comments });
+    const newest = this.unsaved.getState().get(attachmentId)?.comments;
+    if (reply.ok && newest !== comments) return;
+
+    if (reply.ok) {
+      this.attachments.receive(reply.value);
+    } else if (reply.reason === 'conflict') {
+      // What has been sent once cannot change, so the comments go on in a new attachment.
+      this.set(editor, newest ?? comments, { id: crypto.randomUUID(), name });
+    } else {
+      editor.refuse(reply.message);
+      if (reply.reason === 'storage') {
+        await new Promise((resolve) => setTimeout(resolve, this.connection.patienceMs));
+        return editor.retract(reply.message);
+      }
+    }
+    const rest = new Map(this.unsaved.getState());
+    rest.delete(attachmentId);
+    this.unsaved.setState(rest, true);
+  }
+}

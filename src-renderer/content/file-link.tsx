@@ -1,0 +1,23 @@
+import { use, useEffect, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { useStoreOf } from '../base/use-store-of';
+import { PageLink } from '../ui/page-link';
+import { FileLocator } from './file-locator';
+import type { Reference } from './reference-syntax';
+import { ShownFolderContext } from './shown-folder';
+
+/** Opens a file in the Changes panel. Unless the file is in the folder, it is only its text. */
+export function FileLink({ file, line, children }: Reference & { children: ReactNode }): ReactNode {
+  const locator = useStoreOf(FileLocator);
+  const { reveal } = use(ShownFolderContext);
+  const round = useStore(locator.state, (state) => state.round);
+  const path = useStore(locator.state, ({ paths }) => paths.get(file));
+  useEffect(() => locator.locate(file), [locator, file, round]);
+  if (!path) return children;
+
+  return (
+    <PageLink title={line ? `${path}:${line}` : path} onFollow={() => reveal(path, line)}>
+      {children}
+    </PageLink>
+  );
+}
