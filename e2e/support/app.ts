@@ -54,6 +54,16 @@ export class View {
     return this.transcript.getByRole('group', { name: 'Changed files' });
   }
 
+  get panel() {
+    return this.page.getByRole('region', { name: 'Changes' });
+  }
+  get diffs() {
+    return this.panel.getByRole('group', { name: 'Diffs' });
+  }
+  get comment() {
+    return this.page.getByRole('textbox', { name: 'Comment', exact: true });
+  }
+
   /** Presses a button that opens the dialog of an undo, a redo or a rewind, and then the dialog's own. */
   async confirm(opener: Locator, name: string) {
     await opener.getByRole('button', { name, exact: true }).click();

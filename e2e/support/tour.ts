@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { expect } from './app';
 import { commitAll, sh } from './folders';
 import { png } from './png';
+import { reviewTour } from './review-tour';
 import { prepareSampleTask, sampleRequest } from './sample-task';
 import { conversation, header, jsonLines } from './session-files';
 
@@ -157,6 +158,8 @@ export const tours = {
     await expect(app.field('Take checkpoints in orchard')).toBeChecked();
     await visit(app, 'settings-checkpoints');
   },
+
+  'a review': reviewTour,
 
   async trouble({ holdfast, scratch, agent }, visit) {
     const entries = ['completed', 'in_progress', 'pending'].map((status, index) => ({

@@ -29,7 +29,7 @@ export function ChangesButton({ draftId }: { draftId: string }): ReactNode {
     <>
       {glance?.branch && (
         <span
-          className="flex max-w-48 min-w-0 items-center gap-1 text-xs text-soft @max-xl:hidden"
+          className="flex max-w-[22%] min-w-0 items-center gap-1 text-xs text-soft @max-sm:hidden"
           title={glance.branch}
         >
           <GitBranch role="img" aria-label="Branch" className="size-3.5" />

@@ -9,7 +9,7 @@ const longestReference = 400;
 /** `:42`, `:42:7`, `:42-50`, or as GitHub writes them, `#L42` and `#L42-L50`. */
 const lineMark = /(?::(\d+)(?:[:–-]\d+)?|#L(\d+)(?:C\d+)?(?:-L?[\dC]+)?)$/;
 /** A run of text that no sentence's punctuation begins or ends. */
-const word = /([^\s"'`“”‘’<>()[\]{},;*]*[\p{L}\p{N}_])/u;
+const word = /([\p{L}\p{N}_./][^\s"'`“”‘’<>(){},;*]*[\p{L}\p{N}_])/u;
 
 /** What a text would mean as the name of a file. Null if it cannot be one. */
 export function parseReference(text: string): Reference | null {

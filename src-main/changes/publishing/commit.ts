@@ -1,4 +1,3 @@
-import { isShellCommand } from '#contract/draft';
 import { limits, pastLimit } from '#contract/limits';
 import type { Operation } from '#contract/operation';
 import { Refused } from '#contract/reply';
@@ -26,8 +25,7 @@ export async function prepareCommit(parts: PublishingParts, draftId: string): Pr
   const kept = new ReviewStore(parts.database).message(draftId);
   const title = sessionId ? parts.catalog.get(sessionId).title : '';
   const unspent = (await isSpent(folder, checkout, kept)) ? null : kept.commitMessage;
-  const message = unspent ?? (isShellCommand(title) ? '' : title);
-  return { message, files, repository: checkout.state };
+  return { message: unspent ?? title, files, repository: checkout.state };
 }
 
 /** A message is kept until a commit has it, so that a failure, a Stop or a crash loses no word. */

@@ -46,8 +46,8 @@ export function PublishBar(): ReactNode {
             {!!unpushed && ` · ${counted(unpushed, 'commit')} to push`}
           </span>
         </span>
-        {hasCommits && remote && unpushed === 0 && (
-          <Button disabled={!canPublish} onClick={publish('createPullRequest')}>
+        {hasCommits && remote && (
+          <Button disabled={!canPublish || unpushed !== 0} onClick={publish('createPullRequest')}>
             Create pull request
           </Button>
         )}
