@@ -84,7 +84,7 @@ test('the keys go from hunk to hunk and file to file, and a hunk is reverted and
   await expect(app.button('53 unchanged lines')).toBeVisible();
   await app.button('Revert hunk').first().click();
   await expect(line(app, 'ten')).toBeHidden();
-  expect(sh(scratch, 'grep [a-z] a')).toBe('ninety\n');
+  expect(sh(scratch, 'grep -v ^[0-9] a')).toBe('ninety\n');
   await app.button('You reverted changes to a').click();
   await app.button('Undo the revert').click();
   await app.dialog.getByRole('button', { name: 'Undo' }).click();

@@ -31,6 +31,14 @@ export function reviewer(window) {
       ...more,
     });
 
+  async function tick(paths) {
+    const { files } = await list('uncommitted');
+    return paths.map((path) => ({
+      path,
+      version: versionOf(files.find((file) => file.path === path) ?? {}),
+    }));
+  }
+
   /** Runs a request that starts a shell turn, to that turn's end. */
   async function run(name, payload = {}) {
     const reply = await attempt(name, {
@@ -50,7 +58,9 @@ export function reviewer(window) {
     find,
     content,
     run,
-    commit: (paths, message = 'Ripen', more = {}) => run('commit', { paths, message, ...more }),
+    tick,
+    commit: async (paths, message = 'Ripen', more = {}) =>
+      run('commit', { files: await tick(paths), message, ...more }),
     summary: async (scope) =>
       (await list(scope)).files.map(
         ({ path, oldPath, added, removed, state }) =>
@@ -69,7 +79,7 @@ export function reviewer(window) {
       if (hunk !== undefined) {
         const lines = parseDiff((await content(scope, path, { ignoresSpace })).body);
         const span = hunksOf(lines)[hunk];
-        drawn = { hunk: textOfHunk(lines, span), line: lines[span.start].new, ignoresSpace };
+        drawn = { hunk: textOfHunk(lines, span), line: lines[span.start].old, ignoresSpace };
       }
       return () => attempt('revertChange', { scope: scopeOf(scope), path, drawn });
     },

@@ -39,9 +39,10 @@ async function currentBranch(folder: HostFolder): Promise<string | null> {
 export async function readCheckout(folder: HostFolder): Promise<Checkout | null> {
   const repository = await findRepository(folder);
   if (!repository) return null;
-  const [branch, config, found] = await Promise.all([
+  const [branch, config, unmerged, found] = await Promise.all([
     currentBranch(folder),
     readConfig(folder),
+    git(folder, ['ls-files', '--unmerged', ':/']),
     folder.host.disk.inspect(repository.directory, Object.keys(unfinishedWork)),
   ]);
   const remote = remoteOf(branch, config);
@@ -54,24 +55,33 @@ export async function readCheckout(folder: HostFolder): Promise<Checkout | null>
     bases.map((ref) => refs.get(ref)).find((ref) => ref && ref !== `refs/heads/${branch}`) ?? null;
   const work = Object.entries(unfinishedWork).find(([file]) => found.has(file))?.[1];
   const hasCommits = repository.head !== null;
+  const unpushed = hasCommits && refs.has(pushed) ? await countSince(folder, pushed) : null;
+  const upstream = config.get(`branch.${branch}.merge`);
 
   const state = {
     branch,
-    obstacle: obstacleOf(branch, work),
+    obstacle: obstacleOf(branch, work, unmerged.output.length > 0),
     hasCommits,
     remote,
-    unpushed: hasCommits && refs.has(pushed) ? await countSince(folder, pushed) : null,
+    unpushed,
+    // A clone of one branch keeps no record of where the remote's others are.
+    isPushed: unpushed === null ? upstream === `refs/heads/${branch}` : unpushed === 0,
     base: baseRef?.replace(/^refs\/(heads|remotes)\//, '') ?? null,
   };
-  return { ...repository, state, baseRef, hasUpstream: config.has(`branch.${branch}.merge`) };
+  return { ...repository, state, baseRef, hasUpstream: upstream !== undefined };
 }
 
 async function countSince(folder: HostFolder, ref: string): Promise<number> {
   return Number(firstLineOf(await git(folder, ['rev-list', '--count', `${ref}..HEAD`, '--'])));
 }
 
-function obstacleOf(branch: string | null, work: string | undefined): string | null {
+function obstacleOf(
+  branch: string | null,
+  work: string | undefined,
+  hasConflicts: boolean,
+): string | null {
   if (work) return `A ${work} is under way. Finish it or abort it first.`;
+  if (hasConflicts) return 'Some files have conflicts. Resolve them, and mark them with git add.';
   return branch
     ? null
     : 'HEAD is detached, so a commit would be on no branch. Switch to a branch first.';

@@ -21,7 +21,7 @@ export interface RawChange {
 /** Makes a diff command write what `changesIn` reads. */
 export const listingFlags = ['-z', '--raw', '--numstat', '--no-abbrev'];
 
-/** No program that a repository's configuration names has a say in a diff. */
+/** Git compares by itself. Only a file's clean filter still runs, without which LFS files would all differ. */
 export const plainDiffFlags = ['--no-ext-diff', '--no-textconv', '--no-color'];
 
 /** First come the fields of each entry, and then those with the counts of each file. */
@@ -40,7 +40,8 @@ export function changesIn(result: RunResult): RawChange[] {
     } else {
       const [added, removed, ...name] = field.split('\t');
       // A rename has no name here. Its old one and its new one follow.
-      const path = name.join('\t') || (next() && next());
+      if (name[0] === '' && name.length === 1) next();
+      const path = name.join('\t') || next();
       counts.set(path, { added: countOf(added), removed: countOf(removed) });
     }
   }

@@ -25,7 +25,8 @@ export async function git(
   const command = {
     command: 'git',
     args: [...[...runsNothing, ...config].flatMap((setting) => ['-c', setting]), ...args],
-    env: { GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C', ...env },
+    // A partial clone would otherwise fetch what it lacks, at every look.
+    env: { GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none', LC_ALL: 'C', ...env },
     shunnedPrefix: 'GIT_',
   };
   const result = await host.run(command, cwd, { input, maxBytes });

@@ -26,6 +26,7 @@ const comment = z.object({
   side: z.enum(['old', 'new']),
   line: count,
   code: listOf(z.string(), limits.commentedLines),
+  around: listOf(z.string(), 6),
   text: z.string(),
   isOpen: z.boolean(),
   isOutdated: z.boolean(),
@@ -61,7 +62,7 @@ export const reviewRequests = {
     draftId,
     scope,
     path: inFolder,
-    /** The file's version or the hunk, as it was drawn. */
+    /** The file's version as it was drawn, or the hunk and its first number in the earlier version. */
     drawn: z.union([
       z.strictObject({ version: name }),
       z.strictObject({ hunk: z.string(), line: count, ignoresSpace: z.boolean() }),
@@ -90,7 +91,11 @@ export const reviewRequests = {
     draftId,
     message: z.string().max(limits.draftCharacters),
   }).returns(),
-  commit: request({ ...onBranch, message: z.string(), paths: listOf(path) }).returns<Operation>(),
+  commit: request({
+    ...onBranch,
+    message: z.string(),
+    files: listOf(z.object({ path, version: name })),
+  }).returns<Operation>(),
   push: request(onBranch).returns<Operation>(),
   /** Null if it opened the host's page, and ran nothing. */
   createPullRequest: request(onBranch).returns<Operation | null>(),

@@ -26,6 +26,11 @@ export interface FilePair {
   readonly after: FileSide | null;
 }
 
+/** A file as it is on disk, compared with nothing. */
+export function asItIs(path: string, side: FileSide = { id: '0', mode: 0 }): FilePair {
+  return { path, before: side, after: side };
+}
+
 export interface ReviewedFile extends FilePair {
   readonly oldPath?: string;
   /** Lines. Null for what git does not take for text. */
@@ -71,6 +76,7 @@ export interface RepositoryState {
   readonly remote: string | null;
   /** The commits that the remote's branch lacks. Null if it has no such branch. */
   readonly unpushed: number | null;
+  readonly isPushed: boolean;
   /** The branch that this one is compared with, such as `origin/main`. */
   readonly base: string | null;
 }
@@ -139,6 +145,8 @@ export interface Comment {
   /** The number of the first of its lines, where they were last seen. */
   readonly line: number;
   readonly code: readonly string[];
+  /** The three lines above its code and the three below, which tell it from code that is alike. */
+  readonly around: readonly string[];
   readonly text: string;
   /** It is still being written. */
   readonly isOpen: boolean;

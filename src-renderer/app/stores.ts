@@ -5,6 +5,7 @@ import { Answers } from '../asks/answers';
 import { Connection } from '../base/connection';
 import { FileActions } from '../changes/file-actions';
 import { Glances } from '../changes/glances';
+import { ReviewParts } from '../changes/review/review-parts';
 import { Attachments, type PrepareImage } from '../composer/attachments';
 import { Closing } from '../composer/closing';
 import { Comments } from '../composer/comments';
@@ -54,6 +55,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const closing = new Closing(connection, editors, attachments, navigation);
 
   const panel = new Panel(connection, toasts);
+  const comments = new Comments(connection, attachments);
   const locator = new FileLocator(connection);
   const glances = new Glances(connection, navigation, locator);
 
@@ -166,7 +168,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     panel,
     locator,
     glances,
-    comments: new Comments(connection, attachments),
+    reviewParts: new ReviewParts(connection, toasts, attachments, comments, panel, glances),
     fileActions: new FileActions({ connection, toasts, navigation, panel, transcript, undoing }),
     sessions: new SessionActions({ connection, toasts, library, navigation, overlays }),
     projects: new ProjectActions({ connection, toasts, overlays }),

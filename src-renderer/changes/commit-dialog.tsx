@@ -1,7 +1,7 @@
 import { useCallback, useEffect, useState, type ReactNode } from 'react';
 import { Virtualizer } from 'virtua';
 import type { Reply } from '#contract/reply';
-import type { CommitDraft } from '#contract/review';
+import { versionOf, type CommitDraft } from '#contract/review';
 import { useStoreOf } from '../base/use-store-of';
 import { Editors } from '../composer/editors';
 import { useIsClosing } from '../composer/use-is-closing';
@@ -18,7 +18,7 @@ import { FileSummary } from './file-summary';
 
 interface CommitDialogProps {
   readonly draftId: string;
-  readonly paths: readonly string[];
+  readonly paths: readonly string[] | 'all';
 }
 
 export default function CommitDialog({ draftId, paths }: CommitDialogProps): ReactNode {
@@ -66,16 +66,15 @@ function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): Reac
   const all = files.map(({ path }) => path);
 
   const [message, setMessage] = useState(draft.message);
-  const [ticks, setTicks] = useState(() => {
-    const reviewed = new Set(paths).intersection(new Set(all));
-    return reviewed.size > 0 ? reviewed : new Set(all);
-  });
-  const ticked = all.filter((path) => ticks.has(path));
+  const [ticks, setTicks] = useState(() => new Set(paths === 'all' ? all : paths));
+  const ticked = files.flatMap((file) =>
+    ticks.has(file.path) ? { path: file.path, version: versionOf(file) } : [],
+  );
   const canCommit = branch && !obstacle && !isBusy && ticked.length > 0 && message.trim() !== '';
 
   const commit = async (): Promise<void> => {
     if (!canCommit) return;
-    if (await make(actions.commit({ draftId, branch, message, paths: ticked }))) overlays.close();
+    if (await make(actions.commit({ draftId, branch, message, files: ticked }))) overlays.close();
     else onRefused();
   };
 

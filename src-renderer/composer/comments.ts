@@ -69,9 +69,13 @@ export class Comments {
       this.set(editor, newest ?? comments, { id: crypto.randomUUID(), name });
     } else {
       editor.refuse(reply.message);
-      if (reply.reason === 'storage') {
+      if (reply.reason !== 'too_large' && reply.reason !== 'invalid') {
         await new Promise((resolve) => setTimeout(resolve, this.connection.patienceMs));
         return editor.retract(reply.message);
+      }
+      // The draft has to be left with what it held before.
+      if (!this.attachments.state.getState()[attachmentId]) {
+        this.attachments.remove(editor, attachmentId);
       }
     }
     const rest = new Map(this.unsaved.getState());

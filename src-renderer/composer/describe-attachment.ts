@@ -12,8 +12,9 @@ export function describeAttachment(content: AttachmentContent): string {
     case 'link':
       return content.folder ? 'Linked folder' : 'Linked file';
     default:
-      if ('comments' in content && content.comments)
+      if ('comments' in content && content.comments) {
         return counted(content.comments.length, 'comment');
+      }
       return `${kinds[content.kind]} · ${describeSize(content.size)}`;
   }
 }

@@ -7,8 +7,8 @@ export type Overlay =
   | { readonly kind: 'provider'; readonly presetId: string }
   | { readonly kind: 'rename'; readonly sessionId: string }
   | { readonly kind: 'undo'; readonly sessionId: string; readonly target: UndoTarget }
-  /** `paths` are the files to tick at first, if any of them is uncommitted. */
-  | { readonly kind: 'commit'; readonly draftId: string; readonly paths: readonly string[] }
+  /** `paths` are the files to tick at first. */
+  | { readonly kind: 'commit'; readonly draftId: string; readonly paths: readonly string[] | 'all' }
   | { readonly kind: 'locate'; readonly workspaceId: string };
 
 /** The one dialog that a window shows. */

@@ -50,10 +50,9 @@ export function GeneralSection({ view }: { view: SettingsView }): ReactNode {
         label="Editor"
         hint="The command that Open in editor runs, such as code or zed. Empty, it is the one that is found."
         defaultValue={view.editor}
-        onBlur={({ currentTarget }) => {
-          const command = currentTarget.value.trim();
-          if (command !== view.editor) void set(['editor'], command || undefined);
-        }}
+        onChange={({ currentTarget }) =>
+          void set(['editor'], currentTarget.value.trim() || undefined)
+        }
       />
     </>
   );

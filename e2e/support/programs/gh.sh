@@ -8,7 +8,7 @@ case " $* " in
   *) fail 'must provide `--title` and `--body` (or `--fill`) when not running interactively' ;;
 esac
 branch=$(git symbolic-ref --short HEAD)
-[ "$(git rev-parse HEAD)" = "$(git rev-parse -q --verify "refs/remotes/origin/$branch")" ] ||
+[ "$(git rev-parse HEAD)" = "$(git ls-remote origin "refs/heads/$branch" | cut -f1)" ] ||
   fail 'aborted: you must first push the current branch to a remote'
 [ "$(grep -c . "$HOME/gh-calls")" = 1 ] || fail "a pull request for branch \"$branch\" already exists"
 echo 'https://github.invalid/orchard/pears/pull/1'

@@ -2,7 +2,8 @@ import { limits, pastLimit } from '#contract/limits';
 import type { Operation } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
-import type { CommitDraft } from '#contract/review';
+import { versionOf, type CommitDraft } from '#contract/review';
+import { ancestorsOf } from '../../base/relative-paths';
 import { readCheckout, type Checkout } from '../../git/branch';
 import { asFields, git } from '../../git/git';
 import { untrackedFiles } from '../../git/working-changes';
@@ -38,26 +39,22 @@ async function isSpent(
   const range = committedOn ? `${committedOn}..${head}` : head;
   const args = ['rev-list', '--max-count=100', '--format=%B', range, '--'];
   const { output } = await git(folder, args, { accepts: () => true });
-  return String(output).includes(commitMessage?.trim().split('\n', 1)[0]?.trim() ?? '');
+  // Git tidies white space, and a hook may add lines.
+  const tidied = (text: string): string => `\n${text}\n`.replace(/\s*\n\s*/g, '\n');
+  return tidied(String(output)).includes(tidied(commitMessage ?? ''));
 }
 
 export function commit(parts: PublishingParts, request: Payload<'commit'>): Promise<Operation> {
-  const { draftId, message, paths } = request;
+  const { draftId, message, files } = request;
   if (message.length > limits.commitMessageCharacters) {
     throw new Refused('too_large', pastLimit.commitMessage);
   }
   if (message.includes('\0')) throw new Refused('invalid', 'Git takes no NUL in a message.');
   if (message.trim() === '') throw new Refused('invalid', 'Write a commit message.');
-  if (paths.length === 0) throw new Refused('invalid', 'No file is ticked.');
+  if (files.length === 0) throw new Refused('invalid', 'No file is ticked.');
 
   return runOnBranch(parts, request, async (folder, checkout) => {
-    const changes = await changesSince(folder, checkout, checkout.head);
-    const changed = new Map(changes.map((file) => [file.path, file]));
-    const ticked = paths.flatMap((path) => {
-      const file = changed.get(path);
-      if (!file) throw new Refused('conflict', `${path} has no changes any more.`);
-      return file.oldPath ? [file.oldPath, path] : [path];
-    });
+    const ticked = await pathsToCommit(folder, checkout, files);
     // Git lists a repository inside this one with a slash.
     const untracked = new Set((await untrackedFiles(folder)).map((one) => one.replace(/\/$/, '')));
     const kept = { commitMessage: message, committedOn: checkout.head ?? '' };
@@ -68,6 +65,42 @@ export function commit(parts: PublishingParts, request: Payload<'commit'>): Prom
       ticked.filter((path) => untracked.has(path)),
     );
   });
+}
+
+/** Refuses unless git, given these paths, would commit just what the user was shown. */
+async function pathsToCommit(
+  folder: HostFolder,
+  checkout: Checkout,
+  files: Payload<'commit'>['files'],
+): Promise<string[]> {
+  const changes = await changesSince(folder, checkout, checkout.head);
+  const changed = new Map(changes.map((file) => [file.path, file]));
+  const [paths, removed] = [new Set<string>(), new Set<string>()];
+  for (const { path, version } of files) {
+    const file = changed.get(path);
+    if (!file || versionOf(file) !== version) {
+      throw new Refused('conflict', `${path} has changed since it was listed. Look at it again.`);
+    }
+    paths.add(path);
+    if (file.oldPath ?? !file.after) removed.add(file.oldPath ?? path);
+  }
+
+  const [present] = (await folder.host.disk.inspect(folder.cwd, [...removed])).keys();
+  if (present) {
+    const cause = `${present} is to be removed, but something of that name is on disk, and git would commit that`;
+    throw new Refused('conflict', `${cause}. Commit its removal from a terminal.`);
+  }
+  const all = paths.union(removed);
+  const dragged = changes
+    .map(({ path, oldPath }) => oldPath ?? path)
+    .find((path) => !all.has(path) && ancestorsOf(path).some((one) => all.has(one)));
+  if (dragged) {
+    throw new Refused(
+      'conflict',
+      `A ticked file has replaced the folder of ${dragged}. Tick that too.`,
+    );
+  }
+  return [...all];
 }
 
 function committing(message: string, paths: readonly string[], untracked: readonly string[]): Run {

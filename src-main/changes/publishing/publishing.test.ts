@@ -78,7 +78,7 @@ test('the message starts from the title, outlives a crash and a failure, and is 
   const again = reviewer(await (await main.crash()).window(window.editor.id));
   expect((await again.ask('prepareCommit')).message).toBe('Ripen on day');
   await again.commit(['a'], 'Ripen on day 30');
-  sh(scratch, 'git commit -qnm Other --allow-empty; touch ../mended');
+  sh(scratch, 'git commit -qnm "Ripen on day 300" --allow-empty; touch ../mended');
   expect((await again.ask('prepareCommit')).message).toBe('Ripen on day 30');
   await again.commit(['a'], 'Ripen on day 30');
   expect(await again.ask('prepareCommit')).toMatchObject({ message: 'Ripen the pears', files: [] });
@@ -92,6 +92,7 @@ test.each([
     'git stash -q; git rebase -q --root --exec false || true; git stash pop -q',
     /rebase is under way/,
   ],
+  ['git stash -q; echo 2 >> a; git commit -qam Two; git stash pop -q || true', /have conflicts/],
   ['rm -rf .git', /not in a git repository/],
 ])('after `%s`, a commit and a push are refused with the cause', async (script, cause) => {
   const { scratch, review } = await launchWith(script);
@@ -115,6 +116,27 @@ test.each([
   expect(git('status --short')).toBe(before);
 });
 
+test.each([
+  ['git rm -q --cached b; echo b > .gitignore; echo secret > b', /b is to be removed/],
+  ['rm b; mkdir b; echo 1 > b/one', /b is to be removed/],
+  [
+    'git rm -q b; mkdir b; seq 9 > b/one; git add b; git commit -qm B; rm -r b; touch b',
+    /folder of b.one/,
+  ],
+])('after `%s`, git would commit more than is shown, so it is not run', async (script, cause) => {
+  const { review } = await launchWith(script);
+  expect((await review.commit(['b'])).message).toMatch(cause);
+});
+
+test('a file that has changed since it was ticked is not committed unseen', async () => {
+  const { scratch, review } = await launchWith();
+  const files = await review.tick(['a']);
+  sh(scratch, 'echo later >> a');
+  expect((await review.run('commit', { files, message: 'A' })).message).toMatch(
+    /a has changed since/,
+  );
+});
+
 test('what a hook rewrites is committed, listed and not left staged', async () => {
   const { window, review, git } = await launchWith(hook('echo tidy >> a; git add a'));
   await review.commit(['a']);
@@ -133,7 +155,7 @@ test.each(['a Stop', 'a crash'])(
     await review.attempt('commit', {
       requestId: 'slow',
       branch: 'main',
-      paths: ['a'],
+      files: await reviewer(window).tick(['a']),
       message: 'Slow',
     });
     await until(() => said().includes('Testing') && fs.existsSync(`${scratch.root}/runs`));
@@ -190,7 +212,7 @@ test('a push that wants a password says so, and does not wait for one', async ()
 test('a pull request is made by gh once the branch is pushed', async () => {
   const standIn = `${import.meta.dirname}/../../../e2e/support/programs/gh.sh`;
   const { main, scratch, review, said } = await launchWith(
-    `git switch -qc ripe; git commit -qam Ripe; mkdir ../bin; install '${standIn}' ../bin/gh`,
+    `git remote set-branches origin main; git switch -qc ripe; git commit -qam Ripe; mkdir ../bin; install '${standIn}' ../bin/gh`,
   );
   (await main.parts.hosts.local.environment()).PATH += `:${scratch.root}/bin`;
   const onRipe = { branch: 'ripe' };
@@ -234,7 +256,7 @@ test('a commit with no session yet gets one', async () => {
   await window.stores.fileActions.commit({
     draftId: window.editor.id,
     branch: 'main',
-    paths: ['a'],
+    files: await reviewer(window).tick(['a']),
     message: 'One',
   });
   await window.quiet();

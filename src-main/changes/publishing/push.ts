@@ -18,11 +18,10 @@ export function push(parts: PublishingParts, request: Payload<'push'>): Promise<
     // Named in full on both sides, so that no configuration adds a branch, a tag or force.
     const alone = ['--no-follow-tags', '--recurse-submodules=check'];
     const refs = `refs/heads/${branch}:refs/heads/${branch}`;
-    // A leading plus would ask for force.
-    const shown = /^[+-]/.test(branch) ? refs : branch;
+    const args = ['push', ...upstream, ...alone, '--', remote, refs];
     return {
-      line: ['git', 'push', ...upstream, remote, shown].map(quoted).join(' '),
-      steps: [{ command: 'git', args: ['push', ...upstream, ...alone, '--', remote, refs], env }],
+      line: `git ${args.map(quoted).join(' ')}`,
+      steps: [{ command: 'git', args, env }],
       failure: 'The push failed. Your commits are kept.',
     };
   });
@@ -36,7 +35,7 @@ export function createPullRequest(
 ): Promise<Operation | null> {
   return runOnBranch(parts, request, async (folder, checkout) => {
     const remote = remoteOf(checkout);
-    if (checkout.state.unpushed !== 0) throw new Refused('conflict', 'Push the branch first.');
+    if (!checkout.state.isPushed) throw new Refused('conflict', 'Push the branch first.');
     const location = firstLineOf(await git(folder, ['remote', 'get-url', '--', remote]));
     if (isForGh(location) && (await folder.host.isInstalled('gh'))) {
       const args = ['pr', 'create', '--fill'];

@@ -38,7 +38,8 @@ export class Comparison {
   async bytes(which: 'before' | 'after'): Promise<Buffer | null> {
     const { path, storeId, after, [which]: side } = this.file;
     if (!side) return null;
-    if (storeId || side.id !== after?.id) return this.#git(['cat-file', 'blob', side.id]);
+    const isOnDisk = !storeId && side.id === after?.id;
+    if (!isOnDisk) return this.#git(['cat-file', 'blob', side.id]);
 
     const { host, cwd } = this.folder;
     const facts = (await host.disk.inspect(cwd, [path])).get(path);

@@ -41,7 +41,8 @@ async function contentOf(comparison: Comparison, ignoresSpace: boolean): Promise
   if (lines?.length) return { kind: 'text', body: await textOfLines(lines) };
 
   const after = await comparison.bytes('after');
-  const before = lines ? after : await comparison.bytes('before');
+  const areAlike = lines !== null;
+  const before = areAlike ? after : await comparison.bytes('before');
   const [oldText, newText] = [await textOf(before), await textOf(after)];
   if (oldText === undefined || newText === undefined) {
     return { kind: 'binary', before: await describe(before), after: await describe(after) };

@@ -19,8 +19,9 @@ export async function commitBehind(
 ): Promise<string | null> {
   if (scope === 'uncommitted') return head;
   if (!head) throw new Refused('not_found', 'This repository has no commit yet.');
-  if (!baseRef)
+  if (!baseRef) {
     throw new Refused('not_found', 'There is no other branch to compare this one with.');
+  }
   const found = await git(folder, ['merge-base', baseRef, head], { accepts: (code) => code === 1 });
   if (found.code === 0) return firstLineOf(found);
   throw new Refused('not_found', `This branch has no commit in common with ${state.base}.`);

@@ -4,7 +4,7 @@ import { textOfLines } from './file-content';
 
 export interface DrawnHunk {
   readonly hunk: string;
-  /** The number that its first line had. */
+  /** Its first number in the earlier version, which tells it from a hunk that is alike. */
   readonly line: number;
 }
 
@@ -15,10 +15,9 @@ export function changedSinceDrawn(): Refused {
 /** A file's bytes with one hunk of its diff taken back. Every other byte stays as it is. */
 export async function withoutHunk(bytes: Buffer, diff: Buffer, drawn: DrawnHunk): Promise<Buffer> {
   const shown = parseDiff(await textOfLines(diff));
-  const alike = hunksOf(shown).filter((span) => textOfHunk(shown, span) === drawn.hunk);
-  // One that has only moved is still the one that was drawn, unless it has a twin.
-  const span =
-    alike.length === 1 ? alike[0] : alike.find(({ start }) => shown[start]?.new === drawn.line);
+  const span = hunksOf(shown).find(
+    (one) => shown[one.start]?.old === drawn.line && textOfHunk(shown, one) === drawn.hunk,
+  );
   if (!span) throw changedSinceDrawn();
 
   // In Latin-1 a character is a byte, so no encoding is disturbed.

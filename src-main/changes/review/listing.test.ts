@@ -29,6 +29,9 @@ describe.each(['local', 'ssh'])('%s', (where) => {
       base: 'origin/main',
       unpushed: null,
     });
+    const before = await review.find('uncommitted', 'mine');
+    sh(scratch, 'echo ours > mine');
+    expect(await review.find('uncommitted', 'mine')).not.toEqual(before);
     expect(await review.ask('glance')).toMatchObject({
       branch: 'ripe',
       turns: [
@@ -120,9 +123,19 @@ test('looking writes nothing to the repository, takes no lock, and runs none of 
   expect(fs.existsSync(`${scratch.root}/ran`)).toBe(false);
 });
 
+test('looking fetches nothing for a partial clone', async () => {
+  const { scratch, window } =
+    await launchIn(`${identity}; mkdir ../whole; cd ../whole; echo a > a; ${commitAll}
+    git switch -qc ripe; echo b > a; git commit -qam B; git config uploadpack.allowFilter true
+    git clone -q --filter=blob:none "file://$PWD" ../orchard; cd ../orchard; git remote set-head origin main
+    git config remote.origin.uploadpack 'touch ~/fetched; git-upload-pack'`);
+  expect((await reviewer(window).list('branch')).problem).toMatch(/^git diff-index: /);
+  expect(fs.existsSync(`${scratch.home}/fetched`)).toBe(false);
+});
+
 test('the header and file references need no git', async () => {
   const { main, scratch, window } = await launchIn(
-    `${identity}; mkdir src; touch src/a.ts ../b; ${commitAll}`,
+    `${identity}; mkdir src; touch src/a.ts ../b; ln -s .. up; ${commitAll}`,
   );
   const spawn = vi.spyOn(main.parts.hosts.local, 'spawn');
   const review = reviewer(window);
@@ -133,12 +146,13 @@ test('the header and file references need no git', async () => {
     `${scratch.project}/src/a.ts`,
     'src',
     '../b',
+    'up/b',
     'b',
     '\0',
   ];
   expect(await review.ask('locateFiles', { references })).toEqual([
     ...Array(3).fill('src/a.ts'),
-    ...Array(4).fill(null),
+    ...Array(5).fill(null),
   ]);
   expect(spawn).not.toHaveBeenCalled();
 });

@@ -1,6 +1,6 @@
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
-import type { Listing, ReviewedFile, Scope } from '#contract/review';
+import { asItIs, type Listing, type ReviewedFile, type Scope } from '#contract/review';
 import { KeyedLocks } from '../../base/keyed-locks';
 import { sha256 } from '../../base/sha256';
 import { describeError } from '../../database/storage-failure';
@@ -11,6 +11,7 @@ import type { Hosts } from '../../hosts/hosts';
 import { checkFolder } from '../../workspaces/workspace-store';
 import { changesSince, commitBehind, noRepository, stampOf } from './git-changes';
 import { getPlace, type Place, type PlaceParts } from './place';
+import { filesAmong } from './references';
 import { turnChanges, type TurnChangeParts } from './turn-changes';
 
 export interface ListingParts extends PlaceParts, TurnChangeParts {
@@ -67,17 +68,17 @@ export async function filesIn(
 
 /** Sees to it that a file is listed as it is now. */
 async function including(
-  { host, cwd }: HostFolder,
+  folder: HostFolder,
   files: ReviewedFile[],
   path: string,
 ): Promise<ReviewedFile[]> {
   if (files.some((file) => file.path === path && !file.state)) return files;
-  const facts = (await host.disk.inspect(cwd, [path])).get(path);
-  if (facts?.kind !== 'file') return files;
+  const facts = (await filesAmong(folder, [path])).get(path);
+  if (!facts) return files;
   const side = { id: stampOf(facts), mode: facts.mode };
   return [
     ...files.filter((file) => file.path !== path),
-    { path, before: side, after: side, added: 0, removed: 0, state: 'unchanged' },
+    { ...asItIs(path, side), added: 0, removed: 0, state: 'unchanged' },
   ];
 }
 

@@ -1,6 +1,8 @@
 import { posix, win32 } from 'node:path';
 import type { Payload } from '#contract/requests';
-import { placeOf } from '../../base/relative-paths';
+import { ancestorsOf, placeOf } from '../../base/relative-paths';
+import type { Facts } from '../../hosts/disk';
+import type { HostFolder } from '../../hosts/host';
 import type { Hosts } from '../../hosts/hosts';
 import { findPlace, type PlaceParts } from './place';
 
@@ -15,11 +17,26 @@ export async function locateFiles(
 ): Promise<(string | null)[]> {
   const folder = findPlace(parts, draftId)?.folder;
   if (!folder || !parts.hosts.reachable().includes(folder.host)) return references.map(() => null);
-  const { host, cwd } = folder;
+  const { cwd } = folder;
   const system = posix.isAbsolute(cwd) ? posix : win32;
   const places = references.map((reference) =>
     reference.includes('\0') ? null : placeOf(system.resolve(cwd, reference), cwd) || null,
   );
-  const found = await host.disk.inspect(cwd, [...new Set(places.filter((one) => one !== null))]);
-  return places.map((place) => (place && found.get(place)?.kind === 'file' ? place : null));
+  const found = await filesAmong(
+    folder,
+    places.filter((one) => one !== null),
+  );
+  return places.map((place) => (place && found.has(place) ? place : null));
+}
+
+/** Those of the paths that are files, with no symlink on the way that could lead out of the folder. */
+export async function filesAmong(
+  { host, cwd }: HostFolder,
+  paths: readonly string[],
+): Promise<Map<string, Facts>> {
+  const asked = new Set(paths.flatMap((path) => [...ancestorsOf(path), path]));
+  const found = await host.disk.inspect(cwd, [...asked]);
+  const isPlain = (path: string): boolean =>
+    ancestorsOf(path).every((one) => found.get(one)?.kind === 'folder');
+  return new Map([...found].filter(([path, { kind }]) => kind === 'file' && isPlain(path)));
 }

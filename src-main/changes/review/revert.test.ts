@@ -14,7 +14,6 @@ const takeBack = (window, reply) => apply(window, { kind: 'unrevert', ...reply.v
 describe.each([
   ['local', 'turn'],
   ['local', 'uncommitted'],
-  ['ssh', 'session'],
   ['ssh', 'uncommitted'],
 ])('%s, in the %s scope', (where, scope) => {
   test('a hunk and every kind of file are reverted, and each revert is undone', async () => {
@@ -54,7 +53,7 @@ test.each(['turn', 'uncommitted'])(
       await review.draw(scope, 'a', 0),
       await review.draw(scope, 'a', 1),
     ];
-    sh(scratch, 'sed -i "s/^5$/five/; 15a more" a');
+    sh(scratch, 'sed -i s/^5$/five/ a; echo more >> a');
     const edited = read('a');
     for (const press of [file, first]) {
       expect(await press()).toMatchObject({
@@ -66,6 +65,14 @@ test.each(['turn', 'uncommitted'])(
     expect(read('a')).toBe(edited.replace('thirty', '30'));
   },
 );
+
+test('a second press does not revert a hunk that is alike', async () => {
+  const { window, read } = await launchIn('(seq 20; seq 20) > a');
+  await window.turn('!sed -i s/^10$/ten/ a');
+  const press = await reviewer(window).draw('turn', 'a', 0);
+  expect((await Promise.all([press(), press()])).map(({ ok }) => ok)).toEqual([true, false]);
+  expect(read('a').match(/^(10|ten)$/gm)).toEqual(['10', 'ten']);
+});
 
 test('line ends, a code page, a missing last line end and ignored white space stay as they are', async () => {
   const { scratch, window } = await launchIn(`echo 'crlf text eol=crlf' > .gitattributes
@@ -157,7 +164,7 @@ test('reverting every hunk, in any order, gives the earlier text', async () => {
         const body = diffOfTexts(earlier, now);
         const lines = parseDiff(body);
         const span = hunksOf(lines)[pick % hunksOf(lines).length];
-        const drawn = { hunk: textOfHunk(lines, span), line: lines[span.start].new };
+        const drawn = { hunk: textOfHunk(lines, span), line: lines[span.start].old };
         now = String(await withoutHunk(Buffer.from(now), Buffer.from(body), drawn));
       }
       expect(now).toBe(earlier);

@@ -71,8 +71,9 @@ export async function revertChange(
         folders: [],
         doubtAbout: () => null,
       };
-      // As after a redo, the ledger then holds a change that stands and can be undone.
-      const proposal = await Proposal.of(store, folder.cwd, now, [share], true);
+      // A redo asks no questions, and leaves in the ledger a change that stands and can be undone.
+      const isRedo = true;
+      const proposal = await Proposal.of(store, folder.cwd, now, [share], isRedo);
       const chosen = proposal.choose({ skipped: [], forced: [] });
       const [obstacle] = chosen.leftAlone;
       if (obstacle) throw new Refused('conflict', `${obstacle.path}: ${obstacle.reason}.`);
@@ -91,9 +92,14 @@ async function checkCaptured({ folder, file, current }: Subject): Promise<void> 
     throw notUndoable('Checkpoints do not cover a submodule');
   }
   if (after && !current) throw notUndoable('Checkpoints do not cover this file');
-  const facts = (await folder.host.disk.inspect(folder.cwd, [path])).get(path);
-  const found = storeId || !current ? current?.id : facts && stampOf(facts);
-  if (found !== after?.id) throw changedSinceDrawn();
+  const isSame =
+    storeId || !after ? current?.id === after?.id : await hasStamp(folder, path, after.id);
+  if (!isSame) throw changedSinceDrawn();
+}
+
+async function hasStamp({ host, cwd }: HostFolder, path: string, stamp: string): Promise<boolean> {
+  const facts = (await host.disk.inspect(cwd, [path])).get(path);
+  return facts !== undefined && stampOf(facts) === stamp;
 }
 
 function wholeFile({ file: { path, oldPath }, current }: Subject, earlier: Version | null) {

@@ -14,12 +14,13 @@ import { outputOf, pathOperand, receive, refusal, word } from './file-scripts';
 
 /**
  * One record for each path, and a second for one that cannot be read. No path holds two slashes in a
- * row, so those set the records apart whatever a name holds. The first `stat` is GNU's and BusyBox's,
- * the second BSD's.
+ * row, so those set the records apart whatever a name holds. The `stat`s are GNU's, BusyBox's, which
+ * knows only whole seconds, and BSD's.
  */
 const describePaths = `
-  if stat -c %s / >/dev/null 2>&1; then stat -c '//0x%f %s %Y %Z %n' -- "$@"
-  else stat -f '//0x%Xp %z %m %c %N' -- "$@"; fi 2>/dev/null
+  if stat --version >/dev/null 2>&1; then LC_ALL=C stat -c '//0x%f %s %.3Y %Z %n' -- "$@"
+  elif stat -c %s / >/dev/null 2>&1; then stat -c '//0x%f %s %Y %Z %n' -- "$@"
+  else stat -f '//0x%Xp %z %Fm %c %N' -- "$@"; fi 2>/dev/null
   for path; do
     [ -L "$path" ] || [ ! -e "$path" ] || { [ -r "$path" ] && { [ ! -d "$path" ] || [ -x "$path" ]; }; } ||
       printf '//unreadable 0 0 0 %s\\n' "$path"

@@ -84,8 +84,9 @@ export function CommentBox({ id, isLoose }: CommentBoxProps): ReactNode {
               className="field-sizing-content max-h-60 min-h-12 min-w-0 flex-1 resize-none outline-none"
               onChange={({ currentTarget }) => commenting.change(id, { text: currentTarget.value })}
               onKeyDown={(event) => {
-                if (event.key !== 'Escape' && !(event.key === 'Enter' && hasModifier(event)))
+                if (event.key !== 'Escape' && !(event.key === 'Enter' && hasModifier(event))) {
                   return;
+                }
                 event.preventDefault();
                 finish();
               }}

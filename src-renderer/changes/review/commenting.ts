@@ -1,29 +1,16 @@
 import { createStore } from 'zustand/vanilla';
 import { parseDiff, type DiffLine } from '#contract/diff';
 import { limits, pastLimit } from '#contract/limits';
-import type { Comment } from '#contract/review';
-import type { Connection } from '../../base/connection';
-import type { Attachments } from '../../composer/attachments';
-import type { Comments } from '../../composer/comments';
+import { asItIs, type Comment } from '#contract/review';
 import type { DraftEditor } from '../../composer/draft-editor';
-import type { Toasts } from '../../ui/toasts';
-import { locate, type Anchor } from './anchors';
-
-export interface CommentingParts {
-  readonly connection: Connection;
-  readonly toasts: Toasts;
-  readonly attachments: Attachments;
-  readonly comments: Comments;
-}
+import { anchorOf, locate, type Anchor } from './anchors';
+import type { ReviewParts } from './review-parts';
 
 interface CommentingState {
   readonly all: readonly Comment[];
   /** The one that the user has just begun or opened, which takes the focus. */
   readonly activeId: string | null;
 }
-
-/** The same for both sides, which asks for a file as it is on disk. */
-const onDisk = { id: '0', mode: 0 };
 
 /** The comments of one draft, as the panel shows and edits them. */
 export class Commenting {
@@ -32,7 +19,7 @@ export class Commenting {
   #blank: Comment | null = null;
 
   constructor(
-    private readonly parts: CommentingParts,
+    private readonly parts: ReviewParts,
     private readonly editor: DraftEditor,
   ) {}
 
@@ -52,8 +39,9 @@ export class Commenting {
   }
 
   begin(path: string, anchor: Anchor): void {
-    if (anchor.code.length > limits.commentedLines)
+    if (anchor.code.length > limits.commentedLines) {
       return this.parts.toasts.show(pastLimit.comment);
+    }
     const id = crypto.randomUUID();
     this.#blank = { id, path, ...anchor, text: '', isOpen: true, isOutdated: false };
     this.state.setState({ activeId: id });
@@ -90,11 +78,9 @@ export class Commenting {
       const moved = before.map((comment) => {
         if (comment.path !== path || comment.side === 'old') return comment;
         const found = locate(lines, comment);
-        const [line, isOutdated] = [found ? found.start + 1 : comment.line, !found];
-        const isSame = line === comment.line && isOutdated === comment.isOutdated;
-        return isSame ? comment : { ...comment, line, isOutdated };
+        return { ...comment, ...(found && anchorOf(lines, found)), isOutdated: !found };
       });
-      if (moved.some((comment, at) => comment !== before[at])) this.#save(moved);
+      if (JSON.stringify(moved) !== JSON.stringify(before)) this.#save(moved);
     }
   }
 
@@ -102,8 +88,8 @@ export class Commenting {
   async #linesOf(path: string): Promise<DiffLine[] | null> {
     const reply = await this.parts.connection.once('readDiff', {
       draftId: this.editor.id,
-      file: { path, before: onDisk, after: onDisk },
-      isAsked: false,
+      file: asItIs(path),
+      isAsked: true,
       ignoresSpace: false,
     });
     if (!reply.ok) return reply.reason === 'not_found' ? [] : null;

@@ -8,7 +8,7 @@ import {
   useState,
   type ReactNode,
 } from 'react';
-import { Virtualizer, type CustomItemComponentProps } from 'virtua';
+import { Virtualizer, type CustomItemComponentProps, type VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
 import { useStoreOf } from '../../base/use-store-of';
 import { Panel } from '../../navigation/panel';
@@ -33,6 +33,7 @@ export function DiffList(): ReactNode {
   const reader = useMemo(() => new Reader(review), [review]);
   const handlers = useChoosing(reader);
   const scroller = useRef<HTMLDivElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
   const [pinnedPath, setPinnedPath] = useState<string>();
 
   const look = (): void => {
@@ -41,6 +42,7 @@ export function DiffList(): ReactNode {
     setPinnedPath(reader.rows[reader.top]?.section?.file.path);
   };
 
+  useLayoutEffect(() => reader.viewport.attach(list.current, scroller.current), [reader]);
   useLayoutEffect(() => reader.show(rows), [reader, rows]);
   useEffect(() => {
     if (!target || !isListed) return;
@@ -70,17 +72,21 @@ export function DiffList(): ReactNode {
         aria-label="Diffs"
         tabIndex={0}
         className={`holds-virtual-list min-h-0 flex-1 overflow-y-auto outline-none contain-strict [overflow-anchor:none] ${wraps ? '' : 'does-not-wrap'}`}
+        onWheel={() => reader.viewport.release()}
         {...handlers}
       >
         <PinnedContext value={pinned}>
           <Virtualizer
-            ref={(list) => reader.attach(list)}
+            ref={list}
             data={rows}
             item={Item}
             itemSize={24}
             bufferSize={300}
             keepMounted={[pinned, active].filter((index) => index >= 0)}
-            onResize={look}
+            onResize={() => {
+              queueMicrotask(() => reader.viewport.settle());
+              look();
+            }}
             onScroll={() => {
               reader.notePlace();
               look();

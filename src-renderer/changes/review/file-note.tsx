@@ -25,6 +25,11 @@ export function FileNote({ section }: { section: Section }): ReactNode {
         <div className="flex min-h-9 items-center gap-3 px-3 py-1 text-xs text-soft">
           <p className="min-w-0 flex-1 wrap-anywhere select-text">{facts.join(' ')}</p>
           {canShow && <Button onClick={() => review.setUnfolded(file.path, true)}>Show</Button>}
+          {content?.kind === 'failed' && (
+            <Button onClick={() => review.diffs.keepOnly((one) => one.content.kind !== 'failed')}>
+              Try again
+            </Button>
+          )}
         </div>
       )}
       {content === undefined && (

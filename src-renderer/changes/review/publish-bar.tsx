@@ -21,17 +21,18 @@ export function PublishBar(): ReactNode {
   const { make, problem, isBusy } = useRequest();
 
   const draftId = editor.id;
-  const { branch, obstacle, remote, unpushed, hasCommits } = repository ?? {};
+  const { branch, obstacle, remote, unpushed, isPushed, hasCommits } = repository ?? {};
   const canPublish = branch && hasCommits && !obstacle && !isBusy && !canStop(session?.status);
   const publish = (name: 'push' | 'createPullRequest') => (): void => {
-    if (branch)
+    if (branch) {
       void make(actions.publish(name, { draftId, branch })).then(() => listings.refresh());
+    }
   };
   const commit = (): void => {
     const { files, query } = listings.state.getState();
     const isOfTurns = query?.scope.kind === 'turn' || query?.scope.kind === 'session';
-    const own = isOfTurns ? files.filter(({ state }) => state !== 'unchanged') : [];
-    overlays.open({ kind: 'commit', draftId, paths: own.map(({ path }) => path) });
+    const own = files.flatMap(({ path, state }) => (!state || state === 'superseded' ? path : []));
+    overlays.open({ kind: 'commit', draftId, paths: isOfTurns ? own : 'all' });
   };
 
   return (
@@ -47,7 +48,7 @@ export function PublishBar(): ReactNode {
           </span>
         </span>
         {hasCommits && remote && (
-          <Button disabled={!canPublish || unpushed !== 0} onClick={publish('createPullRequest')}>
+          <Button disabled={!canPublish || !isPushed} onClick={publish('createPullRequest')}>
             Create pull request
           </Button>
         )}

@@ -2,7 +2,7 @@ import type { Span } from '#contract/diff';
 import type { Comment, ReviewedFile } from '#contract/review';
 import type { Diff } from '../../content/diff/diff';
 import { rowsOf, type DiffRow } from '../../content/diff/diff-rows';
-import { locate } from './anchors';
+import { locate, type Anchor } from './anchors';
 import { isSubmodule, type Loaded } from './diffs';
 import { markOf, type ReviewState } from './review';
 
@@ -30,7 +30,7 @@ export type Row = { readonly key: string } & (
     }
 );
 
-export type Placed = Pick<Comment, 'id' | 'path' | 'side' | 'line' | 'code'>;
+export type Placed = Anchor & Pick<Comment, 'id' | 'path'>;
 
 export interface RowSources extends Pick<ReviewState, 'viewed' | 'isUnfolded' | 'opened'> {
   readonly files: readonly ReviewedFile[];
@@ -93,8 +93,9 @@ function addSection(
     rows.push({ key: id, kind: 'comment', section, id, isLoose: !span });
 
   rows.push({ key: `file ${path}`, kind: 'file', section });
-  if (fold !== 'chosen' && fold !== 'viewed')
+  if (fold !== 'chosen' && fold !== 'viewed') {
     rows.push({ key: `note ${path}`, kind: 'note', section });
+  }
   placed.filter(({ span }) => !span).forEach(addComment);
   if (!diff) return;
 

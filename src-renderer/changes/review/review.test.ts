@@ -1,7 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { parseDiff, signed } from '#contract/diff';
 import { commitAll, sh } from '../../../e2e/support/folders';
 import { until } from '../../../e2e/support/in-process';
 import { apply, launchIn, messageAt } from '../../../e2e/support/undo';
+import { anchorOf, locate } from './anchors';
 import { markOf, Review } from './review';
 
 /** As the panel does when it opens. */
@@ -10,13 +12,13 @@ async function open(window, wish = {}) {
   stores.glances.refresh(editor.id);
   stores.panel.show(wish);
   await stores.attachments.load(editor.content.attachments.map(({ id }) => id));
-  const review = new Review(stores, editor, () => true);
+  const review = new Review(stores.reviewParts, editor, () => true);
   const close = review.start();
   onTestFinished(close);
   await until(() => review.listings.state.getState().query);
   const comments = () => review.commenting.state.getState().all;
   const write = (line, code, text) => {
-    review.commenting.begin('a', { side: 'new', line, code });
+    review.commenting.begin('a', { side: 'new', line, code, around: Array(6).fill('') });
     const { id } = comments().at(-1);
     for (let count = 1; count <= text.length; count++) {
       review.commenting.change(id, { text: text.slice(0, count) });
@@ -29,7 +31,7 @@ async function open(window, wish = {}) {
 test('comments go as one attachment, with every key that was typed before Send', async () => {
   const { window, agent } = await launchIn(`seq 9 > a; ${commitAll}`);
   const { review, comments, write } = await open(window);
-  review.commenting.begin('a', { side: 'new', line: 1, code: ['1'] });
+  review.commenting.begin('a', { side: 'new', line: 1, code: ['1'], around: [] });
   expect(window.editor.content.attachments).toEqual([]);
   write(2, ['2', '3'], 'Swap ``` these');
   write(7, ['7'], 'Why seven?');
@@ -121,4 +123,14 @@ test('one refresh runs at a time, and none once the panel is closed', async () =
   review.listings.refresh();
   await window.wire.drained();
   expect([listings(), spawn.mock.calls.length]).toEqual([1, 0]);
+});
+
+test.each([
+  ['new|a|}||b|}||c|}', 5],
+  ['b|}||a|}||c|}', 1],
+  ['a|}||x|y|z|}', undefined],
+])('a comment on the brace after b, in %s, is at %s', (later, start) => {
+  const linesOf = (text) => parseDiff(signed(' ', text.replaceAll('|', '\n')));
+  const anchor = anchorOf(linesOf('a|}||b|}||c|}'), { start: 4, end: 5 });
+  expect(locate(linesOf(later), anchor)?.start).toBe(start);
 });

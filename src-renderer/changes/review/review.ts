@@ -1,18 +1,14 @@
 import { createStore } from 'zustand/vanilla';
 import type { Span } from '#contract/diff';
-import { versionOf, type ReviewedFile, type Scope } from '#contract/review';
+import { versionOf, type Glance, type ReviewedFile, type Scope } from '#contract/review';
 import { Lane } from '../../base/lane';
 import type { DraftEditor } from '../../composer/draft-editor';
-import type { Panel, Wish } from '../../navigation/panel';
-import { totalsOf, type Glances } from '../glances';
-import { Commenting, type CommentingParts } from './commenting';
+import type { Wish } from '../../navigation/panel';
+import { totalsOf } from '../glances';
+import { Commenting } from './commenting';
 import { Diffs } from './diffs';
 import { Listings, type ListingState } from './listings';
-
-export interface ReviewParts extends CommentingParts {
-  readonly panel: Panel;
-  readonly glances: Glances;
-}
+import type { ReviewParts } from './review-parts';
 
 /** A file, and in it a run of lines from where it was begun to where it ends now. */
 export interface Cursor {
@@ -39,6 +35,11 @@ const rememberedMarks = 5000;
 
 export function markOf(file: ReviewedFile): string {
   return `${file.path}\n${versionOf(file)}`;
+}
+
+/** Null until the folder has been glanced at. */
+function usualScope(glance: Glance | null): Scope | null {
+  return glance && { kind: glance.turns.length === 0 && glance.branch ? 'uncommitted' : 'session' };
 }
 
 /** One draft's review, while its panel is open. */
@@ -84,13 +85,13 @@ export class Review {
       this.#chosenScope = reply.ok ? reply.value.scope : null;
       this.state.setState({ viewed: new Set(reply.ok ? reply.value.viewed : []) });
       stops.push(
-        panel.wish.subscribe(() => this.#takeWish()),
+        panel.wish.subscribe(() => this.#begin()),
         glances.state.subscribe((now, before) => {
           if (now.round !== before.round) this.listings.refresh();
-          if (now.glance !== before.glance) this.#takeWish();
+          if (now.glance !== before.glance) this.#begin();
         }),
       );
-      this.#takeWish();
+      this.#begin();
     });
     return () => {
       isStopped = true;
@@ -124,24 +125,23 @@ export class Review {
     }));
   }
 
-  #takeWish(): void {
+  /** Shows what is wished for, or at first the scope that was kept or the one that suits the folder. */
+  #begin(): void {
     const { panel, glances } = this.parts;
     const wish = panel.wish.getState();
-    const { glance } = glances.state.getState();
-    const usual =
-      glance &&
-      ({ kind: glance.turns.length > 0 || !glance.branch ? 'session' : 'uncommitted' } as const);
     const shown = this.state.getState().scope;
-    const scope = wish?.scope ?? shown ?? this.#chosenScope ?? usual;
-    if (!scope) return;
-    if (!wish) return shown ? undefined : this.#show(scope);
+    const scope =
+      wish?.scope ?? shown ?? this.#chosenScope ?? usualScope(glances.state.getState().glance);
+    if (scope && wish) this.#grant(wish, scope);
+    else if (scope && !shown) this.#show(scope);
+  }
 
-    panel.wish.setState(null, true);
-    this.listings.refresh({ connects: true });
-    if (wish.scope) this.#chosenScope = scope;
-    if (wish.scope) this.#keepSoon();
+  #grant(wish: Wish, scope: Scope): void {
+    this.parts.panel.wish.setState(null, true);
     // With a scope, the file is one of its own, which may no longer be on disk.
-    this.#show(scope, wish.scope ? undefined : wish.path);
+    if (wish.scope) this.setScope(scope);
+    else this.#show(scope, wish.path);
+    this.listings.refresh({ connects: true });
     if (wish.path) this.setUnfolded(wish.path, true);
     this.state.setState({ target: wish, ...(wish.path && { filter: '' }) });
   }
@@ -160,13 +160,11 @@ export class Review {
         target: target ?? (before.query && {}),
       }));
     }
-    const paths = new Set(files === before.files ? [] : files.map(({ path }) => path));
-    this.diffs.keepOnly(({ file, content }) =>
-      files === before.files
-        ? content.kind !== 'failed' || query === before.query
-        : !isAnotherScope && paths.has(file.path),
-    );
-    if (files !== before.files) void this.commenting.reanchor();
+    if (files !== before.files) {
+      const paths = new Set(isAnotherScope ? [] : files.map(({ path }) => path));
+      this.diffs.keepOnly(({ file }) => paths.has(file.path));
+      void this.commenting.reanchor();
+    }
     const standing = files.filter(({ state }) => state !== 'undone');
     this.parts.glances.noteListed(this.editor.id, totalsOf(standing), repository?.branch);
   }

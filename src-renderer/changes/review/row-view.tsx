@@ -49,7 +49,7 @@ function Bar({ row: { section, diff, gap, hunk } }: { row: RowOf<'bar'> }): Reac
           onClick={() =>
             revert(file.path, {
               hunk: textOfHunk(diff.lines, hunk),
-              line: diff.lines[hunk.start]?.new ?? 0,
+              line: diff.lines[hunk.start]?.old ?? 0,
               ignoresSpace: loaded.ignoresSpace,
             })
           }

@@ -1,15 +1,10 @@
 import { createContext, use, useEffect, useMemo } from 'react';
 import { useStore } from 'zustand';
 import type { ReviewedFile } from '#contract/review';
-import { Connection } from '../../base/connection';
 import { useStoreOf } from '../../base/use-store-of';
-import { Attachments } from '../../composer/attachments';
-import { Comments } from '../../composer/comments';
 import type { DraftEditor } from '../../composer/draft-editor';
-import { Panel } from '../../navigation/panel';
-import { Toasts } from '../../ui/toasts';
-import { Glances } from '../glances';
 import { Review } from './review';
+import { ReviewParts } from './review-parts';
 import { reviewRows, type Placed, type Row } from './review-rows';
 
 export const ReviewContext = createContext<Review | null>(null);
@@ -20,18 +15,9 @@ export function useReview(): Review {
   return review;
 }
 
-/** A review lives only while its panel is open, so the first screen loads none of its code. */
 export function useNewReview(editor: DraftEditor): Review {
-  const connection = useStoreOf(Connection);
-  const toasts = useStoreOf(Toasts);
-  const attachments = useStoreOf(Attachments);
-  const comments = useStoreOf(Comments);
-  const panel = useStoreOf(Panel);
-  const glances = useStoreOf(Glances);
-  const review = useMemo(() => {
-    const parts = { connection, toasts, attachments, comments, panel, glances };
-    return new Review(parts, editor, () => !document.hidden);
-  }, [connection, toasts, attachments, comments, panel, glances, editor]);
+  const parts = useStoreOf(ReviewParts);
+  const review = useMemo(() => new Review(parts, editor, () => !document.hidden), [parts, editor]);
   useEffect(() => review.start(), [review]);
   return review;
 }
@@ -56,7 +42,7 @@ export function useRows(isSplit: boolean): readonly Row[] {
   const opened = useStore(review.state, (state) => state.opened);
   // As text, so that typing in a comment does not lay the list out again.
   const places = useStore(review.commenting.state, ({ all }) =>
-    JSON.stringify(all.map(({ id, path, side, line, code }) => ({ id, path, side, line, code }))),
+    JSON.stringify(all.map((comment) => ({ ...comment, text: '', isOpen: false }))),
   );
   return useMemo(() => {
     const comments = JSON.parse(places) as Placed[];
