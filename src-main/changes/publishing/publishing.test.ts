@@ -117,7 +117,7 @@ test.each([
 });
 
 test.each([
-  ['git rm -q --cached b; echo b > .gitignore; echo secret > b', /b is to be removed/],
+  ['git rm -q --cached b; echo /b > .gitignore; echo secret > b', /b is to be removed/],
   ['rm b; mkdir b; echo 1 > b/one', /b is to be removed/],
   [
     'git rm -q b; mkdir b; seq 9 > b/one; git add b; git commit -qm B; rm -r b; touch b',

@@ -4,6 +4,9 @@ import { codeOf, isOn, type Side } from '../../content/diff/diff';
 
 export type Anchor = Pick<Comment, 'side' | 'line' | 'code' | 'around'>;
 
+/** For the lines of `around`: the nearer, the more it says. */
+const neighbourWeights = [1, 2, 4, 4, 2, 1];
+
 /** A brace or an empty line is everywhere, and proves nothing. */
 const hasWords = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
 
@@ -49,9 +52,13 @@ export function locate(
   const found = [...version.indexes.keys()]
     .filter((at) => code.every((text, more) => version.textAt(at + more) === text))
     .map((at) => {
-      const kept = version.around(at, code.length).filter((text, index) => text === around[index]);
-      const proof =
-        kept.length === around.length ? around.length + 1 : kept.filter(hasWords).length;
+      const now = version.around(at, code.length);
+      const weights = neighbourWeights.map((weight, index) => {
+        const text = now[index] ?? '';
+        return text === around[index] ? (hasWords(text) ? weight : 0) : null;
+      });
+      const isUntouched = !weights.includes(null);
+      const proof = weights.reduce<number>((sum, weight) => sum + (weight ?? 0), Number(isUntouched));
       return { at, proof, distance: Math.abs(at + 1 - line) };
     });
   const [best] = found.sort((a, b) => b.proof - a.proof || a.distance - b.distance);

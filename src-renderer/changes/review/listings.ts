@@ -50,9 +50,9 @@ export class Listings {
   }
 
   /** Null stops it. */
-  follow(query: Query | null): void {
+  follow(query: Query | null, options?: { connects: boolean }): void {
     this.#query = query;
-    this.refresh();
+    this.refresh(options);
   }
 
   refresh({ connects = false } = {}): void {

@@ -101,7 +101,7 @@ export class Review {
 
   setScope(scope: Scope): void {
     this.#chosenScope = scope;
-    this.#show(scope);
+    this.#show(scope, { connects: true });
     this.#keepSoon();
   }
 
@@ -133,22 +133,21 @@ export class Review {
     const scope =
       wish?.scope ?? shown ?? this.#chosenScope ?? usualScope(glances.state.getState().glance);
     if (scope && wish) this.#grant(wish, scope);
-    else if (scope && !shown) this.#show(scope);
+    else if (scope && !shown) this.#show(scope, { connects: false });
   }
 
   #grant(wish: Wish, scope: Scope): void {
     this.parts.panel.wish.setState(null, true);
     // With a scope, the file is one of its own, which may no longer be on disk.
     if (wish.scope) this.setScope(scope);
-    else this.#show(scope, wish.path);
-    this.listings.refresh({ connects: true });
+    else this.#show(scope, { also: wish.path, connects: true });
     if (wish.path) this.setUnfolded(wish.path, true);
     this.state.setState({ target: wish, ...(wish.path && { filter: '' }) });
   }
 
-  #show(scope: Scope, also?: string): void {
+  #show(scope: Scope, { also, connects }: { also?: string; connects: boolean }): void {
     this.state.setState({ scope });
-    this.listings.follow({ scope, also });
+    this.listings.follow({ scope, also }, { connects });
   }
 
   #receive({ files, query, repository }: ListingState, before: ListingState): void {
