@@ -20,8 +20,10 @@ export function reviewer(window) {
     return reply.value;
   }
   const scopeOf = (scope) => (typeof scope === 'string' ? { kind: scope } : scope);
-  const list = (scope, more = {}) =>
-    ask('listChanges', { scope: scopeOf(scope), connects: true, ...more });
+  async function list(scope, more = {}) {
+    const listing = await ask('listChanges', { scope: scopeOf(scope), connects: true, ...more });
+    return { ...listing, files: JSON.parse(listing.files) };
+  }
   const find = async (scope, path) => (await list(scope)).files.find((file) => file.path === path);
   const content = async (scope, path, more = {}) =>
     ask('readDiff', {

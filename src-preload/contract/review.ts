@@ -86,8 +86,11 @@ export interface Listing {
   /** Why the scope has nothing to show. */
   readonly problem: string | null;
   readonly digest: string;
-  /** Null if the asker has the files with this digest already. */
-  readonly files: readonly ReviewedFile[] | null;
+  /**
+   * A list of `ReviewedFile`, as JSON: the bridge takes a tenth of a second to copy 5,000 objects. Null
+   * if the asker has the files with this digest already.
+   */
+  readonly files: string | null;
 }
 
 export interface ReviewedTurn extends LineTotals {

@@ -49,7 +49,8 @@ export function listChanges(
     if (also) files = await including(folder, files, also);
 
     const digest = sha256(JSON.stringify(files));
-    const listed = digest === knownDigest ? null : await arranged(folder, checkout, files);
+    const listed =
+      digest === knownDigest ? null : JSON.stringify(await arranged(folder, checkout, files));
     return { repository: checkout?.state ?? null, problem, digest, files: listed };
   });
 }

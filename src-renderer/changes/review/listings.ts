@@ -42,7 +42,8 @@ export class Listings {
   constructor(
     private readonly connection: Connection,
     private readonly draftId: string,
-    private readonly isSeen: () => boolean,
+    /** Whether looking now would be of use, and would hold up no key. */
+    private readonly isGoodTime: () => boolean,
   ) {}
 
   get query(): Query | null {
@@ -82,7 +83,7 @@ export class Listings {
       query,
       problem,
       failure: null,
-      ...(files && { files }),
+      ...(files && { files: JSON.parse(files) as ReviewedFile[] }),
       ...(JSON.stringify(known) !== JSON.stringify(repository) && { repository }),
     });
     this.#restFor(Math.max(leastRestMs, (performance.now() - startedAt) * restPerWork));
@@ -90,7 +91,8 @@ export class Listings {
 
   #restFor(ms: number): void {
     clearTimeout(this.#rest);
-    const again = (): void => (this.isSeen() || !this.#query ? this.refresh() : this.#restFor(ms));
+    const again = (): void =>
+      this.isGoodTime() || !this.#query ? this.refresh() : this.#restFor(leastRestMs);
     this.#rest = setTimeout(again, ms);
   }
 }

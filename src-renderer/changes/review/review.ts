@@ -63,9 +63,9 @@ export class Review {
   constructor(
     private readonly parts: ReviewParts,
     readonly editor: DraftEditor,
-    isSeen: () => boolean,
+    isGoodTime: () => boolean,
   ) {
-    this.listings = new Listings(parts.connection, editor.id, isSeen);
+    this.listings = new Listings(parts.connection, editor.id, isGoodTime);
     this.diffs = new Diffs(parts.connection, editor.id);
     this.commenting = new Commenting(parts, editor);
   }
@@ -137,12 +137,12 @@ export class Review {
   }
 
   #grant(wish: Wish, scope: Scope): void {
-    this.parts.panel.wish.setState(null, true);
     // With a scope, the file is one of its own, which may no longer be on disk.
     if (wish.scope) this.setScope(scope);
     else this.#show(scope, { also: wish.path, connects: true });
     if (wish.path) this.setUnfolded(wish.path, true);
     this.state.setState({ target: wish, ...(wish.path && { filter: '' }) });
+    this.parts.panel.wish.setState(null, true);
   }
 
   #show(scope: Scope, { also, connects }: { also?: string; connects: boolean }): void {

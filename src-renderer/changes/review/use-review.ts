@@ -7,6 +7,14 @@ import { Review } from './review';
 import { ReviewParts } from './review-parts';
 import { reviewRows, type Placed, type Row } from './review-rows';
 
+const typingPauseMs = 500;
+let lastInputAt = -Infinity;
+addEventListener('input', ({ timeStamp }) => (lastInputAt = timeStamp), true);
+
+function isGoodTime(): boolean {
+  return !document.hidden && performance.now() - lastInputAt > typingPauseMs;
+}
+
 export const ReviewContext = createContext<Review | null>(null);
 
 export function useReview(): Review {
@@ -17,7 +25,7 @@ export function useReview(): Review {
 
 export function useNewReview(editor: DraftEditor): Review {
   const parts = useStoreOf(ReviewParts);
-  const review = useMemo(() => new Review(parts, editor, () => !document.hidden), [parts, editor]);
+  const review = useMemo(() => new Review(parts, editor, isGoodTime), [parts, editor]);
   useEffect(() => review.start(), [review]);
   return review;
 }
