@@ -39,7 +39,7 @@ export default function ChangesPanel({ editor }: { editor: DraftEditor }): React
     <ReviewContext value={review}>
       <section
         aria-label="Changes"
-        className={`@container visible flex flex-col bg-page ${fillsWindow ? 'fixed inset-0 z-10' : 'relative border-l'}`}
+        className={`@container visible flex flex-col bg-page contain-layout contain-size ${fillsWindow ? 'fixed inset-0 z-10' : 'relative border-l'}`}
         style={fillsWindow ? undefined : { flex: `0 1 ${width}px`, minWidth: panelWidths.least }}
       >
         {!fillsWindow && (
