@@ -15,6 +15,7 @@ const unlisted = [
   '@fontsource-variable/inter',
   '@fontsource-variable/jetbrains-mono',
   'tailwindcss',
+  'mermaid',
   'shiki',
   '@shikijs/vscode-textmate',
   'oniguruma-to-es',

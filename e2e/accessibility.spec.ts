@@ -1,6 +1,6 @@
-import AxeBuilder from '@axe-core/playwright';
 import { expect, test } from './support/app';
-import { inEachTheme, tours } from './support/tour';
+import { tours } from './support/tour';
+import { checkWithAxe } from './support/visits';
 
 for (const [name, tour] of Object.entries(tours)) {
   test(`axe finds nothing in either theme: ${name}`, async ({
@@ -10,16 +10,7 @@ for (const [name, tour] of Object.entries(tours)) {
     server,
   }) => {
     test.slow();
-    await tour({ holdfast, scratch, agent, server }, (app, state) =>
-      inEachTheme(app, async (theme) => {
-        // Its other mode opens a second page, which Electron does not allow.
-        const { violations } = await new AxeBuilder({ page: app.page }).setLegacyMode().analyze();
-        const found = violations.flatMap(({ id, nodes }) =>
-          nodes.map(({ html }) => `${id}: ${html}`),
-        );
-        expect.soft(found, `${state}, ${theme}`).toEqual([]);
-      }),
-    );
+    await tour({ holdfast, scratch, agent, server }, checkWithAxe);
   });
 }
 

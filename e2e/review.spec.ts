@@ -76,6 +76,17 @@ test('the keys go from hunk to hunk and file to file, and a hunk is reverted and
     await keyboard.press(key);
     await expect(chosen(app)).toHaveText(text);
   }
+  await keyboard.press('ArrowUp');
+  await keyboard.press('Shift+ArrowDown');
+  await keyboard.press('c');
+  await app.comment.fill('Why words?');
+  await keyboard.press('Escape');
+  await app.button(/^Preview Comments/).click();
+  await expect(app.dialog.getByRole('textbox')).toHaveValue(
+    /a, line 90.*ninety.*In place of.*90.*Why words/s,
+  );
+  await keyboard.press('Escape');
+  await app.diffs.focus();
   await keyboard.press('n');
   await keyboard.press('v');
   await expect(header(app, 'b').getByRole('checkbox')).toBeChecked();

@@ -187,6 +187,7 @@ export function buildParts(options: PartsOptions) {
     }),
     createTurn: (...given) => new Turn(turnParts, ...given),
     agents,
+    catalog,
     database,
     publish,
     timing,

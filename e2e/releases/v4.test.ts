@@ -86,7 +86,7 @@ test('an agent resumes its own session, and is told only of the command that it 
   expect([agent.seen('session/resume').length, agent.seen('session/new').length]).toEqual([1, 0]);
   const [briefing, ...message] = agent.prompts[0].prompt.map(({ text }) => text);
   expect(briefing).toMatch(
-    /^<context>\n.*\n\n\$ cat trees.txt\nquince\nmedlar\n\n\[exit code 0\]\n</,
+    /^<context>\n.*\n\n\$ cat trees.txt\nquince\nmedlar\n\[exit code 0\]\n</,
   );
   expect(message).toEqual(['Half a thought', expect.stringContaining('Prune in winter.')]);
 });

@@ -2,26 +2,13 @@
 import path from 'node:path';
 import { expect, projectRoot, test } from '../support/app';
 import { prepareSampleTask, sampleRequest } from '../support/sample-task';
-import { inEachTheme, tours } from '../support/tour';
-
-const sizes = [
-  [800, 600],
-  [1280, 820],
-];
+import { tours } from '../support/tour';
+import { takePictures } from '../support/visits';
 
 for (const [name, tour] of Object.entries(tours)) {
   test(name, async ({ holdfast, scratch, agent, server }) => {
     test.slow();
-    await tour({ holdfast, scratch, agent, server }, async (app, state) => {
-      for (const [width, height] of sizes) {
-        await app.resize(width, height);
-        await inEachTheme(app, (theme) =>
-          app.page.screenshot({
-            path: path.join(projectRoot, 'dist', 'screenshots', `${state}-${theme}-${width}.png`),
-          }),
-        );
-      }
-    });
+    await tour({ holdfast, scratch, agent, server }, takePictures);
   });
 }
 

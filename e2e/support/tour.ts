@@ -1,6 +1,7 @@
 // Every page and dialog of the app, for the accessibility test and for the screenshots.
 import fs from 'node:fs';
 import { expect } from './app';
+import { awkwardReply } from './awkward-reply';
 import { commitAll, sh } from './folders';
 import { png } from './png';
 import { reviewTour } from './review-tour';
@@ -161,6 +162,14 @@ export const tours = {
 
   'a review': reviewTour,
 
+  async 'a rich reply'({ holdfast, agent }, visit) {
+    agent.on('When are they ripe?', { say: awkwardReply });
+    const app = await holdfast.openProject();
+    await app.send('When are they ripe?');
+    await expect(app.transcript.getByRole('img', { name: /^A diagram/ })).toBeVisible();
+    await visit(app, 'rich-reply');
+  },
+
   async trouble({ holdfast, scratch, agent }, visit) {
     const entries = ['completed', 'in_progress', 'pending'].map((status, index) => ({
       content: `Step ${index + 1}`,
@@ -250,11 +259,3 @@ export const tours = {
     await visit(app, 'archive');
   },
 };
-
-/** As the theme setting does, without the wait for the file. */
-export async function inEachTheme({ page }, look) {
-  for (const theme of ['dark', 'light']) {
-    await page.evaluate((name) => (document.documentElement.dataset.theme = name), theme);
-    await look(theme);
-  }
-}

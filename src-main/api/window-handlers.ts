@@ -1,5 +1,6 @@
 import { sidebarWidths } from '#contract/limits';
 import { initialPanel } from '#contract/review';
+import { initialSidebar } from '#contract/session';
 import type { UnfinishedUndos } from '../checkpoints/unfinished-undos';
 import type { Database } from '../database/database';
 import type { AgentDirectory } from '../runtimes/agent-directory';
@@ -37,6 +38,7 @@ export function windowHandlers(parts: WindowHandlerParts, audience: Audience, de
         setup: agents.setup(),
         unfinishedUndos: parts.unfinishedUndos.list(),
         sidebarWidth: loadLayout(database, 'sidebarWidth') ?? sidebarWidths.initial,
+        sidebar: loadLayout(database, 'sidebar') ?? initialSidebar,
         panel: loadLayout(database, 'panel') ?? initialPanel,
         pages: listed.map(({ id }) => catalog.page({ workspaceId: id, shelf: 'active' })),
       };
@@ -52,6 +54,7 @@ export function windowHandlers(parts: WindowHandlerParts, audience: Audience, de
     },
     openWindow: ({ draftId }) => desktop.openWindow(drafts.get(draftId).id),
     setSidebarWidth: ({ width }) => saveLayout(database, 'sidebarWidth', width),
+    setSidebar: (sidebar) => saveLayout(database, 'sidebar', sidebar),
     setPanel: (panel) => saveLayout(database, 'panel', panel),
     openLogs: () => desktop.openLogs(),
     reportFlush: (report, client) => desktop.reportFlush(client, report),

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { Refused } from '#contract/reply';
+import type { Payload } from '#contract/requests';
 import type { Hosts } from '../hosts/hosts';
 import { parseSshLocation } from '../hosts/ssh/ssh-address';
 import { locateProject, removeProject, type ProjectParts } from '../library/projects';
@@ -16,8 +17,9 @@ export interface WorkspaceHandlerParts extends ProjectParts {
 export function workspaceHandlers(parts: WorkspaceHandlerParts, desktop: Desktop) {
   const { workspaces, hosts, folders } = parts;
 
-  /** The page may type a remote location. A folder of this machine only the user can pick. */
-  async function choose(remote: string | undefined): Promise<string | null> {
+  /** What the user typed, or with nothing typed, what they pick. */
+  async function choose({ remote, local }: Payload<'openProject'>): Promise<string | null> {
+    if (local !== undefined) return typedFolder(local);
     if (remote === undefined) return desktop.chooseFolder();
     if (!parseSshLocation(remote)) {
       throw new Refused('invalid', 'Write the location as ssh://user@host:port/path.');
@@ -26,13 +28,23 @@ export function workspaceHandlers(parts: WorkspaceHandlerParts, desktop: Desktop
     return remote;
   }
 
+  /** As a terminal or a file manager copies it: in quotes, or from `~`. */
+  async function typedFolder(typed: string): Promise<string> {
+    const { home } = await hosts.local.disk.places();
+    const folder = typed.replace(/^(["'])(.*)\1$/, '$2').replace(/^~(?=$|[\\/])/, () => home);
+    if (!path.isAbsolute(folder) || folder.includes('\0')) {
+      throw new Refused('invalid', 'Write the whole path, such as ~/code/shop.');
+    }
+    return folder;
+  }
+
   return {
-    async openProject({ remote }) {
-      const location = await choose(remote);
+    async openProject(typed) {
+      const location = await choose(typed);
       return location === null ? null : workspaces.openProject(location);
     },
-    async locateProject({ workspaceId, remote }) {
-      const location = await choose(remote);
+    async locateProject({ workspaceId, ...typed }) {
+      const location = await choose(typed);
       return location === null ? null : locateProject(parts, workspaceId, location);
     },
     removeProject: (request) => removeProject(parts, request),

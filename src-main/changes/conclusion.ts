@@ -24,6 +24,7 @@ export function conclude(
   const entries = plan.entries.filter(({ path }) => !missed.has(path));
   if (purpose.kind === 'revert') recordRevert(changeLog, sessionId, purpose, entries);
   else updateLedgers(parts, sessionId, entries);
+  parts.catalog.announce(sessionId);
 
   const paths = plan.steps.flatMap(({ path }) => (missed.has(path) ? [] : path));
   const files = {

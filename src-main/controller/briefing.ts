@@ -1,3 +1,4 @@
+import { plainOutput } from '#contract/terminal-text';
 import { isBlank, isShellCommand } from '#contract/draft';
 import type { ItemBody, TranscriptItem } from '#contract/transcript';
 import { shortened } from '../base/shortened';
@@ -47,10 +48,10 @@ function passageOf(body: ItemBody): string | null {
     case 'assistant':
       return `Assistant: ${body.text}`;
     case 'tool':
-      return `Tool (${body.status}): ${body.title}\n${shortened(body.output, toolOutputCharacters)}`;
+      return `Tool (${body.status}): ${body.title}\n${shortened(plainOutput(body.output), toolOutputCharacters)}`;
     case 'shell': {
       const result = body.exitCode === null ? 'did not finish' : `exit code ${body.exitCode}`;
-      return `$ ${body.input}\n${shortened(body.output, shellOutputCharacters)}\n[${result}]`;
+      return `$ ${body.input}\n${shortened(plainOutput(body.output), shellOutputCharacters)}\n[${result}]`;
     }
     case 'restored': {
       if (body.count === 0) return null;

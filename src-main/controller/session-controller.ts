@@ -4,6 +4,7 @@ import type { Activity } from '#contract/session';
 import type { Log } from '../base/log';
 import type { Database } from '../database/database';
 import type { AgentDirectory } from '../runtimes/agent-directory';
+import type { Catalog } from '../sessions/catalog';
 import { BackgroundWork } from './background-work';
 import { RuntimeSlot, type Acquisition, type Candidate } from './runtime-slot';
 import type { RuntimeSource } from './runtime-source';
@@ -14,6 +15,7 @@ export interface ControllerParts {
   readonly runtimes: RuntimeSource;
   readonly createTurn: (request: TurnRequest, slot: RuntimeSlot, onActivity: () => void) => Turn;
   readonly agents: Pick<AgentDirectory, 'findSoon'>;
+  readonly catalog: Pick<Catalog, 'showBackground'>;
   readonly database: Pick<Database, 'stamp'>;
   readonly publish: Publish;
   readonly timing: Timing;
@@ -35,6 +37,7 @@ export class SessionController {
     private readonly onQuiet: () => void,
   ) {
     const onBackgroundChange = (): void => {
+      parts.catalog.showBackground(sessionId, this.#background.listed);
       this.#announce();
       if (this.isIdle) onQuiet();
     };
@@ -110,6 +113,7 @@ export class SessionController {
     this.#running?.abandon();
     await this.#running?.woundDown;
     await this.#background.close();
+    this.parts.catalog.showBackground(this.sessionId, []);
     this.#announce();
   }
 

@@ -98,6 +98,27 @@ ALTER TABLE transcript ADD COLUMN rewoundBy INTEGER;
 CREATE INDEX transcript_rewound ON transcript (sessionId, rewoundBy, position, turnId)
   WHERE rewoundBy IS NOT NULL;
 
+ALTER TABLE journal ADD COLUMN at INTEGER;
+ALTER TABLE transcript ADD COLUMN at INTEGER;
+ALTER TABLE transcript ADD COLUMN changedAt INTEGER;
+
+-- What was added to an item since its body was written. A turn's ending moves it into the body.
+CREATE TABLE transcript_growth (
+  itemId INTEGER NOT NULL REFERENCES transcript ON DELETE CASCADE,
+  sequence INTEGER NOT NULL,
+  changedAt INTEGER NOT NULL,
+  -- Of this piece and those before it together.
+  length INTEGER NOT NULL,
+  -- As JSON, since a piece can end in half a character.
+  text TEXT NOT NULL,
+  PRIMARY KEY (itemId, sequence)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX transcript_changes ON transcript (sessionId) WHERE key GLOB '*/changes';
+
+-- Search also finds commands and changed files.
+UPDATE transcript SET needsIndexing = 1 WHERE body ->> 'kind' IN ('execute', 'edit', 'delete', 'move');
+
 CREATE TABLE rewinds (
   sessionId TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
   -- The position of its divider.

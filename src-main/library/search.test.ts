@@ -153,3 +153,13 @@ test(
     ).toEqual([]);
   },
 );
+
+test('it finds a session by a command that it ran and by a file that it changed', async () => {
+  const { main, window, agent } = await launch();
+  const call = { sessionUpdate: 'tool_call', toolCallId: 't', title: 'Run', kind: 'execute' };
+  agent.on('go', { update: { ...call, rawInput: { command: 'npm run harvest' } } });
+  await window.turn('go');
+  await window.turn('!touch $(echo bas)ket.ts');
+  for (const query of ['run harvest', 'basket.ts'])
+    expect(await titlesFor(main, query)).toEqual(['go']);
+});

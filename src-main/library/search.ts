@@ -4,6 +4,7 @@ import type { Database } from '../database/database';
 import type { Catalog } from '../sessions/catalog';
 import type { Journal } from '../transcript/journal';
 import { folded, matchingAll, type SearchIndex } from '../transcript/search-index';
+import { searchedText } from '../transcript/searched-text';
 
 const mostHits = 50;
 const mostWords = 20;
@@ -47,9 +48,8 @@ export async function searchSessions(parts: SearchParts, query: string): Promise
   }
 
   return [...hits].map(([sessionId, itemId]) => {
-    const sql = "SELECT position, body ->> 'text' AS text FROM transcript WHERE id = ?";
-    const item = database.get<{ position: number; text: string | null }>(sql, itemId);
-    const message = item && { position: item.position, snippet: snippetOf(item.text ?? '', words) };
+    const item = itemId === null ? null : index.entry(itemId);
+    const message = item && { position: item.position, snippet: snippetOf(item.text, words) };
     return { session: catalog.get(sessionId), message: message ?? null };
   });
 }
@@ -67,6 +67,7 @@ export async function findInSession(journal: Journal, sessionId: string, phrase:
 
 function textOf(body: ItemBody): string {
   if ('output' in body) return [body.title, body.input, body.output].join('\n');
+  if (body.type === 'changes') return searchedText(body);
   if ('steps' in body) return body.steps.map(({ content }) => content).join('\n');
   return 'text' in body ? body.text : '';
 }

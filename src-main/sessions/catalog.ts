@@ -28,7 +28,7 @@ export interface NewSession extends Partial<Pick<Session, 'shelf' | 'createdAt' 
 
 type Stored = 'profile' | 'usage' | 'moves' | 'grants' | 'isPinned' | 'isUnread';
 
-interface Row extends Omit<Session, Stored | 'stamp'> {
+interface Row extends Omit<Session, Stored | 'stamp' | 'background'> {
   readonly profile: string | null;
   readonly usage: string | null;
   readonly moves: string;
@@ -37,11 +37,17 @@ interface Row extends Omit<Session, Stored | 'stamp'> {
   readonly isUnread: number;
 }
 
-type Fields = Partial<Omit<Row, 'turnId'> & { isNamed: number; shelvedAt: number }>;
+type Fields = Partial<
+  Omit<Row, 'turnId' | 'added' | 'removed'> & { isNamed: number; shelvedAt: number }
+>;
 type LiveStatus = Pick<Session, 'status' | 'turnId'>;
 
+const lines = (count: 'added' | 'removed'): string =>
+  `(SELECT total(body ->> '${count}') FROM transcript INDEXED BY transcript_changes
+    WHERE sessionId = sessions.id AND key GLOB '*/changes' AND body ->> 'undone' < body ->> 'count') AS ${count}`;
+
 const select = `SELECT id, workspaceId, title, status, profile, usage, createdAt, updatedAt,
-  shelf, isPinned, isUnread, parentId, permissionMode, moves, grants,
+  shelf, isPinned, isUnread, parentId, permissionMode, moves, grants, ${lines('added')}, ${lines('removed')},
   (SELECT id FROM turns WHERE sessionId = sessions.id AND outcome IS NULL) AS turnId,
   (SELECT title FROM sessions parent WHERE parent.id = sessions.parentId
      AND parent.shelf IN ('active', 'archived')) AS parentTitle
@@ -57,6 +63,7 @@ export function statusAfter(outcome: TurnOutcome): SessionStatus {
 export class Catalog {
   /** How each running turn stands. It is not stored, so a Stop shows even on a full disk. */
   readonly #live = new Map<string, LiveStatus>();
+  readonly #background = new Map<string, Session['background']>();
 
   constructor(
     private readonly database: Database,
@@ -150,7 +157,13 @@ export class Catalog {
 
   showLive(id: string, status: LiveStatus): void {
     this.#live.set(id, status);
-    this.#announce(id);
+    this.announce(id);
+  }
+
+  showBackground(id: string, processes: Session['background']): void {
+    const hadAny = this.#background.delete(id);
+    if (processes.length > 0) this.#background.set(id, processes);
+    if (hadAny || processes.length > 0) this.announce(id);
   }
 
   setProfile(id: string, profile: ResolvedProfile): void {
@@ -175,8 +188,18 @@ export class Catalog {
     if (!isNamed) this.#set(id, { title: oneLine(title) });
   }
 
+  /** Agents name the cost only now and then. */
   setUsage(id: string, usage: Usage): void {
-    this.#set(id, { usage: JSON.stringify(usage) });
+    const cost = usage.cost ?? this.find(id)?.usage?.cost ?? null;
+    this.#set(id, { usage: JSON.stringify({ ...usage, cost }) });
+  }
+
+  /** Tells the pages of it. Call it too when its turns' changes have changed. */
+  announce(id: string): void {
+    this.database.afterCommit(() => {
+      const session = this.find(id);
+      if (session && session.shelf !== 'incoming') this.publish({ type: 'session', session });
+    });
   }
 
   #insert(id: string, workspaceId: string, session: NewSession): void {
@@ -197,7 +220,7 @@ export class Catalog {
       session.updatedAt ?? createdAt,
     );
     this.index.setTitle(id, title);
-    this.#announce(id);
+    this.announce(id);
   }
 
   #set(id: string, fields: Fields): void {
@@ -208,7 +231,7 @@ export class Catalog {
         id,
       });
       if (fields.title !== undefined) this.index.setTitle(id, fields.title);
-      this.#announce(id);
+      this.announce(id);
     });
   }
 
@@ -216,6 +239,7 @@ export class Catalog {
     return {
       ...row,
       ...this.#live.get(row.id),
+      background: this.#background.get(row.id) ?? [],
       profile: JSON.parse(row.profile ?? 'null') as ResolvedProfile | null,
       usage: JSON.parse(row.usage ?? 'null') as Usage | null,
       moves: JSON.parse(row.moves) as Move[],
@@ -224,13 +248,6 @@ export class Catalog {
       isUnread: row.isUnread === 1,
       stamp: this.database.stamp(),
     };
-  }
-
-  #announce(id: string): void {
-    this.database.afterCommit(() => {
-      const session = this.find(id);
-      if (session && session.shelf !== 'incoming') this.publish({ type: 'session', session });
-    });
   }
 }
 

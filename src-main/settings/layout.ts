@@ -1,4 +1,5 @@
 import type { PanelLayout } from '#contract/review';
+import type { SidebarLayout } from '#contract/session';
 import type { ReadingPlace } from '#contract/transcript';
 import type { Database } from '../database/database';
 
@@ -30,6 +31,7 @@ interface Layout {
   /** The open windows, the one in front last. */
   readonly windows: readonly SavedWindow[];
   readonly sidebarWidth: number;
+  readonly sidebar: SidebarLayout;
   readonly panel: PanelLayout;
 }
 

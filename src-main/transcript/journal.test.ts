@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { launch, until } from '../../e2e/support/in-process';
@@ -76,8 +77,8 @@ test('everything that ACP sends has its place, strays do no harm, and a replay g
 
   const { catalog, journal } = main.parts;
   catalog.createInProject('replay', window.session.workspaceId, { title: '' });
-  for (const { turnId, entry } of main.rows('SELECT * FROM journal ORDER BY sequence')) {
-    journal.append('replay', turnId, [JSON.parse(entry)]);
+  for (const { turnId, entry, at } of main.rows('SELECT * FROM journal ORDER BY sequence')) {
+    journal.append('replay', turnId, [JSON.parse(entry)], at);
   }
   expect(journal.page('replay')).toEqual(journal.page(window.sessionId));
   expect(() => main.parts.database.run("UPDATE journal SET entry = ''")).toThrow('append-only');
@@ -152,4 +153,36 @@ test('however a tool’s output is appended and replaced, the journal’s share 
     expect(written).toBeLessThanOrEqual(1024 * 1024);
   };
   fc.assert(fc.property(steps, check), { seed: 4, numRuns: 60 });
+});
+
+test.each([
+  { type: 'assistant' },
+  { type: 'tool-output', toolId: 't' },
+  { type: 'task', taskId: 't', patch: {} },
+])('a chunk behind a large item is stored and sent alone: $type', async (entry) => {
+  const { main, window } = await launch();
+  await window.turn('!true');
+  const { journal, database } = main.parts;
+  const add = (text) =>
+    journal.append(window.sessionId, 'turn', [
+      { ...entry, [entry.patch ? 'append' : 'text']: text },
+    ]);
+  const shown = () => window.items.at(-1).output ?? window.items.at(-1).text;
+  add('x'.repeat(150_000));
+  await until(() => shown()?.length === 150_000);
+
+  const sent = [];
+  main.audience.observe((event) => sent.push(event));
+  database.connection.pragma('wal_checkpoint(TRUNCATE)');
+  // The halves of one character.
+  for (const half of '🍐'.split('')) add(half);
+  expect(fs.statSync(`${main.scratch.data}/holdfast.sqlite-wal`).size).toBeLessThan(60_000);
+  expect(JSON.stringify(sent).length).toBeLessThan(1000);
+  await until(() => shown().endsWith('x🍐'));
+  const before = journal.page(window.sessionId).items.at(-1);
+  expect(before.body).toEqual(window.items.at(-1));
+
+  journal.append(window.sessionId, 'turn', [{ type: 'ending', outcome: 'completed', text: '' }]);
+  expect(main.rows('SELECT 1 FROM transcript_growth')).toEqual([]);
+  expect(JSON.stringify(sent.at(-1).items)).toContain('x🍐');
 });

@@ -1,32 +1,21 @@
 import type { Publish } from '#contract/events';
 import {
-  isOpen,
-  toolStatuses,
-  type ItemBody,
+  grownBy,
+  type Growth,
   type TranscriptItem,
   type TranscriptPage,
 } from '#contract/transcript';
 import type { Database } from '../database/database';
 import type { PrivateRecord } from '../runtimes/runtime';
 import { FloodGauge } from './flood-gauge';
-import { project, type JournalEntry, type TranscriptSoFar } from './projection';
+import { ItemTable } from './item-table';
+import { project, type JournalEntry, type NumberedEntry } from './projection';
 import type { SearchIndex } from './search-index';
 
-interface ItemRow extends Omit<TranscriptItem, 'body'> {
-  readonly body: string;
-}
-
-const selectItems =
-  'SELECT key, position, sequence, turnId, body FROM transcript WHERE sessionId = ?';
-const selectUnfolded = `${selectItems} AND rewoundBy IS NULL`;
+const ofSession = 'sessionId = ?';
+const unfolded = `${ofSession} AND rewoundBy IS NULL`;
 const notRewound = `turnId NOT IN (SELECT turnId FROM transcript INDEXED BY transcript_rewound
   WHERE sessionId = @sessionId AND rewoundBy IS NOT NULL AND turnId IS NOT NULL)`;
-const selectOpenItems = `${selectItems} AND turnId = ?
-  AND body ->> 'status' IN (${toolStatuses
-    .filter(isOpen)
-    .map((status) => `'${status}'`)
-    .join()})`;
-const searchedTypes: readonly ItemBody['type'][] = ['user', 'assistant', 'withdrawn'];
 const erasedAtOnce = 500;
 const pageItems = 60;
 const pageCharacters = 2_000_000;
@@ -34,35 +23,40 @@ const pageCharacters = 2_000_000;
 /** The append-only record of every session, and the transcript that is projected from it. */
 export class Journal {
   readonly #gauge = new FloodGauge();
+  readonly #table: ItemTable;
 
   constructor(
     private readonly database: Database,
     private readonly publish: Publish,
     private readonly index: SearchIndex,
-  ) {}
+  ) {
+    this.#table = new ItemTable(database);
+  }
 
   /** Commits entries with their effect on the transcript, then shows them. Returns their bytes. */
-  append(sessionId: string, turnId: string | null, entries: readonly JournalEntry[]): number {
+  append(
+    sessionId: string,
+    turnId: string | null,
+    entries: readonly JournalEntry[],
+    at = Date.now(),
+  ): number {
     if (entries.length === 0) return 0;
     return this.database.transaction('written', () => {
       const after = this.lastSequence(sessionId);
-      const changed = new Map<string, TranscriptItem>();
+      const news = new News();
       let sequence = after;
       let characters = 0;
       let bytes = 0;
       let hasRefolded = false;
 
       for (const entry of entries) {
-        const sql = `INSERT INTO journal (sessionId, sequence, turnId, type, entry)
-          VALUES (?, ?, ?, ?, ?)`;
+        const sql = `INSERT INTO journal (sessionId, sequence, turnId, type, entry, at)
+          VALUES (?, ?, ?, ?, ?, ?)`;
         const json = JSON.stringify(entry);
         characters += json.length;
         bytes += Buffer.byteLength(json);
-        this.database.run(sql, sessionId, ++sequence, turnId, entry.type, json);
-        for (const { key, body } of project({ sequence, turnId, entry }, this.#soFar(sessionId))) {
-          const item = this.#put(sessionId, { key, body, turnId, sequence });
-          if (item) changed.set(key, item);
-        }
+        this.database.run(sql, sessionId, ++sequence, turnId, entry.type, json, at);
+        this.#project(sessionId, { sequence, turnId, entry }, at, news);
         hasRefolded = this.#fold(sessionId, sequence, entry) || hasRefolded;
       }
       if (entries.at(-1)?.type === 'ending') this.index.catchUpSoon();
@@ -70,8 +64,8 @@ export class Journal {
       // a gap, and reads the newest items at its own pace. After a rewind it reads them anew too.
       const event =
         this.#gauge.add(sessionId, characters) || hasRefolded
-          ? { sessionId, after: sequence, sequence, items: [] }
-          : { sessionId, after, sequence, items: [...changed.values()] };
+          ? { sessionId, after: sequence, sequence, items: [], grown: [] }
+          : { sessionId, after, sequence, items: [...news.items.values()], grown: news.grown };
       this.database.afterCommit(() => this.publish({ type: 'transcript', ...event }));
       return bytes;
     });
@@ -107,21 +101,21 @@ export class Journal {
   }
 
   item(sessionId: string, key: string): TranscriptItem | undefined {
-    return this.#items(`${selectItems} AND key = ?`, sessionId, key)[0];
+    return this.#table.all(`${ofSession} AND key = ?`, sessionId, key)[0];
   }
 
   /** Undefined if a rewind has folded it. */
   itemAt(sessionId: string, position: number): TranscriptItem | undefined {
-    return this.#items(`${selectUnfolded} AND position = ?`, sessionId, position)[0];
+    return this.#table.all(`${unfolded} AND position = ?`, sessionId, position)[0];
   }
 
   itemsOfTurn(sessionId: string, turnId: string): TranscriptItem[] {
-    return this.#items(`${selectItems} AND turnId = ?`, sessionId, turnId);
+    return this.#table.all(`${ofSession} AND turnId = ?`, sessionId, turnId);
   }
 
   /** What lies folded under a rewind's divider, from a position on. */
   rewound(sessionId: string, divider: number, after: number): TranscriptPage {
-    const sql = `${selectItems} AND rewoundBy = ? AND position > ? ORDER BY position`;
+    const sql = `${ofSession} AND rewoundBy = ? AND position > ? ORDER BY position`;
     const { items, hasMore } = this.#some(sql, sessionId, divider, after);
     return {
       items,
@@ -141,7 +135,7 @@ export class Journal {
     const order = isBefore
       ? 'position < ? ORDER BY position DESC'
       : 'position > ? ORDER BY position';
-    const { items, hasMore } = this.#some(`${selectUnfolded} AND ${order}`, sessionId, position);
+    const { items, hasMore } = this.#some(`${unfolded} AND ${order}`, sessionId, position);
     const sequence = this.lastSequence(sessionId);
     return isBefore
       ? { items: items.reverse(), hasEarlier: hasMore, hasLater: position <= sequence, sequence }
@@ -188,6 +182,22 @@ export class Journal {
     }
   }
 
+  #project(sessionId: string, numbered: NumberedEntry, at: number, news: News): void {
+    const table = this.#table;
+    const { sequence, turnId, entry } = numbered;
+    for (const { key, ...change } of project(numbered, table.soFar(sessionId))) {
+      if ('body' in change) {
+        const changedAt = entry.type === 'item' ? null : at;
+        news.add(table.put(sessionId, { key, body: change.body, turnId, sequence, changedAt }));
+      } else {
+        const growth = { sequence, changedAt: at, text: change.append };
+        news.grow(table.grow(sessionId, key, growth, entry.type === 'assistant'));
+      }
+    }
+    if (entry.type !== 'ending') return;
+    for (const item of table.grownIn(sessionId, turnId)) news.add(table.put(sessionId, item));
+  }
+
   /** The part of the projection that takes in many items at once. Returns whether the entry has one. */
   #fold(sessionId: string, sequence: number, entry: JournalEntry): boolean {
     if (entry.type === 'rewind') {
@@ -209,49 +219,31 @@ export class Journal {
   #some(sql: string, ...parameters: unknown[]): { items: TranscriptItem[]; hasMore: boolean } {
     const items: TranscriptItem[] = [];
     let characters = 0;
-    for (const row of this.database.iterate<ItemRow>(sql, ...parameters)) {
+    for (const { item, size } of this.#table.iterate(sql, ...parameters)) {
       if (items.length === pageItems || characters > pageCharacters) {
         return { items, hasMore: true };
       }
-      items.push(itemOf(row));
-      characters += row.body.length;
+      items.push(item);
+      characters += size;
     }
     return { items, hasMore: false };
   }
-
-  #soFar(sessionId: string): TranscriptSoFar {
-    return {
-      get: (key) => this.item(sessionId, key),
-      last: () => this.#items(`${selectItems} ORDER BY position DESC LIMIT 1`, sessionId)[0],
-      openIn: (turnId) => this.#items(selectOpenItems, sessionId, turnId),
-    };
-  }
-
-  /** Returns the item, unless it lies folded. */
-  #put(sessionId: string, item: Omit<TranscriptItem, 'position'>): TranscriptItem | null {
-    const isSearched = Number(searchedTypes.includes(item.body.type));
-    const row = this.database.get<{ position: number; rewoundBy: number | null }>(
-      `INSERT INTO transcript (sessionId, key, position, sequence, turnId, needsIndexing, body)
-       VALUES (@sessionId, @key, @sequence, @sequence, @turnId, @isSearched, @body)
-       ON CONFLICT (sessionId, key) DO UPDATE SET sequence = @sequence, needsIndexing = @isSearched, body = @body
-       RETURNING position, rewoundBy`,
-      { ...item, sessionId, isSearched, body: JSON.stringify(item.body) },
-    );
-    for (const { id } of item.body.type === 'user' ? item.body.attachments : []) {
-      this.database.run(
-        'INSERT OR IGNORE INTO transcript_attachments (sessionId, attachmentId) VALUES (?, ?)',
-        sessionId,
-        id,
-      );
-    }
-    return row?.rewoundBy ? null : { ...item, position: row?.position ?? item.sequence };
-  }
-
-  #items(sql: string, ...parameters: unknown[]): TranscriptItem[] {
-    return this.database.all<ItemRow>(sql, ...parameters).map(itemOf);
-  }
 }
 
-function itemOf(row: ItemRow): TranscriptItem {
-  return { ...row, body: JSON.parse(row.body) as ItemBody };
+/** What one commit has to tell the pages. An item is among `items` or `grown`, and not both. */
+class News {
+  readonly items = new Map<number, TranscriptItem>();
+  grown: Growth[] = [];
+
+  add(item: TranscriptItem | null): void {
+    if (!item) return;
+    this.items.set(item.position, item);
+    this.grown = this.grown.filter(({ position }) => position !== item.position);
+  }
+
+  grow(growth: Growth | null): void {
+    const item = growth && this.items.get(growth.position);
+    if (item) this.add(grownBy(item, growth));
+    else if (growth) this.grown.push(growth);
+  }
 }

@@ -30,26 +30,33 @@ export type JournalEntry =
   /** A notice that a session gets only once. */
   | { readonly type: 'lasting-notice'; readonly key: string; readonly text: string };
 
-interface NumberedEntry {
+export interface NumberedEntry {
   readonly sequence: number;
   readonly turnId: string | null;
   readonly entry: JournalEntry;
 }
 
+export interface ItemHead extends Pick<TranscriptItem, 'key' | 'turnId'> {
+  readonly type: ItemBody['type'];
+  readonly messageId: string | null;
+  readonly length: number;
+}
+
 /** The transcript as it stands before an entry. */
 export interface TranscriptSoFar {
   get(key: string): TranscriptItem | undefined;
-  last(): TranscriptItem | undefined;
+  /** About how many characters an item holds, if it exists. This and `last` do not read its text. */
+  lengthOf(key: string): number | undefined;
+  last(): ItemHead | undefined;
   /** The tools and tasks of a turn that have no result yet. */
   openIn(turnId: string | null): TranscriptItem[];
 }
 
-export interface Change {
-  readonly key: string;
-  readonly body: ItemBody;
-}
+export type Change = { readonly key: string } & (
+  { readonly body: ItemBody } | { readonly append: string }
+);
 
-/** Each chunk rewrites its item, so a longer text goes on in the next item. */
+/** A page holds whole items, so a longer text goes on in the next one. */
 const itemLength = 200_000;
 
 const emptyTask: Task = { kind: 'subagent', title: '', status: 'in_progress', text: '' };
@@ -105,12 +112,22 @@ export function project(
     case 'assistant':
     case 'thought': {
       const last = transcript.last();
-      if (last?.turnId !== turnId || last.body.type !== entry.type) return added(entry);
-      const { text, messageId = entry.messageId } = last.body;
-      if (text.length > itemLength || messageId !== (entry.messageId ?? messageId)) {
-        return added(entry);
+      const isSameMessage =
+        !last?.messageId || last.messageId === (entry.messageId ?? last.messageId);
+      if (
+        last?.turnId === turnId &&
+        last.type === entry.type &&
+        isSameMessage &&
+        last.length <= itemLength
+      ) {
+        return [{ key: last.key, append: entry.text }];
       }
-      return [{ key: last.key, body: { ...last.body, text: text + entry.text } }];
+      // Its body stays small while it grows, so that `last` stays quick.
+      const key = `${turnId}/${sequence}`;
+      return [
+        { key, body: { ...entry, text: '' } },
+        { key, append: entry.text },
+      ];
     }
     case 'image':
     case 'notice':
@@ -128,6 +145,8 @@ export function project(
     case 'shell':
     case 'tool-output': {
       const key = toolKey(turnId, entry.toolId);
+      if (entry.type === 'tool-output' && transcript.lengthOf(key))
+        return [{ key, append: entry.text }];
       const known = transcript.get(key)?.body;
       const type = entry.type === 'shell' ? 'shell' : 'tool';
       const tool = known && 'output' in known ? known : ({ ...emptyToolCall, type } as const);
@@ -137,6 +156,8 @@ export function project(
     }
     case 'task': {
       const key = `${turnId}/task/${entry.taskId}`;
+      const length = Object.keys(entry.patch).length === 0 && transcript.lengthOf(key);
+      if (length) return appended(key, length, entry.append ?? '');
       const known = transcript.get(key)?.body;
       const task = { ...(known?.type === 'task' ? known : emptyTask), ...entry.patch };
       const text = (task.text + (entry.append ?? '')).slice(0, itemLength);
@@ -156,13 +177,19 @@ export function project(
       return closed('unreported');
     case 'quarantined': {
       const key = `${turnId}/quarantine`;
-      const known = transcript.get(key)?.body;
-      const text = (known?.type === 'quarantine' ? known.text : '') + wordsOf(entry.update);
+      const [length, text] = [transcript.lengthOf(key), wordsOf(entry.update)];
+      if (length) return appended(key, length, text);
       return text ? [{ key, body: { type: 'quarantine', text: text.slice(0, itemLength) } }] : [];
     }
     default:
       return [];
   }
+}
+
+/** As much of a text as an item has room for. */
+function appended(key: string, length: number, text: string): Change[] {
+  const append = text.slice(0, Math.max(0, itemLength - length));
+  return append ? [{ key, append }] : [];
 }
 
 function wordsOf(update: Update): string {

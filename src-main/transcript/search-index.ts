@@ -1,6 +1,8 @@
 import { coalesced } from '../base/coalesced';
 import type { Log } from '../base/log';
 import type { Database } from '../database/database';
+import { ItemTable } from './item-table';
+import { searchedText } from './searched-text';
 
 const catchUpDelayMs = 1000;
 const sliceCharacters = 50_000;
@@ -9,7 +11,7 @@ const sliceCharacters = 50_000;
 const pad = '\uE000';
 
 /**
- * The full-text index of titles and messages. A reply is rewritten with each chunk, so messages
+ * The full-text index of titles and messages. A reply changes with each chunk, so messages
  * are marked in the transcript and indexed later, at the latest when a search needs them.
  */
 export class SearchIndex {
@@ -26,6 +28,12 @@ export class SearchIndex {
     this.database.run(sql, indexed(title), sessionId);
   }
 
+  /** The item that a row of the index stands for. */
+  entry(id: number): { position: number; text: string } | undefined {
+    const [item] = new ItemTable(this.database).all('id = ?', id);
+    return item && { position: item.position, text: searchedText(item.body) };
+  }
+
   /** In slices, so that typing never waits for it. On a full disk, the rest stays searchable. */
   async catchUp(): Promise<void> {
     try {
@@ -40,13 +48,13 @@ export class SearchIndex {
 
   /** Returns the last row that it indexed, or 0. */
   #indexSlice(after: number): number {
-    const rows: { id: number; text: string | null }[] = [];
+    const rows: { id: number; text: string }[] = [];
     let characters = 0;
-    const sql = `SELECT id, body ->> 'text' AS text FROM transcript
-                 WHERE needsIndexing = 1 AND id > ? ORDER BY id`;
-    for (const row of this.database.iterate<(typeof rows)[number]>(sql, after)) {
-      rows.push(row);
-      characters += (row.text?.length ?? 0) + 200;
+    const sql = 'SELECT id FROM transcript WHERE needsIndexing = 1 AND id > ? ORDER BY id';
+    for (const { id } of this.database.iterate<{ id: number }>(sql, after)) {
+      const { text = '' } = this.entry(id) ?? {};
+      rows.push({ id, text });
+      characters += text.length + 200;
       if (characters > sliceCharacters) break;
     }
     if (rows.length === 0) return 0;
@@ -54,7 +62,7 @@ export class SearchIndex {
     this.database.transaction('written', () => {
       for (const { id, text } of rows) {
         const insert = 'INSERT OR REPLACE INTO message_search (rowid, text) VALUES (?, ?)';
-        this.database.run(insert, id, indexed(text ?? ''));
+        this.database.run(insert, id, indexed(text));
         this.database.run('UPDATE transcript SET needsIndexing = 0 WHERE id = ?', id);
       }
     });

@@ -5,7 +5,7 @@ import type { Draft, DraftSummary, DraftTarget } from './draft';
 import type { Operation } from './operation';
 import type { Activity, Session, Workspace } from './session';
 import type { Setup } from './settings';
-import type { TranscriptItem } from './transcript';
+import type { Growth, TranscriptItem } from './transcript';
 
 export type AppEvent =
   | { readonly type: 'draft'; readonly draft: Draft }
@@ -27,6 +27,8 @@ export type AppEvent =
       readonly after: number;
       readonly sequence: number;
       readonly items: readonly TranscriptItem[];
+      /** Of other items than those. Each comes whole once more when its turn ends. */
+      readonly grown: readonly Growth[];
     }
   | { readonly type: 'open'; readonly target: DraftTarget }
   | { readonly type: 'command'; readonly command: CommandId }

@@ -8,7 +8,7 @@ import { permissionModes } from './profile';
 import { request } from './request';
 import type { PanelLayout } from './review';
 import { reviewRequests } from './review-requests';
-import type { Activity, Choice, ListedShelf, Session, Workspace } from './session';
+import type { Activity, Choice, ListedShelf, Session, SidebarLayout, Workspace } from './session';
 import type { ListedModel, SettingsView, Setup } from './settings';
 import {
   answer,
@@ -55,6 +55,7 @@ export interface Startup {
   readonly drafts: readonly DraftSummary[];
   readonly setup: Setup;
   readonly sidebarWidth: number;
+  readonly sidebar: SidebarLayout;
   readonly panel: PanelLayout;
   readonly unfinishedUndos: readonly UnfinishedUndo[];
   /** Where the window was in the opened session's transcript. Null is the end. */
@@ -218,8 +219,15 @@ export const requests = {
   listModels: request({ providerId: name }).returns<readonly ListedModel[]>(),
   testModel: request({ model: name }).returns(),
 
-  openProject: request({ remote: path.optional() }).returns<Workspace | null>(),
-  locateProject: request({ workspaceId: id, remote: path.optional() }).returns<Workspace | null>(),
+  openProject: request({
+    remote: path.optional(),
+    local: path.optional(),
+  }).returns<Workspace | null>(),
+  locateProject: request({
+    workspaceId: id,
+    remote: path.optional(),
+    local: path.optional(),
+  }).returns<Workspace | null>(),
   removeProject: request({ workspaceId: id, erasesDeleted: z.boolean() }).returns<number>(),
   repairWorkspace: request({ sessionId }).returns(),
   openInWorkspace: request({
@@ -228,6 +236,7 @@ export const requests = {
     file: path.optional(),
   }).returns(),
 
+  setSidebar: request({ isHidden: z.boolean(), folded: listOf(id) }).returns(),
   setSidebarWidth: request({
     width: z.int().min(sidebarWidths.least).max(sidebarWidths.most),
   }).returns(),

@@ -26,6 +26,7 @@ const comment = z.object({
   side: z.enum(['old', 'new']),
   line: count,
   code: listOf(z.string(), limits.commentedLines),
+  replaced: listOf(z.string(), limits.commentedLines),
   around: listOf(z.string(), 6),
   text: z.string(),
   isOpen: z.boolean(),

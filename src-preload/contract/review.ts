@@ -116,6 +116,8 @@ export interface KeptReview {
 
 export interface CommitDraft {
   readonly message: string;
+  /** The user wrote the message. Otherwise it is only a suggestion. */
+  readonly isKept: boolean;
   readonly files: readonly ReviewedFile[];
   readonly repository: RepositoryState;
 }
@@ -148,6 +150,8 @@ export interface Comment {
   /** The number of the first of its lines, where they were last seen. */
   readonly line: number;
   readonly code: readonly string[];
+  /** The removed lines that were chosen together with its code. */
+  readonly replaced: readonly string[];
   /** The three lines above its code and the three below, which tell it from code that is alike. */
   readonly around: readonly string[];
   readonly text: string;

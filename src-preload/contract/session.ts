@@ -18,6 +18,14 @@ export interface Workspace {
   readonly connection: ConnectionState | null;
 }
 
+export interface SidebarLayout {
+  readonly isHidden: boolean;
+  /** The workspaces whose sessions are folded away. */
+  readonly folded: readonly string[];
+}
+
+export const initialSidebar: SidebarLayout = { isHidden: false, folded: [] };
+
 export type SessionStatus =
   'idle' | 'starting' | 'running' | 'waiting' | 'stopping' | 'stopped' | 'interrupted' | 'failed';
 
@@ -54,6 +62,11 @@ export interface Session extends Stamped {
   readonly moves: readonly Move[];
   readonly grants: readonly Grant[];
   readonly usage: Usage | null;
+  /** The lines of its turns' changes, leaving out the turns that are wholly undone. */
+  readonly added: number;
+  readonly removed: number;
+  /** What its turns have left running. */
+  readonly background: readonly BackgroundProcess[];
   readonly shelf: Shelf;
   readonly isPinned: boolean;
   /** A turn has ended that the user has not looked at. */
@@ -115,6 +128,8 @@ export interface BackgroundProcess {
   /** Null for a subagent, which works inside its agent's process. */
   readonly pid: number | null;
   readonly command: string;
+  /** The TCP ports of this machine that it listens on. */
+  readonly ports?: readonly number[];
 }
 
 /** The part of a session that lives only as long as its processes. */

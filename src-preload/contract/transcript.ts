@@ -122,7 +122,25 @@ export interface TranscriptItem {
   /** The number of the journal entry that last changed it. */
   readonly sequence: number;
   readonly turnId: string | null;
+  /** When it was made and last changed. Unknown for what was imported, forked or stored by schema v4. */
+  readonly at: number | null;
+  readonly changedAt: number | null;
   readonly body: ItemBody;
+}
+
+/** Text that was added to an item's end. It is stored and sent alone, however large the item is. */
+export interface Growth extends Pick<TranscriptItem, 'position' | 'sequence' | 'changedAt'> {
+  readonly text: string;
+}
+
+export function grownBy(
+  item: TranscriptItem,
+  { sequence, changedAt, text }: Growth,
+): TranscriptItem {
+  const { body } = item;
+  const grown = { ...item, sequence, changedAt };
+  if ('output' in body) return { ...grown, body: { ...body, output: body.output + text } };
+  return 'text' in body ? { ...grown, body: { ...body, text: body.text + text } } : grown;
 }
 
 /** Where a reader is: so many pixels into an item. */

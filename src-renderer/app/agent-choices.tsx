@@ -7,6 +7,7 @@ import { useProfile } from '../composer/use-profile';
 import { SetupStore } from '../library/setup-store';
 import { useSetup } from '../library/use-library';
 import { Overlays } from '../navigation/overlays';
+import { useOperations } from '../operations/use-operations';
 import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
 import { useMenu } from '../ui/menu';
@@ -38,7 +39,6 @@ export function AgentChoices({ editor }: { editor: DraftEditor }): ReactNode {
     })),
   );
   const connect = (presetId: string) => (): void => overlays.open({ kind: 'provider', presetId });
-  const look = ready.length > 0 ? 'quiet' : 'plain';
 
   return (
     <div className="space-y-3 pt-4">
@@ -66,18 +66,34 @@ export function AgentChoices({ editor }: { editor: DraftEditor }): ReactNode {
           <p>No agent was found. Any one of these gets you going:</p>
         )}
       </div>
-      <div className="flex flex-wrap justify-center gap-2">
-        <Button look={look} disabled={missing.length === 0} {...installs.trigger}>
-          <Download /> Install an agent
-        </Button>
-        <Button look={look} onClick={connect('openai')}>
-          <KeyRound /> Enter an API key
-        </Button>
-        <Button look={look} onClick={connect('ollama')}>
-          <Server /> Use a local model
-        </Button>
-      </div>
+      {hasLooked && ready.length === 0 && (
+        <div className="flex flex-wrap justify-center gap-2">
+          <Button disabled={missing.length === 0} {...installs.trigger}>
+            <Download /> Install an agent
+          </Button>
+          <Button onClick={connect('openai')}>
+            <KeyRound /> Enter an API key
+          </Button>
+          <Button onClick={connect('ollama')}>
+            <Server /> Use a local model
+          </Button>
+        </div>
+      )}
       {installs.popup}
     </div>
   );
+}
+
+/** In a session whose message could not go for want of any agent, the ways to get one stay in view. */
+export function SetupOffer({
+  editor,
+  sessionId,
+}: {
+  editor: DraftEditor;
+  sessionId: string;
+}): ReactNode {
+  const { agents } = useSetup();
+  const { isFound } = useProfile(editor);
+  const hasFailed = useOperations(sessionId, 'failed').length > 0;
+  return hasFailed && !agents.some((agent) => isFound(agent)) && <AgentChoices editor={editor} />;
 }

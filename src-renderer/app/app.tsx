@@ -1,6 +1,7 @@
 import { useLayoutEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
+import { Library } from '../library/library';
 import { useSetup } from '../library/use-library';
 import { Panel } from '../navigation/panel';
 import { Sidebar } from '../sidebar/sidebar';
@@ -15,6 +16,7 @@ export function App(): ReactNode {
   const { layout } = useStoreOf(Panel);
   const hasPanel = useStore(layout, ({ isOpen }) => isOpen);
   const isCovered = useStore(layout, ({ isOpen, fillsWindow }) => isOpen && fillsWindow);
+  const hasSidebar = useStore(useStoreOf(Library).state, ({ sidebar }) => !sidebar.isHidden);
   useShortcuts();
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
@@ -25,9 +27,7 @@ export function App(): ReactNode {
       className={`flex h-screen ${isCovered ? 'invisible' : ''}`}
       data-panel={hasPanel || undefined}
     >
-      <ErrorBoundary what="The sidebar">
-        <Sidebar />
-      </ErrorBoundary>
+      <ErrorBoundary what="The sidebar">{hasSidebar && <Sidebar />}</ErrorBoundary>
       <Page />
       <div className="visible">
         <ToastList />

@@ -1,14 +1,17 @@
-import { Ellipsis, GitFork } from 'lucide-react';
+import { Ellipsis, GitFork, PanelLeft } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { Session, Usage } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
 import { ChangesButton } from '../changes/changes-button';
 import type { DraftEditor } from '../composer/draft-editor';
+import { needingUser } from '../library/attention';
+import { Library } from '../library/library';
 import { ProjectActions } from '../library/project-actions';
 import { SessionActions } from '../library/session-actions';
 import { useSession, useWorkspace } from '../library/use-library';
 import { Navigation } from '../navigation/navigation';
+import { Commands } from '../palette/commands';
 import { Button, IconButton } from '../ui/button';
 import { useMenu } from '../ui/menu';
 import { StatusIcon, statusLabels } from '../ui/status';
@@ -20,6 +23,10 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
   const projects = useStoreOf(ProjectActions);
   const workspace = useWorkspace(workspaceId);
   const session = useSession(sessionId);
+  const library = useStoreOf(Library);
+  const commands = useStoreOf(Commands).byId;
+  const needing = useStore(library.state, (state) => needingUser(state.sessions).length);
+  const isSidebarHidden = useStore(library.state, ({ sidebar }) => sidebar.isHidden);
   const title = session?.title ?? 'Draft';
   const status = session?.status ?? 'idle';
   const ofWorkspace = workspace ? projects.actionsFor(workspace, sessionId) : [];
@@ -35,11 +42,20 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
 
   useMarkRead(sessionId);
   useEffect(() => {
-    document.title = `${title} — Holdfast`;
-  }, [title]);
+    document.title = `${needing > 0 ? `(${needing}) ` : ''}${title} — Holdfast`;
+  }, [title, needing]);
+  useEffect(() => void navigator.setAppBadge(needing).catch(console.warn), [needing]);
 
   return (
     <header className="@container flex h-11 shrink-0 items-center gap-2 border-b px-4">
+      {isSidebarHidden && (
+        <IconButton
+          icon={PanelLeft}
+          label="Show the sidebar"
+          className="-ml-2"
+          onClick={commands.sidebar}
+        />
+      )}
       <span
         className="max-w-48 shrink-0 truncate text-soft @max-lg:hidden"
         title={workspace?.path ?? undefined}
@@ -94,7 +110,7 @@ function UsageMeter({ usage: { used, size, cost } }: { usage: Usage }): ReactNod
   const tokens = `${used.toLocaleString()} of ${size.toLocaleString()} tokens`;
   return (
     <span
-      className="flex shrink-0 items-center gap-2 text-xs text-soft tabular-nums @max-lg:hidden"
+      className="flex shrink-0 items-center gap-2 text-xs text-soft tabular-nums"
       title={`Context: ${tokens}`}
     >
       <span
@@ -102,7 +118,7 @@ function UsageMeter({ usage: { used, size, cost } }: { usage: Usage }): ReactNod
         aria-label="Context used"
         aria-valuenow={percent}
         aria-valuetext={tokens}
-        className="h-1 w-10 overflow-hidden rounded-full bg-chosen"
+        className="h-1 w-10 overflow-hidden rounded-full bg-chosen @max-lg:hidden"
       >
         <span
           className={`block h-full ${percent > 80 ? 'bg-warn' : 'bg-soft'}`}

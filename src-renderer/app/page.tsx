@@ -12,6 +12,7 @@ import { useHasDrawn } from '../ui/after-frame';
 import { Callout } from '../ui/callout';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { onDemand } from '../ui/on-demand';
+import { SetupOffer } from './agent-choices';
 import { DockedComposer } from './docked-composer';
 import { PageHeader } from './page-header';
 import { useShownFolder } from './use-shown-folder';
@@ -56,6 +57,7 @@ export function Page(): ReactNode {
               <UnfinishedUndoOffer key={undo.id} undo={undo} />
             ))}
             <ErrorBoundary key={editor.id} what="The queue">
+              {sessionId && <SetupOffer editor={editor} sessionId={sessionId} />}
               {sessionId && <SessionDock sessionId={sessionId} />}
             </ErrorBoundary>
           </div>

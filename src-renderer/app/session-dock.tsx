@@ -7,6 +7,7 @@ import { useSession } from '../library/use-library';
 import { BackgroundProcesses } from '../operations/background-processes';
 import { Queue } from '../operations/queue';
 import { Undoing } from '../operations/undoing';
+import { PinnedPlan } from '../transcript/plan';
 import { TranscriptStore } from '../transcript/transcript-store';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
@@ -34,6 +35,7 @@ export default function SessionDock({ sessionId }: { sessionId: string }): React
           undone.
         </Callout>
       )}
+      {turnId && <PinnedPlan key={turnId} turnId={turnId} />}
       <BackgroundProcesses sessionId={sessionId} processes={processes} />
       <Queue sessionId={sessionId} canSteer={steerableAgent !== null} steering={steering} />
       {/* Last, so that nothing that comes or goes above it moves its buttons. */}

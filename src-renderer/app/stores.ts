@@ -19,6 +19,7 @@ import { ProjectActions } from '../library/project-actions';
 import { SessionActions } from '../library/session-actions';
 import { SessionSearch } from '../library/session-search';
 import { SetupStore } from '../library/setup-store';
+import { History } from '../navigation/history';
 import { Navigation } from '../navigation/navigation';
 import { Overlays } from '../navigation/overlays';
 import { Panel } from '../navigation/panel';
@@ -54,6 +55,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const setup = new SetupStore(connection, toasts, navigation, overlays);
   const closing = new Closing(connection, editors, attachments, navigation);
 
+  const history = new History(navigation);
   const panel = new Panel(connection, toasts);
   const comments = new Comments(connection, attachments);
   const locator = new FileLocator(connection);
@@ -85,6 +87,8 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     search,
     finder,
     panel,
+    library,
+    history,
   });
 
   function receive(event: AppEvent): unknown {
@@ -166,6 +170,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     commands,
     undoing,
     panel,
+    history,
     locator,
     glances,
     reviewParts: new ReviewParts(connection, toasts, attachments, comments, panel, glances),

@@ -1,12 +1,21 @@
 import { useEffect } from 'react';
-import { commandIds, commands as definitions } from '#contract/commands';
+import { commandIds, commands as definitions, type CommandId } from '#contract/commands';
 import { useStoreOf } from '../base/use-store-of';
 import { Editors } from '../composer/editors';
+import { History } from '../navigation/history';
 import { Navigation } from '../navigation/navigation';
 import { Overlays } from '../navigation/overlays';
 import { TurnControls } from '../operations/turn-controls';
 import { Commands } from '../palette/commands';
-import { belongsToIme, shortcutOf } from '../ui/keys';
+import { belongsToIme, isMac, shortcutOf } from '../ui/keys';
+
+const sideButtons: Record<number, CommandId> = { 3: 'back', 4: 'forward' };
+const arrows: Record<string, CommandId> = { ArrowLeft: 'back', ArrowRight: 'forward' };
+
+/** As in a browser, and for layouts on which a bracket needs AltGr. On a Mac these keys move by words. */
+function arrowCommand({ key, altKey, ctrlKey, shiftKey }: KeyboardEvent): CommandId | undefined {
+  return altKey && !ctrlKey && !shiftKey && !isMac ? arrows[key] : undefined;
+}
 
 /** The window's keys. */
 export function useShortcuts(): void {
@@ -15,6 +24,7 @@ export function useShortcuts(): void {
   const overlays = useStoreOf(Overlays);
   const editors = useStoreOf(Editors);
   const navigation = useStoreOf(Navigation);
+  const history = useStoreOf(History);
 
   useEffect(() => {
     // Hidden from every handler below, so that no field, menu or dialog has to know about IMEs.
@@ -31,18 +41,32 @@ export function useShortcuts(): void {
           if (editor) void turns.stop(editor);
         }
       }
+      if (event.key === 'Tab' && event.ctrlKey) {
+        event.preventDefault();
+        return history.cycle(event.shiftKey ? -1 : 1);
+      }
       const keys = shortcutOf(event);
-      const command = keys && commandIds.find((id) => definitions[id].keys === keys);
+      const command = keys
+        ? commandIds.find((id) => definitions[id].keys === keys)
+        : arrowCommand(event);
       if (!command) return;
       event.preventDefault();
       if (!event.repeat) commands[command]();
     };
 
-    window.addEventListener('keydown', leaveToIme, true);
-    window.addEventListener('keydown', onKey);
-    return () => {
-      window.removeEventListener('keydown', leaveToIme, true);
-      window.removeEventListener('keydown', onKey);
-    };
-  }, [commands, turns, overlays, editors, navigation]);
+    const listening = new AbortController();
+    const { signal } = listening;
+    window.addEventListener('keydown', leaveToIme, { capture: true, signal });
+    window.addEventListener('keydown', onKey, { signal });
+    window.addEventListener('keyup', ({ key }) => key === 'Control' && history.endCycle(), {
+      signal,
+    });
+    window.addEventListener('blur', () => history.endCycle(), { signal });
+    window.addEventListener(
+      'mouseup',
+      ({ button }) => sideButtons[button] && commands[sideButtons[button]](),
+      { signal },
+    );
+    return () => listening.abort();
+  }, [commands, turns, overlays, editors, navigation, history]);
 }

@@ -91,6 +91,10 @@ function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): Reac
         rows={4}
         value={message}
         readOnly={isClosing}
+        onFocus={({ currentTarget }) =>
+          message === draft.message &&
+          currentTarget.setSelectionRange(draft.isKept ? message.length : 0, message.length)
+        }
         onChange={({ currentTarget: { value } }) => {
           setMessage(value);
           if (editor) actions.saveMessage(editor, value);

@@ -11,8 +11,8 @@ export function FileSummary({ file }: { file: ReviewedFile }): ReactNode {
     <>
       <ChangeIcon kind={kindOf(file)} />
       <span className="flex min-w-0 flex-1 font-mono text-xs" title={path}>
-        <span className="shrink-1000 truncate text-soft">{path.slice(0, cut)}</span>
-        <span className="truncate">{path.slice(cut)}</span>
+        <span className="truncate text-soft">{path.slice(0, cut)}</span>
+        <span className="max-w-full shrink-0 truncate">{path.slice(cut)}</span>
       </span>
       {added === null || removed === null ? (
         <span className="text-xs text-soft">binary</span>

@@ -25,7 +25,7 @@ export function AttachmentList({ label, refs, editor }: AttachmentListProps): Re
   const attachments = useStoreOf(Attachments);
   useEffect(() => void attachments.load(refs.map(({ id }) => id)), [attachments, refs]);
   return (
-    <ul aria-label={label} className="flex flex-wrap gap-2">
+    <ul aria-label={label} className="flex flex-wrap items-end gap-2">
       {refs.map((ref) => (
         <Chip key={ref.id} attachment={ref} editor={editor} />
       ))}
@@ -44,6 +44,7 @@ function Chip({
   const { id, name } = attachment;
   const content = useStore(attachments.state, (all) => all[id]?.content ?? reading);
   const [isOpen, setOpen] = useState(false);
+  const isLarge = !editor && content.kind === 'image';
   const isFailed = content.kind === 'failed';
 
   return (
@@ -56,13 +57,15 @@ function Chip({
         type="button"
         aria-label={`Preview ${name}`}
         title={name}
-        className="flex min-w-0 items-center gap-2 rounded-lg p-1 pr-2 text-left"
+        className={`flex min-w-0 rounded-lg p-1 text-left ${isLarge ? 'flex-col gap-1' : 'items-center gap-2 pr-2'}`}
         onClick={() => setOpen(true)}
       >
-        <span className="flex size-9 shrink-0 items-center justify-center overflow-hidden rounded-md bg-well text-soft">
+        <span
+          className={`flex shrink-0 items-center justify-center overflow-hidden rounded-md bg-well text-soft ${isLarge ? 'h-38 w-60 max-w-full *:object-scale-down' : 'size-9'}`}
+        >
           <Thumbnail content={content} />
         </span>
-        <span className="min-w-0 text-xs">
+        <span className="max-w-full min-w-0 text-xs">
           <span className="block truncate font-medium">{name}</span>
           <span className={`block truncate ${isFailed ? 'text-danger' : 'text-soft'}`}>
             {describeAttachment(content)}

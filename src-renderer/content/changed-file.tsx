@@ -2,7 +2,7 @@ import { SquareArrowOutUpRight } from 'lucide-react';
 import { use, type ReactNode } from 'react';
 import { IconButton } from '../ui/button';
 import { FileLink } from './file-link';
-import type { Reference } from './reference-syntax';
+import type { Reference } from './markdown/reference-syntax';
 import { ShownFolderContext } from './shown-folder';
 
 /** A file's name from its project on, whatever is said of it, and a way to open it. */

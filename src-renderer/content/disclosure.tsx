@@ -11,6 +11,9 @@ interface DisclosureProps {
   readonly summary: string;
   readonly detail?: string;
   readonly status?: ReactNode;
+  /** A class that gives its line more weight than the usual grey. */
+  readonly tone?: string;
+  readonly whileClosed?: ReactNode;
   readonly startsOpen?: boolean;
   readonly children: ReactNode;
 }
@@ -38,13 +41,21 @@ export function Disclosure({
         className="group flex h-7 w-full items-center gap-2 rounded-md text-left text-soft hover:text-ink"
         onClick={toggle}
       >
-        <Icon className="size-3.5" />
-        <span className={props.detail ? 'shrink-0' : 'truncate'}>{props.summary}</span>
+        <Icon className={`size-3.5 ${props.tone ?? ''}`} />
+        <span className={`${props.detail ? 'shrink-0' : 'truncate'} ${props.tone ?? ''}`}>
+          {props.summary}
+        </span>
         {props.detail && !isOpen && <span className="truncate italic">{props.detail}</span>}
-        <ChevronRight className={`size-3 ${isOpen ? 'rotate-90' : ''}`} />
+        <ChevronRight
+          className={`size-3 ${isOpen ? 'rotate-90' : 'opacity-0 group-hover:opacity-100 group-focus-visible:opacity-100'}`}
+        />
         <span className="ml-auto flex shrink-0 items-center gap-1.5 text-xs">{props.status}</span>
       </button>
-      {isOpen && <div className="space-y-2 pt-0.5 pb-2 pl-5.5">{props.children}</div>}
+      {isOpen ? (
+        <div className="space-y-2 pt-0.5 pb-2 pl-5.5">{props.children}</div>
+      ) : (
+        props.whileClosed
+      )}
     </div>
   );
 }

@@ -3,7 +3,7 @@ import { useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
 import { PageLink } from '../ui/page-link';
 import { FileLocator } from './file-locator';
-import type { Reference } from './reference-syntax';
+import type { Reference } from './markdown/reference-syntax';
 import { ShownFolderContext } from './shown-folder';
 
 /** Opens a file in the Changes panel. Unless the file is in the folder, it is only its text. */

@@ -9,4 +9,6 @@ export interface Line {
 export interface HighlightRequest {
   readonly text: string;
   readonly language: string;
+  /** The code before it, in which a comment or a string may have begun. */
+  readonly before?: string;
 }

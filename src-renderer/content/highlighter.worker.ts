@@ -38,7 +38,7 @@ const plainColour = 'var(--code-foreground)';
 const engine = createJavaScriptRegexEngine({ forgiving: true });
 const highlighter = createHighlighterCoreSync({ themes: [theme], langs: [], engine });
 
-async function highlight({ text, language }: HighlightRequest): Promise<Line[]> {
+async function highlight({ text, language, before }: HighlightRequest): Promise<Line[]> {
   const match = Object.entries(grammars).find(([names]) =>
     names.split(' ').includes(language.toLowerCase()),
   );
@@ -50,6 +50,7 @@ async function highlight({ text, language }: HighlightRequest): Promise<Line[]> 
   const lines = highlighter.codeToTokensBase(text, {
     lang,
     theme: 'app',
+    grammarContextCode: before,
     tokenizeMaxLineLength: 2000,
     // A grammar is compiled during its first line, which on a busy machine outlasts the default.
     tokenizeTimeLimit: 5000,

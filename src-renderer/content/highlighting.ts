@@ -1,7 +1,6 @@
 import { Lane } from '../base/lane';
 import type { HighlightRequest, Line } from './highlight-messages';
 
-const longestHighlighted = 100_000;
 const restMs = 150;
 const workerIdleMs = 30_000;
 
@@ -47,8 +46,8 @@ export class Highlighting {
 
   constructor(private readonly show: (lines: readonly Line[]) => void) {}
 
-  request(text: string, language: string): void {
-    this.#wanted = language && text.length <= longestHighlighted ? { text, language } : null;
+  request(wanted: HighlightRequest): void {
+    this.#wanted = wanted.language ? wanted : null;
     this.#lane.wake();
   }
 

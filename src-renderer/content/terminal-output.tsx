@@ -7,6 +7,7 @@ import {
   type CSSProperties,
   type ReactNode,
 } from 'react';
+import { asTerminalShows, plainOutput } from '#contract/terminal-text';
 import { Button } from '../ui/button';
 import { CopyButton } from '../ui/copy-button';
 
@@ -52,21 +53,12 @@ export function TerminalOutput({ text }: { text: string }): ReactNode {
         ))}
       </pre>
       <CopyButton
-        text={text}
+        text={() => plainOutput(text)}
         label="Copy output"
         className="absolute top-0.5 right-2 bg-well opacity-0 group-hover/output:opacity-100 focus:opacity-100"
       />
     </div>
   );
-}
-
-/** A carriage return starts its line over, and titles and hyperlinks are not shown. */
-function asTerminalShows(text: string): string {
-  const withoutCommands = text.replace(/\p{Cc}\][^\p{Cc}]*\p{Cc}\\?/gu, (match) =>
-    match.startsWith('\x1b') ? '' : match,
-  );
-  const lines = withoutCommands.split('\n').map((line) => line.split('\r').findLast(Boolean) ?? '');
-  return lines.join('\n').trimEnd();
 }
 
 /** Only the six hues, in the theme's shades, so that output stays readable in light and dark. */

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ToolCall } from '#contract/transcript';
 import { ToolDiff } from './diff/tool-diff';
-import { Markdown } from './markdown';
+import { Markdown } from './markdown/markdown';
 
 /** Exactly what a tool is to do: its plan, its diff, or else its command or arguments. */
 export function ToolRequest({

@@ -1,7 +1,13 @@
 import { createStore } from 'zustand/vanilla';
 import type { DraftSummary } from '#contract/draft';
 import type { Payload, SessionPage, Startup } from '#contract/requests';
-import type { ListedShelf, Session, Workspace } from '#contract/session';
+import {
+  initialSidebar,
+  type ListedShelf,
+  type Session,
+  type SidebarLayout,
+  type Workspace,
+} from '#contract/session';
 import { newer } from '#contract/stamp';
 import type { Connection } from '../base/connection';
 import type { Toasts } from '../ui/toasts';
@@ -16,6 +22,7 @@ export interface LibraryState {
   readonly next: Readonly<Record<string, Payload<'listSessions'>['before']>>;
   readonly selected: ReadonlySet<string>;
   readonly sidebarWidth: number;
+  readonly sidebar: SidebarLayout;
 }
 
 export function pageKey(shelf: ListedShelf, workspaceId: string): string {
@@ -32,6 +39,7 @@ export class Library {
     next: {},
     selected: new Set(),
     sidebarWidth: 0,
+    sidebar: initialSidebar,
   }));
 
   constructor(
@@ -45,6 +53,7 @@ export class Library {
       workspaces: new Map([...byId(startup.workspaces), ...workspaces]),
       drafts: new Map([...byId(startup.drafts), ...drafts]),
       sidebarWidth: startup.sidebarWidth,
+      sidebar: startup.sidebar,
     }));
     for (const page of startup.pages) this.#addPage(page);
   }
@@ -77,6 +86,17 @@ export class Library {
   select(ids: Iterable<string>): void {
     const selected = new Set(ids);
     if (selected.size + this.state.getState().selected.size > 0) this.state.setState({ selected });
+  }
+
+  changeSidebar(change: Partial<SidebarLayout>): void {
+    const sidebar = { ...this.state.getState().sidebar, ...change };
+    this.state.setState({ sidebar });
+    void this.toasts.report(this.connection.once('setSidebar', sidebar));
+  }
+
+  toggleFolded(workspaceId: string): void {
+    const folded = new Set(this.state.getState().sidebar.folded);
+    this.changeSidebar({ folded: [...folded.symmetricDifference(new Set([workspaceId]))] });
   }
 
   saveSidebarWidth(): void {

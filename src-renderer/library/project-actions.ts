@@ -1,4 +1,5 @@
 import type { Reply } from '#contract/reply';
+import type { Payload } from '#contract/requests';
 import type { Workspace } from '#contract/session';
 import type { Connection } from '../base/connection';
 import type { Overlays } from '../navigation/overlays';
@@ -31,13 +32,16 @@ export class ProjectActions {
     ];
   }
 
-  /** With no remote location, the user chooses a folder. The value is null if they choose none. */
-  add(remote?: string): Promise<Reply<Workspace | null>> {
-    return this.parts.connection.once('openProject', { remote });
+  /** With nothing typed, the user chooses a folder. The value is null if they choose none. */
+  add(typed: Payload<'openProject'> = {}): Promise<Reply<Workspace | null>> {
+    return this.parts.connection.once('openProject', typed);
   }
 
-  locate(workspaceId: string, remote?: string): Promise<Reply<Workspace | null>> {
-    return this.parts.connection.once('locateProject', { workspaceId, remote });
+  locate(
+    workspaceId: string,
+    typed: Payload<'openProject'> = {},
+  ): Promise<Reply<Workspace | null>> {
+    return this.parts.connection.once('locateProject', { workspaceId, ...typed });
   }
 
   /** Does what the refusal of a session's folder offered. False if that failed too. */

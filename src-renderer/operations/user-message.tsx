@@ -6,6 +6,7 @@ import { RevealedContext } from '../content/revealed';
 import { Button } from '../ui/button';
 import { CopyButton } from '../ui/copy-button';
 import { Divider } from '../ui/divider';
+import { Time } from '../ui/time';
 
 const foldedCharacters = 3000;
 
@@ -13,10 +14,12 @@ const foldedCharacters = 3000;
 export function UserMessage({
   message,
   isSteered,
+  at,
   children,
 }: {
   message: Message;
   isSteered?: boolean;
+  at?: number | null;
   children?: ReactNode;
 }): ReactNode {
   const { text, attachments } = message;
@@ -31,6 +34,7 @@ export function UserMessage({
         {children}
         <CopyButton text={text} label="Copy message" />
       </div>
+      <Time at={at} />
       <div className="max-w-[85%] min-w-0 space-y-2 rounded-xl bg-well px-3.5 py-2">
         {isSteered && (
           <p className="flex items-center gap-1 text-xs text-soft">
@@ -39,7 +43,9 @@ export function UserMessage({
         )}
         {attachments.length > 0 && <AttachmentList label="Sent files" refs={attachments} />}
         {text && (
-          <p className={`wrap-anywhere whitespace-pre-wrap select-text ${font}`}>
+          <p
+            className={`wrap-anywhere whitespace-pre-wrap select-text [unicode-bidi:plaintext] ${font}`}
+          >
             {isFolded ? `${text.slice(0, foldedCharacters)}…` : text}
           </p>
         )}

@@ -1,7 +1,10 @@
 import type { CommandId } from '#contract/commands';
 import type { Connection } from '../base/connection';
+import { needingUser } from '../library/attention';
 import type { Importing } from '../library/importing';
+import type { Library } from '../library/library';
 import type { SessionSearch } from '../library/session-search';
+import type { History } from '../navigation/history';
 import type { Navigation } from '../navigation/navigation';
 import type { Overlay, Overlays } from '../navigation/overlays';
 import type { Panel } from '../navigation/panel';
@@ -17,6 +20,8 @@ interface CommandParts {
   readonly search: SessionSearch;
   readonly finder: Finder;
   readonly panel: Panel;
+  readonly library: Library;
+  readonly history: History;
 }
 
 /** What each command of the menu, the keys and the palette does. */
@@ -29,7 +34,7 @@ export class Commands {
 }
 
 function commandsOn(parts: CommandParts): Commands['byId'] {
-  const { connection, toasts, navigation, overlays } = parts;
+  const { connection, toasts, navigation, overlays, library, history } = parts;
   const show = (overlay: Overlay) => (): void => overlays.open(overlay);
   const onPage = (act: () => unknown) => (): unknown => {
     overlays.close();
@@ -49,11 +54,23 @@ function commandsOn(parts: CommandParts): Commands['byId'] {
     palette: () =>
       overlays.shown?.kind === 'palette' ? overlays.close() : overlays.open({ kind: 'palette' }),
     find: onPage(() => parts.finder.open()),
-    search: onPage(() => parts.search.askForFocus()),
+    search: onPage(() => {
+      library.changeSidebar({ isHidden: false });
+      parts.search.askForFocus();
+    }),
     changes: () => {
       overlays.close();
       parts.panel.toggle();
     },
+    sidebar: () => library.changeSidebar({ isHidden: !library.state.getState().sidebar.isHidden }),
+    'next-needed': onPage(() => {
+      const needing = needingUser(library.state.getState().sessions);
+      const shown = needing.findIndex(({ id }) => id === navigation.draft?.sessionId);
+      const next = needing[(shown + 1) % needing.length];
+      return next ? navigation.open({ sessionId: next.id }) : toasts.show('No session needs you.');
+    }),
+    back: onPage(() => history.step(-1)),
+    forward: onPage(() => history.step(1)),
     settings: show({ kind: 'settings' }),
     shortcuts: show({ kind: 'shortcuts' }),
     logs: () => toasts.report(connection.once('openLogs', {})),

@@ -2,12 +2,15 @@ import { Command } from 'cmdk';
 import { useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
+import { needingUser } from '../library/attention';
 import { Library } from '../library/library';
 import { SessionSearch } from '../library/session-search';
 import { inShelfOrder } from '../library/shelves';
+import { Navigation } from '../navigation/navigation';
 import { Overlays } from '../navigation/overlays';
 import { Finder } from '../transcript/finder';
 import { Dialog } from '../ui/dialog';
+import { statusLabels } from '../ui/status';
 import { usePaletteActions, type PaletteEntry } from './use-palette-actions';
 
 const recentSessions = 20;
@@ -15,6 +18,7 @@ const recentSessions = 20;
 export default function Palette(): ReactNode {
   const overlays = useStoreOf(Overlays);
   const library = useStoreOf(Library);
+  const navigation = useStoreOf(Navigation);
   const finder = useStoreOf(Finder);
   const sidebarSearch = useStoreOf(SessionSearch);
   const actions = usePaletteActions();
@@ -26,13 +30,20 @@ export default function Palette(): ReactNode {
   const words = query.toLowerCase().split(/\s+/);
   const matches = (label: string): boolean =>
     words.every((word) => label.toLowerCase().includes(word));
+  const needing = needingUser(sessions).filter(({ id }) => id !== navigation.draft?.sessionId);
   const recent = [...sessions.values()]
-    .filter(({ shelf }) => shelf === 'active')
+    .filter((session) => session.shelf === 'active' && !needing.includes(session))
     .sort(inShelfOrder);
   const found =
     hits ?? recent.slice(0, recentSessions).map((session) => ({ session, message: null }));
 
   const groups: Record<string, PaletteEntry[]> = {
+    'Needs you': (query ? [] : needing).map(({ id, title, status }) => ({
+      id: `needs ${id}`,
+      label: title,
+      hint: status === 'idle' ? 'Finished' : statusLabels[status],
+      run: () => navigation.open({ sessionId: id }),
+    })),
     Actions: actions.filter(({ label }) => matches(label)),
     Sessions: found.map((hit) => ({
       id: hit.session.id,

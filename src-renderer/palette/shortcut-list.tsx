@@ -40,6 +40,7 @@ export default function ShortcutList(): ReactNode {
       ...Object.values(commands).flatMap(({ label, keys }) =>
         keys ? [[label.replace('…', ''), withModifier(keys)] as const] : [],
       ),
+      ['Recent sessions', 'Ctrl+Tab'],
       ['Zoom in, out, reset', `${withModifier('=')}  -  0`],
     ],
   };

@@ -1,5 +1,6 @@
 import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Payload } from '#contract/requests';
 import { useStoreOf } from '../base/use-store-of';
 import { ProjectActions } from '../library/project-actions';
 import { useWorkspace } from '../library/use-library';
@@ -19,12 +20,10 @@ export default function ProjectDialog({ movedId }: { movedId?: string }): ReactN
   const moved = useWorkspace(movedId);
   const { make, problem, isBusy } = useRequest();
 
-  function choose(remote?: string): Promise<void> {
+  function choose(typed?: Payload<'openProject'>): Promise<void> {
     const dialog = overlays.shown;
     return navigation.go(async () => {
-      const workspace = await make(
-        movedId ? projects.locate(movedId, remote) : projects.add(remote),
-      );
+      const workspace = await make(movedId ? projects.locate(movedId, typed) : projects.add(typed));
       if (!workspace || overlays.shown !== dialog) return null;
       overlays.close();
       return movedId ? null : { workspaceId: workspace.id };
@@ -46,8 +45,15 @@ export default function ProjectDialog({ movedId }: { movedId?: string }): ReactN
         <FolderOpen /> Choose a folder…
       </Button>
       <Form
+        className="flex items-end gap-2"
+        onSubmit={(field) => isBusy || choose({ local: field('local') })}
+      >
+        <TextField label="Or type its path" name="local" required placeholder="~/code/shop" />
+        <Button type="submit">Open</Button>
+      </Form>
+      <Form
         className="flex items-start gap-2 border-t pt-4"
-        onSubmit={(field) => isBusy || choose(field('remote'))}
+        onSubmit={(field) => isBusy || choose({ remote: field('remote') })}
       >
         <TextField
           label="Or a folder on another machine"

@@ -1,8 +1,10 @@
-import { Bookmark, PencilLine, Plus, Server, ServerOff } from 'lucide-react';
+import { Bookmark, ChevronRight, PencilLine, Plus, Server, ServerOff } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
+import { useStore } from 'zustand';
 import type { DraftSummary } from '#contract/draft';
 import type { ConnectionState, Workspace } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
+import { Library } from '../library/library';
 import { ProjectActions } from '../library/project-actions';
 import { SetupStore } from '../library/setup-store';
 import { Navigation } from '../navigation/navigation';
@@ -24,6 +26,8 @@ export const WorkspaceRow = memo(function WorkspaceRow({
   const projects = useStoreOf(ProjectActions);
   const setup = useStoreOf(SetupStore);
   const { id, name, path, connection } = workspace;
+  const library = useStoreOf(Library);
+  const isFolded = useStore(library.state, ({ sidebar }) => sidebar.folded.includes(id));
   const start = (): void => void navigation.newSession(id);
   const connect = (): void => setup.findAgents(id);
   const menu = useMenu(name, () => [
@@ -36,8 +40,18 @@ export const WorkspaceRow = memo(function WorkspaceRow({
   return (
     <>
       <div className="flex items-center gap-1 pt-2 pl-2 text-xs" onContextMenu={menu.open}>
-        <h2 className="min-w-0 flex-1 truncate font-medium text-soft" title={path ?? undefined}>
-          {name}
+        <h2 className="min-w-0 flex-1 font-medium text-soft" title={path ?? undefined}>
+          <button
+            type="button"
+            aria-expanded={!isFolded}
+            className="group flex h-7 w-full items-center gap-1 rounded-md hover:text-ink"
+            onClick={() => library.toggleFolded(id)}
+          >
+            <span className="truncate">{name}</span>
+            <ChevronRight
+              className={`size-3 ${isFolded ? '' : 'rotate-90 opacity-0 group-hover:opacity-100 group-focus-visible:opacity-100'}`}
+            />
+          </button>
         </h2>
         {connection && (
           <span

@@ -1,6 +1,7 @@
 import type { DraftSummary } from '#contract/draft';
 import type { SearchHit } from '#contract/requests';
 import type { Session, Workspace } from '#contract/session';
+import { needingUser } from '../library/attention';
 import { pageKey, type LibraryState } from '../library/library';
 import { inShelfOrder } from '../library/shelves';
 
@@ -40,6 +41,8 @@ export function rowsOf(
   // Even an empty draft has a row while it is shown, so that New is seen to land somewhere.
   if (shownDraft && !drafts.some(({ id }) => id === shownDraft.id)) drafts.push(shownDraft);
   const shelved = [...library.sessions.values()].filter((session) => session.shelf === shelf);
+  // A folded workspace still shows these.
+  const needing = new Set(needingUser(library.sessions));
   const byWorkspace = Map.groupBy(shelved, ({ workspaceId }) => workspaceId);
 
   return [...library.workspaces.values()].flatMap((workspace): Row[] => {
@@ -51,9 +54,16 @@ export function rowsOf(
         (draft) => shelf === 'active' && draft.workspaceId === workspaceId && !draft.sessionId,
       )
       .sort((a, b) => a.role.localeCompare(b.role));
+    const heading = { kind: 'workspace', key: workspaceId, workspace } as const;
+    if (shelf === 'active' && library.sidebar.folded.includes(workspaceId)) {
+      return [
+        heading,
+        ...sessions.flatMap((session) => (needing.has(session) ? rowOf(session) : [])),
+      ];
+    }
     const more = { kind: 'more', key: `more ${workspaceId}`, workspaceId } as const;
     return [
-      { kind: 'workspace', key: workspaceId, workspace },
+      heading,
       ...ownDrafts.map((draft) => ({ kind: 'draft', key: draft.id, draft }) as const),
       ...sessions.map((session) => rowOf(session)),
       ...(library.next[pageKey(shelf, workspaceId)] ? [more] : []),

@@ -11,7 +11,7 @@ import { DraftRow, WorkspaceRow } from './row-views';
 import { rowsOf, type Row } from './rows';
 import { SessionRow } from './session-row';
 
-const rowHeight = 30;
+const rowHeight = 48;
 
 /** A switch from one session to another redraws only their two rows. */
 export function SessionList(): ReactNode {

@@ -1,4 +1,4 @@
-import { Archive, PencilLine, Pin } from 'lucide-react';
+import { Archive, GitFork, PencilLine, Pin } from 'lucide-react';
 import { memo, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { SearchHit } from '#contract/requests';
@@ -14,6 +14,7 @@ import { hasModifier } from '../ui/keys';
 import { useMenu } from '../ui/menu';
 import { StatusIcon, statusLabels } from '../ui/status';
 import { selectedSessions, selectRange, toggleSelection } from './selection';
+import { SessionFacts } from './session-facts';
 
 interface SessionRowProps extends SearchHit {
   readonly hasDraft: boolean;
@@ -80,19 +81,20 @@ export const SessionRow = memo(function SessionRow({
   }
 
   return (
-    <>
+    <div className="relative">
       <a
         href={`#${session.id}`}
         draggable={false}
         aria-current={isShown && 'page'}
         aria-description={marks.join(', ') || undefined}
         title={[session.title, ...marks].join('\n')}
-        className={`side-row cursor-default flex-wrap gap-y-0 ${isSelected ? 'bg-accent/15!' : ''}`}
+        className={`side-row cursor-default flex-wrap gap-y-0 pb-5.5 ${isSelected ? 'bg-accent/15!' : ''}`}
         onMouseDown={onMouseDown}
         onClick={onClick}
         onKeyDown={onKeyDown}
         onContextMenu={menu.open}
       >
+        {session.parentId && <GitFork className="size-3 text-soft" />}
         <span className={`min-w-0 flex-1 truncate ${isUnread ? 'font-semibold' : ''}`}>
           {session.title}
         </span>
@@ -107,7 +109,8 @@ export const SessionRow = memo(function SessionRow({
           </span>
         )}
       </a>
+      <SessionFacts session={session} />
       {menu.popup}
-    </>
+    </div>
   );
 });

@@ -1,9 +1,9 @@
-import type { PlanStep, TranscriptItem, TurnOutcome } from '#contract/transcript';
-import { Brain, Circle, CircleCheck, CircleDot, CirclePause, History, Inbox } from 'lucide-react';
+import type { TranscriptItem, TurnOutcome } from '#contract/transcript';
+import { Brain, CirclePause, History, Inbox } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { useStoreOf } from '../base/use-store-of';
 import { Disclosure } from '../content/disclosure';
-import { Markdown } from '../content/markdown';
+import { Markdown } from '../content/markdown/markdown';
 import { RevealedContext } from '../content/revealed';
 import { Undoing } from '../operations/undoing';
 import { UserMessage } from '../operations/user-message';
@@ -12,8 +12,10 @@ import { Callout } from '../ui/callout';
 import { CopyButton } from '../ui/copy-button';
 import { Divider } from '../ui/divider';
 import { ErrorBoundary } from '../ui/error-boundary';
+import { Time } from '../ui/time';
 import { ChangesCard } from './changes-card';
 import { ForkButton } from './fork-button';
+import { PlanSteps } from './plan';
 import { RestoredRow } from './restored-row';
 import { RewindDivider } from './rewind-divider';
 import { TaskRow, ToolRow } from './tool-row';
@@ -43,12 +45,12 @@ export const ItemView = memo(function ItemView({ item, isMarked }: ItemProps): R
 /** What is rewound can be read, and not acted on. */
 function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }): ReactNode {
   const undoing = useStoreOf(Undoing);
-  const { key, position, turnId, body } = item;
+  const { key, position, turnId, at, body } = item;
   const fork = !isRewound && <ForkButton position={position} />;
   switch (body.type) {
     case 'user':
       return (
-        <UserMessage message={body} isSteered={body.isSteered}>
+        <UserMessage message={body} isSteered={body.isSteered} at={at}>
           {!isRewound && (
             <IconButton
               icon={History}
@@ -65,6 +67,7 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
         <article className="group relative py-2">
           <Markdown text={body.text} />
           <div className="floating flex absolute right-0 -bottom-1 z-10! opacity-0 shadow-card! group-hover:opacity-100 focus-within:opacity-100">
+            <Time at={at} />
             {fork}
             <CopyButton text={body.text} label="Copy reply" />
           </div>
@@ -92,11 +95,17 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
     }
     case 'tool':
     case 'shell':
-      return <ToolRow id={key} tool={body} startsOpen={body.type === 'shell'} />;
+      return <ToolRow id={key} tool={body} at={at} startsOpen={body.type === 'shell'} />;
     case 'task':
       return <TaskRow id={key} task={body} />;
     case 'plan':
-      return <Plan steps={body.steps} />;
+      return (
+        <div className="py-2">
+          <div className="rounded-lg border">
+            <PlanSteps label="Plan" steps={body.steps} />
+          </div>
+        </div>
+      );
     case 'notice':
       return (
         <div className="py-2">
@@ -131,30 +140,6 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
     case 'withdrawn':
       return null;
   }
-}
-
-const stepLooks = {
-  pending: { Icon: Circle, label: 'To do', colour: 'text-soft' },
-  in_progress: { Icon: CircleDot, label: 'In progress', colour: 'text-accent' },
-  completed: { Icon: CircleCheck, label: 'Done', colour: 'text-good' },
-};
-
-function Plan({ steps }: { steps: readonly PlanStep[] }): ReactNode {
-  return (
-    <div className="py-2">
-      <ol aria-label="Plan" className="space-y-1.5 rounded-lg border px-3 py-2.5 select-text">
-        {steps.map(({ content, status }, index) => {
-          const { Icon, label, colour } = stepLooks[status];
-          return (
-            <li key={index} className={`flex gap-2 ${status === 'completed' ? 'text-soft' : ''}`}>
-              <Icon role="img" aria-label={label} className={`mt-0.5 ${colour}`} />
-              {content}
-            </li>
-          );
-        })}
-      </ol>
-    </div>
-  );
 }
 
 function Ending({ outcome, text }: { outcome: TurnOutcome; text: string }): ReactNode {

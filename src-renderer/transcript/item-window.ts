@@ -1,4 +1,4 @@
-import type { TranscriptItem } from '#contract/transcript';
+import { grownBy, type Growth, type TranscriptItem } from '#contract/transcript';
 
 /** What a flood of output can put on the page. */
 const itemsKept = 300;
@@ -17,6 +17,17 @@ export function merge(
     else if (known.sequence < item.sequence) merged[index] = item;
   }
   return merged;
+}
+
+/** An item that was read later than a growth has it already. */
+export function grow(items: readonly TranscriptItem[], grown: readonly Growth[]): TranscriptItem[] {
+  const all = [...items];
+  for (const growth of grown) {
+    const index = all.findLastIndex(({ position }) => position === growth.position);
+    const item = all[index];
+    if (item && item.sequence < growth.sequence) all[index] = grownBy(item, growth);
+  }
+  return all;
 }
 
 export function newest(items: readonly TranscriptItem[]): readonly TranscriptItem[] {

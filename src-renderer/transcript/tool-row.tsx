@@ -2,7 +2,6 @@ import {
   ArrowLeftRight,
   Bot,
   Brain,
-  Check,
   FileText,
   FoldVertical,
   Globe,
@@ -15,16 +14,29 @@ import {
   Wrench,
   type LucideIcon,
 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { use, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import type { Task, ToolCall, ToolKind, ToolStatus } from '#contract/transcript';
+import { plainOutput } from '#contract/terminal-text';
+import {
+  isOpen,
+  type Task,
+  type ToolCall,
+  type ToolKind,
+  type ToolStatus,
+} from '#contract/transcript';
 import { useStoreOf } from '../base/use-store-of';
 import { Disclosure } from '../content/disclosure';
-import { Markdown } from '../content/markdown';
+import { Markdown } from '../content/markdown/markdown';
+import { ShownFolderContext } from '../content/shown-folder';
 import { TerminalOutput } from '../content/terminal-output';
 import { ToolRequest } from '../content/tool-request';
 import { Spinner } from '../ui/status';
+import { Elapsed } from '../ui/time';
+import { outputForPeople, subjectOf } from './tool-words';
 import { TranscriptStore } from './transcript-store';
+
+const lastLines = 4;
+const lastCharacters = 4000;
 
 const toolIcons: Record<ToolKind, LucideIcon> = {
   read: FileText,
@@ -49,14 +61,20 @@ const taskLooks: Record<Task['kind'], { icon: LucideIcon; label: string }> = {
 export function ToolRow({
   id,
   tool,
+  at,
   startsOpen,
 }: {
   id: string;
   tool: ToolCall;
+  at: number | null;
   startsOpen: boolean;
 }): ReactNode {
   const tail = useStore(useStoreOf(TranscriptStore).state, ({ activity }) => activity?.tails[id]);
-  const output = tail ? `${tool.output}\n[…]\n${tail}` : tool.output;
+  const folder = use(ShownFolderContext).path;
+  const output = tail ? `${tool.output}\n[…]\n${tail}` : outputForPeople(tool);
+  const isRunning = tool.kind === 'execute' && isOpen(tool.status) && tool.permission !== 'waiting';
+  const hasFailed = tool.status === 'failed' && tool.permission !== 'rejected';
+  const isWeighty = ['edit', 'delete', 'move'].includes(tool.kind);
   const wasNotRun = tool.status === 'interrupted' && tool.permission === 'waiting';
   const status =
     tool.permission === 'rejected' ? (
@@ -66,6 +84,7 @@ export function ToolRow({
     ) : (
       <>
         {tool.decision && <span className="max-w-40 truncate">{tool.decision} ·</span>}
+        {isRunning && at && <Elapsed since={at} />}
         {wasNotRun ? (
           <span>not run</span>
         ) : (
@@ -78,7 +97,9 @@ export function ToolRow({
     <Disclosure
       id={id}
       icon={toolIcons[tool.kind]}
-      summary={startsOpen ? 'Shell' : tool.title}
+      summary={startsOpen ? 'Shell' : subjectOf(tool, folder)}
+      tone={hasFailed ? 'text-danger' : isWeighty ? 'text-ink' : undefined}
+      whileClosed={isRunning && output && <LastLines text={output} />}
       status={status}
       startsOpen={startsOpen}
     >
@@ -89,6 +110,15 @@ export function ToolRow({
         tool.diffs.length === 0 && !tool.plan && <p className="text-xs text-soft">No output</p>
       )}
     </Disclosure>
+  );
+}
+
+function LastLines({ text }: { text: string }): ReactNode {
+  const lines = plainOutput(text.slice(-lastCharacters)).split('\n').slice(-lastLines);
+  return (
+    <pre className="overflow-hidden pb-1 pl-5.5 font-mono text-xs text-soft">
+      {lines.join('\n')}
+    </pre>
   );
 }
 
@@ -125,6 +155,6 @@ function Progress({
     return <span className={exitCode ? 'text-danger' : ''}>exit code {exitCode}</span>;
   }
   if (status === 'failed') return <span className="text-danger">failed</span>;
-  if (status === 'completed') return <Check role="img" aria-label="done" className="size-3.5" />;
+  if (status === 'completed') return <span role="img" aria-label="done" className="size-3.5" />;
   return <Spinner />;
 }

@@ -6,7 +6,7 @@ import type { ReadingPlace, TranscriptItem } from '#contract/transcript';
 import type { Connection } from '../base/connection';
 import { Lane } from '../base/lane';
 import type { Operations } from '../operations/operations';
-import { merge, newest } from './item-window';
+import { grow, merge, newest } from './item-window';
 
 type Change = Extract<AppEvent, { type: 'transcript' }>;
 
@@ -111,9 +111,9 @@ export class TranscriptStore {
     const first = hasEarlier ? (items[0]?.position ?? 0) : 0;
     const last = hasLater ? (items.at(-1)?.position ?? 0) : Infinity;
     const shown = change.items.filter(({ position }) => position >= first && position <= last);
-    if (shown.length === 0) return;
+    if (shown.length + change.grown.length === 0) return;
 
-    const merged = merge(items, shown);
+    const merged = grow(merge(items, shown), change.grown);
     const kept = merged.length > items.length ? newest(merged) : merged;
     if (!this.place || kept.length === merged.length) {
       return this.state.setState({

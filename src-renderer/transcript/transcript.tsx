@@ -1,5 +1,5 @@
 import { ArrowDown } from 'lucide-react';
-import { useMemo, useRef, type ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
@@ -9,12 +9,14 @@ import { IconButton } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Announcer } from './announcer';
 import { FindBar } from './find-bar';
+import { FoldRow } from './fold-row';
 import { ItemView } from './item-view';
 import { ResumeOffer } from './resume-offer';
 import { TranscriptStore } from './transcript-store';
 import { useHighlight } from './use-highlight';
-import { usePacedItems } from './use-paced-items';
+import { setFoldOpen, useRows } from './use-rows';
 import { useScrolling } from './use-scrolling';
+import { WorkingLine } from './working-line';
 
 interface TranscriptProps {
   readonly sessionId: string;
@@ -23,6 +25,7 @@ interface TranscriptProps {
 
 /** A guess, until an item is measured. A low one has many more drawn at first than will fit. */
 const itemHeight = 160;
+const indent = 22;
 
 export default function Transcript(props: TranscriptProps): ReactNode {
   const load = useStore(useStoreOf(TranscriptStore).state, (state) => state.load);
@@ -45,15 +48,16 @@ export default function Transcript(props: TranscriptProps): ReactNode {
 
 function LoadedTranscript({ sessionId, editor }: TranscriptProps): ReactNode {
   const transcript = useStoreOf(TranscriptStore);
-  const all = usePacedItems();
+  const rows = useRows(sessionId);
   const hasLater = useStore(transcript.state, (state) => state.hasLater);
   const mark = useStore(transcript.state, (state) => state.mark);
-  const items = useMemo(() => all.filter(({ body }) => body.type !== 'withdrawn'), [all]);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
-  const { isEndInView, hasShifted } = useScrolling(items, scroller, list);
+  const { isEndInView, hasShifted, stay } = useScrolling(rows, scroller, list);
   useHighlight(scroller, mark);
-  const lastSent = items.findLast(({ body }) => body.type === 'user')?.body;
+  const lastSent = rows
+    .flatMap((row) => ('item' in row ? row.item.body : []))
+    .findLast(({ type }) => type === 'user');
   const lastShownText = lastSent?.type === 'user' ? lastSent.text : undefined;
 
   return (
@@ -71,16 +75,31 @@ function LoadedTranscript({ sessionId, editor }: TranscriptProps): ReactNode {
           <Virtualizer
             ref={list}
             scrollRef={scroller}
-            data={items}
+            data={rows}
             shift={hasShifted}
             itemSize={itemHeight}
             startMargin={16}
             bufferSize={500}
           >
-            {(item) => (
-              <ItemView key={item.key} item={item} isMarked={item.position === mark?.position} />
+            {(row) => (
+              <div key={row.key} style={{ paddingLeft: row.depth * indent }}>
+                {'item' in row ? (
+                  <ItemView item={row.item} isMarked={row.position === mark?.position} />
+                ) : (
+                  <FoldRow
+                    fold={row.fold}
+                    position={row.position}
+                    onToggle={() => {
+                      stay();
+                      transcript.clearMark();
+                      setFoldOpen(row.key, !row.fold.isOpen);
+                    }}
+                  />
+                )}
+              </div>
             )}
           </Virtualizer>
+          {!hasLater && <WorkingLine sessionId={sessionId} />}
           {!hasLater && <ResumeOffer sessionId={sessionId} editor={editor} />}
           {!hasLater && (
             <PendingMessages sessionId={sessionId} editor={editor} lastShownText={lastShownText} />

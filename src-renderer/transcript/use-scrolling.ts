@@ -8,8 +8,9 @@ import {
 } from 'react';
 import type { VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
-import type { ReadingPlace, TranscriptItem } from '#contract/transcript';
+import type { ReadingPlace } from '#contract/transcript';
 import { useStoreOf } from '../base/use-store-of';
+import type { Row } from './folding';
 import { TranscriptStore } from './transcript-store';
 
 const endSlack = 24;
@@ -19,7 +20,7 @@ const arrivalMs = 500;
 
 /** Follows the stream while the reader is at the end, and otherwise leaves the view alone. */
 export function useScrolling(
-  items: readonly TranscriptItem[],
+  items: readonly Row[],
   scroller: RefObject<HTMLElement | null>,
   list: RefObject<VirtualizerHandle | null>,
 ) {
@@ -40,14 +41,22 @@ export function useScrolling(
     arrivesBy.current = place ? performance.now() + arrivalMs : 0;
     const index = place ? items.findIndex(({ position }) => position >= place.position) : -1;
     if (place && index >= 0) list.current?.scrollToIndex(index, { offset: place.offset });
-    else list.current?.scrollToIndex(items.length - 1, { align: 'end', offset: loadAhead });
+    // The list's own way there would go on for as long as a reply grows, and pull the reader back.
+    else scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   });
   useLayoutEffect(() => arrive(), [jumps]);
+
+  // A fold's line speaks of the whole turn, so the turn's beginning has to be read.
+  const isCutShort =
+    items[0] && 'fold' in items[0] && items[0].fold.kind === 'work' && items[0].position;
+  useEffect(() => void (isCutShort && transcript.loadMore('before')), [transcript, isCutShort]);
 
   useEffect(() => {
     const element = scroller.current;
     if (!element?.firstElementChild) return;
     let last = { top: element.scrollTop, height: element.scrollHeight };
+    /** As by a hand on the scroll bar. */
+    let isHeld = false;
 
     const leaveEnd = (): void => transcript.setPlace(placeIn(element) ?? transcript.place);
     const settle = (): void => {
@@ -79,7 +88,15 @@ export function useScrolling(
       arrivesBy.current = 0;
       if (deltaY < 0 && element.scrollTop > 0) leaveEnd();
     };
+    const onKey = ({ key, shiftKey, target }: KeyboardEvent): void => {
+      const goesUp = ['PageUp', 'ArrowUp', 'Home'].includes(key) || (key === ' ' && shiftKey);
+      if (goesUp && !(target instanceof HTMLTextAreaElement) && element.scrollTop > 0) leaveEnd();
+    };
     const resizes = new ResizeObserver(() => {
+      // The reader may have scrolled in this very frame, before the event that tells of it.
+      const hasGoneUp =
+        element.scrollTop < last.top - 1 && element.scrollHeight >= last.height && isHeld;
+      if (hasGoneUp) leaveEnd();
       if (!transcript.place) element.scrollTo({ top: element.scrollHeight });
       settle();
     });
@@ -91,6 +108,9 @@ export function useScrolling(
       signal,
     });
     element.addEventListener('wheel', onWheel, { signal, passive: true });
+    element.addEventListener('keydown', onKey, { signal });
+    element.addEventListener('pointerdown', () => (isHeld = true), { signal });
+    window.addEventListener('pointerup', () => (isHeld = false), { signal });
     resizes.observe(element);
     resizes.observe(element.firstElementChild);
     return () => {
@@ -99,7 +119,10 @@ export function useScrolling(
     };
   }, [scroller, transcript]);
 
-  return { isEndInView, hasShifted: seen.hasShifted };
+  /** Keeps what is in view where it is, for something that is about to open below it. */
+  const stay = (): void => transcript.setPlace(scroller.current && placeIn(scroller.current));
+
+  return { isEndInView, hasShifted: seen.hasShifted, stay };
 }
 
 /** Null while the list has yet to draw the items that were scrolled to. */

@@ -4,10 +4,17 @@ import { IconButton } from './button';
 
 const confirmationMs = 1500;
 
-export function CopyButton(props: { text: string; label: string; className?: string }): ReactNode {
+interface CopyButtonProps {
+  /** A function, where making the text takes work. */
+  readonly text: string | (() => string);
+  readonly label: string;
+  readonly className?: string;
+}
+
+export function CopyButton(props: CopyButtonProps): ReactNode {
   const [isCopied, setCopied] = useState(false);
   const copy = async (): Promise<void> => {
-    await navigator.clipboard.writeText(props.text);
+    await navigator.clipboard.writeText(typeof props.text === 'string' ? props.text : props.text());
     setCopied(true);
     setTimeout(() => setCopied(false), confirmationMs);
   };

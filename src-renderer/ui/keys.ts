@@ -1,4 +1,4 @@
-const isMac = /^Mac/.test(navigator.platform);
+export const isMac = /^Mac/.test(navigator.platform);
 
 export const altEnter = isMac ? '⌥Enter' : 'Alt+Enter';
 
@@ -23,7 +23,9 @@ export function shortcutOf(event: KeyboardEvent): string | null {
   const letter = /^[ -~]$/.test(event.key)
     ? event.key.toUpperCase()
     : event.code.replace('Key', '');
-  return (event.shiftKey ? 'Shift+' : '') + letter;
+  // Many layouts need Shift to type a sign at all: `/` is Shift+7 in German, and Shift+: in French.
+  const isShifted = event.shiftKey && /^[A-Z]/.test(letter);
+  return (isShifted ? 'Shift+' : '') + letter;
 }
 
 export const answerKeys = { allow_once: 'Shift+Y', reject_once: 'Shift+X' } as const;

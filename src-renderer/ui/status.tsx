@@ -1,6 +1,7 @@
 import { CircleAlert, CirclePause, Hand, LoaderCircle, ZapOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SessionStatus } from '#contract/session';
+import { everyHalfSecond, useNow } from './ticker';
 
 export const statusLabels: Record<SessionStatus, string> = {
   idle: 'Idle',
@@ -17,9 +18,15 @@ export function canStop(status: SessionStatus | undefined): boolean {
   return status === 'starting' || status === 'running' || status === 'waiting';
 }
 
-/** Steps, not a smooth turn: that would repaint the window sixty times a second. */
+/** Turned by a timer. A CSS animation, even in steps, keeps the compositor at work in every frame. */
 export function Spinner(): ReactNode {
-  return <LoaderCircle className="size-3.5 animate-[spin_1s_steps(8)_infinite] text-accent" />;
+  const eighths = (useNow(everyHalfSecond) / 500) % 8;
+  return (
+    <LoaderCircle
+      className="size-3.5 text-accent motion-reduce:rotate-none!"
+      style={{ rotate: `${eighths * 45}deg` }}
+    />
+  );
 }
 
 export function StatusIcon({ status }: { status: SessionStatus }): ReactNode {

@@ -4,7 +4,10 @@ import { RecordingProxy } from './recording-proxy';
 export type ToolCall = { tool: string; input: object };
 type Words = { say: string } | { stream: string };
 /** An endless call is made again after each result. */
-type Reply = Words | (ToolCall & { afterwards?: Words; isEndless?: boolean });
+type Reply =
+  | Words
+  | (ToolCall & { afterwards?: Words; isEndless?: boolean })
+  | { calls: ToolCall[]; afterwards: Words };
 
 /** The numbered words that follow a streamed reply's opening. It outlasts any test. */
 const endlessWords = Array.from({ length: 4000 }, (_, index) => `word${index}`).join(' ');
@@ -93,6 +96,10 @@ export class ModelServer {
   #replyTo(request: ChatCompletionRequest): Reply {
     const cue = this.#cueOf(request);
     const reply = this.#replies.get(cue) ?? { say: 'Orchard work' };
+    if ('calls' in reply) {
+      const made = request.messages.filter(({ role }) => role === 'tool').length;
+      return reply.calls[made] ?? reply.afterwards;
+    }
     if (!('tool' in reply) || reply.isEndless) return reply;
 
     const { messages } = request;

@@ -123,6 +123,13 @@ export class RunningApp {
     return this.display.xdotool('type', '--delay', 2 * everyMs, text);
   }
 
+  /** The share of one core that its processes take over some time, in percent. */
+  async load(overMs: number) {
+    const before = processorMsOf(this.#pids);
+    await delay(overMs);
+    return ((processorMsOf(this.#pids) - before) / overMs) * 100;
+  }
+
   get memory() {
     return memoryOf(this.#pids);
   }

@@ -7,7 +7,6 @@ import type { RunningApp } from './running-app';
 import { markdownSection } from './sample-text';
 
 const chunksPerSecond = 200;
-const chunkLength = 8;
 
 /** Markdown with code, at a steady rate, until the client closes the connection. */
 export class Stream {
@@ -20,12 +19,14 @@ export class Stream {
   constructor(
     private readonly request,
     private readonly writer,
+    private readonly chunkLength: number,
   ) {
     this.closedAt = request.closed.then(now);
   }
 
   async flow() {
     this.#startedAt = now();
+    const { chunkLength } = this;
     let unsent = '';
     while (!this.request.isClosed) {
       // By the clock, so that a late timer does not lower the rate.
@@ -53,7 +54,7 @@ export class Stream {
  * Returns the way to send a message and have it answered with a stream. The stream is held until
  * the page shows its opening, so that an app that is slow to begin has no backlog to work off.
  */
-export function serveStreams(model: ModelServer) {
+export function serveStreams(model: ModelServer, chunkLength = 8) {
   let announce: (stream: Stream) => void;
   let count = 0;
   const opening = () => `Answer ${count} follows`;
@@ -62,7 +63,7 @@ export function serveStreams(model: ModelServer) {
     // A side request, such as for a title, offers no tools.
     if (!request.body.tools?.length) return writer.text('Orchard work');
     writer.text(`${opening()}.\n\n`);
-    announce(new Stream(request, writer));
+    announce(new Stream(request, writer, chunkLength));
     return request.closed;
   });
 

@@ -26,7 +26,7 @@ export async function prepareCommit(parts: PublishingParts, draftId: string): Pr
   const kept = new ReviewStore(parts.database).message(draftId);
   const title = sessionId ? parts.catalog.get(sessionId).title : '';
   const unspent = (await isSpent(folder, checkout, kept)) ? null : kept.commitMessage;
-  return { message: unspent ?? title, files, repository: checkout.state };
+  return { message: unspent ?? title, isKept: unspent !== null, files, repository: checkout.state };
 }
 
 /** A message is kept until a commit has it, so that a failure, a Stop or a crash loses no word. */

@@ -181,6 +181,7 @@ export class Checkpointer {
         journal.append(stay.sessionId, stay.turnId, [
           { type: 'changes', ...summaryOf(difference) },
         ]);
+        this.parts.catalog.announce(stay.sessionId);
       });
     });
   }

@@ -10,6 +10,8 @@ import {
   type ProcessIdentity,
   type ProcessInfo,
 } from '../host';
+import { askedCommand } from './asked-command';
+import { listeningPorts } from './listening-ports';
 import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
 import { ProcessRoles, type Role } from './process-roles';
 import { reap } from './reaper';
@@ -112,9 +114,19 @@ export class ProcessScope {
   async background(): Promise<BackgroundProcess[]> {
     const tools = this.#among(await this.#members(), 'tool', 'unclear');
     const pids = new Set(tools.map(({ pid }) => pid));
-    return tools
-      .filter(({ parent }) => !pids.has(parent))
-      .map((process) => ({ id: identityKey(process), pid: process.pid, command: process.command }));
+    const roots = tools.filter(({ parent }) => !pids.has(parent));
+    const isLocal = this.folder.host.ownPid !== null;
+    const leaders = new Set(tools.map(({ leader }) => leader));
+    return Promise.all(
+      roots.map(async (root) => ({
+        id: identityKey(root),
+        pid: root.pid,
+        command: askedCommand(root.command),
+        ports: isLocal
+          ? await listeningPorts(familyOf([root], tools, leaders).map(({ pid }) => pid))
+          : [],
+      })),
+    );
   }
 
   #checkConnection(message = lostConnection): void {

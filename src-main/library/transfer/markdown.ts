@@ -1,6 +1,6 @@
 import { restoringWords } from '#contract/changes';
 import type { ItemBody, ToolCall } from '#contract/transcript';
-import { stripVTControlCharacters } from 'node:util';
+import { plainOutput } from '#contract/terminal-text';
 import { fenced } from '../../base/fenced';
 
 /** One item of an export that people read. */
@@ -55,9 +55,7 @@ function toolMarkdown({ title, status, input, output, diffs }: ToolCall): string
   const changes = diffs.map(({ path, oldText, newText }) =>
     fenced([path, ...signed('-', oldText), ...signed('+', newText)].join('\n'), 'diff'),
   );
-  const blocks = [input, stripVTControlCharacters(output)]
-    .filter(Boolean)
-    .map((text) => fenced(text));
+  const blocks = [input, plainOutput(output)].filter(Boolean).map((text) => fenced(text));
   return [`**Tool** (${status}): ${title.split('\n', 1)[0]}`, ...blocks, ...changes].join('\n\n');
 }
 

@@ -36,7 +36,9 @@ class Version {
 export function anchorOf(lines: readonly DiffLine[], { start, end }: Span): Anchor {
   const chosen = lines.slice(start, end);
   const has = (sign: DiffLine['sign']): boolean => chosen.some((line) => line.sign === sign);
-  const side = has('-') && !has('+') ? 'old' : 'new';
+  // What begins and ends with removed lines is about those, as a drag down the left side is.
+  const isBetweenRemoved = chosen[0]?.sign === '-' && chosen.at(-1)?.sign === '-';
+  const side = isBetweenRemoved || (has('-') && !has('+')) ? 'old' : 'new';
   const own = chosen.filter((line) => isOn(side, line));
   const line = own[0]?.[side] ?? 0;
   const around = new Version(lines, side).around(line - 1, own.length);
@@ -58,7 +60,10 @@ export function locate(
         return text === around[index] ? (hasWords(text) ? weight : 0) : null;
       });
       const isUntouched = !weights.includes(null);
-      const proof = weights.reduce<number>((sum, weight) => sum + (weight ?? 0), Number(isUntouched));
+      const proof = weights.reduce<number>(
+        (sum, weight) => sum + (weight ?? 0),
+        Number(isUntouched),
+      );
       return { at, proof, distance: Math.abs(at + 1 - line) };
     });
   const [best] = found.sort((a, b) => b.proof - a.proof || a.distance - b.distance);

@@ -85,7 +85,6 @@ function Status(): ReactNode {
     );
   }
   if (shown.length > 0) return null;
-  const empty =
-    query && (files.length > 0 ? 'No file’s path has those words.' : nothing[query.scope.kind]);
+  const empty = query && (files.length > 0 ? 'No file matches.' : nothing[query.scope.kind]);
   return <p className="px-6 py-12 text-center text-soft">{empty ?? 'Looking at the files…'}</p>;
 }

@@ -38,12 +38,12 @@ export class Commenting {
     return () => stops.forEach((stop) => stop());
   }
 
-  begin(path: string, anchor: Anchor): void {
-    if (anchor.code.length > limits.commentedLines) {
+  begin(path: string, anchor: Anchor, replaced: readonly string[] = []): void {
+    if (anchor.code.length + replaced.length > limits.commentedLines) {
       return this.parts.toasts.show(pastLimit.comment);
     }
     const id = crypto.randomUUID();
-    this.#blank = { id, path, ...anchor, text: '', isOpen: true, isOutdated: false };
+    this.#blank = { id, path, ...anchor, replaced, text: '', isOpen: true, isOutdated: false };
     this.state.setState({ activeId: id });
     this.#update();
   }

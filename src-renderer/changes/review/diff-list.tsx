@@ -5,7 +5,6 @@ import {
   useLayoutEffect,
   useMemo,
   useRef,
-  useState,
   type ReactNode,
 } from 'react';
 import { Virtualizer, type CustomItemComponentProps, type VirtualizerHandle } from 'virtua';
@@ -19,6 +18,9 @@ import { RowView } from './row-view';
 import { SideScroller } from './side-scroller';
 import { useChoosing } from './use-choosing';
 import { useReview, useRows } from './use-review';
+
+/** So many diffs are all read, the nearest first. Only then is the list's length true, for End and the scroll bar. */
+const filesReadAhead = 150;
 
 /** The index of the header of the file that is at the top. */
 const PinnedContext = createContext(-1);
@@ -34,12 +36,15 @@ export function DiffList(): ReactNode {
   const handlers = useChoosing(reader);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
-  const [pinnedPath, setPinnedPath] = useState<string>();
+  const pinnedPath = useStore(review.state, (state) => state.topPath);
 
   const look = (): void => {
-    const near = reader.sectionsNearby().filter(needsDiff);
+    const isFew = review.listings.state.getState().files.length <= filesReadAhead;
+    const all = isFew ? reader.rows.flatMap((row) => (row.kind === 'file' ? row.section : [])) : [];
+    const near = [...new Set([...reader.sectionsNearby(), ...all])].filter(needsDiff);
     review.diffs.want(near.map(({ file, isAsked }) => ({ file, isAsked, ignoresSpace })));
-    setPinnedPath(reader.rows[reader.top]?.section?.file.path);
+    const topPath = reader.rows[reader.top]?.section?.file.path;
+    if (topPath !== pinnedPath) review.state.setState({ topPath });
   };
 
   useLayoutEffect(() => reader.viewport.attach(list.current, scroller.current), [reader]);
@@ -80,7 +85,7 @@ export function DiffList(): ReactNode {
             ref={list}
             data={rows}
             item={Item}
-            itemSize={24}
+            itemSize={20}
             bufferSize={300}
             keepMounted={[pinned, active].filter((index) => index >= 0)}
             onResize={() => {

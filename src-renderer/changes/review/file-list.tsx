@@ -1,6 +1,6 @@
 import { Check } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { Virtualizer } from 'virtua';
+import { useEffect, useRef, type ReactNode } from 'react';
+import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
 import { counted } from '../../ui/amounts';
 import { FileSummary } from '../file-summary';
@@ -13,19 +13,23 @@ export function FileList(): ReactNode {
   const count = useStore(listings.state, (listing) => listing.files.length);
   const filter = useStore(state, (review) => review.filter);
   const viewed = useStore(state, (review) => review.viewed);
-  const current = useStore(state, ({ cursor }) => cursor?.path);
+  const current = useStore(state, ({ topPath }) => topPath);
+  const list = useRef<VirtualizerHandle>(null);
+  const index = files.findIndex(({ path }) => path === current);
+  useEffect(() => list.current?.scrollToIndex(Math.max(0, index), { align: 'nearest' }), [index]);
+  const seen = viewed.size > 0 ? files.filter((file) => viewed.has(markOf(file))).length : 0;
   const goTo = (path: string | undefined): void => state.setState({ target: { path } });
 
   return (
     <nav
       aria-label="Files"
-      className="flex max-h-[26%] shrink-0 flex-col @3xl:max-h-none @3xl:w-72 @3xl:border-r"
+      className="flex max-h-[26%] shrink-0 flex-col @3xl:max-h-none @3xl:w-[min(28%,340px)] @3xl:border-r"
     >
       <div className="px-2 pt-2 pb-1">
         <input
           type="search"
           aria-label="Filter files"
-          placeholder={`Filter ${counted(count, 'file')}`}
+          placeholder={`Filter ${counted(count, 'file')}${seen > 0 ? `, ${seen} viewed` : ''}`}
           spellCheck={false}
           value={filter}
           className="field border-line"
@@ -41,7 +45,7 @@ export function FileList(): ReactNode {
         />
       </div>
       <div className="holds-virtual-list min-h-0 overflow-y-auto px-2 pb-1">
-        <Virtualizer data={files} itemSize={24}>
+        <Virtualizer ref={list} data={files} itemSize={24}>
           {(file) => (
             <button
               key={file.path}

@@ -27,6 +27,8 @@ export interface ReviewState {
   /** By path, the unchanged lines that the user has asked for, in the numbers of the earlier version. */
   readonly opened: ReadonlyMap<string, readonly Span[]>;
   readonly cursor: Cursor | null;
+  /** The file that is at the top of the view. */
+  readonly topPath?: string;
   /** Where the list is to go, once it can. */
   readonly target: Wish | null;
 }

@@ -1,4 +1,5 @@
 import type { ComponentProps, KeyboardEvent, MouseEvent } from 'react';
+import { codeOf } from '../../content/diff/diff';
 import { anchorOf } from './anchors';
 import { diffsId, focusDiffs } from './diffs-focus';
 import type { Reader } from './reader';
@@ -24,7 +25,9 @@ export function useChoosing(reader: Reader): ComponentProps<'div'> {
     const content = review.diffs.state.getState().get(path)?.content;
     if (!lines || content?.kind !== 'text') return;
     const [start, last] = [Math.min(lines.from, lines.to), Math.max(lines.from, lines.to)];
-    review.commenting.begin(path, anchorOf(content.diff.lines, { start, end: last + 1 }));
+    const anchor = anchorOf(content.diff.lines, { start, end: last + 1 });
+    const removed = content.diff.lines.slice(start, last + 1).filter(({ sign }) => sign === '-');
+    review.commenting.begin(path, anchor, anchor.side === 'new' ? removed.map(codeOf) : []);
   }
 
   function next(from: number, step: Step, fits: (row: Row, index: number) => boolean): number {

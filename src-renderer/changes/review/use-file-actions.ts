@@ -3,6 +3,7 @@ import type { Payload } from '#contract/requests';
 import { useStoreOf } from '../../base/use-store-of';
 import { ShownFolderContext } from '../../content/shown-folder';
 import { FileActions } from '../file-actions';
+import { focusDiffs } from './diffs-focus';
 import type { Section } from './review-rows';
 import { useReview } from './use-review';
 
@@ -14,6 +15,8 @@ export function useFileActions() {
 
   function revert(path: string, drawn: Payload<'revertChange'>['drawn']): void {
     const scope = listings.state.getState().query?.scope;
+    // The button is about to go, and would take the focus with it.
+    focusDiffs();
     if (scope) void actions.revert({ draftId, scope, path, drawn }).then(() => listings.refresh());
   }
 

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { stripVTControlCharacters } from 'node:util';
+import { plainOutput } from '#contract/terminal-text';
 import { z } from 'zod';
 import { shortened } from '../../../base/shortened';
 import {
@@ -46,8 +46,7 @@ export function shellTool(scope: ProcessScope, environment: () => Command['env']
         ]);
         waited.abort();
         isHeard = false;
-        const text = (ending: string): string =>
-          `${stripVTControlCharacters(output).trimEnd()}\n[${ending}]`.trimStart();
+        const text = (ending: string): string => `${plainOutput(output)}\n[${ending}]`.trimStart();
 
         if (exit?.disconnected) throw new HostUnreachableError(lostConnection);
         if (exit) {

@@ -1,0 +1,76 @@
+import type { Mermaid } from 'mermaid';
+import scriptUrl from 'mermaid/dist/mermaid.min.js?url';
+import { useEffect, useState, type ReactNode } from 'react';
+import { messageOf } from '#contract/reply';
+
+let loading: Promise<Mermaid> | undefined;
+
+/** Its makers' own bundle, which spares every build the bundling of its many parts. */
+function loadMermaid(): Promise<Mermaid> {
+  return (loading ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement('script'), { src: scriptUrl });
+    script.onload = () => resolve((window as unknown as { mermaid: Mermaid }).mermaid);
+    script.onerror = () => reject(new Error('Its code did not load.'));
+    document.head.append(script);
+  }));
+}
+
+/** As an image, in which nothing can run or be fetched. */
+async function draw(text: string): Promise<{ source: string; width: number }> {
+  const mermaid = await loadMermaid();
+  mermaid.initialize({
+    startOnLoad: false,
+    securityLevel: 'strict',
+    suppressErrorRendering: true,
+    theme: 'neutral',
+    fontFamily: 'sans-serif',
+    // It lays a diagram out in one go, which has to stay short.
+    maxEdges: 100,
+  });
+  const { svg } = await mermaid.render(`diagram-${crypto.randomUUID()}`, text);
+  // It is written as HTML, and an image has to be XML.
+  const drawing = new DOMParser().parseFromString(svg, 'text/html').querySelector('svg');
+  const xml = drawing ? new XMLSerializer().serializeToString(drawing) : svg;
+  return {
+    source: `data:image/svg+xml,${encodeURIComponent(xml)}`,
+    width: drawing?.viewBox.baseVal.width ?? 0,
+  };
+}
+
+interface DiagramProps {
+  readonly text: string;
+  readonly onDrawn: (isDrawn: boolean) => void;
+}
+
+export default function Diagram({ text, onDrawn }: DiagramProps): ReactNode {
+  const [result, setResult] = useState<Awaited<ReturnType<typeof draw>> | string>();
+  useEffect(() => {
+    let isCurrent = true;
+    void draw(text)
+      .catch(messageOf)
+      .then((drawn) => {
+        if (!isCurrent) return;
+        setResult(drawn);
+        onDrawn(typeof drawn === 'object');
+      });
+    return () => void (isCurrent = false);
+  }, [text, onDrawn]);
+
+  if (typeof result === 'string') {
+    return (
+      <p className="px-3 pb-1 text-xs text-warn">It could not be drawn. {result.split('\n', 1)}</p>
+    );
+  }
+  return (
+    result && (
+      <div className="diagram px-3 pb-3">
+        <img
+          alt={`A diagram: ${text}`}
+          src={result.source}
+          width={result.width || undefined}
+          className="mx-auto"
+        />
+      </div>
+    )
+  );
+}

@@ -1,0 +1,105 @@
+// What models write beyond GitHub's Markdown, and what they mean by it.
+import type { Blockquote, Link, Nodes, Parents, Root, RootContent } from 'mdast';
+
+const code = /(?<!`)(`+)(?!`)[^]*?(?<!`)\1(?!`)/;
+const bracketed = /\\\[([^]*?)\\\]/;
+const parenthesized = /\\\((.+?)\\\)/;
+const doubled = /\$\$[^]*?\$\$/;
+/** As Pandoc has it, so that “$5 a month, or $50 a year” and `$HOME/$USER` are no maths. */
+const dollared = /(?<![\\\w$])\$(?![\s$])([^$`\n]*[^\s$`\\/:,-])\$(?![\w$])/;
+const mathsOrCode = new RegExp(
+  [code, bracketed, parenthesized, dollared, doubled].map(({ source }) => source).join('|'),
+  'g',
+);
+
+/** Writes all maths between double dollars, the one form that the parser is told to take. */
+export function withDoubleDollars(source: string): string {
+  return source.replace(
+    mathsOrCode,
+    (all, _, display?: string, inline?: string, single?: string) => {
+      // Brackets are also escaped so as not to be a link.
+      const maths =
+        inline ?? single ?? (display && /[\\^_=\n]/.test(display) ? display : undefined);
+      return maths === undefined ? all : `$$${maths}$$`;
+    },
+  );
+}
+
+/** A remark plugin. */
+export function readAsMeant(): (tree: Root) => void {
+  return reviseWithin;
+}
+
+function reviseWithin(parent: Parents): void {
+  parent.children = parent.children.flatMap((node) => {
+    if ('children' in node) reviseWithin(node);
+    return revised(node, parent);
+  }) as typeof parent.children;
+}
+
+function revised(node: RootContent, parent: Parents): RootContent | RootContent[] {
+  switch (node.type) {
+    case 'html': {
+      if (/^<br\s*\/?>$/i.test(node.value)) return { type: 'break' };
+      const text = { type: 'text', value: node.value } as const;
+      const isBlock = ['root', 'blockquote', 'listItem'].includes(parent.type);
+      return isBlock ? { type: 'paragraph', children: [text] } : text;
+    }
+    case 'link':
+      return endingAtPunctuation(node);
+    case 'blockquote':
+      return asAlert(node);
+    // Each piece is read alone, so a note keeps its own label and its own place.
+    case 'footnoteReference':
+      return raised(node.label);
+    case 'footnoteDefinition': {
+      const [first] = node.children;
+      if (first?.type !== 'paragraph') return node.children;
+      first.children.unshift(raised(node.label), { type: 'text', value: ' ' });
+      return as('div', 'footnote', { type: 'blockquote', children: node.children });
+    }
+    default:
+      return node;
+  }
+}
+
+function as<Node extends Nodes>(hName: string, className: string, node: Node): Node {
+  return { ...node, data: { hName, hProperties: { className: className.split(' ') } } };
+}
+
+function raised(label: string | null | undefined) {
+  return as('sup', 'text-accent', {
+    type: 'emphasis',
+    children: [{ type: 'text', value: label ?? '' }],
+  });
+}
+
+/** Chinese and Japanese put no space between a bare address and the punctuation after it. */
+function endingAtPunctuation(link: Link): RootContent[] {
+  const [label] = link.children;
+  const isBare = label?.type === 'text' && link.url.endsWith(label.value);
+  const end = isBare ? label.value.search(/[\u3000-\u303f\uff00-\uff65]/) : -1;
+  if (!isBare || end < 0) return [link];
+  const [address, rest] = [label.value.slice(0, end), label.value.slice(end)];
+  const url = link.url.slice(0, -rest.length);
+  return [
+    { ...link, url, children: [{ type: 'text', value: address }] },
+    { type: 'text', value: rest },
+  ];
+}
+
+function asAlert(quote: Blockquote): Blockquote {
+  const [first] = quote.children;
+  const lead = first?.type === 'paragraph' ? first.children[0] : undefined;
+  const [mark, word] =
+    (lead?.type === 'text' && /^\[!(note|tip|important|warning|caution)\]\s*/i.exec(lead.value)) ||
+    [];
+  if (lead?.type !== 'text' || !mark || !word) return quote;
+  lead.value = lead.value.slice(mark.length);
+  const kind = word.toLowerCase();
+  const title = { type: 'text', value: word.charAt(0).toUpperCase() + kind.slice(1) } as const;
+  return as('div', `alert alert-${kind}`, {
+    ...quote,
+    children: [{ type: 'paragraph', children: [title] }, ...quote.children],
+  });
+}

@@ -1,0 +1,170 @@
+// Cuts Markdown into pieces that can each be read alone. Parsing time grows faster than length, so no
+// piece is large: a long table, list, paragraph or code block becomes several.
+
+export interface Piece {
+  readonly kind: 'prose' | 'code' | 'definitions';
+  /** Where it begins in the whole text. */
+  readonly start: number;
+  readonly source: string;
+  /** For code, the line that opened its fence. For a table that is cut, its first two lines. */
+  readonly head: string;
+  /** It goes on with the block of the piece before. */
+  readonly continues: boolean;
+  /** For code, that its fence has been closed. */
+  readonly isClosed?: boolean;
+}
+
+/** In characters. A mark that a parser has to find a partner for counts as ten. */
+const pieceWeight = 3000;
+/** Where there is no good place to cut, a piece grows to this. */
+const mostWeight = 3 * pieceWeight;
+const marks = /[*_~[\]<>`|$]|(?<=^|\s)(?:[-+]|\d+[.)])(?=\s)/g;
+
+const fenceStart = /^( *)(`{3,}(?=[^`]*$)|~{3,}|\$\$(?=\s*$)|\\\[(?=\s*$))/;
+const listItem = /^(?:[-+*]|\d{1,9}[.)])\s/;
+const tableRule = /^(?=[^|]*\|)(?=[^-]*-)[|:\s-]+$/;
+const definition = /^ {0,3}\[[^\]^][^\]]*\]:\s*\S+(?:\s+["'(].*["')])?\s*$/;
+
+/** Of a text that has grown, only the end is read again. Pieces that are as they were keep their identity. */
+export function cutIntoPieces(text: string, earlier: readonly Piece[] = []): Piece[] {
+  // A further line can still change the last piece, and join it to the one before.
+  const from = earlier.at(-2);
+  const cutter = new Cutter(from);
+  for (let at = from?.start ?? 0; at < text.length;) {
+    const line = lineAt(text, at);
+    cutter.add(line, at, at > 0 && text[at - 1] !== '\n');
+    at += line.length;
+  }
+  const fresh = cutter.pieces.map((piece, index) => {
+    const known = from && earlier.at(index - 2);
+    return known && JSON.stringify(known) === JSON.stringify(piece) ? known : piece;
+  });
+  return [...earlier.slice(0, from ? -2 : 0), ...fresh];
+}
+
+function weightOf(text: string): number {
+  return text.length + 10 * (text.match(marks)?.length ?? 0);
+}
+
+/** A line with its end, or as much of a very long one as makes a piece. */
+function lineAt(text: string, at: number): string {
+  const some = text.slice(at, at + mostWeight);
+  const line = some.slice(0, some.indexOf('\n') + 1 || undefined);
+  let end = mostWeight;
+  for (const { index } of line.matchAll(marks))
+    if (index < end) end = Math.max(index + 1, end - 10);
+  if (line.length < end) return line;
+  const most = line.slice(0, end);
+  return most.slice(0, most.lastIndexOf(' ') + 1 || undefined).replace(/[\ud800-\udbff]$/, '');
+}
+
+function closes(opening: string, line: string): boolean {
+  const [, , mark = ''] = fenceStart.exec(opening) ?? [];
+  const text = line.trim();
+  if (mark === '$$' || mark === '\\[') return text.endsWith(mark === '$$' ? mark : '\\]');
+  const indent =
+    line.length - line.trimStart().length - (opening.length - opening.trimStart().length);
+  return indent < 4 && text.startsWith(mark) && /^(`+|~+)$/.test(text);
+}
+
+class Cutter {
+  readonly pieces: Piece[] = [];
+  #weight = 0;
+  #lastLine = '';
+  /** The opening line of maths, or of code inside a list. Its blank lines end nothing. */
+  #inner: string | null = null;
+  /** The first two lines of the table that the last line was in. */
+  #table = '';
+  #isInList = false;
+
+  constructor(from: Piece | undefined) {
+    if (!from?.continues) return;
+    this.pieces.push({ ...from, source: '', ...(from.kind === 'code' && { isClosed: false }) });
+    if (from.kind === 'prose') this.#table = from.head;
+  }
+
+  /** `isRest` is true for what is left of a line that was too long. */
+  add(line: string, start: number, isRest: boolean): void {
+    const piece = this.pieces.at(-1);
+    if (piece?.kind === 'code' && !piece.isClosed) this.#addCode(piece, line, start, isRest);
+    else this.#addOther(piece, line, start, isRest);
+    this.#lastLine = line;
+  }
+
+  #addCode(piece: Piece, line: string, start: number, isRest: boolean): void {
+    if (!isRest && closes(piece.head, line)) return this.#change({ isClosed: true });
+    // A diagram is of use only whole.
+    const most = /mermaid/.test(piece.head) ? mostWeight : pieceWeight;
+    if (this.#weight > most) this.#begin({ ...piece, start, continues: true });
+    this.#append(line, line.length);
+  }
+
+  #addOther(piece: Piece | undefined, line: string, start: number, isRest: boolean): void {
+    const isBlank = line.trim() === '';
+    const isAfterProse = piece?.kind === 'prose';
+    if (isBlank && !isAfterProse) return;
+    const fence = this.#inner === null && !isRest ? fenceStart.exec(line) : null;
+    const indent = fence?.[1]?.length ?? 0;
+
+    if (fence && /[`~]/.test(fence[0]) && (indent === 0 || (indent < 4 && !this.#isInList))) {
+      return this.#begin({ kind: 'code', start, head: line, continues: false, isClosed: false });
+    }
+    const isNewBlock = !isAfterProse || (!isBlank && this.#endsBlock(line));
+    if (isNewBlock && definition.test(line)) {
+      const hasRoom = piece?.kind === 'definitions' && this.#weight < pieceWeight;
+      if (!hasRoom) this.#begin({ kind: 'definitions', start, head: '', continues: false });
+      return this.#append(line, line.length);
+    }
+
+    const weight = weightOf(line);
+    if (isNewBlock) this.#begin({ kind: 'prose', start, head: '', continues: false });
+    else if (!isBlank && this.#isFull(line, weight, isRest)) {
+      if (this.#table) this.#change({ head: this.#table });
+      this.#begin({ kind: 'prose', start, head: this.#table, continues: true });
+    }
+    this.#follow(line, isBlank, fence !== null);
+    this.#append(line, weight);
+  }
+
+  /** After a blank line, anything but more of a list or of an indented block. */
+  #endsBlock(line: string): boolean {
+    const isAfterBlank = this.#lastLine.endsWith('\n') && this.#lastLine.trim() === '';
+    return (
+      isAfterBlank &&
+      this.#inner === null &&
+      /^\S/.test(line) &&
+      !(this.#isInList && listItem.test(line))
+    );
+  }
+
+  #isFull(line: string, weight: number, isRest: boolean): boolean {
+    if (this.#weight === 0) return false;
+    const isGoodPlace = this.#inner === null && (!this.#isInList || listItem.test(line));
+    return isRest || this.#weight + weight > (isGoodPlace ? pieceWeight : mostWeight);
+  }
+
+  #follow(line: string, isBlank: boolean, opensFence: boolean): void {
+    if (this.#inner !== null) this.#inner = closes(this.#inner, line) ? null : this.#inner;
+    else if (opensFence) this.#inner = line;
+    else if (isBlank) this.#table = '';
+    else if (listItem.test(line)) this.#isInList = true;
+    else if (!this.#table && this.#weight > 0 && tableRule.test(line))
+      this.#table = this.#lastLine + line;
+  }
+
+  #begin(piece: Omit<Piece, 'source'>): void {
+    this.pieces.push({ ...piece, source: '' });
+    [this.#weight, this.#inner, this.#isInList] = [0, null, false];
+    this.#table = piece.kind === 'prose' ? piece.head : '';
+  }
+
+  #append(line: string, weight: number): void {
+    this.#change({ source: (this.pieces.at(-1)?.source ?? '') + line });
+    this.#weight += weight;
+  }
+
+  #change(change: Partial<Piece>): void {
+    const piece = this.pieces.pop();
+    if (piece) this.pieces.push({ ...piece, ...change });
+  }
+}

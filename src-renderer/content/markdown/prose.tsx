@@ -1,0 +1,129 @@
+import { memo, useEffect, useState, type ReactNode } from 'react';
+import render, { type Components, type Options } from 'react-markdown';
+import remarkBreaks from 'remark-breaks';
+import remarkCjkFriendly from 'remark-cjk-friendly';
+import remarkGfm from 'remark-gfm';
+import remarkMath from 'remark-math';
+import { onDemand } from '../../ui/on-demand';
+import { FileLink } from '../file-link';
+import { CodeBlock } from './code-block';
+import { readAsMeant, withDoubleDollars } from './dialect';
+import { parsingTime } from './parsing-time';
+import { linkReferences, parseReference, unescaped } from './reference-syntax';
+
+const Maths = onDemand(() => import('./maths'));
+
+function Link({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
+  if (!/^(https?|mailto):/i.test(href)) {
+    const reference = parseReference(/^file:/i.test(href) ? href : unescaped(href));
+    return <FileLink {...(reference ?? { file: href || '.' })}>{children}</FileLink>;
+  }
+  return (
+    <a href={href} title={href} target="_blank" rel="noreferrer">
+      {children}
+    </a>
+  );
+}
+
+const components: Components = {
+  a: Link,
+  // Loading an image would tell its server that the reply was read, and whatever its address holds.
+  img: ({ src, alt }) => <Link href={src}>Image: {alt || src}</Link>,
+  input: ({ checked }) => (
+    <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'To do'} />
+  ),
+  ul: ({ className, children }) => (
+    <ul dir="auto" className={className}>
+      {children}
+    </ul>
+  ),
+  ol: ({ className, start, children }) => (
+    <ol dir="auto" className={className} start={start}>
+      {children}
+    </ol>
+  ),
+  table: ({ children }) => (
+    <div tabIndex={0} className="overflow-x-auto">
+      <table>{children}</table>
+    </div>
+  ),
+  code: ({ className, children }) =>
+    className?.includes('math-inline') && typeof children === 'string' ? (
+      <Maths text={children} isDisplay={false} />
+    ) : (
+      <code>{children}</code>
+    ),
+  pre({ node }) {
+    const code = node?.children[0];
+    if (code?.type !== 'element') return null;
+    const text = code.children.map((child) => (child.type === 'text' ? child.value : '')).join('');
+    const language = /language-([^\s,]+)/.exec(String(code.properties.className))?.[1] ?? '';
+    if (language === 'math') return <Maths text={text} isDisplay />;
+    return <CodeBlock texts={[text]} language={language} isClosed />;
+  },
+};
+
+const options: Options = {
+  remarkPlugins: [
+    [remarkGfm, { singleTilde: false }],
+    [remarkMath, { singleDollarTextMath: false }],
+    remarkCjkFriendly,
+    readAsMeant,
+    remarkBreaks,
+  ],
+  rehypePlugins: [linkReferences],
+  // `Link` decides what an address may do. The default would drop `file:` and `turn.ts:42`.
+  urlTransform: (address) => address,
+  components,
+};
+
+/** A reply that scrolls back into view has its height at once. The last used comes last. */
+const parsed = new Map<string, ReactNode>();
+const keptPieces = 400;
+
+function parse(source: string): ReactNode {
+  try {
+    return parsingTime.spend(() => render({ ...options, children: withDoubleDollars(source) }));
+  } catch (error) {
+    // Nesting can be deeper than the parser's stack.
+    if (!(error instanceof RangeError)) throw error;
+    return null;
+  }
+}
+
+interface ProseProps {
+  readonly text: string;
+  /** With the table's head and the definitions that it needs. */
+  readonly source: string;
+  /** It is the end of its text, so it may be about to change. */
+  readonly isLast: boolean;
+}
+
+/** One piece of Markdown. It is plain text until there is time to parse it. HTML stays text. */
+export const Prose = memo(function Prose({ text, source, isLast }: ProseProps): ReactNode {
+  const attempt = (): ReactNode =>
+    parsed.has(source) || !parsingTime.isLeft ? parsed.get(source) : parse(source);
+  const [shown, setShown] = useState(() => ({ source, nodes: attempt(), isDue: false }));
+  if (shown.source !== source) {
+    const nodes = attempt();
+    setShown({
+      source,
+      nodes: nodes === undefined ? shown.nodes : nodes,
+      isDue: nodes === undefined,
+    });
+  }
+
+  const isDue = shown.isDue || shown.nodes === undefined;
+  useEffect(() => {
+    if (isDue)
+      return parsingTime.await(() => setShown({ source, nodes: parse(source), isDue: false }));
+  }, [isDue, source]);
+  useEffect(() => {
+    if (isDue || isLast) return;
+    parsed.delete(shown.source);
+    parsed.set(shown.source, shown.nodes);
+    if (parsed.size > keptPieces) parsed.delete(parsed.keys().next().value ?? '');
+  }, [isDue, isLast, shown]);
+
+  return shown.nodes ?? <p className="whitespace-pre-wrap">{text.trim()}</p>;
+});

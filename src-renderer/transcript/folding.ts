@@ -1,0 +1,160 @@
+// The transcript's rows: its items, with what is routine folded away.
+import type { ItemBody, ToolCall, ToolKind, TranscriptItem } from '#contract/transcript';
+import { counted } from '../ui/amounts';
+import { describeDuration } from '../ui/times';
+
+export interface Fold {
+  readonly kind: 'work' | 'routine';
+  readonly summary: string;
+  readonly detail: string;
+  readonly isOpen: boolean;
+}
+
+export type Row = { readonly key: string; readonly position: number; readonly depth: number } & (
+  { readonly item: TranscriptItem } | { readonly fold: Fold }
+);
+
+export interface FoldOptions {
+  /** Whether the last turn among the items may still go on. */
+  readonly isRunning: boolean;
+  /** By a fold's key, where the reader has decided. */
+  readonly choices: ReadonlyMap<string, boolean>;
+  /** The position of the item that Find has led to. */
+  readonly marked: number | undefined;
+}
+
+/** Fewer calls take no more room than their fold would. */
+const leastCalls = 3;
+const routineKinds: readonly ToolKind[] = ['read', 'search', 'fetch', 'think'];
+
+export function workKey(turnId: string | null): string {
+  return `work ${turnId}`;
+}
+
+export function rowsOf(items: readonly TranscriptItem[], options: FoldOptions): Row[] {
+  const shown = items.filter(({ body }) => body.type !== 'withdrawn');
+  const turns = runsOf(shown, (_, { body }) => body.type !== 'user' || body.isSteered === true);
+  return turns.flatMap((turn, index) => {
+    const isOver = !(options.isRunning && index === turns.length - 1);
+    const isCompleted = isOver && !turn.some(({ body }) => body.type === 'ending');
+    return isCompleted ? finishedTurn(turn, options) : withRunsFolded(turn, 0, options);
+  });
+}
+
+/** The question, one line for the work, whatever went wrong in it, and the answer. */
+function finishedTurn(turn: readonly TranscriptItem[], options: FoldOptions): Row[] {
+  const start = turn[0]?.body.type === 'user' ? 1 : 0;
+  const end = turn.findLastIndex(({ body }) => body.type === 'tool' || body.type === 'thought') + 1;
+  const work = turn.slice(start, end);
+  const [first] = work;
+  if (!first || callsIn(work).length < leastCalls) return withRunsFolded(turn, 0, options);
+
+  const began = start > 0 ? turn[0]?.at : null;
+  const ended = turn.findLast(({ body }) => isQuiet(body))?.changedAt;
+  const key = workKey(first.turnId);
+  const fold = {
+    kind: 'work',
+    summary: began && ended ? `Worked for ${describeDuration(ended - began)}` : 'Worked',
+    detail: describeCalls(callsIn(work)),
+    isOpen: isOpen(key, work, options),
+  } as const;
+  return [
+    ...turn.slice(0, start).map((item) => rowOf(item, 0)),
+    { key, position: first.position, depth: 0, fold },
+    ...(fold.isOpen
+      ? withRunsFolded(work, 1, options)
+      : work.filter(({ body }) => !isQuiet(body)).map((item) => rowOf(item, 1))),
+    ...turn.slice(end).map((item) => rowOf(item, 0)),
+  ];
+}
+
+function withRunsFolded(
+  items: readonly TranscriptItem[],
+  depth: number,
+  options: FoldOptions,
+): Row[] {
+  return runsOf(items, (last, next) => isRoutine(last.body) && isRoutine(next.body)).flatMap(
+    (run) => {
+      const [first] = run;
+      if (!first || callsIn(run).length < leastCalls) return run.map((item) => rowOf(item, depth));
+      const key = `run ${first.key}`;
+      const words = describeCalls(callsIn(run));
+      const summary = words.charAt(0).toUpperCase() + words.slice(1);
+      const fold = {
+        kind: 'routine',
+        summary,
+        detail: '',
+        isOpen: isOpen(key, run, options),
+      } as const;
+      const held = fold.isOpen ? run.map((item) => rowOf(item, depth + 1)) : [];
+      return [{ key, position: first.position, depth, fold }, ...held];
+    },
+  );
+}
+
+function rowOf(item: TranscriptItem, depth: number): Row {
+  return { key: item.key, position: item.position, depth, item };
+}
+
+function isOpen(
+  key: string,
+  held: readonly TranscriptItem[],
+  { choices, marked }: FoldOptions,
+): boolean {
+  return held.some(({ position }) => position === marked) || (choices.get(key) ?? false);
+}
+
+function runsOf(
+  items: readonly TranscriptItem[],
+  belong: (last: TranscriptItem, next: TranscriptItem) => boolean,
+): TranscriptItem[][] {
+  const runs: TranscriptItem[][] = [];
+  for (const item of items) {
+    const run = runs.at(-1);
+    const last = run?.at(-1);
+    if (run && last && belong(last, item)) run.push(item);
+    else runs.push([item]);
+  }
+  return runs;
+}
+
+function callsIn(items: readonly TranscriptItem[]): ToolCall[] {
+  return items.flatMap(({ body }) =>
+    body.type === 'tool' && body.permission !== 'rejected' ? body : [],
+  );
+}
+
+/** Nothing about it calls for the reader's eye. */
+function isQuiet(body: ItemBody): boolean {
+  if (body.type === 'tool')
+    return body.status === 'completed' && !body.exitCode && body.permission !== 'rejected';
+  if (body.type === 'task') return body.status === 'completed';
+  return body.type === 'assistant' || body.type === 'thought' || body.type === 'plan';
+}
+
+function isRoutine(body: ItemBody): boolean {
+  return (
+    body.type === 'thought' ||
+    (body.type === 'tool' && routineKinds.includes(body.kind) && isQuiet(body))
+  );
+}
+
+/** Such as `read 12 files, searched 3 times`. */
+function describeCalls(calls: readonly ToolCall[]): string {
+  const of = (...kinds: ToolKind[]): ToolCall[] => calls.filter(({ kind }) => kinds.includes(kind));
+  const files = (some: ToolCall[]): number =>
+    new Set(
+      some.flatMap<string | ToolCall>((call) =>
+        call.diffs.length > 0 ? call.diffs.map(({ path }) => path) : (call.paths[0] ?? call),
+      ),
+    ).size;
+  const counts: [number, (count: number) => string][] = [
+    [files(of('read')), (count) => `read ${counted(count, 'file')}`],
+    [of('search').length, (count) => `searched ${count === 1 ? 'once' : counted(count, 'time')}`],
+    [of('fetch').length, (count) => `fetched ${counted(count, 'page')}`],
+    [files(of('edit', 'delete', 'move')), (count) => `edited ${counted(count, 'file')}`],
+    [of('execute').length, (count) => `ran ${counted(count, 'command')}`],
+    [of('think', 'switch_mode', 'other').length, (count) => `made ${counted(count, 'other call')}`],
+  ];
+  return counts.flatMap(([count, say]) => (count > 0 ? say(count) : [])).join(', ');
+}

@@ -1,0 +1,36 @@
+import type { ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { useStoreOf } from '../base/use-store-of';
+import { useSession } from '../library/use-library';
+import { everyHalfSecond, useNow } from '../ui/ticker';
+import { describeDuration } from '../ui/times';
+import { TranscriptStore } from './transcript-store';
+
+/** A pause between two steps is shorter. */
+const silenceMs = 10_000;
+
+/** How long the running turn has run, and how long nothing has come of it. */
+export function WorkingLine({ sessionId }: { sessionId: string }): ReactNode {
+  const session = useSession(sessionId);
+  return session?.status === 'running' && <Times since={session.updatedAt} />;
+}
+
+function Times({ since }: { since: number }): ReactNode {
+  const { state } = useStoreOf(TranscriptStore);
+  const now = useNow(everyHalfSecond);
+  // In whole seconds, so that a chunk does not draw it again.
+  const heardAt = useStore(state, ({ items }) =>
+    Math.ceil(Math.max(since, ...items.map(({ changedAt }) => changedAt ?? 0)) / 1000),
+  );
+  const isFlooding = useStore(
+    state,
+    ({ activity }) => Object.keys(activity?.tails ?? {}).length > 0,
+  );
+  const silence = isFlooding ? 0 : now - heardAt * 1000;
+  return (
+    <p className="flex h-7 items-center gap-1 text-xs text-soft tabular-nums">
+      Working for {describeDuration(now - since)}
+      {silence >= silenceMs && <span>· silent for {describeDuration(silence)}</span>}
+    </p>
+  );
+}

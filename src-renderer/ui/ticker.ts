@@ -1,0 +1,30 @@
+import { useSyncExternalStore } from 'react';
+
+/** One timer for all that moves at one pace, which runs only while something listens. */
+export class Ticker {
+  readonly #listeners = new Set<() => void>();
+  #timer: ReturnType<typeof setInterval> | undefined;
+
+  constructor(private readonly everyMs: number) {}
+
+  /** The time, rounded down to this pace. */
+  readonly now = (): number => Date.now() - (Date.now() % this.everyMs);
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.#listeners.add(listener);
+    this.#timer ??= setInterval(() => this.#listeners.forEach((one) => one()), this.everyMs);
+    return () => {
+      this.#listeners.delete(listener);
+      if (this.#listeners.size > 0) return;
+      clearInterval(this.#timer);
+      this.#timer = undefined;
+    };
+  };
+}
+
+export const everyHalfSecond = new Ticker(500);
+export const everyMinute = new Ticker(60_000);
+
+export function useNow({ subscribe, now }: Ticker): number {
+  return useSyncExternalStore(subscribe, now);
+}

@@ -1,0 +1,19 @@
+import type { ReactNode } from 'react';
+import { everyHalfSecond, useNow } from './ticker';
+import { describeDuration, describeTime } from './times';
+
+/** Drawn by the style sheet, so that it is neither copied nor found with the text beside it. */
+export function Time({ at }: { at: number | null | undefined }): ReactNode {
+  if (!at) return null;
+  return (
+    <time
+      dateTime={new Date(at).toISOString()}
+      data-text={describeTime(at)}
+      className="flex h-7 shrink-0 items-center px-1.5 text-xs text-soft tabular-nums before:content-[attr(data-text)]"
+    />
+  );
+}
+
+export function Elapsed({ since }: { since: number }): ReactNode {
+  return <span className="tabular-nums">{describeDuration(useNow(everyHalfSecond) - since)}</span>;
+}
