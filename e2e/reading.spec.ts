@@ -49,7 +49,7 @@ test('a reply says what was written, stays inert and fetches nothing', async ({
     'href',
     'http://127.0.0.1:9/pears',
   );
-  await expect(reply.locator('.alert')).toHaveText(/^Tip\s*Keep them cool\.$/);
+  await expect(reply.locator('.alert')).toHaveText('Tip Keep them cool.');
   const gapAtRight = await reply.getByText('האגס בשל.').evaluate((paragraph) => {
     const range = new Range();
     range.selectNodeContents(paragraph);

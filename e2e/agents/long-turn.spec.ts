@@ -26,9 +26,10 @@ test('Claude Code’s turn of sixty calls, beside twenty sessions', async ({
   for (let at = 0; at < 19; at++) {
     const session = header({
       ...(at === 0 && first),
+      ...(at > 1 && { source: 'project', cwd: scratch.project }),
       title: `${chores[at % 5]}${at < 5 ? '' : `, part ${Math.floor(at / 5) + 1}`}`,
       createdAt: new Date(Date.now() - (at + 1) ** 2 * 3_600_000).toISOString(),
-      ...(at === 1 && { parentId: first.id }),
+      ...(at === 3 && { parentId: first.id }),
     });
     scratch.write(`files/${at}.jsonl`, jsonLines(session, ...conversation(2)));
   }
@@ -61,4 +62,20 @@ test('Claude Code’s turn of sixty calls, beside twenty sessions', async ({
   await app.button('Changes').click();
   await expect(app.diffs.locator('mark[style]').first()).toBeVisible();
   await visit('long-turn-open');
+});
+
+test('what Claude Code leaves running is listed as it was asked for', async ({
+  install,
+  holdfast,
+}) => {
+  const agent = install('claude', { permissionMode: 'allow' });
+  const command = `sleep 600; echo "it's ripe"`;
+  const app = await holdfast.openProject();
+  await agent.call(app, 'Wait for the pears', {
+    tool: 'Bash',
+    input: { command, run_in_background: true },
+  });
+  await expect(
+    app.page.getByRole('list', { name: 'Background processes' }).locator('code'),
+  ).toHaveText(command);
 });

@@ -80,6 +80,7 @@ export class SessionController {
       sessionId: this.sessionId,
       asks: this.turn?.asks.waiting ?? [],
       tails: this.turn?.output.tails ?? {},
+      plan: this.turn?.output.plan ?? [],
       processes: this.#background.listed,
       steerableAgent: (runtime?.steering && addressee?.agentId) ?? null,
       steering: this.turn?.steers.waitingIds ?? [],

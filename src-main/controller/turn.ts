@@ -77,7 +77,7 @@ export class Turn implements Recipient {
     );
     this.output = new TurnOutput(request.id, {
       commit: (entries) => this.#commit(entries),
-      tailsChanged: onActivity,
+      activityChanged: onActivity,
       failed: (error) => this.#cannotRecord(error),
     });
     this.#permissions = new TurnPermissions(parts, {

@@ -160,6 +160,7 @@ test('it finds a session by a command that it ran and by a file that it changed'
   agent.on('go', { update: { ...call, rawInput: { command: 'npm run harvest' } } });
   await window.turn('go');
   await window.turn('!touch $(echo bas)ket.ts');
-  for (const query of ['run harvest', 'basket.ts'])
+  for (const query of ['run harvest', 'basket.ts']) {
     expect(await titlesFor(main, query)).toEqual(['go']);
+  }
 });

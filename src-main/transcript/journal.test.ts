@@ -186,3 +186,23 @@ test.each([
   expect(main.rows('SELECT 1 FROM transcript_growth')).toEqual([]);
   expect(JSON.stringify(sent.at(-1).items)).toContain('x🍐');
 });
+
+test('a status that is repeated with each chunk is stored once', async () => {
+  const { main, window, agent } = await launch();
+  const update = (output) => ({
+    update: {
+      sessionUpdate: 'tool_call_update',
+      toolCallId: 't',
+      status: 'in_progress',
+      content: [{ type: 'content', content: text(output) }],
+    },
+  });
+  agent.on(
+    'go',
+    { update: { sessionUpdate: 'tool_call', toolCallId: 't', title: 'Run' } },
+    ...['a', 'ab', 'abc'].map(update),
+  );
+  await window.turn('go');
+  expect(window.items.at(-1).output).toBe('abc');
+  expect(main.rows("SELECT 1 FROM journal WHERE entry LIKE '%in_progress%'")).toHaveLength(1);
+});

@@ -145,8 +145,9 @@ export function project(
     case 'shell':
     case 'tool-output': {
       const key = toolKey(turnId, entry.toolId);
-      if (entry.type === 'tool-output' && transcript.lengthOf(key))
+      if (entry.type === 'tool-output' && transcript.lengthOf(key)) {
         return [{ key, append: entry.text }];
+      }
       const known = transcript.get(key)?.body;
       const type = entry.type === 'shell' ? 'shell' : 'tool';
       const tool = known && 'output' in known ? known : ({ ...emptyToolCall, type } as const);

@@ -1,5 +1,6 @@
+import { crc32 } from 'node:zlib';
 import { limits } from '#contract/limits';
-import { isOpen, type ToolCall } from '#contract/transcript';
+import { isOpen, type PlanStep, type ToolCall } from '#contract/transcript';
 import { shortened } from '../base/shortened';
 import type { Update } from '../runtimes/runtime';
 import { toolKey, type JournalEntry } from './projection';
@@ -14,8 +15,8 @@ const backlogCharacters = 4_000_000;
 
 export interface OutputSink {
   commit(entries: readonly JournalEntry[]): void;
-  /** The moving end of a long tool output has changed. */
-  tailsChanged?(): void;
+  /** The plan, or the moving end of a long tool output, has changed. */
+  activityChanged?(): void;
   /** `commit` threw. The entries are offered again with the next batch. */
   failed?(error: unknown): void;
 }
@@ -23,6 +24,10 @@ export interface OutputSink {
 /** Gathers one turn's output into small batches for the journal. */
 export class TurnOutput {
   readonly #tools = new Map<string, ToolOutput>();
+  readonly #lastPatches = new Map<string, number>();
+  /** The turn's latest plan. */
+  plan: readonly PlanStep[] = [];
+  #shownPlan = this.plan;
   #pending: JournalEntry[] = [];
   #pendingCharacters = 0;
   #timer: NodeJS.Timeout | undefined;
@@ -56,14 +61,20 @@ export class TurnOutput {
       const { toolId } = update;
       const { output, ...patch } = withinLimits(update.patch);
       const tool = this.#tool(toolId);
-      if (update.opens || Object.keys(patch).length > 0) {
+      if (
+        update.opens ||
+        (Object.keys(patch).length > 0 && !this.#repeats(`tool ${toolId}`, patch))
+      ) {
         this.#push({ type: update.type, toolId, patch });
       }
       if (output !== undefined) this.#pushOutput(toolId, tool.replace(output));
       if (patch.status && !isOpen(patch.status)) {
         this.#pushOutput(toolId, tool.finish());
       }
+    } else if (update.type === 'task' && this.#repeats(`task ${update.taskId}`, update.patch)) {
+      this.#push({ ...update, patch: {} });
     } else {
+      if (update.type === 'plan') this.plan = update.steps;
       this.#push(update);
     }
 
@@ -83,8 +94,8 @@ export class TurnOutput {
       this.sink.failed?.(error);
     }
     const hasTails = Object.keys(this.tails).length > 0;
-    if (hasTails || this.#hadTails) this.sink.tailsChanged?.();
-    this.#hadTails = hasTails;
+    if (hasTails || this.#hadTails || this.plan !== this.#shownPlan) this.sink.activityChanged?.();
+    [this.#hadTails, this.#shownPlan] = [hasTails, this.plan];
   }
 
   /** Hands over all that is not yet committed, for the transaction that ends the turn. */
@@ -94,6 +105,14 @@ export class TurnOutput {
     if (quarantineTheRest) this.#quarantineRoom = backlogCharacters;
     this.#pendingCharacters = 0;
     return this.#pending.splice(0);
+  }
+
+  /** Agents say again with each chunk that a call is in progress, and any patch rewrites its whole item. */
+  #repeats(id: string, patch: object): boolean {
+    const checksum = crc32(JSON.stringify(patch));
+    const isSame = this.#lastPatches.get(id) === checksum;
+    this.#lastPatches.set(id, checksum);
+    return isSame && !this.#isClosed && !('text' in patch);
   }
 
   #tool(toolId: string): ToolOutput {

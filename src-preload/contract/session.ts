@@ -1,6 +1,6 @@
 import type { Move, PermissionMode, ResolvedProfile } from './profile';
 import type { Stamped } from './stamp';
-import type { ToolCall } from './transcript';
+import type { PlanStep, ToolCall } from './transcript';
 
 export const standaloneWorkspaceId = 'standalone';
 
@@ -139,6 +139,8 @@ export interface Activity extends Stamped {
   readonly processes: readonly BackgroundProcess[];
   /** The moving end of each very long tool output, by the tool's key in the transcript. */
   readonly tails: Readonly<Record<string, string>>;
+  /** The running turn's. */
+  readonly plan: readonly PlanStep[];
   /** The agent of the running turn, if that takes messages in mid-turn. */
   readonly steerableAgent: string | null;
   /** The queued operations that will enter the running turn as soon as it can take them. */
@@ -153,6 +155,7 @@ export const noActivity: Omit<Activity, 'sessionId' | 'stamp'> = {
   asks: [],
   processes: [],
   tails: {},
+  plan: [],
   steerableAgent: null,
   steering: [],
   pinnedMode: null,

@@ -5,29 +5,52 @@ const escape = '\x1b';
 const command = new RegExp(`${escape}\\][^\\p{Cc}]*\\p{Cc}\\\\?`, 'gu');
 const control = new RegExp(`${escape}(?:\\[[0-?]*[ -/]*[@-~]|[()].|[78=>])`, 'g');
 /** A progress bar goes back to its line's start, or some lines up, and draws again. */
-const movement = new RegExp(`(\\r|\\n|${escape}\\[\\d*[AFG])`);
+const movement = new RegExp(`(\\r|\\n|[\\b]+|${escape}\\[\\d*[ABEFGJK])`);
 
 /** What is left once progress lines have been overwritten. Colours are kept. */
 export function asTerminalShows(output: string): string {
-  const lines = [''];
-  let isAtStart = false;
+  const screen = new Screen();
   for (const [index, part] of output.replace(command, '').split(movement).entries()) {
-    const isMovement = index % 2 === 1;
-    if (!isMovement) {
-      const overwrites: boolean = isAtStart && part.replace(control, '') !== '';
-      const line = lines.pop() ?? '';
-      lines.push(overwrites ? part : line + part);
-      isAtStart &&= !overwrites;
-    } else if (part === '\n') {
-      lines.push('');
-      isAtStart = false;
-    } else {
-      const up = /[AF]$/.test(part) ? Number(part.slice(2, -1) || 1) : 0;
-      lines.length = Math.max(1, lines.length - up);
-      isAtStart = true;
-    }
+    if (index % 2 === 0) screen.write(part);
+    else screen.move(part);
   }
-  return lines.join('\n').trimEnd();
+  return screen.lines.join('\n').trimEnd();
+}
+
+/** It knows a line's start and its end, and no column between. Text at the start replaces the line. */
+class Screen {
+  readonly lines = [''];
+  #row = 0;
+  #isAtStart = false;
+
+  write(text: string): void {
+    if (this.#isAtStart && text.replace(control, '') !== '') this.#clearLine();
+    this.lines[this.#row] += text;
+  }
+
+  move(code: string): void {
+    const [letter, count] = [code.at(-1) ?? '', Number(code.slice(2, -1))];
+    if (letter === '\b') {
+      this.lines[this.#row] = this.lines[this.#row]?.slice(0, -code.length) ?? '';
+    } else if (letter === '\n') this.#goTo(this.#row + 1);
+    else if ('AF'.includes(letter)) this.#goTo(this.#row - (count || 1));
+    else if ('BE'.includes(letter)) this.#goTo(this.#row + (count || 1));
+    else if (letter === 'G' && count > 1) this.write(' ');
+    else if ('\rG'.includes(letter)) this.#isAtStart = true;
+    else if (this.#isAtStart || count === 2) this.#clearLine();
+    if (letter === 'J') this.lines.length = this.#row + 1;
+  }
+
+  #goTo(row: number): void {
+    this.#row = Math.max(0, Math.min(row, this.lines.length));
+    this.lines[this.#row] ??= '';
+    this.#isAtStart = this.lines[this.#row] !== '';
+  }
+
+  #clearLine(): void {
+    this.lines[this.#row] = '';
+    this.#isAtStart = false;
+  }
 }
 
 /** The same with no colour codes. */

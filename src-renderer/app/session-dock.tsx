@@ -16,7 +16,8 @@ import { Callout } from '../ui/callout';
 export default function SessionDock({ sessionId }: { sessionId: string }): ReactNode {
   const transcript = useStoreOf(TranscriptStore);
   const activity = useStore(transcript.state, (state) => state.activity);
-  const { asks, processes, steerableAgent, steering, awaitsCheckpoint } = activity ?? noActivity;
+  const { asks, plan, processes, steerableAgent, steering, awaitsCheckpoint } =
+    activity ?? noActivity;
   const undoing = useStoreOf(Undoing);
   const turnId = useSession(sessionId)?.turnId;
 
@@ -35,7 +36,7 @@ export default function SessionDock({ sessionId }: { sessionId: string }): React
           undone.
         </Callout>
       )}
-      {turnId && <PinnedPlan key={turnId} turnId={turnId} />}
+      <PinnedPlan steps={plan} />
       <BackgroundProcesses sessionId={sessionId} processes={processes} />
       <Queue sessionId={sessionId} canSteer={steerableAgent !== null} steering={steering} />
       {/* Last, so that nothing that comes or goes above it moves its buttons. */}

@@ -22,7 +22,6 @@ interface PendingProps {
 }
 
 const progressLabels: Partial<Record<SessionStatus, string>> = {
-  running: 'Working…',
   stopping: 'Stopping…',
 };
 

@@ -19,6 +19,8 @@ export interface FoldOptions {
   readonly isRunning: boolean;
   /** By a fold's key, where the reader has decided. */
   readonly choices: ReadonlyMap<string, boolean>;
+  /** The turns that ended while they were being read, and so do not fold by themselves. */
+  readonly keptOpen: readonly string[];
   /** The position of the item that Find has led to. */
   readonly marked: number | undefined;
 }
@@ -26,10 +28,6 @@ export interface FoldOptions {
 /** Fewer calls take no more room than their fold would. */
 const leastCalls = 3;
 const routineKinds: readonly ToolKind[] = ['read', 'search', 'fetch', 'think'];
-
-export function workKey(turnId: string | null): string {
-  return `work ${turnId}`;
-}
 
 export function rowsOf(items: readonly TranscriptItem[], options: FoldOptions): Row[] {
   const shown = items.filter(({ body }) => body.type !== 'withdrawn');
@@ -51,19 +49,25 @@ function finishedTurn(turn: readonly TranscriptItem[], options: FoldOptions): Ro
 
   const began = start > 0 ? turn[0]?.at : null;
   const ended = turn.findLast(({ body }) => isQuiet(body))?.changedAt;
-  const key = workKey(first.turnId);
+  // Its beginning may not have been read yet, and in a fork all turns have one id.
+  const key = `work ${work.at(-1)?.key}`;
+  const answer = turn.findLast(({ body }) => body.type === 'assistant');
+  const staysInView = (item: TranscriptItem, index: number): boolean =>
+    !isQuiet(item.body) ||
+    item === answer ||
+    (item.body.type === 'assistant' && work[index - 1]?.body.type === 'user');
   const fold = {
     kind: 'work',
     summary: began && ended ? `Worked for ${describeDuration(ended - began)}` : 'Worked',
     detail: describeCalls(callsIn(work)),
-    isOpen: isOpen(key, work, options),
+    isOpen: isOpen(key, work, options) ?? options.keptOpen.includes(first.turnId ?? ''),
   } as const;
   return [
     ...turn.slice(0, start).map((item) => rowOf(item, 0)),
     { key, position: first.position, depth: 0, fold },
     ...(fold.isOpen
       ? withRunsFolded(work, 1, options)
-      : work.filter(({ body }) => !isQuiet(body)).map((item) => rowOf(item, 1))),
+      : work.filter(staysInView).map((item) => rowOf(item, 1))),
     ...turn.slice(end).map((item) => rowOf(item, 0)),
   ];
 }
@@ -84,7 +88,7 @@ function withRunsFolded(
         kind: 'routine',
         summary,
         detail: '',
-        isOpen: isOpen(key, run, options),
+        isOpen: isOpen(key, run, options) ?? false,
       } as const;
       const held = fold.isOpen ? run.map((item) => rowOf(item, depth + 1)) : [];
       return [{ key, position: first.position, depth, fold }, ...held];
@@ -100,8 +104,8 @@ function isOpen(
   key: string,
   held: readonly TranscriptItem[],
   { choices, marked }: FoldOptions,
-): boolean {
-  return held.some(({ position }) => position === marked) || (choices.get(key) ?? false);
+): boolean | undefined {
+  return held.some(({ position }) => position === marked) || choices.get(key);
 }
 
 function runsOf(
@@ -126,9 +130,10 @@ function callsIn(items: readonly TranscriptItem[]): ToolCall[] {
 
 /** Nothing about it calls for the reader's eye. */
 function isQuiet(body: ItemBody): boolean {
-  if (body.type === 'tool')
+  if (body.type === 'tool') {
     return body.status === 'completed' && !body.exitCode && body.permission !== 'rejected';
-  if (body.type === 'task') return body.status === 'completed';
+  }
+  if (body.type === 'task') return body.status === 'completed' && body.kind !== 'plan';
   return body.type === 'assistant' || body.type === 'thought' || body.type === 'plan';
 }
 

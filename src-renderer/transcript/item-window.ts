@@ -1,7 +1,7 @@
 import { grownBy, type Growth, type TranscriptItem } from '#contract/transcript';
 
 /** What a flood of output can put on the page. */
-const itemsKept = 300;
+const itemsKept = 1000;
 const charactersKept = 8_000_000;
 
 /** In order of position. Of two versions of an item, the later one stays. */

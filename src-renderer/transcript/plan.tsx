@@ -1,9 +1,6 @@
 import { ChevronRight, Circle, CircleCheck, CircleDot } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { useStore } from 'zustand';
 import type { PlanStep } from '#contract/transcript';
-import { useStoreOf } from '../base/use-store-of';
-import { TranscriptStore } from './transcript-store';
 
 const stepLooks = {
   pending: { Icon: Circle, label: 'To do', colour: 'text-soft' },
@@ -33,19 +30,9 @@ export function PlanSteps({
   );
 }
 
-/** The running turn's plan, as its present step. It stays when its own row has left the page's items. */
-export function PinnedPlan({ turnId }: { turnId: string }): ReactNode {
-  const { state } = useStoreOf(TranscriptStore);
-  const latest = useStore(
-    state,
-    ({ items }) =>
-      items.findLast((item) => item.turnId === turnId && item.body.type === 'plan')?.body,
-  );
-  const [plan, setPlan] = useState(latest);
+/** The running turn's plan, as its present step. */
+export function PinnedPlan({ steps }: { steps: readonly PlanStep[] }): ReactNode {
   const [isOpen, setOpen] = useState(false);
-  if (latest && latest !== plan) setPlan(latest);
-
-  const steps = plan?.type === 'plan' ? plan.steps : [];
   const left = steps.filter(({ status }) => status !== 'completed');
   const current = left.find(({ status }) => status === 'in_progress') ?? left[0];
   if (!current) return null;

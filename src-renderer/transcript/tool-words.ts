@@ -21,6 +21,6 @@ export function subjectOf({ title, kind, paths }: ToolCall, folder: string | nul
 /** Without what an agent adds for its model: reminders, and the word that an edit went well. */
 export function outputForPeople({ output, status, kind, diffs }: ToolCall): string {
   if (status === 'completed' && kind === 'edit' && diffs.length > 0) return '';
-  if (status === 'in_progress') return output;
-  return output.replace(/(^|\n)<system-reminder>[^<]*<\/system-reminder>\s*/g, '$1');
+  if (status === 'in_progress' || !output.trimEnd().endsWith('</system-reminder>')) return output;
+  return output.replace(/(^|\n)<system-reminder>[^]*?<\/system-reminder>\s*/g, '$1');
 }

@@ -2,7 +2,7 @@ import { useMemo, useState } from 'react';
 import { createStore, useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
 import { useSession } from '../library/use-library';
-import { rowsOf, workKey, type Row } from './folding';
+import { rowsOf, type Row } from './folding';
 import { TranscriptStore } from './transcript-store';
 import { usePacedItems } from './use-paced-items';
 
@@ -16,7 +16,7 @@ export function setFoldOpen(key: string, isOpen: boolean): void {
 export function useRows(sessionId: string): readonly Row[] {
   const transcript = useStoreOf(TranscriptStore);
   const items = usePacedItems();
-  const chosen = useStore(foldChoices);
+  const choices = useStore(foldChoices);
   const marked = useStore(transcript.state, ({ mark }) => mark?.position);
   const hasLater = useStore(transcript.state, (state) => state.hasLater);
   const turnId = useSession(sessionId)?.turnId ?? null;
@@ -24,16 +24,12 @@ export function useRows(sessionId: string): readonly Row[] {
   // A turn that ends while it is being read does not fold under the reader's eyes.
   const [seen, setSeen] = useState({ turnId, keptOpen: [] as string[] });
   if (seen.turnId !== turnId) {
-    const wasRead = seen.turnId !== null && transcript.place !== null;
-    setSeen({
-      turnId,
-      keptOpen: wasRead ? [...seen.keptOpen, workKey(seen.turnId)] : seen.keptOpen,
-    });
+    const read = seen.turnId !== null && transcript.place ? [seen.turnId] : [];
+    setSeen({ turnId, keptOpen: [...seen.keptOpen, ...read] });
   }
 
   return useMemo(() => {
-    const choices = new Map([...seen.keptOpen.map((key) => [key, true] as const), ...chosen]);
-    const isRunning = turnId !== null && (hasLater || items.some((item) => item.turnId === turnId));
-    return rowsOf(items, { isRunning, choices, marked });
-  }, [items, chosen, marked, hasLater, turnId, seen]);
+    const isRunning = hasLater || items.some((item) => turnId && item.turnId === turnId);
+    return rowsOf(items, { isRunning, choices, keptOpen: seen.keptOpen, marked });
+  }, [items, choices, marked, hasLater, turnId, seen]);
 }

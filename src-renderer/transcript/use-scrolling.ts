@@ -46,10 +46,13 @@ export function useScrolling(
   });
   useLayoutEffect(() => arrive(), [jumps]);
 
-  // A fold's line speaks of the whole turn, so the turn's beginning has to be read.
-  const isCutShort =
-    items[0] && 'fold' in items[0] && items[0].fold.kind === 'work' && items[0].position;
-  useEffect(() => void (isCutShort && transcript.loadMore('before')), [transcript, isCutShort]);
+  // A fold's line speaks of the whole turn, so near the top the turn's beginning has to be read.
+  const cutAt = items[0] && 'fold' in items[0] && items[0].position;
+  useEffect(() => {
+    const element = scroller.current;
+    const isNear = element && element.scrollHeight - element.clientHeight < loadAhead;
+    if (cutAt && isNear) void transcript.loadMore('before');
+  }, [transcript, scroller, cutAt]);
 
   useEffect(() => {
     const element = scroller.current;

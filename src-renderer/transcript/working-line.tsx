@@ -2,7 +2,8 @@ import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
 import { useSession } from '../library/use-library';
-import { everyHalfSecond, useNow } from '../ui/ticker';
+import { Spinner } from '../ui/status';
+import { everySecond, useNow } from '../ui/ticker';
 import { describeDuration } from '../ui/times';
 import { TranscriptStore } from './transcript-store';
 
@@ -17,7 +18,7 @@ export function WorkingLine({ sessionId }: { sessionId: string }): ReactNode {
 
 function Times({ since }: { since: number }): ReactNode {
   const { state } = useStoreOf(TranscriptStore);
-  const now = useNow(everyHalfSecond);
+  const now = useNow(everySecond);
   // In whole seconds, so that a chunk does not draw it again.
   const heardAt = useStore(state, ({ items }) =>
     Math.ceil(Math.max(since, ...items.map(({ changedAt }) => changedAt ?? 0)) / 1000),
@@ -28,9 +29,9 @@ function Times({ since }: { since: number }): ReactNode {
   );
   const silence = isFlooding ? 0 : now - heardAt * 1000;
   return (
-    <p className="flex h-7 items-center gap-1 text-xs text-soft tabular-nums">
-      Working for {describeDuration(now - since)}
-      {silence >= silenceMs && <span>· silent for {describeDuration(silence)}</span>}
+    <p className="flex h-8 items-center gap-2 text-soft tabular-nums">
+      <Spinner /> Working for {describeDuration(now - since)}
+      {silence >= silenceMs && ` · silent for ${describeDuration(silence)}`}
     </p>
   );
 }

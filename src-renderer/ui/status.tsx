@@ -1,7 +1,7 @@
 import { CircleAlert, CirclePause, Hand, LoaderCircle, ZapOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SessionStatus } from '#contract/session';
-import { everyHalfSecond, useNow } from './ticker';
+import { everySecond, useNow } from './ticker';
 
 export const statusLabels: Record<SessionStatus, string> = {
   idle: 'Idle',
@@ -20,11 +20,11 @@ export function canStop(status: SessionStatus | undefined): boolean {
 
 /** Turned by a timer. A CSS animation, even in steps, keeps the compositor at work in every frame. */
 export function Spinner(): ReactNode {
-  const eighths = (useNow(everyHalfSecond) / 500) % 8;
+  const quarters = (useNow(everySecond) / 1000) % 4;
   return (
     <LoaderCircle
       className="size-3.5 text-accent motion-reduce:rotate-none!"
-      style={{ rotate: `${eighths * 45}deg` }}
+      style={{ rotate: `${quarters * 90}deg` }}
     />
   );
 }

@@ -22,7 +22,7 @@ export class Ticker {
   };
 }
 
-export const everyHalfSecond = new Ticker(500);
+export const everySecond = new Ticker(1000);
 export const everyMinute = new Ticker(60_000);
 
 export function useNow({ subscribe, now }: Ticker): number {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { everyHalfSecond, useNow } from './ticker';
+import { everySecond, useNow } from './ticker';
 import { describeDuration, describeTime } from './times';
 
 /** Drawn by the style sheet, so that it is neither copied nor found with the text beside it. */
@@ -15,5 +15,5 @@ export function Time({ at }: { at: number | null | undefined }): ReactNode {
 }
 
 export function Elapsed({ since }: { since: number }): ReactNode {
-  return <span className="tabular-nums">{describeDuration(useNow(everyHalfSecond) - since)}</span>;
+  return <span className="tabular-nums">{describeDuration(useNow(everySecond) - since)}</span>;
 }

@@ -6,7 +6,7 @@ const quoting = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs;
 /** The command that was asked for, without the shell that an agent wrapped it in. */
 export function askedCommand(commandLine: string): string {
   const script = inShell.exec(commandLine)?.[1];
-  const word = script && evaluated.exec(script)?.[1];
+  const word = script?.includes('&& pwd -P >') && evaluated.exec(script)?.[1];
   if (!word) return script ?? commandLine;
   return word.replace(
     quoting,

@@ -16,7 +16,9 @@ export function FileList(): ReactNode {
   const current = useStore(state, ({ topPath }) => topPath);
   const list = useRef<VirtualizerHandle>(null);
   const index = files.findIndex(({ path }) => path === current);
-  useEffect(() => list.current?.scrollToIndex(Math.max(0, index), { align: 'nearest' }), [index]);
+  useEffect(() => {
+    if (index >= 0) list.current?.scrollToIndex(index, { align: 'nearest' });
+  }, [index]);
   const seen = viewed.size > 0 ? files.filter((file) => viewed.has(markOf(file))).length : 0;
   const goTo = (path: string | undefined): void => state.setState({ target: { path } });
 

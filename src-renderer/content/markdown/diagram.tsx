@@ -2,6 +2,7 @@ import type { Mermaid } from 'mermaid';
 import scriptUrl from 'mermaid/dist/mermaid.min.js?url';
 import { useEffect, useState, type ReactNode } from 'react';
 import { messageOf } from '#contract/reply';
+import { parsingTime } from './parsing-time';
 
 let loading: Promise<Mermaid> | undefined;
 
@@ -15,17 +16,30 @@ function loadMermaid(): Promise<Mermaid> {
   }));
 }
 
+/** A diagram is laid out in one go, on the page's own thread, which has to stay short. */
+const mostLines = 100;
+const keptDrawings = 50;
+const drawings = new Map<string, ReturnType<typeof draw>>();
+
+function drawingOf(text: string): ReturnType<typeof draw> {
+  if (drawings.size > keptDrawings) drawings.clear();
+  const drawing = drawings.get(text) ?? draw(text);
+  drawings.set(text, drawing);
+  return drawing;
+}
+
 /** As an image, in which nothing can run or be fetched. */
 async function draw(text: string): Promise<{ source: string; width: number }> {
+  if (text.split('\n').length > mostLines) throw new Error(`It has more than ${mostLines} lines.`);
   const mermaid = await loadMermaid();
+  await new Promise<void>((resolve) => parsingTime.await(resolve));
   mermaid.initialize({
     startOnLoad: false,
     securityLevel: 'strict',
     suppressErrorRendering: true,
     theme: 'neutral',
     fontFamily: 'sans-serif',
-    // It lays a diagram out in one go, which has to stay short.
-    maxEdges: 100,
+    maxEdges: mostLines,
   });
   const { svg } = await mermaid.render(`diagram-${crypto.randomUUID()}`, text);
   // It is written as HTML, and an image has to be XML.
@@ -46,7 +60,7 @@ export default function Diagram({ text, onDrawn }: DiagramProps): ReactNode {
   const [result, setResult] = useState<Awaited<ReturnType<typeof draw>> | string>();
   useEffect(() => {
     let isCurrent = true;
-    void draw(text)
+    void drawingOf(text)
       .catch(messageOf)
       .then((drawn) => {
         if (!isCurrent) return;

@@ -1,30 +1,6 @@
 // What models write beyond GitHub's Markdown, and what they mean by it.
 import type { Blockquote, Link, Nodes, Parents, Root, RootContent } from 'mdast';
 
-const code = /(?<!`)(`+)(?!`)[^]*?(?<!`)\1(?!`)/;
-const bracketed = /\\\[([^]*?)\\\]/;
-const parenthesized = /\\\((.+?)\\\)/;
-const doubled = /\$\$[^]*?\$\$/;
-/** As Pandoc has it, so that “$5 a month, or $50 a year” and `$HOME/$USER` are no maths. */
-const dollared = /(?<![\\\w$])\$(?![\s$])([^$`\n]*[^\s$`\\/:,-])\$(?![\w$])/;
-const mathsOrCode = new RegExp(
-  [code, bracketed, parenthesized, dollared, doubled].map(({ source }) => source).join('|'),
-  'g',
-);
-
-/** Writes all maths between double dollars, the one form that the parser is told to take. */
-export function withDoubleDollars(source: string): string {
-  return source.replace(
-    mathsOrCode,
-    (all, _, display?: string, inline?: string, single?: string) => {
-      // Brackets are also escaped so as not to be a link.
-      const maths =
-        inline ?? single ?? (display && /[\\^_=\n]/.test(display) ? display : undefined);
-      return maths === undefined ? all : `$$${maths}$$`;
-    },
-  );
-}
-
 /** A remark plugin. */
 export function readAsMeant(): (tree: Root) => void {
   return reviseWithin;
@@ -34,7 +10,7 @@ function reviseWithin(parent: Parents): void {
   parent.children = parent.children.flatMap((node) => {
     if ('children' in node) reviseWithin(node);
     return revised(node, parent);
-  }) as typeof parent.children;
+  });
 }
 
 function revised(node: RootContent, parent: Parents): RootContent | RootContent[] {
@@ -44,6 +20,13 @@ function revised(node: RootContent, parent: Parents): RootContent | RootContent[
       const text = { type: 'text', value: node.value } as const;
       const isBlock = ['root', 'blockquote', 'listItem'].includes(parent.type);
       return isBlock ? { type: 'paragraph', children: [text] } : text;
+    }
+    // Such as `[WARN]: deprecated`, which would otherwise vanish.
+    case 'definition': {
+      const value = `[${node.label}]: ${node.url} ${node.title ?? ''}`;
+      return /[./#:]./.test(node.url)
+        ? node
+        : { type: 'paragraph', children: [{ type: 'text', value }] };
     }
     case 'link':
       return endingAtPunctuation(node);

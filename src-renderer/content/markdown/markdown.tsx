@@ -55,9 +55,9 @@ function groupsOf(pieces: readonly Piece[]): Piece[][] {
   const groups: Piece[][] = [];
   for (const piece of pieces) {
     const last = groups.at(-1);
-    if (last && (last.length < groupPieces || (piece.kind === 'code' && piece.continues)))
+    if (last && (last.length < groupPieces || (piece.kind === 'code' && piece.continues))) {
       last.push(piece);
-    else groups.push([piece]);
+    } else groups.push([piece]);
   }
   return groups;
 }
@@ -79,7 +79,8 @@ const Group = memo(
               <ProsePiece key={index} piece={piece} definitions={definitions} isLast={isEnd} />
             );
           }
-          if (piece.kind === 'definitions' || piece.continues) return null;
+          const isDrawn = piece.continues && pieces[index - 1]?.kind === 'code';
+          if (piece.kind === 'definitions' || isDrawn) return null;
           const rest = pieces.slice(index + 1);
           const end = rest.findIndex((next) => next.kind !== 'code' || !next.continues);
           const parts = [piece, ...rest.slice(0, end < 0 ? undefined : end)];

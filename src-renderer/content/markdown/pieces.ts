@@ -20,10 +20,10 @@ const pieceWeight = 3000;
 const mostWeight = 3 * pieceWeight;
 const marks = /[*_~[\]<>`|$]|(?<=^|\s)(?:[-+]|\d+[.)])(?=\s)/g;
 
-const fenceStart = /^( *)(`{3,}(?=[^`]*$)|~{3,}|\$\$(?=\s*$)|\\\[(?=\s*$))/;
+const fenceStart = /^( *(?:(?:[-+*]|\d+[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,}|\$\$(?=\s*$)|\\\[(?=\s*$))/;
 const listItem = /^(?:[-+*]|\d{1,9}[.)])\s/;
 const tableRule = /^(?=[^|]*\|)(?=[^-]*-)[|:\s-]+$/;
-const definition = /^ {0,3}\[[^\]^][^\]]*\]:\s*\S+(?:\s+["'(].*["')])?\s*$/;
+const definition = /^ {0,3}\[[^\]^][^\]]*\]:\s*(?=\S*[./#:]\S)\S+(?:\s+["'(].*["')])?\s*$/;
 
 /** Of a text that has grown, only the end is read again. Pieces that are as they were keep their identity. */
 export function cutIntoPieces(text: string, earlier: readonly Piece[] = []): Piece[] {
@@ -51,19 +51,19 @@ function lineAt(text: string, at: number): string {
   const some = text.slice(at, at + mostWeight);
   const line = some.slice(0, some.indexOf('\n') + 1 || undefined);
   let end = mostWeight;
-  for (const { index } of line.matchAll(marks))
+  for (const { index } of line.matchAll(marks)) {
     if (index < end) end = Math.max(index + 1, end - 10);
+  }
   if (line.length < end) return line;
   const most = line.slice(0, end);
   return most.slice(0, most.lastIndexOf(' ') + 1 || undefined).replace(/[\ud800-\udbff]$/, '');
 }
 
 function closes(opening: string, line: string): boolean {
-  const [, , mark = ''] = fenceStart.exec(opening) ?? [];
+  const [, lead = '', mark = ''] = fenceStart.exec(opening) ?? [];
   const text = line.trim();
   if (mark === '$$' || mark === '\\[') return text.endsWith(mark === '$$' ? mark : '\\]');
-  const indent =
-    line.length - line.trimStart().length - (opening.length - opening.trimStart().length);
+  const indent = line.length - line.trimStart().length - lead.length;
   return indent < 4 && text.startsWith(mark) && /^(`+|~+)$/.test(text);
 }
 
@@ -106,7 +106,8 @@ class Cutter {
     const fence = this.#inner === null && !isRest ? fenceStart.exec(line) : null;
     const indent = fence?.[1]?.length ?? 0;
 
-    if (fence && /[`~]/.test(fence[0]) && (indent === 0 || (indent < 4 && !this.#isInList))) {
+    const isInItem = indent > 3 || (indent > 0 && (this.#isInList || fence?.[1]?.trim() !== ''));
+    if (fence && /[`~]/.test(fence[0]) && !isInItem) {
       return this.#begin({ kind: 'code', start, head: line, continues: false, isClosed: false });
     }
     const isNewBlock = !isAfterProse || (!isBlank && this.#endsBlock(line));
@@ -117,13 +118,24 @@ class Cutter {
     }
 
     const weight = weightOf(line);
+    if (!line.includes('|') && line.endsWith('\n')) this.#table = '';
     if (isNewBlock) this.#begin({ kind: 'prose', start, head: '', continues: false });
     else if (!isBlank && this.#isFull(line, weight, isRest)) {
+      if (this.#inner !== null && /[`~]/.test(this.#inner)) {
+        return this.#leaveItem(this.#inner, line, start, isRest);
+      }
       if (this.#table) this.#change({ head: this.#table });
       this.#begin({ kind: 'prose', start, head: this.#table, continues: true });
     }
-    this.#follow(line, isBlank, fence !== null);
+    this.#follow(line, fence !== null);
     this.#append(line, weight);
+  }
+
+  /** The rest of a list item's long code becomes a code block of its own. */
+  #leaveItem(opening: string, line: string, start: number, isRest: boolean): void {
+    const head = opening.replace(/^[^`~]*/, (lead) => ' '.repeat(lead.length));
+    this.#begin({ kind: 'code', start, head, continues: true, isClosed: false });
+    this.add(line, start, isRest);
   }
 
   /** After a blank line, anything but more of a list or of an indented block. */
@@ -143,13 +155,16 @@ class Cutter {
     return isRest || this.#weight + weight > (isGoodPlace ? pieceWeight : mostWeight);
   }
 
-  #follow(line: string, isBlank: boolean, opensFence: boolean): void {
-    if (this.#inner !== null) this.#inner = closes(this.#inner, line) ? null : this.#inner;
-    else if (opensFence) this.#inner = line;
-    else if (isBlank) this.#table = '';
-    else if (listItem.test(line)) this.#isInList = true;
-    else if (!this.#table && this.#weight > 0 && tableRule.test(line))
+  #follow(line: string, opensFence: boolean): void {
+    if (this.#inner !== null) {
+      this.#inner = closes(this.#inner, line) ? null : this.#inner;
+      return;
+    }
+    if (opensFence) this.#inner = line;
+    if (listItem.test(line)) this.#isInList = true;
+    if (!this.#table && this.#weight > 0 && tableRule.test(line)) {
       this.#table = this.#lastLine + line;
+    }
   }
 
   #begin(piece: Omit<Piece, 'source'>): void {

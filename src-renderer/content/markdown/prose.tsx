@@ -7,7 +7,8 @@ import remarkMath from 'remark-math';
 import { onDemand } from '../../ui/on-demand';
 import { FileLink } from '../file-link';
 import { CodeBlock } from './code-block';
-import { readAsMeant, withDoubleDollars } from './dialect';
+import { readAsMeant } from './dialect';
+import { withDoubleDollars } from './maths-syntax';
 import { parsingTime } from './parsing-time';
 import { linkReferences, parseReference, unescaped } from './reference-syntax';
 
@@ -115,8 +116,9 @@ export const Prose = memo(function Prose({ text, source, isLast }: ProseProps): 
 
   const isDue = shown.isDue || shown.nodes === undefined;
   useEffect(() => {
-    if (isDue)
+    if (isDue) {
       return parsingTime.await(() => setShown({ source, nodes: parse(source), isDue: false }));
+    }
   }, [isDue, source]);
   useEffect(() => {
     if (isDue || isLast) return;
