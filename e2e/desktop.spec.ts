@@ -90,10 +90,11 @@ test('at 200% zoom nothing is cut off, and reduced motion stops the spinner', as
     await expect(app.button(name)).toBeInViewport({ ratio: 0.95 });
   }
 
-  const animations = () => app.page.evaluate(() => document.getAnimations().length);
-  expect(await animations()).toBeGreaterThan(0);
+  const spinner = app.status.locator('svg');
+  const before = await spinner.evaluate((icon) => getComputedStyle(icon).rotate);
+  await expect(spinner).not.toHaveCSS('rotate', before);
   await app.page.emulateMedia({ reducedMotion: 'reduce' });
-  await expect.poll(animations).toBe(0);
+  await expect(spinner).toHaveCSS('rotate', 'none');
 });
 
 test('a screen reader hears a request and a finished reply once each', async ({

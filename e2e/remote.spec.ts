@@ -24,7 +24,7 @@ test('a remote project opens, runs a turn, and survives a cut', async ({
     await app.button('Open project').click();
     const dialog = app.page.getByRole('dialog', { name: 'Open project' });
     const connect = async (location: string) => {
-      await dialog.getByRole('textbox').fill(location);
+      await dialog.getByLabel('Or a folder on another machine').fill(location);
       await app.button('Connect').click();
     };
     await connect('ssh://-host/folder');

@@ -61,7 +61,7 @@ test('a plainly spawned server of an earlier turn is listed, and outlasts a late
   await working(window, plain('sleep 601; true'));
   await window.stop();
   expect(childrenOf(agent).map(isAlive)).toEqual([true, false]);
-  expect(window.activity.processes).toMatchObject([{ command: 'sh -c sleep 600; true' }]);
+  expect(window.activity.processes).toMatchObject([{ command: 'sleep 600; true' }]);
 });
 
 test('Stopped shows only once the subagents have stopped, and one that begins later is stopped too', async () => {

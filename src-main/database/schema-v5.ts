@@ -102,7 +102,7 @@ ALTER TABLE journal ADD COLUMN at INTEGER;
 ALTER TABLE transcript ADD COLUMN at INTEGER;
 ALTER TABLE transcript ADD COLUMN changedAt INTEGER;
 
--- What was added to an item since its body was written. A turn's ending moves it into the body.
+-- What was added to an item since its body was written. The turn's next reply, or its ending, moves it in.
 CREATE TABLE transcript_growth (
   itemId INTEGER NOT NULL REFERENCES transcript ON DELETE CASCADE,
   sequence INTEGER NOT NULL,

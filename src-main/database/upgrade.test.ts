@@ -29,14 +29,25 @@ function contentsOf(file: string, ...tables: string[]) {
 
 test('version 5 leaves drafts, operations and the journal as they are, after a backup', () => {
   const { data, file } = released();
-  const kept = ['drafts', 'conflict_copies', 'restore_target', 'operations', 'journal'];
-  const before = contentsOf(file, 'sessions', 'transcript', ...kept);
+  const kept = ['drafts', 'conflict_copies', 'restore_target', 'operations'];
+  const before = contentsOf(file, 'sessions', 'transcript', 'journal', ...kept);
   openDatabase(data, log).close();
-  expect(contentsOf(file, ...kept)).toEqual(before.slice(2));
-  expect(contentsOf(file, 'transcript')[0][1]).toEqual(
-    before[1][1].map((row) => ({ ...row, rewoundBy: null })),
+  expect(contentsOf(file, ...kept)).toEqual(before.slice(3));
+  expect(contentsOf(file, 'journal')[0][1]).toEqual(
+    before[2][1].map((row) => ({ ...row, at: null })),
   );
-  expect(contentsOf(`${file}.v4.backup`, 'sessions', 'transcript', ...kept)).toEqual(before);
+  expect(contentsOf(file, 'transcript')[0][1]).toEqual(
+    before[1][1].map((row) => ({
+      ...row,
+      needsIndexing: JSON.parse(row.body).kind === 'execute' ? 1 : row.needsIndexing,
+      rewoundBy: null,
+      at: null,
+      changedAt: null,
+    })),
+  );
+  expect(contentsOf(`${file}.v4.backup`, 'sessions', 'transcript', 'journal', ...kept)).toEqual(
+    before,
+  );
 });
 
 test('old sessions get their turns from the journal, with no times, and their folders', () => {

@@ -185,7 +185,12 @@ export class Journal {
   #project(sessionId: string, numbered: NumberedEntry, at: number, news: News): void {
     const table = this.#table;
     const { sequence, turnId, entry } = numbered;
-    for (const { key, ...change } of project(numbered, table.soFar(sessionId))) {
+    const changes = project(numbered, table.soFar(sessionId));
+    const beginsReply =
+      ['assistant', 'thought'].includes(entry.type) && changes.some((one) => 'body' in one);
+    // Not only at the ending, which would then have to hold all of a turn's text at once.
+    if (beginsReply) this.#gather(sessionId, turnId, news);
+    for (const { key, ...change } of changes) {
       if ('body' in change) {
         const changedAt = entry.type === 'item' ? null : at;
         news.add(table.put(sessionId, { key, body: change.body, turnId, sequence, changedAt }));
@@ -194,7 +199,12 @@ export class Journal {
         news.grow(table.grow(sessionId, key, growth, entry.type === 'assistant'));
       }
     }
-    if (entry.type !== 'ending') return;
+    if (entry.type === 'ending') this.#gather(sessionId, turnId, news);
+  }
+
+  /** Moves what was added to a turn's items into them. */
+  #gather(sessionId: string, turnId: string | null, news: News): void {
+    const table = this.#table;
     for (const item of table.grownIn(sessionId, turnId)) news.add(table.put(sessionId, item));
   }
 

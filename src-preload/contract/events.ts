@@ -27,7 +27,7 @@ export type AppEvent =
       readonly after: number;
       readonly sequence: number;
       readonly items: readonly TranscriptItem[];
-      /** Of other items than those. Each comes whole once more when its turn ends. */
+      /** Of other items than those. Each comes whole once more, at the latest when its turn ends. */
       readonly grown: readonly Growth[];
     }
   | { readonly type: 'open'; readonly target: DraftTarget }

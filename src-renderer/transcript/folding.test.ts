@@ -12,6 +12,7 @@ const bodies = {
   e: { ...tool, kind: 'edit' },
   f: { ...tool, kind: 'read', status: 'failed' },
   n: { ...tool, kind: 'edit', permission: 'rejected' },
+  q: { ...tool, kind: 'edit', decision: 'Allow' },
   X: { type: 'ending' },
 };
 
@@ -29,7 +30,7 @@ function rowsFor(letters, options = {}) {
 test.each([
   ['UrreA', {}, 'UWA'],
   ['UreA', {}, 'UreA'],
-  ['UArfnreA', {}, 'UWfnA'],
+  ['UArfnqeA', {}, 'UWfnqA'],
   ['UrrAe', {}, 'UWA'],
   ['UrSAreA', {}, 'UWSAA'],
   ['UrrreX', {}, 'UReX'],

@@ -54,6 +54,7 @@ function finishedTurn(turn: readonly TranscriptItem[], options: FoldOptions): Ro
   const answer = turn.findLast(({ body }) => body.type === 'assistant');
   const staysInView = (item: TranscriptItem, index: number): boolean =>
     !isQuiet(item.body) ||
+    ('decision' in item.body && item.body.decision !== null) ||
     item === answer ||
     (item.body.type === 'assistant' && work[index - 1]?.body.type === 'user');
   const fold = {

@@ -7,6 +7,8 @@ const verbs: Partial<Record<ToolCall['kind'], string>> = {
   move: 'Move',
 };
 const namedFiles = 3;
+/** Such as Codex's “Editing files”, or a tool's bare name. */
+const generic = /^\w+( files?)?$/i;
 
 /** A call's title, or where that names none of its files, one that does. */
 export function subjectOf({ title, kind, paths }: ToolCall, folder: string | null): string {
@@ -15,7 +17,7 @@ export function subjectOf({ title, kind, paths }: ToolCall, folder: string | nul
   const isNamed = paths.some((path) => title.includes(path.split(/[\\/]/).at(-1) ?? ''));
   if (!verb || paths.length === 0 || isNamed) return verb ? inFolder(title) : title;
   const more = paths.length > namedFiles ? ` and ${paths.length - namedFiles} more` : '';
-  return `${verb} ${paths.slice(0, namedFiles).map(inFolder).join(', ')}${more}`;
+  return `${generic.test(title) ? verb : `${title}:`} ${paths.slice(0, namedFiles).map(inFolder).join(', ')}${more}`;
 }
 
 /** Without what an agent adds for its model: reminders, and the word that an edit went well. */

@@ -31,7 +31,12 @@ test.each(Object.entries(long))(
 );
 
 test('blank lines end neither a list, nor the code in it, nor maths', () => {
-  const blocks = ['1. a\n\n   ```\n   b\n\n   ```\n\n2. c\n\n', '$$\nx\n\ny\n$$\n\n', 'End'];
+  const words = 'pear '.repeat(120);
+  const blocks = [
+    `1. ${words}\n\n   ~~~\n   b\n\n   ~~~\n\n2. c\n\n`,
+    `$$\n${words}\n\ny\n$$\n\n`,
+    'End',
+  ];
   expect(cutIntoPieces(blocks.join('')).map(({ source }) => source)).toEqual(blocks);
 });
 

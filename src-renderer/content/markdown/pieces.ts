@@ -16,6 +16,8 @@ export interface Piece {
 
 /** In characters. A mark that a parser has to find a partner for counts as ten. */
 const pieceWeight = 3000;
+/** Each piece has a cost of its own, so short blocks share one. */
+const leastWeight = 500;
 /** Where there is no good place to cut, a piece grows to this. */
 const mostWeight = 3 * pieceWeight;
 const marks = /[*_~[\]<>`|$]|(?<=^|\s)(?:[-+]|\d+[.)])(?=\s)/g;
@@ -119,7 +121,9 @@ class Cutter {
 
     const weight = weightOf(line);
     if (!line.includes('|') && line.endsWith('\n')) this.#table = '';
-    if (isNewBlock) this.#begin({ kind: 'prose', start, head: '', continues: false });
+    const isSmall = isAfterProse && !piece.head && this.#weight < leastWeight;
+    if (isNewBlock && isSmall) this.#isInList = false;
+    else if (isNewBlock) this.#begin({ kind: 'prose', start, head: '', continues: false });
     else if (!isBlank && this.#isFull(line, weight, isRest)) {
       if (this.#inner !== null && /[`~]/.test(this.#inner)) {
         return this.#leaveItem(this.#inner, line, start, isRest);

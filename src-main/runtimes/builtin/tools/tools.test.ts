@@ -91,7 +91,7 @@ test('a file that changes while the permission waits is left alone', async () =>
   server.reply(read('a.txt'), edit('a.txt', 'old', 'new'));
   await window.send('go');
   const { tool } = await until(() => window.activity.asks[0]);
-  expect(tool.diffs).toEqual([{ path: file, oldText: 'old', newText: 'new' }]);
+  expect(tool.diffs).toEqual([{ path: file, oldText: 'old', newText: 'new', skippedLines: 0 }]);
   fs.writeFileSync(file, 'old, and mine');
   await window.answer({ kind: 'option', optionId: 'allow' });
   await window.quiet();
