@@ -13,6 +13,7 @@ import { Dialog } from '../ui/dialog';
 import { Form, LinesField } from '../ui/form';
 import { hasModifier, withModifier } from '../ui/keys';
 import { useRequest } from '../ui/use-request';
+import { AwaitedFiles } from './awaited-files';
 import { FileActions } from './file-actions';
 import { FileSummary } from './file-summary';
 
@@ -33,16 +34,7 @@ export default function CommitDialog({ draftId, paths }: CommitDialogProps): Rea
 
   return (
     <Dialog title="Commit" width="w-140" onClose={overlays.close}>
-      {!reply && (
-        <p role="status" className="py-4 text-soft">
-          Looking at the files…
-        </p>
-      )}
-      {reply?.ok === false && (
-        <Callout tone="error" role="alert">
-          {reply.message}
-        </Callout>
-      )}
+      <AwaitedFiles reply={reply} />
       {reply?.ok && (
         <CommitForm draftId={draftId} paths={paths} draft={reply.value} onRefused={refresh} />
       )}

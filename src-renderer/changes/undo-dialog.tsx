@@ -11,6 +11,7 @@ import { focusComposer } from '../ui/composer-focus';
 import { Dialog } from '../ui/dialog';
 import { Form } from '../ui/form';
 import { useRequest } from '../ui/use-request';
+import { AwaitedFiles } from './awaited-files';
 import { FileTicks } from './file-ticks';
 import { usePreview } from './use-preview';
 
@@ -47,16 +48,7 @@ export default function UndoDialog({ sessionId, target }: UndoDialogProps): Reac
   const { reply, refresh } = usePreview(sessionId, target);
   return (
     <Dialog title={wording[target.kind].title} width="w-140" onClose={overlays.close}>
-      {!reply && (
-        <p role="status" className="py-4 text-soft">
-          Looking at the files…
-        </p>
-      )}
-      {reply?.ok === false && (
-        <Callout tone="error" role="alert">
-          {reply.message}
-        </Callout>
-      )}
+      <AwaitedFiles reply={reply} />
       {reply?.ok && <Choices sessionId={sessionId} preview={reply.value} onRefused={refresh} />}
     </Dialog>
   );
