@@ -25,9 +25,10 @@ test('the README’s picture', async ({ holdfast, scratch, server }) => {
   await app.pick('Permissions', /Allow all/);
   await app.send(sampleRequest);
   await expect(app.transcript).toContainText('The test passes now.');
-  await app.button(/^Edit src/).click();
+  await app.button('Review').click();
+  await app.button('List of files').click();
   await app.message.fill('Good. Now do the same for apples, and');
   await app.page.mouse.move(0, 0);
-  await expect(app.transcript.locator('pre code span[style]').first()).toBeVisible();
+  await expect(app.diffs.locator('mark[style]').first()).toBeVisible();
   await app.page.screenshot({ path: path.join(projectRoot, 'docs', 'screenshot.png') });
 });
