@@ -57,7 +57,7 @@ for (const [kind, { opening, chunk }] of Object.entries(kinds)) {
       loads.much.push(await loadBehind(little * 10));
     }
     report({
-      measure: `Load of a growing ${kind.replace(/^a /, '')}, behind ${little / 100} KB`,
+      measure: `Load of ${kind.replace(/^(a )?/, '$1growing ')}, behind ${little / 100} KB`,
       unit: '%',
       holdfast: median(loads.much),
       reference: { name: `behind ${little / 1000} KB`, value: median(loads.little) },

@@ -12,6 +12,7 @@ import { SessionActions } from '../library/session-actions';
 import { useSession, useWorkspace } from '../library/use-library';
 import { Navigation } from '../navigation/navigation';
 import { Commands } from '../palette/commands';
+import { afterFrame } from '../ui/after-frame';
 import { Button, IconButton } from '../ui/button';
 import { useMenu } from '../ui/menu';
 import { StatusIcon, statusLabels } from '../ui/status';
@@ -44,7 +45,10 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
   useEffect(() => {
     document.title = `${needing > 0 ? `(${needing}) ` : ''}${title} — Holdfast`;
   }, [title, needing]);
-  useEffect(() => void navigator.setAppBadge(needing).catch(console.warn), [needing]);
+  useEffect(
+    () => afterFrame(() => void navigator.setAppBadge(needing).catch(console.warn)),
+    [needing],
+  );
 
   return (
     <header className="@container flex h-11 shrink-0 items-center gap-2 border-b px-4">

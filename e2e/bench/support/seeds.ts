@@ -13,7 +13,9 @@ import { program } from './running-app';
 import { nounOf } from './sample-text';
 
 const fileCount = 100_000;
-const schemaSources = ['src-main/database/schema.ts', 'src-main/database/migrations.ts'];
+const schemaSources = ['schema-v4', 'schema-v5', 'migrations'].map(
+  (name) => `src-main/database/${name}.ts`,
+);
 
 /** It is made again when its recipe has changed, or when the last attempt broke off. */
 async function cached(name: string, recipe: unknown[], make: (folder: string) => unknown) {
