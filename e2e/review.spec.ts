@@ -91,9 +91,14 @@ test('the keys go from hunk to hunk and file to file, and a hunk is reverted and
   await keyboard.press('v');
   await expect(header(app, 'b').getByRole('checkbox')).toBeChecked();
 
+  await keyboard.press('p');
+  await expect(app.button('6 unchanged lines')).toBeInViewport();
   await app.button('Show the next 20 lines').click();
   await expect(app.button('53 unchanged lines')).toBeVisible();
-  await app.button('Revert hunk').first().click();
+  await app.diffs
+    .locator('.diff-bar', { has: app.button('6 unchanged lines') })
+    .getByRole('button', { name: 'Revert hunk' })
+    .click();
   await expect(line(app, 'ten')).toBeHidden();
   expect(sh(scratch, 'grep -v ^[0-9] a')).toBe('ninety\n');
   await app.button('You reverted changes to a').click();

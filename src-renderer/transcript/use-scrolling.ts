@@ -60,6 +60,8 @@ export function useScrolling(
     let last = { top: element.scrollTop, height: element.scrollHeight };
     /** As by a hand on the scroll bar. */
     let isHeld = false;
+    /** The reader's last input asked for that, and the scrolling may not have begun yet. */
+    let isGoingUp = false;
 
     const leaveEnd = (): void => transcript.setPlace(placeIn(element) ?? transcript.place);
     const settle = (): void => {
@@ -83,17 +85,19 @@ export function useScrolling(
       // The list also scrolls, as it measures its items. Only the reader moves a steady page.
       const isSteady = height === last.height;
       const isAtEnd = below < endSlack && !transcript.state.getState().hasLater;
-      if (top > last.top && isAtEnd) transcript.setPlace(null);
+      if (top > last.top && isAtEnd && !isGoingUp) transcript.setPlace(null);
       else if (isSteady && (transcript.place || (top < last.top && below > 1))) leaveEnd();
       settle();
     };
     const onWheel = ({ deltaY }: WheelEvent): void => {
       arrivesBy.current = 0;
-      if (deltaY < 0 && element.scrollTop > 0) leaveEnd();
+      isGoingUp = deltaY < 0;
+      if (isGoingUp && element.scrollTop > 0) leaveEnd();
     };
     const onKey = ({ key, shiftKey, target }: KeyboardEvent): void => {
-      const goesUp = ['PageUp', 'ArrowUp', 'Home'].includes(key) || (key === ' ' && shiftKey);
-      if (goesUp && !(target instanceof HTMLTextAreaElement) && element.scrollTop > 0) leaveEnd();
+      isGoingUp = ['PageUp', 'ArrowUp', 'Home'].includes(key) || (key === ' ' && shiftKey);
+      if (isGoingUp && !(target instanceof HTMLTextAreaElement) && element.scrollTop > 0)
+        leaveEnd();
     };
     const resizes = new ResizeObserver(() => {
       // The reader may have scrolled in this very frame, before the event that tells of it.
@@ -112,7 +116,9 @@ export function useScrolling(
     });
     element.addEventListener('wheel', onWheel, { signal, passive: true });
     element.addEventListener('keydown', onKey, { signal });
-    element.addEventListener('pointerdown', () => (isHeld = true), { signal });
+    element.addEventListener('pointerdown', () => ([isHeld, isGoingUp] = [true, false]), {
+      signal,
+    });
     window.addEventListener('pointerup', () => (isHeld = false), { signal });
     resizes.observe(element);
     resizes.observe(element.firstElementChild);
