@@ -96,8 +96,9 @@ export function useScrolling(
     };
     const onKey = ({ key, shiftKey, target }: KeyboardEvent): void => {
       isGoingUp = ['PageUp', 'ArrowUp', 'Home'].includes(key) || (key === ' ' && shiftKey);
-      if (isGoingUp && !(target instanceof HTMLTextAreaElement) && element.scrollTop > 0)
+      if (isGoingUp && !(target instanceof HTMLTextAreaElement) && element.scrollTop > 0) {
         leaveEnd();
+      }
     };
     const resizes = new ResizeObserver(() => {
       // The reader may have scrolled in this very frame, before the event that tells of it.
