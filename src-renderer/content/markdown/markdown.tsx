@@ -7,6 +7,7 @@ type Definitions = ReadonlyMap<string, string>;
 
 interface Reading {
   readonly text: string;
+  readonly lines: number;
   readonly pieces: readonly Piece[];
   /** By label, the line that defines a reference link or a footnote. */
   readonly definitions: Definitions;
@@ -14,6 +15,9 @@ interface Reading {
 
 /** Pieces are drawn in groups, so that a chunk has React look at one group and not at all of them. */
 const groupPieces = 24;
+
+/** Each line can become an element, so a longer text's prose is shown as it is. */
+const mostLines = 6000;
 
 export function Markdown({ text }: { text: string }): ReactNode {
   const [reading, setReading] = useState(() => read(text));
@@ -25,6 +29,7 @@ export function Markdown({ text }: { text: string }): ReactNode {
           key={index}
           pieces={pieces}
           definitions={reading.definitions}
+          isPlain={reading.lines > mostLines}
           isLast={index === all.length - 1}
         />
       ))}
@@ -40,7 +45,13 @@ function read(text: string, earlier?: Reading): Reading {
     .slice(Math.max(0, (before?.pieces.length ?? 0) - 2))
     .flatMap(definitionsIn)
     .filter(([label, line]) => known.get(label) !== line);
-  return { text, pieces, definitions: news.length > 0 ? new Map([...known, ...news]) : known };
+  const lines = (before?.lines ?? 0) + text.slice(before?.text.length).split('\n').length - 1;
+  return {
+    text,
+    lines,
+    pieces,
+    definitions: news.length > 0 ? new Map([...known, ...news]) : known,
+  };
 }
 
 /** A footnote is drawn where it stands, so its references need only know that it exists. */
@@ -65,14 +76,22 @@ function groupsOf(pieces: readonly Piece[]): Piece[][] {
 interface GroupProps {
   readonly pieces: readonly Piece[];
   readonly definitions: Definitions;
+  readonly isPlain: boolean;
   readonly isLast: boolean;
 }
 
 const Group = memo(
-  function Group({ pieces, definitions, isLast }: GroupProps): ReactNode {
+  function Group({ pieces, definitions, isPlain, isLast }: GroupProps): ReactNode {
     return (
       <div className="prose-group">
         {pieces.map((piece, index) => {
+          if (isPlain && piece.kind !== 'code') {
+            return (
+              <p key={index} className="whitespace-pre-wrap">
+                {piece.source.trimEnd()}
+              </p>
+            );
+          }
           if (piece.kind === 'prose') {
             const isEnd = isLast && index === pieces.length - 1;
             return (
@@ -102,13 +121,14 @@ const Group = memo(
   },
   (before, now) =>
     before.definitions === now.definitions &&
+    before.isPlain === now.isPlain &&
     before.isLast === now.isLast &&
     before.pieces.length === now.pieces.length &&
     before.pieces.every((piece, index) => piece === now.pieces[index]),
 );
 
 const ProsePiece = memo(function ProsePiece(
-  props: Omit<GroupProps, 'pieces'> & { piece: Piece },
+  props: Omit<GroupProps, 'pieces' | 'isPlain'> & { piece: Piece },
 ): ReactNode {
   const { source, head, continues } = props.piece;
   const labels = new Set(
