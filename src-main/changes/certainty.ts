@@ -1,5 +1,5 @@
 import { posix, win32 } from 'node:path';
-import type { ToolCall, ToolKind } from '../../src-preload/contract/transcript';
+import type { ToolCall, ToolKind } from '#contract/transcript';
 import { ancestorsOf } from '../base/relative-paths';
 import type { TurnEffect, TurnRef } from '../checkpoints/change-log';
 import type { Journal } from '../transcript/journal';

@@ -1,4 +1,4 @@
-import { listedFiles, type NamedFile } from '../../src-preload/contract/changes';
+import { listedFiles, type NamedFile } from '#contract/changes';
 import { effectOf, type ChangeLog } from '../checkpoints/change-log';
 import { emptyCheckpoint } from '../checkpoints/checkpoint';
 import type { Purpose, UndoPlan } from '../checkpoints/unfinished-undos';
@@ -49,7 +49,7 @@ export function conclude(
   const id = plan.entries[0]?.turnId ?? '';
   const turnAt = turns.find({ sessionId, id })?.position ?? 0;
   const { kind } = purpose;
-  const revert = kind === 'revert' || kind === 'unrevert' ? { revertId: id } : {};
+  const revert = kind === 'revert' || kind === 'unrevert' ? { ledgerId: id } : {};
   journal.append(sessionId, null, [{ type: 'restored', kind, turnAt, ...revert, ...files }]);
 }
 

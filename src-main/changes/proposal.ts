@@ -1,5 +1,5 @@
-import type { NamedFile, PlannedFile } from '../../src-preload/contract/changes';
-import { Refused } from '../../src-preload/contract/reply';
+import type { NamedFile, PlannedFile } from '#contract/changes';
+import { Refused } from '#contract/reply';
 import { ancestorsOf, outermostFirst, parentOf } from '../base/relative-paths';
 import { sha256 } from '../base/sha256';
 import type { LedgerEntry } from '../checkpoints/change-log';

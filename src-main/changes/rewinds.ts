@@ -1,5 +1,5 @@
-import type { Restoration } from '../../src-preload/contract/changes';
-import { Refused } from '../../src-preload/contract/reply';
+import type { Restoration } from '#contract/changes';
+import { Refused } from '#contract/reply';
 import type { UndoPlan } from '../checkpoints/unfinished-undos';
 import type { AgentMemory } from '../controller/agent-memory';
 import type { Database } from '../database/database';

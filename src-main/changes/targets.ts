@@ -1,12 +1,7 @@
-import type { TurnChanges, UndoTarget } from '../../src-preload/contract/changes';
-import {
-  emptyMessage,
-  isBlank,
-  joinMessages,
-  type Message,
-} from '../../src-preload/contract/draft';
-import { Refused } from '../../src-preload/contract/reply';
-import type { TranscriptItem } from '../../src-preload/contract/transcript';
+import type { TurnChanges, UndoTarget } from '#contract/changes';
+import { emptyMessage, isBlank, joinMessages, type Message } from '#contract/draft';
+import { Refused } from '#contract/reply';
+import type { TranscriptItem } from '#contract/transcript';
 import type { Purpose } from '../checkpoints/unfinished-undos';
 import type { Journal } from '../transcript/journal';
 import { messageKey } from '../transcript/projection';
@@ -33,7 +28,7 @@ export function resolveTarget(journal: Journal, sessionId: string, target: UndoT
     return { target: { ...target, position }, purpose: { kind: 'rewind', position }, turns };
   }
   if (target.kind === 'unrevert') {
-    const turns = [{ ...emptyMessage, position: 0, turnId: target.revertId }];
+    const turns = [{ ...emptyMessage, position: 0, turnId: target.ledgerId }];
     return { target, purpose: { kind: target.kind }, turns };
   }
   const turnId = target.turnId ?? lastTurnWithChanges(journal, sessionId, target.kind);

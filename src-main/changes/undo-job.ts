@@ -1,5 +1,5 @@
-import { isRestoring, type PlannedFile } from '../../src-preload/contract/changes';
-import { Refused } from '../../src-preload/contract/reply';
+import { isRestoring, type PlannedFile } from '#contract/changes';
+import { Refused } from '#contract/reply';
 import {
   effectOf,
   type LedgerEntry,
@@ -17,7 +17,7 @@ import type { SessionFolders } from '../sessions/session-folders';
 import { checkFolder } from '../workspaces/workspace-store';
 import { doubtsAbout } from './certainty';
 import { conclude, type ConclusionParts } from './conclusion';
-import { checkRoom, checkVersions, FolderWriter } from './folder-writer';
+import { checkRoom, checkVersions, FolderWriter } from '../checkpoints/folder-writer';
 import { Proposal, type Share, type Ticks } from './proposal';
 
 export interface UndoJobParts extends ConclusionParts {

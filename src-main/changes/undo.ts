@@ -1,6 +1,6 @@
-import { isRestoring, type UndoPreview, type UndoTarget } from '../../src-preload/contract/changes';
-import { Refused } from '../../src-preload/contract/reply';
-import type { Payload } from '../../src-preload/contract/requests';
+import { isRestoring, type UndoPreview, type UndoTarget } from '#contract/changes';
+import { Refused } from '#contract/reply';
+import type { Payload } from '#contract/requests';
 import { shortened } from '../base/shortened';
 import type { Purpose } from '../checkpoints/unfinished-undos';
 import type { Controllers } from '../controller/controllers';
@@ -8,7 +8,7 @@ import { describeError } from '../database/storage-failure';
 import type { Dispatcher } from '../operations/dispatcher';
 import type { SessionLocks } from '../sessions/session-locks';
 import { conclude, tellLeftAlone } from './conclusion';
-import { FolderWriter, removeTemporaries, reversed } from './folder-writer';
+import { FolderWriter, removeTemporaries, reversed } from '../checkpoints/folder-writer';
 import type { Ticks } from './proposal';
 import { Rewinds } from './rewinds';
 import { resolveTarget, type Resolved, type SentMessage } from './targets';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Refused } from '../../src-preload/contract/reply';
+import { Refused } from '#contract/reply';
 import { KeyedLocks } from '../base/keyed-locks';
 import type { Database } from '../database/database';
 import type { Host } from '../hosts/host';

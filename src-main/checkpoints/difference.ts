@@ -1,4 +1,4 @@
-import type { NamedFile } from '../../src-preload/contract/changes';
+import type { NamedFile } from '#contract/changes';
 import { ancestorsOf } from '../base/relative-paths';
 import { changesIn, listingFlags } from '../git/diff-output';
 import { modesIn, type Checkpoint, type LeftOut, type Version } from './checkpoint';

@@ -1,4 +1,4 @@
-import { Refused } from '../../src-preload/contract/reply';
+import { Refused } from '#contract/reply';
 import { placeOf } from '../base/relative-paths';
 import type { HostFolder } from '../hosts/host';
 import type { TurnRef } from './change-log';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { NamedFile, UnfinishedUndo } from '../../src-preload/contract/changes';
-import type { Publish } from '../../src-preload/contract/events';
-import { Refused } from '../../src-preload/contract/reply';
+import type { NamedFile, UnfinishedUndo } from '#contract/changes';
+import type { Publish } from '#contract/events';
+import { Refused } from '#contract/reply';
 import type { Database } from '../database/database';
 import type { LedgerEntry } from './change-log';
 import type { Version } from './checkpoint';

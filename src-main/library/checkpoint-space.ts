@@ -1,5 +1,5 @@
-import type { CheckpointUsage } from '../../src-preload/contract/changes';
-import { Refused } from '../../src-preload/contract/reply';
+import type { CheckpointUsage } from '#contract/changes';
+import { Refused } from '#contract/reply';
 import type { Log } from '../base/log';
 import type { ChangeLog } from '../checkpoints/change-log';
 import type { CheckpointStores, StoreRecord } from '../checkpoints/checkpoint-stores';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { stricter } from '../../src-preload/contract/profile';
+import { stricter } from '#contract/profile';
 import type { Admission } from '../controller/admission';
 import type { SteerHooks } from '../controller/steers';
 import type { Turn } from '../controller/turn';

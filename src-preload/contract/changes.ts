@@ -53,7 +53,7 @@ export function isRestoring(kind: string): kind is RestoringKind {
 export type UndoTarget =
   /** With no turn named, the last one that has something to undo. */
   | { readonly kind: 'undo' | 'redo'; readonly turnId?: string }
-  | { readonly kind: 'unrevert'; readonly revertId: string }
+  | { readonly kind: 'unrevert'; readonly ledgerId: string }
   /** With no message named, the last one. */
   | { readonly kind: 'rewind'; readonly position?: number };
 

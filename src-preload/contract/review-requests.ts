@@ -68,7 +68,7 @@ export const reviewRequests = {
       z.strictObject({ version: name }),
       z.strictObject({ hunk: z.string(), line: count, ignoresSpace: z.boolean() }),
     ]),
-  }).returns<{ readonly revertId: string }>(),
+  }).returns<{ readonly ledgerId: string }>(),
   saveComments: request({
     attachmentId: id,
     name,

@@ -61,7 +61,7 @@ export type SessionChange = z.infer<typeof sessionChange>;
 
 export const undoTarget: z.ZodType<UndoTarget, UndoTarget> = z.discriminatedUnion('kind', [
   z.object({ kind: z.enum(['undo', 'redo']), turnId: id.optional() }),
-  z.object({ kind: z.literal('unrevert'), revertId: id }),
+  z.object({ kind: z.literal('unrevert'), ledgerId: id }),
   z.object({ kind: z.literal('rewind'), position: count.optional() }),
 ]);
 

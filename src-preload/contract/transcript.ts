@@ -106,7 +106,7 @@ export type ItemBody =
       readonly type: 'restored';
       readonly kind: RestoringKind;
       readonly turnAt: number;
-      readonly revertId?: string;
+      readonly ledgerId?: string;
     } & Restoration)
   /** The divider under which the items from the position `from` on are folded. */
   | ({ readonly type: 'rewind'; readonly from: number; readonly messages: number } & Restoration)

@@ -1,5 +1,5 @@
 import { useId, type ReactNode } from 'react';
-import type { PlannedFile } from '../../src-preload/contract/changes';
+import type { PlannedFile } from '#contract/changes';
 import { FilePath } from '../content/file-path';
 import { counted } from '../ui/amounts';
 

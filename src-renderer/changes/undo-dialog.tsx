@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { PlannedFile, UndoPreview, UndoTarget } from '../../src-preload/contract/changes';
+import type { PlannedFile, UndoPreview, UndoTarget } from '#contract/changes';
 import { useStoreOf } from '../base/use-store-of';
 import { Overlays } from '../navigation/overlays';
 import { Undoing } from '../operations/undoing';

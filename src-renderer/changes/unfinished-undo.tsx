@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { UnfinishedUndo } from '../../src-preload/contract/changes';
-import type { Payload } from '../../src-preload/contract/requests';
+import type { UnfinishedUndo } from '#contract/changes';
+import type { Payload } from '#contract/requests';
 import { useStoreOf } from '../base/use-store-of';
 import { Undoing } from '../operations/undoing';
 import { counted } from '../ui/amounts';

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
 import { useStore } from 'zustand';
-import type { UndoPreview, UndoTarget } from '../../src-preload/contract/changes';
-import type { Reply } from '../../src-preload/contract/reply';
+import type { UndoPreview, UndoTarget } from '#contract/changes';
+import type { Reply } from '#contract/reply';
 import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
 import { Undoing } from '../operations/undoing';

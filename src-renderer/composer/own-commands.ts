@@ -1,4 +1,4 @@
-import type { Choice } from '../../src-preload/contract/session';
+import type { Choice } from '#contract/session';
 
 /** Holdfast's own slash commands. An agent's command of the same name comes first. */
 export const ownCommands = [

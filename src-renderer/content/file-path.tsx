@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { NamedFile } from '../../src-preload/contract/changes';
+import type { NamedFile } from '#contract/changes';
 
 /** A path inside a folder, with its file's name standing out. */
 export function FilePath({ path }: { path: string }): ReactNode {

@@ -1,5 +1,5 @@
 import { createStore } from 'zustand/vanilla';
-import type { UndoTarget } from '../../src-preload/contract/changes';
+import type { UndoTarget } from '#contract/changes';
 
 export type Overlay =
   | { readonly kind: 'palette' | 'shortcuts' | 'import' | 'bring-in' | 'open-project' }

@@ -1,8 +1,8 @@
 import { createStore } from 'zustand/vanilla';
-import type { UndoPreview, UndoTarget, UnfinishedUndo } from '../../src-preload/contract/changes';
-import type { Reply } from '../../src-preload/contract/reply';
-import type { Payload } from '../../src-preload/contract/requests';
-import type { TranscriptPage } from '../../src-preload/contract/transcript';
+import type { UndoPreview, UndoTarget, UnfinishedUndo } from '#contract/changes';
+import type { Reply } from '#contract/reply';
+import type { Payload } from '#contract/requests';
+import type { TranscriptPage } from '#contract/transcript';
 import type { Connection } from '../base/connection';
 import type { Editors } from '../composer/editors';
 import type { Navigation } from '../navigation/navigation';

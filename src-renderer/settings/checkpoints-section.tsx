@@ -1,7 +1,7 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import type { CheckpointUsage } from '../../src-preload/contract/changes';
-import type { Workspace } from '../../src-preload/contract/session';
+import type { CheckpointUsage } from '#contract/changes';
+import type { Workspace } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
 import { useSetup } from '../library/use-library';

@@ -1,7 +1,7 @@
 import type { Reply } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { ListedModel, SettingsView } from '#contract/settings';
-import type { CheckpointUsage } from '../../src-preload/contract/changes';
+import type { CheckpointUsage } from '#contract/changes';
 import type { Connection } from '../base/connection';
 import type { Toasts } from '../ui/toasts';
 

@@ -23,8 +23,8 @@ interface RestoredRowProps {
 
 export function RestoredRow({ id, restored }: RestoredRowProps): ReactNode {
   const undoing = useStoreOf(Undoing);
-  const { kind, revertId, paths, count, leftAlone } = restored;
-  const files = revertId && count === 1 ? paths[0] : counted(count, 'file');
+  const { kind, ledgerId, paths, count, leftAlone } = restored;
+  const files = ledgerId && count === 1 ? paths[0] : counted(count, 'file');
   return (
     <Disclosure
       id={id}
@@ -43,8 +43,8 @@ export function RestoredRow({ id, restored }: RestoredRowProps): ReactNode {
           </li>
         ))}
       </ul>
-      {kind === 'revert' && revertId && count > 0 && (
-        <Button onClick={() => undoing.propose({ kind: 'unrevert', revertId })}>
+      {kind === 'revert' && ledgerId && count > 0 && (
+        <Button onClick={() => undoing.propose({ kind: 'unrevert', ledgerId })}>
           <Undo2 className="size-3.5" /> Undo the revert
         </Button>
       )}

@@ -1,11 +1,7 @@
 import { ChevronRight, History } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import type {
-  ItemBody,
-  TranscriptItem,
-  TranscriptPage,
-} from '../../src-preload/contract/transcript';
+import type { ItemBody, TranscriptItem, TranscriptPage } from '#contract/transcript';
 import { useStoreOf } from '../base/use-store-of';
 import { NamedFiles } from '../content/file-path';
 import { Undoing } from '../operations/undoing';

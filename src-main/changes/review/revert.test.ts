@@ -139,8 +139,8 @@ test('a revert that a crash cuts short is finished afterwards, and can then be u
   expect(undo).toMatchObject({ kind: 'revert', files: 1 });
   await next.stores.undoing.settle({ undoId: undo.id, choice: 'finish' });
   expect(read('a')).toBe('a\n');
-  const { revertId } = await until(() => next.items.find(({ type }) => type === 'restored'));
-  await apply(next, { kind: 'unrevert', revertId });
+  const { ledgerId } = await until(() => next.items.find(({ type }) => type === 'restored'));
+  await apply(next, { kind: 'unrevert', ledgerId });
   expect(fs.readFileSync(`${scratch.project}/a`, 'utf8')).toBe('b\n');
 });
 

@@ -33,7 +33,7 @@ interface Subject {
 export async function revertChange(
   parts: RevertParts,
   { draftId, scope, path, drawn }: Request,
-): Promise<{ revertId: string }> {
+): Promise<{ ledgerId: string }> {
   const { stores, checkpointer, folderLocks } = parts;
   const place = getPlace(parts, draftId);
   const { sessionId } = place;
@@ -41,7 +41,7 @@ export async function revertChange(
     throw new Refused('invalid', 'A revert is undone from its session. Open one, or start one.');
   }
   const folder = await reachFolder(parts, sessionId);
-  const revertId = randomUUID();
+  const ledgerId = randomUUID();
 
   await folderLocks.alone(folder, async () => {
     checkpointer.checkNoUnfinishedUndo(folder);
@@ -66,7 +66,7 @@ export async function revertChange(
           ? wholeFile(subject, await earlierVersion(subject, checkout, scope))
           : [{ path, from: current, to: await withHunkReverted(parts, subject, drawn) }];
       const share = {
-        turnId: revertId,
+        turnId: ledgerId,
         entries: entries.map((entry) => ({ ...entry, isUndone: true })),
         folders: [],
         doubtAbout: () => null,
@@ -81,8 +81,8 @@ export async function revertChange(
       await writePlan(parts, objects, folder.cwd, { sessionId, storeId, purpose, ...chosen });
     });
   });
-  if (!parts.changeLog.find({ sessionId, turnId: revertId })) throw changedSinceDrawn();
-  return { revertId };
+  if (!parts.changeLog.find({ sessionId, turnId: ledgerId })) throw changedSinceDrawn();
+  return { ledgerId };
 }
 
 /** Throws unless the checkpoint holds the very file that was listed. */

@@ -1,4 +1,4 @@
-import { listedFiles, type TurnChanges } from '../../../src-preload/contract/changes';
+import { listedFiles, type TurnChanges } from '#contract/changes';
 import type { LedgerEntry, TurnRef } from '../../checkpoints/change-log';
 import type { Difference } from '../../checkpoints/difference';
 import type { Journal } from '../../transcript/journal';

@@ -1,5 +1,5 @@
-import { Refused } from '../../../src-preload/contract/reply';
-import { standaloneWorkspaceId } from '../../../src-preload/contract/session';
+import { Refused } from '#contract/reply';
+import { standaloneWorkspaceId } from '#contract/session';
 import type { Log } from '../../base/log';
 import { sha256 } from '../../base/sha256';
 import { effectOf, type ChangeLog, type TurnRef } from '../../checkpoints/change-log';

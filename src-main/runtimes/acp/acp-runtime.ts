@@ -2,7 +2,7 @@ import type { PermissionMode, ResolvedProfile } from '#contract/profile';
 import type { ToolCall } from '#contract/transcript';
 import type * as acp from '@agentclientprotocol/sdk';
 import { addAbortListener } from 'node:events';
-import { chosenOption, type Answer } from '../../../src-preload/contract/session';
+import { chosenOption, type Answer } from '#contract/session';
 import type { SettingsFile } from '../../settings/settings-file';
 import { chosenMcpServers } from '../../settings/settings-schema';
 import type { AgentDirectory } from '../agent-directory';

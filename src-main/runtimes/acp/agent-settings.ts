@@ -1,6 +1,6 @@
 import { agentModeFor } from '#contract/asking';
 import { withChoice, type PermissionMode, type ResolvedProfile } from '#contract/profile';
-import type { PermissionOption } from '../../../src-preload/contract/session';
+import type { PermissionOption } from '#contract/session';
 import type { AgentDirectory } from '../agent-directory';
 import type { SessionPort } from '../runtime';
 import type { LaunchedAgent } from './launched-agent';

@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
-import type { NamedFile } from '../../src-preload/contract/changes';
-import { Refused } from '../../src-preload/contract/reply';
-import { isSameVersion } from '../checkpoints/checkpoint';
-import { DamagedStoreError, idOf, type ObjectStore } from '../checkpoints/object-store';
-import type { FileStep, FolderStep, Writes } from '../checkpoints/unfinished-undos';
+import type { NamedFile } from '#contract/changes';
+import { Refused } from '#contract/reply';
+import { isSameVersion } from './checkpoint';
+import { DamagedStoreError, idOf, type ObjectStore } from './object-store';
+import type { FileStep, FolderStep, Writes } from './unfinished-undos';
 import { describeError } from '../database/storage-failure';
 import { temporaryBeside } from '../hosts/disk';
 import { HostUnreachableError, type HostFolder } from '../hosts/host';
