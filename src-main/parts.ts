@@ -22,6 +22,7 @@ import { interruptTurns, reportLeftover } from './controller/recovery';
 import { RuntimeSource } from './controller/runtime-source';
 import { defaultTiming, type Timing } from './controller/timing';
 import { Turn } from './controller/turn';
+import { WorktreeKeeper } from './controller/worktrees/worktree-keeper';
 import { afterRestore, checkIfSuspect, noteDamage } from './database/damage';
 import { openDatabase } from './database/open';
 import { DraftStore } from './drafts/draft-store';
@@ -33,6 +34,7 @@ import { SessionEraser } from './library/session-eraser';
 import { SessionAssembler } from './library/transfer/session-assembler';
 import { Dispatcher } from './operations/dispatcher';
 import { OperationStore } from './operations/operation-store';
+import { SetUps } from './operations/set-ups';
 import { AgentDirectory } from './runtimes/agent-directory';
 import { AgentStarter } from './runtimes/agent-starter';
 import { Catalog } from './sessions/catalog';
@@ -41,6 +43,7 @@ import { SessionChoices } from './sessions/session-choices';
 import { SessionFolders } from './sessions/session-folders';
 import { SessionLocks } from './sessions/session-locks';
 import { Turns } from './sessions/turns';
+import { Worktrees } from './sessions/worktrees';
 import { KeyStore, type Cipher } from './settings/key-store';
 import { Providers } from './settings/providers';
 import { SettingsFile } from './settings/settings-file';
@@ -117,7 +120,8 @@ export function buildParts(options: PartsOptions) {
   const turns = new Turns(database, catalog);
   const continuities = new Continuities(database);
   const choices = new SessionChoices(catalog);
-  const folders = new SessionFolders(catalog, workspaces, hosts);
+  const worktrees = new Worktrees(database, catalog);
+  const folders = new SessionFolders(catalog, workspaces, worktrees, hosts);
   const locks = new SessionLocks();
 
   const changeLog = new ChangeLog(database, (turn) => showCheckpointsGone(journal, turn));
@@ -127,18 +131,9 @@ export function buildParts(options: PartsOptions) {
     folderLocks: new FolderLocks(),
     unfinishedUndos: new UnfinishedUndos(database, publish),
   };
-  const checkpointer: Checkpointer = new Checkpointer({
-    ...checkpoints,
-    database,
-    catalog,
-    folders,
-    turns,
-    journal,
-    settings,
-    workspaces,
-    ledger,
-    log,
-  });
+  const folderParts = { ...checkpoints, worktrees, workspaces, settings, journal, ledger, log };
+  const checkpointer = new Checkpointer({ ...folderParts, database, catalog, folders, turns });
+  const keeper = new WorktreeKeeper(folderParts);
 
   const earlyStart = new EarlyStart({
     checkpointer,
@@ -156,6 +151,7 @@ export function buildParts(options: PartsOptions) {
     attachments,
     blobs,
     folders,
+    keeper,
     journal,
     settings,
     agents,
@@ -195,7 +191,8 @@ export function buildParts(options: PartsOptions) {
   });
 
   const operations = new OperationStore(database, publish);
-  const dispatcher = new Dispatcher(database, operations, catalog, turns, controllers, locks, log);
+  const setUps = new SetUps({ worktrees, workspaces, settings });
+  const dispatcher = new Dispatcher({ ...turnParts, operations, controllers, locks, setUps });
 
   const eraser = new SessionEraser(catalog, journal, directories, locks);
   const assembler = new SessionAssembler({
@@ -241,6 +238,8 @@ export function buildParts(options: PartsOptions) {
     turns,
     continuities,
     folders,
+    worktrees,
+    keeper,
     locks,
     ...checkpoints,
     checkpointer,

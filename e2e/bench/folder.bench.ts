@@ -105,3 +105,47 @@ for (const count of [3000, 30_000]) {
     });
   });
 }
+
+measure('worktree', async ({ ours }) => {
+  const { scratch } = ours;
+  const { agent, project } = scratch;
+  cloneSourceTree(scratch, 30_000);
+  scratch.settings({ projects: { [project]: { worktree: true } } });
+  const samples = { git: [], holdfast: [] };
+
+  await ours.visit(async (app) => {
+    await app.clickOn(ours.composer);
+    for (let round = 0; round < 5; round++) {
+      // Neither is to pay for writing out the other's files.
+      sh(scratch, 'sync');
+      const startedAt = now();
+      execFileSync('git', ['worktree', 'add', '-q', `../plain-${round}`], {
+        cwd: project,
+        env: scratch.environment,
+      });
+      samples.git.push(now() - startedAt);
+      sh(scratch, 'sync');
+
+      await app.type(`m${round}x`);
+      await app.settle();
+      const pressedAt = await app.watch(
+        ({ next }) => next('keydown'),
+        null,
+        () => app.press('Return'),
+      );
+      await app.shows(ours.transcript, `echo: m${round}x`);
+      samples.holdfast.push(agent.prompts.at(-1).at - pressedAt);
+      await app.settle();
+      await app.press('ctrl+n');
+      await app.shows('main h2', 'What should happen');
+    }
+  });
+  console.log(samples);
+  report({
+    measure: 'Send to the agent in a new worktree, on 30,000 files',
+    unit: 'ms',
+    holdfast: median(samples.holdfast),
+    reference: { name: 'git worktree add', value: median(samples.git) },
+    target: { ratio: 1.5 },
+  });
+});

@@ -44,7 +44,7 @@ test.for(Object.keys(scenarios))('%s, cut off after each commit', async (name, {
 test('the check notices a recovery that offers a dispatched message as not sent', async () => {
   const { recover } = Dispatcher.prototype;
   const broken = vi.spyOn(Dispatcher.prototype, 'recover').mockImplementation(function () {
-    this.database.run("UPDATE operations SET phase = 'held' WHERE phase = 'dispatching'");
+    this.parts.database.run("UPDATE operations SET phase = 'held' WHERE phase = 'dispatching'");
     recover.call(this);
   });
   onTestFinished(() => broken.mockRestore());

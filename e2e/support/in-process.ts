@@ -92,6 +92,7 @@ export class Main {
     const bytes = files.map((file) => fs.readFileSync(file));
     for (const wire of this.#wires) wire.cut();
     this.parts.dispatcher.pause();
+    this.parts.settings.close();
     this.parts.database.close();
     for (const [index, file] of files.entries()) fs.writeFileSync(file, bytes[index]);
     return new Main(this.scratch, options);

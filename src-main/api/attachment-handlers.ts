@@ -11,8 +11,13 @@ export interface AttachmentHandlerParts {
 
 export function attachmentHandlers({ attachments, reader, folders }: AttachmentHandlerParts) {
   return {
-    attachFile: ({ attachmentId, name, workspaceId, sessionId = null, source }) =>
-      reader.readFile({ id: attachmentId, name }, source, folders.of({ workspaceId, sessionId })),
+    attachFile({ attachmentId, name, workspaceId, sessionId = null, source }) {
+      // In a worktree, a file of the project stands for the worktree's own.
+      const own = [sessionId, null].flatMap(
+        (one) => folders.of({ workspaceId, sessionId: one }) ?? [],
+      );
+      return reader.readFile({ id: attachmentId, name }, source, own);
+    },
     attachImage: ({ attachmentId, image }) => reader.finishImage(attachmentId, image),
     attachText: ({ attachmentId, name, text }) =>
       reader.writePaste({ id: attachmentId, name }, text),

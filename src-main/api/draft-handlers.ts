@@ -2,12 +2,13 @@ import type { Controllers } from '../controller/controllers';
 import type { EarlyStart } from '../controller/early-start';
 import type { Pickers } from '../controller/permissions/pickers';
 import type { OperationStore } from '../operations/operation-store';
+import { worktreePlanOf, type SetUpParts } from '../operations/set-ups';
 import type { SessionFolders } from '../sessions/session-folders';
 import type { FileFinder } from '../workspaces/file-finder';
 import { openDraft, type OpeningParts } from './open-draft';
 import type { Handlers } from './router';
 
-export interface DraftHandlerParts extends OpeningParts {
+export interface DraftHandlerParts extends OpeningParts, SetUpParts {
   readonly operations: OperationStore;
   readonly controllers: Controllers;
   readonly earlyStart: EarlyStart;
@@ -26,7 +27,9 @@ export function draftHandlers(parts: DraftHandlerParts) {
       earlyStart.typed(() => {
         const draft = drafts.get(request.draftId);
         const controller = controllers.find(draft.sessionId ?? '');
-        return controller?.isWarm || controller?.isBusy ? null : draft;
+        // A worktree is made only when its first message is sent.
+        const hasNoUse = worktreePlanOf(parts, draft) ?? (controller?.isWarm || controller?.isBusy);
+        return hasNoUse ? null : draft;
       });
       const before = drafts.sessionProfile(request.draftId);
       const result = drafts.save(request, client.id);

@@ -12,6 +12,7 @@ import { transferHandlers, type TransferHandlerParts } from './transfer-handlers
 import { undoHandlers, type UndoHandlerParts } from './undo-handlers';
 import { windowHandlers, type WindowHandlerParts } from './window-handlers';
 import { workspaceHandlers, type WorkspaceHandlerParts } from './workspace-handlers';
+import { worktreeHandlers, type WorktreeHandlerParts } from './worktree-handlers';
 
 type HandlerParts = DraftHandlerParts &
   AttachmentHandlerParts &
@@ -22,6 +23,7 @@ type HandlerParts = DraftHandlerParts &
   LibraryHandlerParts &
   TransferHandlerParts &
   WorkspaceHandlerParts &
+  WorktreeHandlerParts &
   SettingsHandlerParts &
   WindowHandlerParts;
 
@@ -42,6 +44,7 @@ export function createHandlers(
     ...libraryHandlers(parts),
     ...transferHandlers(parts, desktop),
     ...workspaceHandlers(parts, desktop),
+    ...worktreeHandlers(parts),
     ...settingsHandlers(parts, desktop),
   };
 }

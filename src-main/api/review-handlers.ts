@@ -8,6 +8,7 @@ import { locateFiles } from '../changes/review/references';
 import type { RevertParts } from '../changes/review/revert';
 import { ReviewStore } from '../changes/review/review-store';
 import type { SettingsFile } from '../settings/settings-file';
+import { checkFolder } from '../workspaces/workspace-store';
 import type { Desktop } from './desktop';
 import type { Handlers } from './router';
 
@@ -40,13 +41,14 @@ export function reviewHandlers(parts: ReviewHandlerParts, desktop: Desktop) {
       if (host !== hosts.local) {
         throw new Refused('unavailable', 'That file is on another machine than your editor.');
       }
-      const file = path.join(cwd, inFolder);
-      if ((await host.placeIn(cwd, file)) === null || (await host.kindOf(file)) !== 'file') {
+      const file = path.join(cwd, inFolder ?? '');
+      if (!inFolder) await checkFolder({ host, cwd });
+      else if ((await host.placeIn(cwd, file)) === null || (await host.kindOf(file)) !== 'file') {
         throw new Refused('not_found', `${inFolder} is not a file of this folder.`);
       }
       const { openInEditor } = await loadEditor();
-      const isOpened = await openInEditor(host, settings.current.editor, file, line);
-      if (!isOpened) await desktop.openWithoutRunning(file);
+      if (await openInEditor(host, settings.current.editor, file, line)) return;
+      await (inFolder ? desktop.openWithoutRunning(file) : desktop.openPath(file));
     },
 
     prepareCommit: async ({ draftId }) => (await loadCommit()).prepareCommit(parts, draftId),

@@ -25,13 +25,13 @@ export class AttachmentReader {
   async readFile(
     ref: AttachmentRef,
     source: Source,
-    workspace: HostFolder | null,
+    ownFolders: readonly HostFolder[],
   ): Promise<ImageWork> {
     try {
       this.store.expect([ref]);
       if (!this.store.keepReading(ref.id)) return 'none';
 
-      const link = 'path' in source ? await linkInstead(source.path, workspace) : null;
+      const link = 'path' in source ? await linkInstead(source.path, ownFolders) : null;
       if (link) return this.#settle(ref, link);
 
       const bytes = 'path' in source ? await fs.readFile(source.path) : source.bytes;
@@ -117,15 +117,16 @@ export class AttachmentReader {
 /** Folders, huge files and the workspace's own files are linked, not copied. Images are copied. */
 async function linkInstead(
   path: string,
-  workspace: HostFolder | null,
+  ownFolders: readonly HostFolder[],
 ): Promise<AttachmentContent | null> {
   const stat = await fs.stat(path);
   const link = { kind: 'link', path, folder: stat.isDirectory() } as const;
   // Reading a pipe or a device might never end.
   if (!stat.isFile() || stat.size > limits.copiedFileBytes) return link;
 
-  const isOnThisMachine = workspace !== null && workspace.host.ownPid !== null;
-  if (!isOnThisMachine || (await workspace.host.placeIn(workspace.cwd, path)) === null) return null;
+  const onThisMachine = ownFolders.filter(({ host }) => host.ownPid !== null);
+  const places = await Promise.all(onThisMachine.map(({ host, cwd }) => host.placeIn(cwd, path)));
+  if (places.every((place) => place === null)) return null;
 
   const handle = await fs.open(path);
   try {

@@ -1,13 +1,15 @@
-import { listedFiles, type NamedFile } from '#contract/changes';
+import { isAboutProject, listedFiles, type NamedFile } from '#contract/changes';
 import { effectOf, type ChangeLog } from '../checkpoints/change-log';
 import { emptyCheckpoint } from '../checkpoints/checkpoint';
 import type { Purpose, UndoPlan } from '../checkpoints/unfinished-undos';
 import { showUndone } from '../controller/checkpoints/change-cards';
+import type { Worktrees } from '../sessions/worktrees';
 import type { Journal } from '../transcript/journal';
 import { Rewinds, type RewindParts } from './rewinds';
 
 export interface ConclusionParts extends RewindParts {
   readonly changeLog: ChangeLog;
+  readonly worktrees: Worktrees;
 }
 
 export type Carriage = Pick<UndoPlan, 'sessionId' | 'purpose' | 'steps' | 'entries' | 'leftAlone'>;
@@ -18,11 +20,11 @@ export function conclude(
   plan: Carriage,
   failed: readonly NamedFile[],
 ): void {
-  const { journal, turns, changeLog } = parts;
+  const { journal, turns, changeLog, worktrees } = parts;
   const { sessionId, purpose } = plan;
   const missed = new Set(failed.map(({ path }) => path));
   const entries = plan.entries.filter(({ path }) => !missed.has(path));
-  if (purpose.kind === 'revert') recordRevert(changeLog, sessionId, purpose, entries);
+  if ('storeId' in purpose) openLedger(changeLog, sessionId, purpose, entries);
   else updateLedgers(parts, sessionId, entries);
   parts.catalog.announce(sessionId);
 
@@ -49,8 +51,11 @@ export function conclude(
   const id = plan.entries[0]?.turnId ?? '';
   const turnAt = turns.find({ sessionId, id })?.position ?? 0;
   const { kind } = purpose;
-  const revert = kind === 'revert' || kind === 'unrevert' ? { ledgerId: id } : {};
-  journal.append(sessionId, null, [{ type: 'restored', kind, turnAt, ...revert, ...files }]);
+  if (isAboutProject(kind)) {
+    worktrees.markSettled(worktrees.needed(sessionId).id, id, paths, kind === 'apply');
+  }
+  const ledger = kind === 'undo' || kind === 'redo' ? {} : { ledgerId: id };
+  journal.append(sessionId, null, [{ type: 'restored', kind, turnAt, ...ledger, ...files }]);
 }
 
 export function tellLeftAlone(
@@ -65,11 +70,11 @@ export function tellLeftAlone(
   journal.append(sessionId, null, [{ type: 'notice', severity: 'warning', text }]);
 }
 
-/** A revert gets a ledger as a turn has one, under its own id. */
-function recordRevert(
+/** A revert and an Apply get a ledger as a turn has one, under an id of their own. */
+function openLedger(
   changeLog: ChangeLog,
   sessionId: string,
-  { storeId, madeFolders }: Extract<Purpose, { kind: 'revert' }>,
+  { storeId, madeFolders }: Extract<Purpose, { storeId: string }>,
   entries: UndoPlan['entries'],
 ): void {
   const turnId = entries[0]?.turnId;

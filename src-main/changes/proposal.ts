@@ -107,9 +107,10 @@ export class Proposal {
         ? { from: entry.to, to: entry.from }
         : { from: version, to: found };
       const hasOverwritten = conflict !== null || entry.hasOverwritten;
-      const overwriting = entry.hasOverwritten
-        ? 'It has been overwritten before, with other edits in it'
-        : null;
+      const overwriting =
+        entry.hasOverwritten && !this.isRedo
+          ? 'It has been overwritten before, with other edits in it'
+          : null;
       this.#files.set(path, {
         path,
         was: soFar ? soFar.was : found,
@@ -120,8 +121,7 @@ export class Proposal {
         ],
         hasMerged: how === 'merged' || (soFar?.hasMerged ?? false),
         conflict: soFar?.conflict ?? conflict,
-        // A redo takes back just what the user chose to undo.
-        doubt: this.isRedo ? null : (soFar?.doubt ?? overwriting ?? share.doubtAbout(path)),
+        doubt: soFar?.doubt ?? overwriting ?? share.doubtAbout(path),
       });
     }
     for (const { path, isMade, mode } of share.folders) {

@@ -13,12 +13,14 @@ export interface SentMessage extends Message {
 
 /** A turn that an undo, a redo or a rewind is about, and with a rewind those after it, newest first. */
 export interface Resolved {
-  readonly target: UndoTarget;
+  readonly target: TurnTarget;
   readonly purpose: Purpose;
   readonly turns: readonly SentMessage[];
 }
 
-export function resolveTarget(journal: Journal, sessionId: string, target: UndoTarget): Resolved {
+export type TurnTarget = Exclude<UndoTarget, { kind: 'apply' }>;
+
+export function resolveTarget(journal: Journal, sessionId: string, target: TurnTarget): Resolved {
   if (target.kind === 'rewind') {
     const { position } =
       target.position === undefined
@@ -27,7 +29,7 @@ export function resolveTarget(journal: Journal, sessionId: string, target: UndoT
     const turns = turnsFrom(journal, sessionId, position);
     return { target: { ...target, position }, purpose: { kind: 'rewind', position }, turns };
   }
-  if (target.kind === 'unrevert') {
+  if ('ledgerId' in target) {
     const turns = [{ ...emptyMessage, position: 0, turnId: target.ledgerId }];
     return { target, purpose: { kind: target.kind }, turns };
   }

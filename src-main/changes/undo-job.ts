@@ -37,6 +37,8 @@ export interface Wanted {
 /** The files' part in one undo, redo or rewind. */
 export class UndoJob {
   readonly #isRedo: boolean;
+  /** A revert and an Apply are the user's own doing, and a redo takes back just what they chose to undo. */
+  readonly #isCertain: boolean;
 
   constructor(
     private readonly parts: UndoJobParts,
@@ -46,13 +48,14 @@ export class UndoJob {
     private readonly wanted: readonly Wanted[],
   ) {
     this.#isRedo = purpose.kind === 'redo' || purpose.kind === 'undo-rewind';
+    this.#isCertain = purpose.kind !== 'undo' && purpose.kind !== 'rewind';
   }
 
   /** The wanted turns that have checkpoints. One plan draws on one store, which is the first one's. */
   records(): (TurnChangeRecord & Wanted)[] {
     const { changeLog, stores, folders } = this.parts;
     const { sessionId } = this;
-    const hostId = folders.ofSession(sessionId)?.host.id;
+    const hostId = folders.of(folders.ownerFor(sessionId, this.purpose.kind))?.host.id;
     const records = this.wanted.flatMap(({ turnId, paths }) => {
       const record = turnId && changeLog.find({ sessionId, turnId });
       return record && stores.find(record.storeId)?.hostId === hostId ? { ...record, paths } : [];
@@ -69,13 +72,13 @@ export class UndoJob {
 
   async preview(): Promise<PlannedFile[]> {
     if (!this.concernsFiles) return [];
-    const folder = await reachFolder(this.parts, this.sessionId);
+    const folder = await reachFolder(this.parts, this.sessionId, this.purpose.kind);
     return this.#withProposal(folder, (proposal) => proposal.files);
   }
 
   async carryOut(ticks: Ticks): Promise<void> {
     const { parts, sessionId, purpose } = this;
-    const folder = await reachFolder(parts, sessionId);
+    const folder = await reachFolder(parts, sessionId, purpose.kind);
     await parts.folderLocks.alone(folder, () => {
       parts.checkpointer.checkNoUnfinishedUndo(folder);
       return this.#withProposal(folder, async (proposal, { id: storeId, objects }) => {
@@ -110,11 +113,7 @@ export class UndoJob {
           turnId,
           entries,
           folders: effect.folders,
-          // A revert is certainly the user's own doing.
-          doubtAbout:
-            this.purpose.kind === 'unrevert'
-              ? () => null
-              : doubtsAbout(journal, record, effect, cwd),
+          doubtAbout: this.#isCertain ? () => null : doubtsAbout(journal, record, effect, cwd),
         });
       }
       return work(await Proposal.of(store, cwd, now, shares, this.#isRedo), store);
@@ -146,10 +145,13 @@ export async function writePlan(
   );
 }
 
-/** A session's folder, once every turn that has ended there has its closing checkpoint. */
-export async function reachFolder(parts: UndoJobParts, sessionId: string): Promise<HostFolder> {
-  const folder = parts.folders.ofSession(sessionId);
-  if (!folder) throw new Refused('not_found', 'This session has no folder.');
+/** The folder that an undo of this kind writes to, once every turn that has ended there has its closing checkpoint. */
+export async function reachFolder(
+  parts: UndoJobParts,
+  sessionId: string,
+  kind: Purpose['kind'],
+): Promise<HostFolder> {
+  const folder = parts.folders.get(parts.folders.ownerFor(sessionId, kind));
   await checkFolder(folder);
   parts.checkpointer.recover(folder.host);
   await parts.folderLocks.settled(folder);

@@ -5,16 +5,18 @@ import { shortened } from '../base/shortened';
 import type { Purpose } from '../checkpoints/unfinished-undos';
 import type { Controllers } from '../controller/controllers';
 import { describeError } from '../database/storage-failure';
+import type { HostFolder } from '../hosts/host';
 import type { Dispatcher } from '../operations/dispatcher';
 import type { SessionLocks } from '../sessions/session-locks';
 import { conclude, tellLeftAlone } from './conclusion';
 import { FolderWriter, removeTemporaries, reversed } from '../checkpoints/folder-writer';
 import type { Ticks } from './proposal';
 import { Rewinds } from './rewinds';
-import { resolveTarget, type Resolved, type SentMessage } from './targets';
+import { resolveTarget, type Resolved, type SentMessage, type TurnTarget } from './targets';
 import { reachFolder, UndoJob, type UndoJobParts, type Wanted } from './undo-job';
+import { ApplyJob } from './worktrees/apply-job';
 
-// The requests to undo, redo and rewind.
+// The requests to undo, redo, rewind and apply.
 export interface UndoParts extends UndoJobParts {
   readonly locks: SessionLocks;
   readonly controllers: Controllers;
@@ -29,8 +31,15 @@ export async function previewUndo(
   request: Payload<'previewUndo'>,
 ): Promise<UndoPreview> {
   const { sessionId } = request;
-  const folder = parts.folders.ofSession(sessionId);
+  const { folders } = parts;
+  const owner = folders.ownerFor(sessionId, request.target.kind);
+  const folder = request.target.kind === 'rewind' ? folders.of(owner) : folders.get(owner);
   if (folder) await parts.folderLocks.settled(folder);
+  if (request.target.kind === 'apply') {
+    const found = await new ApplyJob(parts, sessionId).preview();
+    const running = runningIn(parts, [folder, folders.ofSession(sessionId)]);
+    return { target: request.target, message: '', ...found, running };
+  }
   const { target, purpose, turns } = resolveTarget(parts.journal, sessionId, request.target);
   const job = new UndoJob(parts, sessionId, purpose, turns);
   if (target.kind !== 'rewind' && job.records().length === 0) throw noCheckpoints();
@@ -41,20 +50,30 @@ export async function previewUndo(
     notes.push(`The files cannot be put back. ${describeError(error)}`);
     return [];
   });
-  const running = (folder ? parts.folderLocks.running(folder) : []).map(
-    ({ sessionId: id, turnId }) => ({
-      sessionId: id,
-      turnId,
-      title: parts.catalog.find(id)?.title ?? '',
-    }),
-  );
+  const running = runningIn(parts, [folder]);
   const message = shortened(turns.at(-1)?.text ?? '', quotedCharacters);
   return { target, message, files, notes: [...notes, ...notesOn(job, target, turns)], running };
 }
 
+function runningIn(
+  { folderLocks, catalog }: UndoParts,
+  folders: readonly (HostFolder | null)[],
+): UndoPreview['running'] {
+  return folders
+    .flatMap((folder) => (folder ? folderLocks.running(folder) : []))
+    .map(({ sessionId, turnId }) => ({
+      sessionId,
+      turnId,
+      title: catalog.find(sessionId)?.title ?? '',
+    }));
+}
+
 export function applyUndo(parts: UndoParts, request: Payload<'applyUndo'>): Promise<void> {
-  const { sessionId, shown, skipped, forced } = request;
-  const resolve = (target: UndoTarget): Resolved => resolveTarget(parts.journal, sessionId, target);
+  const { sessionId } = request;
+  if (request.target.kind === 'apply') {
+    return new ApplyJob(parts, sessionId).carryOut(tickedIn(request));
+  }
+  const resolve = (target: TurnTarget): Resolved => resolveTarget(parts.journal, sessionId, target);
   const { target, purpose, turns } = resolve(request.target);
 
   if (purpose.kind === 'rewind') {
@@ -65,14 +84,18 @@ export function applyUndo(parts: UndoParts, request: Payload<'applyUndo'>): Prom
         sessionId,
         purpose,
         resolve(target).turns,
-        skipped === 'all' ? null : { shown, skipped, forced },
+        request.skipped === 'all' ? null : tickedIn(request),
       ),
     );
   }
   const job = new UndoJob(parts, sessionId, purpose, turns);
   if (job.records().length === 0) throw noCheckpoints();
+  return job.carryOut(tickedIn(request));
+}
+
+function tickedIn({ shown, skipped, forced }: Payload<'applyUndo'>): Ticks {
   if (skipped === 'all') throw new Refused('invalid', 'No file is ticked.');
-  return job.carryOut({ shown, skipped, forced });
+  return { shown, skipped, forced };
 }
 
 export function undoRewind(
@@ -105,7 +128,7 @@ export async function settleUndo(
 
   const writes = choice === 'finish' ? plan : reversed(plan);
   const write = async (): Promise<void> => {
-    const folder = await reachFolder(parts, sessionId);
+    const folder = await reachFolder(parts, sessionId, purpose.kind);
     await folderLocks.alone(folder, () =>
       stores.use(storeId, folder.host, async ({ objects }) => {
         // Another window may have chosen meanwhile.

@@ -85,6 +85,13 @@ export class ChangeLog {
     );
   }
 
+  /** The ids of a session's turns whose folder was in a repository with a commit when they began. */
+  begunAtCommit(sessionId: string): string[] {
+    const sql = `SELECT turnId FROM turn_changes
+      WHERE sessionId = ? AND opening ->> 'head' IS NOT NULL`;
+    return this.database.all<TurnRef>(sql, sessionId).map(({ turnId }) => turnId);
+  }
+
   unclosed(): LogEntry[] {
     return this.database.all(
       `${selectEntries} INDEXED BY turn_changes_unclosed WHERE effect IS NULL`,

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { fieldsOf, firstLineOf, git, type GitOptions } from '../git/git';
+import { borrowing, fieldsOf, firstLineOf, git, type GitOptions } from '../git/git';
 import type { Host, RunResult } from '../hosts/host';
 import { emptyTree, modesIn, type Checkpoint, type Version } from './checkpoint';
 
@@ -120,6 +120,23 @@ export class ObjectStore {
   /** Stores a content, and returns its id. */
   async add(bytes: Uint8Array): Promise<string> {
     return firstLineOf(await this.git(['hash-object', '-w', '--stdin'], { input: bytes }));
+  }
+
+  /** Copies contents and trees, with all that those hold, from another store of the same host. */
+  async take(other: ObjectStore, ids: readonly string[]): Promise<void> {
+    if (ids.length === 0) return;
+    if (!(await this.exists())) await this.prepare();
+    const missing = String(await this.#ask('--batch-check', ids)).match(/^\w+(?= missing$)/gm);
+    if (missing) await this.pack(missing, `${other.path}/objects`);
+  }
+
+  /** Gives the store its own copy of what these ids need from another folder of objects. */
+  async pack(ids: readonly string[], objects: string): Promise<void> {
+    const flags = ['--revs', '-q', '--delta-base-offset'];
+    await this.git(['pack-objects', ...flags, `${this.path}/objects/pack/pack`], {
+      input: `${ids.join('\n')}\n`,
+      env: borrowing(objects),
+    });
   }
 
   /** Applies to `own` what changed from `base` to `other`. Null for a conflict, and for what is not text. */

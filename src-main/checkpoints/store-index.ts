@@ -1,4 +1,4 @@
-import { asFields, fieldsOf, firstLineOf, type GitOptions } from '../git/git';
+import { asFields, borrowing, fieldsOf, firstLineOf, type GitOptions } from '../git/git';
 import type { Repository } from '../git/repository';
 import type { ObjectStore } from './object-store';
 
@@ -48,19 +48,9 @@ export class StoreIndex {
    */
   async fillWithHelp(added: readonly string[], repository: Repository): Promise<string> {
     const { host, path } = this.objects;
-    const env = {
-      GIT_INDEX_FILE: `${path}/first-index`,
-      // In quotes, a colon in the path does not end it.
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(repository.objects),
-    };
+    const env = { GIT_INDEX_FILE: `${path}/first-index`, ...borrowing(repository.objects) };
     const tree = await this.update({ removed: [], added }, env);
-    await this.objects.git(
-      ['pack-objects', '--revs', '-q', '--delta-base-offset', `${path}/objects/pack/pack`],
-      {
-        input: `${tree}\n`,
-        env,
-      },
-    );
+    await this.objects.pack([tree], repository.objects);
     await host.rename(env.GIT_INDEX_FILE, `${path}/index`);
     return tree;
   }

@@ -26,9 +26,9 @@ export interface Writes {
 }
 
 export type Purpose =
-  | { readonly kind: 'undo' | 'redo' | 'unrevert' }
+  | { readonly kind: 'undo' | 'redo' | 'unrevert' | 'unapply' }
   | {
-      readonly kind: 'revert';
+      readonly kind: 'revert' | 'apply';
       readonly storeId: string;
       readonly madeFolders: readonly FolderStep[];
     }

@@ -14,6 +14,7 @@ import type { AgentMemory } from './agent-memory';
 import type { Recipient } from './live-runtime';
 import type { ReadyRuntime, RuntimeSlot } from './runtime-slot';
 import type { Timing } from './timing';
+import type { WorktreeKeeper } from './worktrees/worktree-keeper';
 
 export interface AdmissionRequest extends RuntimeOptions {
   readonly sessionId: string;
@@ -46,6 +47,7 @@ interface AdmissionParts {
   readonly attachments: AttachmentStore;
   readonly blobs: BlobStore;
   readonly folders: SessionFolders;
+  readonly keeper: WorktreeKeeper;
   readonly journal: Journal;
   readonly settings: SettingsFile;
   readonly agents: AgentDirectory;
@@ -58,14 +60,16 @@ export class Admission {
   constructor(private readonly parts: AdmissionParts) {}
 
   async admit(frozen: AdmissionRequest): Promise<Admitted> {
-    const { agents, blobs, memory, settings } = this.parts;
+    const { agents, blobs, keeper, memory, settings } = this.parts;
     const request = { ...frozen, profile: memory.currentProfile(frozen.sessionId, frozen.profile) };
     const { sessionId, message, stopped } = request;
     const wait = <Value>(work: Promise<Value>): Promise<Value> => unlessAborted(work, stopped);
 
-    const attachments = await wait(this.parts.attachments.ready(message.attachments));
+    const ready = await wait(this.parts.attachments.ready(message.attachments));
+    await wait(keeper.provide(sessionId, stopped));
     const folder = await wait(this.#enterFolder(sessionId));
     const { host } = folder;
+    const attachments = await wait(keeper.ownAttachments(sessionId, folder, ready));
 
     settings.refresh();
     const isShell = isShellCommand(message.text);
@@ -84,8 +88,11 @@ export class Admission {
     const prompt = {
       text: message.text,
       script: message.script,
+      isSetUp: message.isSetUp,
       parts: await wait(messageParts(attachments, { blobs, host, acceptsImages })),
-      briefing: catchesUp ? memory.briefing(sessionId, agentId) : null,
+      briefing: catchesUp
+        ? await keeper.ownBriefing(sessionId, memory.briefing(sessionId, agentId))
+        : null,
     };
     await wait(live.scope.beginTurn());
     return { live, runtime, prompt, addressee: { agentId, catchesUp, isInProcess } };
@@ -94,13 +101,11 @@ export class Admission {
   /** The prompt that carries a message into a turn that is running. Null if it cannot go there. */
   async admitSteer(sessionId: string, message: Message, turn: Admitted): Promise<Prompt | null> {
     if (this.obstacleToSteering(sessionId, message, turn)) return null;
-    const { blobs, attachments } = this.parts;
-    const target = {
-      blobs,
-      host: turn.live.scope.folder.host,
-      acceptsImages: turn.runtime.acceptsImages,
-    };
-    const parts = await messageParts(await attachments.ready(message.attachments), target);
+    const { blobs, attachments, keeper } = this.parts;
+    const { folder } = turn.live.scope;
+    const target = { blobs, host: folder.host, acceptsImages: turn.runtime.acceptsImages };
+    const ready = await attachments.ready(message.attachments);
+    const parts = await messageParts(await keeper.ownAttachments(sessionId, folder, ready), target);
     return { text: message.text, parts, briefing: null };
   }
 

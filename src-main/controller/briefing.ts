@@ -1,3 +1,4 @@
+import { isAboutProject } from '#contract/changes';
 import { plainOutput } from '#contract/terminal-text';
 import { isBlank, isShellCommand } from '#contract/draft';
 import type { ItemBody, TranscriptItem } from '#contract/transcript';
@@ -54,7 +55,7 @@ function passageOf(body: ItemBody): string | null {
       return `$ ${body.input}\n${shortened(plainOutput(body.output), shellOutputCharacters)}\n[${result}]`;
     }
     case 'restored': {
-      if (body.count === 0) return null;
+      if (body.count === 0 || isAboutProject(body.kind)) return null;
       const more = body.count > body.paths.length ? '\n…' : '';
       return `[The user ${restorings[body.kind]} to these files, so read them again before you rely on them]\n${body.paths.join('\n')}${more}`;
     }

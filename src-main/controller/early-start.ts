@@ -5,6 +5,7 @@ import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { coalesced } from '../base/coalesced';
 import type { Log } from '../base/log';
+import { areNested } from '../checkpoints/folder-locks';
 import type { HostFolder } from '../hosts/host';
 import type { ProcessLedger } from '../hosts/processes/process-ledger';
 import type { ProcessScope } from '../hosts/processes/process-scope';
@@ -86,6 +87,12 @@ export class EarlyStart {
     clearTimeout(waiting.expiry);
     this.#waiting = undefined;
     return waiting;
+  }
+
+  /** Ends an agent that waits in this folder or beneath it. */
+  async leave(folder: HostFolder): Promise<void> {
+    if (this.#waiting && areNested(this.#waiting.scope.folder, folder)) this.#discard();
+    await this.#endings;
   }
 
   async close(): Promise<void> {

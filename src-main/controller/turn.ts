@@ -1,4 +1,3 @@
-import type { Message } from '#contract/draft';
 import { pastLimit } from '#contract/limits';
 import type { PermissionMode } from '#contract/profile';
 import type { Answer, QuestionAsk } from '#contract/session';
@@ -12,6 +11,7 @@ import {
   type PermissionRequest,
   type PrivateRecord,
   type RuntimeOptions,
+  type ScriptedMessage,
   type TurnControl,
   type Update,
 } from '../runtimes/runtime';
@@ -32,8 +32,9 @@ import { TurnState, type StopCause } from './turn-state';
 import { finishTurn, stopTurn, type WindingTurn } from './wind-down';
 
 export interface TurnRequest extends RuntimeOptions, TurnKey {
-  readonly operationId: string;
-  readonly message: Message;
+  /** Null for a worktree's set-up, which nobody sent. */
+  readonly operationId: string | null;
+  readonly message: ScriptedMessage;
   /** The most that the message may do, whatever the session's mode is. */
   readonly ceiling: PermissionMode;
   readonly hooks: TurnHooks;
@@ -42,7 +43,6 @@ export interface TurnRequest extends RuntimeOptions, TurnKey {
 export interface TurnParts extends TurnRecordParts, PermissionParts {
   readonly admission: Admission;
   readonly checkpointer: Checkpointer;
-
   readonly timing: Timing;
   readonly log: Log;
 }
@@ -71,7 +71,7 @@ export class Turn implements Recipient {
     this.#record = new TurnRecord(parts, request, this.state, request.hooks);
     this.watch = new TurnWatch(
       parts.checkpointer,
-      { sessionId: request.sessionId, turnId: request.id },
+      { sessionId: request.sessionId, turnId: request.id, isSetUp: request.message.isSetUp },
       this.state.stopped,
       onActivity,
     );

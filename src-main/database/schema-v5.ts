@@ -1,11 +1,26 @@
 /** From version 4 to 5. It leaves the tables of drafts and operations as they are. */
 export const schemaV5 = `
+CREATE TABLE worktrees (
+  number INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL UNIQUE,
+  workspaceId TEXT NOT NULL REFERENCES workspaces,
+  state TEXT NOT NULL CHECK (state IN ('absent', 'making', 'present', 'leaving')),
+  -- These two are null until it is first made. The path is that of the folder that its sessions work in.
+  branch TEXT,
+  path TEXT,
+  facts TEXT NOT NULL,
+  -- What bringing it back and applying it need.
+  kept TEXT NOT NULL
+) STRICT;
+
 -- Which of its possible folders a session works in. A project's path lies with the project, and a
 -- chat's with the data folder, so that either can move.
 ALTER TABLE sessions ADD COLUMN folderKind TEXT NOT NULL DEFAULT 'project'
   CHECK (folderKind IN ('project', 'private', 'worktree'));
-ALTER TABLE sessions ADD COLUMN worktreePath TEXT
-  CHECK ((worktreePath IS NOT NULL) = (folderKind = 'worktree'));
+ALTER TABLE sessions ADD COLUMN worktreeId TEXT REFERENCES worktrees (id)
+  CHECK ((worktreeId IS NOT NULL) = (folderKind = 'worktree'));
+
+CREATE INDEX sessions_by_worktree ON sessions (worktreeId) WHERE worktreeId IS NOT NULL;
 
 UPDATE sessions SET folderKind = 'private' WHERE workspaceId = 'standalone';
 
@@ -130,7 +145,7 @@ CREATE TABLE rewinds (
 
 CREATE TABLE checkpoint_stores (
   id TEXT PRIMARY KEY,
-  -- A project's or a session's id.
+  -- A project's, a chat's or a worktree's id.
   owner TEXT NOT NULL,
   hostId TEXT NOT NULL,
   usedAt INTEGER NOT NULL,
@@ -144,7 +159,7 @@ CREATE UNIQUE INDEX checkpoint_stores_in_use ON checkpoint_stores (owner, hostId
 
 CREATE TABLE turn_changes (
   sessionId TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
-  -- Or the id of a revert, which is undone as a turn is.
+  -- Or the id of a revert or an apply, which is undone as a turn is.
   turnId TEXT NOT NULL,
   storeId TEXT NOT NULL REFERENCES checkpoint_stores,
   takenAt INTEGER NOT NULL,

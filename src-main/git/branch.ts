@@ -1,7 +1,7 @@
 import { Refused } from '#contract/reply';
 import type { RepositoryState } from '#contract/review';
 import type { HostFolder } from '../hosts/host';
-import { fieldsOf, firstLineOf, git } from './git';
+import { fieldsOf, firstLineOf, git, type GitOptions } from './git';
 import { findRepository, type Repository } from './repository';
 
 /** A repository, with what its branch stands on and where it goes. */
@@ -10,6 +10,8 @@ export interface Checkout extends Repository {
   /** The full name of `state.base`. */
   readonly baseRef: string | null;
   readonly hasUpstream: boolean;
+  /** A merge or the like is under way, or has left conflicts. `state.obstacle` says which. */
+  readonly isMidway: boolean;
 }
 
 const usualBases = ['HEAD', 'main', 'master', 'trunk', 'develop'];
@@ -23,6 +25,11 @@ const unfinishedWork = {
   REVERT_HEAD: 'revert',
 };
 
+/** The setting that names a branch's base. `gh` reads it too, for a pull request. */
+export function baseKeyOf(branch: string | null): string {
+  return `branch.${branch}.gh-merge-base`;
+}
+
 export async function checkOnBranch(folder: HostFolder, shown: string): Promise<void> {
   const branch = await currentBranch(folder);
   if (branch === shown) return;
@@ -30,9 +37,12 @@ export async function checkOnBranch(folder: HostFolder, shown: string): Promise<
   throw new Refused('conflict', `This was meant for ${shown}, but the folder is now ${place}.`);
 }
 
-/** Null for a detached HEAD. */
-async function currentBranch(folder: HostFolder): Promise<string | null> {
-  const head = await git(folder, ['symbolic-ref', '-q', 'HEAD'], { accepts: () => true });
+/** Null for a detached HEAD. `env` may name another git directory. */
+export async function currentBranch(
+  folder: HostFolder,
+  env?: GitOptions['env'],
+): Promise<string | null> {
+  const head = await git(folder, ['symbolic-ref', '-q', 'HEAD'], { env, accepts: () => true });
   return firstLineOf(head).replace(/^refs\/heads\//, '') || null;
 }
 
@@ -47,15 +57,20 @@ export async function readCheckout(folder: HostFolder): Promise<Checkout | null>
   ]);
   const remote = remoteOf(branch, config);
   const pushed = `refs/remotes/${remote}/${branch}`;
-  const bases = [`refs/remotes/${remote}`, 'refs/heads'].flatMap((place) =>
-    usualBases.map((name) => `${place}/${name}`),
-  );
+  const named = config.get(baseKeyOf(branch));
+  const bases = [
+    ...(named ? [`refs/heads/${named}`, `refs/remotes/${remote}/${named}`] : []),
+    ...[`refs/remotes/${remote}`, 'refs/heads'].flatMap((place) =>
+      usualBases.map((name) => `${place}/${name}`),
+    ),
+  ];
   const refs = await readRefs(folder, [pushed, ...bases]);
   const baseRef =
     bases.map((ref) => refs.get(ref)).find((ref) => ref && ref !== `refs/heads/${branch}`) ?? null;
   const work = Object.entries(unfinishedWork).find(([file]) => found.has(file))?.[1];
   const hasCommits = repository.head !== null;
   const unpushed = hasCommits && refs.has(pushed) ? await countSince(folder, pushed) : null;
+  const isMidway = work !== undefined || unmerged.output.length > 0;
   const upstream = config.get(`branch.${branch}.merge`);
 
   const state = {
@@ -68,7 +83,7 @@ export async function readCheckout(folder: HostFolder): Promise<Checkout | null>
     isPushed: unpushed === null ? upstream === `refs/heads/${branch}` : unpushed === 0,
     base: baseRef?.replace(/^refs\/(heads|remotes)\//, '') ?? null,
   };
-  return { ...repository, state, baseRef, hasUpstream: upstream !== undefined };
+  return { ...repository, state, baseRef, hasUpstream: upstream !== undefined, isMidway };
 }
 
 async function countSince(folder: HostFolder, ref: string): Promise<number> {

@@ -1,4 +1,6 @@
+import { collect } from '../hosts/child';
 import { describeExit, type HostFolder, type RunResult } from '../hosts/host';
+import type { ProcessScope } from '../hosts/processes/process-scope';
 
 export class GitError extends Error {}
 
@@ -11,6 +13,8 @@ export interface GitOptions {
   readonly maxBytes?: number;
   /** Whether an exit code other than 0 is an answer, and no failure. */
   readonly accepts?: (code: number) => boolean;
+  /** For long work, which a Stop and the app's death have to end. The scope is one for the same folder. */
+  readonly within?: { readonly scope: ProcessScope; readonly stopped?: AbortSignal };
 }
 
 /** Git reads a repository's configuration, and that can name programs for it to run. */
@@ -20,7 +24,7 @@ const runsNothing = ['core.fsmonitor=false', 'core.hooksPath=/dev/null'];
 export async function git(
   { host, cwd }: HostFolder,
   args: readonly string[],
-  { input, env, config = [], accepts, maxBytes }: GitOptions = {},
+  { input, env, config = [], accepts, maxBytes, within }: GitOptions = {},
 ): Promise<RunResult> {
   const command = {
     command: 'git',
@@ -29,7 +33,11 @@ export async function git(
     env: { GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none', LC_ALL: 'C', ...env },
     shunnedPrefix: 'GIT_',
   };
-  const result = await host.run(command, cwd, { input, maxBytes });
+  const options = { input, maxBytes, signal: within?.stopped };
+  const result = within
+    ? await collect(await within.scope.spawn(command, 'tool'), options)
+    : await host.run(command, cwd, options);
+  options.signal?.throwIfAborted();
   const { code, isCut } = result;
   if (code === 0 || isCut || (code !== null && accepts?.(code))) return result;
   const [reason] = result.errors.replace(/^(fatal|error): /, '').split('\n');
@@ -48,4 +56,9 @@ export function asFields(fields: readonly string[]): string {
 
 export function firstLineOf({ output }: RunResult): string {
   return String(output).split('\n', 1)[0] ?? '';
+}
+
+/** The variable that lets git also read another folder of objects. In quotes, a colon does not end it. */
+export function borrowing(objects: string): Record<string, string> {
+  return { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) };
 }

@@ -2,7 +2,7 @@ import { KeyedLocks } from '../base/keyed-locks';
 import { sha256 } from '../base/sha256';
 import type { HostFolder } from '../hosts/host';
 import { changesIn, listingFlags, plainDiffFlags, type RawChange } from './diff-output';
-import { asFields, fieldsOf, firstLineOf, git } from './git';
+import { asFields, borrowing, fieldsOf, firstLineOf, git } from './git';
 import type { Repository } from './repository';
 
 const scratchLocks = new KeyedLocks();
@@ -22,8 +22,7 @@ export async function workingChanges(
   const env = {
     GIT_INDEX_FILE: `${scratch}/index`,
     GIT_OBJECT_DIRECTORY: scratch,
-    // In quotes, a colon in the path does not end it.
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(repository.objects),
+    ...borrowing(repository.objects),
   };
   const config = ['core.splitIndex=false', 'core.safecrlf=false', 'core.bigFileThreshold=20m'];
 
@@ -52,4 +51,11 @@ export async function generatedAmong(
 
 export async function untrackedFiles(folder: HostFolder): Promise<string[]> {
   return fieldsOf(await git(folder, ['ls-files', '--others', '--exclude-standard', '-z']));
+}
+
+/** Each path that differs from HEAD or from the index, the untracked ones too, from the repository's top. */
+export async function uncommittedPaths(folder: HostFolder): Promise<string[]> {
+  const flags = ['--porcelain', '-z', '--no-renames', '-uall', '--ignore-submodules=dirty'];
+  const records = fieldsOf(await git(folder, ['status', ...flags]));
+  return [...new Set(records.map((record) => record.slice('XY '.length)))];
 }

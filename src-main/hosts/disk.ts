@@ -44,6 +44,8 @@ export interface Disk {
   removeTree(folder: string): Promise<void>;
   /** Empties the private folder that `to` lies in, and copies a file there with its time, if it exists. */
   copyAlone(from: string, to: string): Promise<void>;
+  /** Copies files and symlinks as they are to the same paths in another folder, making the folders on the way. */
+  copyInto(folder: string, paths: readonly string[], other: string): Promise<void>;
   freeBytes(folder: string): Promise<number>;
 }
 

@@ -136,6 +136,8 @@ export interface Host {
 export interface HostFolder {
   readonly host: Host;
   readonly cwd: string;
+  /** What agents and commands that work there get besides the user's variables. */
+  readonly env?: Command['env'];
 }
 
 export function describeExit({ code, signal }: Exit): string {

@@ -102,6 +102,13 @@ export class LocalDisk implements Disk {
     if (lstat(from)) await fs.cp(from, to, { preserveTimestamps: true, dereference: true });
   }
 
+  async copyInto(folder: string, paths: readonly string[], other: string): Promise<void> {
+    const options = { verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE };
+    await pLimit(foldersAtOnce).map(paths, (path) =>
+      fs.cp(join(folder, path), join(other, path), options),
+    );
+  }
+
   async freeBytes(folder: string): Promise<number> {
     const { bavail, bsize } = await fs.statfs(folder);
     return bavail * bsize;

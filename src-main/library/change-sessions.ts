@@ -1,29 +1,58 @@
 import type { Payload } from '#contract/requests';
 import type { SessionChange } from '#contract/shapes';
-import type { Controllers } from '../controller/controllers';
+import type { RemovalQuestion } from '#contract/worktree';
+import type { RemovalParts } from '../changes/worktrees/removal';
+import type { WorktreeKeeper } from '../controller/worktrees/worktree-keeper';
 import type { Database } from '../database/database';
-import type { Dispatcher } from '../operations/dispatcher';
-import type { Catalog } from '../sessions/catalog';
-import type { SessionLocks } from '../sessions/session-locks';
 
-export interface ShelvingParts {
+export interface ShelvingParts extends RemovalParts {
   readonly database: Database;
-  readonly catalog: Catalog;
-  readonly locks: SessionLocks;
-  readonly controllers: Controllers;
-  readonly dispatcher: Dispatcher;
+  readonly keeper: WorktreeKeeper;
 }
 
-/** Renames, pins or moves sessions, each under its lock. One that is gone does not stop the rest. */
+const loadRemoval = () => import('../changes/worktrees/removal');
+
+/**
+ * Renames, pins or moves sessions, each under its lock. One that is gone does not stop the rest. A worktree
+ * is put away with the last of its active sessions, and comes back with the first.
+ */
 export async function changeSessions(
   parts: ShelvingParts,
-  request: Payload<'changeSessions'>,
-): Promise<void> {
-  const ids = [...new Set(request.sessionIds.map((id) => id.toLowerCase()))];
-  const results = await Promise.allSettled(
-    ids.map((id) => parts.locks.hold(id, () => changeSession(parts, id, request.change))),
+  { sessionIds, change, agreed }: Payload<'changeSessions'>,
+): Promise<RemovalQuestion[] | null> {
+  const { catalog, locks, keeper } = parts;
+  const shelf = 'shelf' in change && change.shelf;
+  const ids = new Set(sessionIds.map((id) => id.toLowerCase()));
+  const byWorktree = Map.groupBy(ids, (id) => (shelf && catalog.find(id)?.worktree?.id) || null);
+  const changeAll = (some: readonly string[]): Promise<void> =>
+    allOf(some.map((id) => locks.hold(id, () => changeSession(parts, id, change))));
+
+  const questions: RemovalQuestion[] = [];
+  await allOf(
+    [...byWorktree].map(async ([worktreeId, group]) => {
+      if (!worktreeId) return changeAll(group);
+      if (shelf === 'active') return changeAll(group).then(() => keeper.provide(group[0] ?? ''));
+
+      const removal = new (await loadRemoval()).Removal(parts, worktreeId, agreed);
+      const sharing = () => catalog.sharing(worktreeId);
+      const isLast =
+        shelf === 'deleted' && sharing().every((one) => one.shelf === 'deleted' || ids.has(one.id));
+      let question = isLast ? await removal.askBeforeDeleting() : null;
+      if (!question) {
+        await changeAll(group);
+        question = await removal.run(() =>
+          sharing().every((one) => one.shelf === 'archived' || one.shelf === 'deleted'),
+        );
+      }
+      if (question) questions.push(question);
+    }),
   );
-  const failure = results.find((result) => result.status === 'rejected');
+  return questions.length > 0 ? questions : null;
+}
+
+/** Waits for all, and then throws the first failure. */
+async function allOf(work: readonly Promise<void>[]): Promise<void> {
+  const failure = (await Promise.allSettled(work)).find((result) => result.status === 'rejected');
   if (failure) throw failure.reason;
 }
 

@@ -1,5 +1,6 @@
 import type { CheckpointUsage } from '#contract/changes';
 import { Refused } from '#contract/reply';
+import { projectSettings } from '#contract/settings';
 import type { Log } from '../base/log';
 import type { ChangeLog } from '../checkpoints/change-log';
 import type { CheckpointStores, StoreRecord } from '../checkpoints/checkpoint-stores';
@@ -7,8 +8,8 @@ import type { UnfinishedUndos } from '../checkpoints/unfinished-undos';
 import type { Host } from '../hosts/host';
 import type { Hosts } from '../hosts/hosts';
 import type { Catalog } from '../sessions/catalog';
+import type { Worktrees } from '../sessions/worktrees';
 import type { SettingsFile } from '../settings/settings-file';
-import { takesCheckpoints } from '../settings/settings-schema';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 
 export interface CheckpointSpaceParts {
@@ -18,6 +19,7 @@ export interface CheckpointSpaceParts {
   readonly hosts: Hosts;
   readonly catalog: Catalog;
   readonly workspaces: WorkspaceStore;
+  readonly worktrees: Worktrees;
   readonly settings: SettingsFile;
   readonly log: Log;
 }
@@ -43,11 +45,11 @@ export class CheckpointSpace {
     return workspaces.list().map(({ id, path }) => ({
       workspaceId: id,
       bytes: sizes.get(id) ?? 0,
-      isOn: takesCheckpoints(settings.current, path),
+      isOn: projectSettings(settings.current, path).checkpoints,
     }));
   }
 
-  /** A running turn and an unfinished undo keep what they need. */
+  /** A running turn, an unfinished undo and a worktree keep what they need. */
   async clear(workspaceId: string): Promise<void> {
     const { stores, workspaces, unfinishedUndos } = this.parts;
     for (const record of stores.all().filter((one) => this.#workspaceOf(one) === workspaceId)) {
@@ -99,16 +101,20 @@ export class CheckpointSpace {
   }
 
   /** Drops the turns from before a time, and the store too if it has none left and is no younger. */
-  #trim({ id }: StoreRecord, host: Host, before: number): Promise<void> {
-    const { stores, changeLog, unfinishedUndos } = this.parts;
+  #trim({ id, owner }: StoreRecord, host: Host, before: number): Promise<void> {
+    const { stores, changeLog, unfinishedUndos, worktrees } = this.parts;
     return stores.use(id, host, async (store) => {
-      if (unfinishedUndos.isIn(id)) return;
+      // A worktree that is being made or put away has stored what its record does not name yet.
+      if (unfinishedUndos.isIn(id) || worktrees.locks.released(owner)) return;
       const dropped = changeLog
         .inStore(id)
         .filter(({ takenAt, isOpen }) => takenAt < before && !isOpen);
       changeLog.forget(dropped);
       const kept = changeLog.inStore(id).flatMap((turn) => changeLog.find(turn) ?? []);
-      if (kept.length === 0 && (stores.find(id)?.usedAt ?? 0) < before) return stores.remove(store);
+      const needs = worktrees.needsOf({ id, owner });
+      if (!needs && kept.length === 0 && (stores.find(id)?.usedAt ?? 0) < before) {
+        return stores.remove(store);
+      }
 
       const trees = kept.flatMap(({ opening, effect }) => [
         opening.tree,
@@ -118,8 +124,8 @@ export class CheckpointSpace {
         ({ effect }) => effect?.files.flatMap(({ from, to }) => [from, to]) ?? [],
       );
       await store.objects.keepOnly(
-        trees,
-        versions.flatMap((version) => version?.id ?? []),
+        [...trees, ...(needs?.trees ?? [])],
+        [...versions.flatMap((version) => version?.id ?? []), ...(needs?.ids ?? [])],
         dropped.length > 0,
       );
       stores.noteSize(id, await store.objects.size());
@@ -128,10 +134,13 @@ export class CheckpointSpace {
 
   /** Undefined if its owner is gone and no session draws on it. A project may have been merged into another. */
   #workspaceOf({ id, owner }: StoreRecord): string | undefined {
-    const { workspaces, catalog, changeLog } = this.parts;
+    const { workspaces, worktrees, catalog, changeLog } = this.parts;
     if (workspaces.has(owner)) return owner;
-    return (catalog.find(owner) ?? catalog.find(changeLog.inStore(id)[0]?.sessionId ?? ''))
-      ?.workspaceId;
+    return (
+      worktrees.find(owner) ??
+      catalog.find(owner) ??
+      catalog.find(changeLog.inStore(id)[0]?.sessionId ?? '')
+    )?.workspaceId;
   }
 
   #reachable({ hostId }: StoreRecord): Host | undefined {

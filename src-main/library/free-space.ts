@@ -11,6 +11,7 @@ import type { Journal } from '../transcript/journal';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { CheckpointSpaceParts } from './checkpoint-space';
 import type { SessionEraser } from './session-eraser';
+import { forgetUnusedWorktrees } from './unused-worktrees';
 
 /** How long a deleted session can be brought back, and an unused attachment is kept. */
 export const graceMs = 24 * 60 * 60_000;
@@ -37,6 +38,7 @@ export type SweepParts = SessionSweepParts & FileSweepParts & CheckpointSpacePar
 /** Erases the sessions that were deleted a day ago or never arrived whole, then unused files and old checkpoints. */
 export async function freeSpace(parts: SweepParts, now = Date.now()): Promise<void> {
   await eraseExpired(parts, now);
+  await forgetUnusedWorktrees(parts);
   await removeOldUpgradeBackups(parts.dataFolder, now);
   if (!hasDamagedAside(parts.dataFolder)) await sweepFiles(parts, now);
   const { CheckpointSpace } = await import('./checkpoint-space');

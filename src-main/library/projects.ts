@@ -1,15 +1,20 @@
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { standaloneWorkspaceId, type Workspace } from '#contract/session';
+import { projectSettings } from '#contract/settings';
 import type { Database } from '../database/database';
 import type { DraftStore } from '../drafts/draft-store';
 import type { Catalog } from '../sessions/catalog';
 import type { SettingsFile } from '../settings/settings-file';
-import { takesCheckpoints } from '../settings/settings-schema';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { SessionEraser } from './session-eraser';
+import {
+  checkNoWorktreeOnDisk,
+  forgetUnusedWorktrees,
+  type UnusedWorktreeParts,
+} from './unused-worktrees';
 
-export interface ProjectParts {
+export interface ProjectParts extends UnusedWorktreeParts {
   readonly database: Database;
   readonly catalog: Catalog;
   readonly drafts: DraftStore;
@@ -26,7 +31,7 @@ export async function removeProject(
   parts: ProjectParts,
   request: Payload<'removeProject'>,
 ): Promise<number> {
-  const { database, catalog, drafts, workspaces } = parts;
+  const { database, catalog, drafts, workspaces, worktrees } = parts;
   const { workspaceId } = request;
   const deletedOnes = (): string[] => {
     const sessions = catalog.allIn(workspaceId);
@@ -40,12 +45,15 @@ export async function removeProject(
   };
 
   const deleted = deletedOnes();
+  await checkNoWorktreeOnDisk(parts, workspaceId);
   if (deleted.length > 0 && !request.erasesDeleted) return deleted.length;
   for (const id of deleted) await parts.eraser.eraseIfOn('deleted', id);
+  await forgetUnusedWorktrees(parts);
   return database.transaction('synced', () => {
     const { length } = deletedOnes();
     if (length > 0) return length;
     drafts.removeAllIn(workspaceId);
+    for (const { id } of worktrees.allIn(workspaceId)) worktrees.forget(id);
     workspaces.remove(workspaceId);
     return 0;
   });
@@ -57,13 +65,15 @@ export async function locateProject(
   workspaceId: string,
   folder: string,
 ): Promise<Workspace> {
-  const { database, catalog, drafts, workspaces, settings } = parts;
+  const { database, catalog, drafts, workspaces, worktrees, settings } = parts;
   if (workspaceId === standaloneWorkspaceId) {
     throw new Refused('invalid', 'Chats have no folder to locate.');
   }
   const location = await workspaces.canonical(folder);
-  if (!takesCheckpoints(settings.current, workspaces.get(workspaceId).path)) {
-    await settings.change(['projects', location, 'checkpoints'], false);
+  const own = projectSettings(settings.current, workspaces.get(workspaceId).path);
+  const usual = new Map(Object.entries(projectSettings({ projects: {} }, null)));
+  for (const [key, value] of Object.entries(own)) {
+    if (value !== usual.get(key)) await settings.change(['projects', location, key], value);
   }
   const other = workspaces.at(location);
   if (!other || other.id === workspaceId) return workspaces.relocate(workspaceId, location);
@@ -71,6 +81,9 @@ export async function locateProject(
   return database.transaction('synced', () => {
     catalog.moveAll(workspaceId, other.id);
     drafts.moveAll(workspaceId, other.id);
+    for (const { id } of worktrees.allIn(workspaceId)) {
+      worktrees.update(id, { workspaceId: other.id });
+    }
     workspaces.remove(workspaceId);
     return workspaces.confirm(other.id);
   });

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Phase } from '#contract/operation';
+import type { Failure, Phase } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Log } from '../base/log';
 import type { Controllers } from '../controller/controllers';
@@ -10,11 +10,25 @@ import type { Database } from '../database/database';
 import type { Catalog } from '../sessions/catalog';
 import type { SessionLocks } from '../sessions/session-locks';
 import type { Turns } from '../sessions/turns';
+import type { Journal } from '../transcript/journal';
 import { ceilingOf, type OperationRecord, type OperationStore } from './operation-store';
+import { setUpRequest, type SetUps } from './set-ups';
 
 const retryMs = 1000;
 
 type Remedies = Pick<TurnRequest, 'signInMethod' | 'startsAfresh'>;
+
+interface DispatcherParts {
+  readonly database: Database;
+  readonly operations: OperationStore;
+  readonly catalog: Catalog;
+  readonly turns: Turns;
+  readonly journal: Journal;
+  readonly controllers: Controllers;
+  readonly locks: SessionLocks;
+  readonly setUps: SetUps;
+  readonly log: Log;
+}
 
 /** Takes each session's queued operations to its controller, one at a time, whatever is on screen. */
 export class Dispatcher {
@@ -24,21 +38,13 @@ export class Dispatcher {
   readonly #remedies = new Map<string, Remedies>();
   #isPaused = false;
 
-  constructor(
-    private readonly database: Database,
-    private readonly operations: OperationStore,
-    private readonly catalog: Catalog,
-    private readonly turns: Turns,
-    private readonly controllers: Controllers,
-    private readonly locks: SessionLocks,
-    private readonly log: Log,
-  ) {}
+  constructor(private readonly parts: DispatcherParts) {}
 
   /** After a restart nothing is sent by itself. A newer version's message is left as it is. */
   recover(): void {
-    for (const record of this.operations.inPhases(['queued', 'starting', 'dispatching'])) {
+    for (const record of this.parts.operations.inPhases(['queued', 'starting', 'dispatching'])) {
       if (!record.snapshot) continue;
-      this.operations.update(record, {
+      this.parts.operations.update(record, {
         phase: record.phase === 'dispatching' ? 'unknown' : 'held',
       });
     }
@@ -50,7 +56,7 @@ export class Dispatcher {
 
   resume(): void {
     this.#isPaused = false;
-    for (const { sessionId } of this.operations.inPhases(['queued'])) this.advance(sessionId);
+    for (const { sessionId } of this.parts.operations.inPhases(['queued'])) this.advance(sessionId);
   }
 
   remedyNextAttempt(operationId: string, remedies: Remedies): void {
@@ -59,21 +65,39 @@ export class Dispatcher {
 
   /** Starts the session's next message, if it has one and is free. */
   advance(sessionId: string): void {
-    if (!this.database.connection.open) return;
+    if (!this.parts.database.connection.open) return;
     try {
       this.#holdCaught(sessionId);
-      if (this.#isPaused || this.controllers.find(sessionId)?.isBusy) return;
+      if (this.#isPaused || this.parts.controllers.find(sessionId)?.isBusy) return;
       const next = this.#queue(sessionId)[0];
       if (!next || next.editDraftId) return;
 
-      const obstacle = this.locks.released(sessionId) ?? this.controllers.closing(sessionId);
+      const obstacle =
+        this.parts.locks.released(sessionId) ?? this.parts.controllers.closing(sessionId);
       if (obstacle) void obstacle.then(() => this.advance(sessionId));
-      else if (this.catalog.find(sessionId)?.shelf === 'deleted') this.holdQueue(sessionId);
-      else this.#start(next);
+      else if (this.parts.catalog.find(sessionId)?.shelf === 'deleted') this.holdQueue(sessionId);
+      else this.#startOrSetUp(next);
     } catch (error) {
-      this.log('Could not start the next message', error);
+      this.parts.log('Could not start the next message', error);
       setTimeout(() => this.advance(sessionId), retryMs).unref();
     }
+  }
+
+  /** Runs a worktree's set-up at the user's wish. */
+  setUp(sessionId: string): void {
+    const { controllers, locks, setUps } = this.parts;
+    const command = setUps.commandFor(sessionId);
+    if (!command) {
+      throw new Refused('invalid', 'This project has no set-up command. Add one in Settings.');
+    }
+    const isBusy =
+      locks.released(sessionId) ??
+      controllers.closing(sessionId) ??
+      controllers.find(sessionId)?.isBusy;
+    if (isBusy || this.#isPaused) {
+      throw new Refused('conflict', 'A turn is running. Wait for it, or stop it.');
+    }
+    this.#startSetUp(sessionId, command);
   }
 
   /** Stops the named turn, and holds what is queued behind it, except `spared`. */
@@ -91,7 +115,7 @@ export class Dispatcher {
   }
 
   runningTurn(sessionId: string): Turn | undefined {
-    return this.controllers.find(sessionId)?.turn;
+    return this.parts.controllers.find(sessionId)?.turn;
   }
 
   /** The turn that is carrying this operation, if one is. */
@@ -101,52 +125,98 @@ export class Dispatcher {
   }
 
   holdQueue(sessionId: string): void {
-    for (const record of this.#queue(sessionId)) this.operations.update(record, { phase: 'held' });
+    for (const record of this.#queue(sessionId)) {
+      this.parts.operations.update(record, { phase: 'held' });
+    }
   }
 
   #queue(sessionId: string): OperationRecord[] {
-    return this.operations.inPhases(['queued'], sessionId).filter(({ snapshot }) => snapshot);
+    return this.parts.operations.inPhases(['queued'], sessionId).filter(({ snapshot }) => snapshot);
   }
 
   #holdCaught(sessionId: string): void {
     const caught = this.#toHold.get(sessionId);
     if (caught?.size) {
-      this.database.transaction('written', () => {
+      this.parts.database.transaction('written', () => {
         for (const record of this.#queue(sessionId)) {
-          if (caught.has(record.id)) this.operations.update(record, { phase: 'held' });
+          if (caught.has(record.id)) this.parts.operations.update(record, { phase: 'held' });
         }
       });
     }
     this.#toHold.delete(sessionId);
   }
 
+  #startOrSetUp(next: OperationRecord): void {
+    const command = this.parts.setUps.owedBy(next.sessionId);
+    if (command) this.#startSetUp(next.sessionId, command);
+    else this.#start(next);
+  }
+
+  /** It is a turn with no operation. The messages stay queued behind it, so whatever ends it early holds them. */
+  #startSetUp(sessionId: string, command: string): void {
+    const { database, turns, setUps } = this.parts;
+    const turn = { sessionId, id: randomUUID() };
+    database.transaction('written', () => turns.begin(turn));
+    const hooks: TurnHooks = {
+      dispatching: () => setUps.markStarted(sessionId),
+      received: () => true,
+      ended: ({ delivery, failure }) => {
+        if (!failure) return;
+        if (delivery === 'not-sent' || delivery === 'refused') this.#failNext(sessionId, failure);
+        this.holdQueue(sessionId);
+      },
+    };
+    this.#run({ ...turn, ...setUpRequest(command), hooks });
+  }
+
+  /** What kept a set-up from starting shows on the message that waited for it, with its Retry. */
+  #failNext(sessionId: string, failure: Failure): void {
+    const { operations, journal } = this.parts;
+    const [next] = this.#queue(sessionId);
+    if (next && !next.editDraftId) {
+      operations.update(operations.update(next, { phase: 'starting' }), {
+        phase: 'failed',
+        failure,
+      });
+    } else {
+      journal.append(sessionId, null, [
+        { type: 'notice', severity: 'error', text: failure.message },
+      ]);
+    }
+  }
+
   #start(record: OperationRecord): void {
     const { id, sessionId, snapshot } = record;
     if (!snapshot) return;
     const turn = { sessionId, id: randomUUID() };
-    const starting = this.database.transaction('written', () => {
-      this.turns.begin(turn);
-      return this.operations.update(record, { phase: 'starting', failure: null });
+    const starting = this.parts.database.transaction('written', () => {
+      this.parts.turns.begin(turn);
+      return this.parts.operations.update(record, { phase: 'starting', failure: null });
     });
 
     const remedies = this.#remedies.get(id);
     this.#remedies.delete(id);
-    const request = {
+    this.#run({
       ...turn,
       operationId: id,
       message: snapshot,
       profile: snapshot.profile,
       ceiling: ceilingOf(snapshot),
       ...remedies,
-    };
-    void this.controllers
+      hooks: this.#hooksFor(starting),
+    });
+  }
+
+  #run(request: TurnRequest): void {
+    const { sessionId } = request;
+    void this.parts.controllers
       .obtain(sessionId)
-      .run({ ...request, hooks: this.#hooksFor(starting) })
+      .run(request)
       .then(() => this.advance(sessionId));
   }
 
   #hooksFor(starting: OperationRecord): TurnHooks {
-    const { operations } = this;
+    const { operations } = this.parts;
     return {
       // This throws if a Remove got in first.
       dispatching: () => void operations.update(starting, { phase: 'dispatching' }),

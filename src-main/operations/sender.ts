@@ -12,6 +12,7 @@ import { builtinAgentId, resolveProfile, type Profile } from '#contract/profile'
 import { Refused } from '#contract/reply';
 import type { Begun, Payload } from '#contract/requests';
 import { standaloneWorkspaceId } from '#contract/session';
+import type { WorktreePlan } from '#contract/worktree';
 import type { Log } from '../base/log';
 import type { EarlyStart } from '../controller/early-start';
 import type { DraftStore } from '../drafts/draft-store';
@@ -22,6 +23,7 @@ import type { Script } from '../runtimes/shell/script';
 import type { Catalog } from '../sessions/catalog';
 import { createSession, type CreationParts } from '../sessions/create-session';
 import { viewOf, type OperationRecord, type Snapshot } from './operation-store';
+import { worktreePlanOf, type SetUpParts } from './set-ups';
 import { rejectWithReason, steer, type SteeringParts } from './steering';
 
 export interface QueueParts extends SteeringParts {
@@ -30,7 +32,7 @@ export interface QueueParts extends SteeringParts {
   readonly agents: AgentDirectory;
 }
 
-export interface SenderParts extends QueueParts, CreationParts {
+export interface SenderParts extends QueueParts, CreationParts, SetUpParts {
   readonly earlyStart: Pick<EarlyStart, 'takeChatId'>;
   readonly log: Log;
 }
@@ -53,7 +55,8 @@ export function begin(parts: SenderParts, request: Payload<'begin'>): Begun {
     const draft = drafts.captured(origin.draftId, origin, origin.digest);
     if (draft.role === 'edit') throw new Refused('invalid', 'That message is already queued.');
     checkSendable(draft.content);
-    const queued = enqueue(parts, requestId, draft, draft.content, draft.content.profile, origin);
+    const owner = { ...draft, plan: worktreePlanOf(parts, draft) };
+    const queued = enqueue(parts, requestId, owner, draft.content, draft.content.profile, origin);
     drafts.consume(draft.id, queued.sessionId);
     return queued;
   });
@@ -153,7 +156,7 @@ export function checkSendable({ text, attachments }: Message): void {
 function enqueue(
   parts: SenderParts,
   requestId: string,
-  owner: Pick<Draft, 'workspaceId' | 'sessionId'>,
+  owner: Pick<Draft, 'workspaceId' | 'sessionId'> & { readonly plan?: WorktreePlan | null },
   message: Message,
   profile: Profile,
   origin: OperationRecord['origin'],
@@ -161,7 +164,10 @@ function enqueue(
   const isChat = owner.workspaceId === standaloneWorkspaceId;
   const sessionId = owner.sessionId ?? (isChat ? parts.earlyStart.takeChatId() : randomUUID());
   if (!owner.sessionId) {
-    createSession(parts, sessionId, owner.workspaceId, { title: previewOf(message) });
+    const { workspaceId, plan } = owner;
+    const title = previewOf(message);
+    const worktreeId = plan ? parts.worktrees.plan(workspaceId, title, plan) : undefined;
+    createSession(parts, sessionId, workspaceId, { title, worktreeId });
   }
   const snapshot = snapshotOf(parts, sessionId, message, profile);
   if (!parts.catalog.get(sessionId).permissionMode) {

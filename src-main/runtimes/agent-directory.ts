@@ -36,7 +36,7 @@ export class AgentDirectory {
   ) {}
 
   setup(): Setup {
-    const { sendKey, theme } = this.settings.current;
+    const { projects, sendKey, theme } = this.settings.current;
     const agents = this.#definitions().map(({ id, name, command, installCommand, asking }) => {
       const looks = [...this.#installed].filter(([, commands]) => commands.has(command));
       const foundOn = Object.fromEntries(
@@ -54,7 +54,7 @@ export class AgentDirectory {
     });
     const { problems } = this.settings;
     const stamp = this.database.stamp();
-    return { agents, defaults: this.defaults(), sendKey, theme, problems, stamp };
+    return { agents, defaults: this.defaults(), projects, sendKey, theme, problems, stamp };
   }
 
   defaults(host = this.host): ResolvedProfile {

@@ -64,17 +64,17 @@ export interface SessionPort {
   ask(request: PermissionRequest | QuestionAsk, withdrawn?: AbortSignal): Promise<Answer | null>;
 }
 
-export interface Prompt {
-  readonly text: string;
+export interface Prompt extends Omit<ScriptedMessage, 'attachments'> {
   readonly parts: readonly MessagePart[];
   /** What happened in the session that this agent has not seen. */
   readonly briefing: string | null;
-  readonly script?: Script;
 }
 
 /** A `!` command that Holdfast wrote comes with the script that its text describes. */
 export interface ScriptedMessage extends Message {
   readonly script?: Script;
+  /** It is a worktree's set-up command, and its turn fails if it does. */
+  readonly isSetUp?: boolean;
 }
 
 /** A journal entry that only the runtime that wrote it can read. The transcript does not show it. */

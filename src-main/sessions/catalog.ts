@@ -16,29 +16,31 @@ import type { Database } from '../database/database';
 import type { SearchIndex } from '../transcript/search-index';
 import type { Reservation } from '../workspaces/private-directories';
 
-/** Which folder a session works in. Only a worktree's path is stored with the session. */
-export type StoredFolder =
-  | { readonly kind: 'project' | 'private'; readonly path: null }
-  | { readonly kind: 'worktree'; readonly path: string };
-
 export interface NewSession extends Partial<Pick<Session, 'shelf' | 'createdAt' | 'updatedAt'>> {
   readonly title: string;
   readonly parentId?: string | null;
+  readonly worktreeId?: string;
 }
 
-type Stored = 'profile' | 'usage' | 'moves' | 'grants' | 'isPinned' | 'isUnread';
+type Stored = 'profile' | 'usage' | 'moves' | 'grants' | 'worktree' | 'isPinned' | 'isUnread';
 
 interface Row extends Omit<Session, Stored | 'stamp' | 'background'> {
   readonly profile: string | null;
   readonly usage: string | null;
   readonly moves: string;
   readonly grants: string;
+  readonly worktree: string | null;
   readonly isPinned: number;
   readonly isUnread: number;
 }
 
 type Fields = Partial<
-  Omit<Row, 'turnId' | 'added' | 'removed'> & { isNamed: number; shelvedAt: number }
+  Omit<Row, 'turnId' | 'added' | 'removed' | 'worktree'> & {
+    isNamed: number;
+    shelvedAt: number;
+    folderKind: 'project';
+    worktreeId: null;
+  }
 >;
 type LiveStatus = Pick<Session, 'status' | 'turnId'>;
 
@@ -50,7 +52,10 @@ const select = `SELECT id, workspaceId, title, status, profile, usage, createdAt
   shelf, isPinned, isUnread, parentId, permissionMode, moves, grants, ${lines('added')}, ${lines('removed')},
   (SELECT id FROM turns WHERE sessionId = sessions.id AND outcome IS NULL) AS turnId,
   (SELECT title FROM sessions parent WHERE parent.id = sessions.parentId
-     AND parent.shelf IN ('active', 'archived')) AS parentTitle
+     AND parent.shelf IN ('active', 'archived')) AS parentTitle,
+  (SELECT json_object('id', id, 'branch', branch, 'path', path,
+     'isPresent', json(iif(state = 'present', 'true', 'false')))
+   FROM worktrees WHERE worktrees.id = worktreeId) AS worktree
   FROM sessions`;
 const pageSize = 50;
 const firstPage = { isPinned: true, updatedAt: Number.MAX_SAFE_INTEGER, id: '' };
@@ -81,7 +86,7 @@ export class Catalog {
   get(id: string): Session {
     const session = this.find(id);
     if (session?.shelf === 'active' || session?.shelf === 'archived') return session;
-    throw gone();
+    return refuseAsGone();
   }
 
   /** The pinned ones first, then the newest. */
@@ -139,11 +144,20 @@ export class Catalog {
     this.database.afterCommit(() => this.publish({ type: 'session-removed', sessionId: id }));
   }
 
-  folderOf(id: string): StoredFolder {
-    const sql = 'SELECT folderKind AS kind, worktreePath AS path FROM sessions WHERE id = ?';
-    const folder = this.database.get<StoredFolder>(sql, id.toLowerCase());
-    if (!folder) throw gone();
-    return folder;
+  /** Which of its possible folders a session works in. */
+  folderOf(id: string): { kind: 'project' | 'private' | 'worktree'; worktreeId: string | null } {
+    const sql = 'SELECT folderKind AS kind, worktreeId FROM sessions WHERE id = ?';
+    return this.database.get(sql, id.toLowerCase()) ?? refuseAsGone();
+  }
+
+  /** The sessions that work in a worktree, on whichever shelf. */
+  sharing(worktreeId: string): Pick<Session, 'id' | 'shelf' | 'title'>[] {
+    const sql = 'SELECT id, shelf, title FROM sessions WHERE worktreeId = ? ORDER BY id';
+    return this.database.all(sql, worktreeId);
+  }
+
+  moveToProjectFolder(id: string): void {
+    this.#set(id, { folderKind: 'project', worktreeId: null });
   }
 
   markTurnBegun(id: string): void {
@@ -203,15 +217,16 @@ export class Catalog {
   }
 
   #insert(id: string, workspaceId: string, session: NewSession): void {
-    const { shelf = 'active', parentId = null, createdAt = Date.now() } = session;
+    const { shelf = 'active', parentId = null, worktreeId, createdAt = Date.now() } = session;
     const title = oneLine(session.title);
     this.database.run(
       `INSERT INTO sessions
-         (id, workspaceId, folderKind, title, parentId, shelf, shelvedAt, createdAt, updatedAt)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+         (id, workspaceId, folderKind, worktreeId, title, parentId, shelf, shelvedAt, createdAt, updatedAt)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       id,
       workspaceId,
-      workspaceId === standaloneWorkspaceId ? 'private' : 'project',
+      workspaceId === standaloneWorkspaceId ? 'private' : worktreeId ? 'worktree' : 'project',
+      worktreeId ?? null,
       title,
       parentId?.toLowerCase() ?? null,
       shelf,
@@ -244,6 +259,7 @@ export class Catalog {
       usage: JSON.parse(row.usage ?? 'null') as Usage | null,
       moves: JSON.parse(row.moves) as Move[],
       grants: JSON.parse(row.grants) as Grant[],
+      worktree: JSON.parse(row.worktree ?? 'null') as Session['worktree'],
       isPinned: row.isPinned === 1,
       isUnread: row.isUnread === 1,
       stamp: this.database.stamp(),
@@ -251,8 +267,8 @@ export class Catalog {
   }
 }
 
-function gone(): Refused {
-  return new Refused('not_found', 'That session no longer exists.');
+function refuseAsGone(): never {
+  throw new Refused('not_found', 'That session no longer exists.');
 }
 
 function oneLine(title: string): string {

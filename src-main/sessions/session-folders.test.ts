@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { launchBuiltin, toolsIn } from '../../e2e/support/builtin';
-import { launch, until } from '../../e2e/support/in-process';
+import { until } from '../../e2e/support/in-process';
+import { launchInWorktree } from '../../e2e/support/worktrees';
 
 test('commands, an early start, @, attachments and links all mean the session’s own folder', async () => {
-  const { main, window, scratch, agent } = await launch();
-  await window.turn('!true');
-  const file = scratch.write('tree/only-here.txt', 'text');
-  const folder = scratch.folder('tree');
-  main.parts.database.run("UPDATE sessions SET folderKind = 'worktree', worktreePath = ?", folder);
+  const { main, window, agent, tree } = await launchInWorktree('touch old', {
+    first: '!rm old; echo text > only-here.txt',
+  });
+  const [folder, file] = [tree(), tree('only-here.txt')];
 
   await window.turn('!pwd');
   expect(window.items.at(-1).output).toBe(`${folder}\n`);

@@ -1,9 +1,12 @@
+import { isAboutProject } from '#contract/changes';
 import { RemediableError } from '#contract/operation';
+import { Refused } from '#contract/reply';
 import { standaloneWorkspaceId } from '#contract/session';
 import { MissingFolderError, type HostFolder } from '../hosts/host';
 import type { Hosts } from '../hosts/hosts';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { Catalog } from './catalog';
+import type { Worktrees } from './worktrees';
 
 /** A session, or with no `sessionId` the next one of a workspace. */
 export interface FolderOwner {
@@ -16,23 +19,44 @@ export class SessionFolders {
   constructor(
     private readonly catalog: Catalog,
     private readonly workspaces: WorkspaceStore,
+    private readonly worktrees: Worktrees,
     private readonly hosts: Hosts,
   ) {}
 
-  /** It looks at no disk. Null for a chat with no session yet, and for an unconfirmed project. */
+  /** It looks at no disk. Null for a chat with no session, an unconfirmed project and an absent worktree. */
   of({ workspaceId, sessionId }: FolderOwner): HostFolder | null {
     const project = this.workspaces.folderOf(workspaceId);
     if (!sessionId) return project;
 
-    const stored = this.catalog.folderOf(sessionId);
-    switch (stored.kind) {
+    switch (this.catalog.folderOf(sessionId).kind) {
       case 'project':
         return project;
       case 'private':
         return this.#privateFolder(sessionId);
-      case 'worktree':
-        return project && { host: project.host, cwd: stored.path };
+      case 'worktree': {
+        const { state, site, path, port } = this.worktrees.needed(sessionId);
+        const isThere = state === 'present' && project && project.host.id === site?.hostId;
+        const env = { HOLDFAST_PORT: String(port) };
+        return isThere && path ? { host: project.host, cwd: path, env } : null;
+      }
     }
+  }
+
+  /** As `of`, but it refuses with the reason for having none. */
+  get(owner: FolderOwner): HostFolder {
+    const folder = this.of(owner);
+    if (folder) return folder;
+    const worktree = owner.sessionId && this.worktrees.ofSession(owner.sessionId);
+    const reason = worktree
+      ? 'This session’s worktree is not on disk. It is made when you send a message.'
+      : 'There is no folder here yet.';
+    throw new Refused('not_found', reason);
+  }
+
+  /** Whose folder an undo of this kind writes to. */
+  ownerFor(sessionId: string, kind: string): FolderOwner {
+    const workspaceId = this.catalog.find(sessionId)?.workspaceId ?? '';
+    return { workspaceId, sessionId: isAboutProject(kind) ? null : sessionId };
   }
 
   /** Null too for a session that is gone. */
@@ -51,6 +75,8 @@ export class SessionFolders {
   async enter(sessionId: string): Promise<{ folder: HostFolder; isRemade: boolean }> {
     const folder = this.of({ workspaceId: this.catalog.get(sessionId).workspaceId, sessionId });
     const location = this.projectLocationOf(sessionId);
+    const { kind } = this.catalog.folderOf(sessionId);
+    if (!folder && kind === 'worktree') throw new Error('This session’s worktree is not on disk.');
     if (!folder) {
       const message = `An imported file says that this session works in ${location}.`;
       throw new RemediableError(`${message} Nothing runs there until you agree.`, {
@@ -58,7 +84,6 @@ export class SessionFolders {
       });
     }
 
-    const { kind } = this.catalog.folderOf(sessionId);
     if (kind === 'private') {
       return { folder, isRemade: this.workspaces.directories.enter(sessionId) };
     }

@@ -37,6 +37,10 @@ const mcpServer = z
   })
   .refine(({ command, url }) => !command !== !url, 'Give either a command or a url');
 
+const project = z
+  .strictObject({ checkpoints: z.boolean(), worktree: z.boolean(), setup: z.string().trim() })
+  .partial();
+
 export const settingsSchema = z.strictObject({
   defaultAgent: z.string().optional(),
   agents: z.record(z.string(), agent).default({}),
@@ -45,9 +49,7 @@ export const settingsSchema = z.strictObject({
   permissionMode: z.enum(permissionModes).default('ask'),
   mcpServers: z.record(z.string(), mcpServer).default({}),
   ssh: z.strictObject({ args: args.default([]) }).default({ args: [] }),
-  projects: z
-    .record(z.string(), z.strictObject({ checkpoints: z.boolean().default(true) }))
-    .default({}),
+  projects: z.record(z.string(), project).default({}),
   editor: z.string().trim().min(1).optional(),
   sendKey: z.enum(['enter', 'mod-enter']).default('enter'),
   theme: z.enum(['system', 'light', 'dark']).default('system'),
@@ -63,11 +65,4 @@ export function chosenMcpServers(
   profile: ResolvedProfile,
 ): [string, McpServer][] {
   return Object.entries(mcpServers).filter(([name]) => profile.mcpServers.includes(name));
-}
-
-/** `location` is a project's path or address, and null for a chat. */
-export function takesCheckpoints({ projects }: Settings, location: string | null): boolean {
-  const isIt = (key: string): boolean =>
-    key === location || key.replace(/[\\/]+$/, '') === location;
-  return Object.entries(projects).every(([key, { checkpoints }]) => checkpoints || !isIt(key));
 }

@@ -35,8 +35,8 @@ export interface Restoration {
   readonly leftAlone: readonly NamedFile[];
 }
 
-/** A `revert` is of one file or hunk, from the Changes panel, and an `unrevert` takes it back. */
-export const restoringKinds = ['undo', 'redo', 'revert', 'unrevert'] as const;
+/** A `revert` is of one file or hunk, and an `apply` carries a worktree's work into its project. */
+export const restoringKinds = ['undo', 'redo', 'revert', 'unrevert', 'apply', 'unapply'] as const;
 export type RestoringKind = (typeof restoringKinds)[number];
 
 export const restoringWords: Record<RestoringKind, string> = {
@@ -44,7 +44,14 @@ export const restoringWords: Record<RestoringKind, string> = {
   redo: 'Redone',
   revert: 'Reverted',
   unrevert: 'Revert undone',
+  apply: 'Applied to the project',
+  unapply: 'Taken back out of the project',
 };
+
+/** These write to the project's folder, and all others to the session's own. */
+export function isAboutProject(kind: string): kind is 'apply' | 'unapply' {
+  return kind === 'apply' || kind === 'unapply';
+}
 
 export function isRestoring(kind: string): kind is RestoringKind {
   return restoringKinds.some((one) => one === kind);
@@ -53,7 +60,8 @@ export function isRestoring(kind: string): kind is RestoringKind {
 export type UndoTarget =
   /** With no turn named, the last one that has something to undo. */
   | { readonly kind: 'undo' | 'redo'; readonly turnId?: string }
-  | { readonly kind: 'unrevert'; readonly ledgerId: string }
+  | { readonly kind: 'unrevert' | 'unapply'; readonly ledgerId: string }
+  | { readonly kind: 'apply' }
   /** With no message named, the last one. */
   | { readonly kind: 'rewind'; readonly position?: number };
 

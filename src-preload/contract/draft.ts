@@ -1,6 +1,7 @@
 import type { AttachmentRef } from './attachment';
 import type { Profile } from './profile';
 import type { Stamped } from './stamp';
+import type { WorksIn } from './worktree';
 
 export interface Message {
   readonly text: string;
@@ -10,6 +11,8 @@ export interface Message {
 export interface DraftContent extends Message {
   readonly caret: number;
   readonly profile: Profile;
+  /** Where a project's next session is to work. Without it, the project's setting decides. */
+  readonly worksIn?: WorksIn;
 }
 
 /** What a write expects to find. Every write advances the revision; emptying, the generation. */
@@ -63,13 +66,14 @@ export function isBlank(message: Message): boolean {
 }
 
 /** Everything that a send depends on, in a fixed order. Both sides take their digest of this. */
-export function canonicalContent({ text, attachments, profile }: DraftContent): string {
+export function canonicalContent({ text, attachments, profile, worksIn }: DraftContent): string {
   const { agent, model, effort, mode, permissionMode, mcpServers } = profile;
   const ids = attachments.map(({ id }) => id);
-  // Scripts compute this too, so a profile without options has to give what it always gave.
+  // Scripts compute this too, so content without options or a place has to give what it always gave.
   const options = Object.entries(profile.options ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
   const fixed = [text, ids, agent, model, effort, mode, permissionMode, mcpServers];
-  return JSON.stringify([...fixed, ...options]);
+  const place = typeof worksIn === 'object' ? [worksIn.from, worksIn.takesUncommitted] : worksIn;
+  return JSON.stringify([...fixed, ...options, ...(place ? [place] : [])]);
 }
 
 /** Both messages as one, losing nothing of either. */

@@ -1,4 +1,5 @@
 import type { Message } from './draft';
+import type { WorktreeRepair } from './worktree';
 
 export type Phase =
   | 'queued'
@@ -26,7 +27,8 @@ export type Remedy =
   /** The agent could not resume its own session, and did not say that it is gone. */
   | { readonly kind: 'start-afresh' }
   /** For a chat's directory, a project that has moved, and a project that an import named. */
-  | { readonly kind: 'repair' | 'locate' | 'confirm' };
+  | { readonly kind: 'repair' | 'locate' | 'confirm' }
+  | { readonly kind: 'worktree'; readonly way: WorktreeRepair };
 
 /** A failure that the app can offer to do something about. */
 export class RemediableError extends Error {

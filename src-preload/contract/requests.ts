@@ -29,6 +29,8 @@ import {
 } from './shapes';
 import type { ReadingPlace, TranscriptPage } from './transcript';
 import type { AgentSession, ImportResult } from './transfer';
+import type { RemovalQuestion } from './worktree';
+import { worktreeRequests } from './worktree-requests';
 
 export interface OpenedDraft {
   readonly draft: Draft;
@@ -139,10 +141,13 @@ export const requests = {
     shelf,
     before: z.object({ isPinned: z.boolean(), updatedAt: count, id }).optional(),
   }).returns<SessionPage>(),
+  /** Null unless a worktree stayed. A session whose worktree holds `unsaved` work is not deleted. */
   changeSessions: request({
     sessionIds: z.array(sessionId).max(100_000),
     change: sessionChange,
-  }).returns(),
+    /** The paths of a question that the user has agreed to lose. */
+    agreed: listOf(path).optional(),
+  }).returns<readonly RemovalQuestion[] | null>(),
   searchSessions: request({ query: name }).returns<readonly SearchHit[]>(),
   findInSession: request({ sessionId, phrase: name.min(1) }).returns<readonly number[]>(),
   forkSession: request({ sessionId, position: count }).returns<Session>(),
@@ -195,6 +200,7 @@ export const requests = {
   clearCheckpoints: request({ workspaceId: id }).returns(),
 
   ...reviewRequests,
+  ...worktreeRequests,
 
   findAgents: request({ workspaceId: id.optional() }).returns(),
   installAgent: request({

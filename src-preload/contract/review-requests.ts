@@ -57,7 +57,8 @@ export const reviewRequests = {
   }).returns<FileContent>(),
   /** For each, its path in the folder, or null if it names no file there. */
   locateFiles: request({ draftId, references: listOf(path, 1000) }).returns<(string | null)[]>(),
-  openInEditor: request({ draftId, path: inFolder, line: count.optional() }).returns(),
+  /** With no path, the folder itself. */
+  openInEditor: request({ draftId, path: inFolder.optional(), line: count.optional() }).returns(),
 
   revertChange: request({
     draftId,

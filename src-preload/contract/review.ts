@@ -105,7 +105,11 @@ export interface Glance {
   readonly branch: string | null;
   /** Those with changes, the newest first. Their totals leave out what is undone. */
   readonly turns: readonly ReviewedTurn[];
+  /** The turns that began at a commit, and whose opening checkpoint is kept. */
+  readonly retriable: readonly string[];
 }
+
+export const blankGlance: Glance = { branch: null, turns: [], retriable: [] };
 
 /** What is kept of one draft's review. */
 export interface KeptReview {

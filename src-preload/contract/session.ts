@@ -1,6 +1,7 @@
 import type { Move, PermissionMode, ResolvedProfile } from './profile';
 import type { Stamped } from './stamp';
 import type { PlanStep, ToolCall } from './transcript';
+import type { SessionWorktree } from './worktree';
 
 export const standaloneWorkspaceId = 'standalone';
 
@@ -67,6 +68,8 @@ export interface Session extends Stamped {
   readonly removed: number;
   /** What its turns have left running. */
   readonly background: readonly BackgroundProcess[];
+  /** Null if it works in its project's folder or in a private one. */
+  readonly worktree: SessionWorktree | null;
   readonly shelf: Shelf;
   readonly isPinned: boolean;
   /** A turn has ended that the user has not looked at. */

@@ -36,10 +36,33 @@ export interface Agent {
   readonly asking: Asking | null;
 }
 
+export interface ProjectSettings {
+  readonly checkpoints: boolean;
+  /** New sessions get a worktree. */
+  readonly worktree: boolean;
+  /** The command that runs in each new worktree. */
+  readonly setup?: string;
+}
+
+/** `location` is a project's path or address, and null for a chat. A key may end in a slash. */
+export function projectSettings(
+  { projects }: Pick<Setup, 'projects'>,
+  location: string | null,
+): ProjectSettings {
+  const own = Object.entries(projects)
+    .filter(([key]) => key === location || key.replace(/[\\/]+$/, '') === location)
+    .map(([, given]) => given);
+  return own.reduce<ProjectSettings>((all, given) => ({ ...all, ...given }), {
+    checkpoints: true,
+    worktree: false,
+  });
+}
+
 /** The settings and the agents, as far as the page needs them. */
 export interface Setup extends Stamped {
   readonly agents: readonly Agent[];
   readonly defaults: ResolvedProfile;
+  readonly projects: Readonly<Record<string, Partial<ProjectSettings>>>;
   readonly sendKey: 'enter' | 'mod-enter';
   readonly theme: 'system' | 'light' | 'dark';
   /** What is wrong in `settings.json`, each with its line and key. */

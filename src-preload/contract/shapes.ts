@@ -31,6 +31,12 @@ export const content = z.object({
   caret: count,
   attachments: listOf(z.object({ id, name })),
   profile,
+  worksIn: z
+    .union([
+      z.literal('project'),
+      z.object({ from: name.nullable(), takesUncommitted: z.boolean() }),
+    ])
+    .optional(),
 });
 
 /** A compare-and-swap on a draft, safe to repeat under its request id. */
@@ -61,7 +67,8 @@ export type SessionChange = z.infer<typeof sessionChange>;
 
 export const undoTarget: z.ZodType<UndoTarget, UndoTarget> = z.discriminatedUnion('kind', [
   z.object({ kind: z.enum(['undo', 'redo']), turnId: id.optional() }),
-  z.object({ kind: z.literal('unrevert'), ledgerId: id }),
+  z.object({ kind: z.enum(['unrevert', 'unapply']), ledgerId: id }),
+  z.object({ kind: z.literal('apply') }),
   z.object({ kind: z.literal('rewind'), position: count.optional() }),
 ]);
 

@@ -101,7 +101,7 @@ export type ItemBody =
   | { readonly type: 'notice'; readonly severity: Severity; readonly text: string }
   | { readonly type: 'ending'; readonly outcome: TurnOutcome; readonly text: string }
   | ({ readonly type: 'changes' } & TurnChanges)
-  /** `turnAt` is the position of the turn whose files were put back, and 0 for a revert. */
+  /** `turnAt` is the position of the turn whose files were put back, and 0 for what has a `ledgerId` instead. */
   | ({
       readonly type: 'restored';
       readonly kind: RestoringKind;

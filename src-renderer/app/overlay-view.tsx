@@ -14,13 +14,16 @@ const ImportDialog = onDemand(() => import('../sidebar/import-dialog'));
 const BringInDialog = onDemand(() => import('../sidebar/bring-in-dialog'));
 const UndoDialog = onDemand(() => import('../changes/undo-dialog'));
 const CommitDialog = onDemand(() => import('../changes/commit-dialog'));
+const BranchDialog = onDemand(() => import('../changes/branch-dialog'));
+const RemovalDialog = onDemand(() => import('../changes/removal-dialog'));
 
 export function OverlayView(): ReactNode {
-  const { shown } = useStore(useStoreOf(Overlays).state);
-  return shown && dialogFor(shown);
+  const overlays = useStoreOf(Overlays);
+  const { shown } = useStore(overlays.state);
+  return shown && dialogFor(shown, overlays);
 }
 
-function dialogFor(overlay: Overlay): ReactNode {
+function dialogFor(overlay: Overlay, overlays: Overlays): ReactNode {
   switch (overlay.kind) {
     case 'palette':
       return <Palette />;
@@ -36,6 +39,14 @@ function dialogFor(overlay: Overlay): ReactNode {
       return <ProjectDialog movedId={overlay.workspaceId} />;
     case 'rename':
       return <RenameDialog sessionId={overlay.sessionId} />;
+    case 'rename-branch':
+      return <BranchDialog sessionId={overlay.sessionId} />;
+    case 'removal': {
+      const [ask, ...asks] = overlay.asks;
+      const next =
+        asks.length > 0 ? () => overlays.open({ kind: 'removal', asks }) : overlays.close;
+      return ask && <RemovalDialog key={ask.question.worktree.id} {...ask} onClose={next} />;
+    }
     case 'undo':
       return <UndoDialog sessionId={overlay.sessionId} target={overlay.target} />;
     case 'commit':

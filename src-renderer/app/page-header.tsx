@@ -10,6 +10,7 @@ import { Library } from '../library/library';
 import { ProjectActions } from '../library/project-actions';
 import { SessionActions } from '../library/session-actions';
 import { useSession, useWorkspace } from '../library/use-library';
+import { WorktreeActions } from '../library/worktree-actions';
 import { Navigation } from '../navigation/navigation';
 import { Commands } from '../palette/commands';
 import { afterFrame } from '../ui/after-frame';
@@ -17,11 +18,13 @@ import { Button, IconButton } from '../ui/button';
 import { useMenu } from '../ui/menu';
 import { StatusIcon, statusLabels } from '../ui/status';
 import { useMarkRead } from './use-mark-read';
+import { WorktreeButton } from './worktree-button';
 
 export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
   const { workspaceId, sessionId } = useStore(editor.state, ({ stored }) => stored);
   const sessions = useStoreOf(SessionActions);
   const projects = useStoreOf(ProjectActions);
+  const worktrees = useStoreOf(WorktreeActions);
   const workspace = useWorkspace(workspaceId);
   const session = useSession(sessionId);
   const library = useStoreOf(Library);
@@ -31,14 +34,11 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
   const title = session?.title ?? 'Draft';
   const status = session?.status ?? 'idle';
   const ofWorkspace = workspace ? projects.actionsFor(workspace, sessionId) : [];
+  const ofWorktree = () => (session && workspace ? worktrees.actionsFor(session, workspace) : []);
   const menu = useMenu('Actions', () =>
-    session
-      ? [
-          ...sessions.actionsFor([session]),
-          ...(ofWorkspace.length > 0 ? ['separator' as const] : []),
-          ...ofWorkspace,
-        ]
-      : ofWorkspace,
+    [session ? sessions.actionsFor([session]) : [], ofWorktree(), ofWorkspace]
+      .filter((group) => group.length > 0)
+      .flatMap((group, index) => (index > 0 ? ['separator' as const, ...group] : group)),
   );
 
   useMarkRead(sessionId);
@@ -74,7 +74,10 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
         <span className="rounded bg-well px-1.5 text-xs text-soft">Archived</span>
       )}
       {session?.parentId && <Parent session={session} />}
-      {(session ?? workspace?.path) && <ChangesButton draftId={editor.id} />}
+      {session?.worktree && <WorktreeButton worktree={session.worktree} actions={ofWorktree} />}
+      {(session ?? workspace?.path) && (
+        <ChangesButton draftId={editor.id} showsBranch={!session?.worktree} />
+      )}
       {session?.usage && <UsageMeter usage={session.usage} />}
       <span
         role="status"

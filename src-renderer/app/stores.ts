@@ -19,6 +19,7 @@ import { ProjectActions } from '../library/project-actions';
 import { SessionActions } from '../library/session-actions';
 import { SessionSearch } from '../library/session-search';
 import { SetupStore } from '../library/setup-store';
+import { WorktreeActions } from '../library/worktree-actions';
 import { History } from '../navigation/history';
 import { Navigation } from '../navigation/navigation';
 import { Overlays } from '../navigation/overlays';
@@ -60,6 +61,10 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const comments = new Comments(connection, attachments);
   const locator = new FileLocator(connection);
   const glances = new Glances(connection, navigation, locator);
+  const worktrees = new WorktreeActions({ connection, toasts, navigation, overlays });
+  glances.state.subscribe(({ glance }) =>
+    worktrees.retriable.setState({ turnIds: glance?.retriable ?? [] }),
+  );
 
   // The transcript follows the shown draft, which gains its session at the first send.
   const shownSessionId = (): string | null => navigation.draft?.sessionId ?? null;
@@ -173,6 +178,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     history,
     locator,
     glances,
+    worktrees,
     reviewParts: new ReviewParts(connection, toasts, attachments, comments, panel, glances),
     fileActions: new FileActions({ connection, toasts, navigation, panel, transcript, undoing }),
     sessions: new SessionActions({ connection, toasts, library, navigation, overlays }),

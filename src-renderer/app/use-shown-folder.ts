@@ -3,6 +3,7 @@ import { useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
 import type { ShownFolder } from '../content/shown-folder';
+import { Library } from '../library/library';
 import { ProjectActions } from '../library/project-actions';
 import { useWorkspace } from '../library/use-library';
 import { Panel } from '../navigation/panel';
@@ -12,16 +13,20 @@ export function useShownFolder(editor: DraftEditor): ShownFolder {
   const panel = useStoreOf(Panel);
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
   const workspace = useWorkspace(useStore(editor.state, ({ stored }) => stored.workspaceId));
+  const worktreePath = useStore(
+    useStoreOf(Library).state,
+    ({ sessions }) => sessions.get(sessionId ?? '')?.worktree?.path,
+  );
 
   return useMemo(
     () => ({
-      path: workspace?.path?.replace(/^ssh:\/\/[^/]*/, '') ?? null,
+      path: worktreePath ?? workspace?.path?.replace(/^ssh:\/\/[^/]*/, '') ?? null,
       open:
         workspace?.connection === null
           ? (file) => projects.open(workspace.id, sessionId, file)
           : null,
       reveal: (path, line) => panel.show({ path, line }),
     }),
-    [projects, panel, workspace, sessionId],
+    [projects, panel, workspace, sessionId, worktreePath],
   );
 }

@@ -10,7 +10,13 @@ import { withModifier } from '../ui/keys';
 import { Glances, totalsOf } from './glances';
 
 /** The header's branch, and its way to the panel. */
-export function ChangesButton({ draftId }: { draftId: string }): ReactNode {
+export function ChangesButton({
+  draftId,
+  showsBranch,
+}: {
+  draftId: string;
+  showsBranch: boolean;
+}): ReactNode {
   const panel = useStoreOf(Panel);
   const glances = useStoreOf(Glances);
   const isOpen = useStore(panel.layout, (layout) => layout.isOpen);
@@ -27,7 +33,7 @@ export function ChangesButton({ draftId }: { draftId: string }): ReactNode {
 
   return (
     <>
-      {glance?.branch && (
+      {showsBranch && glance?.branch && (
         <span
           className="flex max-w-[22%] min-w-0 items-center gap-1 text-xs text-soft @max-sm:hidden"
           title={glance.branch}

@@ -14,14 +14,23 @@ const actions: Record<PlannedFile['action'], string> = {
   none: 'Already so',
 };
 
+const applying: typeof actions = {
+  ...actions,
+  restore: 'Apply',
+  merge: 'Merge with the project’s edits',
+  overwrite: 'Overwrite the project’s edits',
+};
+
 interface FileTicksProps {
+  readonly isApply: boolean;
   readonly files: readonly PlannedFile[];
   readonly isDisabled: boolean;
   readonly isTicked: (file: PlannedFile) => boolean;
   readonly onToggle: (file: PlannedFile) => void;
 }
 
-export function FileTicks({ files, isDisabled, isTicked, onToggle }: FileTicksProps): ReactNode {
+export function FileTicks(props: FileTicksProps): ReactNode {
+  const { files, isApply, isDisabled, isTicked, onToggle } = props;
   const id = useId();
   return (
     <ul aria-label="Files" className="max-h-[44vh] divide-y overflow-y-auto rounded-lg border">
@@ -44,7 +53,7 @@ export function FileTicks({ files, isDisabled, isTicked, onToggle }: FileTicksPr
               </span>
             </span>
             <span className="shrink-0 text-xs text-soft">
-              {isTicked(file) ? actions[file.action] : 'Leave alone'}
+              {isTicked(file) ? (isApply ? applying : actions)[file.action] : 'Leave alone'}
             </span>
           </label>
         </li>

@@ -1,6 +1,6 @@
 import { createStore } from 'zustand/vanilla';
 import type { AppEvent } from '#contract/events';
-import type { Glance, LineTotals } from '#contract/review';
+import { blankGlance, type Glance, type LineTotals } from '#contract/review';
 import type { Connection } from '../base/connection';
 import { Lane } from '../base/lane';
 import type { FileLocator } from '../content/file-locator';
@@ -50,8 +50,9 @@ export class Glances {
     const { sessionId, workspaceId } = this.navigation.draft ?? {};
     if (event.type === 'workspace' && event.workspace.id === workspaceId) this.refresh();
     if (event.type === 'session' && event.session.id === sessionId) {
-      if (event.session.status !== this.#status) this.refresh();
-      this.#status = event.session.status;
+      const status = JSON.stringify([event.session.status, event.session.worktree]);
+      if (status !== this.#status) this.refresh();
+      this.#status = status;
     }
     if (event.type !== 'transcript' || event.sessionId !== sessionId) return;
     if (event.items.some(({ body }) => ['changes', 'restored', 'rewind'].includes(body.type))) {
@@ -73,7 +74,7 @@ export class Glances {
     const { draftId } = this.state.getState();
     const reply = draftId && (await this.connection.once('glance', { draftId }));
     if (!reply || draftId !== this.state.getState().draftId) return;
-    this.state.setState({ glance: reply.ok ? reply.value : { branch: null, turns: [] } });
+    this.state.setState({ glance: reply.ok ? reply.value : blankGlance });
   }
 }
 

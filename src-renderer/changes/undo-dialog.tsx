@@ -31,6 +31,16 @@ const wording = {
     action: 'Undo',
     lead: 'Brings back what you reverted. Later edits stay, except in a file that you overwrite.',
   },
+  apply: {
+    title: 'Apply changes',
+    action: 'Apply',
+    lead: 'Carries what is new in this worktree, committed or not, into the project folder. Edits made there stay, except in a file that you overwrite.',
+  },
+  unapply: {
+    title: 'Undo the Apply',
+    action: 'Undo',
+    lead: 'Takes these changes out of the project folder again. The worktree keeps them, and they can be applied anew.',
+  },
   rewind: {
     title: 'Rewind',
     action: 'Rewind',
@@ -72,6 +82,7 @@ function Choices({ sessionId, preview, onRefused }: ChoicesProps): ReactNode {
 
   const { target, message, files, notes, running } = preview;
   const isRewind = target.kind === 'rewind';
+  const isApply = target.kind === 'apply';
   const isTicked = ({ path, token, caution, isBlocked }: PlannedFile): boolean =>
     takesFiles && !isBlocked && (caution ? forced.has(token) : !skipped.has(path));
   const toggle = ({ path, token, caution }: PlannedFile): void =>
@@ -127,10 +138,15 @@ function Choices({ sessionId, preview, onRefused }: ChoicesProps): ReactNode {
           Undo file changes
         </label>
       )}
-      {!isRewind && !hasFiles && <Callout tone="info">That has been done already.</Callout>}
+      {!isRewind && !hasFiles && (
+        <Callout tone="info">
+          {isApply ? 'There is nothing new to apply.' : 'That has been done already.'}
+        </Callout>
+      )}
       {files.length > 0 && (
         <FileTicks
           files={files}
+          isApply={isApply}
           isDisabled={!takesFiles || isBusy}
           isTicked={isTicked}
           onToggle={toggle}

@@ -13,6 +13,8 @@ const names = {
   redo: 'A redo',
   revert: 'A revert',
   unrevert: 'Undoing a revert',
+  apply: 'An Apply',
+  unapply: 'Undoing an Apply',
   rewind: 'A rewind',
   'undo-rewind': 'Taking back a rewind',
 };
@@ -42,7 +44,7 @@ export default function UnfinishedUndoOffer({ undo }: { undo: UnfinishedUndo }):
     <Callout tone="warning" role="alert" actions={actions}>
       <p>
         {names[undo.kind]} of {counted(undo.files, 'file')} in “{undo.title}” was cut short. Each
-        file is whole, but only some are put back. No turn runs in that folder until you choose.
+        file is whole, but only some are written. No turn runs in that folder until you choose.
       </p>
       {problem}
     </Callout>

@@ -1,4 +1,5 @@
 import { isBlank, isShellCommand } from '#contract/draft';
+import { standaloneWorkspaceId } from '#contract/session';
 import { ArrowUp, ListPlus, Square, Terminal } from 'lucide-react';
 import { Fragment, type MouseEvent, type ReactNode } from 'react';
 import { useStore } from 'zustand';
@@ -21,6 +22,7 @@ import { ownCommandsBeside, type OwnCommand } from './own-commands';
 import { ProfilePickers } from './pickers/profile-pickers';
 import { useIsClosing } from './use-is-closing';
 import { useProfile } from './use-profile';
+import { WorksIn } from './works-in';
 
 interface ComposerProps {
   readonly editor: DraftEditor;
@@ -45,6 +47,10 @@ export function Composer({
   const { sendKey } = useSetup();
   const arrivals = useStore(navigation.state, (state) => state.arrivals);
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
+  const beginsInProject = useStore(
+    editor.state,
+    ({ stored }) => !stored.sessionId && stored.workspaceId !== standaloneWorkspaceId,
+  );
   const isEmpty = useStore(editor.state, ({ content }) => isBlank(content));
   const isShell = useStore(editor.state, ({ content }) => isShellCommand(content.text));
   const isRunning = useStore(library.state, ({ sessions }) =>
@@ -82,6 +88,7 @@ export function Composer({
     <div className="shrink-0 space-y-2" inert={isClosing}>
       <DraftNotices editor={editor} />
       {!isShell && <InstallOffer key={editor.id} editor={editor} />}
+      {beginsInProject && <WorksIn editor={editor} />}
       <div className="relative rounded-xl border border-edge bg-card shadow-card has-[textarea:focus]:border-accent">
         {arrivals > 1 && !sessionId && (
           <div

@@ -68,13 +68,14 @@ export class SessionActions {
 
   async move(sessions: readonly Session[], shelf: ListedShelf): Promise<void> {
     this.parts.library.select([]);
-    if (!(await this.change(sessions, { shelf }))) return;
+    const moved = await this.#shelve(sessions, shelf, []);
+    if (moved.length === 0) return;
     const undo = (): void => {
-      for (const [before, group] of Map.groupBy(sessions, (session) => session.shelf)) {
-        if (before !== 'incoming') void this.change(group, { shelf: before });
+      for (const [before, group] of Map.groupBy(moved, (session) => session.shelf)) {
+        if (before !== 'incoming') void this.#shelve(group, before, []);
       }
     };
-    const what = sessions.length === 1 ? 'Session' : `${sessions.length} sessions`;
+    const what = moved.length === 1 ? 'Session' : `${moved.length} sessions`;
     this.parts.toasts.show(`${what} ${movedTo[shelf]}.`, { label: 'Undo', run: undo });
   }
 
@@ -104,6 +105,28 @@ export class SessionActions {
   ): Promise<Reply<Session>> {
     const request = { workspaceId, agentId, agentSessionId: id, title };
     return this.parts.connection.once('bringInAgentSession', request);
+  }
+
+  /** Returns those that moved. It asks about each worktree that stayed. */
+  async #shelve(
+    sessions: readonly Session[],
+    shelf: ListedShelf,
+    agreed: readonly string[],
+  ): Promise<readonly Session[]> {
+    const { connection, toasts, overlays } = this.parts;
+    const request = { sessionIds: sessions.map(({ id }) => id), change: { shelf }, agreed };
+    const questions = await toasts.report(connection.once('changeSessions', request));
+    if (questions === undefined) return [];
+
+    let moved = sessions;
+    for (const question of questions ?? []) {
+      const own = sessions.filter(({ worktree }) => worktree?.id === question.worktree.id);
+      if (question.unsaved.length > 0) moved = moved.filter((one) => !own.includes(one));
+      const agree = (paths: readonly string[]): void =>
+        void this.#shelve(own, shelf, [...agreed, ...paths]);
+      overlays.askAboutRemoval({ question, agree });
+    }
+    return moved;
   }
 
   async #export(sessionId: string, format: 'markdown' | 'jsonl'): Promise<void> {

@@ -1,11 +1,19 @@
 import { createStore } from 'zustand/vanilla';
 import type { UndoTarget } from '#contract/changes';
+import type { RemovalQuestion } from '#contract/worktree';
+
+export interface RemovalAsk {
+  readonly question: RemovalQuestion;
+  /** Makes the request again, with all that the question names agreed to. */
+  readonly agree: (paths: readonly string[]) => void;
+}
 
 export type Overlay =
   | { readonly kind: 'palette' | 'shortcuts' | 'import' | 'bring-in' | 'open-project' }
   | { readonly kind: 'settings'; readonly section?: 'agents' }
   | { readonly kind: 'provider'; readonly presetId: string }
-  | { readonly kind: 'rename'; readonly sessionId: string }
+  | { readonly kind: 'removal'; readonly asks: readonly RemovalAsk[] }
+  | { readonly kind: 'rename' | 'rename-branch'; readonly sessionId: string }
   | { readonly kind: 'undo'; readonly sessionId: string; readonly target: UndoTarget }
   /** `paths` are the files to tick at first. */
   | { readonly kind: 'commit'; readonly draftId: string; readonly paths: readonly string[] | 'all' }
@@ -21,6 +29,12 @@ export class Overlays {
 
   open(shown: Overlay): void {
     this.state.setState({ shown });
+  }
+
+  /** Shows a question after those that are waiting. */
+  askAboutRemoval(ask: RemovalAsk): void {
+    const waiting = this.shown?.kind === 'removal' ? this.shown.asks : [];
+    this.open({ kind: 'removal', asks: [...waiting, ask] });
   }
 
   readonly close = (): void => this.state.setState({ shown: null });

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { previewOf } from '#contract/draft';
 import type { Operation, SignInMethod } from '#contract/operation';
-import type { SessionStatus } from '#contract/session';
+import type { Session } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
 import { useSession } from '../library/use-library';
@@ -21,9 +21,11 @@ interface PendingProps {
   readonly lastShownText?: string;
 }
 
-const progressLabels: Partial<Record<SessionStatus, string>> = {
-  stopping: 'Stopping…',
-};
+function progressOf({ status, worktree }: Session, isStarting: boolean): string | null {
+  if (status === 'starting' && worktree?.isPresent === false) return 'Making the worktree…';
+  if (isStarting) return 'Getting ready…';
+  return status === 'stopping' ? 'Stopping…' : null;
+}
 
 interface PendingMessagesProps {
   readonly sessionId: string;
@@ -41,8 +43,8 @@ export function PendingMessages({
   const operations = useStoreOf(Operations);
   const unsettled = useOperations(sessionId, 'unknown', 'failed');
   const [starting] = useOperations(sessionId, 'starting');
-  const status = useSession(sessionId)?.status;
-  const progress = starting ? 'Getting ready…' : status && progressLabels[status];
+  const session = useSession(sessionId);
+  const progress = session && progressOf(session, starting !== undefined);
 
   return (
     <>

@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
 import type { Remedy } from '#contract/operation';
+import type { WorktreeRepair } from '#contract/worktree';
 import { useStoreOf } from '../base/use-store-of';
 import { InstallButton } from '../composer/install-button';
 import { ProjectActions } from '../library/project-actions';
 import { useSession } from '../library/use-library';
+import { WorktreeActions } from '../library/worktree-actions';
 import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
 
@@ -48,7 +50,27 @@ export function RemedyButton({ remedy, sessionId, retry }: RemedyProps): ReactNo
           {locate}
         </>
       );
+    case 'worktree':
+      return <WorktreeRepairButton way={remedy.way} sessionId={sessionId} retry={retry} />;
     case 'sign-in':
       return null;
   }
+}
+
+const repairLabels: Record<WorktreeRepair, string> = {
+  remake: 'Make it again',
+  relink: 'Link it again',
+  'start-plainly': 'Start from the current branch, as committed',
+  'use-project': 'Work in the project folder',
+};
+
+function WorktreeRepairButton(
+  props: Omit<RemedyProps, 'remedy'> & { way: WorktreeRepair },
+): ReactNode {
+  const { way, sessionId, retry } = props;
+  const worktrees = useStoreOf(WorktreeActions);
+  const repair = async (): Promise<void> => {
+    if (await worktrees.repair(sessionId, way)) retry();
+  };
+  return <Button onClick={() => void repair()}>{repairLabels[way]}</Button>;
 }

@@ -30,7 +30,7 @@ export function UserMessage({
 
   return (
     <article className="group flex items-end justify-end gap-1 py-3">
-      <div className="flex opacity-0 group-hover:opacity-100 focus-within:opacity-100">
+      <div className="flex opacity-0 group-hover:opacity-100 focus-within:opacity-100 has-[[role=status]]:opacity-100">
         {children}
         <CopyButton text={text} label="Copy message" />
       </div>

@@ -9,6 +9,7 @@ import { Library } from '../library/library';
 import { ProjectActions } from '../library/project-actions';
 import { SessionActions } from '../library/session-actions';
 import { shelfLabels } from '../library/shelves';
+import { WorktreeActions } from '../library/worktree-actions';
 import { Navigation } from '../navigation/navigation';
 import { TurnControls } from '../operations/turn-controls';
 import { Undoing } from '../operations/undoing';
@@ -30,6 +31,7 @@ export function usePaletteActions(): PaletteEntry[] {
   const library = useStoreOf(Library);
   const sessions = useStoreOf(SessionActions);
   const projects = useStoreOf(ProjectActions);
+  const worktrees = useStoreOf(WorktreeActions);
   const drafting = useStoreOf(Drafting);
   const turns = useStoreOf(TurnControls);
   const settings = useStoreOf(SettingsStore);
@@ -61,7 +63,10 @@ export function usePaletteActions(): PaletteEntry[] {
     ...(canKeep
       ? [{ label: 'Keep this draft for later', run: () => drafting.keepForLater(editor) }]
       : []),
-    ...(session ? sessions.actionsFor([session]) : []).map((one) => ({
+    ...(session && workspace
+      ? [...sessions.actionsFor([session]), ...worktrees.actionsFor(session, workspace)]
+      : []
+    ).map((one) => ({
       ...one,
       hint: 'This session',
     })),

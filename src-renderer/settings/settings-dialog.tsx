@@ -12,6 +12,7 @@ import { AgentsSection, McpSection } from './program-sections';
 import { ProvidersSection } from './providers-section';
 import { SettingsStore } from './settings-store';
 import { useSettingsView } from './use-settings';
+import { WorktreesSection } from './worktrees-section';
 
 const sections = [
   { id: 'general', name: 'General', Section: GeneralSection },
@@ -19,6 +20,7 @@ const sections = [
   { id: 'providers', name: 'Providers', Section: ProvidersSection },
   { id: 'mcp', name: 'MCP servers', Section: McpSection },
   { id: 'checkpoints', name: 'Checkpoints', Section: CheckpointsSection },
+  { id: 'worktrees', name: 'Worktrees', Section: WorktreesSection },
 ];
 
 export default function SettingsDialog({ section = 'general' }: { section?: string }): ReactNode {
@@ -28,7 +30,7 @@ export default function SettingsDialog({ section = 'general' }: { section?: stri
   const view = useSettingsView();
 
   return (
-    <Dialog title="Settings" width="w-160 h-160" onClose={overlays.close}>
+    <Dialog title="Settings" width="w-176 h-160" onClose={overlays.close}>
       <Tabs.Root defaultValue={section} className="space-y-4">
         <div className="flex flex-wrap items-center justify-between gap-x-2 border-b">
           <Tabs.List aria-label="Sections" className="flex flex-wrap gap-x-4">

@@ -1,4 +1,4 @@
-import { Activity } from 'lucide-react';
+import { Activity, FolderGit2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Session } from '#contract/session';
 import { LineCounts } from '../content/line-counts';
@@ -8,15 +8,21 @@ import { describeAge } from '../ui/times';
 
 /** A session row's second line. It lies over the link and not in it, whose name stays the title. */
 export function SessionFacts({ session }: { session: Session }): ReactNode {
-  const { profile, updatedAt, added, removed, background, parentId } = session;
+  const { profile, updatedAt, added, removed, background, parentId, worktree } = session;
   const agent = useSetup().agents.find(({ id }) => id === profile?.agent)?.name;
   const age = describeAge(updatedAt, useNow(everyMinute));
+  const branch = worktree?.branch?.replace(/^holdfast\//, '');
   const [port] = background.flatMap(({ ports = [] }) => ports);
 
   return (
     <p className="pointer-events-none absolute inset-x-2 bottom-1 flex items-center gap-2 text-xs text-soft">
-      <span className="min-w-0 flex-1 truncate">
-        {[parentId && 'Fork', agent, age].filter(Boolean).join(' · ')}
+      <span className="flex min-w-0 flex-1 items-center gap-1">
+        {branch && <FolderGit2 role="img" aria-label="Worktree" className="size-3" />}
+        {/* A row has room for one of the two, and the branch tells parallel sessions apart. */}
+        <span className="truncate">
+          {branch ?? [parentId && 'Fork', agent].filter(Boolean).join(' · ')}
+        </span>
+        <span className="shrink-0">{(branch ?? agent ?? parentId) ? ` · ${age}` : age}</span>
       </span>
       {background.length > 0 && (
         <span className="flex items-center gap-0.5 text-good">

@@ -19,6 +19,7 @@ import { PlanSteps } from './plan';
 import { RestoredRow } from './restored-row';
 import { RewindDivider } from './rewind-divider';
 import { TaskRow, ToolRow } from './tool-row';
+import { TryAgainButton } from './try-again-button';
 
 const imageTypes = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 
@@ -60,6 +61,7 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
             />
           )}
           {fork}
+          {!isRewound && turnId && <TryAgainButton position={position} turnId={turnId} />}
         </UserMessage>
       );
     case 'assistant':

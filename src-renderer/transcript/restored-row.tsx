@@ -1,4 +1,4 @@
-import { Redo2, Undo2 } from 'lucide-react';
+import { FolderInput, Redo2, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { restoringWords, type RestoringKind } from '#contract/changes';
 import type { ItemBody } from '#contract/transcript';
@@ -9,11 +9,18 @@ import { Undoing } from '../operations/undoing';
 import { counted } from '../ui/amounts';
 import { Button } from '../ui/button';
 
-const deeds: Record<RestoringKind, string> = {
-  undo: 'undid the changes to',
-  redo: 'redid the changes to',
-  revert: 'reverted changes to',
-  unrevert: 'brought back the changes to',
+const deeds: Record<RestoringKind, (files: string) => string> = {
+  undo: (files) => `undid the changes to ${files}`,
+  redo: (files) => `redid the changes to ${files}`,
+  revert: (files) => `reverted changes to ${files}`,
+  unrevert: (files) => `brought back the changes to ${files}`,
+  apply: (files) => `applied ${files} to the project`,
+  unapply: (files) => `took ${files} back out of the project`,
+};
+
+const undoings: Partial<Record<RestoringKind, { kind: 'unrevert' | 'unapply'; label: string }>> = {
+  revert: { kind: 'unrevert', label: 'Undo the revert' },
+  apply: { kind: 'unapply', label: 'Undo the Apply' },
 };
 
 interface RestoredRowProps {
@@ -24,13 +31,14 @@ interface RestoredRowProps {
 export function RestoredRow({ id, restored }: RestoredRowProps): ReactNode {
   const undoing = useStoreOf(Undoing);
   const { kind, ledgerId, paths, count, leftAlone } = restored;
-  const files = ledgerId && count === 1 ? paths[0] : counted(count, 'file');
+  const files = (ledgerId && count === 1 && paths[0]) || counted(count, 'file');
+  const way = undoings[kind];
   return (
     <Disclosure
       id={id}
-      icon={kind === 'undo' || kind === 'revert' ? Undo2 : Redo2}
-      summary={`You ${deeds[kind]} ${files}`}
-      startsOpen={leftAlone.length > 0}
+      icon={kind === 'apply' ? FolderInput : ['redo', 'unrevert'].includes(kind) ? Redo2 : Undo2}
+      summary={`You ${deeds[kind](files)}`}
+      startsOpen={leftAlone.length > 0 || kind === 'apply'}
     >
       <NamedFiles label="Left alone" files={leftAlone} />
       {leftAlone.length > 0 && count > 0 && (
@@ -43,9 +51,9 @@ export function RestoredRow({ id, restored }: RestoredRowProps): ReactNode {
           </li>
         ))}
       </ul>
-      {kind === 'revert' && ledgerId && count > 0 && (
-        <Button onClick={() => undoing.propose({ kind: 'unrevert', ledgerId })}>
-          <Undo2 className="size-3.5" /> Undo the revert
+      {way && ledgerId && count > 0 && (
+        <Button onClick={() => undoing.propose({ kind: way.kind, ledgerId })}>
+          <Undo2 className="size-3.5" /> {way.label}
         </Button>
       )}
     </Disclosure>

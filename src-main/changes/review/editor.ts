@@ -20,7 +20,7 @@ export async function openInEditor(
   const [command, ...given] = words;
   if (!command) return false;
 
-  const args = [...given, ...argumentsFor(command, file, line).map(String)];
+  const args = [...given, ...(line ? argumentsFor(command, file, line).map(String) : [file])];
   const child = await host.spawn({ command, args }, (await host.disk.places()).home);
   child.stdin.end();
   child.stdout.resume();

@@ -1,9 +1,11 @@
 import type { TurnChanges } from '#contract/changes';
 import { previewOf } from '#contract/draft';
-import type { Glance, LineTotals, ReviewedTurn } from '#contract/review';
+import { blankGlance, type Glance, type LineTotals, type ReviewedTurn } from '#contract/review';
+import { standaloneWorkspaceId } from '#contract/session';
 import type { ChangeLog } from '../../checkpoints/change-log';
 import { branchWithoutGit } from '../../git/head-file';
 import type { Hosts } from '../../hosts/hosts';
+import type { Worktrees } from '../../sessions/worktrees';
 import type { Journal } from '../../transcript/journal';
 import { changesKey, messageKey } from '../../transcript/projection';
 import { findPlace, type PlaceParts } from './place';
@@ -12,16 +14,25 @@ export interface GlanceParts extends PlaceParts {
   readonly hosts: Hosts;
   readonly changeLog: ChangeLog;
   readonly journal: Journal;
+  readonly worktrees: Worktrees;
 }
 
 /** What the header shows. It runs no git, and connects to no host. */
 export async function glance(parts: GlanceParts, draftId: string): Promise<Glance> {
   const place = findPlace(parts, draftId);
-  if (!place) return { branch: null, turns: [] };
+  if (!place) return blankGlance;
   const { folder, sessionId } = place;
   const isReachable = parts.hosts.reachable().includes(folder.host);
   const branch = isReachable ? await branchWithoutGit(folder).catch(() => null) : null;
-  return { branch, turns: sessionId ? turnsOf(parts, sessionId) : [] };
+  // An agent may have switched branches, and the sidebar shows the stored one.
+  const worktree = sessionId && parts.worktrees.ofSession(sessionId);
+  if (worktree && branch && branch !== worktree.branch && worktree.state === 'present') {
+    parts.worktrees.update(worktree.id, { branch });
+  }
+  if (!sessionId) return { ...blankGlance, branch };
+  const retriable =
+    place.workspaceId === standaloneWorkspaceId ? [] : parts.changeLog.begunAtCommit(sessionId);
+  return { branch, turns: turnsOf(parts, sessionId), retriable };
 }
 
 function turnsOf({ changeLog, journal }: GlanceParts, sessionId: string): ReviewedTurn[] {

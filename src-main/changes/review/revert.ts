@@ -40,7 +40,7 @@ export async function revertChange(
   if (!sessionId) {
     throw new Refused('invalid', 'A revert is undone from its session. Open one, or start one.');
   }
-  const folder = await reachFolder(parts, sessionId);
+  const folder = await reachFolder(parts, sessionId, 'revert');
   const ledgerId = randomUUID();
 
   await folderLocks.alone(folder, async () => {

@@ -1,10 +1,17 @@
 import { Refused } from '#contract/reply';
 import { standaloneWorkspaceId } from '#contract/session';
+import { projectSettings } from '#contract/settings';
 import type { Log } from '../../base/log';
 import { sha256 } from '../../base/sha256';
-import { effectOf, type ChangeLog, type TurnRef } from '../../checkpoints/change-log';
-import { LastingGap } from '../../checkpoints/checkpoint';
+import {
+  effectOf,
+  type ChangeLog,
+  type TurnChangeRecord,
+  type TurnRef,
+} from '../../checkpoints/change-log';
+import { LastingGap, type Checkpoint } from '../../checkpoints/checkpoint';
 import { StoreSetAsideError, type CheckpointStores } from '../../checkpoints/checkpoint-stores';
+import type { Difference } from '../../checkpoints/difference';
 import { areNested, type FolderLocks, type Stay } from '../../checkpoints/folder-locks';
 import type { UnfinishedUndos } from '../../checkpoints/unfinished-undos';
 import type { Database } from '../../database/database';
@@ -19,8 +26,8 @@ import type { ProcessLedger } from '../../hosts/processes/process-ledger';
 import type { Catalog } from '../../sessions/catalog';
 import type { FolderOwner, SessionFolders } from '../../sessions/session-folders';
 import type { Turns } from '../../sessions/turns';
+import type { Worktrees } from '../../sessions/worktrees';
 import type { SettingsFile } from '../../settings/settings-file';
-import { takesCheckpoints } from '../../settings/settings-schema';
 import type { Journal } from '../../transcript/journal';
 import { checkFolder, type WorkspaceStore } from '../../workspaces/workspace-store';
 import { summaryOf } from './change-cards';
@@ -37,9 +44,13 @@ export interface CheckpointerParts {
   readonly journal: Journal;
   readonly settings: SettingsFile;
   readonly workspaces: WorkspaceStore;
+  readonly worktrees: Worktrees;
   readonly ledger: ProcessLedger;
   readonly log: Log;
 }
+
+/** A closing checkpoint is `late` after a crash or a lost connection. That of a `set-up` is in time. */
+type Closing = 'in-time' | 'set-up' | 'late';
 
 /** Takes the turns' checkpoints, and tells their sessions what changed or why that is not known. */
 export class Checkpointer {
@@ -82,14 +93,14 @@ export class Checkpointer {
   }
 
   /** Takes the closing checkpoint, and leaves the folder. It never fails. */
-  async close(stay: Stay, folder: HostFolder, when: 'in-time' | 'late'): Promise<void> {
+  async close(stay: Stay, folder: HostFolder, when: Closing): Promise<void> {
     const { database, changeLog, ledger, turns } = this.parts;
     try {
       const { sessionId, turnId: id } = stay;
       if (turns.find({ sessionId, id })?.position === null) return changeLog.forget([stay]);
       await ledger.clean(folder.host);
       await checkFolder(folder);
-      await this.#storeEffect(stay, folder, when === 'late');
+      await this.#storeEffect(stay, folder, when);
     } catch (error) {
       // It is tried again at the next launch or connection.
       if (error instanceof HostUnreachableError || !database.connection.open) return;
@@ -117,8 +128,8 @@ export class Checkpointer {
 
   checkNoUnfinishedUndo(folder: HostFolder): void {
     const { unfinishedUndos, folders } = this.parts;
-    for (const { sessionId } of unfinishedUndos.list()) {
-      const other = folders.ofSession(sessionId);
+    for (const { sessionId, kind } of unfinishedUndos.list()) {
+      const other = folders.of(folders.ownerFor(sessionId, kind));
       if (other && areNested(folder, other)) {
         throw new Refused(
           'conflict',
@@ -151,18 +162,18 @@ export class Checkpointer {
     }
   }
 
-  /** Null where checkpoints are switched off. A project's sessions share its store, and a chat has its own. */
+  /** Null where checkpoints are switched off. A project's folder, a chat and a worktree each have their own. */
   storeFor({ workspaceId, sessionId }: FolderOwner, { host }: HostFolder): string | null {
     const { catalog, stores, settings, workspaces } = this.parts;
-    if (!takesCheckpoints(settings.current, workspaces.get(workspaceId).path)) return null;
-    const isShared = sessionId
-      ? catalog.folderOf(sessionId).kind === 'project'
-      : workspaceId !== standaloneWorkspaceId;
-    const owner = isShared ? workspaceId : sessionId;
+    if (!projectSettings(settings.current, workspaces.get(workspaceId).path).checkpoints) {
+      return null;
+    }
+    const worktreeId = sessionId && catalog.folderOf(sessionId).worktreeId;
+    const owner = workspaceId === standaloneWorkspaceId ? sessionId : (worktreeId ?? workspaceId);
     return owner && stores.idFor(owner, host);
   }
 
-  async #storeEffect(stay: Stay, { host, cwd }: HostFolder, isLate: boolean): Promise<void> {
+  async #storeEffect(stay: Stay, { host, cwd }: HostFolder, when: Closing): Promise<void> {
     const { database, stores, changeLog, journal } = this.parts;
     const record = changeLog.find(stay);
     if (!record) throw new StoreSetAsideError();
@@ -174,9 +185,10 @@ export class Checkpointer {
         stores.noteUsed(store.id);
         changeLog.setEffect(stay, {
           ...effectOf(opening, closing, difference),
-          isLate,
+          isLate: when === 'late',
           overlaps: stay.overlaps,
         });
+        if (when === 'set-up') this.#settleSetUp(record, closing, difference);
         if (difference.files.length + difference.uncovered.length === 0) return;
         journal.append(stay.sessionId, stay.turnId, [
           { type: 'changes', ...summaryOf(difference) },
@@ -184,5 +196,20 @@ export class Checkpointer {
         this.parts.catalog.announce(stay.sessionId);
       });
     });
+  }
+
+  /** What a set-up changed is not for Apply to carry, and what it made can be made again. */
+  #settleSetUp(turn: TurnChangeRecord, closing: Checkpoint, { files }: Difference): void {
+    const { worktrees } = this.parts;
+    const { id } = worktrees.needed(turn.sessionId);
+    const { start, disposable } = worktrees.kept(id);
+    const before = new Map(turn.opening.leftOut);
+    const made = closing.leftOut.filter(
+      ([path, { reason }]) => reason === 'ignored' && !before.has(path),
+    );
+    worktrees.update(id, {}, { disposable: [...new Map([...disposable, ...made])] });
+    if (start?.storeId !== turn.storeId) return;
+    const shifts = files.map(({ path, before: from, after: to }) => ({ path, from, to }));
+    worktrees.settle(id, { id: turn.turnId, shifts, paths: files.map(({ path }) => path) });
   }
 }

@@ -18,7 +18,7 @@ export class TurnWatch {
 
   constructor(
     private readonly checkpointer: Checkpointer,
-    private readonly turn: TurnRef,
+    private readonly turn: TurnRef & { readonly isSetUp?: boolean },
     private readonly stopped: AbortSignal,
     private readonly onChange: () => void,
   ) {}
@@ -63,7 +63,7 @@ export class TurnWatch {
     if (!this.#stay) return;
     const { stay, folder } = this.#stay;
     if (isHostLost || !this.#hasOpening) stay.leave();
-    else void this.checkpointer.close(stay, folder, 'in-time');
+    else void this.checkpointer.close(stay, folder, this.turn.isSetUp ? 'set-up' : 'in-time');
   }
 
   #setSlow(isSlow: boolean): void {

@@ -49,7 +49,7 @@ export class ProcessScope {
     await this.ledger.clean();
     await this.ledger.guard();
     this.#checkConnection();
-    const env = { ...command.env, [markerVariable]: this.marker };
+    const env = { ...this.folder.env, ...command.env, [markerVariable]: this.marker };
     const child = await this.folder.host.spawn({ ...command, env }, this.folder.cwd);
     this.roles.spawned(child.pid, role);
     return child;

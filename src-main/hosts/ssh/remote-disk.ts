@@ -128,6 +128,14 @@ export class RemoteDisk implements Disk {
       [ ! -e ${word(from)} ] || cp -p ${word(from)} ${word(to)}`);
   }
 
+  async copyInto(folder: string, paths: readonly string[], other: string): Promise<void> {
+    const script = `for path; do
+      to=${word(other)}/$path
+      mkdir -p "\${to%/*}" && rm -f "$to" && cp -Pp "$path" "$to" || exit 255
+    done`;
+    await this.#forEach(folder, paths, script);
+  }
+
   async freeBytes(folder: string): Promise<number> {
     const table = await (await this.connect()).ask(`df -Pk ${word(folder)}`);
     return Number(/(\d+)\s+\d+%\s/.exec(table)?.[1] ?? Infinity) * 1024;

@@ -15,8 +15,16 @@ export interface ForkParts {
   readonly assembler: SessionAssembler;
 }
 
-/** A new session with the transcript up to a message. Its agent is given that with the next one. */
-export function fork(parts: ForkParts, sessionId: string, upTo: number): Promise<Session> {
+/**
+ * A new session with the transcript up to a message. Its agent is given that with the next one.
+ * It works where its parent does, unless it is given a worktree.
+ */
+export function fork(
+  parts: ForkParts,
+  sessionId: string,
+  upTo: number,
+  worktreeId = parts.catalog.get(sessionId).worktree?.id,
+): Promise<Session> {
   const { catalog, drafts, journal, locks, assembler } = parts;
   const {
     id: parentId,
@@ -30,7 +38,7 @@ export function fork(parts: ForkParts, sessionId: string, upTo: number): Promise
   const id = randomUUID();
 
   return locks.hold(id, () =>
-    assembler.assemble({ id, workspaceId, title, parentId }, async (append) => {
+    assembler.assemble({ id, workspaceId, title, parentId, worktreeId }, async (append) => {
       if (profile) catalog.setProfile(id, profile);
       if (permissionMode) catalog.setPermissionMode(id, permissionMode);
       catalog.setMoves(id, moves);

@@ -1,5 +1,5 @@
 import { shellCommandOf } from '#contract/draft';
-import { lostConnection, type Exit } from '../../hosts/host';
+import { describeExit, lostConnection, type Exit } from '../../hosts/host';
 import type { Providers } from '../../settings/providers';
 import {
   failureOf,
@@ -41,7 +41,7 @@ class ShellTurn {
 
   async run(): Promise<Outcome> {
     const { port, scope } = this.context;
-    const { text, script } = this.prompt;
+    const { text, script, isSetUp } = this.prompt;
     let exit: Exit;
     try {
       exit = await (script
@@ -55,6 +55,10 @@ class ShellTurn {
     if (disconnected) return { kind: 'disconnected', message: lostConnection };
     const status = code === 0 ? 'completed' : 'failed';
     port.emit({ type: 'shell', toolId, patch: { status, exitCode: code } });
+    if (isSetUp && code !== 0) {
+      const message = `The worktree’s set-up ${describeExit(exit)}. Run it again from the session’s actions, or continue without it.`;
+      return { kind: 'error', message };
+    }
     if (script && code !== 0 && !this.turn.signal.aborted) {
       port.emit({
         type: 'notice',
@@ -97,6 +101,7 @@ class ShellTurn {
     this.#isOpen = true;
     const line = shellCommandOf(this.prompt.text);
     const patch = { title: line, input: line, kind: 'execute', status: 'in_progress' } as const;
-    this.context.port.emit({ type: 'shell', toolId, opens: true, patch });
+    const purpose = this.prompt.isSetUp && { description: 'Sets up the worktree' };
+    this.context.port.emit({ type: 'shell', toolId, opens: true, patch: { ...patch, ...purpose } });
   }
 }

@@ -57,6 +57,15 @@ export function PublishBar(): ReactNode {
             Push
           </Button>
         )}
+        {session?.worktree?.isPresent && (
+          <Button
+            onClick={() =>
+              overlays.open({ kind: 'undo', sessionId: session.id, target: { kind: 'apply' } })
+            }
+          >
+            Apply to project
+          </Button>
+        )}
         <Button look="primary" onClick={commit}>
           Commit
         </Button>

@@ -1,0 +1,29 @@
+import type { UpkeepParts } from '../changes/worktrees/upkeep';
+import type { TryAgainParts } from '../library/transfer/try-again';
+import type { Handlers } from './router';
+
+export type WorktreeHandlerParts = UpkeepParts & TryAgainParts;
+
+const loadSource = () => import('../controller/worktrees/source');
+const loadUpkeep = () => import('../changes/worktrees/upkeep');
+const loadTryAgain = () => import('../library/transfer/try-again');
+
+export function worktreeHandlers(parts: WorktreeHandlerParts) {
+  const { folders, hosts, dispatcher } = parts;
+  return {
+    async offerWorktree({ workspaceId, connects }) {
+      const project = folders.get({ workspaceId, sessionId: null });
+      if (!connects && !hosts.reachable().includes(project.host)) return null;
+      return (await loadSource()).offerWorktree(project);
+    },
+    tryAgainInWorktree: async (request) =>
+      (await loadTryAgain()).tryAgainInWorktree(parts, request),
+    renameBranch: async (request) => (await loadUpkeep()).renameBranch(parts, request),
+    setUpWorktree: ({ sessionId }) => dispatcher.setUp(parts.catalog.get(sessionId).id),
+    repairWorktree: async (request) => (await loadUpkeep()).repairWorktree(parts, request),
+    listWorktrees: async () => (await loadUpkeep()).listWorktrees(parts),
+    measureWorktree: async ({ worktreeId }) =>
+      (await loadUpkeep()).measureWorktree(parts, worktreeId),
+    removeWorktree: async (request) => (await loadUpkeep()).removeWorktree(parts, request),
+  } satisfies Partial<Handlers>;
+}

@@ -1,0 +1,55 @@
+import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
+import { lastKnownHead } from '../../controller/worktrees/branches';
+import { ownGitDirectory } from '../../controller/worktrees/link';
+import { currentBranch } from '../../git/branch';
+import { firstLineOf, git } from '../../git/git';
+import { resolved, type Source } from '../../git/worktrees';
+import { keepingRef, type Contents, type Worktree } from '../../sessions/worktrees';
+
+const indexBytes = 512 * 1024 * 1024;
+
+/** Nobody need have told git who they are. */
+const identity = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 'Holdfast'],
+    [`GIT_${role}_EMAIL`, ''],
+  ]),
+) as Record<string, string>;
+
+export type GitState = Pick<Contents, 'head' | 'isDetached' | 'index'> & Pick<Worktree, 'branch'>;
+
+/**
+ * Stores a worktree's HEAD and index, which needs no folder. The index is kept as it is, since a tree
+ * would lose its flags. A commit of it keeps the staged files and HEAD from git's garbage collection.
+ */
+export async function storeGitState(
+  stores: CheckpointStores,
+  source: Source,
+  worktree: Worktree,
+): Promise<GitState> {
+  const { top } = source;
+  const directory = await ownGitDirectory(source, worktree);
+  if (!directory) return { head: await lastKnownHead(source, worktree), branch: worktree.branch };
+
+  const options = {
+    env: { ...identity, GIT_DIR: directory },
+    config: ['core.splitIndex=false', 'core.fsync=all'],
+  };
+  const head = await resolved(top, 'HEAD', options.env);
+  if (!head) throw new Error('Its branch has no commit yet.');
+  const branch = await currentBranch(top, options.env);
+  const tree = firstLineOf(await git(top, ['write-tree'], options));
+  const message = 'The index of a worktree that Holdfast put away';
+  const args = ['commit-tree', '--no-gpg-sign', '-p', head, '-m', message, tree];
+  const commit = firstLineOf(await git(top, args, options));
+  await git(top, ['update-ref', keepingRef(worktree.id), commit], options);
+
+  await git(top, ['update-index', '--no-split-index'], options);
+  const bytes = await top.host.readFile(`${directory}/index`, indexBytes);
+  const storeId = stores.idFor(worktree.id, top.host);
+  const index = await stores.use(storeId, top.host, async ({ objects }) => {
+    await objects.prepare();
+    return bytes ? { storeId, id: await objects.add(bytes) } : undefined;
+  });
+  return { head, index, isDetached: !branch, branch: branch ?? head.slice(0, 7) };
+}

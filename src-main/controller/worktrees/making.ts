@@ -1,0 +1,232 @@
+import { RemediableError } from '#contract/operation';
+import { projectSettings } from '#contract/settings';
+import type { Log } from '../../base/log';
+import { nameOf, parentOf } from '../../base/relative-paths';
+import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
+import { describeError } from '../../database/storage-failure';
+import { fieldsOf, git } from '../../git/git';
+import { uncommittedPaths } from '../../git/working-changes';
+import { register, resolved, unregister, type Source } from '../../git/worktrees';
+import type { HostFolder } from '../../hosts/host';
+import type { ProcessLedger } from '../../hosts/processes/process-ledger';
+import {
+  keepingRef,
+  type Contents,
+  type Kept,
+  type Site,
+  type Worktree,
+} from '../../sessions/worktrees';
+import type { SettingsFile } from '../../settings/settings-file';
+import { slugOf } from './branch-names';
+import { claimBranch } from './branches';
+import { fill } from './contents';
+import { markAsOwn, type LinkParts } from './link';
+import { includedFiles, mirror } from './local-files';
+import { sourceOf, worktreesFolder } from './source';
+
+export interface MakingParts extends LinkParts {
+  readonly stores: CheckpointStores;
+  readonly ledger: ProcessLedger;
+  readonly settings: SettingsFile;
+  readonly log: Log;
+}
+
+/** Below the ports that systems hand out by themselves. */
+const ports = { first: 20_000, each: 10, blocks: 1200 };
+const nearlyFullBytes = 20 * 1024 * 1024;
+
+/** Puts a worktree on disk: for the first time, again after a failure or a crash, or back from an archive. */
+export class Making {
+  /** What its session should be told. */
+  readonly #notes: string[] = [];
+
+  private constructor(
+    private readonly parts: MakingParts,
+    private readonly id: string,
+    private readonly source: Source,
+    private readonly contents: Contents | undefined,
+    private readonly stopped?: AbortSignal,
+  ) {}
+
+  /** Call it with the worktree's lock held. If it fails, it leaves no folder. */
+  static async run(parts: MakingParts, id: string, stopped?: AbortSignal): Promise<string[]> {
+    const source = await sourceOf(parts.workspaces, parts.worktrees.get(id));
+    // A checkout of an earlier launch may still be writing there.
+    await parts.ledger.clean(source.top.host);
+    const making = new Making(parts, id, source, parts.worktrees.kept(id).contents, stopped);
+    await making.#run();
+    return making.#notes;
+  }
+
+  async #run(): Promise<void> {
+    const { worktrees } = this.parts;
+    const { id, source, contents } = this;
+    const { host } = source.top;
+    const before = worktrees.get(id);
+    const origin = before.origin ?? (await this.#origin(before));
+    const head = contents?.head ?? origin.commit;
+    const takesUncommitted = !contents && before.plan.takesUncommitted;
+    const uncommitted = takesUncommitted ? await this.#uncommitted(head) : [];
+    const site = before.site ?? (await this.#newSite(before));
+    const root = { host, cwd: site.root };
+    const path = site.subfolder ? `${site.root}/${site.subfolder}` : site.root;
+
+    await host.disk.makeTree(parentOf(site.root));
+    if (before.state === 'making') await removeHalfMade(source, site);
+    else await checkFree(root);
+    worktrees.update(id, { state: 'making', site, path, origin, port: this.#freePort(before) });
+    try {
+      await this.#checkOut(root, head);
+      // An archive holds the worktree's own copies of these.
+      const included = contents?.files?.isWhole ? [] : await includedFiles(source);
+      await mirror(source.top, [...uncommitted, ...included], site.root);
+      await host.disk.makeTree(path);
+      if (contents) await fill(this.parts.stores, root, path, contents);
+      this.stopped?.throwIfAborted();
+    } catch (error) {
+      throw await this.#failure(site, error);
+    }
+    await this.#noteOmissions(root);
+    const start = before.isNew ? await this.#start(path) : {};
+    worktrees.update(id, { state: 'present', isNew: false }, { contents: undefined, ...start });
+    if (contents) {
+      await git(source.top, ['update-ref', '-d', keepingRef(id)], { accepts: () => true });
+    }
+  }
+
+  async #origin({ plan: { from } }: Worktree): Promise<NonNullable<Worktree['origin']>> {
+    const { top, subfolder, head, branch } = this.source;
+    if (this.contents) return { commit: this.contents.head, branch };
+    const commit = from === null ? head : await resolved(top, `refs/heads/${from}`);
+    if (!commit) throw unsuitable(`The branch ${from} no longer exists.`);
+    if (subfolder && !(await resolved(top, `${commit}:${subfolder}`))) {
+      throw unsuitable(`The branch ${from} has no folder ${subfolder}.`);
+    }
+    return { commit, branch: from ?? branch };
+  }
+
+  /** As for `git switch`, uncommitted work goes only where its files are the same in both commits. */
+  async #uncommitted(head: string): Promise<string[]> {
+    const { top } = this.source;
+    const paths = await uncommittedPaths(top);
+    const args = ['diff-tree', '-r', '-z', '--name-only', 'HEAD', head];
+    const [clash] = new Set(fieldsOf(await git(top, args))).intersection(new Set(paths));
+    if (!clash) return paths;
+    throw unsuitable(
+      `Your uncommitted work cannot be taken along: ${clash} is different on the branch to start from.`,
+    );
+  }
+
+  async #newSite({ id, title, workspaceId }: Worktree): Promise<Site> {
+    const { top, subfolder } = this.source;
+    const words = `${this.parts.workspaces.get(workspaceId).name} ${title}`;
+    // Build tools stumble over more than this in a path.
+    const name = slugOf(words.normalize('NFD').replace(/[^ -~]/g, ''));
+    const root = `${await worktreesFolder(top.host)}/${name}-${id.slice(0, 6)}`;
+    return { hostId: top.host.id, root, subfolder };
+  }
+
+  /** It keeps its ports from one making to the next, unless another worktree has them by then. */
+  #freePort({ id, number }: Worktree): number {
+    const others = this.parts.worktrees
+      .all()
+      .filter((one) => one.id !== id && one.state !== 'absent');
+    const portAt = (block: number): number => ports.first + (block % ports.blocks) * ports.each;
+    const blocks = Array.from({ length: others.length + 1 }, (_, step) => number + step);
+    return (
+      blocks.map(portAt).find((port) => others.every((one) => one.port !== port)) ?? ports.first
+    );
+  }
+
+  async #checkOut(root: HostFolder, head: string): Promise<void> {
+    const { worktrees, ledger } = this.parts;
+    const { id, source, stopped } = this;
+    await unregister(source, root.cwd);
+    const claimed = this.contents?.isDetached
+      ? null
+      : await claimBranch(worktrees, id, source, head);
+    if (claimed?.note) this.#notes.push(claimed.note);
+    await register(source, root.cwd, { branch: claimed?.branch ?? null, head });
+    await markAsOwn(worktrees, id, root);
+
+    const scope = ledger.createScope(root);
+    await git(root, ['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'], {
+      config: ['checkout.workers=0'],
+      // A partial clone fetches the files' contents now.
+      env: { GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh', GIT_TERMINAL_PROMPT: '0' },
+      within: { scope, stopped },
+    }).catch(async (error: unknown) => {
+      await scope.reapAll();
+      throw error;
+    });
+  }
+
+  async #failure(site: Site, error: unknown): Promise<Error> {
+    const { disk } = this.source.top.host;
+    const isFull = (await disk.freeBytes(parentOf(site.root))) < nearlyFullBytes;
+    await removeHalfMade(this.source, site);
+    this.parts.worktrees.update(this.id, { state: 'absent' });
+    const cause = isFull
+      ? `The disk of ${parentOf(site.root)} is full. Free some space there, and try again.`
+      : describeError(error);
+    return new Error(`The worktree could not be made. ${cause}`, { cause: error });
+  }
+
+  async #noteOmissions({ host, cwd }: HostFolder): Promise<void> {
+    const { omitted = [] } = this.contents ?? {};
+    if (omitted.length > 0) {
+      this.#notes.push(
+        `The worktree is back, without ${omitted.join(', ')}. “Run the set-up again” is among the session’s actions.`,
+      );
+    }
+    const hasOwnFiles = this.contents?.files?.isWhole === false;
+    const lacksSubmodules = !hasOwnFiles && (await host.kindOf(`${cwd}/.gitmodules`));
+    if (lacksSubmodules && !this.#settings().setup?.includes('submodule')) {
+      this.#notes.push(
+        'Git leaves submodules empty in a worktree. To fetch them, send !git submodule update --init --recursive, or add that to the project’s set-up command.',
+      );
+    }
+  }
+
+  /** Takes the checkpoint that Apply starts from. Without one the worktree is still of use, and Apply says so. */
+  async #start(path: string): Promise<Pick<Kept, 'start'>> {
+    const { stores, log } = this.parts;
+    const { host } = this.source.top;
+    if (!this.#settings().checkpoints) return {};
+    const storeId = stores.idFor(this.id, host);
+    try {
+      stores.noteUsed(storeId);
+      const checkpoint = await stores.use(storeId, host, (store) => store.capture(path));
+      return { start: { storeId, checkpoint } };
+    } catch (error) {
+      log('Could not take a new worktree’s checkpoint', error);
+      return {};
+    }
+  }
+
+  #settings() {
+    const { settings, workspaces, worktrees } = this.parts;
+    return projectSettings(
+      settings.current,
+      workspaces.get(worktrees.get(this.id).workspaceId).path,
+    );
+  }
+}
+
+/** Only for a worktree that is `making`. */
+export async function removeHalfMade(source: Source, { root }: Site): Promise<void> {
+  await source.top.host.disk.removeTree(root);
+  await unregister(source, root);
+}
+
+async function checkFree({ host, cwd }: HostFolder): Promise<void> {
+  await host.disk.removeFolder(parentOf(cwd), nameOf(cwd));
+  if (!(await host.kindOf(cwd))) return;
+  throw new Error(
+    `Something else is at ${cwd}, where this worktree belongs. Move it away, and try again.`,
+  );
+}
+
+function unsuitable(message: string): Error {
+  return new RemediableError(message, { kind: 'worktree', way: 'start-plainly' });
+}

@@ -1,0 +1,99 @@
+import { posix, win32 } from 'node:path';
+import type { HostFolder } from '../hosts/host';
+import { currentBranch } from './branch';
+import { fieldsOf, firstLineOf, git, GitError, type GitOptions } from './git';
+
+/** A project's repository, as its worktrees need it. */
+export interface Source {
+  readonly top: HostFolder;
+  /** Where the project lies in it. */
+  readonly subfolder: string;
+  /** The git directory that all its worktrees share. */
+  readonly common: string;
+  /** Null before the first commit. */
+  readonly head: string | null;
+  readonly branch: string | null;
+}
+
+export interface Branch {
+  readonly name: string;
+  readonly commit: string;
+  readonly isRemote: boolean;
+  /** The folder that has it checked out, or ''. */
+  readonly heldBy: string;
+}
+
+/** Null for a plain folder. */
+export async function readSource(project: HostFolder): Promise<Source | null> {
+  const args = ['rev-parse', '--show-toplevel', '--show-prefix', '--git-common-dir'];
+  const [{ code, output, errors }, branch] = await Promise.all([
+    git(project, [...args, '--verify', '-q', 'HEAD'], { accepts: () => true }),
+    currentBranch(project),
+  ]);
+  if (errors.includes('not a git repository')) return null;
+  const [top, prefix = '', common, head] = String(output).split('\n');
+  if (!top || !common || (code !== 0 && code !== 1)) throw new GitError(errors.trim());
+  const system = posix.isAbsolute(project.cwd) ? posix : win32;
+  return {
+    top: { host: project.host, cwd: top },
+    subfolder: prefix.replace(/\/$/, ''),
+    common: system.resolve(project.cwd, common),
+    head: head || null,
+    branch,
+  };
+}
+
+/** The local ones and the remotes', the most recent first. A remote's are named as they are there. */
+export async function readBranches(folder: HostFolder): Promise<Branch[]> {
+  const format = '--format=%(refname) %(objectname) %(worktreepath)%00';
+  const args = ['for-each-ref', format, '--sort=-committerdate', 'refs/heads', 'refs/remotes'];
+  return fieldsOf(await git(folder, args)).map((record) => {
+    const [ref = '', commit = '', ...path] = record.trimStart().split(' ');
+    const name = ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '');
+    return { name, commit, isRemote: ref.startsWith('refs/remotes/'), heldBy: path.join(' ') };
+  });
+}
+
+/** The id of what a revision names, or null. */
+export async function resolved(
+  folder: HostFolder,
+  revision: string,
+  env?: GitOptions['env'],
+): Promise<string | null> {
+  const args = ['rev-parse', '--verify', '-q', '--end-of-options', revision];
+  return firstLineOf(await git(folder, args, { env, accepts: (code) => code === 1 })) || null;
+}
+
+/** Makes a worktree's folder, with no files in it yet. */
+export async function register(
+  { top }: Source,
+  root: string,
+  at: { readonly branch: string | null; readonly head: string },
+): Promise<void> {
+  const target = at.branch ? ['--', root, at.branch] : ['--detach', '--', root, at.head];
+  await git(top, ['worktree', 'add', '--quiet', '--no-checkout', ...target]);
+}
+
+/** Makes the repository forget a worktree whose folder is gone, if it knows it. */
+export async function unregister({ top }: Source, root: string): Promise<void> {
+  // Git would delete a folder that is there, with all that it holds.
+  if (await top.host.kindOf(root)) return;
+  // The second `--force` is for the lock that a git leaves when it is killed while adding one.
+  await git(top, ['worktree', 'remove', '--force', '--force', '--', root], { accepts: () => true });
+}
+
+/** The git directory that a worktree's `.git` file names. Null if there is no such file. */
+export async function gitDirectoryOf({ host, cwd }: HostFolder): Promise<string | null> {
+  const system = posix.isAbsolute(cwd) ? posix : win32;
+  const link = await host.disk.read(cwd, '.git', 10_000);
+  const named = /^gitdir: (.+?)\s*$/s.exec(String(link?.bytes))?.[1];
+  return named ? system.resolve(cwd, named) : null;
+}
+
+/** The paths at which the index has a submodule. */
+export async function submodulesOf(folder: HostFolder): Promise<string[]> {
+  const records = fieldsOf(await git(folder, ['ls-files', '--stage', '-z']));
+  return records.flatMap((record) =>
+    record.startsWith('160000 ') ? record.slice(record.indexOf('\t') + 1) : [],
+  );
+}

@@ -1,0 +1,50 @@
+import { Refused } from '#contract/reply';
+import type { HostFolder } from '../hosts/host';
+import type { Hosts } from '../hosts/hosts';
+import type { Catalog } from '../sessions/catalog';
+import { keepingRef, type Worktrees } from '../sessions/worktrees';
+import type { WorkspaceStore } from '../workspaces/workspace-store';
+
+export interface UnusedWorktreeParts {
+  readonly worktrees: Worktrees;
+  readonly catalog: Catalog;
+  readonly workspaces: WorkspaceStore;
+  readonly hosts: Hosts;
+}
+
+/** Forgets the worktrees that are put away and whose sessions are erased. It never removes a folder. */
+export async function forgetUnusedWorktrees(parts: UnusedWorktreeParts): Promise<void> {
+  const { worktrees, catalog } = parts;
+  for (const { id, state, site, workspaceId } of worktrees.all()) {
+    const isUsed = catalog.sharing(id).length > 0 || worktrees.locks.released(id);
+    if (state !== 'absent' || isUsed) continue;
+    const project = await projectAtHand(parts, workspaceId);
+    if (site && !project) continue;
+    // With HEAD detached, nothing else keeps its commits.
+    if (site && project && !worktrees.kept(id).contents?.isDetached) {
+      const { git } = await import('../git/git');
+      await git(project, ['update-ref', '-d', keepingRef(id)], { accepts: () => true });
+    }
+    worktrees.forget(id);
+  }
+}
+
+/** A project that is out of reach can go all the same, and its worktrees' folders stay as they are. */
+export async function checkNoWorktreeOnDisk(
+  parts: UnusedWorktreeParts,
+  workspaceId: string,
+): Promise<void> {
+  const isOnDisk = parts.worktrees.allIn(workspaceId).some(({ state }) => state !== 'absent');
+  if (isOnDisk && (await projectAtHand(parts, workspaceId))) {
+    throw new Refused('conflict', 'Remove the project’s worktrees first, in Settings.');
+  }
+}
+
+async function projectAtHand(
+  { workspaces, hosts }: UnusedWorktreeParts,
+  workspaceId: string,
+): Promise<HostFolder | null> {
+  const project = workspaces.folderOf(workspaceId);
+  if (!project || !hosts.reachable().includes(project.host)) return null;
+  return (await project.host.kindOf(project.cwd)) === 'folder' ? project : null;
+}

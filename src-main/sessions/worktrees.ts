@@ -1,0 +1,215 @@
+import { randomUUID } from 'node:crypto';
+import { Refused } from '#contract/reply';
+import type { SessionWorktree, WorktreePlan } from '#contract/worktree';
+import { KeyedLocks } from '../base/keyed-locks';
+import type { ByPath, Checkpoint, LeftOut, Version } from '../checkpoints/checkpoint';
+import type { Database } from '../database/database';
+import type { Catalog } from './catalog';
+
+/** Where a worktree lies. */
+export interface Site {
+  readonly hostId: string;
+  readonly root: string;
+  /** The project's place in its repository, and so its sessions' in the worktree. */
+  readonly subfolder: string;
+}
+
+interface Facts {
+  /** What its branch is named after. */
+  readonly title: string;
+  readonly plan: WorktreePlan;
+  /** It has never been present. */
+  readonly isNew: boolean;
+  readonly owesSetUp: boolean;
+  readonly site?: Site;
+  /** The first of its ten. */
+  readonly port?: number;
+  /** The commit that it was first made at, and the branch that had that commit. */
+  readonly origin?: { readonly commit: string; readonly branch: string | null };
+  /** The branch that Holdfast made for it. No other is ever deleted. */
+  readonly ownBranch?: string;
+  /** Its folder's name in the repository's `worktrees`. */
+  readonly gitName?: string;
+  /** What the folder is renamed to, in one step, before anything in it is deleted. */
+  readonly trash?: string;
+}
+
+export interface Worktree extends Facts {
+  readonly number: number;
+  readonly id: string;
+  readonly workspaceId: string;
+  /** While it is `making`, its folder holds nothing of the user's. It is `leaving` once all is stored. */
+  readonly state: 'absent' | 'making' | 'present' | 'leaving';
+  readonly branch: string | null;
+  readonly path: string | null;
+}
+
+export interface StoredCheckpoint {
+  readonly storeId: string;
+  readonly checkpoint: Checkpoint;
+}
+
+/** What a worktree is to hold when it is next made. */
+export interface Contents {
+  readonly head: string;
+  readonly isDetached?: boolean;
+  /** Of the folder that its sessions work in, or with `isWhole` of its root. */
+  readonly files?: StoredCheckpoint & { readonly isWhole: boolean };
+  /** Git's index, as a content of a store. */
+  readonly index?: { readonly storeId: string; readonly id: string };
+  /** Submodules that held nothing of their own. They are left empty, for git to fetch. */
+  readonly submodules?: readonly string[];
+  /** What was not stored, and so does not come back. */
+  readonly omitted?: readonly string[];
+  /** Work that is neither committed nor applied. */
+  readonly unsaved?: readonly string[];
+}
+
+export interface Shift {
+  readonly path: string;
+  readonly from: Version | null;
+  readonly to: Version | null;
+}
+
+/** Changes that an Apply has no need to carry: a set-up made them, or the project has them. */
+export interface Settled {
+  readonly id: string;
+  readonly shifts: readonly Shift[];
+  /** The paths of those that are in force. */
+  readonly paths: readonly string[];
+}
+
+export interface Kept {
+  readonly contents?: Contents;
+  /** Its files as it was first made. */
+  readonly start?: StoredCheckpoint;
+  /** In the store of `start`, the oldest first. */
+  readonly settled: readonly Settled[];
+  /** What set-ups made that checkpoints leave out. */
+  readonly disposable: ByPath<LeftOut>;
+}
+
+type Row = Omit<Worktree, keyof Facts> & { readonly facts: string };
+
+const select = 'SELECT number, id, workspaceId, state, branch, path, facts FROM worktrees';
+
+/** The records of the worktrees that Holdfast has made or is to make. A fork shares its parent's. */
+export class Worktrees {
+  /** By id. Hold it to make, mend or remove one. */
+  readonly locks = new KeyedLocks();
+
+  constructor(
+    private readonly database: Database,
+    private readonly catalog: Catalog,
+  ) {}
+
+  all(): Worktree[] {
+    return this.database.all<Row>(`${select} ORDER BY number`).map(recordOf);
+  }
+
+  allIn(workspaceId: string): Worktree[] {
+    return this.database.all<Row>(`${select} WHERE workspaceId = ?`, workspaceId).map(recordOf);
+  }
+
+  find(id: string): Worktree | undefined {
+    const row = this.database.get<Row>(`${select} WHERE id = ?`, id);
+    return row && recordOf(row);
+  }
+
+  get(id: string): Worktree {
+    const worktree = this.find(id);
+    if (worktree) return worktree;
+    throw new Refused('not_found', 'That worktree no longer exists.');
+  }
+
+  ofSession(sessionId: string): Worktree | undefined {
+    const { worktreeId } = this.catalog.folderOf(sessionId);
+    return worktreeId ? this.get(worktreeId) : undefined;
+  }
+
+  /** As `ofSession`, for what only a session with a worktree can do. */
+  needed(sessionId: string): Worktree {
+    const worktree = this.ofSession(sessionId);
+    if (worktree) return worktree;
+    throw new Refused('invalid', 'This session does not work in a worktree.');
+  }
+
+  /** It touches no disk. */
+  plan(workspaceId: string, title: string, plan: WorktreePlan): string {
+    const id = randomUUID();
+    const facts: Facts = { title, plan, isNew: true, owesSetUp: true };
+    const kept: Kept = { settled: [], disposable: [] };
+    const sql = `INSERT INTO worktrees (id, workspaceId, state, facts, kept)
+      VALUES (?, ?, 'absent', ?, ?)`;
+    this.database.run(sql, id, workspaceId, JSON.stringify(facts), JSON.stringify(kept));
+    return id;
+  }
+
+  /** It is synced, since what is done to the disk next relies on it. */
+  update(id: string, change: Partial<Worktree>, keptChange?: Partial<Kept>): Worktree {
+    return this.database.transaction('synced', () => {
+      const { number, workspaceId, state, branch, path, ...facts } = { ...this.get(id), ...change };
+      this.database.run(
+        'UPDATE worktrees SET workspaceId = ?, state = ?, branch = ?, path = ?, facts = ? WHERE number = ?',
+        ...[workspaceId, state, branch, path, JSON.stringify(facts), number],
+      );
+      if (keptChange) {
+        const kept = JSON.stringify({ ...this.kept(id), ...keptChange });
+        this.database.run('UPDATE worktrees SET kept = ? WHERE id = ?', kept, id);
+      }
+      for (const session of this.catalog.sharing(id)) this.catalog.announce(session.id);
+      return this.get(id);
+    });
+  }
+
+  kept(id: string): Kept {
+    const row = this.database.get<{ kept: string }>('SELECT kept FROM worktrees WHERE id = ?', id);
+    return JSON.parse(row?.kept ?? 'null') as Kept;
+  }
+
+  /** The trees and contents that a store has to keep for the worktree that owns it. */
+  needsOf({ id: storeId, owner }: { id: string; owner: string }) {
+    if (!this.find(owner)) return null;
+    const { contents, start, settled } = this.kept(owner);
+    const shifts = start?.storeId === storeId ? settled.flatMap((one) => one.shifts) : [];
+    const index = contents?.index?.storeId === storeId ? contents.index : null;
+    return {
+      trees: [start, contents?.files].flatMap((stored) =>
+        stored?.storeId === storeId ? stored.checkpoint.tree : [],
+      ),
+      ids: [index, ...shifts.flatMap(({ from, to }) => [from, to])].flatMap((one) => one?.id ?? []),
+    };
+  }
+
+  settle(id: string, shifts: Settled): void {
+    this.update(id, {}, { settled: [...this.kept(id).settled, shifts] });
+  }
+
+  /** Puts some of an Apply's shifts in force, or out of it. */
+  markSettled(id: string, settledId: string, paths: readonly string[], isInForce: boolean): void {
+    const settled = this.kept(id).settled.map((one) => {
+      if (one.id !== settledId) return one;
+      const [before, given] = [new Set(one.paths), new Set(paths)];
+      return { ...one, paths: [...(isInForce ? before.union(given) : before.difference(given))] };
+    });
+    this.update(id, {}, { settled });
+  }
+
+  /** No session may refer to it any more. */
+  forget(id: string): void {
+    this.database.run('DELETE FROM worktrees WHERE id = ?', id);
+  }
+}
+
+/** The ref that keeps a worktree's HEAD and staged files from git's garbage collection while it is put away. */
+export function keepingRef(id: string): string {
+  return `refs/holdfast/${id}`;
+}
+
+export function viewOf({ id, branch, path, state }: Worktree): SessionWorktree {
+  return { id, branch, path, isPresent: state === 'present' };
+}
+
+function recordOf({ facts, ...row }: Row): Worktree {
+  return { ...(JSON.parse(facts) as Facts), ...row };
+}

@@ -1,0 +1,54 @@
+/** What a new worktree starts with. */
+export interface WorktreePlan {
+  /** A branch of the project. Null is whatever the project is on at the first message. */
+  readonly from: string | null;
+  readonly takesUncommitted: boolean;
+}
+
+export const plainWorktree: WorktreePlan = { from: null, takesUncommitted: false };
+
+export type WorksIn = 'project' | WorktreePlan;
+
+/** What a draft's choice comes to. With none made, the project's setting decides. */
+export function planOf(chosen: WorksIn | undefined, isDefault: boolean): WorktreePlan | null {
+  if (chosen === undefined) return isDefault ? plainWorktree : null;
+  return chosen === 'project' ? null : chosen;
+}
+
+export interface SessionWorktree {
+  readonly id: string;
+  /** These two are null until it is first made. */
+  readonly branch: string | null;
+  readonly path: string | null;
+  /** False too while it is put away. */
+  readonly isPresent: boolean;
+}
+
+/** What a new worktree of a project can start from. */
+export interface WorktreeOffer {
+  /** Why there can be none. */
+  readonly obstacle: string | null;
+  readonly branch: string | null;
+  /** The other branches, the most recent first. */
+  readonly others: readonly string[];
+}
+
+export interface ListedWorktree extends SessionWorktree {
+  readonly workspaceId: string;
+  /** Of one of its sessions. Null if all are deleted. */
+  readonly title: string | null;
+}
+
+/** Why a worktree was not removed. Unless there is an `obstacle`, the user can agree to the losses. */
+export interface RemovalQuestion {
+  readonly worktree: SessionWorktree;
+  readonly obstacle: string | null;
+  /** Work that is neither committed nor applied, and that no session would be left to bring back. */
+  readonly unsaved: readonly string[];
+  /** What checkpoints do not cover. */
+  readonly unstored: readonly { readonly path: string; readonly bytes: number }[];
+}
+
+/** The ways on from a worktree that cannot be entered. */
+export const worktreeRepairs = ['remake', 'relink', 'start-plainly', 'use-project'] as const;
+export type WorktreeRepair = (typeof worktreeRepairs)[number];

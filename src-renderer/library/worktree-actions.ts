@@ -1,0 +1,100 @@
+import { createStore } from 'zustand/vanilla';
+import type { Reply } from '#contract/reply';
+import type { Payload, Result } from '#contract/requests';
+import type { Session, Workspace } from '#contract/session';
+import type { ListedWorktree, WorktreeOffer, WorktreeRepair } from '#contract/worktree';
+import type { Connection } from '../base/connection';
+import type { Navigation } from '../navigation/navigation';
+import type { Overlays } from '../navigation/overlays';
+import type { Toasts } from '../ui/toasts';
+import type { Action } from './session-actions';
+
+interface WorktreeActionParts {
+  readonly connection: Connection;
+  readonly toasts: Toasts;
+  readonly navigation: Navigation;
+  readonly overlays: Overlays;
+}
+
+/** What can be done with worktrees. */
+export class WorktreeActions {
+  /** By workspace, as last asked. */
+  readonly offers = createStore<Readonly<Record<string, WorktreeOffer>>>(() => ({}));
+  /** The shown session's turns that can be tried again in a worktree. */
+  readonly retriable = createStore<{ readonly turnIds: readonly string[] }>(() => ({
+    turnIds: [],
+  }));
+
+  constructor(private readonly parts: WorktreeActionParts) {}
+
+  /** For the session that is shown. */
+  actionsFor({ id: sessionId, worktree }: Session, { connection: remote }: Workspace): Action[] {
+    const { connection, toasts, navigation, overlays } = this.parts;
+    const [path, draftId] = [worktree?.isPresent && worktree.path, navigation.draft?.id];
+    if (!path || !draftId) return [];
+    const openInEditor = {
+      label: 'Open the worktree in the editor',
+      run: () => void toasts.report(connection.once('openInEditor', { draftId })),
+    };
+    return [
+      {
+        label: 'Apply to project…',
+        run: () => overlays.open({ kind: 'undo', sessionId, target: { kind: 'apply' } }),
+      },
+      {
+        label: 'Rename the branch…',
+        run: () => overlays.open({ kind: 'rename-branch', sessionId }),
+      },
+      ...(remote ? [] : [openInEditor]),
+      {
+        label: 'Copy the worktree’s path',
+        run: () =>
+          void navigator.clipboard.writeText(path).then(() => toasts.show(`Copied ${path}`)),
+      },
+      {
+        label: 'Run the set-up again',
+        run: () => void toasts.report(connection.once('setUpWorktree', { sessionId })),
+      },
+    ];
+  }
+
+  async askOffer(workspaceId: string, connects: boolean): Promise<void> {
+    const reply = await this.parts.connection.once('offerWorktree', { workspaceId, connects });
+    const offer = reply.ok ? reply.value : { obstacle: reply.message, branch: null, others: [] };
+    if (offer) this.offers.setState({ [workspaceId]: offer });
+  }
+
+  tryAgain(sessionId: string, position: number): Promise<void> {
+    const { navigation, connection, toasts } = this.parts;
+    return navigation.go(async () => {
+      const forked = await toasts.report(
+        connection.once('tryAgainInWorktree', { sessionId, position }),
+      );
+      return forked ? { sessionId: forked.id } : null;
+    });
+  }
+
+  renameBranch(sessionId: string, branch: string): Promise<Reply<null>> {
+    return this.parts.connection.once('renameBranch', { sessionId, branch });
+  }
+
+  /** False if that failed too, which the user has been told. */
+  async repair(sessionId: string, way: WorktreeRepair): Promise<boolean> {
+    const { connection, toasts } = this.parts;
+    return (await toasts.report(connection.once('repairWorktree', { sessionId, way }))) === null;
+  }
+
+  list(): Promise<readonly ListedWorktree[] | undefined> {
+    return this.parts.toasts.report(this.parts.connection.once('listWorktrees', {}));
+  }
+
+  /** Null if it cannot be told now. */
+  async measure(worktreeId: string): Promise<number | null> {
+    const reply = await this.parts.connection.once('measureWorktree', { worktreeId });
+    return reply.ok ? reply.value : null;
+  }
+
+  remove(request: Payload<'removeWorktree'>): Promise<Reply<Result<'removeWorktree'>>> {
+    return this.parts.connection.once('removeWorktree', request);
+  }
+}
