@@ -140,7 +140,6 @@ measure('worktree', async ({ ours }) => {
       await app.shows('main h2', 'What should happen');
     }
   });
-  console.log(samples);
   report({
     measure: 'Send to the agent in a new worktree, on 30,000 files',
     unit: 'ms',

@@ -6,7 +6,7 @@ import { electronPath } from './app';
 import type { Scratch } from './scratch';
 
 /**
- * A real file system of 64 MB over the data folder. It is mounted in a namespace of its own, so it
+ * A real file system of 64 MB over a folder, by default the data folder. It is mounted in a namespace of its own, so it
  * needs no privilege, only what is started inside can see it, and it goes when they do.
  */
 export class SmallDisk {
@@ -15,23 +15,24 @@ export class SmallDisk {
   readonly #enter: string[];
 
   private constructor(
-    private readonly scratch: Scratch,
+    scratch: Scratch,
+    private readonly folder: string,
     private readonly holder: ChildProcess,
   ) {
     this.#enter = ['--target', String(holder.pid), '--user', '--mount', '--preserve-credentials'];
     const line = `exec nsenter ${this.#enter.join(' ')} "${electronPath}" "$@" --no-sandbox`;
     this.electron = scratch.write('electron-on-small-disk', `#!/bin/sh\n${line}\n`);
     fs.chmodSync(this.electron, 0o700);
-    execFileSync('cp', ['-a', `${scratch.data}/.`, this.#inside('')]);
+    execFileSync('cp', ['-a', `${folder}/.`, this.#inside('')]);
   }
 
-  static async mount(scratch: Scratch) {
+  static async mount(scratch: Scratch, folder = scratch.data) {
     const script = 'mount -t tmpfs -o size=64m,mode=700 small "$0" && echo mounted && exec cat';
-    const args = ['--map-root-user', '--mount', 'sh', '-c', script, scratch.data];
+    const args = ['--map-root-user', '--mount', 'sh', '-c', script, folder];
     const holder = spawn('unshare', args, { env: scratch.environment });
     const [said] = await Promise.race([once(holder.stdout, 'data'), once(holder.stderr, 'data')]);
     if (String(said) !== 'mounted\n') throw new Error(`This test needs user namespaces: ${said}`);
-    return new SmallDisk(scratch, holder);
+    return new SmallDisk(scratch, folder, holder);
   }
 
   names(): string[] {
@@ -54,11 +55,11 @@ export class SmallDisk {
 
   /** Linux refuses `ro` while a file is open for writing. */
   remount(mode: 'ro' | 'rw') {
-    const mount = ['mount', '--options-mode', 'ignore', '-o', `remount,${mode}`, this.scratch.data];
+    const mount = ['mount', '--options-mode', 'ignore', '-o', `remount,${mode}`, this.folder];
     execFileSync('nsenter', [...this.#enter, ...mount], { stdio: 'pipe' });
   }
 
   #inside(name: string): string {
-    return path.join(`/proc/${this.holder.pid}/root`, this.scratch.data, name);
+    return path.join(`/proc/${this.holder.pid}/root`, this.folder, name);
   }
 }

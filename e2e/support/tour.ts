@@ -5,6 +5,7 @@ import { awkwardReply } from './awkward-reply';
 import { commitAll, sh } from './folders';
 import { png } from './png';
 import { reviewTour } from './review-tour';
+import { worktreeTour } from './worktree-tour';
 import { prepareSampleTask, sampleRequest } from './sample-task';
 import { conversation, header, jsonLines } from './session-files';
 
@@ -161,6 +162,7 @@ export const tours = {
   },
 
   'a review': reviewTour,
+  worktrees: worktreeTour,
 
   async 'a rich reply'({ holdfast, agent }, visit) {
     agent.on('When are they ripe?', { say: awkwardReply });

@@ -66,7 +66,7 @@ export function turnsFrom(journal: Journal, sessionId: string, named: number): S
 function lastMessage(journal: Journal, sessionId: string): TranscriptItem {
   const last = journal
     .newestFirst(sessionId, 0)
-    .find(({ body }) => body.type === 'user' && !isBlank(body));
+    .find(({ body }) => body.type === 'user' && !isBlank(body) && !body.isSetUp);
   if (!last) throw new Refused('not_found', 'This session has no message to rewind to.');
   return last;
 }

@@ -26,6 +26,11 @@ export interface Checkpoint {
   readonly leftOut: ByPath<LeftOut>;
 }
 
+export interface StoredCheckpoint {
+  readonly storeId: string;
+  readonly checkpoint: Checkpoint;
+}
+
 /** Entries, not an object: a file may be named `constructor` or `__proto__`. */
 export type ByPath<Value> = readonly (readonly [string, Value])[];
 

@@ -4,6 +4,7 @@ import type { AttachmentStore } from '../attachments/attachment-store';
 import type { BlobStore } from '../attachments/blob-store';
 import { messageParts } from '../attachments/message-parts';
 import { unlessAborted } from '../base/unless-aborted';
+import type { StoredCheckpoint } from '../checkpoints/checkpoint';
 import type { HostFolder } from '../hosts/host';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { Prompt, RuntimeOptions, ScriptedMessage } from '../runtimes/runtime';
@@ -25,8 +26,8 @@ export interface AdmissionRequest extends RuntimeOptions {
   readonly stopped: AbortSignal;
   /** Aborts when an agent that is starting should be closed too. */
   readonly abandoned: AbortSignal;
-  /** Waits until the turn may work in the folder, and takes its opening checkpoint. */
-  readonly openFolder: (folder: HostFolder) => Promise<void>;
+  /** Waits until the turn may work in the folder, and takes its opening checkpoint unless it is given that. */
+  readonly openFolder: (folder: HostFolder, opening?: StoredCheckpoint) => Promise<void>;
 }
 
 /** Who gets a message. */
@@ -66,7 +67,7 @@ export class Admission {
     const wait = <Value>(work: Promise<Value>): Promise<Value> => unlessAborted(work, stopped);
 
     const ready = await wait(this.parts.attachments.ready(message.attachments));
-    await wait(keeper.provide(sessionId, stopped));
+    const made = await wait(keeper.provide(sessionId, stopped));
     const folder = await wait(this.#enterFolder(sessionId));
     const { host } = folder;
     const attachments = await wait(keeper.ownAttachments(sessionId, folder, ready));
@@ -78,8 +79,10 @@ export class Admission {
     stopped.throwIfAborted();
     if (agentId) memory.noteProfile(sessionId, { ...request.profile, agent: agentId });
 
+    // Nothing has happened in a worktree that was just made, unless an attached file was copied there.
+    const isAsMade = ready.every(({ content }) => content.kind !== 'link');
     // Before the briefing, which has to tell of an undo that this waited for.
-    await request.openFolder(folder);
+    await request.openFolder(folder, isAsMade ? made : undefined);
 
     // An agent recognizes its commands only at the very start of a prompt.
     const catchesUp = agentId !== null && !memory.isCommand(sessionId, agentId, message.text);

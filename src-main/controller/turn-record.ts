@@ -1,8 +1,7 @@
-import type { Message } from '#contract/draft';
 import { limits } from '#contract/limits';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Database } from '../database/database';
-import type { PrivateRecord } from '../runtimes/runtime';
+import type { PrivateRecord, ScriptedMessage } from '../runtimes/runtime';
 import type { Continuities, Continuity } from '../sessions/continuities';
 import type { TurnKey, Turns } from '../sessions/turns';
 import type { Journal } from '../transcript/journal';
@@ -51,12 +50,15 @@ export class TurnRecord {
   }
 
   /** Once this returns the message may leave; if it throws, it must not. */
-  dispatch({ text, attachments }: Message, { agentId, catchesUp, isInProcess }: Addressee): void {
+  dispatch(
+    { text, attachments, isSetUp }: ScriptedMessage,
+    { agentId, catchesUp, isInProcess }: Addressee,
+  ): void {
     const { database, turns, journal, continuities } = this.parts;
     const { sessionId } = this.turn;
     database.transaction('synced', () => {
       this.hooks.dispatching();
-      this.append([{ type: 'message', text, attachments }]);
+      this.append([{ type: 'message', text, attachments, isSetUp }]);
       const position = journal.lastSequence(sessionId);
       const before = agentId ? continuities.find(sessionId, agentId) : undefined;
       turns.dispatch(this.turn, position, agentId, before);

@@ -196,7 +196,7 @@ export class Turn implements Recipient {
       turn: this,
       stopped,
       abandoned: this.#abandoned.signal,
-      openFolder: (folder) => this.watch.open(folder),
+      openFolder: (...given) => this.watch.open(...given),
     });
 
     const { live, runtime, prompt, addressee } = admitted;

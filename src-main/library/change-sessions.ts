@@ -31,7 +31,10 @@ export async function changeSessions(
   await allOf(
     [...byWorktree].map(async ([worktreeId, group]) => {
       if (!worktreeId) return changeAll(group);
-      if (shelf === 'active') return changeAll(group).then(() => keeper.provide(group[0] ?? ''));
+      if (shelf === 'active') {
+        await changeAll(group);
+        return void (await keeper.provide(group[0] ?? ''));
+      }
 
       const removal = new (await loadRemoval()).Removal(parts, worktreeId, agreed);
       const sharing = () => catalog.sharing(worktreeId);

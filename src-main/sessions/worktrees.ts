@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Refused } from '#contract/reply';
 import type { SessionWorktree, WorktreePlan } from '#contract/worktree';
 import { KeyedLocks } from '../base/keyed-locks';
-import type { ByPath, Checkpoint, LeftOut, Version } from '../checkpoints/checkpoint';
+import type { ByPath, LeftOut, StoredCheckpoint, Version } from '../checkpoints/checkpoint';
 import type { Database } from '../database/database';
 import type { Catalog } from './catalog';
 
@@ -42,11 +42,6 @@ export interface Worktree extends Facts {
   readonly state: 'absent' | 'making' | 'present' | 'leaving';
   readonly branch: string | null;
   readonly path: string | null;
-}
-
-export interface StoredCheckpoint {
-  readonly storeId: string;
-  readonly checkpoint: Checkpoint;
 }
 
 /** What a worktree is to hold when it is next made. */

@@ -13,7 +13,7 @@ import type { Update } from '../runtimes/runtime';
 export type JournalEntry =
   | Update
   /** The user's message, written as it is dispatched. One that enters a running turn has a `steerId`. */
-  | ({ readonly type: 'message'; readonly steerId?: string } & Message)
+  | ({ readonly type: 'message'; readonly steerId?: string; readonly isSetUp?: boolean } & Message)
   | { readonly type: 'receipt'; readonly steerId?: string }
   /** A finished item, from an import or from a fork's parent. */
   | { readonly type: 'item'; readonly body: ItemBody }

@@ -91,7 +91,13 @@ export interface Task {
 }
 
 export type ItemBody =
-  | ({ readonly type: 'user'; readonly confirmed: boolean; readonly isSteered?: boolean } & Message)
+  /** With `isSetUp`, it is the command that Holdfast ran in a new worktree. */
+  | ({
+      readonly type: 'user';
+      readonly confirmed: boolean;
+      readonly isSteered?: boolean;
+      readonly isSetUp?: boolean;
+    } & Message)
   | { readonly type: 'assistant' | 'thought'; readonly text: string; readonly messageId?: string }
   | { readonly type: 'image'; readonly mimeType: string; readonly data: string }
   /** A `shell` item is a command that the user ran; a `tool` is the agent's. */

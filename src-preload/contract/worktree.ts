@@ -15,6 +15,13 @@ export function planOf(chosen: WorksIn | undefined, isDefault: boolean): Worktre
   return chosen === 'project' ? null : chosen;
 }
 
+export const branchPrefix = 'holdfast/';
+
+/** For where room is short. */
+export function withoutPrefix(branch: string): string {
+  return branch.startsWith(branchPrefix) ? branch.slice(branchPrefix.length) : branch;
+}
+
 export interface SessionWorktree {
   readonly id: string;
   /** These two are null until it is first made. */

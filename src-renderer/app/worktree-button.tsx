@@ -1,6 +1,6 @@
 import { FolderGit2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { SessionWorktree } from '#contract/worktree';
+import { withoutPrefix, type SessionWorktree } from '#contract/worktree';
 import type { Action } from '../library/session-actions';
 import { Button } from '../ui/button';
 import { useMenu } from '../ui/menu';
@@ -22,11 +22,11 @@ export function WorktreeButton({ worktree, actions }: WorktreeButtonProps): Reac
         look="quiet"
         aria-label={`Worktree: ${name}`}
         title={[name, path].filter(Boolean).join('\n')}
-        className="max-w-[30%] min-w-8 text-xs"
+        className="max-w-[22%] min-w-8 text-xs"
         {...trigger}
       >
         <FolderGit2 className={`size-3.5 ${isPresent ? 'text-accent' : ''}`} />
-        <span className="truncate @max-sm:hidden">{name}</span>
+        <span className="truncate @max-sm:hidden">{withoutPrefix(name)}</span>
       </Button>
       {popup}
     </>

@@ -32,8 +32,8 @@ export default function RemovalDialog({
         is erased, a day after you delete it.
       </Losses>
       <Losses label="Not stored" files={unstored}>
-        Everything else is stored, and comes back with the session. This is not, and goes for good
-        with the folder.
+        Checkpoints do not cover the following, so it would go for good with the folder. All else is
+        stored, and comes back with the session.
       </Losses>
       <div className="flex items-center justify-end gap-2">
         {unsaved.length === 0 && (

@@ -66,9 +66,13 @@ export class SessionActions {
     return (await toasts.report(connection.once('changeSessions', request))) !== undefined;
   }
 
-  async move(sessions: readonly Session[], shelf: ListedShelf): Promise<void> {
+  async move(
+    sessions: readonly Session[],
+    shelf: ListedShelf,
+    agreed: readonly string[] = [],
+  ): Promise<void> {
     this.parts.library.select([]);
-    const moved = await this.#shelve(sessions, shelf, []);
+    const moved = await this.#shelve(sessions, shelf, agreed);
     if (moved.length === 0) return;
     const undo = (): void => {
       for (const [before, group] of Map.groupBy(moved, (session) => session.shelf)) {
@@ -121,9 +125,12 @@ export class SessionActions {
     let moved = sessions;
     for (const question of questions ?? []) {
       const own = sessions.filter(({ worktree }) => worktree?.id === question.worktree.id);
-      if (question.unsaved.length > 0) moved = moved.filter((one) => !own.includes(one));
-      const agree = (paths: readonly string[]): void =>
-        void this.#shelve(own, shelf, [...agreed, ...paths]);
+      const hasMoved = question.unsaved.length === 0;
+      if (!hasMoved) moved = moved.filter((one) => !own.includes(one));
+      const agree = (paths: readonly string[]): void => {
+        const all = [...agreed, ...paths];
+        void (hasMoved ? this.#shelve(own, shelf, all) : this.move(own, shelf, all));
+      };
       overlays.askAboutRemoval({ question, agree });
     }
     return moved;

@@ -29,11 +29,7 @@ export function UserMessage({
   if (isBlank(message)) return <Divider icon={Play}>You resumed the turn</Divider>;
 
   return (
-    <article className="group flex items-end justify-end gap-1 py-3">
-      <div className="flex opacity-0 group-hover:opacity-100 focus-within:opacity-100 has-[[role=status]]:opacity-100">
-        {children}
-        <CopyButton text={text} label="Copy message" />
-      </div>
+    <article className="group relative flex items-end justify-end gap-1 py-3">
       <Time at={at} />
       <div className="max-w-[85%] min-w-0 space-y-2 rounded-xl bg-well px-3.5 py-2">
         {isSteered && (
@@ -50,6 +46,10 @@ export function UserMessage({
           </p>
         )}
         {isFolded && <Button onClick={() => setWhole(true)}>Show all</Button>}
+      </div>
+      <div className="floating absolute right-2 -bottom-2 z-10! flex opacity-0 shadow-card! group-hover:opacity-100 focus-within:opacity-100 has-[[role=status]]:opacity-100">
+        {children}
+        <CopyButton text={text} label="Copy message" />
       </div>
     </article>
   );

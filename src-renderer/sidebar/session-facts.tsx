@@ -1,6 +1,7 @@
 import { Activity, FolderGit2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Session } from '#contract/session';
+import { withoutPrefix } from '#contract/worktree';
 import { LineCounts } from '../content/line-counts';
 import { useSetup } from '../library/use-library';
 import { everyMinute, useNow } from '../ui/ticker';
@@ -11,7 +12,7 @@ export function SessionFacts({ session }: { session: Session }): ReactNode {
   const { profile, updatedAt, added, removed, background, parentId, worktree } = session;
   const agent = useSetup().agents.find(({ id }) => id === profile?.agent)?.name;
   const age = describeAge(updatedAt, useNow(everyMinute));
-  const branch = worktree?.branch?.replace(/^holdfast\//, '');
+  const branch = worktree?.branch ? withoutPrefix(worktree.branch) : null;
   const [port] = background.flatMap(({ ports = [] }) => ports);
 
   return (

@@ -1,5 +1,6 @@
+import { shellCommandOf } from '#contract/draft';
 import type { TranscriptItem, TurnOutcome } from '#contract/transcript';
-import { Brain, CirclePause, History, Inbox } from 'lucide-react';
+import { Brain, CirclePause, FolderGit2, History, Inbox } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { useStoreOf } from '../base/use-store-of';
 import { Disclosure } from '../content/disclosure';
@@ -50,6 +51,14 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
   const fork = !isRewound && <ForkButton position={position} />;
   switch (body.type) {
     case 'user':
+      if (body.isSetUp) {
+        return (
+          <p className="flex items-center gap-2 pt-3 pb-1 text-soft">
+            <FolderGit2 /> <span className="shrink-0">Worktree set-up</span>
+            <code className="verbatim min-w-0 text-ink">{shellCommandOf(body.text)}</code>
+          </p>
+        );
+      }
       return (
         <UserMessage message={body} isSteered={body.isSteered} at={at}>
           {!isRewound && (

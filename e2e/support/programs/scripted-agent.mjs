@@ -1,6 +1,6 @@
 // An ACP agent that does what a test tells it to, rude things included. It speaks the wire format
 // itself, because the SDK would keep it polite. Its folder holds `plan.json`, its log and its gates.
-import { spawn } from 'node:child_process';
+import { execSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
@@ -91,6 +91,12 @@ const steps = {
     const child = spawn(program, args, { detached: !plain, stdio: 'ignore' });
     child.unref();
     log('run', { child: child.pid });
+  },
+  /** A command that it reports, and waits for. */
+  work(command) {
+    execSync(command);
+    const call = { toolCallId: randomUUID(), title: command, kind: 'execute', status: 'completed' };
+    update({ sessionUpdate: 'tool_call', ...call });
   },
   /** Like Claude Code's, it goes on through its parent's cancel, and loses the first of its own. */
   subagent(id, { after }) {

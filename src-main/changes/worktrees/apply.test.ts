@@ -187,7 +187,7 @@ test.for(['local', 'ssh'])(
     const [before, head] = [contentsOf(scratch.project), sh(scratch, 'git rev-parse HEAD')];
     agent.on(
       'Ripen',
-      { run: 'echo 3 > a; echo new > .env; git add -A; git commit -qm Ripen' },
+      { work: 'echo 3 > a; echo new > .env; git add -A; git commit -qm Ripen' },
       { say: 'Ripened' },
     );
     await window.turn('Ripen');

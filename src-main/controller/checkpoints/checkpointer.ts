@@ -9,7 +9,7 @@ import {
   type TurnChangeRecord,
   type TurnRef,
 } from '../../checkpoints/change-log';
-import { LastingGap, type Checkpoint } from '../../checkpoints/checkpoint';
+import { LastingGap, type Checkpoint, type StoredCheckpoint } from '../../checkpoints/checkpoint';
 import { StoreSetAsideError, type CheckpointStores } from '../../checkpoints/checkpoint-stores';
 import type { Difference } from '../../checkpoints/difference';
 import { areNested, type FolderLocks, type Stay } from '../../checkpoints/folder-locks';
@@ -77,14 +77,20 @@ export class Checkpointer {
   }
 
   /** False if checkpoints are switched off there. */
-  async open(turn: TurnRef, folder: HostFolder, unwanted: AbortSignal): Promise<boolean> {
+  async open(
+    turn: TurnRef,
+    folder: HostFolder,
+    unwanted: AbortSignal,
+    taken?: StoredCheckpoint,
+  ): Promise<boolean> {
     const { stores, changeLog, catalog } = this.parts;
     const { sessionId } = turn;
     const { workspaceId } = catalog.get(sessionId);
     const storeId = this.storeFor({ workspaceId, sessionId }, folder);
     if (!storeId) return false;
     await stores.use(storeId, folder.host, async (store) => {
-      const opening = await store.capture(folder.cwd);
+      const opening =
+        taken?.storeId === storeId ? taken.checkpoint : await store.capture(folder.cwd);
       unwanted.throwIfAborted();
       stores.noteUsed(storeId);
       changeLog.open(turn, storeId, opening);

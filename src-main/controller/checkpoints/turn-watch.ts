@@ -1,5 +1,6 @@
 import { unlessAborted } from '../../base/unless-aborted';
 import type { TurnRef } from '../../checkpoints/change-log';
+import type { StoredCheckpoint } from '../../checkpoints/checkpoint';
 import type { Stay } from '../../checkpoints/folder-locks';
 import type { HostFolder } from '../../hosts/host';
 import type { Checkpointer } from './checkpointer';
@@ -24,7 +25,7 @@ export class TurnWatch {
   ) {}
 
   /** It throws at a Stop, and if the turn may not work in the folder. */
-  async open(folder: HostFolder): Promise<void> {
+  async open(folder: HostFolder, taken?: StoredCheckpoint): Promise<void> {
     const { checkpointer, turn, stopped } = this;
     const { locks } = checkpointer;
     checkpointer.recover(folder.host);
@@ -36,7 +37,10 @@ export class TurnWatch {
     const unwanted = AbortSignal.any([stopped, this.#skipped.signal]);
     const timer = setTimeout(() => this.#setSlow(true), slowMs);
     try {
-      this.#hasOpening = await unlessAborted(checkpointer.open(turn, folder, unwanted), unwanted);
+      this.#hasOpening = await unlessAborted(
+        checkpointer.open(turn, folder, unwanted, taken),
+        unwanted,
+      );
     } catch (error) {
       stopped.throwIfAborted();
       this.#gap = { error };

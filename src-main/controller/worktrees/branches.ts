@@ -1,3 +1,4 @@
+import { branchPrefix } from '#contract/worktree';
 import { baseKeyOf } from '../../git/branch';
 import { git } from '../../git/git';
 import { readBranches, resolved, type Source } from '../../git/worktrees';
@@ -30,7 +31,7 @@ export async function claimBranch(
     ...branches.flatMap(({ name, isRemote }) => (isRemote && name === wanted ? [] : name)),
     ...worktrees.all().flatMap((other) => (other.id !== id && other.ownBranch) || []),
   ];
-  const branch = freeName(wanted ?? `holdfast/${slugOf(title)}`, taken);
+  const branch = freeName(wanted ?? branchPrefix + slugOf(title), taken);
   worktrees.update(id, { branch, ownBranch: branch });
   await git(top, ['update-ref', '--create-reflog', `refs/heads/${branch}`, head, '']);
   if (origin?.branch) {

@@ -379,3 +379,33 @@ test('the folder opens in the editor', async () => {
   await reviewer(window).ask('openInEditor');
   await vi.waitFor(() => expect(sh(scratch, 'cat ~/opened')).toBe(`${tree()}\n`));
 });
+
+test.for([
+  'true',
+  'echo "* text=auto eol=lf" > .gitattributes',
+  'echo "a eol=crlf" > .gitattributes',
+  'echo "a ident" > .gitattributes',
+  'git config --global core.autocrlf true',
+  'git config --global core.splitIndex true',
+  'echo "a filter=r" > .gitattributes; for way in clean smudge; do git config --global filter.r.$way "tr a-z n-za-m"; done',
+])('after `%s`, the first checkpoint holds the very bytes of the checkout', async (script) => {
+  const { scratch, main, window, tree } = await launchInWorktree(
+    `${script}; echo '$Id$ pear' > a`,
+    { first: null },
+  );
+  // An index is trusted only for files that are older than itself.
+  const { disk } = main.parts.hosts.local;
+  const put = disk.put.bind(disk);
+  disk.put = async (folder, name, entry) => {
+    await put(folder, name, entry);
+    if (name === 'index') sh(scratch, 'touch -d "+5 seconds" index', folder);
+  };
+  await window.turn('!true');
+  const { start } = main.parts.worktrees.kept(window.session.worktree.id);
+  const stored = sh(
+    scratch,
+    `git cat-file blob ${start.checkpoint.tree}:a`,
+    `${scratch.data}/checkpoints/${start.storeId}`,
+  );
+  expect(stored).toBe(fs.readFileSync(tree('a'), 'utf8'));
+});

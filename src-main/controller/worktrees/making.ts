@@ -3,6 +3,7 @@ import { projectSettings } from '#contract/settings';
 import type { Log } from '../../base/log';
 import { nameOf, parentOf } from '../../base/relative-paths';
 import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
+import { seed } from '../../checkpoints/seeding';
 import { describeError } from '../../database/storage-failure';
 import { fieldsOf, git } from '../../git/git';
 import { uncommittedPaths } from '../../git/working-changes';
@@ -31,13 +32,17 @@ export interface MakingParts extends LinkParts {
   readonly log: Log;
 }
 
+export interface Made extends Pick<Kept, 'start'> {
+  /** What its session should be told. */
+  readonly notes: readonly string[];
+}
+
 /** Below the ports that systems hand out by themselves. */
 const ports = { first: 20_000, each: 10, blocks: 1200 };
 const nearlyFullBytes = 20 * 1024 * 1024;
 
 /** Puts a worktree on disk: for the first time, again after a failure or a crash, or back from an archive. */
 export class Making {
-  /** What its session should be told. */
   readonly #notes: string[] = [];
 
   private constructor(
@@ -49,16 +54,15 @@ export class Making {
   ) {}
 
   /** Call it with the worktree's lock held. If it fails, it leaves no folder. */
-  static async run(parts: MakingParts, id: string, stopped?: AbortSignal): Promise<string[]> {
+  static async run(parts: MakingParts, id: string, stopped?: AbortSignal): Promise<Made> {
     const source = await sourceOf(parts.workspaces, parts.worktrees.get(id));
     // A checkout of an earlier launch may still be writing there.
     await parts.ledger.clean(source.top.host);
     const making = new Making(parts, id, source, parts.worktrees.kept(id).contents, stopped);
-    await making.#run();
-    return making.#notes;
+    return making.#run();
   }
 
-  async #run(): Promise<void> {
+  async #run(): Promise<Made> {
     const { worktrees } = this.parts;
     const { id, source, contents } = this;
     const { host } = source.top;
@@ -92,6 +96,7 @@ export class Making {
     if (contents) {
       await git(source.top, ['update-ref', '-d', keepingRef(id)], { accepts: () => true });
     }
+    return { notes: this.#notes, ...start };
   }
 
   async #origin({ plan: { from } }: Worktree): Promise<NonNullable<Worktree['origin']>> {
@@ -150,15 +155,33 @@ export class Making {
     await markAsOwn(worktrees, id, root);
 
     const scope = ledger.createScope(root);
-    await git(root, ['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'], {
-      config: ['checkout.workers=0'],
-      // A partial clone fetches the files' contents now.
-      env: { GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh', GIT_TERMINAL_PROMPT: '0' },
-      within: { scope, stopped },
-    }).catch(async (error: unknown) => {
+    const checkedOut = git(
+      root,
+      ['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'],
+      {
+        config: ['checkout.workers=0'],
+        // A partial clone fetches the files' contents now.
+        env: { GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh', GIT_TERMINAL_PROMPT: '0' },
+        within: { scope, stopped },
+      },
+    ).catch(async (error: unknown) => {
       await scope.reapAll();
       throw error;
     });
+    await Promise.all([checkedOut, this.#seed(root, checkedOut)]);
+  }
+
+  /** If this fails, the first capture merely takes longer. */
+  async #seed(root: HostFolder, checkedOut: Promise<unknown>): Promise<void> {
+    const { stores, worktrees } = this.parts;
+    if (!worktrees.get(this.id).isNew || this.source.subfolder || !this.#settings().checkpoints) {
+      return;
+    }
+    await stores
+      .use(stores.idFor(this.id, root.host), root.host, ({ objects }) =>
+        seed(objects, stores.limits, root, checkedOut),
+      )
+      .catch(() => undefined);
   }
 
   async #failure(site: Site, error: unknown): Promise<Error> {

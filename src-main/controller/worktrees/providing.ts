@@ -3,19 +3,19 @@ import { branchWithoutGit } from '../../git/head-file';
 import type { Worktree } from '../../sessions/worktrees';
 import { finishLeaving } from './leaving';
 import { checkLink } from './link';
-import { Making, type MakingParts } from './making';
+import { Making, type Made, type MakingParts } from './making';
 import { sourceOf } from './source';
 
 export { ownAttachment, withOwnPaths } from './own-paths';
 
-/** Sees to it that a worktree is there and sound. Returns what its session should be told. */
-export function provide(parts: MakingParts, id: string, stopped?: AbortSignal): Promise<string[]> {
+/** Sees to it that a worktree is there and sound. */
+export function provide(parts: MakingParts, id: string, stopped?: AbortSignal): Promise<Made> {
   return parts.worktrees.locks.hold(id, async () => {
     stopped?.throwIfAborted();
     const worktree = await finishLeaving(parts, parts.worktrees.get(id));
     if (worktree.state !== 'present') return Making.run(parts, id, stopped);
     await checkPresent(parts, worktree);
-    return [];
+    return { notes: [] };
   });
 }
 

@@ -1,4 +1,5 @@
 import type { Attachment } from '#contract/attachment';
+import type { StoredCheckpoint } from '../../checkpoints/checkpoint';
 import type { HostFolder } from '../../hosts/host';
 import type { Journal } from '../../transcript/journal';
 import type { MakingParts } from './making';
@@ -9,14 +10,19 @@ const load = () => import('./providing');
 export class WorktreeKeeper {
   constructor(private readonly parts: MakingParts & { readonly journal: Journal }) {}
 
-  /** Makes it, brings it back, or checks it. It throws with the cause and a way on. */
-  async provide(sessionId: string, stopped?: AbortSignal): Promise<void> {
+  /**
+   * Makes it, brings it back, or checks it. It throws with the cause and a way on. Returns its first
+   * checkpoint if that was taken just now.
+   */
+  async provide(sessionId: string, stopped?: AbortSignal): Promise<StoredCheckpoint | undefined> {
     const { worktrees, journal } = this.parts;
     const worktree = worktrees.ofSession(sessionId);
-    if (!worktree) return;
-    for (const text of await (await load()).provide(this.parts, worktree.id, stopped)) {
+    if (!worktree) return undefined;
+    const { notes, start } = await (await load()).provide(this.parts, worktree.id, stopped);
+    for (const text of notes) {
       journal.append(sessionId, null, [{ type: 'notice', severity: 'info', text }]);
     }
+    return start;
   }
 
   /** With each link to a file of the project turned to the worktree's own. */

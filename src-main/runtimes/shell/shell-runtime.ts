@@ -101,7 +101,6 @@ class ShellTurn {
     this.#isOpen = true;
     const line = shellCommandOf(this.prompt.text);
     const patch = { title: line, input: line, kind: 'execute', status: 'in_progress' } as const;
-    const purpose = this.prompt.isSetUp && { description: 'Sets up the worktree' };
-    this.context.port.emit({ type: 'shell', toolId, opens: true, patch: { ...patch, ...purpose } });
+    this.context.port.emit({ type: 'shell', toolId, opens: true, patch });
   }
 }
