@@ -15,6 +15,7 @@ export default defineConfig({
     { name: 'soak', testDir: 'e2e/soak' },
     { name: 'packaged', testDir: 'e2e/packaged' },
     { name: 'install', testDir: 'e2e/install', workers: 1 },
+    { name: 'servers', testDir: 'e2e/servers', timeout: 600_000, workers: 1 },
     {
       name: 'agents',
       testDir: 'e2e/agents',

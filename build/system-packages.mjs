@@ -15,6 +15,8 @@ export const testPackages = [
   'openssh-server',
   'openssh-client',
   'git',
+  'openssl',
+  'libnss3-tools',
 ];
 
 /**

@@ -115,6 +115,11 @@ const tasks = {
     build();
     playwright('agents');
   },
+  servers() {
+    prepare(testPackages);
+    build();
+    playwright('servers');
+  },
   soak() {
     const { values } = parseArgs({
       args: extra.splice(0),

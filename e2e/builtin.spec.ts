@@ -74,7 +74,7 @@ test('from a first launch, a key leads to a reply, and what was typed stays', as
   await expect(app.dialog.getByRole('alert')).toContainText('refused the API key');
   await app.field('API key').fill(server.key);
   await app.button('Connect').click();
-  await expect(app.field('Context window')).toHaveValue('64000');
+  await expect(app.field('Context window')).toHaveAttribute('placeholder', '64000 tokens');
   await app.button('Use this model').click();
 
   await expect(app.message).toBeFocused();

@@ -13,6 +13,7 @@ import { serveApp } from './desktop/protocol';
 import { QuitBarrier } from './desktop/quit-barrier';
 import { systemCipher } from './desktop/system-cipher';
 import { systemDesktop } from './desktop/system-desktop';
+import { systemFetch } from './desktop/system-fetch';
 import { Windows } from './desktop/windows';
 import { loginEnvironment } from './hosts/login-environment';
 import { freeSpace } from './library/free-space';
@@ -45,6 +46,7 @@ export async function runApplication({
       publish: audience.publish,
       log: writeLog,
       cipher: systemCipher,
+      fetch: systemFetch,
       environment: () => loginEnvironment(process.env, writeLog),
     });
   if (invocation.importPath !== null) return importAndExit(open, dataFolder, invocation.importPath);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { app, Menu } from 'electron';
 import { claimDataFolder, readInvocation } from './desktop/launch';
 import { registerScheme } from './desktop/protocol';
+import { liftConnectionLimit } from './desktop/system-fetch';
 
 // Only what has to come before Electron is ready. The rest loads from a cache of compiled code.
 const invocation = readInvocation();
@@ -10,6 +11,7 @@ const dataFolder = invocation && claimDataFolder(invocation);
 
 if (invocation && dataFolder) {
   registerScheme();
+  liftConnectionLimit();
   // Electron would spend time on a default menu that is about to be replaced.
   Menu.setApplicationMenu(null);
   enableCompileCache(path.join(dataFolder, 'chromium', 'main-code'));

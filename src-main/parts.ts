@@ -61,6 +61,7 @@ export interface PartsOptions {
   /** What agents and commands are started with. */
   readonly environment: () => Promise<Environment>;
   readonly cipher: Cipher;
+  readonly fetch: typeof fetch;
   readonly timing?: Timing;
   readonly checkpointLimits?: CheckpointLimits;
 }
@@ -86,7 +87,7 @@ export function buildParts(options: PartsOptions) {
     for (const reachable of hosts.reachable()) agents.findSoon(reachable);
   });
   const keys = new KeyStore(dataFolder, options.cipher);
-  const providers = new Providers(settings, keys, () => host.environment());
+  const providers = new Providers(settings, keys, () => host.environment(), options.fetch);
   const hosts: Hosts = new Hosts(
     host,
     () => settings.current.ssh.args,
@@ -220,6 +221,7 @@ export function buildParts(options: PartsOptions) {
 
   return {
     dataFolder,
+    version,
     log,
     database,
     hosts,

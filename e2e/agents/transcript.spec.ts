@@ -10,7 +10,7 @@ interface Habits {
 }
 
 const habits: Record<AgentId, Habits> = {
-  claude: { failure: 'failed', asksBeforeEdits: true, reportsWhatItRead: true },
+  claude: { failure: 'exit code 3', asksBeforeEdits: true, reportsWhatItRead: true },
   codex: { failure: 'failed', asksBeforeEdits: true, reportsWhatItRead: true },
   pi: { failure: 'failed', asksBeforeEdits: false, reportsWhatItRead: true },
   opencode: { failure: 'exit code 3', asksBeforeEdits: true, reportsWhatItRead: true },

@@ -46,6 +46,7 @@ export class Main {
       publish: this.audience.publish,
       log,
       cipher: { isAvailable: () => false },
+      fetch,
       ...options,
       environment: async () => ({ ...scratch.environment, ...environment }),
       timing: { ...defaultTiming, ...timing },

@@ -1,88 +1,62 @@
-// A model server on loopback that speaks OpenAI's and Anthropic's streaming APIs, and does what a
-// test tells it to, breaking off in mid-reply included.
+// A model server on loopback that refuses what the real ones refuse, and otherwise does what a test
+// tells it to, breaking off in mid-reply included.
 import { once } from 'node:events';
 import http from 'node:http';
 import { text as readBody } from 'node:stream/consumers';
+import { refusalOf, signature } from './model-rules';
+import { writers } from './model-writers';
 
-export const apis = ['openai', 'anthropic'] as const;
+export const apis = ['openai', 'openai-responses', 'anthropic'] as const;
 
-function openaiWriter(send) {
-  let calls = 0;
-  const delta = (body, finish = null) =>
-    send({ id: 'reply', choices: [{ index: 0, delta: body, finish_reason: finish }] });
-  return {
-    text: (content) => delta({ content }),
-    thought: (text) => delta({ reasoning_content: text }),
-    call: (id, name, input) =>
-      delta({ tool_calls: [{ index: calls++, id, function: { name, arguments: input } }] }),
-    error: (message) => send({ error: { message } }),
-    end(tokens) {
-      delta({}, calls > 0 ? 'tool_calls' : 'stop');
-      if (tokens) send({ choices: [], usage: { prompt_tokens: tokens, completion_tokens: 0 } });
-    },
-  };
+const apiByPath = [
+  [/^(\/api)?\/v1\/chat\/completions$/, 'openai'],
+  [/^\/v1\/responses$/, 'openai-responses'],
+  [/^\/v1\/messages$/, 'anthropic'],
+  [/^\/v1beta\/models\/.*:streamGenerateContent/, 'gemini'],
+];
+
+/** The Responses API lists a reply's thoughts, text and calls one by one. */
+function fromItems(input) {
+  const messages = [];
+  for (const { type, role = 'assistant', content = [], output } of input) {
+    const last = messages.at(-1);
+    const blocks = Array.isArray(content) ? content : [{ text: content }];
+    const result = output?.startsWith('{"error":') ? JSON.parse(output).error : output;
+    if (type === 'function_call_output') messages.push({ role: 'tool', content: result });
+    else if (role === 'assistant' && last?.role === role) last.content.push(...blocks);
+    else messages.push({ role: role === 'developer' ? 'system' : role, content: [...blocks] });
+  }
+  return messages;
 }
 
-function anthropicWriter(send) {
-  let index = -1;
-  let open = null;
-  let hasCalls = false;
-  const close = () => {
-    if (open) send({ type: 'content_block_stop', index });
-    open = null;
-  };
-  const block = (start, ...deltas) => {
-    if (open !== start.type) {
-      close();
-      open = start.type;
-      send({ type: 'content_block_start', index: ++index, content_block: start });
+/** A request's messages in one form for every API: one entry for each text or result. */
+function messagesOf({ system = [], input = [], contents = [], messages = fromItems(input) }) {
+  return [
+    ...system.map(({ text }) => ({ role: 'system', content: text })),
+    ...contents.map(({ role, parts }) => ({ role, content: parts })),
+    ...messages,
+  ].flatMap(({ role, content }) => {
+    const blocks = Array.isArray(content) ? content : [{ text: content }];
+    if (role === 'assistant') {
+      return { role, text: blocks.map(({ text }) => text ?? '').join('') };
     }
-    for (const delta of deltas) send({ type: 'content_block_delta', index, delta });
-  };
-  send({ type: 'message_start', message: { id: 'reply', usage: { input_tokens: 0 } } });
-  return {
-    text: (text) => block({ type: 'text', text: '' }, { type: 'text_delta', text }),
-    thought: (thinking) =>
-      block(
-        { type: 'thinking', thinking: '' },
-        { type: 'thinking_delta', thinking },
-        { type: 'signature_delta', signature: 'signed' },
-      ),
-    call(id, name, input) {
-      hasCalls = true;
-      const start = { type: 'tool_use', id, name, input: {} };
-      block(start, { type: 'input_json_delta', partial_json: input });
-      close();
-    },
-    error: (message) => send({ type: 'error', error: { type: 'api_error', message } }),
-    end(tokens = 0) {
-      close();
-      const delta = { stop_reason: hasCalls ? 'tool_use' : 'end_turn' };
-      send({ type: 'message_delta', delta, usage: { input_tokens: tokens, output_tokens: 0 } });
-      send({ type: 'message_stop' });
-    },
-  };
-}
-
-/** A request's messages in one form for both APIs: one entry for each text or result. */
-function messagesOf({ system = [], messages }) {
-  return [...system.map(({ text }) => ({ role: 'system', content: text })), ...messages].flatMap(
-    ({ role, content }) => {
-      const blocks = Array.isArray(content) ? content : [{ text: content }];
-      if (role === 'assistant') {
-        return { role, text: blocks.map(({ text }) => text ?? '').join('') };
-      }
-      return blocks.map((block) =>
-        block.type === 'tool_result'
-          ? { role: 'tool', text: block.content }
-          : { role, text: block.text ?? '[image]' },
-      );
-    },
-  );
+    return blocks.map((block) =>
+      block.type === 'tool_result'
+        ? { role: 'tool', text: block.content }
+        : { role, text: block.text ?? '[image]' },
+    );
+  });
 }
 
 export class ModelServer {
   readonly requests = [];
+  /** Why it refused requests by the real servers' rules. */
+  readonly refusals = [];
+  /** Requests for a title are kept apart, since they run beside a turn. */
+  readonly titleRequests = [];
+  title = '';
+  /** Answers by path, for what a local server tells of itself. Each is given the request's body. */
+  routes = {};
   url = '';
   /** When set, a request without this key is refused. */
   key: string | undefined;
@@ -103,10 +77,18 @@ export class ModelServer {
     return { defaultAgent: 'builtin', providers: { mock } };
   }
 
+  /** A `fetch` that brings this server the requests for any address, so that it can stand in for a hosted one. */
+  readonly fetch = (input, init) => {
+    const { hostname, pathname, search } = new URL(input);
+    const headers = new Headers(init?.headers);
+    headers.set('x-forwarded-host', hostname);
+    return fetch(new URL(pathname + search, this.url), { ...init, headers });
+  };
+
   /**
    * Queues the answer to one request. It is a refusal, `{ status, message, code, headers }`, or
-   * steps: `{ text }`, `{ thought }`, `{ call, input }`, `{ tokens }`, `{ error }`, `'drop'`,
-   * `'end'`, `'hang'`, or a function to wait for, which is given the writer, request and response.
+   * steps: `{ text }`, `{ thought }`, `{ call, input, id }`, `{ tokens }`, `{ error }`, `'drop'`,
+   * `'end'`, `'hang'`, `'reset'`, `'cut'` (at the output limit), or a function to wait for, which is given the writer, request and response.
    */
   reply(...steps) {
     this.#replies.push(steps);
@@ -140,26 +122,32 @@ export class ModelServer {
         ? response.writeHead(status).end(raw)
         : json(status, { type: 'error', error: { type: 'error', message, code } }, more);
 
-    const key = headers['x-api-key'] ?? headers.authorization?.replace('Bearer ', '');
+    const key = headers['x-api-key'] ?? headers['x-goog-api-key'] ?? headers.authorization?.replace('Bearer ', '');
     if (this.key && key !== this.key) return refuse({ status: 401, message: `Bad key: ${key}` });
+    const body = JSON.parse((await readBody(request)) || 'null');
+    if (this.routes[url]) return json(...this.routes[url](body));
     if (url.startsWith('/v1/models')) {
       return json(200, { data: [{ id: 'm', context_length: 64_000 }, { id: 'other' }] });
     }
-    const writerFor = { '/v1/chat/completions': openaiWriter, '/v1/messages': anthropicWriter }[
-      url
-    ];
-    if (!writerFor) return refuse({ status: 404, raw: 'Not found' });
+    const api = apiByPath.find(([path]) => path.test(url))?.[1];
+    if (!api) return refuse({ status: 404, raw: 'Not found' });
 
-    const body = JSON.parse(await readBody(request));
-    const seen = { body, key, messages: messagesOf(body), isClosed: false };
+    const seen = { api, body, key, messages: messagesOf(body), isClosed: false };
     seen.closed = new Promise((resolve) => response.on('close', resolve));
     response.on('close', () => (seen.isClosed = true));
-    this.requests.push(seen);
-    const steps = this.#replies.shift() ?? [{ text: 'Done.' }];
+    const isForTitle = !body.tools && /\n\nWrite a title/.test(seen.messages.at(-1).text);
+    (isForTitle ? this.titleRequests : this.requests).push(seen);
+    const message = refusalOf(api, headers['x-forwarded-host'], body);
+    if (message) return (this.refusals.push(message), refuse({ status: 400, message }));
+
+    const steps = isForTitle ? [{ text: this.title }] : (this.#replies.shift() ?? [{ text: 'Done.' }]);
     if (steps[0]?.status) return refuse(steps[0]);
+    if (steps[0] === 'reset') return response.socket.resetAndDestroy();
 
     response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
-    const writer = writerFor((event) => response.write(`data: ${JSON.stringify(event)}\n\n`));
+    const send = (event) => response.write(`data: ${JSON.stringify(event)}\n\n`);
+    const sign = (place) => signature(body, body.messages.length, place);
+    const writer = writers[api](send, { body, sign });
     for (const step of steps) {
       if (step === 'hang') return;
       if (step === 'drop') return response.socket.end();
@@ -174,10 +162,10 @@ export class ModelServer {
       if (step.call) {
         const input =
           typeof step.input === 'string' ? step.input : JSON.stringify(step.input ?? {});
-        writer.call(`call_${++this.#lastCallId}`, step.call, input);
+        writer.call(step.id ?? `call_${++this.#lastCallId}`, step.call, input);
       }
     }
-    writer.end(steps.find((step) => step.tokens)?.tokens);
+    writer.end(steps.find((step) => step.tokens)?.tokens, steps.includes('cut'));
     response.end();
   }
 }

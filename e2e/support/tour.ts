@@ -33,7 +33,7 @@ export const tours = {
     await app.button('Use a local model').click();
     await app.field('Address').fill(server.url);
     await app.button('Connect').click();
-    await expect(app.field('Context window')).toHaveValue('64000');
+    await expect(app.field('Context window')).toHaveAttribute('placeholder', '64000 tokens');
     await visit(app, 'connect-a-model');
     await app.button('Use this model').click();
     await expect(app.dialog).toBeHidden();

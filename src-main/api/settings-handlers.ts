@@ -1,8 +1,15 @@
+import { Refused } from '#contract/reply';
 import type { ProgramView } from '#contract/settings';
+import type { BlobStore } from '../attachments/blob-store';
+import type { Hosts } from '../hosts/hosts';
+import type { ProcessLedger } from '../hosts/processes/process-ledger';
+import type { ProcessScope } from '../hosts/processes/process-scope';
 import { quoted } from '../hosts/shell-quote';
 import type { AgentDirectory } from '../runtimes/agent-directory';
-import type { Providers } from '../settings/providers';
+import { expanded, tokenNameOf, type McpParts } from '../runtimes/mcp/mcp-server';
+import { setAgentKey } from '../settings/agent-keys';
 import type { SettingsFile } from '../settings/settings-file';
+import type { McpServer } from '../settings/settings-schema';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { Desktop } from './desktop';
 import type { Handlers } from './router';
@@ -13,17 +20,41 @@ interface Program {
   readonly url?: string;
 }
 
-const loadChecks = () => import('../runtimes/builtin/endpoint-check');
+const loadChecks = () => import('../runtimes/builtin/models/endpoint-check');
+const loadMcp = () => import('../runtimes/mcp/mcp-check');
 
-export interface SettingsHandlerParts {
+export interface SettingsHandlerParts extends McpParts {
+  readonly hosts: Hosts;
+  readonly ledger: ProcessLedger;
+  readonly blobs: BlobStore;
   readonly agents: AgentDirectory;
   readonly settings: SettingsFile;
-  readonly providers: Providers;
   readonly workspaces: WorkspaceStore;
 }
 
 export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) {
-  const { agents, settings, providers, workspaces } = parts;
+  const { agents, settings, providers, workspaces, hosts, ledger } = parts;
+  const scopeAtHome = async (): Promise<ProcessScope> =>
+    ledger.createScope({ host: hosts.local, cwd: (await hosts.local.disk.places()).home });
+  const serverNamed = (name: string): McpServer => {
+    const server = new Map(Object.entries(settings.current.mcpServers)).get(name);
+    if (!server) {
+      throw new Refused('not_found', `There is no MCP server “${name}” in the settings.`);
+    }
+    return server;
+  };
+  /** Null for a program, and where a variable is not set. */
+  const tokenNameFor = async (name: string): Promise<string | null> => {
+    const server = serverNamed(name);
+    const url = server.url && (await expanded(parts, server, '').catch(() => null))?.url;
+    return url ? tokenNameOf(url) : null;
+  };
+  const mcpView = async (view: ProgramView): Promise<ProgramView> => {
+    const isDisabled = serverNamed(view.id).disabled;
+    const name = await tokenNameFor(view.id);
+    return { ...view, isDisabled, isSignedIn: name !== null && providers.keys.has(name) };
+  };
+
   return {
     findAgents: ({ workspaceId }) =>
       agents.find(workspaceId ? workspaces.folderOf(workspaceId)?.host : undefined),
@@ -34,9 +65,9 @@ export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) 
       await desktop.openPath(settings.path);
     },
 
-    readSettings: () => ({
+    readSettings: async () => ({
       agents: programViews(settings.current.agents),
-      mcpServers: programViews(settings.current.mcpServers),
+      mcpServers: await Promise.all(programViews(settings.current.mcpServers).map(mcpView)),
       providers: providers.views(),
       hasKeyStore: providers.keys.canStore,
       notifications: settings.current.notifications,
@@ -46,9 +77,25 @@ export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) 
       await providers.keys.set(providerId, key);
       agents.announce();
     },
-    listModels: async ({ providerId }) =>
-      (await loadChecks()).listModels(await providers.endpoint(providerId)),
-    testModel: async ({ model }) => (await loadChecks()).testModel(providers, model),
+    listModels: async ({ providerId }) => (await loadChecks()).listModels(providers, providerId),
+    testModel: async ({ model }) =>
+      (await loadChecks()).testModel(parts, await scopeAtHome(), model),
+    setAgentKey: ({ agentId, methodId, key }) =>
+      setAgentKey(providers.keys, agents.definition(agentId), methodId, key),
+
+    testMcpServer: async ({ server }) =>
+      (await loadMcp()).testServer(parts, serverNamed(server), await scopeAtHome()),
+    async signInToMcpServer({ server }) {
+      await (
+        await loadMcp()
+      ).signInTo(parts, serverNamed(server), (page) => desktop.openInBrowser(page));
+      agents.announce();
+    },
+    async signOutOfMcpServer({ server }) {
+      const name = await tokenNameFor(server);
+      if (name) await providers.keys.set(name, null);
+      agents.announce();
+    },
   } satisfies Partial<Handlers>;
 }
 

@@ -34,8 +34,8 @@ export async function classify(bytes: Uint8Array): Promise<Classified> {
   }
 
   // A PDF can be all ASCII, but it is not meant to be read as text.
-  const decoded = mimeType === 'application/pdf' ? null : await decodeText(bytes);
-  return decoded ? { kind: 'text', text: decoded.text } : { kind: 'file', mimeType };
+  const decoded = mimeType === 'application/pdf' ? null : decodeText(bytes);
+  return decoded?.isUnicode ? { kind: 'text', text: decoded.text } : { kind: 'file', mimeType };
 }
 
 function view(bytes: Uint8Array): Buffer {

@@ -11,6 +11,10 @@ export class KeyedLocks {
     return result;
   }
 
+  isHeld(key: string): boolean {
+    return this.released(key) !== undefined;
+  }
+
   /** Undefined if the lock is free. */
   released(key: string): Promise<void> | undefined {
     return this.#last.get(key);

@@ -81,8 +81,10 @@ function openLedger(
   if (!turnId) return;
   const folders = madeFolders.map(({ path, mode = 0o755 }) => ({ path, mode, isMade: true }));
   const nothing = effectOf(emptyCheckpoint, emptyCheckpoint, { files: [], folders, uncovered: [] });
+  // Undoing this brings back what it overwrote, which needs no warning.
+  const files = entries.map((entry) => ({ ...entry, hasOverwritten: false }));
   changeLog.open({ sessionId, turnId }, storeId, emptyCheckpoint);
-  changeLog.setEffect({ sessionId, turnId }, { ...nothing, files: entries });
+  changeLog.setEffect({ sessionId, turnId }, { ...nothing, files });
 }
 
 function updateLedgers(

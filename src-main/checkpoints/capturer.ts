@@ -39,7 +39,7 @@ export class Capturer {
     this.#index = new StoreIndex(parts.objects, parts.folder.cwd);
   }
 
-  async capture(): Promise<Checkpoint> {
+  async capture(leastFreeBytes: number): Promise<Checkpoint> {
     const last = this.#last;
     const startedAt = Date.now();
     const [touched, others, tracked] = await allEnded(
@@ -63,7 +63,7 @@ export class Capturer {
     );
 
     const change = this.#changeFor(survey, new Set(touched), indexed);
-    const tree = await this.#store(change, !last && touched.length === 0);
+    const tree = await this.#store(change, !last && touched.length === 0, leastFreeBytes);
     const addedBytes = change.added.reduce(
       (sum, path) => sum + (survey.covered.get(path)?.size ?? 0),
       0,
@@ -90,10 +90,14 @@ export class Capturer {
     return { removed, added: [...covered.keys()].filter((path) => !isAsItWas(path)) };
   }
 
-  async #store(change: IndexChange, isIndexEmpty: boolean): Promise<string> {
-    const { objects, limits } = this.parts;
+  async #store(
+    change: IndexChange,
+    isIndexEmpty: boolean,
+    leastFreeBytes: number,
+  ): Promise<string> {
+    const { objects } = this.parts;
     if (this.#last && change.added.length + change.removed.length === 0) return this.#last.tree;
-    if ((await objects.host.disk.freeBytes(objects.path)) < limits.leastFreeBytes) {
+    if ((await objects.host.disk.freeBytes(objects.path)) < leastFreeBytes) {
       throw new Error('Less than 1 GB is free on the disk.');
     }
 

@@ -20,7 +20,7 @@ export class OpenStore {
     private readonly limits: CheckpointLimits,
   ) {}
 
-  async capture(cwd: string): Promise<Checkpoint> {
+  async capture(cwd: string, leastFreeBytes = this.limits.leastFreeBytes): Promise<Checkpoint> {
     const { host } = this.objects;
     if (this.#gap?.cwd === cwd) throw this.#gap.error;
     if (!this.#hasHeldFiles && (await host.disk.list(cwd, [''])).length === 0) {
@@ -28,9 +28,10 @@ export class OpenStore {
     }
     this.#hasHeldFiles = true;
 
+    const attempt = (): Promise<Checkpoint> => this.#attempt(cwd, leastFreeBytes);
     try {
       // A file may change while git reads it, and the count of bytes is exact only in a first look.
-      return await this.#attempt(cwd).catch(() => this.#attempt(cwd));
+      return await attempt().catch(attempt);
     } catch (error) {
       if (error instanceof LastingGap) this.#gap = { cwd, error };
       throw error;
@@ -61,9 +62,9 @@ export class OpenStore {
     return isSuspect && !(await this.objects.isSound());
   }
 
-  async #attempt(cwd: string): Promise<Checkpoint> {
+  async #attempt(cwd: string, leastFreeBytes: number): Promise<Checkpoint> {
     try {
-      return await (await this.#capturerFor(cwd)).capture();
+      return await (await this.#capturerFor(cwd)).capture(leastFreeBytes);
     } catch (error) {
       this.#capturer = undefined;
       throw error;

@@ -29,11 +29,12 @@ export class RuntimeSource {
   /** For the profile's agent, and with none for the shell. */
   candidate(
     sessionId: string,
-    { folder, profile }: Acquisition,
+    { folder, profile, signInMethod }: Acquisition,
     subagentsChanged: () => void,
   ): Candidate {
     const { ledger, earlyStart, starter, providers } = this.parts;
-    const spare = earlyStart.take(folder, profile.agent);
+    // One that was started earlier lacks a key that has just been typed.
+    const spare = signInMethod ? undefined : earlyStart.take(folder, profile.agent);
     const scope = spare?.scope ?? ledger.createScope(folder);
     ledger.assign(scope, sessionId);
     return {

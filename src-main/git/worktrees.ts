@@ -44,9 +44,17 @@ export async function readSource(project: HostFolder): Promise<Source | null> {
 }
 
 /** The local ones and the remotes', the most recent first. A remote's are named as they are there. */
-export async function readBranches(folder: HostFolder): Promise<Branch[]> {
+export async function readBranches(folder: HostFolder, containing?: string): Promise<Branch[]> {
+  const filter = containing ? ['--contains', containing] : [];
   const format = '--format=%(refname) %(objectname) %(worktreepath)%00';
-  const args = ['for-each-ref', format, '--sort=-committerdate', 'refs/heads', 'refs/remotes'];
+  const args = [
+    'for-each-ref',
+    format,
+    '--sort=-committerdate',
+    ...filter,
+    'refs/heads',
+    'refs/remotes',
+  ];
   return fieldsOf(await git(folder, args)).map((record) => {
     const [ref = '', commit = '', ...path] = record.trimStart().split(' ');
     const name = ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '');

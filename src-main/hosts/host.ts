@@ -85,6 +85,13 @@ export const lostConnection = 'The connection was lost.';
 /** The connection to a host could not be made, or broke. The message says what to do. */
 export class HostUnreachableError extends Error {}
 
+export interface Platform {
+  /** Its operating system and processor, in words. */
+  readonly system: string;
+  /** One whose syntax a model knows, whatever the user's own is. */
+  readonly shell: { readonly name: string; readonly command: (line: string) => Command };
+}
+
 /** A machine on which work runs. */
 export interface Host {
   readonly id: string;
@@ -98,6 +105,7 @@ export interface Host {
   run(command: Command, cwd: string, options?: RunOptions): Promise<RunResult>;
   /** How the user's shell runs a command line. */
   shellCommand(line: string): Command;
+  platform(): Promise<Platform>;
   isInstalled(command: string): Promise<boolean>;
 
   /** The living processes. A zombie is dead. */

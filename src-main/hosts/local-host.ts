@@ -1,5 +1,6 @@
 import { localHostId } from '#contract/session';
 import fs from 'node:fs/promises';
+import os from 'node:os';
 import path from 'node:path';
 import { errorCode } from '../base/error-code';
 import { adoptChild, collect, isolatedPipes } from './child';
@@ -10,6 +11,7 @@ import {
   type Child,
   type Command,
   type Host,
+  type Platform,
   type ProcessInfo,
   type RunOptions,
   type RunResult,
@@ -18,6 +20,7 @@ import {
 import { LocalDisk } from './local-disk';
 import * as files from './local-files';
 import type { Environment } from './login-environment';
+import { posixShellOf } from './platform';
 import { processTable } from './processes/process-table';
 import { listArguments, readListing, readMatches, runRipgrep, searchArguments } from './ripgrep';
 
@@ -33,6 +36,7 @@ export class LocalHost implements Host {
   readonly disk: Disk;
   readonly #stagingFolder: string;
   readonly #table = processTable(process.platform);
+  #platform: Platform | undefined;
   #environment: Promise<Environment> | undefined;
 
   constructor(
@@ -80,6 +84,18 @@ export class LocalHost implements Host {
     return process.platform === 'win32'
       ? { command: 'powershell.exe', args: ['-NoProfile', '-Command', line] }
       : { command: process.env.SHELL ?? '/bin/sh', args: ['-c', '--', line] };
+  }
+
+  async platform(): Promise<Platform> {
+    const system = `${os.type().replace('Darwin', 'macOS')} on ${os.machine()}`;
+    const powerShell = {
+      name: 'Windows PowerShell',
+      command: (line: string) => this.shellCommand(line),
+    };
+    return (this.#platform ??= {
+      system,
+      shell: process.platform === 'win32' ? powerShell : await posixShellOf(this),
+    });
   }
 
   async isInstalled(command: string): Promise<boolean> {

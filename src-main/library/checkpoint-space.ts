@@ -105,7 +105,7 @@ export class CheckpointSpace {
     const { stores, changeLog, unfinishedUndos, worktrees } = this.parts;
     return stores.use(id, host, async (store) => {
       // A worktree that is being made or put away has stored what its record does not name yet.
-      if (unfinishedUndos.isIn(id) || worktrees.locks.released(owner)) return;
+      if (unfinishedUndos.isIn(id) || worktrees.locks.isHeld(owner)) return;
       const dropped = changeLog
         .inStore(id)
         .filter(({ takenAt, isOpen }) => takenAt < before && !isOpen);

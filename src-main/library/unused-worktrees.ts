@@ -16,7 +16,7 @@ export interface UnusedWorktreeParts {
 export async function forgetUnusedWorktrees(parts: UnusedWorktreeParts): Promise<void> {
   const { worktrees, catalog } = parts;
   for (const { id, state, site, workspaceId } of worktrees.all()) {
-    const isUsed = catalog.sharing(id).length > 0 || worktrees.locks.released(id);
+    const isUsed = catalog.sharing(id).length > 0 || worktrees.locks.isHeld(id);
     if (state !== 'absent' || isUsed) continue;
     const project = await projectAtHand(parts, workspaceId);
     if (site && !project) continue;

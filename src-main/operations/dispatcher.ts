@@ -158,9 +158,10 @@ export class Dispatcher {
     const turn = { sessionId, id: randomUUID() };
     database.transaction('written', () => turns.begin(turn));
     const hooks: TurnHooks = {
-      dispatching: () => setUps.markStarted(sessionId),
+      dispatching: () => setUps.noteStarted(sessionId),
       received: () => true,
-      ended: ({ delivery, failure }) => {
+      ended: ({ outcome, delivery, failure }) => {
+        if (outcome === 'completed') setUps.noteSucceeded(sessionId);
         if (!failure) return;
         if (delivery === 'not-sent' || delivery === 'refused') this.#failNext(sessionId, failure);
         this.holdQueue(sessionId);
@@ -216,10 +217,13 @@ export class Dispatcher {
   }
 
   #hooksFor(starting: OperationRecord): TurnHooks {
-    const { operations } = this.parts;
+    const { operations, setUps } = this.parts;
     return {
       // This throws if a Remove got in first.
-      dispatching: () => void operations.update(starting, { phase: 'dispatching' }),
+      dispatching: () => {
+        operations.update(starting, { phase: 'dispatching' });
+        setUps.noteMessage(starting.sessionId);
+      },
       received: () => operations.accept(starting.id),
       ended: (ending) => {
         const record = operations.get(starting.id);

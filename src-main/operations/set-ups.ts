@@ -36,15 +36,28 @@ export class SetUps {
 
   /** The command that has to run before a session's next message. */
   owedBy(sessionId: string): string | undefined {
-    if (!this.parts.worktrees.ofSession(sessionId)?.owesSetUp) return undefined;
-    const command = this.commandFor(sessionId);
-    if (!command) this.markStarted(sessionId);
-    return command;
+    const isOwed = this.parts.worktrees.ofSession(sessionId)?.setUp === 'owed';
+    return isOwed ? this.commandFor(sessionId) : undefined;
   }
 
-  markStarted(sessionId: string): void {
-    const { worktrees } = this.parts;
-    worktrees.update(worktrees.needed(sessionId).id, { owesSetUp: false });
+  noteStarted(sessionId: string): void {
+    const { id, setUp } = this.parts.worktrees.needed(sessionId);
+    this.parts.worktrees.update(id, {
+      setUp: setUp === 'owed' ? 'begun' : setUp,
+      lacksSetUp: true,
+    });
+  }
+
+  noteSucceeded(sessionId: string): void {
+    this.parts.worktrees.update(this.parts.worktrees.needed(sessionId).id, { lacksSetUp: false });
+  }
+
+  /** From here on, what changes in the worktree is its session's work. */
+  noteMessage(sessionId: string): void {
+    const worktree = this.parts.worktrees.ofSession(sessionId);
+    if (worktree && (worktree.setUp !== 'over' || worktree.lacksSetUp)) {
+      this.parts.worktrees.update(worktree.id, { setUp: 'over', lacksSetUp: false });
+    }
   }
 }
 

@@ -37,18 +37,21 @@ export class AgentDirectory {
 
   setup(): Setup {
     const { projects, sendKey, theme } = this.settings.current;
-    const agents = this.#definitions().map(({ id, name, command, installCommand, asking }) => {
-      const looks = [...this.#installed].filter(([, commands]) => commands.has(command));
-      const foundOn = Object.fromEntries(
-        looks.map(([hostId, commands]) => [hostId, !!commands.get(command)]),
-      );
-      return { id, name, installCommand, asking, foundOn, offer: this.offerOf(id) };
-    });
+    const agents = this.#definitions().map(
+      ({ id, name, command, installCommand, asking, ignoresMcp }) => {
+        const looks = [...this.#installed].filter(([, commands]) => commands.has(command));
+        const foundOn = Object.fromEntries(
+          looks.map(([hostId, commands]) => [hostId, !!commands.get(command)]),
+        );
+        return { id, name, installCommand, asking, ignoresMcp, foundOn, offer: this.offerOf(id) };
+      },
+    );
     agents.push({
       id: builtinAgentId,
       name: builtinName,
       installCommand: null,
       asking: null,
+      ignoresMcp: false,
       foundOn: {},
       offer: this.offerOf(builtinAgentId),
     });
@@ -69,7 +72,7 @@ export class AgentDirectory {
       mode: null,
       agent: defaultAgent ?? Object.keys(agents)[0] ?? builtin ?? installed?.id ?? null,
       permissionMode,
-      mcpServers: Object.keys(mcpServers),
+      mcpServers: Object.keys(mcpServers).filter((name) => !mcpServers[name]?.disabled),
     };
   }
 

@@ -1,5 +1,6 @@
 import { builtinAgentId } from '#contract/profile';
 import type { ProcessScope } from '../hosts/processes/process-scope';
+import { typedKeyOf } from '../settings/agent-keys';
 import type { AcpParts } from './acp/acp-runtime';
 import type { LaunchedAgent } from './acp/launched-agent';
 import type { BuiltinParts } from './builtin/builtin-runtime';
@@ -16,17 +17,23 @@ export class AgentStarter {
   /** Loads an agent's code ahead of a message. It stalls the process, so do it before typing begins. */
   async preload(agentId: string | null): Promise<void> {
     if (agentId !== builtinAgentId) return void (await Promise.all([loadLauncher(), loadAcp()]));
-    const { preloadClient } = await import('./builtin/model');
-    const { providers } = this.parts.settings.current;
-    for (const { api } of Object.values(providers)) await preloadClient(api);
+    const { dialectOf } = await import('./builtin/models/dialects');
+    for (const provider of Object.values(this.parts.settings.current.providers)) {
+      await dialectOf(provider).load();
+      await new Promise(setImmediate);
+    }
+    // Node loads its HTTP client when one of its classes is first used.
+    new Headers();
     await loadBuiltin();
   }
 
   /** Starts an external agent's process, and opens no session in it. */
   async launch(agentId: string, scope: ProcessScope, signal: AbortSignal): Promise<LaunchedAgent> {
-    const { agents, version } = this.parts;
+    const { agents, providers, version } = this.parts;
     const launcher = await loadLauncher();
-    return launcher.LaunchedAgent.launch(agents.definition(agentId), scope, version, signal);
+    const definition = agents.definition(agentId);
+    const env = { ...definition.env, ...typedKeyOf(providers.keys, definition) };
+    return launcher.LaunchedAgent.launch({ ...definition, env }, scope, version, signal);
   }
 
   /** Starts the runtime that a profile names, in a process that was `launched` for it or a new one. */

@@ -54,7 +54,8 @@ const select = `SELECT id, workspaceId, title, status, profile, usage, createdAt
   (SELECT title FROM sessions parent WHERE parent.id = sessions.parentId
      AND parent.shelf IN ('active', 'archived')) AS parentTitle,
   (SELECT json_object('id', id, 'branch', branch, 'path', path,
-     'isPresent', json(iif(state = 'present', 'true', 'false')))
+     'isPresent', json(iif(state = 'present', 'true', 'false')),
+     'lacksSetUp', json(coalesce(facts -> 'lacksSetUp', 'false')))
    FROM worktrees WHERE worktrees.id = worktreeId) AS worktree
   FROM sessions`;
 const pageSize = 50;

@@ -20,7 +20,10 @@ interface Facts {
   readonly plan: WorktreePlan;
   /** It has never been present. */
   readonly isNew: boolean;
-  readonly owesSetUp: boolean;
+  /** It is `begun` once a set-up has started, and `over` once a message has. */
+  readonly setUp: 'owed' | 'begun' | 'over';
+  /** Its last set-up did not succeed, or what that made is gone, and no message has been sent since. */
+  readonly lacksSetUp?: boolean;
   readonly site?: Site;
   /** The first of its ten. */
   readonly port?: number;
@@ -72,6 +75,7 @@ export interface Settled {
   readonly shifts: readonly Shift[];
   /** The paths of those that are in force. */
   readonly paths: readonly string[];
+  readonly isSetUp?: boolean;
 }
 
 export interface Kept {
@@ -132,7 +136,7 @@ export class Worktrees {
   /** It touches no disk. */
   plan(workspaceId: string, title: string, plan: WorktreePlan): string {
     const id = randomUUID();
-    const facts: Facts = { title, plan, isNew: true, owesSetUp: true };
+    const facts: Facts = { title, plan, isNew: true, setUp: 'owed' };
     const kept: Kept = { settled: [], disposable: [] };
     const sql = `INSERT INTO worktrees (id, workspaceId, state, facts, kept)
       VALUES (?, ?, 'absent', ?, ?)`;
@@ -157,6 +161,10 @@ export class Worktrees {
     });
   }
 
+  keep(id: string, change: Partial<Kept>): void {
+    this.update(id, {}, change);
+  }
+
   kept(id: string): Kept {
     const row = this.database.get<{ kept: string }>('SELECT kept FROM worktrees WHERE id = ?', id);
     return JSON.parse(row?.kept ?? 'null') as Kept;
@@ -177,7 +185,7 @@ export class Worktrees {
   }
 
   settle(id: string, shifts: Settled): void {
-    this.update(id, {}, { settled: [...this.kept(id).settled, shifts] });
+    this.keep(id, { settled: [...this.kept(id).settled, shifts] });
   }
 
   /** Puts some of an Apply's shifts in force, or out of it. */
@@ -187,7 +195,10 @@ export class Worktrees {
       const [before, given] = [new Set(one.paths), new Set(paths)];
       return { ...one, paths: [...(isInForce ? before.union(given) : before.difference(given))] };
     });
-    this.update(id, {}, { settled });
+    // What is taken out of the project is unsaved again, also in a worktree that is put away.
+    const { contents } = this.kept(id);
+    const unsaved = [...(contents?.unsaved ?? []), ...(isInForce ? [] : paths)];
+    this.keep(id, { settled, contents: contents && { ...contents, unsaved } });
   }
 
   /** No session may refer to it any more. */
@@ -201,8 +212,8 @@ export function keepingRef(id: string): string {
   return `refs/holdfast/${id}`;
 }
 
-export function viewOf({ id, branch, path, state }: Worktree): SessionWorktree {
-  return { id, branch, path, isPresent: state === 'present' };
+export function viewOf({ id, branch, path, state, lacksSetUp = false }: Worktree): SessionWorktree {
+  return { id, branch, path, isPresent: state === 'present', lacksSetUp };
 }
 
 function recordOf({ facts, ...row }: Row): Worktree {

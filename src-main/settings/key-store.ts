@@ -12,7 +12,7 @@ export interface Cipher {
   decrypt(bytes: Buffer): string;
 }
 
-/** API keys, encrypted in `keys.json`. With no key store they last only until Holdfast quits. */
+/** Keys and tokens, by their provider's id or another name, encrypted in `keys.json`. With no key store they last only until Holdfast quits. */
 export class KeyStore {
   readonly #file: string;
   readonly #unstored = new Map<string, string>();
@@ -29,31 +29,31 @@ export class KeyStore {
     return this.cipher.isAvailable();
   }
 
-  has(providerId: string): boolean {
-    return this.#unstored.has(providerId) || this.#read().has(providerId);
+  has(name: string): boolean {
+    return this.#unstored.has(name) || this.#read().has(name);
   }
 
-  get(providerId: string): string | null {
-    const encrypted = this.#read().get(providerId);
-    if (this.#unstored.has(providerId) || !encrypted) return this.#unstored.get(providerId) ?? null;
+  get(name: string): string | null {
+    const encrypted = this.#read().get(name);
+    if (this.#unstored.has(name) || !encrypted) return this.#unstored.get(name) ?? null;
     try {
       return this.cipher.decrypt(Buffer.from(encrypted, 'base64'));
     } catch (error) {
       const advice = 'Unlock the system’s key store, or enter the key again in Settings.';
-      throw new Error(`The API key of “${providerId}” cannot be read. ${advice}`, { cause: error });
+      throw new Error(`The key of “${name}” cannot be read. ${advice}`, { cause: error });
     }
   }
 
-  set(providerId: string, key: string | null): Promise<void> {
+  set(name: string, key: string | null): Promise<void> {
     return this.#oneAtATime(async () => {
       const stored = this.#read();
-      let hasChanged = stored.delete(providerId);
-      this.#unstored.delete(providerId);
+      let hasChanged = stored.delete(name);
+      this.#unstored.delete(name);
       if (key && this.canStore) {
-        stored.set(providerId, this.cipher.encrypt(key).toString('base64'));
+        stored.set(name, this.cipher.encrypt(key).toString('base64'));
         hasChanged = true;
       } else if (key) {
-        this.#unstored.set(providerId, key);
+        this.#unstored.set(name, key);
       }
       if (hasChanged) await writeDurably(this.#file, JSON.stringify(Object.fromEntries(stored)));
     });

@@ -9,6 +9,9 @@ export interface AgentDefinition extends Command {
   readonly asking: Asking | null;
   /** A test has shown that it can fork its own session at a message. */
   readonly forksAtMessage: boolean;
+  readonly ignoresMcp: boolean;
+  /** By way to sign in: the variable in which it needs a key. */
+  readonly keyVariables: Readonly<Record<string, string>>;
 }
 
 const noModeAsks: Asking = { inModes: [], beyondEditsIn: [], followsMidTurn: true };
@@ -19,6 +22,11 @@ const askingByAgent: Record<string, Asking> = {
   codex: { inModes: ['read-only'], beyondEditsIn: [], followsMidTurn: false },
   qwen: { inModes: ['default', 'plan'], beyondEditsIn: ['auto-edit'], followsMidTurn: true },
   gemini: { inModes: ['default', 'plan'], beyondEditsIn: ['autoEdit'], followsMidTurn: true },
+};
+
+const keyVariablesByAgent: Record<string, AgentDefinition['keyVariables']> = {
+  codex: { 'api-key': 'CODEX_API_KEY' },
+  gemini: { 'gemini-api-key': 'GEMINI_API_KEY', 'vertex-ai': 'GOOGLE_API_KEY' },
 };
 
 function known(id: string, name: string, line: string, packages: string): AgentDefinition {
@@ -32,6 +40,8 @@ function known(id: string, name: string, line: string, packages: string): AgentD
     args,
     asking,
     forksAtMessage,
+    ignoresMcp: id === 'pi',
+    keyVariables: keyVariablesByAgent[id] ?? {},
     installCommand: `npm install -g ${packages}`,
   };
 }
@@ -44,6 +54,8 @@ const knownAgents = [
   known('qwen', 'Qwen Code', 'qwen --acp', '@qwen-code/qwen-code'),
   known('gemini', 'Gemini CLI', 'gemini --acp', '@google/gemini-cli'),
 ];
+
+export const knownAgentIds = knownAgents.map(({ id }) => id);
 
 /** The user's agents, then the known ones. An entry with no command only adjusts a known one. */
 export function agentDefinitions({ agents }: Settings): AgentDefinition[] {
@@ -58,6 +70,8 @@ export function agentDefinitions({ agents }: Settings): AgentDefinition[] {
       env: entry.env,
       asking: base?.asking ?? null,
       forksAtMessage: base?.forksAtMessage ?? false,
+      ignoresMcp: base?.ignoresMcp ?? false,
+      keyVariables: base?.keyVariables ?? {},
       installCommand: inherited?.installCommand ?? null,
     };
   });

@@ -1,5 +1,7 @@
 import * as jsonc from 'jsonc-parser';
-import type { z } from 'zod';
+import { z } from 'zod';
+import { builtinAgentId } from '#contract/profile';
+import { knownAgentIds } from './known-agents';
 import { settingsSchema, type Settings } from './settings-schema';
 
 export interface ParsedSettings {
@@ -44,7 +46,9 @@ export function parseSettings(text: string): ParsedSettings {
   }
 
   const value = jsonc.getNodeValue(tree) as Record<string, unknown>;
-  const problems: string[] = [];
+  const problems = danglingDefaults(value).map(({ key, what }) =>
+    describe(offsetOf(tree, [key]), [key], what),
+  );
   for (;;) {
     const result = settingsSchema.safeParse(value);
     if (result.success) return { settings: result.data, problems };
@@ -53,6 +57,50 @@ export function parseSettings(text: string): ParsedSettings {
       remove(value, drop);
     }
   }
+}
+
+/** Only what these checks need, so that an entry with a mistake of its own still counts as named. */
+const names = z.object({
+  defaultAgent: z.string().optional().catch(undefined),
+  defaultModel: z.string().optional().catch(undefined),
+  agents: z.record(z.string(), z.unknown()).catch({}),
+  providers: z
+    .record(
+      z.string(),
+      z.object({ models: z.array(z.object({ id: z.string() })).catch([]) }).catch({ models: [] }),
+    )
+    .catch({}),
+});
+
+/** The defaults that name nothing. They stay in force, so that no message goes to another agent or model unasked. */
+export function danglingDefaults(value: unknown): { key: string; what: string }[] {
+  const {
+    defaultAgent,
+    defaultModel,
+    agents = {},
+    providers = {},
+  } = names.safeParse(value).data ?? {};
+  const agentIds = [...Object.keys(agents), builtinAgentId, ...knownAgentIds];
+  const [providerId = '', ...rest] = defaultModel?.split('/') ?? [];
+  const models = new Map(Object.entries(providers)).get(providerId)?.models.map(({ id }) => id);
+  const unknown = (key: string, what: string, choices: readonly string[]) => ({
+    key,
+    what: `${what}${choices.length > 0 ? `. Choose from ${[...new Set(choices)].join(', ')}` : ''}`,
+  });
+
+  const found = [];
+  if (defaultAgent !== undefined && !agentIds.includes(defaultAgent)) {
+    found.push(unknown('defaultAgent', `there is no agent “${defaultAgent}”`, agentIds));
+  }
+  if (defaultModel !== undefined && !models) {
+    const what = `it is written provider/model, and there is no provider “${providerId}”`;
+    found.push(unknown('defaultModel', what, Object.keys(providers)));
+  } else if (models?.length && !models.includes(rest.join('/'))) {
+    found.push(
+      unknown('defaultModel', `“${providerId}” lists no model “${rest.join('/')}”`, models),
+    );
+  }
+  return found;
 }
 
 function mistakesIn(issue: z.core.$ZodIssue): { path: Path; what: string; drop: Path }[] {

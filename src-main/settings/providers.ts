@@ -9,6 +9,7 @@ import type { Settings } from './settings-schema';
 export type Endpoint = Settings['providers'][string] & {
   readonly id: string;
   readonly key: string | null;
+  readonly fetch: typeof fetch;
 };
 
 /** The model servers in the settings, and their keys. */
@@ -16,7 +17,9 @@ export class Providers {
   constructor(
     private readonly settings: SettingsFile,
     readonly keys: KeyStore,
-    private readonly environment: () => Promise<Environment>,
+    readonly environment: () => Promise<Environment>,
+    /** For every request that leaves the app. */
+    readonly fetch: typeof globalThis.fetch,
   ) {}
 
   /** Each is named `provider/model`. */
@@ -39,15 +42,12 @@ export class Providers {
     const provider = Object.hasOwn(providers, id) ? providers[id] : undefined;
     if (!provider) throw new Error(`There is no provider “${id}” in the settings.`);
 
-    const { api, apiKeyEnv } = provider;
+    const { apiKeyEnv } = provider;
     const key = this.keys.get(id) ?? (apiKeyEnv && (await this.environment())[apiKeyEnv]?.trim());
     if (apiKeyEnv && !key) {
       throw new Error(`“${id}” has no API key: ${apiKeyEnv} is not set. Enter a key in Settings.`);
     }
-    // Anthropic's address is commonly given without its version.
-    const url = provider.baseUrl.replace(/\/+$/, '');
-    const baseUrl = api === 'anthropic' && !url.endsWith('/v1') ? `${url}/v1` : url;
-    return { ...provider, id, baseUrl, key: key || null };
+    return { ...provider, id, key: key || null, fetch: this.fetch };
   }
 
   /** Blanks the variables that hold keys, for the environment of a tool. */

@@ -71,3 +71,13 @@ test('an entry with a known id overrides that agent', () => {
     installCommand: null,
   });
 });
+
+test.each([
+  ['"defaultAgent": "claud"', /line 2, “defaultAgent”.*no agent “claud”.*claude/],
+  ['"defaultModel": "loca/m"', /line 2, “defaultModel”.*no provider “loca”.*local/],
+  ['"defaultModel": "local/n"', /line 2, “defaultModel”.*no model “n”/],
+])('a misspelt %s is reported with its line', (entry, problem) => {
+  const local = { baseUrl: 'http://127.0.0.1:1/v1', models: [{ id: 'm' }] };
+  const { problems } = open(`{\n${entry},\n"providers": ${JSON.stringify({ local })}}`);
+  expect(problems).toEqual([expect.stringMatching(problem)]);
+});

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { applyEdits, modify } from 'jsonc-parser';
+import { applyEdits, modify, parse } from 'jsonc-parser';
 import pLimit from 'p-limit';
 import { messageOf, Refused } from '#contract/reply';
 import { writeDurably } from '../base/durable-file';
 import { errorCode } from '../base/error-code';
-import { decodeLeniently } from '../base/text-encoding';
-import { parseSettings } from './parse-settings';
+import { decodeLeniently } from '../base/lenient-encoding';
+import { danglingDefaults, parseSettings } from './parse-settings';
 import { settingsSchema, type Settings } from './settings-schema';
 
 /** Polling follows an editor's replace-by-rename and a symlink into dotfiles alike. */
@@ -45,8 +45,14 @@ export class SettingsFile {
       const before = parseSettings(text);
       if (!before.settings) throw new Refused('invalid', before.problems.join(' '));
 
-      const edited = withValue(text, key, value);
-      const { problems } = parseSettings(edited);
+      let edited = withValue(text, key, value);
+      // A default goes with the agent or the model that it named.
+      const dangling = (of: string): string[] => danglingDefaults(parse(of)).map((one) => one.key);
+      const orphans =
+        value === undefined ? dangling(edited).filter((one) => !dangling(text).includes(one)) : [];
+      for (const orphan of orphans) edited = withValue(edited, [orphan], undefined);
+      // A script may name a default first, and add what it names afterwards.
+      const problems = parseSettings(edited).problems.slice(dangling(edited).length);
       const what = (problem: string): string => problem.replace(/^settings.json, line \d+, /, '');
       const added = problems.map(what).find((one) => !before.problems.map(what).includes(one));
       if (added) throw new Refused('invalid', added);

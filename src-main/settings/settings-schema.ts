@@ -1,4 +1,5 @@
 import { permissionModes, type ResolvedProfile } from '#contract/profile';
+import { modelApis } from '#contract/settings';
 import { z } from 'zod';
 
 const env = z.record(z.string(), z.string());
@@ -15,24 +16,42 @@ const agent = z.strictObject({
 const model = z.strictObject({
   id: z.string().min(1),
   contextWindow: z.int().positive().optional(),
+  maxOutputTokens: z.int().positive().optional(),
   images: z.boolean().optional(),
 });
 
 const provider = z.strictObject({
-  api: z.enum(['openai', 'anthropic']).default('openai'),
+  api: z.enum(modelApis).default('openai'),
   baseUrl: webAddress,
   apiKeyEnv: z.string().optional(),
-  /** Node's HTTP client gives up after five minutes of silence, whatever is set here. */
-  timeoutSeconds: z.number().positive().max(300).default(120),
+  timeoutSeconds: z.number().positive().max(86_400).optional(),
   models: z.array(model).default([]),
 });
 
+/** Other apps keep these in their entries. They change nothing here. */
+const foreignKeys = [
+  'alwaysAllow',
+  'autoApprove',
+  'description',
+  'dev',
+  'gallery',
+  'timeout',
+  'version',
+];
+
 const mcpServer = z
   .strictObject({
+    ...Object.fromEntries(foreignKeys.map((key) => [key, z.unknown().optional()])),
+    type: z.enum(['stdio', 'http', 'streamable-http', 'streamableHttp', 'sse']).optional(),
+    disabled: z.boolean().default(false),
     command: z.string().min(1).optional(),
     args: args.default([]),
-    env: env.default({}),
-    url: webAddress.optional(),
+    cwd: z.string().min(1).optional(),
+    env: z.record(z.string(), z.union([z.string(), z.number().transform(String)])).default({}),
+    url: z
+      .string()
+      .refine((url) => url.includes('${') || webAddress.safeParse(url).success, 'Invalid URL')
+      .optional(),
     headers: env.default({}),
   })
   .refine(({ command, url }) => !command !== !url, 'Give either a command or a url');
@@ -59,10 +78,12 @@ export const settingsSchema = z.strictObject({
 export type Settings = z.infer<typeof settingsSchema>;
 export type McpServer = z.infer<typeof mcpServer>;
 
-/** The servers that a profile names, as far as the settings still have them. */
+/** The servers that a profile names, as far as the settings still have them and have them on. */
 export function chosenMcpServers(
   { mcpServers }: Settings,
   profile: ResolvedProfile,
 ): [string, McpServer][] {
-  return Object.entries(mcpServers).filter(([name]) => profile.mcpServers.includes(name));
+  return Object.entries(mcpServers).filter(
+    ([name, { disabled }]) => !disabled && profile.mcpServers.includes(name),
+  );
 }

@@ -18,6 +18,10 @@ export interface SignInMethod {
   readonly description: string | null;
   /** Set when the user has to sign in by running this in a terminal. */
   readonly command: string | null;
+  /** Missing where schema v4 stored the failure. */
+  readonly agentId?: string;
+  /** Set when it needs a key, which the agent reads from this variable. */
+  readonly keyVariable?: string;
 }
 
 /** What the app can offer to do about a failure. */

@@ -9,7 +9,7 @@ import { request } from './request';
 import type { PanelLayout } from './review';
 import { reviewRequests } from './review-requests';
 import type { Activity, Choice, ListedShelf, Session, SidebarLayout, Workspace } from './session';
-import type { ListedModel, SettingsView, Setup } from './settings';
+import type { ListedModel, McpTest, SettingsView, Setup } from './settings';
 import {
   answer,
   bytes,
@@ -141,7 +141,7 @@ export const requests = {
     shelf,
     before: z.object({ isPinned: z.boolean(), updatedAt: count, id }).optional(),
   }).returns<SessionPage>(),
-  /** Null unless a worktree stayed. A session whose worktree holds `unsaved` work is not deleted. */
+  /** Null unless a worktree stayed. */
   changeSessions: request({
     sessionIds: z.array(sessionId).max(100_000),
     change: sessionChange,
@@ -224,6 +224,16 @@ export const requests = {
   }).returns(),
   listModels: request({ providerId: name }).returns<readonly ListedModel[]>(),
   testModel: request({ model: name }).returns(),
+  testMcpServer: request({ server: name }).returns<McpTest>(),
+  /** It answers once the user has agreed in the browser. */
+  signInToMcpServer: request({ server: name }).returns(),
+  signOutOfMcpServer: request({ server: name }).returns(),
+  /** For one of an agent's ways to sign in. With no key, it forgets the one that was typed. */
+  setAgentKey: request({
+    agentId: name,
+    methodId: name,
+    key: z.string().trim().max(10_000),
+  }).returns(),
 
   openProject: request({
     remote: path.optional(),

@@ -107,9 +107,11 @@ export interface Glance {
   readonly turns: readonly ReviewedTurn[];
   /** The turns that began at a commit, and whose opening checkpoint is kept. */
   readonly retriable: readonly string[];
+  /** The folder is a worktree that was deleted outside Holdfast. */
+  readonly isGone: boolean;
 }
 
-export const blankGlance: Glance = { branch: null, turns: [], retriable: [] };
+export const blankGlance: Glance = { branch: null, turns: [], retriable: [], isGone: false };
 
 /** What is kept of one draft's review. */
 export interface KeptReview {

@@ -34,6 +34,8 @@ export interface Agent {
   readonly offer: Offer | null;
   /** Null where that is not known, and for the built-in agent, which always asks. */
   readonly asking: Asking | null;
+  /** It accepts MCP servers, and then does nothing with them. */
+  readonly ignoresMcp: boolean;
 }
 
 export interface ProjectSettings {
@@ -74,9 +76,11 @@ export interface ListedModel {
   readonly contextWindow?: number;
 }
 
+export const modelApis = ['openai', 'openai-responses', 'anthropic'] as const;
+
 export interface ProviderView {
   readonly id: string;
-  readonly api: 'openai' | 'anthropic';
+  readonly api: (typeof modelApis)[number];
   readonly baseUrl: string;
   readonly apiKeyEnv: string | null;
   readonly hasKey: boolean;
@@ -87,7 +91,14 @@ export interface ProviderView {
 export interface ProgramView {
   readonly id: string;
   readonly commandOrUrl: string;
+  readonly isDisabled?: boolean;
+  readonly isSignedIn?: boolean;
 }
+
+/** What an MCP server answered when it was tried. */
+export type McpTest =
+  | { readonly tools: readonly Choice[]; readonly problems: readonly string[] }
+  | { readonly needsSignIn: true };
 
 /** What only the Settings page needs. */
 export interface SettingsView {

@@ -29,6 +29,8 @@ export interface SessionWorktree {
   readonly path: string | null;
   /** False too while it is put away. */
   readonly isPresent: boolean;
+  /** Its set-up has not succeeded, or what that made is gone. */
+  readonly lacksSetUp: boolean;
 }
 
 /** What a new worktree of a project can start from. */
@@ -49,6 +51,8 @@ export interface ListedWorktree extends SessionWorktree {
 /** Why a worktree was not removed. Unless there is an `obstacle`, the user can agree to the losses. */
 export interface RemovalQuestion {
   readonly worktree: SessionWorktree;
+  /** The session has not been deleted, and waits for the answer. */
+  readonly holdsDelete: boolean;
   readonly obstacle: string | null;
   /** Work that is neither committed nor applied, and that no session would be left to bring back. */
   readonly unsaved: readonly string[];

@@ -102,12 +102,13 @@ function Parent({ session }: { session: Session }): ReactNode {
   return (
     <Button
       look="quiet"
-      className="max-w-[30%] min-w-0 text-xs disabled:opacity-100"
+      className="max-w-[30%] min-w-8 text-xs disabled:opacity-100"
       title={label}
       disabled={!parentTitle}
       onClick={() => parentId && void navigation.open({ sessionId: parentId })}
     >
-      <GitFork className="size-3.5" /> <span className="truncate">{label}</span>
+      <GitFork className="size-3.5" />{' '}
+      <span className={session.worktree ? 'sr-only' : 'truncate'}>{label}</span>
     </Button>
   );
 }

@@ -11,6 +11,7 @@ import { PinnedPlan } from '../transcript/plan';
 import { TranscriptStore } from '../transcript/transcript-store';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
+import { WorktreeNotice } from './worktree-notice';
 
 /** What a session keeps in view above the Composer, wherever the transcript is scrolled to. */
 export default function SessionDock({ sessionId }: { sessionId: string }): ReactNode {
@@ -19,7 +20,8 @@ export default function SessionDock({ sessionId }: { sessionId: string }): React
   const { asks, plan, processes, steerableAgent, steering, awaitsCheckpoint } =
     activity ?? noActivity;
   const undoing = useStoreOf(Undoing);
-  const turnId = useSession(sessionId)?.turnId;
+  const session = useSession(sessionId);
+  const turnId = session?.turnId;
 
   return (
     <>
@@ -36,6 +38,7 @@ export default function SessionDock({ sessionId }: { sessionId: string }): React
           undone.
         </Callout>
       )}
+      {session?.worktree && <WorktreeNotice session={session} />}
       <PinnedPlan steps={plan} />
       <BackgroundProcesses sessionId={sessionId} processes={processes} />
       <Queue sessionId={sessionId} canSteer={steerableAgent !== null} steering={steering} />

@@ -14,7 +14,7 @@ export default function RemovalDialog({
   agree,
   onClose,
 }: RemovalAsk & { onClose: () => void }): ReactNode {
-  const { worktree, obstacle, unsaved, unstored } = question;
+  const { worktree, holdsDelete, obstacle, unsaved, unstored } = question;
   const title = unsaved.length > 0 ? 'Delete unsaved work?' : 'Remove the worktree’s folder?';
   const confirm = (): void => {
     onClose();
@@ -36,11 +36,11 @@ export default function RemovalDialog({
         stored, and comes back with the session.
       </Losses>
       <div className="flex items-center justify-end gap-2">
-        {unsaved.length === 0 && (
+        {!holdsDelete && (
           <p className="flex-1 text-xs text-soft">Settings lists the worktrees that are kept.</p>
         )}
         <Button autoFocus onClick={onClose}>
-          {obstacle ? 'OK' : unsaved.length > 0 ? 'Cancel' : 'Keep the folder'}
+          {obstacle ? 'OK' : holdsDelete ? 'Cancel' : 'Keep the folder'}
         </Button>
         {!obstacle && (
           <Button look="danger" onClick={confirm}>

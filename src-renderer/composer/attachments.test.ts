@@ -4,6 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { launch, until } from '../../e2e/support/in-process';
 import { png } from '../../e2e/support/png';
 import { completionText, triggerAt } from './completion-trigger';
+import { describeAttachment } from './describe-attachment';
 import { interpretPaste } from './paste';
 
 const onDisk = (path: string) => ({ name: path.split('/').at(-1), path });
@@ -49,21 +50,24 @@ test.each([
   ['UTF-8 with a BOM', 'Grüße', Buffer.from('\ufeffGrüße')],
   ['UTF-16', 'Grüße 世界', Buffer.from('\ufeffGrüße 世界', 'utf16le')],
   ['UTF-16 big-endian', 'Grüße', Buffer.from('\ufeffGrüße', 'utf16le').swap16()],
-  ['UTF-16 with no BOM', 'plain log line', Buffer.from('plain log line', 'utf16le')],
-  ['Windows-1252', 'café “quoted” 5 €', Buffer.from('caf\xe9 \x93quoted\x94 5 \x80', 'latin1')],
-  [
-    'Windows-1251',
-    'Привет, это простой текст на русском языке',
-    Buffer.from(
-      'cff0e8e2e5f22c20fdf2ee20eff0eef1f2eee920f2e5eaf1f220ede020f0f3f1f1eaeeec20ffe7fbeae5',
-      'hex',
-    ),
-  ],
 ])('text saved as %s reaches the agent readable', async (_, text, bytes) => {
   const { window, agent } = await launch();
   await attach(window, new File([bytes], 'notes.txt'));
   await window.turn('read');
   expect(agent.prompts[0].prompt[1].text).toContain(`\n${text}\n`);
+});
+
+test.each([
+  ['UTF-16 with no BOM', Buffer.from('plain log line', 'utf16le')],
+  ['Windows-1252', Buffer.from('caf\xe9 \x93quoted\x94 5 \x80', 'latin1')],
+  ['GBK', Buffer.from('c3fbb3c62ccafdc1bf0d0a', 'hex')],
+  ['UTF-8 that was cut', Buffer.from('Grüße 世界').subarray(0, -1)],
+])('text saved as %s goes as a file, and its chip says why', async (_, bytes) => {
+  const { window, agent } = await launch();
+  const [content] = await attach(window, new File([bytes], 'notes.txt'));
+  expect(describeAttachment(content)).toContain('Not Unicode');
+  await window.turn('read');
+  expect(fs.readFileSync(fileURLToPath(agent.prompts[0].prompt.at(-1).uri))).toEqual(bytes);
 });
 
 test('folders, huge files and the workspace’s own files are linked; the rest is copied', async () => {
@@ -88,7 +92,7 @@ test('folders, huge files and the workspace’s own files are linked; the rest i
 
   fs.rmSync(outside);
   await window.turn('look');
-  const blocks = agent.prompts[0].prompt.slice(1);
+  const blocks = agent.prompts[0].prompt.filter(({ type }) => type !== 'text');
   expect(blocks.slice(0, 3).map(({ uri }) => fileURLToPath(uri))).toEqual(paths.slice(0, 3));
   expect(blocks[3]).toMatchObject({ type: 'image', data: png(2, 2).toString('base64') });
   expect([...fs.readFileSync(fileURLToPath(blocks[4].uri))]).toEqual([0, 1, 2]);
@@ -99,7 +103,7 @@ test('an agent that takes no images gets a path, whatever the name', async () =>
   agent.plan({ images: false });
   await attach(window, new File([png(2, 2)], `../../${'写'.repeat(200)}.png`));
   await window.turn();
-  const path = fileURLToPath(agent.prompts[0].prompt[0].uri);
+  const path = fileURLToPath(agent.prompts[0].prompt[1].uri);
   expect(path.startsWith(`${scratch.data}/attached-files/`) && path.endsWith('.png')).toBe(true);
   expect(fs.readFileSync(path)).toEqual(png(2, 2));
 });

@@ -3,6 +3,9 @@ import { counted, describeSize } from '../ui/amounts';
 
 const kinds = { image: 'Image', text: 'Text', paste: 'Text', file: 'File' };
 
+/** The types that a file has when nothing but its failure to decode keeps it from going as text. */
+const mayBeMeantAsText = /^text\/|^application\/(octet-stream|xml|rtf)$/;
+
 export function describeAttachment(content: AttachmentContent): string {
   switch (content.kind) {
     case 'reading':
@@ -14,6 +17,9 @@ export function describeAttachment(content: AttachmentContent): string {
     default:
       if ('comments' in content && content.comments) {
         return counted(content.comments.length, 'comment');
+      }
+      if (content.kind === 'file' && mayBeMeantAsText.test(content.mimeType)) {
+        return `Not Unicode text, so sent as a file · ${describeSize(content.size)}`;
       }
       return `${kinds[content.kind]} · ${describeSize(content.size)}`;
   }

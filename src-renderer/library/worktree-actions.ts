@@ -53,7 +53,7 @@ export class WorktreeActions {
       },
       {
         label: 'Run the set-up again',
-        run: () => void toasts.report(connection.once('setUpWorktree', { sessionId })),
+        run: () => void this.setUp(sessionId),
       },
     ];
   }
@@ -72,6 +72,17 @@ export class WorktreeActions {
       );
       return forked ? { sessionId: forked.id } : null;
     });
+  }
+
+  async setUp(sessionId: string): Promise<void> {
+    await this.parts.toasts.report(this.parts.connection.once('setUpWorktree', { sessionId }));
+  }
+
+  async bringBack(sessionId: string): Promise<void> {
+    const { connection, toasts } = this.parts;
+    await toasts.report(
+      connection.once('changeSessions', { sessionIds: [sessionId], change: { shelf: 'active' } }),
+    );
   }
 
   renameBranch(sessionId: string, branch: string): Promise<Reply<null>> {

@@ -1,5 +1,5 @@
 import { createStore } from 'zustand/vanilla';
-import type { Operation, Phase } from '#contract/operation';
+import type { Operation, Phase, SignInMethod } from '#contract/operation';
 import type { OperationAction } from '#contract/shapes';
 import type { Connection } from '../base/connection';
 import type { DraftEditor } from '../composer/draft-editor';
@@ -45,6 +45,13 @@ export class Operations {
     if (reply.ok) this.receive(reply.value);
     else if (reply.reason !== 'conflict') this.toasts.show(reply.message);
     return reply.ok ? reply.value : null;
+  }
+
+  /** False if it was refused. An empty key makes the agent go without one that was typed before. */
+  async setAgentKey({ agentId, id: methodId }: SignInMethod, key: string): Promise<boolean> {
+    if (!agentId) return true;
+    const reply = this.connection.once('setAgentKey', { agentId, methodId, key });
+    return (await this.toasts.report(reply)) !== undefined;
   }
 
   /** The editor of the draft that holds a message while it is being edited. */

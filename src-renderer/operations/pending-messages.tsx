@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { previewOf } from '#contract/draft';
-import type { Operation, SignInMethod } from '#contract/operation';
+import type { Operation } from '#contract/operation';
 import type { Session } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
@@ -8,10 +8,10 @@ import { useSession } from '../library/use-library';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { focusComposer } from '../ui/composer-focus';
-import { CopyButton } from '../ui/copy-button';
 import { Spinner } from '../ui/status';
 import { Operations } from './operations';
 import { RemedyButton } from './remedy-button';
+import { SignIn } from './sign-in';
 import { useOperations } from './use-operations';
 import { UserMessage } from './user-message';
 
@@ -88,7 +88,7 @@ function NotSent({ operation, editor }: PendingProps): ReactNode {
   const actions = (
     <>
       {remedy && <RemedyButton remedy={remedy} sessionId={operation.sessionId} retry={retry} />}
-      <Button look="primary" onClick={() => retry()}>
+      <Button look={remedy?.kind === 'worktree' ? 'plain' : 'primary'} onClick={() => retry()}>
         Retry
       </Button>
       <EditButton operation={operation} editor={editor} />
@@ -110,29 +110,6 @@ function NotSent({ operation, editor }: PendingProps): ReactNode {
             />
           ))}
       </Callout>
-    </div>
-  );
-}
-
-function SignIn({ method, onChoose }: { method: SignInMethod; onChoose: () => void }): ReactNode {
-  const { name, description, command } = method;
-  if (command === null) {
-    return (
-      <p className="flex flex-wrap items-center gap-2 text-soft">
-        <Button className="text-ink" onClick={onChoose}>
-          {name}
-        </Button>
-        {description}
-      </p>
-    );
-  }
-  return (
-    <div>
-      {name}: run this in a terminal, then choose Retry.
-      <p className="mt-1 flex items-center rounded-md bg-page pl-2">
-        <code className="verbatim flex-1">{command}</code>
-        <CopyButton text={command} label="Copy command" />
-      </p>
     </div>
   );
 }

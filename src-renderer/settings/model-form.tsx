@@ -4,9 +4,6 @@ import { Button } from '../ui/button';
 import { Form, SelectField, TextField } from '../ui/form';
 import { useSettingsForm } from './use-settings';
 
-/** A local server seldom tells, and seldom runs a model with all that it could take. */
-const localWindow = 32_768;
-
 interface ModelFormProps {
   readonly providerId: string;
   /** Null if the server gave no list, so that the model has to be typed. */
@@ -52,12 +49,12 @@ export function ModelForm({
           name="window"
           type="number"
           min={1000}
-          placeholder={isLocal ? 'In tokens' : '128000 tokens'}
+          placeholder={`${chosen?.contextWindow ?? (isLocal ? 'In' : 128_000)} tokens`}
           hint={
             isLocal &&
-            'As the server runs it. Ollama takes OLLAMA_CONTEXT_LENGTH, and cuts off the rest unsaid.'
+            'Leave it empty for Ollama, llama.cpp and LM Studio, which are asked at each turn.'
           }
-          defaultValue={chosen?.contextWindow ?? (isLocal ? localWindow : undefined)}
+          defaultValue={isLocal ? undefined : chosen?.contextWindow}
         />
       </div>
       <Button type="submit" look="primary">

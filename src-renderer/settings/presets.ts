@@ -10,8 +10,9 @@ function preset(id: string, name: string, baseUrl: string, api: Preset['api'] = 
 }
 
 export const presets: readonly Preset[] = [
-  preset('openai', 'OpenAI', 'https://api.openai.com/v1'),
+  preset('openai', 'OpenAI', 'https://api.openai.com/v1', 'openai-responses'),
   preset('anthropic', 'Anthropic', 'https://api.anthropic.com/v1', 'anthropic'),
+  preset('gemini', 'Gemini', 'https://generativelanguage.googleapis.com/v1beta/openai'),
   preset('deepseek', 'DeepSeek', 'https://api.deepseek.com/v1'),
   preset('openrouter', 'OpenRouter', 'https://openrouter.ai/api/v1'),
   preset('ollama', 'Ollama', 'http://127.0.0.1:11434/v1'),

@@ -1,6 +1,6 @@
 import type { Reply } from '#contract/reply';
 import type { Payload } from '#contract/requests';
-import type { ListedModel, SettingsView } from '#contract/settings';
+import type { ListedModel, McpTest, SettingsView } from '#contract/settings';
 import type { CheckpointUsage } from '#contract/changes';
 import type { Connection } from '../base/connection';
 import type { Toasts } from '../ui/toasts';
@@ -49,5 +49,17 @@ export class SettingsStore {
 
   testModel(model: string): Promise<Reply<null>> {
     return this.connection.once('testModel', { model });
+  }
+
+  testMcpServer(server: string): Promise<Reply<McpTest>> {
+    return this.connection.once('testMcpServer', { server });
+  }
+
+  signInToMcpServer(server: string): Promise<Reply<null>> {
+    return this.connection.once('signInToMcpServer', { server });
+  }
+
+  signOutOfMcpServer(server: string): Promise<Reply<null>> {
+    return this.connection.once('signOutOfMcpServer', { server });
   }
 }

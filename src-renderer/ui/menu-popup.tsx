@@ -1,4 +1,4 @@
-import { Check } from 'lucide-react';
+import { Check, Square, SquareCheck } from 'lucide-react';
 import { DropdownMenu as Menu } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { createPortal } from 'react-dom';
@@ -70,7 +70,9 @@ function MenuRow({ entry }: { entry: MenuEntry }): ReactNode {
         <span className="block truncate">{label}</span>
         {hint && <span className="line-clamp-2 text-xs text-soft">{hint}</span>}
       </span>
-      {isChecked !== undefined && <Check className={isChecked ? 'text-accent' : 'invisible'} />}
+      {isOn !== undefined &&
+        (isOn ? <SquareCheck className="text-accent" /> : <Square className="text-soft" />)}
+      {isChosen !== undefined && <Check className={isChosen ? 'text-accent' : 'invisible'} />}
     </Menu.Item>
   );
 }

@@ -44,6 +44,10 @@ export class ModelServer {
     return this.#proxy.origin;
   }
 
+  get keys(): string[] {
+    return [...this.#proxy.keys];
+  }
+
   /** Sets the reply to a message. After a tool's result, the model says `Finished: <message>`. */
   on(message: string, reply: Reply): void {
     this.#replies.set(message, reply);

@@ -7,6 +7,7 @@ import { buffer } from 'node:stream/consumers';
 /** Stands before the mock model, which drops the fields that it has no use for, and keeps them. */
 export class RecordingProxy {
   readonly bodies: string[] = [];
+  readonly keys = new Set<string>();
   readonly #server = http.createServer((request, response) => {
     this.#forward(request, response).catch(() => response.destroy());
   });
@@ -32,6 +33,7 @@ export class RecordingProxy {
     const body = await buffer(request);
     this.bodies.push(body.toString());
     const { method, headers, url: path } = request;
+    this.keys.add(headers['x-goog-api-key'] ?? headers.authorization?.replace('Bearer ', ''));
     const onward = http.request(this.target, { method, headers, path, agent: false });
     const [answer] = await once(onward.end(body), 'response');
     response.writeHead(answer.statusCode, answer.headers);

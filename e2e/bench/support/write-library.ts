@@ -15,6 +15,7 @@ export async function writeLibrary(name: LibraryName, folder: string) {
     version: '0',
     publish: () => undefined,
     environment: async () => ({}),
+    fetch,
     cipher: { isAvailable: () => false },
     log(what, cause) {
       throw new Error(what, { cause });

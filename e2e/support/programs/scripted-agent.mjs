@@ -202,7 +202,8 @@ const methods = {
     };
   },
   authenticate: () => ((isSignedIn = true), {}),
-  'session/new'() {
+  'session/new'({ mcpServers }) {
+    log('new', { mcpServers });
     if (plan().signIn && !isSignedIn) throw fail(-32000, 'Sign in first');
     sessionId = randomUUID();
     const own = existsSync('commands') ? [readFileSync('commands', 'utf8')] : [];

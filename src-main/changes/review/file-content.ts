@@ -3,7 +3,7 @@ import { limits } from '#contract/limits';
 import type { Payload } from '#contract/requests';
 import type { BinarySide, FileContent } from '#contract/review';
 import { isDecodableImage, mimeTypeOf } from '../../attachments/classify';
-import { decodeLeniently, decodeText } from '../../base/text-encoding';
+import { decodeText } from '../../base/text-encoding';
 import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
 import { Comparison, TooLargeError } from './comparison';
 import { getPlace, type PlaceParts } from './place';
@@ -31,19 +31,14 @@ export async function readDiff(
   }
 }
 
-/** A diff's bytes as the page draws them. Its lines stay where they are, whatever the encoding. */
-export async function textOfLines(lines: Buffer): Promise<string> {
-  return (await decodeText(lines))?.text ?? decodeLeniently(lines);
-}
-
 async function contentOf(comparison: Comparison, ignoresSpace: boolean): Promise<FileContent> {
   const lines = await comparison.lines(ignoresSpace);
-  if (lines?.length) return { kind: 'text', body: await textOfLines(lines) };
+  if (lines?.length) return { kind: 'text', body: String(lines) };
 
   const after = await comparison.bytes('after');
   const areAlike = lines !== null;
   const before = areAlike ? after : await comparison.bytes('before');
-  const [oldText, newText] = [await textOf(before), await textOf(after)];
+  const [oldText, newText] = [textOf(before), textOf(after)];
   if (oldText === undefined || newText === undefined) {
     return { kind: 'binary', before: await describe(before), after: await describe(after) };
   }
@@ -53,8 +48,8 @@ async function contentOf(comparison: Comparison, ignoresSpace: boolean): Promise
 }
 
 /** Undefined for what is not text. */
-async function textOf(bytes: Buffer | null): Promise<string | undefined> {
-  return bytes ? (await decodeText(bytes))?.text : '';
+function textOf(bytes: Buffer | null): string | undefined {
+  return bytes ? decodeText(bytes)?.text : '';
 }
 
 async function describe(bytes: Buffer | null): Promise<BinarySide | null> {

@@ -5,6 +5,7 @@ import { standaloneWorkspaceId } from '#contract/session';
 import type { ChangeLog } from '../../checkpoints/change-log';
 import { branchWithoutGit } from '../../git/head-file';
 import type { Hosts } from '../../hosts/hosts';
+import type { Catalog } from '../../sessions/catalog';
 import type { Worktrees } from '../../sessions/worktrees';
 import type { Journal } from '../../transcript/journal';
 import { changesKey, messageKey } from '../../transcript/projection';
@@ -14,6 +15,7 @@ export interface GlanceParts extends PlaceParts {
   readonly hosts: Hosts;
   readonly changeLog: ChangeLog;
   readonly journal: Journal;
+  readonly catalog: Catalog;
   readonly worktrees: Worktrees;
 }
 
@@ -32,14 +34,17 @@ export async function glance(parts: GlanceParts, draftId: string): Promise<Glanc
   if (!sessionId) return { ...blankGlance, branch };
   const retriable =
     place.workspaceId === standaloneWorkspaceId ? [] : parts.changeLog.begunAtCommit(sessionId);
-  return { branch, turns: turnsOf(parts, sessionId), retriable };
+  const isGone = !!worktree && isReachable && !branch && !(await folder.host.kindOf(folder.cwd));
+  return { branch, turns: turnsOf(parts, sessionId), retriable, isGone };
 }
 
-function turnsOf({ changeLog, journal }: GlanceParts, sessionId: string): ReviewedTurn[] {
+function turnsOf({ changeLog, journal, catalog }: GlanceParts, sessionId: string): ReviewedTurn[] {
+  const runningId = catalog.find(sessionId)?.turnId;
   return changeLog.withChanges(sessionId).flatMap(({ turnId, isOpen }) => {
     const message = journal.item(sessionId, messageKey(turnId))?.body;
     const card = journal.item(sessionId, changesKey(turnId))?.body;
-    if (message?.type !== 'user') return [];
+    // One that has just ended is listed once it is known to have changed something.
+    if (message?.type !== 'user' || (isOpen && turnId !== runningId)) return [];
     const totals = card?.type === 'changes' ? standing(card) : { added: 0, removed: 0 };
     return { turnId, message: previewOf(message), isRunning: isOpen === 1, ...totals };
   });

@@ -1,6 +1,5 @@
 import { hunksOf, parseDiff, textOfHunk, type DiffLine } from '#contract/diff';
 import { Refused } from '#contract/reply';
-import { textOfLines } from './file-content';
 
 export interface DrawnHunk {
   readonly hunk: string;
@@ -13,8 +12,8 @@ export function changedSinceDrawn(): Refused {
 }
 
 /** A file's bytes with one hunk of its diff taken back. Every other byte stays as it is. */
-export async function withoutHunk(bytes: Buffer, diff: Buffer, drawn: DrawnHunk): Promise<Buffer> {
-  const shown = parseDiff(await textOfLines(diff));
+export function withoutHunk(bytes: Buffer, diff: Buffer, drawn: DrawnHunk): Buffer {
+  const shown = parseDiff(String(diff));
   const span = hunksOf(shown).find(
     (one) => shown[one.start]?.old === drawn.line && textOfHunk(shown, one) === drawn.hunk,
   );

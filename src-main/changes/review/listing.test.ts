@@ -139,7 +139,7 @@ test('the header and file references need no git', async () => {
   );
   const spawn = vi.spyOn(main.parts.hosts.local, 'spawn');
   const review = reviewer(window);
-  expect(await review.ask('glance')).toEqual({ branch: 'main', turns: [] });
+  expect(await review.ask('glance')).toMatchObject({ branch: 'main', turns: [] });
   const references = [
     'src/a.ts',
     './src/../src/a.ts',
@@ -185,7 +185,7 @@ test('files read as they were saved, and a large one only on request', async () 
     printf 'a\\n\\tb\\nc' > space; seq 200000 > large; touch gen yarn.lock`,
   );
   const review = reviewer(window);
-  expect(await review.changedLines('uncommitted', 'latin')).toEqual(['+2 thé']);
+  expect(await review.changedLines('uncommitted', 'latin')).toEqual(['+2 th\uFFFD']);
   expect(await review.changedLines('uncommitted', 'wide')).toEqual(['-1 eins', '+1 zwölf']);
   expect(await review.changedLines('uncommitted', 'space', { ignoresSpace: true })).toEqual([
     '+3 c',

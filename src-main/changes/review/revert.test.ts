@@ -165,7 +165,7 @@ test('reverting every hunk, in any order, gives the earlier text', async () => {
         const lines = parseDiff(body);
         const span = hunksOf(lines)[pick % hunksOf(lines).length];
         const drawn = { hunk: textOfHunk(lines, span), line: lines[span.start].old };
-        now = String(await withoutHunk(Buffer.from(now), Buffer.from(body), drawn));
+        now = String(withoutHunk(Buffer.from(now), Buffer.from(body), drawn));
       }
       expect(now).toBe(earlier);
     },

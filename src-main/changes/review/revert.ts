@@ -137,7 +137,7 @@ async function withHunkReverted(
   const diff = await comparison.lines(drawn.ignoresSpace);
   if (!diff || !current) throw changedSinceDrawn();
   const { output } = await objects.git(['cat-file', 'blob', current.id]);
-  return { id: await objects.add(await withoutHunk(output, diff, drawn)), mode: current.mode };
+  return { id: await objects.add(withoutHunk(output, diff, drawn)), mode: current.mode };
 }
 
 function notUndoable(reason: string): Refused {

@@ -41,10 +41,26 @@ export class ApplyJob {
   }
 
   async preview(): Promise<{ files: PlannedFile[]; notes: string[] }> {
-    return this.#withOffer(await this.#reach(), ({ proposal, uncovered }) => ({
-      files: proposal.files,
-      notes: [...notesOn(uncovered), ...this.#noteOnSubfolder()],
-    }));
+    const { worktrees } = this.parts;
+    return this.#withOffer(await this.#reach(), ({ proposal: { files }, uncovered }) => {
+      const subfolder = worktrees.get(this.#worktreeId).site?.subfolder;
+      const bySetUp = worktrees
+        .kept(this.#worktreeId)
+        .settled.flatMap(({ isSetUp, paths }) => (isSetUp ? paths : []));
+      const notes = [
+        uncovered.length > 0 &&
+          `Not covered, so not applied: ${listed(uncovered.map(({ path, reason }) => `${path} (${reason})`))}.`,
+        bySetUp.length > 0 &&
+          `What the set-up changed is not applied: ${listed([...new Set(bySetUp)])}.`,
+        subfolder && `Only what lies in ${subfolder}, the project’s folder, is applied.`,
+        files.some(({ action }) => action === 'overwrite') &&
+          'To resolve a conflict line by line, commit in both places and merge the branch.',
+      ];
+      return {
+        files: files.map(inWordsOfApply),
+        notes: notes.filter((note) => !!note).map(String),
+      };
+    });
   }
 
   async carryOut(ticks: Ticks): Promise<void> {
@@ -123,8 +139,9 @@ export class ApplyJob {
           const doubtAbout = (path: string): string | null =>
             ignored.has(path) ? 'Ignored by git' : null;
           const share = { turnId: this.#id, entries, folders: emptied, doubtAbout };
-          // A redo leaves in the ledger a change that stands and can be undone.
-          return Proposal.of(store, project.cwd, there, [share], true);
+          // An Apply is carried out as the redo of changes that the project never had.
+          const isRedo = true;
+          return Proposal.of(store, project.cwd, there, [share], isRedo);
         };
 
         // What the project has already is not this Apply's doing, and so not for its undo to take out.
@@ -143,11 +160,6 @@ export class ApplyJob {
         });
       });
     });
-  }
-
-  #noteOnSubfolder(): string[] {
-    const subfolder = this.parts.worktrees.get(this.#worktreeId).site?.subfolder;
-    return subfolder ? [`Only what lies in ${subfolder}, the project’s folder, is applied.`] : [];
   }
 }
 
@@ -169,11 +181,13 @@ function workAmong(uncovered: readonly NamedFile[], { leftOut }: Checkpoint): Na
   return uncovered.filter(({ path }) => reasons.get(path)?.reason !== 'ignored');
 }
 
-function notesOn(uncovered: readonly NamedFile[]): string[] {
-  if (uncovered.length === 0) return [];
-  const names = uncovered.slice(0, namedFiles).map(({ path, reason }) => `${path} (${reason})`);
-  const more = uncovered.length > namedFiles ? ` and ${uncovered.length - namedFiles} more` : '';
-  return [`Not covered, so not applied: ${names.join(', ')}${more}.`];
+function inWordsOfApply(file: PlannedFile): PlannedFile {
+  return { ...file, caution: file.caution?.replace(' since', ' in the project') ?? null };
+}
+
+function listed(names: readonly string[]): string {
+  const more = names.length > namedFiles ? ` and ${names.length - namedFiles} more` : '';
+  return names.slice(0, namedFiles).join(', ') + more;
 }
 
 function onlyByGit(reason: string): Refused {

@@ -84,6 +84,7 @@ test('conflicts and ignored files are named and left, and what the project has i
   });
   expect((await preview(window, target)).notes).toEqual([
     expect.stringContaining('huge (Larger than 20 MB)'),
+    expect.stringContaining('merge the branch'),
   ]);
   await apply(window, target);
   expect(window.items.at(-1).leftAlone.map(({ path }) => path)).toEqual(['.env', 'clash']);
@@ -92,7 +93,7 @@ test('conflicts and ignored files are named and left, and what the project has i
 
   await apply(window, target, { tick: ['clash'] });
   expect(read('clash')).toBe('2\n');
-  await apply(window, unapply(window), { tick: 'all' });
+  await apply(window, unapply(window));
   expect(read('clash')).toBe('mine\n');
 });
 
@@ -217,3 +218,30 @@ test.for(['local', 'ssh'])(
     expect([contentsOf(scratch.project), sh(scratch, 'cat ~/runs')]).toEqual([after, 'run\n']);
   },
 );
+
+test('only the set-up before the first message is left out, and that is said', async () => {
+  const { window } = await launchInWorktree('echo 1 > package; touch lock', {
+    setup: 'cat package > lock; touch generated',
+    first: '!echo 2 > package',
+  });
+  await window.stores.worktrees.setUp(window.sessionId);
+  await window.quiet();
+  expect(await pending(window)).toEqual(['lock', 'package']);
+  expect((await preview(window, target)).notes[0]).toContain(
+    'set-up changed is not applied: generated, lock.',
+  );
+});
+
+test('a second try in a worktree also applies what the turns before it did', async () => {
+  const { window } = await launchInWorktree('touch a', {
+    setup: 'touch generated',
+    first: '!touch first',
+  });
+  await window.turn('!touch second');
+  await window.stores.worktrees.tryAgain(
+    window.sessionId,
+    messageAt(window, '!touch second').position,
+  );
+  await window.turn('-try');
+  expect(await pending(window)).toEqual(['first', 'second-try']);
+});

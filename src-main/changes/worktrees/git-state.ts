@@ -5,6 +5,7 @@ import { currentBranch } from '../../git/branch';
 import { firstLineOf, git } from '../../git/git';
 import { resolved, type Source } from '../../git/worktrees';
 import { keepingRef, type Contents, type Worktree } from '../../sessions/worktrees';
+import { checkSubmodulesPushed } from './losses';
 
 const indexBytes = 512 * 1024 * 1024;
 
@@ -31,6 +32,7 @@ export async function storeGitState(
   const directory = await ownGitDirectory(source, worktree);
   if (!directory) return { head: await lastKnownHead(source, worktree), branch: worktree.branch };
 
+  await checkSubmodulesPushed({ host: top.host, cwd: directory });
   const options = {
     env: { ...identity, GIT_DIR: directory },
     config: ['core.splitIndex=false', 'core.fsync=all'],
@@ -38,14 +40,18 @@ export async function storeGitState(
   const head = await resolved(top, 'HEAD', options.env);
   if (!head) throw new Error('Its branch has no commit yet.');
   const branch = await currentBranch(top, options.env);
-  const tree = firstLineOf(await git(top, ['write-tree'], options));
+  // Conflicts have no tree. They keep a folder from being removed, but not from being deleted by hand.
+  const hasConflicts = (await git(top, ['ls-files', '--unmerged'], options)).output.length > 0;
+  const tree = hasConflicts
+    ? `${head}^{tree}`
+    : firstLineOf(await git(top, ['write-tree'], options));
   const message = 'The index of a worktree that Holdfast put away';
   const args = ['commit-tree', '--no-gpg-sign', '-p', head, '-m', message, tree];
   const commit = firstLineOf(await git(top, args, options));
   await git(top, ['update-ref', keepingRef(worktree.id), commit], options);
 
   await git(top, ['update-index', '--no-split-index'], options);
-  const bytes = await top.host.readFile(`${directory}/index`, indexBytes);
+  const bytes = !hasConflicts && (await top.host.readFile(`${directory}/index`, indexBytes));
   const storeId = stores.idFor(worktree.id, top.host);
   const index = await stores.use(storeId, top.host, async ({ objects }) => {
     await objects.prepare();

@@ -1,14 +1,18 @@
 // What removing a worktree's folder would lose.
 import { Refused } from '#contract/reply';
 import { ancestorsOf, childOf, nameOf, parentOf } from '../../base/relative-paths';
-import type { Checkpoint } from '../../checkpoints/checkpoint';
+import type { Checkpoint, StoredCheckpoint } from '../../checkpoints/checkpoint';
 import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
-import { git } from '../../git/git';
+import { git, type GitOptions } from '../../git/git';
 import { uncommittedPaths } from '../../git/working-changes';
 import { submodulesOf } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
+import { walk } from '../../hosts/walk';
 import type { Kept, Site } from '../../sessions/worktrees';
 import { unapplied } from './unapplied';
+
+/** A removal is how the user makes room, so its captures do not pause as others do. */
+export const leastFreeAtRemoval = 50 * 1024 * 1024;
 
 const liesIn = (path: string, folders: readonly string[]): boolean =>
   [path, ...ancestorsOf(path)].some((one) => folders.includes(one));
@@ -26,7 +30,7 @@ export async function unsavedWork(
   const fromRoot = (path: string): string => childOf(subfolder, path);
 
   return stores.use(start.storeId, root.host, async (store) => {
-    const now = await store.capture(cwd);
+    const now = await store.capture(cwd, leastFreeAtRemoval);
     const { files, uncovered } = await store.difference(start.checkpoint, now);
     const shifts = await unapplied(store, { start: start.checkpoint, settled }, now, files);
     const paths = [...shifts, ...uncovered].map(({ path }) => fromRoot(path));
@@ -39,6 +43,26 @@ export async function unsavedWork(
       shifts.flatMap(({ path, to }) => (to ? path : [])),
     );
     return [...uncommitted.filter(isUnsaved), ...[...ignored].map(fromRoot)];
+  });
+}
+
+/** For a worktree whose folder is gone: what its last checkpoint holds that was not applied. */
+export async function unappliedIn(
+  stores: CheckpointStores,
+  { host }: HostFolder,
+  { start, settled }: Kept,
+  last: StoredCheckpoint | undefined,
+): Promise<string[]> {
+  if (!last || start?.storeId !== last.storeId) return [];
+  return stores.use(last.storeId, host, async (store) => {
+    const { files } = await store.difference(start.checkpoint, last.checkpoint);
+    const shifts = await unapplied(
+      store,
+      { start: start.checkpoint, settled },
+      last.checkpoint,
+      files,
+    );
+    return shifts.map(({ path }) => path);
   });
 }
 
@@ -61,7 +85,15 @@ export async function uncoveredIn(
   const nested = leftOut.flatMap(
     ([path, { reason }]) => (reason === 'repository' && parentOf(path)) || [],
   );
-  for (const path of nested) await checkPushed(root, path);
+  const ignored = leftOut.flatMap(([path, { reason }]) => (reason === 'ignored' ? path : []));
+  for (const path of [...nested, ...(await repositoriesIn(root, ignored))]) {
+    if (await hasOwnCommits({ host: root.host, cwd: `${root.cwd}/${path}` })) {
+      throw new Refused(
+        'conflict',
+        `The repository in ${path} has commits that are found nowhere else. Push them, or move it out of the worktree.`,
+      );
+    }
+  }
   const uncommitted = await uncommittedPaths(root);
   const submodules = nested.length > 0 ? await untouchedSubmodules(root, nested, uncommitted) : [];
   const madeBySetUp = new Map(
@@ -80,14 +112,34 @@ export async function uncoveredIn(
   return { unstored, disposable, submodules };
 }
 
-async function checkPushed({ host, cwd }: HostFolder, path: string): Promise<void> {
+async function repositoriesIn(root: HostFolder, folders: readonly string[]): Promise<string[]> {
+  const enters = (path: string): boolean => !['.git', 'node_modules'].includes(nameOf(path));
+  const found: string[] = [];
+  for await (const [path, { kind }] of walk(root, folders, enters)) {
+    if (nameOf(path) === '.git' && kind === 'folder') found.push(parentOf(path));
+  }
+  return found;
+}
+
+/** A worktree's submodules keep their commits in its git directory, and so lose them with that. */
+export async function checkSubmodulesPushed(directory: HostFolder): Promise<void> {
+  const enters = (path: string): boolean => !['objects', 'refs', 'logs'].includes(nameOf(path));
+  for await (const [path] of walk(directory, ['modules'], enters)) {
+    if (nameOf(path) !== 'objects') continue;
+    const cwd = `${directory.cwd}/${parentOf(path)}`;
+    if (await hasOwnCommits({ host: directory.host, cwd }, { GIT_DIR: cwd, GIT_WORK_TREE: cwd })) {
+      throw new Refused(
+        'conflict',
+        `A submodule has commits that are found nowhere but in ${cwd}. Push or fetch them from there, or delete that folder.`,
+      );
+    }
+  }
+}
+
+async function hasOwnCommits(folder: HostFolder, env?: GitOptions['env']): Promise<boolean> {
   const own = ['--ignore-missing', 'HEAD', '--branches', '--glob=refs/stash*'];
   const args = ['rev-list', '--max-count=1', ...own, '--not', '--remotes', '--'];
-  if ((await git({ host, cwd: `${cwd}/${path}` }, args)).output.length === 0) return;
-  throw new Refused(
-    'conflict',
-    `The repository in ${path} has commits that are found nowhere else. Push them, or move it out of the worktree.`,
-  );
+  return (await git(folder, args, { env })).output.length > 0;
 }
 
 async function untouchedSubmodules(

@@ -9,6 +9,7 @@ import {
   failed,
   freezeAt,
   launchInWorktree,
+  repair,
   retry,
   shelve,
   worktreesOf,
@@ -141,7 +142,7 @@ test('it stays if the capture fails', async () => {
 });
 
 test('submodules: a new worktree says how to get them, and removal loses nothing of theirs', async () => {
-  const { window, tree, inTree } = await launchInWorktree(
+  const { window, inTree } = await launchInWorktree(
     `${asProtocol}; git init -q ../lib; (cd ../lib; touch code; git add .; git commit -qm Lib); git init -q; git submodule -q add "$PWD/../lib"`,
   );
   const [command] = /!git submodule .*--recursive/.exec(window.texts('notice')[0]);
@@ -156,7 +157,8 @@ test('submodules: a new worktree says how to get them, and removal loses nothing
   expect((await shelve(window, 'archived', { agreed: ['lib/.git'] })).obstacle).toContain(
     'found nowhere else',
   );
-  expect(fs.existsSync(tree('lib/.git'))).toBe(true);
+  inTree('rm -rf "$PWD"');
+  expect((await shelve(window, 'archived')).obstacle).toContain('A submodule has commits');
 });
 
 test.for([
@@ -285,3 +287,79 @@ test.for(['archived', 'active'])(
     }
   },
 );
+
+test('files that are too large as committed come back as they were left', async () => {
+  const { window, tree, inTree } = await launchInWorktree('truncate -s 21M shrunk deleted');
+  inTree('echo small > shrunk; rm deleted');
+  const before = contentsOf(tree());
+  await shelve(window, 'archived');
+  await shelve(window, 'active');
+  expect(contentsOf(tree())).toEqual(before);
+});
+
+test('commits of a repository in an ignored folder keep the worktree, whoever made that folder', async () => {
+  const { window, inTree } = await launchInWorktree(project, { setup: 'git init -q dist/lib' });
+  inTree('git -C dist/lib commit -qm Work --allow-empty');
+  expect((await shelve(window, 'archived')).obstacle).toContain('in dist/lib has commits');
+});
+
+test('a branch that has taken its base’s name is not merged into itself', async () => {
+  const { scratch, window, inTree } = await launchInWorktree(project, {
+    then: 'git branch feature',
+    plan: { from: 'feature' },
+  });
+  inTree('git commit -qm Work --allow-empty; git branch -D feature');
+  await window.stores.worktrees.renameBranch(window.sessionId, 'feature');
+  await shelve(window, 'archived');
+  expect(branchesOf(scratch)).toEqual(['feature', 'main']);
+});
+
+test('Delete asks about work that was taken back out of the project, or whose folder has gone', async () => {
+  const { window } = await launchInWorktree(project, { first: '!touch work' });
+  await apply(window, { kind: 'apply' });
+  await shelve(window, 'archived');
+  await apply(window, { kind: 'unapply', ledgerId: window.items.at(-1).ledgerId });
+  expect(await shelve(window, 'deleted')).toMatchObject({ unsaved: ['work'], holdsDelete: true });
+
+  await shelve(window, 'active');
+  fs.rmSync(window.session.worktree.path, { recursive: true });
+  expect(await shelve(window, 'deleted')).toMatchObject({ unsaved: ['work'] });
+});
+
+test('a file that is saved during the removal keeps the folder', async () => {
+  const { main, window, tree } = await launchInWorktree(project);
+  const host = main.parts.hosts.local;
+  const spawn = host.spawn.bind(host);
+  host.spawn = (command, cwd) => {
+    if (command.args.includes('commit-tree')) fs.writeFileSync(tree('late'), '');
+    return spawn(command, cwd);
+  };
+  expect((await shelve(window, 'archived')).obstacle).toContain('still being changed');
+  expect(fs.existsSync(tree('late'))).toBe(true);
+});
+
+test('it comes back in a repository that was cloned anew, with its lost commits as files', async () => {
+  const { scratch, window, tree, inTree } = await launchInWorktree(project);
+  inTree(work);
+  const before = contentsOf(tree());
+  await shelve(window, 'archived');
+  sh(
+    scratch,
+    'git clone -q --no-local --single-branch . ../clone; rm -rf .git; mv ../clone/.git .',
+  );
+  await shelve(window, 'active');
+  expect(contentsOf(tree())).toEqual(before);
+  expect(window.texts('notice')).toEqual([
+    expect.stringContaining('no longer has this worktree’s last commits'),
+  ]);
+  inTree('git fsck; git diff HEAD');
+});
+
+test('one that was deleted by hand in the middle of a merge can be made again', async () => {
+  const { window, inTree } = await launchInWorktree(project, {
+    then: 'git switch -qc side; echo 2 > both; git commit -qam Side; git switch -q main',
+  });
+  inTree('echo 3 > both; git commit -qam Work; git merge side || rm -rf "$PWD"');
+  await repair(window, await failed(window, 'Again'));
+  expect(inTree('git log -1 --format=%s')).toBe('Work\n');
+});

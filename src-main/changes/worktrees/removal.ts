@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { Refused } from '#contract/reply';
 import type { RemovalQuestion } from '#contract/worktree';
 import type { ChangeLog } from '../../checkpoints/change-log';
@@ -17,13 +18,13 @@ import { readCheckout } from '../../git/branch';
 import { git } from '../../git/git';
 import { gitDirectoryOf, type Source } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
-import { sizeOf } from '../../hosts/tree-size';
+import { sizeOf } from '../../hosts/walk';
 import type { Dispatcher } from '../../operations/dispatcher';
 import type { Catalog } from '../../sessions/catalog';
 import type { SessionLocks } from '../../sessions/session-locks';
 import { viewOf, type Contents, type Site } from '../../sessions/worktrees';
-import { storeGitState } from './git-state';
-import { uncoveredIn, unsavedWork } from './losses';
+import { storeGitState, type GitState } from './git-state';
+import { leastFreeAtRemoval, unappliedIn, uncoveredIn, unsavedWork } from './losses';
 
 export interface RemovalParts extends MakingParts {
   readonly catalog: Catalog;
@@ -60,10 +61,10 @@ export class Removal {
       state === 'present' && site && host?.id === site.hostId
         ? await unsavedWork(stores, { host, cwd: site.root }, site, kept).catch(() => [])
         : (kept.contents?.unsaved ?? []);
-    return this.#hasAgreed(unsaved) ? null : this.#question({ unsaved });
+    return this.#hasAgreed(unsaved) ? null : this.#question({ unsaved, holdsDelete: true });
   }
 
-  /** Null once its folder is gone. `isWanted` is asked when no turn can start there any more. */
+  /** Null if it is gone or was not wanted gone. `isWanted` is asked when no turn can start there any more. */
   run(isWanted: () => boolean): Promise<RemovalQuestion | null> {
     const { catalog, locks, controllers, dispatcher, worktrees } = this.parts;
     const sessionIds = catalog.sharing(this.id).map(({ id }) => id);
@@ -98,7 +99,10 @@ export class Removal {
     return folderLocks.alone(root, async () => {
       checkpointer.checkNoUnfinishedUndo(root);
       if (await root.host.kindOf(root.cwd)) return this.#storeAndRemove(source, root, site);
-      await this.#leave(source, { files: this.#lastCheckpoint(root) });
+      const files = this.#lastCheckpoint(root);
+      const unsaved = await unappliedIn(parts.stores, root, worktrees.kept(id), files);
+      if (this.#wouldLose(unsaved)) return this.#question({ unsaved });
+      await this.#leave(await storeGitState(parts.stores, source, worktree), { files, unsaved });
       return null;
     });
   }
@@ -108,7 +112,7 @@ export class Removal {
     root: HostFolder,
     site: Site,
   ): Promise<RemovalQuestion | null> {
-    const { stores, worktrees, catalog } = this.parts;
+    const { stores, worktrees } = this.parts;
     await this.#checkRemovable(source, root);
     const kept = worktrees.kept(this.id);
     const unsaved = await unsavedWork(stores, root, site, kept);
@@ -119,16 +123,30 @@ export class Removal {
     });
     const { unstored, disposable, submodules } = await uncoveredIn(root, checkpoint, site, kept);
 
-    const isOrphan = catalog.sharing(this.id).every(({ shelf }) => shelf === 'deleted');
-    const doomed = isOrphan && !this.#hasAgreed(unsaved) ? unsaved : [];
+    const doomed = this.#wouldLose(unsaved) ? unsaved : [];
     if (doomed.length > 0 || !this.#hasAgreed(unstored)) {
       const sized = [];
       for (const path of unstored) sized.push({ path, bytes: await sizeOf(root, path) });
       return this.#question({ unsaved: doomed, unstored: sized });
     }
+
+    const state = await storeGitState(stores, source, worktrees.get(this.id));
+    // The user's own editor and terminal have not been ended.
+    const last = await stores.use(storeId, root.host, (store) =>
+      store.capture(root.cwd, leastFreeAtRemoval),
+    );
+    if (
+      last.tree !== checkpoint.tree ||
+      !isDeepStrictEqual(new Map(last.leftOut), new Map(checkpoint.leftOut))
+    ) {
+      throw new Refused(
+        'conflict',
+        'Its files are still being changed. Try again once that has ended.',
+      );
+    }
     const files = { storeId, checkpoint, isWhole: true };
     await this.#leave(
-      source,
+      state,
       { files, unsaved, submodules, omitted: [...disposable, ...unstored] },
       root,
     );
@@ -154,10 +172,13 @@ export class Removal {
   }
 
   /** With no `root`, the folder has gone by other hands. */
-  async #leave(source: Source, stored: Omit<Contents, 'head'>, root?: HostFolder): Promise<void> {
+  async #leave(
+    { branch, ...state }: GitState,
+    stored: Omit<Contents, 'head'>,
+    root?: HostFolder,
+  ): Promise<void> {
     const { parts, id } = this;
-    const { worktrees, stores } = parts;
-    const { branch, ...state } = await storeGitState(stores, source, worktrees.get(id));
+    const { worktrees } = parts;
     const trash = root && `${root.cwd}.removed-${randomUUID().slice(0, 6)}`;
     const leaving = worktrees.update(
       id,
@@ -188,19 +209,25 @@ export class Removal {
     return start && { ...start, isWhole: false };
   }
 
+  /** With no session left, nothing would bring the worktree back. */
+  #wouldLose(unsaved: readonly string[]): boolean {
+    const isOrphan = this.parts.catalog.sharing(this.id).every(({ shelf }) => shelf === 'deleted');
+    return isOrphan && !this.#hasAgreed(unsaved);
+  }
+
   #hasAgreed(paths: readonly string[]): boolean {
     return paths.every((path) => this.#agreed.has(path));
   }
 
   #question(found: Partial<RemovalQuestion>): RemovalQuestion {
     const worktree = viewOf(this.parts.worktrees.get(this.id));
-    return { worktree, obstacle: null, unsaved: [], unstored: [], ...found };
+    return { worktree, holdsDelete: false, obstacle: null, unsaved: [], unstored: [], ...found };
   }
 }
 
 /** A checkpoint of which each content that git does not have too has been read back. */
 async function captureSoundly(store: OpenStore, root: HostFolder): Promise<Checkpoint> {
-  const checkpoint = await store.capture(root.cwd);
+  const checkpoint = await store.capture(root.cwd, leastFreeAtRemoval);
   const committed = String((await git(root, ['ls-tree', '-r', 'HEAD'])).output);
   const inGit = new Set(committed.match(/(?<= )\w+(?=\t)/g));
   const ids = (await store.objects.files(checkpoint)).values().map(({ id }) => id);

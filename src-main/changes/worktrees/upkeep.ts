@@ -8,7 +8,7 @@ import { currentBranch } from '../../git/branch';
 import { git } from '../../git/git';
 import { resolved } from '../../git/worktrees';
 import type { Hosts } from '../../hosts/hosts';
-import { sizeOf } from '../../hosts/tree-size';
+import { sizeOf } from '../../hosts/walk';
 import type { SessionFolders } from '../../sessions/session-folders';
 import { viewOf } from '../../sessions/worktrees';
 import { Removal, type RemovalParts } from './removal';

@@ -194,8 +194,9 @@ export class Checkpointer {
           isLate: when === 'late',
           overlaps: stay.overlaps,
         });
-        if (when === 'set-up') this.#settleSetUp(record, closing, difference);
-        if (difference.files.length + difference.uncovered.length === 0) return;
+        const isSetUp = when === 'set-up' && stay.overlaps.length === 0;
+        if (isSetUp) this.#settleSetUp(record, closing, difference);
+        if (difference.files.length === 0 && (isSetUp || difference.uncovered.length === 0)) return;
         journal.append(stay.sessionId, stay.turnId, [
           { type: 'changes', ...summaryOf(difference) },
         ]);
@@ -204,18 +205,23 @@ export class Checkpointer {
     });
   }
 
-  /** What a set-up changed is not for Apply to carry, and what it made can be made again. */
+  /** What a set-up made can be made again, and what it changed before the first message is not for Apply. */
   #settleSetUp(turn: TurnChangeRecord, closing: Checkpoint, { files }: Difference): void {
     const { worktrees } = this.parts;
-    const { id } = worktrees.needed(turn.sessionId);
+    const { id, setUp } = worktrees.needed(turn.sessionId);
     const { start, disposable } = worktrees.kept(id);
     const before = new Map(turn.opening.leftOut);
     const made = closing.leftOut.filter(
       ([path, { reason }]) => reason === 'ignored' && !before.has(path),
     );
-    worktrees.update(id, {}, { disposable: [...new Map([...disposable, ...made])] });
-    if (start?.storeId !== turn.storeId) return;
+    worktrees.keep(id, { disposable: [...new Map([...disposable, ...made])] });
+    if (setUp === 'over' || start?.storeId !== turn.storeId) return;
     const shifts = files.map(({ path, before: from, after: to }) => ({ path, from, to }));
-    worktrees.settle(id, { id: turn.turnId, shifts, paths: files.map(({ path }) => path) });
+    worktrees.settle(id, {
+      id: turn.turnId,
+      isSetUp: true,
+      shifts,
+      paths: files.map(({ path }) => path),
+    });
   }
 }

@@ -1,9 +1,29 @@
 import { ancestorsOf } from '../../base/relative-paths';
 import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
 import { FolderWriter } from '../../checkpoints/folder-writer';
-import { gitDirectoryOf } from '../../git/worktrees';
+import { gitDirectoryOf, resolved, type Source } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
-import type { Contents } from '../../sessions/worktrees';
+import { keepingRef, type Contents, type Kept, type Worktree } from '../../sessions/worktrees';
+import { lastKnownHead } from './branches';
+
+/** What a worktree is to hold. A repository that was cloned anew lacks the commits and staged files of the old one. */
+export async function usableContents(
+  source: Source,
+  worktree: Worktree,
+  { contents }: Kept,
+): Promise<{ contents?: Contents; note?: string }> {
+  if (!contents || (await resolved(source.top, keepingRef(worktree.id)))) return { contents };
+  const head = await resolved(source.top, `${contents.head}^{commit}`);
+  if (head && !contents.index) return { contents };
+  return {
+    contents: {
+      ...contents,
+      head: head ?? (await lastKnownHead(source, worktree)),
+      index: undefined,
+    },
+    note: `The repository no longer has this worktree’s ${head ? 'staged files' : 'last commits'}. Its files are back as they were, and show as uncommitted.`,
+  };
+}
 
 /** Turns a worktree that has just been checked out into what was stored. `cwd` is where its sessions work. */
 export async function fill(
@@ -20,7 +40,16 @@ export async function fill(
 
     await stores.use(files.storeId, host, async (store) => {
       stores.noteUsed(store.id);
-      const difference = await store.difference(await store.capture(folder), files.checkpoint);
+      let fresh = await store.capture(folder);
+      // A file that is too large as committed is never replaced, unless it is gone first.
+      const stillLeftOut = new Map(files.checkpoint.leftOut);
+      const replaced = fresh.leftOut.filter(
+        ([path, { reason }]) => reason === 'large' && !stillLeftOut.has(path),
+      );
+      for (const [path] of replaced) await host.disk.put(folder, path, null);
+      if (replaced.length > 0) fresh = await store.capture(folder);
+
+      const difference = await store.difference(fresh, files.checkpoint);
       const folders = difference.folders.filter(isWanted);
       const writer = new FolderWriter(store.objects, folder, stores.limits.fileBytes);
       const [failed] = await writer.write({

@@ -1,5 +1,5 @@
 import { git } from '../../git/git';
-import { resolved, unregister, type Source } from '../../git/worktrees';
+import { readBranches, resolved, unregister, type Source } from '../../git/worktrees';
 import type { Worktree } from '../../sessions/worktrees';
 import type { MakingParts } from './making';
 import { sourceOf } from './source';
@@ -37,9 +37,9 @@ export async function deleteSpentBranch(
 ): Promise<void> {
   const tip = ownBranch && (await resolved(top, `refs/heads/${ownBranch}`));
   if (!tip || !origin) return;
-  const bases = [`refs/heads/${origin.branch}`, `refs/remotes/*/${origin.branch}`];
-  const merged = await git(top, ['for-each-ref', '--contains', tip, ...bases]);
-  if (tip === origin.commit || merged.output.length > 0) {
+  const holders = await readBranches(top, tip);
+  const isEmpty = tip === origin.commit;
+  if (holders.some(({ name }) => name !== ownBranch && (isEmpty || name === origin.branch))) {
     await git(top, ['branch', '-D', '--', ownBranch], { accepts: () => true });
   }
 }

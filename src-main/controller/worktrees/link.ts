@@ -34,20 +34,21 @@ export async function ownGitDirectory(
   return String(await top.host.readFile(`${directory}/${mark}`, 100)) === id ? directory : null;
 }
 
+async function isLinked(root: HostFolder): Promise<boolean> {
+  const directory = (await gitDirectoryOf(root)) ?? `${root.cwd}/.git`;
+  return (await root.host.kindOf(directory)) === 'folder';
+}
+
 /** Throws, with a way on, unless git works in the folder. After the project has moved, it mends the tie. */
 export async function checkLink(
   { workspaces }: LinkParts,
   worktree: Worktree,
   root: HostFolder,
 ): Promise<void> {
-  const isLinked = async (): Promise<boolean> => {
-    const directory = (await gitDirectoryOf(root)) ?? `${root.cwd}/.git`;
-    return (await root.host.kindOf(directory)) === 'folder';
-  };
-  if (await isLinked()) return;
+  if (await isLinked(root)) return;
   const { top } = await sourceOf(workspaces, worktree);
   await git(top, ['worktree', 'repair'], { accepts: () => true });
-  if (await isLinked()) return;
+  if (await isLinked(root)) return;
   throw new RemediableError(
     `The repository at ${top.cwd} does not know this worktree. It may have been pruned, or cloned anew. The files at ${root.cwd} are untouched.`,
     { kind: 'worktree', way: 'relink' },
@@ -62,8 +63,7 @@ export async function relink(
 ): Promise<void> {
   const source = await sourceOf(workspaces, worktree);
   const { host } = source.top;
-  const folder = { host, cwd: root };
-  if (await ownGitDirectory(source, worktree)) return;
+  if (await isLinked({ host, cwd: root })) return;
 
   const spare = `${root}.relinking`;
   await host.disk.removeTree(spare);
@@ -71,9 +71,9 @@ export async function relink(
   const head = await lastKnownHead(source, worktree);
   const { branch } = await claimBranch(worktrees, worktree.id, source, head);
   await register(source, spare, { branch, head });
+  await markAsOwn(worktrees, worktree.id, { host, cwd: spare });
   await git({ host, cwd: spare }, ['read-tree', 'HEAD']);
   await host.rename(`${spare}/.git`, `${root}/.git`);
   await host.disk.removeTree(spare);
   await git(source.top, ['worktree', 'repair', root]);
-  await markAsOwn(worktrees, worktree.id, folder);
 }

@@ -198,7 +198,7 @@ test.for(['fails', 'is stopped', 'is cut off by a crash'])(
       expect(window.texts('ending')).toEqual([expect.stringContaining('exited with code 3')]);
     }
     if (how === 'is stopped') expect(isAlive(Number(inHome('pid')))).toBe(false);
-    expect(agent.prompts).toEqual([]);
+    expect([agent.prompts, window.session.worktree.lacksSetUp]).toEqual([[], true]);
 
     await window.act(window.operations('held')[0], 'continue');
     await window.quiet();

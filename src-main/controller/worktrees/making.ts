@@ -20,7 +20,7 @@ import {
 import type { SettingsFile } from '../../settings/settings-file';
 import { slugOf } from './branch-names';
 import { claimBranch } from './branches';
-import { fill } from './contents';
+import { fill, usableContents } from './contents';
 import { markAsOwn, type LinkParts } from './link';
 import { includedFiles, mirror } from './local-files';
 import { sourceOf, worktreesFolder } from './source';
@@ -58,7 +58,13 @@ export class Making {
     const source = await sourceOf(parts.workspaces, parts.worktrees.get(id));
     // A checkout of an earlier launch may still be writing there.
     await parts.ledger.clean(source.top.host);
-    const making = new Making(parts, id, source, parts.worktrees.kept(id).contents, stopped);
+    const { contents, note } = await usableContents(
+      source,
+      parts.worktrees.get(id),
+      parts.worktrees.kept(id),
+    );
+    const making = new Making(parts, id, source, contents, stopped);
+    if (note) making.#notes.push(note);
     return making.#run();
   }
 
@@ -91,8 +97,13 @@ export class Making {
       throw await this.#failure(site, error);
     }
     await this.#noteOmissions(root);
-    const start = before.isNew ? await this.#start(path) : {};
-    worktrees.update(id, { state: 'present', isNew: false }, { contents: undefined, ...start });
+    const start = before.isNew && !worktrees.kept(id).start ? await this.#start(path) : {};
+    const lacksSetUp = !!contents?.omitted?.length && !!this.#settings().setup;
+    worktrees.update(
+      id,
+      { state: 'present', isNew: false, lacksSetUp },
+      { contents: undefined, ...start },
+    );
     if (contents) {
       await git(source.top, ['update-ref', '-d', keepingRef(id)], { accepts: () => true });
     }
@@ -198,9 +209,7 @@ export class Making {
   async #noteOmissions({ host, cwd }: HostFolder): Promise<void> {
     const { omitted = [] } = this.contents ?? {};
     if (omitted.length > 0) {
-      this.#notes.push(
-        `The worktree is back, without ${omitted.join(', ')}. “Run the set-up again” is among the session’s actions.`,
-      );
+      this.#notes.push(`The worktree is back, without ${omitted.join(', ')}.`);
     }
     const hasOwnFiles = this.contents?.files?.isWhole === false;
     const lacksSubmodules = !hasOwnFiles && (await host.kindOf(`${cwd}/.gitmodules`));
@@ -211,9 +220,9 @@ export class Making {
     }
   }
 
-  /** Takes the checkpoint that Apply starts from. Without one the worktree is still of use, and Apply says so. */
+  /** Takes the checkpoint that Apply starts from. Without one the worktree is still of use. */
   async #start(path: string): Promise<Pick<Kept, 'start'>> {
-    const { stores, log } = this.parts;
+    const { stores } = this.parts;
     const { host } = this.source.top;
     if (!this.#settings().checkpoints) return {};
     const storeId = stores.idFor(this.id, host);
@@ -222,7 +231,9 @@ export class Making {
       const checkpoint = await stores.use(storeId, host, (store) => store.capture(path));
       return { start: { storeId, checkpoint } };
     } catch (error) {
-      log('Could not take a new worktree’s checkpoint', error);
+      this.#notes.push(
+        `This worktree has no checkpoint of how it began, so its work can be committed but not applied. ${describeError(error)}`,
+      );
       return {};
     }
   }

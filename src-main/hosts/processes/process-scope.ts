@@ -45,12 +45,16 @@ export class ProcessScope {
     return this.ledger.lost;
   }
 
-  async spawn(command: Command, role: Exclude<Role, 'unclear'>): Promise<Child> {
+  async spawn(
+    command: Command,
+    role: Exclude<Role, 'unclear'>,
+    cwd = this.folder.cwd,
+  ): Promise<Child> {
     await this.ledger.clean();
     await this.ledger.guard();
     this.#checkConnection();
     const env = { ...this.folder.env, ...command.env, [markerVariable]: this.marker };
-    const child = await this.folder.host.spawn({ ...command, env }, this.folder.cwd);
+    const child = await this.folder.host.spawn({ ...command, env }, cwd);
     this.roles.spawned(child.pid, role);
     return child;
   }

@@ -3,8 +3,18 @@ import fs from 'node:fs/promises';
 import { basename } from 'node:path';
 import { collect } from '../child';
 import type { Disk } from '../disk';
-import type { Child, Command, Host, ProcessInfo, RunOptions, RunResult, TextQuery } from '../host';
+import type {
+  Child,
+  Command,
+  Host,
+  Platform,
+  ProcessInfo,
+  RunOptions,
+  RunResult,
+  TextQuery,
+} from '../host';
 import type { Environment } from '../login-environment';
+import { posixShellOf } from '../platform';
 import { Connection } from './connection';
 import { filesToCopy } from './local-tree';
 import { RemoteDisk } from './remote-disk';
@@ -45,6 +55,7 @@ export class SshHost implements Host {
   readonly disk: Disk = new RemoteDisk(() => this.#connect());
   readonly #search = new RemoteSearch(this);
   readonly #logins = new WeakMap<Connection, Promise<string>>();
+  #platform: Platform | undefined;
   #attempt: Attempt | null = null;
   #cleanUp: Promise<unknown> = Promise.resolve();
 
@@ -71,6 +82,13 @@ export class SshHost implements Host {
   shellCommand(line: string): Command {
     const script = 'exec "${SHELL:-/bin/sh}" -c "$1"';
     return { command: '/bin/sh', args: ['-c', script, 'sh', line.replace(/^[-+]/, ' $&')] };
+  }
+
+  async platform(): Promise<Platform> {
+    return (this.#platform ??= {
+      system: (await (await this.#connect()).ask('uname -sm')).trim().replace(' ', ' on '),
+      shell: await posixShellOf(this),
+    });
   }
 
   async isInstalled(command: string): Promise<boolean> {

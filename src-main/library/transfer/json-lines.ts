@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { FileHandle } from 'node:fs/promises';
-import { unicodeEncodingOf } from '../../base/text-encoding';
+import { unicodeEncodingOf } from '../../base/lenient-encoding';
 import { longestLine } from './session-file';
 
 const chunkBytes = 256 * 1024;
@@ -58,7 +58,7 @@ interface Decoding {
 
 /** UTF-8 is judged line by line, so that one torn character does not garble the other lines. */
 function decodingOf(start: Buffer): Decoding {
-  const { encoding } = unicodeEncodingOf(start);
+  const encoding = unicodeEncodingOf(start);
   if (encoding !== 'utf-8') {
     const decoder = new TextDecoder(encoding);
     return { chunk: (bytes) => decoder.decode(bytes, { stream: true }), line: (text) => text };

@@ -53,16 +53,22 @@ export async function tryAgainInWorktree(
 
   const id = worktrees.plan(workspaceId, previewOf(message), plainWorktree);
   const storeId = stores.idFor(id, project.host);
+  // What the parent's worktree had not applied by that turn is the new one's to apply too.
+  const parent = worktrees.ofSession(sessionId);
+  const { start, settled: all = [] } = parent ? worktrees.kept(parent.id) : {};
+  const settled = all.filter(({ isSetUp }) => isSetUp);
+  const inherited = parent && start?.storeId === turn.storeId ? start : undefined;
   // With a copy of its own, it can be made even after the turn's checkpoints have gone.
   const copy = (): Promise<void> =>
     stores.use(storeId, project.host, (own) =>
       stores.use(turn.storeId, project.host, async ({ objects }) => {
-        await own.objects.take(objects, [checkpoint.tree]);
-        worktrees.update(
-          id,
-          {},
-          { contents: { head, files: { storeId, checkpoint, isWhole: false } } },
-        );
+        const { trees = [], ids = [] } =
+          (inherited && worktrees.needsOf({ id: turn.storeId, owner: parent?.id ?? '' })) || {};
+        await own.objects.take(objects, [checkpoint.tree, ...trees, ...ids]);
+        worktrees.keep(id, {
+          contents: { head, files: { storeId, checkpoint, isWhole: false } },
+          ...(inherited && { start: { ...inherited, storeId }, settled }),
+        });
       }),
     );
   const forked = await worktrees.locks.hold(id, () =>
@@ -72,10 +78,12 @@ export async function tryAgainInWorktree(
     { workspaceId, sessionId: forked.id },
     { text: message.text, attachments: message.attachments },
   );
-  await keeper.provide(forked.id).catch((error: unknown) => {
-    journal.append(forked.id, null, [
-      { type: 'notice', severity: 'error', text: describeError(error) },
-    ]);
-  });
+  const ready =
+    'This fork has a worktree of its own, with HEAD and files as they were before the message below. Choose an agent or a model, and send it.';
+  const notice = await keeper.provide(forked.id).then(
+    () => ({ severity: 'info', text: ready }) as const,
+    (error: unknown) => ({ severity: 'error', text: describeError(error) }) as const,
+  );
+  journal.append(forked.id, null, [{ type: 'notice', ...notice }]);
   return catalog.get(forked.id);
 }

@@ -6,6 +6,7 @@ import { chosenOption, type Answer } from '#contract/session';
 import type { SettingsFile } from '../../settings/settings-file';
 import { chosenMcpServers } from '../../settings/settings-schema';
 import type { AgentDirectory } from '../agent-directory';
+import type { McpParts } from '../mcp/mcp-server';
 import {
   failureOf,
   type Outcome,
@@ -21,8 +22,9 @@ import { AgentEndedError } from './agent-process';
 import { AgentSettings } from './agent-settings';
 import { Cancellation } from './cancellation';
 import type { LaunchedAgent } from './launched-agent';
+import { mcpServersFor } from './mcp-servers';
 import { openSession } from './open-session';
-import { mcpServersFor, promptBlocks } from './requests';
+import { promptBlocks } from './requests';
 import { AcpSteering } from './steering';
 import { AcpSubagents } from './subagents';
 import { modeAnnouncedIn, translate, translateSubagent } from './updates';
@@ -35,7 +37,7 @@ const earlyEndings: Partial<Record<acp.StopReason, string>> = {
   refusal: 'The model declined to go on.',
 };
 
-export interface AcpParts {
+export interface AcpParts extends McpParts {
   readonly agents: AgentDirectory;
   readonly settings: SettingsFile;
 }
@@ -62,6 +64,8 @@ class AcpRuntime implements Runtime {
   readonly #steering: AcpSteering;
   readonly #launchedWith: string;
   #banner: string | undefined;
+  /** Why servers were left out. There is no turn to tell until the first message. */
+  #untold: string[] = [];
 
   constructor(
     private readonly agent: LaunchedAgent,
@@ -120,6 +124,9 @@ class AcpRuntime implements Runtime {
 
   async run(prompt: Prompt, turn: TurnControl): Promise<Outcome> {
     const sessionId = this.agentSessionId;
+    for (const text of this.#untold.splice(0)) {
+      this.context.port.emit({ type: 'notice', severity: 'warning', text });
+    }
     this.#liftStop();
     this.#steering.begin(sessionId, turn);
     const onStop = addAbortListener(turn.signal, () => {
@@ -170,12 +177,9 @@ class AcpRuntime implements Runtime {
 
   async #openSession(): Promise<void> {
     const { scope, profile } = this.context;
-    const { capabilities, definition } = this.agent;
     const servers = chosenMcpServers(this.parts.settings.current, profile);
-    const mcpServers = mcpServersFor(servers, definition.name, capabilities);
-    for (const [, { command, args }] of servers) {
-      if (command) scope.roles.expectServer({ command, args });
-    }
+    const { mcpServers, problems } = await mcpServersFor(this.parts, servers, this.agent, scope);
+    this.#untold = problems;
 
     const opened = await openSession(
       this.agent,

@@ -17,6 +17,8 @@ const claudeOptions = {
   // Otherwise background subagents outlast a cancel, and cancelling one wakes their parent for a
   // turn that nobody asked for.
   perTaskStopAffordance: false,
+  // Otherwise each turn pays for a suggestion that nothing shows.
+  promptSuggestions: false,
   // Otherwise a model decides on commands in plan mode, and the Permissions picker is never consulted.
   settings: { useAutoModeDuringPlan: false },
 };

@@ -4,8 +4,8 @@ import type { SignInMethod } from '#contract/operation';
 import { partAsText } from '../../attachments/message-parts';
 import { quoted } from '../../hosts/shell-quote';
 import type { AgentDefinition } from '../../settings/known-agents';
-import type { McpServer } from '../../settings/settings-schema';
 import type { Prompt } from '../runtime';
+import { field, stringsAt } from './loose-json';
 
 export const clientCapabilities: acp.ClientCapabilities = {
   session: { compaction: {}, notices: {}, configOptions: { boolean: {} } },
@@ -13,6 +13,7 @@ export const clientCapabilities: acp.ClientCapabilities = {
   plan: {},
   auth: { terminal: true },
   elicitation: { form: {}, url: {} },
+  _meta: { 'terminal-auth': true, terminal_output_delta: true },
 };
 
 /** The typed text is a block of its own, so that it arrives exactly. */
@@ -20,7 +21,7 @@ export function promptBlocks({ text, parts, briefing }: Prompt): acp.ContentBloc
   const words = [briefing, text].flatMap((one) =>
     one ? [{ type: 'text', text: one } as const] : [],
   );
-  const attached = parts.map((part): acp.ContentBlock => {
+  const attached = parts.flatMap((part): acp.ContentBlock | acp.ContentBlock[] => {
     switch (part.kind) {
       case 'image':
         return { type: 'image', mimeType: part.mimeType, data: part.base64 };
@@ -28,41 +29,58 @@ export function promptBlocks({ text, parts, briefing }: Prompt): acp.ContentBloc
         // Every agent takes plain text, where some drop or re-read an embedded resource.
         return { type: 'text', text: `\n\n${partAsText(part)}` };
       case 'path':
-        return { type: 'resource_link', name: part.name, uri: pathToFileURL(part.path).href };
+        // Some agents drop a link, or do not decode it, and every one of them passes words on.
+        return [
+          { type: 'text', text: `\n\n${partAsText(part)}` },
+          { type: 'resource_link', name: part.name, uri: pathToFileURL(part.path).href },
+        ];
     }
   });
   return [...words, ...attached];
 }
 
-export function mcpServersFor(
-  servers: readonly (readonly [string, McpServer])[],
-  agentName: string,
-  capabilities: acp.AgentCapabilities,
-): acp.McpServer[] {
-  const pairs = (record: Record<string, string>): { name: string; value: string }[] =>
-    Object.entries(record).map(([name, value]) => ({ name, value }));
-
-  return servers.map(([name, { command = '', args, env, url, headers }]) => {
-    if (!url) return { name, command, args, env: pairs(env) };
-    if (capabilities.mcpCapabilities?.http) {
-      return { type: 'http', name, url, headers: pairs(headers) };
-    }
-    throw new Error(`${agentName} cannot use an MCP server over HTTP. Turn “${name}” off for it.`);
-  });
-}
-
+/** Each way that can work from here. A gateway needs an address and headers that only its own clients have. */
 export function signInMethods(
   methods: readonly acp.AuthMethod[],
-  { command, args }: AgentDefinition,
+  agent: AgentDefinition,
 ): SignInMethod[] {
-  return methods.map((method) => {
-    const { id, name, description = null } = method;
-    if (!('type' in method) || method.type !== 'terminal') {
-      return { id, name, description, command: null };
-    }
+  const keyVariables = new Map(Object.entries(agent.keyVariables));
+  return methods
+    .filter(({ _meta }) => !field(_meta, 'gateway'))
+    .map((method) => {
+      const { id, name, description = null } = method;
+      const command = terminalWords(method, agent)?.map(quoted).join(' ') ?? null;
+      return {
+        id,
+        name,
+        description,
+        command,
+        agentId: agent.id,
+        keyVariable: keyVariables.get(id),
+      };
+    });
+}
+
+/** OpenCode and Qwen Code describe theirs under `_meta`, each in its own way. */
+function terminalWords(
+  method: acp.AuthMethod,
+  { command, args }: AgentDefinition,
+): string[] | null {
+  if ('type' in method && method.type === 'terminal') {
     const variables = Object.entries(method.env ?? {}).map(([key, value]) => `${key}=${value}`);
-    const prefix = variables.length > 0 ? ['env', ...variables] : [];
-    const words = [...prefix, command, ...args, ...(method.args ?? [])];
-    return { id, name, description, command: words.map(quoted).join(' ') };
-  });
+    return [
+      ...(variables.length > 0 ? ['env', ...variables] : []),
+      command,
+      ...args,
+      ...(method.args ?? []),
+    ];
+  }
+  const { _meta } = method;
+  const described = field(_meta, 'terminal-auth') ?? (field(_meta, 'type') === 'terminal' && _meta);
+  if (!described) return null;
+  const own = field(described, 'args');
+  return [
+    stringsAt(described, ['command'])[0] ?? command,
+    ...(Array.isArray(own) ? own.map(String) : []),
+  ];
 }

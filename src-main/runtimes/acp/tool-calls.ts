@@ -50,7 +50,7 @@ export function toolPatch(update: acp.ToolCallUpdate): Partial<ToolCall> {
     status: update.status ?? undefined,
     input: describeInput(update.rawInput),
     output: texts.length > 0 ? texts.join('\n') : describeOutput(update, diffs.length > 0),
-    exitCode: failingExitCode(update.rawOutput),
+    exitCode: failingExitCode(update),
     diffs: diffs.length > 0 ? diffs : undefined,
     paths: paths.length > 0 ? [...new Set(paths)] : undefined,
   };
@@ -77,11 +77,12 @@ function unfenced(text: string): string {
 }
 
 /**
- * OpenCode calls a command completed however it exited. The code in an update's `terminal_exit`
- * is not used, because Pi reports every failure there as 1.
+ * OpenCode calls a command completed however it exited. Only Claude Code's `terminal_exit` is used,
+ * because Pi reports every failure there as 1.
  */
-function failingExitCode(output: unknown): number | undefined {
+function failingExitCode({ rawOutput: output, _meta }: acp.ToolCallUpdate): number | undefined {
   const code =
+    (field(_meta, 'claudeCode') ? field(field(_meta, 'terminal_exit'), 'exit_code') : undefined) ??
     field(output, 'exitCode') ??
     field(output, 'exit_code') ??
     field(field(output, 'metadata'), 'exit');

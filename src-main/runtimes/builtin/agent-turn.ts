@@ -8,7 +8,7 @@ import {
   type ContextEntry,
   type ContextRecord,
 } from './context';
-import type { Model } from './model';
+import type { Model } from './models/model';
 import type { Tool } from './tools/tool';
 
 /** What the parts of the loop work with during one turn. */
@@ -16,7 +16,10 @@ export interface AgentTurn extends TurnControl {
   remember(...records: readonly ContextRecord[]): void;
   readonly port: SessionPort;
   readonly model: Model;
-  readonly tools: readonly Tool[];
+  /** As they are now. A server can change its own. */
+  readonly tools: () => readonly Tool[];
+  /** Those that the model's API has refused. */
+  readonly refusedTools: Set<string>;
   readonly blobs: BlobStore;
   readonly folder: HostFolder;
   /** Adds what the user has said or changed since the last step. True if they said something. */

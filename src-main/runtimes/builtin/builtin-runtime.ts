@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { builtinAgentId, type ResolvedProfile } from '#contract/profile';
+import { builtinAgentId, type PermissionMode, type ResolvedProfile } from '#contract/profile';
 import type { BlobStore } from '../../attachments/blob-store';
 import { HostUnreachableError } from '../../hosts/host';
 import type { Providers } from '../../settings/providers';
 import type { SettingsFile } from '../../settings/settings-file';
 import { chosenMcpServers } from '../../settings/settings-schema';
+import type { McpParts } from '../mcp/mcp-server';
 import {
   failureOf,
   type Outcome,
@@ -14,28 +15,29 @@ import {
   type RuntimeOptions,
   type TurnControl,
 } from '../runtime';
-import { storedContext, type AgentTurn } from './agent-turn';
+import { storedContext, warn, type AgentTurn } from './agent-turn';
 import { compact } from './compaction';
 import type { SystemContext } from './context';
 import { measured, runLoop } from './loop';
-import { openModel, type Model } from './model';
+import type { Feature } from './models/dialects';
+import { askLocalServer } from './models/local-servers';
+import { openModel, type Model } from './models/model';
 import { compactCommand } from './offer';
 import { currentSystem, profileText, systemChange } from './system-context';
-import { fileTools } from './tools/file-tools';
-import type { McpConnection } from './tools/mcp';
-import { questionTool } from './tools/question-tool';
-import { searchTools } from './tools/search-tools';
-import { shellTool } from './tools/shell-tool';
+import { titleFor } from './title';
+import type { McpTools } from './tools/mcp-tools';
+import { ownTools } from './tools/own-tools';
+import type { Tool } from './tools/tool';
 import { opening, takeSteers, userParts } from './user-messages';
 
-export interface BuiltinParts {
+export interface BuiltinParts extends McpParts {
   readonly settings: SettingsFile;
   readonly providers: Providers;
   readonly blobs: BlobStore;
-  readonly version: string;
 }
 
 interface Readiness {
+  readonly profile: ResolvedProfile;
   readonly model: Model;
   readonly system: SystemContext;
 }
@@ -44,100 +46,140 @@ export async function startBuiltinRuntime(
   context: RuntimeContext,
   parts: BuiltinParts,
 ): Promise<Runtime> {
-  const { scope, port, profile, signal, resume } = context;
-  const { providers, settings, blobs } = parts;
-  const thread = resume ?? randomUUID();
-  const serversOf = (of: ResolvedProfile) => chosenMcpServers(settings.current, of);
-  const servers = serversOf(profile);
+  const { scope, profile, signal } = context;
+  // First, so that a message which cannot run starts no server.
+  const model = await openModel(parts.providers, profile);
+  const servers = chosenMcpServers(parts.settings.current, profile);
+  const mcp =
+    servers.length > 0
+      ? new (await import('./tools/mcp-tools')).McpTools(parts, servers, scope, signal)
+      : null;
+  await mcp?.connect();
+  const system = await currentSystem(scope.folder, profile.permissionMode, mcp?.instructions);
+  return new BuiltinRuntime(context, parts, mcp, { profile, model, system });
+}
 
-  // Done before a message is admitted, so that one which cannot run is not taken.
-  const prepare = async (wanted: ResolvedProfile): Promise<Readiness> => ({
-    model: await openModel(providers, wanted),
-    system: await currentSystem(scope.folder, wanted.permissionMode),
-  });
-  /** The models that have refused an image. */
-  const textOnly = new Set<string>();
-  let ready = await prepare(profile);
+class BuiltinRuntime implements Runtime {
+  readonly agentSessionId: string;
+  readonly hasResumed: boolean;
+  readonly isInProcess = true;
+  readonly isAlive = true;
+  /** The loop looks for itself, between steps. */
+  readonly steering = { wake: () => undefined };
+  readonly #ownTools: readonly Tool[];
+  readonly #servers: string;
+  /** By model, what its server has refused. */
+  readonly #refused = new Map<string, { features: Set<Feature>; tools: Set<string> }>();
 
-  const connections: McpConnection[] = [];
-  for (const [name, server] of servers) {
-    const { connectMcp } = await import('./tools/mcp');
-    const env = { ...providers.withheldVariables(), ...server.env };
-    connections.push(await connectMcp(name, { ...server, env }, scope, parts.version, signal));
+  constructor(
+    private readonly context: RuntimeContext,
+    private readonly parts: BuiltinParts,
+    private readonly mcp: McpTools | null,
+    private ready: Readiness,
+  ) {
+    const { scope, port, resume, profile } = context;
+    this.agentSessionId = resume ?? randomUUID();
+    this.hasResumed = resume !== null;
+    this.#ownTools = ownTools(scope, port, parts.blobs, () => parts.providers.withheldVariables());
+    this.#servers = this.#serversOf(profile);
   }
-  const tools = [
-    ...fileTools(scope.folder),
-    ...searchTools(scope.folder),
-    shellTool(scope, () => providers.withheldVariables()),
-    questionTool(port),
-    ...connections.flatMap((connection) => connection.tools),
-  ];
 
-  async function run(prompt: Prompt, control: TurnControl): Promise<Outcome> {
-    let told = ready.system;
-    const catchUp = (): boolean => {
-      const change = systemChange(told, ready.system);
-      told = ready.system;
-      if (change) turn.remember({ type: 'context-message', message: { role: 'update', change } });
-      return takeSteers(turn);
-    };
-    const turn: AgentTurn = {
-      ...control,
-      port,
-      tools,
-      blobs,
-      folder: scope.folder,
-      model: ready.model,
-      catchUp,
-    };
+  get acceptsImages(): boolean {
+    return !this.ready.model.refused.has('images');
+  }
+
+  followPermissions(mode: PermissionMode): Promise<void> {
+    const profile = profileText(this.context.scope.folder.cwd, mode);
+    this.ready = { ...this.ready, system: { ...this.ready.system, profile } };
+    return Promise.resolve();
+  }
+
+  async adopt({ profile }: RuntimeOptions): Promise<boolean> {
+    if (profile.agent !== builtinAgentId || this.#serversOf(profile) !== this.#servers) {
+      return false;
+    }
+    const model = await openModel(this.parts.providers, profile);
+    for (const feature of this.#refused.get(model.name)?.features ?? []) model.refused.add(feature);
+    await this.mcp?.connect();
+    const system = await currentSystem(
+      this.context.scope.folder,
+      profile.permissionMode,
+      this.mcp?.instructions,
+    );
+    this.ready = { profile, model, system };
+    return true;
+  }
+
+  async run(prompt: Prompt, control: TurnControl): Promise<Outcome> {
+    const { port } = this.context;
+    const { model, profile, system } = this.ready;
+    const turn = this.#turnOf(control);
     const isCompact = prompt.text.trim() === `/${compactCommand}`;
     try {
       const stored = storedContext(turn);
-      const known = stored?.thread === thread ? stored : null;
-      const parts = isCompact ? [] : userParts(prompt, known, turn.model);
-      turn.remember(...opening(thread, known, ready.system, parts));
+      const known = stored?.thread === this.agentSessionId ? stored : null;
+      const parts = isCompact ? [] : userParts(prompt, known, model);
+      turn.remember(...opening(this.agentSessionId, known, system, parts));
+      for (const problem of this.mcp?.takeNewProblems() ?? []) warn(turn, problem);
+      model.server = await askLocalServer(model.endpoint, model.id, control.signal);
 
       if (!isCompact) await runLoop(turn);
       else if (await compact(turn)) measured(turn);
       else {
         port.emit({ type: 'notice', severity: 'info', text: 'There is nothing to compact yet.' });
       }
+      if (!known && !isCompact && !prompt.briefing) this.#suggestTitle(model, prompt.text);
       return { kind: 'completed' };
     } catch (error) {
       const kind = error instanceof HostUnreachableError ? 'disconnected' : 'error';
       return { kind, ...failureOf(error) };
     } finally {
-      if (!turn.model.acceptsImages) textOnly.add(turn.model.name);
+      // The picker is not to show an effort that is not in force, and choosing it anew tries it again.
+      if (model.refused.delete('effort')) port.report({ moved: 'effort', to: 'default', profile });
+      this.#refused.set(model.name, { features: model.refused, tools: turn.refusedTools });
     }
   }
 
-  return {
-    agentSessionId: thread,
-    hasResumed: resume !== null,
-    isInProcess: true,
-    // The loop looks for itself, between steps.
-    steering: { wake: () => undefined },
-    followPermissions(mode) {
-      ready = {
-        ...ready,
-        system: { ...ready.system, profile: profileText(scope.folder.cwd, mode) },
-      };
-      return Promise.resolve();
-    },
-    get acceptsImages() {
-      return ready.model.acceptsImages;
-    },
-    get isAlive() {
-      return connections.every((connection) => connection.isOpen());
-    },
-    async adopt({ profile: wanted }: RuntimeOptions) {
-      const hasSameServers = JSON.stringify(serversOf(wanted)) === JSON.stringify(servers);
-      if (wanted.agent !== builtinAgentId || !hasSameServers) return false;
-      ready = await prepare(wanted);
-      if (textOnly.has(ready.model.name)) ready.model.acceptsImages = false;
-      return true;
-    },
-    run,
-    close: () => connections.forEach((connection) => connection.close()),
-  };
+  close(): void {
+    this.mcp?.close();
+  }
+
+  #turnOf(control: TurnControl): AgentTurn {
+    const { port, scope } = this.context;
+    const { model } = this.ready;
+    const refusedTools = this.#refused.get(model.name)?.tools ?? new Set<string>();
+    let told = this.ready.system;
+    const turn: AgentTurn = {
+      ...control,
+      port,
+      model,
+      refusedTools,
+      blobs: this.parts.blobs,
+      folder: scope.folder,
+      tools: () =>
+        [...this.#ownTools, ...(this.mcp?.tools ?? [])].filter(
+          ({ definition }) => !refusedTools.has(definition.name),
+        ),
+      catchUp: () => {
+        const change = systemChange(told, this.ready.system);
+        told = this.ready.system;
+        if (change) turn.remember({ type: 'context-message', message: { role: 'update', change } });
+        return takeSteers(turn);
+      },
+    };
+    return turn;
+  }
+
+  /** Without one, the session keeps its first words as its title. */
+  #suggestTitle(model: Model, message: string): void {
+    if (!message.trim()) return;
+    titleFor(model, message, this.context.signal).then(
+      (title) => title && this.context.port.report({ title }),
+      () => undefined,
+    );
+  }
+
+  #serversOf(profile: ResolvedProfile): string {
+    return JSON.stringify(chosenMcpServers(this.parts.settings.current, profile));
+  }
 }

@@ -11,7 +11,8 @@ import {
   type Context,
   type ContextMessage,
 } from './context';
-import { streamWithRetries } from './request';
+import { contextWindowOf } from './models/model';
+import { streamWithRetries } from './models/request';
 import { systemText, updateText } from './system-context';
 
 /** Shares of the context window. */
@@ -31,14 +32,14 @@ export async function compact(turn: AgentTurn): Promise<boolean> {
   const { model, port, signal } = turn;
   const context = readContext(turn);
   const messages = context.messages.filter((one) => one.role !== 'update' && hasContent(one));
-  const cut = cutOf(messages, model.contextWindow * keptShare);
+  const cut = cutOf(messages, contextWindowOf(model) * keptShare);
   if (cut === 0) return false;
 
   const taskId = randomUUID();
   const show = (patch: Partial<Task>): void => port.emit({ type: 'task', taskId, patch });
   show({ kind: 'compaction', status: 'in_progress' });
   try {
-    const prompt = summaryPrompt(context, messages.slice(0, cut), model.contextWindow);
+    const prompt = summaryPrompt(context, messages.slice(0, cut), contextWindowOf(model));
     let summary = '';
     for await (const part of streamWithRetries(model, { prompt }, signal, (t) => warn(turn, t))) {
       if (part.type === 'text-delta') summary += part.delta;

@@ -6,13 +6,18 @@ export const unknownOutcome = 'outcome unknown after interruption';
 /** What a call's record says until the call begins. */
 export const notBegun = 'The turn ended before this was run.';
 
-export type UserPart =
-  | { readonly text: string; readonly attachedPath?: string }
-  | { readonly name: string; readonly sha256: string; readonly mimeType: string };
+export interface ImagePart {
+  readonly name: string;
+  readonly sha256: string;
+  readonly mimeType: string;
+}
+
+export type UserPart = { readonly text: string; readonly attachedPath?: string } | ImagePart;
 
 export interface ToolResult {
   readonly status: 'completed' | 'failed' | 'interrupted' | 'unknown';
   readonly text: string;
+  readonly images?: readonly ImagePart[];
   /** The transcript already has the output, in full. */
   readonly isShown?: boolean;
   /** The file that was read or written, as it then was. */
@@ -40,6 +45,10 @@ export interface Step {
   readonly reasoning: Reasoning[];
   readonly calls: (Call & { result: ToolResult })[];
   text: string;
+  /** How those three came: a number stands for so much of the text. Missing where schema v4 stored the step. */
+  readonly order?: ('reasoning' | 'call' | number)[];
+  /** A digest of the request that it answered. */
+  readonly answered?: string;
   outcome: 'completed' | 'failed' | typeof unknownOutcome;
   /** The size of the context up to here, as the server counted it. */
   tokens: number | null;
@@ -47,7 +56,11 @@ export interface Step {
 
 export interface SystemContext {
   readonly role: string;
+  /** Missing, like `servers`, where schema v4 stored the context. */
+  readonly environment?: string;
   readonly instructions: string;
+  /** What the MCP servers say of their use. */
+  readonly servers?: string;
   readonly profile: string;
 }
 
@@ -72,7 +85,10 @@ export interface Context {
 export type ContextRecord =
   | { readonly type: 'context'; readonly context: Context }
   | { readonly type: 'context-message'; readonly message: Exclude<ContextMessage, Step> }
-  | { readonly type: 'step'; readonly model: string; readonly outcome: typeof unknownOutcome }
+  | ({ readonly type: 'step'; readonly outcome: typeof unknownOutcome } & Pick<
+      Step,
+      'model' | 'answered'
+    >)
   | { readonly type: 'reasoning'; readonly reasoning: Reasoning }
   | {
       readonly type: 'call';
@@ -103,11 +119,13 @@ export function rebuildContext([first, ...entries]: readonly ContextEntry[]): Co
       const paths = parts.flatMap((part) => ('text' in part && part.attachedPath) || []);
       if (paths.length > 0) (first.context.attached ??= []).push(...paths);
     } else if (entry.type === 'step') {
-      const { model, outcome } = entry;
+      const { model, answered, outcome } = entry;
       messages.push({
         role: 'step',
         model,
+        answered,
         outcome,
+        order: [],
         reasoning: [],
         calls: [],
         text: '',
@@ -123,14 +141,24 @@ export function rebuildContext([first, ...entries]: readonly ContextEntry[]): Co
 }
 
 function addToStep(step: Step, entry: ContextEntry): void {
-  if (entry.type === 'assistant') step.text += entry.text;
-  if (entry.type === 'reasoning') step.reasoning.push(entry.reasoning);
+  const { order = [] } = step;
+  if (entry.type === 'assistant') {
+    step.text += entry.text;
+    order.push((typeof order.at(-1) === 'number' ? Number(order.pop()) : 0) + entry.text.length);
+  }
+  if (entry.type === 'reasoning') {
+    step.reasoning.push(entry.reasoning);
+    order.push('reasoning');
+  }
   const callOf = (id: string) => step.calls.find(({ toolId }) => toolId === id);
   if (entry.type === 'call') {
     const known = callOf(entry.call.toolId);
     const status = entry.outcome === notBegun ? 'interrupted' : 'unknown';
     if (known) Object.assign(known, entry.call);
-    else step.calls.push({ ...entry.call, result: { status, text: entry.outcome } });
+    else {
+      step.calls.push({ ...entry.call, result: { status, text: entry.outcome } });
+      order.push('call');
+    }
   }
   if (entry.type === 'result') {
     const call = callOf(entry.toolId);
@@ -159,8 +187,16 @@ export const charactersPerToken = 4;
 const tokensPerImage = 1500;
 
 export function estimateTokens(message: ContextMessage): number {
-  const images = message.role === 'user' ? message.parts.filter((part) => 'sha256' in part) : [];
-  return JSON.stringify(message).length / charactersPerToken + images.length * tokensPerImage;
+  // A signature or an encrypted thought is long, and is not what the model reads.
+  const words = JSON.stringify(message, (key, value: unknown) =>
+    key === 'metadata' ? undefined : value,
+  );
+  return words.length / charactersPerToken + imagesIn(message).length * tokensPerImage;
+}
+
+export function imagesIn(message: ContextMessage): readonly ImagePart[] {
+  if (message.role === 'step') return message.calls.flatMap(({ result }) => result.images ?? []);
+  return message.role === 'user' ? message.parts.filter((part) => 'sha256' in part) : [];
 }
 
 /** The server's last count, and an estimate for what has been added since. */
@@ -169,7 +205,10 @@ export function tokensIn({ baseline, summary, messages }: Context): number {
   for (const message of messages.filter(hasContent)) {
     if (message.role === 'step' && message.tokens) {
       const results = message.calls.map(({ result }) => result.text);
-      tokens = message.tokens + results.join('').length / charactersPerToken;
+      tokens =
+        message.tokens +
+        results.join('').length / charactersPerToken +
+        imagesIn(message).length * tokensPerImage;
     } else {
       tokens += estimateTokens(message);
     }

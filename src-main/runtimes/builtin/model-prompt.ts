@@ -1,80 +1,128 @@
+import { createHash } from 'node:crypto';
 import type { LanguageModelV4Message as ModelMessage } from '@ai-sdk/provider';
 import type { BlobStore } from '../../attachments/blob-store';
-import { hasContent, type Context, type ContextMessage, type Step, type UserPart } from './context';
-import type { Model } from './model';
+import {
+  hasContent,
+  imagesIn,
+  type Context,
+  type ContextMessage,
+  type Step,
+  type UserPart,
+} from './context';
+import type { Model } from './models/model';
+import type { ModelRequest } from './models/request';
 import { systemText, updateText } from './system-context';
 
-/** Anthropic caches up to a marked place. The others cache an unchanged prefix by themselves. */
+type AssistantPart = Extract<ModelMessage, { role: 'assistant' }>['content'][number];
+
+/** Claude is cached up to a marked place. The others cache an unchanged prefix by themselves. */
 const cacheUpToHere = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
 /** APIs limit a request's bytes apart from its tokens, so the older images are left out. */
 const imageBytes = 20 * 1024 * 1024;
 
+/** The request's messages, and a digest of those and its tools. */
 export async function modelPrompt(
   { baseline, summary, messages }: Context,
   model: Model,
+  tools: ModelRequest['tools'],
   blobs: BlobStore,
-): Promise<ModelMessage[]> {
-  const images = model.acceptsImages
-    ? await newestImages(messages, blobs)
-    : new Map<string, Buffer>();
-  const user = (parts: readonly UserPart[]): ModelMessage => ({
-    role: 'user',
-    content: parts.map((part) => {
-      if ('text' in part) return { type: 'text', text: part.text };
+): Promise<{ prompt: ModelMessage[]; digest: string }> {
+  const images = model.refused.has('images')
+    ? new Map<string, Buffer>()
+    : await newestImages(messages, blobs);
+  const prompt: ModelMessage[] = [];
+  const soFar = createHash('sha256').update(JSON.stringify(tools ?? []));
+  const digest = (): string => soFar.copy().digest('hex');
+  const add = (message: ModelMessage, identity: unknown = message): void => {
+    prompt.push(message);
+    soFar.update(JSON.stringify(identity));
+  };
+  const addUser = (parts: readonly UserPart[]): void => {
+    const content = parts.map((part) => {
+      if ('text' in part) return { type: 'text', text: part.text } as const;
       const data = images.get(part.sha256);
       return data
-        ? { type: 'file', mediaType: part.mimeType, data: { type: 'data', data } }
-        : { type: 'text', text: `[The image “${part.name}” cannot be shown to you.]` };
-    }),
-  });
+        ? ({ type: 'file', mediaType: part.mimeType, data: { type: 'data', data } } as const)
+        : ({ type: 'text', text: `[The image “${part.name}” cannot be shown to you.]` } as const);
+    });
+    add({ role: 'user', content }, [parts, content.map(({ type }) => type)]);
+  };
 
-  const prompt: ModelMessage[] = [
-    { role: 'system', content: systemText(baseline), providerOptions: cacheUpToHere },
-    ...(summary ? [user([{ text: `A summary of the session so far:\n\n${summary}` }])] : []),
-    ...messages.filter(hasContent).flatMap((message) => {
-      if (message.role === 'step') return stepMessages(message, model);
-      return user(message.role === 'user' ? message.parts : [{ text: updateText(message.change) }]);
-    }),
-  ];
+  add({ role: 'system', content: systemText(baseline), providerOptions: cacheUpToHere });
+  if (summary) addUser([{ text: `A summary of the session so far:\n\n${summary}` }]);
+  const isBound = model.dialect.bindsReasoning?.test(model.id);
+  for (const message of messages.filter(hasContent)) {
+    if (message.role !== 'step') {
+      addUser(message.role === 'user' ? message.parts : [{ text: updateText(message.change) }]);
+      continue;
+    }
+    // Reasoning is signed, and each API has its own rules for ids, so only their author gets them back.
+    const isOwn = message.model === model.name;
+    const keepsReasoning =
+      isOwn && !model.refused.has('reasoning') && (!isBound || message.answered === digest());
+    for (const one of stepMessages(message, isOwn, keepsReasoning)) add(one);
+    // Not every API takes an image as a tool's result.
+    if (imagesIn(message).length > 0) addUser(imagesIn(message));
+  }
   const last = prompt.at(-1);
   if (last) last.providerOptions = cacheUpToHere;
-  return prompt;
+  return { prompt, digest: digest() };
 }
 
-function stepMessages({ reasoning, text, calls, model }: Step, current: Model): ModelMessage[] {
-  // Reasoning is signed, and each API has its own rules for ids, so only their author gets them back.
-  const isOwn = model === current.name;
-  const thoughts = isOwn ? reasoning : [];
-  const assistant: ModelMessage = {
-    role: 'assistant',
-    content: [
-      ...thoughts.map(
-        ({ text, metadata }) => ({ type: 'reasoning', text, providerOptions: metadata }) as const,
-      ),
-      ...(text.trim() ? [{ type: 'text', text } as const] : []),
-      ...calls.map(({ toolId, callId, name, input, metadata }) => ({
-        type: 'tool-call' as const,
-        toolCallId: isOwn ? callId : toolId,
-        toolName: name,
-        input: argumentsOf(input),
-        providerOptions: metadata,
-      })),
+function stepMessages(step: Step, isOwn: boolean, keepsReasoning: boolean): ModelMessage[] {
+  const { reasoning, text, calls } = step;
+  const idOf = ({ callId, toolId }: Step['calls'][number]): string => (isOwn ? callId : toolId);
+  const {
+    order = [
+      ...reasoning.map(() => 'reasoning' as const),
+      text.length,
+      ...calls.map(() => 'call' as const),
     ],
-  };
+  } = step;
+  const [thoughts, called] = [reasoning.values(), calls.values()];
+  let textAt = 0;
+
+  const content = order.flatMap((next): AssistantPart[] => {
+    if (typeof next === 'number') {
+      const piece = text.slice(textAt, (textAt += next));
+      return piece.trim() ? [{ type: 'text', text: piece }] : [];
+    }
+    if (next === 'reasoning') {
+      const thought = thoughts.next().value;
+      return thought && keepsReasoning
+        ? [{ type: 'reasoning', text: thought.text, providerOptions: thought.metadata }]
+        : [];
+    }
+    const call = called.next().value;
+    if (!call) return [];
+    const providerOptions = keepsReasoning ? call.metadata : undefined;
+    return [
+      {
+        type: 'tool-call',
+        toolCallId: idOf(call),
+        toolName: call.name,
+        input: argumentsOf(call.input),
+        providerOptions,
+      },
+    ];
+  });
+  // APIs refuse a thought that nothing follows, as after a Stop.
+  while (content.at(-1)?.type === 'reasoning') content.pop();
+
   const results: ModelMessage = {
     role: 'tool',
-    content: calls.map(({ toolId, callId, name, result }) => ({
+    content: calls.map((call) => ({
       type: 'tool-result',
-      toolCallId: isOwn ? callId : toolId,
-      toolName: name,
+      toolCallId: idOf(call),
+      toolName: call.name,
       output: {
-        type: result.status === 'completed' ? 'text' : 'error-text',
-        value: result.text || '(no output)',
+        type: call.result.status === 'completed' ? 'text' : 'error-text',
+        value: call.result.text || '(no output)',
       },
     })),
   };
-  return calls.length > 0 ? [assistant, results] : [assistant];
+  return [{ role: 'assistant', content }, ...(calls.length > 0 ? [results] : [])];
 }
 
 /** An API refuses a history with malformed arguments in it. The call's result tells of them. */
@@ -90,13 +138,12 @@ function argumentsOf(input: string): object {
 async function newestImages(messages: readonly ContextMessage[], blobs: BlobStore) {
   const images = new Map<string, Buffer>();
   let room = imageBytes;
-  for (const part of messages.flatMap((one) => ('parts' in one ? one.parts : [])).toReversed()) {
-    if (!('sha256' in part)) continue;
+  for (const { sha256 } of messages.flatMap(imagesIn).toReversed()) {
     // A file that has gone missing must not end the session: the model is told of it instead.
-    const bytes = await blobs.read(part.sha256).catch(() => null);
+    const bytes = await blobs.read(sha256).catch(() => null);
     room -= bytes?.length ?? 0;
     if (room < 0) break;
-    if (bytes) images.set(part.sha256, bytes);
+    if (bytes) images.set(sha256, bytes);
   }
   return images;
 }

@@ -1,34 +1,33 @@
-import type { LanguageModelV4StreamPart, SharedV4ProviderMetadata } from '@ai-sdk/provider';
+import type { SharedV4ProviderMetadata } from '@ai-sdk/provider';
 import { warn, type AgentTurn } from './agent-turn';
 import { unknownOutcome, type Context } from './context';
 import { modelPrompt } from './model-prompt';
-import { isOutput, streamWithRetries } from './request';
+import { isOutput, streamWithRetries, type Finish } from './models/request';
 import { ToolQueue } from './tool-queue';
 
 export type StepResult =
   | { readonly next: 'step' | 'end' }
   | { readonly next: 'fail'; readonly error: unknown; readonly hasOutput: boolean };
 
-type Finish = Extract<LanguageModelV4StreamPart, { type: 'finish' }>;
-
 const earlyEndings: Partial<Record<Finish['finishReason']['unified'], string>> = {
-  length: 'The reply reached the model’s length limit.',
+  length:
+    'The reply was cut off at the model’s length limit, which maxOutputTokens in the settings can raise.',
   'content-filter': 'The model declined to go on.',
 };
 
 /** One request and the tools that it calls. If it is interrupted, its record stays unsettled. */
 export async function runStep(turn: AgentTurn, context: Context): Promise<StepResult> {
   const { model, port, signal } = turn;
-  const prompt = await modelPrompt(context, model, turn.blobs);
-  const tools = turn.tools.map(({ definition }) => definition);
+  const tools = turn.tools().map(({ definition }) => definition);
+  const { prompt, digest } = await modelPrompt(context, model, tools, turn.blobs);
   const queue = new ToolQueue(turn, context);
-  let thought: { text: string; metadata?: SharedV4ProviderMetadata } = { text: '' };
+  const thoughts = new Map<string, { text: string; metadata?: SharedV4ProviderMetadata }>();
   let finish: Finish | undefined;
   let hasOutput = false;
   let failure: StepResult | undefined;
 
   signal.throwIfAborted();
-  turn.remember({ type: 'step', model: model.name, outcome: unknownOutcome });
+  turn.remember({ type: 'step', model: model.name, answered: digest, outcome: unknownOutcome });
   try {
     const onWait = (text: string): void => warn(turn, text);
     for await (const part of streamWithRetries(model, { prompt, tools }, signal, onWait)) {
@@ -38,16 +37,18 @@ export async function runStep(turn: AgentTurn, context: Context): Promise<StepRe
           if (part.delta) port.emit({ type: 'assistant', text: part.delta });
           break;
         case 'reasoning-start':
-          thought = { text: '', metadata: part.providerMetadata };
-          break;
         case 'reasoning-delta':
-          if (part.delta) port.emit({ type: 'thought', text: part.delta });
-          thought.text += part.delta;
-          thought.metadata = part.providerMetadata ?? thought.metadata;
+        case 'reasoning-end': {
+          const delta = 'delta' in part ? part.delta : '';
+          const { text = '', metadata } = thoughts.get(part.id) ?? {};
+          const reasoning = { text: text + delta, metadata: part.providerMetadata ?? metadata };
+          thoughts.set(part.id, reasoning);
+          if (delta) port.emit({ type: 'thought', text: delta });
+          if (part.type === 'reasoning-end' && thoughts.delete(part.id)) {
+            turn.remember({ type: 'reasoning', reasoning });
+          }
           break;
-        case 'reasoning-end':
-          turn.remember({ type: 'reasoning', reasoning: thought });
-          break;
+        }
         case 'tool-call': {
           const { toolCallId: callId, toolName: name, input, providerMetadata: metadata } = part;
           queue.add({ callId, name, input, metadata });
@@ -72,7 +73,15 @@ export async function runStep(turn: AgentTurn, context: Context): Promise<StepRe
     tokens: tokens || null,
   });
 
-  const ending = finish && earlyEndings[finish.finishReason.unified];
+  const { contextWindow = Infinity, howToRaise } = model.server ?? {};
+  const isFull = finish?.finishReason.unified === 'length' && tokens >= contextWindow - 1;
+  const ending = isFull
+    ? `The reply was cut off because the model’s context is full. ${howToRaise}`
+    : finish && earlyEndings[finish.finishReason.unified];
+  // After a call that was cut off, the model is told so and can try a smaller one.
+  if (ending && !wantsAnswer) {
+    return failure ?? { next: 'fail', error: new Error(ending), hasOutput: true };
+  }
   if (ending) warn(turn, ending);
   else if (!failure && !hasOutput) warn(turn, 'The model’s reply was empty.');
   return failure ?? { next: wantsAnswer ? 'step' : 'end' };

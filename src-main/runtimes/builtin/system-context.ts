@@ -1,5 +1,5 @@
 import type { PermissionMode } from '#contract/profile';
-import { decodeLeniently } from '../../base/text-encoding';
+import { decodeText } from '../../base/text-encoding';
 import type { HostFolder } from '../../hosts/host';
 import type { SystemContext } from './context';
 import { resolveIn } from './tools/tool';
@@ -13,21 +13,28 @@ const permissions: Record<PermissionMode, string> = {
   allow: 'Your tools run without asking. Take care with what cannot be undone.',
 };
 
-/** The system context as it is now. It holds no date, which would spoil the prompt cache. */
+/** The system context as it is now. It holds no time of day, which would spoil the prompt cache. */
 export async function currentSystem(
   { host, cwd }: HostFolder,
   mode: PermissionMode,
+  servers = '',
 ): Promise<SystemContext> {
-  const file = await host.readFile(resolveIn(cwd, 'AGENTS.md'), instructionBytes);
+  const [file, { system, shell }] = await Promise.all([
+    host.readFile(resolveIn(cwd, 'AGENTS.md'), instructionBytes),
+    host.platform(),
+  ]);
+  const today = new Date().toLocaleDateString('en-GB', { dateStyle: 'full' });
   return {
     role: [
       'You are a coding agent in Holdfast, a desktop app. Work on the user’s task with your tools.',
       'Read a file before you change it, keep changes small, and check them when you can.',
       'Answer briefly, in Markdown, and say plainly what you did not do or could not confirm.',
     ].join(' '),
+    environment: `The system is ${system}, and the shell tool runs ${shell.name}. Today is ${today}.`,
     instructions: file
-      ? `The project’s AGENTS.md:\n\n${decodeLeniently(file)}`
+      ? `The project’s AGENTS.md:\n\n${decodeText(file)?.text ?? '(It is not text.)'}`
       : 'The project has no AGENTS.md.',
+    servers,
     profile: profileText(cwd, mode),
   };
 }
@@ -42,15 +49,15 @@ export function systemChange(
   now: SystemContext,
 ): Partial<SystemContext> | null {
   const sections = Object.keys(now) as (keyof SystemContext)[];
-  const changed = sections.filter((section) => before[section] !== now[section]);
+  const changed = sections.filter((section) => (before[section] ?? '') !== now[section]);
   return changed.length > 0 ? Object.fromEntries(changed.map((key) => [key, now[key]])) : null;
 }
 
 export function systemText(system: Partial<SystemContext>): string {
-  return Object.values(system).join('\n\n');
+  return Object.values(system).filter(Boolean).join('\n\n');
 }
 
 export function updateText(change: Partial<SystemContext>): string {
   const heading = 'This replaces the matching part of your system prompt.';
-  return `<system-update>\n${heading}\n\n${systemText(change)}\n</system-update>`;
+  return `<system-update>\n${heading}\n\n${systemText(change) || 'No MCP server gives instructions any more.'}\n</system-update>`;
 }

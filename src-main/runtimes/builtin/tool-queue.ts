@@ -79,7 +79,7 @@ export class ToolQueue {
   async #run({ toolId, name, input }: Call): Promise<ToolResult> {
     const { tools, port, signal } = this.turn;
     if (signal.aborted || this.#state === 'halted') return notRun;
-    const tool = tools.find(({ definition }) => definition.name === name);
+    const tool = tools().find(({ definition }) => definition.name === name);
     if (!tool) throw new Error(`There is no tool “${name}”.`);
 
     const show = (patch: Partial<ToolCall>): void => port.emit({ type: 'tool', toolId, patch });

@@ -11,7 +11,7 @@ import {
   type SystemContext,
   type UserPart,
 } from './context';
-import type { Model } from './model';
+import { contextWindowOf, type Model } from './models/model';
 import { systemChange } from './system-context';
 
 /** What a turn adds to the context before its first step. Storing it is the message's receipt. */
@@ -48,7 +48,7 @@ export function userParts(
   model: Model,
 ): UserPart[] {
   // An unanswered message is never compacted, so the briefing in it has to leave room.
-  const brief = briefing && shortened(briefing, (model.contextWindow * charactersPerToken) / 2);
+  const brief = briefing && shortened(briefing, (contextWindowOf(model) * charactersPerToken) / 2);
   const words = [brief, text].flatMap((one) => (one?.trim() ? { text: one } : []));
   const attached = parts.map((part): UserPart => {
     if (part.kind === 'image') {

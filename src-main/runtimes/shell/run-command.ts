@@ -7,15 +7,16 @@ export interface RunningCommand {
   readonly exited: Promise<Exit>;
 }
 
-/** Starts a command line in the user's shell, as `runProgram` does. */
-export function runCommand(
+/** Starts a model's command line, as `runProgram` does. */
+export async function runCommand(
   scope: ProcessScope,
   line: string,
   onOutput: (text: string) => void,
   stopped: AbortSignal,
   env?: Command['env'],
 ): Promise<RunningCommand> {
-  return runProgram(scope, { ...scope.folder.host.shellCommand(line), env }, onOutput, stopped);
+  const { shell } = await scope.folder.host.platform();
+  return runProgram(scope, { ...shell.command(line), env }, onOutput, stopped);
 }
 
 /**

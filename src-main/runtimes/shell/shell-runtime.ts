@@ -56,7 +56,7 @@ class ShellTurn {
     const status = code === 0 ? 'completed' : 'failed';
     port.emit({ type: 'shell', toolId, patch: { status, exitCode: code } });
     if (isSetUp && code !== 0) {
-      const message = `The worktree’s set-up ${describeExit(exit)}. Run it again from the session’s actions, or continue without it.`;
+      const message = `The worktree’s set-up ${describeExit(exit)}.`;
       return { kind: 'error', message };
     }
     if (script && code !== 0 && !this.turn.signal.aborted) {

@@ -4,6 +4,7 @@ import { panelWidths } from '#contract/limits';
 import type { Scope } from '#contract/review';
 import { useStoreOf } from '../../base/use-store-of';
 import type { DraftEditor } from '../../composer/draft-editor';
+import { useSession } from '../../library/use-library';
 import { Panel } from '../../navigation/panel';
 import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
@@ -28,6 +29,8 @@ export default function ChangesPanel({ editor }: { editor: DraftEditor }): React
   const review = useNewReview(editor);
   const { width, fillsWindow, listsFiles } = useStore(panel.layout);
   const hasFiles = useStore(review.listings.state, ({ files }) => files.length > 0);
+  const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
+  const isAbsent = useSession(sessionId)?.worktree?.isPresent === false;
 
   useEffect(() => {
     if (panel.wish.getState()) focusDiffs();
@@ -53,14 +56,22 @@ export default function ChangesPanel({ editor }: { editor: DraftEditor }): React
           />
         )}
         <PanelToolbar />
-        <div className="flex min-h-0 flex-1 flex-col @3xl:flex-row">
-          {listsFiles && hasFiles && <FileList />}
-          <div className="flex min-h-0 min-w-0 flex-1 flex-col">
-            <Status />
-            <DiffList />
-          </div>
-        </div>
-        <PublishBar />
+        {isAbsent ? (
+          <p className="px-6 py-12 text-center text-soft">
+            This session’s worktree is not on disk.
+          </p>
+        ) : (
+          <>
+            <div className="flex min-h-0 flex-1 flex-col @3xl:flex-row">
+              {listsFiles && hasFiles && <FileList />}
+              <div className="flex min-h-0 min-w-0 flex-1 flex-col">
+                <Status />
+                <DiffList />
+              </div>
+            </div>
+            <PublishBar />
+          </>
+        )}
       </section>
     </ReviewContext>
   );

@@ -67,10 +67,10 @@ function AgentPicker({ editor }: { editor: DraftEditor }): ReactNode {
 
 function ServerPicker({ editor }: { editor: DraftEditor }): ReactNode {
   const all = useSetup().defaults.mcpServers;
-  const { profile, change } = useProfile(editor);
-  const servers = all.filter((name) => profile.mcpServers.includes(name));
+  const { profile, agent, change } = useProfile(editor);
+  const servers = all.filter((name) => !agent?.ignoresMcp && profile.mcpServers.includes(name));
   const entries = (): MenuEntry[] =>
-    all.map((name) => {
+    agent?.ignoresMcp ? [{ note: `${agent.name} does not use MCP servers.` }] : all.map((name) => {
       const isOn = servers.includes(name);
       const mcpServers = isOn ? servers.filter((other) => other !== name) : [...servers, name];
       return { label: name, isOn, run: () => change({ mcpServers }) };

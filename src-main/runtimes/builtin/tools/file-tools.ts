@@ -1,8 +1,11 @@
 import { z } from 'zod';
+import type { BlobStore } from '../../../attachments/blob-store';
 import { sha256 } from '../../../base/sha256';
+import { decodeText } from '../../../base/text-encoding';
 import type { HostFolder } from '../../../hosts/host';
 import { changedPart } from './changed-part';
-import { encodeLike, placesOf, readText, withLineEndsOf, type TextFile } from './text-file';
+import { imageOf } from './images';
+import { edited, largestFile, readText, rewritten, textFileOf, type TextFile } from './text-file';
 import {
   completed,
   defineTool,
@@ -16,9 +19,12 @@ import {
 const pageLines = 1000;
 const lineCharacters = 2000;
 
+const notUnicode =
+  '[This file is not Unicode. Bytes that do not decode show as \uFFFD. Edit only between them, and add only ASCII.]\n';
+
 const path = z.string().min(1).describe('Absolute, or relative to the workspace');
 
-export function fileTools({ host, cwd }: HostFolder): Tool[] {
+export function fileTools({ host, cwd }: HostFolder, blobs: BlobStore): Tool[] {
   /** The file, if it is still as the model last saw it. */
   async function asLastRead(file: string, { files }: CallContext): Promise<TextFile | null> {
     const found = await readText(host, file);
@@ -27,8 +33,8 @@ export function fileTools({ host, cwd }: HostFolder): Tool[] {
     throw new Error(`${file} ${why}. Read it first.`);
   }
 
-  async function planChange(title: string, file: string, before: TextFile | null, text: string) {
-    const bytes = await encodeLike(before, text);
+  function planChange(title: string, file: string, before: TextFile | null, bytes: Buffer): Plan {
+    const text = decodeText(bytes)?.text ?? String(bytes);
     const diffs = [{ path: file, ...changedPart(before?.text ?? null, text) }];
     return {
       shown: { title, kind: 'edit', paths: [file], diffs },
@@ -41,12 +47,12 @@ export function fileTools({ host, cwd }: HostFolder): Tool[] {
         const written = { path: file, sha256: sha256(bytes) };
         return { ...completed(`Wrote ${file}.`, written), isShown: true };
       },
-    } satisfies Plan;
+    };
   }
 
   const read = defineTool(
     'read',
-    'Read a page of a text file. Each line comes after its number and a tab.',
+    'Look at an image, or read a page of a text file. Each line comes after its number and a tab.',
     {
       path,
       offset: z.int().min(1).default(1).describe('The first line'),
@@ -57,10 +63,17 @@ export function fileTools({ host, cwd }: HostFolder): Tool[] {
       return {
         shown: { title: `Read ${input.path}`, kind: 'read', paths: [file] },
         async run() {
-          const found = await readText(host, file);
-          if (!found) throw new Error(`${file} does not exist.`);
+          const bytes = await host.readFile(file, largestFile);
+          if (!bytes) throw new Error(`${file} does not exist.`);
+          const image = await imageOf(input.path, bytes, blobs);
+          if (image) return { ...completed('The image follows.'), images: [image] };
+
+          const found = textFileOf(file, bytes);
           const page = pageOf(found.text, input.offset, input.limit);
-          return completed(page, { path: file, sha256: found.sha256 });
+          return completed(found.isUnicode ? page : notUnicode + page, {
+            path: file,
+            sha256: found.sha256,
+          });
         },
       };
     },
@@ -73,8 +86,7 @@ export function fileTools({ host, cwd }: HostFolder): Tool[] {
     async (input, context) => {
       const file = resolveIn(cwd, input.path);
       const before = await asLastRead(file, context);
-      const text = withLineEndsOf(before?.text ?? '', input.content);
-      return planChange(`Write ${input.path}`, file, before, text);
+      return planChange(`Write ${input.path}`, file, before, rewritten(before, input.content));
     },
   );
 
@@ -91,16 +103,7 @@ export function fileTools({ host, cwd }: HostFolder): Tool[] {
       const file = resolveIn(cwd, input.path);
       const before = await asLastRead(file, context);
       if (!before) throw new Error(`${file} does not exist.`);
-      const places = placesOf(input.oldText, before.text);
-      if (places.length === 0) throw new Error(`oldText does not occur in ${file}.`);
-      if (places.length > 1 && !input.everywhere) {
-        throw new Error(`oldText occurs ${places.length} times. Give more of its surroundings.`);
-      }
-      const between = [...places, null].map((place, index) =>
-        before.text.slice(places[index - 1]?.end, place?.start),
-      );
-      const text = between.join(withLineEndsOf(before.text, input.newText));
-      return planChange(`Edit ${input.path}`, file, before, text);
+      return planChange(`Edit ${input.path}`, file, before, edited(before, input));
     },
   );
 

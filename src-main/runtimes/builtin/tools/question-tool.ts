@@ -3,7 +3,7 @@ import type { Field } from '#contract/session';
 import type { SessionPort } from '../../runtime';
 import { completed, defineTool, type Tool } from './tool';
 
-export function questionTool(port: SessionPort): Tool {
+export function questionTool(port: Pick<SessionPort, 'ask'>): Tool {
   return defineTool(
     'question',
     'Ask the user something that only they can decide, and wait for the answer.',

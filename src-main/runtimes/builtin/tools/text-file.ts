@@ -1,41 +1,90 @@
 import { sha256 } from '../../../base/sha256';
-import { decodeText, type DecodedText } from '../../../base/text-encoding';
+import { decodeText, encodeText, type DecodedText } from '../../../base/text-encoding';
 import type { Host } from '../../../hosts/host';
 
-const largestFile = 20 * 1024 * 1024;
+export const largestFile = 20 * 1024 * 1024;
 
 export interface TextFile extends DecodedText {
+  readonly bytes: Buffer;
   readonly sha256: string;
 }
 
 export async function readText(host: Host, path: string): Promise<TextFile | null> {
   const bytes = await host.readFile(path, largestFile);
-  if (!bytes) return null;
-  const decoded = await decodeText(bytes);
-  if (!decoded) throw new Error(`${path} is not a text file.`);
-  return { ...decoded, sha256: sha256(bytes) };
+  return bytes && textFileOf(path, bytes);
 }
 
-/** In the encoding that the file had. A character that it cannot hold is an error, not a "?". */
-export async function encodeLike(file: TextFile | null, text: string): Promise<Buffer> {
-  const { encoding = 'utf-8', hasByteOrderMark = false } = file ?? {};
-  if (encoding === 'utf-8') return Buffer.from(hasByteOrderMark ? `\uFEFF${text}` : text);
+export function textFileOf(path: string, bytes: Buffer): TextFile {
+  const decoded = decodeText(bytes);
+  if (!decoded) throw new Error(`${path} is not a text file.`);
+  return { ...decoded, bytes, sha256: sha256(bytes) };
+}
 
-  const { default: iconv } = await import('iconv-lite');
-  const bytes = iconv.encode(text, encoding, { addBOM: hasByteOrderMark });
-  if (new TextDecoder(encoding).decode(bytes) === text) return bytes;
-  throw new Error(`The file is in ${encoding}, which cannot hold some of those characters.`);
+/** A whole new text, in the form that the file had. */
+export function rewritten(file: TextFile | null, text: string): Buffer {
+  if (!file) return Buffer.from(text);
+  checkFits(file, text);
+  return encodeText(withLineEndsOf(file.text, text), file);
+}
+
+export interface Replacement {
+  readonly oldText: string;
+  readonly newText: string;
+  readonly everywhere: boolean;
+}
+
+/** The file with a passage replaced, and no other byte changed. */
+export function edited(file: TextFile, { oldText, newText, everywhere }: Replacement): Buffer {
+  checkFits(file, newText);
+  // Where the encoding is not known, each character stands for one byte.
+  const asBytes = (text: string): string =>
+    encodeText(text, { ...file, hasByteOrderMark: false }).toString('latin1');
+  const text = file.isUnicode ? file.text : file.bytes.toString('latin1');
+  const inFile = file.isUnicode ? String : asBytes;
+
+  const places = placesOf(inFile(oldText), text);
+  if (places.length === 0) {
+    const advice =
+      !file.isUnicode && oldText.includes('\uFFFD')
+        ? ' Choose a passage with no \uFFFD in it.'
+        : '';
+    throw new Error(`oldText does not occur in the file.${advice}`);
+  }
+  if (places.length > 1 && !everywhere) {
+    throw new Error(`oldText occurs ${places.length} times. Give more of its surroundings.`);
+  }
+  // In Shift-JIS, GBK and Big5, a character's second byte can look like an ASCII letter.
+  const maySplit = ({ start }: { start: number }): boolean =>
+    text.charCodeAt(start - 1) > 0x7f && text.charCodeAt(start) >= 0x40;
+  if (!file.isUnicode && places.some(maySplit)) {
+    throw new Error(
+      'The passage may begin inside a character that is not Unicode. Begin it further on.',
+    );
+  }
+
+  const between = [...places, null].map((place, index) =>
+    text.slice(places[index - 1]?.end, place?.start),
+  );
+  const changed = between.join(inFile(withLineEndsOf(file.text, newText)));
+  return file.isUnicode ? encodeText(changed, file) : Buffer.from(changed, 'latin1');
+}
+
+function checkFits({ isUnicode }: TextFile, text: string): void {
+  if (isUnicode || !/\P{ASCII}/u.test(text)) return;
+  throw new Error(
+    'The file is not Unicode and its encoding is not known, so only ASCII can be put into it. Anything else would mix two encodings.',
+  );
 }
 
 /** Gives new text the line ends that most of `like` has. */
-export function withLineEndsOf(like: string, text: string): string {
+function withLineEndsOf(like: string, text: string): string {
   const windows = like.split('\r\n').length - 1;
   const all = like.split('\n').length - 1;
   return all === 0 ? text : text.replace(/\r?\n/g, windows * 2 > all ? '\r\n' : '\n');
 }
 
 /** Where a passage stands in a text, whichever line ends either has. */
-export function placesOf(passage: string, text: string): { start: number; end: number }[] {
+function placesOf(passage: string, text: string): { start: number; end: number }[] {
   const plain = text.replaceAll('\r\n', '\n');
   const wanted = passage.replaceAll('\r\n', '\n');
   const places = [];

@@ -29,6 +29,8 @@ export interface Plan {
 /** Whatever a tool throws goes back to the model as the call's error. */
 export interface Tool {
   readonly definition: LanguageModelV4FunctionTool;
+  /** It is an MCP server's, and the agent can do without it. */
+  readonly isForeign?: boolean;
   plan(input: unknown, context: CallContext): Plan | Promise<Plan>;
 }
 

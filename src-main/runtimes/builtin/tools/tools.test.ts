@@ -1,24 +1,14 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { launchBuiltin, toolsIn } from '../../../../e2e/support/builtin';
+import { expect, test } from 'vitest';
+import { launchBuiltin, results, toolsIn } from '../../../../e2e/support/builtin';
 import { until } from '../../../../e2e/support/in-process';
 import { isAlive } from '../../../../e2e/support/scratch';
-import { nodeProgram } from '../../../../e2e/support/scripted-agent';
 
 const call = (name, input) => ({ call: name, input });
 const read = (file, more = {}) => call('read', { path: file, ...more });
 const edit = (file, oldText, newText, more = {}) =>
   call('edit', { path: file, oldText, newText, ...more });
-
-/** What the model is told of each call. */
-async function results({ server, window }, ...calls) {
-  server.reply(...calls);
-  await window.turn('go');
-  return server.said('tool').slice(-calls.length);
-}
 
 test('read is paged, and AGENTS.md is in the system prompt', async () => {
   const launched = await launchBuiltin();
@@ -40,7 +30,6 @@ test.each([
   ['a BOM', (text) => Buffer.from(`\uFEFF${text}`)],
   ['UTF-16 and CRLF', (text) => Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le')],
   ['UTF-16BE', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16()],
-  ['a Windows code page', (text) => Buffer.from(text, 'latin1')],
   ['mixed line ends', (text) => Buffer.from(text.replace('\n', '\r\n'))],
 ])('an edit keeps %s', async (_, saved) => {
   const launched = await launchBuiltin();
@@ -61,15 +50,15 @@ test('an edit refuses what is unread, ambiguous, absent, unencodable or changed'
     read('a.txt'),
     edit('a.txt', 'x', 'y'),
     edit('a.txt', 'z', 'y'),
-    edit('a.txt', 'café', '日本'),
+    edit('a.txt', 'caf', '日本'),
     edit('a.txt', 'x', 'y', { everywhere: true }),
   );
   const words = [
     'have not read',
-    'café',
+    'not Unicode',
     'occurs 2 times',
     'does not occur',
-    'cannot hold',
+    'mix two encodings',
     'Wrote',
   ];
   expect(outcomes).toEqual(words.map((word) => expect.stringContaining(word)));
@@ -83,6 +72,19 @@ test('an edit refuses what is unread, ambiguous, absent, unencodable or changed'
   );
   for (const outcome of later) expect(outcome).toContain('has changed since you read it');
   expect(fs.readFileSync(file, 'utf8')).toBe('the user’s y');
+});
+
+test.each([
+  ['Shift-JIS', '2f2f2093fa967b8cea835c0a'],
+  ['Big5', '2f2f20b35ca55cbb5c0a'],
+  ['UTF-8 that was cut', 'e697a5e69c0a'],
+])('an edit of a file in %s changes one byte', async (_, comment) => {
+  const launched = await launchBuiltin();
+  const saved = (count) => Buffer.concat([Buffer.from(comment, 'hex'), Buffer.from(`n = ${count};\r\n`)]);
+  const file = launched.scratch.write('orchard/a.c', saved(1));
+  const [shown] = await results(launched, read('a.c'), edit('a.c', 'n = 1', 'n = 2'));
+  expect(shown).toMatch(/not Unicode[^]*\uFFFD/);
+  expect(fs.readFileSync(file)).toEqual(saved(2));
 });
 
 test('a file that changes while the permission waits is left alone', async () => {
@@ -178,37 +180,6 @@ test.each([
   expect(toolsIn(window).map(({ decision }) => verdicts[decision])).toEqual(expected);
   expect(fs.existsSync(path.join(scratch.home, 'new.txt'))).toBe(permissionMode === 'allow');
   expect(server.said('tool')[1].includes('outside')).toBe(permissionMode === 'allow');
-});
-
-test('MCP servers work over stdio and HTTP, outlast a Stop, and can be turned off', async () => {
-  const { command, args, env } = nodeProgram('mcp-server.mjs', 'http');
-  const overHttp = spawn(command, args, { env });
-  onTestFinished(() => void overHttp.kill());
-  const url = String(await once(overHttp.stdout, 'data')).trim();
-  const mcpServers = { near: nodeProgram('mcp-server.mjs'), far: { url } };
-  const launched = await launchBuiltin({ settings: { mcpServers } });
-  const { server, window } = launched;
-  const calls = ['near', 'far'].map((name) => call(`${name}__count`, { fruit: 'pears' }));
-
-  const [near, far] = await results(launched, ...calls);
-  expect(near).toMatch(/^5 pears, counted by \d+$/);
-  expect(far).toBe(`5 pears, counted by ${overHttp.pid}`);
-  server.reply({ text: 'Slowly' }, 'hang');
-  await window.send('slow');
-  await until(() => window.texts('assistant').includes('Slowly'));
-  await window.stop();
-  expect(await results(launched, calls[0])).toEqual([near]);
-
-  window.choose({ mcpServers: ['far'] });
-  expect(await results(launched, ...calls)).toEqual(['There is no tool “near__count”.', far]);
-  expect(isAlive(Number(near.split(' ').at(-1)))).toBe(false);
-});
-
-test('an MCP server that does not start is named, and the message is kept', async () => {
-  const mcpServers = { broken: { command: 'sh', args: ['-c', 'echo no licence >&2'] } };
-  const { window } = await launchBuiltin({ settings: { mcpServers } });
-  await window.turn('go');
-  expect(window.operations('failed')[0].failure.message).toMatch(/“broken”[^]*no licence/);
 });
 
 test('a small edit of a large file shows just that, and ~ is not a folder', async () => {

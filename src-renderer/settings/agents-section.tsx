@@ -8,6 +8,7 @@ import { useSetup } from '../library/use-library';
 import { Button } from '../ui/button';
 import { SelectField } from '../ui/form';
 import { ProgramForm } from './program-form';
+import { ProgramRow } from './program-row';
 import { SettingsStore } from './settings-store';
 import { useSettingsForm } from './use-settings';
 
@@ -49,47 +50,5 @@ export function AgentsSection({ view }: { view: SettingsView }): ReactNode {
         <Button onClick={() => void make(settings.findAgents())}>Look again</Button>
       </div>
     </>
-  );
-}
-
-export function McpSection({ view }: { view: SettingsView }): ReactNode {
-  const { set, problem } = useSettingsForm();
-  return (
-    <>
-      <p className="text-soft">
-        MCP servers give an agent more tools. The Composer turns each on or off.
-      </p>
-      {problem}
-      <ul aria-label="MCP servers" className="divide-y rounded-lg border empty:hidden">
-        {view.mcpServers.map(({ id, commandOrUrl }) => (
-          <ProgramRow key={id} name={id} detail={commandOrUrl}>
-            <Button onClick={() => void set(['mcpServers', id])}>Remove</Button>
-          </ProgramRow>
-        ))}
-      </ul>
-      <ProgramForm setting="mcpServers" taken={view.mcpServers} />
-    </>
-  );
-}
-
-function ProgramRow({
-  name,
-  detail,
-  children,
-}: {
-  name: string;
-  detail?: string;
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <li className="flex min-h-11 items-center gap-2 px-3 py-1">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">{name}</p>
-        <p className="truncate font-mono text-xs text-soft select-text" title={detail}>
-          {detail}
-        </p>
-      </div>
-      {children}
-    </li>
   );
 }

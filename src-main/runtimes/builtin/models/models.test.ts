@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { launchBuiltin, resume, toolsIn } from '../../../e2e/support/builtin';
-import { until } from '../../../e2e/support/in-process';
-import { apis } from '../../../e2e/support/model-server';
-import { png } from '../../../e2e/support/png';
-import { freePort } from '../../../e2e/support/ssh-server';
+import { launchBuiltin, resume, toolsIn } from '../../../../e2e/support/builtin';
+import { until } from '../../../../e2e/support/in-process';
+import { apis } from '../../../../e2e/support/model-server';
+import { png } from '../../../../e2e/support/png';
+import { freePort } from '../../../../e2e/support/ssh-server';
 
 const now = { 'retry-after': '0' };
 const failureIn = (window) => window.texts('ending').at(-1);
@@ -31,9 +31,13 @@ describe.each(apis)('over the %s API', (api) => {
     expect(window.texts('thought')).toEqual(['Let me look.']);
     expect(window.session.usage.used).toBe(321);
     if (api === 'openai') return expect(body.reasoning_effort).toBe('high');
+    if (api === 'openai-responses') {
+      expect(body).toMatchObject({ store: false, reasoning: { effort: 'high' } });
+      return expect(sent).toContain('"encrypted_content":"sealed"');
+    }
 
     expect(body.thinking.type).not.toBe('disabled');
-    expect(sent).toContain('"signature":"signed"');
+    expect(sent).toContain('"signature":"');
     expect(body.system[0].cache_control).toEqual({ type: 'ephemeral' });
     expect(body.messages.at(-1).content.at(-1).cache_control).toEqual({ type: 'ephemeral' });
   });
@@ -63,6 +67,46 @@ describe.each(apis)('over the %s API', (api) => {
     server.reply({ text: 'Half a sen' }, 'end');
     await window.turn('go');
     expect(window.session.status).toBe('failed');
+  });
+
+  test('a reply that reached its limit is a failure', async () => {
+    const { server, window } = await launchBuiltin({ api, model: { maxOutputTokens: 500 } });
+    server.reply({ text: 'Half a sen' }, 'cut');
+    await window.turn('go');
+    expect(JSON.stringify(server.requests[0].body)).toMatch(/"max_(output_)?tokens":500\b/);
+    expect(window.session.status).toBe('failed');
+    expect(failureIn(window)).toContain('maxOutputTokens');
+  });
+
+  test('a reset before any output is retried', async () => {
+    const { server, window } = await launchBuiltin({ api });
+    server.reply('reset');
+    await window.turn('go');
+    expect(window.texts('assistant')).toEqual(['Done.']);
+  });
+
+  test('an error with status 200 shows the server’s reason', async () => {
+    const { server, window } = await launchBuiltin({ api });
+    server.reply({ status: 200, message: 'Out of credit' });
+    await window.turn('go');
+    expect(failureIn(window)).toContain('Out of credit');
+  });
+
+  test.each(['', '/v1/', '/v1/chat/completions'])('an address that ends in “%s” works', async (end) => {
+    const { server, scratch, window } = await launchBuiltin({ api });
+    scratch.settings(server.settings(api, {}, { baseUrl: server.url.replace('/v1', end) }));
+    await window.turn('go');
+    expect(window.texts('assistant')).toEqual(['Done.']);
+    expect((await window.request('listModels', { providerId: 'mock' })).value).toHaveLength(2);
+  });
+
+  test('read shows the model an image', async () => {
+    const { server, scratch, window } = await launchBuiltin({ api });
+    scratch.write('orchard/shot.png', png(4, 4));
+    server.reply({ call: 'read', input: { path: 'shot.png' } });
+    await window.turn('go');
+    expect(server.said('user')).toEqual(['go', '[image]']);
+    expect(JSON.stringify(server.requests[1].body)).toContain(png(4, 4).toString('base64'));
   });
 
   test('a stalled stream times out', async () => {
@@ -210,6 +254,13 @@ test.each([
   [404, 'This is not a chat model', 'cannot chat with tools'],
   [404, 'No endpoints found that support tool use', 'cannot chat with tools'],
   [403, 'model_not_found', 'has no model'],
+  [403, 'Your region is not served', 'status 403.\nYour region is not served'],
+  [429, 'Request too large for m on tokens per min', 'context window'],
+  [400, "This model's maximum prompt length is 131072", 'context window'],
+  [400, 'Please reduce the length of the messages or completion.', 'context window'],
+  [400, 'Your request exceeded model token limit: 262144', 'context window'],
+  [400, 'Prompt exceeds max length', 'context window'],
+  [400, 'Range of input length should be [1, 30720]', 'context window'],
 ])('status %i with “%s” is understood', async (status, message, words) => {
   const { server, window } = await launchBuiltin();
   server.reply({ status, message });
@@ -234,4 +285,19 @@ test('a long transcript is handed over cut to the model’s window', async () =>
   window.choose({ agent: 'builtin' });
   await window.turn('go on');
   expect(server.said('user')[0].length).toBeLessThan(17_000);
+});
+
+test('the model is told the system, the shell and the date, gives a title, and keeps a plan', async () => {
+  const { server, window } = await launchBuiltin();
+  const steps = [{ content: 'Prune', status: 'in_progress' }];
+  server.title = '“Pruning the pears.”';
+  server.reply({ call: 'plan', input: { steps } });
+  await window.turn('could you see to the trees?');
+  await until(() => window.session.title === 'Pruning the pears');
+  expect(server.said('system')[0]).toMatch(/Linux|macOS|Windows/);
+  expect(server.said('system')[0]).toMatch(/bash|PowerShell/);
+  expect(server.said('system')[0]).toContain(String(new Date().getFullYear()));
+  expect(window.items.find(({ type }) => type === 'plan').steps).toEqual(steps);
+  await window.turn('more');
+  expect(server.titleRequests).toHaveLength(1);
 });

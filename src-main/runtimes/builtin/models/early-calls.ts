@@ -6,7 +6,9 @@ import type { LanguageModelV4StreamPart as Part } from '@ai-sdk/provider';
  */
 export async function* withEarlyCalls(parts: AsyncIterable<Part>): AsyncGenerator<Part> {
   const open = new Map<string, { toolName: string; input: string }>();
-  for await (const part of parts) {
+  const uses = new Map<string, number>();
+  for await (const arrived of parts) {
+    const part = withOwnId(arrived, uses);
     yield part;
     if (part.type === 'tool-input-start') open.set(part.id, { toolName: part.toolName, input: '' });
     if (part.type !== 'tool-input-delta') continue;
@@ -18,6 +20,16 @@ export async function* withEarlyCalls(parts: AsyncIterable<Part>): AsyncGenerato
     open.delete(part.id);
     yield { type: 'tool-call', toolCallId: part.id, ...call };
   }
+}
+
+/** Some servers give every call the same id. */
+function withOwnId(part: Part, uses: Map<string, number>): Part {
+  const own = (id: string): string => ((uses.get(id) ?? 0) > 1 ? `${id}_${uses.get(id)}` : id);
+  if (part.type === 'tool-input-start') uses.set(part.id, (uses.get(part.id) ?? 0) + 1);
+  if (part.type === 'tool-call') return { ...part, toolCallId: own(part.toolCallId) };
+  return part.type === 'tool-input-start' || part.type === 'tool-input-delta'
+    ? { ...part, id: own(part.id) }
+    : part;
 }
 
 function isJson(text: string): boolean {

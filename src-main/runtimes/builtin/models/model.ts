@@ -1,0 +1,63 @@
+import type { ResolvedProfile } from '#contract/profile';
+import type { Endpoint, Providers } from '../../../settings/providers';
+import { efforts } from '../offer';
+import { apiAddressOf, dialectOf, type Dialect, type Feature } from './dialects';
+import type { LocalServer } from './local-servers';
+
+const assumedContextWindow = 128_000;
+
+export interface Model {
+  /** As `provider/model`. */
+  readonly name: string;
+  readonly endpoint: Endpoint;
+  /** As its provider knows it. */
+  readonly id: string;
+  readonly dialect: Dialect;
+  readonly connect: Awaited<ReturnType<Dialect['load']>>;
+  readonly effort: (typeof efforts)[number] | undefined;
+  /** From the settings. */
+  readonly limits: { readonly contextWindow?: number; readonly maxOutputTokens?: number };
+  /** What requests go without. A refusal adds to it. */
+  readonly refused: Set<Feature>;
+  /** Known once a local server has been asked. */
+  server?: LocalServer;
+}
+
+export async function openModel(
+  providers: Providers,
+  profile: Pick<ResolvedProfile, 'model' | 'effort'>,
+): Promise<Model> {
+  const name = profile.model ?? providers.defaultModel();
+  if (!name) throw new Error('The built-in agent has no model yet. Add one in Settings.');
+  const [providerId = '', ...rest] = name.split('/');
+  const id = rest.join('/');
+  if (!id) throw new Error(`The model “${name}” has to be written as provider/model.`);
+
+  const endpoint = await openEndpoint(providers, providerId);
+  const listed = endpoint.models.find((model) => model.id === id);
+  const dialect = dialectOf(endpoint);
+  return {
+    name,
+    id,
+    endpoint,
+    dialect,
+    connect: await dialect.load(),
+    effort: efforts.find((effort) => effort === profile.effort),
+    limits: listed ?? {},
+    refused: new Set([
+      ...(dialect.refuses ?? []),
+      ...(listed?.images === false ? ['images' as const] : []),
+    ]),
+  };
+}
+
+export async function openEndpoint(providers: Providers, id: string): Promise<Endpoint> {
+  const endpoint = await providers.endpoint(id);
+  return { ...endpoint, baseUrl: apiAddressOf(endpoint) };
+}
+
+/** The smaller of what the settings and the server say. */
+export function contextWindowOf({ limits, server }: Model): number {
+  const known = [limits.contextWindow, server?.contextWindow].filter((size) => size !== undefined);
+  return known.length > 0 ? Math.min(...known) : assumedContextWindow;
+}

@@ -1,0 +1,44 @@
+import type { Providers } from '../../settings/providers';
+import type { McpServer } from '../../settings/settings-schema';
+
+export interface McpParts {
+  readonly providers: Providers;
+  readonly version: string;
+}
+
+/** As Claude, Cursor and VS Code write one: `${NAME}`, `${env:NAME}` or `${NAME:-default}`. */
+const variable = /\$\{(?:env:)?([^}]+?)(?::-([^}]*))?\}/g;
+
+/** An entry with its variables filled in. Its command and arguments stay as they are, since they may be shell text. */
+export async function expanded(
+  { providers }: McpParts,
+  server: McpServer,
+  cwd: string,
+): Promise<McpServer> {
+  const environment = await providers.environment();
+  const values = new Map(
+    Object.entries({ workspaceFolder: cwd, userHome: environment.HOME, ...environment }),
+  );
+  const expand = (text: string): string =>
+    text.replace(variable, (_, name: string, fallback: string | undefined) => {
+      const value = values.get(name) || (fallback ?? values.get(name));
+      if (value === undefined) throw new Error(`The variable ${name} is not set.`);
+      return value;
+    });
+  const expandAll = (record: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(record).map(([name, text]) => [name, expand(text)]));
+
+  const { url, cwd: own, env, headers } = server;
+  return {
+    ...server,
+    url: url && expand(url),
+    cwd: own && expand(own),
+    env: expandAll(env),
+    headers: expandAll(headers),
+  };
+}
+
+/** Its tokens' name in the key store. It holds the address, so that no other server is ever sent them. */
+export function tokenNameOf(url: string): string {
+  return `mcp ${url}`;
+}

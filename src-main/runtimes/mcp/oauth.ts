@@ -1,0 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import {
+  auth,
+  type OAuthClientMetadata,
+  type OAuthClientProvider,
+  type OAuthDiscoveryState,
+  type StoredOAuthClientInformation,
+  type StoredOAuthTokens,
+} from '@modelcontextprotocol/client';
+import { Refused } from '#contract/reply';
+import type { KeyStore } from '../../settings/key-store';
+import type { Providers } from '../../settings/providers';
+import { tokenNameOf } from './mcp-server';
+
+const patienceMs = 5 * 60_000;
+
+interface Grant {
+  readonly redirectUrl: string;
+  readonly client?: StoredOAuthClientInformation;
+  readonly tokens?: StoredOAuthTokens;
+  readonly discovery?: OAuthDiscoveryState;
+}
+
+/** What the official client needs kept. It lies in the key store, where every session's connection reads it. */
+export class StoredGrant implements OAuthClientProvider {
+  readonly #name: string;
+  #verifier = '';
+
+  /** Outside a sign-in there is no `browser`, and a grant that cannot be refreshed just fails. */
+  constructor(
+    private readonly keys: KeyStore,
+    url: string,
+    private readonly browser?: {
+      readonly open: (page: URL) => Promise<void>;
+      readonly state: string;
+      grant: Grant;
+    },
+  ) {
+    this.#name = tokenNameOf(url);
+  }
+
+  get redirectUrl(): string {
+    return this.#grant.redirectUrl;
+  }
+
+  get clientMetadata(): OAuthClientMetadata {
+    return {
+      client_name: 'Holdfast',
+      redirect_uris: [this.redirectUrl],
+      grant_types: ['authorization_code', 'refresh_token'],
+      response_types: ['code'],
+      token_endpoint_auth_method: 'none',
+    };
+  }
+
+  state = (): string => this.browser?.state ?? randomUUID();
+  clientInformation = (): Grant['client'] => this.#grant.client;
+  saveClientInformation = (client: Grant['client']): Promise<void> => this.#save({ client });
+  tokens = (): Grant['tokens'] => this.#grant.tokens;
+  saveTokens = (tokens: Grant['tokens']): Promise<void> => this.#save({ tokens });
+  discoveryState = (): Grant['discovery'] => this.#grant.discovery;
+  saveDiscoveryState = (discovery: Grant['discovery']): Promise<void> => this.#save({ discovery });
+  codeVerifier = (): string => this.#verifier;
+  saveCodeVerifier = (verifier: string): void => void (this.#verifier = verifier);
+  redirectToAuthorization = (page: URL): Promise<void> | undefined => this.browser?.open(page);
+  invalidateCredentials = (): Promise<void> => this.#save({ tokens: undefined });
+
+  get #grant(): Grant {
+    const stored =
+      this.browser?.grant ?? (JSON.parse(this.keys.get(this.#name) ?? 'null') as Grant | null);
+    return stored ?? { redirectUrl: 'http://127.0.0.1/' };
+  }
+
+  /** A grant is stored only while it has tokens, so a sign-in that is abandoned leaves the earlier one. */
+  async #save(change: Partial<Grant>): Promise<void> {
+    const grant = { ...this.#grant, ...change };
+    if (this.browser) this.browser.grant = grant;
+    if (grant.tokens || !this.browser) {
+      await this.keys.set(this.#name, grant.tokens ? JSON.stringify(grant) : null);
+    }
+  }
+}
+
+/** Has the user agree in the browser, which then calls a port of this machine. That is open only until then. */
+export async function signIn(
+  { keys, fetch }: Providers,
+  serverUrl: string,
+  openInBrowser: (address: string) => Promise<void>,
+): Promise<void> {
+  const state = randomUUID();
+  const answered = Promise.withResolvers<URLSearchParams>();
+  const listener = http.createServer((request, response) => {
+    const query = new URLSearchParams(request.url?.split('?')[1]);
+    const isOurs = query.get('state') === state;
+    response.writeHead(isOurs ? 200 : 404, { 'content-type': 'text/plain', connection: 'close' });
+    response.end(isOurs ? 'You can close this page, and go back to Holdfast.' : '');
+    if (isOurs) answered.resolve(query);
+  });
+  const timer = setTimeout(
+    () => answered.resolve(new URLSearchParams({ error: 'No answer came from the browser.' })),
+    patienceMs,
+  );
+
+  try {
+    await once(listener.listen(0, '127.0.0.1'), 'listening');
+    const redirectUrl = `http://127.0.0.1:${(listener.address() as AddressInfo).port}/callback`;
+    const open = async (page: URL): Promise<void> => {
+      if (!/^https?:$/.test(page.protocol)) {
+        throw new Refused('invalid', `${page.href} is no web page to sign in at.`);
+      }
+      await openInBrowser(page.href);
+    };
+    const grant = new StoredGrant(keys, serverUrl, { open, state, grant: { redirectUrl } });
+    await auth(grant, { serverUrl, fetchFn: fetch });
+    const query = await answered.promise;
+    const authorizationCode = query.get('code');
+    if (!authorizationCode) {
+      throw new Refused(
+        'unavailable',
+        `You are not signed in. ${query.get('error_description') ?? query.get('error')}`,
+      );
+    }
+    await auth(grant, {
+      serverUrl,
+      authorizationCode,
+      iss: query.get('iss') ?? undefined,
+      fetchFn: fetch,
+    });
+  } finally {
+    clearTimeout(timer);
+    listener.close();
+  }
+}
+
+/** A fresh token for an agent that connects by itself. Undefined if the sign-in has run out. */
+export async function accessToken(
+  { keys, fetch }: Providers,
+  serverUrl: string,
+): Promise<string | undefined> {
+  const grant = new StoredGrant(keys, serverUrl);
+  if (grant.tokens()?.refresh_token) await auth(grant, { serverUrl, fetchFn: fetch });
+  return grant.tokens()?.access_token;
+}
