@@ -11,12 +11,19 @@ import { McpHost } from './support/mcp-host';
 async function startProxy(scratch, behind: string) {
   const [key, cert] = ['key.pem', 'cert.pem'].map((name) => scratch.write(name, ''));
   const subject = ['-subj', '/CN=Company', '-addext', 'subjectAltName=DNS:models.invalid'];
-  execFileSync('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', ...subject, '-keyout', key, '-out', cert], { stdio: 'ignore' });
+  execFileSync(
+    'openssl',
+    ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', ...subject, '-keyout', key, '-out', cert],
+    { stdio: 'ignore' },
+  );
   const options = { isServer: true, key: fs.readFileSync(key), cert: fs.readFileSync(cert) };
   const proxy = http.createServer().on('connect', ({ url }, socket) => {
     if (url !== 'models.invalid:443') return socket.destroy();
     socket.write('HTTP/1.1 200 OK\r\n\r\n');
-    const [outer, inner] = [new tls.TLSSocket(socket, options), net.connect(new URL(behind).port, '127.0.0.1')];
+    const [outer, inner] = [
+      new tls.TLSSocket(socket, options),
+      net.connect(new URL(behind).port, '127.0.0.1'),
+    ];
     for (const one of [outer, inner]) one.on('error', () => socket.destroy());
     outer.pipe(inner).pipe(outer);
   });
@@ -24,7 +31,11 @@ async function startProxy(scratch, behind: string) {
   return { cert, environment: { https_proxy: `http://127.0.0.1:${proxy.address().port}` } };
 }
 
-test('requests go through the system’s proxy, and trust the system’s certificates', async ({ holdfast, scratch, server }) => {
+test('requests go through the system’s proxy, and trust the system’s certificates', async ({
+  holdfast,
+  scratch,
+  server,
+}) => {
   const { cert, environment } = await startProxy(scratch, server.url);
   scratch.settings(server.settings('openai', {}, { baseUrl: 'https://models.invalid/v1' }));
   const doubting = await holdfast.open([], environment);
@@ -40,7 +51,11 @@ test('requests go through the system’s proxy, and trust the system’s certifi
   await expect(trusting.transcript).toContainText('Done.');
 });
 
-test('more sessions stream from one local server than a browser would connect', async ({ holdfast, scratch, server }) => {
+test('more sessions stream from one local server than a browser would connect', async ({
+  holdfast,
+  scratch,
+  server,
+}) => {
   scratch.settings(server.settings());
   const app = await holdfast.open();
   for (let count = 1; count <= 7; count++) {
@@ -62,7 +77,6 @@ test('Settings signs in to an MCP server, and lists its tools', async ({ holdfas
   await app.button('Test').click();
   await app.button('Sign in').click();
   await expect(app.dialog.getByRole('list', { name: 'Tools' })).toHaveText('count');
-  await app.page.screenshot({ path: '/tmp/mcp.png' });
   await app.button('Sign out').click();
   await app.button('Test').click();
   await expect(app.button('Sign in')).toBeVisible();

@@ -31,8 +31,16 @@ const signOut = {
   gemini: (home) => change(`${home}/bin/gemini`, /export GEMINI_API_KEY.*/),
 };
 
-for (const [id, method] of [['codex', /API key/i], ['gemini', 'Gemini API key']]) {
-  test(`${configurations[id].name} signs in with a key that is typed`, async ({ install, model, holdfast, scratch }) => {
+for (const [id, method] of [
+  ['codex', /API key/i],
+  ['gemini', 'Gemini API key'],
+]) {
+  test(`${configurations[id].name} signs in with a key that is typed`, async ({
+    install,
+    model,
+    holdfast,
+    scratch,
+  }) => {
     install(id);
     signOut[id](scratch.home);
     const app = await holdfast.openProject();
@@ -40,7 +48,6 @@ for (const [id, method] of [['codex', /API key/i], ['gemini', 'Gemini API key']]
     await app.send('Name a tree');
     await app.button(method).click();
     await app.page.keyboard.type('typed-key');
-    await app.page.screenshot({ path: `/tmp/${id}.png` });
     await app.button('Sign in').click();
     await expect(app.transcript).toContainText('A damson.');
     expect(model.keys).toContain('typed-key');

@@ -33,7 +33,7 @@ function entry([key, type, value]) {
   return Buffer.concat([text(key), ...body]);
 }
 
-/** It says “a”: for ever, or once. */
+/** It says “a” once, or “ab” for ever. Ollama would end a reply that repeats one token. */
 export function tinyModel({ isEndless }): Buffer {
   const metadata = [
     ['general.architecture', 'text', 'llama'],
@@ -56,8 +56,10 @@ export function tinyModel({ isEndless }): Buffer {
   const filled = (rows, value) => new Float32Array(width * rows).fill(value);
   const row = (token) => [0, 1].map((end) => (tokens.indexOf(token) + end) * width);
   // “a” points away from every other token, and so towards what follows it.
-  const embeddings = filled(tokens.length, 1).fill(isEndless ? 1 : -1, ...row('<0x61>'));
-  const output = filled(tokens.length, 0).fill(1, ...row('<0x61>')).fill(-1, ...row('</s>'));
+  const embeddings = filled(tokens.length, 1).fill(-1, ...row('<0x61>'));
+  const output = filled(tokens.length, 0)
+    .fill(1, ...row('<0x61>'))
+    .fill(-1, ...row(isEndless ? '<0x62>' : '</s>'));
   const matrices = ['attn_q', 'attn_k', 'attn_v', 'attn_output', 'ffn_gate', 'ffn_up', 'ffn_down'];
   const tensors = [
     ['token_embd', embeddings],

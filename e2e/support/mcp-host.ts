@@ -49,7 +49,10 @@ export class McpHost {
   #route() {
     const provider = this.#oauthProvider();
     const resourceMetadataUrl = `${this.origin}/.well-known/oauth-protected-resource/private`;
-    const urls = { issuerUrl: new URL(this.origin), resourceServerUrl: new URL('/private', this.origin) };
+    const urls = {
+      issuerUrl: new URL(this.origin),
+      resourceServerUrl: new URL('/private', this.origin),
+    };
     this.#app
       .use(({ headers }, _, next) => (this.headers.push(headers), next()))
       .use(mcpAuthRouter({ provider, ...urls }))
@@ -61,7 +64,9 @@ export class McpHost {
         return this.#connect(transport);
       })
       .post('/messages', (request, response) =>
-        this.#sessions.get(request.query.sessionId).handlePostMessage(request, response, request.body),
+        this.#sessions
+          .get(request.query.sessionId)
+          .handlePostMessage(request, response, request.body),
       );
   }
 
@@ -75,16 +80,23 @@ export class McpHost {
         onsessioninitialized: (made) => void this.#sessions.set(made, transport),
       });
     if (!id) await this.#connect(transport);
-    const answer = await transport.handleRequest(new Request(this.origin, { method, headers }), { parsedBody: body });
+    const answer = await transport.handleRequest(new Request(this.origin, { method, headers }), {
+      parsedBody: body,
+    });
     response.writeHead(answer.status, Object.fromEntries(answer.headers)).flushHeaders();
     Readable.from(answer.body ?? []).pipe(response);
   }
 
   #connect(transport) {
-    const options = { capabilities: { tools: { listChanged: true } }, instructions: 'Count twice.' };
+    const options = {
+      capabilities: { tools: { listChanged: true } },
+      instructions: 'Count twice.',
+    };
     const server = new Server({ name: 'orchard', version: '1' }, options);
     server.setRequestHandler('tools/list', () => ({ tools: this.tools }));
-    server.setRequestHandler('tools/call', async ({ params }) => ({ content: await this.answer(params, server) }));
+    server.setRequestHandler('tools/call', async ({ params }) => ({
+      content: await this.answer(params, server),
+    }));
     return server.connect(transport);
   }
 
@@ -110,7 +122,8 @@ export class McpHost {
       challengeForAuthorizationCode: (_, code) => challenges.get(code),
       exchangeAuthorizationCode: issue,
       exchangeRefreshToken: (_, token) => {
-        if (!this.refreshTokens.delete(token)) throw new InvalidGrantError('It was used or revoked.');
+        if (!this.refreshTokens.delete(token))
+          throw new InvalidGrantError('It was used or revoked.');
         return issue();
       },
       verifyAccessToken: (token) => {

@@ -12,14 +12,17 @@ function lacksItems(schema) {
 function* openaiTools(tools) {
   for (const [index, { name, parameters }] of tools.entries()) {
     if (!/^[\w-]{1,64}$/.test(name)) yield `Invalid 'tools[${index}].name'`;
-    if (lacksItems(parameters)) yield `Invalid schema for function '${name}': array schema missing items`;
+    if (lacksItems(parameters))
+      yield `Invalid schema for function '${name}': array schema missing items`;
   }
 }
 
 /** Claude signs a thought together with all that came before it, and with its place in the reply. */
 export function signature({ system, tools, messages }, messageIndex, blockIndex) {
   const before = [system, tools, messages.slice(0, messageIndex), blockIndex];
-  const text = JSON.stringify(before, (key, value) => (key === 'cache_control' ? undefined : value));
+  const text = JSON.stringify(before, (key, value) =>
+    key === 'cache_control' ? undefined : value,
+  );
   return createHash('sha256').update(text).digest('base64');
 }
 
@@ -42,7 +45,10 @@ const byApi = {
       const { type, call_id: id } = item;
       const isKnown = type === 'reasoning' ? item.encrypted_content : type !== 'item_reference';
       if (!isKnown) yield `Item with id '${item.id}' not found. Items are not persisted.`;
-      if (type === 'reasoning' && [undefined, 'user'].includes(input[index + 1] && (input[index + 1].role ?? ''))) {
+      if (
+        type === 'reasoning' &&
+        [undefined, 'user'].includes(input[index + 1] && (input[index + 1].role ?? ''))
+      ) {
         yield `Item '${item.id}' was provided without its required following item.`;
       }
       const isAnswer = (one) => one.type === 'function_call_output' && one.call_id === id;
@@ -62,7 +68,8 @@ const byApi = {
       for (const [place, block] of blocksOf(message).entries()) {
         const at = `messages.${index}.content.${place}`;
         if (block.type === 'text' && !block.text.trim()) yield `${at}: text must not be empty`;
-        if (block.type === 'tool_use' && !results.includes(block.id)) yield `${at}: no tool_result follows`;
+        if (block.type === 'tool_use' && !results.includes(block.id))
+          yield `${at}: no tool_result follows`;
         const isBound = block.type === 'thinking' && model.includes('claude');
         if (isBound && block.signature !== signature(body, index, place)) {
           yield `${at}: Invalid \`signature\` in \`thinking\` block`;

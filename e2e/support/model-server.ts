@@ -122,7 +122,10 @@ export class ModelServer {
         ? response.writeHead(status).end(raw)
         : json(status, { type: 'error', error: { type: 'error', message, code } }, more);
 
-    const key = headers['x-api-key'] ?? headers['x-goog-api-key'] ?? headers.authorization?.replace('Bearer ', '');
+    const key =
+      headers['x-api-key'] ??
+      headers['x-goog-api-key'] ??
+      headers.authorization?.replace('Bearer ', '');
     if (this.key && key !== this.key) return refuse({ status: 401, message: `Bad key: ${key}` });
     const body = JSON.parse((await readBody(request)) || 'null');
     if (this.routes[url]) return json(...this.routes[url](body));
@@ -140,7 +143,9 @@ export class ModelServer {
     const message = refusalOf(api, headers['x-forwarded-host'], body);
     if (message) return (this.refusals.push(message), refuse({ status: 400, message }));
 
-    const steps = isForTitle ? [{ text: this.title }] : (this.#replies.shift() ?? [{ text: 'Done.' }]);
+    const steps = isForTitle
+      ? [{ text: this.title }]
+      : (this.#replies.shift() ?? [{ text: 'Done.' }]);
     if (steps[0]?.status) return refuse(steps[0]);
     if (steps[0] === 'reset') return response.socket.resetAndDestroy();
 

@@ -10,7 +10,9 @@ function chatWriter(send) {
     thought: (text) => delta({ reasoning_content: text }),
     call: (id, name, input) =>
       delta({
-        tool_calls: [{ index: calls++, id, type: 'function', function: { name, arguments: input } }],
+        tool_calls: [
+          { index: calls++, id, type: 'function', function: { name, arguments: input } },
+        ],
       }),
     error: (message) => send({ error: { message } }),
     end(tokens, isCut) {
@@ -54,12 +56,17 @@ function responsesWriter(send, { body }) {
       close();
     },
     error: (message) =>
-      event('failed', { sequence_number: 9, response: { error: { code: 'server_error', message } } }),
+      event('failed', {
+        sequence_number: 9,
+        response: { error: { code: 'server_error', message } },
+      }),
     end(tokens = 0, isCut) {
       close();
       const usage = { input_tokens: tokens, output_tokens: 0 };
       const details = isCut ? { reason: 'max_output_tokens' } : null;
-      event(isCut ? 'incomplete' : 'completed', { response: { usage, incomplete_details: details } });
+      event(isCut ? 'incomplete' : 'completed', {
+        response: { usage, incomplete_details: details },
+      });
     },
   };
 }
@@ -106,7 +113,8 @@ function anthropicWriter(send, { sign }) {
 }
 
 function geminiWriter(send) {
-  const parts = (list, more) => send({ candidates: [{ content: { role: 'model', parts: list }, ...more }] });
+  const parts = (list, more) =>
+    send({ candidates: [{ content: { role: 'model', parts: list }, ...more }] });
   return {
     text: (text) => parts([{ text }]),
     thought: (text) => parts([{ text, thought: true }]),

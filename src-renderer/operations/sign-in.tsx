@@ -7,7 +7,13 @@ import { Form, TextField } from '../ui/form';
 import { Operations } from './operations';
 
 /** One of an agent's ways to sign in: in a terminal, with a key, or by the agent itself. */
-export function SignIn({ method, onChoose }: { method: SignInMethod; onChoose: () => void }): ReactNode {
+export function SignIn({
+  method,
+  onChoose,
+}: {
+  method: SignInMethod;
+  onChoose: () => void;
+}): ReactNode {
   const operations = useStoreOf(Operations);
   const [asksForKey, setAsksForKey] = useState(false);
   const { name, description, command, keyVariable } = method;
@@ -39,7 +45,10 @@ export function SignIn({ method, onChoose }: { method: SignInMethod; onChoose: (
   }
   return (
     <p className="flex flex-wrap items-center gap-2 text-soft">
-      <Button className="text-ink" onClick={() => (keyVariable ? setAsksForKey(true) : void choose())}>
+      <Button
+        className="text-ink"
+        onClick={() => (keyVariable ? setAsksForKey(true) : void choose())}
+      >
         {name}
       </Button>
       {description}

@@ -25,7 +25,13 @@ export function McpSection({ view }: { view: SettingsView }): ReactNode {
   );
 }
 
-function ServerRow({ server, hasKeyStore }: { server: ProgramView; hasKeyStore: boolean }): ReactNode {
+function ServerRow({
+  server,
+  hasKeyStore,
+}: {
+  server: ProgramView;
+  hasKeyStore: boolean;
+}): ReactNode {
   const settings = useStoreOf(SettingsStore);
   const { make, set, problem, isBusy } = useSettingsForm();
   const [result, setResult] = useState<McpTest>();
@@ -59,7 +65,8 @@ function ServerRow({ server, hasKeyStore }: { server: ProgramView; hasKeyStore: 
       {result && 'needsSignIn' in result && (
         <Callout tone="warning" actions={signInButton}>
           This server needs you to sign in, which opens your browser.
-          {!hasKeyStore && ' This system has no key store, so that lasts only until Holdfast quits.'}
+          {!hasKeyStore &&
+            ' This system has no key store, so that lasts only until Holdfast quits.'}
         </Callout>
       )}
     </>
@@ -67,7 +74,9 @@ function ServerRow({ server, hasKeyStore }: { server: ProgramView; hasKeyStore: 
   return (
     <ProgramRow name={id} detail={commandOrUrl} below={below}>
       {isBusy && <Spinner />}
-      {isDisabled && <Button onClick={() => void set(['mcpServers', id, 'disabled'])}>Turn on</Button>}
+      {isDisabled && (
+        <Button onClick={() => void set(['mcpServers', id, 'disabled'])}>Turn on</Button>
+      )}
       {isSignedIn && <Button onClick={() => void signOut()}>Sign out</Button>}
       <Button onClick={() => void test()}>Test</Button>
       <Button onClick={() => void remove()}>Remove</Button>
@@ -84,7 +93,11 @@ function Tools({ tools, problems }: Extract<McpTest, { tools: unknown }>): React
       {problems.length > 0 && <Callout tone="warning">{problems.join(' ')}</Callout>}
       <ul aria-label="Tools" className="flex flex-wrap gap-1.5 empty:hidden">
         {tools.map(({ id, description }) => (
-          <li key={id} title={description ?? undefined} className="truncate rounded-md bg-well px-2 py-0.5 font-mono text-xs">
+          <li
+            key={id}
+            title={description ?? undefined}
+            className="truncate rounded-md bg-well px-2 py-0.5 font-mono text-xs"
+          >
             {id}
           </li>
         ))}

@@ -23,7 +23,11 @@ async function launchWith(entries, options = {}) {
 const far = (origin) => ({ far: { url: `${origin}/mcp` } });
 
 test('servers work over stdio, HTTP and SSE, outlast a Stop, and can be turned off', async () => {
-  const launched = await launchWith((origin) => ({ near, ...far(origin), old: { url: `${origin}/sse` } }));
+  const launched = await launchWith((origin) => ({
+    near,
+    ...far(origin),
+    old: { url: `${origin}/sse` },
+  }));
   const { server, window } = launched;
   const [counted, ...others] = await results(launched, count('near'), count('far'), count('old'));
   expect(counted).toMatch(/^5 pears, counted by \d+$/);
@@ -37,21 +41,32 @@ test('servers work over stdio, HTTP and SSE, outlast a Stop, and can be turned o
   expect(await results(launched, count('near'))).toEqual([counted]);
 
   window.choose({ mcpServers: ['far'] });
-  expect(await results(launched, count('near'), count('far'))).toEqual(['There is no tool “near__count”.', 'count ran']);
+  expect(await results(launched, count('near'), count('far'))).toEqual([
+    'There is no tool “near__count”.',
+    'count ran',
+  ]);
   expect(isAlive(Number(counted.split(' ').at(-1)))).toBe(false);
 });
 
 test('entries pasted from other apps work, for external agents too', async () => {
   const entries = (origin) => ({
     off: { command: 'nothing', disabled: true, autoApprove: [] },
-    wiki: { type: 'stdio', ...near, cwd: '..', env: { ...near.env, COUNTER: '${WHO}/${env:WHO}/${NONE:-nobody}' } },
+    wiki: {
+      type: 'stdio',
+      ...near,
+      cwd: '..',
+      env: { ...near.env, COUNTER: '${WHO}/${env:WHO}/${NONE:-nobody}' },
+    },
     events: { type: 'sse', url: `${origin}/sse`, headers: { 'x-who': '${WHO}' } },
     lost: { ...near, env: { TOKEN: '${env:NONE}' } },
   });
   const launched = await launchWith(entries, { environment: { WHO: 'wren' } });
   const { host, main, scratch, window } = launched;
   expect(main.parts.settings.problems).toEqual([]);
-  expect(await results(launched, count('wiki'), count('events'))).toEqual(['5 pears, counted by wren/wren/nobody', 'count ran']);
+  expect(await results(launched, count('wiki'), count('events'))).toEqual([
+    '5 pears, counted by wren/wren/nobody',
+    'count ran',
+  ]);
   expect(new Set(host.headers.map((headers) => headers['x-who']))).toEqual(new Set(['wren']));
   expect(window.texts('notice')).toEqual([expect.stringMatching(/“lost”.*NONE is not set/)]);
 
@@ -65,7 +80,11 @@ test('entries pasted from other apps work, for external agents too', async () =>
 
 test('a server that does not start is named once, and the others work', async () => {
   const broken = { command: 'sh', args: ['-c', 'echo no licence >&2'] };
-  const launched = await launchWith((origin) => ({ broken, gone: { url: `${origin}/gone` }, near }));
+  const launched = await launchWith((origin) => ({
+    broken,
+    gone: { url: `${origin}/gone` },
+    near,
+  }));
   await results(launched, count('near'));
   expect(await results(launched, count('near'))).toEqual([expect.stringContaining('5 pears')]);
   expect(launched.window.texts('notice')).toEqual([
@@ -82,7 +101,10 @@ test.for(apis)('over the %s API, no odd tool takes the others down', async (api)
     mcpTool('a name/with: signs'.repeat(5)),
     { description: 'No name' },
   );
-  expect(await results(launched, count('far'), { call: 'far__either' })).toEqual(['count ran', 'either ran']);
+  expect(await results(launched, count('far'), { call: 'far__either' })).toEqual([
+    'count ran',
+    'either ran',
+  ]);
   expect(launched.window.texts('notice')).toEqual([expect.stringContaining('1 of its tools')]);
 });
 
@@ -90,7 +112,10 @@ test('a tool that the model’s server refuses is left out', async () => {
   const { server, window } = await launchWith(far);
   server.reply({ status: 400, message: "Invalid schema for function 'far__count': too deep" });
   await window.turn('go');
-  expect(server.requests.map(({ body }) => JSON.stringify(body.tools).includes('far__'))).toEqual([true, false]);
+  expect(server.requests.map(({ body }) => JSON.stringify(body.tools).includes('far__'))).toEqual([
+    true,
+    false,
+  ]);
   expect(window.texts('assistant')).toEqual(['Done.']);
 });
 
@@ -108,7 +133,12 @@ test('a restart, a new tool, an image and a result of 12 MB are all taken', asyn
   expect(server.said('user').at(-1)).toBe('[image]');
   expect(huge).toMatch(/^8 mountain/);
   expect(huge.length).toBeLessThan(100_000);
-  await until(async () => (await window.turn('go'), JSON.stringify(server.requests.at(-1).body.tools).includes('far__fresh')));
+  await until(
+    async () => (
+      await window.turn('go'),
+      JSON.stringify(server.requests.at(-1).body.tools).includes('far__fresh')
+    ),
+  );
 });
 
 test('a sign-in is kept in the key store, renewed, and can be undone', async () => {
@@ -120,13 +150,16 @@ test('a sign-in is kept in the key store, renewed, and can be undone', async () 
   };
   const first = await launchWith((origin) => ({ far: { url: `${origin}/private` } }), { cipher });
   const { host, scratch } = first;
-  const tested = async ({ window }) => (await window.request('testMcpServer', { server: 'far' })).value;
+  const tested = async ({ window }) =>
+    (await window.request('testMcpServer', { server: 'far' })).value;
   expect(await tested(first)).toEqual({ needsSignIn: true });
   await first.window.turn('go');
   expect(first.window.texts('notice')).toEqual([expect.stringContaining('sign in')]);
 
   first.main.desktop.openInBrowser = (address) => fetch(address);
-  expect(await first.window.request('signInToMcpServer', { server: 'far' })).toMatchObject({ ok: true });
+  expect(await first.window.request('signInToMcpServer', { server: 'far' })).toMatchObject({
+    ok: true,
+  });
   expect(await tested(first)).toMatchObject({ tools: [{ id: 'count' }] });
   expect(await results(first, count('far'))).toEqual(['count ran']);
   const [token] = host.accessTokens;

@@ -70,11 +70,13 @@ function ServerPicker({ editor }: { editor: DraftEditor }): ReactNode {
   const { profile, agent, change } = useProfile(editor);
   const servers = all.filter((name) => !agent?.ignoresMcp && profile.mcpServers.includes(name));
   const entries = (): MenuEntry[] =>
-    agent?.ignoresMcp ? [{ note: `${agent.name} does not use MCP servers.` }] : all.map((name) => {
-      const isOn = servers.includes(name);
-      const mcpServers = isOn ? servers.filter((other) => other !== name) : [...servers, name];
-      return { label: name, isOn, run: () => change({ mcpServers }) };
-    });
+    agent?.ignoresMcp
+      ? [{ note: `${agent.name} does not use MCP servers.` }]
+      : all.map((name) => {
+          const isOn = servers.includes(name);
+          const mcpServers = isOn ? servers.filter((other) => other !== name) : [...servers, name];
+          return { label: name, isOn, run: () => change({ mcpServers }) };
+        });
   if (all.length === 0) return null;
   return (
     <Picker icon={Plug} label="MCP servers" value={`${servers.length} MCP`} entries={entries} />

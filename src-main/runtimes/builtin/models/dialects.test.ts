@@ -63,15 +63,23 @@ test.each([
 });
 
 test('OpenRouter is asked to cache, gets its reasoning back, and has its errors unwrapped', async () => {
-  const { server, window } = await hosted('https://openrouter.ai/api/v1', 'anthropic/claude-opus-5');
-  const details = [{ type: 'reasoning.text', text: 'Hm.', signature: 'signed', format: 'anthropic-claude-v1' }];
+  const { server, window } = await hosted(
+    'https://openrouter.ai/api/v1',
+    'anthropic/claude-opus-5',
+  );
+  const details = [
+    { type: 'reasoning.text', text: 'Hm.', signature: 'signed', format: 'anthropic-claude-v1' },
+  ];
   server.reply((writer) => writer.delta({ reasoning_details: details }), { call: 'list' });
   await window.turn('one');
   expect(lastBody(server)).toContain('"cache_control"');
   expect(server.requests[1].body.messages[2].reasoning_details).toMatchObject(details);
 
   const metadata = { raw: JSON.stringify({ error: { message: 'Credit is too low' } }) };
-  server.reply({ status: 400, raw: JSON.stringify({ error: { message: 'Provider returned error', metadata } }) });
+  server.reply({
+    status: 400,
+    raw: JSON.stringify({ error: { message: 'Provider returned error', metadata } }),
+  });
   await window.turn('two');
   expect(failureIn(window)).toContain('Credit is too low');
 
@@ -83,7 +91,11 @@ test('OpenRouter is asked to cache, gets its reasoning back, and has its errors 
 
 test('a local model’s think tags become a thought, and calls with one id all run', async () => {
   const { server, window } = await launchBuiltin();
-  const calls = ['a', 'b'].map((path) => ({ call: 'write', id: 'call_0', input: { path, content: '' } }));
+  const calls = ['a', 'b'].map((path) => ({
+    call: 'write',
+    id: 'call_0',
+    input: { path, content: '' },
+  }));
   server.reply({ text: '<thi' }, { text: 'nk>Hm.</think>So' }, ...calls);
   await window.turn('go');
   expect(window.texts('thought')).toEqual(['Hm.']);
@@ -102,14 +114,25 @@ test('an effort that a model refuses is left out, and that is said', async () =>
 
 test.each([
   ['Ollama', '/api/ps', { models: [{ name: 'm:latest', context_length: 40_000 }] }],
-  ['llama.cpp', '/v1/models', { data: [{ id: 'm', meta: { n_ctx: 40_000, n_ctx_train: 131_072 } }] }],
-  ['LM Studio', '/api/v0/models', { data: [{ id: 'm', state: 'loaded', loaded_context_length: 40_000 }] }],
-])('%s tells its context size, and a prompt that it cut fails the turn', async (name, path, answer) => {
-  const { server, window } = await launchBuiltin({ model: { contextWindow: 100_000 } });
-  server.routes[path] = () => [200, answer];
-  await window.turn('one');
-  expect(window.session.usage.size).toBe(40_000);
-  server.reply({ text: 'Blindly' }, { tokens: 40_001 });
-  await window.turn('two');
-  expect(failureIn(window)).toContain(`${name} runs it with 40,000 tokens`);
-});
+  [
+    'llama.cpp',
+    '/v1/models',
+    { data: [{ id: 'm', meta: { n_ctx: 40_000, n_ctx_train: 131_072 } }] },
+  ],
+  [
+    'LM Studio',
+    '/api/v0/models',
+    { data: [{ id: 'm', state: 'loaded', loaded_context_length: 40_000 }] },
+  ],
+])(
+  '%s tells its context size, and a prompt that it cut fails the turn',
+  async (name, path, answer) => {
+    const { server, window } = await launchBuiltin({ model: { contextWindow: 100_000 } });
+    server.routes[path] = () => [200, answer];
+    await window.turn('one');
+    expect(window.session.usage.size).toBe(40_000);
+    server.reply({ text: 'Blindly' }, { tokens: 40_001 });
+    await window.turn('two');
+    expect(failureIn(window)).toContain(`${name} runs it with 40,000 tokens`);
+  },
+);

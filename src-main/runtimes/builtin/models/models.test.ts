@@ -92,13 +92,16 @@ describe.each(apis)('over the %s API', (api) => {
     expect(failureIn(window)).toContain('Out of credit');
   });
 
-  test.each(['', '/v1/', '/v1/chat/completions'])('an address that ends in “%s” works', async (end) => {
-    const { server, scratch, window } = await launchBuiltin({ api });
-    scratch.settings(server.settings(api, {}, { baseUrl: server.url.replace('/v1', end) }));
-    await window.turn('go');
-    expect(window.texts('assistant')).toEqual(['Done.']);
-    expect((await window.request('listModels', { providerId: 'mock' })).value).toHaveLength(2);
-  });
+  test.each(['', '/v1/', '/v1/chat/completions'])(
+    'an address that ends in “%s” works',
+    async (end) => {
+      const { server, scratch, window } = await launchBuiltin({ api });
+      scratch.settings(server.settings(api, {}, { baseUrl: server.url.replace('/v1', end) }));
+      await window.turn('go');
+      expect(window.texts('assistant')).toEqual(['Done.']);
+      expect((await window.request('listModels', { providerId: 'mock' })).value).toHaveLength(2);
+    },
+  );
 
   test('read shows the model an image', async () => {
     const { server, scratch, window } = await launchBuiltin({ api });

@@ -80,7 +80,8 @@ test.each([
   ['UTF-8 that was cut', 'e697a5e69c0a'],
 ])('an edit of a file in %s changes one byte', async (_, comment) => {
   const launched = await launchBuiltin();
-  const saved = (count) => Buffer.concat([Buffer.from(comment, 'hex'), Buffer.from(`n = ${count};\r\n`)]);
+  const saved = (count) =>
+    Buffer.concat([Buffer.from(comment, 'hex'), Buffer.from(`n = ${count};\r\n`)]);
   const file = launched.scratch.write('orchard/a.c', saved(1));
   const [shown] = await results(launched, read('a.c'), edit('a.c', 'n = 1', 'n = 2'));
   expect(shown).toMatch(/not Unicode[^]*\uFFFD/);
