@@ -5,6 +5,7 @@ export default defineConfig({
   resolve: { alias: { '#contract': path.resolve('src-preload/contract') } },
   test: {
     include: ['{src-main,src-preload,src-renderer,build}/**/*.test.ts', 'e2e/*/*.test.ts'],
+    exclude: ['e2e/windows/**'],
     // Commands in tests are written for bash, whichever shell the person running them uses.
     env: { SHELL: '/bin/bash', LANG: 'C.UTF-8' },
     maxWorkers: 2,

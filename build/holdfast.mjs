@@ -13,7 +13,13 @@ delete process.env.ELECTRON_RUN_AS_NODE;
 const forwarded = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 try {
-  const args = [root, ...sandboxFlags, ...process.argv.slice(2)];
+  // On Windows, Electron refuses any argument after a URL.
+  const isUrl = (/** @type {string} */ argument) => Number(argument.startsWith('ssh://'));
+  const args = [
+    root,
+    ...sandboxFlags,
+    ...process.argv.slice(2).sort((a, b) => isUrl(a) - isUrl(b)),
+  ];
   const app = spawn(provideElectron().executable, args, { stdio: 'inherit' });
   for (const signal of forwarded) process.on(signal, () => app.kill(signal));
 

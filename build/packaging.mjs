@@ -28,6 +28,9 @@ export default {
     'resources/icons/64x64.png',
     'LICENSE',
     '!node_modules/node-addon-api',
+    process.platform === 'win32'
+      ? '!node_modules/koffi/{doc,lib,vendor}'
+      : '!node_modules/{koffi,@koromix}',
     '!node_modules/better-sqlite3/{deps,src}',
     `!node_modules/better-sqlite3/prebuilds/!(${machine}.node)`,
   ],
@@ -37,7 +40,8 @@ export default {
   electronFuses: {
     runAsNode: false,
     enableNodeCliInspectArguments: false,
-    enableNodeOptionsEnvironmentVariable: false,
+    // Off, it would take NODE_EXTRA_CA_CERTS from agents too. A packaged app runs no code that NODE_OPTIONS names.
+    enableNodeOptionsEnvironmentVariable: true,
     grantFileProtocolExtraPrivileges: false,
     onlyLoadAppFromAsar: true,
     enableEmbeddedAsarIntegrityValidation: true,

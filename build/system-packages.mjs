@@ -17,6 +17,10 @@ export const testPackages = [
   'git',
   'openssl',
   'libnss3-tools',
+  'zsh',
+  'fish',
+  'tcsh',
+  'direnv',
 ];
 
 /**

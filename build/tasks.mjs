@@ -6,11 +6,13 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { root, run, sandboxFlags } from './commands.mjs';
+import { isOnPath, root, run, sandboxFlags } from './commands.mjs';
+import { condaFile } from './conda.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { provideElectron } from './electron-binary.mjs';
 import { undoLinkToTemporaryClone } from './git-install.mjs';
 import { appPackages, installSystemPackages, testPackages } from './system-packages.mjs';
+import { runUnderWine } from './wine.mjs';
 
 const [taskName = '', ...extra] = process.argv.slice(2);
 
@@ -64,6 +66,11 @@ async function check() {
  * @param {string} electron
  */
 function unitTests(electron) {
+  // Debian has neither of these shells. Without micromamba, their tests are skipped.
+  if (isOnPath('micromamba')) {
+    process.env.TEST_NUSHELL = condaFile('nushell', 'bin/nu');
+    process.env.TEST_PWSH = condaFile('powershell', 'bin/pwsh');
+  }
   run(electron, [packaged('vitest/vitest.mjs'), 'run', ...extra], {
     env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
   });
@@ -119,6 +126,21 @@ const tasks = {
     prepare(testPackages);
     build();
     playwright('servers');
+  },
+  windows() {
+    installDependencies(root);
+    tool(
+      'vite/bin/vite.js',
+      'build',
+      '--config',
+      'e2e/windows/vite.config.ts',
+      '--logLevel',
+      'error',
+    );
+    const flags = ['--test', '--test-reporter=spec', '--test-concurrency=1', '--test-force-exit'];
+    const args = [...flags, ...extra, 'dist/windows-tests/e2e/windows/*.test.mjs'];
+    if (process.platform === 'win32') run(process.execPath, args);
+    else runUnderWine(args);
   },
   soak() {
     const { values } = parseArgs({

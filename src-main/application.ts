@@ -11,11 +11,12 @@ import { notifyOfTurns } from './desktop/notifications';
 import { openOrExplain } from './desktop/open-or-explain';
 import { serveApp } from './desktop/protocol';
 import { QuitBarrier } from './desktop/quit-barrier';
+import { stayAwakeForTurns } from './desktop/stay-awake';
 import { systemCipher } from './desktop/system-cipher';
 import { systemDesktop } from './desktop/system-desktop';
 import { systemFetch } from './desktop/system-fetch';
 import { Windows } from './desktop/windows';
-import { loginEnvironment } from './hosts/login-environment';
+import { loginEnvironment } from './hosts/environment/login-environment';
 import { freeSpace } from './library/free-space';
 import { keepHouse } from './library/housekeeping';
 import { buildParts, type Parts } from './parts';
@@ -47,7 +48,7 @@ export async function runApplication({
       log: writeLog,
       cipher: systemCipher,
       fetch: systemFetch,
-      environment: () => loginEnvironment(process.env, writeLog),
+      environment: loginEnvironment(process.env),
     });
   if (invocation.importPath !== null) return importAndExit(open, dataFolder, invocation.importPath);
 
@@ -62,6 +63,7 @@ export async function runApplication({
   governLifecycle(windows, barrier, parts.log);
   await windows.openLocation(invocation.location);
   notifyOfTurns(parts.settings, parts.drafts, audience, windows);
+  stayAwakeForTurns(audience);
 
   // The requests' schemas are built while the page's process starts.
   const loading = Promise.all([import('./api/router'), import('./api/handlers')]);

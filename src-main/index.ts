@@ -2,6 +2,7 @@ import { enableCompileCache } from 'node:module';
 import path from 'node:path';
 import { app, Menu } from 'electron';
 import { claimDataFolder, readInvocation } from './desktop/launch';
+import { hearOpenFile } from './desktop/open-file';
 import { registerScheme } from './desktop/protocol';
 import { liftConnectionLimit } from './desktop/system-fetch';
 
@@ -12,6 +13,9 @@ const dataFolder = invocation && claimDataFolder(invocation);
 if (invocation && dataFolder) {
   registerScheme();
   liftConnectionLimit();
+  hearOpenFile();
+  // At a logout Chromium's helpers are ended too, and it would abort in the middle of an orderly quit.
+  app.commandLine.appendSwitch('disable-gpu-process-crash-limit');
   // Electron would spend time on a default menu that is about to be replaced.
   Menu.setApplicationMenu(null);
   enableCompileCache(path.join(dataFolder, 'chromium', 'main-code'));

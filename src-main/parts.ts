@@ -28,7 +28,7 @@ import { openDatabase } from './database/open';
 import { DraftStore } from './drafts/draft-store';
 import { Hosts } from './hosts/hosts';
 import { LocalHost } from './hosts/local-host';
-import type { Environment } from './hosts/login-environment';
+import type { ReadEnvironment } from './hosts/environment/terminal';
 import { ProcessLedger } from './hosts/processes/process-ledger';
 import { SessionEraser } from './library/session-eraser';
 import { SessionAssembler } from './library/transfer/session-assembler';
@@ -59,7 +59,7 @@ export interface PartsOptions {
   readonly publish: Publish;
   readonly log: Log;
   /** What agents and commands are started with. */
-  readonly environment: () => Promise<Environment>;
+  readonly environment: ReadEnvironment;
   readonly cipher: Cipher;
   readonly fetch: typeof fetch;
   readonly timing?: Timing;

@@ -26,8 +26,6 @@ jobs:
       run:
         shell: bash
     steps:
-      # Prettier rejects the CRLF that Git would write on Windows.
-      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
@@ -35,6 +33,10 @@ jobs:
         with:
           node-version: 24
           cache: npm
+
+      - name: Install micromamba, for the shells that Debian lacks
+        if: runner.os != 'Windows'
+        uses: mamba-org/setup-micromamba@v2
 
       - name: Prepare Linux
         if: runner.os == 'Linux'
@@ -51,12 +53,22 @@ jobs:
           npm test
           npm run test:install
 
-      # The other tests need X11, /proc or a POSIX shell.
-      - name: Run the checks and the portable tests
-        if: runner.os != 'Linux'
+      # The tests' own scripts are written for GNU's utilities. Holdfast calls Apple's ps by its path.
+      - name: Run every test that needs no X11
+        if: runner.os == 'macOS'
+        run: |
+          brew install coreutils gnu-sed util-linux fish direnv
+          sudo mkdir -p /usr/local/bin
+          sudo ln -sf "$(brew --prefix)"/opt/{coreutils,gnu-sed}/libexec/gnubin/* /usr/local/bin
+          sudo ln -sf "$(brew --prefix)"/{opt/util-linux/bin/setsid,bin/direnv} /usr/local/bin
+          npm run check
+          npm run test:unit
+
+      - name: Run the checks and the Windows tests
+        if: runner.os == 'Windows'
         run: |
           npm run check
-          npm run test:unit -- build/lint src-main/hosts/process-table
+          npm run test:windows
 
       - name: Package
         run: npm run package:installers

@@ -51,6 +51,11 @@ for (const [id, method] of [
     await app.button('Sign in').click();
     await expect(app.transcript).toContainText('A damson.');
     expect(model.keys).toContain('typed-key');
+
+    await app.page.keyboard.press('Control+,');
+    await app.page.getByRole('tab', { name: 'Agents' }).click();
+    await app.button('Forget the key').click();
+    await expect(app.button('Forget the key')).toBeHidden();
   });
 }
 

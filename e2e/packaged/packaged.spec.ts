@@ -86,7 +86,7 @@ test('the fuses are set', async ({ copy }) => {
   const expected = {
     RunAsNode: '0',
     EnableNodeCliInspectArguments: '0',
-    EnableNodeOptionsEnvironmentVariable: '0',
+    EnableNodeOptionsEnvironmentVariable: '1',
     GrantFileProtocolExtraPrivileges: '0',
     OnlyLoadAppFromAsar: '1',
     EnableEmbeddedAsarIntegrityValidation: '1',
@@ -100,6 +100,20 @@ test('asked to be Node or to open an inspector, it opens as usual', async ({ ope
   const { command, view } = await open(['--inspect=0'], { ELECTRON_RUN_AS_NODE: '1' });
   await expect(view.message).toBeVisible();
   expect(command.stderr).not.toContain('Debugger listening');
+});
+
+test('Node’s variables reach its commands, and run no code in the app', async ({
+  open,
+  scratch,
+}) => {
+  const script = scratch.write('planted.cjs', 'console.error("Planted code ran")');
+  const { command, view } = await open([], {
+    NODE_OPTIONS: `--require=${script}`,
+    NODE_EXTRA_CA_CERTS: '/company.pem',
+  });
+  await view.send('!echo "with $NODE_EXTRA_CA_CERTS"');
+  await expect(view.transcript).toContainText('with /company.pem');
+  expect(command.stderr).not.toContain('Planted code ran');
 });
 
 test('beside the archive lie only this machine’s SQLite and ripgrep', ({ copy }) => {

@@ -1,30 +1,13 @@
 // Real Ollama and llama.cpp from conda-forge, each on loopback with a scratch home.
 import { execFileSync, spawn } from 'node:child_process';
-import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
+import { condaFile } from '../../build/conda.mjs';
 import { expect } from '../support/app';
 import { freePort } from '../support/ssh-server';
 import { tinyModel } from './tiny-model';
 
 export const contextSize = 8192;
 
-function installed(name, command) {
-  const prefix = path.join(os.homedir(), '.cache', 'holdfast', 'servers', name);
-  const program = path.join(prefix, 'bin', command);
-  const create = [
-    'create',
-    '--yes',
-    '--prefix',
-    prefix,
-    '--override-channels',
-    '--channel',
-    'conda-forge',
-    `${name}=*=cpu*`,
-  ];
-  if (!fs.existsSync(program)) execFileSync('micromamba', create, { stdio: 'inherit' });
-  return program;
-}
+const installed = (name, command) => condaFile(`${name}=*=cpu*`, `bin/${command}`);
 
 /** The scratch folder's removal ends the process. */
 async function serve(scratch, program, args, env, readyAt) {

@@ -37,7 +37,7 @@ export class Main {
 
   constructor(
     readonly scratch = scratchForTest(),
-    { timing = {}, barrierMs = 5000, environment = {}, ...options } = {},
+    { timing = {}, barrierMs = 5000, environment = {}, readEnvironment, ...options } = {},
   ) {
     const log = (what, error) => this.logged.push([what, error]);
     this.parts = buildParts({
@@ -48,7 +48,7 @@ export class Main {
       cipher: { isAvailable: () => false },
       fetch,
       ...options,
-      environment: async () => ({ ...scratch.environment, ...environment }),
+      environment: readEnvironment ?? (async () => ({ ...scratch.environment, ...environment })),
       timing: { ...defaultTiming, ...timing },
     });
     this.barrier = new QuitBarrier(this.parts, this.audience, this.dialogs, barrierMs);

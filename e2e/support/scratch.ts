@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -5,7 +6,11 @@ import { ScriptedAgent } from './scripted-agent';
 
 /** Nothing here collects orphans, so a zombie counts as dead. */
 export function isAlive(pid: number): boolean {
+  if (process.platform === 'darwin') {
+    return /^[^Z]/.test(String(spawnSync('ps', ['-o', 'state=', '-p', `${pid}`]).stdout));
+  }
   try {
+    if (process.platform === 'win32') return process.kill(pid, 0);
     return !/\) [ZX] /.test(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
   } catch {
     return false;
@@ -14,11 +19,13 @@ export function isAlive(pid: number): boolean {
 
 /** One test's folders: a data folder, a project, a home, and an agent that is set up in them. */
 export class Scratch {
-  readonly root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'holdfast-')));
+  readonly root = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'holdfast-')));
   readonly data = this.folder('data');
   readonly home = this.folder('home');
   readonly project = this.folder('orchard');
   readonly agent = new ScriptedAgent(this.folder('agent'));
+  /** The login shell. */
+  shell = '/bin/bash';
 
   constructor() {
     this.settings({});
@@ -26,10 +33,19 @@ export class Scratch {
 
   /** None of the real environment's keys reach anything under test. */
   get environment() {
+    if (process.platform === 'win32') {
+      const { SystemRoot, ComSpec, PATHEXT } = process.env;
+      const folders = [
+        this.folder('bin'),
+        path.dirname(process.execPath),
+        `${SystemRoot}\\System32`,
+      ];
+      return { SystemRoot, ComSpec, PATHEXT, Path: folders.join(';'), USERPROFILE: this.home };
+    }
     return {
       PATH: '/usr/local/bin:/usr/bin:/bin',
       HOME: this.home,
-      SHELL: '/bin/bash',
+      SHELL: this.shell,
       LANG: 'C.UTF-8',
     };
   }
@@ -82,6 +98,12 @@ export class Scratch {
         return false;
       }
     };
+    // On Windows they end with their jobs.
+    if (process.platform === 'win32') return [];
+    if (process.platform === 'darwin') {
+      const rows = String(spawnSync('ps', ['-AEww', '-o', 'pid=,command=']).stdout).split('\n');
+      return rows.filter((row) => isSign(row.replaceAll(' ', '\0'))).map((row) => parseInt(row));
+    }
     return fs
       .readdirSync('/proc')
       .map(Number)

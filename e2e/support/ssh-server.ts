@@ -138,6 +138,10 @@ export class SshServer {
       `HostKey "${this.file('host_key')}"`,
       `AuthorizedKeysFile "${this.file('authorized_keys')}"`,
       `SetEnv ${variables.join(' ')}`,
+      // The account's own shell would otherwise be the one that reads ssh's command.
+      ...(this.scratch.shell === '/bin/bash'
+        ? []
+        : [`ForceCommand exec ${this.scratch.shell} -c "$SSH_ORIGINAL_COMMAND"`]),
       'AuthenticationMethods publickey',
       'PidFile none',
       'PermitUserRC no',

@@ -18,6 +18,7 @@ export interface Client {
 export class Audience {
   readonly #clients = new Set<Client>();
   readonly #observers = new Set<(event: AppEvent) => void>();
+  readonly #held = new WeakMap<Client, AppEvent[]>();
   readonly #firstPage = Promise.withResolvers<void>();
 
   get clients(): Client[] {
@@ -47,6 +48,12 @@ export class Audience {
   started(client: Client): void {
     client.hasStarted = true;
     this.#firstPage.resolve();
+    for (const event of this.#held.get(client)?.splice(0) ?? []) client.send(event);
+  }
+
+  sendOnceStarted(client: Client, event: AppEvent): void {
+    if (client.hasStarted) client.send(event);
+    else this.#held.set(client, [...(this.#held.get(client) ?? []), event]);
   }
 
   leave(client: Client): void {

@@ -7,7 +7,8 @@ import type { ProcessScope } from '../hosts/processes/process-scope';
 import { quoted } from '../hosts/shell-quote';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import { expanded, tokenNameOf, type McpParts } from '../runtimes/mcp/mcp-server';
-import { setAgentKey } from '../settings/agent-keys';
+import { hasTypedKey, setAgentKey } from '../settings/agent-keys';
+import { agentDefinitions } from '../settings/known-agents';
 import type { SettingsFile } from '../settings/settings-file';
 import type { McpServer } from '../settings/settings-schema';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
@@ -46,7 +47,7 @@ export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) 
   /** Null for a program, and where a variable is not set. */
   const tokenNameFor = async (name: string): Promise<string | null> => {
     const server = serverNamed(name);
-    const url = server.url && (await expanded(parts, server, '').catch(() => null))?.url;
+    const url = server.url && (await expanded(parts, server).catch(() => null))?.url;
     return url ? tokenNameOf(url) : null;
   };
   const mcpView = async (view: ProgramView): Promise<ProgramView> => {
@@ -57,7 +58,7 @@ export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) 
 
   return {
     findAgents: ({ workspaceId }) =>
-      agents.find(workspaceId ? workspaces.folderOf(workspaceId)?.host : undefined),
+      agents.findAgain(workspaceId ? workspaces.folderOf(workspaceId)?.host : undefined),
     listCommands: ({ agentId, workspaceId }) => agents.commandsOf(agentId, workspaceId) ?? [],
     changeSetting: ({ key, value }) => settings.change(key, value),
     async openSettingsFile() {
@@ -67,6 +68,9 @@ export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) 
 
     readSettings: async () => ({
       agents: programViews(settings.current.agents),
+      agentsWithKey: agentDefinitions(settings.current)
+        .filter((agent) => hasTypedKey(providers.keys, agent))
+        .map(({ id }) => id),
       mcpServers: await Promise.all(programViews(settings.current.mcpServers).map(mcpView)),
       providers: providers.views(),
       hasKeyStore: providers.keys.canStore,
@@ -80,8 +84,10 @@ export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) 
     listModels: async ({ providerId }) => (await loadChecks()).listModels(providers, providerId),
     testModel: async ({ model }) =>
       (await loadChecks()).testModel(parts, await scopeAtHome(), model),
-    setAgentKey: ({ agentId, methodId, key }) =>
-      setAgentKey(providers.keys, agents.definition(agentId), methodId, key),
+    async setAgentKey({ agentId, methodId, key }) {
+      await setAgentKey(providers.keys, agents.definition(agentId), methodId, key);
+      agents.announce();
+    },
 
     testMcpServer: async ({ server }) =>
       (await loadMcp()).testServer(parts, serverNamed(server), await scopeAtHome()),

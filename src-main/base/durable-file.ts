@@ -1,12 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { errorCode } from './error-code';
 
 type Content = Uint8Array | string | AsyncIterable<string>;
 
 /** Writes a private file, and makes its folders. After any crash it is as it was, or whole. */
 export async function writeDurably(file: string, content: Content): Promise<void> {
-  await fs.mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
+  const folder = path.dirname(path.resolve(file));
+  // Windows refuses to make a drive's root, though it is there.
+  if (folder !== path.dirname(folder)) await fs.mkdir(folder, { recursive: true, mode: 0o700 });
   await replaceFile(file, content, { mode: 0o600 });
 }
 
@@ -29,7 +33,7 @@ export async function replaceFile(
       await fs.chown(temporary, like.uid ?? -1, like.gid ?? -1).catch(() => undefined);
       await fs.chmod(temporary, like.mode);
     }
-    await fs.rename(temporary, file);
+    await renamePatiently(temporary, file);
   } finally {
     await fs.rm(temporary, { force: true });
   }
@@ -41,5 +45,18 @@ export async function replaceFile(
     await handle.sync();
   } finally {
     await handle.close();
+  }
+}
+
+/** On Windows, a virus scanner or an indexer holds a file for a moment after it was written. */
+export async function renamePatiently(from: string, to: string, waitMs = 10): Promise<void> {
+  try {
+    await fs.rename(from, to);
+  } catch (error) {
+    const isHeld =
+      process.platform === 'win32' && ['EPERM', 'EACCES', 'EBUSY'].includes(errorCode(error));
+    if (!isHeld || waitMs > 2000) throw error;
+    await delay(waitMs);
+    await renamePatiently(from, to, waitMs * 2);
   }
 }

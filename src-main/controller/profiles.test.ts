@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import { launch, Main, scratchForTest, until } from '../../e2e/support/in-process';
 import { isAlive } from '../../e2e/support/scratch';
 import { ScriptedAgent } from '../../e2e/support/scripted-agent';
-import { loginEnvironment } from '../hosts/login-environment';
 
 test.each([false, true])(
   'a change of model and mode reaches the running agent (older options: %s)',
@@ -175,22 +174,6 @@ test('signing in keeps the message, and then sends it', async () => {
   });
   await window.quiet();
   expect(agent.texts).toEqual(['hello']);
-});
-
-test('an agent is found through a login profile that prints a banner', async () => {
-  const scratch = scratchForTest();
-  chmodSync(scratch.write('home/bin/codex-acp', '#!/bin/sh\n'), 0o755);
-  const shell = scratch.write('home/shell', `#!/bin/sh\nHOME=${scratch.home} exec /bin/bash "$@"`);
-  chmodSync(shell, 0o755);
-  scratch.write(
-    'home/.bash_profile',
-    'echo "Welcome! PATH=/nowhere"\nexport PATH="$HOME/bin:$PATH"',
-  );
-
-  const { PATH } = await loginEnvironment({ PATH: '/bin', SHELL: shell }, console.error);
-  const { agents } = new Main(scratch, { environment: { PATH } }).parts;
-  await agents.find();
-  expect(agents.setup().agents.find(({ id }) => id === 'codex').foundOn.local).toBe(true);
 });
 
 test('a missing agent is installed by a shell turn, and then found', async () => {

@@ -58,6 +58,8 @@ export function openDatabase(dataFolder: string, log: Log, steps = migrations): 
     // A writer that waits would freeze every window, and the callers all retry.
     connection = new Sqlite(file, { fileMustExist: true, timeout: 100 });
     connection.pragma('journal_mode = WAL');
+    // On macOS, a plain sync leaves the data in the drive's cache.
+    connection.pragma('fullfsync = ON');
     if (isOlder) upgrade(connection, steps);
     connection.pragma('synchronous = NORMAL');
     connection.pragma('foreign_keys = ON');

@@ -1,6 +1,7 @@
 import { app, powerMonitor } from 'electron';
 import { z } from 'zod';
 import type { Log } from '../base/log';
+import { onOpenFile } from './open-file';
 import type { QuitBarrier } from './quit-barrier';
 import type { Windows } from './windows';
 
@@ -23,7 +24,13 @@ export function governLifecycle(windows: Windows, barrier: QuitBarrier, log: Log
     quit(false);
   });
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => quit(true));
-  powerMonitor.on('shutdown', () => quit(true));
+  // The system waits only for an app that asks it to. Electron's types leave this event's argument out.
+  const delayEnd = (event?: { preventDefault(): void }): void => {
+    event?.preventDefault();
+    quit(true);
+  };
+  powerMonitor.on('shutdown', delayEnd);
+  app.on('browser-window-created', (_event, window) => window.on('query-session-end', delayEnd));
 
   app.on('window-all-closed', () => process.platform === 'darwin' || app.quit());
   app.on('activate', () => windows.show(null));
@@ -31,6 +38,7 @@ export function governLifecycle(windows: Windows, barrier: QuitBarrier, log: Log
     const { location = null, isImport = false } = handedOver.safeParse(data).data ?? {};
     if (!isImport) void windows.openLocation(location);
   });
+  onOpenFile((location) => void windows.openLocation(location));
 
   // Electron's own answer is a modal box that halts the main process, and every running turn with it.
   process.on('uncaughtException', (error) => log('An error went unhandled', error));

@@ -45,6 +45,10 @@ export function installMenu(windows: Windows): void {
     command('forward'),
     separator,
     { role: 'zoomIn', accelerator: 'CmdOrCtrl+=' },
+    // macOS pastes with this key only if a menu says so.
+    ...(isMac
+      ? [{ role: 'pasteAndMatchStyle', accelerator: 'Cmd+Shift+V', visible: false } as const]
+      : []),
     ...(['zoomOut', 'resetZoom', 'togglefullscreen'] as const).map((role) => ({ role })),
   ];
 

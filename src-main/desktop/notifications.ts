@@ -1,4 +1,4 @@
-import { BrowserWindow, Notification } from 'electron';
+import { app, BrowserWindow, Notification } from 'electron';
 import type { SessionStatus } from '#contract/session';
 import type { Audience } from '../api/audience';
 import type { DraftStore } from '../drafts/draft-store';
@@ -36,7 +36,10 @@ export function notifyOfTurns(
     shown.delete(id);
     const body = news[status];
     const isWanted = settings.current.notifications && !BrowserWindow.getFocusedWindow();
-    if (!body || !isWanted || !Notification.isSupported()) return;
+    if (!body || !isWanted) return;
+    // macOS shows no notification of an unsigned app.
+    app.dock?.bounce();
+    if (!Notification.isSupported()) return;
 
     const notification = new Notification({ title, body });
     notification.on('click', () => windows.show(drafts.active({ workspaceId, sessionId: id }).id));

@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { dialog, shell, type OpenDialogOptions } from 'electron';
+import { app, dialog, shell, type OpenDialogOptions } from 'electron';
 import { Refused } from '#contract/reply';
 import type { Desktop } from '../api/desktop';
 import { frontWindow } from './dialogs';
@@ -16,9 +16,16 @@ const inert =
 const script = /\.([cm]?js|rb|php|lua)$/i;
 
 export function systemDesktop(windows: Windows, barrier: QuitBarrier, dataFolder: string): Desktop {
+  /** From Electron 43 on, a dialog that is given no folder opens in Downloads. */
+  let lastFolder = app.getPath('home');
+
   async function choose(options: OpenDialogOptions): Promise<string[]> {
     const parent = frontWindow();
-    return parent ? (await dialog.showOpenDialog(parent, options)).filePaths : [];
+    const chosen =
+      parent && (await dialog.showOpenDialog(parent, { ...options, defaultPath: lastFolder }));
+    const files = chosen?.filePaths ?? [];
+    if (files[0]) lastFolder = path.dirname(files[0]);
+    return files;
   }
 
   async function openPath(target: string): Promise<void> {
@@ -46,7 +53,8 @@ export function systemDesktop(windows: Windows, barrier: QuitBarrier, dataFolder
           { name: 'All files', extensions: ['*'] },
         ],
       }),
-    async chooseNewFile(defaultPath) {
+    async chooseNewFile(name) {
+      const defaultPath = path.resolve(lastFolder, name);
       const parent = frontWindow();
       const chosen =
         parent && (await dialog.showSaveDialog(parent, { title: 'Export', defaultPath }));

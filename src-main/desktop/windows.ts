@@ -143,13 +143,16 @@ export class Windows {
     if (draftId && client.hasStarted) client.send({ type: 'open', target: { draftId } });
     else client.draftId = draftId ?? client.draftId;
     if (window.isMinimized()) window.restore();
+    // On macOS, a window's focus does not bring its app forward.
+    if (process.platform === 'darwin') app.focus({ steal: true });
     window.focus();
   }
 
+  /** On macOS the menu is there with no window, and its command has to wait for one. */
   sendToFront(event: AppEvent): void {
+    if (this.#clients.size === 0) this.open({});
     const [, client] = this.#front() ?? [];
-    if (client) client.send(event);
-    else this.open({});
+    if (client) this.audience.sendOnceStarted(client, event);
   }
 
   #front(): [BrowserWindow, Client] | undefined {

@@ -20,6 +20,9 @@ export interface GitOptions {
 /** Git reads a repository's configuration, and that can name programs for it to run. */
 const runsNothing = ['core.fsmonitor=false', 'core.hooksPath=/dev/null'];
 
+/** Without it, Git for Windows refuses a path of over 260 characters. */
+const longPaths = 'core.longpaths=true';
+
 /** Runs the system's git. No inherited variable redirects it, and it takes no lock that it can do without. */
 export async function git(
   { host, cwd }: HostFolder,
@@ -28,14 +31,20 @@ export async function git(
 ): Promise<RunResult> {
   const command = {
     command: 'git',
-    args: [...[...runsNothing, ...config].flatMap((setting) => ['-c', setting]), ...args],
+    args: [
+      ...[...runsNothing, longPaths, ...config].flatMap((setting) => ['-c', setting]),
+      ...args,
+    ],
     // A partial clone would otherwise fetch what it lacks, at every look.
     env: { GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none', LC_ALL: 'C', ...env },
     shunnedPrefix: 'GIT_',
   };
   const options = { input, maxBytes, signal: within?.stopped };
   const result = within
-    ? await collect(await within.scope.spawn(command, 'tool'), options)
+    ? await collect(
+        await within.scope.spawn(command, 'tool', { unwanted: within.stopped }),
+        options,
+      )
     : await host.run(command, cwd, options);
   options.signal?.throwIfAborted();
   const { code, isCut } = result;

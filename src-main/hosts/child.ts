@@ -45,7 +45,7 @@ export async function adoptChild(process: ChildProcessWithoutNullStreams): Promi
     throw error;
   }
   const { pid, stdin, stdout, stderr } = process;
-  return { pid, stdin, stdout, stderr, exited, abandon: () => void process.kill() };
+  return { pid, stdin, stdout, stderr, exited, abandon: (signal) => void process.kill(signal) };
 }
 
 /** Follows a stream, and returns a way to read its last characters. */

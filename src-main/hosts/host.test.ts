@@ -4,7 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { rgPath } from '@vscode/ripgrep';
+import which from 'which';
 import { scratchForTest, until } from '../../e2e/support/in-process';
+import { scopeOn } from '../../e2e/support/scope';
 import { isAlive } from '../../e2e/support/scratch';
 import { SshServer } from '../../e2e/support/ssh-server';
 import {
@@ -15,7 +17,6 @@ import {
   type Host,
 } from './host';
 import { LocalHost } from './local-host';
-import { ProcessScope } from './processes/process-scope';
 import { parseSshLocation } from './ssh/ssh-address';
 import { SshHost } from './ssh/ssh-host';
 
@@ -33,7 +34,7 @@ async function setUp(kind: string) {
   // Only this folder is on the login PATH, so the machine's own ripgrep plays no part.
   const bin = scratch.folder('bin');
   for (const name of 'sh bash cat sleep setsid git grep find xargs'.split(' ')) {
-    fs.symlinkSync(`/usr/bin/${name}`, path.join(bin, name));
+    fs.symlinkSync(which.sync(name, { path: scratch.environment.PATH }), path.join(bin, name));
   }
   if (kind.includes('ripgrep')) fs.symlinkSync(rgPath, path.join(bin, 'rg'));
   if (kind.includes('plain grep')) {
@@ -86,7 +87,9 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
   test('runs a shell line, and reports its own exit code', async () => {
     const { host, cwd } = await setUp(kind);
     for (const code of [0, 127, 255]) {
-      const { exit } = await finish(await host.spawn(host.shellCommand(`-x; exit ${code}`), cwd));
+      const { exit } = await finish(
+        await host.spawn(await host.shellCommand(`-x; exit ${code}`), cwd),
+      );
       expect(exit).toEqual({ code, signal: null });
     }
   });
@@ -140,15 +143,10 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
 
   test('reaps a stubborn turn, and spares an earlier turn’s server', async () => {
     const { host, cwd, scratch } = await setUp(kind);
-    const scope = new ProcessScope({ host, cwd }, `test:${scratch.root}`, {
-      lost: never,
-      clean: async () => undefined,
-      guard: async () => undefined,
-      record: () => undefined,
-    });
+    const scope = scopeOn(host, cwd);
     const start = async (line: string) => {
       await scope.beginTurn();
-      const child = await scope.spawn(host.shellCommand(line), 'tool');
+      const child = await scope.spawn(await host.shellCommand(line), 'tool');
       await scope.track(child);
       return child;
     };

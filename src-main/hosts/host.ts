@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import type { Disk } from './disk';
+import type { Environment } from './environment/variables';
 
 /** The variable by which every process of a runtime can be recognized, however it detached. */
 export const markerVariable = 'HOLDFAST_RUNTIME';
@@ -21,7 +22,9 @@ export interface ProcessInfo extends ProcessIdentity {
 export interface Command {
   readonly command: string;
   readonly args: readonly string[];
-  readonly env?: Readonly<Record<string, string>>;
+  readonly env?: Environment;
+  /** For a program of the user's own, such as their editor. */
+  readonly outlivesApp?: boolean;
   /** It inherits no variable whose name begins with this. */
   readonly shunnedPrefix?: string;
 }
@@ -41,7 +44,7 @@ export interface Child {
   /** Settles when the process has ended and its output is read, even if a child holds the pipes. */
   readonly exited: Promise<Exit>;
   /** Gives up on a short-lived child that starts no others. Anything else is the reaper's to end. */
-  readonly abandon: () => void;
+  readonly abandon: (signal?: 'SIGKILL') => void;
 }
 
 export interface RunOptions {
@@ -92,19 +95,32 @@ export interface Platform {
   readonly shell: { readonly name: string; readonly command: (line: string) => Command };
 }
 
+/** The variables that a terminal on a host would have. */
+export interface Terminal {
+  /** Why the user's profile could not be read. */
+  readonly problem: string | undefined;
+  /** How they differ in a folder from those that every program gets. `run` runs one there. */
+  changesIn(cwd: string, run: (command: Command) => Promise<RunResult>): Promise<Environment>;
+  /** What went wrong in a folder, once. */
+  takeProblem(cwd: string): string | undefined;
+  /** The profile runs again when it is next needed. */
+  forget(): void;
+}
+
 /** A machine on which work runs. */
 export interface Host {
   readonly id: string;
   /** Holdfast's own process, if it runs on this host. */
   readonly ownPid: number | null;
   readonly disk: Disk;
+  readonly terminal: Terminal;
 
   /** Starts a program in a process session of its own. */
   spawn(command: Command, cwd: string): Promise<Child>;
   /** Runs a program that leaves nothing in the background to its end, and collects its output. */
   run(command: Command, cwd: string, options?: RunOptions): Promise<RunResult>;
   /** How the user's shell runs a command line. */
-  shellCommand(line: string): Command;
+  shellCommand(line: string): Promise<Command>;
   platform(): Promise<Platform>;
   isInstalled(command: string): Promise<boolean>;
 

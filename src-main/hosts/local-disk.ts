@@ -3,7 +3,7 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
-import { replaceFile } from '../base/durable-file';
+import { renamePatiently, replaceFile } from '../base/durable-file';
 import { errorCode } from '../base/error-code';
 import { ancestorsOf, childOf } from '../base/relative-paths';
 import {
@@ -15,7 +15,7 @@ import {
   type Entry,
   type Facts,
 } from './disk';
-import type { Environment } from './login-environment';
+import type { Environment } from './environment/variables';
 
 /** A trip through Node's threads costs several times an `lstat`, so those are made here, a few milliseconds' worth at a time. */
 const pathsInSlice = 500;
@@ -71,7 +71,7 @@ export class LocalDisk implements Disk {
       return replaceFile(file, entry.bytes, like, temporary);
     }
     await fs.symlink(entry.bytes, temporary);
-    await fs.rename(temporary, file);
+    await renamePatiently(temporary, file);
   }
 
   async makeFolder(folder: string, path: string, mode?: number): Promise<void> {
@@ -93,7 +93,7 @@ export class LocalDisk implements Disk {
   }
 
   removeTree(folder: string): Promise<void> {
-    return fs.rm(folder, { recursive: true, force: true });
+    return fs.rm(folder, { recursive: true, force: true, maxRetries: 5 });
   }
 
   async copyAlone(from: string, to: string): Promise<void> {

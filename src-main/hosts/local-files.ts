@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { replaceFile } from '../base/durable-file';
+import { renamePatiently, replaceFile } from '../base/durable-file';
 import { errorCode } from '../base/error-code';
 import { MissingFolderError } from './host';
 
@@ -45,7 +45,7 @@ export async function remove(file: string): Promise<void> {
 
 export async function rename(from: string, to: string): Promise<void> {
   if ((await kindOf(to)) === 'folder') throw new Error(`${to} is a folder.`);
-  await fs.rename(from, to);
+  await renamePatiently(from, to);
 }
 
 /** One at a time, so that `root` is not made again even if it goes at this very moment. */

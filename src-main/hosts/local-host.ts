@@ -3,8 +3,10 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { errorCode } from '../base/error-code';
-import { adoptChild, collect, isolatedPipes } from './child';
+import { collect } from './child';
 import type { Disk } from './disk';
+import { CachedTerminal, type ReadEnvironment } from './environment/terminal';
+import { without, type Environment } from './environment/variables';
 import {
   MissingCommandError,
   MissingFolderError,
@@ -19,10 +21,8 @@ import {
 } from './host';
 import { LocalDisk } from './local-disk';
 import * as files from './local-files';
-import type { Environment } from './login-environment';
-import { posixShellOf } from './platform';
-import { processTable } from './processes/process-table';
 import { listArguments, readListing, readMatches, runRipgrep, searchArguments } from './ripgrep';
+import { localSystem } from './systems/local-system';
 
 export class LocalHost implements Host {
   readonly id = localHostId;
@@ -34,38 +34,33 @@ export class LocalHost implements Host {
   readonly remove = files.remove;
   readonly rename = files.rename;
   readonly disk: Disk;
+  readonly terminal: CachedTerminal;
   readonly #stagingFolder: string;
-  readonly #table = processTable(process.platform);
-  #platform: Platform | undefined;
-  #environment: Promise<Environment> | undefined;
 
   constructor(
     dataFolder: string,
-    private readonly readEnvironment: () => Promise<Environment>,
+    readEnvironment: ReadEnvironment,
+    private readonly system = localSystem,
   ) {
     this.disk = new LocalDisk(dataFolder, () => this.environment());
+    this.terminal = new CachedTerminal(readEnvironment, (command) => this.isInstalled(command));
     this.#stagingFolder = path.join(dataFolder, 'attached-files');
   }
 
   environment(): Promise<Environment> {
-    return (this.#environment ??= this.readEnvironment());
+    return this.terminal.atHome();
   }
 
-  async spawn({ command, args, env, shunnedPrefix }: Command, cwd: string): Promise<Child> {
-    // On Windows, cross-spawn starts the batch files that npm installs, with arguments intact.
-    const { default: spawn } = await import('cross-spawn');
-    const inherited = Object.entries(await this.environment()).filter(
-      ([name]) => !shunnedPrefix || !name.startsWith(shunnedPrefix),
+  async spawn(given: Command, cwd: string): Promise<Child> {
+    const { command, shunnedPrefix } = given;
+    const inherited = without(
+      await this.environment(),
+      (name) => !!shunnedPrefix && name.startsWith(shunnedPrefix),
     );
-    const child = spawn.spawn(command, args, {
-      cwd,
-      env: { ...Object.fromEntries(inherited), PWD: cwd, ...env },
-      detached: process.platform !== 'win32',
-      windowsHide: true,
-      stdio: isolatedPipes(),
-    });
     try {
-      return await adoptChild(child);
+      return await (
+        await this.system()
+      ).spawn({ ...given, env: { ...inherited, PWD: cwd, ...given.env } }, cwd);
     } catch (error) {
       // The system gives the same error for a missing folder as for a missing program.
       if (!(await this.kindOf(cwd))) throw new MissingFolderError(cwd);
@@ -80,44 +75,36 @@ export class LocalHost implements Host {
     return collect(await this.spawn(command, cwd), options);
   }
 
-  shellCommand(line: string): Command {
-    return process.platform === 'win32'
-      ? { command: 'powershell.exe', args: ['-NoProfile', '-Command', line] }
-      : { command: process.env.SHELL ?? '/bin/sh', args: ['-c', '--', line] };
+  async shellCommand(line: string): Promise<Command> {
+    return (await (await this.system()).userShell(this, await this.environment()))(line);
   }
 
   async platform(): Promise<Platform> {
-    const system = `${os.type().replace('Darwin', 'macOS')} on ${os.machine()}`;
-    const powerShell = {
-      name: 'Windows PowerShell',
-      command: (line: string) => this.shellCommand(line),
+    const name = os.type().replace('Darwin', 'macOS').replace('_NT', '');
+    return {
+      system: `${name} on ${os.machine()}`,
+      shell: await (await this.system()).modelShell(this),
     };
-    return (this.#platform ??= {
-      system,
-      shell: process.platform === 'win32' ? powerShell : await posixShellOf(this),
-    });
   }
 
   async isInstalled(command: string): Promise<boolean> {
-    const { default: which } = await import('which');
-    const { PATH } = await this.environment();
-    return (await which(command, { path: PATH, nothrow: true })) !== null;
+    return (await this.system()).isInstalled(command, await this.environment());
   }
 
-  processes(): Promise<ProcessInfo[]> {
-    return this.#table.read();
+  async processes(): Promise<ProcessInfo[]> {
+    return (await this.system()).table.read();
   }
 
-  signal(targets: readonly ProcessInfo[], signal: NodeJS.Signals): Promise<void> {
+  async signal(targets: readonly ProcessInfo[], signal: NodeJS.Signals): Promise<void> {
+    const { table } = await this.system();
     for (const target of targets) {
       try {
-        if (this.#table.isCurrent(target)) process.kill(target.pid, signal);
+        if (table.isCurrent(target)) process.kill(target.pid, signal);
       } catch (error) {
         // One that is gone needs nothing more; one that is not ours to end shows as a survivor.
         if (!['ESRCH', 'EPERM'].includes(errorCode(error))) throw error;
       }
     }
-    return Promise.resolve();
   }
 
   listFiles(folder: string): Promise<string[]> {

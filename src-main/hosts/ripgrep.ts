@@ -5,7 +5,7 @@ import type { RunOptions, RunResult, TextQuery } from './host';
 const listedBytes = 64 * 1024 * 1024;
 const matchedBytes = 200 * 1024;
 
-const everyFileButGit = ['--hidden', '--no-require-git', '--glob', '!.git'];
+const everyFileButGit = ['--path-separator=/', '--hidden', '--no-require-git', '--glob', '!.git'];
 
 export const listArguments = ['--files', '--null', ...everyFileButGit];
 

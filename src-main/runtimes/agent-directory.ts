@@ -25,6 +25,8 @@ const emptyOffer: Offer = {
 export class AgentDirectory {
   /** By host, and then by command. */
   readonly #installed = new Map<string, ReadonlyMap<string, boolean>>();
+  /** By host: why the look may have missed agents. */
+  readonly #problems = new Map<string, string[]>();
 
   constructor(
     private readonly database: Database,
@@ -55,7 +57,7 @@ export class AgentDirectory {
       foundOn: {},
       offer: this.offerOf(builtinAgentId),
     });
-    const { problems } = this.settings;
+    const problems = [...this.settings.problems, ...[...this.#problems.values()].flat()];
     const stamp = this.database.stamp();
     return { agents, defaults: this.defaults(), projects, sendKey, theme, problems, stamp };
   }
@@ -82,9 +84,20 @@ export class AgentDirectory {
       async ({ command }) => [command, await host.isInstalled(command)] as const,
     );
     const found = await Promise.all(looks);
+    const { problem } = host.terminal;
+    this.#problems.set(
+      host.id,
+      problem ? [host === this.host ? problem : `${host.id}: ${problem}`] : [],
+    );
     // A look for the commands of older settings may finish last.
     this.#installed.set(host.id, new Map([...(this.#installed.get(host.id) ?? []), ...found]));
     this.announce();
+  }
+
+  /** Runs the user's profile anew, which may have changed. */
+  findAgain(host = this.host): Promise<void> {
+    host.terminal.forget();
+    return this.find(host);
   }
 
   findSoon(host = this.host): void {

@@ -32,7 +32,7 @@ export class AgentStarter {
     const { agents, providers, version } = this.parts;
     const launcher = await loadLauncher();
     const definition = agents.definition(agentId);
-    const env = { ...definition.env, ...typedKeyOf(providers.keys, definition) };
+    const env = { ...typedKeyOf(providers.keys, definition), ...definition.env };
     return launcher.LaunchedAgent.launch({ ...definition, env }, scope, version, signal);
   }
 

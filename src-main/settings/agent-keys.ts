@@ -27,3 +27,7 @@ export function typedKeyOf(
     }),
   );
 }
+
+export function hasTypedKey(keys: KeyStore, { id, keyVariables }: AgentDefinition): boolean {
+  return Object.values(keyVariables).some((variable) => keys.has(nameOf(id, variable)));
+}

@@ -1,6 +1,6 @@
 import type { Choice } from '#contract/session';
 import type { ProviderView } from '#contract/settings';
-import type { Environment } from '../hosts/login-environment';
+import type { Environment } from '../hosts/environment/variables';
 import type { KeyStore } from './key-store';
 import type { SettingsFile } from './settings-file';
 import type { Settings } from './settings-schema';

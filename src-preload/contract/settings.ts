@@ -103,6 +103,8 @@ export type McpTest =
 /** What only the Settings page needs. */
 export interface SettingsView {
   readonly agents: readonly ProgramView[];
+  /** The ids of the agents for which a key was typed. */
+  readonly agentsWithKey: readonly string[];
   readonly mcpServers: readonly ProgramView[];
   readonly providers: readonly ProviderView[];
   readonly hasKeyStore: boolean;

@@ -96,6 +96,8 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     history,
   });
 
+  const started = Promise.withResolvers<void>();
+
   function receive(event: AppEvent): unknown {
     glances.receive(event);
     switch (event.type) {
@@ -134,7 +136,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
       case 'open':
         return navigation.open(event.target);
       case 'command':
-        return commands.byId[event.command]();
+        return started.promise.then(() => commands.byId[event.command]());
       case 'flush':
         return closing.flush(event.flushId);
       case 'flush-cancelled':
@@ -154,6 +156,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     setup.receive(reply.value.setup);
     undoing.receiveUnfinished(reply.value.unfinishedUndos);
     if (!navigation.draft) navigation.show(opened);
+    started.resolve();
     return null;
   }
 

@@ -40,6 +40,11 @@ export function AgentsSection({ view }: { view: SettingsView }): ReactNode {
                   <span className="text-xs text-warn">Not found</span>
                 )}
                 {canInstall && <InstallButton agentId={id} />}
+                {view.agentsWithKey.includes(id) && (
+                  <Button onClick={() => void make(settings.forgetAgentKey(id))}>
+                    Forget the key
+                  </Button>
+                )}
                 {own && <Button onClick={() => void set(['agents', id])}>Remove</Button>}
               </ProgramRow>
             );

@@ -43,6 +43,10 @@ export class SettingsStore {
     return this.connection.once('setProviderKey', { providerId, key });
   }
 
+  forgetAgentKey(agentId: string): Promise<Reply<null>> {
+    return this.connection.once('setAgentKey', { agentId, methodId: 'none', key: '' });
+  }
+
   listModels(providerId: string): Promise<Reply<readonly ListedModel[]>> {
     return this.connection.once('listModels', { providerId });
   }

@@ -202,8 +202,7 @@ const methods = {
     };
   },
   authenticate: () => ((isSignedIn = true), {}),
-  'session/new'({ mcpServers }) {
-    log('new', { mcpServers });
+  'session/new'() {
     if (plan().signIn && !isSignedIn) throw fail(-32000, 'Sign in first');
     sessionId = randomUUID();
     const own = existsSync('commands') ? [readFileSync('commands', 'utf8')] : [];

@@ -21,7 +21,10 @@ export async function openInEditor(
   if (!command) return false;
 
   const args = [...given, ...(line ? argumentsFor(command, file, line).map(String) : [file])];
-  const child = await host.spawn({ command, args }, (await host.disk.places()).home);
+  const child = await host.spawn(
+    { command, args, outlivesApp: true },
+    (await host.disk.places()).home,
+  );
   child.stdin.end();
   child.stdout.resume();
   child.stderr.resume();

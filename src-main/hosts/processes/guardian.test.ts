@@ -1,20 +1,16 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { applePs } from '../../../e2e/support/apple-ps';
 import { scratchForTest, until } from '../../../e2e/support/in-process';
 import { isAlive } from '../../../e2e/support/scratch';
 import { markerVariable } from '../host';
+import { localSystem } from '../systems/local-system';
 import { Guardian } from './guardian';
-import { processTable } from './process-table';
-
-/** Linux's ps in the manner of Apple's, which appends the environment on -E. */
-const applePs = `#!/bin/sh
-for argument; do shift; [ "$argument" = -E ] && argument=e; set -- "$@" "$argument"; done
-exec /usr/bin/ps "$@"`;
 
 function setUp(procFolder = '/proc') {
   const scratch = scratchForTest();
-  fs.chmodSync(scratch.write('bin/ps', applePs), 0o700);
+  applePs(scratch, ['tail']);
   vi.stubEnv('PATH', `${scratch.root}/bin`);
   onTestFinished(() => void vi.unstubAllEnvs());
 
@@ -63,7 +59,7 @@ test('a record is proof only with the right birth time, and a name cannot forge 
   fs.chmodSync(`${scratch.project}/a) S 1 1 1\nb`, 0o700);
   const pids = [start('exec ./a* 600'), start('exec sleep 600'), start('exec sleep 600')];
   await until(() => fs.readFileSync(`/proc/${pids[0]}/comm`, 'utf8').startsWith('a)'));
-  const table = await processTable('linux').read();
+  const table = await (await localSystem()).table.read();
   const [recorded, reused, unborn] = pids.map((pid) => table.find((one) => one.pid === pid));
 
   guardian.record('marker', [

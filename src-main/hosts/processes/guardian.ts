@@ -7,7 +7,7 @@ import { identityKey } from './process-family';
 
 /**
  * Ends a launch's local processes as soon as Holdfast dies. It is a shell that waits on a pipe, since
- * the packaged app cannot run as Node. Windows has no such shell, and waits for the next launch.
+ * the packaged app cannot run as Node. On Windows, Job Objects do this.
  */
 export class Guardian {
   /** By marker. */

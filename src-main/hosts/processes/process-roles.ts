@@ -10,7 +10,10 @@ export type Role = 'helper' | 'server' | 'tool' | 'unclear';
 const mostCommands = 500;
 const commandCharacters = 2000;
 
-const shellLine = /^(\S*\/)?(ba|da|z|k|fi|t?c)?sh( -\S+)* -\w*c /;
+const shellLine =
+  /^("[^"]*[\\/]|"|\S*[\\/])?(((ba|da|z|k|fi|t?c)?sh|nu)(\.exe)?"?( -\S+)* -\w*c|(pwsh|powershell)(\.exe)?"?( .*)? -(c|command|encodedcommand)|cmd(\.exe)?"?( \/\S+)* \/c) /i;
+/** On Windows, every program that npm installs starts behind these words, be it a command or a server. */
+const batchPrefix = /^\S*cmd(\.exe)?"?( \/\S+)* \/c /i;
 const serverName = /\b(mcp|lsp|lang(uage)?-?server|tsserver|gopls|clangd|rust-analyzer)\b/i;
 
 /** Tells which of one runtime's processes are the agent's own, and which run a command for it. */
@@ -80,7 +83,7 @@ export class ProcessRoles {
     const runs = (line: readonly string[]): boolean => endsWith(words, line);
     if (this.#servers.some(runs)) return 'server';
     if (this.#commands.some((line) => runs(line) || holds(line, words))) return 'tool';
-    if (looksLikeServer(command, words)) return 'server';
+    if (looksLikeServer(command.replace(batchPrefix, ''))) return 'server';
     if (!this.#hasHadTurn) return 'helper';
 
     // An agent stays the parent of its helpers. An orphan is what a command's shell left behind.
@@ -89,8 +92,9 @@ export class ProcessRoles {
 }
 
 /** npx renames itself to "npm exec", and starts its package through a shell. */
-function looksLikeServer(command: string, words: readonly string[]): boolean {
+function looksLikeServer(command: string): boolean {
   if (shellLine.test(command)) return false;
+  const words = wordsOf(command);
   return (
     command.startsWith('npm exec ') ||
     words.includes('--stdio') ||
@@ -98,9 +102,11 @@ function looksLikeServer(command: string, words: readonly string[]): boolean {
   );
 }
 
-/** Without quotes and folders, which differ between a command line and the process that runs it. */
+/** Without quotes, folders and Windows's extensions, which differ between a command line and the process that runs it. */
 function wordsOf(line: string): string[] {
-  return line.split(/[\s'"`;&|()]+/).flatMap((word) => /[^/]+$/.exec(word)?.[0] ?? []);
+  return line
+    .split(/[\s'"`;&|()^]+/)
+    .flatMap((word) => /([^/\\]+?)(\.(exe|cmd|bat))?$/i.exec(word)?.[1] ?? []);
 }
 
 function endsWith(words: readonly string[], part: readonly string[]): boolean {

@@ -1,5 +1,7 @@
 import pLimit from 'p-limit';
 import type { BackgroundProcess } from '#contract/session';
+import { unlessAborted } from '../../base/unless-aborted';
+import { without } from '../environment/variables';
 import {
   HostUnreachableError,
   lostConnection,
@@ -45,17 +47,35 @@ export class ProcessScope {
     return this.ledger.lost;
   }
 
+  /** Starts a program with the variables that a terminal in the scope's folder has, unless it is `unwanted` by then. */
   async spawn(
     command: Command,
     role: Exclude<Role, 'unclear'>,
-    cwd = this.folder.cwd,
+    { cwd = this.folder.cwd, unwanted = new AbortController().signal } = {},
   ): Promise<Child> {
+    const { host, cwd: own } = this.folder;
     await this.ledger.clean();
     await this.ledger.guard();
     this.#checkConnection();
-    const env = { ...this.folder.env, ...command.env, [markerVariable]: this.marker };
-    const child = await this.folder.host.spawn({ ...command, env }, cwd);
+    const marked = ({ env, ...rest }: Command): Command => ({
+      ...rest,
+      env: { ...env, [markerVariable]: this.marker },
+    });
+    const reading = host.terminal.changesIn(own, (helper) =>
+      host.run(marked(helper), own, { signal: unwanted }),
+    );
+    const { shunnedPrefix } = command;
+    const here = without(
+      await unlessAborted(reading, unwanted),
+      (name) => !!shunnedPrefix && name.startsWith(shunnedPrefix),
+    );
+    this.#checkConnection();
+    const child = await host.spawn(
+      marked({ ...command, env: { ...here, ...this.folder.env, ...command.env } }),
+      cwd,
+    );
     this.roles.spawned(child.pid, role);
+    if (role === 'tool') this.#keepOrphans(child);
     return child;
   }
 
@@ -74,7 +94,8 @@ export class ProcessScope {
   /** Notes what is running now, so that what a turn starts can be told from it. */
   async beginTurn(): Promise<void> {
     await this.ledger.clean();
-    const members = this.#known.length > 0 ? await this.#members() : [];
+    const mayHaveAny = this.#known.length > 0 || this.#oneAtATime.activeCount > 0;
+    const members = mayHaveAny ? await this.#members() : [];
     this.#beforeTurn = new Set(members.map(identityKey));
     this.roles.beginTurn(members);
     this.#checkConnection();
@@ -131,6 +152,15 @@ export class ProcessScope {
           : [],
       })),
     );
+  }
+
+  /** What it leaves in its process session may show no marker, as Apple's programs do not. Later, that number could be another's. */
+  #keepOrphans({ pid, exited }: Child): void {
+    exited
+      .then(({ disconnected }) =>
+        disconnected ? [] : this.#members(({ leader }) => leader === pid),
+      )
+      .catch(() => undefined);
   }
 
   #checkConnection(message = lostConnection): void {

@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import type { Child, Exit } from '../host';
-import { Frames } from './frames';
+import { Frames } from '../frames';
 
 /** One remote script, with its own streams and its true exit code. */
 export class Channel {

@@ -102,7 +102,7 @@ export class Connection {
   async #logIn(stop: AbortSignal): Promise<void> {
     const { master } = this;
     const diagnostics = tailOf(master.stderr, 4000);
-    stop.addEventListener('abort', master.abandon);
+    stop.addEventListener('abort', () => master.abandon());
     if (stop.aborted) master.abandon();
 
     const timer = setTimeout(master.abandon, loginPatienceMs);

@@ -1,5 +1,5 @@
 import type { Child } from '../host';
-import { Frames } from './frames';
+import { Frames } from '../frames';
 import { scriptLine } from './ssh-client';
 
 /**

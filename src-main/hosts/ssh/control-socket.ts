@@ -3,7 +3,7 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { adoptChild, isolatedPipes } from '../child';
-import type { Environment } from '../login-environment';
+import type { Environment } from '../environment/variables';
 
 /** The ssh arguments that share one connection. */
 export interface ControlSocket {

@@ -1,6 +1,6 @@
 import { markerVariable, type ProcessInfo } from '../host';
-import { parseMacProcesses } from '../processes/process-table';
-import { parseStat } from '../processes/process-table-linux';
+import { parseMacProcesses } from '../systems/mac-processes';
+import { parseStat } from '../systems/linux-processes';
 import { quoted } from '../shell-quote';
 
 interface ScriptRunner {

@@ -1,3 +1,5 @@
+import type { RunningScript } from '../environment/login-shell';
+import type { Environment } from '../environment/variables';
 import {
   markerVariable,
   MissingCommandError,
@@ -39,14 +41,14 @@ const runInOwnSession = `
   exit ${refusals.noSession}`;
 
 /** Asked of the control shell, because a look for every agent would use up the sessions. */
-export async function isInstalledOn(connection: Connection, login: string, command: string) {
-  const script = `${login}\n${findProgram}\nhf_find ${quoted(command)} && printf found`;
+export async function isInstalledOn(connection: Connection, login: Environment, command: string) {
+  const script = `${exportsOf({ PATH: login.PATH })}\n${findProgram}\nhf_find ${quoted(command)} && printf found`;
   return (await connection.ask(script)) === 'found';
 }
 
 export async function spawnOn(
   connection: Connection,
-  login: string,
+  login: Environment,
   { command, args, env = {}, shunnedPrefix }: Command,
   cwd: string,
 ): Promise<Child> {
@@ -64,7 +66,7 @@ export async function spawnOn(
     ({ tellPid }) => `${findProgram}
       hf_find setsid && hf_setsid=$hf_path
       hf_find perl && hf_perl=$hf_path
-      ${login}
+      ${exportsOf(login)}
       cd ${quoted(cwd.startsWith('/') ? cwd : `./${cwd}`)} || exit ${refusals.noFolder}
       ${shun}
       ${exports}
@@ -93,8 +95,35 @@ export async function spawnOn(
   throw new Error(`“${command}” could not be started. ${reason}`);
 }
 
-function exportOf([name, value]: [string, string]): string {
-  if (/^[A-Za-z_]\w*$/.test(name)) return `export ${name}=${quoted(value)}`;
+export async function startScriptOn(
+  connection: Connection,
+  script: string,
+): Promise<RunningScript> {
+  const { channel, stdin, hangUp } = await connection.start(() => script);
+  stdin.end();
+  channel.stderr.resume();
+  const ended = channel.exited.then(({ disconnected }) => {
+    if (disconnected) throw connection.lost();
+  });
+  return { stdout: channel.stdout, ended, hangUp };
+}
+
+/** `command` keeps a read-only variable from ending the shell. */
+function exportsOf(login: Environment): string {
+  const set = Object.entries(login).filter(
+    ([name, value]) => value !== undefined && !/^\d/.test(name),
+  );
+  return [
+    ':',
+    ...set.map((entry) => `command ${exportOf(entry)} 2>/dev/null`),
+    `unset ${markerVariable}`,
+  ].join('\n');
+}
+
+function exportOf([name, value]: [string, string | undefined]): string {
+  if (/^[A-Za-z_]\w*$/.test(name)) {
+    return value === undefined ? `unset ${name}` : `export ${name}=${quoted(value)}`;
+  }
   throw new Error(`“${name}” cannot be the name of an environment variable on a remote host.`);
 }
 

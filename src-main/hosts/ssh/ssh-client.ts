@@ -1,9 +1,8 @@
-import { spawn } from 'node:child_process';
 import { errorCode } from '../../base/error-code';
-import { adoptChild, isolatedPipes } from '../child';
+import type { Environment } from '../environment/variables';
 import type { Child } from '../host';
-import type { Environment } from '../login-environment';
 import { quoted } from '../shell-quote';
+import { localSystem } from '../systems/local-system';
 import type { SshAddress } from './ssh-address';
 import { missingSsh } from './ssh-failure';
 
@@ -61,16 +60,14 @@ export async function startSsh(
     bootstrap,
   ];
   // A jump host's ssh does not inherit BatchMode, so it gets no terminal and no dialog to ask in.
-  const ssh = spawn('ssh', sshArguments, {
-    env: { ...environment, SSH_ASKPASS_REQUIRE: 'never' },
-    detached: process.platform !== 'win32',
-    windowsHide: true,
-    stdio: isolatedPipes(),
-  });
-  const child = await adoptChild(ssh).catch((error: unknown) => {
-    throw errorCode(error) === 'ENOENT' ? missingSsh(error) : error;
-  });
+  const env = { ...environment, SSH_ASKPASS_REQUIRE: 'never' };
+  const { spawn } = await localSystem();
+  const child = await spawn({ command: 'ssh', args: sshArguments, env }, undefined).catch(
+    (error: unknown) => {
+      throw errorCode(error) === 'ENOENT' ? missingSsh(error) : error;
+    },
+  );
   child.stdin.write(line);
   // Not TERM: ssh can miss one that comes just before it waits for the network.
-  return { ...child, abandon: () => void ssh.kill('SIGKILL') };
+  return { ...child, abandon: () => child.abandon('SIGKILL') };
 }

@@ -10,7 +10,7 @@ import { freePort, SshServer } from '../../../e2e/support/ssh-server';
 import { openDatabase } from '../../database/open';
 import { HostUnreachableError } from '../host';
 import { ProcessLedger } from '../processes/process-ledger';
-import { parseStat } from '../processes/process-table-linux';
+import { parseStat } from '../systems/linux-processes';
 import { parseSshLocation } from './ssh-address';
 import { connectionFailure } from './ssh-failure';
 import { SshHost } from './ssh-host';
@@ -183,7 +183,7 @@ test('the next launch reaps what a lost connection left', async () => {
   const launch = (folder = scratch.data) => new ProcessLedger(database, folder, log, onLeftover);
 
   const scope = launch().createScope({ host, cwd });
-  const tool = await scope.spawn(host.shellCommand(scratch.stubbornTool()), 'tool');
+  const tool = await scope.spawn(await host.shellCommand(scratch.stubbornTool()), 'tool');
   await scope.track(tool);
   const otherScope = launch(scratch.home).createScope({ host, cwd });
   const stranger = await otherScope.spawn(sleeper, 'tool');

@@ -3,6 +3,9 @@ import fs from 'node:fs/promises';
 import { basename } from 'node:path';
 import { collect } from '../child';
 import type { Disk } from '../disk';
+import { readLogin } from '../environment/login-shell';
+import { CachedTerminal } from '../environment/terminal';
+import type { Environment } from '../environment/variables';
 import type {
   Child,
   Command,
@@ -13,8 +16,7 @@ import type {
   RunResult,
   TextQuery,
 } from '../host';
-import type { Environment } from '../login-environment';
-import { posixShellOf } from '../platform';
+import { inShell, posixShellOf } from '../shells';
 import { Connection } from './connection';
 import { filesToCopy } from './local-tree';
 import { RemoteDisk } from './remote-disk';
@@ -27,10 +29,9 @@ import {
   stageOn,
   writeFileOn,
 } from './remote-files';
-import { readLoginScript } from './remote-login';
 import { RemoteProcessTable } from './remote-process-table';
 import { RemoteSearch } from './remote-search';
-import { isInstalledOn, spawnOn } from './remote-spawn';
+import { isInstalledOn, spawnOn, startScriptOn } from './remote-spawn';
 import { formatAuthority, type SshAddress } from './ssh-address';
 import { connectionLost } from './ssh-failure';
 
@@ -53,8 +54,15 @@ export class SshHost implements Host {
   readonly id: string;
   readonly ownPid = null;
   readonly disk: Disk = new RemoteDisk(() => this.#connect());
+  readonly terminal: CachedTerminal = new CachedTerminal(
+    async (folder, report) => {
+      const connection = await this.#connect();
+      const login = await readLogin((script) => startScriptOn(connection, script), folder, report);
+      return login ?? (folder ? this.terminal.atHome() : {});
+    },
+    (command) => this.isInstalled(command),
+  );
   readonly #search = new RemoteSearch(this);
-  readonly #logins = new WeakMap<Connection, Promise<string>>();
   #platform: Platform | undefined;
   #attempt: Attempt | null = null;
   #cleanUp: Promise<unknown> = Promise.resolve();
@@ -68,7 +76,7 @@ export class SshHost implements Host {
 
   async spawn(command: Command, cwd: string): Promise<Child> {
     const connection = await this.#connect();
-    return spawnOn(connection, await this.#login(connection), command, cwd);
+    return spawnOn(connection, await this.terminal.atHome(), command, cwd);
   }
 
   async run(command: Command, cwd: string, options?: RunOptions): Promise<RunResult> {
@@ -78,10 +86,8 @@ export class SshHost implements Host {
     return result;
   }
 
-  /** Not every shell takes "--" after -c, so a space keeps the line from being an option. */
-  shellCommand(line: string): Command {
-    const script = 'exec "${SHELL:-/bin/sh}" -c "$1"';
-    return { command: '/bin/sh', args: ['-c', script, 'sh', line.replace(/^[-+]/, ' $&')] };
+  async shellCommand(line: string): Promise<Command> {
+    return inShell((await this.terminal.atHome()).SHELL || '/bin/sh', line);
   }
 
   async platform(): Promise<Platform> {
@@ -93,7 +99,7 @@ export class SshHost implements Host {
 
   async isInstalled(command: string): Promise<boolean> {
     const connection = await this.#connect();
-    return isInstalledOn(connection, await this.#login(connection), command);
+    return isInstalledOn(connection, await this.terminal.atHome(), command);
   }
 
   async processes(): Promise<ProcessInfo[]> {
@@ -175,6 +181,7 @@ export class SshHost implements Host {
     const end = (): void => {
       if (this.#attempt?.stop !== stop) return;
       this.#attempt = null;
+      this.terminal.forget();
       this.options.onState('disconnected');
     };
     stop.signal.addEventListener('abort', end);
@@ -193,14 +200,5 @@ export class SshHost implements Host {
     const connection = await Connection.open(target, stop, onLost);
     if (!stop.aborted) this.options.onState('connected');
     return connection;
-  }
-
-  #login(connection: Connection): Promise<string> {
-    const known = this.#logins.get(connection);
-    if (known) return known;
-    const login = readLoginScript(connection);
-    this.#logins.set(connection, login);
-    login.catch(() => this.#logins.delete(connection));
-    return login;
   }
 }

@@ -30,9 +30,10 @@ export class AgentProcess {
     definition: AgentDefinition,
     scope: ProcessScope,
     client: acp.ClientApp,
+    unwanted: AbortSignal,
   ): Promise<AgentProcess> {
     try {
-      const child = await scope.spawn(definition, 'helper');
+      const child = await scope.spawn(definition, 'helper', { unwanted });
       const process = new AgentProcess(definition.name, child, client);
       await scope.track(child);
       return process;

@@ -26,7 +26,7 @@ export class LaunchedAgent {
     signal.throwIfAborted();
     const agent = new LaunchedAgent(
       definition,
-      await AgentProcess.spawn(definition, scope, client),
+      await AgentProcess.spawn(definition, scope, client, signal),
     );
     made.agent = agent;
     signal.throwIfAborted();

@@ -16,7 +16,7 @@ export async function mcpServersFor(
   const problems: string[] = [];
   for (const [name, entry] of agent.definition.ignoresMcp ? [] : entries) {
     try {
-      const server = await expanded(parts, entry, scope.folder.cwd);
+      const server = await expanded(parts, entry, scope.folder);
       const { url } = server;
       mcpServers.push(
         url ? await remote(parts, name, { ...server, url }, agent) : program(name, server, scope),

@@ -32,11 +32,16 @@ export function promptBlocks({ text, parts, briefing }: Prompt): acp.ContentBloc
         // Some agents drop a link, or do not decode it, and every one of them passes words on.
         return [
           { type: 'text', text: `\n\n${partAsText(part)}` },
-          { type: 'resource_link', name: part.name, uri: pathToFileURL(part.path).href },
+          { type: 'resource_link', name: part.name, uri: urlOf(part.path) },
         ];
     }
   });
   return [...words, ...attached];
+}
+
+/** A remote host's path must gain no drive letter on Windows. */
+function urlOf(path: string): string {
+  return pathToFileURL(path, { windows: !path.startsWith('/') }).href;
 }
 
 /** Each way that can work from here. A gateway needs an address and headers that only its own clients have. */

@@ -20,8 +20,7 @@ import { compact } from './compaction';
 import type { SystemContext } from './context';
 import { measured, runLoop } from './loop';
 import type { Feature } from './models/dialects';
-import { askLocalServer } from './models/local-servers';
-import { openModel, type Model } from './models/model';
+import { askServerOf, openModel, type Model } from './models/model';
 import { compactCommand } from './offer';
 import { currentSystem, profileText, systemChange } from './system-context';
 import { titleFor } from './title';
@@ -121,7 +120,7 @@ class BuiltinRuntime implements Runtime {
       const parts = isCompact ? [] : userParts(prompt, known, model);
       turn.remember(...opening(this.agentSessionId, known, system, parts));
       for (const problem of this.mcp?.takeNewProblems() ?? []) warn(turn, problem);
-      model.server = await askLocalServer(model.endpoint, model.id, control.signal);
+      await askServerOf(model, control.signal);
 
       if (!isCompact) await runLoop(turn);
       else if (await compact(turn)) measured(turn);

@@ -61,7 +61,7 @@ export class McpConnection {
 
   async open(): Promise<void> {
     this.close();
-    const server = await expanded(this.parts, this.entry, this.scope.folder.cwd);
+    const server = await expanded(this.parts, this.entry, this.scope.folder);
     try {
       await this.#connect(server, server.type === 'sse').catch((error: unknown) => {
         // An entry need not say that its server is of the older kind.

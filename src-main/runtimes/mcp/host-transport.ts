@@ -28,7 +28,7 @@ export class HostTransport implements Transport {
   ) {}
 
   async start(): Promise<void> {
-    const child = await this.scope.spawn(this.command, 'server', this.cwd);
+    const child = await this.scope.spawn(this.command, 'server', { cwd: this.cwd });
     this.#child = child;
     child.stdout.on('data', (chunk: Buffer) => this.#read(chunk));
     this.lastWords = tailOf(child.stderr, stderrTailLength);

@@ -1,3 +1,4 @@
+import type { HostFolder } from '../../hosts/host';
 import type { Providers } from '../../settings/providers';
 import type { McpServer } from '../../settings/settings-schema';
 
@@ -13,11 +14,12 @@ const variable = /\$\{(?:env:)?([^}]+?)(?::-([^}]*))?\}/g;
 export async function expanded(
   { providers }: McpParts,
   server: McpServer,
-  cwd: string,
+  folder?: HostFolder,
 ): Promise<McpServer> {
   const environment = await providers.environment();
+  const userHome = (await folder?.host.disk.places())?.home;
   const values = new Map(
-    Object.entries({ workspaceFolder: cwd, userHome: environment.HOME, ...environment }),
+    Object.entries({ workspaceFolder: folder?.cwd, userHome, ...environment }),
   );
   const expand = (text: string): string =>
     text.replace(variable, (_, name: string, fallback: string | undefined) => {

@@ -8,6 +8,7 @@ import { apis } from '../../../e2e/support/model-server';
 import { png } from '../../../e2e/support/png';
 import { isAlive } from '../../../e2e/support/scratch';
 import { nodeProgram } from '../../../e2e/support/scripted-agent';
+import { accessToken } from './oauth';
 
 const near = nodeProgram('mcp-server.mjs');
 const count = (server, fruit = 'pears') => ({ call: `${server}__count`, input: { fruit } });
@@ -72,7 +73,7 @@ test('entries pasted from other apps work, for external agents too', async () =>
 
   window.choose({ agent: 'scripted', model: null });
   await window.turn('hello');
-  const [{ mcpServers }] = scratch.agent.seen('new');
+  const { mcpServers } = scratch.agent.seen('session/new')[0].params;
   expect(mcpServers.map(({ name }) => name)).toEqual(['wiki']);
   expect(mcpServers[0].env).toContainEqual({ name: 'COUNTER', value: 'wren/wren/nobody' });
   expect(window.texts('notice').slice(1).join()).toMatch(/“events”.*over SSE.*“lost”/);
@@ -164,6 +165,11 @@ test('a sign-in is kept in the key store, renewed, and can be undone', async () 
   expect(await results(first, count('far'))).toEqual(['count ran']);
   const [token] = host.accessTokens;
   expect(fs.readFileSync(path.join(scratch.data, 'keys.json'), 'utf8')).not.toContain(token);
+
+  const renewals = [1, 2].map(() =>
+    accessToken(first.main.parts.providers, `${host.origin}/private`),
+  );
+  expect(await Promise.all(renewals)).toEqual([...host.accessTokens].slice(1));
 
   host.accessTokens.clear();
   const second = { ...first, window: await (await first.main.restart({ cipher })).window() };

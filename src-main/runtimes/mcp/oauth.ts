@@ -4,18 +4,22 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import {
   auth,
+  extractWWWAuthenticateParams,
   type OAuthClientMetadata,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
   type StoredOAuthClientInformation,
   type StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
+import pLimit from 'p-limit';
 import { Refused } from '#contract/reply';
 import type { KeyStore } from '../../settings/key-store';
 import type { Providers } from '../../settings/providers';
 import { tokenNameOf } from './mcp-server';
 
 const patienceMs = 5 * 60_000;
+/** A refresh token may be good for one use. */
+const oneRefresh = pLimit(1);
 
 interface Grant {
   readonly redirectUrl: string;
@@ -28,6 +32,8 @@ interface Grant {
 export class StoredGrant implements OAuthClientProvider {
   readonly #name: string;
   #verifier = '';
+  /** The one that the client was last given. */
+  #refreshToken: string | undefined;
 
   /** Outside a sign-in there is no `browser`, and a grant that cannot be refreshed just fails. */
   constructor(
@@ -59,14 +65,25 @@ export class StoredGrant implements OAuthClientProvider {
   state = (): string => this.browser?.state ?? randomUUID();
   clientInformation = (): Grant['client'] => this.#grant.client;
   saveClientInformation = (client: Grant['client']): Promise<void> => this.#save({ client });
-  tokens = (): Grant['tokens'] => this.#grant.tokens;
   saveTokens = (tokens: Grant['tokens']): Promise<void> => this.#save({ tokens });
   discoveryState = (): Grant['discovery'] => this.#grant.discovery;
   saveDiscoveryState = (discovery: Grant['discovery']): Promise<void> => this.#save({ discovery });
   codeVerifier = (): string => this.#verifier;
   saveCodeVerifier = (verifier: string): void => void (this.#verifier = verifier);
   redirectToAuthorization = (page: URL): Promise<void> | undefined => this.browser?.open(page);
-  invalidateCredentials = (): Promise<void> => this.#save({ tokens: undefined });
+
+  tokens(): Grant['tokens'] {
+    const { tokens } = this.#grant;
+    this.#refreshToken = tokens?.refresh_token;
+    return tokens;
+  }
+
+  /** A refresh also fails when another session has just made it, and the newer tokens must stay. */
+  async invalidateCredentials(): Promise<void> {
+    if (this.#grant.tokens?.refresh_token === this.#refreshToken) {
+      await this.#save({ tokens: undefined });
+    }
+  }
 
   get #grant(): Grant {
     const stored =
@@ -114,7 +131,15 @@ export async function signIn(
       await openInBrowser(page.href);
     };
     const grant = new StoredGrant(keys, serverUrl, { open, state, grant: { redirectUrl } });
-    await auth(grant, { serverUrl, fetchFn: fetch });
+    // A server may name its metadata and its scope only in its refusal.
+    const refusal = await fetch(serverUrl, {
+      method: 'POST',
+      signal: AbortSignal.timeout(patienceMs),
+    });
+    await refusal.body?.cancel();
+    const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(refusal);
+    const options = { serverUrl, resourceMetadataUrl, scope, fetchFn: fetch };
+    await auth(grant, options);
     const query = await answered.promise;
     const authorizationCode = query.get('code');
     if (!authorizationCode) {
@@ -123,12 +148,7 @@ export async function signIn(
         `You are not signed in. ${query.get('error_description') ?? query.get('error')}`,
       );
     }
-    await auth(grant, {
-      serverUrl,
-      authorizationCode,
-      iss: query.get('iss') ?? undefined,
-      fetchFn: fetch,
-    });
+    await auth(grant, { ...options, authorizationCode, iss: query.get('iss') ?? undefined });
   } finally {
     clearTimeout(timer);
     listener.close();
@@ -136,11 +156,13 @@ export async function signIn(
 }
 
 /** A fresh token for an agent that connects by itself. Undefined if the sign-in has run out. */
-export async function accessToken(
+export function accessToken(
   { keys, fetch }: Providers,
   serverUrl: string,
 ): Promise<string | undefined> {
   const grant = new StoredGrant(keys, serverUrl);
-  if (grant.tokens()?.refresh_token) await auth(grant, { serverUrl, fetchFn: fetch });
-  return grant.tokens()?.access_token;
+  return oneRefresh(async () => {
+    if (grant.tokens()?.refresh_token) await auth(grant, { serverUrl, fetchFn: fetch });
+    return grant.tokens()?.access_token;
+  });
 }

@@ -29,7 +29,7 @@ export async function runProgram(
   onOutput: (text: string) => void,
   stopped: AbortSignal,
 ): Promise<RunningCommand> {
-  const child = await scope.spawn(command, 'tool');
+  const child = await scope.spawn(command, 'tool', { unwanted: stopped });
   let running = true;
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => running && onOutput(text));

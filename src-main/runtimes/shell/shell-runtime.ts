@@ -46,7 +46,7 @@ class ShellTurn {
     try {
       exit = await (script
         ? this.#runScript(script)
-        : this.#runStep(scope.folder.host.shellCommand(shellCommandOf(text))));
+        : this.#runStep(await scope.folder.host.shellCommand(shellCommandOf(text))));
     } catch (error) {
       return { kind: this.#isOpen ? 'died' : 'error', ...failureOf(error) };
     }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { launchBuiltin, toolsIn } from '../../../../e2e/support/builtin';
 import { nodeProgram } from '../../../../e2e/support/scripted-agent';
+import { apiAddressOf } from './dialects';
 
 const hosted = (baseUrl, id = 'm', api = 'openai') =>
   launchBuiltin({ api, model: { id }, provider: { baseUrl } });
@@ -40,7 +41,9 @@ test('Claude gets its blocks back in their order, and no thought behind a change
 
   await window.turn('/compact');
   await window.turn('three');
-  expect(window.texts('compaction')).toHaveLength(1);
+  expect(window.items).toContainEqual(
+    expect.objectContaining({ kind: 'compaction', status: 'completed' }),
+  );
   expect(window.session.status).toBe('idle');
 });
 
@@ -87,6 +90,18 @@ test('OpenRouter is asked to cache, gets its reasoning back, and has its errors 
   await window.turn('three');
   expect(window.texts('assistant').at(-1)).toBe('Half');
   expect(window.session.status).toBe('failed');
+
+  const more = { tool_calls: [{ index: 0, function: { arguments: '{"path": "sr' } }] };
+  server.reply({ call: 'list', input: '' }, (writer) => writer.delta(more), 'end');
+  await window.turn('four');
+  expect([toolsIn(window).at(-1).status, window.session.status]).toEqual(['failed', 'failed']);
+});
+
+test.each([
+  ['https://a.services.ai.azure.com/models', 'https://a.services.ai.azure.com/models'],
+  ['https://gateway.example/v1/models', 'https://gateway.example/v1'],
+])('requests for %s go under %s', (baseUrl, expected) => {
+  expect(apiAddressOf({ api: 'openai', baseUrl })).toBe(expected);
 });
 
 test('a local model’s think tags become a thought, and calls with one id all run', async () => {
@@ -101,6 +116,10 @@ test('a local model’s think tags become a thought, and calls with one id all r
   expect(window.texts('thought')).toEqual(['Hm.']);
   expect(window.texts('assistant')).toEqual(['So', 'Done.']);
   expect(toolsIn(window).map(({ status }) => status)).toEqual(['completed', 'completed']);
+
+  server.reply({ text: 'Strip the <think> tag.' });
+  await window.turn('again');
+  expect(window.texts('assistant').at(-1)).toBe('Strip the <think> tag.');
 });
 
 test('an effort that a model refuses is left out, and that is said', async () => {

@@ -24,6 +24,8 @@ export interface Dialect {
   /** Where its API is, whatever path was entered. */
   readonly path?: string;
   readonly options?: (hasEffort: boolean) => SharedV4ProviderOptions;
+  /** Its server names the reason for every ending, though its provider also makes endings up. */
+  readonly namesEndings?: boolean;
   readonly refuses?: readonly Feature[];
   /** The models that take reasoning back only behind the very prompt that it was written behind. */
   readonly bindsReasoning?: RegExp;
@@ -88,6 +90,7 @@ const byHost: Readonly<Record<string, Dialect>> = {
   },
   'openrouter.ai': {
     path: '/api/v1',
+    namesEndings: true,
     async load() {
       const { createOpenRouter } = await import('@openrouter/ai-sdk-provider');
       return (given, id, effort) =>
@@ -116,7 +119,10 @@ export function dialectOf(address: Address): Dialect {
 export function apiAddressOf(address: Address): string {
   const { path } = dialectOf(address);
   if (path) return new URL(path, address.baseUrl).href;
-  const url = address.baseUrl.replace(/(\/(chat\/completions|responses|messages|models))?\/*$/, '');
+  const url = address.baseUrl.replace(
+    /(\/(chat\/completions|responses|messages|(?<=v\d+\/)models))?\/*$/,
+    '',
+  );
   return address.api === 'anthropic' && !url.endsWith('/v1') ? `${url}/v1` : url;
 }
 

@@ -9,7 +9,9 @@ export async function* withEarlyCalls(parts: AsyncIterable<Part>): AsyncGenerato
   const uses = new Map<string, number>();
   for await (const arrived of parts) {
     const part = withOwnId(arrived, uses);
-    yield part;
+    // For a call that was cut off, OpenRouter's provider makes up empty arguments.
+    const torn = part.type === 'tool-call' && open.get(part.toolCallId)?.input;
+    yield torn && !isJson(torn) ? { ...part, input: torn } : part;
     if (part.type === 'tool-input-start') open.set(part.id, { toolName: part.toolName, input: '' });
     if (part.type !== 'tool-input-delta') continue;
 

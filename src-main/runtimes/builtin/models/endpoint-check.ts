@@ -6,8 +6,8 @@ import type { ProcessScope } from '../../../hosts/processes/process-scope';
 import type { Providers } from '../../../settings/providers';
 import { currentSystem, systemText } from '../system-context';
 import { ownTools } from '../tools/own-tools';
-import { askLocalServer, loadedSizes } from './local-servers';
-import { openEndpoint, openModel } from './model';
+import { loadedSizes } from './local-servers';
+import { askServerOf, openEndpoint, openModel } from './model';
 import { ModelError } from './model-error';
 import { isOutput, streamOnce, type ModelRequest } from './request';
 import { fetchFrom, headersFor } from './transport';
@@ -70,7 +70,7 @@ export async function testModel(
     tools: ownTools(scope, nobody, blobs, () => ({})).map(({ definition }) => definition),
   };
   try {
-    model.server = await askLocalServer(model.endpoint, model.id, signal);
+    await askServerOf(model, signal);
     for await (const part of streamOnce(model, request, signal)) if (isOutput(part)) return;
   } catch (error) {
     throw error instanceof ModelError ? new Refused('unavailable', error.message) : error;

@@ -2,7 +2,7 @@ import type { ResolvedProfile } from '#contract/profile';
 import type { Endpoint, Providers } from '../../../settings/providers';
 import { efforts } from '../offer';
 import { apiAddressOf, dialectOf, type Dialect, type Feature } from './dialects';
-import type { LocalServer } from './local-servers';
+import { askLocalServer, type LocalServer } from './local-servers';
 
 const assumedContextWindow = 128_000;
 
@@ -12,8 +12,8 @@ export interface Model {
   readonly endpoint: Endpoint;
   /** As its provider knows it. */
   readonly id: string;
-  readonly dialect: Dialect;
-  readonly connect: Awaited<ReturnType<Dialect['load']>>;
+  dialect: Dialect;
+  connect: Awaited<ReturnType<Dialect['load']>>;
   readonly effort: (typeof efforts)[number] | undefined;
   /** From the settings. */
   readonly limits: { readonly contextWindow?: number; readonly maxOutputTokens?: number };
@@ -60,4 +60,12 @@ export async function openEndpoint(providers: Providers, id: string): Promise<En
 export function contextWindowOf({ limits, server }: Model): number {
   const known = [limits.contextWindow, server?.contextWindow].filter((size) => size !== undefined);
   return known.length > 0 ? Math.min(...known) : assumedContextWindow;
+}
+
+/** Notes how a local server runs the model. One that cuts prompts is spoken to in the API whose fit can be checked. */
+export async function askServerOf(model: Model, signal: AbortSignal): Promise<void> {
+  model.server = await askLocalServer(model.endpoint, model.id, signal);
+  if (!model.server?.checkFit) return;
+  model.dialect = dialectOf({ ...model.endpoint, api: 'openai' });
+  model.connect = await model.dialect.load();
 }

@@ -86,12 +86,15 @@ export async function* streamOnce(
 const unfinished = 'It ended before it was complete.';
 
 /** The SDK makes up a finish for a body that simply ends, and passes on a reason that it does not know. */
-function checkWhole({ server }: Model, { finishReason: { unified, raw }, usage }: Finish): void {
+function checkWhole(
+  { server, dialect }: Model,
+  { finishReason: { unified, raw }, usage }: Finish,
+): void {
   const isOrdinary =
     unified === 'other'
       ? /^(eos|end|stop|complete)/i.test(raw ?? '')
       : !['error', 'interrupted'].includes(unified);
-  if (!isOrdinary || /error|exceeded/i.test(raw ?? '')) {
+  if (!isOrdinary || (dialect.namesEndings && !raw) || /error|exceeded/i.test(raw ?? '')) {
     throw new Error(raw ? `The server ended it with “${raw}”.` : unfinished);
   }
   const tokens = (usage.inputTokens.total ?? 0) + (usage.outputTokens.total ?? 0);

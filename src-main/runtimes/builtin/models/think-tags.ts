@@ -1,7 +1,35 @@
 // Imported by name, so that the bundle takes nothing else of the SDK's core.
-import type { LanguageModelV4 } from '@ai-sdk/provider';
+import type { LanguageModelV4, LanguageModelV4StreamPart as Part } from '@ai-sdk/provider';
 import { extractReasoningMiddleware, wrapLanguageModel } from 'ai';
 
+const tag = '<think>';
+const tags = extractReasoningMiddleware({ tagName: 'think' });
+
+/** Only for a reply that opens with the tag. In any other, it is a word of the answer. */
 export function withThinkTags(model: LanguageModelV4): LanguageModelV4 {
-  return wrapLanguageModel({ model, middleware: extractReasoningMiddleware({ tagName: 'think' }) });
+  return wrapLanguageModel({
+    model,
+    middleware: {
+      async wrapStream(options) {
+        const result = await options.doStream();
+        const [opening, stream] = result.stream.tee();
+        const doStream = () => Promise.resolve({ ...result, stream });
+        return (
+          ((await opensWithTag(opening)) && tags.wrapStream?.({ ...options, doStream })) ||
+          doStream()
+        );
+      },
+    },
+  });
+}
+
+async function opensWithTag(stream: ReadableStream<Part>): Promise<boolean> {
+  let text = '';
+  for await (const part of stream.values({ preventCancel: true })) {
+    if (part.type === 'text-delta') text = (text + part.delta).trimStart();
+    if (text === tag || !tag.startsWith(text) || /^(reasoning|tool|error)/.test(part.type)) break;
+  }
+  // This settles only when the other half has been read.
+  stream.cancel().catch(() => undefined);
+  return text.startsWith(tag);
 }

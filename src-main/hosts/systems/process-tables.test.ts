@@ -1,9 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { ownedProcesses } from './process-family';
-import { parseMacProcesses, parseWindowsProcesses } from './process-table';
-import { LinuxProcessTable, parseStat } from './process-table-linux';
+import { applePs } from '../../../e2e/support/apple-ps';
+import { scratchForTest } from '../../../e2e/support/in-process';
+import { isAlive } from '../../../e2e/support/scratch';
+import { scopeOn } from '../../../e2e/support/scope';
+import { LocalHost } from '../local-host';
+import { ownedProcesses } from '../processes/process-family';
+import { LinuxProcessTable, parseStat } from './linux-processes';
+import { macProcessTable, parseMacProcesses } from './mac-processes';
+import { posix } from './posix';
 
 test('Linux: a name may hold brackets and spaces, and a zombie is dead', () => {
   const stat = (state) => `42 (a) b (c) ${state} 7 42 40 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 12345 0 0`;
@@ -18,7 +24,7 @@ test('Linux: a name may hold brackets and spaces, and a zombie is dead', () => {
   expect(parseStat(stat('S').replace('-1 0', '-1 2129984'), 'boot'), 'The kernel’s').toBeNull();
 });
 
-test.each([
+test.runIf(process.platform === 'linux').each([
   ['an empty environment', {}, null],
   ['a marker past the first read', { A: 'a'.repeat(100_000), HOLDFAST_RUNTIME: 'm1' }, 'm1'],
 ])('Linux: a real process with %s', async (_, env, marker) => {
@@ -61,23 +67,33 @@ test('macOS: the marker counts in the environment, not in an argument', () => {
   ]);
 });
 
-test('Windows: a parent that is younger than its child is a reused pid', () => {
-  const row = (ProcessId, ParentProcessId, Birth) => ({
-    ProcessId,
-    ParentProcessId,
-    Birth,
-    Name: 'a.exe',
-    CommandLine: null,
-  });
-  const rows = [
-    row(4, 0, null),
-    row(10, 4, '134100000000000020'),
-    row(11, 10, '134100000000000021'),
-    row(12, 10, '134100000000000019'),
-  ];
-  const parsed = parseWindowsProcesses(`\ufeff${JSON.stringify(rows)}\r\n`);
-  expect(parsed.map(({ parent }) => parent)).toEqual([0, 0, 10, 0]);
-  expect(parsed[0]).toMatchObject({ birth: null, command: 'a.exe' });
+test('macOS: Stop ends an orphan whose environment is hidden, and spares an earlier turn’s', async () => {
+  const scratch = scratchForTest();
+  const table = macProcessTable(applePs(scratch));
+  const host = new LocalHost(
+    scratch.data,
+    async () => scratch.environment,
+    async () => posix(table),
+  );
+  const scope = scopeOn(host, scratch.project);
+  const leave = async (name) => {
+    await scope.beginTurn();
+    const child = await scope.spawn(
+      await host.shellCommand(`sleep 600 & echo $! > ${name}`),
+      'tool',
+    );
+    await child.exited;
+    return scratch.pidIn(name);
+  };
+  const [earlier, later] = [await leave('earlier'), await leave('later')];
+  expect(await host.processes()).toContainEqual(
+    expect.objectContaining({ pid: later, marker: null }),
+  );
+
+  await scope.reapTurn();
+  expect([earlier, later].map(isAlive)).toEqual([true, false]);
+  await scope.reapAll();
+  expect(isAlive(earlier)).toBe(false);
 });
 
 test('Holdfast, its ancestors and their other children are never owned, marker or not', () => {

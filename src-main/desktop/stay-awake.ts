@@ -1,0 +1,19 @@
+import { powerSaveBlocker } from 'electron';
+import type { Audience } from '../api/audience';
+
+/** Keeps the machine from sleeping while an agent works. The screen may still go dark. */
+export function stayAwakeForTurns(audience: Audience): void {
+  /** By session. */
+  const blockers = new Map<string, number>();
+  audience.observe((event) => {
+    if (event.type !== 'session') return;
+    const { id, turnId, status } = event.session;
+    const blocker = blockers.get(id);
+    if (turnId && status !== 'waiting') {
+      blockers.set(id, blocker ?? powerSaveBlocker.start('prevent-app-suspension'));
+    } else if (blocker !== undefined) {
+      powerSaveBlocker.stop(blocker);
+      blockers.delete(id);
+    }
+  });
+}

@@ -1,0 +1,91 @@
+import type { Readable } from 'node:stream';
+import { Frames } from '../frames';
+import { markerVariable } from '../host';
+import { quoted } from '../shell-quote';
+import { without, type Environment } from './variables';
+
+export interface RunningScript {
+  readonly stdout: Readable;
+  /** It rejects if the way to the host broke. */
+  readonly ended: Promise<unknown>;
+  readonly hangUp: () => void;
+}
+
+/** Starts a script in sh, with no input. */
+export type StartScript = (script: string) => Promise<RunningScript>;
+
+const defaultPatienceMs = 20_000;
+
+/** These tell of the shell that was asked, or of awk. */
+const incidental = new RegExp(
+  `^(_|(OLD)?PWD|SHLVL|(SHELL|BASH)OPTS|AWK(LIB)?PATH|hf_report|${markerVariable})$`,
+);
+
+/** Every shell reads these words alike. */
+const line = quoted(`exec /bin/sh -c 'eval "$hf_report"'`);
+
+/** The C shells take `-l` only as their one flag. */
+const interactive = `case \${SHELL##*/} in
+  csh|tcsh) echo ${line} | "$SHELL" -l ;;
+  *) exec "$SHELL" -i -l -c ${line} ;;
+esac`;
+
+/**
+ * The environment of the user's login shell, started in a folder. It is interactive first, since that is
+ * where version managers come in. A profile that cannot do that without a terminal gets a plainer try.
+ */
+export async function readLogin(
+  start: StartScript,
+  folder: string | undefined,
+  report: (problem: string) => void,
+  patienceMs = defaultPatienceMs,
+): Promise<Environment | null> {
+  const entry = `${folder ? `cd ${quoted(folder)} || exit` : 'cd'}; SHELL=\${SHELL:-/bin/sh}`;
+  const first = await ask(start, `${entry}\n${interactive}`, patienceMs);
+  if (typeof first === 'object') return first;
+
+  const second = await ask(start, `${entry}; exec "$SHELL" -l -c ${line}`, patienceMs / 4);
+  const isRead = typeof second === 'object';
+  if (first === 'hung' || !isRead) {
+    const why = first === 'hung' ? `did not finish within ${patienceMs / 1000} s` : 'ended early';
+    report(
+      `Your shell’s profile ${why}, so agents and commands may lack its PATH and variables. Mend it, then choose Look again in the Agent picker.`,
+    );
+  }
+  return isRead ? second : null;
+}
+
+async function ask(
+  start: StartScript,
+  script: string,
+  patienceMs: number,
+): Promise<Environment | 'hung' | 'ended'> {
+  const frames = new Frames();
+  const program = 'BEGIN { for (name in ENVIRON) printf "%s=%s%s", name, ENVIRON[name], ARGV[1] }';
+  const listing = `command -p awk ${quoted(program)} "$(${frames.tell('next')}; echo .)"`;
+  const report = `${frames.tell('begin')}; printf .; ${listing}; ${frames.tell('end')}`;
+  const { stdout, ended, hangUp } = await start(
+    `hf_report=${quoted(report)}; export hf_report\n${script}`,
+  );
+
+  const { promise, resolve } = Promise.withResolvers<Environment | 'hung'>();
+  const chunks: Buffer[] = [];
+  const variables: Record<string, string> = {};
+  const onNote = (note: string): void => {
+    const [, name, value = ''] =
+      /^\.(\w+)=(.*)$/s.exec(String(Buffer.concat(chunks.splice(0)))) ?? [];
+    if (note === 'next' && name) variables[name] = value;
+    if (note === 'end') resolve(without(variables, (one) => incidental.test(one)));
+  };
+  stdout.on(
+    'data',
+    frames.reader((bytes) => chunks.push(bytes), onNote),
+  );
+
+  const timer = setTimeout(resolve, patienceMs, 'hung');
+  const answer = await Promise.race([promise, ended.then(() => 'ended' as const)]).finally(() =>
+    clearTimeout(timer),
+  );
+  if (answer === 'hung') hangUp();
+  return answer;
+}

@@ -1,0 +1,86 @@
+import { stripVTControlCharacters } from 'node:util';
+import { z } from 'zod';
+import type { Command, RunResult, Terminal } from '../host';
+import { changesBetween, type Environment } from './variables';
+
+/** The environment of a new terminal: in a folder, or with none at home. What goes wrong is reported. */
+export type ReadEnvironment = (
+  folder: string | undefined,
+  report: (problem: string) => void,
+) => Promise<Environment>;
+
+interface Folder {
+  readonly fromProfile: Promise<Environment>;
+  /** With direnv's changes, by which it also knows what it need not load again. */
+  latest?: Environment;
+  problem?: string;
+  told?: string;
+}
+
+const exported = z.record(
+  z.string(),
+  z
+    .string()
+    .nullable()
+    .transform((value) => value ?? undefined),
+);
+
+/** It runs the user's profile once at home, and once for each folder. */
+export class CachedTerminal implements Terminal {
+  problem: string | undefined;
+  #atHome: Promise<Environment> | undefined;
+  #hasDirenv: Promise<boolean> | undefined;
+  readonly #folders = new Map<string, Folder>();
+
+  constructor(
+    private readonly read: ReadEnvironment,
+    private readonly isInstalled: (command: string) => Promise<boolean>,
+  ) {}
+
+  atHome(): Promise<Environment> {
+    return (this.#atHome ??= this.#read(undefined, (problem) => (this.problem = problem)));
+  }
+
+  /** Direnv is asked each time, as at each prompt, and loads only what is allowed. */
+  async changesIn(
+    cwd: string,
+    run: (command: Command) => Promise<RunResult>,
+  ): Promise<Environment> {
+    const atHome = await this.atHome();
+    const folder: Folder = this.#folders.get(cwd) ?? {
+      // One that hung at home would only hang again.
+      fromProfile: this.problem
+        ? Promise.resolve(atHome)
+        : this.#read(cwd, (problem) => (folder.problem = problem)),
+    };
+    this.#folders.set(cwd, folder);
+    const changes = folder.latest ?? changesBetween(atHome, await folder.fromProfile);
+    if (!(await (this.#hasDirenv ??= this.isInstalled('direnv')))) return changes;
+
+    const { output, errors, code } = await run({
+      command: 'direnv',
+      args: ['export', 'json'],
+      env: changes,
+    });
+    if (code !== 0 && code !== null) folder.problem = stripVTControlCharacters(errors).trim();
+    const { data } = exported.safeParse(code === null ? null : JSON.parse(String(output) || '{}'));
+    return (folder.latest = { ...changes, ...data });
+  }
+
+  takeProblem(cwd: string): string | undefined {
+    const folder = this.#folders.get(cwd);
+    if (!folder || folder.told === folder.problem) return undefined;
+    return (folder.told = folder.problem);
+  }
+
+  forget(): void {
+    this.problem = this.#atHome = this.#hasDirenv = undefined;
+    this.#folders.clear();
+  }
+
+  #read(...request: Parameters<ReadEnvironment>): Promise<Environment> {
+    const reading = this.read(...request);
+    reading.catch(() => this.forget());
+    return reading;
+  }
+}

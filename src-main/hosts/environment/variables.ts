@@ -1,0 +1,14 @@
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** What turns one environment into another. Undefined takes a variable away. */
+export function changesBetween(from: Environment, to: Environment): Environment {
+  const names = Object.keys({ ...from, ...to }).filter((name) => from[name] !== to[name]);
+  return Object.fromEntries(names.map((name) => [name, to[name]]));
+}
+
+export function without(
+  environment: Environment,
+  isUnwanted: (name: string) => boolean,
+): Environment {
+  return Object.fromEntries(Object.entries(environment).filter(([name]) => !isUnwanted(name)));
+}
