@@ -30,7 +30,7 @@ export default {
     '!node_modules/node-addon-api',
     process.platform === 'win32'
       ? '!node_modules/koffi/{doc,lib,vendor}'
-      : '!node_modules/{koffi,@koromix}',
+      : '!node_modules/{koffi,@koromix/*}/**',
     '!node_modules/better-sqlite3/{deps,src}',
     `!node_modules/better-sqlite3/prebuilds/!(${machine}.node)`,
   ],

@@ -108,7 +108,7 @@ test('a picked image is sent upright and within the limits, and one that does no
   await app.turn('look');
 
   expect(imagesIn(agent.prompts[0])).toMatchObject([{ width: 500, height: 2000 }]);
-  expect(agent.prompts[0].prompt[2]).toMatchObject({ type: 'resource_link', name: 'corrupt.png' });
+  expect(agent.prompts[0].prompt[3]).toMatchObject({ type: 'resource_link', name: 'corrupt.png' });
 });
 
 test('a long paste is a chip to edit or put inline, and Ctrl+Shift+V pastes it inline', async ({

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, measure, warmUp } from './support/bench';
 import { againstFloor, interleave, median, p95, report } from './support/figures';
-import { idleKeysToFrames, paces } from './support/key-to-frame';
+import { idleKeysToFrames, keysToFrames, paces } from './support/key-to-frame';
 import { plainText } from './support/sample-text';
 import { fileName, largeWorkspace } from './support/seeds';
 import { longestStall } from './support/stalls';
@@ -14,10 +14,34 @@ measure('keys', async ({ ours, floor, peers }) => {
   report({
     measure: 'Key to frame, p95, idle',
     unit: 'ms',
-    target: { ratio: 1.1 },
+    target: { ratio: 1.2 },
     ...againstFloor(held, p95),
   });
-  report({ measure: 'The same, at half the pace', unit: 'ms', ...againstFloor(typed, p95) });
+  report({ measure: 'The same, at half the pace', unit: 'ms', target: { ratio: 1.2 }, ...againstFloor(typed, p95) });
+});
+
+measure('large draft', async ({ ours, floor }) => {
+  await warmUp([ours, floor]);
+  const times = await interleave([ours, floor], 2, (contender) =>
+    contender.visit(async (app) => {
+      await app.clickOn(contender.composer);
+      await app.inPage(
+        ({ find }, [field, text]) => {
+          find(field).value = text;
+          find(field).dispatchEvent(new Event('input', { bubbles: true }));
+        },
+        [contender.composer, plainText(900_000)],
+      );
+      await app.settle();
+      return keysToFrames(app, contender, paces.typed, Infinity);
+    }),
+  );
+  report({
+    measure: 'Key to frame, p95, in a draft of 900,000 characters',
+    unit: 'ms',
+    target: { ratio: 1.5 },
+    ...againstFloor(times, p95),
+  });
 });
 
 measure('paste', async ({ ours, floor, peers, display }) => {

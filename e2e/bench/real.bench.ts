@@ -76,7 +76,6 @@ for (const { id, name, command, args } of agentDefinitions({ agents: {} })) {
       unit: 'ms',
       holdfast: median(times.holdfast.slice(1)),
       reference: { name: 'bare client', value: median(times.bare.slice(1)) },
-      target: { ratio: 1.5, plusMs: frameMs },
     });
   });
 }

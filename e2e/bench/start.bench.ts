@@ -8,7 +8,7 @@ measure('launch', async ({ ours, floor, peers }) => {
   report({
     measure: 'Launch to an editable Composer',
     unit: 'ms',
-    target: { ratio: 1.3 },
+    target: { ratio: 1.15 },
     ...againstFloor(times, median),
   });
 });
@@ -26,7 +26,7 @@ measure('memory', async ({ ours, floor, peers }) => {
   report({
     measure: 'Idle memory',
     unit: 'MB',
-    target: { ratio: 1.35 },
+    target: { ratio: 1.15 },
     ...againstFloor(sizes, median),
   });
 });

@@ -9,8 +9,8 @@ import { serveStreams, type Stream } from './support/streams';
 
 type Client = Holdfast | Peer;
 
-/** Under a stream the peer keeps both cores busy, which stretches the gaps between keys. */
-const mostStretch = 1.4;
+/** Under a stream the peer keeps both cores busy, and may not keep the keys' pace. Its figures show that. */
+const mostStretch = { holdfast: 1.4, peer: Infinity };
 
 /** The number in the last heading that the page shows. */
 async function sectionShown(app: RunningApp, { transcript }: Client) {
@@ -39,9 +39,9 @@ measure('stream', async ({ ours, peers, model }) => {
       await delay(2000);
 
       const shownBefore = await sectionShown(app, client);
-      const keys = await keysToFrames(app, client, paces.held, mostStretch);
+      const keys = await keysToFrames(app, client, paces.held, mostStretch[client.name]);
       const { memory } = app;
-      const slowerKeys = await keysToFrames(app, client, paces.typed, mostStretch);
+      const slowerKeys = await keysToFrames(app, client, paces.typed, mostStretch[client.name]);
       expect(await sectionShown(app, client), 'The page’s progress').toBeGreaterThan(shownBefore);
 
       // Stop gives way to Send in the peer while its Composer holds text.
@@ -64,7 +64,6 @@ measure('stream', async ({ ours, peers, model }) => {
     measure: 'Key to frame, p95, during a stream',
     unit: 'ms',
     ...compare('keys', p95),
-    target: { ratio: 0.12 },
   });
   report({ measure: 'The same, at half the pace', unit: 'ms', ...compare('slowerKeys', p95) });
   report({

@@ -22,7 +22,7 @@ export function watchDeliveries(
     const write = child.stdin.write.bind(child.stdin);
     child.stdin.write = (bytes) => {
       const { method, params } = JSON.parse(Buffer.from(bytes).toString());
-      if (method === 'session/prompt') {
+      if (['session/prompt', '_session/steering'].includes(method)) {
         const message = params.prompt.find(({ text }) => !text?.startsWith('<context>'));
         const rest = params.prompt
           .filter((block) => block !== message)

@@ -47,6 +47,18 @@ export const scenarios = {
     await window.quiet();
   },
 
+  async steering({ window, agent, begin }) {
+    agent.plan({ steering: 'push' });
+    agent.on('FIRST', { say: 'working' }, { gate: 'steered' });
+    await window.send('FIRST');
+    await until(() => window.texts('assistant').length > 0);
+    begin();
+    await window.send('SECOND', { steers: true });
+    await until(() => agent.seen('steered').length > 0);
+    agent.open('steered');
+    await window.quiet();
+  },
+
   async shell({ window, begin }) {
     begin();
     await window.turn('!echo COMMAND; sleep 0.05; echo done');

@@ -32,6 +32,7 @@ for (const source of ['tarball', 'git'] as const) {
     const { command, view } = await Command.open('holdfast', args, shell);
     await view.turn('Hello');
     expect(agent.prompts[0].cwd).toBe(scratch.project);
+    await view.makeAndUndo(scratch.project);
 
     command.process.kill('SIGTERM');
     expect(await command.ended).toEqual({ code: 0, signal: null });

@@ -39,7 +39,7 @@ const test = base.extend<{ open; server: ModelServer }, { copy: string }>({
 
 test.describe.configure({ mode: 'default' });
 
-test('the packaged app runs a turn, and has it after a restart', async ({
+test('the packaged app runs a turn, undoes one, and has them after a restart', async ({
   open,
   scratch,
   agent,
@@ -47,6 +47,7 @@ test('the packaged app runs a turn, and has it after a restart', async ({
   const { command, view } = await open(['orchard']);
   await view.turn('Hello');
   expect(agent.prompts[0].cwd).toBe(scratch.project);
+  await view.makeAndUndo(scratch.project);
 
   command.process.kill('SIGTERM');
   expect(await command.ended).toEqual({ code: 0, signal: null });

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import {
@@ -91,6 +92,15 @@ export class View {
     await this.send(text);
     await expect(this.transcript).toContainText(`echo: ${text}`);
     await expect(this.status).toHaveText('Idle');
+  }
+
+  /** Runs a command that makes a file in the project, and undoes it. */
+  async makeAndUndo(project: string) {
+    await this.send('!touch made');
+    await expect(this.changes).toContainText('made');
+    expect(fs.existsSync(path.join(project, 'made'))).toBe(true);
+    await this.confirm(this.changes, 'Undo');
+    expect(fs.existsSync(path.join(project, 'made'))).toBe(false);
   }
 
   get dialog() {

@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { borrowing, fieldsOf, firstLineOf, git, type GitOptions } from '../git/git';
 import type { Host, RunResult } from '../hosts/host';
 import { emptyTree, modesIn, type Checkpoint, type Version } from './checkpoint';
+import { lineEndsAdapter } from './line-ends';
 
 /** No configuration but the store's own, which Holdfast wrote. */
 const isolation = {
@@ -152,9 +153,11 @@ export class ObjectStore {
     const folder = `${this.path}/merging/${randomUUID()}`;
     await disk.makeTree(folder);
     try {
-      for await (const batch of this.contents(ids)) {
-        for (const [id, bytes] of batch) await disk.put(folder, id, { bytes, mode: 0o600 });
-      }
+      const contents = new Map<string, Buffer>();
+      for await (const batch of this.contents(ids)) for (const [id, bytes] of batch) contents.set(id, bytes);
+      const [own, base] = ids.map((id) => contents.get(id));
+      const adapt = lineEndsAdapter(base, own);
+      for (const [id, bytes] of contents) await disk.put(folder, id, { bytes: adapt(bytes), mode: 0o600 });
       const files = ids.map((id) => `${folder}/${id}`);
       const merged = await this.git(['merge-file', '--stdout', ...files], { accepts: () => true });
       return merged.code === 0 ? await this.add(merged.output) : null;

@@ -42,7 +42,7 @@ export async function git(
   const options = { input, maxBytes, signal: within?.stopped };
   const result = within
     ? await collect(
-        await within.scope.spawn(command, 'tool', { unwanted: within.stopped }),
+        await within.scope.spawn(command, 'tool', { isPlain: true }),
         options,
       )
     : await host.run(command, cwd, options);

@@ -88,7 +88,7 @@ test('attachments that go by path are copied to the host', async () => {
   window.stores.attachments.addFiles(window.editor, files);
   await window.turn('look');
 
-  const given = agent.prompts[0].prompt.slice(1).map(({ uri }) => fileURLToPath(uri));
+  const given = agent.prompts[0].prompt.flatMap(({ uri }) => (uri ? fileURLToPath(uri) : []));
   const staging = `${scratch.home}/.cache/holdfast/attached-files`;
   expect(given.map((file) => path.resolve(file, '../..'))).toEqual([staging, staging, staging]);
   expect([...fs.readFileSync(given[0])]).toEqual([0, 1, 2]);

@@ -1,5 +1,5 @@
 // Data that takes long to make is made once, and kept in the user's cache folder.
-import { execFile } from 'node:child_process';
+import { execFile, execSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import { test } from '@playwright/test';
 import { cacheFolder } from '../../../build/commands.mjs';
 import { electronPath, projectRoot } from '../../support/app';
+import { conversation, header, jsonLines } from '../../support/session-files';
 import type { Holdfast } from './contenders';
 import { libraries, projectCount, sampleSession, type LibraryName } from './libraries';
 import { program } from './running-app';
@@ -56,5 +57,20 @@ export function largeWorkspace() {
       if (index < 2000) fs.mkdirSync(parent, { recursive: true });
       fs.writeFileSync(path.join(parent, fileName(index)), '');
     }
+  });
+}
+
+export function sessionFiles(count: number) {
+  return cached('session-files', [count, conversation(4)], (folder) => {
+    for (let index = 0; index < count; index++) {
+      fs.writeFileSync(path.join(folder, `${index}.jsonl`), jsonLines(header(), ...conversation(4)));
+    }
+  });
+}
+
+/** An earlier commit's app, built with its own packages. */
+export function builtRelease(commit: string) {
+  return cached('release', [commit], (cwd) => {
+    execSync(`git -C "${projectRoot}" archive ${commit} | tar -x && npm run build`, { cwd, stdio: 'ignore' });
   });
 }

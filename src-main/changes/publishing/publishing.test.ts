@@ -211,10 +211,13 @@ test('a push that wants a password says so, and does not wait for one', async ()
 
 test('a pull request is made by gh once the branch is pushed', async () => {
   const standIn = `${import.meta.dirname}/../../../e2e/support/programs/gh.sh`;
+  const environment = {};
   const { main, scratch, review, said } = await launchWith(
     `git remote set-branches origin main; git switch -qc ripe; git commit -qam Ripe; mkdir ../bin; install '${standIn}' ../bin/gh`,
+    { environment },
   );
-  (await main.parts.hosts.local.environment()).PATH += `:${scratch.root}/bin`;
+  environment.PATH = `${scratch.environment.PATH}:${scratch.root}/bin`;
+  await main.parts.agents.findAgain();
   const onRipe = { branch: 'ripe' };
   expect((await review.run('createPullRequest', onRipe)).message).toMatch(/Push the branch first/);
   await review.run('push', onRipe);

@@ -13,7 +13,9 @@ export async function openInEditor(
   file: string,
   line: number | undefined,
 ): Promise<boolean> {
-  const words = setting ? wordsOf(setting) : await findEditor(host);
+  // A backslash would be read as an escape, and Windows takes either slash.
+  const written = process.platform === 'win32' ? setting?.replaceAll('\\', '/') : setting;
+  const words = written ? wordsOf(written) : await findEditor(host);
   if (!words.every((word) => typeof word === 'string')) {
     throw new Refused('invalid', 'The editor setting has to be one command with its arguments.');
   }

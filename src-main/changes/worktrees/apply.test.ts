@@ -43,6 +43,16 @@ test.for(['local', 'ssh'])(
   },
 );
 
+test('a worktree that git checked out with CRLF is applied in the project’s line ends', async () => {
+  const { window, read, inTree } = await launchInWorktree('seq 3 > list', {
+    then: 'git config core.autocrlf true',
+    first: '!sed -i s/2/two/ list',
+  });
+  expect(inTree('cat list')).toBe('1\r\ntwo\r\n3\r\n');
+  await apply(window, target);
+  expect(read('list')).toBe('1\ntwo\n3\n');
+});
+
 test('applying again carries only what is new, and a file that was left out keeps its start', async () => {
   const { scratch, window, read } = await launchInWorktree('seq 9 > list; seq 3 > other', {
     first: '!sed -i 1s/.*/one/ list other',

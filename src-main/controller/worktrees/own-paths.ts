@@ -17,9 +17,16 @@ function counterpartsOf({ worktrees, workspaces }: Parts, own: Worktree): string
   );
 }
 
+/** A Windows folder is written with either slash, and in any letter case. */
+function pathsUnder(folder: string): string | RegExp {
+  if (folder.startsWith('/')) return `${folder}/`;
+  const names = folder.split(/[\\/]/).map((name) => name.replace(/[$()+.[\]^{}]/g, '\\$&'));
+  return new RegExp([...names, ''].join(String.raw`[\\/]`), 'gi');
+}
+
 export function withOwnPaths(parts: Parts, worktree: Worktree, text: string): string {
   return counterpartsOf(parts, worktree).reduce(
-    (changed, folder) => changed.replaceAll(`${folder}/`, () => `${worktree.path}/`),
+    (changed, folder) => changed.replaceAll(pathsUnder(folder), () => `${worktree.path}/`),
     text,
   );
 }

@@ -4,10 +4,12 @@ import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import which from 'which';
 import { results } from '../../../e2e/support/builtin';
+import { commitAll, sh } from '../../../e2e/support/folders';
 import { Main, scratchForTest, until } from '../../../e2e/support/in-process';
 import { ModelServer } from '../../../e2e/support/model-server';
 import { launchRemote } from '../../../e2e/support/remote';
 import { isAlive } from '../../../e2e/support/scratch';
+import { chooseWorktree } from '../../../e2e/support/worktrees';
 import { LocalHost } from '../local-host';
 import { askedCommand } from '../processes/asked-command';
 import { inPowerShell } from '../shells';
@@ -100,8 +102,10 @@ describe.each(['here', 'over SSH'])('%s', (where) => {
     expect(window.texts('notice')).toEqual([expect.stringContaining('direnv allow')]);
     direnv('allow');
     expect(await look()).toBe('22 a\nb \n');
-    direnv('deny');
+    scratch.write('orchard/.envrc', 'export WORD=edited');
+    fs.utimesSync(path.join(scratch.project, '.envrc'), 2e9, 2e9);
     expect(await look()).toBe('22  C.UTF-8\n');
+    expect(window.texts('notice')).toHaveLength(2);
   });
 
   test('Look again runs the profile again', async () => {
@@ -114,6 +118,15 @@ describe.each(['here', 'over SSH'])('%s', (where) => {
     await lookAgain();
     expect(isFound('codex')).toBe(true);
   });
+});
+
+test('a new worktree’s profile sees that worktree’s files', async () => {
+  const scratch = scratchForTest();
+  scratch.write('home/.bash_profile', '[ -f .nvmrc ] && export VERSION=$(cat .nvmrc)');
+  sh(scratch, `echo 22 > .nvmrc; ${commitAll}`);
+  const { window } = await launch('here', scratch);
+  chooseWorktree(window);
+  expect(await outputOf(window, 'echo $VERSION; git rev-parse --git-dir')).toMatch(/^22\n.*worktrees/);
 });
 
 test('a slow profile is waited for, and a command that is stopped meanwhile never runs', async () => {
@@ -148,9 +161,10 @@ test.each([
   [{ TERM: 'xterm' }, 'given'],
 ])('started with %j, the SSH agent is the %s one', async (more, expected) => {
   const scratch = scratchForTest();
-  scratch.write('home/.bash_profile', 'export SSH_AUTH_SOCK=profile');
-  const read = loginEnvironment({ ...scratch.environment, SSH_AUTH_SOCK: 'given', ...more });
-  expect((await read(undefined, expect.fail)).SSH_AUTH_SOCK).toBe(expected);
+  scratch.write('home/.bash_profile', 'export SSH_AUTH_SOCK=profile; unset SECRET');
+  const read = loginEnvironment({ ...scratch.environment, SSH_AUTH_SOCK: 'given', SECRET: 'a', ...more });
+  const { SSH_AUTH_SOCK, SECRET } = await read(undefined, expect.fail);
+  expect([SSH_AUTH_SOCK, SECRET]).toEqual([expected, undefined]);
 });
 
 test.runIf(process.env.TEST_PWSH)(

@@ -14,7 +14,6 @@ interface Folder {
   /** With direnv's changes, by which it also knows what it need not load again. */
   latest?: Environment;
   problem?: string;
-  told?: string;
 }
 
 const exported = z.record(
@@ -62,15 +61,18 @@ export class CachedTerminal implements Terminal {
       args: ['export', 'json'],
       env: changes,
     });
-    if (code !== 0 && code !== null) folder.problem = stripVTControlCharacters(errors).trim();
-    const { data } = exported.safeParse(code === null ? null : JSON.parse(String(output) || '{}'));
+    if (code === null) throw new Error('direnv was ended before it had loaded .envrc.');
+    // It fails only at the first look after a change, so each failure is news.
+    if (code !== 0) folder.problem = stripVTControlCharacters(errors).trim();
+    const { data } = exported.safeParse(JSON.parse(String(output) || '{}'));
     return (folder.latest = { ...changes, ...data });
   }
 
   takeProblem(cwd: string): string | undefined {
     const folder = this.#folders.get(cwd);
-    if (!folder || folder.told === folder.problem) return undefined;
-    return (folder.told = folder.problem);
+    const problem = folder?.problem;
+    delete folder?.problem;
+    return problem;
   }
 
   forget(): void {

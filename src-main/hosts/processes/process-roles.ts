@@ -32,7 +32,9 @@ export class ProcessRoles {
   }
 
   spawned(pid: number, role: Role): void {
-    if (role !== 'tool') this.#sessions.set(pid, role);
+    // A tool may be given the pid of a server that has ended.
+    if (role === 'tool') this.#sessions.delete(pid);
+    else this.#sessions.set(pid, role);
   }
 
   /** An MCP server that the agent was told of, and may start at any time. */
@@ -74,10 +76,10 @@ export class ProcessRoles {
   }
 
   #decide({ pid, leader, command }: ProcessInfo, parent: Role | undefined): Role {
-    const session = this.#sessions.get(pid) ?? this.#sessions.get(leader);
+    const session = this.#sessions.get(leader ?? pid);
     if (!session || parent === 'tool') return 'tool';
     if (session === 'server' || parent === 'server') return 'server';
-    if (this.#sessions.has(pid)) return 'helper';
+    if (pid === (leader ?? pid)) return 'helper';
 
     const words = wordsOf(command);
     const runs = (line: readonly string[]): boolean => endsWith(words, line);
@@ -97,6 +99,7 @@ function looksLikeServer(command: string): boolean {
   const words = wordsOf(command);
   return (
     command.startsWith('npm exec ') ||
+    words[0] === 'npx' ||
     words.includes('--stdio') ||
     serverName.test(words.slice(0, 2).join(' '))
   );

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { BackgroundProcess } from '#contract/session';
 import { unlessAborted } from '../../base/unless-aborted';
-import { without } from '../environment/variables';
+import { without, type Environment } from '../environment/variables';
 import {
   HostUnreachableError,
   lostConnection,
@@ -47,33 +47,23 @@ export class ProcessScope {
     return this.ledger.lost;
   }
 
-  /** Starts a program with the variables that a terminal in the scope's folder has, unless it is `unwanted` by then. */
+  /**
+   * Starts a program, unless it is `unwanted` by then. It gets the variables that a terminal in the scope's folder
+   * has, but for a `plain` one, which is Holdfast's own and may run before that folder has its files.
+   */
   async spawn(
     command: Command,
     role: Exclude<Role, 'unclear'>,
-    { cwd = this.folder.cwd, unwanted = new AbortController().signal } = {},
+    { cwd = this.folder.cwd, unwanted = new AbortController().signal, isPlain = false } = {},
   ): Promise<Child> {
-    const { host, cwd: own } = this.folder;
     await this.ledger.clean();
     await this.ledger.guard();
-    this.#checkConnection();
-    const marked = ({ env, ...rest }: Command): Command => ({
-      ...rest,
-      env: { ...env, [markerVariable]: this.marker },
-    });
-    const reading = host.terminal.changesIn(own, (helper) =>
-      host.run(marked(helper), own, { signal: unwanted }),
-    );
     const { shunnedPrefix } = command;
-    const here = without(
-      await unlessAborted(reading, unwanted),
-      (name) => !!shunnedPrefix && name.startsWith(shunnedPrefix),
-    );
+    const inFolder = isPlain ? {} : await unlessAborted(this.#variables(unwanted), unwanted);
+    const inherited = without(inFolder, (name) => !!shunnedPrefix && name.startsWith(shunnedPrefix));
     this.#checkConnection();
-    const child = await host.spawn(
-      marked({ ...command, env: { ...here, ...this.folder.env, ...command.env } }),
-      cwd,
-    );
+    const env = { ...inherited, ...this.folder.env, ...command.env };
+    const child = await this.folder.host.spawn(this.#marked({ ...command, env }), cwd);
     this.roles.spawned(child.pid, role);
     if (role === 'tool') this.#keepOrphans(child);
     return child;
@@ -152,6 +142,16 @@ export class ProcessScope {
           : [],
       })),
     );
+  }
+
+  async #variables(signal: AbortSignal): Promise<Environment> {
+    this.#checkConnection();
+    const { host, cwd } = this.folder;
+    return host.terminal.changesIn(cwd, (helper) => host.run(this.#marked(helper), cwd, { signal }));
+  }
+
+  #marked(command: Command): Command {
+    return { ...command, env: { ...command.env, [markerVariable]: this.marker } };
   }
 
   /** What it leaves in its process session may show no marker, as Apple's programs do not. Later, that number could be another's. */

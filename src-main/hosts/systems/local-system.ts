@@ -1,8 +1,10 @@
+import { LinuxProcessTable } from './linux-processes';
+import { macProcessTable } from './mac-processes';
 import type { System } from './system';
 
 let loading: Promise<System> | undefined;
 
-/** No system loads another's code. */
+/** Windows needs a native library, which the other systems neither load nor ship. */
 export function localSystem(): Promise<System> {
   return (loading ??= load());
 }
@@ -10,7 +12,5 @@ export function localSystem(): Promise<System> {
 async function load(): Promise<System> {
   if (process.platform === 'win32') return (await import('./windows')).windows;
   const { posix } = await import('./posix');
-  return process.platform === 'linux'
-    ? posix(new (await import('./linux-processes')).LinuxProcessTable())
-    : posix((await import('./mac-processes')).macProcessTable());
+  return posix(process.platform === 'linux' ? new LinuxProcessTable() : macProcessTable());
 }

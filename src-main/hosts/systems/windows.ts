@@ -49,7 +49,7 @@ export const windows: System = {
   isInstalled: async (command, env) => (await find(command, env)) !== undefined,
   userShell: async (host) => (await powerShellOf(host)).command,
   modelShell: powerShellOf,
-  readLogin: (_, folder) => Promise.resolve(folder ? null : userEnvironment()),
+  readLogin: (own, folder) => Promise.resolve(folder ? null : { ...own, ...userEnvironment() }),
 };
 
 /** A bare name is looked up on the PATH alone. Windows itself would look in the project first. */

@@ -132,7 +132,7 @@ export class McpConnection {
       const transport = new HostTransport(
         this.scope,
         program,
-        (posix.isAbsolute(own) ? posix : win32).resolve(own, cwd),
+        { cwd: (posix.isAbsolute(own) ? posix : win32).resolve(own, cwd), unwanted: this.unwanted },
       );
       this.#lastWords = () => transport.lastWords();
       return transport;

@@ -24,11 +24,11 @@ export class HostTransport implements Transport {
   constructor(
     private readonly scope: ProcessScope,
     private readonly command: Command,
-    private readonly cwd: string,
+    private readonly options: { readonly cwd: string; readonly unwanted: AbortSignal },
   ) {}
 
   async start(): Promise<void> {
-    const child = await this.scope.spawn(this.command, 'server', { cwd: this.cwd });
+    const child = await this.scope.spawn(this.command, 'server', this.options);
     this.#child = child;
     child.stdout.on('data', (chunk: Buffer) => this.#read(chunk));
     this.lastWords = tailOf(child.stderr, stderrTailLength);
