@@ -201,7 +201,11 @@ test('a damaged database is not taken for an empty one, and its backup is offere
   const answer = async (key) => {
     const run = holdfast.run();
     await expect.poll(() => front('getwindowpid')).toBe(String(run.child.pid));
-    await display.xdotool('key', key);
+    // GTK can drop a key in a dialog's first moments, and nothing shows when those are over.
+    const isAnswered = () => run.child.exitCode !== null || run.stderr.includes('kept as');
+    await expect
+      .poll(async () => isAnswered() || void (await display.xdotool('key', key)), { intervals: [500] })
+      .toBe(true);
     return run;
   };
   const quit = await answer('Escape');

@@ -4,8 +4,10 @@ import path from 'node:path';
 import { expect } from '../support/app';
 import { breachesOfOnce, type Delivery } from '../support/once';
 import type { Scratch } from '../support/scratch';
+import type { Agents } from './agents';
+import type { Repository } from './repository';
 import type { Subject } from './subject';
-import { lettersIn, shellLog } from './user';
+import { lettersIn } from './user';
 
 /** An attachment whose page died while reading it holds up its message for a minute. */
 const settleMs = 90_000;
@@ -15,40 +17,53 @@ const busyQueries = {
   messages: `SELECT id, phase FROM operations WHERE phase IN ('queued', 'starting', 'dispatching')`,
 };
 
+/** Files are still being written or stored while any of these has a row. */
+const fileQueries = {
+  unclosed: 'SELECT turnId FROM turn_changes WHERE effect IS NULL',
+};
+
 const missing = (wanted: Set<string>, found: Set<string>): string[] =>
   [...wanted].filter((one) => !found.has(one));
 
-/** Holds the app to its promises, by what it acknowledged and by what the agent logged. */
+/** Holds the app to its promises, by what it acknowledged and by what reached the agents. */
 export class Judge {
   readonly acknowledgements: string;
   readonly #letters = new Set<string>();
   readonly #placed = new Set<string>();
   /** By attachment: the hash of what was pasted. */
   readonly #read = new Map<string, string>();
+  /** By attachment: the comments that it was given. */
+  readonly #comments = new Map<string, string[]>();
 
-  constructor(private readonly scratch: Scratch) {
+  constructor(
+    private readonly scratch: Scratch,
+    private readonly agents: Agents,
+    private readonly repository: Repository,
+  ) {
     this.acknowledgements = scratch.write('acknowledgements.jsonl', '');
-    scratch.write(`orchard/${shellLog}`, '');
   }
 
   get counts() {
+    const { deliveries } = this.agents;
     return {
       acknowledgedCharacters: this.#letters.size,
       acknowledgedAttachments: this.#attachments.length,
-      deliveries: this.#deliveries.length,
-      briefings: this.#deliveries.filter(({ told }) => told.length > 0).length,
+      acknowledgedComments: this.#placedComments.size,
+      deliveries: deliveries.length,
+      briefings: deliveries.filter(({ told }) => told.length > 0).length,
     };
   }
 
   /** Every script of the agent's is finite, so all work ends by itself. */
   async settled(subject: Subject) {
     await expect
-      .poll(() => subject.query(busyQueries), {
+      .poll(() => subject.query({ ...busyQueries, ...fileQueries }), {
         message: 'No session is stuck',
         timeout: settleMs,
         intervals: [50],
       })
-      .toEqual({ turns: [], messages: [] });
+      .toEqual({ turns: [], messages: [], unclosed: [] });
+    await expect.poll(() => subject.writesFiles()).toBe(false);
   }
 
   async dispatched(subject: Subject) {
@@ -65,7 +80,7 @@ export class Judge {
 
   async check(subject: Subject) {
     this.#readAcknowledgements();
-    const deliveries = this.#deliveries;
+    const { deliveries } = this.agents;
     const stored = await subject.query({
       integrity: 'PRAGMA integrity_check',
       orphans: 'PRAGMA foreign_key_check',
@@ -75,11 +90,18 @@ export class Judge {
         UNION ALL SELECT body FROM transcript WHERE body ->> 'type' = 'user'`,
       operations: `SELECT phase, snapshot ->> 'text' AS text FROM operations`,
       attachments: 'SELECT id, coalesce(fallback, content) AS content FROM attachments',
+      returned: `SELECT body ->> 'text' AS text FROM journal JOIN transcript USING (sessionId)
+        WHERE type = 'rewind' AND position = entry ->> 'from'`,
+      worktrees: `SELECT path FROM worktrees WHERE state = 'present'`,
+      cutUndos: 'SELECT id FROM unfinished_undos',
     });
     expect(stored.integrity).toEqual([{ integrity_check: 'ok' }]);
     expect(stored.orphans).toEqual([]);
     this.#checkKept(stored);
-    this.#checkOnce(deliveries, stored.operations);
+    this.#checkOnce(deliveries, stored);
+    const worktrees = stored.worktrees.map((worktree) => worktree.path);
+    this.repository.checkFiles(worktrees, { isUndoCut: stored.cutUndos.length > 0 });
+    this.repository.checkGit();
     return stored;
   }
 
@@ -89,7 +111,15 @@ export class Judge {
     expect(missing(this.#letters, letters), 'No character is lost').toEqual([]);
 
     const held = new Set(kept.flatMap((message) => message.attachments.map(({ id }) => id)));
-    expect(missing(this.#placed, held), 'No attachment loses its place').toEqual([]);
+    // Comments are gathered from one attachment into another.
+    const displaced = missing(this.#placed, held).filter((id) => this.#read.has(id));
+    expect(displaced, 'No attachment loses its place').toEqual([]);
+    const comments = attachments.flatMap(({ id, content }) =>
+      held.has(id) ? (JSON.parse(content).comments ?? []) : [],
+    );
+    const texts = new Set(comments.map(({ text }) => text));
+    expect(missing(this.#placedComments, texts), 'No comment is lost').toEqual([]);
+
     const files = new Map(attachments.map(({ id, content }) => [id, JSON.parse(content).sha256]));
     const damaged = this.#attachments.filter((id) => {
       const sha256 = this.#read.get(id);
@@ -100,14 +130,17 @@ export class Judge {
     expect(damaged, 'No attachment loses its content').toEqual([]);
   }
 
-  #checkOnce(deliveries: Delivery[], operations) {
+  #checkOnce(deliveries: Delivery[], { operations, returned }) {
     const lettersOf = (...phases: string[]) =>
       new Set(
         operations.flatMap(({ phase, text }) => (phases.includes(phase) ? lettersIn(text) : [])),
       );
-    expect(breachesOfOnce(deliveries, lettersOf('accepted')), 'Nothing is delivered twice').toEqual(
-      [],
-    );
+    const again = returned.flatMap(({ text }) => lettersIn(text));
+    const breaches = breachesOfOnce(deliveries, lettersOf('accepted'), again);
+    const [first] = lettersIn(breaches.join());
+    const evidence = [...deliveries, ...operations].map((one) => JSON.stringify(one));
+    const story = evidence.filter((line) => first && line.includes(first)).join('\n');
+    expect(breaches, `Nothing is delivered twice\n${story}`).toEqual([]);
 
     const delivered = new Set(deliveries.flatMap(({ typed }) => typed));
     const mayHaveLeft = lettersOf('dispatching', 'accepted', 'unknown', 'dismissed');
@@ -119,33 +152,16 @@ export class Judge {
     return [...this.#placed].filter((id) => this.#read.has(id));
   }
 
-  get #deliveries(): Delivery[] {
-    const commands = fs.readFileSync(path.join(this.scratch.project, shellLog), 'utf8');
-    const prompts = this.scratch.agent.prompts.map(({ sessionId, text, prompt }) => ({
-      agentSessionId: sessionId,
-      typed: lettersIn(text),
-      told: lettersIn(
-        JSON.stringify(
-          prompt.toSpliced(
-            prompt.findIndex((block) => block.text === text),
-            1,
-          ),
-        ),
-      ),
-    }));
-    return [
-      ...prompts,
-      ...commands
-        .split('\n')
-        .slice(0, -1)
-        .map((line) => ({ typed: lettersIn(line), told: [] })),
-    ];
+  get #placedComments(): Set<string> {
+    return new Set([...this.#placed].flatMap((id) => this.#comments.get(id) ?? []));
   }
 
   #readAcknowledgements() {
     for (const line of fs.readFileSync(this.acknowledgements, 'utf8').split('\n').slice(0, -1)) {
-      const { content, attachmentId, sha256 } = JSON.parse(line);
-      if (!content) this.#read.set(attachmentId, sha256);
+      const { content, attachmentId, sha256, comments = [] } = JSON.parse(line);
+      if (sha256) this.#read.set(attachmentId, sha256);
+      const known = [...(this.#comments.get(attachmentId) ?? []), ...comments.map(({ text }) => text)];
+      if (comments.length > 0) this.#comments.set(attachmentId, [...new Set(known)]);
       for (const letter of lettersIn(content?.text ?? '')) this.#letters.add(letter);
       for (const { id } of content?.attachments ?? []) this.#placed.add(id);
     }

@@ -1,8 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from '../support/app';
+import { ModelServer } from '../support/model-server';
 import { Random } from '../support/random';
-import { isAlive, type Scratch } from '../support/scratch';
+import { isAlive } from '../support/scratch';
+import { Agents } from './agents';
+import { soon } from './controls';
 import { Judge } from './judge';
+import { Repository } from './repository';
 import { Subject } from './subject';
 import { User } from './user';
 
@@ -11,19 +15,15 @@ const kills = Number(process.env.SOAK_KILLS ?? 6);
 
 const victims = ['app', 'page', 'agent'] as const;
 
-const tool = { sessionUpdate: 'tool_call', toolCallId: 'work', title: 'Work' };
-const replies = [
-  [{ say: 'At once.' }],
-  [{ pause: 300 }, { say: 'After a silence.' }],
-  Array.from({ length: 25 }, () => [{ say: 'More **words**. ' }, { pause: 15 }]).flat(),
-  [{ update: tool }, { run: 'exec sleep 600' }, { pause: 300 }, { say: 'It is running.' }],
-];
+/** The guardian's promise. */
+const graceMs = 2000;
 
-/** The agent that was started last, of those that are still this test's own processes. */
-function livingAgent(scratch: Scratch): number | undefined {
-  const ours = scratch.processes();
-  return scratch.agent.seen('start').findLast(({ pid }) => ours.includes(pid))?.pid;
-}
+const tallies = {
+  messages: 'SELECT phase AS name, count(*) AS count FROM operations GROUP BY 1',
+  restorations: `SELECT coalesce(entry ->> 'kind', type) AS name, count(*) AS count FROM journal
+    WHERE type IN ('restored', 'rewind', 'rewind-undone') GROUP BY 1`,
+  worktrees: 'SELECT state AS name, count(*) AS count FROM worktrees GROUP BY 1',
+};
 
 function killIfAlive(pid: number | undefined): boolean {
   if (!pid || !isAlive(pid)) return false;
@@ -32,23 +32,31 @@ function killIfAlive(pid: number | undefined): boolean {
 
 test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfast, scratch }) => {
   test.setTimeout(120_000 + kills * 30_000);
-  // An agent that does not end with its stdin leaves the guardian something to end.
-  scratch.agent.plan({ otherwise: replies, lingers: true });
+  const server = await ModelServer.start();
   const schedule = new Random(seed);
-  const judge = new Judge(scratch);
-  const user = new User(new Random(seed + 1));
-  const killed = { app: 0, page: 0, agent: 0 };
+  const repository = new Repository(scratch);
+  const agents = new Agents(scratch, server, new Random(seed + 2));
+  const judge = new Judge(scratch, agents, repository);
+  const user = new User(new Random(seed + 1), repository);
+  const killed = { app: 0, page: 0, agent: 0, inUndo: 0, withTwoWindows: 0 };
+  let longestLingerMs = 0;
   let subject = await Subject.launch(holdfast, judge.acknowledgements, [scratch.project]);
 
   /** The kill falls among the user's actions, most often within a few milliseconds of one. */
   async function actUntil(kill: () => boolean): Promise<boolean> {
     for (let left = schedule.below(10); left > 0; left--) await user.act(subject);
+    if ((await subject.pagePids()).length > 1) killed.withTwoWindows++;
+    const isAtFiles = schedule.below(3) === 0;
     await user.act(subject, 'send');
     // On a slow machine, the kills would otherwise all fall while an agent is starting.
-    if (schedule.below(2)) await judge.dispatched(subject);
+    if (isAtFiles) await judge.settled(subject);
+    else if (schedule.below(2)) await judge.dispatched(subject);
+    const first = isAtFiles ? schedule.pick(['undo', 'undo', 'rewind', 'apply', 'archive']) : undefined;
     let hasStruck = false;
-    const strike = delay(schedule.share() ** 3 * 600).then(() => ((hasStruck = true), kill()));
+    const wait = isAtFiles ? aimAtWrite() : delay(schedule.share() ** 3 * 600);
+    const strike = wait.then(() => ((hasStruck = true), kill()));
     try {
+      await user.act(subject, first);
       while (!hasStruck) await user.act(subject);
     } catch (error) {
       if (!hasStruck) throw error;
@@ -56,31 +64,40 @@ test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfas
     return strike;
   }
 
+  /** Files are written in too short a time for a kill to meet it by chance. */
+  async function aimAtWrite() {
+    const afterMs = schedule.share() * 250;
+    await soon(() => subject.writesFiles(), 40);
+    await delay(afterMs);
+  }
+
   const rounds = {
     async app() {
-      await actUntil(() => subject.process.kill('SIGKILL'));
+      let killedAt = 0;
+      await actUntil(() => ((killedAt = performance.now()), subject.process.kill('SIGKILL')));
       await subject.exited;
-      const left = scratch.processes();
+      await expect
+        .poll(() => scratch.processes(), { message: 'No process is left', intervals: [20] })
+        .toEqual([]);
+      longestLingerMs = Math.max(longestLingerMs, Math.round(performance.now() - killedAt));
+      expect(longestLingerMs, 'No process outlives the app for long').toBeLessThan(graceMs);
+
       subject = await Subject.launch(holdfast, judge.acknowledgements);
       await judge.nothingRuns(subject);
-      await expect
-        .poll(() => left.filter(isAlive), { message: 'No process is left', intervals: [50] })
-        .toEqual([]);
-
       const { shown } = await subject.query({
         shown: `SELECT content ->> 'text' AS text FROM drafts
                 WHERE id = (SELECT draftId FROM restore_target)`,
       });
-      expect(await subject.composer(), 'The last draft is back').toMatchObject(shown[0]);
+      expect(await subject.composers(), 'The last draft is back').toContain(shown[0].text);
       return true;
     },
     async page() {
       const pid = await subject.pagePid();
       await actUntil(() => killIfAlive(pid));
-      await subject.pageReplaced(pid);
+      await subject.pagesReplaced(pid);
       return true;
     },
-    agent: () => actUntil(() => killIfAlive(livingAgent(scratch))),
+    agent: () => actUntil(() => killIfAlive(agents.livingPid)),
   };
 
   for (let done = 0; done < kills;) {
@@ -93,17 +110,24 @@ test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfas
       if (++done % 25 === 0) console.log(`${done} kills`, JSON.stringify(judge.counts));
     }
     await judge.settled(subject);
-    await judge.check(subject);
+    const { cutUndos } = await judge.check(subject);
+    killed.inUndo += cutUndos.length;
+    await user.settleUndos(subject);
   }
 
-  const { operations } = await judge.check(subject);
-  const messages = {};
-  for (const { phase } of operations) messages[phase] = (messages[phase] ?? 0) + 1;
-  console.log({ seed, killed, typedCharacters: user.typed.length, ...judge.counts, messages });
+  await judge.settled(subject);
+  await judge.check(subject);
+  repository.checkStores();
+  for (const [what, rows] of Object.entries(await subject.query(tallies))) {
+    console.log(what, Object.fromEntries(rows.map(({ name, count }) => [name, count])));
+  }
+  console.log({ seed, killed, longestLingerMs, typedCharacters: user.typed.length });
+  console.log({ ...judge.counts, ...agents.counts, ...repository.counts });
   expect(judge.counts.acknowledgedCharacters).toBeGreaterThan(0);
   expect(judge.counts.deliveries).toBeGreaterThan(0);
 
   subject.process.kill('SIGTERM');
   await subject.exited;
   await expect.poll(() => scratch.processes(), 'No process outlives the app').toEqual([]);
+  server.stop();
 });

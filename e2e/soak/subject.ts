@@ -16,6 +16,8 @@ export class Subject {
   readonly exited: Promise<unknown>;
   readonly #waiting = new Map<number, (answer) => void>();
   #lastId = 0;
+  /** Which of its windows the user is at. */
+  #window = 0;
 
   private constructor(
     readonly process: ChildProcessWithoutNullStreams,
@@ -36,19 +38,23 @@ export class Subject {
   static async launch(holdfast: Launcher, acknowledgements: string, args: string[] = []) {
     const { child } = holdfast.runWith({ NODE_OPTIONS: `--require "${steering}"` }, ...args);
     const subject = new Subject(child, path.join(holdfast.scratch.data, 'holdfast.sqlite'));
-    await subject.pageReplaced(0);
+    await subject.pagesReplaced(0);
     await subject.#inMain(
       ({ ipcMain }, [channel, file]) => {
         const { appendFileSync } = process.getBuiltinModule('node:fs');
         const handle = ipcMain._invokeHandlers.get(channel);
         ipcMain.removeHandler(channel);
+        globalThis.writingRequests = 0;
         ipcMain.handle(channel, async (event, name, payload) => {
+          const writes = /^(applyUndo|undoRewind|settleUndo|changeSessions)$/.test(name) ? 1 : 0;
+          globalThis.writingRequests += writes;
           const reply = await handle(event, name, payload);
-          if (reply.ok && ['saveDraft', 'attachText', 'attachFile'].includes(name)) {
-            const { content, attachmentId } = payload;
+          globalThis.writingRequests -= writes;
+          if (reply.ok && /^(saveDraft|saveComments|attachText|attachFile)$/.test(name)) {
+            const { content, attachmentId, comments } = payload;
             const bytes = payload.text ?? payload.source?.bytes;
             const sha256 = bytes && process.getBuiltinModule('node:crypto').hash('sha256', bytes);
-            appendFileSync(file, `${JSON.stringify({ content, attachmentId, sha256 })}\n`);
+            appendFileSync(file, `${JSON.stringify({ content, attachmentId, sha256, comments })}\n`);
           }
           return reply;
         });
@@ -58,11 +64,20 @@ export class Subject {
     return subject;
   }
 
+  /** Whether it is at work on a request that writes to the user's folders. */
+  writesFiles(): Promise<boolean> {
+    return this.#inMain(() => globalThis.writingRequests > 0);
+  }
+
+  turnToOtherWindow() {
+    this.#window++;
+    return this.#inWindow((contents) => contents.getOwnerBrowserWindow().focus());
+  }
+
   /** Runs a function in the page. Null while there is no page. */
-  inPage(work: (argument) => unknown, argument?: unknown) {
-    return this.#inMain(
-      ({ webContents }, script) => {
-        const [contents] = webContents.getAllWebContents();
+  inPage(work: (argument) => unknown, argument?: unknown, window = this.#window) {
+    return this.#inWindow(
+      (contents, script) => {
         if (contents.isCrashed() || contents.isLoading()) return null;
         return new Promise((resolve, reject) => {
           const gone = () => resolve(null);
@@ -74,56 +89,82 @@ export class Subject {
         });
       },
       `(${work})(${JSON.stringify(argument)})`,
+      window,
     );
   }
 
   input(...events) {
-    return this.#inMain(({ webContents }, all) => {
-      const [contents] = webContents.getAllWebContents();
+    return this.#inWindow((contents, all) => {
       for (const event of all) contents.sendInputEvent(event);
     }, events);
   }
 
   pagePid(): Promise<number> {
-    return this.#inMain(
-      ({ webContents }) => webContents.getAllWebContents()[0]?.getOSProcessId() ?? 0,
+    return this.#inWindow((contents) => contents.getOSProcessId());
+  }
+
+  pagePids(): Promise<number[]> {
+    return this.#inMain(({ webContents }) =>
+      webContents.getAllWebContents().map((contents) => contents.getOSProcessId()),
     );
   }
 
-  composer() {
-    return this.inPage(() => {
-      const field = document.querySelector('#message');
-      const hasAttachments = !!document.querySelector('[aria-label="Attachments"] li');
-      return field && { text: field.value, hasAttachments };
-    });
+  /** Its text. Null until it has loaded. */
+  composer(window = this.#window): Promise<string | null> {
+    return this.inPage(() => document.querySelector('#message')?.value ?? null, null, window);
   }
 
-  async pageReplaced(deadPid: number) {
-    const isBack = async () => ![0, deadPid].includes(await this.pagePid()) && this.composer();
+  async composers() {
+    return Promise.all((await this.pagePids()).map((_, window) => this.composer(window)));
+  }
+
+  async pagesReplaced(deadPid: number) {
+    const areBack = async () => {
+      const pids = await this.pagePids();
+      const areNew = pids.length > 0 && pids.every((pid) => ![0, deadPid].includes(pid));
+      return areNew && !(await this.composers()).includes(null);
+    };
     await expect
-      .poll(isBack, { message: 'There is a page', intervals: [50], timeout: 60_000 })
-      .toBeTruthy();
+      .poll(areBack, { message: 'Each window has a page', intervals: [50], timeout: patienceMs })
+      .toBe(true);
   }
 
-  /** The rows of several queries, all from one moment, on a connection of their own. */
+  /** The rows of several queries, all from one moment. */
   query(queries: Record<string, string>) {
+    return this.withDatabase(
+      (all, named) =>
+        Object.fromEntries(Object.entries(named).map(([name, sql]) => [name, all(sql)])),
+      queries,
+    );
+  }
+
+  /** Runs a function in main, with a way to query on a connection of its own. */
+  withDatabase(work: (all: (sql: string) => unknown[], argument) => unknown, argument: unknown) {
     return this.#inMain(
-      (_, { root, file, named }) => {
-        const require = process.getBuiltinModule('node:module').createRequire(`${root}/`);
+      `(_, { root, file, argument }) => {
+        const require = process.getBuiltinModule('node:module').createRequire(root + '/');
         const connection = new (require('better-sqlite3'))(file, { readonly: true });
         try {
-          return Object.fromEntries(
-            Object.entries(named).map(([name, sql]) => [name, connection.prepare(sql).all()]),
-          );
+          return (${work})((sql) => connection.prepare(sql).all(), argument);
         } finally {
           connection.close();
         }
-      },
-      { root: projectRoot, file: this.databaseFile, named: queries },
+      }`,
+      { root: projectRoot, file: this.databaseFile, argument },
     );
   }
 
-  async #inMain(work: (electron, argument) => unknown, argument?: unknown) {
+  #inWindow(work: (contents, argument) => unknown, argument?: unknown, window = this.#window) {
+    return this.#inMain(
+      `({ webContents }, argument) => {
+        const all = webContents.getAllWebContents().sort((a, b) => a.id - b.id);
+        return (${work})(all[${window} % all.length], argument);
+      }`,
+      argument,
+    );
+  }
+
+  async #inMain(work: string | ((electron, argument) => unknown), argument?: unknown) {
     if (this.process.signalCode || this.process.exitCode !== null) {
       throw new Error('The app has ended.');
     }

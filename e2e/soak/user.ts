@@ -1,5 +1,8 @@
+import { expect } from '../support/app';
 import { png } from '../support/png';
 import type { Random } from '../support/random';
+import { backToComposer, choose, click, confirm, isShown, press, replaceText, soon } from './controls';
+import { noteCount, type Repository } from './repository';
 import type { Subject } from './subject';
 
 /** Chinese and Korean letters. No key is pressed twice, so each one can be followed to its end. */
@@ -15,21 +18,32 @@ export const lettersIn = (text: string): string[] => text.match(/[\u3400-\ud7a3]
 
 export const shellLog = 'commands.log';
 
-const weights = { type: 6, send: 5, paste: 2, shell: 1, stop: 1, navigate: 2, decide: 2 };
-const actions = Object.entries(weights).flatMap(([name, weight]) => Array(weight).fill(name));
+const worktreeSign = 'header [aria-label^="Worktree"]';
 
-/** Types, pastes, sends, stops and navigates at random, and never removes anything. */
+/** These are over in a moment, and leave the focus in the Composer. */
+const keys = { type: 8, send: 8, steer: 2, paste: 2, shell: 1, stop: 1, edit: 5 };
+const clicks = { navigate: 2, decide: 3, switchWindow: 2, switchAgent: 1, useWorktree: 1 };
+const changes = { undo: 4, rewind: 2, comment: 1, commit: 1, apply: 2, archive: 1 };
+const actions = Object.entries({ ...keys, ...clicks, ...changes }).flatMap(([name, weight]) =>
+  Array(weight).fill(name),
+);
+
+/** Uses the app at random. It removes nothing that it wrote, and ticks no file that has a caution. */
 export class User {
   /** Every letter that was typed, whether or not the page lived to see it. */
   readonly typed: string[] = [];
   #used = 0;
+  #lastNumber = 0;
 
-  constructor(private readonly random: Random) {}
+  constructor(
+    private readonly random: Random,
+    private readonly repository: Repository,
+  ) {}
 
   /** Looking at the page afterwards keeps the input from running far ahead of it. */
   async act(subject: Subject, action = this.random.pick(actions)) {
     await this[action](subject);
-    await subject.composer();
+    await (action in keys ? subject.composer() : backToComposer(subject));
   }
 
   async type(subject: Subject) {
@@ -45,6 +59,11 @@ export class User {
     await press(subject, 'Enter');
   }
 
+  async steer(subject: Subject) {
+    await this.type(subject);
+    await press(subject, 'Enter', ['alt']);
+  }
+
   /** A long text, an image or a file. A shell command would refuse them. */
   async paste(subject: Subject) {
     const size = 1 + this.random.below(200);
@@ -55,7 +74,7 @@ export class User {
     ]);
     await subject.inPage(({ text, name, bytes }) => {
       const field = document.querySelector('#message');
-      if (field.value.startsWith('!')) return;
+      if (!field || field.value.startsWith('!')) return;
       const clipboardData = new DataTransfer();
       if (text) clipboardData.setData('text/plain', text);
       else clipboardData.items.add(new File([new Uint8Array(bytes)], name));
@@ -67,10 +86,10 @@ export class User {
   async shell(subject: Subject) {
     await subject.inPage((line) => {
       const field = document.querySelector('#message');
-      if (field.value || document.querySelector('[aria-label="Attachments"] li')) return;
+      if (!field || field.value || document.querySelector('[aria-label="Attachments"] li')) return;
       field.focus();
       document.execCommand('insertText', false, line);
-    }, `!echo ${this.#letter()} >> ${shellLog}; sleep 0.3 #`);
+    }, `!echo ${this.#letter()} >> ~/${shellLog}; sleep 0.3 #`);
     await press(subject, 'Enter');
   }
 
@@ -80,33 +99,92 @@ export class User {
 
   navigate(subject: Subject) {
     if (this.random.below(3) === 0) return press(subject, 'N', ['control']);
-    return click(subject, 'nav[aria-label="Sessions"] a', '', this.random.share());
+    // The newest come first, and are the likeliest.
+    return click(subject, 'nav[aria-label="Sessions"] a', '', this.random.share() ** 3);
   }
 
   /** Send again is left out: it is the one way to have a message delivered twice. */
   decide(subject: Subject) {
-    return click(subject, 'main button', '^(Continue|Retry|Dismiss)$', this.random.share());
+    const names = '^(Continue|Retry|Dismiss)$';
+    return click(subject, 'button:enabled', names, this.random.share());
+  }
+
+  /** No turn runs in a folder until its undo that was cut short is settled. */
+  async settleUndos(subject: Subject) {
+    const choice = this.random.pick(['^Finish$', '^Go back$']);
+    const left = async () => {
+      await click(subject, 'button:enabled', choice);
+      return (await subject.query({ undos: 'SELECT id FROM unfinished_undos' })).undos;
+    };
+    await expect.poll(left, 'An undo that was cut short can be settled').toEqual([]);
+  }
+
+  async switchWindow(subject: Subject) {
+    if ((await subject.pagePids()).length > 1) return subject.turnToOtherWindow();
+    await press(subject, 'N', ['control', 'shift']);
+    await soon(async () => (await subject.pagePids()).length > 1);
+  }
+
+  switchAgent(subject: Subject) {
+    return choose(subject, '^Agent: ', this.random.pick(['Built-in', 'Scripted']));
+  }
+
+  async useWorktree(subject: Subject) {
+    await press(subject, 'N', ['control']);
+    await soon(() => choose(subject, '^Works in: ', 'New worktree'), 10);
+    await backToComposer(subject);
+    await this.send(subject);
+  }
+
+  edit(subject: Subject) {
+    return this.repository.save(subject, {
+      line: `user ${++this.#lastNumber}`,
+      note: this.random.below(noteCount),
+      place: this.random.below(300),
+      folder: this.random.share(),
+    });
+  }
+
+  async undo(subject: Subject) {
+    const names = '^(Undo|Redo)$';
+    if (await click(subject, '[role="log"] button', names, this.random.share())) await confirm(subject);
+  }
+
+  async rewind(subject: Subject) {
+    if (this.random.below(2) && (await click(subject, 'button', '^Undo rewind$'))) return;
+    const share = this.random.share() ** 0.3;
+    if (await click(subject, '[role="log"] button', '^Rewind$', share)) await confirm(subject);
+  }
+
+  async comment(subject: Subject) {
+    if (!(await this.#inPanel(subject, '.diff-gutter', '', this.random.share()))) return;
+    const box = '[aria-label="Comment"]:focus';
+    await soon(() => replaceText(subject, box, `Comment ${++this.#lastNumber}.`), 10);
+    await click(subject, 'button', '^Done$');
+  }
+
+  async commit(subject: Subject) {
+    if (!(await this.#inPanel(subject, 'button:enabled', '^Commit$'))) return;
+    const message = `Commit ${++this.#lastNumber}`;
+    if (await soon(() => replaceText(subject, '[role="dialog"] textarea', message))) await confirm(subject);
+  }
+
+  async apply(subject: Subject) {
+    if (!(await isShown(subject, worktreeSign))) return;
+    if (await this.#inPanel(subject, 'button:enabled', '^Apply to project$')) await confirm(subject);
+  }
+
+  async archive(subject: Subject) {
+    if (await isShown(subject, worktreeSign)) await choose(subject, '^Actions$', '^Archive');
+  }
+
+  async #inPanel(subject: Subject, selector: string, name: string, share = 0) {
+    await click(subject, '[aria-expanded="false"]', '^Changes$');
+    return soon(() => click(subject, `[aria-label="Changes"] ${selector}`, name, share), 25);
   }
 
   #letter(): string {
     if (this.#used === alphabet.length) throw new Error('Out of letters. Ask for fewer kills.');
     return alphabet[this.#used++];
   }
-}
-
-function press(subject: Subject, keyCode: string, modifiers: string[] = []) {
-  return subject.input(...['keyDown', 'keyUp'].map((type) => ({ type, keyCode, modifiers })));
-}
-
-function click(subject: Subject, selector: string, name: string, share: number) {
-  return subject.inPage(
-    (wanted) => {
-      const found = [...document.querySelectorAll(wanted.selector)].filter((element) =>
-        new RegExp(wanted.name).test(element.textContent.trim()),
-      );
-      found[Math.floor(wanted.share * found.length)]?.click();
-      document.querySelector('#message').focus();
-    },
-    { selector, name, share },
-  );
 }

@@ -60,6 +60,8 @@ export class ModelServer {
   url = '';
   /** When set, a request without this key is refused. */
   key: string | undefined;
+  /** The steps for a request that no reply is queued for. */
+  otherwise: (request) => unknown[] = () => [{ text: 'Done.' }];
   #replies = [];
   #lastCallId = 0;
   readonly #server = http.createServer((request, response) => void this.#answer(request, response));
@@ -145,7 +147,7 @@ export class ModelServer {
 
     const steps = isForTitle
       ? [{ text: this.title }]
-      : (this.#replies.shift() ?? [{ text: 'Done.' }]);
+      : (this.#replies.shift() ?? this.otherwise(seen));
     if (steps[0]?.status) return refuse(steps[0]);
     if (steps[0] === 'reset') return response.socket.resetAndDestroy();
 

@@ -237,7 +237,8 @@ const methods = {
     const startsTurn = _meta?.steering?.idleBehavior !== 'promptRequired';
     const whenIdle = startsTurn ? 'startedNewTurn' : 'promptRequired';
     const outcome = turn.isOver || turn.cancelled ? whenIdle : 'injected';
-    if (outcome !== 'promptRequired') log('steered', { text: prompt[0].text, prompt, outcome });
+    if (outcome !== 'promptRequired') {
+ log('steered', { text: prompt[0].text, prompt, sessionId, outcome });}
     if (plan().steerGates) await gate('steerAnswered');
     return { outcome };
   },
