@@ -1,8 +1,12 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { UnfinishedUndos } from '../../src-main/checkpoints/unfinished-undos';
 import { DraftStore } from '../../src-main/drafts/draft-store';
 import { Dispatcher } from '../../src-main/operations/dispatcher';
 import { Journal } from '../../src-main/transcript/journal';
-import { Main } from '../support/in-process';
+import { placeRelease } from '../releases/place-release';
+import { Main, scratchForTest } from '../support/in-process';
+import { fileScenarios } from './file-scenarios';
+import { expectSound } from './fuzz';
 import { checkPromises, contentsOf } from './promises';
 import { Recording, wordsIn } from './recording';
 import { scenarios } from './scenarios';
@@ -16,7 +20,7 @@ async function cutEverywhere(scenario): Promise<number> {
   const recording = new Recording(main);
   const window = await main.window();
   await window.stores.navigation.restoreTargetWritten();
-  await scenario({ main, window, scratch, agent, begin: () => recording.begin() });
+  const checkFiles = await scenario({ main, window, scratch, agent, begin: () => recording.begin() });
   await window.wire.drained();
 
   const whole = contentsOf(main);
@@ -27,18 +31,62 @@ async function cutEverywhere(scenario): Promise<number> {
     .flatMap(({ typed }) => typed);
   expect(delivered).toEqual(expect.arrayContaining(agent.texts.flatMap(wordsIn)));
   for (const [index, cut] of cuts.entries()) {
-    await checkPromises(scratch, cut, whole).catch((error) => {
-      error.message = `After commit ${index} of ${cuts.length - 1}: ${error.message}`;
-      throw error;
-    });
+    for (const moment of checkFiles ? ['after', 'before the next'] : ['after']) {
+      cut.restore(moment);
+      await checkPromises(scratch, cut, whole, checkFiles).catch((error) => {
+        error.message = `Commit ${index} of ${cuts.length - 1}, ${moment}: ${error.message}`;
+        throw error;
+      });
+    }
   }
   return cuts.length;
 }
 
-test.for(Object.keys(scenarios))('%s, cut off after each commit', async (name, { annotate }) => {
-  const cuts = await cutEverywhere(scenarios[name]);
-  expect(cuts).toBeGreaterThan(3);
+const all = { ...scenarios, ...fileScenarios };
+
+test.for(Object.keys(all))('%s, cut off after each commit', async (name, { annotate }) => {
+  const cuts = await cutEverywhere(all[name]);
+  expect(cuts).toBeGreaterThan(2);
   await annotate(`${cuts} cuts`);
+});
+
+test('the upgrade from version 4, cut off after each commit', async ({ annotate }) => {
+  const scratch = scratchForTest();
+  placeRelease(scratch);
+  const found = (main) => {
+    const { sessions, drafts } = contentsOf(main);
+    return {
+      drafts: drafts.map(({ content }) => content),
+      sessions: sessions.map(({ title, status, items, operations }) => ({
+        title,
+        status,
+        items: items.map(({ body }) => body),
+        operations: operations.map(({ phase, message }) => ({ phase, message })),
+      })),
+    };
+  };
+  const main = new Main(scratch);
+  const recording = new Recording(main);
+  recording.begin(0);
+  await (await main.window(null)).quiet();
+  const whole = found(main);
+  expect(whole.sessions.length).toBeGreaterThan(5);
+
+  const cuts = await recording.cuts();
+  for (const cut of cuts) {
+    cut.restore('after');
+    const again = new Main(scratch);
+    expect(found(again)).toEqual(whole);
+    await expectSound(again);
+    await again.close();
+  }
+  await annotate(`${cuts.length} cuts`);
+});
+
+test('the check notices an undo that writes before its plan is stored', async () => {
+  const broken = vi.spyOn(UnfinishedUndos.prototype, 'add').mockReturnValue('not stored');
+  onTestFinished(() => broken.mockRestore());
+  await expect(cutEverywhere(fileScenarios.undo)).rejects.toThrow('Undoable');
 });
 
 test('the check notices a recovery that offers a dispatched message as not sent', async () => {

@@ -13,7 +13,8 @@ export function contentsOf({ parts }: Main) {
   const { workspaces, catalog, journal, operations, drafts } = parts;
   const sessions = workspaces
     .list()
-    .flatMap(({ id }) => catalog.page({ workspaceId: id, shelf: 'active' }).sessions)
+    .flatMap(({ id }) => ['active', 'archived'].map((shelf) => ({ workspaceId: id, shelf })))
+    .flatMap((list) => catalog.page(list).sessions)
     .map((session) => ({
       ...session,
       items: [...journal.newestFirst(session.id, 0)].reverse(),
@@ -27,11 +28,14 @@ type Contents = ReturnType<typeof contentsOf>;
 const acknowledged = (cut, request: string) =>
   cut.seen('acknowledged').filter(({ name }) => name === request);
 
+const rewoundIn = (main: Main) =>
+  main.rows(`SELECT key, body ->> 'type' AS type, body ->> 'text' AS text FROM transcript
+    WHERE rewoundBy IS NOT NULL`);
+
 /** Launches on what a cut left. `whole` is what the run that was not cut ended with. */
-export async function checkPromises(scratch, cut, whole: Contents) {
-  cut.restore();
+export async function checkPromises(scratch, cut, whole: Contents, checkFiles) {
   // The recorded run's processes are gone, so one with each one's marker stands in for it.
-  const leftovers = cut.seen('spawned').map((marker) => {
+  const leftovers = [...new Set(cut.seen('spawned'))].map((marker) => {
     const env = { ...scratch.environment, [markerVariable]: marker };
     return spawn('sleep', ['600'], { env, detached: true, stdio: 'ignore' }).pid;
   });
@@ -45,7 +49,8 @@ export async function checkPromises(scratch, cut, whole: Contents) {
     await checkBack(main, cut, contents, whole);
     expect(delivered, 'Back: nothing reruns').toEqual(cut.seen('delivered'));
     await checkKept(main, cut, contents);
-    await checkOnce(main, contents, delivered);
+    await checkFiles?.(main);
+    await checkOnce(main, contentsOf(main), delivered);
     expect(main.logged).toEqual([]);
   } finally {
     await main.close();
@@ -71,12 +76,13 @@ async function checkBack(main: Main, cut, { sessions }: Contents, whole: Content
     if (wasAssembled) expect(items, 'Back: a copy is whole or absent').toEqual(all);
   }
 
+  const folded = new Set(rewoundIn(main).map(({ key }) => key));
   for (const { type, session, sessionId, items } of cut.seen('shown')) {
     if (type === 'session') expect(sessions.map(({ id }) => id)).toContain(session.id);
     const found = type === 'transcript' && sessions.find(({ id }) => id === sessionId);
     const sequences = new Map(found ? found.items.map((item) => [item.key, item.sequence]) : []);
     const lost = found ? items.filter((item) => !(sequences.get(item.key) >= item.sequence)) : [];
-    expect(lost, 'Back: output that was shown').toEqual([]);
+    expect(lost.filter(({ key }) => !folded.has(key)), 'Back: output that was shown').toEqual([]);
   }
 
   // A later cut has recorded the chat's directory, which could not be put back with its inode.
@@ -152,7 +158,8 @@ async function checkOnce(main: Main, { sessions, drafts }: Contents, delivered: 
     "SELECT snapshot ->> 'text' AS text FROM operations WHERE phase = 'accepted'",
   );
   const marks = new Set(accepted.flatMap(({ text }) => wordsIn(text)));
-  expect(breachesOfOnce(delivered, marks), 'Once: nothing arrives twice').toEqual([]);
+  const returned = rewoundIn(main).flatMap(({ type, text }) => (type === 'user' ? wordsIn(text) : []));
+  expect(breachesOfOnce(delivered, marks, returned), 'Once: nothing arrives twice').toEqual([]);
   const sent = delivered.flatMap(({ typed }) => typed);
   expect(sent, 'Once: the rest can be sent').toEqual(expect.arrayContaining(offered));
 }

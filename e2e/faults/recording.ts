@@ -1,5 +1,5 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import path from 'node:path';
 import { markerVariable } from '../../src-main/hosts/host';
 import type { Main } from '../support/in-process';
 import type { Delivery } from '../support/once';
@@ -16,6 +16,7 @@ export function watchDeliveries(
   const host = main.parts.hosts.local;
   const spawn = host.spawn.bind(host);
   host.spawn = async (command, cwd) => {
+    if (command.command === 'git') return spawn(command, cwd);
     onSpawn(command.env[markerVariable]);
     if (command.args[0] === '-c') onDelivery({ typed: wordsIn(command.args.at(-1)), told: [] });
     const child = await spawn(command, cwd);
@@ -39,17 +40,30 @@ export function watchDeliveries(
   };
 }
 
+/** What lies on disk beside the database, from the scratch folder. */
+const world = ['orchard', 'home', 'data/attachments', 'data/checkpoints'];
+
+/** It goes on past what is missing, or vanishes under a git that is still at work. */
+function copyWorld(from: string, to: string) {
+  fs.mkdirSync(to, { recursive: true });
+  for (const name of world) fs.rmSync(`${to}/${name}`, { recursive: true, force: true });
+  const script = 'tar -cf - "$@" | tar -xpf - -C "$0"';
+  spawnSync('sh', ['-c', script, to, ...world], { cwd: from });
+}
+
 /**
  * Records one run so that it can be cut off after any of its commits. With checkpoints off, SQLite
  * only appends to its log, so the log's length is a clock, and each commit's end is a place to cut.
+ * The files are copied at each commit.
  */
 export class Recording {
   readonly #effects: { at: number; kind: string; value }[] = [];
+  readonly #copies: { at: number; folder: string }[] = [];
   readonly #file: string;
-  #start = 0;
+  #start = Infinity;
 
   constructor(private readonly main: Main) {
-    const { database, blobs } = main.parts;
+    const { database } = main.parts;
     this.#file = database.connection.name;
     database.connection.pragma('wal_autocheckpoint = 0');
 
@@ -66,41 +80,42 @@ export class Recording {
       (delivery) => this.#note('delivered', delivery),
       (marker) => this.#note('spawned', marker),
     );
-    const put = blobs.put.bind(blobs);
-    blobs.put = async (...args) => {
-      const stored = await put(...args);
-      this.#note('stored', { name: stored.sha256, bytes: args[0] });
-      return stored;
-    };
+    for (const name of ['transaction', 'run']) {
+      const write = database[name].bind(database);
+      database[name] = (...args) => {
+        this.#copyOnce();
+        const result = write(...args);
+        this.#copyOnce();
+        return result;
+      };
+    }
   }
 
   /** What came before this is only the setting, and is not cut. */
-  begin() {
-    this.#start = this.#now;
+  begin(start = this.#now) {
+    this.#start = start;
+    this.#copyOnce();
   }
 
   /** Ends the run, and returns one cut for each commit. */
   async cuts() {
     const [database, log] = ['', '-wal'].map((suffix) => fs.readFileSync(this.#file + suffix));
+    const ends = commitEnds(log).filter((end) => end >= this.#start);
     const effects = [...this.#effects];
+    const copies = [...this.#copies];
+    this.#start = Infinity;
     await this.main.close();
 
-    const ends = commitEnds(log).filter((end) => end >= this.#start);
     const before = (limit: number, wanted: string) =>
       effects.filter(({ at, kind }) => at < limit && kind === wanted).map(({ value }) => value);
     return ends.map((end, index) => ({
       /** The worst case: everything that the world saw, up to the very moment of the next commit. */
       seen: (kind: string) => before(ends[index + 1] ?? Infinity, kind),
-      /** Leaves the data folder as a SIGKILL right after this commit would. */
-      restore: () => {
-        const blobs = path.join(path.dirname(this.#file), 'attachments');
-        for (const gone of [blobs, `${this.#file}-shm`]) {
-          fs.rmSync(gone, { recursive: true, force: true });
-        }
-        fs.mkdirSync(blobs);
-        for (const { name, bytes } of before(end, 'stored')) {
-          fs.writeFileSync(path.join(blobs, name), bytes);
-        }
+      /** Leaves the folders as a SIGKILL would: right after this commit, or right before the next. */
+      restore: (moment: 'after' | 'before the next') => {
+        const from = moment === 'after' ? end : (ends[index + 1] ?? end);
+        copyWorld(copies.find(({ at }) => at >= from).folder, this.main.scratch.root);
+        fs.rmSync(`${this.#file}-shm`, { force: true });
         fs.writeFileSync(this.#file, database);
         fs.writeFileSync(`${this.#file}-wal`, log.subarray(0, end));
       },
@@ -109,6 +124,14 @@ export class Recording {
 
   get #now(): number {
     return fs.statSync(`${this.#file}-wal`, { throwIfNoEntry: false })?.size ?? Infinity;
+  }
+
+  #copyOnce() {
+    const at = this.#now;
+    if (this.#start === Infinity || at === this.#copies.at(-1)?.at) return;
+    const { root } = this.main.scratch;
+    this.#copies.push({ at, folder: `${root}/copies/${at}` });
+    copyWorld(root, `${root}/copies/${at}`);
   }
 
   #note(kind: string, value) {

@@ -5,17 +5,13 @@ import { requests } from '#contract/requests';
 import { sha256 } from '../../src-main/base/sha256';
 import { Main } from '../support/in-process';
 import { ModelServer } from '../support/model-server';
-import { Random } from '../support/random';
 import { expectSound, fuzz, garbageFrom, oddTexts } from './fuzz';
-import { valueFor } from './schema-values';
-
-const names = Object.keys(requests);
+import { column, hammer } from './hammer';
 
 /** Values that main knows, by the field that takes them. Without these, all would be "not found". */
 function knownValues(main: Main, scratch) {
-  const column = (sql: string) => () => main.rows(sql).map((row) => Object.values(row)[0]);
-  const sessions = column('SELECT id FROM sessions ORDER BY number');
-  const attachments = column('SELECT id FROM attachments ORDER BY rowid');
+  const sessions = column(main, 'SELECT id FROM sessions ORDER BY number');
+  const attachments = column(main, 'SELECT id FROM attachments ORDER BY rowid');
   const agents = () => ['scripted', 'builtin'];
   return {
     sessionId: sessions,
@@ -25,11 +21,11 @@ function knownValues(main: Main, scratch) {
     id: attachments,
     attachmentId: attachments,
     attachmentIds: attachments,
-    draftId: column('SELECT id FROM drafts ORDER BY rowid'),
-    workspaceId: column('SELECT id FROM workspaces ORDER BY rowid'),
-    operationId: column('SELECT id FROM operations ORDER BY rowid'),
-    copyId: column('SELECT id FROM conflict_copies ORDER BY rowid'),
-    turnId: column('SELECT id FROM turns WHERE outcome IS NULL'),
+    draftId: column(main, 'SELECT id FROM drafts ORDER BY rowid'),
+    workspaceId: column(main, 'SELECT id FROM workspaces ORDER BY rowid'),
+    operationId: column(main, 'SELECT id FROM operations ORDER BY rowid'),
+    copyId: column(main, 'SELECT id FROM conflict_copies ORDER BY rowid'),
+    turnId: column(main, 'SELECT id FROM turns WHERE outcome IS NULL'),
     providerId: () => ['mock'],
     model: () => ['mock/m', 'large'],
     key: () => ['theme', 'sendKey', 'permissionMode', 'notifications', 'nothing'],
@@ -83,44 +79,17 @@ test('every request answers whatever it is given, and the app goes on working', 
   await window.turn('hello');
   await window.send('busy');
   await window.send('queued');
-  const client = main.audience.join(-1, null, (event) => structuredClone(event));
 
-  const random = new Random(fuzz.seed);
-  const known = knownValues(main, scratch);
-  const garbage = fc.sample(garbageFrom(), { seed: fuzz.seed, numRuns: 200 });
-  const faults = new Set<string>();
-  const answered = new Set<string>();
-  for (let round = 0; round < 40 * fuzz.scale; round++) {
-    for (const name of names) {
-      let payload = valueFor(requests[name].payload, '', { random, known });
-      const field = random.pick(Object.keys(payload));
-      const twist = random.below(8);
-      if (twist > 3) payload = inStep(main, payload);
-      if (twist === 0) payload = random.pick(garbage);
-      if (twist === 1) payload = { ...payload, [field]: random.pick(garbage) };
-
-      const reply = structuredClone(await main.route(client, name, confined(payload, scratch)));
-      if (reply.ok || !reply.message.startsWith(`${name}`)) answered.add(name);
-      if (!reply.ok) expect(reply.message).toEqual(expect.stringMatching(/\S/));
-    }
-  }
-  for (const name of names) {
-    for (const field of Object.keys(requests[name].payload.shape)) {
-      const payload = valueFor(requests[name].payload, '', { random, known });
-      await main.route(client, name, confined({ ...payload, [field]: Uint8Array.of(1) }, scratch));
-    }
-  }
-  for (const name of [...garbage, ...oddTexts]) {
+  await hammer(main, {
+    names: Object.keys(requests),
+    rounds: 40,
+    known: knownValues(main, scratch),
+    inStep: (payload) => inStep(main, payload),
+    confined: (payload) => confined(payload, scratch),
+  });
+  const client = main.audience.join(-2, null, () => undefined);
+  for (const name of [...fc.sample(garbageFrom(), { seed: fuzz.seed }), ...oddTexts]) {
     expect(await main.route(client, name, {})).toMatchObject({ ok: false, reason: 'invalid' });
   }
-  expect(names.filter((name) => !answered.has(name))).toEqual([]);
-
-  // A plain Error was thrown on purpose, and Node declines a NUL in a path. Any other is a slip.
-  for (const [what, error] of main.logged) {
-    const isMeant = error.constructor === Error || /without null bytes/.test(error.message);
-    if (!isMeant) faults.add(`${what}: ${error}`);
-  }
-  expect([...faults]).toEqual([]);
-
   await expectSound(await main.restart());
 });

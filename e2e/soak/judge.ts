@@ -90,8 +90,11 @@ export class Judge {
         UNION ALL SELECT body FROM transcript WHERE body ->> 'type' = 'user'`,
       operations: `SELECT phase, snapshot ->> 'text' AS text FROM operations`,
       attachments: 'SELECT id, coalesce(fallback, content) AS content FROM attachments',
-      returned: `SELECT body ->> 'text' AS text FROM journal JOIN transcript USING (sessionId)
-        WHERE type = 'rewind' AND position = entry ->> 'from'`,
+      // What was steered into a turn returns with its message.
+      returned: `SELECT steered.body ->> 'text' AS text FROM journal
+        JOIN transcript AS first ON first.sessionId = journal.sessionId AND first.position = entry ->> 'from'
+        JOIN transcript AS steered ON steered.sessionId = first.sessionId AND steered.turnId = first.turnId
+        WHERE type = 'rewind' AND steered.body ->> 'type' = 'user'`,
       worktrees: `SELECT path FROM worktrees WHERE state = 'present'`,
       cutUndos: 'SELECT id FROM unfinished_undos',
     });

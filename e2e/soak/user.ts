@@ -158,7 +158,7 @@ export class User {
 
   async comment(subject: Subject) {
     if (!(await this.#inPanel(subject, '.diff-gutter', '', this.random.share()))) return;
-    const box = '[aria-label="Comment"]:focus';
+    const box = '[aria-label="Comment"]:placeholder-shown';
     await soon(() => replaceText(subject, box, `Comment ${++this.#lastNumber}.`), 10);
     await click(subject, 'button', '^Done$');
   }

@@ -1,0 +1,78 @@
+import { expect, test } from 'vitest';
+import { versionOf } from '#contract/review';
+import { reviewRequests } from '#contract/review-requests';
+import { worktreeRequests } from '#contract/worktree-requests';
+import { contentsOf, sh } from '../support/folders';
+import type { Main } from '../support/in-process';
+import { identity, pushAll } from '../support/review';
+import { launchIn } from '../support/undo';
+import { anotherWorktree } from '../support/worktrees';
+import { expectSound } from './fuzz';
+import { column, hammer } from './hammer';
+
+const names = [
+  ...['previewUndo', 'applyUndo', 'undoRewind', 'readRewound', 'settleUndo', 'measureCheckpoints'],
+  ...Object.keys({ ...reviewRequests, ...worktreeRequests }),
+];
+
+function knownValues(main: Main) {
+  const { root } = main.scratch;
+  const escapes = ['../outside/secret', `${root}/outside/secret`, 'link/secret', '.git/config'];
+  const paths = () => ['one', 'two', 'made', ':(glob)*', '--all', ...escapes];
+  const ledgers = column(main, 'SELECT turnId FROM turn_changes ORDER BY rowid');
+  return {
+    ...Object.fromEntries(['path', 'also', 'references', 'shown', 'agreed'].map((key) => [key, paths])),
+    sessionId: column(main, 'SELECT id FROM sessions ORDER BY number'),
+    draftId: column(main, 'SELECT id FROM drafts ORDER BY rowid'),
+    workspaceId: column(main, 'SELECT id FROM workspaces ORDER BY rowid'),
+    worktreeId: column(main, 'SELECT id FROM worktrees ORDER BY number'),
+    storeId: column(main, 'SELECT id FROM checkpoint_stores ORDER BY rowid'),
+    turnId: ledgers,
+    ledgerId: ledgers,
+    requestId: () => [crypto.randomUUID()],
+    id: () => ['0', 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391'],
+    branch: () => ['main', 'other', '--force', '+main:other'],
+  };
+}
+
+/** Fills in what a page would have read first. */
+async function inStep(payload, name, ask) {
+  if (name === 'applyUndo') {
+    const { files = [] } = (await ask('previewUndo', payload)).value ?? {};
+    return { ...payload, shown: files.map(({ path }) => path), skipped: [] };
+  }
+  if (!['readDiff', 'revertChange', 'commit', 'push'].includes(name)) return payload;
+  const scope = payload.scope ?? { kind: 'uncommitted' };
+  const listing = (await ask('listChanges', { draftId: payload.draftId, scope })).value;
+  const [file = {}] = JSON.parse(listing?.files ?? '[]');
+  const [path, version] = [file.path, versionOf(file)];
+  const { branch } = (await ask('glance', payload)).value ?? {};
+  return { ...payload, file, path, drawn: { version }, files: [{ path, version }], branch };
+}
+
+test('the requests that read and write files answer whatever they are given, and keep to their folder', async () => {
+  const { main, window, scratch } = await launchIn(`${identity}
+    mkdir ../outside; echo classified > ../outside/secret; ln -s ../outside link
+    seq 9 > one; seq 9 > two; ${pushAll}`);
+  scratch.settings({ editor: 'true' });
+  main.desktop.openWithoutRunning = main.desktop.openPath = async () => undefined;
+  const work = (turn) => `!echo ${turn} | tee -a one two; touch made ${turn}a ${turn}b ${turn}c`;
+  for (const turn of [1, 2, 3]) await window.turn(work(turn));
+  await anotherWorktree(window, work(4));
+  const outside = contentsOf(`${scratch.root}/outside`);
+
+  const { route } = main;
+  main.route = async (...request) => {
+    const reply = await route(...request);
+    if (request[1] === 'readDiff') expect(JSON.stringify(reply)).not.toContain('classified');
+    return reply;
+  };
+  const succeeded = await hammer(main, { names, rounds: 40, known: knownValues(main), inStep });
+  expect([...succeeded]).toEqual(
+    expect.arrayContaining(['applyUndo', 'readDiff', 'revertChange', 'commit', 'removeWorktree']),
+  );
+
+  await expectSound(await main.restart());
+  expect(contentsOf(`${scratch.root}/outside`)).toEqual(outside);
+  expect(sh(scratch, 'git fsck --no-dangling 2>&1')).toBe('');
+});
