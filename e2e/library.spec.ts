@@ -204,7 +204,9 @@ test('a damaged database is not taken for an empty one, and its backup is offere
     // GTK can drop a key in a dialog's first moments, and nothing shows when those are over.
     const isAnswered = () => run.child.exitCode !== null || run.stderr.includes('kept as');
     await expect
-      .poll(async () => isAnswered() || void (await display.xdotool('key', key)), { intervals: [500] })
+      .poll(async () => isAnswered() || void (await display.xdotool('key', key)), {
+        intervals: [500],
+      })
       .toBe(true);
     return run;
   };

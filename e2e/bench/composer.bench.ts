@@ -17,7 +17,12 @@ measure('keys', async ({ ours, floor, peers }) => {
     target: { ratio: 1.2 },
     ...againstFloor(held, p95),
   });
-  report({ measure: 'The same, at half the pace', unit: 'ms', target: { ratio: 1.2 }, ...againstFloor(typed, p95) });
+  report({
+    measure: 'The same, at half the pace',
+    unit: 'ms',
+    target: { ratio: 1.2 },
+    ...againstFloor(typed, p95),
+  });
 });
 
 measure('large draft', async ({ ours, floor }) => {

@@ -11,7 +11,13 @@ const release = 'a5ffff8';
 measure('import', async ({ scratch, display }) => {
   const [files, released] = [await sessionFiles(count), await builtRelease(release)];
   const time = (app: string, data: string) => {
-    const args = [app, ...chromiumFlags, `--user-data-dir=${scratch.folder(data)}`, '--import', files];
+    const args = [
+      app,
+      ...chromiumFlags,
+      `--user-data-dir=${scratch.folder(data)}`,
+      '--import',
+      files,
+    ];
     const env = { ...scratch.environment, DISPLAY: display.name };
     const startedAt = now();
     const output = execFileSync(electronPath, args, { env, encoding: 'utf8', stdio: 'pipe' });

@@ -21,7 +21,9 @@ function knownValues(main: Main) {
   const paths = () => ['one', 'two', 'made', ':(glob)*', '--all', ...escapes];
   const ledgers = column(main, 'SELECT turnId FROM turn_changes ORDER BY rowid');
   return {
-    ...Object.fromEntries(['path', 'also', 'references', 'shown', 'agreed'].map((key) => [key, paths])),
+    ...Object.fromEntries(
+      ['path', 'also', 'references', 'shown', 'agreed'].map((key) => [key, paths]),
+    ),
     sessionId: column(main, 'SELECT id FROM sessions ORDER BY number'),
     draftId: column(main, 'SELECT id FROM drafts ORDER BY rowid'),
     workspaceId: column(main, 'SELECT id FROM workspaces ORDER BY rowid'),

@@ -20,7 +20,13 @@ async function cutEverywhere(scenario): Promise<number> {
   const recording = new Recording(main);
   const window = await main.window();
   await window.stores.navigation.restoreTargetWritten();
-  const checkFiles = await scenario({ main, window, scratch, agent, begin: () => recording.begin() });
+  const checkFiles = await scenario({
+    main,
+    window,
+    scratch,
+    agent,
+    begin: () => recording.begin(),
+  });
   await window.wire.drained();
 
   const whole = contentsOf(main);

@@ -25,7 +25,9 @@ function undoing(target) {
       const other = await main.window(null);
       for (const { id } of main.parts.unfinishedUndos.list()) {
         const choice = choices++ % 2 ? 'go-back' : 'finish';
-        expect(await other.request('settleUndo', { undoId: id, choice })).toMatchObject({ ok: true });
+        expect(await other.request('settleUndo', { undoId: id, choice })).toMatchObject({
+          ok: true,
+        });
       }
       const told = main.rows(`SELECT 1 FROM journal WHERE type IN ('restored', 'rewind')`);
       expect(contentsOf(scratch.project), 'Undoable: the files are as the transcript says').toEqual(

@@ -14,12 +14,16 @@ export const column = (main: Main, sql: string) => () =>
  * Makes each request many times: from its schema and the `known` values, with garbage, or brought
  * `inStep` as a page would. Returns the names of those that succeeded.
  */
-export async function hammer(main: Main, { names, rounds, known, inStep, confined = (same) => same }) {
+export async function hammer(
+  main: Main,
+  { names, rounds, known, inStep, confined = (same) => same },
+) {
   const client = main.audience.join(-1, null, (event) => structuredClone(event));
   const random = new Random(fuzz.seed);
   const garbage = fc.sample(garbageFrom(), { seed: fuzz.seed, numRuns: 200 });
   const fresh = (name) => valueFor(requests[name].payload, '', { random, known });
-  const ask = async (name, payload) => structuredClone(await main.route(client, name, confined(payload)));
+  const ask = async (name, payload) =>
+    structuredClone(await main.route(client, name, confined(payload)));
   const [answered, succeeded] = [new Set<string>(), new Set<string>()];
 
   for (let round = 0; round < rounds * fuzz.scale; round++) {
@@ -47,7 +51,8 @@ export async function hammer(main: Main, { names, rounds, known, inStep, confine
   // These were thrown on purpose, and Node declines a NUL in a path. Any other is a slip.
   const slips = main.logged.filter(
     ([, error]) =>
-      !['Error', 'GitError'].includes(error.constructor.name) && !/without null bytes/.test(error.message),
+      !['Error', 'GitError'].includes(error.constructor.name) &&
+      !/without null bytes/.test(error.message),
   );
   expect([...new Set(slips.map(([what, error]) => `${what}: ${error}`))]).toEqual([]);
   return succeeded;

@@ -82,7 +82,10 @@ async function checkBack(main: Main, cut, { sessions }: Contents, whole: Content
     const found = type === 'transcript' && sessions.find(({ id }) => id === sessionId);
     const sequences = new Map(found ? found.items.map((item) => [item.key, item.sequence]) : []);
     const lost = found ? items.filter((item) => !(sequences.get(item.key) >= item.sequence)) : [];
-    expect(lost.filter(({ key }) => !folded.has(key)), 'Back: output that was shown').toEqual([]);
+    expect(
+      lost.filter(({ key }) => !folded.has(key)),
+      'Back: output that was shown',
+    ).toEqual([]);
   }
 
   // A later cut has recorded the chat's directory, which could not be put back with its inode.
@@ -158,7 +161,9 @@ async function checkOnce(main: Main, { sessions, drafts }: Contents, delivered: 
     "SELECT snapshot ->> 'text' AS text FROM operations WHERE phase = 'accepted'",
   );
   const marks = new Set(accepted.flatMap(({ text }) => wordsIn(text)));
-  const returned = rewoundIn(main).flatMap(({ type, text }) => (type === 'user' ? wordsIn(text) : []));
+  const returned = rewoundIn(main).flatMap(({ type, text }) =>
+    type === 'user' ? wordsIn(text) : [],
+  );
   expect(breachesOfOnce(delivered, marks, returned), 'Once: nothing arrives twice').toEqual([]);
   const sent = delivered.flatMap(({ typed }) => typed);
   expect(sent, 'Once: the rest can be sent').toEqual(expect.arrayContaining(offered));

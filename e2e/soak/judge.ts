@@ -163,7 +163,10 @@ export class Judge {
     for (const line of fs.readFileSync(this.acknowledgements, 'utf8').split('\n').slice(0, -1)) {
       const { content, attachmentId, sha256, comments = [] } = JSON.parse(line);
       if (sha256) this.#read.set(attachmentId, sha256);
-      const known = [...(this.#comments.get(attachmentId) ?? []), ...comments.map(({ text }) => text)];
+      const known = [
+        ...(this.#comments.get(attachmentId) ?? []),
+        ...comments.map(({ text }) => text),
+      ];
       if (comments.length > 0) this.#comments.set(attachmentId, [...new Set(known)]);
       for (const letter of lettersIn(content?.text ?? '')) this.#letters.add(letter);
       for (const { id } of content?.attachments ?? []) this.#placed.add(id);

@@ -94,7 +94,9 @@ export class Repository {
   checkStores() {
     this.#expectStored([...this.#stored]);
     for (const store of this.#stores) {
-      expect(sh(this.scratch, 'git fsck --no-dangling 2>&1 | grep -v ^notice || true', store)).toBe('');
+      expect(sh(this.scratch, 'git fsck --no-dangling 2>&1 | grep -v ^notice || true', store)).toBe(
+        '',
+      );
     }
   }
 

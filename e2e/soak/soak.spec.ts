@@ -51,7 +51,9 @@ test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfas
     // On a slow machine, the kills would otherwise all fall while an agent is starting.
     if (isAtFiles) await judge.settled(subject);
     else if (schedule.below(2)) await judge.dispatched(subject);
-    const first = isAtFiles ? schedule.pick(['undo', 'undo', 'rewind', 'apply', 'archive']) : undefined;
+    const first = isAtFiles
+      ? schedule.pick(['undo', 'undo', 'rewind', 'apply', 'archive'])
+      : undefined;
     let hasStruck = false;
     const wait = isAtFiles ? aimAtWrite() : delay(schedule.share() ** 3 * 600);
     const strike = wait.then(() => ((hasStruck = true), kill()));

@@ -54,7 +54,10 @@ export class Subject {
             const { content, attachmentId, comments } = payload;
             const bytes = payload.text ?? payload.source?.bytes;
             const sha256 = bytes && process.getBuiltinModule('node:crypto').hash('sha256', bytes);
-            appendFileSync(file, `${JSON.stringify({ content, attachmentId, sha256, comments })}\n`);
+            appendFileSync(
+              file,
+              `${JSON.stringify({ content, attachmentId, sha256, comments })}\n`,
+            );
           }
           return reply;
         });

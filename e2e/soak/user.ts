@@ -1,7 +1,16 @@
 import { expect } from '../support/app';
 import { png } from '../support/png';
 import type { Random } from '../support/random';
-import { backToComposer, choose, click, confirm, isShown, press, replaceText, soon } from './controls';
+import {
+  backToComposer,
+  choose,
+  click,
+  confirm,
+  isShown,
+  press,
+  replaceText,
+  soon,
+} from './controls';
 import { noteCount, type Repository } from './repository';
 import type { Subject } from './subject';
 
@@ -147,7 +156,8 @@ export class User {
 
   async undo(subject: Subject) {
     const names = '^(Undo|Redo)$';
-    if (await click(subject, '[role="log"] button', names, this.random.share())) await confirm(subject);
+    if (await click(subject, '[role="log"] button', names, this.random.share()))
+      {await confirm(subject);}
   }
 
   async rewind(subject: Subject) {
@@ -166,12 +176,14 @@ export class User {
   async commit(subject: Subject) {
     if (!(await this.#inPanel(subject, 'button:enabled', '^Commit$'))) return;
     const message = `Commit ${++this.#lastNumber}`;
-    if (await soon(() => replaceText(subject, '[role="dialog"] textarea', message))) await confirm(subject);
+    if (await soon(() => replaceText(subject, '[role="dialog"] textarea', message)))
+      {await confirm(subject);}
   }
 
   async apply(subject: Subject) {
     if (!(await isShown(subject, worktreeSign))) return;
-    if (await this.#inPanel(subject, 'button:enabled', '^Apply to project$')) await confirm(subject);
+    if (await this.#inPanel(subject, 'button:enabled', '^Apply to project$'))
+      {await confirm(subject);}
   }
 
   async archive(subject: Subject) {

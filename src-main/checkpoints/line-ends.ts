@@ -6,9 +6,14 @@ function lineEndOf(bytes: Buffer | undefined): string | undefined {
 }
 
 /** With `autocrlf`, one file can have CRLF in a worktree and LF in its project, and every line would conflict. */
-export function lineEndsAdapter(from: Buffer | undefined, to: Buffer | undefined): (bytes: Buffer) => Buffer {
+export function lineEndsAdapter(
+  from: Buffer | undefined,
+  to: Buffer | undefined,
+): (bytes: Buffer) => Buffer {
   const [old, wanted] = [lineEndOf(from), lineEndOf(to)];
   if (!old || !wanted || old === wanted) return (bytes) => bytes;
   return (bytes) =>
-    bytes.includes(0) ? bytes : Buffer.from(bytes.toString('latin1').replace(/\r?\n/g, wanted), 'latin1');
+    bytes.includes(0)
+      ? bytes
+      : Buffer.from(bytes.toString('latin1').replace(/\r?\n/g, wanted), 'latin1');
 }

@@ -13,11 +13,14 @@ export class Database {
   readonly #statements = new Map<string, Sqlite.Statement>();
   #afterCommit: (() => void)[] = [];
   #stamp = 0;
+  readonly #inTransaction: Sqlite.Transaction<(work: () => unknown) => unknown>;
 
   constructor(
     readonly connection: Sqlite.Database,
     private readonly log: Log,
-  ) {}
+  ) {
+    this.#inTransaction = connection.transaction((work: () => unknown) => work());
+  }
 
   get<Row>(sql: string, ...parameters: unknown[]): Row | undefined {
     return this.#prepare(sql).get(...parameters) as Row | undefined;
@@ -47,7 +50,7 @@ export class Database {
     let value: Value;
     try {
       if (synced) this.connection.pragma('synchronous = FULL');
-      value = this.connection.transaction(work).immediate();
+      value = this.#inTransaction.immediate(work) as Value;
     } catch (error) {
       this.#afterCommit.length = waitingBefore;
       throw error;

@@ -127,7 +127,9 @@ function factsOf(file: string): Facts | null {
   // The mode answers for one's own files, which saves a second call for nearly all.
   const isPlain = stat.uid === process.getuid?.() && ((stat.mode >> 6) & needed) === needed;
   // On Windows, git takes a junction for a folder, and putting a link back needs a privilege.
-  const isReadable = stat.isSymbolicLink() ? process.platform !== 'win32' : isPlain || hasAccess(file, needed);
+  const isReadable = stat.isSymbolicLink()
+    ? process.platform !== 'win32'
+    : isPlain || hasAccess(file, needed);
   const times = { modifiedAt: stat.mtimeMs, changedAt: stat.ctimeMs };
   return { ...kindAndMode(stat.mode), size: stat.size, ...times, isReadable };
 }

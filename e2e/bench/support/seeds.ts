@@ -63,7 +63,10 @@ export function largeWorkspace() {
 export function sessionFiles(count: number) {
   return cached('session-files', [count, conversation(4)], (folder) => {
     for (let index = 0; index < count; index++) {
-      fs.writeFileSync(path.join(folder, `${index}.jsonl`), jsonLines(header(), ...conversation(4)));
+      fs.writeFileSync(
+        path.join(folder, `${index}.jsonl`),
+        jsonLines(header(), ...conversation(4)),
+      );
     }
   });
 }
@@ -71,6 +74,9 @@ export function sessionFiles(count: number) {
 /** An earlier commit's app, built with its own packages. */
 export function builtRelease(commit: string) {
   return cached('release', [commit], (cwd) => {
-    execSync(`git -C "${projectRoot}" archive ${commit} | tar -x && npm run build`, { cwd, stdio: 'ignore' });
+    execSync(`git -C "${projectRoot}" archive ${commit} | tar -x && npm run build`, {
+      cwd,
+      stdio: 'ignore',
+    });
   });
 }

@@ -238,7 +238,8 @@ const methods = {
     const whenIdle = startsTurn ? 'startedNewTurn' : 'promptRequired';
     const outcome = turn.isOver || turn.cancelled ? whenIdle : 'injected';
     if (outcome !== 'promptRequired') {
- log('steered', { text: prompt[0].text, prompt, sessionId, outcome });}
+      log('steered', { text: prompt[0].text, prompt, sessionId, outcome });
+    }
     if (plan().steerGates) await gate('steerAnswered');
     return { outcome };
   },

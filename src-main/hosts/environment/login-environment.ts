@@ -23,7 +23,10 @@ export function loginEnvironment(given: Environment, patienceMs?: number): ReadE
     if (!folder) atHome = login ?? {};
     // From a terminal, what was given is the user's latest word. From an icon, the profile's is.
     // What the profile takes away stays away, as mise does with the variables of the folder that Holdfast began in.
-    const kept = without(own, (name) => 'PATH' in atHome && !(name in atHome) && /^(?!SHLVL)\w+$/.test(name));
+    const kept = without(
+      own,
+      (name) => 'PATH' in atHome && !(name in atHome) && /^(?!SHLVL)\w+$/.test(name),
+    );
     const [weak, strong] = given.TERM ? [atHome, kept] : [kept, atHome];
     const here = changesBetween(atHome, login ?? atHome);
     const nearer = foldersOf(here).filter((one) => !foldersOf(atHome).includes(one));

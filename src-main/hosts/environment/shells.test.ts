@@ -126,7 +126,9 @@ test('a new worktree’s profile sees that worktree’s files', async () => {
   sh(scratch, `echo 22 > .nvmrc; ${commitAll}`);
   const { window } = await launch('here', scratch);
   chooseWorktree(window);
-  expect(await outputOf(window, 'echo $VERSION; git rev-parse --git-dir')).toMatch(/^22\n.*worktrees/);
+  expect(await outputOf(window, 'echo $VERSION; git rev-parse --git-dir')).toMatch(
+    /^22\n.*worktrees/,
+  );
 });
 
 test('a slow profile is waited for, and a command that is stopped meanwhile never runs', async () => {
@@ -162,7 +164,12 @@ test.each([
 ])('started with %j, the SSH agent is the %s one', async (more, expected) => {
   const scratch = scratchForTest();
   scratch.write('home/.bash_profile', 'export SSH_AUTH_SOCK=profile; unset SECRET');
-  const read = loginEnvironment({ ...scratch.environment, SSH_AUTH_SOCK: 'given', SECRET: 'a', ...more });
+  const read = loginEnvironment({
+    ...scratch.environment,
+    SSH_AUTH_SOCK: 'given',
+    SECRET: 'a',
+    ...more,
+  });
   const { SSH_AUTH_SOCK, SECRET } = await read(undefined, expect.fail);
   expect([SSH_AUTH_SOCK, SECRET]).toEqual([expected, undefined]);
 });

@@ -60,7 +60,10 @@ export class ProcessScope {
     await this.ledger.guard();
     const { shunnedPrefix } = command;
     const inFolder = isPlain ? {} : await unlessAborted(this.#variables(unwanted), unwanted);
-    const inherited = without(inFolder, (name) => !!shunnedPrefix && name.startsWith(shunnedPrefix));
+    const inherited = without(
+      inFolder,
+      (name) => !!shunnedPrefix && name.startsWith(shunnedPrefix),
+    );
     this.#checkConnection();
     const env = { ...inherited, ...this.folder.env, ...command.env };
     const child = await this.folder.host.spawn(this.#marked({ ...command, env }), cwd);
@@ -147,7 +150,9 @@ export class ProcessScope {
   async #variables(signal: AbortSignal): Promise<Environment> {
     this.#checkConnection();
     const { host, cwd } = this.folder;
-    return host.terminal.changesIn(cwd, (helper) => host.run(this.#marked(helper), cwd, { signal }));
+    return host.terminal.changesIn(cwd, (helper) =>
+      host.run(this.#marked(helper), cwd, { signal }),
+    );
   }
 
   #marked(command: Command): Command {

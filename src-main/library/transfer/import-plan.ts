@@ -1,11 +1,14 @@
 import type { BigIntStats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import pLimit from 'p-limit';
 import { errorCode } from '../../base/error-code';
 import { describeError } from '../../database/storage-failure';
 import { parseHeader, type Header } from './header';
 import { readLines } from './json-lines';
 import { largestFile } from './session-file';
+
+const headersAtOnce = 8;
 
 export interface ImportFile {
   readonly file: string;
@@ -26,12 +29,12 @@ export function fingerprintOf({ ino, size, mtimeNs, ctimeNs }: BigIntStats): str
 
 /** Reads the header of each file, and of each file in a folder, before anything is imported. */
 export async function readHeaders(paths: readonly string[]): Promise<(ImportFile | Rejected)[]> {
-  const found: (ImportFile | Rejected)[] = [];
+  let found: (ImportFile | Rejected)[] = [];
   for (const given of paths) {
     try {
-      for (const file of await filesAt(given)) {
-        found.push(await readHeader(file).catch((error: unknown) => rejection(file, error)));
-      }
+      const read = (file: string): Promise<ImportFile | Rejected> =>
+        readHeader(file).catch((error: unknown) => rejection(file, error));
+      found = found.concat(await pLimit(headersAtOnce).map(await filesAt(given), read));
     } catch (error) {
       found.push(rejection(given, error));
     }
@@ -92,7 +95,7 @@ async function readHeader(file: string): Promise<ImportFile> {
 
   const handle = await fs.open(file);
   try {
-    for await (const { values } of readLines(handle)) {
+    for await (const { values } of readLines(handle, Number(stat.size))) {
       const header = parseHeader(values[0]);
       return { file, header, size: Number(stat.size), fingerprint: fingerprintOf(stat) };
     }

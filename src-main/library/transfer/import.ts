@@ -11,12 +11,20 @@ import type { JournalEntry } from '../../transcript/projection';
 import type { WorkspaceStore } from '../../workspaces/workspace-store';
 import type { SessionEraser } from '../session-eraser';
 import { ContentReader, type ContentParts } from './content-reader';
-import { clashes, fingerprintOf, readHeaders, rejection, type ImportFile } from './import-plan';
+import {
+  clashes,
+  fingerprintOf,
+  readHeaders,
+  rejection,
+  type ImportFile,
+  type Rejected,
+} from './import-plan';
 import { readLines } from './json-lines';
 import type { Append, SessionAssembler } from './session-assembler';
 
 const batchEntries = 200;
 const batchBytes = 256 * 1024;
+const filesAtOnce = 200;
 
 export interface ImportParts extends ContentParts {
   readonly catalog: Catalog;
@@ -42,27 +50,53 @@ export async function importSessions(
   const candidates = found.filter((one) => 'header' in one);
   const clashOf = clashes(candidates, (id) => parts.catalog.find(id)?.parentId ?? null);
   const total = candidates.reduce((sum, { size }) => sum + size, 0);
+  const projectsBefore = new Set(parts.workspaces.list().map(({ id }) => id));
   let done = 0;
 
-  const results: ImportResult[] = [];
-  for (const one of found) {
-    if (!('header' in one)) {
-      results.push({ ...one, outcome: 'refused' });
-      continue;
-    }
+  async function importOne(one: ImportFile | Rejected): Promise<ImportResult> {
+    if (!('header' in one)) return { ...one, outcome: 'refused' };
+    let counted = 0;
+    const count = (bytes: number): void => {
+      done += bytes - counted;
+      counted = bytes;
+      onProgress?.(done / total);
+    };
     try {
       const clash = asCopy ? null : clashOf(one);
       if (clash) throw new Error(clash);
       const id = asCopy ? randomUUID() : one.header.id.toLowerCase();
-      const report = (bytes: number): void => onProgress?.((done + bytes) / total);
-      const damagedLines = await parts.locks.hold(id, () => importFile(parts, id, one, report));
-      results.push({ file: one.file, outcome: 'imported', sessionId: id, damagedLines });
+      const damagedLines = await parts.locks.hold(id, () => importFile(parts, id, one, count));
+      return { file: one.file, outcome: 'imported', sessionId: id, damagedLines };
     } catch (error) {
-      results.push(refusalOf(one.file, error));
+      done += one.size - counted;
+      return refusalOf(one.file, error);
     }
-    done += one.size;
+  }
+
+  const results: ImportResult[] = [];
+  for (const group of groupsOf(found)) results.push(...(await Promise.all(group.map(importOne))));
+
+  // A project that only refused files named would be left empty.
+  for (const cwd of new Set(candidates.flatMap(({ header }) => header.cwd ?? []))) {
+    const { id } = parts.workspaces.at(cwd) ?? {};
+    if (id && !projectsBefore.has(id) && parts.catalog.allIn(id).length === 0)
+      {parts.workspaces.remove(id);}
   }
   return results;
+}
+
+/** Small files go in side by side, to share their commits. A large one ends its group, to spare memory. */
+function* groupsOf<File extends ImportFile | Rejected>(files: readonly File[]): Generator<File[]> {
+  let group: File[] = [];
+  let bytes = 0;
+  for (const file of files) {
+    group.push(file);
+    bytes += 'size' in file ? file.size : 0;
+    if (group.length < filesAtOnce && bytes < batchBytes) continue;
+    yield group;
+    [group, bytes] = [[], 0];
+  }
+  yield group;
 }
 
 function refusalOf(file: string, error: unknown): ImportResult {
@@ -88,18 +122,11 @@ async function importFile(
   if (shelf) await parts.eraser.erase(id);
 
   const { cwd, ...header } = candidate.header;
-  const { workspaces, catalog } = parts;
-  const isNewProject = cwd !== null && !workspaces.at(cwd);
-  const workspaceId = cwd ? workspaces.suggest(cwd).id : standaloneWorkspaceId;
+  const workspaceId = cwd ? parts.workspaces.suggest(cwd).id : standaloneWorkspaceId;
   let damagedLines: number[] = [];
-  try {
-    await parts.assembler.assemble({ ...header, id, workspaceId }, async (append) => {
-      damagedLines = await copyContent(parts, candidate, append, onProgress);
-    });
-  } catch (error) {
-    if (isNewProject && !catalog.find(id)) workspaces.remove(workspaceId);
-    throw error;
-  }
+  await parts.assembler.assemble({ ...header, id, workspaceId }, async (append) => {
+    damagedLines = await copyContent(parts, candidate, append, onProgress);
+  });
   return damagedLines;
 }
 
@@ -122,7 +149,7 @@ async function copyContent(
 
   const handle = await fs.open(file);
   try {
-    for await (const { number, values, bytesRead } of readLines(handle)) {
+    for await (const { number, values, bytesRead } of readLines(handle, size)) {
       for (const value of values.slice(headersToSkip)) {
         const body = await reader.read(value);
         if (body === 'damaged') damagedLines.add(number);

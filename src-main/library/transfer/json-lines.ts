@@ -13,19 +13,15 @@ export interface Line {
 }
 
 /** The lines of a file that are not blank, in whichever encoding and line ends it was saved. */
-export async function* readLines(file: FileHandle): AsyncGenerator<Line> {
+export async function* readLines(file: FileHandle, size: number): AsyncGenerator<Line> {
   let decode: Decoding | undefined;
   let pending = '';
   let endedInReturn = false;
   let number = 0;
 
   for (let position = 0, isLast = false; !isLast;) {
-    const { buffer, bytesRead } = await file.read(
-      Buffer.alloc(chunkBytes),
-      0,
-      chunkBytes,
-      position,
-    );
+    const buffer = Buffer.allocUnsafe(Math.min(chunkBytes, size - position));
+    const { bytesRead } = await file.read(buffer, 0, buffer.length, position);
     const bytes = buffer.subarray(0, bytesRead);
     position += bytesRead;
     isLast = bytesRead === 0;

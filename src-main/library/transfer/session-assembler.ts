@@ -1,5 +1,6 @@
 import { standaloneWorkspaceId, type Session } from '#contract/session';
 import type { Log } from '../../base/log';
+import { GroupCommit } from '../../database/group-commit';
 import type { NewSession } from '../../sessions/catalog';
 import { createSession, type CreationParts } from '../../sessions/create-session';
 import type { Journal } from '../../transcript/journal';
@@ -23,25 +24,33 @@ interface AssemblyParts extends CreationParts {
 
 /** Builds sessions from transcripts that exist elsewhere: in a file, a parent or an agent. */
 export class SessionAssembler {
-  constructor(private readonly parts: AssemblyParts) {}
+  readonly #commits: GroupCommit;
+
+  constructor(private readonly parts: AssemblyParts) {
+    this.#commits = new GroupCommit(parts.database);
+  }
 
   /**
    * Fills it a batch at a time. It is listed only once it is whole, and what a failure or a crash leaves
    * of it is erased. The caller holds the session's lock.
    */
   async assemble(blueprint: Blueprint, fill: (append: Append) => Promise<void>): Promise<Session> {
-    const { database, catalog, journal, index, workspaces, eraser, log } = this.parts;
+    const { catalog, journal, index, workspaces, eraser, log } = this.parts;
     const { id, workspaceId } = blueprint;
-    createSession(this.parts, id, workspaceId, { ...blueprint, shelf: 'incoming' });
+    const commits = this.#commits;
+    await commits.transaction('written', () =>
+      createSession(this.parts, id, workspaceId, { ...blueprint, shelf: 'incoming' }),
+    );
     try {
-      if (workspaceId === standaloneWorkspaceId) workspaces.directories.enter(id);
+      if (workspaceId === standaloneWorkspaceId) {
+        await commits.transaction('written', () => workspaces.directories.enter(id));
+      }
       await fill(async (entries, turnId) => {
         // An item's key begins with its turn, and the page relies on keys that no session shares.
-        journal.append(id, turnId ?? id, entries);
+        await commits.transaction('written', () => journal.append(id, turnId ?? id, entries));
         await index.catchUp();
-        await new Promise(setImmediate);
       });
-      database.transaction('synced', () => catalog.change(id, { shelf: 'active' }));
+      await commits.transaction('synced', () => catalog.change(id, { shelf: 'active' }));
       return catalog.get(id);
     } catch (error) {
       await eraser.erase(id).catch((cause: unknown) => log('Could not undo an import', cause));

@@ -129,11 +129,10 @@ export class McpConnection {
     if (!url) {
       const own = this.scope.folder.cwd;
       const program = { command, args, env: { ...providers.withheldVariables(), ...env } };
-      const transport = new HostTransport(
-        this.scope,
-        program,
-        { cwd: (posix.isAbsolute(own) ? posix : win32).resolve(own, cwd), unwanted: this.unwanted },
-      );
+      const transport = new HostTransport(this.scope, program, {
+        cwd: (posix.isAbsolute(own) ? posix : win32).resolve(own, cwd),
+        unwanted: this.unwanted,
+      });
       this.#lastWords = () => transport.lastWords();
       return transport;
     }
