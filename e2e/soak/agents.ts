@@ -56,7 +56,6 @@ export class Agents {
     const { agent } = this.scratch;
     return {
       prompts: agent.prompts.length,
-      steered: agent.seen('steered').length,
       modelRequests: this.#toModel.length,
       commands: this.#commands.length,
     };

@@ -22,6 +22,8 @@ const tallies = {
   messages: 'SELECT phase AS name, count(*) AS count FROM operations GROUP BY 1',
   restorations: `SELECT coalesce(entry ->> 'kind', type) AS name, count(*) AS count FROM journal
     WHERE type IN ('restored', 'rewind', 'rewind-undone') GROUP BY 1`,
+  steering: `SELECT 'messages' AS name, count(*) - count(DISTINCT sessionId || turnId) AS count
+    FROM transcript WHERE body ->> 'type' = 'user' AND turnId IS NOT NULL`,
   worktrees: 'SELECT state AS name, count(*) AS count FROM worktrees GROUP BY 1',
 };
 
@@ -45,7 +47,7 @@ test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfas
   /** The kill falls among the user's actions, most often within a few milliseconds of one. */
   async function actUntil(kill: () => boolean): Promise<boolean> {
     for (let left = schedule.below(10); left > 0; left--) await user.act(subject);
-    if ((await subject.pagePids()).length > 1) killed.withTwoWindows++;
+    const hasTwoWindows = (await subject.pagePids()).length > 1;
     const isAtFiles = schedule.below(3) === 0;
     await user.act(subject, 'send');
     // On a slow machine, the kills would otherwise all fall while an agent is starting.
@@ -63,6 +65,7 @@ test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfas
     } catch (error) {
       if (!hasStruck) throw error;
     }
+    if (hasTwoWindows && (await strike)) killed.withTwoWindows++;
     return strike;
   }
 

@@ -69,6 +69,8 @@ export class User {
   }
 
   async steer(subject: Subject) {
+    await this.send(subject);
+    await soon(() => isShown(subject, '#message[placeholder*="steer"]'), 10);
     await this.type(subject);
     await press(subject, 'Enter', ['alt']);
   }
@@ -156,8 +158,9 @@ export class User {
 
   async undo(subject: Subject) {
     const names = '^(Undo|Redo)$';
-    if (await click(subject, '[role="log"] button', names, this.random.share()))
-      {await confirm(subject);}
+    if (await click(subject, '[role="log"] button', names, this.random.share())) {
+      await confirm(subject);
+    }
   }
 
   async rewind(subject: Subject) {
@@ -176,18 +179,23 @@ export class User {
   async commit(subject: Subject) {
     if (!(await this.#inPanel(subject, 'button:enabled', '^Commit$'))) return;
     const message = `Commit ${++this.#lastNumber}`;
-    if (await soon(() => replaceText(subject, '[role="dialog"] textarea', message)))
-      {await confirm(subject);}
+    if (await soon(() => replaceText(subject, '[role="dialog"] textarea', message))) {
+      await confirm(subject);
+    }
   }
 
   async apply(subject: Subject) {
     if (!(await isShown(subject, worktreeSign))) return;
-    if (await this.#inPanel(subject, 'button:enabled', '^Apply to project$'))
-      {await confirm(subject);}
+    if (await this.#inPanel(subject, 'button:enabled', '^Apply to project$')) {
+      await confirm(subject);
+    }
   }
 
   async archive(subject: Subject) {
-    if (await isShown(subject, worktreeSign)) await choose(subject, '^Actions$', '^Archive');
+    if (!(await isShown(subject, worktreeSign))) return;
+    await choose(subject, '^Actions$', '^Archive');
+    // The next message in this session would bring its worktree back.
+    if (this.random.below(2)) await press(subject, 'N', ['control']);
   }
 
   async #inPanel(subject: Subject, selector: string, name: string, share = 0) {

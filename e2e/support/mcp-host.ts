@@ -122,8 +122,9 @@ export class McpHost {
       challengeForAuthorizationCode: (_, code) => challenges.get(code),
       exchangeAuthorizationCode: issue,
       exchangeRefreshToken: (_, token) => {
-        if (!this.refreshTokens.delete(token))
+        if (!this.refreshTokens.delete(token)) {
           throw new InvalidGrantError('It was used or revoked.');
+        }
         return issue();
       },
       verifyAccessToken: (token) => {

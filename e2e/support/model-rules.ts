@@ -12,8 +12,9 @@ function lacksItems(schema) {
 function* openaiTools(tools) {
   for (const [index, { name, parameters }] of tools.entries()) {
     if (!/^[\w-]{1,64}$/.test(name)) yield `Invalid 'tools[${index}].name'`;
-    if (lacksItems(parameters))
+    if (lacksItems(parameters)) {
       yield `Invalid schema for function '${name}': array schema missing items`;
+    }
   }
 }
 
@@ -68,8 +69,9 @@ const byApi = {
       for (const [place, block] of blocksOf(message).entries()) {
         const at = `messages.${index}.content.${place}`;
         if (block.type === 'text' && !block.text.trim()) yield `${at}: text must not be empty`;
-        if (block.type === 'tool_use' && !results.includes(block.id))
+        if (block.type === 'tool_use' && !results.includes(block.id)) {
           yield `${at}: no tool_result follows`;
+        }
         const isBound = block.type === 'thinking' && model.includes('claude');
         if (isBound && block.signature !== signature(body, index, place)) {
           yield `${at}: Invalid \`signature\` in \`thinking\` block`;

@@ -21,8 +21,9 @@ export function breachesOfOnce(
   const once = (mark: string, how: string): void => {
     const what = `${mark} ${how}`;
     const before = seen.get(what) ?? 0;
-    if (before > 0 && before > returned.filter((one) => one === mark).length)
-      {breaches.push(`twice: ${what}`);}
+    if (before > 0 && before > returned.filter((one) => one === mark).length) {
+      breaches.push(`twice: ${what}`);
+    }
     seen.set(what, before + 1);
   };
 

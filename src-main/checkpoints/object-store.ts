@@ -154,12 +154,14 @@ export class ObjectStore {
     await disk.makeTree(folder);
     try {
       const contents = new Map<string, Buffer>();
-      for await (const batch of this.contents(ids))
-        {for (const [id, bytes] of batch) contents.set(id, bytes);}
+      for await (const batch of this.contents(ids)) {
+        for (const [id, bytes] of batch) contents.set(id, bytes);
+      }
       const [own, base] = ids.map((id) => contents.get(id));
       const adapt = lineEndsAdapter(base, own);
-      for (const [id, bytes] of contents)
-        {await disk.put(folder, id, { bytes: adapt(bytes), mode: 0o600 });}
+      for (const [id, bytes] of contents) {
+        await disk.put(folder, id, { bytes: adapt(bytes), mode: 0o600 });
+      }
       const files = ids.map((id) => `${folder}/${id}`);
       const merged = await this.git(['merge-file', '--stdout', ...files], { accepts: () => true });
       return merged.code === 0 ? await this.add(merged.output) : null;

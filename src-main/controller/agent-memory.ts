@@ -1,5 +1,4 @@
-import { afterMoves, type ResolvedProfile } from '#contract/profile';
-import { builtinAgentId } from '#contract/profile';
+import { afterMoves, type ResolvedProfile, builtinAgentId } from '#contract/profile';
 import type { Database } from '../database/database';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { Runtime, RuntimeContext } from '../runtimes/runtime';

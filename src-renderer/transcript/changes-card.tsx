@@ -1,7 +1,6 @@
-import type { ChangedFile } from '#contract/changes';
+import type { ChangedFile, TurnChanges } from '#contract/changes';
 import { Redo2, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { TurnChanges } from '#contract/changes';
 import { useStoreOf } from '../base/use-store-of';
 import { ChangeIcon } from '../content/change-icon';
 import { FilePath, NamedFiles } from '../content/file-path';

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
@@ -130,6 +131,11 @@ export class Peer extends Contender {
     super(display);
     const bin = installAgent('opencode', this.scratch.home, new URL(model.url).origin);
     this.#command = path.join(bin, 'opencode');
+  }
+
+  /** Its counterpart of checkpoints: a folder for each project that it has taken one of. */
+  get snapshots() {
+    return fs.readdirSync(path.join(this.scratch.home, '.local/share/opencode/snapshot'));
   }
 
   /** It keeps one port, because the page's caches belong to its origin. */

@@ -1,8 +1,7 @@
 import { limits } from '#contract/limits';
 import { stricter, type PermissionMode, type ResolvedProfile } from '#contract/profile';
-import { optionOfKind, type Answer, type PermissionOption } from '#contract/session';
+import { optionOfKind, type Answer, type PermissionOption, chosenOption } from '#contract/session';
 import { emptyToolCall, type ToolCall } from '#contract/transcript';
-import { chosenOption } from '#contract/session';
 import type { Durability } from '../../database/database';
 import type { HostFolder } from '../../hosts/host';
 import type { PermissionRequest, Update } from '../../runtimes/runtime';

@@ -79,8 +79,9 @@ export async function importSessions(
   // A project that only refused files named would be left empty.
   for (const cwd of new Set(candidates.flatMap(({ header }) => header.cwd ?? []))) {
     const { id } = parts.workspaces.at(cwd) ?? {};
-    if (id && !projectsBefore.has(id) && parts.catalog.allIn(id).length === 0)
-      {parts.workspaces.remove(id);}
+    if (id && !projectsBefore.has(id) && parts.catalog.allIn(id).length === 0) {
+      parts.workspaces.remove(id);
+    }
   }
   return results;
 }

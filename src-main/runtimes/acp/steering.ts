@@ -1,7 +1,6 @@
-import type { Answer } from '#contract/session';
+import { type Answer, chosenOption } from '#contract/session';
 import * as acp from '@agentclientprotocol/sdk';
 import { setTimeout as delay } from 'node:timers/promises';
-import { chosenOption } from '#contract/session';
 import { partAsText } from '../../attachments/message-parts';
 import type { PermissionRequest, Prompt, Steer, TurnControl } from '../runtime';
 import { nothingDrained, type Drained } from './acp-client';
