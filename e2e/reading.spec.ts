@@ -199,8 +199,15 @@ test('sessions that need the user are counted and reached, and the window goes b
     await keyboard.press(key);
     await expect(title).toHaveText(shown);
   }
-  await keyboard.press('Control+B');
-  await expect(app.sidebar).toBeHidden();
+  // A search that is over does not take the focus when the sidebar returns.
+  await keyboard.press('Control+Shift+F');
+  await expect(app.sidebar.getByRole('searchbox')).toBeFocused();
+  await app.message.click();
+  for (const visible of [false, true, false]) {
+    await keyboard.press('Control+B');
+    await expect(app.sidebar).toBeVisible({ visible });
+    await expect(app.message).toBeFocused();
+  }
   await app.page.reload();
   await app.button('Show the sidebar').click();
   await expect(app.button('orchard')).toHaveAttribute('aria-expanded', 'false');

@@ -214,3 +214,11 @@ test('what is large starts folded, and what is cut says so', async ({ holdfast, 
   await app.button('598,000 more characters').click();
   await expect(app.button('580,000 more characters')).toBeAttached();
 });
+
+test('the panel of a chat that has not begun says that nothing has changed', async ({
+  holdfast,
+}) => {
+  const app = await holdfast.open();
+  await app.page.keyboard.press('Control+D');
+  await expect(app.panel).toContainText('This session has not changed any file.');
+});

@@ -45,7 +45,9 @@ test('Rewind is how a message is edited, and the commands and the palette lead t
   await expect(checkbox(app, 'made')).toBeChecked();
   await app.page.keyboard.press('Escape');
   await app.page.keyboard.press('Control+K');
-  await app.page.keyboard.type('Rewind to');
+  // The first of these keys come before the palette's code has loaded.
+  await Promise.all([...'Rewind to'].map((key) => app.page.keyboard.type(key)));
+  await expect(app.dialog.getByRole('combobox')).toHaveValue('Rewind to');
   await app.page.keyboard.press('Enter');
   await expect(app.dialog).toContainText('paers');
   await expect(checkbox(app, 'Undo file changes')).not.toBeChecked();

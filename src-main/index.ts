@@ -1,7 +1,8 @@
 import { enableCompileCache } from 'node:module';
 import path from 'node:path';
 import { app, Menu } from 'electron';
-import { claimDataFolder, readInvocation } from './desktop/launch';
+import { claimDataFolder } from './desktop/data-folder';
+import { readInvocation } from './desktop/launch';
 import { hearOpenFile } from './desktop/open-file';
 import { registerScheme } from './desktop/protocol';
 import { liftConnectionLimit } from './desktop/system-fetch';

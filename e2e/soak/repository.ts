@@ -64,14 +64,17 @@ export class Repository {
     );
   }
 
-  /** An undo that was cut short may have its temporary files, until the user has chosen. */
+  /**
+   * An undo that was cut short may have its temporary files, until the user has chosen. One of the
+   * built-in agent's, whose name holds a UUID, stays among its turn's changes.
+   */
   checkFiles(worktrees: string[], { isUndoCut }) {
     const folders = [this.scratch.project, ...worktrees];
     const broken = folders
       .flatMap((folder) => ['notes', 'made'].map((name) => path.join(folder, name)))
       .filter((folder) => fs.existsSync(folder))
       .flatMap((folder) => fs.readdirSync(folder).map((name) => path.join(folder, name)))
-      .filter((file) => !(isUndoCut && file.endsWith('.tmp')))
+      .filter((file) => !(isUndoCut ? /\.tmp$/ : /\.holdfast-[\w-]{36}\.tmp$/).test(file))
       .filter((file) => !isWhole(fs.readFileSync(file, 'utf8')));
     expect(broken, 'No file is half written').toEqual([]);
 

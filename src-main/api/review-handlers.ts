@@ -25,7 +25,7 @@ const loadCommit = () => import('../changes/publishing/commit');
 const loadPush = () => import('../changes/publishing/push');
 
 export function reviewHandlers(parts: ReviewHandlerParts, desktop: Desktop) {
-  const { hosts, settings } = parts;
+  const { settings } = parts;
   const reviews = new ReviewStore(parts.database);
   return {
     glance: ({ draftId }) => glance(parts, draftId),
@@ -38,7 +38,7 @@ export function reviewHandlers(parts: ReviewHandlerParts, desktop: Desktop) {
 
     async openInEditor({ draftId, path: inFolder, line }) {
       const { host, cwd } = getPlace(parts, draftId).folder;
-      if (host !== hosts.local) {
+      if (!host.isLocal) {
         throw new Refused('unavailable', 'That file is on another machine than your editor.');
       }
       const file = path.join(cwd, inFolder ?? '');

@@ -53,7 +53,7 @@ export function workspaceHandlers(parts: WorkspaceHandlerParts, desktop: Desktop
 
     async openInWorkspace({ workspaceId, sessionId, file = '.' }) {
       const folder = folders.of({ workspaceId, sessionId });
-      if (folder?.host !== hosts.local) {
+      if (!folder?.host.isLocal) {
         throw new Refused('unavailable', 'That is not in a folder of this machine.');
       }
       const target = path.resolve(folder.cwd, file);

@@ -13,7 +13,7 @@ export function worktreeHandlers(parts: WorktreeHandlerParts) {
   return {
     async offerWorktree({ workspaceId, connects }) {
       const project = folders.get({ workspaceId, sessionId: null });
-      if (!connects && !hosts.reachable().includes(project.host)) return null;
+      if (!connects && !hosts.isReachable(project.host)) return null;
       return (await loadSource()).offerWorktree(project);
     },
     tryAgainInWorktree: async (request) =>

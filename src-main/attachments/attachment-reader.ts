@@ -124,7 +124,7 @@ async function linkInstead(
   // Reading a pipe or a device might never end.
   if (!stat.isFile() || stat.size > limits.copiedFileBytes) return link;
 
-  const onThisMachine = ownFolders.filter(({ host }) => host.ownPid !== null);
+  const onThisMachine = ownFolders.filter(({ host }) => host.isLocal);
   const places = await Promise.all(onThisMachine.map(({ host, cwd }) => host.placeIn(cwd, path)));
   if (places.every((place) => place === null)) return null;
 

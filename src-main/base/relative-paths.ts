@@ -15,7 +15,11 @@ export function childOf(folder: string, name: string): string {
 /** The folders on the way to a path, outermost first. */
 export function ancestorsOf(path: string): string[] {
   const parent = parentOf(path);
-  return parent ? [...ancestorsOf(parent), parent] : [];
+  return parent ? withAncestors(parent) : [];
+}
+
+export function withAncestors(path: string): string[] {
+  return [...ancestorsOf(path), path];
 }
 
 /** Each folder comes before what it holds. */

@@ -1,10 +1,8 @@
 import { posix, win32 } from 'node:path';
-import type { ToolCall, ToolKind } from '#contract/transcript';
-import { ancestorsOf } from '../base/relative-paths';
+import { changingKinds, type ToolCall } from '#contract/transcript';
+import { withAncestors } from '../base/relative-paths';
 import type { TurnEffect, TurnRef } from '../checkpoints/change-log';
 import type { Journal } from '../transcript/journal';
-
-const changingKinds: readonly ToolKind[] = ['edit', 'delete', 'move'];
 
 /** Gives the reason why a change to a path may not be a turn's own, or null if it certainly is. */
 export function doubtsAbout(
@@ -46,7 +44,7 @@ function deedsOf(journal: Journal, { sessionId, turnId }: TurnRef, cwd: string) 
   );
   return {
     ranCommand: calls.some(({ type, kind }) => type === 'shell' || kind === 'execute'),
-    names: (file: string): boolean => [file, ...ancestorsOf(file)].some((path) => named.has(path)),
+    names: (file: string): boolean => withAncestors(file).some((path) => named.has(path)),
   };
 }
 

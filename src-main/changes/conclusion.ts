@@ -67,7 +67,7 @@ export function tellLeftAlone(
   if (files.length === 0) return;
   const lines = files.slice(0, listedFiles).map(({ path, reason }) => `${path}: ${reason}`);
   const text = [`${lead} These files were left alone:`, ...lines].join('\n');
-  journal.append(sessionId, null, [{ type: 'notice', severity: 'warning', text }]);
+  journal.notice(sessionId, 'warning', text);
 }
 
 /** A revert and an Apply get a ledger as a turn has one, under an id of their own. */

@@ -1,6 +1,6 @@
 import type { NamedFile, PlannedFile } from '#contract/changes';
 import { Refused } from '#contract/reply';
-import { ancestorsOf, outermostFirst, parentOf } from '../base/relative-paths';
+import { ancestorsOf, outermostFirst, parentOf, withAncestors } from '../base/relative-paths';
 import { sha256 } from '../base/sha256';
 import type { LedgerEntry } from '../checkpoints/change-log';
 import { isSameVersion, type Checkpoint, type Version } from '../checkpoints/checkpoint';
@@ -135,7 +135,7 @@ export class Proposal {
     current: ReadonlyMap<string, Version>,
   ): Promise<void> {
     const paths = [...this.#files.keys(), ...this.#folders.keys()];
-    const asked = outermostFirst(new Set(paths.flatMap((path) => [...ancestorsOf(path), path])));
+    const asked = outermostFirst(new Set(paths.flatMap(withAncestors)));
     this.#onDisk = await store.objects.host.disk.inspect(cwd, asked);
     for (const path of asked) {
       if (parentOf(path) && !this.#isFolder(parentOf(path))) this.#onDisk.delete(path);
@@ -177,7 +177,7 @@ export class Proposal {
 
   /** The folders of files that are left alone are left alone too, and a new one with all that it holds. */
   #folderSteps(steps: readonly FileStep[], leftAlone: readonly NamedFile[]): Omit<Writes, 'steps'> {
-    const untouched = new Set(leftAlone.flatMap(({ path }) => [path, ...ancestorsOf(path)]));
+    const untouched = new Set(leftAlone.flatMap(({ path }) => withAncestors(path)));
     const toMake = new Set(
       steps.flatMap(({ path, becomes }) => (becomes ? ancestorsOf(path) : [])),
     );

@@ -6,27 +6,12 @@ import {
   type TurnChangeRecord,
   type TurnEffect,
 } from '../checkpoints/change-log';
-import type { CheckpointStores } from '../checkpoints/checkpoint-stores';
-import type { FolderLocks } from '../checkpoints/folder-locks';
-import type { ObjectStore } from '../checkpoints/object-store';
 import type { OpenStore } from '../checkpoints/open-store';
-import type { Purpose, UndoPlan, UnfinishedUndos } from '../checkpoints/unfinished-undos';
-import type { Checkpointer } from '../controller/checkpoints/checkpointer';
+import type { Purpose } from '../checkpoints/unfinished-undos';
 import type { HostFolder } from '../hosts/host';
-import type { SessionFolders } from '../sessions/session-folders';
-import { checkFolder } from '../workspaces/workspace-store';
 import { doubtsAbout } from './certainty';
-import { conclude, type ConclusionParts } from './conclusion';
-import { checkRoom, checkVersions, FolderWriter } from '../checkpoints/folder-writer';
 import { Proposal, type Share, type Ticks } from './proposal';
-
-export interface UndoJobParts extends ConclusionParts {
-  readonly stores: CheckpointStores;
-  readonly folderLocks: FolderLocks;
-  readonly unfinishedUndos: UnfinishedUndos;
-  readonly checkpointer: Checkpointer;
-  readonly folders: SessionFolders;
-}
+import { reachFolder, writePlan, type WritingParts } from './writing';
 
 /** A turn whose changes are wanted: all of them, or those of some paths. */
 export interface Wanted {
@@ -41,7 +26,7 @@ export class UndoJob {
   readonly #isCertain: boolean;
 
   constructor(
-    private readonly parts: UndoJobParts,
+    private readonly parts: WritingParts,
     private readonly sessionId: string,
     private readonly purpose: Purpose,
     /** In the order in which their changes are carried. */
@@ -126,34 +111,4 @@ export class UndoJob {
       ({ path, isUndone }) => isUndone === this.#isRedo && (only?.has(path) ?? true),
     );
   }
-}
-
-/** Call it with the folder and its store to oneself. After a crash, the plan can be finished or taken back. */
-export async function writePlan(
-  parts: UndoJobParts,
-  objects: ObjectStore,
-  cwd: string,
-  plan: UndoPlan,
-): Promise<void> {
-  await checkVersions(objects, plan);
-  await checkRoom(objects, cwd, plan);
-  const writer = new FolderWriter(objects, cwd, parts.stores.limits.fileBytes);
-  await parts.unfinishedUndos.settle(
-    parts.unfinishedUndos.add(plan),
-    () => writer.write(plan),
-    (failed) => conclude(parts, plan, failed),
-  );
-}
-
-/** The folder that an undo of this kind writes to, once every turn that has ended there has its closing checkpoint. */
-export async function reachFolder(
-  parts: UndoJobParts,
-  sessionId: string,
-  kind: Purpose['kind'],
-): Promise<HostFolder> {
-  const folder = parts.folders.get(parts.folders.ownerFor(sessionId, kind));
-  await checkFolder(folder);
-  parts.checkpointer.recover(folder.host);
-  await parts.folderLocks.settled(folder);
-  return folder;
 }

@@ -1,3 +1,4 @@
+// The requests to undo, redo, rewind and apply.
 import { isRestoring, type UndoPreview, type UndoTarget } from '#contract/changes';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
@@ -13,11 +14,11 @@ import { FolderWriter, removeTemporaries, reversed } from '../checkpoints/folder
 import type { Ticks } from './proposal';
 import { Rewinds } from './rewinds';
 import { resolveTarget, type Resolved, type SentMessage, type TurnTarget } from './targets';
-import { reachFolder, UndoJob, type UndoJobParts, type Wanted } from './undo-job';
+import { UndoJob, type Wanted } from './undo-job';
+import { reachFolder, type WritingParts } from './writing';
 import { ApplyJob } from './worktrees/apply-job';
 
-// The requests to undo, redo, rewind and apply.
-export interface UndoParts extends UndoJobParts {
+export interface UndoParts extends WritingParts {
   readonly locks: SessionLocks;
   readonly controllers: Controllers;
   readonly dispatcher: Dispatcher;
@@ -121,8 +122,7 @@ export async function settleUndo(
   if (choice === 'leave') {
     const text =
       'An undo that was cut short was left as it stood, with only some of its files put back.';
-    const tell = (): void =>
-      void journal.append(sessionId, null, [{ type: 'notice', severity: 'warning', text }]);
+    const tell = (): void => journal.notice(sessionId, 'warning', text);
     return unfinishedUndos.settle(undoId, () => Promise.resolve(), tell);
   }
 

@@ -1,4 +1,5 @@
-import { ancestorsOf, parentOf } from '../base/relative-paths';
+import { allEnded } from '../base/all-ended';
+import { parentOf, withAncestors } from '../base/relative-paths';
 import { GitError } from '../git/git';
 import type { Facts } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
@@ -42,11 +43,11 @@ export class Capturer {
   async capture(leastFreeBytes: number): Promise<Checkpoint> {
     const last = this.#last;
     const startedAt = Date.now();
-    const [touched, others, tracked] = await allEnded(
+    const [touched, others, tracked] = await allEnded([
       last ? this.#index.touched() : this.#index.all(),
       this.#index.others(),
       this.rules.refresh(),
-    );
+    ]);
     const indexed = new Set([...touched, ...this.#unsettled.keys()]);
     const held = last ? { ...this.#held, files: this.#held.files - indexed.size } : this.#held;
     const survey = new Survey({ ...this.parts, rules: this.rules, indexed, held });
@@ -130,9 +131,7 @@ function describe(
     else otherModes.set(path, mode);
   }
 
-  const inTree = new Set(
-    [...new Set(covered.keys().map(parentOf))].flatMap((path) => [path, ...ancestorsOf(path)]),
-  );
+  const inTree = new Set([...new Set(covered.keys().map(parentOf))].flatMap(withAncestors));
   const bare = folders.keys().filter((path) => !inTree.has(path) && !leftOut.has(path));
   return { usualMode, otherModes: [...otherModes], folders: [...bare], leftOut: [...leftOut] };
 }
@@ -144,10 +143,4 @@ function commonestMode(all: Iterable<Facts>): number {
   );
   const [commonest] = [...byMode].sort(([, a], [, b]) => b.length - a.length);
   return commonest?.[0] ?? emptyCheckpoint.usualMode;
-}
-
-/** As `Promise.all`, but no git is still running when it fails. */
-async function allEnded<Work extends Promise<unknown>[]>(...work: Work) {
-  await Promise.allSettled(work);
-  return Promise.all(work);
 }

@@ -9,7 +9,7 @@ import type { OpenStore } from './open-store';
 
 export interface StoreRecord {
   readonly id: string;
-  /** The project or the session whose folder it is for. */
+  /** The project, the chat or the worktree whose folder it is for. */
   readonly owner: string;
   readonly isSetAside: number;
   readonly hostId: string;

@@ -1,5 +1,5 @@
 import type { NamedFile } from '#contract/changes';
-import { ancestorsOf } from '../base/relative-paths';
+import { withAncestors } from '../base/relative-paths';
 import { changesIn, listingFlags } from '../git/diff-output';
 import { modesIn, type Checkpoint, type LeftOut, type Version } from './checkpoint';
 import type { ObjectStore } from './object-store';
@@ -46,7 +46,7 @@ export async function differenceOf(
   const { files, folders } = await compareTrees(objects, before, after);
   const [leftBefore, leftAfter] = [new Map(before.leftOut), new Map(after.leftOut)];
   const wasLeftOut = (path: string): boolean =>
-    [path, ...ancestorsOf(path)].some((one) => leftBefore.has(one));
+    withAncestors(path).some((one) => leftBefore.has(one));
   const isCovered = ({ path, before: was, after: is }: FileChange): boolean =>
     (was !== null || !wasLeftOut(path)) && (is !== null || !leftAfter.has(path));
 

@@ -53,7 +53,8 @@ export class ObjectStore {
   ): Promise<RunResult> {
     const { workTree } = options;
     const env = { ...isolation, ...this.variables(workTree), ...options.env };
-    return git({ host: this.host, cwd: workTree ?? this.path }, args, { ...options, env, config });
+    const all = { ...options, env, config: [...config, ...(options.config ?? [])] };
+    return git({ host: this.host, cwd: workTree ?? this.path }, args, all);
   }
 
   variables(workTree?: string): Record<string, string> {

@@ -49,6 +49,6 @@ async function isAsCommitted(root: HostFolder): Promise<boolean> {
   ]);
   const isHarmless = (entry: string): boolean => /\n(false|input|lf)$/.test(entry);
   // Windows ends the lines of text files in its own way unless it is told otherwise.
-  const isWindows = root.host.ownPid !== null && process.platform === 'win32';
+  const isWindows = root.host.isLocal && process.platform === 'win32';
   return !isWindows && converted.output.length === 0 && fieldsOf(config).every(isHarmless);
 }

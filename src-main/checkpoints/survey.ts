@@ -1,4 +1,10 @@
-import { ancestorsOf, nameOf, outermostFirst, parentOf } from '../base/relative-paths';
+import {
+  ancestorsOf,
+  nameOf,
+  outermostFirst,
+  parentOf,
+  withAncestors,
+} from '../base/relative-paths';
 import type { Facts } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
 import { LastingGap, type LeftOut } from './checkpoint';
@@ -46,7 +52,7 @@ export class Survey {
   async #find(paths: ReadonlySet<string>): Promise<Map<string, Facts>> {
     const { host, cwd } = this.parts.folder;
     const parents = new Set([...paths].map(parentOf));
-    const onTheWay = new Set([...parents].flatMap((parent) => [...ancestorsOf(parent), parent]));
+    const onTheWay = new Set([...parents].flatMap(withAncestors));
     const unmet = [...onTheWay].filter((path) => path !== '' && !this.folders.has(path));
     const wanted = new Set([...paths, ...unmet.map((path) => `${path}/.git`)]);
     const asked = outermostFirst(new Set([...wanted, ...unmet]));

@@ -136,7 +136,7 @@ export class Admission {
     const { folder, isRemade } = await this.parts.folders.enter(sessionId);
     if (isRemade) {
       const text = 'This chat’s folder was missing, so it has a new, empty one.';
-      this.parts.journal.append(sessionId, null, [{ type: 'notice', severity: 'info', text }]);
+      this.parts.journal.notice(sessionId, 'info', text);
     }
     return folder;
   }

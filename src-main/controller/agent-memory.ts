@@ -34,7 +34,7 @@ export class AgentMemory {
     const { agentSessionId, hasResumed } = runtime;
     database.transaction('synced', () => {
       const text = this.#describeBreak(sessionId, profile.agent, hasResumed);
-      if (text) journal.append(sessionId, null, [{ type: 'notice', severity: 'info', text }]);
+      if (text) journal.notice(sessionId, 'info', text);
       this.noteProfile(sessionId, profile);
       const known = hasResumed && continuities.find(sessionId, profile.agent);
       const { since, seen } = known || { since: journal.lastSequence(sessionId), seen: 0 };

@@ -1,6 +1,6 @@
 import { isBlank, isShellCommand, type Draft } from '#contract/draft';
 import { builtinAgentId, resolveProfile } from '#contract/profile';
-import { localHostId, standaloneWorkspaceId } from '#contract/session';
+import { standaloneWorkspaceId } from '#contract/session';
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { coalesced } from '../base/coalesced';
@@ -139,7 +139,7 @@ export class EarlyStart {
 
   /** A process stays in its directory when another takes that name, so the inode counts too. */
   #keyOf({ host, cwd }: HostFolder, agentId: string): string {
-    const isLocal = host.id === localHostId;
+    const { isLocal } = host;
     const inode = isLocal && statSync(cwd, { throwIfNoEntry: false })?.ino;
     return JSON.stringify([host.id, cwd, inode, this.parts.agents.definition(agentId)]);
   }

@@ -25,7 +25,7 @@ export function reportLeftover(
       ? `Process ${pid} may be left from this session. It is unverified, so it was not ended.`
       : `Process ${pid} is left from this session and could not be ended.`;
   try {
-    if (sessionId) journal.append(sessionId, null, [{ type: 'notice', severity: 'warning', text }]);
+    if (sessionId) journal.notice(sessionId, 'warning', text);
   } catch (error) {
     log(text, error);
   }

@@ -41,7 +41,10 @@ export async function git(
   };
   const options = { input, maxBytes, signal: within?.stopped };
   const result = within
-    ? await collect(await within.scope.spawn(command, 'tool', { isPlain: true }), options)
+    ? await collect(
+        await within.scope.spawn(command, 'tool', { isPlain: true, unwanted: within.stopped }),
+        options,
+      )
     : await host.run(command, cwd, options);
   options.signal?.throwIfAborted();
   const { code, isCut } = result;

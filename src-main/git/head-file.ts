@@ -1,11 +1,11 @@
-import { posix, win32 } from 'node:path';
+import { pathRulesOf } from '../base/path-rules';
 import type { HostFolder } from '../hosts/host';
 
 const smallFileBytes = 4096;
 
 /** The folder's branch, from the repository's own files. A detached HEAD gives its commit's short id. */
 export async function branchWithoutGit({ host, cwd }: HostFolder): Promise<string | null> {
-  const paths = posix.isAbsolute(cwd) ? posix : win32;
+  const paths = pathRulesOf(cwd);
   const read = async (file: string): Promise<string> =>
     String((await host.readFile(file, smallFileBytes)) ?? '').trim();
 

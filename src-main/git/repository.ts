@@ -1,4 +1,4 @@
-import { posix, win32 } from 'node:path';
+import { pathRulesOf } from '../base/path-rules';
 import type { HostFolder } from '../hosts/host';
 import { asFields, fieldsOf, git, type GitOptions } from './git';
 
@@ -24,7 +24,7 @@ export async function findRepository(folder: HostFolder): Promise<Repository | n
   });
   const [up, directory, index, objects, head] = String(output).split('\n');
   if (code === notARepository || !directory || !index || !objects) return null;
-  const system = posix.isAbsolute(folder.cwd) ? posix : win32;
+  const system = pathRulesOf(folder.cwd);
   return {
     head: head || null,
     isAbove: up !== '',

@@ -1,4 +1,4 @@
-import { posix, win32 } from 'node:path';
+import { pathRulesOf } from '../base/path-rules';
 import type { HostFolder } from '../hosts/host';
 import { currentBranch } from './branch';
 import { fieldsOf, firstLineOf, git, GitError, type GitOptions } from './git';
@@ -33,7 +33,7 @@ export async function readSource(project: HostFolder): Promise<Source | null> {
   if (errors.includes('not a git repository')) return null;
   const [top, prefix = '', common, head] = String(output).split('\n');
   if (!top || !common || (code !== 0 && code !== 1)) throw new GitError(errors.trim());
-  const system = posix.isAbsolute(project.cwd) ? posix : win32;
+  const system = pathRulesOf(project.cwd);
   return {
     top: { host: project.host, cwd: top },
     subfolder: prefix.replace(/\/$/, ''),
@@ -92,7 +92,7 @@ export async function unregister({ top }: Source, root: string): Promise<void> {
 
 /** The git directory that a worktree's `.git` file names. Null if there is no such file. */
 export async function gitDirectoryOf({ host, cwd }: HostFolder): Promise<string | null> {
-  const system = posix.isAbsolute(cwd) ? posix : win32;
+  const system = pathRulesOf(cwd);
   const link = await host.disk.read(cwd, '.git', 10_000);
   const named = /^gitdir: (.+?)\s*$/s.exec(String(link?.bytes))?.[1];
   return named ? system.resolve(cwd, named) : null;

@@ -218,19 +218,14 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
     expect(fs.existsSync(cwd)).toBe(false);
   });
 
-  test('removes and renames, following no link', async () => {
+  test('renames over a file, and never into a folder', async () => {
     const { host, cwd, scratch } = await setUp(kind);
     const file = scratch.write(`orchard/full/${awkward}`, 'kept');
     fs.symlinkSync('full', `${cwd}/link`);
     await expect(host.rename(file, `${cwd}/link`)).rejects.toThrow('is a folder');
-    await expect(host.remove(`${cwd}/full`)).rejects.toThrow();
-    await host.remove(`${cwd}/link`);
     await host.rename(file, scratch.write('orchard/taken', 'replaced'));
-    for (const name of ['full', 'absent']) await host.remove(`${cwd}/${name}`);
-    expect(fs.readdirSync(cwd)).toEqual(['taken']);
+    expect(fs.readdirSync(`${cwd}/full`)).toEqual([]);
     expect(fs.readFileSync(`${cwd}/taken`, 'utf8')).toBe('kept');
-    await host.remove(`${cwd}/taken`);
-    expect(fs.readdirSync(cwd)).toEqual([]);
   });
 
   test('runs a command, and collects its output up to a limit', async () => {

@@ -110,6 +110,8 @@ export interface Terminal {
 /** A machine on which work runs. */
 export interface Host {
   readonly id: string;
+  /** Whether it is the machine that Holdfast runs on. */
+  readonly isLocal: boolean;
   /** Holdfast's own process, if it runs on this host. */
   readonly ownPid: number | null;
   readonly disk: Disk;
@@ -146,8 +148,6 @@ export interface Host {
    * and a symlink is followed. Missing folders are made, but never `sessionFolder` itself.
    */
   writeFile(path: string, bytes: Uint8Array, sessionFolder: string): Promise<void>;
-  /** Removes a file, a symlink or an empty folder, if it is there. A symlink is not followed. */
-  remove(path: string): Promise<void>;
   /** Replaces a file at `to`, and refuses a folder there. */
   rename(from: string, to: string): Promise<void>;
   /** Copies a file of this machine to where an agent can read it, and returns that path. */

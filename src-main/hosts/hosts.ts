@@ -39,13 +39,16 @@ export class Hosts {
 
   /** Null for this machine, which needs no connection. */
   stateOf(host: Host): ConnectionState | null {
-    return host === this.local ? null : (this.#states.get(host) ?? 'disconnected');
+    return host.isLocal ? null : (this.#states.get(host) ?? 'disconnected');
   }
 
-  /** Those that can be asked something without connecting. */
+  /** Whether it can be asked something without connecting. */
+  isReachable(host: Host): boolean {
+    return host.isLocal || this.stateOf(host) === 'connected';
+  }
+
   reachable(): Host[] {
-    const hosts = [this.local, ...this.#remote.values()];
-    return hosts.filter((host) => (this.stateOf(host) ?? 'connected') === 'connected');
+    return [this.local, ...this.#remote.values()].filter((host) => this.isReachable(host));
   }
 
   /** Frees a quit from hosts that do not answer. What runs there is reaped as after a crash. */

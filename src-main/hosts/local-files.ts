@@ -38,11 +38,6 @@ export async function writeFile(
   await replaceFile(target, bytes, before ?? undefined);
 }
 
-export async function remove(file: string): Promise<void> {
-  const stat = await fs.lstat(file).catch(nullIfAbsent);
-  if (stat) await (stat.isDirectory() ? fs.rmdir(file) : fs.unlink(file));
-}
-
 export async function rename(from: string, to: string): Promise<void> {
   if ((await kindOf(to)) === 'folder') throw new Error(`${to} is a folder.`);
   await renamePatiently(from, to);

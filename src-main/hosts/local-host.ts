@@ -26,12 +26,12 @@ import { localSystem } from './systems/local-system';
 
 export class LocalHost implements Host {
   readonly id = localHostId;
+  readonly isLocal = true;
   readonly ownPid = process.pid;
   readonly kindOf = files.kindOf;
   readonly placeIn = files.placeIn;
   readonly readFile = files.readFile;
   readonly writeFile = files.writeFile;
-  readonly remove = files.remove;
   readonly rename = files.rename;
   readonly disk: Disk;
   readonly terminal: CachedTerminal;

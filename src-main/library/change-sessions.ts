@@ -1,6 +1,7 @@
 import type { Payload } from '#contract/requests';
 import type { SessionChange } from '#contract/shapes';
 import type { RemovalQuestion } from '#contract/worktree';
+import { allEnded } from '../base/all-ended';
 import type { RemovalParts } from '../changes/worktrees/removal';
 import type { WorktreeKeeper } from '../controller/worktrees/worktree-keeper';
 import type { Database } from '../database/database';
@@ -24,11 +25,11 @@ export async function changeSessions(
   const shelf = 'shelf' in change && change.shelf;
   const ids = new Set(sessionIds.map((id) => id.toLowerCase()));
   const byWorktree = Map.groupBy(ids, (id) => (shelf && catalog.find(id)?.worktree?.id) || null);
-  const changeAll = (some: readonly string[]): Promise<void> =>
-    allOf(some.map((id) => locks.hold(id, () => changeSession(parts, id, change))));
+  const changeAll = (some: readonly string[]): Promise<unknown> =>
+    allEnded(some.map((id) => locks.hold(id, () => changeSession(parts, id, change))));
 
   const questions: RemovalQuestion[] = [];
-  await allOf(
+  await allEnded(
     [...byWorktree].map(async ([worktreeId, group]) => {
       if (!worktreeId) return changeAll(group);
       if (shelf === 'active') {
@@ -51,12 +52,6 @@ export async function changeSessions(
     }),
   );
   return questions.length > 0 ? questions : null;
-}
-
-/** Waits for all, and then throws the first failure. */
-async function allOf(work: readonly Promise<void>[]): Promise<void> {
-  const failure = (await Promise.allSettled(work)).find((result) => result.status === 'rejected');
-  if (failure) throw failure.reason;
 }
 
 async function changeSession(

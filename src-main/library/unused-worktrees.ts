@@ -45,6 +45,6 @@ async function projectAtHand(
   workspaceId: string,
 ): Promise<HostFolder | null> {
   const project = workspaces.folderOf(workspaceId);
-  if (!project || !hosts.reachable().includes(project.host)) return null;
+  if (!project || !hosts.isReachable(project.host)) return null;
   return (await project.host.kindOf(project.cwd)) === 'folder' ? project : null;
 }

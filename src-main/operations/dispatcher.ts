@@ -180,9 +180,7 @@ export class Dispatcher {
         failure,
       });
     } else {
-      journal.append(sessionId, null, [
-        { type: 'notice', severity: 'error', text: failure.message },
-      ]);
+      journal.notice(sessionId, 'error', failure.message);
     }
   }
 

@@ -99,7 +99,7 @@ export class SessionFolders {
   ifReady(owner: FolderOwner, nextChatId: string): HostFolder | null {
     if (owner.workspaceId !== standaloneWorkspaceId) {
       const folder = this.of(owner);
-      return folder && this.hosts.reachable().includes(folder.host) ? folder : null;
+      return folder && this.hosts.isReachable(folder.host) ? folder : null;
     }
     const { directories } = this.workspaces;
     const chatId = owner.sessionId ?? nextChatId;

@@ -71,6 +71,11 @@ export class Journal {
     });
   }
 
+  /** Tells the user something that belongs to no turn. */
+  notice(sessionId: string, severity: 'info' | 'warning' | 'error', text: string): void {
+    this.append(sessionId, null, [{ type: 'notice', severity, text }]);
+  }
+
   lastSequence(sessionId: string): number {
     const sql = 'SELECT max(sequence) AS last FROM journal WHERE sessionId = ?';
     return this.database.get<{ last: number | null }>(sql, sessionId)?.last ?? 0;

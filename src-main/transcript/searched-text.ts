@@ -1,4 +1,4 @@
-import type { ItemBody } from '#contract/transcript';
+import { changingKinds, type ItemBody } from '#contract/transcript';
 
 const commandCharacters = 2000;
 
@@ -9,7 +9,7 @@ export function searchedText(body: ItemBody): string {
   if (body.type !== 'tool') return '';
   if (body.kind === 'execute') return (body.input || body.title).slice(0, commandCharacters);
   const paths = new Set([...body.paths, ...body.diffs.map(({ path }) => path)]);
-  return ['edit', 'delete', 'move'].includes(body.kind) ? [...paths].join('\n') : '';
+  return changingKinds.includes(body.kind) ? [...paths].join('\n') : '';
 }
 
 /** A withdrawn item has to leave the index, and a reply begins empty. */

@@ -112,3 +112,8 @@ export interface SettingsView {
   /** Empty for the one that is found. */
   readonly editor: string;
 }
+
+/** No hosted service is reached without encryption, or on this machine. */
+export function isLocalServer({ baseUrl }: { readonly baseUrl: string }): boolean {
+  return /^http:|^https:\/\/(localhost|127\.|\[::1\])/i.test(baseUrl);
+}

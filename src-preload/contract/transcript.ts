@@ -15,6 +15,9 @@ export const toolKinds = [
 ] as const;
 export type ToolKind = (typeof toolKinds)[number];
 
+/** The kinds that change the files that they name. */
+export const changingKinds: readonly ToolKind[] = ['edit', 'delete', 'move'];
+
 export const toolStatuses = [
   'pending',
   'in_progress',

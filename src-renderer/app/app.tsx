@@ -32,9 +32,7 @@ export function App(): ReactNode {
       <div className="visible">
         <ToastList />
       </div>
-      <ErrorBoundary what="The dialog">
-        <OverlayView />
-      </ErrorBoundary>
+      <OverlayView />
     </div>
   );
 }

@@ -2,25 +2,32 @@ import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
 import { Overlays, type Overlay } from '../navigation/overlays';
-import { onDemand } from '../ui/on-demand';
+import { ErrorBoundary } from '../ui/error-boundary';
+import { onDemandWithKeys } from '../ui/on-demand';
 
-const Palette = onDemand(() => import('../palette/palette'));
-const ShortcutList = onDemand(() => import('../palette/shortcut-list'));
-const SettingsDialog = onDemand(() => import('../settings/settings-dialog'));
-const ProviderDialog = onDemand(() => import('../settings/provider-dialog'));
-const ProjectDialog = onDemand(() => import('../sidebar/project-dialog'));
-const RenameDialog = onDemand(() => import('../sidebar/rename-dialog'));
-const ImportDialog = onDemand(() => import('../sidebar/import-dialog'));
-const BringInDialog = onDemand(() => import('../sidebar/bring-in-dialog'));
-const UndoDialog = onDemand(() => import('../changes/undo-dialog'));
-const CommitDialog = onDemand(() => import('../changes/commit-dialog'));
-const BranchDialog = onDemand(() => import('../changes/branch-dialog'));
-const RemovalDialog = onDemand(() => import('../changes/removal-dialog'));
+const Palette = onDemandWithKeys(() => import('../palette/palette'));
+const ShortcutList = onDemandWithKeys(() => import('../palette/shortcut-list'));
+const SettingsDialog = onDemandWithKeys(() => import('../settings/settings-dialog'));
+const ProviderDialog = onDemandWithKeys(() => import('../settings/provider-dialog'));
+const ProjectDialog = onDemandWithKeys(() => import('../sidebar/project-dialog'));
+const RenameDialog = onDemandWithKeys(() => import('../sidebar/rename-dialog'));
+const ImportDialog = onDemandWithKeys(() => import('../sidebar/import-dialog'));
+const BringInDialog = onDemandWithKeys(() => import('../sidebar/bring-in-dialog'));
+const UndoDialog = onDemandWithKeys(() => import('../changes/undo-dialog'));
+const CommitDialog = onDemandWithKeys(() => import('../changes/commit-dialog'));
+const BranchDialog = onDemandWithKeys(() => import('../changes/branch-dialog'));
+const RemovalDialog = onDemandWithKeys(() => import('../changes/removal-dialog'));
 
 export function OverlayView(): ReactNode {
   const overlays = useStoreOf(Overlays);
   const { shown } = useStore(overlays.state);
-  return shown && dialogFor(shown, overlays);
+  return (
+    shown && (
+      <ErrorBoundary key={shown.kind} what="The dialog">
+        {dialogFor(shown, overlays)}
+      </ErrorBoundary>
+    )
+  );
 }
 
 function dialogFor(overlay: Overlay, overlays: Overlays): ReactNode {

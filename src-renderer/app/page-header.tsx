@@ -4,6 +4,7 @@ import { useStore } from 'zustand';
 import type { Session, Usage } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
 import { ChangesButton } from '../changes/changes-button';
+import { useGlanceAt } from '../changes/use-glance';
 import type { DraftEditor } from '../composer/draft-editor';
 import { needingUser } from '../library/attention';
 import { Library } from '../library/library';
@@ -42,6 +43,7 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
   );
 
   useMarkRead(sessionId);
+  useGlanceAt(editor.id);
   useEffect(() => {
     document.title = `${needing > 0 ? `(${needing}) ` : ''}${title} — Holdfast`;
   }, [title, needing]);
@@ -75,9 +77,7 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
       )}
       {session?.parentId && <Parent session={session} />}
       {session?.worktree && <WorktreeButton worktree={session.worktree} actions={ofWorktree} />}
-      {(session ?? workspace?.path) && (
-        <ChangesButton draftId={editor.id} showsBranch={!session?.worktree} />
-      )}
+      {(session ?? workspace?.path) && <ChangesButton showsBranch={!session?.worktree} />}
       {session?.usage && <UsageMeter usage={session.usage} />}
       <span
         role="status"

@@ -50,4 +50,9 @@ export class Connection {
     const method = this.bridge[name] as (payload: PagePayload<Name>) => Answer<Name>;
     return method(payload);
   }
+
+  /** The wait before a refused write is tried again. */
+  pause(): Promise<void> {
+    return new Promise((resolve) => setTimeout(resolve, this.patienceMs));
+  }
 }

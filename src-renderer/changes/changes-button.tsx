@@ -1,5 +1,5 @@
 import { GitBranch } from 'lucide-react';
-import { useEffect, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { commands } from '#contract/commands';
 import { useStoreOf } from '../base/use-store-of';
@@ -10,26 +10,13 @@ import { withModifier } from '../ui/keys';
 import { Glances, totalsOf } from './glances';
 
 /** The header's branch, and its way to the panel. */
-export function ChangesButton({
-  draftId,
-  showsBranch,
-}: {
-  draftId: string;
-  showsBranch: boolean;
-}): ReactNode {
+export function ChangesButton({ showsBranch }: { showsBranch: boolean }): ReactNode {
   const panel = useStoreOf(Panel);
   const glances = useStoreOf(Glances);
   const isOpen = useStore(panel.layout, (layout) => layout.isOpen);
   const { glance, listed } = useStore(glances.state);
   const { added, removed } = listed ?? totalsOf(glance?.turns ?? []);
   const hasLines = added + removed > 0;
-
-  useEffect(() => {
-    const refresh = (): void => glances.refresh(draftId);
-    refresh();
-    window.addEventListener('focus', refresh);
-    return () => window.removeEventListener('focus', refresh);
-  }, [glances, draftId]);
 
   return (
     <>

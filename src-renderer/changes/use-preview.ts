@@ -2,6 +2,7 @@ import { useEffect, useRef, useState } from 'react';
 import { useStore } from 'zustand';
 import type { UndoPreview, UndoTarget } from '#contract/changes';
 import type { Reply } from '#contract/reply';
+import { unlessOutdated } from '../base/unless-outdated';
 import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
 import { Undoing } from '../operations/undoing';
@@ -20,14 +21,13 @@ export function usePreview(sessionId: string, target: UndoTarget) {
       .join(),
   );
 
-  useEffect(() => {
-    let isCurrent = true;
-    void undoing.preview(sessionId, named.current).then((read) => {
-      if (!isCurrent) return;
-      if (read.ok) named.current = read.value.target;
-      setReply(read);
-    });
-    return () => void (isCurrent = false);
-  }, [undoing, sessionId, turns, refreshes]);
+  useEffect(
+    () =>
+      unlessOutdated(undoing.preview(sessionId, named.current), (read) => {
+        if (read.ok) named.current = read.value.target;
+        setReply(read);
+      }),
+    [undoing, sessionId, turns, refreshes],
+  );
   return { reply, refresh: () => setRefreshes(refreshes + 1) };
 }

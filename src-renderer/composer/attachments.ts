@@ -144,7 +144,7 @@ export class Attachments {
       const { reason, message } = reply;
       editor.refuse(message);
       if (reason !== 'storage') break;
-      await new Promise((resolve) => setTimeout(resolve, this.connection.patienceMs));
+      await this.connection.pause();
       if (this.#removed.has(id)) break;
       reply = await write();
       if (reply.ok) editor.retract(message);

@@ -31,7 +31,7 @@ export class Closing {
         if (this.editors.all.every((editor) => editor.isSaved)) return report('saved');
       } else {
         report('failed');
-        await new Promise((resolve) => setTimeout(resolve, this.connection.patienceMs));
+        await this.connection.pause();
       }
     }
   }

@@ -70,7 +70,7 @@ export class Comments {
     } else {
       editor.refuse(reply.message);
       if (reply.reason !== 'too_large' && reply.reason !== 'invalid') {
-        await new Promise((resolve) => setTimeout(resolve, this.connection.patienceMs));
+        await this.connection.pause();
         return editor.retract(reply.message);
       }
       // The draft has to be left with what it held before.

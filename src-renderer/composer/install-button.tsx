@@ -1,18 +1,12 @@
-import { useState, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import { useStoreOf } from '../base/use-store-of';
 import { SetupStore } from '../library/setup-store';
 import { Button } from '../ui/button';
 
 export function InstallButton({ agentId }: { agentId: string }): ReactNode {
   const setup = useStoreOf(SetupStore);
-  const [isAsked, setAsked] = useState(false);
-  const start = (): void => {
-    setAsked(true);
-    void setup.install(agentId);
-  };
+  // The second half of a double click would queue the command again.
   return (
-    <Button disabled={isAsked} onClick={start}>
-      Install
-    </Button>
+    <Button onClick={({ detail }) => detail > 1 || void setup.install(agentId)}>Install</Button>
   );
 }

@@ -1,6 +1,7 @@
 import { isShellCommand } from '#contract/draft';
 import type { Choice } from '#contract/session';
 import { useEffect, useId, useState, type RefObject } from 'react';
+import { unlessOutdated } from '../base/unless-outdated';
 import { useStoreOf } from '../base/use-store-of';
 import { completionText, triggerAt, type Trigger } from './completion-trigger';
 import type { DraftEditor } from './draft-editor';
@@ -31,20 +32,16 @@ export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextArea
 
   useEffect(() => {
     if (trigger?.kind !== 'file') return;
-    let isCurrent = true;
-    void drafting.findFiles(editor, trigger.query).then((paths) => {
-      if (isCurrent) setFound({ start: trigger.start, paths });
-    });
-    return () => void (isCurrent = false);
+    return unlessOutdated(drafting.findFiles(editor, trigger.query), (paths) =>
+      setFound({ start: trigger.start, paths }),
+    );
   }, [drafting, editor, trigger]);
 
   // An agent object is new whenever main has learnt more, such as its commands.
   const wantsCommands = trigger?.kind === 'command';
   useEffect(() => {
     if (!wantsCommands || !agent) return;
-    let isCurrent = true;
-    void drafting.listCommands(editor, agent.id).then((listed) => isCurrent && setCommands(listed));
-    return () => void (isCurrent = false);
+    return unlessOutdated(drafting.listCommands(editor, agent.id), setCommands);
   }, [drafting, editor, agent, wantsCommands]);
 
   const paths = found && found.start === trigger?.start ? found.paths : [];

@@ -9,7 +9,7 @@ interface SearchState {
   /** Null while there is no query. Until the new ones come, these are the last query's. */
   readonly hits: readonly SearchHit[] | null;
   readonly problem: string | null;
-  readonly focusRequests: number;
+  readonly wantsFocus: boolean;
 }
 
 /** A search over all sessions: one request in flight, and the newest query next. */
@@ -18,7 +18,7 @@ export class SessionSearch {
     query: '',
     hits: null,
     problem: null,
-    focusRequests: 0,
+    wantsFocus: false,
   }));
   readonly #lane = new Lane(() => this.#next());
   #asked = '';
@@ -39,7 +39,11 @@ export class SessionSearch {
   }
 
   askForFocus(): void {
-    this.state.setState(({ focusRequests }) => ({ focusRequests: focusRequests + 1 }));
+    this.state.setState({ wantsFocus: true });
+  }
+
+  tookFocus(): void {
+    this.state.setState({ wantsFocus: false });
   }
 
   #next(): Promise<void> | null {

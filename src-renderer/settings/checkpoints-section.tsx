@@ -2,6 +2,7 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { CheckpointUsage } from '#contract/changes';
 import type { Workspace } from '#contract/session';
+import { unlessOutdated } from '../base/unless-outdated';
 import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
 import { useSetup } from '../library/use-library';
@@ -21,9 +22,7 @@ export function CheckpointsSection(): ReactNode {
 
   useEffect(() => {
     if (isBusy) return;
-    let isCurrent = true;
-    void settings.measureCheckpoints().then((measured) => isCurrent && setUsage(measured));
-    return () => void (isCurrent = false);
+    return unlessOutdated(settings.measureCheckpoints(), setUsage);
   }, [settings, stamp, isBusy]);
 
   const total = usage?.reduce((sum, { bytes }) => sum + bytes, 0);

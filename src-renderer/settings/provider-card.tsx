@@ -1,6 +1,6 @@
 import { Check, X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { ListedModel, ProviderView } from '#contract/settings';
+import { isLocalServer, type ListedModel, type ProviderView } from '#contract/settings';
 import { useStoreOf } from '../base/use-store-of';
 import { Button, IconButton } from '../ui/button';
 import { Form, TextField } from '../ui/form';
@@ -106,7 +106,7 @@ export function ProviderCard({
         <ModelForm
           providerId={providerId}
           models={panel.models}
-          isLocal={baseUrl.startsWith('http:')}
+          isLocal={isLocalServer({ baseUrl })}
           action="Add model"
           onAdded={() => setPanel(null)}
         />

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { ListedModel, SettingsView } from '#contract/settings';
+import { isLocalServer, type ListedModel, type SettingsView } from '#contract/settings';
 import { useStoreOf } from '../base/use-store-of';
 import { Button } from '../ui/button';
 import { Form, SelectField, TextField } from '../ui/form';
@@ -24,6 +24,7 @@ export function ProviderSetup({ view, onDone, ...initial }: ProviderSetupProps):
   const [presetId, setPresetId] = useState(initial.presetId);
   const [added, setAdded] = useState<{
     providerId: string;
+    isLocal: boolean;
     models: readonly ListedModel[] | null;
   }>();
   const {
@@ -42,8 +43,18 @@ export function ProviderSetup({ view, onDone, ...initial }: ProviderSetupProps):
     if ((await make(settings.setKey(providerId, key))) === undefined) return;
     setAdded({
       providerId,
+      isLocal: isLocalServer({ baseUrl: field('address') }),
       models: (await make(settings.listModels(providerId))) ?? null,
     });
+  }
+
+  /** A provider that was connected and given no model would be of no use. */
+  async function switchTo(otherId: string): Promise<void> {
+    setPresetId(otherId);
+    setAdded(undefined);
+    if (!added) return;
+    await make(settings.setKey(added.providerId, null));
+    await set(['providers', added.providerId]);
   }
 
   return (
@@ -52,10 +63,7 @@ export function ProviderSetup({ view, onDone, ...initial }: ProviderSetupProps):
         label="Provider"
         choices={presets}
         value={presetId}
-        onChange={({ currentTarget }) => {
-          setPresetId(currentTarget.value);
-          setAdded(undefined);
-        }}
+        onChange={({ currentTarget }) => void switchTo(currentTarget.value)}
       />
       <Form key={presetId} onSubmit={(field) => isBusy || connect(field)}>
         <TextField label="Address" name="address" type="url" required defaultValue={baseUrl} />
@@ -73,7 +81,6 @@ export function ProviderSetup({ view, onDone, ...initial }: ProviderSetupProps):
         <ModelForm
           key={String(added.models?.length)}
           {...added}
-          isLocal={!needsKey}
           action="Use this model"
           onAdded={onDone}
         />

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import type { SettingsView } from '#contract/settings';
+import { unlessOutdated } from '../base/unless-outdated';
 import { useStoreOf } from '../base/use-store-of';
 import { useSetup } from '../library/use-library';
 import { useRequest } from '../ui/use-request';
@@ -10,11 +11,7 @@ export function useSettingsView(): SettingsView | undefined {
   const settings = useStoreOf(SettingsStore);
   const { stamp } = useSetup();
   const [view, setView] = useState<SettingsView>();
-  useEffect(() => {
-    let isCurrent = true;
-    void settings.read().then((read) => isCurrent && setView(read));
-    return () => void (isCurrent = false);
-  }, [settings, stamp]);
+  useEffect(() => unlessOutdated(settings.read(), setView), [settings, stamp]);
   return view;
 }
 

@@ -3,6 +3,7 @@ import { useStore } from 'zustand';
 import type { Workspace } from '#contract/session';
 import { projectSettings } from '#contract/settings';
 import type { ListedWorktree } from '#contract/worktree';
+import { unlessOutdated } from '../base/unless-outdated';
 import { useStoreOf } from '../base/use-store-of';
 import RemovalDialog from '../changes/removal-dialog';
 import { Library } from '../library/library';
@@ -25,11 +26,10 @@ export function WorktreesSection(): ReactNode {
   const workspaces = useStore(useStoreOf(Library).state, (state) => state.workspaces);
   const [listed, setListed] = useState<readonly ListedWorktree[]>([]);
   const [removals, setRemovals] = useState(0);
-  useEffect(() => {
-    let isCurrent = true;
-    void worktrees.list().then((found) => isCurrent && found && setListed(found));
-    return () => void (isCurrent = false);
-  }, [worktrees, removals]);
+  useEffect(
+    () => unlessOutdated(worktrees.list(), (found) => found && setListed(found)),
+    [worktrees, removals],
+  );
 
   return (
     <>

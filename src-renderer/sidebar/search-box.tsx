@@ -8,11 +8,13 @@ import { Finder } from '../transcript/finder';
 export function SearchBox(): ReactNode {
   const search = useStoreOf(SessionSearch);
   const finder = useStoreOf(Finder);
-  const { query, hits, focusRequests } = useStore(search.state);
+  const { query, hits, wantsFocus } = useStore(search.state);
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => {
-    if (focusRequests > 0) field.current?.select();
-  }, [focusRequests]);
+    if (!wantsFocus) return;
+    field.current?.select();
+    search.tookFocus();
+  }, [search, wantsFocus]);
 
   return (
     <div className="relative mx-2 shrink-0">

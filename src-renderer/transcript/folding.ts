@@ -1,5 +1,11 @@
 // The transcript's rows: its items, with what is routine folded away.
-import type { ItemBody, ToolCall, ToolKind, TranscriptItem } from '#contract/transcript';
+import {
+  changingKinds,
+  type ItemBody,
+  type ToolCall,
+  type ToolKind,
+  type TranscriptItem,
+} from '#contract/transcript';
 import { counted } from '../ui/amounts';
 import { describeDuration } from '../ui/times';
 
@@ -158,7 +164,7 @@ function describeCalls(calls: readonly ToolCall[]): string {
     [files(of('read')), (count) => `read ${counted(count, 'file')}`],
     [of('search').length, (count) => `searched ${count === 1 ? 'once' : counted(count, 'time')}`],
     [of('fetch').length, (count) => `fetched ${counted(count, 'page')}`],
-    [files(of('edit', 'delete', 'move')), (count) => `edited ${counted(count, 'file')}`],
+    [files(of(...changingKinds)), (count) => `edited ${counted(count, 'file')}`],
     [of('execute').length, (count) => `ran ${counted(count, 'command')}`],
     [of('think', 'switch_mode', 'other').length, (count) => `made ${counted(count, 'other call')}`],
   ];

@@ -18,6 +18,7 @@ import { use, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { plainOutput } from '#contract/terminal-text';
 import {
+  changingKinds,
   isOpen,
   type Task,
   type ToolCall,
@@ -74,7 +75,7 @@ export function ToolRow({
   const output = tail ? `${tool.output}\n[…]\n${tail}` : outputForPeople(tool);
   const isRunning = tool.kind === 'execute' && isOpen(tool.status) && tool.permission !== 'waiting';
   const hasFailed = tool.status === 'failed' && tool.permission !== 'rejected';
-  const isWeighty = ['edit', 'delete', 'move'].includes(tool.kind);
+  const isWeighty = changingKinds.includes(tool.kind);
   const wasNotRun = tool.status === 'interrupted' && tool.permission === 'waiting';
   const status =
     tool.permission === 'rejected' ? (

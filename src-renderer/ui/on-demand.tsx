@@ -1,12 +1,12 @@
 import { createElement, useEffect, type ComponentType, type ReactNode } from 'react';
 import { createStore, useStore } from 'zustand';
+import { hasModifier } from './keys';
 
+type Load<Props> = () => Promise<{ default: ComponentType<Props> }>;
 type Loaded<Props> = { readonly View?: ComponentType<Props>; readonly failure?: unknown };
 
 /** A component whose code is loaded when it is first shown. `lazy` would hold it back for 300 ms. */
-export function onDemand<Props extends object>(
-  load: () => Promise<{ default: ComponentType<Props> }>,
-) {
+export function onDemand<Props extends object>(load: Load<Props>, meanwhile: ReactNode = null) {
   const loaded = createStore<Loaded<Props>>(() => ({}));
 
   return function OnDemand(props: Props): ReactNode {
@@ -19,6 +19,35 @@ export function onDemand<Props extends object>(
       );
     }, []);
     if (failure) throw new Error('Its code did not load.', { cause: failure });
-    return View && createElement(View, props);
+    return View ? createElement(View, props) : meanwhile;
   };
+}
+
+/** The same for one that takes the focus. What is typed while it loads is meant for it, and not for the draft. */
+export function onDemandWithKeys<Props extends object>(load: Load<Props>) {
+  return onDemand(load, <HeldKeys />);
+}
+
+function HeldKeys(): null {
+  useEffect(() => {
+    let text = '';
+    const hold = (event: KeyboardEvent): void => {
+      if (event.key === 'Escape' || hasModifier(event)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      if (event.key.length === 1) text += event.key;
+    };
+    const handOver = ({ target }: FocusEvent): void => {
+      if (!text || !(target instanceof HTMLInputElement)) return;
+      // A dialog selects its field's text right after it has focused that.
+      queueMicrotask(() => document.execCommand('insertText', false, text));
+    };
+    window.addEventListener('keydown', hold, { capture: true });
+    window.addEventListener('focusin', handOver, { once: true });
+    return () => {
+      window.removeEventListener('keydown', hold, { capture: true });
+      setTimeout(() => window.removeEventListener('focusin', handOver));
+    };
+  }, []);
+  return null;
 }

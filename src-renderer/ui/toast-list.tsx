@@ -40,6 +40,7 @@ function ToastRow({ toast: { id, text, action } }: { toast: Toast }): ReactNode 
       onPointerEnter={() => setHeld(true)}
       onPointerLeave={() => setHeld(false)}
       onFocus={() => setHeld(true)}
+      onBlur={() => setHeld(false)}
     >
       <span className="flex-1 wrap-anywhere whitespace-pre-wrap select-text">{text}</span>
       {action && <Button onClick={act}>{action.label}</Button>}

@@ -113,9 +113,9 @@ function committing(message: string, paths: readonly string[], untracked: readon
       // Git commits only the files that its index names.
       ...(hasUntracked ? [gitOn(untracked, 'add', '--intent-to-add')] : []),
       gitOn(paths, 'commit', '--only', `--message=${message}`),
-      // What a hook rewrote is in the commit, and would otherwise show as staged in reverse.
-      gitOn(paths, 'reset', '--quiet'),
     ],
+    // What a hook rewrote is in the commit, and would otherwise show as staged in reverse.
+    afterSuccess: gitOn(paths, 'reset', '--quiet'),
     afterFailure: hasUntracked
       ? gitOn(untracked, 'rm', '--cached', '--quiet', '--ignore-unmatch')
       : undefined,

@@ -145,6 +145,17 @@ test('what a hook rewrites is committed, listed and not left staged', async () =
   expect(cardsIn(window)).toMatchObject([{ files: [{ path: 'a' }] }]);
 });
 
+test('a commit stands, and reads so, when another program locks the index right after it', async () => {
+  const { window, review, git, said, scratch } = await launchWith(
+    `printf '#!/bin/sh\\ntouch .git/index.lock' > .git/hooks/post-commit; chmod +x .git/hooks/post-commit`,
+  );
+  await review.commit(['a']);
+  expect(fs.existsSync(`${scratch.project}/.git/index.lock`)).toBe(true);
+  expect(git('show HEAD:a')).toBe('a\n1');
+  expect(said()).not.toMatch(/commit failed/);
+  expect(window.items.findLast(({ type }) => type === 'shell').exitCode).toBe(0);
+});
+
 test.each(['a Stop', 'a crash'])(
   'a slow hook is seen at work, and %s leaves no commit behind',
   async (end) => {

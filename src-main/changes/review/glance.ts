@@ -24,7 +24,7 @@ export async function glance(parts: GlanceParts, draftId: string): Promise<Glanc
   const place = findPlace(parts, draftId);
   if (!place) return blankGlance;
   const { folder, sessionId } = place;
-  const isReachable = parts.hosts.reachable().includes(folder.host);
+  const isReachable = parts.hosts.isReachable(folder.host);
   const branch = isReachable ? await branchWithoutGit(folder).catch(() => null) : null;
   // An agent may have switched branches, and the sidebar shows the stored one.
   const worktree = sessionId && parts.worktrees.ofSession(sessionId);

@@ -30,7 +30,7 @@ export function listChanges(
 ): Promise<Listing> {
   const place = getPlace(parts, draftId);
   const { folder } = place;
-  if (!connects && !parts.hosts.reachable().includes(folder.host)) {
+  if (!connects && !parts.hosts.isReachable(folder.host)) {
     throw new Refused('unavailable', 'This project’s host is not connected.');
   }
 

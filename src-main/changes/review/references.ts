@@ -1,6 +1,6 @@
-import { posix, win32 } from 'node:path';
 import type { Payload } from '#contract/requests';
-import { ancestorsOf, placeOf } from '../../base/relative-paths';
+import { pathRulesOf } from '../../base/path-rules';
+import { ancestorsOf, placeOf, withAncestors } from '../../base/relative-paths';
 import type { Facts } from '../../hosts/disk';
 import type { HostFolder } from '../../hosts/host';
 import type { Hosts } from '../../hosts/hosts';
@@ -16,9 +16,9 @@ export async function locateFiles(
   { draftId, references }: Payload<'locateFiles'>,
 ): Promise<(string | null)[]> {
   const folder = findPlace(parts, draftId)?.folder;
-  if (!folder || !parts.hosts.reachable().includes(folder.host)) return references.map(() => null);
+  if (!folder || !parts.hosts.isReachable(folder.host)) return references.map(() => null);
   const { cwd } = folder;
-  const system = posix.isAbsolute(cwd) ? posix : win32;
+  const system = pathRulesOf(cwd);
   const places = references.map((reference) =>
     reference.includes('\0') ? null : placeOf(system.resolve(cwd, reference), cwd) || null,
   );
@@ -34,7 +34,7 @@ export async function filesAmong(
   { host, cwd }: HostFolder,
   paths: readonly string[],
 ): Promise<Map<string, Facts>> {
-  const asked = new Set(paths.flatMap((path) => [...ancestorsOf(path), path]));
+  const asked = new Set(paths.flatMap(withAncestors));
   const found = await host.disk.inspect(cwd, [...asked]);
   const isPlain = (path: string): boolean =>
     ancestorsOf(path).every((one) => found.get(one)?.kind === 'folder');

@@ -9,14 +9,14 @@ import { readCheckout, type Checkout } from '../../git/branch';
 import { git } from '../../git/git';
 import type { HostFolder } from '../../hosts/host';
 import { Proposal } from '../proposal';
-import { reachFolder, writePlan, type UndoJobParts } from '../undo-job';
+import { reachFolder, writePlan, type WritingParts } from '../writing';
 import { Comparison } from './comparison';
 import { commitBehind, stampOf } from './git-changes';
 import { changedSinceDrawn, withoutHunk } from './hunk-reversal';
 import { filesIn } from './listing';
 import { getPlace, type PlaceParts } from './place';
 
-export type RevertParts = PlaceParts & UndoJobParts;
+export type RevertParts = PlaceParts & WritingParts;
 
 type Request = Payload<'revertChange'>;
 

@@ -8,7 +8,7 @@ import type { OpenStore } from '../../checkpoints/open-store';
 import type { HostFolder } from '../../hosts/host';
 import type { Shift } from '../../sessions/worktrees';
 import { Proposal, type Ticks } from '../proposal';
-import { reachFolder, writePlan, type UndoJobParts } from '../undo-job';
+import { reachFolder, writePlan, type WritingParts } from '../writing';
 import { unapplied } from './unapplied';
 
 const namedFiles = 5;
@@ -34,7 +34,7 @@ export class ApplyJob {
   readonly #worktreeId: string;
 
   constructor(
-    private readonly parts: UndoJobParts,
+    private readonly parts: WritingParts,
     private readonly sessionId: string,
   ) {
     this.#worktreeId = parts.worktrees.needed(sessionId).id;

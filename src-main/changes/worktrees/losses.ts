@@ -1,6 +1,6 @@
 // What removing a worktree's folder would lose.
 import { Refused } from '#contract/reply';
-import { ancestorsOf, childOf, nameOf, parentOf } from '../../base/relative-paths';
+import { childOf, nameOf, parentOf, withAncestors } from '../../base/relative-paths';
 import type { Checkpoint, StoredCheckpoint } from '../../checkpoints/checkpoint';
 import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
 import { git, type GitOptions } from '../../git/git';
@@ -15,7 +15,7 @@ import { unapplied } from './unapplied';
 export const leastFreeAtRemoval = 50 * 1024 * 1024;
 
 const liesIn = (path: string, folders: readonly string[]): boolean =>
-  [path, ...ancestorsOf(path)].some((one) => folders.includes(one));
+  withAncestors(path).some((one) => folders.includes(one));
 
 /** The files whose work is neither committed nor applied, from the worktree's root. */
 export async function unsavedWork(
@@ -35,7 +35,7 @@ export async function unsavedWork(
     const shifts = await unapplied(store, { start: start.checkpoint, settled }, now, files);
     const paths = [...shifts, ...uncovered].map(({ path }) => fromRoot(path));
     // Git names a repository inside this one, and not its files.
-    const pending = new Set(paths.flatMap((path) => [path, ...ancestorsOf(path)]));
+    const pending = new Set(paths.flatMap(withAncestors));
     const isUnsaved = (path: string): boolean =>
       pending.has(path.replace(/\/$/, '')) || (subfolder !== '' && !liesIn(path, [subfolder]));
     const ignored = await store.ignored(

@@ -1,4 +1,4 @@
-import { ancestorsOf } from '../../base/relative-paths';
+import { withAncestors } from '../../base/relative-paths';
 import { isSameVersion, type Checkpoint } from '../../checkpoints/checkpoint';
 import type { FileChange } from '../../checkpoints/difference';
 import type { OpenStore } from '../../checkpoints/open-store';
@@ -38,7 +38,7 @@ export async function unapplied(
         if (typeof how === 'string') from = version;
       }
       const to = current.get(path) ?? null;
-      const isUnknown = !to && [path, ...ancestorsOf(path)].some((one) => leftOut.has(one));
+      const isUnknown = !to && withAncestors(path).some((one) => leftOut.has(one));
       if (isUnknown && !shifts.has(path)) continue;
       shifts.set(path, { path, from, to });
     }

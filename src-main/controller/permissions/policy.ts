@@ -1,5 +1,5 @@
 import type { PermissionMode } from '#contract/profile';
-import type { ToolCall, ToolKind } from '#contract/transcript';
+import { changingKinds, type ToolCall, type ToolKind } from '#contract/transcript';
 import type { HostFolder } from '../../hosts/host';
 
 export type Verdict = 'allow' | 'reject' | 'ask';
@@ -15,7 +15,6 @@ export interface Call {
 }
 
 const looking: readonly ToolKind[] = ['read', 'search'];
-const editing: readonly ToolKind[] = ['edit', 'delete', 'move'];
 
 /** Each guards all that lies beneath it, at any depth of the folder. */
 const guardedNames = new Set(
@@ -30,7 +29,7 @@ export function verdictFor(mode: PermissionMode, call: Call): Verdict {
   if (mode === 'read-only') {
     return call.asksToLookOutside && looking.includes(kind) ? 'ask' : 'reject';
   }
-  const isFreeEdit = mode === 'edits' && reach === 'inside' && editing.includes(kind);
+  const isFreeEdit = mode === 'edits' && reach === 'inside' && changingKinds.includes(kind);
   return isFreeEdit || call.isGranted ? 'allow' : 'ask';
 }
 

@@ -17,11 +17,11 @@ function counterpartsOf({ worktrees, workspaces }: Parts, own: Worktree): string
   );
 }
 
-/** A Windows folder is written with either slash, and in any letter case. */
-function pathsUnder(folder: string): string | RegExp {
-  if (folder.startsWith('/')) return `${folder}/`;
-  const names = folder.split(/[\\/]/).map((name) => name.replace(/[$()+.[\]^{}]/g, '\\$&'));
-  return new RegExp([...names, ''].join(String.raw`[\\/]`), 'gi');
+/** The start of a path in a folder. A Windows folder is written with either slash, and in any letter case. */
+export function pathsUnder(folder: string): RegExp {
+  const [slash, flags] = folder.startsWith('/') ? ['/', 'gu'] : [String.raw`[\\/]`, 'giu'];
+  const names = folder.split(new RegExp(slash)).map((name) => RegExp.escape(name));
+  return new RegExp(String.raw`(?<![\p{L}\p{N}._~-])${names.join(slash)}${slash}`, flags);
 }
 
 export function withOwnPaths(parts: Parts, worktree: Worktree, text: string): string {
@@ -39,7 +39,7 @@ export async function ownAttachment(
   attachment: Attachment,
 ): Promise<Attachment> {
   const { content, name } = attachment;
-  if (content.kind !== 'link' || host.ownPid === null) return attachment;
+  if (content.kind !== 'link' || !host.isLocal) return attachment;
   const up = path.relative(cwd, worktree.site.root);
   for (const top of counterpartsOf(parts, worktree).map((folder) => path.resolve(folder, up))) {
     const place = await host.placeIn(top, content.path).catch(() => null);

@@ -20,7 +20,7 @@ export class WorktreeKeeper {
     if (!worktree) return undefined;
     const { notes, start } = await (await load()).provide(this.parts, worktree.id, stopped);
     for (const text of notes) {
-      journal.append(sessionId, null, [{ type: 'notice', severity: 'info', text }]);
+      journal.notice(sessionId, 'info', text);
     }
     return start;
   }

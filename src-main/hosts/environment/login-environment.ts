@@ -9,6 +9,9 @@ const notInherited = new RegExp(
   `^(ELECTRON_|npm_(package|lifecycle)_|(NODE_ENV_ELECTRON_VITE|CHROME_DESKTOP|${markerVariable})$)`,
 );
 
+/** The names that a login shell's report would hold if they were set. */
+const reported = /^(?!SHLVL$|AWK(LIB)?PATH$)\w+$/;
+
 /** Reads Holdfast's own environment as a new terminal would complete it: a desktop icon gives a bare PATH. */
 export function loginEnvironment(given: Environment, patienceMs?: number): ReadEnvironment {
   // Windows spells it Path.
@@ -21,12 +24,11 @@ export function loginEnvironment(given: Environment, patienceMs?: number): ReadE
   return async (folder, report) => {
     const login = await (await localSystem()).readLogin(own, folder, report, patienceMs);
     if (!folder) atHome = login ?? {};
-    // From a terminal, what was given is the user's latest word. From an icon, the profile's is.
     // What the profile takes away stays away, as mise does with the variables of the folder that Holdfast began in.
-    const kept = without(
-      own,
-      (name) => 'PATH' in atHome && !(name in atHome) && /^(?!SHLVL)\w+$/.test(name),
-    );
+    const isUnset = (name: string): boolean =>
+      'PATH' in atHome && !(name in atHome) && reported.test(name);
+    const kept = without(own, isUnset);
+    // From a terminal, what was given is the user's latest word. From an icon, the profile's is.
     const [weak, strong] = given.TERM ? [atHome, kept] : [kept, atHome];
     const here = changesBetween(atHome, login ?? atHome);
     const nearer = foldersOf(here).filter((one) => !foldersOf(atHome).includes(one));

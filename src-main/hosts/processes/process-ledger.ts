@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { localHostId } from '#contract/session';
 import type { Log } from '../../base/log';
 import { sha256 } from '../../base/sha256';
 import type { Database } from '../../database/database';
@@ -53,7 +52,7 @@ export class ProcessLedger {
   createScope(folder: HostFolder): ProcessScope {
     const { prefix, lost } = this.#connectionTo(folder.host);
     const marker = prefix + randomUUID().slice(0, 8);
-    const guardian = folder.host.id === localHostId ? this.#guardian : null;
+    const guardian = folder.host.isLocal ? this.#guardian : null;
     const scope: ProcessScope = new ProcessScope(folder, marker, {
       lost: lost.signal,
       clean: () => this.clean(folder.host),

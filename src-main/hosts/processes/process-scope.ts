@@ -49,7 +49,7 @@ export class ProcessScope {
 
   /**
    * Starts a program, unless it is `unwanted` by then. It gets the variables that a terminal in the scope's folder
-   * has, but for a `plain` one, which is Holdfast's own and may run before that folder has its files.
+   * has, unless it `isPlain`: Holdfast's own git may run before that folder has its files.
    */
   async spawn(
     command: Command,
@@ -58,6 +58,7 @@ export class ProcessScope {
   ): Promise<Child> {
     await this.ledger.clean();
     await this.ledger.guard();
+    unwanted.throwIfAborted();
     const { shunnedPrefix } = command;
     const inFolder = isPlain ? {} : await unlessAborted(this.#variables(unwanted), unwanted);
     const inherited = without(
@@ -133,7 +134,7 @@ export class ProcessScope {
     const tools = this.#among(await this.#members(), 'tool', 'unclear');
     const pids = new Set(tools.map(({ pid }) => pid));
     const roots = tools.filter(({ parent }) => !pids.has(parent));
-    const isLocal = this.folder.host.ownPid !== null;
+    const { isLocal } = this.folder.host;
     const leaders = new Set(tools.map(({ leader }) => leader));
     return Promise.all(
       roots.map(async (root) => ({

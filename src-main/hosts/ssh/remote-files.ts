@@ -87,12 +87,6 @@ export async function writeFileOn(
   if (code !== 0) throw new Error(`${path} could not be written. ${errors}`);
 }
 
-export async function removeOn(connection: Connection, path: string) {
-  const script = `file=${word(path)}
-    if [ -d "$file" ] && [ ! -L "$file" ]; then rmdir "$file"; else rm -f "$file"; fi`;
-  await outputOf(connection, script);
-}
-
 export async function renameOn(connection: Connection, from: string, to: string) {
   const script = `[ ! -d ${word(to)} ] || ${refusal(`${to} is a folder.`)}
     mv -f ${word(from)} ${word(to)}`;

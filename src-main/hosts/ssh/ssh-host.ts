@@ -20,15 +20,7 @@ import { inShell, posixShellOf } from '../shells';
 import { Connection } from './connection';
 import { filesToCopy } from './local-tree';
 import { RemoteDisk } from './remote-disk';
-import {
-  kindOn,
-  placeOn,
-  readFileOn,
-  removeOn,
-  renameOn,
-  stageOn,
-  writeFileOn,
-} from './remote-files';
+import { kindOn, placeOn, readFileOn, renameOn, stageOn, writeFileOn } from './remote-files';
 import { RemoteProcessTable } from './remote-process-table';
 import { RemoteSearch } from './remote-search';
 import { isInstalledOn, spawnOn, startScriptOn } from './remote-spawn';
@@ -52,6 +44,7 @@ interface Attempt {
 /** A machine reached through the system's ssh. Each method connects if it has to. */
 export class SshHost implements Host {
   readonly id: string;
+  readonly isLocal = false;
   readonly ownPid = null;
   readonly disk: Disk = new RemoteDisk(() => this.#connect());
   readonly terminal: CachedTerminal = new CachedTerminal(
@@ -133,10 +126,6 @@ export class SshHost implements Host {
 
   async writeFile(path: string, bytes: Uint8Array, sessionFolder: string): Promise<void> {
     await writeFileOn(await this.#connect(), path, bytes, sessionFolder);
-  }
-
-  async remove(path: string): Promise<void> {
-    await removeOn(await this.#connect(), path);
   }
 
   async rename(from: string, to: string): Promise<void> {

@@ -4,6 +4,7 @@ import { Refused } from '#contract/reply';
 import { standaloneWorkspaceId } from '#contract/session';
 import type { ImportResult } from '#contract/transfer';
 import { errorCode } from '../../base/error-code';
+import type { Log } from '../../base/log';
 import { describeError } from '../../database/storage-failure';
 import type { Catalog } from '../../sessions/catalog';
 import type { SessionLocks } from '../../sessions/session-locks';
@@ -32,6 +33,7 @@ export interface ImportParts extends ContentParts {
   readonly locks: SessionLocks;
   readonly assembler: SessionAssembler;
   readonly eraser: SessionEraser;
+  readonly log: Log;
 }
 
 export interface ImportOptions {
@@ -76,14 +78,20 @@ export async function importSessions(
   const results: ImportResult[] = [];
   for (const group of groupsOf(found)) results.push(...(await Promise.all(group.map(importOne))));
 
-  // A project that only refused files named would be left empty.
   for (const cwd of new Set(candidates.flatMap(({ header }) => header.cwd ?? []))) {
     const { id } = parts.workspaces.at(cwd) ?? {};
-    if (id && !projectsBefore.has(id) && parts.catalog.allIn(id).length === 0) {
-      parts.workspaces.remove(id);
-    }
+    if (id && !projectsBefore.has(id)) removeIfEmpty(parts, id);
   }
   return results;
+}
+
+/** A project that only refused files named. It stays if the user has opened it meanwhile, and so has a draft there. */
+function removeIfEmpty({ catalog, workspaces, log }: ImportParts, workspaceId: string): void {
+  try {
+    if (catalog.allIn(workspaceId).length === 0) workspaces.remove(workspaceId);
+  } catch (error) {
+    log('An import left an empty project', error);
+  }
 }
 
 /** Small files go in side by side, to share their commits. A large one ends its group, to spare memory. */

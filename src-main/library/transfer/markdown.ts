@@ -62,5 +62,3 @@ function toolMarkdown({ title, status, input, output, diffs }: ToolCall): string
 function quotation(text: string): string {
   return text.trim().replace(/^/gm, '> ');
 }
-
-/** The fence is longer than any run of backticks in the text, which therefore cannot close it. */

@@ -84,6 +84,6 @@ export async function tryAgainInWorktree(
     () => ({ severity: 'info', text: ready }) as const,
     (error: unknown) => ({ severity: 'error', text: describeError(error) }) as const,
   );
-  journal.append(forked.id, null, [{ type: 'notice', ...notice }]);
+  journal.notice(forked.id, notice.severity, notice.text);
   return catalog.get(forked.id);
 }

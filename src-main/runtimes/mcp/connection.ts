@@ -1,4 +1,3 @@
-import { posix, win32 } from 'node:path';
 import {
   Client,
   SdkHttpError,
@@ -11,6 +10,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { messageOf } from '#contract/reply';
+import { pathRulesOf } from '../../base/path-rules';
 import type { ProcessScope } from '../../hosts/processes/process-scope';
 import type { McpServer } from '../../settings/settings-schema';
 import { HostTransport } from './host-transport';
@@ -130,7 +130,7 @@ export class McpConnection {
       const own = this.scope.folder.cwd;
       const program = { command, args, env: { ...providers.withheldVariables(), ...env } };
       const transport = new HostTransport(this.scope, program, {
-        cwd: (posix.isAbsolute(own) ? posix : win32).resolve(own, cwd),
+        cwd: pathRulesOf(own).resolve(own, cwd),
         unwanted: this.unwanted,
       });
       this.#lastWords = () => transport.lastWords();

@@ -10,6 +10,8 @@ export interface Script {
   readonly branch: string;
   /** Each runs only if those before it succeeded. */
   readonly steps: readonly Step[];
+  /** These two tidy up. How they end does not change how the script ended. */
+  readonly afterSuccess?: Step;
   readonly afterFailure?: Step;
   /** What a failure leaves, in words for the user. */
   readonly failure: string;

@@ -69,18 +69,18 @@ class ShellTurn {
     return { kind: 'completed' };
   }
 
-  async #runScript({ branch, steps, afterFailure }: Script): Promise<Exit> {
+  async #runScript({ branch, steps, afterSuccess, afterFailure }: Script): Promise<Exit> {
     const { checkOnBranch } = await import('../../git/branch');
     await checkOnBranch(this.context.scope.folder, branch);
+    let exit: Exit = { code: 0, signal: null };
     for (const step of steps) {
       if (this.turn.signal.aborted) return { code: null, signal: 'SIGTERM' };
-      const exit = await this.#runStep(step);
-      if (exit.code === 0) continue;
-      const canGoOn = !exit.disconnected && !this.turn.signal.aborted;
-      if (afterFailure && canGoOn) await this.#runStep(afterFailure);
-      return exit;
+      exit = await this.#runStep(step);
+      if (exit.code !== 0) break;
     }
-    return { code: 0, signal: null };
+    const tidying = exit.code === 0 ? afterSuccess : afterFailure;
+    if (tidying && !exit.disconnected && !this.turn.signal.aborted) await this.#runStep(tidying);
+    return exit;
   }
 
   async #runStep(step: Step): Promise<Exit> {

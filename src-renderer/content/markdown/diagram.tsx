@@ -2,6 +2,7 @@ import type { Mermaid } from 'mermaid';
 import scriptUrl from 'mermaid/dist/mermaid.min.js?url';
 import { useEffect, useState, type ReactNode } from 'react';
 import { messageOf } from '#contract/reply';
+import { unlessOutdated } from '../../base/unless-outdated';
 import { parsingTime } from './parsing-time';
 
 let loading: Promise<Mermaid> | undefined;
@@ -30,7 +31,9 @@ function drawingOf(text: string): ReturnType<typeof draw> {
 
 /** As an image, in which nothing can run or be fetched. */
 async function draw(text: string): Promise<{ source: string; width: number }> {
-  if (text.split('\n').length > mostLines) throw new Error(`It has more than ${mostLines} lines.`);
+  if (text.trimEnd().split('\n').length > mostLines) {
+    throw new Error(`It has more than ${mostLines} lines.`);
+  }
   const mermaid = await loadMermaid();
   await new Promise<void>((resolve) => parsingTime.await(resolve));
   mermaid.initialize({
@@ -58,17 +61,14 @@ interface DiagramProps {
 
 export default function Diagram({ text, onDrawn }: DiagramProps): ReactNode {
   const [result, setResult] = useState<Awaited<ReturnType<typeof draw>> | string>();
-  useEffect(() => {
-    let isCurrent = true;
-    void drawingOf(text)
-      .catch(messageOf)
-      .then((drawn) => {
-        if (!isCurrent) return;
+  useEffect(
+    () =>
+      unlessOutdated(drawingOf(text).catch(messageOf), (drawn) => {
         setResult(drawn);
         onDrawn(typeof drawn === 'object');
-      });
-    return () => void (isCurrent = false);
-  }, [text, onDrawn]);
+      }),
+    [text, onDrawn],
+  );
 
   if (typeof result === 'string') {
     return (

@@ -1,5 +1,6 @@
 // How each kind of server is spoken to. Nothing else in the agent knows one from another.
 import type { LanguageModelV4, SharedV4ProviderOptions } from '@ai-sdk/provider';
+import { isLocalServer } from '#contract/settings';
 import type { Endpoint } from '../../../settings/providers';
 
 /** What a request can do without, if a server refuses it. */
@@ -112,7 +113,7 @@ export function dialectOf(address: Address): Dialect {
   if (address.api === 'openai-responses') {
     return hostname === 'api.openai.com' && known ? known : responses;
   }
-  return known ?? (isLocal(address) ? localChat : chat);
+  return known ?? (isLocalServer(address) ? localChat : chat);
 }
 
 /** The address that requests are made under. People paste a whole request's, or leave out the version. */
@@ -124,9 +125,4 @@ export function apiAddressOf(address: Address): string {
     '',
   );
   return address.api === 'anthropic' && !url.endsWith('/v1') ? `${url}/v1` : url;
-}
-
-/** No hosted service is reached without encryption, or on this machine. */
-export function isLocal({ baseUrl }: Pick<Endpoint, 'baseUrl'>): boolean {
-  return /^http:|^https:\/\/(localhost|127\.|\[::1\])/i.test(baseUrl);
 }

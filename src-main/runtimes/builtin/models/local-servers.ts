@@ -1,7 +1,7 @@
 // A local server runs a model with a context size of its own choosing, and each kind tells it differently.
 import { z } from 'zod';
+import { isLocalServer } from '#contract/settings';
 import type { Endpoint } from '../../../settings/providers';
-import { isLocal } from './dialects';
 import { headersFor } from './transport';
 
 export interface LocalServer {
@@ -56,7 +56,7 @@ const patienceMs = 5000;
 
 /** The context sizes of the models that a local server has loaded. Undefined for a server of no known kind. */
 export async function loadedSizes(endpoint: Endpoint, signal: AbortSignal) {
-  if (!isLocal(endpoint)) return undefined;
+  if (!isLocalServer(endpoint)) return undefined;
   const patience = AbortSignal.any([signal, AbortSignal.timeout(patienceMs)]);
   const answers = await Promise.all(
     kinds.map(async (kind) => {

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { LanguageModelV4CallOptions, LanguageModelV4StreamPart } from '@ai-sdk/provider';
-import { isLocal } from './dialects';
+import { isLocalServer } from '#contract/settings';
 import { withEarlyCalls } from './early-calls';
 import { contextWindowOf, type Model } from './model';
 import { ModelError } from './model-error';
@@ -35,7 +35,8 @@ export async function* streamOnce(
   const { connect, id, endpoint, dialect, refused } = model;
   const closed = new AbortController();
   const abortSignal = AbortSignal.any([signal, closed.signal]);
-  const seconds = endpoint.timeoutSeconds ?? (isLocal(endpoint) ? undefined : hostedSilenceSeconds);
+  const seconds =
+    endpoint.timeoutSeconds ?? (isLocalServer(endpoint) ? undefined : hostedSilenceSeconds);
   const timer =
     seconds === undefined ? undefined : setTimeout(() => closed.abort(), seconds * 1000);
   let beginning = '';

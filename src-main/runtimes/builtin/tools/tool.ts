@@ -1,8 +1,8 @@
-import path from 'node:path';
 import type { JSONSchema7, LanguageModelV4FunctionTool } from '@ai-sdk/provider';
 import { z } from 'zod';
 import type { Grant } from '#contract/session';
 import type { ToolCall } from '#contract/transcript';
+import { pathRulesOf } from '../../../base/path-rules';
 import { sha256 } from '../../../base/sha256';
 import { shortened } from '../../../base/shortened';
 import type { Context, ToolResult } from '../context';
@@ -65,5 +65,5 @@ export function completed(text: string, file?: ToolResult['file']): ToolResult {
 export function resolveIn(cwd: string, file: string): string {
   // It would make a folder named ~ in the project, which is dangerous to clean up.
   if (/^~($|[/\\])/.test(file)) throw new Error('~ is not expanded. Give the absolute path.');
-  return (cwd.startsWith('/') ? path.posix : path.win32).resolve(cwd, file);
+  return pathRulesOf(cwd).resolve(cwd, file);
 }
