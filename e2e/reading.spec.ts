@@ -201,7 +201,7 @@ test('sessions that need the user are counted and reached, and the window goes b
   }
   // A search that is over does not take the focus when the sidebar returns.
   await keyboard.press('Control+Shift+F');
-  await expect(app.sidebar.getByRole('searchbox')).toBeFocused();
+  await expect(app.page.getByRole('searchbox')).toBeFocused();
   await app.message.click();
   for (const visible of [false, true, false]) {
     await keyboard.press('Control+B');
