@@ -33,7 +33,13 @@ export default defineConfig({
       license,
       lib: { entry: 'src-main/index.ts', formats: ['cjs'] },
       rolldownOptions: {
-        output: { strict: true, entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+        output: {
+          strict: true,
+          entryFileNames: '[name].js',
+          chunkFileNames: '[name]-[hash].js',
+          // V8 keeps the source in memory. The names stay, for the stacks in the log.
+          minify: { compress: true, mangle: false },
+        },
       },
     },
   },

@@ -63,6 +63,8 @@ export function openDatabase(dataFolder: string, log: Log, steps = migrations): 
     if (isOlder) upgrade(connection, steps);
     connection.pragma('synchronous = NORMAL');
     connection.pragma('foreign_keys = ON');
+    // A nested transaction would otherwise keep its undo log in a file.
+    connection.pragma('temp_store = MEMORY');
     return new Database(connection, log);
   } catch (error) {
     connection?.close();

@@ -73,23 +73,25 @@ export class ItemTable {
 
   /** Writes an item whole. Returns it, unless a rewind has folded it. */
   put(sessionId: string, item: Omit<TranscriptItem, 'position' | 'at'>): TranscriptItem | null {
-    const row = this.database.get<{
-      id: number;
-      position: number;
-      at: number | null;
-      rewoundBy: number | null;
-    }>(
+    this.database.run(
       `INSERT INTO transcript (sessionId, key, position, sequence, turnId, needsIndexing, at, changedAt, body)
        VALUES (@sessionId, @key, @sequence, @sequence, @turnId, @isSearched, @changedAt, @changedAt, @body)
        ON CONFLICT (sessionId, key) DO UPDATE
-       SET sequence = @sequence, needsIndexing = @isSearched, changedAt = @changedAt, body = @body
-       RETURNING id, position, at, rewoundBy`,
+       SET sequence = @sequence, needsIndexing = @isSearched, changedAt = @changedAt, body = @body`,
       {
         ...item,
         sessionId,
         isSearched: Number(isSearched(item.body)),
         body: JSON.stringify(item.body),
       },
+    );
+    // Not RETURNING, for which SQLite builds a table each time.
+    const row = this.database.get<
+      Pick<ItemRow, 'id' | 'position' | 'at'> & { rewoundBy: number | null }
+    >(
+      'SELECT id, position, at, rewoundBy FROM transcript WHERE sessionId = ? AND key = ?',
+      sessionId,
+      item.key,
     );
     this.database.run('DELETE FROM transcript_growth WHERE itemId = ?', row?.id);
     for (const { id } of item.body.type === 'user' ? item.body.attachments : []) {
