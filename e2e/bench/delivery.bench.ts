@@ -75,23 +75,32 @@ measure('large project', async ({ ours, peers, model }) => {
   let sent = 0;
   const rounds = await interleave(all, 3, (client) =>
     client.visit(async (app) => {
-      const times: number[] = [];
-      while (times.length < 4) {
-        fs.appendFileSync(`${client.scratch.project}/${names[++sent * 100]}`, '\n');
+      const sends = [];
+      for (const state of ['opened', 'same', 'changed', 'same', 'changed', 'same', 'changed']) {
+        const file = `${client.scratch.project}/${names[++sent * 100]}`;
+        if (state === 'changed') fs.appendFileSync(file, '\n');
         await app.settle();
         const pressedAt = await converse(app, client, `${firstMessage} ${sent}`);
-        times.push(arrivals.at(-1) - pressedAt);
+        sends.push({ state, ms: arrivals.at(-1) - pressedAt });
       }
-      return times;
+      return sends;
     }),
   );
   for (const peer of peers) expect(peer.snapshots, 'The peer’s snapshots').not.toEqual([]);
-  report({
-    measure: 'Send to the model’s request, checkpoint included, on 30,000 files',
-    unit: 'ms',
-    holdfast: median(rounds.holdfast),
-    reference: { name: 'peer', value: median(rounds.peer) },
-    target: { ratio: 0.5 },
-    beside: { 'the very first': rounds.holdfast[0], 'the peer’s': rounds.peer?.[0] },
-  });
+
+  for (const [state, title] of Object.entries({
+    same: 'Send to the model’s request, checkpoint included, on 30,000 files',
+    changed: 'The same with one file changed',
+    opened: 'The same for the first Send of a launch',
+  })) {
+    const of = (name: string) =>
+      median(rounds[name]?.filter((one) => one.state === state).map(({ ms }) => ms));
+    report({
+      measure: title,
+      unit: 'ms',
+      holdfast: of('holdfast'),
+      reference: { name: 'peer', value: of('peer') },
+      target: { ratio: 0.5 },
+    });
+  }
 });
