@@ -79,3 +79,25 @@ test('Claude Code does not go on when Stop has ended a command of its in the bac
   await agent.reply(app, 'Name one tree', 'A quince.');
   await expect(app.status).toHaveText('Idle');
 });
+
+test('Claude Code changes no file when a background command wakes it after its turn', async ({
+  install,
+  model,
+  holdfast,
+  scratch,
+}) => {
+  const agent = install('claude', { permissionMode: 'allow' });
+  const inBackground = (command) => ({ tool: 'Bash', input: { command, run_in_background: true } });
+  const app = await holdfast.openProject();
+  await app.pick('Mode', /Accept edits/i);
+  await agent.call(app, 'Serve it', inBackground('echo $$ > ../server.pid; exec sleep 600'));
+  await agent.call(app, 'Test it', inBackground('until test -e ../over; do sleep 0.1; done'));
+
+  const input = { file_path: `${scratch.project}/unasked`, content: 'pear\n'.repeat(100) };
+  model.on('Test it', { tool: 'Write', input, isEndless: true, isSlow: true });
+  fs.writeFileSync(`${scratch.root}/over`, '');
+  await expect(app.transcript).toContainText('again by itself');
+  await agent.reply(app, 'Name one tree', 'A quince.');
+  expect(fs.readdirSync(scratch.project)).toEqual([]);
+  expect(scratch.processes()).toContain(Number(fs.readFileSync(`${scratch.root}/server.pid`)));
+});

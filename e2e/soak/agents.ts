@@ -83,7 +83,9 @@ export class Agents {
   /** A model remembers nothing, so each request is a session of its own, with its message last. */
   #hear(messages) {
     const marks = messages.map(({ role, text }) => (role === 'user' ? marksIn(text) : []));
-    const newest = marks.findLastIndex(({ length }) => length > 0);
+    const newest = marks.findLastIndex(
+      ({ length }, at) => length > 0 && !messages[at].text.startsWith('<context>'),
+    );
     const isAnswered = messages.slice(newest).some(({ role }) => role !== 'user');
     this.#toModel.push({
       agentSessionId: `request ${this.#toModel.length}`,

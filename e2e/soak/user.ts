@@ -95,13 +95,13 @@ export class User {
 
   /** Keys that come after it, if a kill keeps it in the Composer, fall into the comment. */
   async shell(subject: Subject) {
-    await subject.inPage((line) => {
+    const isTyped = await subject.inPage((line) => {
       const field = document.querySelector('#message');
       if (!field || field.value || document.querySelector('[aria-label="Attachments"] li')) return;
       field.focus();
-      document.execCommand('insertText', false, line);
+      return document.execCommand('insertText', false, line);
     }, `!echo ${this.#letter()} >> ~/${shellLog}; sleep 0.3 #`);
-    await press(subject, 'Enter');
+    if (isTyped) await press(subject, 'Enter');
   }
 
   stop(subject: Subject) {

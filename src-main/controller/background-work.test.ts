@@ -54,6 +54,23 @@ test('Stop spares helpers and servers, and lists what cannot be told from one', 
   expect(childrenOf(agent).map(isAlive)).toEqual([true, true, true, false]);
 });
 
+test('an agent that wakes after its turn may speak, and is cancelled when it reaches for a tool', async () => {
+  const { window, agent } = await launch();
+  const later = [{ gate: 'woken' }, { say: ' It passed.' }, { gate: 'acts' }, call('a'), call('b')];
+  agent.on('work', { say: 'Waiting.' }, { later });
+  agent.on('go on', call('c'));
+  const outcome = () => [agent.seen('session/cancel').length, window.texts('notice')];
+  await window.turn('work');
+  agent.open('woken');
+  await until(() => window.texts('assistant').join().includes('It passed.'));
+  expect(outcome()).toEqual([0, []]);
+
+  agent.open('acts');
+  await expect.poll(outcome).toEqual([2, [expect.stringContaining('again by itself')]]);
+  await window.turn('go on');
+  expect(outcome()).toEqual([2, [expect.any(String)]]);
+});
+
 test('a plainly spawned server of an earlier turn is listed, and outlasts a later Stop', async () => {
   const { window, agent } = await launch();
   agent.on('serve', plain('sleep 600; true'));

@@ -133,7 +133,12 @@ function UsageMeter({ usage: { used, size, cost } }: { usage: Usage }): ReactNod
           style={{ width: `${percent}%` }}
         />
       </span>
-      {percent}%{cost && cost.amount > 0 && ` · ${cost.amount.toFixed(2)} ${cost.currency}`}
+      <span>
+        {percent}%
+        {cost && cost.amount > 0 && (
+          <span className="@max-lg:hidden">{` · ${cost.amount.toFixed(2)} ${cost.currency}`}</span>
+        )}
+      </span>
     </span>
   );
 }

@@ -13,6 +13,7 @@ const bodies = {
   f: { ...tool, kind: 'read', status: 'failed' },
   n: { ...tool, kind: 'edit', permission: 'rejected' },
   q: { ...tool, kind: 'edit', decision: 'Allow' },
+  N: { type: 'notice' },
   X: { type: 'ending' },
 };
 
@@ -33,6 +34,7 @@ test.each([
   ['UArfnqeA', {}, 'UWfnqA'],
   ['UrrAe', {}, 'UWA'],
   ['UrSAreA', {}, 'UWSAA'],
+  ['UArreAANf', {}, 'UWAANf'],
   ['UrrreX', {}, 'UReX'],
   ['UrrreAUrrre', { isRunning: true }, 'UWAURe'],
   ['UrrreA', { marked: 2 }, 'UWRrrreA'],

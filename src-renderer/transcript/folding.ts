@@ -62,7 +62,8 @@ function finishedTurn(turn: readonly TranscriptItem[], options: FoldOptions): Ro
     !isQuiet(item.body) ||
     ('decision' in item.body && item.body.decision !== null) ||
     item === answer ||
-    (item.body.type === 'assistant' && work[index - 1]?.body.type === 'user');
+    (item.body.type === 'assistant' &&
+      (work[index - 1]?.body.type === 'user' || precedesRemark(work, index)));
   const fold = {
     kind: 'work',
     summary: began && ended ? `Worked for ${describeDuration(ended - began)}` : 'Worked',
@@ -77,6 +78,13 @@ function finishedTurn(turn: readonly TranscriptItem[], options: FoldOptions): Ro
       : work.filter(staysInView).map((item) => rowOf(item, 1))),
     ...turn.slice(end).map((item) => rowOf(item, 0)),
   ];
+}
+
+/** Such a reply may be the turn's answer, after which its agent woke up again. */
+function precedesRemark(work: readonly TranscriptItem[], index: number): boolean {
+  let next = index + 1;
+  while (['assistant', 'thought'].includes(work[next]?.body.type ?? '')) next++;
+  return ['notice', 'changes'].includes(work[next]?.body.type ?? '');
 }
 
 function withRunsFolded(
@@ -164,7 +172,10 @@ function describeCalls(calls: readonly ToolCall[]): string {
     [files(of('read')), (count) => `read ${counted(count, 'file')}`],
     [of('search').length, (count) => `searched ${count === 1 ? 'once' : counted(count, 'time')}`],
     [of('fetch').length, (count) => `fetched ${counted(count, 'page')}`],
-    [files(of(...changingKinds)), (count) => `edited ${counted(count, 'file')}`],
+    [
+      files(of(...changingKinds).filter(({ status }) => status === 'completed')),
+      (count) => `edited ${counted(count, 'file')}`,
+    ],
     [of('execute').length, (count) => `ran ${counted(count, 'command')}`],
     [of('think', 'switch_mode', 'other').length, (count) => `made ${counted(count, 'other call')}`],
   ];

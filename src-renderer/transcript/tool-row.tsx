@@ -77,6 +77,7 @@ export function ToolRow({
   const hasFailed = tool.status === 'failed' && tool.permission !== 'rejected';
   const isWeighty = changingKinds.includes(tool.kind);
   const wasNotRun = tool.status === 'interrupted' && tool.permission === 'waiting';
+  const hasProgress = tool.status !== 'completed' || tool.exitCode !== null;
   const status =
     tool.permission === 'rejected' ? (
       <span title={tool.decision ?? undefined}>
@@ -84,7 +85,12 @@ export function ToolRow({
       </span>
     ) : (
       <>
-        {tool.decision && <span className="max-w-40 truncate">{tool.decision} ·</span>}
+        {tool.decision && (
+          <span className="max-w-40 truncate">
+            {tool.decision}
+            {hasProgress && ' ·'}
+          </span>
+        )}
         {isRunning && at && <Elapsed since={at} />}
         {wasNotRun ? (
           <span>not run</span>

@@ -16,7 +16,11 @@ export class Toasts {
 
   show(text: string, action?: Toast['action']): void {
     const toast = { id: ++this.#lastId, text, action };
-    this.state.setState(({ toasts }) => ({ toasts: [...toasts, toast].slice(-shownAtOnce) }));
+    this.state.setState(({ toasts }) => ({
+      toasts: [...toasts.filter((one) => one.text !== text || one.action), toast].slice(
+        -shownAtOnce,
+      ),
+    }));
   }
 
   /** The reply's value, or else undefined, with the refusal shown. */

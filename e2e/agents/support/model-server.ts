@@ -3,10 +3,10 @@ import { RecordingProxy } from './recording-proxy';
 
 export type ToolCall = { tool: string; input: object };
 type Words = { say: string } | { stream: string };
-/** An endless call is made again after each result. */
+/** An endless call is made again after each result. A slow one's arguments come piece by piece. */
 type Reply =
   | Words
-  | (ToolCall & { afterwards?: Words; isEndless?: boolean })
+  | (ToolCall & { afterwards?: Words; isEndless?: boolean; isSlow?: boolean })
   | { calls: ToolCall[]; afterwards: Words };
 
 /** The numbered words that follow a streamed reply's opening. It outlasts any test. */
@@ -32,7 +32,8 @@ export class ModelServer {
   }
 
   private constructor() {
-    const isStreamed = (request) => 'stream' in this.#replyTo(request);
+    const isStreamed = (request) =>
+      ['stream', 'isSlow'].some((key) => key in this.#replyTo(request));
     const response = (request) => this.#respond(request);
     this.#mock.addFixtures([
       { match: { predicate: isStreamed }, response, latency: 50, chunkSize: 8 },

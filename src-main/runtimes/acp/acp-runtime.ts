@@ -1,5 +1,5 @@
 import type { PermissionMode, ResolvedProfile } from '#contract/profile';
-import type { ToolCall } from '#contract/transcript';
+import { isOpen, type ToolCall } from '#contract/transcript';
 import type * as acp from '@agentclientprotocol/sdk';
 import { addAbortListener } from 'node:events';
 import { chosenOption, type Answer } from '#contract/session';
@@ -21,6 +21,7 @@ import {
 import { AgentEndedError } from './agent-process';
 import { AgentSettings } from './agent-settings';
 import { Cancellation } from './cancellation';
+import { IdleGuard } from './idle-guard';
 import type { LaunchedAgent } from './launched-agent';
 import { mcpServersFor } from './mcp-servers';
 import { openSession } from './open-session';
@@ -60,6 +61,7 @@ class AcpRuntime implements Runtime {
     () => this.context.port.subagentsChanged(),
   );
   #cancellation: Cancellation | undefined;
+  readonly #idleGuard: IdleGuard;
   readonly #settings: AgentSettings;
   readonly #steering: AcpSteering;
   readonly #launchedWith: string;
@@ -74,6 +76,7 @@ class AcpRuntime implements Runtime {
   ) {
     const { port, profile } = context;
     this.#settings = new AgentSettings({ agent, agents: parts.agents, port }, profile);
+    this.#idleGuard = new IdleGuard(() => agent.process.cancel(this.agentSessionId), port);
     this.#steering = new AcpSteering(agent);
     this.#launchedWith = this.#launchKey(profile);
     agent.listener = {
@@ -148,6 +151,7 @@ class AcpRuntime implements Runtime {
     } finally {
       onStop[Symbol.dispose]();
       await Promise.all([this.#steering.end(), this.#cancellation?.settle()]);
+      if (!turn.signal.aborted) this.#idleGuard.watch();
     }
   }
 
@@ -173,6 +177,7 @@ class AcpRuntime implements Runtime {
   #liftStop(): void {
     this.#cancellation?.lift();
     this.#cancellation = undefined;
+    this.#idleGuard.lift();
   }
 
   async #openSession(): Promise<void> {
@@ -235,6 +240,9 @@ class AcpRuntime implements Runtime {
         if (newWork.includes(update.sessionUpdate)) {
           this.#cancellation?.noteNewWork();
           this.#steering.noteNewWork();
+        }
+        if (update.sessionUpdate === 'tool_call' && isOpen(update.status ?? 'pending')) {
+          this.#idleGuard.noteToolCall();
         }
         // Until the session is open, this is the replay of a history that the journal has.
         if (!this.agentSessionId) return;
