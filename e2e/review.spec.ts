@@ -215,9 +215,7 @@ test('what is large starts folded, and what is cut says so', async ({ holdfast, 
   await expect(app.button('580,000 more characters')).toBeAttached();
 });
 
-test('the panel of a chat that has not begun says that it has no folder', async ({
-  holdfast,
-}) => {
+test('the panel of a chat that has not begun says that it has no folder', async ({ holdfast }) => {
   const app = await holdfast.open();
   await app.page.keyboard.press('Control+D');
   await expect(app.panel).toContainText('There is no folder here yet.');

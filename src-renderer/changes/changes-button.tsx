@@ -1,5 +1,5 @@
 import { GitBranch } from 'lucide-react';
-import { type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { commands } from '#contract/commands';
 import { useStoreOf } from '../base/use-store-of';

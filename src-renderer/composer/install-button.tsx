@@ -1,4 +1,4 @@
-import { type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useStoreOf } from '../base/use-store-of';
 import { SetupStore } from '../library/setup-store';
 import { Button } from '../ui/button';
