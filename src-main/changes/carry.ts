@@ -28,7 +28,7 @@ export async function carry(
   const id = from.id === to.id ? now.id : await objects.merge(now.id, from.id, to.id);
   if (id) return { version: { id, mode }, how: 'merged' };
   return {
-    ...conflict('It has been changed since, in a way that cannot be merged'),
+    ...conflict('It has been changed since, in the same lines or as a binary'),
     version: { id: to.id, mode },
   };
 }

@@ -80,7 +80,7 @@ test('entries pasted from other apps work, for external agents too', async () =>
 });
 
 test('a server that does not start is named once, and the others work', async () => {
-  const broken = { command: 'sh', args: ['-c', 'echo no licence >&2'] };
+  const broken = { command: 'sh', args: ['-c', 'echo no licence for $$ >&2'] };
   const launched = await launchWith((origin) => ({
     broken,
     gone: { url: `${origin}/gone` },

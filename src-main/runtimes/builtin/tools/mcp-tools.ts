@@ -84,17 +84,24 @@ export class McpTools {
     this.unwanted.throwIfAborted();
   }
 
-  /** Each is told once for as long as it lasts. */
+  /** Each is told once for as long as it lasts. A failure's cause is worded by whichever end noticed it first. */
   takeNewProblems(): string[] {
     const problems = this.#servers.flatMap(({ name, connection, opening, failure }) => {
       const server = `The MCP server “${name}”`;
-      if (failure) return `${server} did not start, so its tools are left out. ${failure}`;
-      if (opening) return `${server} is still starting. Its tools are added when it answers.`;
-      return connection.problems.map((problem) => `${server}: ${problem}`);
+      if (failure) {
+        return { what: `${server} did not start, so its tools are left out.`, why: failure };
+      }
+      if (opening) {
+        return {
+          what: `${server} is still starting.`,
+          why: 'Its tools are added when it answers.',
+        };
+      }
+      return connection.problems.map((why) => ({ what: `${server}:`, why }));
     });
-    const fresh = problems.filter((problem) => !this.#told.has(problem));
-    this.#told = new Set(problems);
-    return fresh;
+    const fresh = problems.filter(({ what }) => !this.#told.has(what));
+    this.#told = new Set(problems.map(({ what }) => what));
+    return fresh.map(({ what, why }) => `${what} ${why}`);
   }
 
   close(): void {
