@@ -24,7 +24,7 @@ export class IdleGuard {
     this.#state = 'off';
   }
 
-  /** A call is announced while the model still writes its arguments, so the cancel comes before it runs. */
+  /** A call is announced while the model still writes its arguments, so the cancel usually comes in time. */
   noteToolCall(): void {
     if (this.#state === 'off') return;
     this.cancel();
