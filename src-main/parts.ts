@@ -77,10 +77,10 @@ export function buildParts(options: PartsOptions) {
 
   checkIfSuspect(dataFolder);
   const database = openDatabase(dataFolder, log);
-  const host = new LocalHost(dataFolder, options.environment);
-  const ledger = new ProcessLedger(database, dataFolder, log, (leftover) =>
+  const ledger: ProcessLedger = new ProcessLedger(database, dataFolder, log, (leftover) =>
     reportLeftover(leftover, journal, log),
   );
+  const host = new LocalHost(dataFolder, options.environment, ledger.run);
 
   const settings = new SettingsFile(dataFolder, () => {
     agents.announce();
@@ -91,6 +91,7 @@ export function buildParts(options: PartsOptions) {
   const hosts: Hosts = new Hosts(
     host,
     () => settings.current.ssh.args,
+    ledger.run,
     (remote, state) => {
       if (state === 'disconnected') ledger.abandon(remote);
       if (state === 'connected') agents.findSoon(remote);

@@ -16,30 +16,34 @@ export async function writeDurably(file: string, content: Content): Promise<void
 
 /**
  * Puts a whole, synced file in another's place in one step. It gets the mode and the owner of `like`,
- * and without that the system's defaults.
+ * and without that the system's defaults. With `isSynced` off, making it durable is up to the caller.
  */
 export async function replaceFile(
   file: string,
   content: Content,
   like?: { readonly mode: number; readonly uid?: number; readonly gid?: number },
-  temporary = path.join(path.dirname(file), `.holdfast-${randomUUID()}.tmp`),
+  {
+    temporary = path.join(path.dirname(file), `.holdfast-${randomUUID()}.tmp`),
+    isSynced = true,
+  } = {},
 ): Promise<void> {
   const folder = path.dirname(file);
 
   try {
-    await fs.writeFile(temporary, content, { mode: like ? 0o600 : 0o666, flush: true });
+    await fs.writeFile(temporary, content, { mode: like ? 0o600 : 0o666, flush: isSynced });
     if (like) {
       // Only root may give a file away. For anyone else it becomes their own, as in an editor.
       await fs.chown(temporary, like.uid ?? -1, like.gid ?? -1).catch(() => undefined);
       await fs.chmod(temporary, like.mode);
     }
     await renamePatiently(temporary, file);
-  } finally {
+  } catch (error) {
     await fs.rm(temporary, { force: true });
+    throw error;
   }
 
   // The rename is durable only once its folder is synced, which Windows does not offer.
-  if (process.platform === 'win32') return;
+  if (!isSynced || process.platform === 'win32') return;
   const handle = await fs.open(folder, 'r');
   try {
     await handle.sync();

@@ -1,6 +1,4 @@
-import { collect } from '../hosts/child';
 import { describeExit, type HostFolder, type RunResult } from '../hosts/host';
-import type { ProcessScope } from '../hosts/processes/process-scope';
 
 export class GitError extends Error {}
 
@@ -13,9 +11,13 @@ export interface GitOptions {
   readonly maxBytes?: number;
   /** Whether an exit code other than 0 is an answer, and no failure. */
   readonly accepts?: (code: number) => boolean;
-  /** For long work, which a Stop and the app's death have to end. The scope is one for the same folder. */
-  readonly within?: { readonly scope: ProcessScope; readonly stopped?: AbortSignal };
+  /** After this long, git and all that it started are ended. */
+  readonly deadlineMs?: number;
 }
+
+const usualDeadlineMs = 5 * 60_000;
+/** For commands that read or write the contents of a whole project. */
+export const longDeadlineMs = 60 * 60_000;
 
 /** Git reads a repository's configuration, and that can name programs for it to run. */
 const runsNothing = ['core.fsmonitor=false', 'core.hooksPath=/dev/null'];
@@ -23,11 +25,14 @@ const runsNothing = ['core.fsmonitor=false', 'core.hooksPath=/dev/null'];
 /** Without it, Git for Windows refuses a path of over 260 characters. */
 const longPaths = 'core.longpaths=true';
 
-/** Runs the system's git. No inherited variable redirects it, and it takes no lock that it can do without. */
+/**
+ * Runs the system's git as an owned process, which ends at its deadline, at the folder's signal, and
+ * with Holdfast. No inherited variable redirects git, and it takes no lock that it can do without.
+ */
 export async function git(
-  { host, cwd }: HostFolder,
+  { host, cwd, signal }: HostFolder,
   args: readonly string[],
-  { input, env, config = [], accepts, maxBytes, within }: GitOptions = {},
+  { input, env, config = [], accepts, maxBytes, deadlineMs = usualDeadlineMs }: GitOptions = {},
 ): Promise<RunResult> {
   const command = {
     command: 'git',
@@ -39,14 +44,15 @@ export async function git(
     env: { GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none', LC_ALL: 'C', ...env },
     shunnedPrefix: 'GIT_',
   };
-  const options = { input, maxBytes, signal: within?.stopped };
-  const result = within
-    ? await collect(
-        await within.scope.spawn(command, 'tool', { isPlain: true, unwanted: within.stopped }),
-        options,
-      )
-    : await host.run(command, cwd, options);
-  options.signal?.throwIfAborted();
+  const overdue = new AbortController();
+  const timer = setTimeout(() => {
+    overdue.abort(new Error(`git ${args[0]} did not finish in time, and was ended.`));
+  }, deadlineMs);
+  const unwanted = signal ? AbortSignal.any([signal, overdue.signal]) : overdue.signal;
+  const result = await host
+    .runOwned(command, cwd, { input, maxBytes, signal: unwanted })
+    .finally(() => clearTimeout(timer));
+
   const { code, isCut } = result;
   if (code === 0 || isCut || (code !== null && accepts?.(code))) return result;
   const [reason] = result.errors.replace(/^(fatal|error): /, '').split('\n');

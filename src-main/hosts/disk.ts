@@ -20,6 +20,12 @@ export interface Entry {
   readonly mode: number;
 }
 
+/** How far a host's clock is ahead of this machine's, give or take `errorMs`. */
+export interface ClockOffset {
+  readonly aheadMs: number;
+  readonly errorMs: number;
+}
+
 /**
  * A host's files exactly as they lie. Paths are relative to `folder`. The methods that take a single
  * path follow no symlink on the way to it.
@@ -29,12 +35,17 @@ export interface Disk {
   places(): Promise<{ readonly home: string; readonly own: string }>;
   /** Those of the paths that exist. Their last names are not followed. */
   inspect(folder: string, paths: readonly string[]): Promise<Map<string, Facts>>;
-  /** What lies directly in these subfolders. */
+  /** What lies directly in these subfolders. A subfolder that has vanished is empty. */
   list(folder: string, subfolders: readonly string[]): Promise<string[]>;
   /** Null if nothing or a folder is there. Refuses a larger file, and a device or the like. */
   read(folder: string, path: string, maxBytes: number): Promise<Entry | null>;
-  /** Puts an entry in another's place in one step, by way of `temporaryBeside`. Null removes it. */
-  put(folder: string, path: string, entry: Entry | null): Promise<void>;
+  /**
+   * Puts an entry in another's place in one step, by way of `temporaryBeside`. Null removes it.
+   * With `syncsLater`, the write is durable only after `sync`, which is much quicker for many files.
+   */
+  put(folder: string, path: string, entry: Entry | null, syncsLater?: boolean): Promise<void>;
+  /** Makes all writes to the folder's file system durable. */
+  sync(folder: string): Promise<void>;
   /** Leaves one that exists as it is. With no mode it gets the system's default. */
   makeFolder(folder: string, path: string, mode?: number): Promise<void>;
   /** Leaves one that is not empty as it is. */
@@ -47,6 +58,7 @@ export interface Disk {
   /** Copies files and symlinks as they are to the same paths in another folder, making the folders on the way. */
   copyInto(folder: string, paths: readonly string[], other: string): Promise<void>;
   freeBytes(folder: string): Promise<number>;
+  clockOffset(): Promise<ClockOffset>;
 }
 
 /** The name follows from the path, so that what a kill leaves behind can be found. */

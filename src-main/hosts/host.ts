@@ -63,6 +63,13 @@ export interface RunResult extends Exit {
   readonly isCut: boolean;
 }
 
+/** Runs a program as a process that Holdfast owns. `ProcessLedger.run` is the implementation. */
+export type RunOwned = (
+  folder: HostFolder,
+  command: Command,
+  options: RunOptions,
+) => Promise<RunResult>;
+
 export interface TextQuery {
   /** A regular expression. */
   readonly pattern: string;
@@ -121,6 +128,8 @@ export interface Host {
   spawn(command: Command, cwd: string): Promise<Child>;
   /** Runs a program that leaves nothing in the background to its end, and collects its output. */
   run(command: Command, cwd: string, options?: RunOptions): Promise<RunResult>;
+  /** As `run`, but an abort, a quit or a crash ends the program and all that it started. An abort throws. */
+  runOwned(command: Command, cwd: string, options: RunOptions): Promise<RunResult>;
   /** How the user's shell runs a command line. */
   shellCommand(line: string): Promise<Command>;
   platform(): Promise<Platform>;
@@ -162,6 +171,8 @@ export interface HostFolder {
   readonly cwd: string;
   /** What agents and commands that work there get besides the user's variables. */
   readonly env?: Command['env'];
+  /** Ends the git commands that are run through this object. */
+  readonly signal?: AbortSignal;
 }
 
 export function describeExit({ code, signal }: Exit): string {

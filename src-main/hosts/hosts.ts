@@ -1,5 +1,5 @@
 import type { ConnectionState } from '#contract/session';
-import type { Host, HostFolder } from './host';
+import type { Host, HostFolder, RunOwned } from './host';
 import type { LocalHost } from './local-host';
 import { formatAuthority, parseSshLocation } from './ssh/ssh-address';
 import { SshHost } from './ssh/ssh-host';
@@ -14,6 +14,7 @@ export class Hosts {
   constructor(
     readonly local: LocalHost,
     private readonly sshArguments: () => readonly string[],
+    private readonly runOwned: RunOwned,
     private readonly onState: (host: Host, state: ConnectionState) => void,
   ) {}
 
@@ -28,6 +29,7 @@ export class Hosts {
       new SshHost(remote.address, {
         args: this.sshArguments,
         environment: () => this.local.environment(),
+        runOwned: this.runOwned,
         onState: (state) => {
           this.#states.set(host, state);
           this.onState(host, state);

@@ -1,7 +1,8 @@
-import { accessSync, lstatSync, type Stats } from 'node:fs';
+import { lstat as lstatWithCallback, type Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import pLimit from 'p-limit';
 import { renamePatiently, replaceFile } from '../base/durable-file';
 import { errorCode } from '../base/error-code';
@@ -11,20 +12,24 @@ import {
   kindAndMode,
   linkMode,
   temporaryBeside,
+  type ClockOffset,
   type Disk,
   type Entry,
   type Facts,
 } from './disk';
 import type { Environment } from './environment/variables';
+import type { Host } from './host';
+import { nullIfAbsent } from './local-files';
 
-/** A trip through Node's threads costs several times an `lstat`, so those are made here, a few milliseconds' worth at a time. */
-const pathsInSlice = 500;
+const pathsAtOnce = 256;
 const foldersAtOnce = 16;
 
+/** No call here is synchronous, so a slow or hung disk never stalls the main thread. */
 export class LocalDisk implements Disk {
   constructor(
     private readonly dataFolder: string,
     private readonly environment: () => Promise<Environment>,
+    private readonly run: Host['run'],
   ) {}
 
   async places(): ReturnType<Disk['places']> {
@@ -34,55 +39,69 @@ export class LocalDisk implements Disk {
 
   async inspect(folder: string, paths: readonly string[]): Promise<Map<string, Facts>> {
     const found = new Map<string, Facts>();
-    for (const [index, path] of paths.entries()) {
-      if (index % pathsInSlice === pathsInSlice - 1) await new Promise(setImmediate);
-      const facts = factsOf(resolve(folder, path));
-      if (facts) found.set(path, facts);
+    for (let start = 0; start < paths.length; start += pathsAtOnce) {
+      const slice = paths.slice(start, start + pathsAtOnce);
+      const answers = await Promise.all(slice.map((path) => factsOf(resolve(folder, path))));
+      for (const [index, path] of slice.entries()) {
+        const facts = answers[index];
+        if (facts) found.set(path, facts);
+      }
     }
     return found;
   }
 
   async list(folder: string, subfolders: readonly string[]): Promise<string[]> {
-    const lists = await pLimit(foldersAtOnce).map(subfolders, async (subfolder) =>
-      (await fs.readdir(join(folder, subfolder))).map((name) => childOf(subfolder, name)),
-    );
+    const lists = await pLimit(foldersAtOnce).map(subfolders, async (subfolder) => {
+      const listing = fs.readdir(join(folder, subfolder));
+      const names = await (subfolder ? listing.catch(nullIfAbsent) : listing);
+      return names?.map((name) => childOf(subfolder, name)) ?? [];
+    });
     return lists.flat();
   }
 
   async read(folder: string, path: string, maxBytes: number): Promise<Entry | null> {
     const file = join(folder, path);
-    const facts = hasWay(folder, path) && factsOf(file);
+    const facts = (await hasWay(folder, path)) && (await factsOf(file));
     if (!facts || facts.kind === 'folder') return null;
     if (facts.kind === 'other' || facts.size > maxBytes) throw new Error(diskRefusals.irregular);
-    const bytes = await (facts.kind === 'link' ? fs.readlink(file, 'buffer') : fs.readFile(file));
-    return { bytes, mode: facts.mode };
+    const reading = facts.kind === 'link' ? fs.readlink(file, 'buffer') : fs.readFile(file);
+    const bytes = await reading.catch(nullIfAbsent);
+    return bytes && { bytes, mode: facts.mode };
   }
 
-  async put(folder: string, path: string, entry: Entry | null): Promise<void> {
+  async put(folder: string, path: string, entry: Entry | null, syncsLater = false): Promise<void> {
     const [file, temporary] = [join(folder, path), join(folder, temporaryBeside(path))];
-    if (!hasWay(folder, path)) throw new Error(diskRefusals.noWay);
-    const before = lstat(file);
+    if (!(await hasWay(folder, path))) throw new Error(diskRefusals.noWay);
+    const before = await lstat(file);
     if (before?.isDirectory()) throw new Error(diskRefusals.folder);
     if (!entry) return fs.rm(file, { force: true });
 
     await fs.rm(temporary, { force: true });
     if (entry.mode !== linkMode) {
       const like = { mode: entry.mode, uid: before?.uid, gid: before?.gid };
-      return replaceFile(file, entry.bytes, like, temporary);
+      // Windows has no call that syncs a whole file system without privileges.
+      const isSynced = !syncsLater || process.platform === 'win32';
+      return replaceFile(file, entry.bytes, like, { temporary, isSynced });
     }
     await fs.symlink(entry.bytes, temporary);
     await renamePatiently(temporary, file);
   }
 
+  async sync(folder: string): Promise<void> {
+    if (process.platform === 'win32') return;
+    const args = process.platform === 'linux' ? ['-f', folder] : [];
+    await this.run({ command: 'sync', args }, folder);
+  }
+
   async makeFolder(folder: string, path: string, mode?: number): Promise<void> {
     const made = join(folder, path);
-    if (!hasWay(folder, path) || lstat(made)) return;
+    if (!(await hasWay(folder, path)) || (await lstat(made))) return;
     await fs.mkdir(made, { mode });
     if (mode !== undefined) await fs.chmod(made, mode);
   }
 
   async removeFolder(folder: string, path: string): Promise<void> {
-    if (!hasWay(folder, path)) return;
+    if (!(await hasWay(folder, path))) return;
     await fs.rmdir(join(folder, path)).catch((error: unknown) => {
       if (!['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR'].includes(errorCode(error))) throw error;
     });
@@ -99,7 +118,7 @@ export class LocalDisk implements Disk {
   async copyAlone(from: string, to: string): Promise<void> {
     await this.removeTree(dirname(to));
     await this.makeTree(dirname(to));
-    if (lstat(from)) await fs.cp(from, to, { preserveTimestamps: true, dereference: true });
+    if (await lstat(from)) await fs.cp(from, to, { preserveTimestamps: true, dereference: true });
   }
 
   async copyInto(folder: string, paths: readonly string[], other: string): Promise<void> {
@@ -113,14 +132,19 @@ export class LocalDisk implements Disk {
     const { bavail, bsize } = await fs.statfs(folder);
     return bavail * bsize;
   }
+
+  clockOffset(): Promise<ClockOffset> {
+    return Promise.resolve({ aheadMs: 0, errorMs: 0 });
+  }
 }
 
-function hasWay(folder: string, path: string): boolean {
-  return ancestorsOf(path).every((ancestor) => lstat(join(folder, ancestor))?.isDirectory());
+async function hasWay(folder: string, path: string): Promise<boolean> {
+  const stats = await Promise.all(ancestorsOf(path).map((one) => lstat(join(folder, one))));
+  return stats.every((stat) => stat?.isDirectory());
 }
 
-function factsOf(file: string): Facts | null {
-  const stat = lstat(file);
+async function factsOf(file: string): Promise<Facts | null> {
+  const stat = await lstat(file);
   if (!stat) return null;
   const { R_OK, X_OK } = fs.constants;
   const needed = stat.isDirectory() ? R_OK | X_OK : R_OK;
@@ -129,25 +153,23 @@ function factsOf(file: string): Facts | null {
   // On Windows, git takes a junction for a folder, and putting a link back needs a privilege.
   const isReadable = stat.isSymbolicLink()
     ? process.platform !== 'win32'
-    : isPlain || hasAccess(file, needed);
+    : isPlain || (await hasAccess(file, needed));
   const times = { modifiedAt: stat.mtimeMs, changedAt: stat.ctimeMs };
   return { ...kindAndMode(stat.mode), size: stat.size, ...times, isReadable };
 }
 
-function hasAccess(file: string, rights: number): boolean {
-  try {
-    accessSync(file, rights);
-    return true;
-  } catch {
-    return false;
-  }
+function hasAccess(file: string, rights: number): Promise<boolean> {
+  return fs.access(file, rights).then(
+    () => true,
+    () => false,
+  );
 }
 
-function lstat(file: string): Stats | undefined {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false });
-  } catch (error) {
-    if (['ENOTDIR', 'ELOOP', 'EACCES'].includes(errorCode(error))) return undefined;
-    throw error;
-  }
+/** The callback form costs the main thread half as much as the one in `fs/promises`. */
+const lstatOrThrow = promisify(lstatWithCallback);
+
+function lstat(file: string): Promise<Stats | null> {
+  return lstatOrThrow(file).catch((error: unknown) =>
+    ['ELOOP', 'EACCES'].includes(errorCode(error)) ? null : nullIfAbsent(error),
+  );
 }

@@ -64,7 +64,7 @@ function liesIn(folder: string, file: string): boolean {
   return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
 }
 
-function nullIfAbsent(error: unknown): null {
+export function nullIfAbsent(error: unknown): null {
   if (isAbsent(error)) return null;
   throw error;
 }

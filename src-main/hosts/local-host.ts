@@ -16,6 +16,7 @@ import {
   type Platform,
   type ProcessInfo,
   type RunOptions,
+  type RunOwned,
   type RunResult,
   type TextQuery,
 } from './host';
@@ -40,9 +41,10 @@ export class LocalHost implements Host {
   constructor(
     dataFolder: string,
     readEnvironment: ReadEnvironment,
+    private readonly runAsOwned: RunOwned,
     private readonly system = localSystem,
   ) {
-    this.disk = new LocalDisk(dataFolder, () => this.environment());
+    this.disk = new LocalDisk(dataFolder, () => this.environment(), this.run.bind(this));
     this.terminal = new CachedTerminal(readEnvironment, (command) => this.isInstalled(command));
     this.#stagingFolder = path.join(dataFolder, 'attached-files');
   }
@@ -73,6 +75,10 @@ export class LocalHost implements Host {
 
   async run(command: Command, cwd: string, options?: RunOptions): Promise<RunResult> {
     return collect(await this.spawn(command, cwd), options);
+  }
+
+  runOwned(command: Command, cwd: string, options: RunOptions): Promise<RunResult> {
+    return this.runAsOwned({ host: this, cwd }, command, options);
   }
 
   async shellCommand(line: string): Promise<Command> {

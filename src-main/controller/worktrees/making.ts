@@ -5,7 +5,7 @@ import { nameOf, parentOf } from '../../base/relative-paths';
 import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
 import { seed } from '../../checkpoints/seeding';
 import { describeError } from '../../database/storage-failure';
-import { fieldsOf, git } from '../../git/git';
+import { fieldsOf, git, longDeadlineMs } from '../../git/git';
 import { uncommittedPaths } from '../../git/working-changes';
 import { register, resolved, unregister, type Source } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
@@ -155,7 +155,7 @@ export class Making {
   }
 
   async #checkOut(root: HostFolder, head: string): Promise<void> {
-    const { worktrees, ledger } = this.parts;
+    const { worktrees } = this.parts;
     const { id, source, stopped } = this;
     await unregister(source, root.cwd);
     const claimed = this.contents?.isDetached
@@ -165,19 +165,12 @@ export class Making {
     await register(source, root.cwd, { branch: claimed?.branch ?? null, head });
     await markAsOwn(worktrees, id, root);
 
-    const scope = ledger.createScope(root);
-    const checkedOut = git(
-      root,
-      ['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'],
-      {
-        config: ['checkout.workers=0'],
-        // A partial clone fetches the files' contents now.
-        env: { GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh', GIT_TERMINAL_PROMPT: '0' },
-        within: { scope, stopped },
-      },
-    ).catch(async (error: unknown) => {
-      await scope.reapAll();
-      throw error;
+    const args = ['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'];
+    const checkedOut = git({ ...root, signal: stopped }, args, {
+      config: ['checkout.workers=0'],
+      // A partial clone fetches the files' contents now.
+      env: { GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh', GIT_TERMINAL_PROMPT: '0' },
+      deadlineMs: longDeadlineMs,
     });
     await Promise.all([checkedOut, this.#seed(root, checkedOut)]);
   }

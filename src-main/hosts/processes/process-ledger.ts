@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Log } from '../../base/log';
 import { sha256 } from '../../base/sha256';
+import { unlessAborted } from '../../base/unless-aborted';
 import type { Database } from '../../database/database';
-import type { Host, HostFolder, ProcessIdentity, ProcessInfo } from '../host';
+import { collect } from '../child';
+import type { Host, HostFolder, ProcessIdentity, ProcessInfo, RunOwned } from '../host';
 import { Guardian } from './guardian';
 import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
 import { ProcessScope } from './process-scope';
@@ -36,6 +38,7 @@ export class ProcessLedger {
   readonly #owners = new WeakMap<ProcessScope, string>();
   readonly #lostPrefixes: string[] = [];
   readonly #guardian: Guardian;
+  readonly #closed = new AbortController();
 
   constructor(
     private readonly database: Database,
@@ -67,6 +70,21 @@ export class ProcessLedger {
     return scope;
   }
 
+  /** Runs a program in a scope of its own, so that an abort also ends what the program started. */
+  readonly run: RunOwned = async (folder, command, { signal, ...options }) => {
+    const scope = this.createScope(folder);
+    const unwanted = AbortSignal.any([this.#closed.signal, ...(signal ? [signal] : [])]);
+    unwanted.throwIfAborted();
+    const child = await scope.spawn(command, 'helper', { isPlain: true, unwanted });
+    try {
+      return await unlessAborted(collect(child, options), unwanted);
+    } catch (error) {
+      // At a quit the guardian ends it, and a remote host must not be connected again.
+      if (!this.#closed.signal.aborted) await scope.reapAll();
+      throw error;
+    }
+  };
+
   /** Names the session that is told if one of a scope's processes is left after a crash. */
   assign(scope: ProcessScope, sessionId: string): void {
     this.#owners.set(scope, sessionId);
@@ -95,6 +113,7 @@ export class ProcessLedger {
   }
 
   close(): Promise<void> {
+    this.#closed.abort(new Error('Holdfast is quitting.'));
     return this.#guardian.close();
   }
 

@@ -4,6 +4,7 @@ import {
   kindAndMode,
   linkMode,
   temporaryBeside,
+  type ClockOffset,
   type Disk,
   type Entry,
   type Facts,
@@ -18,9 +19,9 @@ import { outputOf, pathOperand, receive, refusal, word } from './file-scripts';
  * knows only whole seconds, and BSD's.
  */
 const describePaths = `
-  if stat --version >/dev/null 2>&1; then LC_ALL=C stat -c '//0x%f %s %.3Y %Z %n' -- "$@"
+  if stat --version >/dev/null 2>&1; then LC_ALL=C stat -c '//0x%f %s %.3Y %.3Z %n' -- "$@"
   elif stat -c %s / >/dev/null 2>&1; then stat -c '//0x%f %s %Y %Z %n' -- "$@"
-  else stat -f '//0x%Xp %z %Fm %c %N' -- "$@"; fi 2>/dev/null
+  else stat -f '//0x%Xp %z %Fm %Fc %N' -- "$@"; fi 2>/dev/null
   for path; do
     [ -L "$path" ] || [ ! -e "$path" ] || { [ -r "$path" ] && { [ ! -d "$path" ] || [ -x "$path" ]; }; } ||
       printf '//unreadable 0 0 0 %s\\n' "$path"
@@ -83,15 +84,16 @@ export class RemoteDisk implements Disk {
     return { mode, bytes: output.subarray(cut + 1) };
   }
 
-  async put(folder: string, path: string, entry: Entry | null): Promise<void> {
+  async put(folder: string, path: string, entry: Entry | null, syncsLater = false): Promise<void> {
     const start = `${approach(folder, path, refusal(diskRefusals.noWay))}
       [ -L "$file" ] || [ ! -d "$file" ] || ${refusal(diskRefusals.folder)}`;
     if (!entry) return void (await this.#run(`${start}\nrm -f "$file"`));
 
+    const sync = syncsLater ? ':' : '{ sync "$received" 2>/dev/null || :; }';
     const finish =
       entry.mode === linkMode
         ? 'target=$(cat "$received" && echo .) && rm "$received" && ln -s -- "${target%.}" "$received"'
-        : `chmod ${entry.mode.toString(8)} "$received" && { sync "$received" 2>/dev/null || :; }`;
+        : `chmod ${entry.mode.toString(8)} "$received" && ${sync}`;
     // Onto a symlink to a folder, a plain mv would move the file into that folder.
     const script = `${start}
       received=./${nameOf(temporaryBeside(path))}
@@ -102,6 +104,10 @@ export class RemoteDisk implements Disk {
       if [ -d "$file" ]; then mv -fT "$received" "$file" 2>/dev/null || mv -fh "$received" "$file"
       else mv -f "$received" "$file"; fi`;
     await this.#run(script, entry.bytes);
+  }
+
+  async sync(folder: string): Promise<void> {
+    await this.#run(`sync -f ${word(folder)} 2>/dev/null || sync`);
   }
 
   async makeFolder(folder: string, path: string, mode?: number): Promise<void> {
@@ -139,6 +145,17 @@ export class RemoteDisk implements Disk {
   async freeBytes(folder: string): Promise<number> {
     const table = await (await this.connect()).ask(`df -Pk ${word(folder)}`);
     return Number(/(\d+)\s+\d+%\s/.exec(table)?.[1] ?? Infinity) * 1024;
+  }
+
+  async clockOffset(): Promise<ClockOffset> {
+    const connection = await this.connect();
+    const askedAt = Date.now();
+    const [seconds = '', fraction = ''] = (await connection.ask('date +%s.%N')).trim().split('.');
+    const halfTripMs = (Date.now() - askedAt) / 2;
+    // Only GNU's `date` knows `%N`. Any other gives whole seconds.
+    const isExact = /^\d{9}$/.test(fraction);
+    const there = Number(`${seconds}.${isExact ? fraction : 5}`) * 1000;
+    return { aheadMs: there - askedAt - halfTripMs, errorMs: halfTripMs + (isExact ? 1 : 500) };
   }
 
   /** Runs a script with the paths as its arguments, in as few parts as the system allows. */

@@ -13,6 +13,7 @@ import type {
   Platform,
   ProcessInfo,
   RunOptions,
+  RunOwned,
   RunResult,
   TextQuery,
 } from '../host';
@@ -32,6 +33,7 @@ interface SshHostOptions {
   readonly args: () => readonly string[];
   /** What the local ssh runs with. */
   readonly environment: () => Promise<Environment>;
+  readonly runOwned: RunOwned;
   readonly onState: (state: 'connecting' | 'connected' | 'disconnected') => void;
 }
 
@@ -73,10 +75,11 @@ export class SshHost implements Host {
   }
 
   async run(command: Command, cwd: string, options?: RunOptions): Promise<RunResult> {
-    const result = await collect(await this.spawn(command, cwd), options);
-    // What a lost connection cut short must not pass for all there is.
-    if (result.disconnected) throw connectionLost(this.address);
-    return result;
+    return this.#unlessCutOff(await collect(await this.spawn(command, cwd), options));
+  }
+
+  async runOwned(command: Command, cwd: string, options: RunOptions): Promise<RunResult> {
+    return this.#unlessCutOff(await this.options.runOwned({ host: this, cwd }, command, options));
   }
 
   async shellCommand(line: string): Promise<Command> {
@@ -162,6 +165,12 @@ export class SshHost implements Host {
     const timer = setTimeout(() => stop.abort(), patienceMs);
     const settled = (): void => clearTimeout(timer);
     connection.then((opened) => opened.ask(':')).then(settled, settled);
+  }
+
+  /** What a lost connection cut short must not pass for all there is. */
+  #unlessCutOff(result: RunResult): RunResult {
+    if (result.disconnected) throw connectionLost(this.address);
+    return result;
   }
 
   #connect(): Promise<Connection> {

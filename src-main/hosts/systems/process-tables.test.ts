@@ -73,6 +73,7 @@ test('macOS: Stop ends an orphan whose environment is hidden, and spares an earl
   const host = new LocalHost(
     scratch.data,
     async () => scratch.environment,
+    undefined,
     async () => posix(table),
   );
   const scope = scopeOn(host, scratch.project);
