@@ -21,6 +21,8 @@ export const testPackages = [
   'fish',
   'tcsh',
   'direnv',
+  'fuse3',
+  'python3-fusepy',
 ];
 
 /**
