@@ -2,7 +2,18 @@
 // itself, because the SDK would keep it polite. Its folder holds `plan.json`, its log and its gates.
 import { execSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { once } from 'node:events';
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -16,6 +27,7 @@ const log = (event, details) =>
   );
 const send = (message) =>
   process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+const now = () => performance.timeOrigin + performance.now();
 const fail = (code, message) => Object.assign(new Error(message), { code });
 
 const answers = new Map();
@@ -27,6 +39,7 @@ const choices = {
   thought_level: ['low', 'high'],
 };
 let sessionId;
+let sessionCwd = process.cwd();
 let turn;
 let isSignedIn = false;
 let isFast = false;
@@ -73,6 +86,41 @@ function state() {
   return { configOptions: [...configOptions, fast] };
 }
 
+/**
+ * Takes a tool call through the stages that real agents report. `work` returns whether it succeeded.
+ * The log records when the call was announced, when it began to run, and when it ended.
+ */
+async function callTool(details, asks, work) {
+  const toolCall = { toolCallId: randomUUID(), ...details };
+  const { toolCallId, locations } = toolCall;
+  const logStage = (event) =>
+    log(event, { toolCallId, cwd: sessionCwd, file: locations?.[0].path, at: now() });
+  const report = (status) => update({ sessionUpdate: 'tool_call_update', toolCallId, status });
+
+  logStage('call-announced');
+  update({ sessionUpdate: 'tool_call', ...toolCall, status: 'pending' });
+  const answer = asks ? await steps.permission(toolCall, {}) : undefined;
+  if (asks && !answer?.outcome?.optionId?.startsWith('allow')) {
+    report('failed');
+  } else {
+    logStage('call-began');
+    report('in_progress');
+    report((await work()) ? 'completed' : 'failed');
+  }
+  logStage('call-ended');
+}
+
+/** Replaces a file in one step. The file keeps its mode, and a link to it stays a link. */
+function writeAtomically(file, text) {
+  const exists = existsSync(file);
+  const target = exists ? realpathSync(file) : file;
+  const temporary = path.join(path.dirname(target), `.scripted-${randomUUID()}.tmp`);
+  mkdirSync(path.dirname(target), { recursive: true });
+  writeFileSync(temporary, text);
+  if (exists) chmodSync(temporary, statSync(target).mode);
+  renameSync(temporary, target);
+}
+
 const steps = {
   say,
   update: (body, { about }) => update(body, about),
@@ -97,6 +145,34 @@ const steps = {
     execSync(command);
     const call = { toolCallId: randomUUID(), title: command, kind: 'execute', status: 'completed' };
     update({ sessionUpdate: 'tool_call', ...call });
+  },
+  /** An execute call. With `until`, the call stays in progress after the command, until that gate opens. */
+  command(command, { asks = false, until: lastGate }) {
+    return callTool({ title: command, kind: 'execute', rawInput: { command } }, asks, async () => {
+      const child = spawn('sh', ['-c', command], { cwd: sessionCwd, stdio: 'ignore' });
+      const [code] = await once(child, 'exit');
+      if (lastGate) await gate(lastGate);
+      return code === 0;
+    });
+  },
+  /**
+   * An edit call that replaces the first `from` with `to`, or writes the whole file if `from` is null.
+   * Like Claude Code, it reports a diff of only that fragment.
+   */
+  edit(name, { from, to, asks = false, reports = true }) {
+    const file = path.resolve(sessionCwd, name);
+    const content = reports ? [{ type: 'diff', path: file, oldText: from, newText: to }] : [];
+    const details = { title: `Edit ${name}`, kind: 'edit', locations: [{ path: file }], content };
+    return callTool(details, asks, () => {
+      if (from === null) return (writeAtomically(file, to), true);
+      const text = existsSync(file) ? readFileSync(file, 'utf8') : null;
+      if (!text?.includes(from)) return false;
+      writeAtomically(
+        file,
+        text.replace(from, () => to),
+      );
+      return true;
+    });
   },
   /** Like Claude Code's, it goes on through its parent's cancel, and loses the first of its own. */
   subagent(id, { after }) {
@@ -177,6 +253,7 @@ function reopen(params) {
   if (plan().forgetful) throw fail(-32002, 'No such session');
   if (plan().reopenError) throw fail(-32603, plan().reopenError);
   sessionId = params.sessionId;
+  sessionCwd = params.cwd;
   return state();
 }
 
@@ -202,9 +279,10 @@ const methods = {
     };
   },
   authenticate: () => ((isSignedIn = true), {}),
-  'session/new'() {
+  'session/new'({ cwd }) {
     if (plan().signIn && !isSignedIn) throw fail(-32000, 'Sign in first');
     sessionId = randomUUID();
+    sessionCwd = cwd;
     const own = existsSync('commands') ? [readFileSync('commands', 'utf8')] : [];
     const availableCommands = ['review', 'init', ...own].map((name) => ({
       name,
@@ -249,8 +327,7 @@ const methods = {
   async 'session/prompt'({ prompt }) {
     const text = prompt.find((block) => !block.text?.startsWith('<context>'))?.text ?? '';
     const mine = (turn = { cancelled: false, cancels: 0 });
-    const at = performance.timeOrigin + performance.now();
-    log('prompt', { text, prompt, sessionId, options, isFast, cwd: process.cwd(), at });
+    log('prompt', { text, prompt, sessionId, options, isFast, cwd: process.cwd(), at: now() });
     await perform(scriptFor(text)).finally(() => (mine.isOver = true));
     log('prompt-over');
     if (mine.cancelled && plan().cancel === 'error') throw fail(-32603, 'Aborted');
