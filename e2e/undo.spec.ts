@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from './support/app';
 import { commitAll, contentsOf, sh } from './support/folders';
+import { identity } from './support/review';
 
 const checkbox = (app, name) => app.dialog.getByRole('checkbox', { name, exact: true });
 
@@ -28,6 +29,32 @@ test('a turn’s changes are listed, undone file by file, and redone', async ({
 
   await app.confirm(app.changes, 'Redo');
   expect(contentsOf(scratch.project)).toEqual(before);
+});
+
+test('2,100 files that only followed HEAD can be ticked by filter, and all at once', async ({
+  holdfast,
+  scratch,
+}) => {
+  sh(
+    scratch,
+    `${identity}; touch base; ${commitAll}; git checkout -qb side
+    seq -f file%g 2100 | xargs touch; git add -A; git commit -qm Side; git checkout -q -`,
+  );
+  const app = await holdfast.openProject();
+  await app.send('!git merge -q side');
+  await app.changes.getByRole('button', { name: 'Undo' }).click();
+  const undo = app.dialog.getByRole('button', { name: 'Undo' });
+  await expect(undo).toBeDisabled();
+
+  const filter = app.dialog.getByRole('searchbox', { name: 'Filter files' });
+  await filter.fill('file2100');
+  await checkbox(app, 'All files').check();
+  await filter.clear();
+  await expect(checkbox(app, 'All files')).toBeChecked({ indeterminate: true });
+  await checkbox(app, 'All files').click();
+  await undo.click();
+  await expect(app.dialog).toBeHidden();
+  expect(fs.readdirSync(scratch.project)).toEqual(['.git', 'base']);
 });
 
 test('Rewind is how a message is edited, and the commands and the palette lead there', async ({
@@ -133,7 +160,7 @@ test('after a SIGKILL in a capture, the next launch takes it, and the turn can b
   const before = contentsOf(scratch.project);
   // Once the turn has run, this git dies with its lock held, and takes the app that started it along.
   const git = `#!/bin/sh
-    case "$*" in *update-index*) if [ -e made ]; then touch "$GIT_DIR/index.lock"; kill -9 $PPID $$; fi ;; esac
+    case "$*" in *update-index*) if [ -e made ]; then touch "$GIT_INDEX_FILE.lock"; kill -9 $PPID $$; fi ;; esac
     exec /usr/bin/git "$@"`;
   fs.chmodSync(scratch.write('bin/git', git), 0o755);
   const first = await holdfast.open([scratch.project], {
@@ -146,9 +173,10 @@ test('after a SIGKILL in a capture, the next launch takes it, and the turn can b
   const app = await holdfast.open();
   await app.changes.getByRole('button', { name: 'Undo' }).click();
   for (const name of ['a', 'made']) {
-    await expect(checkbox(app, name)).toHaveAccessibleDescription(/Uncertain/);
-    await checkbox(app, name).check();
+    await expect(checkbox(app, name)).not.toBeChecked();
   }
+  await expect(app.dialog).toContainText('Did you make these changes yourself?');
+  await checkbox(app, 'Changed during the turn or after it was cut off').check();
   await app.dialog.getByRole('button', { name: 'Undo' }).click();
   await expect(app.dialog).toBeHidden();
   expect(contentsOf(scratch.project)).toEqual(before);

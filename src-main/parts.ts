@@ -5,16 +5,16 @@ import { AttachmentReader } from './attachments/attachment-reader';
 import { AttachmentStore } from './attachments/attachment-store';
 import { BlobStore } from './attachments/blob-store';
 import type { Log } from './base/log';
-import { ChangeLog } from './checkpoints/change-log';
-import { CheckpointStores } from './checkpoints/checkpoint-stores';
+import { ChangeSets } from './checkpoints/change-sets';
+import { CheckpointStores } from './checkpoints/store/checkpoint-stores';
 import { FolderLocks } from './checkpoints/folder-locks';
 import { checkpointLimits, type CheckpointLimits } from './checkpoints/limits';
 import { UnfinishedUndos } from './checkpoints/unfinished-undos';
 import { Admission } from './controller/admission';
 import { AgentConsultant } from './controller/agent-consultant';
 import { AgentMemory } from './controller/agent-memory';
-import { showCheckpointsGone } from './controller/checkpoints/change-cards';
-import { Checkpointer } from './controller/checkpoints/checkpointer';
+import { showCheckpointsGone } from './undo/tracking/change-cards';
+import { Checkpointer } from './undo/tracking/checkpointer';
 import { Controllers } from './controller/controllers';
 import { EarlyStart } from './controller/early-start';
 import { Pickers } from './controller/permissions/pickers';
@@ -126,10 +126,10 @@ export function buildParts(options: PartsOptions) {
   const folders = new SessionFolders(catalog, workspaces, worktrees, hosts);
   const locks = new SessionLocks();
 
-  const changeLog = new ChangeLog(database, (turn) => showCheckpointsGone(journal, turn));
+  const changeSets = new ChangeSets(database, (turn) => showCheckpointsGone(journal, turn));
   const checkpoints = {
-    changeLog,
-    stores: new CheckpointStores(database, changeLog, options.checkpointLimits ?? checkpointLimits),
+    changeSets,
+    stores: new CheckpointStores(database, options.checkpointLimits ?? checkpointLimits, log),
     folderLocks: new FolderLocks(),
     unfinishedUndos: new UnfinishedUndos(database, publish),
   };
@@ -152,6 +152,7 @@ export function buildParts(options: PartsOptions) {
   const admission = new Admission({
     attachments,
     blobs,
+    earlyStart,
     folders,
     keeper,
     journal,

@@ -4,7 +4,7 @@ import { root } from '../commands.mjs';
 /** In each process, a folder imports only the folders after it. */
 const layers = new Map(
   Object.entries({
-    'src-main': `desktop api library changes operations controller sessions transcript runtimes
+    'src-main': `desktop api library changes undo operations controller sessions transcript runtimes
       checkpoints drafts attachments workspaces settings git hosts database base`,
     'src-renderer': `app sidebar palette settings changes transcript asks operations composer
       library navigation content ui base`,

@@ -19,7 +19,7 @@ function knownValues(main: Main) {
   const { root } = main.scratch;
   const escapes = ['../outside/secret', `${root}/outside/secret`, 'link/secret', '.git/config'];
   const paths = () => ['one', 'two', 'made', ':(glob)*', '--all', ...escapes];
-  const ledgers = column(main, 'SELECT turnId FROM turn_changes ORDER BY rowid');
+  const ledgers = column(main, 'SELECT id FROM change_sets ORDER BY number');
   return {
     ...Object.fromEntries(
       ['path', 'also', 'references', 'shown', 'agreed'].map((key) => [key, paths]),

@@ -51,7 +51,7 @@ export async function hammer(
   // These were thrown on purpose, and Node declines a NUL in a path. Any other is a slip.
   const slips = main.logged.filter(
     ([, error]) =>
-      !['Error', 'GitError'].includes(error.constructor.name) &&
+      !['Error', 'GitError', 'StoreGitError'].includes(error.constructor.name) &&
       !/without null bytes/.test(error.message),
   );
   expect([...new Set(slips.map(([what, error]) => `${what}: ${error}`))]).toEqual([]);

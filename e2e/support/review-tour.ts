@@ -66,6 +66,6 @@ export async function reviewTour({ holdfast, scratch, agent }, visit) {
   await visit(app, 'review-split');
 
   await app.button('Commit').click();
-  await expect(app.dialog.getByRole('checkbox')).toHaveCount(6);
+  await expect(app.dialog.getByRole('checkbox')).toHaveCount(7);
   await visit(app, 'commit');
 }

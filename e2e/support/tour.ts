@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import { expect } from './app';
 import { awkwardReply } from './awkward-reply';
-import { commitAll, sh } from './folders';
 import { png } from './png';
 import { reviewTour } from './review-tour';
+import { attributionTour, undoTour } from './undo-tour';
 import { worktreeTour } from './worktree-tour';
 import { prepareSampleTask, sampleRequest } from './sample-task';
 import { conversation, header, jsonLines } from './session-files';
@@ -128,39 +128,8 @@ export const tours = {
     await visit(app, 'plan');
   },
 
-  async 'an undo'({ holdfast, scratch }, visit) {
-    sh(
-      scratch,
-      `mkdir src; seq 40 > src/ripeness.js; seq 9 > src/harvest.js; echo old > notes.md; echo dist > .gitignore; ${commitAll}`,
-    );
-    const app = await holdfast.openProject();
-    await app.turn('Tidy up the orchard');
-    const command = '!sed -i 3,5d src/*.js; rm notes.md; seq 12 > src/basket.js; mkdir dist';
-    await app.send(command);
-    await expect(app.changes).toBeVisible();
-    await visit(app, 'changed-files');
-    sh(scratch, 'sed -i 30d src/ripeness.js; sed -i 3d src/harvest.js');
-    await app.button('Undo').click();
-    await expect(app.dialog.getByRole('checkbox')).toHaveCount(4);
-    await visit(app, 'undo');
-    await app.dialog.getByRole('button', { name: 'Undo' }).click();
-    await expect(app.button('Redo')).toBeVisible();
-    await visit(app, 'undone');
-    await app.confirm(app.changes, 'Redo');
-
-    await app.sent(command).getByRole('button', { name: 'Rewind' }).click();
-    await expect(app.dialog.getByRole('checkbox')).toHaveCount(5);
-    await visit(app, 'rewind');
-    await app.dialog.getByRole('button', { name: 'Rewind' }).click();
-    await app.button(/rewound/).click();
-    await expect(app.changes).toBeVisible();
-    await visit(app, 'rewound');
-    await app.page.keyboard.press('Control+,');
-    await app.page.getByRole('tab', { name: 'Checkpoints' }).click();
-    await expect(app.field('Take checkpoints in orchard')).toBeChecked();
-    await visit(app, 'settings-checkpoints');
-  },
-
+  'an undo': undoTour,
+  'whose change it is': attributionTour,
   'a review': reviewTour,
   worktrees: worktreeTour,
 

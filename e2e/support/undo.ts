@@ -1,8 +1,12 @@
 // Undo and rewind through a window's stores, in Vitest.
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { expect } from 'vitest';
+import { checkpointLimits } from '../../src-main/checkpoints/limits';
+import { edgeMs } from '../../src-main/undo/tracking/call-log';
+import { groupOf, Ticks } from '../../src-renderer/changes/ticks';
 import { sh } from './folders';
-import { Main, scratchForTest } from './in-process';
+import { Main, scratchForTest, until } from './in-process';
 import { launchRemote } from './remote';
 
 /** A window on a project that a script has set up, here or over SSH. */
@@ -43,19 +47,24 @@ export async function cautions(window, target) {
   return Object.fromEntries(files.map(({ path, caution }) => [path, caution]));
 }
 
-/** As the dialog does. `tick` names files to tick in spite of their caution, or is 'all'. */
-export async function tryApply(window, target, { tick = [], skipped = [] } = {}) {
+/**
+ * As the dialog does. `tick` names files to tick in spite of their caution, or is 'all' for All files.
+ * `group` is the heading of a group to tick. `skipped` names files to untick, or is 'all' for a rewind without its files.
+ */
+export async function tryApply(window, target, choices = {}) {
+  const { tick = [], skipped = [], group, keepsOperation = false } = choices;
   const { files } = await preview(window, target);
-  const forced = files
-    .filter(({ path }) => tick === 'all' || tick.includes(path))
-    .map(({ token }) => token);
-  const reply = await window.stores.undoing.apply({
-    sessionId: window.sessionId,
-    target,
-    shown: files.map(({ path }) => path),
-    skipped,
-    forced,
-  });
+  const named = (paths) => files.filter(({ path }) => paths.includes(path));
+  const ticks = new Ticks()
+    .keepingOperation(keepsOperation)
+    .withWholeFiles(tick === 'all' ? files : [], true)
+    .withFiles(tick === 'all' ? [] : named(tick), true)
+    .withUncertain(group ? files.filter((file) => groupOf(file) === group) : [], true)
+    .withFiles(skipped === 'all' ? [] : named(skipped), false);
+  const request = { sessionId: window.sessionId, target, ...ticks.asRequest(files) };
+  const reply = await window.stores.undoing.apply(
+    skipped === 'all' ? { ...request, skipped } : request,
+  );
   await caughtUp(window);
   return reply;
 }
@@ -79,6 +88,31 @@ async function caughtUp(window) {
 }
 
 export function storeOf(main) {
-  const [{ id }] = main.rows('SELECT id FROM checkpoint_stores WHERE isSetAside = 0');
+  const [{ id }] = main.rows('SELECT id FROM checkpoint_stores');
   return `${main.scratch.data}/checkpoints/${id}`;
+}
+
+/** Options for `launchIn` that replace some of the checkpoints' limits. */
+export const limited = (limits) => ({ checkpointLimits: { ...checkpointLimits, ...limits } });
+
+/** Puts a git on the PATH that runs this shell code first. Pass the result to `Main` as its options. */
+export function withWrappedGit(scratch, code: string) {
+  fs.chmodSync(scratch.write('bin/git', `#!/bin/sh\n${code}\nexec /usr/bin/git "$@"`), 0o755);
+  return { environment: { PATH: `${scratch.root}/bin:/usr/bin:/bin` } };
+}
+
+/**
+ * Runs the turn “go”, in which the agent takes some steps, thinks while `meanwhile` runs, and takes
+ * more. A write at the very edge of a call is uncertain, so the agent pauses on both sides.
+ */
+export async function turnWithPause({ window, agent }, before, meanwhile, after = []) {
+  const gate = randomUUID();
+  const pause = { pause: 2 * edgeMs };
+  const thinking = [pause, { say: gate }, { gate }, pause];
+  agent.on('go', ...before, ...thinking, ...after);
+  await window.send('go');
+  await until(() => window.texts('assistant').some((text) => text.includes(gate)));
+  await meanwhile();
+  agent.open(gate);
+  await window.quiet();
 }

@@ -1,10 +1,11 @@
-import type { UndoParts } from '../changes/undo';
+import type { UndoParts } from '../undo/undo';
 import type { CheckpointSpaceParts } from '../library/checkpoint-space';
 import type { Handlers } from './router';
 
 export type UndoHandlerParts = UndoParts & CheckpointSpaceParts;
 
-const loadUndo = () => import('../changes/undo');
+const loadUndo = () => import('../undo/undo');
+const loadApply = () => import('../changes/worktrees/apply-job');
 const loadSpace = () => import('../library/checkpoint-space');
 
 export function undoHandlers(parts: UndoHandlerParts) {
@@ -15,8 +16,15 @@ export function undoHandlers(parts: UndoHandlerParts) {
       const turn = dispatcher.runningTurn(sessionId);
       if (turn?.id === turnId) turn.watch.skip();
     },
-    previewUndo: async (request) => (await loadUndo()).previewUndo(parts, request),
-    applyUndo: async (request) => (await loadUndo()).applyUndo(parts, request),
+    previewUndo: async ({ sessionId, target }) =>
+      target.kind === 'apply'
+        ? (await loadApply()).previewApply(parts, sessionId)
+        : (await loadUndo()).previewUndo(parts, sessionId, target),
+    applyUndo: async (request) =>
+      request.target.kind === 'apply'
+        ? (await loadApply()).apply(parts, request)
+        : (await loadUndo()).applyUndo(parts, request.target, request),
+    keepMine: async (request) => (await loadUndo()).keepMine(parts, request),
     undoRewind: async (request) => (await loadUndo()).undoRewind(parts, request),
     settleUndo: async (request) => (await loadUndo()).settleUndo(parts, request),
     readRewound: ({ sessionId, position, after }) => journal.rewound(sessionId, position, after),

@@ -1,3 +1,4 @@
+import { GitError } from '../git/git';
 import { linkMode } from '../hosts/disk';
 
 /** One state of a file: its content's id in the store, and its permission bits or `linkMode`. */
@@ -7,7 +8,7 @@ export interface Version {
 }
 
 export interface LeftOut {
-  readonly reason: 'large' | 'ignored' | 'unreadable' | 'repository' | 'own';
+  readonly reason: 'large' | 'ignored' | 'unreadable' | 'repository' | 'own' | 'limit';
   /** A file's size and time, by which a change is noticed. A folder has none. */
   readonly stamp?: string;
 }
@@ -26,9 +27,21 @@ export interface Checkpoint {
   readonly leftOut: ByPath<LeftOut>;
 }
 
+/** A checkpoint as a turn's record holds it. `OpenStore.load` gives the rest back. */
+export interface SavedCheckpoint extends Pick<Checkpoint, 'tree' | 'head'> {
+  /** The id, in the store, of the other fields as JSON. Null if they are those of an empty folder. */
+  readonly details: string | null;
+}
+
 export interface StoredCheckpoint {
   readonly storeId: string;
   readonly checkpoint: Checkpoint;
+}
+
+/** The objects of a store that something still refers to. */
+export interface Needs {
+  readonly trees: readonly string[];
+  readonly contents: readonly string[];
 }
 
 /** Entries, not an object: a file may be named `constructor` or `__proto__`. */
@@ -53,9 +66,19 @@ export function runnable(mode: number): number {
   return mode | ((mode & 0o444) >> 2);
 }
 
+const modeMaps = new WeakMap<ByPath<number>, ReadonlyMap<string, number>>();
+
+/** Most checkpoints share their list of modes with the one before, and so its map too. */
+export function otherModesOf({ otherModes }: Checkpoint): ReadonlyMap<string, number> {
+  const modes = modeMaps.get(otherModes) ?? new Map(otherModes);
+  modeMaps.set(otherModes, modes);
+  return modes;
+}
+
 /** Gives the true mode of a checkpoint's entries, from the one that its tree has. */
-export function modesIn({ usualMode, otherModes }: Checkpoint) {
-  const others = new Map(otherModes);
+export function modesIn(checkpoint: Checkpoint) {
+  const { usualMode } = checkpoint;
+  const others = otherModesOf(checkpoint);
   return (path: string, treeMode: string): number => {
     if (treeMode === '120000') return linkMode;
     return others.get(path) ?? (treeMode === '100644' ? usualMode : runnable(usualMode));
@@ -64,3 +87,31 @@ export function modesIn({ usualMode, otherModes }: Checkpoint) {
 
 /** A reason for having no checkpoints that holds from turn to turn. */
 export class LastingGap extends Error {}
+
+export class NoRoomError extends Error {}
+
+export class DamagedStoreError extends Error {
+  constructor() {
+    super('A stored version of a file is missing or damaged, so nothing was changed.');
+  }
+}
+
+/** A git command failed in a store, and not in the user's repository. */
+export class StoreGitError extends GitError {}
+
+/** Whether a failure is reason enough to check a whole store, which can take a while. */
+export function suggestsDamage(error: unknown): boolean {
+  const hasOtherCause = /No space left|quota exceeded|Permission denied|Read-only|\.lock/;
+  return (
+    error instanceof DamagedStoreError ||
+    (error instanceof StoreGitError && !hasOtherCause.test(error.message))
+  );
+}
+
+/** A damaged store is repaired once its user has failed, so the second attempt finds it sound. */
+export function retryingAfterRepair<Value>(work: () => Promise<Value>): Promise<Value> {
+  return work().catch((error: unknown) => {
+    if (!suggestsDamage(error)) throw error;
+    return work();
+  });
+}

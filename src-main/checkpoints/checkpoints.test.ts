@@ -1,14 +1,11 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { commitAll, contentsOf, sh } from '../../e2e/support/folders';
+import { canMountFoldingDisk, mountFoldingDisk } from '../../e2e/support/folding-disk';
 import { Main, scratchForTest, until } from '../../e2e/support/in-process';
-import { apply, cardsIn, launchIn, storeOf, tryApply, turnAt } from '../../e2e/support/undo';
+import { apply, cardsIn, launchIn, limited, turnAt, withWrappedGit } from '../../e2e/support/undo';
 import { CheckpointSpace } from '../library/checkpoint-space';
 import { locateProject } from '../library/projects';
-import { checkpointLimits } from './limits';
-
-const limited = (limits) => ({ checkpointLimits: { ...checkpointLimits, ...limits } });
-const day = 24 * 60 * 60_000;
 
 test('the project’s git is left as it was, and nothing that it names runs', async () => {
   const scratch = scratchForTest();
@@ -149,78 +146,6 @@ test('a home folder gets no checkpoints, and the data folder is no part of a pro
   expect(cardsIn(above)).toMatchObject([{ files: [{ path: 'c' }], uncovered: [] }]);
 });
 
-test('a lock that a kill left in the store is cleared', async () => {
-  const { main, window } = await launchIn('echo a > a');
-  await window.turn('!echo b > a');
-  fs.writeFileSync(`${storeOf(main)}/index.lock`, '');
-  await window.turn('!echo c > a');
-  expect([cardsIn(window).length, window.texts('notice')]).toEqual([2, []]);
-});
-
-test('with a store that cannot be written, a turn runs and borrows no older checkpoint', async () => {
-  const { scratch, main, window, read } = await launchIn('echo a > a');
-  await window.turn('!echo b > a');
-  // Modes do not bind root, but no one can replace a folder with a file.
-  fs.mkdirSync(`${storeOf(main)}/index.lock`);
-  sh(scratch, 'echo user > a');
-  await window.turn('!echo c > a');
-  expect(window.texts('notice')).toEqual([expect.stringContaining('This turn has no checkpoint')]);
-  expect(await tryApply(window, turnAt(window, 'undo')).catch(() => 'refused')).toBe('refused');
-  expect([read('a'), cardsIn(window).length]).toEqual(['c\n', 1]);
-});
-
-test('a zero-filled store is set aside with a notice, and the next turn has a new one', async () => {
-  const { scratch, main, window, read } = await launchIn('echo a > a');
-  await window.turn('!echo b > a');
-  const damaged = storeOf(main);
-  sh(scratch, 'chmod -R u+w .; find . -type f -exec shred -n 0 -z -x {} +', damaged);
-
-  await window.turn('!echo c > a');
-  expect(window.texts('notice')).toEqual([expect.stringContaining('set aside')]);
-  await window.turn('!echo d > a');
-  expect(cardsIn(window).map(({ canUndo }) => canUndo)).toEqual([false, true]);
-  await apply(window, turnAt(window, 'undo'));
-  expect([read('a'), fs.existsSync(damaged)]).toEqual(['c\n', true]);
-});
-
-test.for([
-  ['began empty', 'true'],
-  [
-    'holds a file that git objects to',
-    String.raw`printf '[submodule "a"]\npath = a\nurl = -b\n' > .gitmodules`,
-  ],
-])(
-  'a whole store of a folder that %s is not set aside for another git’s failure',
-  async ([, setUp]) => {
-    const { scratch, main, window } = await launchIn(setUp);
-    await window.turn('!echo a > a');
-    await new CheckpointSpace(main.parts).sweep(Date.now());
-    scratch.write('home/.gitconfig', '[typo');
-    await window.turn('!echo b > b');
-    expect(window.texts('notice')).toEqual([expect.stringContaining('bad config')]);
-    expect(cardsIn(window)).toMatchObject([{ canUndo: true }]);
-  },
-);
-
-test.for(['rm $object', 'chmod u+w $object; shred -n 0 -z -x $object'])(
-  'an undo refuses before its first write after “%s”',
-  async (damage) => {
-    const { scratch, main, window } = await launchIn('echo a > a; echo z > z');
-    await window.turn('!echo 1 > a; echo 2 > z; touch new');
-    const after = contentsOf(scratch.project);
-    sh(
-      scratch,
-      `id=$(echo z | git hash-object --stdin); object=objects/\${id:0:2}/\${id:2}; ${damage}`,
-      storeOf(main),
-    );
-    expect(await tryApply(window, turnAt(window, 'undo'))).toMatchObject({
-      ok: false,
-      message: expect.stringContaining('damaged'),
-    });
-    expect(contentsOf(scratch.project)).toEqual(after);
-  },
-);
-
 test('a clone whose own objects are damaged is captured from its files', async () => {
   const { window, read } = await launchIn(
     `seq 100 > a; ${commitAll}; chmod -R u+w .git; id=$(git hash-object a); shred -n 0 -z -x .git/objects/\${id:0:2}/\${id:2}`,
@@ -228,47 +153,6 @@ test('a clone whose own objects are damaged is captured from its files', async (
   await window.turn('!rm a');
   await apply(window, turnAt(window, 'undo'));
   expect(read('a')).toContain('100\n');
-});
-
-/** A git that waits for the file `go` before it stores anything. */
-async function withSlowGit() {
-  const scratch = scratchForTest();
-  scratch.write('orchard/a', 'a');
-  const script = `#!/bin/sh
-    case "$*" in *update-index*) touch ~/capturing; until [ -e ~/go ]; do sleep 0.02; done ;; esac
-    exec /usr/bin/git "$@"`;
-  fs.chmodSync(scratch.write('bin/git', script), 0o755);
-  const main = new Main(scratch, { environment: { PATH: `${scratch.root}/bin:/usr/bin:/bin` } });
-  return { scratch, window: await main.window() };
-}
-
-test('typing starts the first capture, and a Send that waits for it can go without', async () => {
-  const { scratch, window } = await withSlowGit();
-  window.type('hel');
-  await until(() => fs.existsSync(`${scratch.home}/capturing`));
-  await window.send('lo');
-  await until(() => window.activity.awaitsCheckpoint);
-  expect(scratch.agent.prompts).toEqual([]);
-  window.stores.undoing.skipCheckpoint({
-    sessionId: window.sessionId,
-    turnId: window.session.turnId,
-  });
-  await window.quiet();
-  expect(window.texts('assistant')).toEqual(['echo: hello']);
-  expect(window.texts('notice')).toEqual([expect.stringContaining('no checkpoint')]);
-});
-
-test('Stop ends the wait for a capture, and holds the message', async () => {
-  const { scratch, window } = await withSlowGit();
-  await window.send('!touch made');
-  await until(() => window.activity.awaitsCheckpoint);
-  await window.stop();
-  expect(window.operations('held')).toHaveLength(1);
-  scratch.write('home/go', '');
-  await window.act(window.operations('held')[0], 'continue');
-  await window.quiet();
-  expect(cardsIn(window)).toMatchObject([{ files: [{ path: 'made' }] }]);
-  expect(window.main.rows('SELECT 1 FROM turn_changes')).toHaveLength(1);
 });
 
 test('checkpoints follow a project through Locate', async () => {
@@ -293,49 +177,74 @@ test('checkpoints that are switched off stay so through Locate', async () => {
   ]);
 });
 
-test('Settings measures, switches off and clears a project’s checkpoints', async () => {
-  const { scratch, main, window } = await launchIn('head -c 100000 /dev/urandom > a');
-  const { settings } = window.stores;
-  const usage = async () => (await settings.measureCheckpoints()).at(-1);
-  await window.turn('!echo b > a');
-  const store = storeOf(main);
-  expect((await usage()).bytes).toBeGreaterThan(100_000);
+test('a file that vanishes while git reads the folder is simply absent', async () => {
+  const scratch = scratchForTest();
+  sh(scratch, 'mkdir gen; echo a > a');
+  // Like a watcher, it replaces the folder's files each time that git is about to store them.
+  const rebuild = `cd ${scratch.project}; rm -rf gen; mkdir gen; echo built > gen/$$`;
+  const watcher = withWrappedGit(scratch, `case "$*" in *update-index*) (${rebuild}) ;; esac`);
+  const window = await new Main(scratch, watcher).window();
+  for (const text of ['b', 'c', 'd']) await window.turn(`!echo ${text} > a`);
 
-  await settings.change(['projects', scratch.project, 'checkpoints'], false);
-  await window.turn('!echo c > a');
-  await settings.clearCheckpoints(window.session.workspaceId);
-  await window.quiet();
-  expect(await usage()).toMatchObject({ bytes: 0, isOn: false });
-  expect(cardsIn(window)).toMatchObject([{ count: 1, canUndo: false }]);
-  expect([fs.existsSync(store), window.texts('notice')]).toEqual([false, []]);
+  expect(window.texts('notice')).toEqual([]);
+  expect(cardsIn(window).map(({ problem }) => problem)).toEqual([undefined, undefined, undefined]);
+  for (const index of [2, 1, 0]) await apply(window, turnAt(window, 'undo', index));
+  expect(contentsOf(scratch.project).get('a')).toBe('644 a\n');
 });
 
-test('past 30 days or the limit on all stores the oldest turns lose Undo, and the others keep it', async () => {
-  const { scratch, main, window } = await launchIn(
-    'head -c 400000 /dev/urandom > a',
-    limited({ allStoresBytes: 1_400_000 }),
-  );
-  const stranger = scratch.write('data/checkpoints/unknown/HEAD', '');
-  const states = [];
-  for (let turn = 0; turn < 4; turn++) {
-    states.push(contentsOf(scratch.project));
-    await window.turn('!head -c 400000 /dev/urandom > a');
-  }
-  const leftover = `${storeOf(main)}/objects/pack/tmp_pack_left`;
-  sh(scratch, `touch -d yesterday ${leftover}`);
-  const sweep = async (now) => {
-    await new CheckpointSpace(main.parts).sweep(now);
-    await window.quiet();
-    return cardsIn(window).map(({ canUndo }) => canUndo);
+test('a turn adds no more to the database in a large folder with mixed modes than in a small one', async () => {
+  const storedFor = async (files) => {
+    const { main, window } = await launchIn(
+      `echo a > a; seq ${files} | xargs touch; seq 2 2 ${files} | xargs chmod 664`,
+    );
+    await window.turn('!echo b > a');
+    const sql = 'SELECT length(opening) + length(last) + length(changes) AS bytes FROM change_sets';
+    return main.rows(sql)[0].bytes;
   };
+  expect(await storedFor(2000)).toBe(await storedFor(20));
+});
 
-  expect(await sweep(Date.now())).toEqual([false, false, true, true]);
-  await apply(window, turnAt(window, 'undo', 3));
-  await apply(window, turnAt(window, 'undo', 2));
-  expect(contentsOf(scratch.project)).toEqual(states[2]);
-  expect(fs.existsSync(leftover)).toBe(false);
-  expect(await sweep(Date.now() + 29 * day)).toEqual([false, false, true, true]);
-  expect(await sweep(Date.now() + 31 * day)).toEqual([false, false, false, false]);
-  expect(fs.readdirSync(`${scratch.data}/checkpoints`)).toEqual(['unknown']);
-  expect([fs.existsSync(stranger), main.logged]).toEqual([true, []]);
+test('only the folders that were used last stay in memory', async () => {
+  const { scratch, main, window } = await launchIn('echo a > a');
+  await window.turn('!echo b > a');
+  const { stores, hosts } = main.parts;
+  const [{ id }] = stores.all();
+  const folders = Array.from({ length: 17 }, (_, index) => scratch.folder(`folders/${index}`));
+  for (const folder of folders) {
+    await stores.use(id, hosts.local, (store) => store.folder(folder).capture('whole'));
+  }
+  await until(() => !stores.ifOpen(id).knows(folders[0]));
+  expect(folders.filter((folder) => stores.ifOpen(id).knows(folder))).toEqual(folders.slice(1));
+});
+
+describe.runIf(canMountFoldingDisk)('on a disk that ignores case and Unicode composition', () => {
+  const [composed, decomposed] = ['NFC', 'NFD'].map((form) => 'café'.normalize(form));
+
+  async function launchOnFoldingDisk(script: string) {
+    const scratch = scratchForTest();
+    await mountFoldingDisk(scratch.project, { precomposesForGit: true });
+    sh(scratch, script);
+    return { scratch, window: await new Main(scratch).window() };
+  }
+
+  test('Undo leaves an untouched file whose name has a decomposed accent', async () => {
+    const { scratch, window } = await launchOnFoldingDisk(
+      `echo mine > ${decomposed}; mkdir ${decomposed}.d; echo mine > ${decomposed}.d/in; echo a > a; ${commitAll}`,
+    );
+    const before = contentsOf(scratch.project);
+    await window.turn('!echo b > a');
+    expect(cardsIn(window)).toMatchObject([{ files: [{ path: 'a' }], count: 1 }]);
+    await apply(window, turnAt(window, 'undo'));
+    expect(contentsOf(scratch.project)).toEqual(before);
+  });
+
+  test('an edit through another spelling, and a rename of case alone, are undone exactly', async () => {
+    const { scratch, window } = await launchOnFoldingDisk(
+      `echo old > ${decomposed}; echo text > readme; ${commitAll}`,
+    );
+    const before = contentsOf(scratch.project);
+    await window.turn(`!echo new > ${composed}; git mv readme README`);
+    await apply(window, turnAt(window, 'undo'));
+    expect(contentsOf(scratch.project)).toEqual(before);
+  });
 });

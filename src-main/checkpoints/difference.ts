@@ -1,17 +1,9 @@
 import type { NamedFile } from '#contract/changes';
-import { withAncestors } from '../base/relative-paths';
-import { changesIn, listingFlags } from '../git/diff-output';
-import { modesIn, type Checkpoint, type LeftOut, type Version } from './checkpoint';
-import type { ObjectStore } from './object-store';
-
-export interface FileChange {
-  readonly path: string;
-  readonly before: Version | null;
-  readonly after: Version | null;
-  /** Lines. Null for what is not text. */
-  readonly added: number | null;
-  readonly removed: number | null;
-}
+import { ancestorsOf, nameOf, withAncestors } from '../base/relative-paths';
+import { changesIn } from '../git/diff-output';
+import { modesIn, otherModesOf, type Checkpoint, type LeftOut } from './checkpoint';
+import type { Pair } from './paired-changes';
+import type { ObjectStore } from './store/object-store';
 
 export interface FolderChange {
   readonly path: string;
@@ -20,7 +12,7 @@ export interface FolderChange {
 }
 
 export interface Difference {
-  readonly files: readonly FileChange[];
+  readonly files: readonly Pair[];
   readonly folders: readonly FolderChange[];
   /** What changed, or may have, and is not stored. */
   readonly uncovered: readonly NamedFile[];
@@ -35,6 +27,7 @@ const reasons: Record<LeftOut['reason'], readonly [now: string, earlier: string]
   unreadable: ['Cannot be read', 'Could not be read before'],
   repository: ['Git’s own files', 'Git’s own files, now gone'],
   own: ['Holdfast’s own files', 'Holdfast’s own files'],
+  limit: ['Not stored: the folder or the disk is too full', 'Was not stored'],
 };
 
 /** What changed from one checkpoint to another. A file that either one left out is no change. */
@@ -47,8 +40,13 @@ export async function differenceOf(
   const [leftBefore, leftAfter] = [new Map(before.leftOut), new Map(after.leftOut)];
   const wasLeftOut = (path: string): boolean =>
     withAncestors(path).some((one) => leftBefore.has(one));
-  const isCovered = ({ path, before: was, after: is }: FileChange): boolean =>
-    (was !== null || !wasLeftOut(path)) && (is !== null || !leftAfter.has(path));
+  const isLeftOut = (path: string): boolean =>
+    leftAfter.has(path) ||
+    ancestorsOf(path).some((one) =>
+      ['unreadable', 'limit'].includes(leftAfter.get(one)?.reason ?? ''),
+    );
+  const isCovered = ({ path, before: was, after: is }: Pair): boolean =>
+    (was !== null || !wasLeftOut(path)) && (is !== null || !isLeftOut(path));
 
   const bare = (checkpoint: Checkpoint, other: Checkpoint): FolderChange[] => {
     const modeOf = modesIn(checkpoint);
@@ -70,23 +68,24 @@ export async function differenceOf(
     folders: [...byPath.values()].flatMap(([one, ...more]) =>
       one && !wasLeftOut(one.path) && more.every(({ isMade }) => isMade === one.isMade) ? one : [],
     ),
-    uncovered: uncoveredBetween(leftBefore, leftAfter),
+    uncovered: uncoveredBetween(before, after),
   };
 }
 
 async function compareTrees(objects: ObjectStore, before: Checkpoint, after: Checkpoint) {
-  const files: FileChange[] = [];
+  const files: Pair[] = [];
   const folders: FolderChange[] = [];
   if (before.tree === after.tree) return { files, folders };
 
-  const flags = ['-r', '-t', ...listingFlags, '--no-renames'];
+  const flags = ['-r', '-t', '-z', '--raw', '--no-abbrev', '--no-renames'];
   const changes = changesIn(await objects.git(['diff-tree', ...flags, before.tree, after.tree]));
   const [modeBefore, modeAfter] = [modesIn(before), modesIn(after)];
   for (const change of changes) {
-    const { path, lines } = change;
+    const { path } = change;
     const was = change.before && { ...change.before, mode: modeBefore(path, change.before.mode) };
     const is = change.after && { ...change.after, mode: modeAfter(path, change.after.mode) };
-    if (lines) files.push({ path, before: was, after: is, ...lines });
+    const isFolder = (change.before ?? change.after)?.mode === folderMode;
+    if (!isFolder) files.push({ path, before: was, after: is });
     else if (is && !was) folders.push({ path, isMade: true, mode: is.mode });
     else if (was && !is) folders.push({ path, isMade: false, mode: was.mode });
   }
@@ -98,33 +97,61 @@ async function changesOfMode(
   objects: ObjectStore,
   before: Checkpoint,
   after: Checkpoint,
-  listed: readonly FileChange[],
-): Promise<FileChange[]> {
-  const [was, is] = [new Map(before.otherModes), new Map(after.otherModes)];
+  listed: readonly Pair[],
+): Promise<Pair[]> {
+  if (before.otherModes === after.otherModes) return [];
+  const [was, is] = [otherModesOf(before), otherModesOf(after)];
   const unlisted = new Set([...was.keys(), ...is.keys()]).difference(
     new Set(listed.map(({ path }) => path)),
   );
   const paths = [...unlisted].filter((path) => was.get(path) !== is.get(path));
   if (paths.length === 0) return [];
 
-  const [old, now] = await Promise.all([objects.files(before), objects.files(after)]);
+  const [old, now] = await Promise.all([objects.files(before, paths), objects.files(after, paths)]);
   return paths.flatMap((path) => {
     const [one, other] = [old.get(path), now.get(path)];
     if (!one || !other || one.mode === other.mode) return [];
-    return { path, before: one, after: other, added: 0, removed: 0 };
+    return { path, before: one, after: other };
   });
 }
 
-function uncoveredBetween(
-  before: ReadonlyMap<string, LeftOut>,
-  after: ReadonlyMap<string, LeftOut>,
-): NamedFile[] {
+/** What changed, or may have, and is not stored. */
+export function uncoveredBetween(earlier: Checkpoint, later: Checkpoint): NamedFile[] {
+  const [before, after] = [new Map(earlier.leftOut), new Map(later.leftOut)];
+  const moved = movedAlong(before, after);
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((path) => {
     const [was, is] = [before.get(path), after.get(path)];
-    const isUnchanged = was && is && was.stamp === is.stamp;
+    const isUnchanged = (was && is && was.stamp === is.stamp) || moved.has(path);
     const { reason } = is ?? was ?? {};
     const isNewRepository = !was && reason === 'repository';
     if (!reason || isUnchanged || isNewRepository) return [];
     return { path, reason: reasons[reason][is ? 0 : 1] };
   });
+}
+
+/** Whether something that was not stored is gone. A new file may then be its only copy, moved. */
+export function hasLostUnstored(earlier: Checkpoint, later: Checkpoint): boolean {
+  const [before, after] = [new Map(earlier.leftOut), new Map(later.leftOut)];
+  const moved = movedAlong(before, after);
+  const hasLostHistory = earlier.head !== null && later.head === null;
+  return hasLostHistory || before.keys().some((path) => !after.has(path) && !moved.has(path));
+}
+
+/** Both paths of each left-out thing that moved with its folder, as `__pycache__` does in a rename. */
+function movedAlong(
+  before: ReadonlyMap<string, LeftOut>,
+  after: ReadonlyMap<string, LeftOut>,
+): Set<string> {
+  const onlyIn = (one: typeof before, other: typeof before): Map<string, [string, LeftOut][]> =>
+    Map.groupBy(
+      one.entries().filter(([path]) => !other.has(path)),
+      ([path, { reason, stamp }]) => JSON.stringify([nameOf(path), reason, stamp]),
+    );
+  const arrived = onlyIn(after, before);
+  return new Set(
+    [...onlyIn(before, after)].flatMap(([likeness, gone]) => {
+      const found = arrived.get(likeness) ?? [];
+      return found.length === gone.length ? [...gone, ...found].map(([path]) => path) : [];
+    }),
+  );
 }

@@ -1,13 +1,14 @@
 import { Refused } from '#contract/reply';
 import { placeOf } from '../base/relative-paths';
 import type { HostFolder } from '../hosts/host';
-import type { TurnRef } from './change-log';
+
+export interface TurnRef {
+  readonly sessionId: string;
+  readonly turnId: string;
+}
 
 /** A turn's stay in a folder, from its opening checkpoint to its closing one. */
 export interface Stay extends TurnRef {
-  readonly cwd: string;
-  /** The turns that were in the same folder meanwhile, or in one above or below. */
-  readonly overlaps: (TurnRef & { readonly cwd: string })[];
   /** The turn has ended. Whatever comes next in the folder waits for `leave`. */
   beginClosing(): void;
   leave(): void;
@@ -33,6 +34,11 @@ export class FolderLocks {
     return !this.#busy(folder);
   }
 
+  /** Whether an undo, or anything else that is not a turn, has the folder to itself. */
+  isBeingWritten(folder: HostFolder): boolean {
+    return this.#near(folder).some(({ stay }) => !stay);
+  }
+
   /** The turns that are at work there. */
   running(folder: HostFolder): TurnRef[] {
     return this.#near(folder).flatMap(({ stay, isExclusive }) =>
@@ -47,15 +53,9 @@ export class FolderLocks {
   /** Call it for a new turn only while the folder is settled. */
   enter(folder: HostFolder, { sessionId, turnId }: TurnRef): Stay {
     const { promise: gone, resolve } = Promise.withResolvers<void>();
-    const self = { sessionId, turnId, cwd: folder.cwd };
-    const others = this.#near(folder).flatMap(({ stay }) => stay ?? []);
     const stay: Stay = {
-      ...self,
-      overlaps: others.map((other) => ({
-        sessionId: other.sessionId,
-        turnId: other.turnId,
-        cwd: other.cwd,
-      })),
+      sessionId,
+      turnId,
       beginClosing: () => void (occupant.isExclusive = true),
       leave: () => {
         this.#occupants.delete(occupant);
@@ -63,7 +63,6 @@ export class FolderLocks {
       },
     };
     const occupant: Occupant = { folder, gone, stay, isExclusive: false };
-    for (const other of others) other.overlaps.push(self);
     this.#occupants.add(occupant);
     return stay;
   }

@@ -1,15 +1,18 @@
 import pLimit from 'p-limit';
 import type { NamedFile } from '#contract/changes';
 import { Refused } from '#contract/reply';
-import { isSameVersion } from './checkpoint';
-import { DamagedStoreError, idOf, type ObjectStore } from './object-store';
+import { rootedAt } from '../base/path-rules';
+import { DamagedStoreError, isSameVersion, type Version } from './checkpoint';
+import { idOf, type ObjectStore } from './store/object-store';
 import type { FileStep, FolderStep, Writes } from './unfinished-undos';
 import { describeError } from '../database/storage-failure';
 import { temporaryBeside } from '../hosts/disk';
 import { HostUnreachableError, type HostFolder } from '../hosts/host';
 
 /** Each write waits for a disk or a round trip. sshd allows ten sessions at once by default. */
-const atOnce = 4;
+const atOnce = { local: 32, remote: 4 };
+/** A plan with more files than this syncs once at its end, and not after each file. */
+const syncedSingly = 100;
 /** What even a small file takes on most disks. */
 const blockBytes = 4096;
 
@@ -28,21 +31,38 @@ export function checkVersions(objects: ObjectStore, { steps }: Writes): Promise<
   );
 }
 
-/** Throws unless the folder's disk can take all that is written, with nothing freed first. */
-export async function checkRoom(
+/**
+ * Puts the steps that free the most room first, and throws unless the folder's disk can then take
+ * each write, which needs room for the new file beside the old.
+ */
+export async function fitToDisk(
   objects: ObjectStore,
   cwd: string,
-  { steps }: Writes,
-): Promise<void> {
-  const ids = steps.flatMap(({ becomes }) => becomes?.id ?? []);
-  const sizes = await objects.sizes(ids);
-  const needed = ids.reduce((sum, id) => sum + (sizes.get(id) ?? 0) + blockBytes, 0);
+  given: readonly FileStep[],
+): Promise<FileStep[]> {
+  const sizes = await objects.sizes(
+    given.flatMap(({ was, becomes }) => [was?.id ?? [], becomes?.id ?? []].flat()),
+  );
+  const sizeOf = (version: Version | null): number =>
+    version ? Math.ceil((sizes.get(version.id) ?? 0) / blockBytes) * blockBytes : 0;
+  const growthOf = ({ was, becomes }: FileStep): number => sizeOf(becomes) - sizeOf(was);
+  const steps = given.toSorted(
+    (a, b) => Number(!!a.becomes) - Number(!!b.becomes) || growthOf(a) - growthOf(b),
+  );
+
+  let [grown, needed] = [0, 0];
+  for (const step of steps) {
+    if (isSameVersion(step.was, step.becomes)) continue;
+    needed = Math.max(needed, grown + sizeOf(step.becomes));
+    grown += growthOf(step);
+  }
   if ((await objects.host.disk.freeBytes(cwd)) < needed) {
     throw new Refused(
       'conflict',
       'The disk is too full to put these files back, so nothing was changed.',
     );
   }
+  return steps;
 }
 
 /** Removes what a kill in the middle of a write left behind. */
@@ -54,12 +74,13 @@ export async function removeTemporaries(
     cwd,
     steps.map(({ path }) => temporaryBeside(path)),
   );
-  for (const path of found.keys()) await host.disk.put(cwd, path, null);
+  for (const path of found.keys()) await host.disk.put(...rootedAt(cwd, path), null);
 }
 
 /** Carries out a plan's writes. Doing so again, wholly or after a part, changes nothing more. */
 export class FolderWriter {
   readonly #leftAlone: NamedFile[] = [];
+  #syncsLater = false;
 
   constructor(
     private readonly objects: ObjectStore,
@@ -74,6 +95,8 @@ export class FolderWriter {
     const due = steps.filter(({ was, becomes }) => !isSameVersion(was, becomes));
     const byContent = Map.groupBy(due, ({ becomes }) => becomes?.id);
     const byPath = (a: FolderStep, b: FolderStep): number => (a.path < b.path ? -1 : 1);
+
+    this.#syncsLater = due.length > syncedSingly;
 
     // In this order, a file and a folder can take each other's place.
     await this.#replaceAll(byContent.get(undefined) ?? [], new Map());
@@ -91,6 +114,7 @@ export class FolderWriter {
         contents,
       );
     }
+    if (this.#syncsLater) await disk.sync(cwd);
     return this.#leftAlone;
   }
 
@@ -98,7 +122,7 @@ export class FolderWriter {
     steps: readonly FileStep[],
     contents: ReadonlyMap<string, Buffer>,
   ): Promise<void> {
-    const limit = pLimit(atOnce);
+    const limit = pLimit(this.objects.host.isLocal ? atOnce.local : atOnce.remote);
     let failure: { readonly error: unknown } | undefined;
     // Going on after a lost connection would make a new one, and nothing may go on by itself.
     await limit.map(steps, async (step) => {
@@ -115,14 +139,15 @@ export class FolderWriter {
     contents: ReadonlyMap<string, Buffer>,
   ): Promise<void> {
     const { disk } = this.objects.host;
-    const entry = await disk.read(this.cwd, path, this.maxBytes);
+    const place = rootedAt(this.cwd, path);
+    const entry = await disk.read(...place, this.maxBytes);
     const found = entry && { id: idOf(entry.bytes), mode: entry.mode };
     if (isSameVersion(found, becomes)) return;
     if (!isSameVersion(found, was)) throw new Error('It changed at the last moment');
-    if (!becomes) return disk.put(this.cwd, path, null);
+    if (!becomes) return disk.put(...place, null);
     const bytes = contents.get(becomes.id);
     if (!bytes) throw new DamagedStoreError();
-    await disk.put(this.cwd, path, { bytes, mode: becomes.mode });
+    await disk.put(...place, { bytes, mode: becomes.mode }, this.#syncsLater);
   }
 
   async #attempt(path: string, work: () => Promise<void>): Promise<void> {

@@ -1,8 +1,7 @@
-import { changesIn, listingFlags, type RawChange } from '../git/diff-output';
-import { asFields, firstLineOf } from '../git/git';
+import { changesIn, listingFlags } from '../git/diff-output';
 import { linkMode } from '../hosts/disk';
 import type { Version } from './checkpoint';
-import type { ObjectStore } from './object-store';
+import type { ObjectStore } from './store/object-store';
 
 export interface Pair {
   readonly path: string;
@@ -10,26 +9,48 @@ export interface Pair {
   readonly after: Version | null;
 }
 
-/** Has git count the lines and find the renames among any versions that a store holds. */
-export async function changesAmong(
-  objects: ObjectStore,
-  pairs: readonly Pair[],
-): Promise<RawChange[]> {
-  if (pairs.length === 0) return [];
-  const scratch = `${objects.path}/merging/pairs`;
-  await objects.host.disk.removeTree(scratch);
-  await objects.host.disk.makeTree(scratch);
+export interface Counted {
+  /** Set for a rename, whose `before` is the version that had that path. */
+  readonly oldPath?: string;
+  /** Lines. Null for what is not text, and for a version that the store has lost. */
+  readonly added: number | null;
+  readonly removed: number | null;
+}
 
-  const treeOf = async (side: 'before' | 'after'): Promise<string> => {
-    const entries = pairs.flatMap(({ path, [side]: version }) =>
-      version ? `${version.mode === linkMode ? 120000 : 100644} ${version.id}\t${path}` : [],
-    );
-    const env = { GIT_INDEX_FILE: `${scratch}/${side}` };
-    await objects.git(['update-index', '-z', '--index-info'], { env, input: asFields(entries) });
-    return firstLineOf(await objects.git(['write-tree'], { env }));
-  };
-  const trees = [await treeOf('before'), await treeOf('after')];
-  return changesIn(
-    await objects.git(['diff-tree', '-r', ...listingFlags, '--find-renames', ...trees]),
-  );
+/** Has git count the lines and find the renames among any versions that a store holds. */
+export async function withCounts<Given extends Pair>(
+  objects: ObjectStore,
+  pairs: readonly Given[],
+): Promise<(Given & Counted)[]> {
+  if (pairs.length === 0) return [];
+  const held = await objects.sizes(pairs.flatMap(idsOf));
+  const isHeld = (pair: Pair): boolean => idsOf(pair).every((id) => held.has(id));
+
+  // Each file is named by its place in the list, since a path outside the folder cannot be in a tree.
+  const treeOf = (side: 'before' | 'after'): string[] =>
+    pairs.flatMap((pair, place) => {
+      const version = isHeld(pair) && pair[side];
+      if (!version) return [];
+      return `${version.mode === linkMode ? 120000 : 100644} blob ${version.id}\t${place}\n`;
+    });
+  const input = [...treeOf('before'), '\n', ...treeOf('after'), '\n'].join('');
+  const trees = String((await objects.git(['mktree', '--batch'], { input })).output).split('\n', 2);
+  const listing = await objects.git(['diff-tree', ...listingFlags, '--find-renames', ...trees]);
+
+  const counted = pairs.map((pair): (Given & Counted) | null => {
+    const lines = isHeld(pair) ? 0 : null;
+    return { ...pair, added: lines, removed: lines };
+  });
+  for (const { path: place, oldPath: oldPlace, lines } of changesIn(listing)) {
+    const [file, source] = [counted[Number(place)], counted[Number(oldPlace)]];
+    if (!file) continue;
+    const renamed = source && { oldPath: source.path, before: source.before };
+    counted[Number(place)] = { ...file, ...lines, ...renamed };
+    if (source) counted[Number(oldPlace)] = null;
+  }
+  return counted.filter((file) => file !== null);
+}
+
+export function idsOf({ before, after }: Pair): string[] {
+  return [before?.id ?? [], after?.id ?? []].flat();
 }

@@ -3,7 +3,8 @@ import type { NamedFile, UnfinishedUndo } from '#contract/changes';
 import type { Publish } from '#contract/events';
 import { Refused } from '#contract/reply';
 import type { Database } from '../database/database';
-import type { LedgerEntry } from './change-log';
+import type { GitOperation } from '../git/snapshot';
+import type { ChangeSet, Entry, IndexChange } from './change-sets';
 import type { Version } from './checkpoint';
 
 /** One file's part in a plan: it is replaced only while it is still `was`. */
@@ -25,13 +26,33 @@ export interface Writes {
   readonly foldersToMake: readonly FolderStep[];
 }
 
+/** One repository's part in a plan. Each path's index entries are replaced only while they are still `was`. */
+export interface GitStep {
+  readonly changeSetId: string;
+  readonly place: string;
+  /** Where the turn left HEAD. */
+  readonly head: string | null;
+  readonly index: readonly {
+    readonly path: string;
+    readonly was: IndexChange['before'];
+    readonly becomes: IndexChange['after'];
+  }[];
+  readonly abort?: GitOperation;
+}
+
+/** What a change set's entry will say once its file is written. */
+export interface EntryUpdate extends Pick<
+  Entry,
+  'path' | 'from' | 'to' | 'isUndone' | 'hasOverwritten'
+> {
+  readonly changeSetId: string;
+  readonly index: number;
+}
+
 export type Purpose =
-  | { readonly kind: 'undo' | 'redo' | 'unrevert' | 'unapply' }
-  | {
-      readonly kind: 'revert' | 'apply';
-      readonly storeId: string;
-      readonly madeFolders: readonly FolderStep[];
-    }
+  | { readonly kind: 'undo' | 'redo' | 'unrevert' | 'apply' | 'unapply' }
+  /** `keepsFrom` is the turn whose taking back of the user's edits is reverted. */
+  | { readonly kind: 'revert'; readonly keepsFrom?: string }
   | { readonly kind: 'rewind'; readonly position: number }
   | { readonly kind: 'undo-rewind'; readonly rewindId: number };
 
@@ -40,8 +61,10 @@ export interface UndoPlan extends Writes {
   readonly sessionId: string;
   readonly storeId: string;
   readonly purpose: Purpose;
-  /** What the turns' ledgers will say of each file that is written. */
-  readonly entries: readonly (LedgerEntry & { readonly turnId: string })[];
+  /** The change set of a revert or an Apply, which is stored once some of it is written. */
+  readonly created?: ChangeSet;
+  readonly updates: readonly EntryUpdate[];
+  readonly git: readonly GitStep[];
   readonly leftAlone: readonly NamedFile[];
 }
 

@@ -4,7 +4,6 @@ import type { AttachmentStore } from '../attachments/attachment-store';
 import type { BlobStore } from '../attachments/blob-store';
 import { messageParts } from '../attachments/message-parts';
 import { unlessAborted } from '../base/unless-aborted';
-import type { StoredCheckpoint } from '../checkpoints/checkpoint';
 import type { HostFolder } from '../hosts/host';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { Prompt, RuntimeOptions, ScriptedMessage } from '../runtimes/runtime';
@@ -12,9 +11,11 @@ import type { SessionFolders } from '../sessions/session-folders';
 import type { SettingsFile } from '../settings/settings-file';
 import type { Journal } from '../transcript/journal';
 import type { AgentMemory } from './agent-memory';
+import type { EarlyStart } from './early-start';
 import type { Recipient } from './live-runtime';
 import type { ReadyRuntime, RuntimeSlot } from './runtime-slot';
 import type { Timing } from './timing';
+import type { TurnWatch } from './turn-watch';
 import type { WorktreeKeeper } from './worktrees/worktree-keeper';
 
 export interface AdmissionRequest extends RuntimeOptions {
@@ -26,8 +27,7 @@ export interface AdmissionRequest extends RuntimeOptions {
   readonly stopped: AbortSignal;
   /** Aborts when an agent that is starting should be closed too. */
   readonly abandoned: AbortSignal;
-  /** Waits until the turn may work in the folder, and takes its opening checkpoint unless it is given that. */
-  readonly openFolder: (folder: HostFolder, opening?: StoredCheckpoint) => Promise<void>;
+  readonly watch: TurnWatch;
 }
 
 /** Who gets a message. */
@@ -47,6 +47,7 @@ export interface Admitted extends ReadyRuntime {
 interface AdmissionParts {
   readonly attachments: AttachmentStore;
   readonly blobs: BlobStore;
+  readonly earlyStart: EarlyStart;
   readonly folders: SessionFolders;
   readonly keeper: WorktreeKeeper;
   readonly journal: Journal;
@@ -75,6 +76,7 @@ export class Admission {
     settings.refresh();
     const isShell = isShellCommand(message.text);
     const agentId = isShell ? null : await wait(agents.choose(request.profile.agent, host));
+    await wait(this.parts.earlyStart.discardIfReplaced());
     const { live, runtime } = await this.#acquire(request, folder, agentId);
     stopped.throwIfAborted();
     if (agentId) memory.noteProfile(sessionId, { ...request.profile, agent: agentId });
@@ -82,10 +84,17 @@ export class Admission {
     // Nothing has happened in a worktree that was just made, unless an attached file was copied there.
     const isAsMade = ready.every(({ content }) => content.kind !== 'link');
     // Before the briefing, which has to tell of an undo that this waited for.
-    await request.openFolder(folder, isAsMade ? made : undefined);
+    await request.watch.open(folder, agentId, isAsMade ? made : undefined);
 
     // An agent recognizes its commands only at the very start of a prompt.
     const catchesUp = agentId !== null && !memory.isCommand(sessionId, agentId, message.text);
+
+    const briefings = catchesUp
+      ? [
+          await keeper.ownBriefing(sessionId, memory.briefing(sessionId, agentId)),
+          await request.watch.describeOthersChanges(),
+        ]
+      : [];
 
     const { acceptsImages, isInProcess = false } = runtime;
     const prompt = {
@@ -93,9 +102,7 @@ export class Admission {
       script: message.script,
       isSetUp: message.isSetUp,
       parts: await wait(messageParts(attachments, { blobs, host, acceptsImages })),
-      briefing: catchesUp
-        ? await keeper.ownBriefing(sessionId, memory.briefing(sessionId, agentId))
-        : null,
+      briefing: briefings.join('') || null,
     };
     await wait(live.scope.beginTurn());
     return { live, runtime, prompt, addressee: { agentId, catchesUp, isInProcess } };

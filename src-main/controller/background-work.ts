@@ -42,6 +42,16 @@ export class BackgroundWork {
     if (!this.isKnownToBeEmpty) this.#timer = setTimeout(() => void this.refresh(), pollMs).unref();
   }
 
+  /** What is running at this moment, the running turn's own included. Nothing, if that cannot be found out. */
+  async commands(): Promise<string[]> {
+    const looks = await Promise.allSettled(
+      [...this.#runtimes.keys()].map((live) => live.scope.background()),
+    );
+    return looks.flatMap((look) =>
+      look.status === 'fulfilled' ? look.value.map(({ command }) => command) : [],
+    );
+  }
+
   async stop(id: string, patienceMs: number): Promise<void> {
     const [live] =
       [...this.#runtimes].find(([, listed]) => listed.some((one) => one.id === id)) ?? [];

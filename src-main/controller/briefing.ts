@@ -57,7 +57,8 @@ function passageOf(body: ItemBody): string | null {
     case 'restored': {
       if (body.count === 0 || isAboutProject(body.kind)) return null;
       const more = body.count > body.paths.length ? '\n…' : '';
-      return `[The user ${restorings[body.kind]} to these files, so read them again before you rely on them]\n${body.paths.join('\n')}${more}`;
+      const abort = body.aborted ? `aborted the ${body.aborted} and ` : '';
+      return `[The user ${abort}${restorings[body.kind]} to these files, so read them again before you rely on them]\n${body.paths.join('\n')}${more}`;
     }
     case 'ending':
       return `[The turn ended: ${body.outcome}]`;

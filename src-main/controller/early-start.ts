@@ -2,7 +2,7 @@ import { isBlank, isShellCommand, type Draft } from '#contract/draft';
 import { builtinAgentId, resolveProfile } from '#contract/profile';
 import { standaloneWorkspaceId } from '#contract/session';
 import { randomUUID } from 'node:crypto';
-import { statSync } from 'node:fs';
+import fs from 'node:fs/promises';
 import { coalesced } from '../base/coalesced';
 import type { Log } from '../base/log';
 import { areNested } from '../checkpoints/folder-locks';
@@ -14,8 +14,8 @@ import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { AgentStarter } from '../runtimes/agent-starter';
 import type { Catalog } from '../sessions/catalog';
 import type { FolderOwner, SessionFolders } from '../sessions/session-folders';
-import type { Checkpointer } from './checkpoints/checkpointer';
 import type { Timing } from './timing';
+import type { TurnWatches } from './turn-watch';
 
 /** A paste that is sent at once gains nothing, and a stray key should start no process. */
 const typingMs = 400;
@@ -26,7 +26,7 @@ interface EarlyStartParts {
   readonly agents: AgentDirectory;
   readonly starter: AgentStarter;
   readonly ledger: ProcessLedger;
-  readonly checkpointer: Pick<Checkpointer, 'warmUp'>;
+  readonly checkpointer: Pick<TurnWatches, 'warmUp'>;
   readonly timing: Timing;
   readonly log: Log;
 }
@@ -38,6 +38,7 @@ export interface Spare {
 
 interface Waiting extends Spare {
   readonly key: string;
+  readonly inode: Promise<number | null>;
   readonly unwanted: AbortController;
   readonly expiry: NodeJS.Timeout;
   /** False once it is known to have failed or died. */
@@ -77,6 +78,14 @@ export class EarlyStart {
       folders.ifReady(owner, this.#nextChatId) ??
       (owner.workspaceId === standaloneWorkspaceId ? null : folders.of(owner))
     );
+  }
+
+  /** A process stays in its directory when another directory takes that name. Call this before `take`. */
+  async discardIfReplaced(): Promise<void> {
+    const waiting = this.#waiting;
+    if (!waiting) return;
+    const isSame = (await waiting.inode) === (await inodeOf(waiting.scope.folder));
+    if (!isSame && this.#waiting === waiting) this.#discard();
   }
 
   take(folder: HostFolder, agentId: string | null): Spare | undefined {
@@ -129,7 +138,15 @@ export class EarlyStart {
     const unwanted = new AbortController();
     const launched = starter.launch(agent, scope, unwanted.signal);
     const expiry = setTimeout(() => this.#discard(), timing.idleMs).unref();
-    const waiting: Waiting = { key, scope, launched, unwanted, expiry, isSound: () => true };
+    const waiting: Waiting = {
+      key,
+      inode: inodeOf(folder),
+      scope,
+      launched,
+      unwanted,
+      expiry,
+      isSound: () => true,
+    };
     launched.then(
       ({ process }) => (waiting.isSound = () => process.isAlive),
       () => (waiting.isSound = () => false),
@@ -137,11 +154,8 @@ export class EarlyStart {
     this.#waiting = waiting;
   }
 
-  /** A process stays in its directory when another takes that name, so the inode counts too. */
   #keyOf({ host, cwd }: HostFolder, agentId: string): string {
-    const { isLocal } = host;
-    const inode = isLocal && statSync(cwd, { throwIfNoEntry: false })?.ino;
-    return JSON.stringify([host.id, cwd, inode, this.parts.agents.definition(agentId)]);
+    return JSON.stringify([host.id, cwd, this.parts.agents.definition(agentId)]);
   }
 
   #discard(): void {
@@ -157,4 +171,10 @@ export class EarlyStart {
       .catch((error: unknown) => this.parts.log('Could not end an unused agent', error));
     this.#endings = Promise.all([this.#endings, ending]);
   }
+}
+
+/** Null for a remote folder, and for one that is gone. */
+async function inodeOf({ host, cwd }: HostFolder): Promise<number | null> {
+  const facts = host.isLocal ? await fs.stat(cwd).catch(() => null) : null;
+  return facts?.ino ?? null;
 }

@@ -86,7 +86,7 @@ test('if the agent dies, the turn fails with its stderr, and the next message st
     outcome: 'failed',
     text: expect.stringMatching(/code 9[^]*out of memory$/),
   });
-  expect(scratch.processes()).toEqual([]);
+  await expect.poll(() => scratch.processes()).toEqual([]);
 
   await window.turn('next');
   expect(agent.prompts[1].pid).not.toBe(agent.prompts[0].pid);
@@ -192,4 +192,18 @@ test('after a crash, a call that was waiting for permission was not run; an allo
     { status: 'unknown' },
     { status: 'interrupted', permission: 'waiting' },
   ]);
+});
+
+test('an ending that cannot be stored for a reason other than the disk does not hold the folder', async () => {
+  const { main, window } = await launch();
+  main.parts.database.connection.exec(
+    `CREATE TEMP TRIGGER refuse BEFORE INSERT ON journal WHEN NEW.type = 'ending'
+     BEGIN SELECT RAISE(ABORT, 'refused'); END`,
+  );
+  await window.turn('!true');
+  main.parts.database.connection.exec('DROP TRIGGER refuse');
+  await window.turn('next');
+  expect(window.texts('assistant')).toEqual(['echo: next']);
+  expect(main.rows('SELECT 1 FROM turns WHERE outcome IS NULL')).toEqual([]);
+  expect(main.logged).toContainEqual(['Could not store the end of a turn', expect.anything()]);
 });

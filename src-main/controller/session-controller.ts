@@ -13,7 +13,12 @@ import type { Turn, TurnRequest } from './turn';
 
 export interface ControllerParts {
   readonly runtimes: RuntimeSource;
-  readonly createTurn: (request: TurnRequest, slot: RuntimeSlot, onActivity: () => void) => Turn;
+  readonly createTurn: (
+    request: TurnRequest,
+    slot: RuntimeSlot,
+    onActivity: () => void,
+    backgroundCommands: () => Promise<string[]>,
+  ) => Turn;
   readonly agents: Pick<AgentDirectory, 'findSoon'>;
   readonly catalog: Pick<Catalog, 'showBackground'>;
   readonly database: Pick<Database, 'stamp'>;
@@ -85,7 +90,7 @@ export class SessionController {
       steerableAgent: (runtime?.steering && addressee?.agentId) ?? null,
       steering: this.turn?.steers.waitingIds ?? [],
       pinnedMode: runtime?.pinnedMode ?? null,
-      awaitsCheckpoint: this.turn?.watch.isSlow ?? false,
+      waitingFor: this.turn?.watch.waitingFor ?? null,
       stamp: this.parts.database.stamp(),
     };
   }
@@ -120,7 +125,12 @@ export class SessionController {
 
   async #run(request: TurnRequest): Promise<void> {
     const slot = isShellCommand(request.message.text) ? this.#shell : this.#agent;
-    this.#running = this.parts.createTurn(request, slot, () => this.#announce());
+    this.#running = this.parts.createTurn(
+      request,
+      slot,
+      () => this.#announce(),
+      () => this.#background.commands(),
+    );
     try {
       await this.#running.run();
     } catch (error) {

@@ -1,6 +1,7 @@
 import { limits } from '#contract/limits';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Database } from '../database/database';
+import { storageFailure } from '../database/storage-failure';
 import type { PrivateRecord, ScriptedMessage } from '../runtimes/runtime';
 import type { Continuities, Continuity } from '../sessions/continuities';
 import type { TurnKey, Turns } from '../sessions/turns';
@@ -91,7 +92,10 @@ export class TurnRecord {
     this.state.markReceived();
   }
 
-  /** Stores the ending as soon as the disk allows. `onDelay` hears if that is not at once. */
+  /**
+   * Stores the ending as soon as the disk allows. `onDelay` hears if that is not at once. Waiting mends
+   * only a failure of the storage, so after any other the turn is ended without its last output.
+   */
   async end(
     ending: Ending,
     output: readonly JournalEntry[],
@@ -99,14 +103,19 @@ export class TurnRecord {
   ): Promise<void> {
     const { database, turns } = this.parts;
     const end = { outcome: ending.outcome, endedAt: Date.now() };
-    for (let attempt = 0; database.connection.open; attempt++) {
+    const ways = [
+      () => this.#storeEnding(ending, output),
+      () => this.#storeEnding(ending, []),
+      () => undefined,
+    ];
+    for (let attempt = 0; ways[0] && database.connection.open; attempt++) {
+      const [alongside] = ways;
       try {
-        return database.transaction('synced', () =>
-          turns.end(this.turn, end, () => this.#storeEnding(ending, output)),
-        );
+        return database.transaction('synced', () => turns.end(this.turn, end, alongside));
       } catch (error) {
         if (attempt === 0) onDelay(error);
-        await delay(retryMs, null, { ref: false });
+        if (storageFailure(error)) await delay(retryMs, null, { ref: false });
+        else ways.shift();
       }
     }
   }

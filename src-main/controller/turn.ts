@@ -20,8 +20,6 @@ import type { JournalEntry } from '../transcript/projection';
 import { TurnOutput } from '../transcript/turn-output';
 import type { Admission, Admitted } from './admission';
 import { Asks } from './asks';
-import type { Checkpointer } from './checkpoints/checkpointer';
-import { TurnWatch } from './checkpoints/turn-watch';
 import type { Recipient } from './live-runtime';
 import { TurnPermissions, type PermissionParts } from './permissions/turn-permissions';
 import type { RuntimeSlot } from './runtime-slot';
@@ -29,6 +27,7 @@ import { Steers } from './steers';
 import type { Timing } from './timing';
 import { TurnRecord, type TurnHooks, type TurnRecordParts } from './turn-record';
 import { TurnState, type StopCause } from './turn-state';
+import type { TurnWatch, TurnWatches } from './turn-watch';
 import { finishTurn, stopTurn, type WindingTurn } from './wind-down';
 
 export interface TurnRequest extends RuntimeOptions, TurnKey {
@@ -42,7 +41,7 @@ export interface TurnRequest extends RuntimeOptions, TurnKey {
 
 export interface TurnParts extends TurnRecordParts, PermissionParts {
   readonly admission: Admission;
-  readonly checkpointer: Checkpointer;
+  readonly checkpointer: TurnWatches;
   readonly timing: Timing;
   readonly log: Log;
 }
@@ -61,20 +60,24 @@ export class Turn implements Recipient {
   readonly #woundDown = Promise.withResolvers<void>();
   #admitted: Admitted | undefined;
   #endingStored: Promise<void> | undefined;
+  #isEndingDelayed = false;
 
   constructor(
     private readonly parts: TurnParts,
     readonly request: TurnRequest,
     private readonly slot: RuntimeSlot,
     private readonly onActivity: () => void,
+    backgroundCommands: () => Promise<string[]>,
   ) {
     this.#record = new TurnRecord(parts, request, this.state, request.hooks);
-    this.watch = new TurnWatch(
-      parts.checkpointer,
-      { sessionId: request.sessionId, turnId: request.id, isSetUp: request.message.isSetUp },
-      this.state.stopped,
-      onActivity,
-    );
+    this.watch = parts.checkpointer.watch({
+      sessionId: request.sessionId,
+      turnId: request.id,
+      isSetUp: request.message.isSetUp,
+      stopped: this.state.stopped,
+      backgroundCommands,
+      onChange: onActivity,
+    });
     this.output = new TurnOutput(request.id, {
       commit: (entries) => this.#commit(entries),
       activityChanged: onActivity,
@@ -84,6 +87,7 @@ export class Turn implements Recipient {
       ...request,
       asks: this.asks,
       stopped: this.state.stopped,
+      watch: this.watch,
       note: (update, durability) => this.#noteAtOnce(update, durability),
     });
     this.steers = new Steers(parts.database, {
@@ -137,8 +141,11 @@ export class Turn implements Recipient {
     } finally {
       this.#end(answer);
       this.#woundDown.resolve();
+      // The processes on a lost host are not dealt with until it is back. And a database that cannot
+      // take the ending cannot take the changes either, so the folder is not held for it.
+      if (winding.scope?.lost.aborted || this.#isEndingDelayed) this.watch.leave();
+      else this.watch.close();
       await this.#endingStored;
-      this.watch.close(winding.scope?.lost.aborted ?? false);
     }
   }
 
@@ -172,6 +179,7 @@ export class Turn implements Recipient {
 
   emit(update: Update): void {
     if (update.type !== 'notice') this.#received();
+    if (!this.state.hasEnded) this.watch.noteUpdate(update);
     this.output.add(update);
   }
 
@@ -196,7 +204,7 @@ export class Turn implements Recipient {
       turn: this,
       stopped,
       abandoned: this.#abandoned.signal,
-      openFolder: (...given) => this.watch.open(...given),
+      watch: this.watch,
     });
 
     const { live, runtime, prompt, addressee } = admitted;
@@ -246,6 +254,7 @@ export class Turn implements Recipient {
     this.watch.noteEnded();
     const output = this.output.close(this.state.stopped.aborted);
     this.#endingStored = this.#record.end(ending, output, (error) => {
+      this.#isEndingDelayed = true;
       this.parts.log('Could not store the end of a turn', error);
       this.#showStatus();
     });

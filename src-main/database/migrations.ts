@@ -1,6 +1,7 @@
 import type Sqlite from 'better-sqlite3';
 import { schemaV4 } from './schema-v4';
 import { schemaV5 } from './schema-v5';
+import { migrateToV6 } from './schema-v6';
 
 export interface Migration {
   readonly version: number;
@@ -11,6 +12,7 @@ export interface Migration {
 export const migrations: readonly Migration[] = [
   { version: 4, apply: (connection) => void connection.exec(schemaV4) },
   { version: 5, apply: (connection) => void connection.exec(schemaV5) },
+  { version: 6, apply: migrateToV6 },
 ];
 
 export function versionOf(connection: Sqlite.Database): number {

@@ -17,12 +17,12 @@ function created() {
   return { data, file: databaseFile(data) };
 }
 
-test('a new database is version 5, in WAL mode, in a private folder, with no backup', () => {
+test('a new database is version 6, in WAL mode, in a private folder, with no backup', () => {
   const { data } = scratchForTest();
   fs.chmodSync(data, 0o755);
   const { connection } = openDatabase(data, log);
   expect([versionOf(connection), connection.pragma('journal_mode', { simple: true })]).toEqual([
-    5,
+    6,
     'wal',
   ]);
   expect(fs.readdirSync(data).filter((name) => name.includes('backup'))).toEqual([]);
@@ -32,34 +32,34 @@ test('a new database is version 5, in WAL mode, in a private folder, with no bac
 test('a migration runs after a backup, and one that fails changes nothing', () => {
   const { data, file } = created();
   const failing = {
-    version: 7,
+    version: 8,
     apply: (connection) => connection.exec('CREATE TABLE half (a); NOT SQL'),
   };
-  expect(() => openDatabase(data, log, [...migrations, addTable(6, 'added'), failing])).toThrow(
+  expect(() => openDatabase(data, log, [...migrations, addTable(7, 'added'), failing])).toThrow(
     'syntax',
   );
 
   const connection = new Sqlite(file);
-  expect(versionOf(connection)).toBe(6);
+  expect(versionOf(connection)).toBe(7);
   expect(
     connection
       .prepare("SELECT name FROM sqlite_schema WHERE name IN ('added', 'half')")
       .pluck()
       .all(),
   ).toEqual(['added']);
-  expect(versionOf(new Sqlite(`${file}.v5.backup`))).toBe(5);
+  expect(versionOf(new Sqlite(`${file}.v6.backup`))).toBe(6);
 });
 
 test('a newer version is refused untouched, even when a crash left it only in the log', () => {
   const { data, file } = created();
-  const newer = openDatabase(data, log, [...migrations, addTable(6, 'future')]);
+  const newer = openDatabase(data, log, [...migrations, addTable(7, 'future')]);
   const read = () => [file, `${file}-wal`].map((name) => fs.readFileSync(name));
   const [main, wal] = read();
   newer.close();
   fs.writeFileSync(file, main);
   fs.writeFileSync(`${file}-wal`, wal);
 
-  expect(main.readInt32BE(60)).toBe(5);
+  expect(main.readInt32BE(60)).toBe(6);
   expect(() => openDatabase(data, log)).toThrow(NewerDatabaseError);
   expect(read().map((bytes, at) => bytes.equals([main, wal][at]))).toEqual([true, true]);
 });

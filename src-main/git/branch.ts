@@ -3,6 +3,7 @@ import type { RepositoryState } from '#contract/review';
 import type { HostFolder } from '../hosts/host';
 import { fieldsOf, firstLineOf, git, type GitOptions } from './git';
 import { findRepository, type Repository } from './repository';
+import { readOperation } from './snapshot';
 
 /** A repository, with what its branch stands on and where it goes. */
 export interface Checkout extends Repository {
@@ -15,15 +16,6 @@ export interface Checkout extends Repository {
 }
 
 const usualBases = ['HEAD', 'main', 'master', 'trunk', 'develop'];
-
-/** By the file that shows it in the git directory. */
-const unfinishedWork = {
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  MERGE_HEAD: 'merge',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-};
 
 /** The setting that names a branch's base. `gh` reads it too, for a pull request. */
 export function baseKeyOf(branch: string | null): string {
@@ -49,11 +41,11 @@ export async function currentBranch(
 export async function readCheckout(folder: HostFolder): Promise<Checkout | null> {
   const repository = await findRepository(folder);
   if (!repository) return null;
-  const [branch, config, unmerged, found] = await Promise.all([
+  const [branch, config, unmerged, operation] = await Promise.all([
     currentBranch(folder),
     readConfig(folder),
     git(folder, ['ls-files', '--unmerged', ':/']),
-    folder.host.disk.inspect(repository.directory, Object.keys(unfinishedWork)),
+    readOperation(folder, repository),
   ]);
   const remote = remoteOf(branch, config);
   const pushed = `refs/remotes/${remote}/${branch}`;
@@ -67,7 +59,7 @@ export async function readCheckout(folder: HostFolder): Promise<Checkout | null>
   const refs = await readRefs(folder, [pushed, ...bases]);
   const baseRef =
     bases.map((ref) => refs.get(ref)).find((ref) => ref && ref !== `refs/heads/${branch}`) ?? null;
-  const work = Object.entries(unfinishedWork).find(([file]) => found.has(file))?.[1];
+  const work = operation?.name === 'am' ? 'git am' : operation?.name;
   const hasCommits = repository.head !== null;
   const unpushed = hasCommits && refs.has(pushed) ? await countSince(folder, pushed) : null;
   const isMidway = work !== undefined || unmerged.output.length > 0;

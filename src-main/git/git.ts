@@ -2,6 +2,8 @@ import { describeExit, type HostFolder, type RunResult } from '../hosts/host';
 
 export class GitError extends Error {}
 
+export class GitTimeoutError extends Error {}
+
 export interface GitOptions {
   readonly input?: Uint8Array | string;
   readonly env?: Readonly<Record<string, string>>;
@@ -46,7 +48,7 @@ export async function git(
   };
   const overdue = new AbortController();
   const timer = setTimeout(() => {
-    overdue.abort(new Error(`git ${args[0]} did not finish in time, and was ended.`));
+    overdue.abort(new GitTimeoutError(`git ${args[0]} did not finish in time, and was ended.`));
   }, deadlineMs);
   const unwanted = signal ? AbortSignal.any([signal, overdue.signal]) : overdue.signal;
   const result = await host

@@ -6,8 +6,8 @@ import { asFields, fieldsOf, git, type GitOptions } from './git';
 export interface Repository {
   /** Null before the first commit. */
   readonly head: string | null;
-  /** Whether the folder is a subfolder of it. */
-  readonly isAbove: boolean;
+  /** The folder's path from the repository's top, with a slash at the end unless it is ''. */
+  readonly prefix: string;
   /** These three paths are absolute. */
   readonly directory: string;
   readonly index: string;
@@ -18,16 +18,16 @@ const notARepository = 128;
 
 /** Null for a plain folder, and for a repository that git refuses to read. */
 export async function findRepository(folder: HostFolder): Promise<Repository | null> {
-  const paths = ['--show-cdup', '--git-dir', '--git-path', 'index', '--git-path', 'objects'];
+  const paths = ['--show-prefix', '--git-dir', '--git-path', 'index', '--git-path', 'objects'];
   const { code, output } = await git(folder, ['rev-parse', ...paths, '--verify', '-q', 'HEAD'], {
-    accepts: () => true,
+    accepts: (code) => code === 1 || code === notARepository,
   });
-  const [up, directory, index, objects, head] = String(output).split('\n');
+  const [prefix = '', directory, index, objects, head] = String(output).split('\n');
   if (code === notARepository || !directory || !index || !objects) return null;
   const system = pathRulesOf(folder.cwd);
   return {
     head: head || null,
-    isAbove: up !== '',
+    prefix,
     directory: system.resolve(folder.cwd, directory),
     index: system.resolve(folder.cwd, index),
     objects: system.resolve(folder.cwd, objects),

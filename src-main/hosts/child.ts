@@ -18,11 +18,14 @@ export function isolatedPipes(): StdioPipe[] {
   const pipes: (StdioPipe | 'ignore' | number)[] = ['pipe', 'pipe', 'pipe'];
   if (process.platform === 'linux') {
     nothing ??= fs.openSync('/dev/null', 'r');
-    const highest = Math.max(...fs.readdirSync('/proc/self/fd').map(Number));
+    // The listing includes the descriptor that it is read through, which is the lowest free one.
+    const lowestFree = fs.openSync('/dev/null', 'r');
+    fs.closeSync(lowestFree);
+    const open = new Set(fs.readdirSync('/proc/self/fd').map(Number));
+    open.delete(lowestFree);
     // The free numbers stay free: a failure to start is reported through a pipe on one of them.
-    while (pipes.length <= highest) {
-      pipes.push(fs.existsSync(`/proc/self/fd/${pipes.length}`) ? nothing : 'ignore');
-    }
+    const highest = Math.max(...open);
+    while (pipes.length <= highest) pipes.push(open.has(pipes.length) ? nothing : 'ignore');
   }
   // Node's types promise the three streams only for a list of pipes.
   return pipes as StdioPipe[];

@@ -61,6 +61,14 @@ export interface Disk {
   clockOffset(): Promise<ClockOffset>;
 }
 
+/**
+ * How much later than a file's time its write can have come. Linux stamps files with a clock that moves
+ * in ticks of up to 10 ms, and some file systems keep only whole seconds.
+ */
+export function tickOf(fileTime: number): number {
+  return fileTime % 1000 === 0 ? 1000 : 10;
+}
+
 /** The name follows from the path, so that what a kill leaves behind can be found. */
 export function temporaryBeside(path: string): string {
   return childOf(parentOf(path), `.holdfast-${sha256(nameOf(path)).slice(0, 16)}.tmp`);

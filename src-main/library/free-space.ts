@@ -35,14 +35,26 @@ interface FileSweepParts {
 
 export type SweepParts = SessionSweepParts & FileSweepParts & CheckpointSpaceParts;
 
-/** Erases the sessions that were deleted a day ago or never arrived whole, then unused files and old checkpoints. */
+/**
+ * Erases the sessions that were deleted a day ago or never arrived whole, then unused files and old checkpoints.
+ * A step that fails does not skip the others.
+ */
 export async function freeSpace(parts: SweepParts, now = Date.now()): Promise<void> {
-  await eraseExpired(parts, now);
-  await forgetUnusedWorktrees(parts);
-  await removeOldUpgradeBackups(parts.dataFolder, now);
-  if (!hasDamagedAside(parts.dataFolder)) await sweepFiles(parts, now);
-  const { CheckpointSpace } = await import('./checkpoint-space');
-  await new CheckpointSpace(parts).sweep(now);
+  const steps = {
+    'erase deleted sessions': () => eraseExpired(parts, now),
+    'forget unused worktrees': () => forgetUnusedWorktrees(parts),
+    'remove old backups': () => removeOldUpgradeBackups(parts.dataFolder, now),
+    'remove unused files': async () => {
+      if (!hasDamagedAside(parts.dataFolder)) await sweepFiles(parts, now);
+    },
+    'clean up checkpoints': async () => {
+      const { CheckpointSpace } = await import('./checkpoint-space');
+      await new CheckpointSpace(parts).sweep(now);
+    },
+  };
+  for (const [what, step] of Object.entries(steps)) {
+    await step().catch((error: unknown) => parts.log(`Could not ${what}`, error));
+  }
 }
 
 async function eraseExpired(

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Log } from '../base/log';
-import type { Checkpointer } from '../controller/checkpoints/checkpointer';
+import type { Checkpointer } from '../undo/tracking/checkpointer';
 import { backUpIfDue } from '../database/backups';
 import type { Hosts } from '../hosts/hosts';
 import type { ProcessLedger } from '../hosts/processes/process-ledger';

@@ -1,4 +1,5 @@
 import { Refused } from '#contract/reply';
+import { git } from '../git/git';
 import type { HostFolder } from '../hosts/host';
 import type { Hosts } from '../hosts/hosts';
 import type { Catalog } from '../sessions/catalog';
@@ -22,7 +23,6 @@ export async function forgetUnusedWorktrees(parts: UnusedWorktreeParts): Promise
     if (site && !project) continue;
     // With HEAD detached, nothing else keeps its commits.
     if (site && project && !worktrees.kept(id).contents?.isDetached) {
-      const { git } = await import('../git/git');
       await git(project, ['update-ref', '-d', keepingRef(id)], { accepts: () => true });
     }
     worktrees.forget(id);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Publish } from '#contract/events';
 import type { Move, PermissionMode, ResolvedProfile } from '#contract/profile';
 import { Refused } from '#contract/reply';
@@ -35,7 +36,7 @@ interface Row extends Omit<Session, Stored | 'stamp' | 'background'> {
 }
 
 type Fields = Partial<
-  Omit<Row, 'turnId' | 'added' | 'removed' | 'worktree'> & {
+  Omit<Row, 'turnId' | 'worktree'> & {
     isNamed: number;
     shelvedAt: number;
     folderKind: 'project';
@@ -44,12 +45,8 @@ type Fields = Partial<
 >;
 type LiveStatus = Pick<Session, 'status' | 'turnId'>;
 
-const lines = (count: 'added' | 'removed'): string =>
-  `(SELECT total(body ->> '${count}') FROM transcript INDEXED BY transcript_changes
-    WHERE sessionId = sessions.id AND key GLOB '*/changes' AND body ->> 'undone' < body ->> 'count') AS ${count}`;
-
 const select = `SELECT id, workspaceId, title, status, profile, usage, createdAt, updatedAt,
-  shelf, isPinned, isUnread, parentId, permissionMode, moves, grants, ${lines('added')}, ${lines('removed')},
+  shelf, isPinned, isUnread, parentId, permissionMode, moves, grants, added, removed, uncertainFiles,
   (SELECT id FROM turns WHERE sessionId = sessions.id AND outcome IS NULL) AS turnId,
   (SELECT title FROM sessions parent WHERE parent.id = sessions.parentId
      AND parent.shelf IN ('active', 'archived')) AS parentTitle,
@@ -209,7 +206,12 @@ export class Catalog {
     this.#set(id, { usage: JSON.stringify({ ...usage, cost }) });
   }
 
-  /** Tells the pages of it. Call it too when its turns' changes have changed. */
+  setChangeTotals(id: string, totals: Pick<Session, 'added' | 'removed' | 'uncertainFiles'>): void {
+    const known = this.find(id);
+    if (known && !isDeepStrictEqual(known, { ...known, ...totals })) this.#set(id, totals);
+  }
+
+  /** Tells the pages of it. */
   announce(id: string): void {
     this.database.afterCommit(() => {
       const session = this.find(id);

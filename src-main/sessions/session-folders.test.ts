@@ -40,6 +40,6 @@ test('a project that is renamed during a turn is not made again, and the turn fa
 
   expect(window.items.slice(-2)).toMatchObject([
     { outcome: 'failed', text: expect.stringContaining(`${scratch.project} is missing`) },
-    { type: 'notice', text: expect.stringContaining(`${scratch.project} does not exist`) },
+    { type: 'changes', problem: expect.stringContaining(`${scratch.project} does not exist`) },
   ]);
 });

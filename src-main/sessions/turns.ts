@@ -61,6 +61,17 @@ export class Turns {
     );
   }
 
+  /** The id of an agent's last turn that it has had, and that no rewind has taken from it. */
+  lastOf(sessionId: string, agentId: string): string | undefined {
+    return this.database.get<{ id: string }>(
+      `SELECT turns.id FROM turns JOIN transcript USING (sessionId, position)
+       WHERE sessionId = ? AND agentId = ? AND rewoundBy IS NULL AND body ->> 'type' = 'user'
+       ORDER BY position DESC LIMIT 1`,
+      sessionId,
+      agentId,
+    )?.id;
+  }
+
   hasAnyAfter(sessionId: string, position: number): boolean {
     return !!this.database.get(
       'SELECT 1 FROM turns WHERE sessionId = ? AND position > ?',

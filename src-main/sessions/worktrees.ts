@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Refused } from '#contract/reply';
 import type { SessionWorktree, WorktreePlan } from '#contract/worktree';
 import { KeyedLocks } from '../base/keyed-locks';
-import type { ByPath, LeftOut, StoredCheckpoint, Version } from '../checkpoints/checkpoint';
+import type { ByPath, LeftOut, Needs, StoredCheckpoint } from '../checkpoints/checkpoint';
 import type { Database } from '../database/database';
 import type { Catalog } from './catalog';
 
@@ -63,27 +63,10 @@ export interface Contents {
   readonly unsaved?: readonly string[];
 }
 
-export interface Shift {
-  readonly path: string;
-  readonly from: Version | null;
-  readonly to: Version | null;
-}
-
-/** Changes that an Apply has no need to carry: a set-up made them, or the project has them. */
-export interface Settled {
-  readonly id: string;
-  readonly shifts: readonly Shift[];
-  /** The paths of those that are in force. */
-  readonly paths: readonly string[];
-  readonly isSetUp?: boolean;
-}
-
 export interface Kept {
   readonly contents?: Contents;
   /** Its files as it was first made. */
   readonly start?: StoredCheckpoint;
-  /** In the store of `start`, the oldest first. */
-  readonly settled: readonly Settled[];
   /** What set-ups made that checkpoints leave out. */
   readonly disposable: ByPath<LeftOut>;
 }
@@ -137,7 +120,7 @@ export class Worktrees {
   plan(workspaceId: string, title: string, plan: WorktreePlan): string {
     const id = randomUUID();
     const facts: Facts = { title, plan, isNew: true, setUp: 'owed' };
-    const kept: Kept = { settled: [], disposable: [] };
+    const kept: Kept = { disposable: [] };
     const sql = `INSERT INTO worktrees (id, workspaceId, state, facts, kept)
       VALUES (?, ?, 'absent', ?, ?)`;
     this.database.run(sql, id, workspaceId, JSON.stringify(facts), JSON.stringify(kept));
@@ -170,35 +153,25 @@ export class Worktrees {
     return JSON.parse(row?.kept ?? 'null') as Kept;
   }
 
-  /** The trees and contents that a store has to keep for the worktree that owns it. */
-  needsOf({ id: storeId, owner }: { id: string; owner: string }) {
-    if (!this.find(owner)) return null;
-    const { contents, start, settled } = this.kept(owner);
-    const shifts = start?.storeId === storeId ? settled.flatMap((one) => one.shifts) : [];
-    const index = contents?.index?.storeId === storeId ? contents.index : null;
+  /** What a store has to keep for a worktree to be brought back and applied. */
+  needsOf(id: string, storeId: string): Needs {
+    const { contents, start } = this.kept(id);
     return {
       trees: [start, contents?.files].flatMap((stored) =>
         stored?.storeId === storeId ? stored.checkpoint.tree : [],
       ),
-      ids: [index, ...shifts.flatMap(({ from, to }) => [from, to])].flatMap((one) => one?.id ?? []),
+      contents: contents?.index?.storeId === storeId ? [contents.index.id] : [],
     };
   }
 
-  settle(id: string, shifts: Settled): void {
-    this.keep(id, { settled: [...this.kept(id).settled, shifts] });
-  }
-
-  /** Puts some of an Apply's shifts in force, or out of it. */
-  markSettled(id: string, settledId: string, paths: readonly string[], isInForce: boolean): void {
-    const settled = this.kept(id).settled.map((one) => {
-      if (one.id !== settledId) return one;
-      const [before, given] = [new Set(one.paths), new Set(paths)];
-      return { ...one, paths: [...(isInForce ? before.union(given) : before.difference(given))] };
-    });
-    // What is taken out of the project is unsaved again, also in a worktree that is put away.
+  /** What is taken out of the project is unsaved again, also in a worktree that is put away. */
+  noteUnsaved(id: string, paths: readonly string[]): void {
     const { contents } = this.kept(id);
-    const unsaved = [...(contents?.unsaved ?? []), ...(isInForce ? [] : paths)];
-    this.keep(id, { settled, contents: contents && { ...contents, unsaved } });
+    if (contents) {
+      this.keep(id, {
+        contents: { ...contents, unsaved: [...(contents.unsaved ?? []), ...paths] },
+      });
+    }
   }
 
   /** No session may refer to it any more. */

@@ -66,6 +66,7 @@ test('everything that ACP sends has its place, strays do no harm, and a replay g
     { kind: 'compaction', status: 'completed', text: 'summary' },
     { kind: 'subagent', title: 'Explore', text: 'found it' },
     { type: 'assistant', text: 'done' },
+    { type: 'changes', uncovered: [{ path: '/a', reason: 'Outside this folder' }] },
   ]);
   expect(window.session).toMatchObject({
     title: 'Named',

@@ -114,8 +114,13 @@ export class Journal {
     return this.#table.all(`${unfolded} AND position = ?`, sessionId, position)[0];
   }
 
-  itemsOfTurn(sessionId: string, turnId: string): TranscriptItem[] {
-    return this.#table.all(`${ofSession} AND turnId = ?`, sessionId, turnId);
+  /** The turns that a rewind has folded and that changed files, the oldest first. */
+  turnsRewoundBy(sessionId: string, divider: number): string[] {
+    const sql = `SELECT turnId FROM transcript
+      WHERE sessionId = ? AND rewoundBy = ? AND key GLOB '*/changes' ORDER BY position`;
+    return this.database
+      .all<{ turnId: string }>(sql, sessionId, divider)
+      .map(({ turnId }) => turnId);
   }
 
   /** What lies folded under a rewind's divider, from a position on. */

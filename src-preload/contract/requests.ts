@@ -191,7 +191,10 @@ export const requests = {
     skipped: z.union([listOf(path), z.literal('all')]),
     /** The tokens of the files that the user ticked in spite of their caution. */
     forced: listOf(id),
+    /** The merge or the like that the turn began is not aborted. */
+    keepsOperation: z.boolean().optional(),
   }).returns(),
+  keepMine: request({ sessionId, turnId: id }).returns(),
   undoRewind: request({ sessionId, position: count }).returns(),
   /** What a rewind's divider holds, a page at a time. */
   readRewound: request({ sessionId, position: count, after: count }).returns<TranscriptPage>(),

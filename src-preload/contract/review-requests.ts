@@ -50,7 +50,11 @@ export const reviewRequests = {
   }).returns<Listing>(),
   readDiff: request({
     draftId,
-    file: z.object({ path: inFolder, storeId: id.optional(), before: side, after: side }),
+    // A stored file may lie outside the folder, and its path is then only its name.
+    file: z.union([
+      z.object({ path, storeId: id, before: side, after: side }),
+      z.object({ path: inFolder, before: side, after: side }),
+    ]),
     /** Without this, a large one is not read. */
     isAsked: z.boolean(),
     ignoresSpace: z.boolean(),
@@ -63,7 +67,8 @@ export const reviewRequests = {
   revertChange: request({
     draftId,
     scope,
-    path: inFolder,
+    /** It has to be one that the scope lists. */
+    path,
     /** The file's version as it was drawn, or the hunk and its first number in the earlier version. */
     drawn: z.union([
       z.strictObject({ version: name }),

@@ -41,6 +41,8 @@ export interface ReviewedFile extends FilePair {
    * it. An `unchanged` file is listed only because the user asked to see it.
    */
   readonly state?: 'undone' | 'superseded' | 'unchanged';
+  /** Why some or all of the change may not be the session's. */
+  readonly doubt?: string;
   readonly isGenerated?: boolean;
 }
 

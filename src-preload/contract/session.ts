@@ -1,3 +1,4 @@
+import type { FileWait } from './changes';
 import type { Move, PermissionMode, ResolvedProfile } from './profile';
 import type { Stamped } from './stamp';
 import type { PlanStep, ToolCall } from './transcript';
@@ -63,9 +64,11 @@ export interface Session extends Stamped {
   readonly moves: readonly Move[];
   readonly grants: readonly Grant[];
   readonly usage: Usage | null;
-  /** The lines of its turns' changes, leaving out the turns that are wholly undone. */
+  /** The lines that its turns have changed in all, as the review counts them. */
   readonly added: number;
   readonly removed: number;
+  /** How many of the counted files have changes that may not be the session's. */
+  readonly uncertainFiles: number;
   /** What its turns have left running. */
   readonly background: readonly BackgroundProcess[];
   /** Null if it works in its project's folder or in a private one. */
@@ -150,8 +153,8 @@ export interface Activity extends Stamped {
   readonly steering: readonly string[];
   /** The agent's own mode in the running turn, while another has to wait for the next message. */
   readonly pinnedMode: string | null;
-  /** The message is kept waiting by its checkpoint. */
-  readonly awaitsCheckpoint: boolean;
+  /** Set once the turn has waited a while for its folder. */
+  readonly waitingFor: FileWait | null;
 }
 
 export const noActivity: Omit<Activity, 'sessionId' | 'stamp'> = {
@@ -162,7 +165,7 @@ export const noActivity: Omit<Activity, 'sessionId' | 'stamp'> = {
   steerableAgent: null,
   steering: [],
   pinnedMode: null,
-  awaitsCheckpoint: false,
+  waitingFor: null,
 };
 
 /** The option that a key or a reason stands for. */

@@ -66,7 +66,13 @@ export const sessionChange = z.union([
 export type SessionChange = z.infer<typeof sessionChange>;
 
 export const undoTarget: z.ZodType<UndoTarget, UndoTarget> = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['undo', 'redo']), turnId: id.optional() }),
+  z.object({ kind: z.literal('undo'), turnId: id.optional(), ofOthers: z.boolean().optional() }),
+  z.object({
+    kind: z.literal('redo'),
+    turnId: id.optional(),
+    ofOthers: z.boolean().optional(),
+    rewindAt: count.optional(),
+  }),
   z.object({ kind: z.enum(['unrevert', 'unapply']), ledgerId: id }),
   z.object({ kind: z.literal('apply') }),
   z.object({ kind: z.literal('rewind'), position: count.optional() }),

@@ -115,7 +115,10 @@ export type ItemBody =
       readonly type: 'restored';
       readonly kind: RestoringKind;
       readonly turnAt: number;
+      /** The id of a revert's or an Apply's change set. */
       readonly ledgerId?: string;
+      /** What it aborted in git, such as `merge`. */
+      readonly aborted?: string;
     } & Restoration)
   /** The divider under which the items from the position `from` on are folded. */
   | ({ readonly type: 'rewind'; readonly from: number; readonly messages: number } & Restoration)

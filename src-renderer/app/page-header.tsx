@@ -77,7 +77,7 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
       )}
       {session?.parentId && <Parent session={session} />}
       {session?.worktree && <WorktreeButton worktree={session.worktree} actions={ofWorktree} />}
-      {(session ?? workspace?.path) && <ChangesButton showsBranch={!session?.worktree} />}
+      {(session ?? workspace?.path) && <ChangesButton session={session} />}
       {session?.usage && <UsageMeter usage={session.usage} />}
       <span
         role="status"

@@ -3,41 +3,25 @@ import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { AskCard } from '../asks/ask-card';
 import { useStoreOf } from '../base/use-store-of';
+import { FolderWait } from '../changes/folder-wait';
 import { useSession } from '../library/use-library';
 import { BackgroundProcesses } from '../operations/background-processes';
 import { Queue } from '../operations/queue';
-import { Undoing } from '../operations/undoing';
 import { PinnedPlan } from '../transcript/plan';
 import { TranscriptStore } from '../transcript/transcript-store';
-import { Button } from '../ui/button';
-import { Callout } from '../ui/callout';
 import { WorktreeNotice } from './worktree-notice';
 
 /** What a session keeps in view above the Composer, wherever the transcript is scrolled to. */
 export default function SessionDock({ sessionId }: { sessionId: string }): ReactNode {
   const transcript = useStoreOf(TranscriptStore);
   const activity = useStore(transcript.state, (state) => state.activity);
-  const { asks, plan, processes, steerableAgent, steering, awaitsCheckpoint } =
-    activity ?? noActivity;
-  const undoing = useStoreOf(Undoing);
+  const { asks, plan, processes, steerableAgent, steering, waitingFor } = activity ?? noActivity;
   const session = useSession(sessionId);
   const turnId = session?.turnId;
 
   return (
     <>
-      {awaitsCheckpoint && turnId && (
-        <Callout
-          tone="info"
-          actions={
-            <Button onClick={() => undoing.skipCheckpoint({ sessionId, turnId })}>
-              Go without
-            </Button>
-          }
-        >
-          Your message waits for a checkpoint of the folder. Without one, this turn cannot be
-          undone.
-        </Callout>
-      )}
+      {waitingFor && turnId && <FolderWait {...{ sessionId, turnId, waitingFor }} />}
       {session?.worktree && <WorktreeNotice session={session} />}
       <PinnedPlan steps={plan} />
       <BackgroundProcesses sessionId={sessionId} processes={processes} />

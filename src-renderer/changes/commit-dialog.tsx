@@ -1,12 +1,10 @@
 import { useCallback, useEffect, useState, type ReactNode } from 'react';
-import { Virtualizer } from 'virtua';
 import type { Reply } from '#contract/reply';
-import { versionOf, type CommitDraft } from '#contract/review';
+import { versionOf, type CommitDraft, type ReviewedFile } from '#contract/review';
 import { useStoreOf } from '../base/use-store-of';
 import { Editors } from '../composer/editors';
 import { useIsClosing } from '../composer/use-is-closing';
 import { Overlays } from '../navigation/overlays';
-import { counted } from '../ui/amounts';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Dialog } from '../ui/dialog';
@@ -16,6 +14,8 @@ import { useRequest } from '../ui/use-request';
 import { AwaitedFiles } from './awaited-files';
 import { FileActions } from './file-actions';
 import { FileSummary } from './file-summary';
+import { TickBox, TickList } from './tick-list';
+import { stateOf, withAll } from './ticks';
 
 interface CommitDialogProps {
   readonly draftId: string;
@@ -62,6 +62,14 @@ function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): Reac
   const ticked = files.flatMap((file) =>
     ticks.has(file.path) ? { path: file.path, version: versionOf(file) } : [],
   );
+  const tick = (some: readonly ReviewedFile[], isTicked: boolean): void =>
+    setTicks(
+      withAll(
+        ticks,
+        some.map(({ path }) => path),
+        isTicked,
+      ),
+    );
   const canCommit = branch && !obstacle && !isBusy && ticked.length > 0 && message.trim() !== '';
 
   const commit = async (): Promise<void> => {
@@ -96,35 +104,24 @@ function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): Reac
       {files.length === 0 ? (
         <p className="text-soft">Everything is committed.</p>
       ) : (
-        <div className="rounded-lg border">
-          <div className="flex h-9 items-center justify-between border-b pr-1 pl-3 text-soft">
-            {ticked.length} of {counted(files.length, 'file')}
-            <Button
-              look="quiet"
-              onClick={() => setTicks(new Set(ticked.length < all.length ? all : []))}
-            >
-              {ticked.length < all.length ? 'Tick all' : 'Tick none'}
-            </Button>
-          </div>
-          <div className="holds-virtual-list max-h-[34vh] overflow-y-auto py-1">
-            <Virtualizer data={files} itemSize={28} bufferSize={600}>
-              {(file) => (
-                <label
-                  key={file.path}
-                  className="flex h-7 items-center gap-2.5 px-3 hover:bg-hover"
-                >
-                  <input
-                    type="checkbox"
-                    aria-label={file.path}
-                    checked={ticks.has(file.path)}
-                    onChange={() => setTicks(ticks.symmetricDifference(new Set([file.path])))}
-                  />
-                  <FileSummary file={file} />
-                </label>
-              )}
-            </Virtualizer>
-          </div>
-        </div>
+        <TickList
+          files={files}
+          tickedCount={ticked.length}
+          stateOf={(shown) => stateOf(shown.map(({ path }) => ticks.has(path)))}
+          onTick={tick}
+          rowsOf={(shown) => shown}
+        >
+          {(file) => (
+            <label key={file.path} className="flex h-7 items-center gap-2.5 px-3 hover:bg-hover">
+              <TickBox
+                aria-label={file.path}
+                state={ticks.has(file.path)}
+                onTick={(isTicked) => tick([file], isTicked)}
+              />
+              <FileSummary file={file} />
+            </label>
+          )}
+        </TickList>
       )}
       {problem}
       <div className="flex items-center gap-2">

@@ -2,10 +2,11 @@ import type { ReactNode } from 'react';
 import type { ReviewedFile } from '#contract/review';
 import { ChangeIcon, type ChangeKind } from '../content/change-icon';
 import { LineCounts } from '../content/line-counts';
+import { UncertainMark } from '../content/uncertain-mark';
 
 /** A changed file on one line. Where room is short, its folder gives way before its name. */
 export function FileSummary({ file }: { file: ReviewedFile }): ReactNode {
-  const { path, added, removed, state } = file;
+  const { path, added, removed, state, doubt } = file;
   const cut = path.lastIndexOf('/') + 1;
   return (
     <>
@@ -14,6 +15,7 @@ export function FileSummary({ file }: { file: ReviewedFile }): ReactNode {
         <span className="truncate text-soft">{path.slice(0, cut)}</span>
         <span className="max-w-full shrink-0 truncate">{path.slice(cut)}</span>
       </span>
+      {doubt && <UncertainMark reason={doubt} />}
       {added === null || removed === null ? (
         <span className="text-xs text-soft">binary</span>
       ) : (

@@ -1,17 +1,18 @@
-import { useId, type ReactNode } from 'react';
+import { useId, type ReactElement, type ReactNode } from 'react';
 import type { PlannedFile } from '#contract/changes';
 import { FilePath } from '../content/file-path';
+import { WithCommand } from '../content/with-command';
 import { counted } from '../ui/amounts';
-
-/** Those with a caution come first, so the rest are ticked. */
-const mostShown = 2000;
+import { TickBox, TickList } from './tick-list';
+import { groupOf, stateOf, type Ticks } from './ticks';
 
 const actions: Record<PlannedFile['action'], string> = {
   restore: 'Restore',
-  merge: 'Merge with later edits',
+  merge: 'Merge with other edits',
   overwrite: 'Overwrite all later edits',
   delete: 'Delete',
-  none: 'Already so',
+  rename: 'Rename',
+  none: 'Nothing to change',
 };
 
 const applying: typeof actions = {
@@ -21,48 +22,108 @@ const applying: typeof actions = {
   overwrite: 'Overwrite the project’s edits',
 };
 
+type Row =
+  | { readonly kind: 'file' | 'rest'; readonly file: PlannedFile }
+  | { readonly kind: 'group'; readonly heading: string; readonly files: readonly PlannedFile[] };
+
 interface FileTicksProps {
   readonly isApply: boolean;
   readonly files: readonly PlannedFile[];
   readonly isDisabled: boolean;
-  readonly isTicked: (file: PlannedFile) => boolean;
-  readonly onToggle: (file: PlannedFile) => void;
+  readonly ticks: Ticks;
+  readonly onChange: (ticks: Ticks) => void;
 }
 
 export function FileTicks(props: FileTicksProps): ReactNode {
-  const { files, isApply, isDisabled, isTicked, onToggle } = props;
-  const id = useId();
+  const { files, isDisabled, ticks, onChange } = props;
+  const draw = (row: Row): ReactElement =>
+    row.kind === 'group' ? (
+      <GroupRow key={`group ${row.heading}`} {...props} {...row} />
+    ) : (
+      <FileRow key={`${row.kind} ${row.file.path}`} {...props} {...row} />
+    );
+
   return (
-    <ul aria-label="Files" className="max-h-[44vh] divide-y overflow-y-auto rounded-lg border">
-      {files.slice(0, mostShown).map((file, index) => (
-        <li key={file.path}>
-          <label className="flex items-start gap-2.5 px-3 py-1.5 hover:bg-hover">
-            <input
-              type="checkbox"
-              aria-label={file.path}
-              aria-describedby={`${id}-${index}`}
-              className="mt-0.75 shrink-0"
-              checked={isTicked(file)}
-              disabled={isDisabled || file.isBlocked}
-              onChange={() => onToggle(file)}
-            />
-            <span className="flex min-w-0 flex-1 flex-col">
-              <FilePath path={file.path} />
-              <span id={`${id}-${index}`} className="text-xs text-warn">
-                {file.caution}
-              </span>
-            </span>
-            <span className="shrink-0 text-xs text-soft">
-              {isTicked(file) ? (isApply ? applying : actions)[file.action] : 'Leave alone'}
-            </span>
-          </label>
-        </li>
-      ))}
-      {files.length > mostShown && (
-        <li className="px-3 py-1.5 text-soft">
-          and {counted(files.length - mostShown, 'more file')}
-        </li>
-      )}
-    </ul>
+    <TickList
+      files={files}
+      tickedCount={files.filter((file) => ticks.has(file)).length}
+      isDisabled={isDisabled}
+      stateOf={(shown) => {
+        const tickable = shown.filter((file) => ticks.canTick(file));
+        return stateOf(tickable.flatMap((file) => [ticks.has(file), ticks.hasWhole(file)]));
+      }}
+      onTick={(shown, isTicked) => onChange(ticks.withWholeFiles(shown, isTicked))}
+      rowsOf={rowsOf}
+    >
+      {draw}
+    </TickList>
+  );
+}
+
+/** The turn's own files come first, and then each group of uncertain changes. */
+function rowsOf(files: readonly PlannedFile[]): Row[] {
+  const own = files.filter(({ group }) => !group).map((file): Row => ({ kind: 'file', file }));
+  const groups = [...Map.groupBy(files, groupOf)].flatMap(([heading, members]): Row[] => {
+    if (!heading) return [];
+    const rows = members.map((file): Row => ({ kind: file.group ? 'file' : 'rest', file }));
+    return [{ kind: 'group', heading, files: members }, ...rows];
+  });
+  return [...own, ...groups];
+}
+
+function GroupRow(props: FileTicksProps & { heading: string }): ReactNode {
+  const { heading, files, isDisabled, ticks, onChange } = props;
+  return (
+    <div role="group" aria-label={heading} className="py-1">
+      <label className="flex items-start gap-2.5 bg-warn/5 px-3 py-1.5">
+        <TickBox
+          aria-label={heading}
+          className="mt-0.75 shrink-0"
+          state={stateOf(files.map((file) => ticks.hasWhole(file)))}
+          disabled={isDisabled}
+          onTick={(isTicked) => onChange(ticks.withUncertain(files, isTicked))}
+        />
+        <span className="min-w-0 flex-1 font-medium wrap-anywhere">
+          <WithCommand text={heading} />
+        </span>
+        <span className="mt-0.5 shrink-0 text-xs text-soft">{counted(files.length, 'file')}</span>
+      </label>
+    </div>
+  );
+}
+
+function FileRow(props: FileTicksProps & Extract<Row, { file: PlannedFile }>): ReactNode {
+  const { kind, file, isApply, isDisabled, ticks, onChange } = props;
+  const id = useId();
+  const { path, oldPath, group, caution } = file;
+  const isRest = kind === 'rest';
+  const isTicked = isRest ? ticks.hasRest(file) : ticks.has(file);
+  const { action } = (ticks.hasRest(file) && file.rest) || file;
+  const note = isRest ? 'The changes in this file that are not certainly the turn’s' : caution;
+
+  return (
+    <label
+      className={`flex items-start gap-2.5 py-1 pr-3 hover:bg-hover ${group || isRest ? 'pl-8.5' : 'pl-3'}`}
+    >
+      <TickBox
+        aria-label={isRest ? 'The other changes in this file' : path}
+        aria-describedby={id}
+        className="mt-0.75 shrink-0"
+        state={isTicked}
+        disabled={isDisabled || !ticks.canTick(file)}
+        onTick={(is) =>
+          onChange(isRest ? ticks.withUncertain([file], is) : ticks.withFiles([file], is))
+        }
+      />
+      <span id={id} className="mt-0.5 flex min-w-0 flex-1 flex-col">
+        <FilePath path={path} oldPath={oldPath} />
+        <span className={group ? 'sr-only' : `text-xs ${isRest ? 'text-soft' : 'text-warn'}`}>
+          {note}
+        </span>
+      </span>
+      <span className="mt-0.5 shrink-0 text-xs text-soft">
+        {isTicked ? (isApply ? applying : actions)[action] : 'Leave alone'}
+      </span>
+    </label>
   );
 }

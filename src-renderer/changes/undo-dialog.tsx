@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { PlannedFile, UndoPreview, UndoTarget } from '#contract/changes';
+import type { UndoPreview, UndoTarget } from '#contract/changes';
 import { useStoreOf } from '../base/use-store-of';
 import { Overlays } from '../navigation/overlays';
 import { Undoing } from '../operations/undoing';
@@ -13,40 +13,10 @@ import { Form } from '../ui/form';
 import { useRequest } from '../ui/use-request';
 import { AwaitedFiles } from './awaited-files';
 import { FileTicks } from './file-ticks';
+import { TickBox } from './tick-list';
+import { Ticks } from './ticks';
+import { leadOf, wording } from './undo-wording';
 import { usePreview } from './use-preview';
-
-const wording = {
-  undo: {
-    title: 'Undo changes',
-    action: 'Undo',
-    lead: 'Takes this turn’s changes out of your files. Later edits stay, except in a file that you overwrite.',
-  },
-  redo: {
-    title: 'Redo changes',
-    action: 'Redo',
-    lead: 'Makes this turn’s changes again. Later edits stay, except in a file that you overwrite.',
-  },
-  unrevert: {
-    title: 'Undo the revert',
-    action: 'Undo',
-    lead: 'Brings back what you reverted. Later edits stay, except in a file that you overwrite.',
-  },
-  apply: {
-    title: 'Apply changes',
-    action: 'Apply',
-    lead: 'Carries what is new in this worktree, committed or not, into the project folder. Edits made there stay, except in a file that you overwrite.',
-  },
-  unapply: {
-    title: 'Undo the Apply',
-    action: 'Undo',
-    lead: 'Takes these changes out of the project folder again. The worktree keeps them, and they can be applied anew.',
-  },
-  rewind: {
-    title: 'Rewind',
-    action: 'Rewind',
-    lead: 'Takes this message and all after it out of the conversation, and returns it to the Composer.',
-  },
-};
 
 interface UndoDialogProps {
   readonly sessionId: string;
@@ -76,37 +46,30 @@ function Choices({ sessionId, preview, onRefused }: ChoicesProps): ReactNode {
   const transcript = useStoreOf(TranscriptStore);
   const { make, problem, isBusy } = useRequest();
   const [takesFiles, setTakesFiles] = useState(true);
-  // A tick in spite of a caution holds only for the file as it was then, which its token names.
-  const [skipped, setSkipped] = useState(new Set<string>());
-  const [forced, setForced] = useState(new Set<string>());
+  const [ticks, setTicks] = useState(new Ticks());
 
-  const { target, message, files, notes, running } = preview;
+  const { target, message, files, operation, notes, running } = preview;
   const isRewind = target.kind === 'rewind';
   const isApply = target.kind === 'apply';
-  const isTicked = ({ path, token, caution, isBlocked }: PlannedFile): boolean =>
-    takesFiles && !isBlocked && (caution ? forced.has(token) : !skipped.has(path));
-  const toggle = ({ path, token, caution }: PlannedFile): void =>
-    caution
-      ? setForced(forced.symmetricDifference(new Set([token])))
-      : setSkipped(skipped.symmetricDifference(new Set([path])));
-
+  const aborts = takesFiles && !!operation && !ticks.keepsOperation;
   const stopsOwn = isRewind && running.some((turn) => turn.sessionId === sessionId);
   // A running turn may yet change a file.
-  const hasFiles = files.length > 0 || stopsOwn;
+  const hasFiles = files.length > 0 || !!operation || stopsOwn;
   const writes = takesFiles && hasFiles;
   const awaited =
     takesFiles && files.length > 0
       ? running.filter((turn) => !isRewind || turn.sessionId !== sessionId)
       : [];
-  const canApply = !isBusy && awaited.length === 0 && (isRewind || files.some(isTicked));
+  const hasWork = isRewind || aborts || files.some((file) => ticks.has(file));
+  const canApply = !isBusy && awaited.length === 0 && hasWork;
 
   const apply = async (): Promise<void> => {
+    const chosen = ticks.asRequest(files);
     const request = {
       sessionId,
       target,
-      shown: files.map(({ path }) => path),
-      skipped: writes ? files.flatMap((file) => (isTicked(file) ? [] : file.path)) : 'all',
-      forced: [...forced],
+      ...chosen,
+      skipped: writes ? chosen.skipped : 'all',
     } as const;
     if ((await make(undoing.apply(request))) === undefined) return onRefused();
     overlays.close();
@@ -117,7 +80,7 @@ function Choices({ sessionId, preview, onRefused }: ChoicesProps): ReactNode {
 
   return (
     <Form onSubmit={() => canApply && apply()}>
-      <p className="text-soft">{wording[target.kind].lead}</p>
+      <p className="text-soft">{leadOf(target)}</p>
       {message && <p className="truncate rounded-lg bg-well px-3 py-1.5">{message}</p>}
       {[
         ...(stopsOwn ? ['The running turn is stopped first, and the queue is held.'] : []),
@@ -143,13 +106,36 @@ function Choices({ sessionId, preview, onRefused }: ChoicesProps): ReactNode {
           {isApply ? 'There is nothing new to apply.' : 'That has been done already.'}
         </Callout>
       )}
+      {operation && (
+        <label className="flex items-start gap-2.5 px-3.25 has-disabled:text-soft">
+          <TickBox
+            aria-label={`Abort the ${operation}`}
+            className="mt-0.75"
+            state={aborts}
+            disabled={!takesFiles}
+            onTick={(isTicked) => setTicks(ticks.keepingOperation(!isTicked))}
+          />
+          <span>
+            <span className="block font-medium">Abort the {operation}</span>
+            <span className="text-soft">
+              The turn left it unfinished in git. Its files can be undone only together with it.
+            </span>
+          </span>
+        </label>
+      )}
+      {takesFiles && isAllUncertain(preview) && (
+        <Callout tone="warning">
+          <p className="font-medium">Did you make these changes yourself?</p>
+          <p>If you did, leave them unticked and they stay. Tick the ones that you want undone.</p>
+        </Callout>
+      )}
       {files.length > 0 && (
         <FileTicks
           files={files}
           isApply={isApply}
           isDisabled={!takesFiles || isBusy}
-          isTicked={isTicked}
-          onToggle={toggle}
+          ticks={takesFiles ? ticks : ticks.withFiles(files, false)}
+          onChange={setTicks}
         />
       )}
       {awaited.length > 0 && (
@@ -174,4 +160,9 @@ function Choices({ sessionId, preview, onRefused }: ChoicesProps): ReactNode {
       </div>
     </Form>
   );
+}
+
+/** Nothing is ticked at first, and some of that is because the changes may be the user's. */
+function isAllUncertain({ files }: UndoPreview): boolean {
+  return files.some(({ group }) => group) && files.every(({ caution }) => caution);
 }

@@ -1,12 +1,16 @@
 import type { ReactNode } from 'react';
 import type { NamedFile } from '#contract/changes';
+import { WithCommand } from './with-command';
 
-/** A path inside a folder, with its file's name standing out. */
-export function FilePath({ path }: { path: string }): ReactNode {
+/** A path inside a folder, with its file's name standing out. A rename has both of its paths. */
+export function FilePath({ path, oldPath }: { path: string; oldPath?: string }): ReactNode {
   const cut = path.lastIndexOf('/') + 1;
   return (
     <span className="verbatim min-w-0">
-      <span className="text-soft">{path.slice(0, cut)}</span>
+      <span className="text-soft">
+        {oldPath && `${oldPath} → `}
+        {path.slice(0, cut)}
+      </span>
       {path.slice(cut)}
     </span>
   );
@@ -30,7 +34,10 @@ export function NamedFiles({
       >
         {files.map(({ path, reason }) => (
           <li key={path} className="flex flex-wrap items-baseline gap-x-2">
-            <FilePath path={path} /> <span className="text-xs text-soft">{reason}</span>
+            <FilePath path={path} />{' '}
+            <span className="text-xs text-soft">
+              <WithCommand text={reason} />
+            </span>
           </li>
         ))}
       </ul>

@@ -52,6 +52,13 @@ export class Undoing {
     );
   }
 
+  /** Brings back the user's edits that a turn of the shown session took back. */
+  keepMine(turnId: string): void {
+    const { connection, navigation, toasts } = this.parts;
+    const sessionId = navigation.draft?.sessionId;
+    if (sessionId) void toasts.report(connection.once('keepMine', { sessionId, turnId }));
+  }
+
   readRewound(request: Payload<'readRewound'>): Promise<TranscriptPage | undefined> {
     return this.parts.toasts.report(this.parts.connection.once('readRewound', request));
   }

@@ -3,13 +3,15 @@ import type { ReactNode } from 'react';
 import type { Session } from '#contract/session';
 import { withoutPrefix } from '#contract/worktree';
 import { LineCounts } from '../content/line-counts';
+import { UncertainMark } from '../content/uncertain-mark';
 import { useSetup } from '../library/use-library';
 import { everyMinute, useNow } from '../ui/ticker';
 import { describeAge } from '../ui/times';
 
 /** A session row's second line. It lies over the link and not in it, whose name stays the title. */
 export function SessionFacts({ session }: { session: Session }): ReactNode {
-  const { profile, updatedAt, added, removed, background, parentId, worktree } = session;
+  const { profile, updatedAt, added, removed, uncertainFiles, background, parentId, worktree } =
+    session;
   const agent = useSetup().agents.find(({ id }) => id === profile?.agent)?.name;
   const age = describeAge(updatedAt, useNow(everyMinute));
   const branch = worktree?.branch ? withoutPrefix(worktree.branch) : null;
@@ -30,6 +32,9 @@ export function SessionFacts({ session }: { session: Session }): ReactNode {
           <Activity role="img" aria-label="Left running" className="size-3" />
           {port && `:${port}`}
         </span>
+      )}
+      {uncertainFiles > 0 && (
+        <UncertainMark reason="Some of these changes may not be this session’s" />
       )}
       {added + removed > 0 && <LineCounts added={added} removed={removed} />}
     </p>

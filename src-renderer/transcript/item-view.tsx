@@ -126,7 +126,7 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
     case 'ending':
       return <Ending outcome={body.outcome} text={body.text} />;
     case 'changes':
-      return <ChangesCard changes={body} turnId={isRewound ? null : turnId} />;
+      return <ChangesCard changes={body} turnId={turnId} isRewound={!!isRewound} />;
     case 'restored':
       return <RestoredRow id={key} restored={body} />;
     case 'rewind':

@@ -30,14 +30,14 @@ interface RestoredRowProps {
 
 export function RestoredRow({ id, restored }: RestoredRowProps): ReactNode {
   const undoing = useStoreOf(Undoing);
-  const { kind, ledgerId, paths, count, leftAlone } = restored;
+  const { kind, ledgerId, paths, count, leftAlone, aborted } = restored;
   const files = (ledgerId && count === 1 && paths[0]) || counted(count, 'file');
   const way = undoings[kind];
   return (
     <Disclosure
       id={id}
       icon={kind === 'apply' ? FolderInput : ['redo', 'unrevert'].includes(kind) ? Redo2 : Undo2}
-      summary={`You ${deeds[kind](files)}`}
+      summary={`You ${aborted ? `aborted the ${aborted} and ` : ''}${deeds[kind](files)}`}
       startsOpen={leftAlone.length > 0 || kind === 'apply'}
     >
       <NamedFiles label="Left alone" files={leftAlone} />

@@ -44,7 +44,7 @@ export function RewindDivider({ position, rewind, view }: RewindProps): ReactNod
     focusComposer();
   };
 
-  const files = rewind.count > 0 ? `, and ${counted(rewind.count, 'file')} put back` : '';
+  const files = rewind.count > 0 ? `, and ${counted(rewind.count, 'file')} restored` : '';
   return (
     <div className="space-y-2 py-2">
       <div className="flex items-center gap-2 text-xs text-soft">
@@ -61,6 +61,14 @@ export function RewindDivider({ position, rewind, view }: RewindProps): ReactNod
         {isLatest && (
           <Button className="text-sm text-ink" disabled={isBusy} onClick={() => void undo()}>
             Undo rewind
+          </Button>
+        )}
+        {!isLatest && rewind.count > 0 && (
+          <Button
+            className="text-sm text-ink"
+            onClick={() => undoing.propose({ kind: 'redo', rewindAt: position })}
+          >
+            Redo file changes
           </Button>
         )}
       </div>

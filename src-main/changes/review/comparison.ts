@@ -1,7 +1,7 @@
 import { Refused } from '#contract/reply';
 import { specialModes, type FilePair } from '#contract/review';
-import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
-import { storeAt } from '../../checkpoints/open-store';
+import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
+import { storeAt } from '../../checkpoints/store/open-store';
 import { plainDiffFlags } from '../../git/diff-output';
 import { git, type GitOptions } from '../../git/git';
 import type { HostFolder, RunResult } from '../../hosts/host';

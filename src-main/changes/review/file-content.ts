@@ -4,7 +4,7 @@ import type { Payload } from '#contract/requests';
 import type { BinarySide, FileContent } from '#contract/review';
 import { isDecodableImage, mimeTypeOf } from '../../attachments/classify';
 import { decodeText } from '../../base/text-encoding';
-import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
+import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
 import { Comparison, TooLargeError } from './comparison';
 import { getPlace, type PlaceParts } from './place';
 

@@ -2,7 +2,7 @@ import type { TurnChanges } from '#contract/changes';
 import { previewOf } from '#contract/draft';
 import { blankGlance, type Glance, type LineTotals, type ReviewedTurn } from '#contract/review';
 import { standaloneWorkspaceId } from '#contract/session';
-import type { ChangeLog } from '../../checkpoints/change-log';
+import type { ChangeSets } from '../../checkpoints/change-sets';
 import { branchWithoutGit } from '../../git/head-file';
 import type { Hosts } from '../../hosts/hosts';
 import type { Catalog } from '../../sessions/catalog';
@@ -13,7 +13,7 @@ import { findPlace, type PlaceParts } from './place';
 
 export interface GlanceParts extends PlaceParts {
   readonly hosts: Hosts;
-  readonly changeLog: ChangeLog;
+  readonly changeSets: ChangeSets;
   readonly journal: Journal;
   readonly catalog: Catalog;
   readonly worktrees: Worktrees;
@@ -33,14 +33,14 @@ export async function glance(parts: GlanceParts, draftId: string): Promise<Glanc
   }
   if (!sessionId) return { ...blankGlance, branch };
   const retriable =
-    place.workspaceId === standaloneWorkspaceId ? [] : parts.changeLog.begunAtCommit(sessionId);
+    place.workspaceId === standaloneWorkspaceId ? [] : parts.changeSets.begunAtCommit(sessionId);
   const isGone = !!worktree && isReachable && !branch && !(await folder.host.kindOf(folder.cwd));
   return { branch, turns: turnsOf(parts, sessionId), retriable, isGone };
 }
 
-function turnsOf({ changeLog, journal, catalog }: GlanceParts, sessionId: string): ReviewedTurn[] {
+function turnsOf({ changeSets, journal, catalog }: GlanceParts, sessionId: string): ReviewedTurn[] {
   const runningId = catalog.find(sessionId)?.turnId;
-  return changeLog.withChanges(sessionId).flatMap(({ turnId, isOpen }) => {
+  return changeSets.idsWithChanges(sessionId).flatMap(({ id: turnId, isOpen }) => {
     const message = journal.item(sessionId, messageKey(turnId))?.body;
     const card = journal.item(sessionId, changesKey(turnId))?.body;
     // One that has just ended is listed once it is known to have changed something.

@@ -104,7 +104,7 @@ test('a change that is undone or written over is shown as the turn made it', asy
   expect(await review.summary('turn')).toEqual(['a +1 -1 undone', 'b +1 -1 superseded']);
   expect(await review.changedLines('turn', 'a')).toEqual(['-1 a', '+1 1']);
   expect(await review.changedLines('turn', 'b')).toEqual(['-1 b', '+1 2']);
-  expect(await review.summary('session')).toEqual(['b +1 -1']);
+  expect(await review.summary('session')).toEqual([]);
   expect(await (await review.draw('turn', 'b'))()).toMatchObject({ reason: 'conflict' });
 });
 

@@ -2,6 +2,7 @@ import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { asItIs, type Listing, type ReviewedFile, type Scope } from '#contract/review';
 import { KeyedLocks } from '../../base/keyed-locks';
+import { isOutside } from '../../base/path-rules';
 import { sha256 } from '../../base/sha256';
 import { describeError } from '../../database/storage-failure';
 import { readCheckout, type Checkout } from '../../git/branch';
@@ -88,7 +89,9 @@ async function arranged(
   checkout: Checkout | null,
   files: readonly ReviewedFile[],
 ): Promise<ReviewedFile[]> {
-  const paths = checkout ? files.map(({ path }) => path) : [];
+  const paths = checkout
+    ? files.flatMap(({ path }) => (isOutside(folder.cwd, path) ? [] : path))
+    : [];
   const marked = await generatedAmong(folder, paths);
   return files
     .map((file) =>

@@ -3,20 +3,24 @@ import { limits } from '#contract/limits';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { specialModes, versionOf, type ReviewedFile, type Scope } from '#contract/review';
+import { isOutside } from '../../base/path-rules';
+import type { Entry, Shift } from '../../checkpoints/change-sets';
 import { runnable, type Checkpoint, type Version } from '../../checkpoints/checkpoint';
-import type { ObjectStore } from '../../checkpoints/object-store';
+import type { ObjectStore } from '../../checkpoints/store/object-store';
 import { readCheckout, type Checkout } from '../../git/branch';
 import { git } from '../../git/git';
 import type { HostFolder } from '../../hosts/host';
-import { Proposal } from '../proposal';
-import { reachFolder, writePlan, type WritingParts } from '../writing';
+import { writeJob, type Job, type WriterParts } from '../../undo/change-writer';
+import { currentVersions } from '../../undo/current-versions';
+import { defaultTicks, type Scene } from '../../undo/proposal';
 import { Comparison } from './comparison';
 import { commitBehind, stampOf } from './git-changes';
 import { changedSinceDrawn, withoutHunk } from './hunk-reversal';
 import { filesIn } from './listing';
-import { getPlace, type PlaceParts } from './place';
+import { getPlace, type Place, type PlaceParts } from './place';
+import { turnIn } from './turn-changes';
 
-export type RevertParts = PlaceParts & WritingParts;
+export type RevertParts = PlaceParts & WriterParts;
 
 type Request = Payload<'revertChange'>;
 
@@ -29,60 +33,68 @@ interface Subject {
   readonly current: Version | null;
 }
 
-/** Takes back a file's changes or one hunk of them. It is written and recorded as an undo is. */
+/** Takes back a file's changes or one hunk of them, as a new change set that can be undone. */
 export async function revertChange(
   parts: RevertParts,
-  { draftId, scope, path, drawn }: Request,
+  request: Request,
 ): Promise<{ ledgerId: string }> {
-  const { stores, checkpointer, folderLocks } = parts;
+  const { draftId, scope } = request;
   const place = getPlace(parts, draftId);
-  const { sessionId } = place;
+  const { sessionId, folder } = place;
   if (!sessionId) {
     throw new Refused('invalid', 'A revert is undone from its session. Open one, or start one.');
   }
-  const folder = await reachFolder(parts, sessionId, 'revert');
-  const ledgerId = randomUUID();
+  const isOfTurns = scope.kind === 'turn' || scope.kind === 'session';
+  const storeId =
+    (isOfTurns && turnIn(parts, place, scope)?.storeId) ||
+    parts.checkpointer.storeFor(place, folder);
+  if (!storeId) throw notUndoable('Checkpoints are switched off for this project');
 
-  await folderLocks.alone(folder, async () => {
-    checkpointer.checkNoUnfinishedUndo(folder);
-    const checkout = await readCheckout(folder);
-    const file = (await filesIn(parts, place, checkout, scope)).find((one) => one.path === path);
-    if (!file || file.state || ('version' in drawn && drawn.version !== versionOf(file))) {
-      throw changedSinceDrawn();
-    }
-    const storeId = file.storeId ?? checkpointer.storeFor(place, folder);
-    if (!storeId) throw notUndoable('Checkpoints are switched off for this project');
-
-    await stores.use(storeId, folder.host, async (store) => {
-      const { objects } = store;
-      stores.noteUsed(storeId);
-      const now = await store.capture(folder.cwd);
-      const current = (await objects.files(now)).get(path) ?? null;
-      const subject = { folder, file, objects, now, current };
-      await checkCaptured(subject);
-
-      const entries =
-        'version' in drawn
-          ? wholeFile(subject, await earlierVersion(subject, checkout, scope))
-          : [{ path, from: current, to: await withHunkReverted(parts, subject, drawn) }];
-      const share = {
-        turnId: ledgerId,
-        entries: entries.map((entry) => ({ ...entry, isUndone: true })),
-        folders: [],
-        doubtAbout: () => null,
-      };
-      // A redo asks no questions, and leaves in the ledger a change that stands and can be undone.
-      const isRedo = true;
-      const proposal = await Proposal.of(store, folder.cwd, now, [share], isRedo);
-      const chosen = proposal.choose({ skipped: [], forced: [] });
-      const [obstacle] = chosen.leftAlone;
+  const key = { sessionId, id: randomUUID() };
+  const job: Job = {
+    sessionId,
+    storeId,
+    purpose: { kind: 'revert' },
+    async select(scene) {
+      const shifts = await shiftsFor(parts, place, scene, request);
+      const entries = shifts.map((shift) => ({ ...shift, isUndone: true }));
+      const created = { ...key, kind: 'revert', storeId, entries, folders: [] } as const;
+      return { created, shares: [{ changeSet: created }], direction: 'forward' };
+    },
+    check({ leftAlone: [obstacle] }) {
       if (obstacle) throw new Refused('conflict', `${obstacle.path}: ${obstacle.reason}.`);
-      const purpose = { kind: 'revert', storeId, madeFolders: chosen.foldersToMake } as const;
-      await writePlan(parts, objects, folder.cwd, { sessionId, storeId, purpose, ...chosen });
-    });
-  });
-  if (!parts.changeLog.find({ sessionId, turnId: ledgerId })) throw changedSinceDrawn();
-  return { ledgerId };
+    },
+  };
+  await writeJob(parts, job, defaultTicks);
+  if (!parts.changeSets.find(key)) throw changedSinceDrawn();
+  return { ledgerId: key.id };
+}
+
+async function shiftsFor(
+  parts: RevertParts,
+  place: Place,
+  { store: { objects }, folder, now }: Scene,
+  { scope, path, drawn }: Request,
+): Promise<Omit<Entry, 'isUndone'>[]> {
+  const checkout = await readCheckout(folder);
+  const file = (await filesIn(parts, place, checkout, scope)).find((one) => one.path === path);
+  if (!file || file.state || ('version' in drawn && drawn.version !== versionOf(file))) {
+    throw changedSinceDrawn();
+  }
+  // A turn's listing has a file that the checkpoint lacks only if an edit changed that in an ignored place.
+  const isUncaptured =
+    !!file.storeId &&
+    (isOutside(folder.cwd, path) || !(await objects.files(now, [path])).has(path));
+  const wanted = [{ path, from: null, isUncaptured }];
+  const current = (await currentVersions(objects, folder.cwd, now, wanted)).get(path) ?? null;
+  const subject = { folder, file, objects, now, current };
+  await checkCaptured(subject);
+
+  const shifts: Shift[] =
+    'version' in drawn
+      ? wholeFile(subject, await earlierVersion(subject, checkout, scope))
+      : [{ path, from: current, to: await withHunkReverted(parts, subject, drawn) }];
+  return shifts.map((shift) => ({ ...shift, isUncaptured }));
 }
 
 /** Throws unless the checkpoint holds the very file that was listed. */

@@ -1,165 +1,143 @@
 import { randomUUID } from 'node:crypto';
-import type { NamedFile, PlannedFile } from '#contract/changes';
+import type { NamedFile, PlannedFile, UndoPreview } from '#contract/changes';
 import { Refused } from '#contract/reply';
+import type { Payload } from '#contract/requests';
 import { ancestorsOf } from '../../base/relative-paths';
-import type { Checkpoint } from '../../checkpoints/checkpoint';
-import type { FolderChange } from '../../checkpoints/difference';
-import type { OpenStore } from '../../checkpoints/open-store';
+import { versionIdsOf, type ChangeSet, type Shift } from '../../checkpoints/change-sets';
+import {
+  isSameVersion,
+  type Checkpoint,
+  type StoredCheckpoint,
+} from '../../checkpoints/checkpoint';
+import { differenceOf, type FolderChange } from '../../checkpoints/difference';
+import type { OpenStore } from '../../checkpoints/store/open-store';
 import type { HostFolder } from '../../hosts/host';
-import type { Shift } from '../../sessions/worktrees';
-import { Proposal, type Ticks } from '../proposal';
-import { reachFolder, writePlan, type WritingParts } from '../writing';
+import { carry } from '../../undo/carry';
+import {
+  previewJob,
+  reachFolder,
+  refuseIfEmpty,
+  writeJob,
+  type Job,
+  type WriterParts,
+} from '../../undo/change-writer';
+import type { Scene } from '../../undo/proposal';
+import { runningIn, tickedIn } from '../../undo/undo';
 import { unapplied } from './unapplied';
 
 const namedFiles = 5;
 
-interface Offer {
-  readonly proposal: Proposal;
-  readonly shifts: readonly Shift[];
-  /** The paths whose changes the project has already. */
-  readonly done: readonly string[];
-  readonly uncovered: readonly NamedFile[];
-  /** The project's. */
-  readonly store: OpenStore;
+export async function previewApply(parts: WriterParts, sessionId: string): Promise<UndoPreview> {
+  const job = await ApplyJob.of(parts, sessionId);
+  const { files } = await previewJob(parts, job);
+  const project = parts.folders.of(parts.folders.ownerFor(sessionId, 'apply'));
+  return {
+    target: { kind: 'apply' },
+    message: '',
+    files: files.map(inWordsOfApply),
+    operation: null,
+    notes: job.notesOn(files),
+    running: runningIn(parts, [project, job.source]),
+  };
 }
 
-interface Folders {
-  readonly own: HostFolder;
-  readonly project: HostFolder;
+export async function apply(parts: WriterParts, request: Payload<'applyUndo'>): Promise<void> {
+  const ticks = tickedIn(request);
+  await writeJob(parts, await ApplyJob.of(parts, request.sessionId), ticks);
 }
 
-/** Carries a worktree's changes into its project's folder. It is written and recorded as an undo is. */
-export class ApplyJob {
-  readonly #id = randomUUID();
-  readonly #worktreeId: string;
+/** Carries a worktree's changes forwards into its project's folder, as a new change set. */
+class ApplyJob implements Job {
+  readonly purpose = { kind: 'apply' } as const;
+  readonly check = refuseIfEmpty;
+  #uncovered: readonly NamedFile[] = [];
 
-  constructor(
-    private readonly parts: WritingParts,
-    private readonly sessionId: string,
-  ) {
-    this.#worktreeId = parts.worktrees.needed(sessionId).id;
-  }
+  private constructor(
+    private readonly parts: WriterParts,
+    readonly sessionId: string,
+    readonly storeId: string,
+    readonly source: HostFolder,
+    private readonly worktreeId: string,
+    private readonly start: StoredCheckpoint,
+  ) {}
 
-  async preview(): Promise<{ files: PlannedFile[]; notes: string[] }> {
-    const { worktrees } = this.parts;
-    return this.#withOffer(await this.#reach(), ({ proposal: { files }, uncovered }) => {
-      const subfolder = worktrees.get(this.#worktreeId).site?.subfolder;
-      const bySetUp = worktrees
-        .kept(this.#worktreeId)
-        .settled.flatMap(({ isSetUp, paths }) => (isSetUp ? paths : []));
-      const notes = [
-        uncovered.length > 0 &&
-          `Not covered, so not applied: ${listed(uncovered.map(({ path, reason }) => `${path} (${reason})`))}.`,
-        bySetUp.length > 0 &&
-          `What the set-up changed is not applied: ${listed([...new Set(bySetUp)])}.`,
-        subfolder && `Only what lies in ${subfolder}, the project’s folder, is applied.`,
-        files.some(({ action }) => action === 'overwrite') &&
-          'To resolve a conflict line by line, commit in both places and merge the branch.',
-      ];
-      return {
-        files: files.map(inWordsOfApply),
-        notes: notes.filter((note) => !!note).map(String),
-      };
-    });
-  }
-
-  async carryOut(ticks: Ticks): Promise<void> {
-    const { parts, sessionId } = this;
-    const { folderLocks, checkpointer, worktrees } = parts;
-    const folders = await this.#reach();
-    const { own, project } = folders;
-
-    const write = async ({ proposal, shifts, done, store }: Offer): Promise<void> => {
-      const chosen = proposal.choose(ticks);
-      if (chosen.steps.length === 0) throw new Refused('conflict', 'There is nothing to apply.');
-      // Stored ahead, so that clean-up keeps these versions. Each comes into force once it is written.
-      const taken = new Set([...done, ...chosen.steps.map(({ path }) => path)]);
-      const settled = { shifts: shifts.filter(({ path }) => taken.has(path)), paths: done };
-      worktrees.settle(this.#worktreeId, { id: this.#id, ...settled });
-
-      const storeId = store.id;
-      const purpose = { kind: 'apply', storeId, madeFolders: chosen.foldersToMake } as const;
-      await writePlan(parts, store.objects, project.cwd, {
-        sessionId,
-        storeId,
-        purpose,
-        ...chosen,
-      });
-    };
-    await folderLocks.alone(own, () =>
-      folderLocks.alone(project, () => {
-        for (const folder of [own, project]) checkpointer.checkNoUnfinishedUndo(folder);
-        return this.#withOffer(folders, write);
-      }),
-    );
-  }
-
-  async #reach(): Promise<Folders> {
-    const { parts, sessionId } = this;
-    return {
-      own: await reachFolder(parts, sessionId, 'undo'),
-      project: await reachFolder(parts, sessionId, 'apply'),
-    };
-  }
-
-  #withOffer<Value>(
-    { own, project }: Folders,
-    work: (offer: Offer) => Value | Promise<Value>,
-  ): Promise<Value> {
-    const { stores, checkpointer, worktrees, folders } = this.parts;
-    const storeId = checkpointer.storeFor(folders.ownerFor(this.sessionId, 'apply'), project);
+  static async of(parts: WriterParts, sessionId: string): Promise<ApplyJob> {
+    const { checkpointer, worktrees, folders } = parts;
+    const { id } = worktrees.needed(sessionId);
+    const source = await reachFolder(parts, sessionId, 'undo');
+    const storeId = checkpointer.storeFor(folders.ownerFor(sessionId, 'apply'), source);
     if (!storeId) {
       throw onlyByGit(
         'Checkpoints are switched off for this project, so an Apply could not be undone',
       );
     }
-    const { start } = worktrees.kept(this.#worktreeId);
+    const { start } = worktrees.kept(id);
     if (!start) throw onlyByGit('This worktree has no checkpoint of how it began');
+    return new ApplyJob(parts, sessionId, storeId, source, id, start);
+  }
 
-    return stores.use(start.storeId, own.host, async (ownStore) => {
-      stores.noteUsed(ownStore.id);
-      const now = await ownStore.capture(own.cwd);
-      const { files, uncovered } = await ownStore.difference(start.checkpoint, now);
-      const starts = { start: start.checkpoint, settled: worktrees.kept(this.#worktreeId).settled };
-      const shifts = await unapplied(ownStore, starts, now, files);
-      const paths = shifts.map(({ path }) => path);
-      const [ignoredHere, emptied] = [
-        await ownStore.ignored(own.cwd, paths),
-        await emptiedBy(own, shifts),
-      ];
+  async select({ store, folder, now }: Scene) {
+    const { sessionId, storeId, worktreeId, source, start } = this;
+    const { objects } = store;
+    const { shifts, ignored } = await this.parts.stores.use(start.storeId, source.host, (own) =>
+      this.#readWorktree(own, store),
+    );
+    const paths = shifts.map(({ path }) => path);
 
-      return stores.use(storeId, project.host, async (store) => {
-        stores.noteUsed(storeId);
-        const there = await store.capture(project.cwd);
-        const ids = shifts.flatMap(({ from, to }) => [from?.id ?? [], to?.id ?? []].flat());
-        await store.objects.take(ownStore.objects, ids);
-        const ignored = ignoredHere.union(await store.ignored(project.cwd, paths));
-        const propose = (wanted: readonly Shift[]): Promise<Proposal> => {
-          const entries = wanted.map((shift) => ({ ...shift, isUndone: true }));
-          const doubtAbout = (path: string): string | null =>
-            ignored.has(path) ? 'Ignored by git' : null;
-          const share = { turnId: this.#id, entries, folders: emptied, doubtAbout };
-          // An Apply is carried out as the redo of changes that the project never had.
-          const isRedo = true;
-          return Proposal.of(store, project.cwd, there, [share], isRedo);
-        };
+    // What the project has already is not this Apply's doing, and so not for its undo to take out.
+    const current = await objects.files(now, paths);
+    const entries = [];
+    for (const shift of shifts) {
+      const found = current.get(shift.path) ?? null;
+      const { version } = await carry(objects, found, shift);
+      if (!isSameVersion(found, version)) entries.push({ ...shift, isUndone: true });
+    }
+    const created: ChangeSet = {
+      ...{ sessionId, id: randomUUID(), kind: 'apply', storeId, worktreeId },
+      ...{ entries, folders: await emptiedBy(source, shifts), carried: shifts },
+    };
+    return {
+      created,
+      shares: [{ changeSet: created }],
+      direction: 'forward',
+      ignored: ignored.union(await store.folder(folder.cwd).ignored(paths)),
+    } as const;
+  }
 
-        // What the project has already is not this Apply's doing, and so not for its undo to take out.
-        const whole = await propose(shifts);
-        const done = new Set(
-          whole.files.flatMap(({ path, action }) => (action === 'none' ? path : [])),
-        );
-        const proposal =
-          done.size > 0 ? await propose(shifts.filter(({ path }) => !done.has(path))) : whole;
-        return work({
-          proposal,
-          shifts,
-          done: [...done],
-          uncovered: workAmong(uncovered, now),
-          store,
-        });
-      });
-    });
+  /** Call it after `select`. */
+  notesOn(files: readonly PlannedFile[]): string[] {
+    const { worktrees, changeSets } = this.parts;
+    const subfolder = worktrees.get(this.worktreeId).site?.subfolder;
+    const uncovered = this.#uncovered.map(({ path, reason }) => `${path} (${reason})`);
+    const bySetUp = changeSets
+      .ofWorktree(this.worktreeId)
+      .flatMap(({ kind, carried = [] }) =>
+        kind === 'set-up' ? carried.map(({ path }) => path) : [],
+      );
+    const notes = [
+      uncovered.length > 0 && `Not covered, so not applied: ${listed(uncovered)}.`,
+      bySetUp.length > 0 &&
+        `What the set-up changed is not applied: ${listed([...new Set(bySetUp)])}.`,
+      subfolder && `Only what lies in ${subfolder}, the project’s folder, is applied.`,
+      files.some(({ action }) => action === 'overwrite') &&
+        'To resolve a conflict line by line, commit in both places and merge the branch.',
+    ];
+    return notes.filter((note) => !!note).map(String);
+  }
+
+  /** The two stores differ only if the worktree's project has since been merged into another. */
+  async #readWorktree(own: OpenStore, project: OpenStore) {
+    const { checkpoint: start } = this.start;
+    const folder = own.folder(this.source.cwd);
+    const { checkpoint: now } = await folder.captureWhatFits();
+    const { files, uncovered } = await differenceOf(own.objects, start, now);
+    const carried = this.parts.changeSets.carriedFrom(this.worktreeId);
+    const shifts = await unapplied(own, { start, carried }, now, files);
+    if (own !== project) {
+      await project.objects.copyFrom(`${own.objects.path}/objects`, versionIdsOf(shifts));
+    }
+    this.#uncovered = workAmong(uncovered, now);
+    return { shifts, ignored: await folder.ignored(shifts.map(({ path }) => path)) };
   }
 }
 

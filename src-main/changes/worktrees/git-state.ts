@@ -1,4 +1,4 @@
-import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
+import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
 import { lastKnownHead } from '../../controller/worktrees/branches';
 import { ownGitDirectory } from '../../controller/worktrees/link';
 import { currentBranch } from '../../git/branch';
@@ -52,7 +52,7 @@ export async function storeGitState(
 
   await git(top, ['update-index', '--no-split-index'], options);
   const bytes = !hasConflicts && (await top.host.readFile(`${directory}/index`, indexBytes));
-  const storeId = stores.idFor(worktree.id, top.host);
+  const storeId = stores.idFor(worktree.workspaceId, top.host);
   const index = await stores.use(storeId, top.host, async ({ objects }) => {
     await objects.prepare();
     return bytes ? { storeId, id: await objects.add(bytes) } : undefined;

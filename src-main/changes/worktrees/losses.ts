@@ -2,17 +2,18 @@
 import { Refused } from '#contract/reply';
 import { childOf, nameOf, parentOf, withAncestors } from '../../base/relative-paths';
 import type { Checkpoint, StoredCheckpoint } from '../../checkpoints/checkpoint';
-import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
+import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
+import { differenceOf } from '../../checkpoints/difference';
 import { git, type GitOptions } from '../../git/git';
 import { uncommittedPaths } from '../../git/working-changes';
 import { submodulesOf } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
 import { walk } from '../../hosts/walk';
 import type { Kept, Site } from '../../sessions/worktrees';
-import { unapplied } from './unapplied';
+import { unapplied, type Starts } from './unapplied';
 
-/** A removal is how the user makes room, so its captures do not pause as others do. */
-export const leastFreeAtRemoval = 50 * 1024 * 1024;
+/** How a worktree began, and what it got since that is not its unapplied work. */
+export type Origins = Pick<Kept, 'start'> & Pick<Starts, 'carried'>;
 
 const liesIn = (path: string, folders: readonly string[]): boolean =>
   withAncestors(path).some((one) => folders.includes(one));
@@ -22,26 +23,25 @@ export async function unsavedWork(
   stores: CheckpointStores,
   root: HostFolder,
   { subfolder }: Site,
-  { start, settled }: Kept,
+  { start, carried }: Origins,
 ): Promise<string[]> {
   const uncommitted = await uncommittedPaths(root);
-  if (!start || stores.find(start.storeId)?.isSetAside !== 0) return uncommitted;
+  if (!start || !stores.find(start.storeId)) return uncommitted;
   const cwd = subfolder ? `${root.cwd}/${subfolder}` : root.cwd;
   const fromRoot = (path: string): string => childOf(subfolder, path);
 
   return stores.use(start.storeId, root.host, async (store) => {
-    const now = await store.capture(cwd, leastFreeAtRemoval);
-    const { files, uncovered } = await store.difference(start.checkpoint, now);
-    const shifts = await unapplied(store, { start: start.checkpoint, settled }, now, files);
+    const { checkpoint: now } = await store.folder(cwd).capture('whole');
+    const { files, uncovered } = await differenceOf(store.objects, start.checkpoint, now);
+    const shifts = await unapplied(store, { start: start.checkpoint, carried }, now, files);
     const paths = [...shifts, ...uncovered].map(({ path }) => fromRoot(path));
     // Git names a repository inside this one, and not its files.
     const pending = new Set(paths.flatMap(withAncestors));
     const isUnsaved = (path: string): boolean =>
       pending.has(path.replace(/\/$/, '')) || (subfolder !== '' && !liesIn(path, [subfolder]));
-    const ignored = await store.ignored(
-      cwd,
-      shifts.flatMap(({ path, to }) => (to ? path : [])),
-    );
+    const ignored = await store
+      .folder(cwd)
+      .ignored(shifts.flatMap(({ path, to }) => (to ? path : [])));
     return [...uncommitted.filter(isUnsaved), ...[...ignored].map(fromRoot)];
   });
 }
@@ -50,15 +50,15 @@ export async function unsavedWork(
 export async function unappliedIn(
   stores: CheckpointStores,
   { host }: HostFolder,
-  { start, settled }: Kept,
+  { start, carried }: Origins,
   last: StoredCheckpoint | undefined,
 ): Promise<string[]> {
   if (!last || start?.storeId !== last.storeId) return [];
   return stores.use(last.storeId, host, async (store) => {
-    const { files } = await store.difference(start.checkpoint, last.checkpoint);
+    const { files } = await differenceOf(store.objects, start.checkpoint, last.checkpoint);
     const shifts = await unapplied(
       store,
-      { start: start.checkpoint, settled },
+      { start: start.checkpoint, carried },
       last.checkpoint,
       files,
     );

@@ -137,7 +137,7 @@ test('it stays if the capture fails', async () => {
   const { main, window, tree, inTree } = await launchInWorktree(project);
   inTree('echo work > new');
   main.parts.hosts.local.disk.freeBytes = async () => 0;
-  expect((await shelve(window, 'archived')).obstacle).toContain('free on the disk');
+  expect((await shelve(window, 'archived')).obstacle).toContain('The disk is too full');
   expect(fs.existsSync(tree('new'))).toBe(true);
 });
 

@@ -2,11 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Refused } from '#contract/reply';
 import type { RemovalQuestion } from '#contract/worktree';
-import type { ChangeLog } from '../../checkpoints/change-log';
 import { emptyTree, type Checkpoint } from '../../checkpoints/checkpoint';
 import type { FolderLocks } from '../../checkpoints/folder-locks';
-import type { OpenStore } from '../../checkpoints/open-store';
-import type { Checkpointer } from '../../controller/checkpoints/checkpointer';
+import type { OpenStore } from '../../checkpoints/store/open-store';
+import type { Checkpointer } from '../../undo/tracking/checkpointer';
 import type { Controllers } from '../../controller/controllers';
 import type { EarlyStart } from '../../controller/early-start';
 import { deleteSpentBranch, finishLeaving } from '../../controller/worktrees/leaving';
@@ -24,7 +23,7 @@ import type { Catalog } from '../../sessions/catalog';
 import type { SessionLocks } from '../../sessions/session-locks';
 import { viewOf, type Contents, type Site } from '../../sessions/worktrees';
 import { storeGitState, type GitState } from './git-state';
-import { leastFreeAtRemoval, unappliedIn, uncoveredIn, unsavedWork } from './losses';
+import { unappliedIn, uncoveredIn, unsavedWork, type Origins } from './losses';
 
 export interface RemovalParts extends MakingParts {
   readonly catalog: Catalog;
@@ -34,7 +33,6 @@ export interface RemovalParts extends MakingParts {
   readonly earlyStart: EarlyStart;
   readonly checkpointer: Checkpointer;
   readonly folderLocks: FolderLocks;
-  readonly changeLog: ChangeLog;
 }
 
 /** Puts a worktree away: all of it is stored, and only then is its folder removed. */
@@ -59,7 +57,7 @@ export class Removal {
     // If it cannot be looked at, it cannot be removed either, and so nothing is lost.
     const unsaved =
       state === 'present' && site && host?.id === site.hostId
-        ? await unsavedWork(stores, { host, cwd: site.root }, site, kept).catch(() => [])
+        ? await unsavedWork(stores, { host, cwd: site.root }, site, this.#origins).catch(() => [])
         : (kept.contents?.unsaved ?? []);
     return this.#hasAgreed(unsaved) ? null : this.#question({ unsaved, holdsDelete: true });
   }
@@ -95,12 +93,12 @@ export class Removal {
       await deleteSpentBranch(source, worktrees.update(id, { state: 'absent' }));
       return null;
     }
-    checkpointer.recover(root.host);
+    checkpointer.recover(root.host, root);
     return folderLocks.alone(root, async () => {
       checkpointer.checkNoUnfinishedUndo(root);
       if (await root.host.kindOf(root.cwd)) return this.#storeAndRemove(source, root, site);
-      const files = this.#lastCheckpoint(root);
-      const unsaved = await unappliedIn(parts.stores, root, worktrees.kept(id), files);
+      const files = await this.#lastCheckpoint(root);
+      const unsaved = await unappliedIn(parts.stores, root, this.#origins, files);
       if (this.#wouldLose(unsaved)) return this.#question({ unsaved });
       await this.#leave(await storeGitState(parts.stores, source, worktree), { files, unsaved });
       return null;
@@ -115,8 +113,8 @@ export class Removal {
     const { stores, worktrees } = this.parts;
     await this.#checkRemovable(source, root);
     const kept = worktrees.kept(this.id);
-    const unsaved = await unsavedWork(stores, root, site, kept);
-    const storeId = stores.idFor(this.id, root.host);
+    const unsaved = await unsavedWork(stores, root, site, this.#origins);
+    const storeId = stores.idFor(worktrees.get(this.id).workspaceId, root.host);
     const checkpoint = await stores.use(storeId, root.host, (store) => {
       stores.noteUsed(storeId);
       return captureSoundly(store, root);
@@ -132,8 +130,8 @@ export class Removal {
 
     const state = await storeGitState(stores, source, worktrees.get(this.id));
     // The user's own editor and terminal have not been ended.
-    const last = await stores.use(storeId, root.host, (store) =>
-      store.capture(root.cwd, leastFreeAtRemoval),
+    const { checkpoint: last } = await stores.use(storeId, root.host, (store) =>
+      store.folder(root.cwd).capture('whole'),
     );
     if (
       last.tree !== checkpoint.tree ||
@@ -192,21 +190,26 @@ export class Removal {
     }
   }
 
-  /** The closing one of its last turn. A revert's record has none. */
-  #lastCheckpoint({ host }: HostFolder): Contents['files'] {
-    const { stores, changeLog, worktrees } = this.parts;
-    const storeId = stores.idFor(this.id, host);
-    for (const turn of changeLog.inStore(storeId).toReversed()) {
-      const { opening, effect } = changeLog.find(turn) ?? {};
-      if (!opening || effect?.tree === emptyTree) continue;
-      return {
-        storeId,
-        checkpoint: { ...opening, tree: effect?.tree ?? opening.tree },
-        isWhole: false,
-      };
-    }
+  /** The checkpoint taken when the worktree's last turn ended, or else the one that it began with. */
+  async #lastCheckpoint({ host }: HostFolder): Promise<Contents['files']> {
+    const { stores, changeSets, worktrees, catalog } = this.parts;
+    const storeId = stores.idFor(worktrees.get(this.id).workspaceId, host);
+    const sessionIds = new Set<string | null>(catalog.sharing(this.id).map(({ id }) => id));
+    const { last } =
+      changeSets
+        .inStore(storeId)
+        .findLast(
+          ({ sessionId, last }) => sessionIds.has(sessionId) && last && last.tree !== emptyTree,
+        ) ?? {};
     const { start } = worktrees.kept(this.id);
-    return start && { ...start, isWhole: false };
+    if (!last) return start && { ...start, isWhole: false };
+    const checkpoint = await stores.use(storeId, host, (store) => store.load(last));
+    return { storeId, checkpoint, isWhole: false };
+  }
+
+  get #origins(): Origins {
+    const { worktrees, changeSets } = this.parts;
+    return { start: worktrees.kept(this.id).start, carried: changeSets.carriedFrom(this.id) };
   }
 
   /** With no session left, nothing would bring the worktree back. */
@@ -227,7 +230,7 @@ export class Removal {
 
 /** A checkpoint of which each content that git does not have too has been read back. */
 async function captureSoundly(store: OpenStore, root: HostFolder): Promise<Checkpoint> {
-  const checkpoint = await store.capture(root.cwd, leastFreeAtRemoval);
+  const { checkpoint } = await store.folder(root.cwd).capture('whole');
   const committed = String((await git(root, ['ls-tree', '-r', 'HEAD'])).output);
   const inGit = new Set(committed.match(/(?<= )\w+(?=\t)/g));
   const ids = (await store.objects.files(checkpoint)).values().map(({ id }) => id);

@@ -1,37 +1,34 @@
 import { withAncestors } from '../../base/relative-paths';
+import type { Shift } from '../../checkpoints/change-sets';
 import { isSameVersion, type Checkpoint } from '../../checkpoints/checkpoint';
-import type { FileChange } from '../../checkpoints/difference';
-import type { OpenStore } from '../../checkpoints/open-store';
-import type { Settled, Shift } from '../../sessions/worktrees';
-import { carry } from '../carry';
+import type { Pair } from '../../checkpoints/paired-changes';
+import type { OpenStore } from '../../checkpoints/store/open-store';
+import { carry } from '../../undo/carry';
 
 export interface Starts {
   readonly start: Checkpoint;
-  readonly settled: readonly Settled[];
+  /** What set-ups changed and earlier Applies carried, the oldest first. */
+  readonly carried: readonly Shift[];
 }
 
 /**
  * What a worktree has that its project has not been given. Each file starts as it was when the worktree
- * was made, with the settled changes carried into it. So an Apply that is undone comes out again, in any order.
+ * was made, with the carried changes made to it. So an Apply that is undone comes out again, in any order.
  */
 export async function unapplied(
   { objects }: OpenStore,
-  { start, settled }: Starts,
+  { start, carried }: Starts,
   now: Checkpoint,
-  sinceStart: readonly FileChange[],
+  sinceStart: readonly Pair[],
 ): Promise<Shift[]> {
   const shifts = new Map(
     sinceStart.map(({ path, before, after }) => [path, { path, from: before, to: after }]),
   );
-  const inForce = settled.flatMap(({ shifts: all, paths }) => {
-    const own = new Set(paths);
-    return all.filter(({ path }) => own.has(path));
-  });
 
-  if (inForce.length > 0) {
+  if (carried.length > 0) {
     const [first, current] = await Promise.all([objects.files(start), objects.files(now)]);
     const leftOut = new Map(now.leftOut);
-    for (const [path, own] of Map.groupBy(inForce, (shift) => shift.path)) {
+    for (const [path, own] of Map.groupBy(carried, (shift) => shift.path)) {
       let from = first.get(path) ?? null;
       for (const shift of own) {
         const { version, how } = await carry(objects, from, shift);

@@ -11,6 +11,7 @@ import type { TurnKey } from '../../sessions/turns';
 import type { Journal } from '../../transcript/journal';
 import { toolKey } from '../../transcript/projection';
 import type { Asks } from '../asks';
+import type { TurnWatch } from '../turn-watch';
 import { reachOf, verdictFor, type Reach } from './policy';
 
 export interface PermissionParts {
@@ -26,6 +27,7 @@ interface AskingTurn extends TurnKey {
   readonly ceiling: PermissionMode;
   readonly asks: Asks;
   readonly stopped: AbortSignal;
+  readonly watch: TurnWatch;
   /** Commits news of a call at once. */
   note(update: Extract<Update, { patch: Partial<ToolCall> }>, durability: Durability): void;
 }
@@ -68,6 +70,7 @@ export class TurnPermissions {
     const { turn } = this;
     const { toolId, patch } = request;
     turn.note({ type: 'tool', toolId, opens: true, patch }, 'written');
+    turn.watch.noteAsking(toolId, patch);
     const known = this.parts.journal.item(turn.sessionId, toolKey(turn.id, toolId))?.body;
     const tool = await withPlan(
       { ...(known?.type === 'tool' ? known : emptyToolCall), ...patch },
@@ -79,6 +82,8 @@ export class TurnPermissions {
     const ruled = rule();
     const { option, ...settled } =
       ruled ?? (await this.#byUser(request, tool, reach, rule, withdrawn));
+    const isAllowed = settled.permission === 'granted' && !turn.stopped.aborted;
+    await turn.watch.noteAnswer(toolId, { isAllowed, isByUser: !ruled });
     if (turn.stopped.aborted) {
       turn.note({ type: 'tool', toolId, patch: unanswered }, 'written');
       return null;

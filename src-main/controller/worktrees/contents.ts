@@ -1,5 +1,7 @@
 import { ancestorsOf } from '../../base/relative-paths';
-import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
+import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
+import type { Checkpoint } from '../../checkpoints/checkpoint';
+import { differenceOf } from '../../checkpoints/difference';
 import { FolderWriter } from '../../checkpoints/folder-writer';
 import { gitDirectoryOf, resolved, type Source } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
@@ -40,16 +42,18 @@ export async function fill(
 
     await stores.use(files.storeId, host, async (store) => {
       stores.noteUsed(store.id);
-      let fresh = await store.capture(folder);
+      const capture = async (): Promise<Checkpoint> =>
+        (await store.folder(folder).capture('whole')).checkpoint;
+      let fresh = await capture();
       // A file that is too large as committed is never replaced, unless it is gone first.
       const stillLeftOut = new Map(files.checkpoint.leftOut);
       const replaced = fresh.leftOut.filter(
         ([path, { reason }]) => reason === 'large' && !stillLeftOut.has(path),
       );
       for (const [path] of replaced) await host.disk.put(folder, path, null);
-      if (replaced.length > 0) fresh = await store.capture(folder);
+      if (replaced.length > 0) fresh = await capture();
 
-      const difference = await store.difference(fresh, files.checkpoint);
+      const difference = await differenceOf(store.objects, fresh, files.checkpoint);
       const folders = difference.folders.filter(isWanted);
       const writer = new FolderWriter(store.objects, folder, stores.limits.fileBytes);
       const [failed] = await writer.write({

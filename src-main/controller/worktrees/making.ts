@@ -2,8 +2,9 @@ import { RemediableError } from '#contract/operation';
 import { projectSettings } from '#contract/settings';
 import type { Log } from '../../base/log';
 import { nameOf, parentOf } from '../../base/relative-paths';
-import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
-import { seed } from '../../checkpoints/seeding';
+import type { ChangeSets } from '../../checkpoints/change-sets';
+import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
+import { seed } from '../../checkpoints/capture/seeding';
 import { describeError } from '../../database/storage-failure';
 import { fieldsOf, git, longDeadlineMs } from '../../git/git';
 import { uncommittedPaths } from '../../git/working-changes';
@@ -27,6 +28,7 @@ import { sourceOf, worktreesFolder } from './source';
 
 export interface MakingParts extends LinkParts {
   readonly stores: CheckpointStores;
+  readonly changeSets: ChangeSets;
   readonly ledger: ProcessLedger;
   readonly settings: SettingsFile;
   readonly log: Log;
@@ -182,8 +184,8 @@ export class Making {
       return;
     }
     await stores
-      .use(stores.idFor(this.id, root.host), root.host, ({ objects }) =>
-        seed(objects, stores.limits, root, checkedOut),
+      .use(stores.idFor(worktrees.get(this.id).workspaceId, root.host), root.host, ({ objects }) =>
+        seed(objects, stores.limits, { ...root, signal: this.stopped }, checkedOut),
       )
       .catch(() => undefined);
   }
@@ -215,13 +217,15 @@ export class Making {
 
   /** Takes the checkpoint that Apply starts from. Without one the worktree is still of use. */
   async #start(path: string): Promise<Pick<Kept, 'start'>> {
-    const { stores } = this.parts;
+    const { stores, worktrees } = this.parts;
     const { host } = this.source.top;
     if (!this.#settings().checkpoints) return {};
-    const storeId = stores.idFor(this.id, host);
+    const storeId = stores.idFor(worktrees.get(this.id).workspaceId, host);
     try {
       stores.noteUsed(storeId);
-      const checkpoint = await stores.use(storeId, host, (store) => store.capture(path));
+      const { checkpoint } = await stores.use(storeId, host, (store) =>
+        store.folder(path).capture('opening'),
+      );
       return { start: { storeId, checkpoint } };
     } catch (error) {
       this.#notes.push(

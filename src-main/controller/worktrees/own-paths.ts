@@ -7,7 +7,7 @@ import type { Site, Worktree } from '../../sessions/worktrees';
 import { mirror } from './local-files';
 import type { MakingParts } from './making';
 
-type Parts = Pick<MakingParts, 'worktrees' | 'workspaces' | 'stores'>;
+type Parts = Pick<MakingParts, 'worktrees' | 'workspaces' | 'stores' | 'changeSets'>;
 
 /** The project's folder, and its counterparts in its other worktrees. */
 function counterpartsOf({ worktrees, workspaces }: Parts, own: Worktree): string[] {
@@ -59,7 +59,7 @@ export async function ownAttachment(
 
 /** A file that was copied from the project is no work of the worktree's, until it is changed. */
 async function settleCopy(
-  { worktrees, stores }: Parts,
+  { worktrees, stores, changeSets }: Parts,
   { id }: Worktree,
   { host, cwd }: HostFolder,
   file: string,
@@ -71,10 +71,8 @@ async function settleCopy(
   if (!entry) return;
   await stores.use(start.storeId, host, async ({ objects }) => {
     const to = { id: await objects.add(entry.bytes), mode: entry.mode };
-    worktrees.settle(id, {
-      id: randomUUID(),
-      shifts: [{ path: place, from: null, to }],
-      paths: [place],
-    });
+    const key = { sessionId: null, id: randomUUID(), storeId: start.storeId, worktreeId: id };
+    const carried = [{ path: place, from: null, to }];
+    changeSets.save({ ...key, kind: 'attachment', entries: [], folders: [], carried });
   });
 }

@@ -12,6 +12,17 @@ const sha256 = text.regex(/^[0-9a-f]{64}$/);
 const storedFile = { sha256, size: z.int().nonnegative(), mimeType: text.max(200) };
 const status = z.enum(toolStatuses);
 const count = z.int().nonnegative();
+const changedFiles = z.array(
+  z.object({
+    path: text,
+    oldPath: text.optional(),
+    kind: z.enum(['created', 'edited', 'deleted']),
+    added: count.nullable(),
+    removed: count.nullable(),
+    doubt: text.optional(),
+    isUndone: z.boolean().optional(),
+  }),
+);
 const namedFiles = z.array(z.object({ path: text, reason: text }));
 
 const attachmentContent: z.ZodType<AttachmentContent> = z.discriminatedUnion('kind', [
@@ -61,15 +72,8 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
   }),
   z.object({
     type: z.literal('changes'),
-    files: z.array(
-      z.object({
-        path: text,
-        kind: z.enum(['created', 'edited', 'deleted']),
-        added: count.nullable(),
-        removed: count.nullable(),
-        isUndone: z.boolean().optional(),
-      }),
-    ),
+    files: changedFiles,
+    others: z.object({ files: changedFiles, count }).optional(),
     count,
     added: count,
     removed: count,
@@ -81,6 +85,7 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
     type: z.literal('restored'),
     kind: z.enum(restoringKinds),
     turnAt: count,
+    aborted: text.optional(),
     paths: z.array(text),
     count,
     leftAlone: namedFiles,

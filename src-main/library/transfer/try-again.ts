@@ -1,11 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import { previewOf } from '#contract/draft';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { Session } from '#contract/session';
 import { plainWorktree } from '#contract/worktree';
-import { turnsFrom } from '../../changes/targets';
-import type { ChangeLog } from '../../checkpoints/change-log';
-import type { CheckpointStores } from '../../checkpoints/checkpoint-stores';
+import { turnsFrom } from '../../undo/targets';
+import type { ChangeSets } from '../../checkpoints/change-sets';
+import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
 import { offerWorktree } from '../../controller/worktrees/source';
 import type { WorktreeKeeper } from '../../controller/worktrees/worktree-keeper';
 import { describeError } from '../../database/storage-failure';
@@ -15,7 +16,7 @@ import type { Worktrees } from '../../sessions/worktrees';
 import { fork, type ForkParts } from './fork';
 
 export interface TryAgainParts extends ForkParts {
-  readonly changeLog: ChangeLog;
+  readonly changeSets: ChangeSets;
   readonly stores: CheckpointStores;
   readonly folders: SessionFolders;
   readonly worktrees: Worktrees;
@@ -27,10 +28,10 @@ export async function tryAgainInWorktree(
   parts: TryAgainParts,
   { sessionId, position }: Payload<'tryAgainInWorktree'>,
 ): Promise<Session> {
-  const { catalog, journal, changeLog, stores, folders, worktrees, drafts, keeper } = parts;
+  const { catalog, journal, changeSets, stores, folders, worktrees, drafts, keeper } = parts;
   const { workspaceId } = catalog.get(sessionId);
   const message = turnsFrom(journal, sessionId, position).at(-1);
-  const turn = message?.turnId && changeLog.find({ sessionId, turnId: message.turnId });
+  const turn = message?.turnId && changeSets.findTurn({ sessionId, id: message.turnId });
   if (!turn) {
     throw new Refused(
       'not_found',
@@ -42,8 +43,8 @@ export async function tryAgainInWorktree(
   if (!project) throw new Refused('invalid', 'Only a project’s sessions can have a worktree.');
   const { obstacle } = await offerWorktree(project);
   if (obstacle) throw new Refused('invalid', obstacle);
-  const { opening: checkpoint } = turn;
-  const head = checkpoint.head && (await resolved(project, `${checkpoint.head}^{commit}`));
+  const { opening, storeId } = turn;
+  const head = opening.head && (await resolved(project, `${opening.head}^{commit}`));
   if (!head) {
     throw new Refused(
       'not_found',
@@ -52,25 +53,20 @@ export async function tryAgainInWorktree(
   }
 
   const id = worktrees.plan(workspaceId, previewOf(message), plainWorktree);
-  const storeId = stores.idFor(id, project.host);
   // What the parent's worktree had not applied by that turn is the new one's to apply too.
   const parent = worktrees.ofSession(sessionId);
-  const { start, settled: all = [] } = parent ? worktrees.kept(parent.id) : {};
-  const settled = all.filter(({ isSetUp }) => isSetUp);
-  const inherited = parent && start?.storeId === turn.storeId ? start : undefined;
-  // With a copy of its own, it can be made even after the turn's checkpoints have gone.
+  const { start } = parent ? worktrees.kept(parent.id) : {};
+  const inherits = parent && start?.storeId === storeId;
+  // Once its record names the checkpoint, it can be made even after the turn's own record has gone.
   const copy = (): Promise<void> =>
-    stores.use(storeId, project.host, (own) =>
-      stores.use(turn.storeId, project.host, async ({ objects }) => {
-        const { trees = [], ids = [] } =
-          (inherited && worktrees.needsOf({ id: turn.storeId, owner: parent?.id ?? '' })) || {};
-        await own.objects.take(objects, [checkpoint.tree, ...trees, ...ids]);
-        worktrees.keep(id, {
-          contents: { head, files: { storeId, checkpoint, isWhole: false } },
-          ...(inherited && { start: { ...inherited, storeId }, settled }),
-        });
-      }),
-    );
+    stores.use(storeId, project.host, async (store) => {
+      const files = { storeId, checkpoint: await store.load(opening), isWhole: false };
+      worktrees.keep(id, { contents: { head, files }, ...(inherits && { start }) });
+      for (const changeSet of inherits ? changeSets.ofWorktree(parent.id) : []) {
+        if (changeSet.kind !== 'set-up') continue;
+        changeSets.save({ ...changeSet, sessionId: null, id: randomUUID(), worktreeId: id });
+      }
+    });
   const forked = await worktrees.locks.hold(id, () =>
     copy().then(() => fork(parts, sessionId, message.position - 1, id)),
   );

@@ -131,5 +131,6 @@ test('an update holds while compaction is under way or blocked, and is folded in
   await window.turn('fourth question');
   const after = server.requests.at(-1);
   expect(system(after)).toMatch(/Use spaces\.[^]*will be rejected/);
-  expect(JSON.stringify(after.messages)).not.toMatch(/Use tabs|system-update/);
+  expect(system(after)).not.toContain('Use tabs');
+  expect(rest(after)).not.toContain('system-update');
 });

@@ -1,0 +1,136 @@
+import pLimit from 'p-limit';
+import { ancestorsOf, placeOf } from '../../base/relative-paths';
+import { unlessAborted } from '../../base/unless-aborted';
+import { GitTimeoutError } from '../../git/git';
+import { SnapshotReader, type RepositorySnapshot } from '../../git/snapshot';
+import { HostUnreachableError } from '../../hosts/host';
+import { emptyCheckpoint, LastingGap, NoRoomError } from '../checkpoint';
+import type { CheckpointLimits } from '../limits';
+import type { ObjectStore } from '../store/object-store';
+import { Capturer, type Capture, type CaptureKind } from './capturer';
+
+/** A second attempt would fail in the same way, or would open a lost connection again unasked. */
+const finalErrors = [NoRoomError, GitTimeoutError, HostUnreachableError];
+
+/** One folder's side of a store: its captures, which run one at a time. */
+export class CapturedFolder {
+  readonly #queue = pLimit(1);
+  readonly #snapshots = new SnapshotReader();
+  #capturer: Capturer | undefined;
+  /** Ends the git commands of the present capturer. */
+  #aborter = new AbortController();
+  #hasHeldFiles = false;
+
+  constructor(
+    private readonly objects: ObjectStore,
+    private readonly cwd: string,
+    private readonly limits: CheckpointLimits,
+  ) {}
+
+  get isBusy(): boolean {
+    return this.#queue.activeCount + this.#queue.pendingCount > 0;
+  }
+
+  /** An abort ends this capture's git commands, or its wait for another capture. */
+  capture(kind: CaptureKind, signal = new AbortController().signal): Promise<Capture> {
+    const capturing = this.#queue(async () => {
+      signal.throwIfAborted();
+      const abort = (): void => this.abort(signal.reason);
+      signal.addEventListener('abort', abort);
+      try {
+        return await this.#capture(kind);
+      } finally {
+        signal.removeEventListener('abort', abort);
+      }
+    });
+    return unlessAborted(capturing, signal);
+  }
+
+  /** For a turn's end and for an undo, which must work in a folder or on a disk that is too full. */
+  captureWhatFits(signal?: AbortSignal): Promise<Capture> {
+    return this.capture('whole', signal).catch((error: unknown) => {
+      if (!(error instanceof LastingGap || error instanceof NoRoomError)) throw error;
+      return this.capture('partial', signal);
+    });
+  }
+
+  /** Ends the capture that is running, whoever asked for it. */
+  abort(reason: unknown): void {
+    if (this.#queue.activeCount > 0) this.#aborter.abort(reason);
+  }
+
+  /** Git's own state in the folder's repository, and in each repository inside the folder. */
+  snapshots(
+    { checkpoint, repository }: Capture,
+    signal?: AbortSignal,
+  ): Promise<RepositorySnapshot[]> {
+    const nested = checkpoint.leftOut.flatMap(
+      ([path, { reason }]) => (reason === 'repository' && ancestorsOf(path).at(-1)) || [],
+    );
+    const folder = { host: this.objects.host, cwd: this.cwd, signal };
+    return this.#snapshots.read(folder, repository, nested);
+  }
+
+  /** The paths that the folder's git ignores and does not track. Call it after a capture. */
+  async ignored(paths: readonly string[]): Promise<Set<string>> {
+    if (paths.length === 0) return new Set();
+    const { rules } = await this.#queue(() => this.#currentCapturer());
+    // Git refuses a path that leads through a symlink.
+    const ways = await this.objects.host.disk.inspect(this.cwd, [
+      ...new Set(paths.flatMap(ancestorsOf)),
+    ]);
+    const asked = paths.filter(
+      (path) =>
+        !rules.isTracked(path) && ancestorsOf(path).every((one) => ways.get(one)?.kind !== 'link'),
+    );
+    return rules.matching(asked);
+  }
+
+  async #capture(kind: CaptureKind): Promise<Capture> {
+    const { disk } = this.objects.host;
+    const startedAt = Date.now();
+    if (!this.#hasHeldFiles && (await disk.list(this.cwd, [''])).length === 0) {
+      const times = { startedAt, endedAt: Date.now(), clock: await disk.clockOffset() };
+      return { checkpoint: emptyCheckpoint, ...times, recent: new Map(), repository: null };
+    }
+    this.#hasHeldFiles = true;
+
+    const isFirst = !this.#capturer;
+    return this.#attempt(kind).catch((error: unknown) => {
+      // The count of bytes is exact only in a capturer's first capture.
+      const isFinal =
+        (error instanceof LastingGap && isFirst) ||
+        finalErrors.some((kind) => error instanceof kind);
+      if (isFinal || this.#aborter.signal.aborted) throw error;
+      return this.#attempt(kind);
+    });
+  }
+
+  async #attempt(kind: CaptureKind): Promise<Capture> {
+    try {
+      return await (await this.#currentCapturer()).capture(kind);
+    } catch (error) {
+      this.#capturer = undefined;
+      throw error;
+    }
+  }
+
+  async #currentCapturer(): Promise<Capturer> {
+    if (this.#capturer && !this.#aborter.signal.aborted) return this.#capturer;
+    const { cwd, limits } = this;
+    const { host } = this.objects;
+    const { signal } = (this.#aborter = new AbortController());
+    this.#capturer = undefined;
+    const { home, own } = await host.disk.places();
+    if (placeOf(home, cwd) !== null || /^([a-z]:)?[\\/]$/i.test(cwd)) {
+      throw new LastingGap('They are never taken of a home folder or a root.');
+    }
+
+    const objects = this.objects.abortedBy(signal);
+    await objects.prepare();
+    const ownPlace = placeOf(own, cwd) === '' ? 'checkpoints' : placeOf(own, cwd);
+    const capturer = new Capturer({ folder: { host, cwd, signal }, objects, limits, ownPlace });
+    await capturer.index.unlock();
+    return (this.#capturer = capturer);
+  }
+}

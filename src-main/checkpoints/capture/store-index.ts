@@ -1,0 +1,104 @@
+import { sha256 } from '../../base/sha256';
+import {
+  asFields,
+  borrowing,
+  fieldsOf,
+  firstLineOf,
+  longDeadlineMs,
+  type GitOptions,
+} from '../../git/git';
+import type { Repository } from '../../git/repository';
+import { linkMode, type Entry } from '../../hosts/disk';
+import { idOf, type ObjectStore } from '../store/object-store';
+
+export interface IndexChange {
+  readonly removed: readonly string[];
+  readonly added: readonly string[];
+  /** Files that Holdfast has read itself, because they changed while git read them. */
+  readonly read?: ReadonlyMap<string, Entry>;
+}
+
+export const indexesFolder = 'indexes';
+
+/** Where a folder's index lies in its store. */
+export function indexPathOf(cwd: string): string {
+  return `${indexesFolder}/${sha256(cwd).slice(0, 16)}`;
+}
+
+/** One folder's index in a store, by which git knows what has changed there since the last capture. */
+export class StoreIndex {
+  readonly #file: string;
+
+  constructor(
+    private readonly objects: ObjectStore,
+    private readonly workTree: string,
+  ) {
+    this.#file = `${objects.path}/${indexPathOf(workTree)}`;
+  }
+
+  /** Removes what a killed git left behind. No git may be using this index. */
+  async unlock(): Promise<void> {
+    const { host, path } = this.objects;
+    const leftovers = ['.lock', '.first', '.first.lock'].map(
+      (ending) => indexPathOf(this.workTree) + ending,
+    );
+    for (const file of (await host.disk.inspect(path, leftovers)).keys()) {
+      await host.disk.put(path, file, null);
+    }
+  }
+
+  all(): Promise<string[]> {
+    return this.#paths('ls-files', '-z');
+  }
+
+  /** The files that are gone, or whose size, times or mode are no longer as recorded. */
+  touched(): Promise<string[]> {
+    return this.#paths('diff-files', '--name-only', '-z');
+  }
+
+  /** What the index lacks, ignored or not. A folder that it holds nothing of is one entry. */
+  async others(): Promise<string[]> {
+    const paths = await this.#paths('ls-files', '--others', '--directory', '-z');
+    return paths.map((path) => path.replace(/\/$/, ''));
+  }
+
+  /** Stores the files' contents, and returns the tree of all that the index then holds. */
+  async update(
+    { removed, added, read = new Map() }: IndexChange,
+    more?: GitOptions['env'],
+  ): Promise<string> {
+    const { objects, workTree } = this;
+    const options = { env: { GIT_INDEX_FILE: this.#file, ...more }, deadlineMs: longDeadlineMs };
+    const run = async (fields: readonly string[], ...flags: string[]): Promise<void> => {
+      if (fields.length === 0) return;
+      const input = asFields(fields);
+      await objects.git(['update-index', '-z', ...flags], { ...options, input, workTree });
+    };
+    await run(removed, '--force-remove', '--stdin');
+    await run(added, '--add', '--remove', '--replace', '--stdin');
+    await objects.addAll([...read.values()].map(({ bytes }) => bytes));
+    const lines = [...read].map(([path, { bytes, mode }]) => {
+      const gitMode = mode === linkMode ? 120000 : mode & 0o100 ? 100755 : 100644;
+      return `${gitMode} ${idOf(bytes)}\t${path}`;
+    });
+    await run(lines, '--replace', '--index-info');
+    return firstLineOf(await objects.git(['write-tree'], options));
+  }
+
+  /**
+   * Fills an empty index from a repository's own objects, which are compressed already. The index
+   * counts only once the store has its own copy of them, since a turn may delete `.git`.
+   */
+  async fillWithHelp(added: readonly string[], repository: Repository): Promise<string> {
+    const env = { GIT_INDEX_FILE: `${this.#file}.first`, ...borrowing(repository.objects) };
+    const tree = await this.update({ removed: [], added }, env);
+    await this.objects.copyFrom(repository.objects, [tree]);
+    await this.objects.host.rename(env.GIT_INDEX_FILE, this.#file);
+    return tree;
+  }
+
+  async #paths(...args: string[]): Promise<string[]> {
+    const options = { workTree: this.workTree, env: { GIT_INDEX_FILE: this.#file } };
+    return fieldsOf(await this.objects.git(args, options));
+  }
+}

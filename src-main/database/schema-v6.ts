@@ -1,0 +1,70 @@
+import type Sqlite from 'better-sqlite3';
+import { convertChangeSets } from './v5-change-sets';
+
+const additions = `
+-- What the session's turns have changed in all, as the review counts it.
+ALTER TABLE sessions ADD COLUMN added INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN removed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN uncertainFiles INTEGER NOT NULL DEFAULT 0;
+
+UPDATE sessions SET (added, removed) = (
+  SELECT coalesce(sum(body ->> 'added'), 0), coalesce(sum(body ->> 'removed'), 0)
+  FROM transcript INDEXED BY transcript_changes
+  WHERE sessionId = sessions.id AND key GLOB '*/changes' AND body ->> 'undone' < body ->> 'count'
+);
+
+DROP INDEX transcript_changes;
+
+CREATE TABLE change_sets (
+  number INTEGER PRIMARY KEY,
+  -- An Apply outlives its session for as long as a fork works in the same worktree.
+  sessionId TEXT REFERENCES sessions (id) ON DELETE SET NULL,
+  -- For a turn, the turn's id.
+  id TEXT NOT NULL,
+  kind TEXT NOT NULL CHECK (kind IN ('turn', 'revert', 'apply', 'set-up', 'attachment')),
+  storeId TEXT NOT NULL REFERENCES checkpoint_stores,
+  -- Set if the worktree's next Apply needs it.
+  worktreeId TEXT REFERENCES worktrees (id) ON DELETE CASCADE,
+  takenAt INTEGER NOT NULL,
+  -- When it was last undone, redone or written.
+  writtenAt INTEGER,
+  hasOwnChanges INTEGER NOT NULL,
+  -- A turn's opening checkpoint, and its closing one or its latest look.
+  opening TEXT,
+  last TEXT,
+  -- Git's state when the turn began. Null once the turn has its closing checkpoint.
+  progress TEXT,
+  changes TEXT NOT NULL,
+  UNIQUE (sessionId, id)
+) STRICT;
+
+CREATE INDEX change_sets_in_store ON change_sets (storeId, takenAt);
+CREATE INDEX change_sets_unclosed ON change_sets (sessionId) WHERE progress IS NOT NULL;
+CREATE INDEX change_sets_of_worktree ON change_sets (worktreeId) WHERE worktreeId IS NOT NULL;
+
+-- What is copied into a store at its next use: a whole store of schema v5, or one content.
+CREATE TABLE store_imports (
+  number INTEGER PRIMARY KEY,
+  storeId TEXT NOT NULL REFERENCES checkpoint_stores,
+  olderStoreId TEXT,
+  content TEXT,
+  CHECK ((olderStoreId IS NULL) <> (content IS NULL))
+) STRICT;
+
+CREATE INDEX store_imports_by_store ON store_imports (storeId);
+`;
+
+const removals = `
+DROP TABLE turn_changes;
+DELETE FROM checkpoint_stores WHERE id IN (SELECT olderStoreId FROM store_imports);
+DROP INDEX checkpoint_stores_in_use;
+ALTER TABLE checkpoint_stores DROP COLUMN isSetAside;
+CREATE UNIQUE INDEX checkpoint_stores_by_owner ON checkpoint_stores (owner, hostId);
+`;
+
+/** From version 5 to 6. */
+export function migrateToV6(connection: Sqlite.Database): void {
+  connection.exec(additions);
+  convertChangeSets(connection);
+  connection.exec(removals);
+}

@@ -1,0 +1,206 @@
+// Git's own state in a repository at one moment. Reading it writes nothing to the repository.
+import pLimit from 'p-limit';
+import { childOf, parentOf } from '../base/relative-paths';
+import { tickOf } from '../hosts/disk';
+import type { HostFolder } from '../hosts/host';
+import { changesIn } from './diff-output';
+import { fieldsOf, firstLineOf, git, GitError } from './git';
+import { findRepository, type Repository } from './repository';
+
+/** A path whose index entries differ from HEAD. Each entry reads "mode id stage". */
+export interface StagedPath {
+  /** From the repository's top. */
+  readonly path: string;
+  /** None for a staged deletion, and up to three for a conflict. */
+  readonly entries: readonly string[];
+  /** The entries that the path would have with nothing staged. */
+  readonly committed: readonly string[];
+}
+
+export interface GitOperation {
+  readonly name: 'merge' | 'rebase' | 'am' | 'cherry-pick' | 'revert';
+  /** The same for as long as it is the same operation, stopped at the same commit. */
+  readonly id: string;
+  /** The commit in which git holds the uncommitted work that it has set aside until the end. */
+  readonly autostash?: string;
+  /** Where a rebase began. `branch` is a full ref, or null for a detached HEAD. */
+  readonly start?: { readonly commit: string; readonly branch: string | null };
+}
+
+export interface RepositorySnapshot {
+  /** Where the repository lies in the folder. '' is the folder's own, whose top may lie above it. */
+  readonly place: string;
+  /** The folder's path from the top of its own repository, with a slash at the end unless it is ''. */
+  readonly prefix: string;
+  readonly head: string | null;
+  /** How many entries HEAD's reflog has. */
+  readonly headMoves: number;
+  readonly staged: readonly StagedPath[];
+  readonly stash: readonly string[];
+  readonly operation: GitOperation | null;
+}
+
+const repositoriesAtOnce = 4;
+
+/** Reads the repositories of one folder, each again only when its git directory has changed. */
+export class SnapshotReader {
+  readonly #known = new Map<
+    string,
+    { repository: Repository; stamp: string; snapshot: RepositorySnapshot }
+  >();
+
+  /** A repository that git cannot read is left out. */
+  async read(
+    folder: HostFolder,
+    own: Repository | null,
+    nested: readonly string[],
+  ): Promise<RepositorySnapshot[]> {
+    const places = own ? ['', ...nested] : nested;
+    const snapshots = await pLimit(repositoriesAtOnce).map(places, (place) =>
+      this.#readOne(folder, place, place ? undefined : own).catch((error: unknown) => {
+        if (error instanceof GitError) return null;
+        throw error;
+      }),
+    );
+    return snapshots.filter((snapshot) => snapshot !== null);
+  }
+
+  async #readOne(
+    outer: HostFolder,
+    place: string,
+    own: Repository | null | undefined,
+  ): Promise<RepositorySnapshot | null> {
+    const folder = folderAt(outer, place);
+    const known = this.#known.get(place);
+    if (known && known.stamp === (await stampOf(folder, own ?? known.repository))) {
+      return known.snapshot;
+    }
+    this.#known.delete(place);
+    const repository = own ?? (await findRepository(folder));
+    // Where a `.git` is not a repository, git finds the one above it.
+    if (!repository || (place && repository.prefix)) return null;
+    const stamp = await stampOf(folder, repository);
+    const snapshot = await readSnapshot(folder, repository, place);
+    if (stamp) this.#known.set(place, { repository, stamp, snapshot });
+    return snapshot;
+  }
+}
+
+export function folderAt(folder: HostFolder, place: string): HostFolder {
+  return place ? { ...folder, cwd: `${folder.cwd}/${place}` } : folder;
+}
+
+/** A repository's path as the folder sees it. Null if it lies outside the folder. */
+export function inFolder(
+  { place, prefix }: Pick<RepositorySnapshot, 'place' | 'prefix'>,
+  path: string,
+): string | null {
+  return path.startsWith(prefix) ? childOf(place, path.slice(prefix.length)) : null;
+}
+
+export async function readSnapshot(
+  folder: HostFolder,
+  repository: Repository,
+  place: string,
+): Promise<RepositorySnapshot> {
+  const { head, prefix } = repository;
+  const tolerant = { accepts: () => true };
+  const [staged, operation, stash, moves] = await Promise.all([
+    readStaged(folder, head),
+    readOperation(folder, repository),
+    git(folder, ['rev-list', '--walk-reflogs', 'refs/stash', '--'], tolerant),
+    git(folder, ['rev-list', '--walk-reflogs', '--count', 'HEAD', '--'], tolerant),
+  ]);
+  const stashed = String(stash.output).match(/\w+/g) ?? [];
+  const headMoves = Number(firstLineOf(moves));
+  return { place, prefix, head, headMoves, staged, stash: stashed, operation };
+}
+
+/** Git writes each of its files under a lock's name first, which changes the time of that file's folder. */
+async function stampOf(
+  { host, cwd }: HostFolder,
+  { directory, objects, head }: Repository,
+): Promise<string | null> {
+  const common = parentOf(objects.replaceAll('\\', '/'));
+  const watched = [
+    ...['', '/logs/HEAD', '/reftable'].map((file) => directory + file),
+    ...['/logs/refs/stash', '/reftable'].map((file) => common + file),
+  ];
+  const [found, clock] = await Promise.all([
+    host.disk.inspect(cwd, watched),
+    host.disk.clockOffset(),
+  ]);
+  const times = watched.map((file) => found.get(file)?.changedAt ?? 0);
+  // A write in the same tick of the file system's clock would leave the newest time as it is.
+  const newest = Math.max(...times);
+  const isSettled = newest + tickOf(newest) < Date.now() + clock.aheadMs - clock.errorMs;
+  return isSettled ? [directory, head, ...times].join() : null;
+}
+
+async function readStaged(folder: HostFolder, head: string | null): Promise<StagedPath[]> {
+  const base = head ?? firstLineOf(await git(folder, ['hash-object', '-t', 'tree', '--stdin']));
+  const flags = ['-z', '--raw', '--no-abbrev', '--no-renames', '--ignore-submodules=dirty'];
+  const listing = await git(folder, ['diff-index', '--cached', ...flags, base, '--', ':/']);
+  const changes = changesIn(listing);
+  // A conflict looks like a deletion here.
+  const conflicts = changes.some(({ after }) => !after) ? await readConflicts(folder) : undefined;
+  return changes.map(({ path, before, after }) => ({
+    path,
+    entries: conflicts?.get(path) ?? (after ? [`${after.mode} ${after.id} 0`] : []),
+    committed: before ? [`${before.mode} ${before.id} 0`] : [],
+  }));
+}
+
+async function readConflicts(folder: HostFolder): Promise<Map<string, string[]>> {
+  const listing = await git(folder, ['ls-files', '--unmerged', '--full-name', '-z', ':/']);
+  const conflicts = new Map<string, string[]>();
+  for (const record of fieldsOf(listing)) {
+    const cut = record.indexOf('\t');
+    const path = record.slice(cut + 1);
+    conflicts.set(path, [...(conflicts.get(path) ?? []), record.slice(0, cut)]);
+  }
+  return conflicts;
+}
+
+/** The merge or the like that is under way. */
+export async function readOperation(
+  folder: HostFolder,
+  { directory, head }: Repository,
+): Promise<GitOperation | null> {
+  const { host } = folder;
+  const refs = {
+    MERGE_HEAD: 'merge',
+    CHERRY_PICK_HEAD: 'cherry-pick',
+    REVERT_HEAD: 'revert',
+  } as const;
+  const [found, resolved] = await Promise.all([
+    host.disk.inspect(directory, ['rebase-merge', 'rebase-apply', 'rebase-apply/applying']),
+    // With reftable these are refs, and not files.
+    git(folder, ['cat-file', '--batch-check'], {
+      input: [...Object.keys(refs), 'MERGE_AUTOSTASH'].join('\n'),
+    }),
+  ]);
+
+  const rebase = ['rebase-merge', 'rebase-apply'].find((name) => found.has(name));
+  if (found.has('rebase-apply/applying')) return { name: 'am', id: `am ${head}` };
+  if (rebase) {
+    const read = async (file: string): Promise<string> =>
+      String((await host.readFile(`${directory}/${rebase}/${file}`, 4096)) ?? '').trim();
+    const [commit, branch] = [await read('orig-head'), await read('head-name')];
+    const start = { commit, branch: branch.startsWith('refs/') ? branch : null };
+    const autostash = await read('autostash');
+    return {
+      name: 'rebase',
+      id: `rebase ${commit} ${head}`,
+      start,
+      ...(autostash && { autostash }),
+    };
+  }
+  const answers = String(resolved.output).split('\n');
+  const at = answers.findIndex((answer) => answer.includes(' commit '));
+  const name = Object.values(refs)[at];
+  const autostash = /^(\w+) commit /.exec(answers[Object.keys(refs).length] ?? '')?.[1];
+  return name
+    ? { name, id: `${name} ${answers[at]} ${head}`, ...(autostash && { autostash }) }
+    : null;
+}

@@ -1,0 +1,125 @@
+import { listedFiles, type NamedFile } from '#contract/changes';
+import type { ChangeSet, ChangeSets } from '../checkpoints/change-sets';
+import type { EntryUpdate, UndoPlan } from '../checkpoints/unfinished-undos';
+import type { Worktrees } from '../sessions/worktrees';
+import type { Journal } from '../transcript/journal';
+import { Rewinds, type RewindParts } from './rewinds';
+import { showUndone } from './tracking/change-cards';
+
+export interface ConclusionParts extends RewindParts {
+  readonly changeSets: ChangeSets;
+  readonly worktrees: Worktrees;
+}
+
+/** What a write had to leave as it was: files, and git's own state. */
+export interface Failures {
+  readonly files: readonly NamedFile[];
+  readonly git: readonly NamedFile[];
+}
+
+export type Carriage = Omit<UndoPlan, 'storeId' | 'foldersToRemove'>;
+
+/** Records what a plan did, and carries out the rest of its purpose. Call it inside a transaction. */
+export function conclude(parts: ConclusionParts, plan: Carriage, failures: Failures): void {
+  const { journal, turns, changeSets, worktrees } = parts;
+  const { sessionId, purpose } = plan;
+  const missed = new Set(failures.files.map(({ path }) => path));
+  const updates = plan.updates.filter(({ path }) => !missed.has(path));
+  updateChangeSets(parts, plan, updates, failures.git.length === 0);
+
+  const paths = plan.steps.flatMap(({ path }) => (missed.has(path) ? [] : path)).sort();
+  const leftAlone = [...failures.git, ...failures.files, ...plan.leftAlone];
+  const files = {
+    paths: paths.slice(0, listedFiles),
+    count: paths.length,
+    leftAlone: leftAlone.slice(0, listedFiles),
+  };
+  if (purpose.kind === 'rewind') {
+    return new Rewinds(parts).fold(sessionId, purpose.position, files, updates);
+  }
+  if (purpose.kind === 'undo-rewind') {
+    const rewinds = new Rewinds(parts);
+    const lost = rewinds
+      .stateOf(sessionId, purpose.rewindId)
+      .undone.filter(({ turnId }) => !changeSets.find({ sessionId, id: turnId }))
+      .flatMap((turn) => turn.paths)
+      .map((path) => ({ path, reason: 'Its checkpoints are not kept' }));
+    rewinds.unfold(sessionId, purpose.rewindId);
+    return tellLeftAlone(journal, sessionId, 'The rewind was taken back.', [...leftAlone, ...lost]);
+  }
+
+  const { kind } = purpose;
+  if (kind === 'unapply') worktrees.noteUnsaved(worktrees.needed(sessionId).id, paths);
+  if (kind === 'revert' && purpose.keepsFrom && missed.size === 0) {
+    const turn = changeSets.findTurn({ sessionId, id: purpose.keepsFrom });
+    if (turn) saveWritten(parts, { ...turn, takenBack: [] });
+  }
+  const id = (plan.updates[0] ?? plan.git[0])?.changeSetId ?? '';
+  const turnAt = turns.find({ sessionId, id })?.position ?? 0;
+  const own = kind === 'undo' || kind === 'redo' ? {} : { ledgerId: id };
+  const aborted =
+    failures.git.length === 0 ? plan.git.find(({ abort }) => abort)?.abort?.name : undefined;
+  journal.append(sessionId, null, [{ type: 'restored', kind, turnAt, ...own, ...files, aborted }]);
+}
+
+export function tellLeftAlone(
+  journal: Journal,
+  sessionId: string,
+  lead: string,
+  files: readonly NamedFile[],
+): void {
+  if (files.length === 0) return;
+  const lines = files.slice(0, listedFiles).map(({ path, reason }) => `${path}: ${reason}`);
+  const text = [`${lead} These files were left alone:`, ...lines].join('\n');
+  journal.notice(sessionId, 'warning', text);
+}
+
+function updateChangeSets(
+  parts: ConclusionParts,
+  { sessionId, created, foldersToMake, git }: Carriage,
+  updates: readonly EntryUpdate[],
+  hasAborted: boolean,
+): void {
+  const byId = Map.groupBy(updates, ({ changeSetId }) => changeSetId);
+  const aborts = git.filter(({ abort }) => abort && hasAborted);
+  for (const id of new Set([...byId.keys(), ...aborts.map(({ changeSetId }) => changeSetId)])) {
+    const changeSet = created ?? parts.changeSets.find({ sessionId, id });
+    if (!changeSet) continue;
+
+    const entries = [...changeSet.entries];
+    for (const { index, path, from, to, isUndone, hasOverwritten } of byId.get(id) ?? []) {
+      // Undoing a revert or an Apply brings back what it overwrote, which needs no warning.
+      entries[index] = {
+        ...entries[index],
+        path,
+        from,
+        to,
+        isUndone,
+        hasOverwritten: !created && hasOverwritten,
+      };
+    }
+    const made = created
+      ? foldersToMake.map(({ path, mode = 0o755 }) => ({ path, mode, isMade: true }))
+      : [];
+    const repositories = changeSet.repositories?.map((change) => {
+      const isAborted = aborts.some(
+        (step) => step.changeSetId === id && step.place === change.place,
+      );
+      return isAborted && change.operation
+        ? { ...change, operation: { ...change.operation, isAborted } }
+        : change;
+    });
+    saveWritten(parts, {
+      ...changeSet,
+      entries,
+      folders: [...changeSet.folders, ...made],
+      repositories,
+    });
+  }
+}
+
+function saveWritten({ changeSets, journal }: ConclusionParts, changeSet: ChangeSet): void {
+  changeSets.save(changeSet);
+  changeSets.noteWritten(changeSet);
+  showUndone(journal, changeSet);
+}

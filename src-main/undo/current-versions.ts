@@ -1,0 +1,42 @@
+import { isOutside, rootedAt } from '../base/path-rules';
+import type { Entry } from '../checkpoints/change-sets';
+import type { Checkpoint, Version } from '../checkpoints/checkpoint';
+import { checkpointLimits } from '../checkpoints/limits';
+import { idOf, type ObjectStore } from '../checkpoints/store/object-store';
+import { HostUnreachableError } from '../hosts/host';
+
+/** The stored versions that these entries' files have now. A file that is absent or not stored has none. */
+export async function currentVersions(
+  objects: ObjectStore,
+  cwd: string,
+  now: Checkpoint,
+  entries: readonly Pick<Entry, 'path' | 'from' | 'isUncaptured'>[],
+): Promise<Map<string, Version>> {
+  const paths = new Set(entries.flatMap(({ path }) => (isOutside(cwd, path) ? [] : path)));
+  const versions = await objects.files(now, [...paths]);
+  for (const { path, from, isUncaptured } of entries) {
+    if (!isUncaptured || versions.has(path)) continue;
+    const version = await storeSingleFile(objects, cwd, path, checkpointLimits.fileBytes, from);
+    if (version) versions.set(path, version);
+  }
+  return versions;
+}
+
+/** Null if there is no such file, and undefined if it is too large or cannot be read. */
+export async function storeSingleFile(
+  objects: ObjectStore,
+  cwd: string,
+  path: string,
+  maxBytes: number,
+  stored?: Version | null,
+): Promise<Version | null | undefined> {
+  const entry = await objects.host.disk
+    .read(...rootedAt(cwd, path), maxBytes)
+    .catch((error: unknown) => {
+      if (error instanceof HostUnreachableError) throw error;
+      return undefined;
+    });
+  if (!entry) return entry;
+  const { bytes, mode } = entry;
+  return { id: idOf(bytes) === stored?.id ? stored.id : await objects.add(bytes), mode };
+}

@@ -1,0 +1,106 @@
+// What some entries come to in the files as they are now. The turn's card, the review and the sidebar
+// all count with this, so their numbers agree, and none of them counts a line that someone else wrote.
+import { setImmediate as breathe } from 'node:timers/promises';
+import { sha256 } from '../base/sha256';
+import { versionIdsOf, type Shift } from '../checkpoints/change-sets';
+import { DamagedStoreError, isSameVersion, type Version } from '../checkpoints/checkpoint';
+import type { Pair } from '../checkpoints/paired-changes';
+import { idOf, type ObjectStore } from '../checkpoints/store/object-store';
+import { linkMode } from '../hosts/disk';
+import { bytesOf, linesOf, withoutChange } from './line-changes';
+
+export interface NetChange extends Pair {
+  /** False if later edits have replaced some of what the entries did. */
+  readonly isWhole: boolean;
+}
+
+type Baseline = Pick<NetChange, 'before' | 'isWhole'>;
+
+/** Baselines that took a comparison of lines, kept from one call of `netChanges` to the next. */
+export type Baselines = Map<string, Baseline>;
+
+/** For each file, its present version against the one that it would have without these entries, oldest first. */
+export async function netChanges(
+  objects: ObjectStore,
+  current: ReadonlyMap<string, Version | null>,
+  entries: readonly Shift[],
+  known: Baselines = new Map(),
+): Promise<NetChange[]> {
+  const unused = new Set(known.keys());
+  const changes: NetChange[] = [];
+  for (const [path, own] of Map.groupBy(entries, (entry) => entry.path)) {
+    const after = current.get(path) ?? null;
+    const shifts = joined(own).reverse();
+    const [first] = shifts;
+    if (first && shifts.length === 1 && isSameVersion(first.from, after)) {
+      changes.push({ path, before: first.to, after, isWhole: true });
+      continue;
+    }
+    const key = sha256(JSON.stringify([after, shifts]));
+    const baseline = known.get(key) ?? (await baselineOf(objects, after, shifts));
+    known.set(key, baseline);
+    unused.delete(key);
+    changes.push({ path, after, ...baseline });
+  }
+  for (const key of unused) known.delete(key);
+  return changes;
+}
+
+export function isChange({ before, after }: Pair): boolean {
+  return !isSameVersion(before, after);
+}
+
+/** Changes that follow one another with nothing in between are one change. */
+function joined(entries: readonly Shift[]): Shift[] {
+  const shifts: Shift[] = [];
+  for (const { path, from, to } of entries) {
+    const last = shifts.at(-1);
+    const first = last && isSameVersion(last.from, to) ? shifts.pop() : undefined;
+    shifts.push({ path, from, to: first ? first.to : to });
+  }
+  return shifts;
+}
+
+async function baselineOf(
+  objects: ObjectStore,
+  now: Version | null,
+  newestFirst: readonly Shift[],
+): Promise<Baseline> {
+  const contents = new Map<string, Buffer>();
+  try {
+    for await (const batch of objects.contents(
+      [...versionIdsOf(newestFirst), now?.id ?? []].flat(),
+    )) {
+      for (const [id, bytes] of batch) contents.set(id, bytes);
+    }
+  } catch (error) {
+    if (error instanceof DamagedStoreError) return { before: now, isWhole: false };
+    throw error;
+  }
+  const textOf = (version: Version | null) =>
+    version?.mode === linkMode ? undefined : linesOf(contents.get(version?.id ?? ''));
+
+  let [version, isWhole] = [now, true];
+  for (const { from, to } of newestFirst) {
+    if (isSameVersion(version, to)) continue;
+    if (isSameVersion(version, from) || (version && version.id === from?.id && !to)) {
+      version = to;
+      continue;
+    }
+    const [current, before, after] = [version, to, from].map(textOf);
+    if (!version || !from || !current || !before || !after) {
+      isWhole = false;
+      continue;
+    }
+    const rest = withoutChange(current, { before, after });
+    const bytes = bytesOf(rest.lines);
+    contents.set(idOf(bytes), bytes);
+    const mode = to && version.mode === from.mode ? to.mode : version.mode;
+    version = to || bytes.length > 0 ? { id: idOf(bytes), mode } : null;
+    isWhole &&= rest.isWhole;
+    await breathe();
+  }
+  const bytes = version && version.id !== now?.id && contents.get(version.id);
+  if (bytes) await objects.add(bytes);
+  return { before: version, isWhole };
+}

@@ -1,0 +1,186 @@
+// The end of a turn's change set: from the judged versions to the stored entries and the card.
+import { randomUUID } from 'node:crypto';
+import type { NamedFile } from '#contract/changes';
+import type { Capture } from '../../checkpoints/capture/capturer';
+import { isCounted, type Entry, type TurnChangeSet } from '../../checkpoints/change-sets';
+import type { Checkpoint } from '../../checkpoints/checkpoint';
+import { differenceOf, hasLostUnstored, uncoveredBetween } from '../../checkpoints/difference';
+import { withCounts, type Counted, type Pair } from '../../checkpoints/paired-changes';
+import type { ObjectStore } from '../../checkpoints/store/object-store';
+import type { OpenStore } from '../../checkpoints/store/open-store';
+import type { Database } from '../../database/database';
+import type { HostFolder } from '../../hosts/host';
+import type { Worktrees } from '../../sessions/worktrees';
+import type { Journal } from '../../transcript/journal';
+import { changesKey, messageKey } from '../../transcript/projection';
+import { isChange, netChanges } from '../net-changes';
+import type { SessionChangeParts } from '../session-changes';
+import { doubts } from './attribution';
+import { commandOf } from './call-log';
+import { cardOf } from './change-cards';
+import { changesFrom, stepsFrom, type JudgedChange } from './entries';
+import { othersIn, takenBack } from './others-changes';
+import { withGitState } from './repository-changes';
+
+const mayBeMoved = 'May be the only copy of something that checkpoints leave out, moved here';
+
+export interface ClosingParts extends SessionChangeParts {
+  readonly database: Database;
+  readonly journal: Journal;
+  readonly worktrees: Worktrees;
+}
+
+export interface Findings {
+  readonly opening: Checkpoint;
+  readonly closing: Capture;
+  readonly steps: readonly JudgedChange[];
+  /** The commands that the turn ran. */
+  readonly commands: readonly string[];
+  /** Whether the turn may have written what is not stored. */
+  readonly mayHaveWritten: boolean;
+  readonly unstoredEdits?: readonly NamedFile[];
+  /** What the user wrote between the agent's last turn and this one. */
+  readonly userEdits?: readonly Pair[];
+  /** The turn was a worktree's set-up, and had the folder to itself. */
+  readonly isSetUp?: boolean;
+}
+
+/** For a turn that was cut off, or whose closing checkpoint failed. What its looks recorded stands. */
+export async function findLate(
+  journal: Journal,
+  store: OpenStore,
+  { cwd, signal }: HostFolder,
+  turn: TurnChangeSet,
+): Promise<Findings> {
+  const closing = await store.folder(cwd).captureWhatFits(signal);
+  const [opening, last] = [await store.load(turn.opening), await store.load(turn.last)];
+  const { files, folders } = await differenceOf(store.objects, last, closing.checkpoint);
+  const later = [...files, ...stepsFrom({ entries: [], folders })];
+  const steps = [...stepsFrom(turn), ...later.map((step) => ({ ...step, doubt: doubts.cutOff }))];
+  return { opening, closing, steps, commands: commandsOf(journal, turn), mayHaveWritten: true };
+}
+
+function commandsOf(journal: Journal, { sessionId, id }: TurnChangeSet): string[] {
+  const first = journal.item(sessionId, messageKey(id));
+  const items = first ? journal.newestFirst(sessionId, first.position) : [];
+  return [...items].flatMap(({ turnId, body }) =>
+    turnId === id && (body.type === 'tool' || body.type === 'shell') ? commandOf(body) : [],
+  );
+}
+
+export async function closeTurn(
+  parts: ClosingParts,
+  store: OpenStore,
+  folder: HostFolder,
+  turn: TurnChangeSet,
+  findings: Findings,
+): Promise<void> {
+  const { database, changeSets, journal } = parts;
+  const { objects } = store;
+  const { opening, closing, userEdits } = findings;
+  const { checkpoint } = closing;
+
+  const snapshots =
+    findings.steps.length + findings.commands.length > 0
+      ? await store.folder(folder.cwd).snapshots(closing, folder.signal)
+      : [];
+  const { steps, repositories } = await withGitState(
+    folder,
+    findings,
+    turn.progress ?? [],
+    snapshots,
+  );
+  const found = changesFrom(hasLostUnstored(opening, checkpoint) ? doubtingNewFiles(steps) : steps);
+  const own = await listed(objects, found.entries, isCounted);
+  const others = await listed(objects, found.entries, (entry) => !isCounted(entry));
+  const changes = {
+    entries: withRenames(found.entries, own),
+    folders: found.folders,
+    repositories,
+    takenBack:
+      userEdits && (await takenBack(objects, [...userEdits, ...othersIn(found.entries)], own)),
+  };
+  const uncovered = findings.mayHaveWritten ? uncoveredIn(findings, found.entries) : [];
+  const last = await store.save(checkpoint);
+
+  database.transaction('written', () => {
+    changeSets.save({ ...turn, ...changes, last, progress: null });
+    if (findings.isSetUp) noteSetUp(parts, turn, findings);
+    const card = cardOf(changes, { own, others, uncovered });
+    const hasNews =
+      own.length + others.length > 0 ||
+      card.operation ||
+      (uncovered.length > 0 && !findings.isSetUp);
+    if (!hasNews && !journal.item(turn.sessionId, changesKey(turn.id))) return;
+    journal.append(turn.sessionId, turn.id, [{ type: 'changes', ...card }]);
+  });
+}
+
+/** What some of the entries come to in the files as the turn left them. */
+async function listed(
+  objects: ObjectStore,
+  entries: readonly Entry[],
+  isWanted: (entry: Entry) => boolean,
+): Promise<(Pair & Counted)[]> {
+  const final = new Map(entries.map(({ path, from }) => [path, from]));
+  const changes = await netChanges(objects, final, entries.filter(isWanted));
+  return withCounts(objects, changes.filter(isChange));
+}
+
+/** After `mv .git kept`, deleting the new files would delete the only copy. */
+function doubtingNewFiles(steps: readonly JudgedChange[]): JudgedChange[] {
+  const stored = new Set(steps.flatMap(({ before }) => before?.id ?? []));
+  return steps.map((step) => {
+    const { before, after, folder, isOthers, isNamedByEdit } = step;
+    const isNew = folder ? folder.isMade : !before && !stored.has(after?.id ?? '');
+    return isNew && !isOthers && !isNamedByEdit ? { ...step, doubt: mayBeMoved } : step;
+  });
+}
+
+/** A deletion has no time of its own, so both halves of a rename go by the half that created a file. */
+function withRenames(entries: readonly Entry[], files: readonly (Pair & Counted)[]): Entry[] {
+  const oldPaths = new Map(
+    files.flatMap(({ path, oldPath }) => (oldPath ? [[path, oldPath]] : [])),
+  );
+  const marked = entries.map((entry) =>
+    isCounted(entry) && !entry.to ? { ...entry, renamedFrom: oldPaths.get(entry.path) } : entry,
+  );
+  const creations = new Map(marked.map((entry) => [entry.renamedFrom, entry]));
+  return marked.map((entry) => {
+    const creation = isCounted(entry) && !entry.from && creations.get(entry.path);
+    return creation ? { ...entry, doubt: creation.doubt } : entry;
+  });
+}
+
+/** What the turn changed, or may have, where no earlier version is stored. */
+function uncoveredIn(
+  { opening, closing, unstoredEdits = [] }: Findings,
+  entries: readonly Entry[],
+): NamedFile[] {
+  const stored = new Set(entries.flatMap(({ path, isUncaptured }) => (isUncaptured ? path : [])));
+  const all = [...unstoredEdits, ...uncoveredBetween(opening, closing.checkpoint)];
+  return [...new Map(all.map((file) => [file.path, file])).values()].filter(
+    ({ path }) => !stored.has(path),
+  );
+}
+
+/** What a set-up made can be made again, and what it changed before the first message is not for Apply. */
+function noteSetUp(
+  { worktrees, changeSets }: ClosingParts,
+  { sessionId, storeId }: TurnChangeSet,
+  { opening, closing, steps }: Findings,
+): void {
+  const { id: worktreeId, setUp } = worktrees.needed(sessionId);
+  const { start, disposable } = worktrees.kept(worktreeId);
+  const before = new Map(opening.leftOut);
+  const made = closing.checkpoint.leftOut.filter(
+    ([path, { reason }]) => reason === 'ignored' && !before.has(path),
+  );
+  worktrees.keep(worktreeId, { disposable: [...new Map([...disposable, ...made])] });
+  if (setUp === 'over' || start?.storeId !== storeId) return;
+
+  const own = steps.filter(({ folder, isOthers }) => !folder && !isOthers);
+  const carried = own.map(({ path, before: from, after: to }) => ({ path, from, to }));
+  const key = { sessionId, id: randomUUID(), kind: 'set-up', storeId, worktreeId } as const;
+  changeSets.save({ ...key, entries: [], folders: [], carried });
+}

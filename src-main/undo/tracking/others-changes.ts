@@ -1,0 +1,139 @@
+// What others changed since an agent's last turn: to tell the agent, and to notice if it takes that back.
+import { structuredPatch } from 'diff';
+import { fenced } from '../../base/fenced';
+import { nameOf } from '../../base/relative-paths';
+import {
+  isCounted,
+  type ChangeSets,
+  type Entry,
+  type Shift,
+  type TurnChangeSet,
+} from '../../checkpoints/change-sets';
+import { emptyCheckpoint } from '../../checkpoints/checkpoint';
+import { differenceOf } from '../../checkpoints/difference';
+import { idsOf, type Pair } from '../../checkpoints/paired-changes';
+import type { ObjectStore } from '../../checkpoints/store/object-store';
+import type { OpenStore } from '../../checkpoints/store/open-store';
+import { bytesOf, linesOf, withoutChange, type Lines } from '../line-changes';
+
+const caps = { names: 100, diffs: 20, fileBytes: 500_000, characters: 20_000, changedLines: 500 };
+
+/** The contents of these are never sent to a model unasked, even where git does not ignore them. */
+const likelySecret =
+  /^\.env|^\.(npmrc|netrc|pypirc)$|^id_|\.(pem|key|p12|tfvars)$|secret|credential/i;
+
+/** The oldest first: what others wrote during that turn, and then all that changed after it. */
+export async function changesSince(
+  objects: ObjectStore,
+  earlier: TurnChangeSet,
+  tree: string,
+): Promise<Pair[]> {
+  const [before, after] = [earlier.last.tree, tree].map((id) => ({ ...emptyCheckpoint, tree: id }));
+  const between = before && after ? (await differenceOf(objects, before, after)).files : [];
+  return [...othersIn(earlier.entries), ...between].filter(
+    (pair) => pair.before?.id !== pair.after?.id,
+  );
+}
+
+export function othersIn(entries: readonly Entry[]): Pair[] {
+  return entries
+    .filter((entry) => !isCounted(entry) && !entry.isUndone)
+    .map(({ path, from, to }) => ({ path, before: to, after: from }));
+}
+
+export async function describeChanges(
+  store: OpenStore,
+  cwd: string,
+  changes: readonly Pair[],
+): Promise<string | null> {
+  if (changes.length === 0) return null;
+  const listed = changes.slice(0, caps.names);
+  const candidates = listed
+    .filter(({ path, after }) => after && !likelySecret.test(nameOf(path)))
+    .slice(0, caps.diffs);
+  const [ignored, sizes] = await Promise.all([
+    store.folder(cwd).ignored(candidates.map(({ path }) => path)),
+    store.objects.sizes(candidates.flatMap(idsOf)),
+  ]);
+  const isSmall = (id: string): boolean => (sizes.get(id) ?? Infinity) <= caps.fileBytes;
+  const shown = candidates.filter((pair) => !ignored.has(pair.path) && idsOf(pair).every(isSmall));
+  const contents = await store.objects.readAll(shown.flatMap(idsOf));
+
+  let room = caps.characters;
+  const passages = listed.map((pair) => {
+    const name = `${pair.path} (${pair.before ? (pair.after ? 'edited' : 'deleted') : 'created'})`;
+    const diff = shown.includes(pair) ? diffOf(pair, contents) : null;
+    if (!diff || diff.length > room) return name;
+    room -= diff.length;
+    return `${name}\n${fenced(diff, 'diff')}`;
+  });
+  const more = changes.length > listed.length ? [`and ${changes.length - listed.length} more`] : [];
+  const heading =
+    'Since your last turn, the user or another program changed these files. Keep these changes unless you are asked otherwise, and read a file again before you edit it.';
+  return `<context>\n${[heading, '', ...passages, ...more].join('\n')}\n</context>\n\n`;
+}
+
+/** Leaves out the versions that Holdfast knows to be another turn's work, or an undo's. */
+export function byTheUser(
+  changeSets: ChangeSets,
+  earlier: TurnChangeSet,
+  changes: readonly Pair[],
+): Pair[] {
+  const known = new Set(
+    changeSets
+      .since(earlier)
+      .flatMap(({ entries }) => entries.filter(isCounted))
+      .map(({ path, from }) => `${from?.id} ${path}`),
+  );
+  return changes.filter(({ path, after }) => !known.has(`${after?.id} ${path}`));
+}
+
+/** For each file in which the turn reversed an edit of the user's, what would bring that edit back. */
+export async function takenBack(
+  objects: ObjectStore,
+  userEdits: readonly Pair[],
+  turnChanges: readonly Pair[],
+): Promise<Shift[]> {
+  const editsByPath = Map.groupBy(userEdits, ({ path }) => path);
+  const shifts: Shift[] = [];
+  const edited = turnChanges.filter(({ path }) => editsByPath.has(path)).slice(0, caps.names);
+  for (const change of edited) {
+    const { path, after: final } = change;
+    const edits = editsByPath.get(path)?.filter(({ before, after }) => before && after) ?? [];
+    if (!final || edits.length === 0) continue;
+    const contents = await objects.readAll([change, ...edits].flatMap(idsOf));
+    const textsOf = ({ before, after }: Pair) =>
+      [before, after].map((one) => linesOf(contents.get(one?.id ?? '')));
+
+    const [withoutTurn, withTurn] = textsOf(change);
+    let kept = withTurn;
+    for (const [theirs, mine] of edits.map(textsOf)) {
+      if (!kept || !withoutTurn || !theirs || !mine) continue;
+      // An edit that was gone before the turn wrote was not taken back by the turn.
+      if (withEditBack(withoutTurn, theirs, mine) === withoutTurn) {
+        kept = withEditBack(kept, theirs, mine);
+      }
+    }
+    if (!kept || kept === withTurn) continue;
+    shifts.push({ path, from: final, to: { ...final, id: await objects.add(bytesOf(kept)) } });
+  }
+  return shifts;
+}
+
+/** The very same list if no hunk of the edit from `theirs` to `mine` is reversed in it. */
+function withEditBack(current: Lines, theirs: Lines, mine: Lines): Lines {
+  const { lines } = withoutChange(current, { before: mine, after: theirs }, true);
+  return lines.join('') === current.join('') ? current : lines;
+}
+
+function diffOf({ before, after }: Pair, contents: ReadonlyMap<string, Buffer>): string | null {
+  const [old, now] = [before, after].map((one) => contents.get(one?.id ?? '') ?? Buffer.of());
+  if (old?.includes(0) || now?.includes(0)) return null;
+  const options = { context: 2, maxEditLength: caps.changedLines };
+  const patch = structuredPatch('', '', String(old), String(now), '', '', options);
+  const hunks = patch?.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+    ...lines,
+  ]);
+  return hunks?.join('\n') ?? null;
+}

@@ -1,0 +1,209 @@
+// The requests to undo, redo and rewind, and to keep the user's edits.
+import { randomUUID } from 'node:crypto';
+import { isRestoring, type UndoPreview } from '#contract/changes';
+import { Refused } from '#contract/reply';
+import type { Payload } from '#contract/requests';
+import { shortened } from '../base/shortened';
+import type { Purpose } from '../checkpoints/unfinished-undos';
+import type { Controllers } from '../controller/controllers';
+import { describeError } from '../database/storage-failure';
+import type { HostFolder } from '../hosts/host';
+import type { Dispatcher } from '../operations/dispatcher';
+import type { SessionLocks } from '../sessions/session-locks';
+import { previewJob, resumeJob, writeJob, type Job, type WriterParts } from './change-writer';
+import { conclude } from './conclusion';
+import { defaultTicks, type Ticks, type Wanted } from './proposal';
+import { Rewinds } from './rewinds';
+import { resolveTarget, type Resolved, type SentMessage, type TurnTarget } from './targets';
+import { UndoJob } from './undo-job';
+
+export interface UndoParts extends WriterParts {
+  readonly locks: SessionLocks;
+  readonly controllers: Controllers;
+  readonly dispatcher: Dispatcher;
+}
+
+const quotedCharacters = 200;
+const namedTurns = 5;
+
+export async function previewUndo(
+  parts: UndoParts,
+  sessionId: string,
+  given: TurnTarget,
+): Promise<UndoPreview> {
+  const { folders } = parts;
+  const owner = folders.ownerFor(sessionId, given.kind);
+  const folder = given.kind === 'rewind' ? folders.of(owner) : folders.get(owner);
+  if (folder) await parts.folderLocks.settled(folder);
+  const { target, purpose, turns, wanted } = resolveTarget(parts.journal, sessionId, given);
+  const job = new UndoJob(parts, sessionId, purpose, wanted);
+  const isRewind = target.kind === 'rewind';
+  if (!isRewind && job.shares().length === 0) throw noCheckpoints();
+
+  const notes: string[] = [];
+  const proposal = !job.concernsFiles
+    ? null
+    : await previewJob(parts, job).catch((error: unknown) => {
+        if (!isRewind) throw error;
+        notes.push(`The files cannot be put back. ${describeError(error)}`);
+        return null;
+      });
+  return {
+    target,
+    message: shortened(turns.at(-1)?.text ?? '', quotedCharacters),
+    files: proposal?.files ?? [],
+    operation: proposal?.git.operation ?? null,
+    notes: [...notes, ...(isRewind ? notesOnGaps(job, turns) : []), ...(proposal?.notes ?? [])],
+    running: runningIn(parts, [folder]),
+  };
+}
+
+export function runningIn(
+  { folderLocks, catalog }: WriterParts,
+  folders: readonly (HostFolder | null)[],
+): UndoPreview['running'] {
+  return folders
+    .flatMap((folder) => (folder ? folderLocks.running(folder) : []))
+    .map(({ sessionId, turnId }) => ({
+      sessionId,
+      turnId,
+      title: catalog.find(sessionId)?.title ?? '',
+    }));
+}
+
+export function applyUndo(
+  parts: UndoParts,
+  given: TurnTarget,
+  request: Payload<'applyUndo'>,
+): Promise<void> {
+  const { sessionId } = request;
+  const resolve = (target: TurnTarget): Resolved => resolveTarget(parts.journal, sessionId, target);
+  const { target, purpose, wanted } = resolve(given);
+
+  if (purpose.kind === 'rewind') {
+    const ticks = request.skipped === 'all' ? null : tickedIn(request);
+    // Read again, since a turn may have been sent while this waited.
+    return whileStill(parts, sessionId, () =>
+      carryOut(parts, sessionId, purpose, resolve(target).wanted, ticks),
+    );
+  }
+  const job = new UndoJob(parts, sessionId, purpose, wanted);
+  if (job.shares().length === 0) throw noCheckpoints();
+  return writeJob(parts, job, tickedIn(request));
+}
+
+export function tickedIn({ shown, skipped, forced, keepsOperation }: Payload<'applyUndo'>): Ticks {
+  if (skipped === 'all') throw new Refused('invalid', 'No file is ticked.');
+  return { shown, skipped, forced, keepsOperation };
+}
+
+export function undoRewind(
+  parts: UndoParts,
+  { sessionId, position }: Payload<'undoRewind'>,
+): Promise<void> {
+  const undone = (): Wanted[] =>
+    new Rewinds(parts).stateOf(sessionId, position).undone.map(({ turnId, paths }) => {
+      const own = new Set(paths);
+      return { id: turnId, wants: ({ path }) => own.has(path) };
+    });
+  undone();
+  const purpose = { kind: 'undo-rewind', rewindId: position } as const;
+  return whileStill(parts, sessionId, () =>
+    carryOut(parts, sessionId, purpose, undone(), defaultTicks),
+  );
+}
+
+/** Brings back the user's edits that a turn took back. It can be undone like any revert. */
+export function keepMine(
+  parts: UndoParts,
+  { sessionId, turnId }: Payload<'keepMine'>,
+): Promise<void> {
+  const { storeId, takenBack = [] } = parts.changeSets.findTurn({ sessionId, id: turnId }) ?? {};
+  if (!storeId) throw noCheckpoints();
+  const entries = takenBack.map((shift) => ({ ...shift, isUndone: true }));
+  const created = {
+    sessionId,
+    id: randomUUID(),
+    kind: 'revert',
+    storeId,
+    entries,
+    folders: [],
+  } as const;
+  const job: Job = {
+    sessionId,
+    storeId,
+    purpose: { kind: 'revert', keepsFrom: turnId },
+    select: () =>
+      Promise.resolve({ shares: [{ changeSet: created }], direction: 'forward', created }),
+    check({ steps, leftAlone: [obstacle] }) {
+      if (steps.length > 0) return;
+      const reason = obstacle
+        ? `${obstacle.path}: ${obstacle.reason}.`
+        : 'Your edits are back already.';
+      throw new Refused('conflict', reason);
+    },
+  };
+  return writeJob(parts, job, defaultTicks);
+}
+
+/** Finishes or takes back an undo that was cut short. Where neither can be done, the user may leave it. */
+export async function settleUndo(
+  parts: UndoParts,
+  { undoId, choice }: Payload<'settleUndo'>,
+): Promise<void> {
+  const { unfinishedUndos, journal } = parts;
+  const { sessionId, purpose } = unfinishedUndos.get(undoId);
+  if (choice === 'leave') {
+    const text =
+      'An undo that was cut short was left as it stood, with only some of its files put back.';
+    const tell = (): void => journal.notice(sessionId, 'warning', text);
+    return unfinishedUndos.settle(undoId, () => Promise.resolve(), tell);
+  }
+  const write = (): Promise<void> => resumeJob(parts, undoId, choice);
+  return isRestoring(purpose.kind) ? write() : whileStill(parts, sessionId, write);
+}
+
+/** With no ticks, the files stay as they are. */
+async function carryOut(
+  parts: UndoParts,
+  sessionId: string,
+  purpose: Purpose,
+  wanted: readonly Wanted[],
+  ticks: Ticks | null,
+): Promise<void> {
+  const job = new UndoJob(parts, sessionId, purpose, wanted);
+  if (ticks && job.concernsFiles) return writeJob(parts, job, ticks);
+  const nothing = { steps: [], foldersToMake: [], git: [], updates: [], leftAlone: [] };
+  parts.database.transaction('synced', () =>
+    conclude(parts, { sessionId, purpose, ...nothing }, { files: [], git: [] }),
+  );
+}
+
+/** Changes a conversation with its turn stopped and its queue held. Its agent then starts anew. */
+function whileStill(parts: UndoParts, sessionId: string, work: () => Promise<void>): Promise<void> {
+  const { locks, dispatcher, controllers, database, folders, folderLocks } = parts;
+  return locks.hold(sessionId, async () => {
+    const turn = dispatcher.runningTurn(sessionId);
+    if (turn) dispatcher.stop(sessionId, turn.id);
+    await controllers.find(sessionId)?.free;
+    database.transaction('written', () => dispatcher.holdQueue(sessionId));
+    const folder = folders.ofSession(sessionId);
+    if (folder) await folderLocks.settled(folder);
+    await controllers.find(sessionId)?.dropAgent();
+    await work();
+  });
+}
+
+function notesOnGaps(job: UndoJob, turns: readonly SentMessage[]): string[] {
+  const known = new Set<string | null>(job.shares().map(({ changeSet }) => changeSet.id));
+  const without = turns.filter(({ turnId }) => !known.has(turnId)).reverse();
+  const names = without.slice(0, namedTurns).map(({ text }) => `“${shortened(text.trim(), 60)}”`);
+  const more = without.length > namedTurns ? ` and ${without.length - namedTurns} more` : '';
+  return names.length > 0
+    ? [`No checkpoint, so its changes stay: ${names.join(', ')}${more}.`]
+    : [];
+}
+
+function noCheckpoints(): Refused {
+  return new Refused('not_found', 'Its checkpoints are gone, so it cannot be undone.');
+}
