@@ -4,22 +4,19 @@ import type { ModelServer } from '../support/model-server';
 import type { Delivery } from '../support/once';
 import type { Random } from '../support/random';
 import type { Scratch } from '../support/scratch';
-import { noteCount, template } from './repository';
-import { lettersIn, shellLog } from './user';
+import { edgeMs, type CallLog } from './calls';
+import { lineCount, noteCount, template } from './repository';
+import { lettersIn, shellLog, thinking } from './user';
 
-const append = `echo "agent $$" >> notes/$(($$ % ${noteCount}))`;
+const appendTo = (note: number) => `echo "agent $$" >> notes/${note}`;
 /** Enough files for a kill to fall inside their undo. Each is moved in whole. */
 const remake = `mkdir -p made ~/$$; for n in $(seq 20); do cp ~/template ~/$$/$$-$n; done
   rm -f made/*; mv ~/$$/* made; rmdir ~/$$`;
 
-const tool = { sessionUpdate: 'tool_call', toolCallId: 'work', title: 'Work' };
-const scripts = [
-  [{ say: 'At once.' }],
-  [{ work: append }, { pause: 300 }, { say: 'After a silence.' }],
-  [{ work: remake }, { work: append }, { say: 'Rewritten.' }],
-  Array.from({ length: 25 }, () => [{ say: 'More **words**. ' }, { pause: 15 }]).flat(),
-  [{ update: tool }, { run: 'exec sleep 600' }, { pause: 300 }, { say: 'It is running.' }],
-];
+/** It never ends. It is a search, so that the user's saves beside it are outside any call that can write. */
+const openCall = { sessionUpdate: 'tool_call', toolCallId: 'work', title: 'Work', kind: 'search' };
+
+const thinkingMs = edgeMs + 150;
 
 /** A branch is named after a message, and git's output names the branch. */
 const marksIn = (text: string): string[] => lettersIn(text.replace(/holdfast\/\S+/g, ''));
@@ -27,29 +24,57 @@ const marksIn = (text: string): string[] => lettersIn(text.replace(/holdfast\/\S
 /** The ACP agent, the built-in agent's model and the shell: what they do, and what has reached them. */
 export class Agents {
   readonly #toModel: Delivery[] = [];
+  /** By message: the note that the built-in agent is to change after it has thought. */
+  readonly #notesToChange = new Map<string, number>();
+  #lastLine = 0;
 
   constructor(
     private readonly scratch: Scratch,
     server: ModelServer,
-    random: Random,
+    private readonly random: Random,
+    private readonly calls: CallLog,
   ) {
     const { providers } = server.settings('openai', { contextWindow: 10_000_000 });
     scratch.settings({ providers, permissionMode: 'allow' });
     // An agent that does not end with its stdin leaves the guardian something to end.
-    scratch.agent.plan({ otherwise: scripts, lingers: true, steering: 'push' });
+    scratch.agent.plan({ lingers: true, steering: 'push' });
+    this.renewScripts();
     scratch.write(`home/${shellLog}`, '');
 
-    server.otherwise = ({ messages }) => {
+    server.otherwise = ({ messages, body }) => {
       this.#hear(messages);
       server.requests.length = 0;
-      if (messages.at(-1).role === 'tool') return [{ text: 'Done.' }];
-      const file = { path: `made/built-${this.#toModel.length}`, content: template };
-      return random.pick([
-        [{ text: 'Slowly, ' }, () => delay(300), { text: 'then.' }],
-        [{ call: 'write', input: file }],
-        [{ call: 'shell', input: { command: `${append}; sleep 0.2` } }],
-      ]);
+      for (const message of body.messages) calls.endModelCall(message.tool_call_id);
+      return messages.at(-1).role === 'tool' ? [{ text: 'Done.' }] : this.#modelReply(messages);
     };
+  }
+
+  /** Picks new files and lines for the ACP agent to change. */
+  renewScripts() {
+    const note = () => this.random.below(noteCount);
+    const append = () => ({ command: appendTo(note()), asks: true });
+    const otherwise = [
+      [{ say: 'At once.' }],
+      [this.#change(note()), { pause: 300 }, { say: 'After a silence.' }],
+      [{ command: remake, asks: true }, append(), { say: 'Rewritten.' }],
+      Array.from({ length: 25 }, () => [{ say: 'More **words**. ' }, { pause: 15 }]).flat(),
+      [{ update: openCall }, { run: 'exec sleep 600' }, { pause: 300 }, { say: 'It is running.' }],
+    ];
+    this.scratch.agent.plan({ otherwise, scripts: {} });
+  }
+
+  /** On this message, either agent thinks for long enough that a save is clear of its calls, and then changes the note. */
+  thinkOn(message: string, note: number) {
+    const before = this.random.below(2) ? [this.#change(note), { pause: edgeMs }] : [];
+    const thought = [{ say: thinking }, { pause: thinkingMs }];
+    this.scratch.agent.on(message, ...before, ...thought, this.#change(note));
+    this.#notesToChange.set(message, note);
+  }
+
+  /** On this message, either agent asks for permission to change the note. */
+  askOn(message: string, note: number) {
+    this.scratch.agent.on(message, { ...this.#change(note), asks: true });
+    this.#notesToChange.set(message, note);
   }
 
   get counts() {
@@ -78,6 +103,34 @@ export class Agents {
   get livingPid(): number | undefined {
     const ours = this.scratch.processes();
     return this.scratch.agent.seen('start').findLast(({ pid }) => ours.includes(pid))?.pid;
+  }
+
+  /**
+   * A command asks for permission, and an edit reports its hunk. With neither, nobody could tell the
+   * call's work from what the user saved in the same file just before.
+   */
+  #change(note: number) {
+    if (this.random.below(3) === 0) return { command: appendTo(note), asks: true };
+    const from = `line ${this.random.below(lineCount)}\n`;
+    const to = `${from}agent ${++this.#lastLine}\n`;
+    return { edit: `notes/${note}`, from, to, asks: this.random.below(2) === 0 };
+  }
+
+  #modelReply(messages) {
+    const [, folder] = messages
+      .map(({ text }) => /The workspace is (\S+)\. /.exec(text))
+      .findLast(Boolean);
+    const call = (name: string, input: object) => (writer) =>
+      writer.call(this.calls.beginModelCall(folder), name, JSON.stringify(input));
+    const append = (note: number) => call('shell', { command: `${appendTo(note)}; sleep 0.2` });
+
+    const note = this.#notesToChange.get(messages.at(-1).text);
+    if (note !== undefined) return [{ text: thinking }, () => delay(thinkingMs), append(note)];
+    return this.random.pick([
+      [{ text: 'Slowly, ' }, () => delay(300), { text: 'then.' }],
+      [call('write', { path: `made/built-${this.#toModel.length}`, content: template })],
+      [append(this.random.below(noteCount))],
+    ]);
   }
 
   /** A model remembers nothing, so each request is a session of its own, with its message last. */

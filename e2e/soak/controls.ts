@@ -49,10 +49,12 @@ export async function choose(subject: Subject, menu: string, item: string): Prom
   return soon(() => click(subject, '[role^="menuitem"]', item), 25);
 }
 
-/** Takes a dialog's ticks as they are, and waits for it to go. */
-export async function confirm(subject: Subject) {
+/** Takes a dialog's ticks as they are, presses its main button if that has this name, and waits for it to go. */
+export async function confirm(subject: Subject, name = '') {
   if (!(await soon(() => isShown(subject, '[role="dialog"] form')))) return;
-  if (!(await soon(() => click(subject, '[role="dialog"] [type="submit"]:enabled'), 15))) return;
+  if (!(await soon(() => click(subject, '[role="dialog"] [type="submit"]:enabled', name), 15))) {
+    return;
+  }
   await soon(async () => !(await isShown(subject, '[role="dialog"]')));
 }
 

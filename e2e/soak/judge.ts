@@ -5,9 +5,10 @@ import { expect } from '../support/app';
 import { breachesOfOnce, type Delivery } from '../support/once';
 import type { Scratch } from '../support/scratch';
 import type { Agents } from './agents';
-import type { Repository } from './repository';
+import type { CallLog } from './calls';
+import { unclosedTurns, type Repository } from './repository';
 import type { Subject } from './subject';
-import { lettersIn } from './user';
+import { allowAll, lettersIn } from './user';
 
 /** An attachment whose page died while reading it holds up its message for a minute. */
 const settleMs = 90_000;
@@ -18,9 +19,7 @@ const busyQueries = {
 };
 
 /** Files are still being written or stored while any of these has a row. */
-const fileQueries = {
-  unclosed: 'SELECT turnId FROM turn_changes WHERE effect IS NULL',
-};
+const fileQueries = { unclosed: unclosedTurns };
 
 const missing = (wanted: Set<string>, found: Set<string>): string[] =>
   [...wanted].filter((one) => !found.has(one));
@@ -39,6 +38,7 @@ export class Judge {
     private readonly scratch: Scratch,
     private readonly agents: Agents,
     private readonly repository: Repository,
+    private readonly calls: CallLog,
   ) {
     this.acknowledgements = scratch.write('acknowledgements.jsonl', '');
   }
@@ -54,16 +54,21 @@ export class Judge {
     };
   }
 
-  /** Every script of the agent's is finite, so all work ends by itself. */
+  /** Every script of the agent's is finite, so all work ends by itself once it is permitted. */
   async settled(subject: Subject) {
+    const busy = async () => {
+      await allowAll(subject);
+      return subject.query({ ...busyQueries, ...fileQueries });
+    };
     await expect
-      .poll(() => subject.query({ ...busyQueries, ...fileQueries }), {
+      .poll(busy, {
         message: 'No session is stuck',
         timeout: settleMs,
         intervals: [50],
       })
       .toEqual({ turns: [], messages: [], unclosed: [] });
     await expect.poll(() => subject.writesFiles()).toBe(false);
+    this.calls.noteIdle();
   }
 
   async dispatched(subject: Subject) {

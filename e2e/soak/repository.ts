@@ -4,22 +4,69 @@ import { expect } from '../support/app';
 import { commitAll, sh } from '../support/folders';
 import { identity } from '../support/review';
 import type { Scratch } from '../support/scratch';
+import { edgeMs, type Call, type CallLog } from './calls';
 import type { Subject } from './subject';
 
 export const noteCount = 4;
+export const lineCount = 300;
+
+/** The turns that have no closing checkpoint yet. */
+export const unclosedTurns = 'SELECT id FROM change_sets WHERE progress IS NOT NULL';
+
+/** A shell turn is a `!` command or a commit. A turn has no agent until it is dispatched. */
+const runningTurns = `SELECT worktrees.path AS worktree,
+    turns.agentId IS NULL AND (turns.position IS NOT NULL OR EXISTS (
+      SELECT 1 FROM operations WHERE operations.sessionId = turns.sessionId
+        AND phase = 'starting' AND snapshot ->> 'text' GLOB '!*'
+    )) AS isShell
+  FROM turns JOIN sessions ON sessions.id = turns.sessionId
+  LEFT JOIN worktrees ON worktrees.id = sessions.worktreeId
+  WHERE turns.outcome IS NULL`;
 
 /** Everyone only adds lines to this, so a file that lacks one of its lines was half written. */
-export const template = Array.from({ length: 300 }, (_, line) => `line ${line}\n`).join('');
+export const template = Array.from({ length: lineCount }, (_, line) => `line ${line}\n`).join('');
 
 const isWhole = (text: string): boolean => text.replace(/^(user|agent) \d+\n/gm, '') === template;
 
-/** A line that the user saved into a file. */
-interface Save {
-  readonly file: string;
+/** A line that the user is about to save into a note. */
+interface Edit {
   readonly line: string;
-  /** What is saved during a turn cannot be told from the turn's work, so its undo may take it out. */
-  readonly mustStay: boolean;
+  readonly note: number;
+  readonly place: number;
+  /** In the newest worktree, if there is one. */
+  readonly isInWorktree: boolean;
+  /** The user is looking at a permission card, and answers it only after the save. */
+  readonly isAtCard: boolean;
 }
+
+/** A line that the user saved into a file, and what was running then. */
+interface Save extends Pick<Edit, 'line' | 'isAtCard'> {
+  readonly folder: string;
+  readonly file: string;
+  readonly at: number;
+  /** No turn was running or being closed, in any folder. */
+  readonly isIdle: boolean;
+  readonly isInTurn: boolean;
+  readonly isInShellTurn: boolean;
+}
+
+/** A permission that is granted with no card leaves no wait to save in, so that call counts from its announcement. */
+function isDuring({ at, folder, isAtCard }: Save, call: Call): boolean {
+  const start = isAtCard ? (call.beganAt ?? Infinity) : call.announcedAt;
+  return call.folder === folder && at > start - edgeMs && at < call.endedAt + edgeMs;
+}
+
+/** Only a save `duringCall` may be taken for the turn's work, and so be undone with it. */
+function kindOf(save: Save, calls: Call[]) {
+  if (save.isIdle) return 'betweenTurns';
+  if (save.isInShellTurn || calls.some((call) => isDuring(save, call))) return 'duringCall';
+  if (!save.isInTurn) return 'betweenTurns';
+  return save.isAtCard ? 'atPermissionCard' : 'whileAgentThought';
+}
+
+/** An edit call reads a file and then replaces it, which itself loses a line that is saved in between. */
+const mayBeOverwritten = (save: Save, calls: Call[]): boolean =>
+  !save.isIdle && calls.some((call) => call.file === save.file && isDuring(save, call));
 
 /** The user's project: the edits that they save in it, and what has to hold of its files. */
 export class Repository {
@@ -27,7 +74,10 @@ export class Repository {
   /** The lines that were taken out of their files, and found in a store. */
   readonly #stored = new Set<string>();
 
-  constructor(private readonly scratch: Scratch) {
+  constructor(
+    private readonly scratch: Scratch,
+    private readonly calls: CallLog,
+  ) {
     this.#log = scratch.write('saves.jsonl', '');
     scratch.write('home/template', template);
     for (let note = 0; note < noteCount; note++) scratch.write(`orchard/notes/${note}`, template);
@@ -35,38 +85,54 @@ export class Repository {
   }
 
   get counts() {
-    const saves = this.#saves;
+    const calls = this.calls.all;
+    const saved = { betweenTurns: 0, whileAgentThought: 0, atPermissionCard: 0, duringCall: 0 };
+    for (const save of this.#saves) saved[kindOf(save, calls)]++;
     return {
-      savedLines: saves.length,
-      savedBetweenTurns: saves.filter(({ mustStay }) => mustStay).length,
+      savedLines: this.#saves.length,
+      saved,
       undoneButStored: this.#stored.size,
       commits: this.#commits.length,
     };
   }
 
   /** It runs in the app's main process, so that no turn begins between its look and its write. */
-  save(subject: Subject, edit: { line: string; note: number; place: number; folder: number }) {
+  save(subject: Subject, edit: Edit) {
     return subject.withDatabase(
-      (all, { line, note, place, folder, project, log }) => {
+      (all, { line, note, place, isInWorktree, isAtCard, project, log, queries }) => {
         if (globalThis.writingRequests > 0) return;
         const fs = process.getBuiltinModule('node:fs');
         const trees = all(`SELECT path FROM worktrees WHERE state = 'present'`);
-        const tree = folder < 0.3 ? trees.at(-1)?.path : undefined;
-        const file = `${tree ?? project}/notes/${note}`;
-        const turns = all(`SELECT 1 FROM turns WHERE outcome IS NULL
-          UNION SELECT 1 FROM turn_changes WHERE effect IS NULL`);
+        const folder = (isInWorktree && trees.at(-1)?.path) || project;
+        const file = `${folder}/notes/${note}`;
+        const turns = all(queries.runningTurns);
+        const turnsHere = turns.filter(({ worktree }) => (worktree ?? project) === folder);
+        const running = {
+          isIdle: turns.length === 0 && all(queries.unclosedTurns).length === 0,
+          isInTurn: turnsHere.length > 0,
+          isInShellTurn: turnsHere.some(({ isShell }) => isShell),
+        };
         const text = fs.readFileSync(file, 'utf8').replace(`line ${place}\n`, `$&${line}\n`);
         fs.writeFileSync(`${log}.file`, text);
         fs.renameSync(`${log}.file`, file);
-        fs.appendFileSync(log, `${JSON.stringify({ file, line, mustStay: turns.length === 0 })}\n`);
+        const at = performance.timeOrigin + performance.now();
+        fs.appendFileSync(
+          log,
+          `${JSON.stringify({ folder, file, line, at, isAtCard, ...running })}\n`,
+        );
       },
-      { ...edit, project: this.scratch.project, log: this.#log },
+      {
+        ...edit,
+        project: this.scratch.project,
+        log: this.#log,
+        queries: { runningTurns, unclosedTurns },
+      },
     );
   }
 
   /**
-   * An undo that was cut short may have its temporary files, until the user has chosen. One of the
-   * built-in agent's, whose name holds a UUID, stays among its turn's changes.
+   * An undo that was cut short may have its temporary files, until the user has chosen. An agent's
+   * temporary file, whose name holds a UUID, stays among its turn's changes.
    */
   checkFiles(worktrees: string[], { isUndoCut }) {
     const folders = [this.scratch.project, ...worktrees];
@@ -74,7 +140,9 @@ export class Repository {
       .flatMap((folder) => ['notes', 'made'].map((name) => path.join(folder, name)))
       .filter((folder) => fs.existsSync(folder))
       .flatMap((folder) => fs.readdirSync(folder).map((name) => path.join(folder, name)))
-      .filter((file) => !(isUndoCut ? /\.tmp$/ : /\.holdfast-[\w-]{36}\.tmp$/).test(file))
+      .filter(
+        (file) => !(isUndoCut ? /\.tmp$/ : /\.(holdfast|scripted)-[\w-]{36}\.tmp$/).test(file),
+      )
       .filter((file) => !isWhole(fs.readFileSync(file, 'utf8')));
     expect(broken, 'No file is half written').toEqual([]);
 
@@ -82,9 +150,14 @@ export class Repository {
     const gone = this.#saves.filter(
       (save) => !isThere(save) || !fs.readFileSync(save.file, 'utf8').includes(`${save.line}\n`),
     );
-    const taken = gone.filter((save) => save.mustStay && isThere(save));
-    expect(taken, 'An edit between turns stays').toEqual([]);
-    this.#expectStored(gone.map(({ line }) => line).filter((line) => !this.#stored.has(line)));
+    const calls = this.calls.all;
+    const taken = gone
+      .filter(isThere)
+      .map((save) => ({ file: save.file, line: save.line, kind: kindOf(save, calls) }))
+      .filter(({ kind }) => kind !== 'duringCall');
+    expect(taken, 'An edit that was saved outside any call stays in its file').toEqual([]);
+    const removed = gone.filter((save) => !mayBeOverwritten(save, calls)).map(({ line }) => line);
+    this.#expectStored(removed.filter((line) => !this.#stored.has(line)));
   }
 
   checkGit() {

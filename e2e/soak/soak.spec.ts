@@ -4,6 +4,7 @@ import { ModelServer } from '../support/model-server';
 import { Random } from '../support/random';
 import { isAlive } from '../support/scratch';
 import { Agents } from './agents';
+import { CallLog } from './calls';
 import { soon } from './controls';
 import { Judge } from './judge';
 import { Repository } from './repository';
@@ -36,10 +37,11 @@ test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfas
   test.setTimeout(120_000 + kills * 30_000);
   const server = await ModelServer.start();
   const schedule = new Random(seed);
-  const repository = new Repository(scratch);
-  const agents = new Agents(scratch, server, new Random(seed + 2));
-  const judge = new Judge(scratch, agents, repository);
-  const user = new User(new Random(seed + 1), repository);
+  const calls = new CallLog(scratch.agent);
+  const repository = new Repository(scratch, calls);
+  const agents = new Agents(scratch, server, new Random(seed + 2), calls);
+  const judge = new Judge(scratch, agents, repository, calls);
+  const user = new User(new Random(seed + 1), repository, agents);
   const killed = { app: 0, page: 0, agent: 0, inUndo: 0, withTwoWindows: 0 };
   let longestLingerMs = 0;
   let subject = await Subject.launch(holdfast, judge.acknowledgements, [scratch.project]);
@@ -49,7 +51,11 @@ test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfas
     for (let left = schedule.below(10); left > 0; left--) await user.act(subject);
     const hasTwoWindows = (await subject.pagePids()).length > 1;
     const isAtFiles = schedule.below(3) === 0;
-    await user.act(subject, 'send');
+    // A turn that is about to be undone is one during which the user saves a file.
+    await user.act(
+      subject,
+      isAtFiles ? schedule.pick(['editWhileAgentThinks', 'editAtCard']) : 'send',
+    );
     // On a slow machine, the kills would otherwise all fall while an agent is starting.
     if (isAtFiles) await judge.settled(subject);
     else if (schedule.below(2)) await judge.dispatched(subject);
@@ -109,6 +115,7 @@ test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfas
     // The first three are one of each, so that the shortest run has them all.
     // An agent that has lost its session is told the whole transcript, which the judge reads too.
     scratch.agent.plan({ forgetful: schedule.below(3) === 0 });
+    agents.renewScripts();
     const victim = victims[done] ?? schedule.pick(victims);
     if (await rounds[victim]()) {
       killed[victim]++;

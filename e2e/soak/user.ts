@@ -1,6 +1,9 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from '../support/app';
 import { png } from '../support/png';
 import type { Random } from '../support/random';
+import type { Agents } from './agents';
+import { edgeMs } from './calls';
 import {
   backToComposer,
   choose,
@@ -11,7 +14,7 @@ import {
   replaceText,
   soon,
 } from './controls';
-import { noteCount, type Repository } from './repository';
+import { lineCount, noteCount, type Repository } from './repository';
 import type { Subject } from './subject';
 
 /** Chinese and Korean letters. No key is pressed twice, so each one can be followed to its end. */
@@ -27,17 +30,35 @@ export const lettersIn = (text: string): string[] => text.match(/[\u3400-\ud7a3]
 
 export const shellLog = 'commands.log';
 
+/** What an agent says when it starts to think for long enough that the user can save a file. */
+export const thinking = 'Thinking.';
+
+/** A kill can leave a session in Ask mode, with a card that no window shows. Allow all answers that card. */
+export async function allowAll(subject: Subject) {
+  const { asking } = await subject.query({
+    asking: `SELECT id FROM sessions WHERE permissionMode = 'ask'`,
+  });
+  for (const { id } of asking) {
+    await subject.inPage(
+      (sessionId) => window.holdfast.setPermissionMode({ sessionId, mode: 'allow' }),
+      id,
+    );
+  }
+}
+
+const permissionCard = '[aria-label="Permission request"]';
 const worktreeSign = 'header [aria-label^="Worktree"]';
 
 /** These are over in a moment, and leave the focus in the Composer. */
 const keys = { type: 8, send: 8, steer: 2, paste: 2, shell: 1, stop: 1, edit: 5 };
 const clicks = { navigate: 2, decide: 3, switchWindow: 2, switchAgent: 1, useWorktree: 1 };
 const changes = { undo: 4, rewind: 2, comment: 1, commit: 1, apply: 2, archive: 1 };
-const actions = Object.entries({ ...keys, ...clicks, ...changes }).flatMap(([name, weight]) =>
-  Array(weight).fill(name),
+const inTurns = { editWhileAgentThinks: 1, editAtCard: 1 };
+const actions = Object.entries({ ...keys, ...clicks, ...changes, ...inTurns }).flatMap(
+  ([name, weight]) => Array(weight).fill(name),
 );
 
-/** Uses the app at random. It removes nothing that it wrote, and ticks no file that has a caution. */
+/** Uses the app at random. It removes nothing that it wrote, and leaves every dialog's ticks as they are. */
 export class User {
   /** Every letter that was typed, whether or not the page lived to see it. */
   readonly typed: string[] = [];
@@ -47,6 +68,7 @@ export class User {
   constructor(
     private readonly random: Random,
     private readonly repository: Repository,
+    private readonly agents: Agents,
   ) {}
 
   /** Looking at the page afterwards keeps the input from running far ahead of it. */
@@ -148,25 +170,53 @@ export class User {
   }
 
   edit(subject: Subject) {
-    return this.repository.save(subject, {
-      line: `user ${++this.#lastNumber}`,
-      note: this.random.below(noteCount),
-      place: this.random.below(300),
-      folder: this.random.share(),
-    });
+    const isInWorktree = this.random.share() < 0.3;
+    return this.#save(subject, this.random.below(noteCount), { isInWorktree });
+  }
+
+  /** Sends a message, and saves the file that the agent is about to change. */
+  async editWhileAgentThinks(subject: Subject) {
+    const note = this.random.below(noteCount);
+    const letter = await this.#sendPlanned(subject, (text) => this.agents.thinkOn(text, note));
+    const isThinking = ([sent, sign]) =>
+      document.querySelector('[role="log"]')?.textContent.split(sent)[1]?.includes(sign);
+    await soon(() => subject.inPage(isThinking, [letter, thinking]), 40);
+    await this.#save(subject, note, { isInWorktree: await isShown(subject, worktreeSign) });
+  }
+
+  /** Sends a message in Ask mode, saves the file that the agent asks to change, and then allows that. */
+  async editAtCard(subject: Subject) {
+    const note = this.random.below(noteCount);
+    await choose(subject, '^Permissions: ', '^Ask');
+    await backToComposer(subject);
+    await this.#sendPlanned(subject, (text) => this.agents.askOn(text, note));
+    const isAtCard = await soon(() => isShown(subject, permissionCard), 40);
+    const isInWorktree = await isShown(subject, worktreeSign);
+    await this.#save(subject, note, { isInWorktree, isAtCard });
+    if (isAtCard) {
+      await delay(edgeMs);
+      await soon(
+        () => click(subject, `${permissionCard} button:enabled`, '^(allow once|Allow)$'),
+        10,
+      );
+    }
+    await choose(subject, '^Permissions: ', '^Allow all');
   }
 
   async undo(subject: Subject) {
     const names = '^(Undo|Redo)$';
-    if (await click(subject, '[role="log"] button', names, this.random.share())) {
-      await confirm(subject);
+    // The newest come last, and are the likeliest.
+    if (await click(subject, '[role="log"] button', names, this.random.share() ** 0.3)) {
+      await confirm(subject, names);
     }
   }
 
   async rewind(subject: Subject) {
     if (this.random.below(2) && (await click(subject, 'button', '^Undo rewind$'))) return;
     const share = this.random.share() ** 0.3;
-    if (await click(subject, '[role="log"] button', '^Rewind$', share)) await confirm(subject);
+    if (await click(subject, '[role="log"] button', '^Rewind$', share)) {
+      await confirm(subject, '^Rewind$');
+    }
   }
 
   async comment(subject: Subject) {
@@ -196,6 +246,22 @@ export class User {
     await choose(subject, '^Actions$', '^Archive');
     // The next message in this session would bring its worktree back.
     if (this.random.below(2)) await press(subject, 'N', ['control']);
+  }
+
+  /** Lets `plan` see the message before it is sent. Returns the last letter of the message. */
+  async #sendPlanned(subject: Subject, plan: (text: string) => void): Promise<string> {
+    await this.type(subject);
+    const letter = this.typed.at(-1);
+    await soon(async () => (await subject.composer())?.includes(letter), 10);
+    plan((await subject.composer()) ?? '');
+    await press(subject, 'Enter');
+    return letter;
+  }
+
+  #save(subject: Subject, note: number, { isInWorktree, isAtCard = false }) {
+    const line = `user ${++this.#lastNumber}`;
+    const place = this.random.below(lineCount);
+    return this.repository.save(subject, { line, note, place, isInWorktree, isAtCard });
   }
 
   async #inPanel(subject: Subject, selector: string, name: string, share = 0) {

@@ -2,7 +2,7 @@ import { test } from '@playwright/test';
 
 export interface Row {
   readonly measure: string;
-  readonly unit: 'ms' | 'MB' | '%';
+  readonly unit: 'ms' | 'KB' | 'MB' | '%';
   readonly holdfast: number;
   /** What the target is relative to. It has no value if it was left out of the run. */
   readonly reference?: { readonly name: string; readonly value?: number };
