@@ -9,7 +9,7 @@ import { cacheFolder, run } from './commands.mjs';
  * @param {string[]} flags
  */
 export function condaFile(spec, file, ...flags) {
-  const prefix = path.join(cacheFolder, 'conda', spec.replace(/=.*/, ''));
+  const prefix = path.join(cacheFolder, 'conda', spec.replace(/[^\w.]+/g, '-'));
   const channel = ['--override-channels', '--channel', 'conda-forge'];
   if (!existsSync(path.join(prefix, file))) {
     run('micromamba', [

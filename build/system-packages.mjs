@@ -15,6 +15,8 @@ export const testPackages = [
   'openssh-server',
   'openssh-client',
   'git',
+  'git-lfs',
+  'git-crypt',
   'openssl',
   'libnss3-tools',
   'zsh',

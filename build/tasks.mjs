@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
@@ -76,6 +76,22 @@ function unitTests(electron) {
   });
 }
 
+const gitTests = ['changes', 'checkpoints', 'git', 'undo', 'controller/worktrees'].map(
+  (folder) => `src-main/${folder}/`,
+);
+
+/**
+ * A folder for the PATH that has this program, and none of the others that were installed beside it.
+ * @param {string} program
+ */
+function folderWithOnly(program) {
+  const folder = path.join(path.dirname(program), '..', 'alone');
+  const link = path.join(folder, path.basename(program));
+  mkdirSync(folder, { recursive: true });
+  if (!existsSync(link)) symlinkSync(program, link);
+  return folder;
+}
+
 /** @param {string[]} projects */
 function playwright(...projects) {
   tool('@playwright/test/cli.js', 'test', ...projects.map((name) => `--project=${name}`), ...extra);
@@ -110,6 +126,19 @@ const tasks = {
   },
   unit() {
     unitTests(prepare(testPackages));
+  },
+  git() {
+    const electron = prepare(testPackages);
+    if (extra.length === 0) extra.push(...gitTests);
+    for (const [spec, refFormat] of [
+      ['git=2.34', ''],
+      ['git', 'reftable'],
+    ]) {
+      process.env.TEST_GIT_FOLDER = folderWithOnly(condaFile(spec ?? '', 'bin/git'));
+      process.env.TEST_GIT_REF_FORMAT = refFormat;
+      run(path.join(process.env.TEST_GIT_FOLDER, 'git'), ['version']);
+      unitTests(electron);
+    }
   },
   e2e() {
     prepare(testPackages);

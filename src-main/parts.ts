@@ -134,7 +134,14 @@ export function buildParts(options: PartsOptions) {
     unfinishedUndos: new UnfinishedUndos(database, publish),
   };
   const folderParts = { ...checkpoints, worktrees, workspaces, settings, journal, ledger, log };
-  const checkpointer = new Checkpointer({ ...folderParts, database, catalog, folders, turns });
+  const checkpointer = new Checkpointer({
+    ...folderParts,
+    database,
+    agents,
+    catalog,
+    folders,
+    turns,
+  });
   const keeper = new WorktreeKeeper(folderParts);
 
   const earlyStart = new EarlyStart({

@@ -5,7 +5,7 @@ import { root } from '../commands.mjs';
 const layers = new Map(
   Object.entries({
     'src-main': `desktop api library changes undo operations controller sessions transcript runtimes
-      checkpoints drafts attachments workspaces settings git hosts database base`,
+      agents checkpoints drafts attachments workspaces settings git hosts database base`,
     'src-renderer': `app sidebar palette settings changes transcript asks operations composer
       library navigation content ui base`,
   }).map(([area, folders]) => [area, folders.split(/\s+/)]),

@@ -131,6 +131,7 @@ for (const [id, [picker, proposal, approval]] of Object.entries(planners)) {
     await app.permission.getByRole('button', { name: approval }).click();
     await expect(app.status).toHaveText('Idle');
     await expect(mode).not.toHaveAccessibleName(/: Plan/);
+    await expect(permissions(app)).toHaveText(id === 'claude' ? 'Ask' : 'Allow all');
 
     await agent.reply(app, 'Carry on', 'Carrying on.');
     await expect(mode).not.toHaveAccessibleName(/: Plan/);
@@ -157,15 +158,15 @@ for (const id of ['codex', 'qwen', 'gemini'] as const) {
   });
 }
 
-/** The tool that writes a file, the button that allows all edits, and the mode that it leads to. */
+/** The tool that writes a file, and the button that allows all edits. */
 const editors = {
-  claude: ['Write', /allow all edits/, /^Mode: Accept edits/i],
-  qwen: ['write_file', /Allow All Edits/i, /^Mode: Auto.?Edit/i],
-  gemini: ['write_file', /for this session/i, /^Mode: Auto.?Edit/i],
+  claude: ['Write', /allow all edits/],
+  qwen: ['write_file', /Allow All Edits/i],
+  gemini: ['write_file', /for this session/i],
 };
 
-for (const [id, [tool, allowAll, mode]] of Object.entries(editors)) {
-  test(`${configurations[id].name}’s “allow all edits” shows in both pickers, and lasts until it is taken back`, async ({
+for (const [id, [tool, allowAll]] of Object.entries(editors)) {
+  test(`${configurations[id].name}’s “allow all edits” moves the picker, spares a guarded file, and can be taken back`, async ({
     install,
     holdfast,
     scratch,
@@ -181,21 +182,57 @@ for (const [id, [tool, allowAll, mode]] of Object.entries(editors)) {
     await app.send('Write one');
     await app.permission.getByRole('button', { name: allowAll }).click();
     await agent.finish(app, 'Write one');
-    await expect(app.button(mode)).toBeVisible();
-    await expect(permissions(app)).toContainText('not enforced');
+    await expect(permissions(app)).toHaveText('Allow edits');
     await agent.call(app, 'Write two', write('two'));
 
-    await app.page.getByRole('button', { name: mode }).click();
-    await app.page
-      .getByRole('menuitemradio', { name: /^(Default|Manual)/ })
-      .first()
-      .click();
+    await app.pick('Permissions', /^Ask/);
     model.on('Write three', write('three'));
     await app.send('Write three');
     await expect(app.permission).toContainText('three');
-    expect(fs.readdirSync(scratch.project)).toEqual(['one', 'two']);
+    await app.pick('Permissions', /^Allow edits/);
+    await agent.finish(app, 'Write three');
+
+    model.on('Write a guarded file', write('.envrc'));
+    await app.send('Write a guarded file');
+    await expect(app.permission).toContainText('always asked about');
+    expect(fs.readdirSync(scratch.project)).toEqual(['one', 'three', 'two']);
   });
 }
+
+test('Read only overrules an allow rule of Claude Code’s, also under another id', async ({
+  install,
+  holdfast,
+  scratch,
+}) => {
+  const agent = install('claude', {
+    agents: { work: { name: 'Work', command: 'sh', args: ['-c', 'exec claude-agent-acp'] } },
+  });
+  const rules = { permissions: { defaultMode: 'acceptEdits', allow: ['Bash(rm:*)'] } };
+  scratch.write('home/.claude/settings.json', JSON.stringify(rules));
+  for (const name of ['pear', 'plum']) scratch.write(`orchard/${name}`, '');
+  const app = await holdfast.openProject();
+  await agent.call(app, 'Remove the pear', agent.configuration.shell('rm pear'));
+  await expect(permissions(app)).toHaveText('Ask');
+
+  await app.pick('Permissions', /^Read only/);
+  await agent.call(app, 'Remove the plum', agent.configuration.shell('rm plum'));
+  expect(fs.readdirSync(scratch.project)).toEqual(['plum']);
+});
+
+test('under Allow edits, Codex edits unasked and asks before it deletes by a command', async ({
+  install,
+  holdfast,
+  scratch,
+}) => {
+  const agent = install('codex');
+  const file = scratch.write('orchard/fruit.txt', 'pear\n');
+  const app = await holdfast.openProject();
+  await app.pick('Permissions', /^Allow edits/);
+  await agent.call(app, 'Change the fruit', agent.configuration.edit(file, 'pear', 'plum'));
+  await agent.propose(app, 'Remove the fruit', 'rm fruit.txt');
+  expect(fs.readFileSync(file, 'utf8')).toBe('plum\n');
+  await expect(permissions(app)).toHaveText('Allow edits');
+});
 
 for (const id of ['claude', 'codex', 'qwen'] as const) {
   const { name } = configurations[id];

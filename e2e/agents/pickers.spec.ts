@@ -6,8 +6,8 @@ interface Choices {
   readonly model: [label: RegExp, id: RegExp];
   /** The effort that the model is asked for, from a request in the agent's dialect. */
   readonly effort?: [label: RegExp, read: (request) => unknown];
-  /** A mode that adds these words to the request. */
-  readonly mode?: [label: RegExp, words: RegExp];
+  /** A mode that adds these words to the request, and its picker if that is not Mode. */
+  readonly mode?: [label: RegExp, words: RegExp, picker?: string];
 }
 
 const chatEffort = (request) => request.reasoning_effort;
@@ -21,7 +21,7 @@ const choices: Record<AgentId, Choices> = {
   codex: {
     model: [/^5\.5/, /^gpt-5\.5$/],
     effort: [/^High/, (request) => request.reasoning.effort],
-    mode: [/^Full access/i, /`sandbox_mode` is `danger-full-access`/],
+    mode: [/^Codex’s full access/, /`sandbox_mode` is `danger-full-access`/, 'Permissions'],
   },
   pi: { model: [/other/, /^other$/], effort: [/high/, chatEffort] },
   opencode: {
@@ -54,10 +54,10 @@ for (const [id, { model: other, effort, mode }] of Object.entries(choices)) {
 
     // The efforts on offer are those of the model that the agent now has.
     await expect(app.button(/^Effort: /)).toHaveCount(effort ? 1 : 0);
-    await expect(app.button(/^Mode: /)).toHaveCount(mode ? 1 : 0);
+    await expect(app.button(/^Mode: /)).toHaveCount(mode && !mode[2] ? 1 : 0);
     const before = model.rawRequest('Name a second tree');
     if (effort) await app.pick('Effort', effort[0]);
-    if (mode) await app.pick('Mode', mode[0]);
+    if (mode) await app.pick(mode[2] ?? 'Mode', mode[0]);
     await agent.reply(app, 'Name a third tree', 'A damson.');
     const after = model.rawRequest('Name a third tree');
 

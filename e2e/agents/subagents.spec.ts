@@ -88,8 +88,8 @@ test('Claude Code changes no file when a background command wakes it after its t
 }) => {
   const agent = install('claude', { permissionMode: 'allow' });
   const inBackground = (command) => ({ tool: 'Bash', input: { command, run_in_background: true } });
+  scratch.write('home/.claude/settings.json', '{ "permissions": { "allow": ["Write"] } }');
   const app = await holdfast.openProject();
-  await app.pick('Mode', /Accept edits/i);
   await agent.call(app, 'Serve it', inBackground('echo $$ > ../server.pid; exec sleep 600'));
   await agent.call(app, 'Test it', inBackground('until test -e ../over; do sleep 0.1; done'));
 

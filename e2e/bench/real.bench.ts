@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { agentDefinitions } from '../../src-main/settings/known-agents';
+import { agentDefinitions } from '../../src-main/agents/agent-definitions';
 import { configurations, type AgentId } from '../agents/support/configurations';
 import { installAgent } from '../agents/support/install-agent';
 import { ModelServer } from '../agents/support/model-server';

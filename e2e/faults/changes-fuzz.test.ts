@@ -44,6 +44,8 @@ async function inStep(payload, name, ask) {
     return { ...payload, shown: files.map(({ path }) => path), skipped: [] };
   }
   if (!['readDiff', 'revertChange', 'commit', 'push'].includes(name)) return payload;
+  // Earlier rounds may have committed or undone all that there was.
+  if (name === 'revertChange') payload = { ...payload, scope: { kind: 'uncommitted' } };
   const scope = payload.scope ?? { kind: 'uncommitted' };
   const listing = (await ask('listChanges', { draftId: payload.draftId, scope })).value;
   const [file = {}] = JSON.parse(listing?.files ?? '[]');
@@ -65,6 +67,7 @@ test('the requests that read and write files answer whatever they are given, and
 
   const { route } = main;
   main.route = async (...request) => {
+    if (request[1] === 'listChanges') sh(scratch, 'echo more >> one');
     const reply = await route(...request);
     if (request[1] === 'readDiff') expect(JSON.stringify(reply)).not.toContain('classified');
     return reply;

@@ -36,6 +36,8 @@ export function valueFor(schema, field: string, source: Source, depth = 0): unkn
       return random.pick(Object.values(def.entries));
     case 'literal':
       return random.pick(def.values);
+    case 'template_literal':
+      return def.parts.map((part) => (typeof part === 'string' ? part : inner(part))).join('');
     case 'string':
       return (random.below(5) > 0 && random.pick(known[field]?.() ?? [])) || random.pick(oddTexts);
     case 'number':

@@ -17,6 +17,11 @@ export function isAlive(pid: number): boolean {
   }
 }
 
+// `npm run test:git` sets these two, to run the tests on other versions of git.
+const { TEST_GIT_FOLDER, TEST_GIT_REF_FORMAT } = process.env;
+const otherGitFolder = TEST_GIT_FOLDER ? `${TEST_GIT_FOLDER}:` : '';
+const otherGit = TEST_GIT_REF_FORMAT ? { GIT_DEFAULT_REF_FORMAT: TEST_GIT_REF_FORMAT } : {};
+
 /** One test's folders: a data folder, a project, a home, and an agent that is set up in them. */
 export class Scratch {
   readonly root = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'holdfast-')));
@@ -43,7 +48,8 @@ export class Scratch {
       return { SystemRoot, ComSpec, PATHEXT, Path: folders.join(';'), USERPROFILE: this.home };
     }
     return {
-      PATH: '/usr/local/bin:/usr/bin:/bin',
+      ...otherGit,
+      PATH: `${otherGitFolder}/usr/local/bin:/usr/bin:/bin`,
       HOME: this.home,
       SHELL: this.shell,
       LANG: 'C.UTF-8',

@@ -28,6 +28,12 @@ export const tours = {
     await app.button('Install an agent').click();
     await expect(app.page.getByRole('menu')).toBeVisible();
     await visit(app, 'install-menu');
+    await app.choose(/^Codex/);
+    await expect(app.page.getByText('Codex is not installed')).toBeVisible();
+    await expect(app.transcript).toBeHidden();
+    await app.button(/^Permissions: /).click();
+    await expect(app.page.getByRole('menuitemradio', { name: /^Codex’s sandbox/ })).toBeVisible();
+    await visit(app, 'install-offer');
     await keyboard.press('Escape');
 
     await app.button('Use a local model').click();

@@ -43,14 +43,19 @@ export async function worktreeTour({ holdfast, scratch, agent }, visit) {
   await visit(app, 'worktree');
 
   await app.button('Apply to project').click();
-  await expect(app.dialog.getByRole('checkbox', { checked: true })).toHaveCount(2);
+  await expect(app.dialog.getByRole('checkbox', { checked: true, name: /\./ })).toHaveCount(2);
   await visit(app, 'apply');
   await app.button('Apply').click();
   await expect(app.transcript).toContainText('You applied 2 files to the project');
   await app.button('Changes').click();
 
+  await app.send('!sleep 600 &');
+  await expect(app.button('Stop process')).toBeVisible();
   await app.button('Actions').click();
   await app.choose('Archive');
+  await expect(app.dialog.getByRole('list', { name: 'Still running' })).toContainText('sleep 600');
+  await visit(app, 'worktree-in-use');
+  await app.button('Remove').click();
   await expect(app.dialog.getByRole('list', { name: 'Not stored' })).toContainText('data575 KB');
   await visit(app, 'worktree-removal');
   await app.button('Keep the folder').click();

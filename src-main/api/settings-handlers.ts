@@ -7,8 +7,7 @@ import type { ProcessScope } from '../hosts/processes/process-scope';
 import { quoted } from '../hosts/shell-quote';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import { expanded, tokenNameOf, type McpParts } from '../runtimes/mcp/mcp-server';
-import { hasTypedKey, setAgentKey } from '../settings/agent-keys';
-import { agentDefinitions } from '../settings/known-agents';
+import { hasTypedKey, setAgentKey } from '../agents/agent-keys';
 import type { SettingsFile } from '../settings/settings-file';
 import type { McpServer } from '../settings/settings-schema';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
@@ -68,7 +67,8 @@ export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) 
 
     readSettings: async () => ({
       agents: programViews(settings.current.agents),
-      agentsWithKey: agentDefinitions(settings.current)
+      agentsWithKey: agents
+        .definitions()
         .filter((agent) => hasTypedKey(providers.keys, agent))
         .map(({ id }) => id),
       mcpServers: await Promise.all(programViews(settings.current.mcpServers).map(mcpView)),

@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer';
+
 export interface DecodedText {
   /** Bytes that do not decode stand as U+FFFD. */
   readonly text: string;
@@ -27,6 +29,18 @@ export function decodeText(bytes: Uint8Array): DecodedText | null {
   const form = { encoding, hasByteOrderMark: marked !== undefined };
   if (!isReadable(text)) return null;
   return { ...form, text, isUnicode: encodeText(text, form).equals(bytes) };
+}
+
+/** Reads UTF-8, and shows each byte that does not decode by its number, such as `‹E9›`. */
+export function decodeShowingBytes(bytes: Buffer): string {
+  if (isUtf8(bytes)) return String(bytes);
+  // In Latin-1 a character is a byte. Each match is as long as its first byte says that it should be.
+  const sequence =
+    /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
+  return bytes.toString('latin1').replace(sequence, (found) => {
+    const own = Buffer.from(found, 'latin1');
+    return isUtf8(own) ? String(own) : own.toString('hex').toUpperCase().replace(/../g, '‹$&›');
+  });
 }
 
 export function encodeText(

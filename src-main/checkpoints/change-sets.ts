@@ -10,6 +10,10 @@ export interface Shift {
   readonly to: Version | null;
 }
 
+export interface CarriedShift extends Shift {
+  readonly kind: ChangeSet['kind'];
+}
+
 /** Whose change an entry is. With none of these set, it is certainly the turn's own. */
 export interface Attribution {
   /** It was written while none of the turn's calls ran. */
@@ -77,7 +81,10 @@ export interface ChangeSetKey {
 
 /** Changes to a folder that can be carried into it, backwards or forwards. */
 export interface ChangeSet extends ChangeSetKey, Changes {
-  /** A `set-up` or an `attachment` has no entries. It only says what a worktree got that is not its work. */
+  /**
+   * A `set-up` or an `attachment` has no entries, and only says what a worktree got that is not its work.
+   * An `attachment` is whatever was copied from the project, uncommitted work included.
+   */
   readonly kind: 'turn' | 'revert' | 'apply' | 'set-up' | 'attachment';
   readonly storeId: string;
   /** Set if it has `carried` changes. It then lasts as long as that worktree. */
@@ -188,10 +195,10 @@ export class ChangeSets {
   }
 
   /** A worktree's changes that the next Apply need not carry, the oldest first. */
-  carriedFrom(worktreeId: string): Shift[] {
-    return this.ofWorktree(worktreeId).flatMap(({ entries, carried = [] }) => {
+  carriedFrom(worktreeId: string): CarriedShift[] {
+    return this.ofWorktree(worktreeId).flatMap(({ kind, entries, carried = [] }) => {
       const undone = new Set(entries.flatMap(({ path, isUndone }) => (isUndone ? path : [])));
-      return carried.filter(({ path }) => !undone.has(path));
+      return carried.flatMap((shift) => (undone.has(shift.path) ? [] : { ...shift, kind }));
     });
   }
 

@@ -66,6 +66,15 @@ export function runnable(mode: number): number {
   return mode | ((mode & 0o444) >> 2);
 }
 
+/** A file's permission bits, made to agree with a mode of git's, which knows only links and executables. */
+export function withGitMode(mode: number | undefined, gitMode: string): number {
+  if (parseInt(gitMode, 8) === linkMode) return linkMode;
+  const bits = mode === undefined || mode === linkMode ? emptyCheckpoint.usualMode : mode;
+  const isRunnable = (parseInt(gitMode, 8) & 0o100) !== 0;
+  if (isRunnable === ((bits & 0o100) !== 0)) return bits;
+  return isRunnable ? runnable(bits) : bits & ~0o111;
+}
+
 const modeMaps = new WeakMap<ByPath<number>, ReadonlyMap<string, number>>();
 
 /** Most checkpoints share their list of modes with the one before, and so its map too. */

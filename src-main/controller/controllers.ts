@@ -1,4 +1,4 @@
-import { noActivity, type Activity } from '#contract/session';
+import { noActivity, type Activity, type BackgroundProcess } from '#contract/session';
 import { SessionController, type ControllerParts } from './session-controller';
 
 const idleAgentsKept = 4;
@@ -10,6 +10,11 @@ export class Controllers {
   #trimTimer: NodeJS.Timeout | undefined;
 
   constructor(private readonly parts: ControllerParts) {}
+
+  /** What turns have left running, in all sessions. */
+  backgroundProcesses(): BackgroundProcess[] {
+    return [...this.#live.values()].flatMap(({ activity }) => activity.processes);
+  }
 
   find(sessionId: string): SessionController | undefined {
     return this.#live.get(sessionId);

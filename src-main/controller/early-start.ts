@@ -155,7 +155,8 @@ export class EarlyStart {
   }
 
   #keyOf({ host, cwd }: HostFolder, agentId: string): string {
-    return JSON.stringify([host.id, cwd, this.parts.agents.definition(agentId)]);
+    const { command, args, env } = this.parts.agents.definition(agentId);
+    return JSON.stringify([host.id, cwd, agentId, command, args, env]);
   }
 
   #discard(): void {

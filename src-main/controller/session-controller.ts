@@ -89,7 +89,7 @@ export class SessionController {
       processes: this.#background.listed,
       steerableAgent: (runtime?.steering && addressee?.agentId) ?? null,
       steering: this.turn?.steers.waitingIds ?? [],
-      pinnedMode: runtime?.pinnedMode ?? null,
+      arePermissionsPending: runtime?.arePermissionsPending ?? false,
       waitingFor: this.turn?.watch.waitingFor ?? null,
       stamp: this.parts.database.stamp(),
     };

@@ -88,6 +88,7 @@ export class Turn implements Recipient {
       asks: this.asks,
       stopped: this.state.stopped,
       watch: this.watch,
+      setMode: (mode) => this.#setPermissionMode(mode),
       note: (update, durability) => this.#noteAtOnce(update, durability),
     });
     this.steers = new Steers(parts.database, {
@@ -166,9 +167,7 @@ export class Turn implements Recipient {
     this.#permissions.reconsider();
     this.#admitted?.runtime.followPermissions?.(this.#permissions.mode).catch((error: unknown) => {
       const text = `The agent’s own mode could not follow the permissions. ${describeError(error)}`;
-      if (this.state.phase === 'working') {
-        this.output.add({ type: 'notice', severity: 'warning', text });
-      }
+      if (this.state.phase === 'working') this.emit({ type: 'notice', severity: 'warning', text });
     });
     this.onActivity();
   }
@@ -181,6 +180,8 @@ export class Turn implements Recipient {
     if (update.type !== 'notice') this.#received();
     if (!this.state.hasEnded) this.watch.noteUpdate(update);
     this.output.add(update);
+    // A notice may tell that the agent no longer follows the picker, which then has to say so.
+    if (update.type === 'notice') this.onActivity();
   }
 
   async ask(
@@ -230,6 +231,16 @@ export class Turn implements Recipient {
     return runtime
       .run(prompt, control)
       .catch((error: unknown) => ({ kind: 'died', ...failureOf(error) }));
+  }
+
+  #setPermissionMode(mode: PermissionMode): void {
+    const { database, catalog } = this.parts;
+    try {
+      database.transaction('synced', () => catalog.setPermissionMode(this.request.sessionId, mode));
+      this.followPermissions();
+    } catch (error) {
+      this.#cannotRecord(error);
+    }
   }
 
   #noteAtOnce(update: Update, durability: Durability): void {

@@ -15,6 +15,17 @@ UPDATE sessions SET (added, removed) = (
 
 DROP INDEX transcript_changes;
 
+-- Version 5 did not record which versions a commit was for, so one that has yet to run must be chosen again.
+UPDATE operations
+SET snapshot = json_set(snapshot, '$.script.files', json('[["Something that you ticked", "unknown"]]'))
+WHERE phase <> 'accepted' AND snapshot ->> '$.script.steps[#-1].args[0]' = 'commit';
+
+-- The column loses its CHECK, since an agent's own mode can now be a session's permission mode.
+ALTER TABLE sessions RENAME COLUMN permissionMode TO checkedPermissionMode;
+ALTER TABLE sessions ADD COLUMN permissionMode TEXT;
+UPDATE sessions SET permissionMode = checkedPermissionMode;
+ALTER TABLE sessions DROP COLUMN checkedPermissionMode;
+
 CREATE TABLE change_sets (
   number INTEGER PRIMARY KEY,
   -- An Apply outlives its session for as long as a fork works in the same worktree.

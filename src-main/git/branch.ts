@@ -1,6 +1,7 @@
 import { Refused } from '#contract/reply';
 import type { RepositoryState } from '#contract/review';
 import type { HostFolder } from '../hosts/host';
+import { findBase, readRefs, remotesIn, type BaseBranch } from './base-branch';
 import { fieldsOf, firstLineOf, git, type GitOptions } from './git';
 import { findRepository, type Repository } from './repository';
 import { readOperation } from './snapshot';
@@ -8,25 +9,38 @@ import { readOperation } from './snapshot';
 /** A repository, with what its branch stands on and where it goes. */
 export interface Checkout extends Repository {
   readonly state: RepositoryState;
-  /** The full name of `state.base`. */
-  readonly baseRef: string | null;
+  readonly base: BaseBranch | null;
   readonly hasUpstream: boolean;
   /** A merge or the like is under way, or has left conflicts. `state.obstacle` says which. */
   readonly isMidway: boolean;
 }
 
-const usualBases = ['HEAD', 'main', 'master', 'trunk', 'develop'];
-
-/** The setting that names a branch's base. `gh` reads it too, for a pull request. */
-export function baseKeyOf(branch: string | null): string {
-  return `branch.${branch}.gh-merge-base`;
+/** Throws unless the folder can take a commit or a push that was meant for this branch. */
+export async function checkReadyOn(
+  folder: HostFolder,
+  shown: string,
+  began: string | null = null,
+): Promise<Checkout> {
+  const checkout = await readCheckout(folder, began);
+  if (!checkout) throw await noRepository(folder);
+  const { branch, obstacle } = checkout.state;
+  if (obstacle) throw new Refused('conflict', obstacle);
+  if (branch === shown) return checkout;
+  throw new Refused('conflict', `This was meant for ${shown}, but the folder is now on ${branch}.`);
 }
 
-export async function checkOnBranch(folder: HostFolder, shown: string): Promise<void> {
-  const branch = await currentBranch(folder);
-  if (branch === shown) return;
-  const place = branch ? `on ${branch}` : 'on no branch';
-  throw new Refused('conflict', `This was meant for ${shown}, but the folder is now ${place}.`);
+/** Why `readCheckout` found none. Git refuses a repository that another user owns, and says how to trust it. */
+export async function noRepository(folder: HostFolder): Promise<Refused> {
+  const { errors } = await git(folder, ['rev-parse', '--git-dir'], { accepts: () => true });
+  const advice = errors
+    .replace(/^fatal: /, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+  const isPlain = !advice || advice.includes('not a git repository');
+  return new Refused(
+    'not_found',
+    isPlain ? 'This folder is not in a git repository.' : `Git refuses this repository: ${advice}`,
+  );
 }
 
 /** Null for a detached HEAD. `env` may name another git directory. */
@@ -38,7 +52,11 @@ export async function currentBranch(
   return firstLineOf(head).replace(/^refs\/heads\//, '') || null;
 }
 
-export async function readCheckout(folder: HostFolder): Promise<Checkout | null> {
+/** `began` is the branch that the folder's worktree was made from. */
+export async function readCheckout(
+  folder: HostFolder,
+  began: string | null = null,
+): Promise<Checkout | null> {
   const repository = await findRepository(folder);
   if (!repository) return null;
   const [branch, config, unmerged, operation] = await Promise.all([
@@ -49,16 +67,10 @@ export async function readCheckout(folder: HostFolder): Promise<Checkout | null>
   ]);
   const remote = remoteOf(branch, config);
   const pushed = `refs/remotes/${remote}/${branch}`;
-  const named = config.get(baseKeyOf(branch));
-  const bases = [
-    ...(named ? [`refs/heads/${named}`, `refs/remotes/${remote}/${named}`] : []),
-    ...[`refs/remotes/${remote}`, 'refs/heads'].flatMap((place) =>
-      usualBases.map((name) => `${place}/${name}`),
-    ),
-  ];
-  const refs = await readRefs(folder, [pushed, ...bases]);
-  const baseRef =
-    bases.map((ref) => refs.get(ref)).find((ref) => ref && ref !== `refs/heads/${branch}`) ?? null;
+  const [refs, base] = await Promise.all([
+    readRefs(folder, [pushed]),
+    findBase(folder, branch, config, began),
+  ]);
   const work = operation?.name === 'am' ? 'git am' : operation?.name;
   const hasCommits = repository.head !== null;
   const unpushed = hasCommits && refs.has(pushed) ? await countSince(folder, pushed) : null;
@@ -73,9 +85,9 @@ export async function readCheckout(folder: HostFolder): Promise<Checkout | null>
     unpushed,
     // A clone of one branch keeps no record of where the remote's others are.
     isPushed: unpushed === null ? upstream === `refs/heads/${branch}` : unpushed === 0,
-    base: baseRef?.replace(/^refs\/(heads|remotes)\//, '') ?? null,
+    base: base?.refs[0].replace(/^refs\/(heads|remotes)\//, '') ?? null,
   };
-  return { ...repository, state, baseRef, hasUpstream: upstream !== undefined, isMidway };
+  return { ...repository, state, base, hasUpstream: upstream !== undefined, isMidway };
 }
 
 async function countSince(folder: HostFolder, ref: string): Promise<number> {
@@ -96,7 +108,7 @@ function obstacleOf(
 
 /** In the order in which git itself chooses where to push. */
 function remoteOf(branch: string | null, config: ReadonlyMap<string, string>): string | null {
-  const remotes = [...config.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
+  const remotes = remotesIn(config);
   const keys = [`branch.${branch}.pushremote`, 'remote.pushdefault', `branch.${branch}.remote`];
   const wanted = [...keys.map((key) => config.get(key)), 'origin'];
   const sole = remotes.length === 1 ? remotes[0] : undefined;
@@ -107,16 +119,4 @@ async function readConfig(folder: HostFolder): Promise<Map<string, string>> {
   const args = ['config', '-z', '--get-regexp', String.raw`^(branch|remote)\.`];
   const entries = fieldsOf(await git(folder, args, { accepts: (code) => code === 1 }));
   return new Map(entries.map((entry) => entry.split('\n', 2) as [string, string]));
-}
-
-/** Those of the refs that exist, each with the one that it stands for. */
-async function readRefs(folder: HostFolder, refs: readonly string[]): Promise<Map<string, string>> {
-  const { output } = await git(folder, ['for-each-ref', '--format=%(refname) %(symref)', ...refs]);
-  const rows = String(output).split('\n').slice(0, -1);
-  return new Map(
-    rows.map((row) => {
-      const [name = '', target] = row.split(' ');
-      return [name, target || name];
-    }),
-  );
 }

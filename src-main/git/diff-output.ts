@@ -1,5 +1,5 @@
-import type { RunResult } from '../hosts/host';
-import { fieldsOf } from './git';
+import type { HostFolder, RunResult } from '../hosts/host';
+import { fieldsOf, git } from './git';
 
 export interface RawSide {
   /** All zeros for a file on disk that git has not hashed. */
@@ -47,6 +47,44 @@ export function changesIn(result: RunResult): RawChange[] {
   }
   return changes.map((change) =>
     isFolder(change) ? change : { ...change, lines: counts.get(change.path) },
+  );
+}
+
+const rawFlags = [
+  '-z',
+  '--raw',
+  '--no-abbrev',
+  '--no-renames',
+  '--relative',
+  '--ignore-submodules',
+];
+
+/** The files in the folder that differ between two commits. */
+export async function changesBetween(
+  folder: HostFolder,
+  from: string,
+  to: string,
+): Promise<RawChange[]> {
+  return changesIn(await git(folder, ['diff-tree', '-r', ...rawFlags, from, to, '--']));
+}
+
+export async function stagedChanges(folder: HostFolder): Promise<RawChange[]> {
+  const flags = ['--cached', '--ita-invisible-in-index', ...rawFlags];
+  return changesIn(await git(folder, ['diff-index', ...flags, 'HEAD', '--']));
+}
+
+/** A commit's files in the folder, without its submodules. */
+export async function filesOfCommit(
+  folder: HostFolder,
+  commit: string,
+): Promise<Map<string, RawSide>> {
+  const records = fieldsOf(await git(folder, ['ls-tree', '-r', '-z', commit]));
+  return new Map(
+    records.flatMap((record) => {
+      const cut = record.indexOf('\t');
+      const [mode = '', type, id = ''] = record.slice(0, cut).split(' ');
+      return type === 'blob' ? [[record.slice(cut + 1), { id, mode }]] : [];
+    }),
   );
 }
 

@@ -2,7 +2,8 @@ import { KeyedLocks } from '../base/keyed-locks';
 import { sha256 } from '../base/sha256';
 import type { HostFolder } from '../hosts/host';
 import { changesIn, listingFlags, plainDiffFlags, type RawChange } from './diff-output';
-import { asFields, borrowing, fieldsOf, firstLineOf, git } from './git';
+import { attributeOf, lfsStorageIn, withScratchFolder } from './filters';
+import { borrowing, fieldsOf, firstLineOf, git, NotFetchedError } from './git';
 import type { Repository } from './repository';
 
 const scratchLocks = new KeyedLocks();
@@ -24,17 +25,32 @@ export async function workingChanges(
     GIT_OBJECT_DIRECTORY: scratch,
     ...borrowing(repository.objects),
   };
-  const config = ['core.splitIndex=false', 'core.safecrlf=false', 'core.bigFileThreshold=20m'];
+  const config = [
+    'core.splitIndex=false',
+    'core.safecrlf=false',
+    'core.bigFileThreshold=20m',
+    lfsStorageIn(scratch),
+  ];
+  const compare = async (command: string, ...flags: string[]): Promise<RawChange[]> => {
+    // A submodule's own edits are listed by a comparison inside it.
+    const common = [...plainDiffFlags, '--relative', '--ignore-submodules=dirty', base, '--'];
+    return changesIn(await git(folder, [command, ...flags, ...common], { env, config }));
+  };
 
   return scratchLocks.hold(`${host.id} ${scratch}`, async () => {
     await host.disk.copyAlone(repository.index, env.GIT_INDEX_FILE);
     // It ends with 1 at a repository inside this one that has no commit.
     const accepts = (code: number): boolean => code === 1;
-    await git(folder, ['add', '--intent-to-add', '--ignore-errors', '.'], { env, config, accepts });
-    const flags = [...listingFlags, ...plainDiffFlags, '--relative', '--find-renames'];
-    // To find a submodule dirty, git would run there, under that one's configuration.
-    const args = ['diff-index', ...flags, '--ignore-submodules=dirty', base, '--'];
-    return changesIn(await git(folder, args, { env, config })).filter(({ lines }) => lines);
+    const adding = ['add', '--intent-to-add', '--sparse', '--ignore-errors', '.'];
+    await git(folder, adding, { env, config, accepts });
+    try {
+      return (await compare('diff-index', ...listingFlags, '--find-renames')).filter(
+        ({ lines }) => lines,
+      );
+    } catch (error) {
+      if (!(error instanceof NotFetchedError)) throw error;
+      return compare('diff', '-z', '--raw', '--no-abbrev', '--no-renames');
+    }
   });
 }
 
@@ -43,19 +59,22 @@ export async function generatedAmong(
   folder: HostFolder,
   paths: readonly string[],
 ): Promise<Set<string>> {
-  if (paths.length === 0) return new Set();
-  const args = ['check-attr', '-z', '--stdin', 'linguist-generated'];
-  const fields = fieldsOf(await git(folder, args, { input: asFields(paths) }));
-  return new Set(paths.filter((_, at) => ['set', 'true'].includes(fields[at * 3 + 2] ?? '')));
+  const values = await attributeOf(folder, 'linguist-generated', paths);
+  return new Set(paths.filter((path) => ['set', 'true'].includes(values.get(path) ?? '')));
 }
 
 export async function untrackedFiles(folder: HostFolder): Promise<string[]> {
   return fieldsOf(await git(folder, ['ls-files', '--others', '--exclude-standard', '-z']));
 }
 
-/** Each path that differs from HEAD or from the index, the untracked ones too, from the repository's top. */
+/** Each path in the folder that differs from HEAD or from the index, the untracked ones too. */
 export async function uncommittedPaths(folder: HostFolder): Promise<string[]> {
   const flags = ['--porcelain', '-z', '--no-renames', '-uall', '--ignore-submodules=dirty'];
-  const records = fieldsOf(await git(folder, ['status', ...flags]));
-  return [...new Set(records.map((record) => record.slice('XY '.length)))];
+  const [status, prefix] = await Promise.all([
+    withScratchFolder(folder, (scratch) =>
+      git(folder, ['status', ...flags, '--', '.'], { config: [lfsStorageIn(scratch)] }),
+    ),
+    git(folder, ['rev-parse', '--show-prefix']).then(firstLineOf),
+  ]);
+  return [...new Set(fieldsOf(status).map((record) => record.slice(`XY ${prefix}`.length)))];
 }

@@ -69,6 +69,11 @@ export function tickOf(fileTime: number): number {
   return fileTime % 1000 === 0 ? 1000 : 10;
 }
 
+/** Stands for a file's content without reading it. */
+export function stampOf({ size, modifiedAt }: Facts): string {
+  return `${size}:${Math.abs(modifiedAt)}`;
+}
+
 /** The name follows from the path, so that what a kill leaves behind can be found. */
 export function temporaryBeside(path: string): string {
   return childOf(parentOf(path), `.holdfast-${sha256(nameOf(path)).slice(0, 16)}.tmp`);

@@ -25,8 +25,8 @@ export interface Command {
   readonly env?: Environment;
   /** For a program of the user's own, such as their editor. */
   readonly outlivesApp?: boolean;
-  /** It inherits no variable whose name begins with this. */
-  readonly shunnedPrefix?: string;
+  /** The names of variables that it does not inherit. */
+  readonly excludedEnv?: readonly string[];
 }
 
 export interface Exit {

@@ -54,11 +54,8 @@ export class LocalHost implements Host {
   }
 
   async spawn(given: Command, cwd: string): Promise<Child> {
-    const { command, shunnedPrefix } = given;
-    const inherited = without(
-      await this.environment(),
-      (name) => !!shunnedPrefix && name.startsWith(shunnedPrefix),
-    );
+    const { command, excludedEnv = [] } = given;
+    const inherited = without(await this.environment(), (name) => excludedEnv.includes(name));
     try {
       return await (
         await this.system()

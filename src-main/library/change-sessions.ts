@@ -39,9 +39,11 @@ export async function changeSessions(
 
       const removal = new (await loadRemoval()).Removal(parts, worktreeId, agreed);
       const sharing = () => catalog.sharing(worktreeId);
-      const isLast =
-        shelf === 'deleted' && sharing().every((one) => one.shelf === 'deleted' || ids.has(one.id));
-      let question = isLast ? await removal.askBeforeDeleting() : null;
+      const areAllOn = (...shelves: string[]): boolean =>
+        sharing().every((one) => shelves.includes((ids.has(one.id) && shelf) || one.shelf));
+      let question = areAllOn('archived', 'deleted')
+        ? await removal.askBeforeShelving(areAllOn('deleted'))
+        : null;
       if (!question) {
         await changeAll(group);
         question = await removal.run(() =>

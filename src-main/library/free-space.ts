@@ -11,7 +11,7 @@ import type { Journal } from '../transcript/journal';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { CheckpointSpaceParts } from './checkpoint-space';
 import type { SessionEraser } from './session-eraser';
-import { forgetUnusedWorktrees } from './unused-worktrees';
+import { forgetUnusedWorktrees, retryRemovals } from './unused-worktrees';
 
 /** How long a deleted session can be brought back, and an unused attachment is kept. */
 export const graceMs = 24 * 60 * 60_000;
@@ -42,6 +42,7 @@ export type SweepParts = SessionSweepParts & FileSweepParts & CheckpointSpacePar
 export async function freeSpace(parts: SweepParts, now = Date.now()): Promise<void> {
   const steps = {
     'erase deleted sessions': () => eraseExpired(parts, now),
+    'finish removing worktrees': () => retryRemovals(parts),
     'forget unused worktrees': () => forgetUnusedWorktrees(parts),
     'remove old backups': () => removeOldUpgradeBackups(parts.dataFolder, now),
     'remove unused files': async () => {

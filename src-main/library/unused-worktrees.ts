@@ -3,7 +3,7 @@ import { git } from '../git/git';
 import type { HostFolder } from '../hosts/host';
 import type { Hosts } from '../hosts/hosts';
 import type { Catalog } from '../sessions/catalog';
-import { keepingRef, type Worktrees } from '../sessions/worktrees';
+import { isOnDisk, keepingRef, type Worktrees } from '../sessions/worktrees';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 
 export interface UnusedWorktreeParts {
@@ -13,12 +13,23 @@ export interface UnusedWorktreeParts {
   readonly hosts: Hosts;
 }
 
+/** Tries again to delete the folders of removals that failed. */
+export async function retryRemovals(parts: UnusedWorktreeParts): Promise<void> {
+  const { worktrees } = parts;
+  for (const { id, workspaceId, leftovers } of worktrees.all()) {
+    if (!leftovers?.length || !(await projectAtHand(parts, workspaceId))) continue;
+    const { removeLeftovers } = await import('../controller/worktrees/leaving');
+    await worktrees.locks.hold(id, () => removeLeftovers(parts, id));
+  }
+}
+
 /** Forgets the worktrees that are put away and whose sessions are erased. It never removes a folder. */
 export async function forgetUnusedWorktrees(parts: UnusedWorktreeParts): Promise<void> {
   const { worktrees, catalog } = parts;
-  for (const { id, state, site, workspaceId } of worktrees.all()) {
+  for (const worktree of worktrees.all()) {
+    const { id, site, workspaceId } = worktree;
     const isUsed = catalog.sharing(id).length > 0 || worktrees.locks.isHeld(id);
-    if (state !== 'absent' || isUsed) continue;
+    if (isOnDisk(worktree) || isUsed) continue;
     const project = await projectAtHand(parts, workspaceId);
     if (site && !project) continue;
     // With HEAD detached, nothing else keeps its commits.
@@ -34,8 +45,10 @@ export async function checkNoWorktreeOnDisk(
   parts: UnusedWorktreeParts,
   workspaceId: string,
 ): Promise<void> {
-  const isOnDisk = parts.worktrees.allIn(workspaceId).some(({ state }) => state !== 'absent');
-  if (isOnDisk && (await projectAtHand(parts, workspaceId))) {
+  if (
+    parts.worktrees.allIn(workspaceId).some(isOnDisk) &&
+    (await projectAtHand(parts, workspaceId))
+  ) {
     throw new Refused('conflict', 'Remove the project’s worktrees first, in Settings.');
   }
 }

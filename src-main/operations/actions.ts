@@ -108,6 +108,13 @@ function apply(
     }
 
     case 'edit': {
+      // Its line is only what the transcript shows. Run as text, it would take whatever is on disk.
+      if (snapshot.script?.files) {
+        throw new Refused(
+          'invalid',
+          'A commit cannot be edited. Remove it, and choose Commit again: your message is kept.',
+        );
+      }
       const owner = { workspaceId: catalog.get(sessionId).workspaceId, sessionId };
       const { profile, ...message } = snapshot;
       return operations.update(record, {

@@ -1,11 +1,11 @@
 import type { Publish } from '#contract/events';
 import { builtinAgentId, type ResolvedProfile } from '#contract/profile';
 import type { Choice } from '#contract/session';
-import type { Offer, Setup } from '#contract/settings';
+import type { Agent, Offer, Setup } from '#contract/settings';
+import { agentDefinitions, identified, type AgentDefinition } from '../agents/agent-definitions';
 import type { Log } from '../base/log';
 import type { Database } from '../database/database';
 import type { Host } from '../hosts/host';
-import { agentDefinitions, type AgentDefinition } from '../settings/known-agents';
 import type { Providers } from '../settings/providers';
 import type { SettingsFile } from '../settings/settings-file';
 import { builtinOffer } from './builtin/offer';
@@ -39,20 +39,13 @@ export class AgentDirectory {
 
   setup(): Setup {
     const { projects, sendKey, theme } = this.settings.current;
-    const agents = this.#definitions().map(
-      ({ id, name, command, installCommand, asking, ignoresMcp }) => {
-        const looks = [...this.#installed].filter(([, commands]) => commands.has(command));
-        const foundOn = Object.fromEntries(
-          looks.map(([hostId, commands]) => [hostId, !!commands.get(command)]),
-        );
-        return { id, name, installCommand, asking, ignoresMcp, foundOn, offer: this.offerOf(id) };
-      },
-    );
+    const agents = this.definitions().map((definition) => this.#viewOf(definition));
     agents.push({
       id: builtinAgentId,
       name: builtinName,
       installCommand: null,
-      asking: null,
+      modes: null,
+      programFoundOn: {},
       ignoresMcp: false,
       foundOn: {},
       offer: this.offerOf(builtinAgentId),
@@ -64,7 +57,7 @@ export class AgentDirectory {
 
   defaults(host = this.host): ResolvedProfile {
     const { defaultAgent, agents, permissionMode, mcpServers } = this.settings.current;
-    const installed = this.#definitions().find(({ command }) =>
+    const installed = agentDefinitions(this.settings.current).find(({ command }) =>
       this.#installed.get(host.id)?.get(command),
     );
     const builtin = this.providers.defaultModel() ? builtinAgentId : undefined;
@@ -80,8 +73,11 @@ export class AgentDirectory {
 
   /** Looks for each agent's command. It waits for the login shell, so keep it off the start-up. */
   async find(host = this.host): Promise<void> {
-    const looks = this.#definitions().map(
-      async ({ command }) => [command, await host.isInstalled(command)] as const,
+    const commands = this.definitions().flatMap(({ command, known, installCommand }) =>
+      installCommand && known?.adapterFor ? [command, known.adapterFor] : command,
+    );
+    const looks = commands.map(
+      async (command) => [command, await host.isInstalled(command)] as const,
     );
     const found = await Promise.all(looks);
     const { problem } = host.terminal;
@@ -115,14 +111,27 @@ export class AgentDirectory {
   }
 
   definition(agentId: string): AgentDefinition {
-    const definition = this.#definitions().find(({ id }) => id === agentId);
-    if (definition) return definition;
+    const definition = agentDefinitions(this.settings.current).find(({ id }) => id === agentId);
+    if (definition) return this.#identified(definition);
     throw new Error(`There is no agent “${agentId}” in the settings. Choose another one.`);
+  }
+
+  definitions(): AgentDefinition[] {
+    return agentDefinitions(this.settings.current).map((one) => this.#identified(one));
+  }
+
+  noteHandshake(definition: AgentDefinition, name: string | undefined): void {
+    const handshake = name ? { name, command: commandLineOf(definition) } : undefined;
+    if (handshake || this.offerOf(definition.id)) {
+      this.remember(definition.id, (known) => ({ ...known, handshake }));
+    }
   }
 
   nameOf(agentId: string): string {
     if (agentId === builtinAgentId) return builtinName;
-    return this.#definitions().find(({ id }) => id === agentId)?.name ?? agentId;
+    return (
+      agentDefinitions(this.settings.current).find(({ id }) => id === agentId)?.name ?? agentId
+    );
   }
 
   offerOf(agentId: string): Offer | null {
@@ -164,7 +173,32 @@ export class AgentDirectory {
     if (this.database.connection.open) this.publish({ type: 'setup', setup: this.setup() });
   }
 
-  #definitions(): AgentDefinition[] {
-    return agentDefinitions(this.settings.current);
+  /** A handshake tells nothing of an entry whose command has been changed since. */
+  #identified(definition: AgentDefinition): AgentDefinition {
+    const { name, command } = this.offerOf(definition.id)?.handshake ?? {};
+    return identified(definition, command === commandLineOf(definition) ? name : undefined);
   }
+
+  #viewOf({ id, name, command, installCommand, known }: AgentDefinition): Agent {
+    const foundBy = (program = ''): Record<string, boolean> =>
+      Object.fromEntries(
+        [...this.#installed].flatMap(([hostId, commands]) =>
+          commands.has(program) ? [[hostId, !!commands.get(program)]] : [],
+        ),
+      );
+    return {
+      id,
+      name,
+      installCommand,
+      modes: known?.modes ?? null,
+      ignoresMcp: !!known?.quirks.ignoresMcp,
+      foundOn: foundBy(command),
+      programFoundOn: foundBy(known?.adapterFor),
+      offer: this.offerOf(id),
+    };
+  }
+}
+
+function commandLineOf({ command, args }: AgentDefinition): string {
+  return JSON.stringify([command, ...args]);
 }

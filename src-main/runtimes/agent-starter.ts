@@ -1,6 +1,6 @@
 import { builtinAgentId } from '#contract/profile';
 import type { ProcessScope } from '../hosts/processes/process-scope';
-import { typedKeyOf } from '../settings/agent-keys';
+import { typedKeyOf } from '../agents/agent-keys';
 import type { AcpParts } from './acp/acp-runtime';
 import type { LaunchedAgent } from './acp/launched-agent';
 import type { BuiltinParts } from './builtin/builtin-runtime';
@@ -33,7 +33,14 @@ export class AgentStarter {
     const launcher = await loadLauncher();
     const definition = agents.definition(agentId);
     const env = { ...typedKeyOf(providers.keys, definition), ...definition.env };
-    return launcher.LaunchedAgent.launch({ ...definition, env }, scope, version, signal);
+    const agent = await launcher.LaunchedAgent.launch(
+      { ...definition, env },
+      scope,
+      version,
+      signal,
+    );
+    agents.noteHandshake(definition, agent.handshakeName);
+    return agent;
   }
 
   /** Starts the runtime that a profile names, in a process that was `launched` for it or a new one. */

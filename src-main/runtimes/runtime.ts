@@ -141,8 +141,8 @@ export interface Runtime {
   readonly isAlive: boolean;
   /** Set if it takes messages in mid-turn. It is woken when one begins to wait. */
   readonly steering?: { wake(): void };
-  /** Its own mode in the running turn, while another has to wait for the next message. */
-  readonly pinnedMode?: string | null;
+  /** It cannot follow the permission mode until its next turn. */
+  readonly arePermissionsPending?: boolean;
   /** Adapts a running turn to a new permission mode, as far as it can. */
   followPermissions?(mode: PermissionMode): Promise<void>;
   /** Makes the real runtime match a profile. False if only another runtime could. */

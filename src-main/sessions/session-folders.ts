@@ -53,6 +53,11 @@ export class SessionFolders {
     throw new Refused('not_found', reason);
   }
 
+  /** The branch that a session's worktree was made from. */
+  baseBranchOf({ sessionId }: FolderOwner): string | null {
+    return (sessionId && this.worktrees.ofSession(sessionId)?.origin?.branch) ?? null;
+  }
+
   /** Whose folder an undo of this kind writes to. */
   ownerFor(sessionId: string, kind: string): FolderOwner {
     const workspaceId = this.catalog.find(sessionId)?.workspaceId ?? '';

@@ -35,6 +35,8 @@ interface Facts {
   readonly gitName?: string;
   /** What the folder is renamed to, in one step, before anything in it is deleted. */
   readonly trash?: string;
+  /** Renamed folders that could not be deleted yet. */
+  readonly leftovers?: readonly string[];
 }
 
 export interface Worktree extends Facts {
@@ -59,16 +61,16 @@ export interface Contents {
   readonly submodules?: readonly string[];
   /** What was not stored, and so does not come back. */
   readonly omitted?: readonly string[];
-  /** Work that is neither committed nor applied. */
-  readonly unsaved?: readonly string[];
 }
 
 export interface Kept {
   readonly contents?: Contents;
   /** Its files as it was first made. */
   readonly start?: StoredCheckpoint;
-  /** What set-ups made that checkpoints leave out. */
-  readonly disposable: ByPath<LeftOut>;
+  /** What set-ups made that checkpoints leave out. `madeAt` is when that set-up ended, on the host's clock. */
+  readonly disposable: ByPath<LeftOut & { readonly madeAt?: number }>;
+  /** Commits of its own that its reflog lacks, because it was put away or has inherited them. */
+  readonly ownCommits?: readonly string[];
 }
 
 type Row = Omit<Worktree, keyof Facts> & { readonly facts: string };
@@ -164,14 +166,9 @@ export class Worktrees {
     };
   }
 
-  /** What is taken out of the project is unsaved again, also in a worktree that is put away. */
-  noteUnsaved(id: string, paths: readonly string[]): void {
-    const { contents } = this.kept(id);
-    if (contents) {
-      this.keep(id, {
-        contents: { ...contents, unsaved: [...(contents.unsaved ?? []), ...paths] },
-      });
-    }
+  /** What it takes to tell a worktree's own commits from others'. */
+  historyOf(id: string): { known?: readonly string[]; ownBranch?: string } {
+    return { known: this.kept(id).ownCommits, ownBranch: this.get(id).ownBranch };
   }
 
   /** No session may refer to it any more. */
@@ -183,6 +180,10 @@ export class Worktrees {
 /** The ref that keeps a worktree's HEAD and staged files from git's garbage collection while it is put away. */
 export function keepingRef(id: string): string {
   return `refs/holdfast/${id}`;
+}
+
+export function isOnDisk({ state, leftovers = [] }: Worktree): boolean {
+  return state !== 'absent' || leftovers.length > 0;
 }
 
 export function viewOf({ id, branch, path, state, lacksSetUp = false }: Worktree): SessionWorktree {

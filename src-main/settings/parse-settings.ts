@@ -1,7 +1,6 @@
 import * as jsonc from 'jsonc-parser';
 import { z } from 'zod';
-import { builtinAgentId } from '#contract/profile';
-import { knownAgentIds } from './known-agents';
+import { builtinAgentId, knownAgentIds } from '#contract/profile';
 import { settingsSchema, type Settings } from './settings-schema';
 
 export interface ParsedSettings {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratchForTest } from '../../e2e/support/in-process';
-import { agentDefinitions } from './known-agents';
+import { agentDefinitions } from '../agents/agent-definitions';
 import { SettingsFile } from './settings-file';
 
 function open(content: string | Buffer) {

@@ -25,10 +25,10 @@ import { checkFolder } from '../workspaces/workspace-store';
 import { conclude, tellLeftAlone, type ConclusionParts, type Failures } from './conclusion';
 import { applyGitStep } from './git-writer';
 import { Proposal, type Scene, type Selection, type Ticks } from './proposal';
-import { sessionChanges } from './session-changes';
+import { sessionChanges, type SessionChangeParts } from './session-changes';
 import type { Checkpointer } from './tracking/checkpointer';
 
-export interface WriterParts extends ConclusionParts {
+export interface WriterParts extends ConclusionParts, SessionChangeParts {
   readonly stores: CheckpointStores;
   readonly folderLocks: FolderLocks;
   readonly unfinishedUndos: UnfinishedUndos;

@@ -1,14 +1,12 @@
 import { listedFiles, type NamedFile } from '#contract/changes';
 import type { ChangeSet, ChangeSets } from '../checkpoints/change-sets';
 import type { EntryUpdate, UndoPlan } from '../checkpoints/unfinished-undos';
-import type { Worktrees } from '../sessions/worktrees';
 import type { Journal } from '../transcript/journal';
 import { Rewinds, type RewindParts } from './rewinds';
 import { showUndone } from './tracking/change-cards';
 
 export interface ConclusionParts extends RewindParts {
   readonly changeSets: ChangeSets;
-  readonly worktrees: Worktrees;
 }
 
 /** What a write had to leave as it was: files, and git's own state. */
@@ -21,7 +19,7 @@ export type Carriage = Omit<UndoPlan, 'storeId' | 'foldersToRemove'>;
 
 /** Records what a plan did, and carries out the rest of its purpose. Call it inside a transaction. */
 export function conclude(parts: ConclusionParts, plan: Carriage, failures: Failures): void {
-  const { journal, turns, changeSets, worktrees } = parts;
+  const { journal, turns, changeSets } = parts;
   const { sessionId, purpose } = plan;
   const missed = new Set(failures.files.map(({ path }) => path));
   const updates = plan.updates.filter(({ path }) => !missed.has(path));
@@ -49,7 +47,6 @@ export function conclude(parts: ConclusionParts, plan: Carriage, failures: Failu
   }
 
   const { kind } = purpose;
-  if (kind === 'unapply') worktrees.noteUnsaved(worktrees.needed(sessionId).id, paths);
   if (kind === 'revert' && purpose.keepsFrom && missed.size === 0) {
     const turn = changeSets.findTurn({ sessionId, id: purpose.keepsFrom });
     if (turn) saveWritten(parts, { ...turn, takenBack: [] });

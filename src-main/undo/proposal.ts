@@ -42,6 +42,8 @@ export interface Selection {
   readonly direction: Direction;
   /** The paths that are not ticked at first, because git ignores them. */
   readonly ignored?: ReadonlySet<string>;
+  /** By path, any other reason not to tick a file at first. */
+  readonly warnings?: ReadonlyMap<string, string>;
 }
 
 /** What the user chose. With no `shown`, there was no list to choose from. */
@@ -181,7 +183,7 @@ export class Proposal {
 
 async function proposeFile(
   all: readonly PlacedEntry[],
-  { direction, ignored }: Selection,
+  { direction, ignored, warnings }: Selection,
   git: GitPlan,
   plan: (entries: readonly PlacedEntry[]) => Promise<FilePlan>,
 ): Promise<ProposedFile> {
@@ -205,7 +207,7 @@ async function proposeFile(
     plan: main,
     withRest: isMixed ? await plan(all) : undefined,
     doubt: all.map(doubtAbout).find(Boolean),
-    warning: overwritten ?? (isIgnored ? 'Ignored by git' : undefined),
+    warning: overwritten ?? (isIgnored ? 'Ignored by git' : warnings?.get(main.path)),
     isFromOperation: all.some(
       ({ changeSetId, entry }) => entry.isFromOperation && git.canAbort(changeSetId),
     ),

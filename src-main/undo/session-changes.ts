@@ -1,17 +1,28 @@
 import { KeyedLocks } from '../base/keyed-locks';
 import { sha256 } from '../base/sha256';
-import { doubtsIn, isCounted, type Attribution, type ChangeSets } from '../checkpoints/change-sets';
-import type { Checkpoint } from '../checkpoints/checkpoint';
+import {
+  doubtsIn,
+  isCounted,
+  type Attribution,
+  type ChangeSets,
+  type Entry,
+} from '../checkpoints/change-sets';
+import type { Checkpoint, Version } from '../checkpoints/checkpoint';
 import { idsOf, withCounts, type Counted } from '../checkpoints/paired-changes';
+import type { ObjectStore } from '../checkpoints/store/object-store';
 import type { OpenStore } from '../checkpoints/store/open-store';
 import type { Catalog } from '../sessions/catalog';
+import type { Worktrees } from '../sessions/worktrees';
 import { currentVersions } from './current-versions';
 import { isChange, netChanges, type Baselines, type NetChange } from './net-changes';
+import { doubts } from './tracking/attribution';
 import { totalsOf } from './tracking/change-cards';
+import { Upstream } from './upstream';
 
 export interface SessionChangeParts {
   readonly changeSets: ChangeSets;
   readonly catalog: Catalog;
+  readonly worktrees: Worktrees;
 }
 
 interface Remembered {
@@ -29,29 +40,72 @@ const oneAtATime = new KeyedLocks();
  * that the sidebar shows. Call it while using the store.
  */
 export function sessionChanges(
-  { changeSets, catalog }: SessionChangeParts,
+  { changeSets, catalog, worktrees }: SessionChangeParts,
   store: OpenStore,
   { sessionId, cwd, now }: { sessionId: string; cwd: string; now: Checkpoint },
 ): Promise<(NetChange & Counted & Pick<Attribution, 'doubt'>)[]> {
   return oneAtATime.hold(sessionId, async () => {
-    const entries = changeSets
+    const turns = changeSets
       .turnsWithChanges(sessionId)
       .filter(({ storeId }) => storeId === store.id)
-      .reverse()
-      .flatMap((turn) => turn.entries.filter((entry) => isCounted(entry) && !entry.isUndone));
+      .reverse();
+    const standing = turns.flatMap((turn) =>
+      turn.entries.filter((entry) => isCounted(entry) && !entry.isUndone),
+    );
+    const entries = standing.filter((entry) => !isFromCommits(entry));
     const last = memoryOf(store, sessionId);
     const current = await currentVersions(store.objects, cwd, now, entries);
-    const changes = await netChanges(store.objects, current, entries, last.baselines);
+    const changes = await withConflictsRebased(
+      store.objects,
+      await netChanges(store.objects, current, entries, last.baselines),
+      standing.filter(isFromCommits),
+      () => {
+        const worktree = worktrees.ofSession(sessionId);
+        const start = turns[0]?.opening.head;
+        const own = worktree && worktrees.historyOf(worktree.id);
+        const folder = { host: store.objects.host, cwd };
+        return start && now.head
+          ? Upstream.of(store.objects, folder, { ...own, start, head: now.head })
+          : null;
+      },
+    );
 
     const key = sha256(JSON.stringify(changes));
     if (key !== last.key) last.files = await withCounts(store.objects, changes.filter(isChange));
     last.key = key;
-    const doubts = doubtsIn(entries);
-    const files = last.files.map((file) => ({ ...file, doubt: doubts.get(file.path) }));
+    const reasons = doubtsIn(entries);
+    const files = last.files.map((file) => ({ ...file, doubt: reasons.get(file.path) }));
     const uncertainFiles = files.filter(({ doubt }) => doubt).length;
     catalog.setChangeTotals(sessionId, { ...totalsOf(files), uncertainFiles });
     return files;
   });
+}
+
+/** What a pull, a merge, a rebase or a switch of branch wrote is others' work, though a turn ran the command. */
+function isFromCommits({ isFromOperation, doubt }: Entry): boolean {
+  return !!isFromOperation || doubt === doubts.followedHead;
+}
+
+/** A file in which the session resolved a conflict is compared with the other side's commit, and not with the markers. */
+async function withConflictsRebased(
+  objects: ObjectStore,
+  changes: readonly NetChange[],
+  fromCommits: readonly Entry[],
+  findUpstream: () => Promise<Upstream> | null,
+): Promise<NetChange[]> {
+  const brought = new Set(fromCommits.map(({ path }) => path));
+  const hasMarkers = async (version: Version | null): Promise<boolean> =>
+    !!version && /^<{7} /m.test((await objects.read(version.id)).toString('latin1'));
+  let upstream: Upstream | null | undefined;
+  const rebased: NetChange[] = [];
+  for (const change of changes) {
+    const { path, before, after, isWhole } = change;
+    const hadConflict = brought.has(path) && (!isWhole || (await hasMarkers(before)));
+    if (hadConflict) upstream ??= await findUpstream();
+    const known = hadConflict && upstream?.paths.has(path) && upstream;
+    rebased.push(known ? { ...change, before: await known.versionOf(path, after) } : change);
+  }
+  return rebased;
 }
 
 /** The baselines are contents that no record names, so they are pinned for as long as they are remembered. */

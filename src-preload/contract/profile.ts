@@ -1,15 +1,25 @@
 /** From the strictest on. */
 export const permissionModes = ['read-only', 'ask', 'edits', 'allow'] as const;
-export type PermissionMode = (typeof permissionModes)[number];
+export type CommonPermissionMode = (typeof permissionModes)[number];
+/** A mode of one known agent's, in which that agent decides for itself. Whatever it does ask is put to the user. */
+export type OwnPermissionMode = `own:${string}`;
+export type PermissionMode = CommonPermissionMode | OwnPermissionMode;
+
+/** The mode by which Holdfast answers. */
+export function answeringMode(mode: PermissionMode): CommonPermissionMode {
+  return permissionModes.find((common) => common === mode) ?? 'ask';
+}
 
 export const builtinAgentId = 'builtin';
+export const knownAgentIds = ['claude', 'codex', 'pi', 'opencode', 'qwen', 'gemini'] as const;
+export type KnownAgentId = (typeof knownAgentIds)[number];
 
 /** How a message is to be run. A null field follows the default. */
 export interface Profile {
   readonly agent: string | null;
   readonly model: string | null;
   readonly effort: string | null;
-  /** The agent's own mode, such as "plan". */
+  /** The agent's own mode, such as "plan". A known agent's permission modes follow `permissionMode`. */
   readonly mode: string | null;
   readonly permissionMode: PermissionMode | null;
   readonly mcpServers: readonly string[] | null;
@@ -33,7 +43,10 @@ export const defaultProfile: Profile = {
 };
 
 export function stricter(one: PermissionMode, other: PermissionMode): PermissionMode {
-  return permissionModes.indexOf(one) < permissionModes.indexOf(other) ? one : other;
+  // An agent's own mode can allow more than edits, and less than all.
+  const rankOf = (mode: PermissionMode): number =>
+    mode.startsWith('own:') ? 2.5 : permissionModes.indexOf(answeringMode(mode));
+  return rankOf(one) < rankOf(other) ? one : other;
 }
 
 /** What a workspace's next session takes over from the last one. */

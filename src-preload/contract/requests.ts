@@ -4,7 +4,6 @@ import type { CheckpointUsage, UndoPreview, UnfinishedUndo } from './changes';
 import type { Draft, DraftBase, DraftSummary, Message, SaveResult } from './draft';
 import { sidebarWidths } from './limits';
 import type { Operation } from './operation';
-import { permissionModes } from './profile';
 import { request } from './request';
 import type { PanelLayout } from './review';
 import { reviewRequests } from './review-requests';
@@ -21,6 +20,7 @@ import {
   name,
   operationAction,
   path,
+  permissionMode,
   profile,
   sessionChange,
   sessionId,
@@ -174,7 +174,7 @@ export const requests = {
   stopTurn: request({ sessionId, turnId: id }).returns(),
   answerAsk: request({ sessionId, askId: id, answer }).returns(),
   stopProcess: request({ sessionId, processId: id }).returns(),
-  setPermissionMode: request({ sessionId, mode: z.enum(permissionModes) }).returns(),
+  setPermissionMode: request({ sessionId, mode: permissionMode }).returns(),
   revokeGrant: request({ sessionId, grantId: id }).returns(),
   /** The user has chosen a value that the agent may have left by itself. */
   chooseAnew: request({ sessionId, key: name, value: name }).returns(),

@@ -44,6 +44,8 @@ export interface ReviewedFile extends FilePair {
   /** Why some or all of the change may not be the session's. */
   readonly doubt?: string;
   readonly isGenerated?: boolean;
+  /** The submodule that it lies in. It can be committed only there. */
+  readonly submodule?: string;
 }
 
 /** Differs whenever the file's diff does. */
@@ -59,7 +61,13 @@ export interface BinarySide {
 
 export type FileContent =
   /** `body` is in the form of `diff.ts`. Hunks of a text that `isRecoded` cannot be reverted alone. */
-  | { readonly kind: 'text'; readonly body: string; readonly isRecoded?: boolean }
+  | {
+      readonly kind: 'text';
+      readonly body: string;
+      readonly isRecoded?: boolean;
+      /** The file is not UTF-8, and each byte that does not decode stands as its number, such as `‹E9›`. */
+      readonly showsBytes?: boolean;
+    }
   | {
       readonly kind: 'binary';
       readonly before: BinarySide | null;

@@ -88,6 +88,8 @@ export interface PermissionOption {
   readonly id: string;
   readonly name: string;
   readonly kind: 'allow_once' | 'allow_always' | 'reject_once' | 'reject_always';
+  /** Choosing it moves the Permissions picker to this mode. */
+  readonly sets?: PermissionMode;
 }
 
 export interface Choice {
@@ -151,8 +153,8 @@ export interface Activity extends Stamped {
   readonly steerableAgent: string | null;
   /** The queued operations that will enter the running turn as soon as it can take them. */
   readonly steering: readonly string[];
-  /** The agent's own mode in the running turn, while another has to wait for the next message. */
-  readonly pinnedMode: string | null;
+  /** The running turn's agent cannot follow the permission mode until the next message. */
+  readonly arePermissionsPending: boolean;
   /** Set once the turn has waited a while for its folder. */
   readonly waitingFor: FileWait | null;
 }
@@ -164,7 +166,7 @@ export const noActivity: Omit<Activity, 'sessionId' | 'stamp'> = {
   plan: [],
   steerableAgent: null,
   steering: [],
-  pinnedMode: null,
+  arePermissionsPending: false,
   waitingFor: null,
 };
 

@@ -1,4 +1,4 @@
-import type { Asking } from './asking';
+import type { AgentModes } from './agent-modes';
 import type { ResolvedProfile } from './profile';
 import type { Choice } from './session';
 import type { Stamped } from './stamp';
@@ -21,6 +21,8 @@ export interface Offer {
   readonly effort: OfferedChoices;
   /** Missing until the agent has listed its options. */
   readonly options?: readonly OfferedOption[];
+  /** The name that it gave, and the command that gave it. */
+  readonly handshake?: { readonly name: string; readonly command: string };
   /** Those of whichever project it last worked in. `listCommands` gives a workspace's own. */
   readonly commands: readonly Choice[];
 }
@@ -32,8 +34,10 @@ export interface Agent {
   readonly foundOn: Readonly<Record<string, boolean>>;
   readonly installCommand: string | null;
   readonly offer: Offer | null;
-  /** Null where that is not known, and for the built-in agent, which always asks. */
-  readonly asking: Asking | null;
+  /** Null unless it is a known agent that has a mode in which it asks. The built-in agent always asks. */
+  readonly modes: AgentModes | null;
+  /** By host: the agent itself is installed. Where `foundOn` is false, only its ACP adapter is then missing. */
+  readonly programFoundOn: Readonly<Record<string, boolean>>;
   /** It accepts MCP servers, and then does nothing with them. */
   readonly ignoresMcp: boolean;
 }

@@ -16,12 +16,17 @@ export const listOf = <Item extends z.ZodType>(
   most = Infinity,
 ): z.ZodType<readonly z.output<Item>[], readonly z.input<Item>[]> => z.array(item).max(most);
 
+export const permissionMode = z.union([
+  z.enum(permissionModes),
+  z.templateLiteral(['own:', z.string().max(100)]),
+]);
+
 export const profile = z.object({
   agent: name.nullable(),
   model: name.nullable(),
   effort: name.nullable(),
   mode: name.nullable(),
-  permissionMode: z.enum(permissionModes).nullable(),
+  permissionMode: permissionMode.nullable(),
   mcpServers: listOf(name, 1000).nullable(),
   options: z.record(name, name).optional(),
 });

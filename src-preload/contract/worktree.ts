@@ -48,14 +48,23 @@ export interface ListedWorktree extends SessionWorktree {
   readonly title: string | null;
 }
 
+/** A process that still uses a worktree's folder. */
+export interface Occupant {
+  readonly id: string;
+  readonly command: string;
+  /** One of the worktree's sessions started it, so the removal ends it. Any other is left running. */
+  readonly isOwned: boolean;
+}
+
 /** Why a worktree was not removed. Unless there is an `obstacle`, the user can agree to the losses. */
 export interface RemovalQuestion {
   readonly worktree: SessionWorktree;
-  /** The session has not been deleted, and waits for the answer. */
-  readonly holdsDelete: boolean;
+  /** The session has not been archived or deleted, and waits for the answer. */
+  readonly holdsSession: boolean;
   readonly obstacle: string | null;
-  /** Work that is neither committed nor applied, and that no session would be left to bring back. */
+  /** Work that is neither in a commit nor in the project's folder, and that no session would be left to bring back. */
   readonly unsaved: readonly string[];
+  readonly occupants: readonly Occupant[];
   /** What checkpoints do not cover. */
   readonly unstored: readonly { readonly path: string; readonly bytes: number }[];
 }

@@ -4,7 +4,6 @@ import { builtinAgentId } from '#contract/profile';
 import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
 import { useProfile } from '../composer/use-profile';
-import { SetupStore } from '../library/setup-store';
 import { useSetup } from '../library/use-library';
 import { Overlays } from '../navigation/overlays';
 import { useOperations } from '../operations/use-operations';
@@ -14,10 +13,9 @@ import { useMenu } from '../ui/menu';
 
 /** The agents that are ready, and the ways to get one. */
 export function AgentChoices({ editor }: { editor: DraftEditor }): ReactNode {
-  const setup = useStoreOf(SetupStore);
   const overlays = useStoreOf(Overlays);
   const { agents } = useSetup();
-  const { profile, isFound, chooseAgent } = useProfile(editor);
+  const { profile, isFound, lacksOnlyAdapter, chooseAgent } = useProfile(editor);
   const ready = agents.filter((agent) => isFound(agent));
   const missing = agents.filter((agent) => isFound(agent) === false && agent.installCommand);
   const hasLooked = agents.some(
@@ -29,15 +27,16 @@ export function AgentChoices({ editor }: { editor: DraftEditor }): ReactNode {
     focusComposer();
   };
   const installs = useMenu('Install an agent', () =>
-    missing.map(({ id, name, installCommand }) => ({
-      label: name,
-      hint: installCommand,
-      run() {
-        chooseAgent(id);
-        void setup.install(id);
-      },
+    // Choosing a missing agent makes the Composer show its install command, and ask before running it.
+    missing.map((agent) => ({
+      label: agent.name,
+      hint: lacksOnlyAdapter(agent)
+        ? 'Installed, but its ACP adapter is missing'
+        : agent.installCommand,
+      run: () => choose(agent.id),
     })),
   );
+  const halfInstalled = missing.filter(lacksOnlyAdapter).map(({ name }) => name);
   const connect = (presetId: string) => (): void => overlays.open({ kind: 'provider', presetId });
 
   return (
@@ -63,7 +62,11 @@ export function AgentChoices({ editor }: { editor: DraftEditor }): ReactNode {
           </Button>
         ))}
         {hasLooked && ready.length === 0 && (
-          <p>No agent was found. Any one of these gets you going:</p>
+          <p>
+            {halfInstalled.length > 0
+              ? `Holdfast found ${halfInstalled.join(' and ')}, but not the ACP adapter that it needs. Add that under Install an agent.`
+              : 'No agent was found. Any one of these gets you going:'}
+          </p>
         )}
       </div>
       {hasLooked && ready.length === 0 && (

@@ -14,7 +14,10 @@ export function DockedComposer({ editor }: { editor: DraftEditor }): ReactNode {
   const answers = useStoreOf(Answers);
   const undoing = useStoreOf(Undoing);
   const { state } = useStoreOf(TranscriptStore);
-  const pinnedMode = useStore(state, ({ activity }) => activity?.pinnedMode ?? null);
+  const arePermissionsPending = useStore(
+    state,
+    ({ activity }) => activity?.arePermissionsPending ?? false,
+  );
   const canSteer = useStore(state, ({ activity }) => !!activity?.steerableAgent);
   const shownAskId = useStore(state, ({ activity }) => activity?.asks[0]?.id);
   const askId = useStore(answers.state, ({ explaining }) => explaining);
@@ -22,7 +25,7 @@ export function DockedComposer({ editor }: { editor: DraftEditor }): ReactNode {
   return (
     <Composer
       editor={editor}
-      pinnedMode={pinnedMode}
+      arePermissionsPending={arePermissionsPending}
       canSteer={canSteer}
       rejecting={askId === shownAskId ? { askId, cancel: () => answers.explain(null) } : null}
       onCommand={(kind) => undoing.propose({ kind })}

@@ -64,7 +64,9 @@ export function PermissionForm({ ask, takesKeys, onAnswer }: PermissionFormProps
             <Button
               key={option.id}
               aria-label={option.name}
-              title={option.name}
+              title={
+                option.sets ? `${option.name}. This changes the Permissions picker.` : option.name
+              }
               look={option === optionOfKind(ask, 'allow_once') ? 'primary' : 'plain'}
               className={`max-w-full ${keys ? 'min-w-44 justify-between' : ''}`}
               // The second half of a double click could land on the next request's card.

@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useState, type ReactNode } from 'react';
+import { useCallback, useEffect, useMemo, useState, type ReactNode } from 'react';
 import type { Reply } from '#contract/reply';
 import { versionOf, type CommitDraft, type ReviewedFile } from '#contract/review';
 import { useStoreOf } from '../base/use-store-of';
@@ -53,7 +53,9 @@ function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): Reac
   const editor = useStoreOf(Editors).find(draftId);
   const isClosing = useIsClosing();
   const { make, problem, isBusy } = useRequest();
-  const { files, repository } = draft;
+  const { repository } = draft;
+  const files = useMemo(() => draft.files.filter(({ submodule }) => !submodule), [draft]);
+  const submodules = [...new Set(draft.files.flatMap(({ submodule }) => submodule ?? []))];
   const { branch, obstacle } = repository;
   const all = files.map(({ path }) => path);
 
@@ -101,9 +103,13 @@ function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): Reac
         }}
         onKeyDown={(event) => event.key === 'Enter' && hasModifier(event) && void commit()}
       />
-      {files.length === 0 ? (
-        <p className="text-soft">Everything is committed.</p>
-      ) : (
+      {submodules.length > 0 && (
+        <Callout tone="info">
+          The edits in {submodules.join(', ')} lie in a submodule, and can be committed only there.
+        </Callout>
+      )}
+      {draft.files.length === 0 && <p className="text-soft">Everything is committed.</p>}
+      {files.length > 0 && (
         <TickList
           files={files}
           tickedCount={ticked.length}

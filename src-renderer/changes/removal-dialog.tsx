@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { RemovalQuestion } from '#contract/worktree';
 import { FilePath } from '../content/file-path';
 import type { RemovalAsk } from '../navigation/overlays';
 import { counted, describeSize } from '../ui/amounts';
@@ -7,6 +8,7 @@ import { Callout } from '../ui/callout';
 import { Dialog } from '../ui/dialog';
 
 const mostShown = 500;
+const listLook = 'max-h-[28vh] divide-y overflow-y-auto rounded-lg border';
 
 /** Says why a worktree stays, or asks whether what it alone holds may go. */
 export default function RemovalDialog({
@@ -14,11 +16,11 @@ export default function RemovalDialog({
   agree,
   onClose,
 }: RemovalAsk & { onClose: () => void }): ReactNode {
-  const { worktree, holdsDelete, obstacle, unsaved, unstored } = question;
+  const { worktree, holdsSession, obstacle, unsaved, unstored, occupants } = question;
   const title = unsaved.length > 0 ? 'Delete unsaved work?' : 'Remove the worktree’s folder?';
   const confirm = (): void => {
     onClose();
-    agree([...unsaved, ...unstored.map(({ path }) => path)]);
+    agree([...unsaved, ...unstored.map(({ path }) => path), ...occupants.map(({ id }) => id)]);
   };
 
   return (
@@ -27,20 +29,21 @@ export default function RemovalDialog({
         <span className="font-medium text-ink">{worktree.branch}</span> in {worktree.path}
       </p>
       {obstacle && <Callout tone="warning">{obstacle}</Callout>}
+      <Occupants occupants={occupants} />
       <Losses label="Unsaved work" files={unsaved.map((path) => ({ path }))}>
-        This work is neither committed nor applied to the project. It goes for good when the session
-        is erased, a day after you delete it.
+        This work is neither in a commit nor in the project folder. It goes for good when the
+        session is erased, a day after you delete it.
       </Losses>
       <Losses label="Not stored" files={unstored}>
         Checkpoints do not cover the following, so it would go for good with the folder. All else is
         stored, and comes back with the session.
       </Losses>
       <div className="flex items-center justify-end gap-2">
-        {!holdsDelete && (
+        {!holdsSession && (
           <p className="flex-1 text-xs text-soft">Settings lists the worktrees that are kept.</p>
         )}
         <Button autoFocus onClick={onClose}>
-          {obstacle ? 'OK' : holdsDelete ? 'Cancel' : 'Keep the folder'}
+          {obstacle ? 'OK' : holdsSession ? 'Cancel' : 'Keep the folder'}
         </Button>
         {!obstacle && (
           <Button look="danger" onClick={confirm}>
@@ -49,6 +52,27 @@ export default function RemovalDialog({
         )}
       </div>
     </Dialog>
+  );
+}
+
+function Occupants({ occupants }: Pick<RemovalQuestion, 'occupants'>): ReactNode {
+  if (occupants.length === 0) return null;
+  return (
+    <div className="space-y-2">
+      <p>The following still runs in the folder.</p>
+      <ul aria-label="Still running" tabIndex={0} className={listLook}>
+        {occupants.map(({ id, command, isOwned }) => (
+          <li key={id} className="flex items-center justify-between gap-3 px-3 py-1.5">
+            <span className="truncate font-mono text-xs" title={command}>
+              {command}
+            </span>
+            <span className="shrink-0 text-soft">
+              {isOwned ? 'Will be stopped' : 'Keeps running, without its folder'}
+            </span>
+          </li>
+        ))}
+      </ul>
+    </div>
   );
 }
 
@@ -63,11 +87,7 @@ function Losses({ label, files, children }: LossesProps): ReactNode {
   return (
     <div className="space-y-2">
       <p>{children}</p>
-      <ul
-        aria-label={label}
-        tabIndex={0}
-        className="max-h-[28vh] divide-y overflow-y-auto rounded-lg border"
-      >
+      <ul aria-label={label} tabIndex={0} className={listLook}>
         {files.slice(0, mostShown).map(({ path, bytes }) => (
           <li key={path} className="flex items-center justify-between gap-3 px-3 py-1.5">
             <FilePath path={path} />

@@ -28,7 +28,7 @@ interface ComposerProps {
   readonly editor: DraftEditor;
   readonly onStop: () => void;
   readonly onCommand: (id: OwnCommand['id']) => void;
-  readonly pinnedMode: string | null;
+  readonly arePermissionsPending: boolean;
   readonly canSteer: boolean;
   /** Set while the message is to be the reason for rejecting a request. */
   readonly rejecting: { readonly askId: string; readonly cancel: () => void } | null;
@@ -38,7 +38,7 @@ export function Composer({
   editor,
   onStop,
   onCommand,
-  pinnedMode,
+  arePermissionsPending,
   canSteer,
   rejecting,
 }: ComposerProps): ReactNode {
@@ -117,7 +117,7 @@ export function Composer({
                 <Terminal /> Runs as a shell command
               </span>
             ) : (
-              <ProfilePickers editor={editor} pinnedMode={pinnedMode} />
+              <ProfilePickers editor={editor} arePermissionsPending={arePermissionsPending} />
             )}
           </div>
           {!isEmpty && <DraftActions editor={editor} />}

@@ -11,7 +11,7 @@ import { useProfile } from './use-profile';
 /** Shown while the draft's agent cannot run here. */
 export function InstallOffer({ editor }: { editor: DraftEditor }): ReactNode {
   const overlays = useStoreOf(Overlays);
-  const { agent, isFound } = useProfile(editor);
+  const { agent, isFound, lacksOnlyAdapter } = useProfile(editor);
   if (!agent || isFound(agent) !== false) return null;
   if (agent.id === builtinAgentId) {
     const connect = (): void => overlays.open({ kind: 'provider', presetId: 'openai' });
@@ -24,7 +24,11 @@ export function InstallOffer({ editor }: { editor: DraftEditor }): ReactNode {
   if (!agent.installCommand) return null;
   return (
     <Callout tone="info" actions={<InstallButton agentId={agent.id} />}>
-      <p>{agent.name} is not installed. This command installs it:</p>
+      <p>
+        {lacksOnlyAdapter(agent)
+          ? `${agent.name} is installed, but its ACP adapter is missing. This command installs the adapter:`
+          : `${agent.name} is not installed. This command installs it:`}
+      </p>
       <p className="verbatim">{agent.installCommand}</p>
     </Callout>
   );

@@ -125,7 +125,7 @@ export class SessionActions {
     let moved = sessions;
     for (const question of questions ?? []) {
       const own = sessions.filter(({ worktree }) => worktree?.id === question.worktree.id);
-      const hasMoved = !question.holdsDelete;
+      const hasMoved = !question.holdsSession;
       if (!hasMoved) moved = moved.filter((one) => !own.includes(one));
       const agree = (paths: readonly string[]): void => {
         const all = [...agreed, ...paths];

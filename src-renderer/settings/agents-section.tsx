@@ -29,7 +29,7 @@ export function AgentsSection({ view }: { view: SettingsView }): ReactNode {
       <ul aria-label="Agents" className="divide-y rounded-lg border">
         {agents
           .filter(({ id }) => id !== builtinAgentId)
-          .map(({ id, name, foundOn, installCommand }) => {
+          .map(({ id, name, foundOn, programFoundOn, installCommand }) => {
             const own = view.agents.find((agent) => agent.id === id);
             const isFound = foundOn[localHostId];
             const canInstall = isFound === false && installCommand;
@@ -38,6 +38,9 @@ export function AgentsSection({ view }: { view: SettingsView }): ReactNode {
                 {isFound && <span className="text-xs text-good">Installed</span>}
                 {isFound === false && !canInstall && (
                   <span className="text-xs text-warn">Not found</span>
+                )}
+                {canInstall && programFoundOn[localHostId] && (
+                  <span className="text-xs text-warn">Its ACP adapter is missing</span>
                 )}
                 {canInstall && <InstallButton agentId={id} />}
                 {view.agentsWithKey.includes(id) && (

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { permissionModes } from '#contract/profile';
+import { answeringMode, permissionModes } from '#contract/profile';
 import type { SettingsView } from '#contract/settings';
 import { useSetup } from '../library/use-library';
 import { SelectField, TextField } from '../ui/form';
@@ -13,7 +13,7 @@ const choicesOf = (names: Record<string, string>) =>
 export function GeneralSection({ view }: { view: SettingsView }): ReactNode {
   const { theme, sendKey, defaults } = useSetup();
   const { set, problem } = useSettingsForm();
-  const { permissionMode } = defaults;
+  const permissionMode = answeringMode(defaults.permissionMode);
 
   return (
     <>

@@ -43,6 +43,20 @@ let sessionCwd = process.cwd();
 let turn;
 let isSignedIn = false;
 let isFast = false;
+/** Whether its session was opened with rules that make it ask in spite of its own allow rules. */
+let isOverruled = false;
+
+// With `permissionModes` it has Claude Code's modes. Like Claude Code it then does not ask in `auto`,
+// nor about edits in `acceptEdits`, nor with `allowRules` about commands.
+if (plan().permissionModes) {
+  choices.mode = ['default', 'acceptEdits', 'plan', 'auto'];
+  options.mode = plan().permissionModes.startsIn ?? 'default';
+}
+const decidesAlone = ({ kind }) =>
+  options.mode === 'auto' ||
+  (kind === 'edit' ? options.mode === 'acceptEdits' : plan().allowRules && !isOverruled);
+const noteRules = ({ _meta }) =>
+  (isOverruled = !!_meta?.claudeCode?.options?.settings?.permissions?.ask?.includes('Bash'));
 
 const update = (body, about = sessionId) =>
   send({ method: 'session/update', params: { sessionId: about, update: body } });
@@ -90,7 +104,8 @@ function state() {
  * Takes a tool call through the stages that real agents report. `work` returns whether it succeeded.
  * The log records when the call was announced, when it began to run, and when it ended.
  */
-async function callTool(details, asks, work) {
+async function callTool(details, wouldAsk, work) {
+  const asks = wouldAsk && !decidesAlone(details);
   const toolCall = { toolCallId: randomUUID(), ...details };
   const { toolCallId, locations } = toolCall;
   const logStage = (event) =>
@@ -123,6 +138,16 @@ function writeAtomically(file, text) {
 
 const steps = {
   say,
+  /** A request whose `answers` are each a label, a kind, and the mode that the answer silently puts it in. */
+  async choice(toolCall, { answers: offered }) {
+    const { outcome } = await request('session/request_permission', {
+      toolCall: { toolCallId: randomUUID(), title: 'Asked', ...toolCall },
+      options: offered.map(([name, kind]) => ({ optionId: name, name, kind })),
+    });
+    const mode = offered.find(([name]) => name === outcome.optionId)?.[2];
+    if (mode && toolCall.kind === 'switch_mode') steps.moveTo(mode);
+    else if (mode) options.mode = mode;
+  },
   update: (body, { about }) => update(body, about),
   gate,
   pause: (ms) => delay(ms),
@@ -253,6 +278,7 @@ function reopen(params) {
   if (plan().forgetful) throw fail(-32002, 'No such session');
   if (plan().reopenError) throw fail(-32603, plan().reopenError);
   sessionId = params.sessionId;
+  noteRules(params);
   sessionCwd = params.cwd;
   return state();
 }
@@ -276,10 +302,12 @@ const methods = {
       authMethods: signIn ?? [],
       ...(plan().steering === 'push' && { _meta: { steering: { supported: true } } }),
       ...(plan().steering === 'pull' && { agentInfo: { name: 'qwen-code', version: '0' } }),
+      ...(plan().name && { agentInfo: { name: plan().name, version: '0' } }),
     };
   },
   authenticate: () => ((isSignedIn = true), {}),
-  'session/new'({ cwd }) {
+  'session/new'({ cwd, _meta }) {
+    noteRules({ _meta });
     if (plan().signIn && !isSignedIn) throw fail(-32000, 'Sign in first');
     sessionId = randomUUID();
     sessionCwd = cwd;
@@ -303,6 +331,7 @@ const methods = {
     return result;
   },
   'session/set_config_option'({ configId, value }) {
+    if (plan().refusesOptions) throw fail(-32603, 'Not now');
     if (configId === 'fast') isFast = value;
     else options[configId] = value;
     // Claude Code echoes a change before it answers.

@@ -4,13 +4,13 @@ import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { versionOf, type CommitDraft } from '#contract/review';
 import { ancestorsOf } from '../../base/relative-paths';
-import { readCheckout, type Checkout } from '../../git/branch';
+import { noRepository, readCheckout, type Checkout } from '../../git/branch';
 import { asFields, git } from '../../git/git';
 import { untrackedFiles } from '../../git/working-changes';
 import type { HostFolder } from '../../hosts/host';
 import { quoted } from '../../hosts/shell-quote';
-import type { Step } from '../../runtimes/shell/script';
-import { changesSince, noRepository } from '../review/git-changes';
+import { readStates, type Step } from '../../runtimes/shell/script';
+import { changesSince } from '../review/git-changes';
 import { getPlace } from '../review/place';
 import { ReviewStore, type KeptMessage } from '../review/review-store';
 import { runOnBranch, type PublishingParts, type Run } from './on-branch';
@@ -20,7 +20,7 @@ const shownPaths = 12;
 export async function prepareCommit(parts: PublishingParts, draftId: string): Promise<CommitDraft> {
   const { folder, sessionId } = getPlace(parts, draftId);
   const checkout = await readCheckout(folder);
-  if (!checkout) throw noRepository();
+  if (!checkout) throw await noRepository(folder);
   const files = await changesSince(folder, checkout, checkout.head);
 
   const kept = new ReviewStore(parts.database).message(draftId);
@@ -54,16 +54,22 @@ export function commit(parts: PublishingParts, request: Payload<'commit'>): Prom
   if (files.length === 0) throw new Refused('invalid', 'No file is ticked.');
 
   return runOnBranch(parts, request, async (folder, checkout) => {
+    // Read before the check, so that no later change can pass for what was shown.
+    const seen = await readStates(
+      folder,
+      files.map(({ path }) => path),
+    );
     const ticked = await pathsToCommit(folder, checkout, files);
     // Git lists a repository inside this one with a slash.
     const untracked = new Set((await untrackedFiles(folder)).map((one) => one.replace(/\/$/, '')));
     const kept = { commitMessage: message, committedOn: checkout.head ?? '' };
     new ReviewStore(parts.database).keepMessage(draftId, kept);
-    return committing(
+    const run = committing(
       message,
       ticked,
       ticked.filter((path) => untracked.has(path)),
     );
+    return { ...run, files: ticked.map((path) => [path, seen.get(path) ?? null] as const) };
   });
 }
 
@@ -81,6 +87,12 @@ async function pathsToCommit(
     if (!file || versionOf(file) !== version) {
       throw new Refused('conflict', `${path} has changed since it was listed. Look at it again.`);
     }
+    if (file.submodule) {
+      throw new Refused(
+        'invalid',
+        `${path} lies in the submodule ${file.submodule}. Commit it there.`,
+      );
+    }
     paths.add(path);
     if (file.oldPath ?? !file.after) removed.add(file.oldPath ?? path);
   }
@@ -92,7 +104,7 @@ async function pathsToCommit(
   }
   const all = paths.union(removed);
   const dragged = changes
-    .map(({ path, oldPath }) => oldPath ?? path)
+    .flatMap(({ path, oldPath, submodule }) => (submodule ? [] : (oldPath ?? path)))
     .find((path) => !all.has(path) && ancestorsOf(path).some((one) => all.has(one)));
   if (dragged) {
     throw new Refused(
@@ -111,13 +123,13 @@ function committing(message: string, paths: readonly string[], untracked: readon
     line: `git commit -m ${quoted(message.trim())} -- ${named}${more}`,
     steps: [
       // Git commits only the files that its index names.
-      ...(hasUntracked ? [gitOn(untracked, 'add', '--intent-to-add')] : []),
+      ...(hasUntracked ? [gitOn(untracked, 'add', '--intent-to-add', '--sparse')] : []),
       gitOn(paths, 'commit', '--only', `--message=${message}`),
     ],
     // What a hook rewrote is in the commit, and would otherwise show as staged in reverse.
     afterSuccess: gitOn(paths, 'reset', '--quiet'),
     afterFailure: hasUntracked
-      ? gitOn(untracked, 'rm', '--cached', '--quiet', '--ignore-unmatch')
+      ? gitOn(untracked, 'rm', '--cached', '--sparse', '--quiet', '--ignore-unmatch')
       : undefined,
     failure: 'The commit failed. Your files and your message are kept.',
   };

@@ -2,12 +2,11 @@ import type { Operation } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { FolderLocks } from '../../checkpoints/folder-locks';
-import { checkOnBranch, readCheckout, type Checkout } from '../../git/branch';
+import { checkReadyOn, type Checkout } from '../../git/branch';
 import type { HostFolder } from '../../hosts/host';
 import { viewOf } from '../../operations/operation-store';
 import { runAsTurn, type SenderParts } from '../../operations/sender';
 import type { Script } from '../../runtimes/shell/script';
-import { noRepository } from '../review/git-changes';
 import { getPlace, type PlaceParts } from '../review/place';
 
 export interface PublishingParts extends SenderParts, PlaceParts {
@@ -28,7 +27,7 @@ export async function runOnBranch<Planned extends Run | null>(
   const repeated = parts.operations.byRequest(requestId);
   if (repeated) return viewOf(repeated);
 
-  const { folder, workspaceId, sessionId } = getPlace(parts, draftId);
+  const { folder, workspaceId, sessionId, began } = getPlace(parts, draftId);
   const checkIdle = (): void => {
     // Queued behind a turn, it would take files that the user has not seen.
     const isBusy = sessionId && parts.dispatcher.runningTurn(sessionId);
@@ -37,10 +36,7 @@ export async function runOnBranch<Planned extends Run | null>(
     }
   };
   checkIdle();
-  const checkout = await readCheckout(folder);
-  if (!checkout) throw noRepository();
-  if (checkout.state.obstacle) throw new Refused('conflict', checkout.state.obstacle);
-  await checkOnBranch(folder, branch);
+  const checkout = await checkReadyOn(folder, branch, began);
 
   const planned = await plan(folder, checkout);
   if (!planned) return planned as Exclude<Planned, Run>;

@@ -234,6 +234,7 @@ test('a pull request is made by gh once the branch is pushed', async () => {
   await review.run('push', onRipe);
   await review.run('createPullRequest', onRipe);
   expect(said()).toContain('/pull/1');
+  expect(sh(scratch, 'cat ~/gh-calls')).toBe('pr create --fill --base main\n');
   await review.run('createPullRequest', onRipe);
   expect(said()).toMatch(/already exists.*No pull request was created/s);
 });

@@ -38,9 +38,14 @@ export function createPullRequest(
     if (!checkout.state.isPushed) throw new Refused('conflict', 'Push the branch first.');
     const location = firstLineOf(await git(folder, ['remote', 'get-url', '--', remote]));
     if (isForGh(location) && (await folder.host.isInstalled('gh'))) {
-      const args = ['pr', 'create', '--fill'];
+      const { base } = checkout;
+      const args = ['pr', 'create', '--fill', ...(base ? ['--base', base.name] : [])];
       const failure = 'No pull request was created.';
-      return { line: `gh ${args.join(' ')}`, steps: [{ command: 'gh', args, env }], failure };
+      return {
+        line: `gh ${args.map(quoted).join(' ')}`,
+        steps: [{ command: 'gh', args, env }],
+        failure,
+      };
     }
     const page = comparePage(location, request.branch);
     if (!page) throw new Refused('invalid', `${remote} is not on a host that has pull requests.`);

@@ -3,8 +3,10 @@ import { specialModes, type FilePair } from '#contract/review';
 import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
 import { storeAt } from '../../checkpoints/store/open-store';
 import { plainDiffFlags } from '../../git/diff-output';
+import { attributeOf, checkedOut, diffWithFile } from '../../git/filters';
 import { git, type GitOptions } from '../../git/git';
 import type { HostFolder, RunResult } from '../../hosts/host';
+import { innermostFor } from './git-changes';
 
 export class TooLargeError extends Error {}
 
@@ -12,8 +14,17 @@ export class TooLargeError extends Error {}
 const wholeFile = '--unified=100000000';
 const config = ['diff.autoRefreshIndex=false', 'diff.suppressBlankEmpty=false'];
 
+/** The repository that holds a file, and the file's path there. */
+interface Located {
+  readonly folder: HostFolder;
+  readonly path: string;
+  readonly isFiltered: boolean;
+}
+
 /** Reads the two sides of a file, and has git compare them. Past `maxBytes`, it throws `TooLargeError`. */
 export class Comparison {
+  #located: Promise<Located> | undefined;
+
   constructor(
     private readonly stores: CheckpointStores,
     private readonly folder: HostFolder,
@@ -23,12 +34,13 @@ export class Comparison {
 
   /** The lines of git's diff, empty if it finds none that differ. Null unless it has two texts. */
   async lines(ignoresSpace: boolean): Promise<Buffer | null> {
-    const { path, storeId, before, after } = this.file;
+    const { storeId, before, after } = this.file;
     if (!before || !after || [before.mode, after.mode].includes(specialModes.link)) return null;
     if (before.id === after.id) return null;
     const flags = [...plainDiffFlags, wholeFile, ...(ignoresSpace ? ['--ignore-all-space'] : [])];
-    const sides = storeId ? [before.id, after.id, '--'] : [before.id, '--', path];
-    const output = await this.#git(['diff', ...flags, ...sides]);
+    const output = storeId
+      ? await this.#inStore(storeId, ['diff', ...flags, before.id, after.id, '--'])
+      : await this.#withDisk(before.id, flags);
 
     const header = output.indexOf('\n@@ ');
     if (header >= 0) return output.subarray(output.indexOf('\n', header + 1) + 1);
@@ -38,8 +50,8 @@ export class Comparison {
   async bytes(which: 'before' | 'after'): Promise<Buffer | null> {
     const { path, storeId, after, [which]: side } = this.file;
     if (!side) return null;
-    const isOnDisk = !storeId && side.id === after?.id;
-    if (!isOnDisk) return this.#git(['cat-file', 'blob', side.id]);
+    if (storeId) return this.#inStore(storeId, ['cat-file', 'blob', side.id]);
+    if (side.id !== after?.id) return this.#committed(side.id);
 
     const { host, cwd } = this.folder;
     const facts = (await host.disk.inspect(cwd, [path])).get(path);
@@ -49,21 +61,54 @@ export class Comparison {
     return entry.bytes;
   }
 
-  async #git(args: readonly string[]): Promise<Buffer> {
-    const options = { maxBytes: this.maxBytes, config, env: { GIT_LITERAL_PATHSPECS: '1' } };
-    const { output, isCut } = await this.#run(args, options);
-    if (isCut) throw new TooLargeError();
-    return output;
+  /** Git would compare a filtered file in its stored form, such as an LFS pointer. */
+  async #withDisk(id: string, flags: readonly string[]): Promise<Buffer> {
+    const { maxBytes } = this;
+    const { folder, path, isFiltered } = await this.#locate();
+    if (!isFiltered) {
+      return whole(await git(folder, ['diff', ...flags, id, '--', path], this.#options));
+    }
+    // Reading the file refuses a path that leads through a link.
+    await this.bytes('after');
+    return whole(await diffWithFile(folder, await this.#committed(id), path, { flags, maxBytes }));
+  }
+
+  async #committed(id: string): Promise<Buffer> {
+    const { folder, path, isFiltered } = await this.#locate();
+    return whole(
+      isFiltered
+        ? await checkedOut(folder, { id, path }, this.maxBytes)
+        : await git(folder, ['cat-file', 'blob', id], this.#options),
+    );
+  }
+
+  #locate(): Promise<Located> {
+    return (this.#located ??= innermostFor(this.folder, this.file.path).then(
+      async ({ folder, path }) => {
+        return {
+          folder,
+          path,
+          isFiltered: (await attributeOf(folder, 'filter', [path])).has(path),
+        };
+      },
+    ));
   }
 
   /** Reading changes nothing in a store, so it does not wait for a capture. */
-  async #run(args: readonly string[], options: GitOptions): Promise<RunResult> {
-    const { storeId } = this.file;
+  async #inStore(storeId: string, args: readonly string[]): Promise<Buffer> {
     const { host } = this.folder;
-    if (!storeId) return git(this.folder, args, options);
     if (this.stores.find(storeId)?.hostId !== host.id) {
       throw new Refused('not_found', 'Those checkpoints are gone.');
     }
-    return (await storeAt(storeId, host)).git(args, options);
+    return whole(await (await storeAt(storeId, host)).git(args, this.#options));
   }
+
+  get #options(): GitOptions {
+    return { maxBytes: this.maxBytes, config, env: { GIT_LITERAL_PATHSPECS: '1' } };
+  }
+}
+
+function whole({ output, isCut }: RunResult): Buffer {
+  if (isCut) throw new TooLargeError();
+  return output;
 }

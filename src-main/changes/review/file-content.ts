@@ -1,9 +1,10 @@
+import { isUtf8 } from 'node:buffer';
 import { diffOfTexts, signed } from '#contract/diff';
 import { limits } from '#contract/limits';
 import type { Payload } from '#contract/requests';
 import type { BinarySide, FileContent } from '#contract/review';
 import { isDecodableImage, mimeTypeOf } from '../../attachments/classify';
-import { decodeText } from '../../base/text-encoding';
+import { decodeShowingBytes, decodeText } from '../../base/text-encoding';
 import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
 import { Comparison, TooLargeError } from './comparison';
 import { getPlace, type PlaceParts } from './place';
@@ -33,7 +34,13 @@ export async function readDiff(
 
 async function contentOf(comparison: Comparison, ignoresSpace: boolean): Promise<FileContent> {
   const lines = await comparison.lines(ignoresSpace);
-  if (lines?.length) return { kind: 'text', body: String(lines) };
+  if (lines?.length) {
+    return {
+      kind: 'text',
+      body: decodeShowingBytes(lines),
+      ...(!isUtf8(lines) && { showsBytes: true }),
+    };
+  }
 
   const after = await comparison.bytes('after');
   const areAlike = lines !== null;

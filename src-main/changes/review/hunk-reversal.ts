@@ -1,5 +1,6 @@
 import { hunksOf, parseDiff, textOfHunk, type DiffLine } from '#contract/diff';
 import { Refused } from '#contract/reply';
+import { decodeShowingBytes } from '../../base/text-encoding';
 
 export interface DrawnHunk {
   readonly hunk: string;
@@ -13,7 +14,7 @@ export function changedSinceDrawn(): Refused {
 
 /** A file's bytes with one hunk of its diff taken back. Every other byte stays as it is. */
 export function withoutHunk(bytes: Buffer, diff: Buffer, drawn: DrawnHunk): Buffer {
-  const shown = parseDiff(String(diff));
+  const shown = parseDiff(decodeShowingBytes(diff));
   const span = hunksOf(shown).find(
     (one) => shown[one.start]?.old === drawn.line && textOfHunk(shown, one) === drawn.hunk,
   );

@@ -129,7 +129,7 @@ test('looking fetches nothing for a partial clone', async () => {
     git switch -qc ripe; echo b > a; git commit -qam B; git config uploadpack.allowFilter true
     git clone -q --filter=blob:none "file://$PWD" ../orchard; cd ../orchard; git remote set-head origin main
     git config remote.origin.uploadpack 'touch ~/fetched; git-upload-pack'`);
-  expect((await reviewer(window).list('branch')).problem).toMatch(/^git diff-index: /);
+  expect((await reviewer(window).list('branch')).files).not.toEqual([]);
   expect(fs.existsSync(`${scratch.home}/fetched`)).toBe(false);
 });
 
@@ -185,7 +185,7 @@ test('files read as they were saved, and a large one only on request', async () 
     printf 'a\\n\\tb\\nc' > space; seq 200000 > large; touch gen yarn.lock`,
   );
   const review = reviewer(window);
-  expect(await review.changedLines('uncommitted', 'latin')).toEqual(['+2 th\uFFFD']);
+  expect(await review.changedLines('uncommitted', 'latin')).toEqual(['+2 th‹E9›']);
   expect(await review.changedLines('uncommitted', 'wide')).toEqual(['-1 eins', '+1 zwölf']);
   expect(await review.changedLines('uncommitted', 'space', { ignoresSpace: true })).toEqual([
     '+3 c',

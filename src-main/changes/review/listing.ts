@@ -5,12 +5,13 @@ import { KeyedLocks } from '../../base/keyed-locks';
 import { isOutside } from '../../base/path-rules';
 import { sha256 } from '../../base/sha256';
 import { describeError } from '../../database/storage-failure';
-import { readCheckout, type Checkout } from '../../git/branch';
+import { noRepository, readCheckout, type Checkout } from '../../git/branch';
 import { generatedAmong } from '../../git/working-changes';
+import { stampOf } from '../../hosts/disk';
 import { MissingCommandError, type HostFolder } from '../../hosts/host';
 import type { Hosts } from '../../hosts/hosts';
 import { checkFolder } from '../../workspaces/workspace-store';
-import { changesSince, commitBehind, noRepository, stampOf } from './git-changes';
+import { changesSince, commitBehind } from './git-changes';
 import { getPlace, type Place, type PlaceParts } from './place';
 import { filesAmong } from './references';
 import { turnChanges, type TurnChangeParts } from './turn-changes';
@@ -41,7 +42,7 @@ export function listChanges(
     let files: ReviewedFile[] = [];
     let problem: string | null = null;
     try {
-      checkout = await readCheckout(folder);
+      checkout = await readCheckout(folder, place.began);
       files = await filesIn(parts, place, checkout, scope);
     } catch (error) {
       const hasNoGit = error instanceof MissingCommandError;
@@ -63,8 +64,8 @@ export async function filesIn(
   scope: Scope,
 ): Promise<ReviewedFile[]> {
   if (scope.kind === 'turn' || scope.kind === 'session') return turnChanges(parts, place, scope);
-  if (!checkout) throw noRepository();
   const { folder } = place;
+  if (!checkout) throw await noRepository(folder);
   return changesSince(folder, checkout, await commitBehind(folder, checkout, scope.kind));
 }
 
@@ -90,7 +91,7 @@ async function arranged(
   files: readonly ReviewedFile[],
 ): Promise<ReviewedFile[]> {
   const paths = checkout
-    ? files.flatMap(({ path }) => (isOutside(folder.cwd, path) ? [] : path))
+    ? files.flatMap(({ path, submodule }) => (isOutside(folder.cwd, path) || submodule ? [] : path))
     : [];
   const marked = await generatedAmong(folder, paths);
   return files

@@ -10,16 +10,26 @@ export interface PlaceParts {
 /** What a draft's page reviews. */
 export interface Place extends FolderOwner {
   readonly folder: HostFolder;
+  /** The branch that its worktree was made from. */
+  readonly began: string | null;
 }
 
 /** Null where there is no folder yet. */
 export function findPlace({ drafts, folders }: PlaceParts, draftId: string): Place | null {
   const { workspaceId, sessionId } = drafts.get(draftId);
   const folder = folders.of({ workspaceId, sessionId });
-  return folder && { workspaceId, sessionId, folder };
+  return (
+    folder && {
+      workspaceId,
+      sessionId,
+      folder,
+      began: folders.baseBranchOf({ workspaceId, sessionId }),
+    }
+  );
 }
 
 export function getPlace({ drafts, folders }: PlaceParts, draftId: string): Place {
   const { workspaceId, sessionId } = drafts.get(draftId);
-  return { workspaceId, sessionId, folder: folders.get({ workspaceId, sessionId }) };
+  const owner = { workspaceId, sessionId };
+  return { ...owner, folder: folders.get(owner), began: folders.baseBranchOf(owner) };
 }

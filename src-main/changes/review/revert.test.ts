@@ -16,30 +16,34 @@ describe.each([
   ['local', 'uncommitted'],
   ['ssh', 'uncommitted'],
 ])('%s, in the %s scope', (where, scope) => {
-  test('a hunk and every kind of file are reverted, and each revert is undone', async () => {
-    const { scratch, window, read } = await launchIn(
-      `seq 40 > a; seq 100 120 > old; mkdir deep; echo x > deep/gone; echo r > run; ln -s a link; ${commitAll}`,
-      { where },
-    );
-    const start = contentsOf(scratch.project);
-    await window.turn(
-      `${twoHunks}; mv old new; rm -r deep; chmod +x run; ln -sf new link; echo m > made`,
-    );
-    const changed = contentsOf(scratch.project);
-    const review = reviewer(window);
+  test(
+    'a hunk and every kind of file are reverted, and each revert is undone',
+    { timeout: 90_000 },
+    async () => {
+      const { scratch, window, read } = await launchIn(
+        `seq 40 > a; seq 100 120 > old; mkdir deep; echo x > deep/gone; echo r > run; ln -s a link; ${commitAll}`,
+        { where },
+      );
+      const start = contentsOf(scratch.project);
+      await window.turn(
+        `${twoHunks}; mv old new; rm -r deep; chmod +x run; ln -sf new link; echo m > made`,
+      );
+      const changed = contentsOf(scratch.project);
+      const review = reviewer(window);
 
-    const reverts = [await (await review.draw(scope, 'a', 1))()];
-    expect(read('a').match(/[a-z]+/g)).toEqual(['three']);
-    expect(await review.changedLines(scope, 'a')).toEqual(['-3 3', '+3 three']);
-    for (const { path } of (await review.list(scope)).files) {
-      reverts.push(await (await review.draw(scope, path))());
-    }
-    expect(contentsOf(scratch.project)).toEqual(start);
-    expect(await review.summary(scope)).toEqual([]);
+      const reverts = [await (await review.draw(scope, 'a', 1))()];
+      expect(read('a').match(/[a-z]+/g)).toEqual(['three']);
+      expect(await review.changedLines(scope, 'a')).toEqual(['-3 3', '+3 three']);
+      for (const { path } of (await review.list(scope)).files) {
+        reverts.push(await (await review.draw(scope, path))());
+      }
+      expect(contentsOf(scratch.project)).toEqual(start);
+      expect(await review.summary(scope)).toEqual([]);
 
-    for (const reply of reverts.reverse()) await takeBack(window, reply);
-    expect(contentsOf(scratch.project)).toEqual(changed);
-  });
+      for (const reply of reverts.reverse()) await takeBack(window, reply);
+      expect(contentsOf(scratch.project)).toEqual(changed);
+    },
+  );
 });
 
 test.each(['turn', 'uncommitted'])(

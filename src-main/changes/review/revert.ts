@@ -2,19 +2,22 @@ import { randomUUID } from 'node:crypto';
 import { limits } from '#contract/limits';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
-import { specialModes, versionOf, type ReviewedFile, type Scope } from '#contract/review';
+import { specialModes, versionOf, type ReviewedFile } from '#contract/review';
 import { isOutside } from '../../base/path-rules';
 import type { Entry, Shift } from '../../checkpoints/change-sets';
-import { runnable, type Checkpoint, type Version } from '../../checkpoints/checkpoint';
+import { withGitMode, type Checkpoint, type Version } from '../../checkpoints/checkpoint';
+import { lineEndsAdapter } from '../../checkpoints/store/line-ends';
 import type { ObjectStore } from '../../checkpoints/store/object-store';
-import { readCheckout, type Checkout } from '../../git/branch';
-import { git } from '../../git/git';
+import { readCheckout } from '../../git/branch';
+import { checkedOut } from '../../git/filters';
+import { firstLineOf, git } from '../../git/git';
+import { stampOf } from '../../hosts/disk';
 import type { HostFolder } from '../../hosts/host';
 import { writeJob, type Job, type WriterParts } from '../../undo/change-writer';
 import { currentVersions } from '../../undo/current-versions';
 import { defaultTicks, type Scene } from '../../undo/proposal';
 import { Comparison } from './comparison';
-import { commitBehind, stampOf } from './git-changes';
+import { innermostFor } from './git-changes';
 import { changedSinceDrawn, withoutHunk } from './hunk-reversal';
 import { filesIn } from './listing';
 import { getPlace, type Place, type PlaceParts } from './place';
@@ -76,7 +79,7 @@ async function shiftsFor(
   { store: { objects }, folder, now }: Scene,
   { scope, path, drawn }: Request,
 ): Promise<Omit<Entry, 'isUndone'>[]> {
-  const checkout = await readCheckout(folder);
+  const checkout = await readCheckout(folder, place.began);
   const file = (await filesIn(parts, place, checkout, scope)).find((one) => one.path === path);
   if (!file || file.state || ('version' in drawn && drawn.version !== versionOf(file))) {
     throw changedSinceDrawn();
@@ -92,7 +95,7 @@ async function shiftsFor(
 
   const shifts: Shift[] =
     'version' in drawn
-      ? wholeFile(subject, await earlierVersion(subject, checkout, scope))
+      ? wholeFile(subject, await earlierVersion(subject))
       : [{ path, from: current, to: await withHunkReverted(parts, subject, drawn) }];
   return shifts.map((shift) => ({ ...shift, isUncaptured }));
 }
@@ -122,22 +125,33 @@ function wholeFile({ file: { path, oldPath }, current }: Subject, earlier: Versi
   ];
 }
 
-/** Git's version is taken as a checkout would write it, with its line ends and filters. */
-async function earlierVersion(
-  { folder, file, objects, now, current }: Subject,
-  checkout: Checkout | null,
-  { kind }: Scope,
-): Promise<Version | null> {
-  const { path, oldPath = path, storeId, before, after } = file;
-  if (storeId || !before || !checkout) return before;
-  const commit = await commitBehind(folder, checkout, kind === 'branch' ? kind : 'uncommitted');
-  const { output } = await git(folder, ['cat-file', '--filters', `${commit}:./${oldPath}`]);
-  const id = await objects.add(output);
+/** Git's version is taken as a checkout would write it, and with the line ends that the file has now. */
+async function earlierVersion({
+  folder,
+  file,
+  objects,
+  now,
+  current,
+}: Subject): Promise<Version | null> {
+  const { path, oldPath = path, storeId, before } = file;
+  if (storeId || !before) return before;
+  const mode = withGitMode(current?.mode ?? now.usualMode, before.mode.toString(8));
+  const inner = await innermostFor(folder, oldPath);
+  const { output } =
+    mode === specialModes.link
+      ? await git(inner.folder, ['cat-file', 'blob', before.id])
+      : await checkedOut(inner.folder, { id: before.id, path: inner.path });
 
-  if (before.mode === specialModes.link) return { id, mode: before.mode };
-  if (current && before.mode === after?.mode) return { id, mode: current.mode };
-  const plain = current && current.mode !== specialModes.link ? current.mode : now.usualMode;
-  return { id, mode: before.mode & 0o100 ? runnable(plain) : plain & ~0o111 };
+  // If git converts no line ends here, a change of them is part of the diff, and is reverted too.
+  const adapted = lineEndsAdapter(
+    output,
+    current ? await objects.read(current.id) : undefined,
+  )(output);
+  const hashing = ['hash-object', '--stdin', `--path=${inner.path}`];
+  const isSameToGit =
+    adapted !== output &&
+    firstLineOf(await git(inner.folder, hashing, { input: adapted })) === before.id;
+  return { id: await objects.add(isSameToGit ? adapted : output), mode };
 }
 
 async function withHunkReverted(

@@ -11,6 +11,7 @@ import {
 } from '../../checkpoints/checkpoint';
 import { differenceOf, type FolderChange } from '../../checkpoints/difference';
 import type { OpenStore } from '../../checkpoints/store/open-store';
+import { readCheckout } from '../../git/branch';
 import type { HostFolder } from '../../hosts/host';
 import { carry } from '../../undo/carry';
 import {
@@ -23,9 +24,12 @@ import {
 } from '../../undo/change-writer';
 import type { Scene } from '../../undo/proposal';
 import { runningIn, tickedIn } from '../../undo/undo';
+import { Upstream } from '../../undo/upstream';
 import { unapplied } from './unapplied';
 
 const namedFiles = 5;
+const takesBack =
+  'The worktree no longer has this work, so applying it would take that out of the project';
 
 export async function previewApply(parts: WriterParts, sessionId: string): Promise<UndoPreview> {
   const job = await ApplyJob.of(parts, sessionId);
@@ -79,9 +83,10 @@ class ApplyJob implements Job {
   async select({ store, folder, now }: Scene) {
     const { sessionId, storeId, worktreeId, source, start } = this;
     const { objects } = store;
-    const { shifts, ignored } = await this.parts.stores.use(start.storeId, source.host, (own) =>
-      this.#readWorktree(own, store),
+    const { pending, ignored } = await this.parts.stores.use(start.storeId, source.host, (own) =>
+      this.#readWorktree(own, store, now),
     );
+    const shifts = pending.map(({ path, from, to }) => ({ path, from, to }));
     const paths = shifts.map(({ path }) => path);
 
     // What the project has already is not this Apply's doing, and so not for its undo to take out.
@@ -101,6 +106,9 @@ class ApplyJob implements Job {
       shares: [{ changeSet: created }],
       direction: 'forward',
       ignored: ignored.union(await store.folder(folder.cwd).ignored(paths)),
+      warnings: new Map(
+        pending.flatMap(({ path, mayBeAccident }) => (mayBeAccident ? [[path, takesBack]] : [])),
+      ),
     } as const;
   }
 
@@ -126,18 +134,39 @@ class ApplyJob implements Job {
   }
 
   /** The two stores differ only if the worktree's project has since been merged into another. */
-  async #readWorktree(own: OpenStore, project: OpenStore) {
+  async #readWorktree(own: OpenStore, project: OpenStore, projectNow: Checkpoint) {
+    const { worktrees, changeSets } = this.parts;
+    const { source, worktreeId } = this;
+    // Until it has ended, the files hold others' work and conflict markers beside the session's own.
+    const checkout = await readCheckout(source);
+    if (checkout?.isMidway) throw new Refused('conflict', checkout.state.obstacle ?? '');
     const { checkpoint: start } = this.start;
-    const folder = own.folder(this.source.cwd);
+    const folder = own.folder(source.cwd);
     const { checkpoint: now } = await folder.captureWhatFits();
-    const { files, uncovered } = await differenceOf(own.objects, start, now);
-    const carried = this.parts.changeSets.carriedFrom(this.worktreeId);
-    const shifts = await unapplied(own, { start, carried }, now, files);
-    if (own !== project) {
-      await project.objects.copyFrom(`${own.objects.path}/objects`, versionIdsOf(shifts));
-    }
-    this.#uncovered = workAmong(uncovered, now);
-    return { shifts, ignored: await folder.ignored(shifts.map(({ path }) => path)) };
+    const { files: sinceStart, uncovered } = await differenceOf(own.objects, start, now);
+    const history = { ...worktrees.historyOf(worktreeId), target: projectNow.head };
+    const upstream =
+      start.head && now.head
+        ? await Upstream.of(own.objects, source, { ...history, start: start.head, head: now.head })
+        : null;
+    const share = async (to: OpenStore, from: OpenStore, ids: readonly string[]): Promise<void> => {
+      if (to !== from) await to.objects.copyFrom(`${from.objects.path}/objects`, ids);
+    };
+
+    const carried = changeSets.carriedFrom(worktreeId);
+    const state = { start, now, sinceStart, carried, upstream };
+    const pending = await unapplied(own.objects, state, async (paths) => {
+      const versions = await project.objects.files(projectNow, paths);
+      await share(
+        own,
+        project,
+        paths.flatMap((path) => versions.get(path)?.id ?? []),
+      );
+      return versions;
+    });
+    await share(project, own, versionIdsOf(pending));
+    this.#uncovered = workAmong(uncovered, now).filter(({ path }) => !upstream?.paths.has(path));
+    return { pending, ignored: await folder.ignored(pending.map(({ path }) => path)) };
   }
 }
 

@@ -3,6 +3,7 @@ import { lastKnownHead } from '../../controller/worktrees/branches';
 import { ownGitDirectory } from '../../controller/worktrees/link';
 import { currentBranch } from '../../git/branch';
 import { firstLineOf, git } from '../../git/git';
+import { commitsMadeIn } from '../../git/own-commits';
 import { resolved, type Source } from '../../git/worktrees';
 import { keepingRef, type Contents, type Worktree } from '../../sessions/worktrees';
 import { checkSubmodulesPushed } from './losses';
@@ -17,7 +18,11 @@ const identity = Object.fromEntries(
   ]),
 ) as Record<string, string>;
 
-export type GitState = Pick<Contents, 'head' | 'isDetached' | 'index'> & Pick<Worktree, 'branch'>;
+export type GitState = Pick<Contents, 'head' | 'isDetached' | 'index'> &
+  Pick<Worktree, 'branch'> & {
+    /** The worktree's reflog goes with its git directory. */
+    readonly madeCommits?: readonly string[];
+  };
 
 /**
  * Stores a worktree's HEAD and index, which needs no folder. The index is kept as it is, since a tree
@@ -57,5 +62,6 @@ export async function storeGitState(
     await objects.prepare();
     return bytes ? { storeId, id: await objects.add(bytes) } : undefined;
   });
-  return { head, index, isDetached: !branch, branch: branch ?? head.slice(0, 7) };
+  const madeCommits = await commitsMadeIn(top, options.env);
+  return { head, index, madeCommits, isDetached: !branch, branch: branch ?? head.slice(0, 7) };
 }

@@ -1,70 +1,24 @@
 // What removing a worktree's folder would lose.
 import { Refused } from '#contract/reply';
 import { childOf, nameOf, parentOf, withAncestors } from '../../base/relative-paths';
-import type { Checkpoint, StoredCheckpoint } from '../../checkpoints/checkpoint';
-import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
-import { differenceOf } from '../../checkpoints/difference';
+import type { Checkpoint } from '../../checkpoints/checkpoint';
+import { lfsStorageIn, withScratchFolder } from '../../git/filters';
 import { git, type GitOptions } from '../../git/git';
 import { uncommittedPaths } from '../../git/working-changes';
 import { submodulesOf } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
 import { walk } from '../../hosts/walk';
 import type { Kept, Site } from '../../sessions/worktrees';
-import { unapplied, type Starts } from './unapplied';
 
-/** How a worktree began, and what it got since that is not its unapplied work. */
-export type Origins = Pick<Kept, 'start'> & Pick<Starts, 'carried'>;
+/** Ignored folders that a tool fills again by itself. */
+const caches = new Set(
+  `node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .turbo .parcel-cache .gradle`.split(
+    ' ',
+  ),
+);
 
 const liesIn = (path: string, folders: readonly string[]): boolean =>
   withAncestors(path).some((one) => folders.includes(one));
-
-/** The files whose work is neither committed nor applied, from the worktree's root. */
-export async function unsavedWork(
-  stores: CheckpointStores,
-  root: HostFolder,
-  { subfolder }: Site,
-  { start, carried }: Origins,
-): Promise<string[]> {
-  const uncommitted = await uncommittedPaths(root);
-  if (!start || !stores.find(start.storeId)) return uncommitted;
-  const cwd = subfolder ? `${root.cwd}/${subfolder}` : root.cwd;
-  const fromRoot = (path: string): string => childOf(subfolder, path);
-
-  return stores.use(start.storeId, root.host, async (store) => {
-    const { checkpoint: now } = await store.folder(cwd).capture('whole');
-    const { files, uncovered } = await differenceOf(store.objects, start.checkpoint, now);
-    const shifts = await unapplied(store, { start: start.checkpoint, carried }, now, files);
-    const paths = [...shifts, ...uncovered].map(({ path }) => fromRoot(path));
-    // Git names a repository inside this one, and not its files.
-    const pending = new Set(paths.flatMap(withAncestors));
-    const isUnsaved = (path: string): boolean =>
-      pending.has(path.replace(/\/$/, '')) || (subfolder !== '' && !liesIn(path, [subfolder]));
-    const ignored = await store
-      .folder(cwd)
-      .ignored(shifts.flatMap(({ path, to }) => (to ? path : [])));
-    return [...uncommitted.filter(isUnsaved), ...[...ignored].map(fromRoot)];
-  });
-}
-
-/** For a worktree whose folder is gone: what its last checkpoint holds that was not applied. */
-export async function unappliedIn(
-  stores: CheckpointStores,
-  { host }: HostFolder,
-  { start, carried }: Origins,
-  last: StoredCheckpoint | undefined,
-): Promise<string[]> {
-  if (!last || start?.storeId !== last.storeId) return [];
-  return stores.use(last.storeId, host, async (store) => {
-    const { files } = await differenceOf(store.objects, start.checkpoint, last.checkpoint);
-    const shifts = await unapplied(
-      store,
-      { start: start.checkpoint, carried },
-      last.checkpoint,
-      files,
-    );
-    return shifts.map(({ path }) => path);
-  });
-}
 
 export interface Uncovered {
   /** It goes only if the user agrees. */
@@ -78,13 +32,12 @@ export interface Uncovered {
 /** Sorts what a checkpoint of a worktree's root leaves out. It refuses if commits would be lost. */
 export async function uncoveredIn(
   root: HostFolder,
-  { leftOut }: Checkpoint,
+  checkpoint: Checkpoint,
   { subfolder }: Site,
   kept: Kept,
 ): Promise<Uncovered> {
-  const nested = leftOut.flatMap(
-    ([path, { reason }]) => (reason === 'repository' && parentOf(path)) || [],
-  );
+  const { leftOut } = checkpoint;
+  const nested = nestedIn(checkpoint);
   const ignored = leftOut.flatMap(([path, { reason }]) => (reason === 'ignored' ? path : []));
   for (const path of [...nested, ...(await repositoriesIn(root, ignored))]) {
     if (await hasOwnCommits({ host: root.host, cwd: `${root.cwd}/${path}` })) {
@@ -95,9 +48,9 @@ export async function uncoveredIn(
     }
   }
   const uncommitted = await uncommittedPaths(root);
-  const submodules = nested.length > 0 ? await untouchedSubmodules(root, nested, uncommitted) : [];
+  const submodules = await cleanSubmodulesIn(root, checkpoint);
   const madeBySetUp = new Map(
-    kept.disposable.map(([path, { stamp }]) => [childOf(subfolder, path), stamp]),
+    kept.disposable.map(([path, made]) => [childOf(subfolder, path), made]),
   );
 
   const unstored: string[] = [];
@@ -105,15 +58,28 @@ export async function uncoveredIn(
   for (const [path, { reason, stamp }] of leftOut) {
     const isCommitted = reason === 'large' && !uncommitted.includes(path) && !liesIn(path, nested);
     if (path === '.git' || isCommitted || liesIn(path, submodules)) continue;
-    const isAsMade = madeBySetUp.has(path) && madeBySetUp.get(path) === stamp;
-    const isDisposable = reason === 'ignored' && (isAsMade || nameOf(path) === 'node_modules');
+    const made = madeBySetUp.get(path);
+    const isDisposable =
+      reason === 'ignored' &&
+      (caches.has(nameOf(path)) ||
+        (stamp ? made?.stamp === stamp : await isUntouchedSince(root, path, made?.madeAt)));
     (isDisposable ? disposable : unstored).push(path);
   }
   return { unstored, disposable, submodules };
 }
 
+/** A turn may write its results into a folder that the set-up made. Every write leaves a later ctime. */
+async function isUntouchedSince(root: HostFolder, folder: string, time?: number): Promise<boolean> {
+  if (time === undefined) return false;
+  const isOwn = (path: string): boolean => !caches.has(nameOf(path));
+  for await (const [path, { changedAt }] of walk(root, [folder], isOwn)) {
+    if (isOwn(path) && changedAt > time) return false;
+  }
+  return true;
+}
+
 async function repositoriesIn(root: HostFolder, folders: readonly string[]): Promise<string[]> {
-  const enters = (path: string): boolean => !['.git', 'node_modules'].includes(nameOf(path));
+  const enters = (path: string): boolean => nameOf(path) !== '.git' && !caches.has(nameOf(path));
   const found: string[] = [];
   for await (const [path, { kind }] of walk(root, folders, enters)) {
     if (nameOf(path) === '.git' && kind === 'folder') found.push(parentOf(path));
@@ -142,15 +108,26 @@ async function hasOwnCommits(folder: HostFolder, env?: GitOptions['env']): Promi
   return (await git(folder, args, { env })).output.length > 0;
 }
 
-async function untouchedSubmodules(
+function nestedIn({ leftOut }: Checkpoint): string[] {
+  return leftOut.flatMap(([path, { reason }]) => (reason === 'repository' && parentOf(path)) || []);
+}
+
+/** The submodules in a checkpoint of a worktree's root that have no edits of their own. */
+export async function cleanSubmodulesIn(
   root: HostFolder,
-  nested: readonly string[],
-  uncommitted: readonly string[],
+  checkpoint: Checkpoint,
 ): Promise<string[]> {
-  const touched = [...uncommitted];
+  const nested = nestedIn(checkpoint);
+  if (nested.length === 0) return [];
+  const touched = await uncommittedPaths(root);
   for (const path of nested) {
     const folder = { host: root.host, cwd: `${root.cwd}/${path}` };
-    const { output } = await git(folder, ['status', '--porcelain', '--ignored'], { maxBytes: 1 });
+    const { output } = await withScratchFolder(folder, (scratch) =>
+      git(folder, ['status', '--porcelain', '--ignored'], {
+        maxBytes: 1,
+        config: [lfsStorageIn(scratch)],
+      }),
+    );
     if (output.length > 0) touched.push(path);
   }
   return (await submodulesOf(root)).filter(

@@ -53,7 +53,7 @@ test.for(['local', 'ssh'])(
 );
 
 test.for(['local', 'ssh'])(
-  '%s: a server is ended first, and no link is followed',
+  '%s: a server is listed and then ended first, and no link is followed',
   async (where) => {
     const { scratch, window, tree } = await launchInWorktree(project, {
       where,
@@ -64,7 +64,9 @@ test.for(['local', 'ssh'])(
     });
     const pid = await until(() => Number(sh(scratch, 'cat ~/pid || true')));
     const before = contentsOf(scratch.project);
-    expect(await shelve(window, 'archived')).toBeNull();
+    const { occupants } = await shelve(window, 'archived');
+    expect([occupants, isAlive(pid)]).toMatchObject([[{ isOwned: true }], true]);
+    expect(await shelve(window, 'archived', { agreed: [occupants[0].id] })).toBeNull();
     expect([isAlive(pid), fs.existsSync(tree())]).toEqual([false, false]);
     expect(contentsOf(scratch.project)).toEqual(before);
 
@@ -189,7 +191,7 @@ test('something else in its place is left alone, and named', async () => {
   expect(inTree('git status -s')).toBe('?? work\n');
 });
 
-test('Delete first asks about work that is neither committed nor applied', async () => {
+test('Delete first asks about work that is neither committed nor in the project’s folder now', async () => {
   const { scratch, main, window, tree } = await launchInWorktree(project, {
     then: 'touch taken',
     plan: { takesUncommitted: true },
@@ -199,6 +201,9 @@ test('Delete first asks about work that is neither committed nor applied', async
   await apply(window, { kind: 'apply' }, { skipped: ['committed', 'unsaved'] });
   for (const shelf of ['active', 'archived']) {
     await shelve(window, shelf);
+    sh(scratch, 'mv applied taken ..');
+    expect((await shelve(window, 'deleted')).unsaved).toEqual(['applied', 'taken', 'unsaved']);
+    sh(scratch, 'mv ../applied ../taken .');
     expect((await shelve(window, 'deleted')).unsaved).toEqual(['unsaved']);
     expect(window.session.shelf).toBe(shelf);
   }
@@ -319,7 +324,7 @@ test('Delete asks about work that was taken back out of the project, or whose fo
   await apply(window, { kind: 'apply' });
   await shelve(window, 'archived');
   await apply(window, { kind: 'unapply', ledgerId: window.items.at(-1).ledgerId });
-  expect(await shelve(window, 'deleted')).toMatchObject({ unsaved: ['work'], holdsDelete: true });
+  expect(await shelve(window, 'deleted')).toMatchObject({ unsaved: ['work'], holdsSession: true });
 
   await shelve(window, 'active');
   fs.rmSync(window.session.worktree.path, { recursive: true });

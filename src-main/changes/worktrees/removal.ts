@@ -1,14 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Refused } from '#contract/reply';
-import type { RemovalQuestion } from '#contract/worktree';
-import { emptyTree, type Checkpoint } from '../../checkpoints/checkpoint';
+import type { Occupant, RemovalQuestion } from '#contract/worktree';
+import type { Checkpoint } from '../../checkpoints/checkpoint';
 import type { FolderLocks } from '../../checkpoints/folder-locks';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import type { Checkpointer } from '../../undo/tracking/checkpointer';
 import type { Controllers } from '../../controller/controllers';
 import type { EarlyStart } from '../../controller/early-start';
-import { deleteSpentBranch, finishLeaving } from '../../controller/worktrees/leaving';
+import {
+  deleteSpentBranch,
+  finishLeaving,
+  removeLeftovers,
+} from '../../controller/worktrees/leaving';
 import { checkLink, ownGitDirectory } from '../../controller/worktrees/link';
 import { removeHalfMade, type MakingParts } from '../../controller/worktrees/making';
 import { sourceOf } from '../../controller/worktrees/source';
@@ -23,7 +27,9 @@ import type { Catalog } from '../../sessions/catalog';
 import type { SessionLocks } from '../../sessions/session-locks';
 import { viewOf, type Contents, type Site } from '../../sessions/worktrees';
 import { storeGitState, type GitState } from './git-state';
-import { unappliedIn, uncoveredIn, unsavedWork, type Origins } from './losses';
+import { uncoveredIn } from './losses';
+import { occupantsOf } from './occupants';
+import { UnsavedCheck } from './unsaved-check';
 
 export interface RemovalParts extends MakingParts {
   readonly catalog: Catalog;
@@ -42,24 +48,26 @@ export class Removal {
   constructor(
     private readonly parts: RemovalParts,
     private readonly id: string,
-    /** The paths that the user has agreed to lose. */
+    /** The paths that the user has agreed to lose, and the ids of the processes that they have seen. */
     agreed: readonly string[] = [],
   ) {
     this.#agreed = new Set(agreed);
   }
 
-  /** What to ask before its last session is deleted. It stops and changes nothing. */
-  async askBeforeDeleting(): Promise<RemovalQuestion | null> {
-    const { worktrees, workspaces, stores } = this.parts;
-    const { state, site, workspaceId } = worktrees.get(this.id);
-    const kept = worktrees.kept(this.id);
-    const host = workspaces.folderOf(workspaceId)?.host;
-    // If it cannot be looked at, it cannot be removed either, and so nothing is lost.
-    const unsaved =
-      state === 'present' && site && host?.id === site.hostId
-        ? await unsavedWork(stores, { host, cwd: site.root }, site, this.#origins).catch(() => [])
-        : (kept.contents?.unsaved ?? []);
-    return this.#hasAgreed(unsaved) ? null : this.#question({ unsaved, holdsDelete: true });
+  /** What to ask before its last active session is archived or deleted. It stops and changes nothing. */
+  async askBeforeShelving(isLastDeleted: boolean): Promise<RemovalQuestion | null> {
+    const { state, site } = this.parts.worktrees.get(this.id);
+    if (!site) return null;
+    // A folder that cannot be looked at cannot be removed either, so nothing of it is lost. An archive
+    // that cannot be compared with the project may be the only copy of anything in it.
+    const unsaved = isLastDeleted
+      ? await new UnsavedCheck(this.parts, this.id)
+          .inAnyState()
+          .catch(() => (state === 'present' ? [] : [site.root]))
+      : [];
+    const occupants = await this.#occupants();
+    const isAgreed = this.#hasAgreed([...unsaved, ...occupants.map(({ id }) => id)]);
+    return isAgreed ? null : this.#question({ unsaved, occupants, holdsSession: true });
   }
 
   /** Null if it is gone or was not wanted gone. `isWanted` is asked when no turn can start there any more. */
@@ -68,13 +76,30 @@ export class Removal {
     const sessionIds = catalog.sharing(this.id).map(({ id }) => id);
     const work = async (): Promise<RemovalQuestion | null> => {
       if (!isWanted()) return null;
+      const occupants = await this.#occupants();
+      if (!this.#hasAgreed(occupants.map(({ id }) => id))) return this.#question({ occupants });
       for (const id of sessionIds) dispatcher.holdQueue(id);
       await Promise.all(sessionIds.map((id) => controllers.close(id)));
       return worktrees.locks
-        .hold(this.id, () => this.#putAway())
+        .hold(this.id, async () => (await this.#putAway()) ?? this.#removeLeftovers())
         .catch((error: unknown) => this.#question({ obstacle: describeError(error) }));
     };
     return sessionIds.reduceRight((inner, id) => () => locks.hold(id, inner), work)();
+  }
+
+  /** Where that cannot be found out, the host is out of reach, and the removal fails with the reason. */
+  async #occupants(): Promise<Occupant[]> {
+    const { worktrees, workspaces, controllers, catalog } = this.parts;
+    const sessionIds = catalog.sharing(this.id).map(({ id }) => id);
+    const { state, site, workspaceId } = worktrees.get(this.id);
+    const host = workspaces.folderOf(workspaceId)?.host;
+    if (state !== 'present' || !site || host?.id !== site.hostId) return [];
+    return occupantsOf(controllers, sessionIds, { host, cwd: site.root }).catch(() => []);
+  }
+
+  async #removeLeftovers(): Promise<RemovalQuestion | null> {
+    const obstacle = await removeLeftovers(this.parts, this.id);
+    return obstacle ? this.#question({ obstacle }) : null;
   }
 
   async #putAway(): Promise<RemovalQuestion | null> {
@@ -97,10 +122,11 @@ export class Removal {
     return folderLocks.alone(root, async () => {
       checkpointer.checkNoUnfinishedUndo(root);
       if (await root.host.kindOf(root.cwd)) return this.#storeAndRemove(source, root, site);
-      const files = await this.#lastCheckpoint(root);
-      const unsaved = await unappliedIn(parts.stores, root, this.#origins, files);
-      if (this.#wouldLose(unsaved)) return this.#question({ unsaved });
-      await this.#leave(await storeGitState(parts.stores, source, worktree), { files, unsaved });
+      const check = new UnsavedCheck(parts, id);
+      const unsaved = this.#isOrphan ? await check.inAnyState() : [];
+      if (!this.#hasAgreed(unsaved)) return this.#question({ unsaved });
+      const files = await check.lastCheckpoint(root.host);
+      await this.#leave(await storeGitState(parts.stores, source, worktree), { files });
       return null;
     });
   }
@@ -113,7 +139,6 @@ export class Removal {
     const { stores, worktrees } = this.parts;
     await this.#checkRemovable(source, root);
     const kept = worktrees.kept(this.id);
-    const unsaved = await unsavedWork(stores, root, site, this.#origins);
     const storeId = stores.idFor(worktrees.get(this.id).workspaceId, root.host);
     const checkpoint = await stores.use(storeId, root.host, (store) => {
       stores.noteUsed(storeId);
@@ -121,8 +146,11 @@ export class Removal {
     });
     const { unstored, disposable, submodules } = await uncoveredIn(root, checkpoint, site, kept);
 
-    const doomed = this.#wouldLose(unsaved) ? unsaved : [];
-    if (doomed.length > 0 || !this.#hasAgreed(unstored)) {
+    const files = { storeId, checkpoint, isWhole: true };
+    const check = new UnsavedCheck(this.parts, this.id);
+    const unsaved = this.#isOrphan ? await check.inFolder(source, root, files, submodules) : [];
+    if (!this.#hasAgreed([...unsaved, ...unstored])) {
+      const doomed = this.#hasAgreed(unsaved) ? [] : unsaved;
       const sized = [];
       for (const path of unstored) sized.push({ path, bytes: await sizeOf(root, path) });
       return this.#question({ unsaved: doomed, unstored: sized });
@@ -142,12 +170,7 @@ export class Removal {
         'Its files are still being changed. Try again once that has ended.',
       );
     }
-    const files = { storeId, checkpoint, isWhole: true };
-    await this.#leave(
-      state,
-      { files, unsaved, submodules, omitted: [...disposable, ...unstored] },
-      root,
-    );
+    await this.#leave(state, { files, submodules, omitted: [...disposable, ...unstored] }, root);
     return null;
   }
 
@@ -171,17 +194,21 @@ export class Removal {
 
   /** With no `root`, the folder has gone by other hands. */
   async #leave(
-    { branch, ...state }: GitState,
+    { branch, madeCommits = [], ...state }: GitState,
     stored: Omit<Contents, 'head'>,
     root?: HostFolder,
   ): Promise<void> {
     const { parts, id } = this;
     const { worktrees } = parts;
+    const { ownCommits = [] } = worktrees.kept(id);
     const trash = root && `${root.cwd}.removed-${randomUUID().slice(0, 6)}`;
     const leaving = worktrees.update(
       id,
       { state: 'leaving', branch, trash },
-      { contents: { ...stored, ...state } },
+      {
+        contents: { ...stored, ...state },
+        ownCommits: [...new Set([...ownCommits, ...madeCommits])],
+      },
     );
     try {
       if (trash) await root.host.rename(root.cwd, trash);
@@ -190,32 +217,9 @@ export class Removal {
     }
   }
 
-  /** The checkpoint taken when the worktree's last turn ended, or else the one that it began with. */
-  async #lastCheckpoint({ host }: HostFolder): Promise<Contents['files']> {
-    const { stores, changeSets, worktrees, catalog } = this.parts;
-    const storeId = stores.idFor(worktrees.get(this.id).workspaceId, host);
-    const sessionIds = new Set<string | null>(catalog.sharing(this.id).map(({ id }) => id));
-    const { last } =
-      changeSets
-        .inStore(storeId)
-        .findLast(
-          ({ sessionId, last }) => sessionIds.has(sessionId) && last && last.tree !== emptyTree,
-        ) ?? {};
-    const { start } = worktrees.kept(this.id);
-    if (!last) return start && { ...start, isWhole: false };
-    const checkpoint = await stores.use(storeId, host, (store) => store.load(last));
-    return { storeId, checkpoint, isWhole: false };
-  }
-
-  get #origins(): Origins {
-    const { worktrees, changeSets } = this.parts;
-    return { start: worktrees.kept(this.id).start, carried: changeSets.carriedFrom(this.id) };
-  }
-
   /** With no session left, nothing would bring the worktree back. */
-  #wouldLose(unsaved: readonly string[]): boolean {
-    const isOrphan = this.parts.catalog.sharing(this.id).every(({ shelf }) => shelf === 'deleted');
-    return isOrphan && !this.#hasAgreed(unsaved);
+  get #isOrphan(): boolean {
+    return this.parts.catalog.sharing(this.id).every(({ shelf }) => shelf === 'deleted');
   }
 
   #hasAgreed(paths: readonly string[]): boolean {
@@ -224,7 +228,15 @@ export class Removal {
 
   #question(found: Partial<RemovalQuestion>): RemovalQuestion {
     const worktree = viewOf(this.parts.worktrees.get(this.id));
-    return { worktree, holdsDelete: false, obstacle: null, unsaved: [], unstored: [], ...found };
+    return {
+      worktree,
+      holdsSession: false,
+      obstacle: null,
+      unsaved: [],
+      unstored: [],
+      occupants: [],
+      ...found,
+    };
   }
 }
 

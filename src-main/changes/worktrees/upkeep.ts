@@ -10,7 +10,7 @@ import { resolved } from '../../git/worktrees';
 import type { Hosts } from '../../hosts/hosts';
 import { sizeOf } from '../../hosts/walk';
 import type { SessionFolders } from '../../sessions/session-folders';
-import { viewOf } from '../../sessions/worktrees';
+import { isOnDisk, viewOf } from '../../sessions/worktrees';
 import { Removal, type RemovalParts } from './removal';
 
 export interface UpkeepParts extends RemovalParts {
@@ -21,7 +21,7 @@ export interface UpkeepParts extends RemovalParts {
 export function listWorktrees({ worktrees, catalog }: UpkeepParts): ListedWorktree[] {
   return worktrees
     .all()
-    .filter(({ state }) => state !== 'absent')
+    .filter(isOnDisk)
     .map((worktree) => ({
       ...viewOf(worktree),
       workspaceId: worktree.workspaceId,
@@ -33,12 +33,16 @@ export async function measureWorktree(
   { worktrees, hosts }: UpkeepParts,
   id: string,
 ): Promise<number | null> {
-  const { site } = worktrees.get(id);
+  const { site, leftovers = [] } = worktrees.get(id);
   const host = hosts.reachable().find((one) => one.id === site?.hostId);
   if (!site || !host) return null;
-  return (await host.kindOf(site.root))
-    ? sizeOf({ host, cwd: parentOf(site.root) }, nameOf(site.root))
-    : 0;
+  let bytes = 0;
+  for (const folder of [site.root, ...leftovers]) {
+    if (await host.kindOf(folder)) {
+      bytes += await sizeOf({ host, cwd: parentOf(folder) }, nameOf(folder));
+    }
+  }
+  return bytes;
 }
 
 /** Its sessions stay where they are, and their next message brings it back. */

@@ -23,6 +23,8 @@ import { lineEndsAdapter } from './line-ends';
 const isolation = {
   GIT_CONFIG_NOSYSTEM: '1',
   GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_COUNT: '0',
+  GIT_CONFIG_PARAMETERS: '',
   GIT_ATTR_NOSYSTEM: '1',
   GIT_DEFAULT_HASH: 'sha1',
   GIT_DEFAULT_REF_FORMAT: 'files',

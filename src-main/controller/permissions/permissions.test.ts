@@ -134,6 +134,7 @@ test.each(['read-only', 'ask', 'edits', 'allow'])(
   async (mode) => {
     const { window, agent, scratch } = await launch();
     const file = scratch.write('home/plan.md', '# From a file');
+    agent.plan({ name: 'gemini-cli' });
     agent.on(
       'go',
       { permission: { toolCallId: 'a', kind: 'switch_mode', rawInput: { plan: '# Inline' } } },

@@ -1,6 +1,7 @@
 import type { PermissionMode } from '#contract/profile';
 import { changingKinds, type ToolCall, type ToolKind } from '#contract/transcript';
 import type { HostFolder } from '../../hosts/host';
+import { hasGuardedName, isInGuardedPlace } from './guarded-files';
 
 export type Verdict = 'allow' | 'reject' | 'ask';
 
@@ -16,12 +17,6 @@ export interface Call {
 
 const looking: readonly ToolKind[] = ['read', 'search'];
 
-/** Each guards all that lies beneath it, at any depth of the folder. */
-const guardedNames = new Set(
-  `.git .githooks .husky .envrc .vscode .mcp.json
-   .claude .codex .gemini .qwen .pi .opencode opencode.json opencode.jsonc`.split(/\s+/),
-);
-
 export function verdictFor(mode: PermissionMode, call: Call): Verdict {
   const { kind, reach } = call;
   if (kind === 'switch_mode') return 'ask';
@@ -34,7 +29,8 @@ export function verdictFor(mode: PermissionMode, call: Call): Verdict {
 }
 
 /** A call that names no path, or one that cannot be resolved, is not known to stay inside. */
-export async function reachOf({ paths }: ToolCall, { host, cwd }: HostFolder): Promise<Reach> {
+export async function reachOf({ kind, paths }: ToolCall, folder: HostFolder): Promise<Reach> {
+  const { host, cwd } = folder;
   const places = await Promise.all(
     paths.map(async (path) =>
       path.startsWith('~') ? null : host.placeIn(cwd, path).catch(() => null),
@@ -44,11 +40,9 @@ export async function reachOf({ paths }: ToolCall, { host, cwd }: HostFolder): P
   if (paths.length === 0 || inside.length < paths.length) return 'outside';
   // A guarded name may be a link to an ordinary one, or the other way round.
   const asNamed = paths.map((path) => (path.startsWith(cwd) ? path.slice(cwd.length) : path));
-  return [...inside, ...asNamed].some(isGuarded) ? 'guarded' : 'inside';
-}
-
-/** Some file systems ignore case, and Windows ignores dots and spaces at the end of a name. */
-function isGuarded(path: string): boolean {
-  const names = path.toLowerCase().split(/[\\/]/);
-  return names.some((name) => guardedNames.has(name.replace(/(?<![. ])[. ]+$/, '')));
+  if ([...inside, ...asNamed].some(hasGuardedName)) return 'guarded';
+  // An edit that cannot be checked is asked about.
+  const isGuarded =
+    changingKinds.includes(kind) && (await isInGuardedPlace(folder, inside).catch(() => true));
+  return isGuarded ? 'guarded' : 'inside';
 }

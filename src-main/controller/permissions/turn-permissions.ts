@@ -28,6 +28,8 @@ interface AskingTurn extends TurnKey {
   readonly asks: Asks;
   readonly stopped: AbortSignal;
   readonly watch: TurnWatch;
+  /** Moves the session's Permissions picker, as the user has just asked to. */
+  setMode(mode: PermissionMode): void;
   /** Commits news of a call at once. */
   note(update: Extract<Update, { patch: Partial<ToolCall> }>, durability: Durability): void;
 }
@@ -76,7 +78,9 @@ export class TurnPermissions {
       { ...(known?.type === 'tool' ? known : emptyToolCall), ...patch },
       folder,
     );
-    const reach = await reachOf(tool, folder);
+    // Under Allow all the answer does not depend on the reach, which takes runs of git to find out.
+    const isFree = this.mode === 'allow' && !!this.#byMode(request, tool, 'outside');
+    const reach = isFree ? 'outside' : await reachOf(tool, folder);
 
     const rule = (): Decision | null => this.#byMode(request, tool, reach);
     const ruled = rule();
@@ -140,6 +144,7 @@ export class TurnPermissions {
     const option = chosenOption({ options }, answer);
     if (!option) return byMode.decision ?? { option, ...unanswered };
     if (grant && option.kind === 'allow_always') this.parts.choices.grant(turn.sessionId, grant);
+    if (option.sets) turn.setMode(option.sets);
     const permission = option.kind.startsWith('allow') ? 'granted' : 'rejected';
     return { option, decision: option.name, permission };
   }

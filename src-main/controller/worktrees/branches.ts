@@ -1,5 +1,4 @@
 import { branchPrefix } from '#contract/worktree';
-import { baseKeyOf } from '../../git/branch';
 import { git } from '../../git/git';
 import { readBranches, resolved, type Source } from '../../git/worktrees';
 import type { Worktree, Worktrees } from '../../sessions/worktrees';
@@ -22,7 +21,7 @@ export async function claimBranch(
   head: string,
 ): Promise<Claimed> {
   const branches = await readBranches(top);
-  const { branch: wanted, title, origin } = worktrees.get(id);
+  const { branch: wanted, title } = worktrees.get(id);
   const had = branches.find(({ name, isRemote }) => name === wanted && !isRemote);
   if (had?.commit === head && !had.heldBy) return { branch: had.name };
 
@@ -34,10 +33,6 @@ export async function claimBranch(
   const branch = freeName(wanted ?? branchPrefix + slugOf(title), taken);
   worktrees.update(id, { branch, ownBranch: branch });
   await git(top, ['update-ref', '--create-reflog', `refs/heads/${branch}`, head, '']);
-  if (origin?.branch) {
-    // Another worktree that is being made may hold the configuration's lock, and the usual bases do too.
-    await git(top, ['config', baseKeyOf(branch), origin.branch], { accepts: () => true });
-  }
   if (!had) return { branch };
   const cause = had.heldBy ? `is checked out in ${had.heldBy}` : 'has moved';
   return {

@@ -1,18 +1,17 @@
+import { describeError } from '../../database/storage-failure';
 import { git } from '../../git/git';
 import { readBranches, resolved, unregister, type Source } from '../../git/worktrees';
 import type { Worktree } from '../../sessions/worktrees';
-import type { MakingParts } from './making';
+import type { LinkParts } from './link';
 import { sourceOf } from './source';
 
 /**
  * Ends the removal of a worktree that is `leaving`, also one that a crash cut short. If its folder is
  * still in its place, nothing of it has been touched, and it stays.
  */
-export async function finishLeaving(
-  { worktrees, workspaces, log }: Pick<MakingParts, 'worktrees' | 'workspaces' | 'log'>,
-  worktree: Worktree,
-): Promise<Worktree> {
-  const { id, state, site, trash } = worktree;
+export async function finishLeaving(parts: LinkParts, worktree: Worktree): Promise<Worktree> {
+  const { worktrees, workspaces } = parts;
+  const { id, state, site, trash, leftovers = [] } = worktree;
   if (state !== 'leaving' || !site) return worktree;
   const source = await sourceOf(workspaces, worktree);
   const { host } = source.top;
@@ -22,12 +21,34 @@ export async function finishLeaving(
 
   await unregister(source, site.root);
   await deleteSpentBranch(source, worktree);
-  if (trash) {
-    await host.disk
-      .removeTree(trash)
-      .catch((error: unknown) => log(`Could not remove ${trash}`, error));
+  worktrees.update(id, {
+    state: 'absent',
+    trash: undefined,
+    leftovers: [...leftovers, ...(trash ? [trash] : [])],
+  });
+  await removeLeftovers(parts, id);
+  return worktrees.get(id);
+}
+
+/** Deletes the folders that removals have renamed. Each stays on record until it is gone. Returns why one is not. */
+export async function removeLeftovers(
+  { worktrees, workspaces }: LinkParts,
+  id: string,
+): Promise<string | null> {
+  const { leftovers = [], workspaceId, site } = worktrees.get(id);
+  const host = workspaces.folderOf(workspaceId)?.host;
+  let obstacle = null;
+  for (const folder of host && host.id === site?.hostId ? leftovers : []) {
+    try {
+      await host?.disk.removeTree(folder);
+      worktrees.update(id, {
+        leftovers: worktrees.get(id).leftovers?.filter((one) => one !== folder),
+      });
+    } catch (error) {
+      obstacle = `Its work is stored, but ${folder} could not be deleted, and may hold files such as .env. Holdfast tries again each hour. ${describeError(error)}`;
+    }
   }
-  return worktrees.update(id, { state: 'absent', trash: undefined });
+  return obstacle;
 }
 
 /** Deletes a worktree's own branch if that is empty or merged. Git refuses while it is checked out. */

@@ -7,6 +7,7 @@ import type { HostFolder } from '../../hosts/host';
 import type { Site, Worktree, Worktrees } from '../../sessions/worktrees';
 import type { WorkspaceStore } from '../../workspaces/workspace-store';
 import { claimBranch, lastKnownHead } from './branches';
+import { shareFilterKeys } from './git-extras';
 import { sourceOf } from './source';
 
 export interface LinkParts {
@@ -72,6 +73,7 @@ export async function relink(
   const { branch } = await claimBranch(worktrees, worktree.id, source, head);
   await register(source, spare, { branch, head });
   await markAsOwn(worktrees, worktree.id, { host, cwd: spare });
+  await shareFilterKeys(source, { host, cwd: spare });
   await git({ host, cwd: spare }, ['read-tree', 'HEAD']);
   await host.rename(`${spare}/.git`, `${root}/.git`);
   await host.disk.removeTree(spare);

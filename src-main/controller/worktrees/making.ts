@@ -1,27 +1,27 @@
+import { randomUUID } from 'node:crypto';
 import { RemediableError } from '#contract/operation';
 import { projectSettings } from '#contract/settings';
+import { branchPrefix } from '#contract/worktree';
 import type { Log } from '../../base/log';
 import { nameOf, parentOf } from '../../base/relative-paths';
 import type { ChangeSets } from '../../checkpoints/change-sets';
+import type { StoredCheckpoint } from '../../checkpoints/checkpoint';
+import { differenceOf } from '../../checkpoints/difference';
 import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
 import { seed } from '../../checkpoints/capture/seeding';
 import { describeError } from '../../database/storage-failure';
 import { fieldsOf, git, longDeadlineMs } from '../../git/git';
+import { commitsOnlyIn } from '../../git/own-commits';
 import { uncommittedPaths } from '../../git/working-changes';
 import { register, resolved, unregister, type Source } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
 import type { ProcessLedger } from '../../hosts/processes/process-ledger';
-import {
-  keepingRef,
-  type Contents,
-  type Kept,
-  type Site,
-  type Worktree,
-} from '../../sessions/worktrees';
+import { keepingRef, type Contents, type Site, type Worktree } from '../../sessions/worktrees';
 import type { SettingsFile } from '../../settings/settings-file';
 import { slugOf } from './branch-names';
 import { claimBranch } from './branches';
 import { fill, usableContents } from './contents';
+import { missingHooks, shareFilterKeys } from './git-extras';
 import { markAsOwn, type LinkParts } from './link';
 import { includedFiles, mirror } from './local-files';
 import { sourceOf, worktreesFolder } from './source';
@@ -34,7 +34,9 @@ export interface MakingParts extends LinkParts {
   readonly log: Log;
 }
 
-export interface Made extends Pick<Kept, 'start'> {
+export interface Made {
+  /** Its files as they are now, if it is new. */
+  readonly start?: StoredCheckpoint;
   /** What its session should be told. */
   readonly notes: readonly string[];
 }
@@ -87,29 +89,36 @@ export class Making {
     if (before.state === 'making') await removeHalfMade(source, site);
     else await checkFree(root);
     worktrees.update(id, { state: 'making', site, path, origin, port: this.#freePort(before) });
+    const isFirst = before.isNew && !worktrees.kept(id).start;
+    let start: Made['start'];
     try {
       await this.#checkOut(root, head);
       // An archive holds the worktree's own copies of these.
       const included = contents?.files?.isWhole ? [] : await includedFiles(source);
-      await mirror(source.top, [...uncommitted, ...included], site.root);
+      await mirror(source.top, included, site.root);
       await host.disk.makeTree(path);
       if (contents) await fill(this.parts.stores, root, path, contents);
+      await mirror(source.top, await missingHooks(source, root), site.root);
+      start = isFirst ? await this.#capture(path) : undefined;
+      await mirror(source.top, uncommitted, site.root);
+      await host.disk.makeTree(path);
       this.stopped?.throwIfAborted();
     } catch (error) {
       throw await this.#failure(site, error);
     }
     await this.#noteOmissions(root);
-    const start = before.isNew && !worktrees.kept(id).start ? await this.#start(path) : {};
+    await this.#recallOwnCommits(before, head);
+    const made = start && uncommitted.length > 0 ? await this.#noteTakenAlong(path, start) : start;
     const lacksSetUp = !!contents?.omitted?.length && !!this.#settings().setup;
     worktrees.update(
       id,
       { state: 'present', isNew: false, lacksSetUp },
-      { contents: undefined, ...start },
+      { contents: undefined, ...(made && { start }) },
     );
     if (contents) {
       await git(source.top, ['update-ref', '-d', keepingRef(id)], { accepts: () => true });
     }
-    return { notes: this.#notes, ...start };
+    return { notes: this.#notes, start: made };
   }
 
   async #origin({ plan: { from } }: Worktree): Promise<NonNullable<Worktree['origin']>> {
@@ -166,6 +175,7 @@ export class Making {
     if (claimed?.note) this.#notes.push(claimed.note);
     await register(source, root.cwd, { branch: claimed?.branch ?? null, head });
     await markAsOwn(worktrees, id, root);
+    await shareFilterKeys(source, root);
 
     const args = ['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'];
     const checkedOut = git({ ...root, signal: stopped }, args, {
@@ -215,24 +225,51 @@ export class Making {
     }
   }
 
+  /** A second try has its parent's commits and none of its reflog, and so has an archive of an older release. */
+  async #recallOwnCommits({ branch }: Worktree, head: string): Promise<void> {
+    const { worktrees } = this.parts;
+    const { start, ownCommits } = worktrees.kept(this.id);
+    const began = start?.checkpoint.head;
+    if (!began || ownCommits) return;
+    const branches = [`${branchPrefix}*`, ...(branch ? [branch] : [])];
+    worktrees.keep(this.id, {
+      ownCommits: await commitsOnlyIn(this.source.top, { start: began, head }, branches),
+    });
+  }
+
   /** Takes the checkpoint that Apply starts from. Without one the worktree is still of use. */
-  async #start(path: string): Promise<Pick<Kept, 'start'>> {
+  async #capture(path: string): Promise<Made['start']> {
     const { stores, worktrees } = this.parts;
     const { host } = this.source.top;
-    if (!this.#settings().checkpoints) return {};
+    if (!this.#settings().checkpoints) return undefined;
     const storeId = stores.idFor(worktrees.get(this.id).workspaceId, host);
     try {
       stores.noteUsed(storeId);
       const { checkpoint } = await stores.use(storeId, host, (store) =>
         store.folder(path).capture('opening'),
       );
-      return { start: { storeId, checkpoint } };
+      return { storeId, checkpoint };
     } catch (error) {
       this.#notes.push(
         `This worktree has no checkpoint of how it began, so its work can be committed but not applied. ${describeError(error)}`,
       );
-      return {};
+      return undefined;
     }
+  }
+
+  /** Uncommitted work that came along is not for Apply, for as long as the project still has it. */
+  async #noteTakenAlong(path: string, start: StoredCheckpoint): Promise<Made['start']> {
+    const { stores, changeSets } = this.parts;
+    const made = await this.#capture(path);
+    if (!made) return undefined;
+    const { storeId } = start;
+    const { files } = await stores.use(storeId, this.source.top.host, ({ objects }) =>
+      differenceOf(objects, start.checkpoint, made.checkpoint),
+    );
+    const carried = files.map(({ path, before: from, after: to }) => ({ path, from, to }));
+    const key = { sessionId: null, id: randomUUID(), storeId, worktreeId: this.id };
+    changeSets.save({ ...key, kind: 'attachment', entries: [], folders: [], carried });
+    return made;
   }
 
   #settings() {

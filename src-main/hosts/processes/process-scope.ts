@@ -59,12 +59,9 @@ export class ProcessScope {
     await this.ledger.clean();
     await this.ledger.guard();
     unwanted.throwIfAborted();
-    const { shunnedPrefix } = command;
+    const { excludedEnv = [] } = command;
     const inFolder = isPlain ? {} : await unlessAborted(this.#variables(unwanted), unwanted);
-    const inherited = without(
-      inFolder,
-      (name) => !!shunnedPrefix && name.startsWith(shunnedPrefix),
-    );
+    const inherited = without(inFolder, (name) => excludedEnv.includes(name));
     this.#checkConnection();
     const env = { ...inherited, ...this.folder.env, ...command.env };
     const child = await this.folder.host.spawn(this.#marked({ ...command, env }), cwd);

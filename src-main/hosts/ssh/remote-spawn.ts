@@ -49,15 +49,13 @@ export async function isInstalledOn(connection: Connection, login: Environment, 
 export async function spawnOn(
   connection: Connection,
   login: Environment,
-  { command, args, env = {}, shunnedPrefix }: Command,
+  { command, args, env = {}, excludedEnv = [] }: Command,
   cwd: string,
 ): Promise<Child> {
   // The marker comes last, so that it never shows in the process session of ssh's own shell.
   const { [markerVariable]: marker, ...variables } = env;
   const mark = marker === undefined ? ':' : exportOf([markerVariable, marker]);
-  const shun = shunnedPrefix
-    ? String.raw`unset hf_none $(command -p env | command -p sed -n 's/^\(${shunnedPrefix}[A-Za-z0-9_]*\)=.*/\1/p')`
-    : ':';
+  const unset = excludedEnv.length > 0 ? `unset ${excludedEnv.map(quoted).join(' ')}` : ':';
   const exports = Object.entries(variables).map(exportOf).join('\n');
   // Some shells' `exec` reads a leading dash as an option.
   const program = command.startsWith('-') ? '"$hf_path"' : quoted(command);
@@ -68,7 +66,7 @@ export async function spawnOn(
       hf_find perl && hf_perl=$hf_path
       ${exportsOf(login)}
       cd ${quoted(cwd.startsWith('/') ? cwd : `./${cwd}`)} || exit ${refusals.noFolder}
-      ${shun}
+      ${unset}
       ${exports}
       hf_find ${quoted(command)} || exit
       set -- /bin/sh -c ${quoted(`${mark}; ${tellPid}; exec "$@"`)} sh ${words}

@@ -63,7 +63,7 @@ export async function tryAgainInWorktree(
       const files = { storeId, checkpoint: await store.load(opening), isWhole: false };
       worktrees.keep(id, { contents: { head, files }, ...(inherits && { start }) });
       for (const changeSet of inherits ? changeSets.ofWorktree(parent.id) : []) {
-        if (changeSet.kind !== 'set-up') continue;
+        if (changeSet.kind === 'apply') continue;
         changeSets.save({ ...changeSet, sessionId: null, id: randomUUID(), worktreeId: id });
       }
     });

@@ -1,4 +1,5 @@
 import * as acp from '@agentclientprotocol/sdk';
+import type { Quirks } from '../../agents/known-agent';
 import type { SessionPort } from '../runtime';
 import { field } from './loose-json';
 import { elicitationResponse, questionOf } from './questions';
@@ -23,7 +24,7 @@ export const deafListener: AgentListener = {
 };
 
 /** What an agent may ask of Holdfast. The SDK answers anything else with "method not found". */
-export function acpClient(listener: () => AgentListener): acp.ClientApp {
+export function acpClient(listener: () => AgentListener, quirks: () => Quirks): acp.ClientApp {
   return acp
     .client({ name: 'holdfast' })
     .onNotification('session/update', ({ params }) => listener().onUpdate(params))
@@ -39,7 +40,7 @@ export function acpClient(listener: () => AgentListener): acp.ClientApp {
         name,
         kind,
       }));
-      const patch = toolPatch(params.toolCall);
+      const patch = toolPatch(params.toolCall, quirks());
       const answer = await listener().ask({ kind: 'permission', toolId, patch, options }, signal);
       return answer?.kind === 'option'
         ? { outcome: { outcome: 'selected', optionId: answer.optionId } }

@@ -4,6 +4,7 @@ import { launch } from '../../../e2e/support/in-process';
 test('a change of mode that is sent as a reply is noted, and not shown', async () => {
   const { window, agent } = await launch();
   window.choose({ mode: 'build' });
+  agent.plan({ name: 'gemini-cli' });
   agent.on('go', { say: 'Planning.' }, { say: '[MODE_UPDATE] plan' });
   await window.turn('go');
   expect(window.texts('assistant')).toEqual(['Planning.']);
@@ -31,7 +32,7 @@ test('modes that only repeat the efforts are not offered', async () => {
   const configOptions = [
     { id: 'thought_level', name: 'Effort', type: 'select', currentValue: 'build', options },
   ];
-  agent.plan({ olderOptions: true });
+  agent.plan({ olderOptions: true, name: 'pi-acp' });
   agent.on('go', { update: { sessionUpdate: 'config_option_update', configOptions } });
   await window.turn('go');
   expect(main.parts.agents.offerOf('scripted')).toMatchObject({

@@ -2,7 +2,7 @@ import type { PermissionMode, ResolvedProfile } from '#contract/profile';
 import { isOpen, type ToolCall } from '#contract/transcript';
 import type * as acp from '@agentclientprotocol/sdk';
 import { addAbortListener } from 'node:events';
-import { chosenOption, type Answer } from '#contract/session';
+import type { Answer } from '#contract/session';
 import type { SettingsFile } from '../../settings/settings-file';
 import { chosenMcpServers } from '../../settings/settings-schema';
 import type { AgentDirectory } from '../agent-directory';
@@ -24,6 +24,7 @@ import { Cancellation } from './cancellation';
 import { IdleGuard } from './idle-guard';
 import type { LaunchedAgent } from './launched-agent';
 import { mcpServersFor } from './mcp-servers';
+import { answerForAgent, withModeAnswers } from './mode-answers';
 import { openSession } from './open-session';
 import { promptBlocks } from './requests';
 import { AcpSteering } from './steering';
@@ -65,6 +66,7 @@ class AcpRuntime implements Runtime {
   readonly #settings: AgentSettings;
   readonly #steering: AcpSteering;
   readonly #launchedWith: string;
+  readonly #isOverruling: boolean;
   #banner: string | undefined;
   /** Why servers were left out. There is no turn to tell until the first message. */
   #untold: string[] = [];
@@ -79,6 +81,7 @@ class AcpRuntime implements Runtime {
     this.#idleGuard = new IdleGuard(() => agent.process.cancel(this.agentSessionId), port);
     this.#steering = new AcpSteering(agent);
     this.#launchedWith = this.#launchKey(profile);
+    this.#isOverruling = this.#overrulesRules(profile.permissionMode);
     agent.listener = {
       ask: (request, withdrawn) =>
         request.kind === 'permission'
@@ -101,8 +104,10 @@ class AcpRuntime implements Runtime {
     return this.agent.steering ? this.#steering : undefined;
   }
 
-  get pinnedMode(): string | null {
-    return this.#settings.pinnedMode;
+  get arePermissionsPending(): boolean {
+    const needsNewProcess =
+      this.#overrulesRules(this.#settings.permissionMode) && !this.#isOverruling;
+    return needsNewProcess || this.#settings.isModePending;
   }
 
   followPermissions(mode: PermissionMode): Promise<void> {
@@ -164,14 +169,14 @@ class AcpRuntime implements Runtime {
     withdrawn?: AbortSignal,
   ): Promise<Answer | null> {
     this.#expectProcessFor(request.patch);
-    const answer = await this.#steering.whileAsking(
-      request,
-      this.context.port.ask(request, withdrawn),
-    );
-    const chosen = chosenOption(request, answer);
-    // If the agent refuses, the next message sets the mode again, and tells of a failure.
-    if (chosen) this.#settings.followAnswer(chosen).catch(() => undefined);
-    return answer;
+    const { known } = this.agent.definition;
+    const asking = this.context.port.ask(withModeAnswers(request, known), withdrawn);
+    return answerForAgent(request, await this.#steering.whileAsking(request, asking), known);
+  }
+
+  /** The agent reads the rules that overrule its own only when its session is opened. */
+  #overrulesRules(mode: PermissionMode): boolean {
+    return mode === 'read-only' && !!this.agent.definition.known?.modes?.canOverruleRules;
   }
 
   #liftStop(): void {
@@ -190,6 +195,7 @@ class AcpRuntime implements Runtime {
       this.agent,
       { cwd: scope.folder.cwd, mcpServers },
       this.context,
+      this.#isOverruling,
     );
     this.agentSessionId = opened.sessionId;
     this.hasResumed = opened.hasResumed;
@@ -202,16 +208,24 @@ class AcpRuntime implements Runtime {
     const { agents, settings } = this.parts;
     if (profile.agent !== this.agent.definition.id) return '';
     const { command, args, env } = agents.definition(profile.agent);
-    return JSON.stringify([command, args, env, chosenMcpServers(settings.current, profile)]);
+    const servers = chosenMcpServers(settings.current, profile);
+    return JSON.stringify([
+      command,
+      args,
+      env,
+      servers,
+      this.#overrulesRules(profile.permissionMode),
+    ]);
   }
 
   #onUpdate({ sessionId, update }: acp.SessionNotification): void {
     const { port } = this.context;
+    const { quirks } = this.agent;
     if (this.agentSessionId && update.sessionUpdate === 'subagent_update') {
       this.subagents.note(update);
     }
     if (this.agentSessionId && sessionId !== this.agentSessionId) {
-      for (const translated of translateSubagent(sessionId, update)) this.#emit(translated);
+      for (const translated of translateSubagent(sessionId, update, quirks)) this.#emit(translated);
       return;
     }
     switch (update.sessionUpdate) {
@@ -246,7 +260,7 @@ class AcpRuntime implements Runtime {
         }
         // Until the session is open, this is the replay of a history that the journal has.
         if (!this.agentSessionId) return;
-        for (const translated of translate(update)) this.#emit(translated);
+        for (const translated of translate(update, quirks)) this.#emit(translated);
     }
   }
 
@@ -254,7 +268,7 @@ class AcpRuntime implements Runtime {
   #emit(update: Update): void {
     if (update.type === 'assistant') {
       if (update.text === this.#banner) return;
-      const mode = modeAnnouncedIn(update.text);
+      const mode = this.agent.quirks.announcesModeInReply && modeAnnouncedIn(update.text);
       if (mode) return this.#settings.noteMode(mode);
     }
     if (update.type === 'tool') this.#expectProcessFor(update.patch);

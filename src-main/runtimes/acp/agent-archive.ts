@@ -44,14 +44,14 @@ export async function replayOwnSession(
   sessionId: string,
 ): Promise<ReplayedTurn[]> {
   const turns: ReplayedTurn[] = [];
-  agent.listener = { ...agent.listener, onUpdate: ({ update }) => replay(turns, update) };
+  agent.listener = { ...agent.listener, onUpdate: ({ update }) => replay(turns, update, agent) };
   await agent.request('session/load', { sessionId, cwd, mcpServers: [] });
   return turns;
 }
 
-function replay(turns: ReplayedTurn[], update: acp.SessionUpdate): void {
+function replay(turns: ReplayedTurn[], update: acp.SessionUpdate, { quirks }: LaunchedAgent): void {
   const text = update.sessionUpdate === 'user_message_chunk' ? textOf(update.content) : '';
-  const updates = translate(update);
+  const updates = translate(update, quirks);
   const last = turns.at(-1);
   if (last && !(text && last.updates.length > 0)) {
     last.text += text;

@@ -7,7 +7,7 @@ import { messageOf } from '#contract/reply';
 import { tailOf } from '../../hosts/child';
 import { describeExit, MissingCommandError, type Child, type Exit } from '../../hosts/host';
 import type { ProcessScope } from '../../hosts/processes/process-scope';
-import type { AgentDefinition } from '../../settings/known-agents';
+import type { AgentDefinition } from '../../agents/agent-definitions';
 
 const stderrTailLength = 2000;
 const exitPatienceMs = 1000;

@@ -1,6 +1,6 @@
-import { agentModeFor } from '#contract/asking';
+import { agentModeFor, type AgentModes } from '#contract/agent-modes';
 import { withChoice, type PermissionMode, type ResolvedProfile } from '#contract/profile';
-import type { PermissionOption } from '#contract/session';
+import { messageOf } from '#contract/reply';
 import type { AgentDirectory } from '../agent-directory';
 import type { SessionPort } from '../runtime';
 import type { LaunchedAgent } from './launched-agent';
@@ -9,30 +9,35 @@ import { SessionOptions, type SessionState } from './session-options';
 
 interface SettingsParts {
   readonly agent: LaunchedAgent;
-  readonly agents: Pick<AgentDirectory, 'offerOf' | 'remember'>;
-  readonly port: Pick<SessionPort, 'report'>;
+  readonly agents: Pick<AgentDirectory, 'remember'>;
+  readonly port: Pick<SessionPort, 'report' | 'emit'>;
 }
 
 /** Keeps the options of an agent's session in step with a profile, and the pickers with them. */
 export class AgentSettings {
   readonly #options: SessionOptions;
   #sessionId = '';
+  #hasRefused = false;
   #changes: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly parts: SettingsParts,
     private profile: ResolvedProfile,
   ) {
-    this.#options = new SessionOptions(parts.agent.definition.name, (moved, to) =>
+    this.#options = new SessionOptions(parts.agent.definition, (moved, to) =>
       this.#noteMove(moved, to),
     );
   }
 
-  /** The mode that the agent is in, if its profile now asks for another. */
-  get pinnedMode(): string | null {
+  /** Its mode has to change, and cannot in the middle of a turn, or has refused to. */
+  get isModePending(): boolean {
     const { mode } = this.#options;
-    const mustWait = this.parts.agent.definition.asking?.followsMidTurn === false;
-    return mustWait && (this.#wantedMode() ?? mode) !== mode ? mode : null;
+    const isStuck = this.#modes?.followsMidTurn === false || this.#hasRefused;
+    return isStuck && (this.#wantedMode() ?? mode) !== mode;
+  }
+
+  get permissionMode(): PermissionMode {
+    return this.profile.permissionMode;
   }
 
   open({ sessionId, state, hasResumed }: OpenedSession): void {
@@ -50,15 +55,6 @@ export class AgentSettings {
     this.#options.note('mode', mode);
   }
 
-  /** Claude Code enters this mode at “allow all edits”, and goes on reporting the old one unless it is set too. */
-  async followAnswer({ kind, name }: PermissionOption): Promise<void> {
-    const mode = 'acceptEdits';
-    const hasMoved = kind === 'allow_always' && name.startsWith('Yes, allow all edits');
-    if (!hasMoved || !this.#options.offers('mode', mode)) return;
-    this.#noteMove('mode', mode);
-    await this.#inOrder(() => this.#options.set('mode', mode, this.#request));
-  }
-
   apply(profile: ResolvedProfile): Promise<void> {
     this.profile = profile;
     return this.#inOrder(() =>
@@ -68,23 +64,44 @@ export class AgentSettings {
 
   async followPermissions(permissionMode: PermissionMode): Promise<void> {
     this.profile = { ...this.profile, permissionMode };
-    if (!this.parts.agent.definition.asking?.followsMidTurn) return;
-    await this.#inOrder(() => this.#options.set('mode', this.#wantedMode(), this.#request));
+    await this.#restoreMode();
   }
 
-  #noteMove(moved: string, to: string): void {
+  get #modes(): AgentModes | null {
+    return this.parts.agent.definition.known?.modes ?? null;
+  }
+
+  async #restoreMode(): Promise<void> {
+    if (!this.#modes?.followsMidTurn) return;
+    try {
+      await this.#inOrder(() => this.#options.set('mode', this.#wantedMode(), this.#request));
+      this.#hasRefused = false;
+    } catch (error) {
+      this.#hasRefused = true;
+      throw error;
+    }
+  }
+
+  /** An agent may enter or leave Plan by itself. Only the user changes how much it may do. */
+  #noteMove(moved: string, now: string): void {
     if (!this.#sessionId) return;
+    const modes = moved === 'mode' ? this.#modes : null;
+    const to = modes && !modes.others.includes(now) ? modes.asking : now;
     this.parts.port.report({ moved, to, profile: this.profile });
     this.profile = withChoice(this.profile, moved, to);
+    if (!modes) return;
+    this.#restoreMode().catch((error: unknown) => {
+      const text = `The agent has changed its own mode to “${now}”, and could not be changed back. ${messageOf(error)}`;
+      this.parts.port.emit({ type: 'notice', severity: 'warning', text });
+    });
   }
 
-  /** Null leaves the agent's mode as it is. */
+  /** Null leaves the agent's mode as it is. An own mode that it does not offer gives way to the asking one. */
   #wantedMode(): string | null {
-    const { id, asking } = this.parts.agent.definition;
-    if (this.profile.mode || !asking?.inModes.length) return this.profile.mode;
-    const initial = this.parts.agents.offerOf(id)?.mode.initial ?? null;
-    const mode = agentModeFor(this.profile, asking, initial);
-    return this.#options.offers('mode', mode) ? mode : null;
+    const modes = this.#modes;
+    if (!modes) return this.profile.mode;
+    const wanted = [agentModeFor(this.profile, modes), modes.asking];
+    return wanted.find((mode) => this.#options.offers('mode', mode)) ?? null;
   }
 
   #inOrder(change: () => Promise<void>): Promise<void> {
@@ -110,7 +127,7 @@ export async function learnOffer(
   agents: Pick<AgentDirectory, 'remember'>,
 ): Promise<void> {
   const { sessionId, state } = await openSession(agent, { cwd, mcpServers: [] }, { resume: null });
-  const options = new SessionOptions(agent.definition.name);
+  const options = new SessionOptions(agent.definition);
   options.read(state);
   agents.remember(agent.definition.id, (known) => options.offer(known, true));
   if (!agent.capabilities.sessionCapabilities?.delete) return;

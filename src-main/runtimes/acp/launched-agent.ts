@@ -1,7 +1,8 @@
 import * as acp from '@agentclientprotocol/sdk';
 import { RemediableError } from '#contract/operation';
 import type { ProcessScope } from '../../hosts/processes/process-scope';
-import type { AgentDefinition } from '../../settings/known-agents';
+import { identified, type AgentDefinition } from '../../agents/agent-definitions';
+import type { Quirks } from '../../agents/known-agent';
 import { acpClient, deafListener } from './acp-client';
 import { AgentProcess } from './agent-process';
 import { field } from './loose-json';
@@ -22,7 +23,10 @@ export class LaunchedAgent {
   ): Promise<LaunchedAgent> {
     // The agent can speak as soon as it runs, which is before there is anyone to hear it.
     const made: { agent?: LaunchedAgent } = {};
-    const client = acpClient(() => made.agent?.listener ?? deafListener);
+    const client = acpClient(
+      () => made.agent?.listener ?? deafListener,
+      () => made.agent?.quirks ?? {},
+    );
     signal.throwIfAborted();
     const agent = new LaunchedAgent(
       definition,
@@ -40,19 +44,30 @@ export class LaunchedAgent {
   }
 
   private constructor(
-    readonly definition: AgentDefinition,
+    private readonly given: AgentDefinition,
     readonly process: AgentProcess,
   ) {}
+
+  get handshakeName(): string | undefined {
+    return this.#handshake.agentInfo?.name;
+  }
+
+  get definition(): AgentDefinition {
+    return identified(this.given, this.handshakeName);
+  }
+
+  get quirks(): Quirks {
+    return this.definition.known?.quirks ?? {};
+  }
 
   get capabilities(): acp.AgentCapabilities {
     return this.#handshake.agentCapabilities ?? {};
   }
 
-  /** How it takes a message in mid-turn. Qwen Code pulls, and does not say so beforehand. */
+  /** How it takes a message in mid-turn. */
   get steering(): 'push' | 'pull' | null {
-    const { _meta, agentInfo } = this.#handshake;
-    if (field(field(_meta, 'steering'), 'supported') === true) return 'push';
-    return agentInfo?.name === 'qwen-code' || this.definition.id === 'qwen' ? 'pull' : null;
+    if (field(field(this.#handshake._meta, 'steering'), 'supported') === true) return 'push';
+    return this.quirks.pullsSteers ? 'pull' : null;
   }
 
   async request<Response>(method: string, parameters: object): Promise<Response> {

@@ -14,7 +14,7 @@ export async function mcpServersFor(
 ): Promise<{ mcpServers: acp.McpServer[]; problems: string[] }> {
   const mcpServers: acp.McpServer[] = [];
   const problems: string[] = [];
-  for (const [name, entry] of agent.definition.ignoresMcp ? [] : entries) {
+  for (const [name, entry] of agent.quirks.ignoresMcp ? [] : entries) {
     try {
       const server = await expanded(parts, entry, scope.folder);
       const { url } = server;

@@ -13,17 +13,6 @@ const methodNotFound = -32601;
 const noSuchSession =
   /no rollout found|(unknown|no such) session|invalid session identifier|no previous sessions found|\b(session|conversation|thread)\b.{0,80}\b(not found|does not exist)/i;
 
-const claudeOptions = {
-  // Otherwise background subagents outlast a cancel, and cancelling one wakes their parent for a
-  // turn that nobody asked for.
-  perTaskStopAffordance: false,
-  // Otherwise each turn pays for a suggestion that nothing shows.
-  promptSuggestions: false,
-  // Otherwise a model decides on commands in plan mode, and the Permissions picker is never consulted.
-  settings: { useAutoModeDuringPlan: false },
-};
-const _meta = { claudeCode: { options: claudeOptions } };
-
 export interface OpenedSession {
   readonly sessionId: string;
   readonly state: SessionState;
@@ -37,7 +26,9 @@ export async function openSession(
   agent: LaunchedAgent,
   opening: Pick<acp.NewSessionRequest, 'cwd' | 'mcpServers'>,
   { resume, forkAt }: Pick<RuntimeContext, 'resume' | 'forkAt'>,
+  isReadOnly = false,
 ): Promise<OpenedSession> {
+  const _meta = agent.definition.known?.sessionMeta?.(isReadOnly);
   const sessionId =
     resume && forkAt ? await fork(agent, { ...opening, sessionId: resume }, forkAt) : resume;
   const state = sessionId && (await reopen(agent, { ...opening, sessionId, _meta }));
@@ -71,7 +62,7 @@ async function fork(
       throw error;
     }
   };
-  const honoursIt = agent.definition.forksAtMessage && (await forkAt(randomUUID())) === null;
+  const honoursIt = agent.quirks.forksAtMessage && (await forkAt(randomUUID())) === null;
   return honoursIt ? forkAt(at) : null;
 }
 

@@ -3,7 +3,7 @@ import type * as acp from '@agentclientprotocol/sdk';
 import type { SignInMethod } from '#contract/operation';
 import { partAsText } from '../../attachments/message-parts';
 import { quoted } from '../../hosts/shell-quote';
-import type { AgentDefinition } from '../../settings/known-agents';
+import type { AgentDefinition } from '../../agents/agent-definitions';
 import type { Prompt } from '../runtime';
 import { field, stringsAt } from './loose-json';
 
@@ -49,7 +49,7 @@ export function signInMethods(
   methods: readonly acp.AuthMethod[],
   agent: AgentDefinition,
 ): SignInMethod[] {
-  const keyVariables = new Map(Object.entries(agent.keyVariables));
+  const keyVariables = new Map(Object.entries(agent.known?.keyVariables ?? {}));
   return methods
     .filter(({ _meta }) => !field(_meta, 'gateway'))
     .map((method) => {

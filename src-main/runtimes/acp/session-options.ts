@@ -8,6 +8,7 @@ import {
 } from '#contract/profile';
 import type { Choice } from '#contract/session';
 import type { Offer, OfferedChoices, OfferedOption } from '#contract/settings';
+import type { AgentDefinition } from '../../agents/agent-definitions';
 
 interface Option extends Omit<OfferedOption, 'initial'> {
   /** Null for the older `models` and `modes`, which have requests of their own. */
@@ -44,7 +45,7 @@ export class SessionOptions {
 
   /** `onMove` hears of a change that the agent made by itself. */
   constructor(
-    private readonly agentName: string,
+    private readonly agent: AgentDefinition,
     private readonly onMove?: (key: string, now: string) => void,
   ) {}
 
@@ -77,9 +78,9 @@ export class SessionOptions {
     }
     for (const option of listed) this.#put(option);
 
-    // Pi repeats its efforts as modes, and two pickers for one setting would undo each other.
     const [mode, effort] = [this.#options.get('mode'), this.#options.get('effort')];
-    if (mode?.configId === null && effort && haveSameChoices(mode, effort)) {
+    const mayRepeat = this.agent.known?.quirks.repeatsEffortsAsModes;
+    if (mayRepeat && mode?.configId === null && effort && haveSameChoices(mode, effort)) {
       this.#options.delete('mode');
     }
   }
@@ -100,7 +101,7 @@ export class SessionOptions {
     if (wanted === null || !option || option.current === wanted) return;
     if (!this.offers(key, wanted)) {
       const what = isMainOption(key) ? key : option.name;
-      throw new Error(`${this.agentName} does not offer the ${what} “${wanted}”. Choose another.`);
+      throw new Error(`${this.agent.name} does not offer the ${what} “${wanted}”. Choose another.`);
     }
 
     const { configId, isSwitch } = option;

@@ -9,6 +9,7 @@ const streamed = (data: string) => ({ terminal_output_delta: { data } });
 test.each([
   {
     name: 'a description is not taken for output',
+    from: '@agentclientprotocol/claude-agent-acp',
     updates: [{ rawInput: { command: 'ls', description: 'List' }, content: words('List') }],
     shown: { input: 'ls', output: '' },
   },
@@ -24,8 +25,21 @@ test.each([
   },
   {
     name: 'a title that lacks the command’s first word is made whole',
+    from: '@agentclientprotocol/codex-acp',
     updates: [{ title: 'count.sh', rawInput: { command: 'sh count.sh' } }],
     shown: { title: 'sh count.sh' },
+  },
+  {
+    name: 'one agent’s quirks are not applied to another',
+    from: 'OpenCode',
+    updates: [
+      {
+        title: 'count.sh',
+        rawInput: { command: 'sh count.sh', description: 'ok' },
+        content: words('ok'),
+      },
+    ],
+    shown: { title: 'count.sh', output: 'ok' },
   },
   {
     name: 'a command given as words is quoted as a shell would need it',
@@ -57,8 +71,9 @@ test.each([
     updates: [{ rawOutput: { count: 2 } }],
     shown: { output: '{\n  "count": 2\n}' },
   },
-])('$name', async ({ updates, shown }) => {
+])('$name', async ({ from, updates, shown }) => {
   const { window, agent } = await launch();
+  agent.plan({ name: from });
   const steps = [
     { sessionUpdate: 'tool_call', title: 'Tool' },
     ...updates.map((update) => ({ sessionUpdate: 'tool_call_update', ...update })),

@@ -1,9 +1,9 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type { ToolCall } from '#contract/transcript';
+import type { Quirks } from '../../agents/known-agent';
 import { quoted } from '../../hosts/shell-quote';
 import { field, stringsAt } from './loose-json';
 
-/** Gemini CLI asks to leave plan mode with a call of no particular kind, and names the plan's file. */
 const planFileTitle = /^Requesting plan approval for: (.+)$/;
 
 export function textOf(block: acp.ContentBlock): string {
@@ -20,12 +20,14 @@ export function textOf(block: acp.ContentBlock): string {
 }
 
 /** The fields that an update sets. What it leaves out stays as it was. */
-export function toolPatch(update: acp.ToolCallUpdate): Partial<ToolCall> {
+export function toolPatch(update: acp.ToolCallUpdate, quirks: Quirks): Partial<ToolCall> {
   const content = update.content ?? [];
   const [description] = stringsAt(update.rawInput, ['description', 'justification']);
   const [plan] =
     update.kind === 'switch_mode' || !update.kind ? stringsAt(update.rawInput, ['plan']) : [];
-  const planFile = planFileTitle.exec(update.title ?? '')?.[1];
+  const planFile = quirks.namesPlanInTitle
+    ? planFileTitle.exec(update.title ?? '')?.[1]
+    : undefined;
   const diffs = content.flatMap((part) =>
     part.type === 'diff'
       ? [{ path: part.path, oldText: part.oldText ?? null, newText: part.newText }]
@@ -33,8 +35,7 @@ export function toolPatch(update: acp.ToolCallUpdate): Partial<ToolCall> {
   );
   const texts = content
     .flatMap((part) => (part.type === 'content' ? [unfenced(textOf(part.content))] : []))
-    // Until a command has run, Claude Code puts the model's description where its output goes.
-    .filter((text) => text !== description && text !== plan);
+    .filter((text) => text !== plan && !(quirks.describesInOutput && text === description));
   const paths = [
     ...(planFile ? [planFile] : []),
     ...(update.locations ?? []).map(({ path }) => path),
@@ -43,7 +44,7 @@ export function toolPatch(update: acp.ToolCallUpdate): Partial<ToolCall> {
   ];
 
   const patch: Partial<ToolCall> = {
-    title: titleOf(update),
+    title: quirks.shortensTitles ? wholeTitleOf(update) : update.title || undefined,
     kind: planFile ? 'switch_mode' : (update.kind ?? undefined),
     description,
     plan,
@@ -63,8 +64,7 @@ export function streamedOutput({ _meta }: acp.ToolCallUpdate): string {
   return streams.flatMap((stream) => stringsAt(stream, ['data'])).join('');
 }
 
-/** Codex leaves the first word out of some commands' titles, which then name another command. */
-function titleOf({ title, rawInput }: acp.ToolCallUpdate): string | undefined {
+function wholeTitleOf({ title, rawInput }: acp.ToolCallUpdate): string | undefined {
   if (!title) return undefined;
   const command = field(rawInput, 'command');
   return typeof command === 'string' && command.endsWith(` ${title}`) ? command : title;

@@ -1,5 +1,6 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Task, ToolStatus } from '#contract/transcript';
+import type { Quirks } from '../../agents/known-agent';
 import type { Update } from '../runtime';
 import { field, stringsAt } from './loose-json';
 import { streamedOutput, textOf, toolPatch } from './tool-calls';
@@ -17,7 +18,7 @@ const taskStatuses = new Map<string, ToolStatus>(
 );
 
 /** The transcript's share of an ACP update. One that it has no place for yields nothing. */
-export function translate(update: acp.SessionUpdate): Update[] {
+export function translate(update: acp.SessionUpdate, quirks: Quirks): Update[] {
   switch (update.sessionUpdate) {
     case 'agent_message_chunk':
     case 'agent_thought_chunk': {
@@ -33,7 +34,7 @@ export function translate(update: acp.SessionUpdate): Update[] {
     case 'tool_call_update': {
       const toolId = update.toolCallId;
       const opens = update.sessionUpdate === 'tool_call';
-      const call = { type: 'tool', toolId, opens, patch: toolPatch(update) } as const;
+      const call = { type: 'tool', toolId, opens, patch: toolPatch(update, quirks) } as const;
       const text = streamedOutput(update);
       if (!text || call.patch.output) return [call];
       const output = { type: 'tool-output', toolId, text } as const;
@@ -81,8 +82,12 @@ export function translate(update: acp.SessionUpdate): Update[] {
 }
 
 /** A subagent's words go under its own row. Its tools stand in the transcript like any other. */
-export function translateSubagent(subagentId: string, update: acp.SessionUpdate): Update[] {
-  return translate(update).flatMap((translated): Update[] => {
+export function translateSubagent(
+  subagentId: string,
+  update: acp.SessionUpdate,
+  quirks: Quirks,
+): Update[] {
+  return translate(update, quirks).flatMap((translated): Update[] => {
     if (translated.type === 'assistant') {
       return [task(subagentId, { kind: 'subagent' }, translated.text)];
     }
@@ -95,7 +100,7 @@ export function bannerOf({ _meta }: acp.NewSessionResponse): string | undefined 
   return stringsAt(field(_meta, 'piAcp'), ['startupInfo'])[0];
 }
 
-/** Gemini CLI reports a change of mode as if it were a piece of a reply. */
+/** For an agent with the quirk `announcesModeInReply`. */
 export function modeAnnouncedIn(text: string): string | undefined {
   return /^\[MODE_UPDATE\] (\w+)$/.exec(text)?.[1];
 }

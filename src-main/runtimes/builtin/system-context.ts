@@ -1,4 +1,4 @@
-import type { PermissionMode } from '#contract/profile';
+import { answeringMode, type CommonPermissionMode, type PermissionMode } from '#contract/profile';
 import { decodeText } from '../../base/text-encoding';
 import type { HostFolder } from '../../hosts/host';
 import type { SystemContext } from './context';
@@ -6,7 +6,7 @@ import { resolveIn } from './tools/tool';
 
 const instructionBytes = 1024 * 1024;
 
-const permissions: Record<PermissionMode, string> = {
+const permissions: Record<CommonPermissionMode, string> = {
   'read-only': 'You may read and search. Every change and every command will be rejected.',
   ask: 'The user is asked before each change and each command.',
   edits: 'You may edit files in the workspace. The user is asked before each command.',
@@ -40,7 +40,7 @@ export async function currentSystem(
 }
 
 export function profileText(cwd: string, mode: PermissionMode): string {
-  return `The workspace is ${cwd}. ${permissions[mode]}`;
+  return `The workspace is ${cwd}. ${permissions[answeringMode(mode)]}`;
 }
 
 /** The sections that differ, or null if none does. */

@@ -1,4 +1,5 @@
 import { shellCommandOf } from '#contract/draft';
+import { redirectingVariables } from '../../git/environment';
 import { describeExit, lostConnection, type Exit } from '../../hosts/host';
 import type { Providers } from '../../settings/providers';
 import {
@@ -10,7 +11,7 @@ import {
   type TurnControl,
 } from '../runtime';
 import { runProgram } from './run-command';
-import { explainFailure, type Script, type Step } from './script';
+import { checkFilesUnchanged, explainFailure, type Script, type Step } from './script';
 
 const toolId = 'shell';
 const explainedCharacters = 8000;
@@ -69,17 +70,23 @@ class ShellTurn {
     return { kind: 'completed' };
   }
 
-  async #runScript({ branch, steps, afterSuccess, afterFailure }: Script): Promise<Exit> {
-    const { checkOnBranch } = await import('../../git/branch');
-    await checkOnBranch(this.context.scope.folder, branch);
+  async #runScript(script: Script): Promise<Exit> {
+    const { branch, steps, afterSuccess, afterFailure } = script;
+    const { folder } = this.context.scope;
+    const { checkReadyOn } = await import('../../git/branch');
+    await checkReadyOn(folder, branch);
+    await checkFilesUnchanged(folder, script);
+    const run = (step: Step): Promise<Exit> =>
+      this.#runStep({ ...step, excludedEnv: redirectingVariables });
+
     let exit: Exit = { code: 0, signal: null };
     for (const step of steps) {
       if (this.turn.signal.aborted) return { code: null, signal: 'SIGTERM' };
-      exit = await this.#runStep(step);
+      exit = await run(step);
       if (exit.code !== 0) break;
     }
     const tidying = exit.code === 0 ? afterSuccess : afterFailure;
-    if (tidying && !exit.disconnected && !this.turn.signal.aborted) await this.#runStep(tidying);
+    if (tidying && !exit.disconnected && !this.turn.signal.aborted) await run(tidying);
     return exit;
   }
 

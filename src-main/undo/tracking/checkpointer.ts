@@ -10,6 +10,7 @@ import type { TurnWatch, TurnWatches, WatchedTurn } from '../../controller/turn-
 import type { Database } from '../../database/database';
 import type { Host, HostFolder } from '../../hosts/host';
 import type { ProcessLedger } from '../../hosts/processes/process-ledger';
+import type { AgentDirectory } from '../../runtimes/agent-directory';
 import type { Catalog } from '../../sessions/catalog';
 import type { FolderOwner, SessionFolders } from '../../sessions/session-folders';
 import type { Turns } from '../../sessions/turns';
@@ -22,6 +23,7 @@ import { FolderWatch } from './folder-watch';
 
 export interface CheckpointerParts {
   readonly database: Database;
+  readonly agents: AgentDirectory;
   readonly stores: CheckpointStores;
   readonly changeSets: ChangeSets;
   readonly folderLocks: FolderLocks;

@@ -6,6 +6,7 @@ import { areNested, type Stay, type TurnRef } from '../../checkpoints/folder-loc
 import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import { describeError } from '../../database/storage-failure';
+import { GitTooOldError } from '../../git/version';
 import { HostUnreachableError, MissingCommandError, type HostFolder } from '../../hosts/host';
 import type { ProcessLedger } from '../../hosts/processes/process-ledger';
 import type { Turns } from '../../sessions/turns';
@@ -65,7 +66,7 @@ export class Closer {
     const reason = hasNoGit ? 'They need git, which is not installed.' : describeError(error);
     try {
       changeSets.forget([{ sessionId, id: turnId }]);
-      if (!hasNoGit && !(error instanceof LastingGap)) {
+      if (!hasNoGit && !(error instanceof LastingGap || error instanceof GitTooOldError)) {
         const text = `This turn has no checkpoint, so its changes cannot be listed or undone. ${reason}`;
         return void journal.append(sessionId, turnId, [
           { type: 'notice', severity: 'warning', text },

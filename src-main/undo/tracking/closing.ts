@@ -10,7 +10,6 @@ import type { ObjectStore } from '../../checkpoints/store/object-store';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import type { Database } from '../../database/database';
 import type { HostFolder } from '../../hosts/host';
-import type { Worktrees } from '../../sessions/worktrees';
 import type { Journal } from '../../transcript/journal';
 import { changesKey, messageKey } from '../../transcript/projection';
 import { isChange, netChanges } from '../net-changes';
@@ -27,7 +26,6 @@ const mayBeMoved = 'May be the only copy of something that checkpoints leave out
 export interface ClosingParts extends SessionChangeParts {
   readonly database: Database;
   readonly journal: Journal;
-  readonly worktrees: Worktrees;
 }
 
 export interface Findings {
@@ -173,9 +171,10 @@ function noteSetUp(
   const { id: worktreeId, setUp } = worktrees.needed(sessionId);
   const { start, disposable } = worktrees.kept(worktreeId);
   const before = new Map(opening.leftOut);
-  const made = closing.checkpoint.leftOut.filter(
-    ([path, { reason }]) => reason === 'ignored' && !before.has(path),
-  );
+  const madeAt = closing.startedAt + closing.clock.aheadMs + closing.clock.errorMs;
+  const made = closing.checkpoint.leftOut
+    .filter(([path, { reason }]) => reason === 'ignored' && !before.has(path))
+    .map(([path, leftOut]) => [path, { ...leftOut, madeAt }] as const);
   worktrees.keep(worktreeId, { disposable: [...new Map([...disposable, ...made])] });
   if (setUp === 'over' || start?.storeId !== storeId) return;
 

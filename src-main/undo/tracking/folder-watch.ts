@@ -6,8 +6,8 @@ import { retryingAfterRepair, type StoredCheckpoint } from '../../checkpoints/ch
 import { areNested, type FolderLocks, type Stay } from '../../checkpoints/folder-locks';
 import type { TurnWatch, WatchedTurn } from '../../controller/turn-watch';
 import type { HostFolder } from '../../hosts/host';
+import type { AgentDirectory } from '../../runtimes/agent-directory';
 import type { Update } from '../../runtimes/runtime';
-import { knownAgentIds } from '../../settings/known-agents';
 import { CallLog } from './call-log';
 import type { Closer, CloserParts } from './closer';
 import type { Caller } from './looks';
@@ -18,6 +18,7 @@ const slowMs = 400;
 
 export interface WatchParts extends CloserParts {
   readonly folderLocks: FolderLocks;
+  readonly agents: AgentDirectory;
   readonly closer: Closer;
   /** The watches of all turns that are in a folder now. */
   readonly watches: Set<FolderWatch>;
@@ -188,8 +189,8 @@ export class FolderWatch implements TurnWatch {
   /** Of an agent that has never told of a call, silence proves nothing. */
   #announcesCalls(): boolean {
     const agentId = this.#agentId;
-    if (!agentId || agentId === builtinAgentId || knownAgentIds.includes(agentId)) return true;
-    return this.parts.announcing.has(agentId);
+    if (!agentId || agentId === builtinAgentId || this.parts.announcing.has(agentId)) return true;
+    return this.parts.agents.definitions().some(({ id, known }) => id === agentId && known);
   }
 
   async #waitFor(what: FileWait, work: Promise<void>, unwanted = this.#unwanted): Promise<void> {

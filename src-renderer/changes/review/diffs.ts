@@ -6,7 +6,7 @@ import { Lane } from '../../base/lane';
 import { Diff } from '../../content/diff/diff';
 
 export type Content =
-  | { readonly kind: 'text'; readonly diff: Diff; readonly isRecoded?: boolean }
+  | (Omit<Extract<FileContent, { kind: 'text' }>, 'body'> & { readonly diff: Diff })
   | Exclude<FileContent, { kind: 'text' }>
   | { readonly kind: 'failed'; readonly message: string };
 
@@ -71,7 +71,7 @@ export class Diffs {
     const reply = await this.connection.once('readDiff', { draftId: this.draftId, ...wanted });
     if (!reply.ok) return { kind: 'failed', message: reply.message };
     if (reply.value.kind !== 'text') return reply.value;
-    const { body, isRecoded } = reply.value;
-    return { kind: 'text', diff: new Diff(parseDiff(body), wanted.file.path), isRecoded };
+    const { body, ...marks } = reply.value;
+    return { ...marks, diff: new Diff(parseDiff(body), wanted.file.path) };
   }
 }

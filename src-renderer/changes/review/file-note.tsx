@@ -12,11 +12,18 @@ const lineHeight = 20;
 const guessedHeight = (lines: number): number => Math.min(lines + 7, 40) * lineHeight;
 
 /** What there is to say of a file besides its lines, or in their place. */
+const notUtf8 =
+  'This file is not UTF-8, so each byte that does not decode is shown by its number, such as ‹E9›. A “�” is in the file itself, where a letter was destroyed.';
+
 export function FileNote({ section }: { section: Section }): ReactNode {
   const review = useReview();
   const { file, loaded, isAsked } = section;
   const content = needsDiff(section) ? loaded?.content : null;
-  const facts = [...factsOf(file), ...statusOf(section)];
+  const facts = [
+    ...factsOf(file),
+    ...statusOf(section),
+    ...(content?.kind === 'text' && content.showsBytes ? [notUtf8] : []),
+  ];
   const canShow = section.fold ?? (content?.kind === 'large' && !isAsked);
 
   return (
@@ -72,7 +79,8 @@ function factsOf(file: ReviewedFile): string[] {
     oldPath && `Renamed from ${oldPath}.`,
     hasOtherMode && `Mode changed from ${describeMode(before)} to ${describeMode(after)}.`,
     !hasOtherMode && (after ?? before)?.mode === specialModes.link && 'A symlink, and its target.',
-    isSubmodule(file) && 'A submodule. Its own files are not shown.',
+    isSubmodule(file) && 'A submodule, which is now at another commit.',
+    file.submodule && `In the submodule ${file.submodule}.`,
     !(before && after) && file.added === 0 && file.removed === 0 && 'An empty file.',
   ];
   return facts.filter((fact) => typeof fact === 'string');

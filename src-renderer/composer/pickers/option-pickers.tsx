@@ -1,10 +1,10 @@
 import { Compass, Cpu, Gauge, SlidersHorizontal, type LucideIcon } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { agentModeFor } from '#contract/asking';
+import type { AgentModes } from '#contract/agent-modes';
 import { isBlank } from '#contract/draft';
 import { choiceIn, mainOptions, type MainOption } from '#contract/profile';
-import type { OfferedOption } from '#contract/settings';
+import type { OfferedChoices, OfferedOption } from '#contract/settings';
 import { useStoreOf } from '../../base/use-store-of';
 import type { MenuEntry } from '../../ui/menu-entry';
 import type { DraftEditor } from '../draft-editor';
@@ -21,13 +21,8 @@ const mainLooks: Record<MainOption, { name: string; icon: LucideIcon }> = {
   effort: { name: 'Effort', icon: Gauge },
 };
 
-interface OptionPickersProps {
-  readonly editor: DraftEditor;
-  readonly isModePinned: boolean;
-}
-
 /** A picker for every option that the agent lists. Its switches share one. */
-export function OptionPickers({ editor, isModePinned }: OptionPickersProps): ReactNode {
+export function OptionPickers({ editor }: { editor: DraftEditor }): ReactNode {
   const picks = useStoreOf(Picks);
   const { profile, agent, isFound } = useProfile(editor);
   const inquiry = useStore(picks.inquiries, (all) => all[agent?.id ?? '']);
@@ -42,18 +37,20 @@ export function OptionPickers({ editor, isModePinned }: OptionPickersProps): Rea
   }, [picks, editor, unheardId, hasText, isAtHand]);
   if (!agent) return null;
 
-  const { offer, asking } = agent;
+  const { offer, modes } = agent;
   const main = mainOptions.map((id) => ({
     id,
     ...mainLooks[id],
     choices: [],
     initial: null,
-    ...offer?.[id],
+    ...(id === 'mode' && modes ? withoutPermissionModes(offer?.mode, modes) : offer?.[id]),
   }));
   const further = (offer?.options ?? []).map((option) => ({ ...option, icon: SlidersHorizontal }));
   const switches = further.filter(({ isSwitch }) => isSwitch);
   const valueOf = ({ id, initial }: Pick<OfferedOption, 'id' | 'initial'>): string | null =>
-    id === 'mode' ? agentModeFor(profile, asking, initial) : (choiceIn(profile, id) ?? initial);
+    id === 'mode' && modes && !modes.others.includes(profile.mode ?? '')
+      ? initial
+      : (choiceIn(profile, id) ?? initial);
   const choose = (key: string, value: string) => (): void =>
     picks.choose(editor, agent.id, key, value);
 
@@ -74,7 +71,8 @@ export function OptionPickers({ editor, isModePinned }: OptionPickersProps): Rea
       {[...main, ...further.filter(({ isSwitch }) => !isSwitch)].map((option) => {
         const { id, name, icon, choices } = option;
         // Until the agent has been heard, the two that nearly all have stand ready, and ask it.
-        if (choices.length === 0 && (!unheardId || id === 'effort')) return null;
+        const standsReady = id === 'model' || (id === 'mode' && modes?.others.length !== 0);
+        if (choices.length === 0 && !(unheardId && standsReady)) return null;
         const current = valueOf(option);
         const value = choices.find((choice) => choice.id === current)?.name ?? current ?? 'Default';
         const entries = (): MenuEntry[] =>
@@ -94,7 +92,6 @@ export function OptionPickers({ editor, isModePinned }: OptionPickersProps): Rea
             value={value}
             face={/^default\b/i.test(value) ? name : value}
             tone={current === 'plan' ? 'set' : 'plain'}
-            caveat={id === 'mode' && isModePinned ? 'from the next message' : null}
             entries={entries}
             onOpen={() => unheardId && void picks.learnOffer(editor, unheardId, true)}
           />
@@ -112,4 +109,17 @@ export function OptionPickers({ editor, isModePinned }: OptionPickersProps): Rea
       )}
     </>
   );
+}
+
+/** The Permissions picker sets a known agent's other modes, so here they are all one choice. */
+function withoutPermissionModes(
+  offered: OfferedChoices | undefined,
+  { asking, others }: AgentModes,
+): OfferedChoices {
+  const kept = offered?.choices.filter(({ id }) => others.includes(id)) ?? [];
+  const usual = { id: asking, name: 'Default', description: 'Work as Permissions allows' };
+  return {
+    choices: kept.length > 0 ? [usual, ...kept] : [],
+    initial: kept.length > 0 ? asking : null,
+  };
 }

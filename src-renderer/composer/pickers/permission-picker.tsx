@@ -1,12 +1,13 @@
-import { Eye, PencilLine, Shield, ShieldOff, type LucideIcon } from 'lucide-react';
+import { Bot, Eye, PencilLine, Shield, ShieldOff, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { agentModeFor, isEnforced } from '#contract/asking';
+import { ownModeOf } from '#contract/agent-modes';
 import {
+  answeringMode,
   builtinAgentId,
   permissionModes,
+  type CommonPermissionMode,
   type PermissionMode,
-  type ResolvedProfile,
 } from '#contract/profile';
 import type { Session } from '#contract/session';
 import type { Agent } from '#contract/settings';
@@ -19,7 +20,7 @@ import { useProfile } from '../use-profile';
 import { Picker } from './picker';
 import { Picks } from './picks';
 
-const icons: Record<PermissionMode, LucideIcon> = {
+const icons: Record<CommonPermissionMode, LucideIcon> = {
   'read-only': Eye,
   ask: Shield,
   edits: PencilLine,
@@ -28,15 +29,34 @@ const icons: Record<PermissionMode, LucideIcon> = {
 
 interface PermissionPickerProps {
   readonly editor: DraftEditor;
-  readonly pinnedMode: string | null;
+  readonly arePermissionsPending: boolean;
 }
 
-export function PermissionPicker({ editor, pinnedMode }: PermissionPickerProps): ReactNode {
+export function PermissionPicker({
+  editor,
+  arePermissionsPending,
+}: PermissionPickerProps): ReactNode {
   const picks = useStoreOf(Picks);
   const { profile, agent } = useProfile(editor);
   const session = useSession(useStore(editor.state, ({ stored }) => stored.sessionId));
-  const { permissionMode } = profile;
-  const limit = agent && limitOf(agent, profile, pinnedMode);
+  const own = ownModeOf(agent?.modes ?? null, profile.permissionMode);
+  const common = answeringMode(profile.permissionMode);
+  const chosen = own?.id ?? common;
+  const limit = agent && limitOf(agent, chosen, arePermissionsPending);
+  // Until the agent has been heard, it is taken to have all of its own modes.
+  const offered = agent?.offer?.options && agent.offer.mode.choices;
+  const ownModes = (agent?.modes?.own ?? []).filter(
+    ({ mode }) => offered?.some(({ id }) => id === mode) ?? true,
+  );
+  const entryFor = (
+    id: PermissionMode,
+    { label, hint }: { label: string; hint: string },
+  ): MenuEntry => ({
+    label,
+    hint,
+    isChosen: id === chosen,
+    run: () => picks.setPermissionMode(editor, id),
+  });
 
   const grantEntries = ({ id, grants }: Session): MenuEntry[] => [
     'separator',
@@ -47,22 +67,20 @@ export function PermissionPicker({ editor, pinnedMode }: PermissionPickerProps):
     })),
   ];
   const entries = (): MenuEntry[] => [
-    ...permissionModes.map((mode) => ({
-      ...permissionLabels[mode],
-      isChosen: mode === permissionMode,
-      run: () => picks.setPermissionMode(editor, mode),
-    })),
+    ...permissionModes.map((mode) => entryFor(mode, permissionLabels[mode])),
+    ...(ownModes.length > 0 ? ['separator' as const] : []),
+    ...ownModes.map((mode) => entryFor(mode.id, mode)),
     ...(limit ? ['separator' as const, { note: limit.note }] : []),
     ...(session?.grants.length ? grantEntries(session) : []),
   ];
 
   return (
     <Picker
-      icon={icons[permissionMode]}
+      icon={own ? Bot : icons[common]}
       label="Permissions"
-      value={permissionLabels[permissionMode].label}
+      value={(own ?? permissionLabels[common]).label}
       caveat={limit?.caveat}
-      tone={permissionMode === 'allow' ? 'risk' : 'plain'}
+      tone={chosen === 'allow' || own?.isRisky ? 'risk' : 'plain'}
       entries={entries}
     />
   );
@@ -70,24 +88,23 @@ export function PermissionPicker({ editor, pinnedMode }: PermissionPickerProps):
 
 /** Where the chosen mode falls short of binding an agent: in brief, and with what to do about it. */
 function limitOf(
-  { id, name, asking, offer }: Agent,
-  profile: ResolvedProfile,
-  pinnedMode: string | null,
+  { id, name, modes, offer }: Agent,
+  chosen: PermissionMode,
+  isPending: boolean,
 ): { caveat?: string; note: string } | null {
-  const { permissionMode } = profile;
-  if (id === builtinAgentId || permissionMode === 'allow') return null;
-  if (!asking) return { note: 'This applies only when the agent asks. Some agents never do.' };
+  if (isPending) {
+    const note = `${name} keeps its earlier permissions until this turn ends. Stop the turn to bind it now.`;
+    return { caveat: 'from the next message', note };
+  }
+  if (id === builtinAgentId || chosen === 'allow' || ownModeOf(modes, chosen)) return null;
 
-  const [asksIn] = asking.inModes;
-  const mode = agentModeFor(profile, asking, offer?.mode.initial ?? null);
-  if (!isEnforced(permissionMode, asking, mode)) {
-    const asksInName = offer?.mode.choices.find((choice) => choice.id === asksIn)?.name ?? asksIn;
-    const note = asksIn
-      ? `In its present mode, ${name} acts without asking. To bind it, choose the mode “${asksInName}”.`
-      : `${name} asks only as its own configuration says, if at all. This applies only then.`;
+  const canAsk =
+    modes && (!offer?.options || offer.mode.choices.some((one) => one.id === modes.asking));
+  if (!canAsk) {
+    const note = `${name} asks only as its own configuration says, if at all. This applies only then.`;
     return { caveat: 'not enforced', note };
   }
-  if (pinnedMode === null || isEnforced(permissionMode, asking, pinnedMode)) return null;
-  const note = `${name} keeps its own mode until this turn ends. Stop the turn to bind it now.`;
-  return { caveat: 'from the next message', note };
+  return chosen === 'read-only' && modes.canOverruleRules
+    ? null
+    : { note: `What a rule in ${name}’s own settings allows still runs without asking.` };
 }

@@ -16,21 +16,21 @@ import { Picks } from './picks';
 interface PickersProps {
   readonly editor: DraftEditor;
   /** The agent's own mode in the running turn, while another has to wait for the next message. */
-  readonly pinnedMode: string | null;
+  readonly arePermissionsPending: boolean;
 }
 
 /** Who answers and how, on the left; what it may do, on the right. */
 export const ProfilePickers = memo(function ProfilePickers({
   editor,
-  pinnedMode,
+  arePermissionsPending,
 }: PickersProps): ReactNode {
   return (
     <>
       <AgentPicker editor={editor} />
-      <OptionPickers editor={editor} isModePinned={pinnedMode !== null} />
+      <OptionPickers editor={editor} />
       <ServerPicker editor={editor} />
       <span className="flex-1" />
-      <PermissionPicker editor={editor} pinnedMode={pinnedMode} />
+      <PermissionPicker editor={editor} arePermissionsPending={arePermissionsPending} />
     </>
   );
 });

@@ -1,0 +1,180 @@
+// One record for each agent that needs no settings. `npm run test:agents` checks them against the real programs.
+import type { KnownAgent } from './known-agent';
+
+/** An `ask` rule outranks an `allow` rule in any of Claude Code's settings files. */
+const claudeToolsThatWrite = [
+  'Bash',
+  'PowerShell',
+  'Edit',
+  'Write',
+  'NotebookEdit',
+  'WebFetch',
+  'mcp__*',
+];
+
+const claude: KnownAgent = {
+  id: 'claude',
+  name: 'Claude Code',
+  handshakeNames: [
+    '@agentclientprotocol/claude-agent-acp',
+    '@zed-industries/claude-agent-acp',
+    '@zed-industries/claude-code-acp',
+  ],
+  command: 'claude-agent-acp',
+  args: [],
+  packages: ['@agentclientprotocol/claude-agent-acp'],
+  adapterFor: 'claude',
+  modes: {
+    asking: 'default',
+    others: ['plan'],
+    own: [
+      {
+        id: 'own:claude-auto',
+        mode: 'auto',
+        label: 'Claude’s auto mode',
+        hint: 'A model decides, and asks you only about what looks risky',
+      },
+    ],
+    followsMidTurn: true,
+    canOverruleRules: true,
+  },
+  modeAnswers: [
+    { label: /^Yes, .*use auto mode$/, sets: 'own:claude-auto', isPassedOn: true },
+    { label: /^Yes, clear context.*bypass permissions$/, sets: 'allow', isPassedOn: true },
+    { label: /^Yes, clear context.*auto-accept edits$/, sets: 'edits', isPassedOn: true },
+    { label: /^Yes, and bypass permissions$/, sets: 'allow' },
+    { label: /^Yes, (allow all|auto-accept) edits/, sets: 'edits' },
+    { label: /^Yes, manually approve edits$/, sets: 'ask', isPassedOn: true },
+  ],
+  sessionMeta: (isReadOnly) => ({
+    claudeCode: {
+      options: {
+        // Otherwise background subagents outlast a cancel, and cancelling one wakes their parent for a
+        // turn that nobody asked for.
+        perTaskStopAffordance: false,
+        // Otherwise each turn pays for a suggestion that nothing shows.
+        promptSuggestions: false,
+        settings: {
+          // Otherwise a model decides on commands in plan mode, and the Permissions picker is never consulted.
+          useAutoModeDuringPlan: false,
+          ...(isReadOnly && { permissions: { ask: claudeToolsThatWrite } }),
+        },
+      },
+    },
+  }),
+  quirks: { forksAtMessage: '0.101.0', describesInOutput: '0.101.0' },
+};
+
+const codex: KnownAgent = {
+  id: 'codex',
+  name: 'Codex',
+  handshakeNames: ['@agentclientprotocol/codex-acp', 'codex-acp'],
+  command: 'codex-acp',
+  args: [],
+  packages: ['@agentclientprotocol/codex-acp'],
+  adapterFor: 'codex',
+  keyVariables: { 'api-key': 'CODEX_API_KEY' },
+  modes: {
+    asking: 'read-only',
+    // In its read-only sandbox, each command that writes would first have to fail.
+    underAllowAll: 'workspace-write',
+    others: [],
+    own: [
+      {
+        id: 'own:codex-sandbox',
+        mode: 'workspace-write',
+        label: 'Codex’s sandbox',
+        hint: 'Edits, deletes and runs commands in the workspace unasked, and asks beyond it',
+      },
+      {
+        id: 'own:codex-review',
+        mode: 'agent',
+        label: 'Codex’s auto review',
+        hint: 'A model decides, and asks you only about what looks risky',
+      },
+      {
+        id: 'own:codex-full-access',
+        mode: 'agent-full-access',
+        label: 'Codex’s full access',
+        hint: 'No sandbox, and no questions',
+        isRisky: true,
+      },
+    ],
+    // Its mode sets up the sandbox, which a turn keeps.
+    followsMidTurn: false,
+    canOverruleRules: false,
+  },
+  quirks: { forksAtMessage: '2.13.0', shortensTitles: '2.13.0' },
+};
+
+const pi: KnownAgent = {
+  id: 'pi',
+  name: 'Pi',
+  handshakeNames: ['pi-acp'],
+  command: 'pi-acp',
+  args: [],
+  packages: ['pi-acp', '@earendil-works/pi-coding-agent'],
+  adapterFor: 'pi',
+  modes: null,
+  quirks: { ignoresMcp: '0.0.34', repeatsEffortsAsModes: '0.0.34' },
+};
+
+const opencode: KnownAgent = {
+  id: 'opencode',
+  name: 'OpenCode',
+  handshakeNames: ['OpenCode'],
+  command: 'opencode',
+  args: ['acp'],
+  packages: ['opencode-ai'],
+  modes: null,
+  quirks: {},
+};
+
+const qwen: KnownAgent = {
+  id: 'qwen',
+  name: 'Qwen Code',
+  handshakeNames: ['qwen-code'],
+  command: 'qwen',
+  args: ['--acp'],
+  packages: ['@qwen-code/qwen-code'],
+  modes: {
+    asking: 'default',
+    others: ['plan'],
+    own: [
+      {
+        id: 'own:qwen-auto',
+        mode: 'auto',
+        label: 'Qwen’s auto mode',
+        hint: 'A model allows what looks safe, and blocks what looks risky',
+      },
+    ],
+    followsMidTurn: true,
+    canOverruleRules: false,
+  },
+  modeAnswers: [
+    { label: /^Allow All Edits$|auto-accept edits$/i, sets: 'edits' },
+    { label: /manually approve edits$/i, sets: 'ask', isPassedOn: true },
+  ],
+  quirks: { pullsSteers: '0.24.4' },
+};
+
+const gemini: KnownAgent = {
+  id: 'gemini',
+  name: 'Gemini CLI',
+  handshakeNames: ['gemini-cli'],
+  command: 'gemini',
+  args: ['--acp'],
+  packages: ['@google/gemini-cli'],
+  keyVariables: { 'gemini-api-key': 'GEMINI_API_KEY', 'vertex-ai': 'GOOGLE_API_KEY' },
+  modes: {
+    asking: 'default',
+    others: ['plan'],
+    own: [],
+    followsMidTurn: true,
+    canOverruleRules: false,
+  },
+  modeAnswers: [{ label: /for this session$/i, kinds: ['edit'], sets: 'edits' }],
+  quirks: { namesPlanInTitle: '0.72.0', announcesModeInReply: '0.72.0' },
+};
+
+export const knownAgents = [claude, codex, pi, opencode, qwen, gemini];

@@ -1,0 +1,57 @@
+// What still runs in a worktree's folder.
+import type { Occupant } from '#contract/worktree';
+import { pathRulesOf } from '../../base/path-rules';
+import { placeOf } from '../../base/relative-paths';
+import type { Controllers } from '../../controller/controllers';
+import type { HostFolder } from '../../hosts/host';
+
+/** Prints `p` and a process id, and then `n` and that process's working directory, as `lsof` does. */
+const listWorkingDirectories = String.raw`
+  if [ -d /proc/self ]; then
+    ls -ld /proc/[0-9]*/cwd | sed -n 's|.* /proc/\([0-9]*\)/cwd -> |p\1\nn|p'
+  else
+    lsof -d cwd -F pn
+  fi`;
+
+/** The sessions' background tools, and the user's and other sessions' processes whose working directory lies in the folder. */
+export async function occupantsOf(
+  controllers: Controllers,
+  sessionIds: readonly string[],
+  root: HostFolder,
+): Promise<Occupant[]> {
+  const tools = sessionIds
+    .flatMap((id) => controllers.find(id)?.activity.processes ?? [])
+    .map(({ id, command }) => ({ id: `process ${id}`, command, isOwned: true }));
+  const ofOtherSessions = controllers
+    .backgroundProcesses()
+    .filter(({ id }) => !tools.some((tool) => tool.id === `process ${id}`));
+  return [
+    ...tools,
+    ...(await othersIn(
+      root,
+      ofOtherSessions.map(({ pid }) => pid),
+    )),
+  ];
+}
+
+/** Of Holdfast's own processes only `tools` count, since any other is an agent or a run of git. */
+async function othersIn(
+  { host, cwd }: HostFolder,
+  tools: readonly (number | null)[],
+): Promise<Occupant[]> {
+  // Windows does not tell, but refuses to rename a folder that is in use.
+  if (pathRulesOf(cwd).sep !== '/') return [];
+  const command = {
+    command: 'sh',
+    args: ['-c', listWorkingDirectories],
+    env: { QUOTING_STYLE: 'literal' },
+  };
+  const listing = String((await host.run(command, '/')).output);
+  const pids = [...listing.matchAll(/^p(\d+)\n(?:f.*\n)?n(.*)$/gm)].flatMap(
+    ([, pid, folder = '']) => (placeOf(folder, cwd) === null ? [] : Number(pid)),
+  );
+  if (pids.length === 0) return [];
+  return (await host.processes())
+    .filter(({ pid, marker }) => pids.includes(pid) && (marker === null || tools.includes(pid)))
+    .map(({ pid, birth, command }) => ({ id: `process ${pid} ${birth}`, command, isOwned: false }));
+}

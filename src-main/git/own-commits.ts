@@ -1,0 +1,149 @@
+// Tells the commits that a session made from those that a merge, a rebase or a switch of branch brought.
+import type { HostFolder } from '../hosts/host';
+import { fieldsOf, git, type GitOptions } from './git';
+
+/** How the reflog words a move of HEAD to a commit that was made just then, and to one that was there before. */
+const makesCommit =
+  /^(commit|cherry-pick|revert|am)\b|^[^:]*\((pick|continue|squash|fixup|reword|edit|merge)\):|: Merge made by/;
+const reachesCommit = /^checkout:|^[^:]*\(start\):|: Fast-forward/;
+
+/** Only this many commits before a session's start are recognized when a rebase replays them. */
+const mostReplayed = 1000;
+
+export interface History {
+  /** The commit at which the session began. */
+  readonly start: string;
+  readonly head: string;
+  /** Commits of the session's that its reflog no longer tells of. */
+  readonly known?: readonly string[];
+  /** A branch that only this session works on, so that a remote's copy of it proves nothing. */
+  readonly ownBranch?: string;
+  /** Where its work is to go. Whatever that commit has is there already. */
+  readonly target?: string | null;
+}
+
+interface Commit {
+  readonly id: string;
+  readonly parents: readonly string[];
+  /** Its author, date and subject, which a rebase keeps. */
+  readonly identity: string;
+}
+
+type Move = readonly [id: string, reason: string];
+
+/** The commits that were made in a checkout, by the reflog of its HEAD. */
+export async function commitsMadeIn(
+  folder: HostFolder,
+  env?: GitOptions['env'],
+): Promise<string[]> {
+  return idsOf(await readMoves(folder, env), makesCommit);
+}
+
+/** For a checkout with no reflog: its commits since `start` that the project and the remotes' other branches lack. */
+export async function commitsOnlyIn(
+  project: HostFolder,
+  { start, head }: Pick<History, 'start' | 'head'>,
+  ownBranches: readonly string[],
+): Promise<string[]> {
+  const remotes = [...ownBranches.map((name) => `--exclude=*/${name}`), '--remotes'];
+  return (await readCommits(project, head, '--not', start, 'HEAD', ...remotes)).map(({ id }) => id);
+}
+
+/** The newest commits under HEAD that are not the session's. The one on the first-parent line comes first. */
+export async function commitsBeneath(folder: HostFolder, history: History): Promise<string[]> {
+  const { start, head, target } = history;
+  if (head === start) return [start];
+  const range = [head, '--not', start, ...(target ? [target] : [])];
+  const moves = await readMoves(folder);
+  const [commits, ours, before] = await Promise.all([
+    readCommits(folder, '--topo-order', '--reverse', ...range),
+    likelyOwn(folder, history, range, moves),
+    readCommits(folder, `--max-count=${mostReplayed}`, start, '--not', head),
+  ]);
+
+  // A rebase also replays the user's commits from before the session. One that was amended holds both.
+  const amended = amendmentsOf(start, moves);
+  const replayed = new Set(
+    before.flatMap(({ id, identity }) => (id === start && amended.size > 0 ? [] : identity)),
+  );
+  const own = new Set<string>();
+  const beneath = new Set<string>();
+  for (const { id, parents, identity } of commits) {
+    const isOwn = (ours.has(id) && !replayed.has(identity)) || parents.some((one) => own.has(one));
+    if (!isOwn) continue;
+    own.add(id);
+    for (const parent of amended.has(id) ? [start] : parents) {
+      if (!own.has(parent)) beneath.add(parent);
+    }
+  }
+  if (!own.has(head)) return [head];
+  if (beneath.size <= 1) return beneath.size > 0 ? [...beneath] : [start];
+  const newest = String((await git(folder, ['merge-base', '--independent', ...beneath])).output);
+  return [...beneath].filter((id) => newest.includes(id));
+}
+
+/** The reflog may be switched off, so a commit that nothing else leads to counts too. */
+async function likelyOwn(
+  folder: HostFolder,
+  { known = [], ownBranch }: History,
+  range: readonly string[],
+  moves: readonly Move[],
+): Promise<Set<string>> {
+  const excluding = (pattern: string): string[] => (ownBranch ? [`--exclude=${pattern}`] : []);
+  const others = [
+    ...[
+      ...excluding(`${ownBranch}`),
+      '--branches',
+      ...excluding(`*/${ownBranch}`),
+      '--remotes',
+      '--tags',
+    ],
+    ...idsOf(moves, reachesCommit),
+    ...idsOf(moves, /: Merge made by|^commit \(merge\)/).map((id) => `${id}^2`),
+  ];
+  const nowhereElse = await readCommits(folder, ...range, ...new Set(others));
+  return new Set([...known, ...idsOf(moves, makesCommit), ...nowhereElse.map(({ id }) => id)]);
+}
+
+function amendmentsOf(start: string, oldestFirst: readonly Move[]): Set<string> {
+  const amended = new Set<string>();
+  let previous = start;
+  for (const [id, reason] of oldestFirst) {
+    if (reason.startsWith('commit (amend)') && (previous === start || amended.has(previous))) {
+      amended.add(id);
+    }
+    previous = id;
+  }
+  return amended;
+}
+
+function idsOf(moves: readonly Move[], wording: RegExp): string[] {
+  return moves.flatMap(([id, reason]) => (wording.test(reason) ? id : []));
+}
+
+/** The oldest first. */
+async function readMoves(folder: HostFolder, env?: GitOptions['env']): Promise<Move[]> {
+  const args = [
+    'log',
+    '--walk-reflogs',
+    '--no-show-signature',
+    '-z',
+    '--format=%H%n%gs',
+    'HEAD',
+    '--',
+  ];
+  const records = fieldsOf(await git(folder, args, { env, accepts: () => true }));
+  return records.reverse().map((record) => {
+    const [id = '', reason = ''] = record.split('\n');
+    return [id, reason];
+  });
+}
+
+async function readCommits(folder: HostFolder, ...selection: string[]): Promise<Commit[]> {
+  const flags = ['--ignore-missing', '--no-show-signature', '-z', '--format=%H %P%n%ae %at %s'];
+  return fieldsOf(await git(folder, ['log', ...flags, ...selection, '--'])).map((record) => {
+    const [ids = '', identity = ''] = record.split('\n');
+    const [id = '', ...parents] = ids.trim().split(' ');
+    return { id, parents, identity };
+  });
+}
