@@ -22,6 +22,7 @@ import { slugOf } from './branch-names';
 import { claimBranch } from './branches';
 import { fill, usableContents } from './contents';
 import { missingHooks, shareFilterKeys } from './git-extras';
+import { removeLeftovers } from './leaving';
 import { markAsOwn, type LinkParts } from './link';
 import { includedFiles, mirror } from './local-files';
 import { sourceOf, worktreesFolder } from './source';
@@ -62,6 +63,7 @@ export class Making {
     const source = await sourceOf(parts.workspaces, parts.worktrees.get(id));
     // A checkout of an earlier launch may still be writing there.
     await parts.ledger.clean(source.top.host);
+    await removeLeftovers(parts, id);
     const { contents, note } = await usableContents(
       source,
       parts.worktrees.get(id),
