@@ -17,8 +17,8 @@ import { systemDesktop } from './desktop/system-desktop';
 import { systemFetch } from './desktop/system-fetch';
 import { Windows } from './desktop/windows';
 import { loginEnvironment } from './hosts/environment/login-environment';
-import { freeSpace } from './library/free-space';
-import { keepHouse } from './library/housekeeping';
+import { freeSpace } from './housekeeping/free-space';
+import { keepHouse } from './housekeeping/housekeeping';
 import { buildParts, type Parts } from './parts';
 
 interface Launch {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { expect, vi } from 'vitest';
 import { isOpen } from '#contract/transcript';
 import { markerVariable } from '../../src-main/hosts/host';
-import { freeSpace } from '../../src-main/library/free-space';
+import { freeSpace } from '../../src-main/housekeeping/free-space';
 import { Main, until } from '../support/in-process';
 import { breachesOfOnce, type Delivery } from '../support/once';
 import { isAlive } from '../support/scratch';

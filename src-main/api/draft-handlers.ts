@@ -2,7 +2,7 @@ import type { Controllers } from '../controller/controllers';
 import type { EarlyStart } from '../controller/early-start';
 import type { Pickers } from '../controller/permissions/pickers';
 import type { OperationStore } from '../operations/operation-store';
-import { worktreePlanOf, type SetUpParts } from '../operations/set-ups';
+import { worktreePlanOf, type SetUpParts } from '../worktrees/set-ups';
 import type { SessionFolders } from '../sessions/session-folders';
 import type { FileFinder } from '../workspaces/file-finder';
 import { openDraft, type OpeningParts } from './open-draft';

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { Refused } from '#contract/reply';
-import type { PublishingParts } from '../changes/publishing/on-branch';
-import { glance, type GlanceParts } from '../changes/review/glance';
-import type { ListingParts } from '../changes/review/listing';
-import { getPlace } from '../changes/review/place';
-import { locateFiles } from '../changes/review/references';
-import type { RevertParts } from '../changes/review/revert';
-import { ReviewStore } from '../changes/review/review-store';
+import type { PublishingParts } from '../publishing/on-branch';
+import { glance, type GlanceParts } from '../review/change-summary';
+import type { ListingParts } from '../review/listing';
+import { getPlace } from '../review/place';
+import { locateFiles } from '../review/references';
+import type { RevertParts } from '../review/revert';
+import { ReviewStore } from '../review/review-store';
 import type { SettingsFile } from '../settings/settings-file';
 import { checkFolder } from '../workspaces/workspace-store';
 import type { Desktop } from './desktop';
@@ -17,12 +17,12 @@ export type ReviewHandlerParts = GlanceParts &
   RevertParts &
   PublishingParts & { readonly settings: SettingsFile };
 
-const loadListing = () => import('../changes/review/listing');
-const loadContent = () => import('../changes/review/file-content');
-const loadRevert = () => import('../changes/review/revert');
-const loadEditor = () => import('../changes/review/editor');
-const loadCommit = () => import('../changes/publishing/commit');
-const loadPush = () => import('../changes/publishing/push');
+const loadListing = () => import('../review/listing');
+const loadContent = () => import('../review/file-content');
+const loadRevert = () => import('../review/revert');
+const loadEditor = () => import('../review/editor');
+const loadCommit = () => import('../publishing/commit');
+const loadPush = () => import('../publishing/push');
 
 export function reviewHandlers(parts: ReviewHandlerParts, desktop: Desktop) {
   const { settings } = parts;

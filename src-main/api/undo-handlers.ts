@@ -1,12 +1,12 @@
 import type { UndoParts } from '../undo/undo';
-import type { CheckpointSpaceParts } from '../library/checkpoint-space';
+import type { CheckpointSpaceParts } from '../housekeeping/checkpoint-space';
 import type { Handlers } from './router';
 
 export type UndoHandlerParts = UndoParts & CheckpointSpaceParts;
 
 const loadUndo = () => import('../undo/undo');
-const loadApply = () => import('../changes/worktrees/apply-job');
-const loadSpace = () => import('../library/checkpoint-space');
+const loadApply = () => import('../worktrees/apply/apply-job');
+const loadSpace = () => import('../housekeeping/checkpoint-space');
 
 export function undoHandlers(parts: UndoHandlerParts) {
   const { dispatcher, journal } = parts;

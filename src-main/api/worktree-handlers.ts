@@ -1,11 +1,11 @@
-import type { UpkeepParts } from '../changes/worktrees/upkeep';
+import type { UpkeepParts } from '../worktrees/worktree-actions';
 import type { TryAgainParts } from '../library/transfer/try-again';
 import type { Handlers } from './router';
 
 export type WorktreeHandlerParts = UpkeepParts & TryAgainParts;
 
-const loadSource = () => import('../controller/worktrees/source');
-const loadUpkeep = () => import('../changes/worktrees/upkeep');
+const loadSource = () => import('../worktrees/source-repository');
+const loadUpkeep = () => import('../worktrees/worktree-actions');
 const loadTryAgain = () => import('../library/transfer/try-again');
 
 export function worktreeHandlers(parts: WorktreeHandlerParts) {

@@ -4,7 +4,7 @@ import { commitAll, contentsOf, sh } from '../../e2e/support/folders';
 import { canMountFoldingDisk, mountFoldingDisk } from '../../e2e/support/folding-disk';
 import { Main, scratchForTest, until } from '../../e2e/support/in-process';
 import { apply, cardsIn, launchIn, limited, turnAt, withWrappedGit } from '../../e2e/support/undo';
-import { CheckpointSpace } from '../library/checkpoint-space';
+import { CheckpointSpace } from '../housekeeping/checkpoint-space';
 import { locateProject } from '../library/projects';
 
 test('the project’s git is left as it was, and nothing that it names runs', async () => {

@@ -16,7 +16,7 @@ import type { Recipient } from './live-runtime';
 import type { ReadyRuntime, RuntimeSlot } from './runtime-slot';
 import type { Timing } from './timing';
 import type { TurnWatch } from './turn-watch';
-import type { WorktreeKeeper } from './worktrees/worktree-keeper';
+import type { WorktreeKeeper } from '../worktrees/worktree-keeper';
 
 export interface AdmissionRequest extends RuntimeOptions {
   readonly sessionId: string;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { launch, Main, until } from '../../e2e/support/in-process';
 import { isAlive } from '../../e2e/support/scratch';
-import { freeSpace } from '../library/free-space';
+import { freeSpace } from '../housekeeping/free-space';
 
 async function typing(options = {}) {
   const launched = await launch(options);

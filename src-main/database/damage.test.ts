@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { launch, Main, until } from '../../e2e/support/in-process';
-import { freeSpace } from '../library/free-space';
+import { freeSpace } from '../housekeeping/free-space';
 import { backUpIfDue, listBackups } from './backups';
 import { newestSoundBackup, replaceDamaged } from './damage';
 import { databaseFile, isDamage } from './open';

@@ -4,7 +4,7 @@ import Sqlite from 'better-sqlite3';
 import { expect, test, vi } from 'vitest';
 import { answersFor, placeRelease } from '../../e2e/releases/place-release';
 import { Main, scratchForTest } from '../../e2e/support/in-process';
-import { freeSpace } from '../library/free-space';
+import { freeSpace } from '../housekeeping/free-space';
 import { migrations, versionOf } from './migrations';
 import { databaseFile, openDatabase } from './open';
 

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { errorCode } from '../base/error-code';
 import { collect } from './child';
 import type { Disk } from './disk';
-import { CachedTerminal, type ReadEnvironment } from './environment/terminal';
+import { CachedTerminal, type ReadEnvironment } from './environment/cached-login-environment';
 import { without, type Environment } from './environment/variables';
 import {
   MissingCommandError,

@@ -2,8 +2,8 @@ import type { Payload } from '#contract/requests';
 import type { SessionChange } from '#contract/shapes';
 import type { RemovalQuestion } from '#contract/worktree';
 import { allEnded } from '../base/all-ended';
-import type { RemovalParts } from '../changes/worktrees/removal';
-import type { WorktreeKeeper } from '../controller/worktrees/worktree-keeper';
+import type { RemovalParts } from '../worktrees/remove/remove-worktree';
+import type { WorktreeKeeper } from '../worktrees/worktree-keeper';
 import type { Database } from '../database/database';
 
 export interface ShelvingParts extends RemovalParts {
@@ -11,7 +11,7 @@ export interface ShelvingParts extends RemovalParts {
   readonly keeper: WorktreeKeeper;
 }
 
-const loadRemoval = () => import('../changes/worktrees/removal');
+const loadRemoval = () => import('../worktrees/remove/remove-worktree');
 
 /**
  * Renames, pins or moves sessions, each under its lock. One that is gone does not stop the rest. A worktree

@@ -5,7 +5,7 @@ import { launch, Main, until } from '../../e2e/support/in-process';
 import { bodiesOf, importRecords, textsOf } from '../../e2e/support/library';
 import { isAlive } from '../../e2e/support/scratch';
 import { header, message } from '../../e2e/support/session-files';
-import { freeSpace, graceMs } from './free-space';
+import { freeSpace, graceMs } from '../housekeeping/free-space';
 
 const change = (window, sessionIds, what) =>
   window.request('changeSessions', { sessionIds, change: what });

@@ -12,7 +12,7 @@ import {
   checkNoWorktreeOnDisk,
   forgetUnusedWorktrees,
   type UnusedWorktreeParts,
-} from './unused-worktrees';
+} from '../worktrees/remove/unused-worktrees';
 
 export interface ProjectParts extends UnusedWorktreeParts {
   readonly database: Database;

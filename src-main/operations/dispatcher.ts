@@ -12,7 +12,7 @@ import type { SessionLocks } from '../sessions/session-locks';
 import type { Turns } from '../sessions/turns';
 import type { Journal } from '../transcript/journal';
 import { ceilingOf, type OperationRecord, type OperationStore } from './operation-store';
-import { setUpRequest, type SetUps } from './set-ups';
+import { setUpRequest, type SetUps } from '../worktrees/set-ups';
 
 const retryMs = 1000;
 

@@ -23,7 +23,7 @@ import type { Script } from '../runtimes/shell/script';
 import type { Catalog } from '../sessions/catalog';
 import { createSession, type CreationParts } from '../sessions/create-session';
 import { viewOf, type OperationRecord, type Snapshot } from './operation-store';
-import { worktreePlanOf, type SetUpParts } from './set-ups';
+import { worktreePlanOf, type SetUpParts } from '../worktrees/set-ups';
 import { rejectWithReason, steer, type SteeringParts } from './steering';
 
 export interface QueueParts extends SteeringParts {

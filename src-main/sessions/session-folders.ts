@@ -6,7 +6,7 @@ import { MissingFolderError, type HostFolder } from '../hosts/host';
 import type { Hosts } from '../hosts/hosts';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { Catalog } from './catalog';
-import type { Worktrees } from './worktrees';
+import type { Worktrees } from './worktree-records';
 
 /** A session, or with no `sessionId` the next one of a workspace. */
 export interface FolderOwner {

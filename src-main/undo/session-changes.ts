@@ -12,7 +12,7 @@ import { idsOf, withCounts, type Counted } from '../checkpoints/paired-changes';
 import type { ObjectStore } from '../checkpoints/store/object-store';
 import type { OpenStore } from '../checkpoints/store/open-store';
 import type { Catalog } from '../sessions/catalog';
-import type { Worktrees } from '../sessions/worktrees';
+import type { Worktrees } from '../sessions/worktree-records';
 import { currentVersions } from './current-versions';
 import { isChange, netChanges, type Baselines, type NetChange } from './net-changes';
 import { doubts } from './tracking/attribution';

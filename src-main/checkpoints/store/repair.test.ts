@@ -12,7 +12,7 @@ import {
   turnAt,
   withWrappedGit,
 } from '../../../e2e/support/undo';
-import { CheckpointSpace } from '../../library/checkpoint-space';
+import { CheckpointSpace } from '../../housekeeping/checkpoint-space';
 
 const indexLockOf = (main) => {
   const folder = `${storeOf(main)}/indexes`;

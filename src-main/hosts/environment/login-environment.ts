@@ -1,7 +1,7 @@
 import { delimiter } from 'node:path';
 import { markerVariable } from '../host';
 import { localSystem } from '../systems/local-system';
-import type { ReadEnvironment } from './terminal';
+import type { ReadEnvironment } from './cached-login-environment';
 import { changesBetween, without, type Environment } from './variables';
 
 /** These describe how Holdfast itself was started, and would mislead what it starts. */

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { collect } from '../child';
 import type { Disk } from '../disk';
 import { readLogin } from '../environment/login-shell';
-import { CachedTerminal } from '../environment/terminal';
+import { CachedTerminal } from '../environment/cached-login-environment';
 import type { Environment } from '../environment/variables';
 import type {
   Child,

@@ -4,7 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { launch, Main } from '../../../e2e/support/in-process';
 import { importBytes, importRecords, textsOf } from '../../../e2e/support/library';
 import { conversation, header, jsonLines, message } from '../../../e2e/support/session-files';
-import { freeSpace } from '../free-space';
+import { freeSpace } from '../../housekeeping/free-space';
 import { importSessions } from './import';
 
 const { id } = header();

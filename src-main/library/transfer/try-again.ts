@@ -7,12 +7,12 @@ import { plainWorktree } from '#contract/worktree';
 import { turnsFrom } from '../../undo/targets';
 import type { ChangeSets } from '../../checkpoints/change-sets';
 import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
-import { offerWorktree } from '../../controller/worktrees/source';
-import type { WorktreeKeeper } from '../../controller/worktrees/worktree-keeper';
+import { offerWorktree } from '../../worktrees/source-repository';
+import type { WorktreeKeeper } from '../../worktrees/worktree-keeper';
 import { describeError } from '../../database/storage-failure';
 import { resolved } from '../../git/worktrees';
 import type { SessionFolders } from '../../sessions/session-folders';
-import type { Worktrees } from '../../sessions/worktrees';
+import type { Worktrees } from '../../sessions/worktree-records';
 import { fork, type ForkParts } from './fork';
 
 export interface TryAgainParts extends ForkParts {

@@ -14,7 +14,7 @@ import type { AgentDirectory } from '../../runtimes/agent-directory';
 import type { Catalog } from '../../sessions/catalog';
 import type { FolderOwner, SessionFolders } from '../../sessions/session-folders';
 import type { Turns } from '../../sessions/turns';
-import type { Worktrees } from '../../sessions/worktrees';
+import type { Worktrees } from '../../sessions/worktree-records';
 import type { SettingsFile } from '../../settings/settings-file';
 import type { Journal } from '../../transcript/journal';
 import type { WorkspaceStore } from '../../workspaces/workspace-store';

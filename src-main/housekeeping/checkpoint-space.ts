@@ -1,0 +1,270 @@
+// What the stores take on disk, and freeing it.
+//
+// Clean-up never takes what a running turn, an unfinished undo, a worktree or an open panel needs. To
+// meet the limit it also never takes the last day's turns, nor the only copy of something that an undo
+// removed in the last 30 days. It counts only the bytes that it can free, on each host by itself.
+import type { CheckpointUsage } from '#contract/changes';
+import { Refused } from '#contract/reply';
+import { standaloneWorkspaceId } from '#contract/session';
+import { projectSettings } from '#contract/settings';
+import type { Log } from '../base/log';
+import { versionIdsOf, type ChangeSets, type StoredChangeSet } from '../checkpoints/change-sets';
+import type { Needs } from '../checkpoints/checkpoint';
+import type { CheckpointStores, StoreRecord } from '../checkpoints/store/checkpoint-stores';
+import type { OpenStore } from '../checkpoints/store/open-store';
+import { allOf, diskSizes, keepFolders, keepOnly } from '../checkpoints/store/pruning';
+import type { UnfinishedUndos } from '../checkpoints/unfinished-undos';
+import type { Host } from '../hosts/host';
+import type { Hosts } from '../hosts/hosts';
+import type { Catalog } from '../sessions/catalog';
+import type { SessionFolders } from '../sessions/session-folders';
+import type { Worktrees } from '../sessions/worktree-records';
+import type { SettingsFile } from '../settings/settings-file';
+import type { Journal } from '../transcript/journal';
+import type { WorkspaceStore } from '../workspaces/workspace-store';
+
+export interface CheckpointSpaceParts {
+  readonly stores: CheckpointStores;
+  readonly changeSets: ChangeSets;
+  readonly unfinishedUndos: UnfinishedUndos;
+  readonly hosts: Hosts;
+  readonly catalog: Catalog;
+  readonly folders: SessionFolders;
+  readonly workspaces: WorkspaceStore;
+  readonly worktrees: Worktrees;
+  readonly settings: SettingsFile;
+  readonly journal: Journal;
+  readonly log: Log;
+}
+
+type Choice = (changeSet: StoredChangeSet) => boolean;
+
+/** Past the limit, this share of the turns that may go is dropped at a time. */
+const droppedShare = 0.1;
+
+/** It connects to no host unless the user asks. */
+export class CheckpointSpace {
+  constructor(private readonly parts: CheckpointSpaceParts) {}
+
+  async usage(): Promise<CheckpointUsage[]> {
+    const { stores, workspaces, settings } = this.parts;
+    const sizes = new Map<string | undefined, number>();
+    for (const record of stores.all()) {
+      const host = record.bytes === null && this.#reachable(record);
+      const bytes = host
+        ? await stores.use(record.id, host, ({ objects }) => objects.size().catch(() => 0))
+        : record.bytes;
+      const workspaceId = this.#workspaceOf(record);
+      sizes.set(workspaceId, (sizes.get(workspaceId) ?? 0) + (bytes ?? 0));
+    }
+    return workspaces.list().map(({ id, path }) => ({
+      workspaceId: id,
+      bytes: sizes.get(id) ?? 0,
+      isOn: projectSettings(settings.current, path).checkpoints,
+    }));
+  }
+
+  async clear(workspaceId: string): Promise<void> {
+    const { stores, workspaces, unfinishedUndos } = this.parts;
+    for (const record of stores.all().filter((one) => this.#workspaceOf(one) === workspaceId)) {
+      if (unfinishedUndos.isIn(record.id)) {
+        throw new Refused(
+          'conflict',
+          'An undo there was cut short. Choose Finish or Go back first.',
+        );
+      }
+      const own = workspaces.folderOf(workspaceId)?.host;
+      const host = own?.id === record.hostId ? own : this.#reachable(record);
+      if (host) await this.#trim(record, host, () => true, Infinity);
+    }
+  }
+
+  /** Keeps the stores within their limits, and removes what a kill left in them. */
+  async sweep(now: number): Promise<void> {
+    const { stores, changeSets, hosts } = this.parts;
+    const expiredBefore = now - stores.limits.keptMs;
+    const isExpired: Choice = (one) =>
+      one.takenAt < expiredBefore && !this.#holdsOnlyCopy(one, now);
+    changeSets.forgetErased();
+    for (const host of hosts.reachable()) {
+      for (const record of this.#storesOn(host)) {
+        const isOrphan = this.#workspaceOf(record) === undefined;
+        const isDue =
+          isOrphan ||
+          record.bytes === null ||
+          record.usedAt < expiredBefore ||
+          changeSets.inStore(record.id).some(isExpired);
+        if (!isDue) continue;
+        await this.#attempt(
+          this.#trim(record, host, isExpired, isOrphan ? Infinity : expiredBefore),
+        );
+      }
+      await this.#attempt(this.#meetLimit(host, now));
+    }
+  }
+
+  async #meetLimit(host: Host, now: number): Promise<void> {
+    const { stores, changeSets } = this.parts;
+    const { freeableBytes, alwaysKeptMs } = stores.limits;
+    const total = (): number =>
+      this.#storesOn(host).reduce((sum, { bytes }) => sum + (bytes ?? 0), 0);
+    if (total() <= freeableBytes) return;
+
+    const mayGo: Choice = (one) =>
+      one.takenAt < now - alwaysKeptMs &&
+      !this.#holdsOnlyCopy(one, now) &&
+      this.#canForget(one, now);
+    const candidates = this.#storesOn(host)
+      .flatMap(({ id }) => changeSets.inStore(id).filter(mayGo))
+      .sort((a, b) => a.takenAt - b.takenAt);
+    const stride = Math.ceil(candidates.length * droppedShare);
+    let measured = await this.#measure(host, mayGo);
+    while (measured.freeable > freeableBytes && candidates.length > 0) {
+      const oldest = candidates.splice(0, stride);
+      const isDropped: Choice = (one) =>
+        mayGo(one) && oldest.some(({ number }) => number === one.number);
+      for (const record of this.#storesOn(host)) {
+        if (!oldest.some(({ storeId }) => storeId === record.id)) continue;
+        await this.#attempt(this.#trim(record, host, isDropped, -Infinity));
+      }
+      measured = await this.#measure(host, mayGo);
+    }
+    if (measured.staying > freeableBytes) this.#tellOfExcess(host, measured.staying);
+  }
+
+  /** How much dropping all that may go would free on a host, and how much would stay. */
+  async #measure(host: Host, mayGo: Choice): Promise<{ freeable: number; staying: number }> {
+    const { stores, changeSets } = this.parts;
+    const measured = { freeable: 0, staying: 0 };
+    for (const record of this.#storesOn(host)) {
+      const measuring = stores.useAlone(record.id, host, async (store) => {
+        const all = changeSets.inStore(record.id);
+        const staying = this.#needsOf(
+          store,
+          all.filter((one) => !mayGo(one)),
+        );
+        const kept = await diskSizes(
+          store,
+          allOf([staying, await this.#folderNeeds(store, record)]),
+        );
+        for (const bytes of kept.values()) measured.staying += bytes;
+        for (const [id, bytes] of await diskSizes(store, allOf(all.filter(mayGo).map(needsOf)))) {
+          if (!kept.has(id)) measured.freeable += bytes;
+        }
+      });
+      await this.#attempt(measuring);
+    }
+    return measured;
+  }
+
+  /** Drops some change sets. The store goes too if nothing needs it, and it was last used before a time. */
+  #trim(record: StoreRecord, host: Host, isDropped: Choice, unusedBefore: number): Promise<void> {
+    const { stores, changeSets, unfinishedUndos, worktrees } = this.parts;
+    const { id } = record;
+    return stores.useAlone(id, host, async (store) => {
+      // A worktree that is being made or put away has stored what its record does not name yet.
+      const isInFlux = worktrees.allIn(record.owner).some((one) => worktrees.locks.isHeld(one.id));
+      if (unfinishedUndos.isIn(id) || stores.awaitsImport(id) || isInFlux) return;
+
+      const dropped = changeSets
+        .inStore(id)
+        .filter((one) => isDropped(one) && this.#canForget(one, Date.now()));
+      changeSets.forget(dropped);
+      const kept = changeSets.inStore(id);
+      const needs = this.#needsOf(store, kept);
+      const isNeeded = kept.length + needs.trees.length + needs.contents.length > 0;
+      if (!isNeeded && (stores.find(id)?.usedAt ?? 0) < unusedBefore) return stores.remove(store);
+
+      await keepOnly(
+        store,
+        allOf([needs, await this.#folderNeeds(store, record)]),
+        dropped.length > 0,
+      );
+      stores.noteSize(id, await store.objects.size());
+    });
+  }
+
+  /** What these change sets and the worktrees need of a store. */
+  #needsOf({ id }: OpenStore, kept: readonly StoredChangeSet[]): Needs {
+    const { worktrees, changeSets } = this.parts;
+    const ofWorktrees = worktrees.all().flatMap((worktree) => {
+      const isStartHere = worktrees.kept(worktree.id).start?.storeId === id;
+      const carried = isStartHere ? changeSets.ofWorktree(worktree.id) : [];
+      return [worktrees.needsOf(worktree.id, id), ...carried.map(needsOf)];
+    });
+    return allOf([...kept.map(needsOf), ...ofWorktrees]);
+  }
+
+  /** Each folder that exists keeps its index, so that its next capture is quick. */
+  #folderNeeds(store: OpenStore, { owner }: StoreRecord): Promise<Needs> {
+    const { workspaces, worktrees, folders } = this.parts;
+    const own = workspaces.has(owner) ? workspaces.folderOf(owner) : folders.ofSession(owner);
+    const present = worktrees
+      .allIn(owner)
+      .flatMap(({ state, path }) => (state === 'present' && path) || []);
+    return keepFolders(store, own ? [own.cwd, ...present] : present);
+  }
+
+  /** A turn that is still open is kept until it is too old for anyone to come back to. */
+  #canForget({ progress, worktreeId, takenAt }: StoredChangeSet, now: number): boolean {
+    return !worktreeId && (!progress || takenAt < now - this.parts.stores.limits.keptMs);
+  }
+
+  #holdsOnlyCopy({ kind, entries, writtenAt }: StoredChangeSet, now: number): boolean {
+    if (writtenAt === null || writtenAt < now - this.parts.stores.limits.keptMs) return false;
+    return (
+      kind !== 'turn' || entries.some(({ isUndone, hasOverwritten }) => isUndone || hasOverwritten)
+    );
+  }
+
+  /** The session with the newest turn on that host is told, once. */
+  #tellOfExcess(host: Host, bytes: number): void {
+    const { changeSets, journal } = this.parts;
+    const { sessionId } =
+      this.#storesOn(host)
+        .flatMap(({ id }) => changeSets.inStore(id).findLast((one) => one.sessionId) ?? [])
+        .sort((a, b) => a.takenAt - b.takenAt)
+        .at(-1) ?? {};
+    const key = `${sessionId}/checkpoints-over-limit`;
+    if (!sessionId || journal.item(sessionId, key)) return;
+    const size = `${(bytes / 1024 ** 3).toFixed(1)} GB`;
+    const text = `Checkpoints take ${size} that Holdfast will not free by itself, which is over its limit of 5 GB. They hold the last day’s turns, what you undid, and worktrees. To free room, use Settings > Checkpoints, or delete archived sessions.`;
+    journal.append(sessionId, null, [{ type: 'lasting-notice', key, text }]);
+  }
+
+  /** Undefined if its owner is gone and nothing draws on it. A project may have been merged into another. */
+  #workspaceOf({ id, owner }: StoreRecord): string | undefined {
+    const { workspaces, worktrees, catalog, changeSets } = this.parts;
+    if (workspaces.has(owner)) return owner;
+    if (catalog.find(owner)) return standaloneWorkspaceId;
+    const user =
+      catalog.find(changeSets.inStore(id).find(({ sessionId }) => sessionId)?.sessionId ?? '') ??
+      worktrees.all().find((one) => worktrees.needsOf(one.id, id).trees.length > 0);
+    return user?.workspaceId;
+  }
+
+  async #attempt(work: Promise<void>): Promise<void> {
+    await work.catch((error: unknown) =>
+      this.parts.log('Could not clean up a store of checkpoints', error),
+    );
+  }
+
+  #storesOn(host: Host): StoreRecord[] {
+    return this.parts.stores.all().filter(({ hostId }) => hostId === host.id);
+  }
+
+  #reachable({ hostId }: StoreRecord): Host | undefined {
+    return this.parts.hosts.reachable().find(({ id }) => id === hostId);
+  }
+}
+
+function needsOf({ opening, last, entries, takenBack = [], carried = [] }: StoredChangeSet): Needs {
+  const checkpoints = [opening, last].flatMap((one) => one ?? []);
+  return {
+    trees: checkpoints.map(({ tree }) => tree),
+    contents: [
+      ...checkpoints.flatMap(({ details }) => details ?? []),
+      ...versionIdsOf([...entries, ...takenBack, ...carried]),
+    ],
+  };
+}

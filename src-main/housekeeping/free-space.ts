@@ -1,0 +1,85 @@
+import type { AttachmentStore } from '../attachments/attachment-store';
+import type { BlobStore } from '../attachments/blob-store';
+import type { Log } from '../base/log';
+import { hasDamagedAside } from '../database/damage';
+import { removeOldUpgradeBackups } from '../database/upgrade';
+import type { DraftStore } from '../drafts/draft-store';
+import type { Hosts } from '../hosts/hosts';
+import type { OperationStore } from '../operations/operation-store';
+import type { Catalog } from '../sessions/catalog';
+import type { Journal } from '../transcript/journal';
+import type { WorkspaceStore } from '../workspaces/workspace-store';
+import type { CheckpointSpaceParts } from './checkpoint-space';
+import type { SessionEraser } from '../library/session-eraser';
+import { forgetUnusedWorktrees, retryRemovals } from '../worktrees/remove/unused-worktrees';
+
+/** How long a deleted session can be brought back, and an unused attachment is kept. */
+export const graceMs = 24 * 60 * 60_000;
+
+interface SessionSweepParts {
+  readonly catalog: Catalog;
+  readonly eraser: SessionEraser;
+  readonly log: Log;
+}
+
+interface FileSweepParts {
+  readonly dataFolder: string;
+  readonly drafts: DraftStore;
+  readonly operations: OperationStore;
+  readonly journal: Journal;
+  readonly attachments: AttachmentStore;
+  readonly blobs: BlobStore;
+  readonly hosts: Hosts;
+  readonly workspaces: WorkspaceStore;
+}
+
+export type SweepParts = SessionSweepParts & FileSweepParts & CheckpointSpaceParts;
+
+/**
+ * Erases the sessions that were deleted a day ago or never arrived whole, then unused files and old checkpoints.
+ * A step that fails does not skip the others.
+ */
+export async function freeSpace(parts: SweepParts, now = Date.now()): Promise<void> {
+  const steps = {
+    'erase deleted sessions': () => eraseExpired(parts, now),
+    'finish removing worktrees': () => retryRemovals(parts),
+    'forget unused worktrees': () => forgetUnusedWorktrees(parts),
+    'remove old backups': () => removeOldUpgradeBackups(parts.dataFolder, now),
+    'remove unused files': async () => {
+      if (!hasDamagedAside(parts.dataFolder)) await sweepFiles(parts, now);
+    },
+    'clean up checkpoints': async () => {
+      const { CheckpointSpace } = await import('./checkpoint-space');
+      await new CheckpointSpace(parts).sweep(now);
+    },
+  };
+  for (const [what, step] of Object.entries(steps)) {
+    await step().catch((error: unknown) => parts.log(`Could not ${what}`, error));
+  }
+}
+
+async function eraseExpired(
+  { catalog, eraser, log }: SessionSweepParts,
+  now: number,
+): Promise<void> {
+  const cutoffs = [
+    ['incoming', now],
+    ['deleted', now - graceMs],
+  ] as const;
+  for (const [shelf, before] of cutoffs) {
+    for (const id of catalog.shelvedBefore(shelf, before)) {
+      await eraser
+        .eraseIfOn(shelf, id)
+        .catch((error: unknown) => log('Could not erase a session', error));
+    }
+  }
+}
+
+async function sweepFiles(parts: FileSweepParts, now: number): Promise<void> {
+  const { attachments, blobs, hosts, drafts, operations, journal } = parts;
+  const used = [drafts, operations, journal].flatMap((holder) => holder.attachmentIds());
+  const files = attachments.sweep(new Set(used), now - graceMs);
+  await blobs.sweep(files, now - graceMs);
+  await hosts.local.sweepStaged(files);
+  await parts.workspaces.directories.sweep();
+}

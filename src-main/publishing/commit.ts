@@ -1,0 +1,144 @@
+import { limits, pastLimit } from '#contract/limits';
+import type { Operation } from '#contract/operation';
+import { Refused } from '#contract/reply';
+import type { Payload } from '#contract/requests';
+import { versionOf, type CommitDraft } from '#contract/review';
+import { ancestorsOf } from '../base/relative-paths';
+import { noRepository, readCheckout, type Checkout } from '../git/branch';
+import { asFields, git } from '../git/git';
+import { untrackedFiles } from '../git/working-changes';
+import type { HostFolder } from '../hosts/host';
+import { quoted } from '../hosts/shell-quote';
+import { readStates, type Step } from '../runtimes/shell/script';
+import { changesSince } from '../review/git-changes';
+import { getPlace } from '../review/place';
+import { ReviewStore, type KeptMessage } from '../review/review-store';
+import { runOnBranch, type PublishingParts, type Run } from './on-branch';
+
+const shownPaths = 12;
+
+export async function prepareCommit(parts: PublishingParts, draftId: string): Promise<CommitDraft> {
+  const { folder, sessionId } = getPlace(parts, draftId);
+  const checkout = await readCheckout(folder);
+  if (!checkout) throw await noRepository(folder);
+  const files = await changesSince(folder, checkout, checkout.head);
+
+  const kept = new ReviewStore(parts.database).message(draftId);
+  const title = sessionId ? parts.catalog.get(sessionId).title : '';
+  const unspent = (await isSpent(folder, checkout, kept)) ? null : kept.commitMessage;
+  return { message: unspent ?? title, isKept: unspent !== null, files, repository: checkout.state };
+}
+
+/** A message is kept until a commit has it, so that a failure, a Stop or a crash loses no word. */
+async function isSpent(
+  folder: HostFolder,
+  { head }: Checkout,
+  { commitMessage, committedOn }: KeptMessage,
+): Promise<boolean> {
+  if (committedOn === null || !head || head === committedOn) return false;
+  const range = committedOn ? `${committedOn}..${head}` : head;
+  const args = ['rev-list', '--max-count=100', '--format=%B', range, '--'];
+  const { output } = await git(folder, args, { accepts: () => true });
+  // Git tidies white space, and a hook may add lines.
+  const tidied = (text: string): string => `\n${text}\n`.replace(/\s*\n\s*/g, '\n');
+  return tidied(String(output)).includes(tidied(commitMessage ?? ''));
+}
+
+export function commit(parts: PublishingParts, request: Payload<'commit'>): Promise<Operation> {
+  const { draftId, message, files } = request;
+  if (message.length > limits.commitMessageCharacters) {
+    throw new Refused('too_large', pastLimit.commitMessage);
+  }
+  if (message.includes('\0')) throw new Refused('invalid', 'Git takes no NUL in a message.');
+  if (message.trim() === '') throw new Refused('invalid', 'Write a commit message.');
+  if (files.length === 0) throw new Refused('invalid', 'No file is ticked.');
+
+  return runOnBranch(parts, request, async (folder, checkout) => {
+    // Read before the check, so that no later change can pass for what was shown.
+    const seen = await readStates(
+      folder,
+      files.map(({ path }) => path),
+    );
+    const ticked = await pathsToCommit(folder, checkout, files);
+    // Git lists a repository inside this one with a slash.
+    const untracked = new Set((await untrackedFiles(folder)).map((one) => one.replace(/\/$/, '')));
+    const kept = { commitMessage: message, committedOn: checkout.head ?? '' };
+    new ReviewStore(parts.database).keepMessage(draftId, kept);
+    const run = committing(
+      message,
+      ticked,
+      ticked.filter((path) => untracked.has(path)),
+    );
+    return { ...run, files: ticked.map((path) => [path, seen.get(path) ?? null] as const) };
+  });
+}
+
+/** Refuses unless git, given these paths, would commit just what the user was shown. */
+async function pathsToCommit(
+  folder: HostFolder,
+  checkout: Checkout,
+  files: Payload<'commit'>['files'],
+): Promise<string[]> {
+  const changes = await changesSince(folder, checkout, checkout.head);
+  const changed = new Map(changes.map((file) => [file.path, file]));
+  const [paths, removed] = [new Set<string>(), new Set<string>()];
+  for (const { path, version } of files) {
+    const file = changed.get(path);
+    if (!file || versionOf(file) !== version) {
+      throw new Refused('conflict', `${path} has changed since it was listed. Look at it again.`);
+    }
+    if (file.submodule) {
+      throw new Refused(
+        'invalid',
+        `${path} lies in the submodule ${file.submodule}. Commit it there.`,
+      );
+    }
+    paths.add(path);
+    if (file.oldPath ?? !file.after) removed.add(file.oldPath ?? path);
+  }
+
+  const [present] = (await folder.host.disk.inspect(folder.cwd, [...removed])).keys();
+  if (present) {
+    const cause = `${present} is to be removed, but something of that name is on disk, and git would commit that`;
+    throw new Refused('conflict', `${cause}. Commit its removal from a terminal.`);
+  }
+  const all = paths.union(removed);
+  const dragged = changes
+    .flatMap(({ path, oldPath, submodule }) => (submodule ? [] : (oldPath ?? path)))
+    .find((path) => !all.has(path) && ancestorsOf(path).some((one) => all.has(one)));
+  if (dragged) {
+    throw new Refused(
+      'conflict',
+      `A ticked file has replaced the folder of ${dragged}. Tick that too.`,
+    );
+  }
+  return [...all];
+}
+
+function committing(message: string, paths: readonly string[], untracked: readonly string[]): Run {
+  const named = paths.slice(0, shownPaths).map(quoted).join(' ');
+  const more = paths.length > shownPaths ? ` # and ${paths.length - shownPaths} more` : '';
+  const hasUntracked = untracked.length > 0;
+  return {
+    line: `git commit -m ${quoted(message.trim())} -- ${named}${more}`,
+    steps: [
+      // Git commits only the files that its index names.
+      ...(hasUntracked ? [gitOn(untracked, 'add', '--intent-to-add', '--sparse')] : []),
+      gitOn(paths, 'commit', '--only', `--message=${message}`),
+    ],
+    // What a hook rewrote is in the commit, and would otherwise show as staged in reverse.
+    afterSuccess: gitOn(paths, 'reset', '--quiet'),
+    afterFailure: hasUntracked
+      ? gitOn(untracked, 'rm', '--cached', '--sparse', '--quiet', '--ignore-unmatch')
+      : undefined,
+    failure: 'The commit failed. Your files and your message are kept.',
+  };
+}
+
+function gitOn(paths: readonly string[], ...args: string[]): Step {
+  return {
+    command: 'git',
+    args: [...args, '--pathspec-from-file=-', '--pathspec-file-nul'],
+    input: asFields(paths.map((path) => `:(literal)${path}`)),
+  };
+}

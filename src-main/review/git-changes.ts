@@ -1,0 +1,133 @@
+import { limits } from '#contract/limits';
+import { Refused } from '#contract/reply';
+import { specialModes, type FileSide, type ReviewedFile } from '#contract/review';
+import { ancestorsOf, childOf } from '../base/relative-paths';
+import type { Checkout } from '../git/branch';
+import type { RawChange, RawSide } from '../git/diff-output';
+import { attributeOf, checkedOut, diffWithFile } from '../git/filters';
+import { firstLineOf, git, GitError } from '../git/git';
+import { findRepository, type Repository } from '../git/repository';
+import { folderAt } from '../git/snapshot';
+import { workingChanges } from '../git/working-changes';
+import { submodulesOf } from '../git/worktrees';
+import { stampOf } from '../hosts/disk';
+import type { HostFolder } from '../hosts/host';
+
+/** Counting the lines of a filtered file takes several runs of git, and reading all of it. */
+const countedFiltered = { files: 20, bytes: limits.diffBytes };
+
+/** The commit that a scope's files are compared with. Null before the first one. */
+export async function commitBehind(
+  folder: HostFolder,
+  { head, base, state }: Checkout,
+  scope: 'uncommitted' | 'branch',
+): Promise<string | null> {
+  if (scope === 'uncommitted') return head;
+  if (!head) throw new Refused('not_found', 'This repository has no commit yet.');
+  if (!base) {
+    throw new Refused('not_found', 'There is no other branch to compare this one with.');
+  }
+  // Given several copies of the base, git takes the newest commit that HEAD shares with any of them.
+  const found = await git(folder, ['merge-base', head, ...base.refs], {
+    accepts: (code) => code === 1,
+  });
+  if (found.code === 0) return firstLineOf(found);
+  throw new Refused('not_found', `This branch has no commit in common with ${state.base}.`);
+}
+
+/** What differs between a commit and the files as they are now, and the uncommitted edits in submodules. */
+export async function changesSince(
+  folder: HostFolder,
+  repository: Repository,
+  commit: string | null,
+): Promise<ReviewedFile[]> {
+  const changes = await workingChanges(folder, repository, commit);
+  const paths = changes.flatMap(({ path, after }) => (after ? path : []));
+  const onDisk = await folder.host.disk.inspect(folder.cwd, paths);
+  const filtered = [...(await attributeOf(folder, 'filter', paths)).keys()];
+
+  const files: ReviewedFile[] = [];
+  for (const change of changes) {
+    const { path, oldPath, before, after } = change;
+    const facts = onDisk.get(path);
+    const rank = filtered.indexOf(path);
+    const isCountable = rank < countedFiltered.files && (facts?.size ?? 0) <= countedFiltered.bytes;
+    const lines =
+      rank < 0 ? change.lines : isCountable ? await unfilteredLines(folder, change) : null;
+    files.push({
+      path,
+      oldPath,
+      before: before && sideOf(before),
+      after: after && { ...sideOf(after), ...(facts && { id: stampOf(facts) }) },
+      added: lines?.added ?? null,
+      removed: lines?.removed ?? null,
+    });
+  }
+  return [...files, ...(await editsInSubmodules(folder, repository))];
+}
+
+/** Git counts the lines of a file's stored form, such as an LFS pointer. Null if the earlier version is not at hand. */
+async function unfilteredLines(folder: HostFolder, { path, oldPath, before }: RawChange) {
+  try {
+    const old =
+      before &&
+      (await checkedOut(folder, { id: before.id, path: oldPath ?? path }, countedFiltered.bytes));
+    if (old?.isCut) return null;
+    const counts = await diffWithFile(folder, old?.output ?? Buffer.of(), path, {
+      flags: ['--numstat'],
+    });
+    const [, added, removed] = /^(\d+)\t(\d+)/.exec(String(counts.output)) ?? [];
+    return added ? { added: Number(added), removed: Number(removed) } : null;
+  } catch (error) {
+    if (error instanceof GitError) return null;
+    throw error;
+  }
+}
+
+async function editsInSubmodules(
+  folder: HostFolder,
+  { prefix }: Repository,
+): Promise<ReviewedFile[]> {
+  const { host, cwd } = folder;
+  const top = `${cwd}/${prefix.replace(/[^/]+/g, '..')}`;
+  if (!(await host.kindOf(`${top}.gitmodules`))) return [];
+  const files: ReviewedFile[][] = [];
+  for (const submodule of await submodulesOf(folder)) {
+    const inner = folderAt(folder, submodule);
+    const repository = (await host.kindOf(`${inner.cwd}/.git`)) && (await findRepository(inner));
+    if (!repository || repository.prefix) continue;
+    const edits = await changesSince(inner, repository, repository.head);
+    files.push(
+      edits.map((file) => ({
+        ...file,
+        path: childOf(submodule, file.path),
+        oldPath: file.oldPath && childOf(submodule, file.oldPath),
+        submodule: file.submodule ? childOf(submodule, file.submodule) : submodule,
+      })),
+    );
+  }
+  return files.flat();
+}
+
+/** The innermost repository that holds a path, and the path from there. */
+export async function innermostFor(
+  folder: HostFolder,
+  path: string,
+): Promise<{ folder: HostFolder; path: string }> {
+  const way = ancestorsOf(path);
+  const found = await folder.host.disk.inspect(
+    folder.cwd,
+    way.flatMap((one) => [one, `${one}/.git`]),
+  );
+  const isReal = way.every((one) => (found.get(one)?.kind ?? 'folder') === 'folder');
+  const place = isReal && way.findLast((one) => found.has(`${one}/.git`));
+  return place
+    ? { folder: folderAt(folder, place), path: path.slice(place.length + 1) }
+    : { folder, path };
+}
+
+function sideOf({ id, mode }: RawSide): FileSide {
+  const bits = parseInt(mode, 8);
+  const isSpecial = bits === specialModes.link || bits === specialModes.submodule;
+  return { id, mode: isSpecial ? bits : bits & 0o777 };
+}

@@ -1,0 +1,104 @@
+import { Refused } from '#contract/reply';
+import type { Payload } from '#contract/requests';
+import { asItIs, type Listing, type ReviewedFile, type Scope } from '#contract/review';
+import { KeyedLocks } from '../base/keyed-locks';
+import { isOutside } from '../base/path-rules';
+import { sha256 } from '../base/sha256';
+import { describeError } from '../database/storage-failure';
+import { noRepository, readCheckout, type Checkout } from '../git/branch';
+import { generatedAmong } from '../git/working-changes';
+import { stampOf } from '../hosts/disk';
+import { MissingCommandError, type HostFolder } from '../hosts/host';
+import type { Hosts } from '../hosts/hosts';
+import { checkFolder } from '../workspaces/workspace-store';
+import { changesSince, commitBehind } from './git-changes';
+import { getPlace, type Place, type PlaceParts } from './place';
+import { filesAmong } from './references';
+import { turnChanges, type TurnChangeParts } from './turn-changes';
+
+export interface ListingParts extends PlaceParts, TurnChangeParts {
+  readonly hosts: Hosts;
+}
+
+const usuallyGenerated =
+  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$|\.(lock|min\.(js|css)|(js|css)\.map|pb\.go)$/;
+
+const refreshes = new KeyedLocks();
+
+/** Whatever keeps a scope from being shown is its `problem`, so that the panel can go on asking. */
+export function listChanges(
+  parts: ListingParts,
+  { draftId, scope, also, knownDigest, connects }: Payload<'listChanges'>,
+): Promise<Listing> {
+  const place = getPlace(parts, draftId);
+  const { folder } = place;
+  if (!connects && !parts.hosts.isReachable(folder.host)) {
+    throw new Refused('unavailable', 'This project’s host is not connected.');
+  }
+
+  return refreshes.hold(`${folder.host.id} ${folder.cwd}`, async () => {
+    await checkFolder(folder);
+    let checkout: Checkout | null = null;
+    let files: ReviewedFile[] = [];
+    let problem: string | null = null;
+    try {
+      checkout = await readCheckout(folder, place.began);
+      files = await filesIn(parts, place, checkout, scope);
+    } catch (error) {
+      const hasNoGit = error instanceof MissingCommandError;
+      problem = hasNoGit ? 'Changes need git, which is not installed.' : describeError(error);
+    }
+    if (also) files = await including(folder, files, also);
+
+    const digest = sha256(JSON.stringify(files));
+    const listed =
+      digest === knownDigest ? null : JSON.stringify(await arranged(folder, checkout, files));
+    return { repository: checkout?.state ?? null, problem, digest, files: listed };
+  });
+}
+
+export async function filesIn(
+  parts: TurnChangeParts,
+  place: Place,
+  checkout: Checkout | null,
+  scope: Scope,
+): Promise<ReviewedFile[]> {
+  if (scope.kind === 'turn' || scope.kind === 'session') return turnChanges(parts, place, scope);
+  const { folder } = place;
+  if (!checkout) throw await noRepository(folder);
+  return changesSince(folder, checkout, await commitBehind(folder, checkout, scope.kind));
+}
+
+/** Sees to it that a file is listed as it is now. */
+async function including(
+  folder: HostFolder,
+  files: ReviewedFile[],
+  path: string,
+): Promise<ReviewedFile[]> {
+  if (files.some((file) => file.path === path && !file.state)) return files;
+  const facts = (await filesAmong(folder, [path])).get(path);
+  if (!facts) return files;
+  const side = { id: stampOf(facts), mode: facts.mode };
+  return [
+    ...files.filter((file) => file.path !== path),
+    { ...asItIs(path, side), added: 0, removed: 0, state: 'unchanged' },
+  ];
+}
+
+async function arranged(
+  folder: HostFolder,
+  checkout: Checkout | null,
+  files: readonly ReviewedFile[],
+): Promise<ReviewedFile[]> {
+  const paths = checkout
+    ? files.flatMap(({ path, submodule }) => (isOutside(folder.cwd, path) || submodule ? [] : path))
+    : [];
+  const marked = await generatedAmong(folder, paths);
+  return files
+    .map((file) =>
+      marked.has(file.path) || usuallyGenerated.test(file.path)
+        ? { ...file, isGenerated: true }
+        : file,
+    )
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+}

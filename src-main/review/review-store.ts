@@ -1,0 +1,49 @@
+import type { Payload } from '#contract/requests';
+import type { KeptReview, Scope } from '#contract/review';
+import type { Database } from '../database/database';
+
+export interface KeptMessage {
+  readonly commitMessage: string | null;
+  /** Where HEAD was when the message was given to git: '' before the first commit, null if it never was. */
+  readonly committedOn: string | null;
+}
+
+/** What the Changes panel keeps for each draft's page. */
+export class ReviewStore {
+  constructor(private readonly database: Database) {}
+
+  read(draftId: string): KeptReview {
+    const sql = 'SELECT scope, viewed FROM reviews WHERE draftId = ?';
+    const row = this.database.get<{ scope: string; viewed: string }>(sql, draftId);
+    return {
+      scope: JSON.parse(row?.scope ?? 'null') as Scope | null,
+      viewed: JSON.parse(row?.viewed ?? '[]') as string[],
+    };
+  }
+
+  keep({ draftId, scope, viewed }: Payload<'keepReview'>): void {
+    this.database.run(
+      `INSERT INTO reviews (draftId, scope, viewed) SELECT id, ?, ? FROM drafts WHERE id = ?
+       ON CONFLICT DO UPDATE SET scope = excluded.scope, viewed = excluded.viewed`,
+      JSON.stringify(scope),
+      JSON.stringify(viewed),
+      draftId,
+    );
+  }
+
+  message(draftId: string): KeptMessage {
+    const sql = 'SELECT commitMessage, committedOn FROM reviews WHERE draftId = ?';
+    return this.database.get(sql, draftId) ?? { commitMessage: null, committedOn: null };
+  }
+
+  keepMessage(draftId: string, { commitMessage, committedOn }: KeptMessage): void {
+    this.database.run(
+      `INSERT INTO reviews (draftId, commitMessage, committedOn) SELECT id, ?, ? FROM drafts WHERE id = ?
+       ON CONFLICT DO UPDATE
+       SET commitMessage = excluded.commitMessage, committedOn = excluded.committedOn`,
+      commitMessage,
+      committedOn,
+      draftId,
+    );
+  }
+}

@@ -1,0 +1,112 @@
+import { Refused } from '#contract/reply';
+import type { ReviewedFile, Scope } from '#contract/review';
+import { sha256 } from '../base/sha256';
+import { doubtsIn, isCounted, type TurnChangeSet } from '../checkpoints/change-sets';
+import { isSameVersion, type Checkpoint } from '../checkpoints/checkpoint';
+import { idsOf, withCounts, type Counted, type Pair } from '../checkpoints/paired-changes';
+import type { CheckpointStores } from '../checkpoints/store/checkpoint-stores';
+import type { OpenStore } from '../checkpoints/store/open-store';
+import { currentVersions } from '../undo/current-versions';
+import { isChange, netChanges } from '../undo/net-changes';
+import { sessionChanges, type SessionChangeParts } from '../undo/session-changes';
+import type { Checkpointer } from '../undo/tracking/checkpointer';
+import type { Place } from './place';
+
+export interface TurnChangeParts extends SessionChangeParts {
+  readonly stores: CheckpointStores;
+  readonly checkpointer: Checkpointer;
+}
+
+type StatedPair = Pair & Pick<ReviewedFile, 'state' | 'doubt'>;
+
+/** By folder. While neither the files nor the turn change, a refresh costs one capture and one listing. */
+const lastListed = new WeakMap<object, { key: string; files: (StatedPair & Counted)[] }>();
+
+/**
+ * What one turn or all of a session's turns have changed. Each file is shown as it is now, against what
+ * it would be without those changes, so its line numbers are those that an editor shows.
+ */
+export async function turnChanges(
+  parts: TurnChangeParts,
+  place: Place,
+  scope: Scope,
+): Promise<ReviewedFile[]> {
+  const { sessionId, folder } = place;
+  const { host, cwd } = folder;
+  const storeId = turnIn(parts, place, scope)?.storeId;
+  if (!storeId || !sessionId) return [];
+
+  await parts.checkpointer.lookNow(folder);
+  return parts.stores.use(storeId, host, async (store) => {
+    const { checkpoint: now } = await store.folder(cwd).captureWhatFits();
+    // Read again, since the turn may have been closed or undone while this waited.
+    const turn = scope.kind === 'turn' ? turnIn(parts, place, scope) : undefined;
+    const files: (StatedPair & Counted)[] = turn
+      ? await changesOf(store, cwd, now, turn)
+      : await sessionChanges(parts, store, { sessionId, cwd, now });
+    return files.map(({ path, oldPath, before, after, added, removed, state, doubt }) => {
+      return { path, oldPath, storeId, before, after, added, removed, state, doubt };
+    });
+  });
+}
+
+/** The turn that a scope names, or else the last one with changes. */
+export function turnIn(
+  { changeSets }: SessionChangeParts,
+  { sessionId }: Place,
+  scope: Scope,
+): TurnChangeSet | undefined {
+  if (!sessionId) return undefined;
+  if (scope.kind !== 'turn' || !scope.turnId) return changeSets.turnsWithChanges(sessionId, 1)[0];
+  const turn = changeSets.findTurn({ sessionId, id: scope.turnId });
+  if (turn) return turn;
+  throw new Refused('not_found', 'That turn’s checkpoints are gone, so it cannot be shown.');
+}
+
+async function changesOf(
+  store: OpenStore,
+  cwd: string,
+  now: Checkpoint,
+  { entries }: TurnChangeSet,
+): Promise<(StatedPair & Counted)[]> {
+  const { objects } = store;
+  const own = entries.filter(isCounted);
+  const current = await currentVersions(objects, cwd, now, own);
+  const key = sha256(JSON.stringify([own, own.map(({ path }) => current.get(path))]));
+  const last = lastListed.get(store.folder(cwd));
+  if (last?.key === key) return last.files;
+
+  const standing = own.filter(({ isUndone }) => !isUndone);
+  const pairs = new Map<string, StatedPair>();
+  for (const { path, from, to } of own.filter(({ isUndone }) => isUndone)) {
+    pairs.set(path, {
+      path,
+      before: pairs.has(path) ? (pairs.get(path)?.before ?? null) : from,
+      after: to,
+      state: 'undone',
+    });
+  }
+  const inPresent = await netChanges(objects, current, standing);
+  for (const change of inPresent) pairs.set(change.path, change);
+
+  // Where later edits lie over the turn's, the file is shown as the turn left it.
+  const buried = new Set(inPresent.flatMap(({ path, isWhole }) => (isWhole ? [] : path)));
+  const final = new Map(
+    entries.flatMap(({ path, from, isUndone }) => (isUndone ? [] : [[path, from]])),
+  );
+  for (const change of await netChanges(
+    objects,
+    final,
+    standing.filter(({ path }) => buried.has(path)),
+  )) {
+    const isPresent = isSameVersion(change.after, current.get(change.path) ?? null);
+    pairs.set(change.path, isPresent ? change : { ...change, state: 'superseded' });
+  }
+
+  const doubts = doubtsIn(standing);
+  const changes = [...pairs.values()].map((pair) => ({ ...pair, doubt: doubts.get(pair.path) }));
+  const files = await withCounts(objects, changes.filter(isChange));
+  lastListed.set(store.folder(cwd), { key, files });
+  store.pinned.set(cwd, () => ({ trees: [], contents: files.flatMap(idsOf) }));
+  return files;
+}

@@ -1,0 +1,38 @@
+import { RemediableError } from '#contract/operation';
+import { branchWithoutGit } from '../../git/head-file';
+import type { Worktree } from '../../sessions/worktree-records';
+import { finishLeaving } from '../remove/finish-removal';
+import { checkLink } from '../repair';
+import { Making, type Made, type MakingParts } from './create-worktree';
+import { sourceOf } from '../source-repository';
+
+export { ownAttachment, withOwnPaths } from '../own-paths';
+
+/** Sees to it that a worktree is there and sound. */
+export function provide(parts: MakingParts, id: string, stopped?: AbortSignal): Promise<Made> {
+  return parts.worktrees.locks.hold(id, async () => {
+    stopped?.throwIfAborted();
+    const worktree = await finishLeaving(parts, parts.worktrees.get(id));
+    if (worktree.state !== 'present') return Making.run(parts, id, stopped);
+    await checkPresent(parts, worktree);
+    return { notes: [] };
+  });
+}
+
+async function checkPresent(parts: MakingParts, worktree: Worktree): Promise<void> {
+  const { workspaces, worktrees } = parts;
+  const { id, workspaceId, site, branch } = worktree;
+  const project = workspaces.folderOf(workspaceId);
+  if (!site || project?.host.id !== site.hostId) return void (await sourceOf(workspaces, worktree));
+
+  const root = { host: project.host, cwd: site.root };
+  if ((await root.host.kindOf(root.cwd)) !== 'folder') {
+    throw new RemediableError(
+      `This session’s worktree ${root.cwd} was deleted or moved outside Holdfast. It can be made again from its branch and its last checkpoint.`,
+      { kind: 'worktree', way: 'remake' },
+    );
+  }
+  await checkLink(parts, worktree, root);
+  const now = await branchWithoutGit(root);
+  if (now && now !== branch) worktrees.update(id, { branch: now });
+}

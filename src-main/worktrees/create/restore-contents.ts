@@ -1,0 +1,79 @@
+import { ancestorsOf } from '../../base/relative-paths';
+import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
+import type { Checkpoint } from '../../checkpoints/checkpoint';
+import { differenceOf } from '../../checkpoints/difference';
+import { FolderWriter } from '../../checkpoints/folder-writer';
+import { gitDirectoryOf, resolved, type Source } from '../../git/worktrees';
+import type { HostFolder } from '../../hosts/host';
+import { keepingRef, type Contents, type Kept, type Worktree } from '../../sessions/worktree-records';
+import { lastKnownHead } from './branches';
+
+/** What a worktree is to hold. A repository that was cloned anew lacks the commits and staged files of the old one. */
+export async function usableContents(
+  source: Source,
+  worktree: Worktree,
+  { contents }: Kept,
+): Promise<{ contents?: Contents; note?: string }> {
+  if (!contents || (await resolved(source.top, keepingRef(worktree.id)))) return { contents };
+  const head = await resolved(source.top, `${contents.head}^{commit}`);
+  if (head && !contents.index) return { contents };
+  return {
+    contents: {
+      ...contents,
+      head: head ?? (await lastKnownHead(source, worktree)),
+      index: undefined,
+    },
+    note: `The repository no longer has this worktree’s ${head ? 'staged files' : 'last commits'}. Its files are back as they were, and show as uncommitted.`,
+  };
+}
+
+/** Turns a worktree that has just been checked out into what was stored. `cwd` is where its sessions work. */
+export async function fill(
+  stores: CheckpointStores,
+  root: HostFolder,
+  cwd: string,
+  { files, index, submodules = [] }: Contents,
+): Promise<void> {
+  const { host } = root;
+  if (files) {
+    const folder = files.isWhole ? root.cwd : cwd;
+    const isWanted = ({ path }: { path: string }): boolean =>
+      !ancestorsOf(path).some((one) => submodules.includes(one));
+
+    await stores.use(files.storeId, host, async (store) => {
+      stores.noteUsed(store.id);
+      const capture = async (): Promise<Checkpoint> =>
+        (await store.folder(folder).capture('whole')).checkpoint;
+      let fresh = await capture();
+      // A file that is too large as committed is never replaced, unless it is gone first.
+      const stillLeftOut = new Map(files.checkpoint.leftOut);
+      const replaced = fresh.leftOut.filter(
+        ([path, { reason }]) => reason === 'large' && !stillLeftOut.has(path),
+      );
+      for (const [path] of replaced) await host.disk.put(folder, path, null);
+      if (replaced.length > 0) fresh = await capture();
+
+      const difference = await differenceOf(store.objects, fresh, files.checkpoint);
+      const folders = difference.folders.filter(isWanted);
+      const writer = new FolderWriter(store.objects, folder, stores.limits.fileBytes);
+      const [failed] = await writer.write({
+        steps: difference.files
+          .filter(isWanted)
+          .map(({ path, before, after }) => ({ path, was: before, becomes: after })),
+        foldersToMake: folders.filter(({ isMade }) => isMade),
+        foldersToRemove: folders.filter(({ isMade }) => !isMade),
+      });
+      if (failed) throw new Error(`${failed.path} could not be written. ${failed.reason}`);
+    });
+  }
+
+  const directory = await gitDirectoryOf(root);
+  if (!index || !directory) return;
+  await stores.use(index.storeId, host, async ({ objects }) => {
+    for await (const batch of objects.contents([index.id])) {
+      for (const bytes of batch.values()) {
+        await host.disk.put(directory, 'index', { bytes, mode: 0o644 });
+      }
+    }
+  });
+}

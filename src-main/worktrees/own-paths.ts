@@ -1,0 +1,78 @@
+// A message and a briefing can name the project's files, and a worktree's agent has to get its own.
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import type { Attachment } from '#contract/attachment';
+import type { HostFolder } from '../hosts/host';
+import type { Site, Worktree } from '../sessions/worktree-records';
+import { mirror } from './create/local-files';
+import type { MakingParts } from './create/create-worktree';
+
+type Parts = Pick<MakingParts, 'worktrees' | 'workspaces' | 'stores' | 'changeSets'>;
+
+/** The project's folder, and its counterparts in its other worktrees. */
+function counterpartsOf({ worktrees, workspaces }: Parts, own: Worktree): string[] {
+  const others = worktrees.allIn(own.workspaceId).filter((one) => one.id !== own.id);
+  return [workspaces.folderOf(own.workspaceId)?.cwd, ...others.map((one) => one.path)].filter(
+    (folder) => typeof folder === 'string',
+  );
+}
+
+/** The start of a path in a folder. A Windows folder is written with either slash, and in any letter case. */
+export function pathsUnder(folder: string): RegExp {
+  const [slash, flags] = folder.startsWith('/') ? ['/', 'gu'] : [String.raw`[\\/]`, 'giu'];
+  const names = folder.split(new RegExp(slash)).map((name) => RegExp.escape(name));
+  return new RegExp(String.raw`(?<![\p{L}\p{N}._~-])${names.join(slash)}${slash}`, flags);
+}
+
+export function withOwnPaths(parts: Parts, worktree: Worktree, text: string): string {
+  return counterpartsOf(parts, worktree).reduce(
+    (changed, folder) => changed.replaceAll(pathsUnder(folder), () => `${worktree.path}/`),
+    text,
+  );
+}
+
+/** Only this machine's files are linked. */
+export async function ownAttachment(
+  parts: Parts,
+  worktree: Worktree & { readonly site: Site },
+  { host, cwd }: HostFolder,
+  attachment: Attachment,
+): Promise<Attachment> {
+  const { content, name } = attachment;
+  if (content.kind !== 'link' || !host.isLocal) return attachment;
+  const up = path.relative(cwd, worktree.site.root);
+  for (const top of counterpartsOf(parts, worktree).map((folder) => path.resolve(folder, up))) {
+    const place = await host.placeIn(top, content.path).catch(() => null);
+    if (place === null) continue;
+    const own = path.join(worktree.site.root, place);
+    if (!(await host.kindOf(own))) {
+      await mirror({ host, cwd: top }, [place], worktree.site.root);
+      await settleCopy(parts, worktree, { host, cwd }, own);
+    }
+    if (await host.kindOf(own)) return { ...attachment, content: { ...content, path: own } };
+    throw new Error(
+      `“${name}” is not in this session’s worktree. Edit the message to take it out.`,
+    );
+  }
+  return attachment;
+}
+
+/** A file that was copied from the project is no work of the worktree's, until it is changed. */
+async function settleCopy(
+  { worktrees, stores, changeSets }: Parts,
+  { id }: Worktree,
+  { host, cwd }: HostFolder,
+  file: string,
+): Promise<void> {
+  const { start } = worktrees.kept(id);
+  const place = await host.placeIn(cwd, file);
+  if (!start || !place) return;
+  const entry = await host.disk.read(cwd, place, stores.limits.fileBytes).catch(() => null);
+  if (!entry) return;
+  await stores.use(start.storeId, host, async ({ objects }) => {
+    const to = { id: await objects.add(entry.bytes), mode: entry.mode };
+    const key = { sessionId: null, id: randomUUID(), storeId: start.storeId, worktreeId: id };
+    const carried = [{ path: place, from: null, to }];
+    changeSets.save({ ...key, kind: 'attachment', entries: [], folders: [], carried });
+  });
+}

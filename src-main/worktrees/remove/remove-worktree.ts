@@ -1,0 +1,251 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { Refused } from '#contract/reply';
+import type { Occupant, RemovalQuestion } from '#contract/worktree';
+import type { Checkpoint } from '../../checkpoints/checkpoint';
+import type { FolderLocks } from '../../checkpoints/folder-locks';
+import type { OpenStore } from '../../checkpoints/store/open-store';
+import type { Checkpointer } from '../../undo/tracking/checkpointer';
+import type { Controllers } from '../../controller/controllers';
+import type { EarlyStart } from '../../controller/early-start';
+import {
+  deleteSpentBranch,
+  finishLeaving,
+  removeLeftovers,
+} from './finish-removal';
+import { checkLink, ownGitDirectory } from '../repair';
+import { removeHalfMade, type MakingParts } from '../create/create-worktree';
+import { sourceOf } from '../source-repository';
+import { describeError } from '../../database/storage-failure';
+import { readCheckout } from '../../git/branch';
+import { git } from '../../git/git';
+import { gitDirectoryOf, type Source } from '../../git/worktrees';
+import type { HostFolder } from '../../hosts/host';
+import { sizeOf } from '../../hosts/walk';
+import type { Dispatcher } from '../../operations/dispatcher';
+import type { Catalog } from '../../sessions/catalog';
+import type { SessionLocks } from '../../sessions/session-locks';
+import { viewOf, type Contents, type Site } from '../../sessions/worktree-records';
+import { storeGitState, type GitState } from './git-state';
+import { uncoveredIn } from './losses';
+import { occupantsOf } from './occupants';
+import { UnsavedCheck } from './unsaved-check';
+
+export interface RemovalParts extends MakingParts {
+  readonly catalog: Catalog;
+  readonly locks: SessionLocks;
+  readonly controllers: Controllers;
+  readonly dispatcher: Dispatcher;
+  readonly earlyStart: EarlyStart;
+  readonly checkpointer: Checkpointer;
+  readonly folderLocks: FolderLocks;
+}
+
+/** Puts a worktree away: all of it is stored, and only then is its folder removed. */
+export class Removal {
+  readonly #agreed: ReadonlySet<string>;
+
+  constructor(
+    private readonly parts: RemovalParts,
+    private readonly id: string,
+    /** The paths that the user has agreed to lose, and the ids of the processes that they have seen. */
+    agreed: readonly string[] = [],
+  ) {
+    this.#agreed = new Set(agreed);
+  }
+
+  /** What to ask before its last active session is archived or deleted. It stops and changes nothing. */
+  async askBeforeShelving(isLastDeleted: boolean): Promise<RemovalQuestion | null> {
+    const { state, site } = this.parts.worktrees.get(this.id);
+    if (!site) return null;
+    // A folder that cannot be looked at cannot be removed either, so nothing of it is lost. An archive
+    // that cannot be compared with the project may be the only copy of anything in it.
+    const unsaved = isLastDeleted
+      ? await new UnsavedCheck(this.parts, this.id)
+          .inAnyState()
+          .catch(() => (state === 'present' ? [] : [site.root]))
+      : [];
+    const occupants = await this.#occupants();
+    const isAgreed = this.#hasAgreed([...unsaved, ...occupants.map(({ id }) => id)]);
+    return isAgreed ? null : this.#question({ unsaved, occupants, holdsSession: true });
+  }
+
+  /** Null if it is gone or was not wanted gone. `isWanted` is asked when no turn can start there any more. */
+  run(isWanted: () => boolean): Promise<RemovalQuestion | null> {
+    const { catalog, locks, controllers, dispatcher, worktrees } = this.parts;
+    const sessionIds = catalog.sharing(this.id).map(({ id }) => id);
+    const work = async (): Promise<RemovalQuestion | null> => {
+      if (!isWanted()) return null;
+      const occupants = await this.#occupants();
+      if (!this.#hasAgreed(occupants.map(({ id }) => id))) return this.#question({ occupants });
+      for (const id of sessionIds) dispatcher.holdQueue(id);
+      await Promise.all(sessionIds.map((id) => controllers.close(id)));
+      return worktrees.locks
+        .hold(this.id, async () => (await this.#putAway()) ?? this.#removeLeftovers())
+        .catch((error: unknown) => this.#question({ obstacle: describeError(error) }));
+    };
+    return sessionIds.reduceRight((inner, id) => () => locks.hold(id, inner), work)();
+  }
+
+  /** Where that cannot be found out, the host is out of reach, and the removal fails with the reason. */
+  async #occupants(): Promise<Occupant[]> {
+    const { worktrees, workspaces, controllers, catalog } = this.parts;
+    const sessionIds = catalog.sharing(this.id).map(({ id }) => id);
+    const { state, site, workspaceId } = worktrees.get(this.id);
+    const host = workspaces.folderOf(workspaceId)?.host;
+    if (state !== 'present' || !site || host?.id !== site.hostId) return [];
+    return occupantsOf(controllers, sessionIds, { host, cwd: site.root }).catch(() => []);
+  }
+
+  async #removeLeftovers(): Promise<RemovalQuestion | null> {
+    const obstacle = await removeLeftovers(this.parts, this.id);
+    return obstacle ? this.#question({ obstacle }) : null;
+  }
+
+  async #putAway(): Promise<RemovalQuestion | null> {
+    const { parts, id } = this;
+    const { worktrees, workspaces, earlyStart, ledger, checkpointer, folderLocks } = parts;
+    const worktree = await finishLeaving(parts, worktrees.get(id));
+    const { state, site } = worktree;
+    if (!site || (state === 'absent' && !worktree.isNew)) return null;
+    const source = await sourceOf(workspaces, worktree);
+    const root = { host: source.top.host, cwd: site.root };
+    await earlyStart.leave(root);
+    await ledger.clean(root.host);
+
+    if (state !== 'present') {
+      if (state === 'making') await removeHalfMade(source, site);
+      await deleteSpentBranch(source, worktrees.update(id, { state: 'absent' }));
+      return null;
+    }
+    checkpointer.recover(root.host, root);
+    return folderLocks.alone(root, async () => {
+      checkpointer.checkNoUnfinishedUndo(root);
+      if (await root.host.kindOf(root.cwd)) return this.#storeAndRemove(source, root, site);
+      const check = new UnsavedCheck(parts, id);
+      const unsaved = this.#isOrphan ? await check.inAnyState() : [];
+      if (!this.#hasAgreed(unsaved)) return this.#question({ unsaved });
+      const files = await check.lastCheckpoint(root.host);
+      await this.#leave(await storeGitState(parts.stores, source, worktree), { files });
+      return null;
+    });
+  }
+
+  async #storeAndRemove(
+    source: Source,
+    root: HostFolder,
+    site: Site,
+  ): Promise<RemovalQuestion | null> {
+    const { stores, worktrees } = this.parts;
+    await this.#checkRemovable(source, root);
+    const kept = worktrees.kept(this.id);
+    const storeId = stores.idFor(worktrees.get(this.id).workspaceId, root.host);
+    const checkpoint = await stores.use(storeId, root.host, (store) => {
+      stores.noteUsed(storeId);
+      return captureSoundly(store, root);
+    });
+    const { unstored, disposable, submodules } = await uncoveredIn(root, checkpoint, site, kept);
+
+    const files = { storeId, checkpoint, isWhole: true };
+    const check = new UnsavedCheck(this.parts, this.id);
+    const unsaved = this.#isOrphan ? await check.inFolder(source, root, files, submodules) : [];
+    if (!this.#hasAgreed([...unsaved, ...unstored])) {
+      const doomed = this.#hasAgreed(unsaved) ? [] : unsaved;
+      const sized = [];
+      for (const path of unstored) sized.push({ path, bytes: await sizeOf(root, path) });
+      return this.#question({ unsaved: doomed, unstored: sized });
+    }
+
+    const state = await storeGitState(stores, source, worktrees.get(this.id));
+    // The user's own editor and terminal have not been ended.
+    const { checkpoint: last } = await stores.use(storeId, root.host, (store) =>
+      store.folder(root.cwd).capture('whole'),
+    );
+    if (
+      last.tree !== checkpoint.tree ||
+      !isDeepStrictEqual(new Map(last.leftOut), new Map(checkpoint.leftOut))
+    ) {
+      throw new Refused(
+        'conflict',
+        'Its files are still being changed. Try again once that has ended.',
+      );
+    }
+    await this.#leave(state, { files, submodules, omitted: [...disposable, ...unstored] }, root);
+    return null;
+  }
+
+  async #checkRemovable(source: Source, root: HostFolder): Promise<void> {
+    const worktree = this.parts.worktrees.get(this.id);
+    await checkLink(this.parts, worktree, root);
+    const { host } = root;
+    const [own, named] = [await ownGitDirectory(source, worktree), await gitDirectoryOf(root)];
+    if (!own || !named || (await host.placeIn(own, named)) !== '') {
+      throw new Refused(
+        'conflict',
+        `What is at ${root.cwd} is not the worktree that Holdfast made.`,
+      );
+    }
+    if (await host.kindOf(`${own}/locked`)) {
+      throw new Refused('conflict', 'It is locked. Unlock it with git worktree unlock.');
+    }
+    const checkout = await readCheckout(root);
+    if (checkout?.isMidway) throw new Refused('conflict', checkout.state.obstacle ?? '');
+  }
+
+  /** With no `root`, the folder has gone by other hands. */
+  async #leave(
+    { branch, madeCommits = [], ...state }: GitState,
+    stored: Omit<Contents, 'head'>,
+    root?: HostFolder,
+  ): Promise<void> {
+    const { parts, id } = this;
+    const { worktrees } = parts;
+    const { ownCommits = [] } = worktrees.kept(id);
+    const trash = root && `${root.cwd}.removed-${randomUUID().slice(0, 6)}`;
+    const leaving = worktrees.update(
+      id,
+      { state: 'leaving', branch, trash },
+      {
+        contents: { ...stored, ...state },
+        ownCommits: [...new Set([...ownCommits, ...madeCommits])],
+      },
+    );
+    try {
+      if (trash) await root.host.rename(root.cwd, trash);
+    } finally {
+      await finishLeaving(parts, leaving);
+    }
+  }
+
+  /** With no session left, nothing would bring the worktree back. */
+  get #isOrphan(): boolean {
+    return this.parts.catalog.sharing(this.id).every(({ shelf }) => shelf === 'deleted');
+  }
+
+  #hasAgreed(paths: readonly string[]): boolean {
+    return paths.every((path) => this.#agreed.has(path));
+  }
+
+  #question(found: Partial<RemovalQuestion>): RemovalQuestion {
+    const worktree = viewOf(this.parts.worktrees.get(this.id));
+    return {
+      worktree,
+      holdsSession: false,
+      obstacle: null,
+      unsaved: [],
+      unstored: [],
+      occupants: [],
+      ...found,
+    };
+  }
+}
+
+/** A checkpoint of which each content that git does not have too has been read back. */
+async function captureSoundly(store: OpenStore, root: HostFolder): Promise<Checkpoint> {
+  const { checkpoint } = await store.folder(root.cwd).capture('whole');
+  const committed = String((await git(root, ['ls-tree', '-r', 'HEAD'])).output);
+  const inGit = new Set(committed.match(/(?<= )\w+(?=\t)/g));
+  const ids = (await store.objects.files(checkpoint)).values().map(({ id }) => id);
+  await store.objects.check([...new Set(ids).difference(inGit)]);
+  return checkpoint;
+}

@@ -1,0 +1,63 @@
+import { Refused } from '#contract/reply';
+import { git } from '../../git/git';
+import type { HostFolder } from '../../hosts/host';
+import type { Hosts } from '../../hosts/hosts';
+import type { Catalog } from '../../sessions/catalog';
+import { isOnDisk, keepingRef, type Worktrees } from '../../sessions/worktree-records';
+import type { WorkspaceStore } from '../../workspaces/workspace-store';
+
+export interface UnusedWorktreeParts {
+  readonly worktrees: Worktrees;
+  readonly catalog: Catalog;
+  readonly workspaces: WorkspaceStore;
+  readonly hosts: Hosts;
+}
+
+/** Tries again to delete the folders of removals that failed. */
+export async function retryRemovals(parts: UnusedWorktreeParts): Promise<void> {
+  const { worktrees } = parts;
+  for (const { id, workspaceId, leftovers } of worktrees.all()) {
+    if (!leftovers?.length || !(await projectAtHand(parts, workspaceId))) continue;
+    const { removeLeftovers } = await import('./finish-removal');
+    await worktrees.locks.hold(id, () => removeLeftovers(parts, id));
+  }
+}
+
+/** Forgets the worktrees that are put away and whose sessions are erased. It never removes a folder. */
+export async function forgetUnusedWorktrees(parts: UnusedWorktreeParts): Promise<void> {
+  const { worktrees, catalog } = parts;
+  for (const worktree of worktrees.all()) {
+    const { id, site, workspaceId } = worktree;
+    const isUsed = catalog.sharing(id).length > 0 || worktrees.locks.isHeld(id);
+    if (isOnDisk(worktree) || isUsed) continue;
+    const project = await projectAtHand(parts, workspaceId);
+    if (site && !project) continue;
+    // With HEAD detached, nothing else keeps its commits.
+    if (site && project && !worktrees.kept(id).contents?.isDetached) {
+      await git(project, ['update-ref', '-d', keepingRef(id)], { accepts: () => true });
+    }
+    worktrees.forget(id);
+  }
+}
+
+/** A project that is out of reach can go all the same, and its worktrees' folders stay as they are. */
+export async function checkNoWorktreeOnDisk(
+  parts: UnusedWorktreeParts,
+  workspaceId: string,
+): Promise<void> {
+  if (
+    parts.worktrees.allIn(workspaceId).some(isOnDisk) &&
+    (await projectAtHand(parts, workspaceId))
+  ) {
+    throw new Refused('conflict', 'Remove the project’s worktrees first, in Settings.');
+  }
+}
+
+async function projectAtHand(
+  { workspaces, hosts }: UnusedWorktreeParts,
+  workspaceId: string,
+): Promise<HostFolder | null> {
+  const project = workspaces.folderOf(workspaceId);
+  if (!project || !hosts.isReachable(project.host)) return null;
+  return (await project.host.kindOf(project.cwd)) === 'folder' ? project : null;
+}

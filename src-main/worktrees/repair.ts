@@ -1,0 +1,81 @@
+// The tie between a worktree's folder and its repository.
+import { win32 } from 'node:path';
+import { RemediableError } from '#contract/operation';
+import { git } from '../git/git';
+import { gitDirectoryOf, register, unregister, type Source } from '../git/worktrees';
+import type { HostFolder } from '../hosts/host';
+import type { Site, Worktree, Worktrees } from '../sessions/worktree-records';
+import type { WorkspaceStore } from '../workspaces/workspace-store';
+import { claimBranch, lastKnownHead } from './create/branches';
+import { shareFilterKeys } from './create/git-extras';
+import { sourceOf } from './source-repository';
+
+export interface LinkParts {
+  readonly worktrees: Worktrees;
+  readonly workspaces: WorkspaceStore;
+}
+
+/** In a worktree's git directory, it holds that worktree's id. */
+const mark = 'holdfast';
+
+/** Marks a worktree that was just registered as Holdfast's own. */
+export async function markAsOwn(worktrees: Worktrees, id: string, root: HostFolder): Promise<void> {
+  const directory = await gitDirectoryOf(root);
+  if (!directory) throw new Error(`Git did not make a worktree at ${root.cwd}.`);
+  await root.host.disk.put(directory, mark, { bytes: Buffer.from(id), mode: 0o644 });
+  worktrees.update(id, { gitName: win32.basename(directory) });
+}
+
+/** A worktree's git directory, if the repository still has the one that Holdfast made. */
+export async function ownGitDirectory(
+  { top, common }: Source,
+  { id, gitName }: Worktree,
+): Promise<string | null> {
+  const directory = `${common}/worktrees/${gitName}`;
+  return String(await top.host.readFile(`${directory}/${mark}`, 100)) === id ? directory : null;
+}
+
+async function isLinked(root: HostFolder): Promise<boolean> {
+  const directory = (await gitDirectoryOf(root)) ?? `${root.cwd}/.git`;
+  return (await root.host.kindOf(directory)) === 'folder';
+}
+
+/** Throws, with a way on, unless git works in the folder. After the project has moved, it mends the tie. */
+export async function checkLink(
+  { workspaces }: LinkParts,
+  worktree: Worktree,
+  root: HostFolder,
+): Promise<void> {
+  if (await isLinked(root)) return;
+  const { top } = await sourceOf(workspaces, worktree);
+  await git(top, ['worktree', 'repair'], { accepts: () => true });
+  if (await isLinked(root)) return;
+  throw new RemediableError(
+    `The repository at ${top.cwd} does not know this worktree. It may have been pruned, or cloned anew. The files at ${root.cwd} are untouched.`,
+    { kind: 'worktree', way: 'relink' },
+  );
+}
+
+/** Makes a folder a worktree of the repository again, and changes none of its files. Git adds only empty ones. */
+export async function relink(
+  { worktrees, workspaces }: LinkParts,
+  worktree: Worktree,
+  { root }: Site,
+): Promise<void> {
+  const source = await sourceOf(workspaces, worktree);
+  const { host } = source.top;
+  if (await isLinked({ host, cwd: root })) return;
+
+  const spare = `${root}.relinking`;
+  await host.disk.removeTree(spare);
+  await unregister(source, spare);
+  const head = await lastKnownHead(source, worktree);
+  const { branch } = await claimBranch(worktrees, worktree.id, source, head);
+  await register(source, spare, { branch, head });
+  await markAsOwn(worktrees, worktree.id, { host, cwd: spare });
+  await shareFilterKeys(source, { host, cwd: spare });
+  await git({ host, cwd: spare }, ['read-tree', 'HEAD']);
+  await host.rename(`${spare}/.git`, `${root}/.git`);
+  await host.disk.removeTree(spare);
+  await git(source.top, ['worktree', 'repair', root]);
+}

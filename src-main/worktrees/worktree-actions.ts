@@ -1,0 +1,116 @@
+// What the user can do with a worktree besides applying it.
+import { Refused } from '#contract/reply';
+import type { Payload } from '#contract/requests';
+import { plainWorktree, type ListedWorktree, type RemovalQuestion } from '#contract/worktree';
+import { nameOf, parentOf } from '../base/relative-paths';
+import { relink } from './repair';
+import { currentBranch } from '../git/branch';
+import { git } from '../git/git';
+import { resolved } from '../git/worktrees';
+import type { Hosts } from '../hosts/hosts';
+import { sizeOf } from '../hosts/walk';
+import type { SessionFolders } from '../sessions/session-folders';
+import { isOnDisk, viewOf } from '../sessions/worktree-records';
+import { Removal, type RemovalParts } from './remove/remove-worktree';
+
+export interface UpkeepParts extends RemovalParts {
+  readonly folders: SessionFolders;
+  readonly hosts: Hosts;
+}
+
+export function listWorktrees({ worktrees, catalog }: UpkeepParts): ListedWorktree[] {
+  return worktrees
+    .all()
+    .filter(isOnDisk)
+    .map((worktree) => ({
+      ...viewOf(worktree),
+      workspaceId: worktree.workspaceId,
+      title: catalog.sharing(worktree.id).find(({ shelf }) => shelf !== 'deleted')?.title ?? null,
+    }));
+}
+
+export async function measureWorktree(
+  { worktrees, hosts }: UpkeepParts,
+  id: string,
+): Promise<number | null> {
+  const { site, leftovers = [] } = worktrees.get(id);
+  const host = hosts.reachable().find((one) => one.id === site?.hostId);
+  if (!site || !host) return null;
+  let bytes = 0;
+  for (const folder of [site.root, ...leftovers]) {
+    if (await host.kindOf(folder)) {
+      bytes += await sizeOf({ host, cwd: parentOf(folder) }, nameOf(folder));
+    }
+  }
+  return bytes;
+}
+
+/** Its sessions stay where they are, and their next message brings it back. */
+export function removeWorktree(
+  parts: UpkeepParts,
+  { worktreeId, agreed }: Payload<'removeWorktree'>,
+): Promise<RemovalQuestion | null> {
+  const { catalog, dispatcher, worktrees } = parts;
+  worktrees.get(worktreeId);
+  return new Removal(parts, worktreeId, agreed).run(() => {
+    if (!catalog.sharing(worktreeId).some(({ id }) => dispatcher.runningTurn(id))) return true;
+    throw new Refused('conflict', 'A turn is running in that worktree. Wait for it, or stop it.');
+  });
+}
+
+export function renameBranch(
+  { worktrees, folders }: UpkeepParts,
+  { sessionId, branch }: Payload<'renameBranch'>,
+): Promise<void> {
+  const { id, workspaceId } = worktrees.needed(sessionId);
+  return worktrees.locks.hold(id, async () => {
+    const folder = folders.get({ workspaceId, sessionId });
+    const before = await currentBranch(folder);
+    if (!before) {
+      throw new Refused('conflict', 'HEAD is detached, so there is no branch to rename.');
+    }
+    if (before === branch) return;
+
+    const ref = `refs/heads/${branch}`;
+    const isOdd =
+      /^-|^HEAD$|^@$|\0/.test(branch) ||
+      (await git(folder, ['check-ref-format', ref], { accepts: () => true })).code !== 0;
+    if (isOdd) {
+      throw new Refused(
+        'invalid',
+        'Git does not take that name. Leave out spaces, “..” and the signs ~ ^ : ? * [ \\, and begin and end with a letter or a digit.',
+      );
+    }
+    if (await resolved(folder, ref)) {
+      throw new Refused('conflict', `There is a branch ${branch} already.`);
+    }
+    await git(folder, ['branch', '--move', '--', before, branch]);
+    const isOwn = worktrees.get(id).ownBranch === before;
+    worktrees.update(id, { branch, ...(isOwn && { ownBranch: branch }) });
+  });
+}
+
+/** Does what a failure to enter a worktree offered, if that is still the case. The next attempt does the rest. */
+export async function repairWorktree(
+  parts: UpkeepParts,
+  { sessionId, way }: Payload<'repairWorktree'>,
+): Promise<void> {
+  const { worktrees, workspaces, catalog } = parts;
+  const { id, workspaceId, site } = worktrees.needed(sessionId);
+  if (way === 'remake') {
+    const host = workspaces.folderOf(workspaceId)?.host;
+    if (!site || (await host?.kindOf(site.root))) return;
+    const { obstacle } = (await removeWorktree(parts, { worktreeId: id, agreed: [] })) ?? {};
+    if (obstacle) throw new Refused('conflict', obstacle);
+    return;
+  }
+  await worktrees.locks.hold(id, async () => {
+    const worktree = worktrees.get(id);
+    if (way === 'relink') {
+      return worktree.state === 'present' && site && relink(parts, worktree, site);
+    }
+    if (way === 'start-plainly') return worktrees.update(id, { plan: plainWorktree });
+    if (worktree.site) throw new Refused('conflict', 'This session has its worktree by now.');
+    return catalog.moveToProjectFolder(sessionId);
+  });
+}
