@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { expect } from 'vitest';
 import { checkpointLimits } from '../../src-main/checkpoints/limits';
 import { edgeMs } from '../../src-main/undo/tracking/call-log';
-import { groupOf, Ticks } from '../../src-renderer/changes/ticks';
+import { groupOf, Ticks } from '../../src-renderer/undo/ticks';
 import { sh } from './folders';
 import { Main, scratchForTest, until } from './in-process';
 import { launchRemote } from './remote';

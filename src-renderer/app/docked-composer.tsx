@@ -5,7 +5,7 @@ import { useStoreOf } from '../base/use-store-of';
 import { Composer } from '../composer/composer';
 import type { DraftEditor } from '../composer/draft-editor';
 import { TurnControls } from '../operations/turn-controls';
-import { Undoing } from '../operations/undoing';
+import { Undoing } from '../undo/undoing';
 import { TranscriptStore } from '../transcript/transcript-store';
 
 /** The Composer, told what it needs to know of the running turn. */

@@ -13,10 +13,10 @@ const ProjectDialog = onDemandWithKeys(() => import('../sidebar/project-dialog')
 const RenameDialog = onDemandWithKeys(() => import('../sidebar/rename-dialog'));
 const ImportDialog = onDemandWithKeys(() => import('../sidebar/import-dialog'));
 const BringInDialog = onDemandWithKeys(() => import('../sidebar/bring-in-dialog'));
-const UndoDialog = onDemandWithKeys(() => import('../changes/undo-dialog'));
-const CommitDialog = onDemandWithKeys(() => import('../changes/commit-dialog'));
-const BranchDialog = onDemandWithKeys(() => import('../changes/branch-dialog'));
-const RemovalDialog = onDemandWithKeys(() => import('../changes/removal-dialog'));
+const UndoDialog = onDemandWithKeys(() => import('../undo/undo-dialog'));
+const CommitDialog = onDemandWithKeys(() => import('../publishing/commit-dialog'));
+const BranchDialog = onDemandWithKeys(() => import('../worktrees/branch-dialog'));
+const RemovalDialog = onDemandWithKeys(() => import('../worktrees/removal-dialog'));
 
 export function OverlayView(): ReactNode {
   const overlays = useStoreOf(Overlays);

@@ -3,8 +3,8 @@ import { useEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { Session, Usage } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
-import { ChangesButton } from '../changes/changes-button';
-import { useGlanceAt } from '../changes/use-glance';
+import { ChangesButton } from '../panel/changes-button';
+import { useGlanceAt } from '../library/use-change-summary';
 import type { DraftEditor } from '../composer/draft-editor';
 import { needingUser } from '../library/attention';
 import { Library } from '../library/library';
@@ -19,7 +19,7 @@ import { Button, IconButton } from '../ui/button';
 import { useMenu } from '../ui/menu';
 import { StatusIcon, statusLabels } from '../ui/status';
 import { useMarkRead } from './use-mark-read';
-import { WorktreeButton } from './worktree-button';
+import { WorktreeButton } from '../worktrees/worktree-button';
 
 export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
   const { workspaceId, sessionId } = useStore(editor.state, ({ stored }) => stored);

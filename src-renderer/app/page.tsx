@@ -7,7 +7,7 @@ import { useShownEditor } from '../composer/use-shown-editor';
 import { ShownFolderContext } from '../content/shown-folder';
 import { useSetup } from '../library/use-library';
 import { Panel } from '../navigation/panel';
-import { Undoing } from '../operations/undoing';
+import { Undoing } from '../undo/undoing';
 import { useHasDrawn } from '../ui/after-frame';
 import { Callout } from '../ui/callout';
 import { ErrorBoundary } from '../ui/error-boundary';
@@ -19,8 +19,8 @@ import { useShownFolder } from './use-shown-folder';
 import { Welcome } from './welcome';
 
 const Transcript = onDemand(() => import('../transcript/transcript'));
-const UnfinishedUndoOffer = onDemand(() => import('../changes/unfinished-undo'));
-const ChangesPanel = onDemand(() => import('../changes/review/changes-panel'));
+const UnfinishedUndoOffer = onDemand(() => import('../undo/unfinished-undo'));
+const ChangesPanel = onDemand(() => import('../panel/changes-panel'));
 const SessionDock = onDemand(() => import('./session-dock'));
 
 /**

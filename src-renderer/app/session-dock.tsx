@@ -3,13 +3,13 @@ import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { AskCard } from '../asks/ask-card';
 import { useStoreOf } from '../base/use-store-of';
-import { FolderWait } from '../changes/folder-wait';
+import { FolderWait } from '../undo/folder-wait';
 import { useSession } from '../library/use-library';
 import { BackgroundProcesses } from '../operations/background-processes';
 import { Queue } from '../operations/queue';
 import { PinnedPlan } from '../transcript/plan';
 import { TranscriptStore } from '../transcript/transcript-store';
-import { WorktreeNotice } from './worktree-notice';
+import { WorktreeNotice } from '../worktrees/worktree-notice';
 
 /** What a session keeps in view above the Composer, wherever the transcript is scrolled to. */
 export default function SessionDock({ sessionId }: { sessionId: string }): ReactNode {

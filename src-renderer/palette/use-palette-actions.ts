@@ -12,7 +12,7 @@ import { shelfLabels } from '../library/shelves';
 import { WorktreeActions } from '../library/worktree-actions';
 import { Navigation } from '../navigation/navigation';
 import { TurnControls } from '../operations/turn-controls';
-import { Undoing } from '../operations/undoing';
+import { Undoing } from '../undo/undoing';
 import { SettingsStore } from '../settings/settings-store';
 import { withModifier } from '../ui/keys';
 import { Toasts } from '../ui/toasts';

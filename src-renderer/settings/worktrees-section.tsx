@@ -5,7 +5,7 @@ import { projectSettings } from '#contract/settings';
 import type { ListedWorktree } from '#contract/worktree';
 import { unlessOutdated } from '../base/unless-outdated';
 import { useStoreOf } from '../base/use-store-of';
-import RemovalDialog from '../changes/removal-dialog';
+import RemovalDialog from '../worktrees/removal-dialog';
 import { Library } from '../library/library';
 import { useSetup } from '../library/use-library';
 import { WorktreeActions } from '../library/worktree-actions';

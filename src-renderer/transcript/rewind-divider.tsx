@@ -4,7 +4,7 @@ import { useStore } from 'zustand';
 import type { ItemBody, TranscriptItem, TranscriptPage } from '#contract/transcript';
 import { useStoreOf } from '../base/use-store-of';
 import { NamedFiles } from '../content/file-path';
-import { Undoing } from '../operations/undoing';
+import { Undoing } from '../undo/undoing';
 import { counted } from '../ui/amounts';
 import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';

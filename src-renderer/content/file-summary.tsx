@@ -1,0 +1,32 @@
+import type { ReactNode } from 'react';
+import type { ReviewedFile } from '#contract/review';
+import { ChangeIcon, type ChangeKind } from './change-icon';
+import { LineCounts } from './line-counts';
+import { UncertainMark } from './uncertain-mark';
+
+/** A changed file on one line. Where room is short, its folder gives way before its name. */
+export function FileSummary({ file }: { file: ReviewedFile }): ReactNode {
+  const { path, added, removed, state, doubt } = file;
+  const cut = path.lastIndexOf('/') + 1;
+  return (
+    <>
+      <ChangeIcon kind={kindOf(file)} />
+      <span className="flex min-w-0 flex-1 font-mono text-xs" title={path}>
+        <span className="truncate text-soft">{path.slice(0, cut)}</span>
+        <span className="max-w-full shrink-0 truncate">{path.slice(cut)}</span>
+      </span>
+      {doubt && <UncertainMark reason={doubt} />}
+      {added === null || removed === null ? (
+        <span className="text-xs text-soft">binary</span>
+      ) : (
+        state !== 'unchanged' && <LineCounts added={added} removed={removed} />
+      )}
+    </>
+  );
+}
+
+function kindOf({ before, after, oldPath, state }: ReviewedFile): ChangeKind {
+  if (state === 'unchanged') return state;
+  if (oldPath) return 'renamed';
+  return before ? (after ? 'edited' : 'deleted') : 'created';
+}

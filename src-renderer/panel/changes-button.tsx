@@ -1,0 +1,45 @@
+import { GitBranch } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { commands } from '#contract/commands';
+import type { Session } from '#contract/session';
+import { useStoreOf } from '../base/use-store-of';
+import { LineCounts } from '../content/line-counts';
+import { Panel } from '../navigation/panel';
+import { Button } from '../ui/button';
+import { withModifier } from '../ui/keys';
+import { Glances } from '../library/change-summaries';
+
+/** The header's branch, and its way to the panel. */
+export function ChangesButton({ session }: { session: Session | undefined }): ReactNode {
+  const panel = useStoreOf(Panel);
+  const glances = useStoreOf(Glances);
+  const isOpen = useStore(panel.layout, (layout) => layout.isOpen);
+  const { glance, listed } = useStore(glances.state);
+  const { added, removed } = listed ?? session ?? { added: 0, removed: 0 };
+  const hasLines = added + removed > 0;
+
+  return (
+    <>
+      {!session?.worktree && glance?.branch && (
+        <span
+          className="flex max-w-[22%] min-w-0 items-center gap-1 text-xs text-soft @max-sm:hidden"
+          title={glance.branch}
+        >
+          <GitBranch role="img" aria-label="Branch" className="size-3.5" />
+          <span className="truncate">{glance.branch}</span>
+        </span>
+      )}
+      <Button
+        look="quiet"
+        aria-label="Changes"
+        aria-description={hasLines ? `${added} lines added, ${removed} removed` : undefined}
+        aria-expanded={isOpen}
+        title={withModifier(commands.changes.keys)}
+        onClick={() => panel.toggle()}
+      >
+        Changes {hasLines && <LineCounts added={added} removed={removed} />}
+      </Button>
+    </>
+  );
+}

@@ -1,0 +1,74 @@
+import type { DiffLine, Span } from '#contract/diff';
+import type { Comment } from '#contract/review';
+import { codeOf, isOn, type Side } from '../content/diff/diff';
+
+export type Anchor = Pick<Comment, 'side' | 'line' | 'code' | 'around'>;
+
+/** For the lines of `around`: the nearer, the more it says. */
+const neighbourWeights = [1, 2, 4, 4, 2, 1];
+
+/** A brace or an empty line is everywhere, and proves nothing. */
+const hasWords = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
+
+/** One version's lines in a diff. */
+class Version {
+  readonly indexes: number[] = [];
+
+  constructor(
+    private readonly lines: readonly DiffLine[],
+    side: Side,
+  ) {
+    for (const [index, line] of lines.entries()) if (isOn(side, line)) this.indexes.push(index);
+  }
+
+  textAt(at: number): string | undefined {
+    const line = this.lines[this.indexes[at] ?? -1];
+    return line && codeOf(line);
+  }
+
+  around(at: number, length: number): string[] {
+    const offsets = [-3, -2, -1, length, length + 1, length + 2];
+    return offsets.map((offset) => this.textAt(at + offset) ?? '');
+  }
+}
+
+/** What a run of a diff's lines is known by, whatever is later put above it. */
+export function anchorOf(lines: readonly DiffLine[], { start, end }: Span): Anchor {
+  const chosen = lines.slice(start, end);
+  const has = (sign: DiffLine['sign']): boolean => chosen.some((line) => line.sign === sign);
+  // What begins and ends with removed lines is about those, as a drag down the left side is.
+  const isBetweenRemoved = chosen[0]?.sign === '-' && chosen.at(-1)?.sign === '-';
+  const side = isBetweenRemoved || (has('-') && !has('+')) ? 'old' : 'new';
+  const own = chosen.filter((line) => isOn(side, line));
+  const line = own[0]?.[side] ?? 0;
+  const around = new Version(lines, side).around(line - 1, own.length);
+  return { side, line, code: own.map(codeOf), around };
+}
+
+/** Where an anchor's code is now: with the most of its neighbours, and then nearest. Null if in doubt. */
+export function locate(
+  lines: readonly DiffLine[],
+  { side, line, code, around }: Anchor,
+): Span | null {
+  const version = new Version(lines, side);
+  const found = [...version.indexes.keys()]
+    .filter((at) => code.every((text, more) => version.textAt(at + more) === text))
+    .map((at) => {
+      const now = version.around(at, code.length);
+      const weights = neighbourWeights.map((weight, index) => {
+        const text = now[index] ?? '';
+        return text === around[index] ? (hasWords(text) ? weight : 0) : null;
+      });
+      const isUntouched = !weights.includes(null);
+      const proof = weights.reduce<number>(
+        (sum, weight) => sum + (weight ?? 0),
+        Number(isUntouched),
+      );
+      return { at, proof, distance: Math.abs(at + 1 - line) };
+    });
+  const [best] = found.sort((a, b) => b.proof - a.proof || a.distance - b.distance);
+  const isSole = found.length === 1 && code.some(hasWords);
+  if (!best || (best.proof === 0 && !isSole)) return null;
+  const { indexes } = version;
+  return { start: indexes[best.at] ?? 0, end: (indexes[best.at + code.length - 1] ?? 0) + 1 };
+}

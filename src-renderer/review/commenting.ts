@@ -1,0 +1,111 @@
+import { createStore } from 'zustand/vanilla';
+import { parseDiff, type DiffLine } from '#contract/diff';
+import { limits, pastLimit } from '#contract/limits';
+import { asItIs, type Comment } from '#contract/review';
+import type { DraftEditor } from '../composer/draft-editor';
+import { anchorOf, locate, type Anchor } from './anchors';
+import type { ReviewParts } from './review-parts';
+
+interface CommentingState {
+  readonly all: readonly Comment[];
+  /** The one that the user has just begun or opened, which takes the focus. */
+  readonly activeId: string | null;
+}
+
+/** The comments of one draft, as the panel shows and edits them. */
+export class Commenting {
+  readonly state = createStore<CommentingState>(() => ({ all: [], activeId: null }));
+  /** One with no words yet. It is no part of the draft. */
+  #blank: Comment | null = null;
+
+  constructor(
+    private readonly parts: ReviewParts,
+    private readonly editor: DraftEditor,
+  ) {}
+
+  /** Follows the draft. Returns a way to stop. */
+  start(): () => void {
+    const { attachments, comments } = this.parts;
+    const update = (): void => this.#update();
+    const stops = [
+      this.editor.state.subscribe(
+        (now, before) => now.content.attachments !== before.content.attachments && update(),
+      ),
+      attachments.state.subscribe(update),
+      comments.unsaved.subscribe(update),
+    ];
+    update();
+    return () => stops.forEach((stop) => stop());
+  }
+
+  begin(path: string, anchor: Anchor, replaced: readonly string[] = []): void {
+    if (anchor.code.length + replaced.length > limits.commentedLines) {
+      return this.parts.toasts.show(pastLimit.comment);
+    }
+    const id = crypto.randomUUID();
+    this.#blank = { id, path, ...anchor, replaced, text: '', isOpen: true, isOutdated: false };
+    this.state.setState({ activeId: id });
+    this.#update();
+  }
+
+  change(id: string, change: Partial<Pick<Comment, 'text' | 'isOpen'>>): void {
+    const { all } = this.state.getState();
+    const found = all.find((comment) => comment.id === id);
+    if (!found) return;
+    const changed = { ...found, ...change };
+    if (!changed.isOpen && changed.text.trim() === '') return this.remove(id);
+
+    if (changed.text === '') this.#blank = changed;
+    else if (this.#blank?.id === id) this.#blank = null;
+    this.state.setState({ activeId: changed.isOpen ? id : null });
+    this.#save(all.map((comment) => (comment === found ? changed : comment)));
+  }
+
+  remove(id: string): void {
+    if (this.#blank?.id === id) this.#blank = null;
+    this.#save(this.state.getState().all.filter((comment) => comment.id !== id));
+  }
+
+  /** Gives each comment the number that its code has now, or marks it if that code has gone. */
+  async reanchor(): Promise<void> {
+    const current = (): Comment[] => this.parts.comments.of(this.editor);
+    for (const path of new Set(
+      current().flatMap(({ side, path }) => (side === 'new' ? path : [])),
+    )) {
+      const lines = await this.#linesOf(path);
+      if (!lines) continue;
+      const before = current();
+      const moved = before.map((comment) => {
+        if (comment.path !== path || comment.side === 'old') return comment;
+        const found = locate(lines, comment);
+        return { ...comment, ...(found && anchorOf(lines, found)), isOutdated: !found };
+      });
+      if (JSON.stringify(moved) !== JSON.stringify(before)) this.#save(moved);
+    }
+  }
+
+  /** Null if that cannot be told. */
+  async #linesOf(path: string): Promise<DiffLine[] | null> {
+    const reply = await this.parts.connection.once('readDiff', {
+      draftId: this.editor.id,
+      file: asItIs(path),
+      isAsked: true,
+      ignoresSpace: false,
+    });
+    if (!reply.ok) return reply.reason === 'not_found' ? [] : null;
+    return reply.value.kind === 'text' ? parseDiff(reply.value.body) : null;
+  }
+
+  #save(comments: readonly Comment[]): void {
+    this.parts.comments.set(
+      this.editor,
+      comments.filter(({ text }) => text !== ''),
+    );
+    this.#update();
+  }
+
+  #update(): void {
+    const written = this.parts.comments.of(this.editor).filter(({ id }) => id !== this.#blank?.id);
+    this.state.setState({ all: this.#blank ? [...written, this.#blank] : written });
+  }
+}

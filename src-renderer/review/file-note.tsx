@@ -1,0 +1,121 @@
+import type { ReactNode } from 'react';
+import { limits } from '#contract/limits';
+import { specialModes, type BinarySide, type FileSide, type ReviewedFile } from '#contract/review';
+import { counted, describeSize } from '../ui/amounts';
+import { Button } from '../ui/button';
+import { isSubmodule } from './diffs';
+import { needsDiff, type Section } from './review-rows';
+import { useReview } from './use-review';
+
+const lineHeight = 20;
+/** With the lines around a change, and no more than would fill a screen. */
+const guessedHeight = (lines: number): number => Math.min(lines + 7, 40) * lineHeight;
+
+/** What there is to say of a file besides its lines, or in their place. */
+const notUtf8 =
+  'This file is not UTF-8, so each byte that does not decode is shown by its number, such as ‹E9›. A “�” is in the file itself, where a letter was destroyed.';
+
+export function FileNote({ section }: { section: Section }): ReactNode {
+  const review = useReview();
+  const { file, loaded, isAsked } = section;
+  const content = needsDiff(section) ? loaded?.content : null;
+  const facts = [
+    ...factsOf(file),
+    ...statusOf(section),
+    ...(content?.kind === 'text' && content.showsBytes ? [notUtf8] : []),
+  ];
+  const canShow = section.fold ?? (content?.kind === 'large' && !isAsked);
+
+  return (
+    <>
+      {facts.length > 0 && (
+        <div className="flex min-h-9 items-center gap-3 px-3 py-1 text-xs text-soft">
+          <p className="min-w-0 flex-1 wrap-anywhere select-text">{facts.join(' ')}</p>
+          {canShow && <Button onClick={() => review.setUnfolded(file.path, true)}>Show</Button>}
+          {content?.kind === 'failed' && (
+            <Button onClick={() => review.diffs.keepOnly((one) => one.content.kind !== 'failed')}>
+              Try again
+            </Button>
+          )}
+        </div>
+      )}
+      {content === undefined && (
+        <div aria-busy style={{ height: guessedHeight((file.added ?? 0) + (file.removed ?? 0)) }} />
+      )}
+      {content?.kind === 'binary' && (
+        <div className="flex gap-3 px-3 pb-3">
+          <Binary label="Before" side={content.before} />
+          <Binary label="After" side={content.after} />
+        </div>
+      )}
+    </>
+  );
+}
+
+function Binary({ label, side }: { label: string; side: BinarySide | null }): ReactNode {
+  if (!side) return null;
+  return (
+    <figure className="min-w-0 flex-1 space-y-1">
+      <figcaption className="text-xs text-soft">
+        {label}, {describeSize(side.size)}
+      </figcaption>
+      {side.image && (
+        <img
+          alt={label}
+          src={side.image}
+          className="h-48 w-full rounded-md border bg-well object-scale-down"
+        />
+      )}
+    </figure>
+  );
+}
+
+function factsOf(file: ReviewedFile): string[] {
+  const { before, after, oldPath, state } = file;
+  const hasOtherMode = before && after && before.mode !== after.mode;
+  const facts = [
+    state === 'undone' && 'This change has been undone.',
+    state === 'superseded' && 'As this turn left it. It has been changed since.',
+    oldPath && `Renamed from ${oldPath}.`,
+    hasOtherMode && `Mode changed from ${describeMode(before)} to ${describeMode(after)}.`,
+    !hasOtherMode && (after ?? before)?.mode === specialModes.link && 'A symlink, and its target.',
+    isSubmodule(file) && 'A submodule, which is now at another commit.',
+    file.submodule && `In the submodule ${file.submodule}.`,
+    !(before && after) && file.added === 0 && file.removed === 0 && 'An empty file.',
+  ];
+  return facts.filter((fact) => typeof fact === 'string');
+}
+
+function statusOf(section: Section): string[] {
+  const { file, fold, loaded } = section;
+  const lines = counted((file.added ?? 0) + (file.removed ?? 0), 'line');
+  if (fold === 'generated') return ['A generated file, so it starts folded.'];
+  if (fold === 'large') return [`A large diff of ${lines}, so it starts folded.`];
+  if (fold === 'deleted') return [`Deleted, with its ${lines}.`];
+  if (!loaded || !needsDiff(section)) return [];
+
+  const { content, isAsked, ignoresSpace } = loaded;
+  switch (content.kind) {
+    case 'failed':
+      return [`It could not be read. ${content.message}`];
+    case 'binary':
+      return [(content.after ?? content.before)?.image ? 'An image.' : 'A binary file.'];
+    case 'large':
+      return [
+        isAsked
+          ? `It is over ${describeSize(limits.diffBytes)}, which is too large to show.`
+          : 'A large file, so it starts folded.',
+      ];
+    case 'text':
+      if (content.diff.hunks.length > 0 || file.state === 'unchanged') return [];
+      return [
+        ignoresSpace ? 'Only white space has changed.' : 'Its text is the same, in other bytes.',
+      ];
+  }
+}
+
+function describeMode({ mode }: FileSide): string {
+  if (mode === specialModes.link) return 'a symlink';
+  if (mode === specialModes.submodule) return 'a submodule';
+  return mode.toString(8) + (mode & 0o100 ? ' (executable)' : '');
+}

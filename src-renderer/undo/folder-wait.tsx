@@ -1,0 +1,32 @@
+import type { ReactNode } from 'react';
+import type { FileWait } from '#contract/changes';
+import { useStoreOf } from '../base/use-store-of';
+import { Undoing } from './undoing';
+import { Button } from '../ui/button';
+import { Callout } from '../ui/callout';
+
+const reasons: Record<FileWait, string> = {
+  undo: 'Your message waits for an undo that is writing to this folder.',
+  closing:
+    'Your message waits for the checkpoint that ends an earlier turn in this folder. If you go without, this turn cannot be undone.',
+  opening:
+    'Your message waits for a checkpoint of the folder. Without one, this turn cannot be undone.',
+  call: 'The agent’s next step waits while Holdfast records your files. If you go without, Undo may have to ask whose changes are whose.',
+};
+
+interface FolderWaitProps {
+  readonly sessionId: string;
+  readonly turnId: string;
+  readonly waitingFor: FileWait;
+}
+
+/** Says what a turn is waiting for in its folder. An undo has to finish, and any other wait can be skipped. */
+export function FolderWait({ waitingFor, ...turn }: FolderWaitProps): ReactNode {
+  const undoing = useStoreOf(Undoing);
+  const skip = <Button onClick={() => undoing.skipCheckpoint(turn)}>Go without</Button>;
+  return (
+    <Callout tone="info" actions={waitingFor !== 'undo' && skip}>
+      {reasons[waitingFor]}
+    </Callout>
+  );
+}

@@ -1,0 +1,168 @@
+import { useState, type ReactNode } from 'react';
+import type { UndoPreview, UndoTarget } from '#contract/changes';
+import { useStoreOf } from '../base/use-store-of';
+import { Overlays } from '../navigation/overlays';
+import { Undoing } from './undoing';
+import { TranscriptStore } from '../transcript/transcript-store';
+import { afterFrame } from '../ui/after-frame';
+import { Button } from '../ui/button';
+import { Callout } from '../ui/callout';
+import { focusComposer } from '../ui/composer-focus';
+import { Dialog } from '../ui/dialog';
+import { Form } from '../ui/form';
+import { useRequest } from '../ui/use-request';
+import { AwaitedFiles } from './awaited-files';
+import { FileTicks } from './file-ticks';
+import { TickBox } from './tick-list';
+import { Ticks } from './ticks';
+import { leadOf, wording } from './undo-wording';
+import { usePreview } from './use-preview';
+
+interface UndoDialogProps {
+  readonly sessionId: string;
+  readonly target: UndoTarget;
+}
+
+export default function UndoDialog({ sessionId, target }: UndoDialogProps): ReactNode {
+  const overlays = useStoreOf(Overlays);
+  const { reply, refresh } = usePreview(sessionId, target);
+  return (
+    <Dialog title={wording[target.kind].title} width="w-140" onClose={overlays.close}>
+      <AwaitedFiles reply={reply} />
+      {reply?.ok && <Choices sessionId={sessionId} preview={reply.value} onRefused={refresh} />}
+    </Dialog>
+  );
+}
+
+interface ChoicesProps {
+  readonly sessionId: string;
+  readonly preview: UndoPreview;
+  readonly onRefused: () => void;
+}
+
+function Choices({ sessionId, preview, onRefused }: ChoicesProps): ReactNode {
+  const undoing = useStoreOf(Undoing);
+  const overlays = useStoreOf(Overlays);
+  const transcript = useStoreOf(TranscriptStore);
+  const { make, problem, isBusy } = useRequest();
+  const [takesFiles, setTakesFiles] = useState(true);
+  const [ticks, setTicks] = useState(new Ticks());
+
+  const { target, message, files, operation, notes, running } = preview;
+  const isRewind = target.kind === 'rewind';
+  const isApply = target.kind === 'apply';
+  const aborts = takesFiles && !!operation && !ticks.keepsOperation;
+  const stopsOwn = isRewind && running.some((turn) => turn.sessionId === sessionId);
+  // A running turn may yet change a file.
+  const hasFiles = files.length > 0 || !!operation || stopsOwn;
+  const writes = takesFiles && hasFiles;
+  const awaited =
+    takesFiles && files.length > 0
+      ? running.filter((turn) => !isRewind || turn.sessionId !== sessionId)
+      : [];
+  const hasWork = isRewind || aborts || files.some((file) => ticks.has(file));
+  const canApply = !isBusy && awaited.length === 0 && hasWork;
+
+  const apply = async (): Promise<void> => {
+    const chosen = ticks.asRequest(files);
+    const request = {
+      sessionId,
+      target,
+      ...chosen,
+      skipped: writes ? chosen.skipped : 'all',
+    } as const;
+    if ((await make(undoing.apply(request))) === undefined) return onRefused();
+    overlays.close();
+    if (!isRewind) return;
+    transcript.jump(null);
+    afterFrame(focusComposer);
+  };
+
+  return (
+    <Form onSubmit={() => canApply && apply()}>
+      <p className="text-soft">{leadOf(target)}</p>
+      {message && <p className="truncate rounded-lg bg-well px-3 py-1.5">{message}</p>}
+      {[
+        ...(stopsOwn ? ['The running turn is stopped first, and the queue is held.'] : []),
+        ...notes,
+      ].map((note) => (
+        <Callout key={note} tone="info">
+          {note}
+        </Callout>
+      ))}
+      {isRewind && (
+        <label className="flex items-center gap-2.5 px-3.25 font-medium has-disabled:text-soft">
+          <input
+            type="checkbox"
+            checked={writes}
+            disabled={!hasFiles}
+            onChange={() => setTakesFiles(!takesFiles)}
+          />
+          Undo file changes
+        </label>
+      )}
+      {!isRewind && !hasFiles && (
+        <Callout tone="info">
+          {isApply ? 'There is nothing new to apply.' : 'That has been done already.'}
+        </Callout>
+      )}
+      {operation && (
+        <label className="flex items-start gap-2.5 px-3.25 has-disabled:text-soft">
+          <TickBox
+            aria-label={`Abort the ${operation}`}
+            className="mt-0.75"
+            state={aborts}
+            disabled={!takesFiles}
+            onTick={(isTicked) => setTicks(ticks.keepingOperation(!isTicked))}
+          />
+          <span>
+            <span className="block font-medium">Abort the {operation}</span>
+            <span className="text-soft">
+              The turn left it unfinished in git. Its files can be undone only together with it.
+            </span>
+          </span>
+        </label>
+      )}
+      {takesFiles && isAllUncertain(preview) && (
+        <Callout tone="warning">
+          <p className="font-medium">Did you make these changes yourself?</p>
+          <p>If you did, leave them unticked and they stay. Tick the ones that you want undone.</p>
+        </Callout>
+      )}
+      {files.length > 0 && (
+        <FileTicks
+          files={files}
+          isApply={isApply}
+          isDisabled={!takesFiles || isBusy}
+          ticks={takesFiles ? ticks : ticks.withFiles(files, false)}
+          onChange={setTicks}
+        />
+      )}
+      {awaited.length > 0 && (
+        <Callout
+          tone="warning"
+          actions={
+            <Button onClick={() => undoing.stopTurns(awaited)}>
+              Stop {awaited.length === 1 ? 'that turn' : 'those turns'}
+            </Button>
+          }
+        >
+          Waiting for {awaited.map(({ title }) => `“${title}”`).join(', ')} to finish in this
+          folder.
+        </Callout>
+      )}
+      {problem}
+      <div className="flex justify-end gap-2">
+        <Button onClick={overlays.close}>Cancel</Button>
+        <Button look="primary" type="submit" autoFocus disabled={!canApply}>
+          {wording[target.kind].action}
+        </Button>
+      </div>
+    </Form>
+  );
+}
+
+/** Nothing is ticked at first, and some of that is because the changes may be the user's. */
+function isAllUncertain({ files }: UndoPreview): boolean {
+  return files.some(({ group }) => group) && files.every(({ caution }) => caution);
+}

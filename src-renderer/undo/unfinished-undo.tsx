@@ -1,0 +1,52 @@
+import type { ReactNode } from 'react';
+import type { UnfinishedUndo } from '#contract/changes';
+import type { Payload } from '#contract/requests';
+import { useStoreOf } from '../base/use-store-of';
+import { Undoing } from './undoing';
+import { counted } from '../ui/amounts';
+import { Button } from '../ui/button';
+import { Callout } from '../ui/callout';
+import { useRequest } from '../ui/use-request';
+
+const names = {
+  undo: 'An undo',
+  redo: 'A redo',
+  revert: 'A revert',
+  unrevert: 'Undoing a revert',
+  apply: 'An Apply',
+  unapply: 'Undoing an Apply',
+  rewind: 'A rewind',
+  'undo-rewind': 'Taking back a rewind',
+};
+
+export default function UnfinishedUndoOffer({ undo }: { undo: UnfinishedUndo }): ReactNode {
+  const undoing = useStoreOf(Undoing);
+  const { make, problem, isBusy } = useRequest();
+  const settle = (choice: Payload<'settleUndo'>['choice']) => ({
+    disabled: isBusy,
+    onClick: () => void make(undoing.settle({ undoId: undo.id, choice })),
+  });
+
+  const actions = (
+    <>
+      <Button look="primary" {...settle('finish')}>
+        Finish
+      </Button>
+      <Button {...settle('go-back')}>Go back</Button>
+      {problem && (
+        <Button look="quiet" {...settle('leave')}>
+          Leave the files as they are
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <Callout tone="warning" role="alert" actions={actions}>
+      <p>
+        {names[undo.kind]} of {counted(undo.files, 'file')} in “{undo.title}” was cut short. Each
+        file is whole, but only some are written. No turn runs in that folder until you choose.
+      </p>
+      {problem}
+    </Callout>
+  );
+}

@@ -1,0 +1,57 @@
+import { useState, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import type { Session } from '#contract/session';
+import { useStoreOf } from '../base/use-store-of';
+import { Glances } from '../library/change-summaries';
+import { useOperations } from '../operations/use-operations';
+import { WorktreeActions } from '../library/worktree-actions';
+import { Button } from '../ui/button';
+import { Callout } from '../ui/callout';
+import { canStop, Spinner } from '../ui/status';
+
+/** What stands between a session and its worktree, with the way on. */
+export function WorktreeNotice({ session }: { session: Session }): ReactNode {
+  const { id, worktree, shelf, status } = session;
+  const worktrees = useStoreOf(WorktreeActions);
+  const isGone = useStore(useStoreOf(Glances).state, ({ glance }) => glance?.isGone);
+  // A failed message has a way on of its own.
+  const hasFailed = useOperations(id, 'failed').length > 0;
+  const [isBusy, setBusy] = useState(false);
+  const offer = (text: string, label: string, run: () => Promise<unknown>): ReactNode => {
+    const act = (): void => {
+      setBusy(true);
+      void run().finally(() => setBusy(false));
+    };
+    const button = (
+      <Button disabled={isBusy} onClick={act}>
+        {isBusy && <Spinner />} {label}
+      </Button>
+    );
+    return (
+      <Callout tone="info" actions={button}>
+        {text}
+      </Callout>
+    );
+  };
+
+  if (!worktree?.path || canStop(status) || hasFailed) return null;
+  if (!worktree.isPresent) {
+    const label = shelf === 'archived' ? 'Unarchive' : 'Bring it back';
+    return offer('This session’s worktree is put away. A message brings it back too.', label, () =>
+      worktrees.bringBack(id),
+    );
+  }
+  if (isGone) {
+    const text =
+      'This session’s worktree was deleted or moved outside Holdfast. Its branch and its last checkpoint are kept.';
+    return offer(
+      text,
+      'Make it again',
+      async () => (await worktrees.repair(id, 'remake')) && worktrees.bringBack(id),
+    );
+  }
+  if (!worktree.lacksSetUp) return null;
+  const text =
+    'This worktree is not fully set up. A message that you send or continue goes without that.';
+  return offer(text, 'Run the set-up again', () => worktrees.setUp(id));
+}
