@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { imageDimensionsFromData } from 'image-dimensions';
 import { expect, test } from './support/app';
-import { png } from './support/png';
+import { png } from '../testing/png';
 
 const imagesIn = ({ prompt }) =>
   prompt

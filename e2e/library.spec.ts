@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from './support/app';
-import { conversation, header, jsonLines, message } from './support/session-files';
+import { conversation, header, jsonLines, message } from '../testing/session-files';
 
 async function importing(holdfast, sessions) {
   for (const [title, messages] of Object.entries(sessions)) {

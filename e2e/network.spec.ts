@@ -5,7 +5,7 @@ import http from 'node:http';
 import net from 'node:net';
 import tls from 'node:tls';
 import { expect, test } from './support/app';
-import { McpHost } from './support/mcp-host';
+import { McpHost } from '../testing/mcp-host';
 
 /** A company's proxy. It alone knows the name `models.invalid`, and shows a certificate of its own for it. */
 async function startProxy(scratch, behind: string) {

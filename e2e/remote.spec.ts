@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test as base } from './support/app';
-import { SshServer } from './support/ssh-server';
+import { SshServer } from '../testing/ssh-server';
 
 const test = base.extend<{ ssh: SshServer }>({ ssh: SshServer.fixture });
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from './support/app';
-import { commitAll, sh } from './support/folders';
+import { commitAll, sh } from '../testing/folders';
 
 const chosen = (app) => app.diffs.locator('[data-chosen]');
 const header = (app, path) => app.diffs.getByRole('group', { name: path, exact: true });

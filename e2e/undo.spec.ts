@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from './support/app';
-import { commitAll, contentsOf, sh } from './support/folders';
-import { identity } from './support/review';
+import { commitAll, contentsOf, sh } from '../testing/folders';
+import { identity } from '../testing/review';
 
 const checkbox = (app, name) => app.dialog.getByRole('checkbox', { name, exact: true });
 

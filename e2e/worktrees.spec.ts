@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from './support/app';
-import { commitAll, contentsOf, sh } from './support/folders';
-import { isAlive } from './support/scratch';
+import { commitAll, contentsOf, sh } from '../testing/folders';
+import { isAlive } from '../testing/scratch';
 import { SmallDisk } from './support/small-disk';
 
 const listed = 'git worktree list | wc -l; git branch | wc -l';

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { isAlive } from '../support/scratch';
+import { isAlive } from '../../testing/scratch';
 import { configurations } from './support/configurations';
 import { expect, test } from './support/real-agent';
 

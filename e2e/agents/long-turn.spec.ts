@@ -1,6 +1,6 @@
 // The part of the tour that needs a real agent. Its pictures go beside those of `npm run screenshots`.
 import { prepareLongTurn, longAnswer } from '../support/long-turn';
-import { conversation, header, jsonLines } from '../support/session-files';
+import { conversation, header, jsonLines } from '../../testing/session-files';
 import { checkWithAxe, takePictures } from '../support/visits';
 import { configurations } from './support/configurations';
 import { expect, test } from './support/real-agent';

@@ -1,5 +1,5 @@
-import { isAlive } from '../support/scratch';
-import { SshServer } from '../support/ssh-server';
+import { isAlive } from '../../testing/scratch';
+import { SshServer } from '../../testing/ssh-server';
 import { configurations } from './support/configurations';
 import { expect, test as base } from './support/real-agent';
 import { stopInEachSituation } from './support/stop-steps';

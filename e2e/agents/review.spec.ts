@@ -1,4 +1,4 @@
-import { sh } from '../support/folders';
+import { sh } from '../../testing/folders';
 import { configurations } from './support/configurations';
 import { expect, test } from './support/real-agent';
 

@@ -1,4 +1,4 @@
-import { isAlive } from '../support/scratch';
+import { isAlive } from '../../testing/scratch';
 import { configurations, type AgentId } from './support/configurations';
 import { expect, test } from './support/real-agent';
 import { stopInEachSituation } from './support/stop-steps';

@@ -1,4 +1,4 @@
-import { commitAll, contentsOf, sh } from '../support/folders';
+import { commitAll, contentsOf, sh } from '../../testing/folders';
 import { configurations } from './support/configurations';
 import { expect, test } from './support/real-agent';
 

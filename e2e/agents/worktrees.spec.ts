@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { commitAll, contentsOf, sh } from '../support/folders';
+import { commitAll, contentsOf, sh } from '../../testing/folders';
 import { expect, test } from './support/real-agent';
 
 test('Claude Code and Codex edit one file at once in two worktrees, and both results are applied', async ({

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { ModelServer } from '../support/model-server';
+import type { ModelServer } from '../../testing/model-server';
 import { expect, measure, warmUp } from './support/bench';
 import { now } from './support/clock';
 import { Holdfast, type Peer } from './support/contenders';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { projectRoot } from '../support/app';
-import { sh } from '../support/folders';
+import { sh } from '../../testing/folders';
 import { expect, measure } from './support/bench';
 import { Holdfast } from './support/contenders';
 import { report } from './support/figures';

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { sh } from '../support/folders';
+import { sh } from '../../testing/folders';
 import { measure } from './support/bench';
 import { now } from './support/clock';
 import { median, report } from './support/figures';

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { commitAll, sh } from '../support/folders';
+import { commitAll, sh } from '../../testing/folders';
 import { measure, warmUp } from './support/bench';
 import { now } from './support/clock';
 import { Holdfast } from './support/contenders';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { sh } from '../support/folders';
+import { sh } from '../../testing/folders';
 import { expect, measure } from './support/bench';
 import { now } from './support/clock';
 import { median, report } from './support/figures';

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { isOpen } from '#contract/transcript';
 import { contentRecord, isPortable } from '../../src-main/library/transfer/session-file';
-import { launchBuiltin } from '../support/builtin';
-import { launch, until } from '../support/in-process';
-import { apis } from '../support/model-server';
-import { Random } from '../support/random';
+import { launchBuiltin } from '../../testing/builtin';
+import { launch, until } from '../../testing/in-process';
+import { apis } from '../../testing/model-server';
+import { Random } from '../../testing/random';
 import { expectSound, fuzz, mutated, oddTexts, torn } from './fuzz';
 
 const content = { type: 'text', text: 'words' };

@@ -2,11 +2,11 @@ import { expect, test } from 'vitest';
 import { versionOf } from '#contract/review';
 import { reviewRequests } from '#contract/review-requests';
 import { worktreeRequests } from '#contract/worktree-requests';
-import { contentsOf, sh } from '../support/folders';
-import type { Main } from '../support/in-process';
-import { identity, pushAll } from '../support/review';
-import { launchIn } from '../support/undo';
-import { anotherWorktree } from '../support/worktrees';
+import { contentsOf, sh } from '../../testing/folders';
+import type { Main } from '../../testing/in-process';
+import { identity, pushAll } from '../../testing/review';
+import { launchIn } from '../../testing/undo';
+import { anotherWorktree } from '../../testing/worktrees';
 import { expectSound } from './fuzz';
 import { column, hammer } from './hammer';
 

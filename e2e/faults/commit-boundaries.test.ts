@@ -4,7 +4,7 @@ import { DraftStore } from '../../src-main/drafts/draft-store';
 import { Dispatcher } from '../../src-main/operations/dispatcher';
 import { Journal } from '../../src-main/transcript/journal';
 import { placeRelease } from '../releases/place-release';
-import { Main, scratchForTest } from '../support/in-process';
+import { Main, scratchForTest } from '../../testing/in-process';
 import { fileScenarios } from './file-scenarios';
 import { expectSound } from './fuzz';
 import { checkPromises, contentsOf } from './promises';

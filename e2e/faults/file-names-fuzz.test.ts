@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { commitAll, contentsOf, sh } from '../support/folders';
-import { identity, reviewer } from '../support/review';
-import { apply, cardsIn, launchIn, turnAt } from '../support/undo';
+import { commitAll, contentsOf, sh } from '../../testing/folders';
+import { identity, reviewer } from '../../testing/review';
+import { apply, cardsIn, launchIn, turnAt } from '../../testing/undo';
 import { fuzz } from './fuzz';
 
 /** What git quotes, what its output is split at, and what it reads as a pattern, an option or a revision. */

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
-import { commitAll, contentsOf, sh } from '../support/folders';
-import { apply, messageAt, turnAt } from '../support/undo';
-import { branchesOf, chooseWorktree, shelve, worktreesOf } from '../support/worktrees';
+import { commitAll, contentsOf, sh } from '../../testing/folders';
+import { apply, messageAt, turnAt } from '../../testing/undo';
+import { branchesOf, chooseWorktree, shelve, worktreesOf } from '../../testing/worktrees';
 
 const project = `seq 30 > merged; echo pear > edited; echo plum > deleted; ${commitAll}`;
 const work = `sed -i '1s/.*/theirs/' merged edited; rm deleted; mkdir made; touch made/file`;

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { emptyToolCall } from '#contract/transcript';
 import { importSessions } from '../../src-main/library/transfer/import';
 import { settingsSchema } from '../../src-main/settings/settings-schema';
-import { launch } from '../support/in-process';
-import { Random } from '../support/random';
+import { launch } from '../../testing/in-process';
+import { Random } from '../../testing/random';
 import { expectSound, fuzz, mutated, torn } from './fuzz';
 
 const slip =

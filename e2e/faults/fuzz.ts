@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, vi } from 'vitest';
-import type { Main } from '../support/in-process';
-import type { Random } from '../support/random';
+import type { Main } from '../../testing/in-process';
+import type { Random } from '../../testing/random';
 
 export const fuzz = {
   seed: Number(process.env.FUZZ_SEED ?? 1),

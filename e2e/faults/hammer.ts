@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { requests } from '#contract/requests';
-import type { Main } from '../support/in-process';
-import { Random } from '../support/random';
+import type { Main } from '../../testing/in-process';
+import { Random } from '../../testing/random';
 import { fuzz, garbageFrom } from './fuzz';
 import { valueFor } from './schema-values';
 

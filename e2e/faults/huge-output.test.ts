@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { limits } from '#contract/limits';
-import { launchBuiltin } from '../support/builtin';
-import { launch, until } from '../support/in-process';
-import { isAlive } from '../support/scratch';
+import { launchBuiltin } from '../../testing/builtin';
+import { launch, until } from '../../testing/in-process';
+import { isAlive } from '../../testing/scratch';
 
 const slowly = { timeout: 150_000, interval: 50 };
 vi.setConfig({ testTimeout: 180_000 });

@@ -3,9 +3,9 @@ import { expect, vi } from 'vitest';
 import { isOpen } from '#contract/transcript';
 import { markerVariable } from '../../src-main/hosts/host';
 import { freeSpace } from '../../src-main/housekeeping/free-space';
-import { Main, until } from '../support/in-process';
+import { Main, until } from '../../testing/in-process';
 import { breachesOfOnce, type Delivery } from '../support/once';
-import { isAlive } from '../support/scratch';
+import { isAlive } from '../../testing/scratch';
 import { watchDeliveries, wordsIn } from './recording';
 
 /** All that a user could find: the listed sessions with their messages, and the drafts. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { launch, until } from '../support/in-process';
+import { launch, until } from '../../testing/in-process';
 
 /** SQLite refuses every write from the given commit of a send onwards, until the test relents. */
 async function sendWithWritesRefusedAfter(commits: number) {

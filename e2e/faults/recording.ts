@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { markerVariable } from '../../src-main/hosts/host';
-import type { Main } from '../support/in-process';
+import type { Main } from '../../testing/in-process';
 import type { Delivery } from '../support/once';
 
 /** The scenarios mark each message with a word in capitals. */

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { canonicalContent } from '#contract/draft';
 import { requests } from '#contract/requests';
 import { sha256 } from '../../src-main/base/sha256';
-import { Main } from '../support/in-process';
-import { ModelServer } from '../support/model-server';
+import { Main } from '../../testing/in-process';
+import { ModelServer } from '../../testing/model-server';
 import { expectSound, fuzz, garbageFrom, oddTexts } from './fuzz';
 import { column, hammer } from './hammer';
 

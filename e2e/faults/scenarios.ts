@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { until } from '../support/in-process';
+import { until } from '../../testing/in-process';
 
 const tool = { sessionUpdate: 'tool_call', toolCallId: 't', title: 'Work', status: 'in_progress' };
 

@@ -1,4 +1,4 @@
-import type { Random } from '../support/random';
+import type { Random } from '../../testing/random';
 import { oddNumbers, oddTexts } from './fuzz';
 
 interface Source {

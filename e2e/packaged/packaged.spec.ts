@@ -5,7 +5,7 @@ import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
 import { test as base, chromiumFlags, expect, projectRoot } from '../support/app';
 import { Command } from '../support/command';
 import { expectGuarded } from '../support/guardian';
-import { apis, ModelServer } from '../support/model-server';
+import { apis, ModelServer } from '../../testing/model-server';
 
 const test = base.extend<{ open; server: ModelServer }, { copy: string }>({
   // Inside the checkout, a module left out of the package would still be found in node_modules.

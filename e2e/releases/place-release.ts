@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import type { Scratch } from '../support/scratch';
+import type { Scratch } from '../../testing/scratch';
 
 const release = path.join(import.meta.dirname, 'v4');
 const require = createRequire(import.meta.url);

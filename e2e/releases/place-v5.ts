@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Scratch } from '../support/scratch';
+import type { Scratch } from '../../testing/scratch';
 import { runSql } from './place-release';
 
 const release = path.join(import.meta.dirname, 'v5');

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { parseSettings } from '../../src-main/settings/parse-settings';
-import { Main, scratchForTest, until } from '../support/in-process';
-import { ModelServer } from '../support/model-server';
-import { png } from '../support/png';
+import { Main, scratchForTest, until } from '../../testing/in-process';
+import { ModelServer } from '../../testing/model-server';
+import { png } from '../../testing/png';
 import { answersFor, pinned, placeRelease } from './place-release';
 import { makeEveryCall } from './v4/calls';
 

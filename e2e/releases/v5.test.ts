@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { contentsOf, sh } from '../support/folders';
-import { Main, scratchForTest } from '../support/in-process';
-import { reviewer } from '../support/review';
-import { apply, cardsIn, cautions, turnAt, undoRewind } from '../support/undo';
-import { shelve } from '../support/worktrees';
+import { contentsOf, sh } from '../../testing/folders';
+import { Main, scratchForTest } from '../../testing/in-process';
+import { reviewer } from '../../testing/review';
+import { apply, cardsIn, cautions, turnAt, undoRewind } from '../../testing/undo';
+import { shelve } from '../../testing/worktrees';
 import { pinnedV5, placeV5 } from './place-v5';
 
 const expected = pinnedV5('expected.json');

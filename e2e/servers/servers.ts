@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { condaFile } from '../../build/conda.mjs';
 import { expect } from '../support/app';
-import { freePort } from '../support/ssh-server';
+import { freePort } from '../../testing/ssh-server';
 import { tinyModel } from './tiny-model';
 
 export const contextSize = 8192;

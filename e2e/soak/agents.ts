@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { ModelServer } from '../support/model-server';
+import type { ModelServer } from '../../testing/model-server';
 import type { Delivery } from '../support/once';
-import type { Random } from '../support/random';
-import type { Scratch } from '../support/scratch';
+import type { Random } from '../../testing/random';
+import type { Scratch } from '../../testing/scratch';
 import { edgeMs, type CallLog } from './calls';
 import { lineCount, noteCount, template } from './repository';
 import { lettersIn, shellLog, thinking } from './user';

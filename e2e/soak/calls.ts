@@ -1,5 +1,5 @@
 // When tool calls ran, according to the agents. The judge must not ask the app whose change a line is.
-import type { ScriptedAgent } from '../support/scripted-agent';
+import type { ScriptedAgent } from '../../testing/scripted-agent';
 
 /** The app and an agent learn of a call's start and end at slightly different times. */
 export const edgeMs = 200;

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from '../support/app';
 import { breachesOfOnce, type Delivery } from '../support/once';
-import type { Scratch } from '../support/scratch';
+import type { Scratch } from '../../testing/scratch';
 import type { Agents } from './agents';
 import type { CallLog } from './calls';
 import { unclosedTurns, type Repository } from './repository';

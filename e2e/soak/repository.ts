@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from '../support/app';
-import { commitAll, sh } from '../support/folders';
-import { identity } from '../support/review';
-import type { Scratch } from '../support/scratch';
+import { commitAll, sh } from '../../testing/folders';
+import { identity } from '../../testing/review';
+import type { Scratch } from '../../testing/scratch';
 import { edgeMs, type Call, type CallLog } from './calls';
 import type { Subject } from './subject';
 

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from '../support/app';
-import { ModelServer } from '../support/model-server';
-import { Random } from '../support/random';
-import { isAlive } from '../support/scratch';
+import { ModelServer } from '../../testing/model-server';
+import { Random } from '../../testing/random';
+import { isAlive } from '../../testing/scratch';
 import { Agents } from './agents';
 import { CallLog } from './calls';
 import { soon } from './controls';

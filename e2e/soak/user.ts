@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from '../support/app';
-import { png } from '../support/png';
-import type { Random } from '../support/random';
+import { png } from '../../testing/png';
+import type { Random } from '../../testing/random';
 import type { Agents } from './agents';
 import { edgeMs } from './calls';
 import {

@@ -12,8 +12,8 @@ import {
   type Page,
 } from '@playwright/test';
 import { Display } from './display';
-import { ModelServer } from './model-server';
-import { Scratch } from './scratch';
+import { ModelServer } from '../../testing/model-server';
+import { Scratch } from '../../testing/scratch';
 
 export const projectRoot = path.resolve(import.meta.dirname, '../..');
 export const electronPath: string = createRequire(import.meta.url)('electron');

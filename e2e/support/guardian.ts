@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, type View } from './app';
-import { isAlive, type Scratch } from './scratch';
+import { isAlive, type Scratch } from '../../testing/scratch';
 
 function guardiansOf({ pid }: ChildProcess): number[] {
   const children = fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ');

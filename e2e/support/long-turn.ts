@@ -1,5 +1,5 @@
 // A turn of sixty calls, as Claude Code's tools take them.
-import { commitAll, sh } from './folders';
+import { commitAll, sh } from '../../testing/folders';
 
 export const longAnswer = `A pear is now ripe **on** day 30, in all four orchards. The rule is in src/rule0.ts:2.
 

@@ -1,7 +1,7 @@
 // The Changes panel's part of the tour.
 import { expect } from './app';
-import { commitAll, sh } from './folders';
-import { png } from './png';
+import { commitAll, sh } from '../../testing/folders';
+import { png } from '../../testing/png';
 
 const ripeness = `import { daysBetween } from './calendar';
 

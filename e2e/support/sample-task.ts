@@ -1,4 +1,4 @@
-import { nodeProgram } from './scripted-agent';
+import { nodeProgram } from '../../testing/scripted-agent';
 
 const source = `export function ripeness(days) {
   if (days < 0) throw new RangeError('days must not be negative');

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { electronPath } from './app';
-import type { Scratch } from './scratch';
+import type { Scratch } from '../../testing/scratch';
 
 /**
  * A real file system of 64 MB over a folder, by default the data folder. It is mounted in a namespace of its own, so it

@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import { expect } from './app';
 import { awkwardReply } from './awkward-reply';
-import { png } from './png';
+import { png } from '../../testing/png';
 import { reviewTour } from './review-tour';
 import { attributionTour, undoTour } from './undo-tour';
 import { worktreeTour } from './worktree-tour';
 import { prepareSampleTask, sampleRequest } from './sample-task';
-import { conversation, header, jsonLines } from './session-files';
+import { conversation, header, jsonLines } from '../../testing/session-files';
 
 async function dialogAfter(app, opening, visit, name) {
   await opening;

@@ -1,6 +1,6 @@
 import { expect } from './app';
-import { commitAll, sh } from './folders';
-import { identity } from './review';
+import { commitAll, sh } from '../../testing/folders';
+import { identity } from '../../testing/review';
 
 const fileBoxes = (app) => app.dialog.getByRole('group', { name: 'Files' }).getByRole('checkbox');
 

@@ -1,6 +1,6 @@
 // The worktrees' part of the tour.
 import { expect } from './app';
-import { commitAll, sh } from './folders';
+import { commitAll, sh } from '../../testing/folders';
 
 export async function worktreeTour({ holdfast, scratch, agent }, visit) {
   sh(

@@ -8,9 +8,9 @@ import { loginEnvironment } from '../../src-main/hosts/environment/login-environ
 import { MissingCommandError, MissingFolderError } from '../../src-main/hosts/host';
 import { LocalHost } from '../../src-main/hosts/local-host';
 import { promptBlocks } from '../../src-main/runtimes/acp/requests';
-import { scratchForTest, until } from '../support/in-process';
-import { scopeOn } from '../support/scope';
-import { isAlive } from '../support/scratch';
+import { scratchForTest, until } from '../../testing/in-process';
+import { scopeOn } from '../../testing/scope';
+import { isAlive } from '../../testing/scratch';
 import { leaves, node, shim, staysAs } from './programs';
 
 /** Wine's PowerShell is a stub, it has no junctions, ripgrep does not load there, and it resolves no long path. */

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { Main, scratchForTest, until } from '../support/in-process';
-import { isAlive } from '../support/scratch';
-import { nodeProgram } from '../support/scripted-agent';
+import { Main, scratchForTest, until } from '../../testing/in-process';
+import { isAlive } from '../../testing/scratch';
+import { nodeProgram } from '../../testing/scripted-agent';
 import { leaves, shim, staysAs } from './programs';
 
 /** The scripted agent, as npm would have installed it. */

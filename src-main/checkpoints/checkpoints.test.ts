@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { commitAll, contentsOf, sh } from '../../e2e/support/folders';
-import { canMountFoldingDisk, mountFoldingDisk } from '../../e2e/support/folding-disk';
-import { Main, scratchForTest, until } from '../../e2e/support/in-process';
-import { apply, cardsIn, launchIn, limited, turnAt, withWrappedGit } from '../../e2e/support/undo';
+import { commitAll, contentsOf, sh } from '../../testing/folders';
+import { canMountFoldingDisk, mountFoldingDisk } from '../../testing/folding-disk';
+import { Main, scratchForTest, until } from '../../testing/in-process';
+import { apply, cardsIn, launchIn, limited, turnAt, withWrappedGit } from '../../testing/undo';
 import { CheckpointSpace } from '../housekeeping/checkpoint-space';
 import { locateProject } from '../library/projects';
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { limits } from '#contract/limits';
-import { launch, until } from '../../e2e/support/in-process';
-import { isAlive } from '../../e2e/support/scratch';
+import { launch, until } from '../../testing/in-process';
+import { isAlive } from '../../testing/scratch';
 
 const call = (title: string) => ({
   update: { sessionUpdate: 'tool_call', toolCallId: title, title, kind: 'execute' },

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { launch, Main, until } from '../../e2e/support/in-process';
-import { isAlive } from '../../e2e/support/scratch';
+import { launch, Main, until } from '../../testing/in-process';
+import { isAlive } from '../../testing/scratch';
 import { freeSpace } from '../housekeeping/free-space';
 
 async function typing(options = {}) {

@@ -1,8 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { launch, Main, scratchForTest, until } from '../../e2e/support/in-process';
-import { isAlive } from '../../e2e/support/scratch';
-import { ScriptedAgent } from '../../e2e/support/scripted-agent';
+import { launch, Main, scratchForTest, until } from '../../testing/in-process';
+import { isAlive } from '../../testing/scratch';
+import { ScriptedAgent } from '../../testing/scripted-agent';
 
 test.each([false, true])(
   'a change of model and mode reaches the running agent (older options: %s)',

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { launch, Main, until } from '../../e2e/support/in-process';
-import { isAlive } from '../../e2e/support/scratch';
+import { launch, Main, until } from '../../testing/in-process';
+import { isAlive } from '../../testing/scratch';
 
 test('after a crash the turn is Interrupted, and its processes go before anything resumes', async () => {
   const { main, window, agent, scratch } = await launch();

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { launch, until } from '../../e2e/support/in-process';
-import { isAlive } from '../../e2e/support/scratch';
-import { nodeProgram } from '../../e2e/support/scripted-agent';
+import { launch, until } from '../../testing/in-process';
+import { isAlive } from '../../testing/scratch';
+import { nodeProgram } from '../../testing/scripted-agent';
 
 const quickWatchdog = { timing: { watchdogMs: 150 } };
 const endings = (window) =>

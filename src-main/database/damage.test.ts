@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { launch, Main, until } from '../../e2e/support/in-process';
+import { launch, Main, until } from '../../testing/in-process';
 import { freeSpace } from '../housekeeping/free-space';
 import { backUpIfDue, listBackups } from './backups';
 import { newestSoundBackup, replaceDamaged } from './damage';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { scratchForTest } from '../../e2e/support/in-process';
+import { scratchForTest } from '../../testing/in-process';
 import { GroupCommit } from './group-commit';
 import { openDatabase } from './open';
 

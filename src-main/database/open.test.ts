@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { expect, test, vi } from 'vitest';
-import { scratchForTest } from '../../e2e/support/in-process';
+import { scratchForTest } from '../../testing/in-process';
 import { migrations, versionOf } from './migrations';
 import { DamagedDatabaseError, databaseFile, NewerDatabaseError, openDatabase } from './open';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, test, vi } from 'vitest';
 import { answersFor, placeRelease } from '../../e2e/releases/place-release';
-import { Main, scratchForTest } from '../../e2e/support/in-process';
+import { Main, scratchForTest } from '../../testing/in-process';
 import { freeSpace } from '../housekeeping/free-space';
 import { migrations, versionOf } from './migrations';
 import { databaseFile, openDatabase } from './open';

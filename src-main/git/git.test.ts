@@ -1,11 +1,11 @@
 // The repositories and environments that differ from the plain case, through the Changes panel.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { commitAll, contentsOf, sh } from '../../e2e/support/folders';
-import { Main, scratchForTest } from '../../e2e/support/in-process';
-import { identity, pushAll, reviewer } from '../../e2e/support/review';
-import { cardsIn, launchIn, withWrappedGit } from '../../e2e/support/undo';
-import { retry } from '../../e2e/support/worktrees';
+import { commitAll, contentsOf, sh } from '../../testing/folders';
+import { Main, scratchForTest } from '../../testing/in-process';
+import { identity, pushAll, reviewer } from '../../testing/review';
+import { cardsIn, launchIn, withWrappedGit } from '../../testing/undo';
+import { retry } from '../../testing/worktrees';
 
 async function launch(script: string, options = {}) {
   const launched = await launchIn(`${identity}\n${script}`, options);

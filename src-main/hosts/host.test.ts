@@ -5,10 +5,10 @@ import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { rgPath } from '@vscode/ripgrep';
 import which from 'which';
-import { scratchForTest, until } from '../../e2e/support/in-process';
-import { scopeOn } from '../../e2e/support/scope';
-import { isAlive } from '../../e2e/support/scratch';
-import { SshServer } from '../../e2e/support/ssh-server';
+import { scratchForTest, until } from '../../testing/in-process';
+import { scopeOn } from '../../testing/scope';
+import { isAlive } from '../../testing/scratch';
+import { SshServer } from '../../testing/ssh-server';
 import {
   markerVariable,
   MissingCommandError,

@@ -1,8 +1,8 @@
 import { expect, test, vi } from 'vitest';
-import { launchBuiltin } from '../../e2e/support/builtin';
-import { until } from '../../e2e/support/in-process';
-import { launchRemote } from '../../e2e/support/remote';
-import { isAlive } from '../../e2e/support/scratch';
+import { launchBuiltin } from '../../testing/builtin';
+import { until } from '../../testing/in-process';
+import { launchRemote } from '../../testing/remote';
+import { isAlive } from '../../testing/scratch';
 
 /** Leaves an agent in a stubborn tool. Returns the pids of the agent, the tool and its child. */
 async function startWork({ window, agent, scratch }): Promise<number[]> {

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { launchBuiltin } from '../../e2e/support/builtin';
-import { Main, until } from '../../e2e/support/in-process';
-import { launchRemote } from '../../e2e/support/remote';
-import { isAlive } from '../../e2e/support/scratch';
+import { launchBuiltin } from '../../testing/builtin';
+import { Main, until } from '../../testing/in-process';
+import { launchRemote } from '../../testing/remote';
+import { isAlive } from '../../testing/scratch';
 import { quoted } from './shell-quote';
 
 const awkward = `-it's "an" $orchard`;

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { contentsOf, sh } from '../../e2e/support/folders';
-import { apply, cardsIn, launchIn, limited, storeOf, turnAt } from '../../e2e/support/undo';
-import { anotherWorktree, launchInWorktree, shelve } from '../../e2e/support/worktrees';
+import { contentsOf, sh } from '../../testing/folders';
+import { apply, cardsIn, launchIn, limited, storeOf, turnAt } from '../../testing/undo';
+import { anotherWorktree, launchInWorktree, shelve } from '../../testing/worktrees';
 import { CheckpointSpace } from './checkpoint-space';
 
 const day = 24 * 60 * 60_000;

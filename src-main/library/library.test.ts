@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { launch, Main, until } from '../../e2e/support/in-process';
-import { bodiesOf, importRecords, textsOf } from '../../e2e/support/library';
-import { isAlive } from '../../e2e/support/scratch';
-import { header, message } from '../../e2e/support/session-files';
+import { launch, Main, until } from '../../testing/in-process';
+import { bodiesOf, importRecords, textsOf } from '../../testing/library';
+import { isAlive } from '../../testing/scratch';
+import { header, message } from '../../testing/session-files';
 import { freeSpace, graceMs } from '../housekeeping/free-space';
 
 const change = (window, sessionIds, what) =>

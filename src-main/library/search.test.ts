@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { launch, Main, until } from '../../e2e/support/in-process';
-import { importRecords } from '../../e2e/support/library';
-import { conversation, header, message } from '../../e2e/support/session-files';
+import { launch, Main, until } from '../../testing/in-process';
+import { importRecords } from '../../testing/library';
+import { conversation, header, message } from '../../testing/session-files';
 import { folded } from '../transcript/search-index';
 import { searchSessions } from './search';
 

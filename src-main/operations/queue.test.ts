@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { launch, until } from '../../e2e/support/in-process';
+import { launch, until } from '../../testing/in-process';
 
 const texts = (operations) => operations.map(({ message }) => message.text);
 

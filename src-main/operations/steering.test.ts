@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { launch, until } from '../../e2e/support/in-process';
+import { launch, until } from '../../testing/in-process';
 
 /** A turn that runs until the gate `end` opens, with these steps before and after that. */
 async function running(plan, before = [], after = []) {

@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { commitAll, contentsOf, sh } from '../../e2e/support/folders';
-import { until } from '../../e2e/support/in-process';
-import { identity, pushAll, reviewer } from '../../e2e/support/review';
-import { cardsIn, launchIn } from '../../e2e/support/undo';
+import { commitAll, contentsOf, sh } from '../../testing/folders';
+import { until } from '../../testing/in-process';
+import { identity, pushAll, reviewer } from '../../testing/review';
+import { cardsIn, launchIn } from '../../testing/undo';
 import { comparePage } from './compare-page';
 
 const hook = (script) =>
@@ -221,7 +221,7 @@ test('a push that wants a password says so, and does not wait for one', async ()
 });
 
 test('a pull request is made by gh once the branch is pushed', async () => {
-  const standIn = `${import.meta.dirname}/../../../e2e/support/programs/gh.sh`;
+  const standIn = `${import.meta.dirname}/../../testing/programs/gh.sh`;
   const environment = {};
   const { main, scratch, review, said } = await launchWith(
     `git remote set-branches origin main; git switch -qc ripe; git commit -qam Ripe; mkdir ../bin; install '${standIn}' ../bin/gh`,

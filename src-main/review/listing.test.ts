@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { commitAll, contentsOf, sh } from '../../e2e/support/folders';
-import { until } from '../../e2e/support/in-process';
-import { png } from '../../e2e/support/png';
-import { identity, pushAll, reviewer } from '../../e2e/support/review';
-import { apply, cardsIn, launchIn, turnAt } from '../../e2e/support/undo';
+import { commitAll, contentsOf, sh } from '../../testing/folders';
+import { until } from '../../testing/in-process';
+import { png } from '../../testing/png';
+import { identity, pushAll, reviewer } from '../../testing/review';
+import { apply, cardsIn, launchIn, turnAt } from '../../testing/undo';
 
 describe.each(['local', 'ssh'])('%s', (where) => {
   test('each scope shows its own changes, with the numbers that the lines have now', async () => {

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { diffOfTexts, hunksOf, parseDiff, textOfHunk } from '#contract/diff';
-import { commitAll, contentsOf, sh } from '../../e2e/support/folders';
-import { until } from '../../e2e/support/in-process';
-import { reviewer } from '../../e2e/support/review';
-import { apply, launchIn } from '../../e2e/support/undo';
+import { commitAll, contentsOf, sh } from '../../testing/folders';
+import { until } from '../../testing/in-process';
+import { reviewer } from '../../testing/review';
+import { apply, launchIn } from '../../testing/undo';
 import { withoutHunk } from './hunk-reversal';
 
 const twoHunks = '!sed -i "s/^3$/three/; s/^30$/thirty/" a';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { launchBuiltin, toolsIn } from '../../e2e/support/builtin';
-import { until } from '../../e2e/support/in-process';
-import { launchInWorktree } from '../../e2e/support/worktrees';
+import { launchBuiltin, toolsIn } from '../../testing/builtin';
+import { until } from '../../testing/in-process';
+import { launchInWorktree } from '../../testing/worktrees';
 
 test('commands, an early start, @, attachments and links all mean the session’s own folder', async () => {
   const { main, window, agent, tree } = await launchInWorktree('touch old', {

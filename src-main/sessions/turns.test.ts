@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { launch } from '../../e2e/support/in-process';
+import { launch } from '../../testing/in-process';
 
 test('each turn is stored with its agent, its times and its outcome', async () => {
   const { main, window, agent } = await launch();

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { scratchForTest } from '../../e2e/support/in-process';
+import { scratchForTest } from '../../testing/in-process';
 import { agentDefinitions } from '../agents/agent-definitions';
 import { SettingsFile } from './settings-file';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { launch, until } from '../../e2e/support/in-process';
+import { launch, until } from '../../testing/in-process';
 import { ToolOutput } from './tool-output';
 
 const text = (words: string) => ({ type: 'text', text: words });

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { commitAll, contentsOf, sh } from '../../e2e/support/folders';
-import { until } from '../../e2e/support/in-process';
-import { identity } from '../../e2e/support/review';
+import { commitAll, contentsOf, sh } from '../../testing/folders';
+import { until } from '../../testing/in-process';
+import { identity } from '../../testing/review';
 import {
   apply,
   cautions,
@@ -13,7 +13,7 @@ import {
   tryApply,
   turnAt,
   turnWithPause,
-} from '../../e2e/support/undo';
+} from '../../testing/undo';
 
 /** The branch `side` adds a file and changes a line that this branch changed too. */
 const diverged = `

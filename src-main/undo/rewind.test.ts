@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { launchBuiltin } from '../../e2e/support/builtin';
-import { contentsOf, sh } from '../../e2e/support/folders';
-import { until } from '../../e2e/support/in-process';
+import { launchBuiltin } from '../../testing/builtin';
+import { contentsOf, sh } from '../../testing/folders';
+import { until } from '../../testing/in-process';
 import {
   apply,
   cardsIn,
@@ -11,7 +11,7 @@ import {
   preview,
   turnAt,
   undoRewind,
-} from '../../e2e/support/undo';
+} from '../../testing/undo';
 import { exportSession } from '../library/transfer/export';
 
 const edit = (line, word) => `!sed -i 's/^${line}$/${word}/' list`;

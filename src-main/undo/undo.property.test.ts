@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { contentsOf, sh } from '../../e2e/support/folders';
-import { Random } from '../../e2e/support/random';
+import { contentsOf, sh } from '../../testing/folders';
+import { Random } from '../../testing/random';
 import {
   apply,
   cardsIn,
@@ -12,7 +12,7 @@ import {
   tryApply,
   turnAt,
   turnWithPause,
-} from '../../e2e/support/undo';
+} from '../../testing/undo';
 
 const names = ['a', 'b', 'dir/c', 'dir/deep/d'];
 

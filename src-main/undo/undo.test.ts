@@ -1,16 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { commitAll, contentsOf, sh } from '../../e2e/support/folders';
-import { Main, until } from '../../e2e/support/in-process';
-import {
-  apply,
-  cardsIn,
-  cautions,
-  launchIn,
-  preview,
-  tryApply,
-  turnAt,
-} from '../../e2e/support/undo';
+import { commitAll, contentsOf, sh } from '../../testing/folders';
+import { Main, until } from '../../testing/in-process';
+import { apply, cardsIn, cautions, launchIn, preview, tryApply, turnAt } from '../../testing/undo';
 
 const plainFiles = String.raw`
   printf 'one\ntwo\n' > edited; echo bye > deleted; echo old > renamed; echo 'exit 0' > script

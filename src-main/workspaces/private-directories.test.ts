@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { launch, Main } from '../../e2e/support/in-process';
-import { importRecords } from '../../e2e/support/library';
-import { header } from '../../e2e/support/session-files';
+import { launch, Main } from '../../testing/in-process';
+import { importRecords } from '../../testing/library';
+import { header } from '../../testing/session-files';
 import { sha256 } from '../base/sha256';
 import { faultOf } from './directory-faults';
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test, vi } from 'vitest';
-import { launch, until } from '../../e2e/support/in-process';
-import { png } from '../../e2e/support/png';
+import { launch, until } from '../../testing/in-process';
+import { png } from '../../testing/png';
 import { completionText, triggerAt } from './completion-trigger';
 import { describeAttachment } from './describe-attachment';
 import { interpretPaste } from './paste';

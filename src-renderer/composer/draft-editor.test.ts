@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { launch, until } from '../../e2e/support/in-process';
+import { launch, until } from '../../testing/in-process';
 
 test('New, twenty times, opens the same draft and creates nothing', async () => {
   const { main, window, agent } = await launch();

@@ -1,6 +1,6 @@
 // One race for each guard, run on the real stores and the real main-side modules.
 import { describe, expect, test } from 'vitest';
-import { launch, until } from '../../e2e/support/in-process';
+import { launch, until } from '../../testing/in-process';
 
 const stored = (window) => window.main.parts.drafts.get(window.editor.id);
 const versions = (window) =>

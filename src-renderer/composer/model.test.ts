@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Main, until } from '../../e2e/support/in-process';
+import { Main, until } from '../../testing/in-process';
 
 const step = fc.record({
   window: fc.nat(1),

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parseDiff, signed } from '#contract/diff';
-import { commitAll, sh } from '../../e2e/support/folders';
-import { until } from '../../e2e/support/in-process';
-import { apply, launchIn, messageAt } from '../../e2e/support/undo';
+import { commitAll, sh } from '../../testing/folders';
+import { until } from '../../testing/in-process';
+import { apply, launchIn, messageAt } from '../../testing/undo';
 import { anchorOf, locate } from './anchors';
 import { markOf, Review } from './review';
 

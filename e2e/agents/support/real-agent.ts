@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { test as base, expect, type App } from '../../support/app';
-import { isAlive, type Scratch } from '../../support/scratch';
+import { isAlive, type Scratch } from '../../../testing/scratch';
 import { configurations, type AgentId } from './configurations';
 import { installAgent } from './install-agent';
 import { mcpServerSource } from './mcp-server';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { App } from '../../support/app';
-import { isAlive, type Scratch } from '../../support/scratch';
+import { isAlive, type Scratch } from '../../../testing/scratch';
 import { expect, test, type RealAgent } from './real-agent';
 
 /**

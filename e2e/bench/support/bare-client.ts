@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Scratch } from '../../support/scratch';
+import type { Scratch } from '../../../testing/scratch';
 import { now } from './clock';
 import { end } from './running-app';
 

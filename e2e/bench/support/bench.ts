@@ -1,5 +1,5 @@
 import { test } from '../../support/app';
-import { ModelServer } from '../../support/model-server';
+import { ModelServer } from '../../../testing/model-server';
 import { Floor, Holdfast, Peer, type Contender } from './contenders';
 
 interface Fixtures {

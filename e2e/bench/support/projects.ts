@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { commitAll, sh } from '../../support/folders';
-import type { Scratch } from '../../support/scratch';
+import { commitAll, sh } from '../../../testing/folders';
+import type { Scratch } from '../../../testing/scratch';
 
 /** `BENCH_SCALE=0.1` runs a measure at a tenth of its size, to try out a change to the measure itself. */
 export const scaled = (size: number) => Math.ceil(size * Number(process.env.BENCH_SCALE ?? 1));

@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { test } from '@playwright/test';
 import { cacheFolder } from '../../../build/commands.mjs';
 import { electronPath, projectRoot } from '../../support/app';
-import { conversation, header, jsonLines } from '../../support/session-files';
+import { conversation, header, jsonLines } from '../../../testing/session-files';
 import type { Holdfast } from './contenders';
 import { libraries, projectCount, sampleSession, type LibraryName } from './libraries';
 import { program } from './running-app';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { projectRoot } from '../../support/app';
-import { commitAll, sh } from '../../support/folders';
-import type { Scratch } from '../../support/scratch';
+import { commitAll, sh } from '../../../testing/folders';
+import type { Scratch } from '../../../testing/scratch';
 
 /** Makes the project a clone that holds so many source files of the installed packages. */
 export function cloneSourceTree(scratch: Scratch, count: number): string[] {

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { ModelServer } from '../../support/model-server';
+import type { ModelServer } from '../../../testing/model-server';
 import { expect } from './bench';
 import { now } from './clock';
 import type { Holdfast, Peer } from './contenders';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { commitAll, contentsOf, sh } from '../../../e2e/support/folders';
-import { Main, scratchForTest } from '../../../e2e/support/in-process';
+import { commitAll, contentsOf, sh } from '../../../testing/folders';
+import { Main, scratchForTest } from '../../../testing/in-process';
 import {
   apply,
   cardsIn,
@@ -11,7 +11,7 @@ import {
   tryApply,
   turnAt,
   withWrappedGit,
-} from '../../../e2e/support/undo';
+} from '../../../testing/undo';
 import { CheckpointSpace } from '../../housekeeping/checkpoint-space';
 
 const indexLockOf = (main) => {

@@ -1,9 +1,9 @@
 // The scripted agent plays a known agent here, under an id of its own, and does not ask where that agent would not.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { sh } from '../../../e2e/support/folders';
-import { until } from '../../../e2e/support/in-process';
-import { launchIn } from '../../../e2e/support/undo';
+import { sh } from '../../../testing/folders';
+import { until } from '../../../testing/in-process';
+import { launchIn } from '../../../testing/undo';
 
 const claude = '@agentclientprotocol/claude-agent-acp';
 const write = (name) => ({ edit: name, from: null, to: 'x', asks: true });

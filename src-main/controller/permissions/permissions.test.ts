@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { launch, until } from '../../../e2e/support/in-process';
+import { launch, until } from '../../../testing/in-process';
 import { reachOf } from './policy';
 
 test.each([

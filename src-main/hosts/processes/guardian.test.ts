@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { applePs } from '../../../e2e/support/apple-ps';
-import { scratchForTest, until } from '../../../e2e/support/in-process';
-import { isAlive } from '../../../e2e/support/scratch';
+import { applePs } from '../../../testing/apple-ps';
+import { scratchForTest, until } from '../../../testing/in-process';
+import { isAlive } from '../../../testing/scratch';
 import { markerVariable } from '../host';
 import { localSystem } from '../systems/local-system';
 import { Guardian } from './guardian';

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { applePs } from '../../../e2e/support/apple-ps';
-import { scratchForTest } from '../../../e2e/support/in-process';
-import { isAlive } from '../../../e2e/support/scratch';
-import { scopeOn } from '../../../e2e/support/scope';
+import { applePs } from '../../../testing/apple-ps';
+import { scratchForTest } from '../../../testing/in-process';
+import { isAlive } from '../../../testing/scratch';
+import { scopeOn } from '../../../testing/scope';
 import { LocalHost } from '../local-host';
 import { ownedProcesses } from '../processes/process-family';
 import { LinuxProcessTable, parseStat } from './linux-processes';

@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { launch, Main } from '../../../e2e/support/in-process';
-import { bodiesOf, importBytes } from '../../../e2e/support/library';
-import { png } from '../../../e2e/support/png';
+import { launch, Main } from '../../../testing/in-process';
+import { bodiesOf, importBytes } from '../../../testing/library';
+import { png } from '../../../testing/png';
 import { createSession } from '../../sessions/create-session';
 import { exportSession } from './export';
 

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { launch, Main } from '../../../e2e/support/in-process';
-import { importBytes, importRecords, textsOf } from '../../../e2e/support/library';
-import { conversation, header, jsonLines, message } from '../../../e2e/support/session-files';
+import { launch, Main } from '../../../testing/in-process';
+import { importBytes, importRecords, textsOf } from '../../../testing/library';
+import { conversation, header, jsonLines, message } from '../../../testing/session-files';
 import { freeSpace } from '../../housekeeping/free-space';
 import { importSessions } from './import';
 

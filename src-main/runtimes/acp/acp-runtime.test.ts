@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { launch } from '../../../e2e/support/in-process';
+import { launch } from '../../../testing/in-process';
 
 test('a change of mode that is sent as a reply is noted, and not shown', async () => {
   const { window, agent } = await launch();

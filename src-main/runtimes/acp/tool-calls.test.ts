@@ -1,6 +1,6 @@
 // Each case is the gist of what a real agent sends for one tool call.
 import { expect, test } from 'vitest';
-import { launch, until } from '../../../e2e/support/in-process';
+import { launch, until } from '../../../testing/in-process';
 
 const words = (text: string) => [{ type: 'content', content: { type: 'text', text } }];
 const diff = { type: 'diff', path: '/trees', oldText: 'quince', newText: 'medlar' };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { launch } from '../../../e2e/support/in-process';
+import { launch } from '../../../testing/in-process';
 
 const text = (words: string) => ({ type: 'text', text: words });
 const entries = [{ content: 'Dig', priority: 'high', status: 'pending' }];

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { launchBuiltin } from '../../../e2e/support/builtin';
-import { until } from '../../../e2e/support/in-process';
-import { apis } from '../../../e2e/support/model-server';
+import { launchBuiltin } from '../../../testing/builtin';
+import { until } from '../../../testing/in-process';
+import { apis } from '../../../testing/model-server';
 
 const structured = { status: 400, code: 'context_length_exceeded', message: 'Too long' };
 const raw = { status: 400, raw: 'the request exceeds the available context size' };

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { launchBuiltin, toolsIn } from '../../../e2e/support/builtin';
-import { until } from '../../../e2e/support/in-process';
+import { launchBuiltin, toolsIn } from '../../../testing/builtin';
+import { until } from '../../../testing/in-process';
 
 const shell = (command) => ({ call: 'shell', input: { command } });
 const option = (optionId) => ({ kind: 'option', optionId });

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { launchBuiltin, resume, toolsIn } from '../../../e2e/support/builtin';
-import { until } from '../../../e2e/support/in-process';
-import { apis } from '../../../e2e/support/model-server';
-import { isAlive } from '../../../e2e/support/scratch';
+import { launchBuiltin, resume, toolsIn } from '../../../testing/builtin';
+import { until } from '../../../testing/in-process';
+import { apis } from '../../../testing/model-server';
+import { isAlive } from '../../../testing/scratch';
 import { contextEntryTypes, rebuildContext } from './context';
 
 const unknown = 'outcome unknown after interruption';

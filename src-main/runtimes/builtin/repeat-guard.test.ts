@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { launchBuiltin } from '../../../e2e/support/builtin';
-import { until } from '../../../e2e/support/in-process';
+import { launchBuiltin } from '../../../testing/builtin';
+import { until } from '../../../testing/in-process';
 
 const list = { call: 'list' };
 const search = { call: 'search', input: { pattern: 'x' } };

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { launchBuiltin, results } from '../../../e2e/support/builtin';
-import { until } from '../../../e2e/support/in-process';
-import { McpHost, mcpTool } from '../../../e2e/support/mcp-host';
-import { apis } from '../../../e2e/support/model-server';
-import { png } from '../../../e2e/support/png';
-import { isAlive } from '../../../e2e/support/scratch';
-import { nodeProgram } from '../../../e2e/support/scripted-agent';
+import { launchBuiltin, results } from '../../../testing/builtin';
+import { until } from '../../../testing/in-process';
+import { McpHost, mcpTool } from '../../../testing/mcp-host';
+import { apis } from '../../../testing/model-server';
+import { png } from '../../../testing/png';
+import { isAlive } from '../../../testing/scratch';
+import { nodeProgram } from '../../../testing/scripted-agent';
 import { accessToken } from './oauth';
 
 const near = nodeProgram('mcp-server.mjs');

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { versionOf } from '#contract/review';
-import { commitAll, contentsOf, sh } from '../../../e2e/support/folders';
-import { until } from '../../../e2e/support/in-process';
+import { commitAll, contentsOf, sh } from '../../../testing/folders';
+import { until } from '../../../testing/in-process';
 import {
   apply,
   cardsIn,
@@ -14,7 +14,7 @@ import {
   turnAt,
   turnWithPause,
   undoRewind,
-} from '../../../e2e/support/undo';
+} from '../../../testing/undo';
 import { totalsOf } from './change-cards';
 
 const list = `seq -f 'line %g' 30 > list; ${commitAll}`;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { commitAll, sh } from '../../../e2e/support/folders';
-import { until } from '../../../e2e/support/in-process';
-import { apply, cardsIn, launchIn, turnAt, turnWithPause } from '../../../e2e/support/undo';
+import { commitAll, sh } from '../../../testing/folders';
+import { until } from '../../../testing/in-process';
+import { apply, cardsIn, launchIn, turnAt, turnWithPause } from '../../../testing/undo';
 
 const list = `seq -f 'line %g' 30 > list; echo old > gone; echo 'local*' > .gitignore; ${commitAll}`;
 

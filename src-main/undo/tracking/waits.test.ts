@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { commitAll } from '../../../e2e/support/folders';
-import { Main, scratchForTest, until } from '../../../e2e/support/in-process';
-import { isAlive } from '../../../e2e/support/scratch';
-import { apply, cardsIn, launchIn, turnAt, withWrappedGit } from '../../../e2e/support/undo';
+import { commitAll } from '../../../testing/folders';
+import { Main, scratchForTest, until } from '../../../testing/in-process';
+import { isAlive } from '../../../testing/scratch';
+import { apply, cardsIn, launchIn, turnAt, withWrappedGit } from '../../../testing/undo';
 import { git } from '../../git/git';
 
 /** While the file `slow` exists, git writes its process id to `capturing` and stores nothing. */

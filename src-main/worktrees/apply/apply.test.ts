@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { contentsOf, sh } from '../../../e2e/support/folders';
-import { until } from '../../../e2e/support/in-process';
-import { reviewer } from '../../../e2e/support/review';
-import { apply, cautions, messageAt, preview, tryApply } from '../../../e2e/support/undo';
-import { anotherWorktree, freezeAt, launchInWorktree } from '../../../e2e/support/worktrees';
+import { contentsOf, sh } from '../../../testing/folders';
+import { until } from '../../../testing/in-process';
+import { reviewer } from '../../../testing/review';
+import { apply, cautions, messageAt, preview, tryApply } from '../../../testing/undo';
+import { anotherWorktree, freezeAt, launchInWorktree } from '../../../testing/worktrees';
 import { freeSpace, graceMs } from '../../housekeeping/free-space';
 
 const target = { kind: 'apply' };

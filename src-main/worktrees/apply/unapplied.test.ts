@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { sh } from '../../../e2e/support/folders';
-import { until } from '../../../e2e/support/in-process';
-import { reviewer } from '../../../e2e/support/review';
-import { apply, cautions } from '../../../e2e/support/undo';
-import { launchInWorktree, shelve } from '../../../e2e/support/worktrees';
+import { sh } from '../../../testing/folders';
+import { until } from '../../../testing/in-process';
+import { reviewer } from '../../../testing/review';
+import { apply, cautions } from '../../../testing/undo';
+import { launchInWorktree, shelve } from '../../../testing/worktrees';
 
 const target = { kind: 'apply' };
 const project = 'seq 20 > list; echo old > other';

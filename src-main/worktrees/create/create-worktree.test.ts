@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { commitAll, contentsOf, sh } from '../../../e2e/support/folders';
-import { Main, scratchForTest, until } from '../../../e2e/support/in-process';
-import { identity, reviewer } from '../../../e2e/support/review';
-import { isAlive } from '../../../e2e/support/scratch';
-import { apply, launchIn, preview } from '../../../e2e/support/undo';
+import { commitAll, contentsOf, sh } from '../../../testing/folders';
+import { Main, scratchForTest, until } from '../../../testing/in-process';
+import { identity, reviewer } from '../../../testing/review';
+import { isAlive } from '../../../testing/scratch';
+import { apply, launchIn, preview } from '../../../testing/undo';
 import {
   anotherWorktree,
   branchesOf,
@@ -15,7 +15,7 @@ import {
   repair,
   retry,
   worktreesOf,
-} from '../../../e2e/support/worktrees';
+} from '../../../testing/worktrees';
 
 const names = (folder) => [...contentsOf(folder).keys()];
 const places = ['local', 'ssh'];

@@ -16,7 +16,12 @@ import { uncommittedPaths } from '../../git/working-changes';
 import { register, resolved, unregister, type Source } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
 import type { ProcessLedger } from '../../hosts/processes/process-ledger';
-import { keepingRef, type Contents, type Site, type Worktree } from '../../sessions/worktree-records';
+import {
+  keepingRef,
+  type Contents,
+  type Site,
+  type Worktree,
+} from '../../sessions/worktree-records';
 import type { SettingsFile } from '../../settings/settings-file';
 import { slugOf } from './branch-names';
 import { claimBranch } from './branches';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { sh } from '../../../e2e/support/folders';
-import { reviewer } from '../../../e2e/support/review';
-import { launchInWorktree, shelve } from '../../../e2e/support/worktrees';
+import { sh } from '../../../testing/folders';
+import { reviewer } from '../../../testing/review';
+import { launchInWorktree, shelve } from '../../../testing/worktrees';
 
 test('a worktree of a git-crypt repository has plain text, and its diffs do too', async () => {
   const { window, inTree } = await launchInWorktree(

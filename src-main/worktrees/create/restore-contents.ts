@@ -5,7 +5,12 @@ import { differenceOf } from '../../checkpoints/difference';
 import { FolderWriter } from '../../checkpoints/folder-writer';
 import { gitDirectoryOf, resolved, type Source } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
-import { keepingRef, type Contents, type Kept, type Worktree } from '../../sessions/worktree-records';
+import {
+  keepingRef,
+  type Contents,
+  type Kept,
+  type Worktree,
+} from '../../sessions/worktree-records';
 import { lastKnownHead } from './branches';
 
 /** What a worktree is to hold. A repository that was cloned anew lacks the commits and staged files of the old one. */

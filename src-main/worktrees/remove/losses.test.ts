@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { sh } from '../../../e2e/support/folders';
-import { apply } from '../../../e2e/support/undo';
-import { launchInWorktree, shelve } from '../../../e2e/support/worktrees';
+import { sh } from '../../../testing/folders';
+import { apply } from '../../../testing/undo';
+import { launchInWorktree, shelve } from '../../../testing/worktrees';
 import { freeSpace } from '../../housekeeping/free-space';
 
 const project = `seq 20 > list; printf '.env\\ndata\\ndist\\n__pycache__\\n' > .gitignore`;

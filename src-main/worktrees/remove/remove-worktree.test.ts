@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { contentsOf, sh } from '../../../e2e/support/folders';
-import { until } from '../../../e2e/support/in-process';
-import { isAlive } from '../../../e2e/support/scratch';
-import { apply, preview } from '../../../e2e/support/undo';
+import { contentsOf, sh } from '../../../testing/folders';
+import { until } from '../../../testing/in-process';
+import { isAlive } from '../../../testing/scratch';
+import { apply, preview } from '../../../testing/undo';
 import {
   branchesOf,
   failed,
@@ -13,7 +13,7 @@ import {
   retry,
   shelve,
   worktreesOf,
-} from '../../../e2e/support/worktrees';
+} from '../../../testing/worktrees';
 import { freeSpace, graceMs } from '../../housekeeping/free-space';
 
 const project = `for f in staged unstaged both gone; do echo 1 > $f; done; printf '.env\nnode_modules\ndist\ndata\n' > .gitignore`;

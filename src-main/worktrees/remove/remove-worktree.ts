@@ -8,11 +8,7 @@ import type { OpenStore } from '../../checkpoints/store/open-store';
 import type { Checkpointer } from '../../undo/tracking/checkpointer';
 import type { Controllers } from '../../controller/controllers';
 import type { EarlyStart } from '../../controller/early-start';
-import {
-  deleteSpentBranch,
-  finishLeaving,
-  removeLeftovers,
-} from './finish-removal';
+import { deleteSpentBranch, finishLeaving, removeLeftovers } from './finish-removal';
 import { checkLink, ownGitDirectory } from '../repair';
 import { removeHalfMade, type MakingParts } from '../create/create-worktree';
 import { sourceOf } from '../source-repository';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { launchBuiltin, toolsIn } from '../../../../e2e/support/builtin';
-import { nodeProgram } from '../../../../e2e/support/scripted-agent';
+import { launchBuiltin, toolsIn } from '../../../../testing/builtin';
+import { nodeProgram } from '../../../../testing/scripted-agent';
 import { apiAddressOf } from './dialects';
 
 const hosted = (baseUrl, id = 'm', api = 'openai') =>

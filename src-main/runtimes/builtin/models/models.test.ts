@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { launchBuiltin, resume, toolsIn } from '../../../../e2e/support/builtin';
-import { until } from '../../../../e2e/support/in-process';
-import { apis } from '../../../../e2e/support/model-server';
-import { png } from '../../../../e2e/support/png';
-import { freePort } from '../../../../e2e/support/ssh-server';
+import { launchBuiltin, resume, toolsIn } from '../../../../testing/builtin';
+import { until } from '../../../../testing/in-process';
+import { apis } from '../../../../testing/model-server';
+import { png } from '../../../../testing/png';
+import { freePort } from '../../../../testing/ssh-server';
 
 const now = { 'retry-after': '0' };
 const failureIn = (window) => window.texts('ending').at(-1);

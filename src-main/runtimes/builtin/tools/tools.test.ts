@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { launchBuiltin, results, toolsIn } from '../../../../e2e/support/builtin';
-import { until } from '../../../../e2e/support/in-process';
-import { isAlive } from '../../../../e2e/support/scratch';
+import { launchBuiltin, results, toolsIn } from '../../../../testing/builtin';
+import { until } from '../../../../testing/in-process';
+import { isAlive } from '../../../../testing/scratch';
 
 const call = (name, input) => ({ call: name, input });
 const read = (file, more = {}) => call('read', { path: file, ...more });

@@ -3,7 +3,7 @@ import http from 'node:http';
 import path from 'node:path';
 import { requests } from '../src-preload/contract/requests';
 import { expect, test } from './support/app';
-import { isAlive } from './support/scratch';
+import { isAlive } from '../testing/scratch';
 
 test('the first launch has a focused Composer, and a shell command needs no account', async ({
   holdfast,

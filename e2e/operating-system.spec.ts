@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { chromiumFlags, electronPath, expect, projectRoot, test } from './support/app';
 import { Command } from './support/command';
-import { isAlive } from './support/scratch';
+import { isAlive } from '../testing/scratch';
 
 test('at a logout, which ends its whole process group, it quits in order', async ({
   scratch,

@@ -1,5 +1,5 @@
 import { expect, test } from './support/app';
-import { isAlive } from './support/scratch';
+import { isAlive } from '../testing/scratch';
 
 test('a permission card shows the exact command, takes no keys, and survives a reload', async ({
   holdfast,

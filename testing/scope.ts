@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { ProcessScope } from '../../src-main/hosts/processes/process-scope';
+import { ProcessScope } from '../src-main/hosts/processes/process-scope';
 
 /** A scope with no ledger behind it. */
 export function scopeOn(host, cwd: string) {

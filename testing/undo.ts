@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { expect } from 'vitest';
-import { checkpointLimits } from '../../src-main/checkpoints/limits';
-import { edgeMs } from '../../src-main/undo/tracking/call-log';
-import { groupOf, Ticks } from '../../src-renderer/undo/ticks';
+import { checkpointLimits } from '../src-main/checkpoints/limits';
+import { edgeMs } from '../src-main/undo/tracking/call-log';
+import { groupOf, Ticks } from '../src-renderer/undo/ticks';
 import { sh } from './folders';
 import { Main, scratchForTest, until } from './in-process';
 import { launchRemote } from './remote';

@@ -1,6 +1,6 @@
 import { test as base, expect, type Launcher } from './support/app';
-import { png } from './support/png';
-import { isAlive } from './support/scratch';
+import { png } from '../testing/png';
+import { isAlive } from '../testing/scratch';
 import { SmallDisk } from './support/small-disk';
 
 const test = base.extend<{ disk: SmallDisk }>({

@@ -1,6 +1,6 @@
 // Sessions for Vitest, made by importing them.
 import { randomUUID } from 'node:crypto';
-import { importSessions } from '../../src-main/library/transfer/import';
+import { importSessions } from '../src-main/library/transfer/import';
 import { jsonLines } from './session-files';
 
 export async function importBytes(main, bytes, options = {}) {
