@@ -76,7 +76,7 @@ function unitTests(electron) {
   });
 }
 
-const gitTests = ['changes', 'checkpoints', 'git', 'undo', 'controller/worktrees'].map(
+const gitTests = ['checkpoints', 'git', 'publishing', 'review', 'undo', 'worktrees'].map(
   (folder) => `src-main/${folder}/`,
 );
 

@@ -263,6 +263,7 @@ export function buildParts(options: PartsOptions) {
     pickers: new Pickers({ database, catalog, choices, controllers }),
     operations,
     dispatcher,
+    setUps,
     eraser,
     assembler,
     reader: new AttachmentReader(attachments, blobs),

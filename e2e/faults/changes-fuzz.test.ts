@@ -11,7 +11,14 @@ import { expectSound } from './fuzz';
 import { column, hammer } from './hammer';
 
 const names = [
-  ...['previewUndo', 'applyUndo', 'undoRewind', 'readRewound', 'settleUndo', 'measureCheckpoints'],
+  ...[
+    'previewUndo',
+    'applyUndo',
+    'undoRewind',
+    'readRewound',
+    'resolveUnfinishedUndo',
+    'measureCheckpoints',
+  ],
   ...Object.keys({ ...reviewRequests, ...worktreeRequests }),
 ];
 
@@ -50,7 +57,7 @@ async function inStep(payload, name, ask) {
   const listing = (await ask('listChanges', { draftId: payload.draftId, scope })).value;
   const [file = {}] = JSON.parse(listing?.files ?? '[]');
   const [path, version] = [file.path, versionOf(file)];
-  const { branch } = (await ask('glance', payload)).value ?? {};
+  const { branch } = (await ask('summarizeChanges', payload)).value ?? {};
   return { ...payload, file, path, drawn: { version }, files: [{ path, version }], branch };
 }
 

@@ -25,7 +25,7 @@ function undoing(target) {
       const other = await main.window(null);
       for (const { id } of main.parts.unfinishedUndos.list()) {
         const choice = choices++ % 2 ? 'go-back' : 'finish';
-        expect(await other.request('settleUndo', { undoId: id, choice })).toMatchObject({
+        expect(await other.request('resolveUnfinishedUndo', { undoId: id, choice })).toMatchObject({
           ok: true,
         });
       }

@@ -46,7 +46,9 @@ export class Subject {
         ipcMain.removeHandler(channel);
         globalThis.writingRequests = 0;
         ipcMain.handle(channel, async (event, name, payload) => {
-          const writes = /^(applyUndo|undoRewind|settleUndo|changeSessions)$/.test(name) ? 1 : 0;
+          const writes = /^(applyUndo|undoRewind|resolveUnfinishedUndo|changeSessions)$/.test(name)
+            ? 1
+            : 0;
           globalThis.writingRequests += writes;
           const reply = await handle(event, name, payload);
           globalThis.writingRequests -= writes;

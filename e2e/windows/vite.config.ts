@@ -2,8 +2,10 @@
 import path from 'node:path';
 import { defineConfig } from 'vite';
 
-const entries = ['windows/host.test.ts', 'windows/sessions.test.ts', 'windows/owner.ts'];
-const programs = ['support/programs/scripted-agent.mjs', 'support/programs/mcp-server.mjs'];
+const entries = ['host.test.ts', 'sessions.test.ts', 'owner.ts'].map(
+  (name) => `e2e/windows/${name}`,
+);
+const programs = ['testing/programs/scripted-agent.mjs', 'testing/programs/mcp-server.mjs'];
 
 export default defineConfig({
   resolve: {
@@ -18,7 +20,7 @@ export default defineConfig({
     ssr: true,
     outDir: 'dist/windows-tests',
     rolldownOptions: {
-      input: [...entries, ...programs].map((name) => `e2e/${name}`),
+      input: [...entries, ...programs],
       output: { preserveModules: true, preserveModulesRoot: '.', entryFileNames: '[name].mjs' },
     },
   },

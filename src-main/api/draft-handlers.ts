@@ -2,13 +2,14 @@ import type { Controllers } from '../controller/controllers';
 import type { EarlyStart } from '../controller/early-start';
 import type { Pickers } from '../controller/permissions/pickers';
 import type { OperationStore } from '../operations/operation-store';
-import { worktreePlanOf, type SetUpParts } from '../worktrees/set-ups';
+import type { WorktreeSetUps } from '../operations/worktree-set-ups';
 import type { SessionFolders } from '../sessions/session-folders';
 import type { FileFinder } from '../workspaces/file-finder';
 import { openDraft, type OpeningParts } from './open-draft';
 import type { Handlers } from './router';
 
-export interface DraftHandlerParts extends OpeningParts, SetUpParts {
+export interface DraftHandlerParts extends OpeningParts {
+  readonly setUps: WorktreeSetUps;
   readonly operations: OperationStore;
   readonly controllers: Controllers;
   readonly earlyStart: EarlyStart;
@@ -28,7 +29,7 @@ export function draftHandlers(parts: DraftHandlerParts) {
         const draft = drafts.get(request.draftId);
         const controller = controllers.find(draft.sessionId ?? '');
         // A worktree is made only when its first message is sent.
-        const hasNoUse = worktreePlanOf(parts, draft) ?? (controller?.isWarm || controller?.isBusy);
+        const hasNoUse = parts.setUps.planFor(draft) ?? (controller?.isWarm || controller?.isBusy);
         return hasNoUse ? null : draft;
       });
       const before = drafts.sessionProfile(request.draftId);

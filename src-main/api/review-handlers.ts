@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Refused } from '#contract/reply';
 import type { PublishingParts } from '../publishing/on-branch';
-import { glance, type GlanceParts } from '../review/change-summary';
+import { summarizeChanges, type ChangeSummaryParts } from '../review/change-summary';
 import type { ListingParts } from '../review/listing';
 import { getPlace } from '../review/place';
 import { locateFiles } from '../review/references';
@@ -12,7 +12,7 @@ import { checkFolder } from '../workspaces/workspace-store';
 import type { Desktop } from './desktop';
 import type { Handlers } from './router';
 
-export type ReviewHandlerParts = GlanceParts &
+export type ReviewHandlerParts = ChangeSummaryParts &
   ListingParts &
   RevertParts &
   PublishingParts & { readonly settings: SettingsFile };
@@ -28,7 +28,7 @@ export function reviewHandlers(parts: ReviewHandlerParts, desktop: Desktop) {
   const { settings } = parts;
   const reviews = new ReviewStore(parts.database);
   return {
-    glance: ({ draftId }) => glance(parts, draftId),
+    summarizeChanges: ({ draftId }) => summarizeChanges(parts, draftId),
     listChanges: async (request) => (await loadListing()).listChanges(parts, request),
     readDiff: async (request) => (await loadContent()).readDiff(parts, request),
     locateFiles: (request) => locateFiles(parts, request),

@@ -26,7 +26,8 @@ export function undoHandlers(parts: UndoHandlerParts) {
         : (await loadUndo()).applyUndo(parts, request.target, request),
     keepMine: async (request) => (await loadUndo()).keepMine(parts, request),
     undoRewind: async (request) => (await loadUndo()).undoRewind(parts, request),
-    settleUndo: async (request) => (await loadUndo()).settleUndo(parts, request),
+    resolveUnfinishedUndo: async (request) =>
+      (await loadUndo()).resolveUnfinishedUndo(parts, request),
     readRewound: ({ sessionId, position, after }) => journal.rewound(sessionId, position, after),
     measureCheckpoints: async () => (await space()).usage(),
     clearCheckpoints: async ({ workspaceId }) => (await space()).clear(workspaceId),

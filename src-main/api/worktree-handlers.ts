@@ -1,8 +1,8 @@
-import type { UpkeepParts } from '../worktrees/worktree-actions';
+import type { WorktreeActionParts } from '../worktrees/worktree-actions';
 import type { TryAgainParts } from '../library/transfer/try-again';
 import type { Handlers } from './router';
 
-export type WorktreeHandlerParts = UpkeepParts & TryAgainParts;
+export type WorktreeHandlerParts = WorktreeActionParts & TryAgainParts;
 
 const loadSource = () => import('../worktrees/source-repository');
 const loadUpkeep = () => import('../worktrees/worktree-actions');

@@ -4,13 +4,13 @@ import type { SavedCheckpoint, Version } from './checkpoint';
 import type { FolderChange } from './difference';
 
 /** A file's way from one version to another. */
-export interface Shift {
+export interface FileChange {
   readonly path: string;
   readonly from: Version | null;
   readonly to: Version | null;
 }
 
-export interface CarriedShift extends Shift {
+export interface CarriedChange extends FileChange {
   readonly kind: ChangeSet['kind'];
 }
 
@@ -30,7 +30,7 @@ export interface Attribution {
  * One change to one file. Carrying `from` to `to` undoes the change, or redoes it once it is undone.
  * Each write puts here what it left and what it found, so the next write takes exactly that back.
  */
-export interface Entry extends Shift, Attribution {
+export interface Entry extends FileChange, Attribution {
   /** Also true of a change that has not been written yet. */
   readonly isUndone: boolean;
   /** A write has overwritten someone else's edit, which `from` or `to` now includes. */
@@ -68,9 +68,9 @@ export interface Changes {
   readonly folders: readonly FolderChange[];
   readonly repositories?: readonly RepositoryChange[];
   /** What would bring back the user's edits that the turn took back. */
-  readonly takenBack?: readonly Shift[];
+  readonly takenBack?: readonly FileChange[];
   /** A worktree's changes that no later Apply need carry, unless that path's entry is undone. */
-  readonly carried?: readonly Shift[];
+  readonly carried?: readonly FileChange[];
 }
 
 export interface ChangeSetKey {
@@ -132,7 +132,7 @@ export function openOperationIn({ repositories = [] }: Changes): string | undefi
   return repositories.find(({ operation }) => operation && !operation.isAborted)?.operation?.name;
 }
 
-export function versionIdsOf(shifts: readonly Shift[]): string[] {
+export function versionIdsOf(shifts: readonly FileChange[]): string[] {
   return shifts.flatMap(({ from, to }) => [from?.id ?? [], to?.id ?? []].flat());
 }
 
@@ -195,7 +195,7 @@ export class ChangeSets {
   }
 
   /** A worktree's changes that the next Apply need not carry, the oldest first. */
-  carriedFrom(worktreeId: string): CarriedShift[] {
+  carriedFrom(worktreeId: string): CarriedChange[] {
     return this.ofWorktree(worktreeId).flatMap(({ kind, entries, carried = [] }) => {
       const undone = new Set(entries.flatMap(({ path, isUndone }) => (isUndone ? path : [])));
       return carried.flatMap((shift) => (undone.has(shift.path) ? [] : { ...shift, kind }));

@@ -16,7 +16,7 @@ import type { Recipient } from './live-runtime';
 import type { ReadyRuntime, RuntimeSlot } from './runtime-slot';
 import type { Timing } from './timing';
 import type { TurnWatch } from './turn-watch';
-import type { WorktreeKeeper } from '../worktrees/worktree-keeper';
+import type { FolderProvider } from './folder-provider';
 
 export interface AdmissionRequest extends RuntimeOptions {
   readonly sessionId: string;
@@ -49,7 +49,7 @@ interface AdmissionParts {
   readonly blobs: BlobStore;
   readonly earlyStart: EarlyStart;
   readonly folders: SessionFolders;
-  readonly keeper: WorktreeKeeper;
+  readonly keeper: FolderProvider;
   readonly journal: Journal;
   readonly settings: SettingsFile;
   readonly agents: AgentDirectory;

@@ -24,7 +24,7 @@ export interface WindingTurn {
 export async function finishTurn(turn: WindingTurn, answer: Outcome): Promise<void> {
   // Nothing else would end the tools of an agent that has died.
   if (answer.kind === 'died') await reapAndReport(turn);
-  const problem = turn.scope?.folder.host.terminal.takeProblem(turn.scope.folder.cwd);
+  const problem = turn.scope?.folder.host.loginEnvironment.takeProblem(turn.scope.folder.cwd);
   if (problem) turn.warn(problem);
   turn.end(answer);
   if (answer.kind === 'died' || answer.kind === 'disconnected') await turn.slot.evict();

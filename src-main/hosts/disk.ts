@@ -4,7 +4,7 @@ import { sha256 } from '../base/sha256';
 /** Stands for a symlink where a file has its permission bits. It is git's number for one. */
 export const linkMode = 0o120000;
 
-export interface Facts {
+export interface FileInfo {
   readonly kind: 'file' | 'link' | 'folder' | 'other';
   readonly mode: number;
   readonly size: number;
@@ -34,7 +34,7 @@ export interface Disk {
   /** The user's home, and a folder of Holdfast's own, which may not exist yet. */
   places(): Promise<{ readonly home: string; readonly own: string }>;
   /** Those of the paths that exist. Their last names are not followed. */
-  inspect(folder: string, paths: readonly string[]): Promise<Map<string, Facts>>;
+  inspect(folder: string, paths: readonly string[]): Promise<Map<string, FileInfo>>;
   /** What lies directly in these subfolders. A subfolder that has vanished is empty. */
   list(folder: string, subfolders: readonly string[]): Promise<string[]>;
   /** Null if nothing or a folder is there. Refuses a larger file, and a device or the like. */
@@ -70,7 +70,7 @@ export function tickOf(fileTime: number): number {
 }
 
 /** Stands for a file's content without reading it. */
-export function stampOf({ size, modifiedAt }: Facts): string {
+export function stampOf({ size, modifiedAt }: FileInfo): string {
   return `${size}:${Math.abs(modifiedAt)}`;
 }
 
@@ -79,14 +79,14 @@ export function temporaryBeside(path: string): string {
   return childOf(parentOf(path), `.holdfast-${sha256(nameOf(path)).slice(0, 16)}.tmp`);
 }
 
-const kinds = new Map<number, Facts['kind']>([
+const kinds = new Map<number, FileInfo['kind']>([
   [0o100000, 'file'],
   [0o040000, 'folder'],
   [linkMode, 'link'],
 ]);
 
 /** Reads the mode that `stat` gives. */
-export function kindAndMode(statMode: number): Pick<Facts, 'kind' | 'mode'> {
+export function kindAndMode(statMode: number): Pick<FileInfo, 'kind' | 'mode'> {
   const kind = kinds.get(statMode & 0o170000) ?? 'other';
   return { kind, mode: kind === 'link' ? linkMode : statMode & 0o7777 };
 }

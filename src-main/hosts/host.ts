@@ -122,7 +122,7 @@ export interface Host {
   /** Holdfast's own process, if it runs on this host. */
   readonly ownPid: number | null;
   readonly disk: Disk;
-  readonly terminal: Terminal;
+  readonly loginEnvironment: Terminal;
 
   /** Starts a program in a process session of its own. */
   spawn(command: Command, cwd: string): Promise<Child>;

@@ -15,7 +15,7 @@ import {
   type ClockOffset,
   type Disk,
   type Entry,
-  type Facts,
+  type FileInfo,
 } from './disk';
 import type { Environment } from './environment/variables';
 import type { Host } from './host';
@@ -37,8 +37,8 @@ export class LocalDisk implements Disk {
     return { home: await fs.realpath(home).catch(() => home), own: this.dataFolder };
   }
 
-  async inspect(folder: string, paths: readonly string[]): Promise<Map<string, Facts>> {
-    const found = new Map<string, Facts>();
+  async inspect(folder: string, paths: readonly string[]): Promise<Map<string, FileInfo>> {
+    const found = new Map<string, FileInfo>();
     for (let start = 0; start < paths.length; start += pathsAtOnce) {
       const slice = paths.slice(start, start + pathsAtOnce);
       const answers = await Promise.all(slice.map((path) => factsOf(resolve(folder, path))));
@@ -143,7 +143,7 @@ async function hasWay(folder: string, path: string): Promise<boolean> {
   return stats.every((stat) => stat?.isDirectory());
 }
 
-async function factsOf(file: string): Promise<Facts | null> {
+async function factsOf(file: string): Promise<FileInfo | null> {
   const stat = await lstat(file);
   if (!stat) return null;
   const { R_OK, X_OK } = fs.constants;

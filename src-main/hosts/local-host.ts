@@ -5,7 +5,10 @@ import path from 'node:path';
 import { errorCode } from '../base/error-code';
 import { collect } from './child';
 import type { Disk } from './disk';
-import { CachedTerminal, type ReadEnvironment } from './environment/cached-login-environment';
+import {
+  CachedLoginEnvironment,
+  type ReadEnvironment,
+} from './environment/cached-login-environment';
 import { without, type Environment } from './environment/variables';
 import {
   MissingCommandError,
@@ -35,7 +38,7 @@ export class LocalHost implements Host {
   readonly writeFile = files.writeFile;
   readonly rename = files.rename;
   readonly disk: Disk;
-  readonly terminal: CachedTerminal;
+  readonly loginEnvironment: CachedLoginEnvironment;
   readonly #stagingFolder: string;
 
   constructor(
@@ -45,12 +48,14 @@ export class LocalHost implements Host {
     private readonly system = localSystem,
   ) {
     this.disk = new LocalDisk(dataFolder, () => this.environment(), this.run.bind(this));
-    this.terminal = new CachedTerminal(readEnvironment, (command) => this.isInstalled(command));
+    this.loginEnvironment = new CachedLoginEnvironment(readEnvironment, (command) =>
+      this.isInstalled(command),
+    );
     this.#stagingFolder = path.join(dataFolder, 'attached-files');
   }
 
   environment(): Promise<Environment> {
-    return this.terminal.atHome();
+    return this.loginEnvironment.atHome();
   }
 
   async spawn(given: Command, cwd: string): Promise<Child> {

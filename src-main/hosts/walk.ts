@@ -1,4 +1,4 @@
-import type { Facts } from './disk';
+import type { FileInfo } from './disk';
 import type { HostFolder } from './host';
 
 /** Those of the paths in a folder that exist, and all beneath the ones that it `enters`. It follows no symlink. */
@@ -6,7 +6,7 @@ export async function* walk(
   { host, cwd }: HostFolder,
   paths: readonly string[],
   enters: (path: string) => boolean = () => true,
-): AsyncGenerator<[string, Facts]> {
+): AsyncGenerator<[string, FileInfo]> {
   for (let level = paths; level.length > 0;) {
     const found = [...(await host.disk.inspect(cwd, level))];
     yield* found;

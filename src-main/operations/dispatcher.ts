@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Failure, Phase } from '#contract/operation';
+import { defaultProfile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Log } from '../base/log';
 import type { Controllers } from '../controller/controllers';
@@ -12,7 +13,7 @@ import type { SessionLocks } from '../sessions/session-locks';
 import type { Turns } from '../sessions/turns';
 import type { Journal } from '../transcript/journal';
 import { ceilingOf, type OperationRecord, type OperationStore } from './operation-store';
-import { setUpRequest, type SetUps } from '../worktrees/set-ups';
+import type { WorktreeSetUps } from './worktree-set-ups';
 
 const retryMs = 1000;
 
@@ -26,7 +27,7 @@ interface DispatcherParts {
   readonly journal: Journal;
   readonly controllers: Controllers;
   readonly locks: SessionLocks;
-  readonly setUps: SetUps;
+  readonly setUps: WorktreeSetUps;
   readonly log: Log;
 }
 
@@ -167,7 +168,10 @@ export class Dispatcher {
         this.holdQueue(sessionId);
       },
     };
-    this.#run({ ...turn, ...setUpRequest(command), hooks });
+    // `![` would begin a Markdown image.
+    const message = { text: `!${command.replace(/^\[/, ' [')}`, attachments: [], isSetUp: true };
+    const profile = { ...defaultProfile, permissionMode: 'ask', mcpServers: [] } as const;
+    this.#run({ ...turn, operationId: null, message, profile, ceiling: 'allow', hooks });
   }
 
   /** What kept a set-up from starting shows on the message that waited for it, with its Retry. */

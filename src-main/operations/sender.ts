@@ -23,7 +23,8 @@ import type { Script } from '../runtimes/shell/script';
 import type { Catalog } from '../sessions/catalog';
 import { createSession, type CreationParts } from '../sessions/create-session';
 import { viewOf, type OperationRecord, type Snapshot } from './operation-store';
-import { worktreePlanOf, type SetUpParts } from '../worktrees/set-ups';
+import type { Worktrees } from '../sessions/worktree-records';
+import type { WorktreeSetUps } from './worktree-set-ups';
 import { rejectWithReason, steer, type SteeringParts } from './steering';
 
 export interface QueueParts extends SteeringParts {
@@ -32,7 +33,9 @@ export interface QueueParts extends SteeringParts {
   readonly agents: AgentDirectory;
 }
 
-export interface SenderParts extends QueueParts, CreationParts, SetUpParts {
+export interface SenderParts extends QueueParts, CreationParts {
+  readonly worktrees: Worktrees;
+  readonly setUps: WorktreeSetUps;
   readonly earlyStart: Pick<EarlyStart, 'takeChatId'>;
   readonly log: Log;
 }
@@ -55,7 +58,7 @@ export function begin(parts: SenderParts, request: Payload<'begin'>): Begun {
     const draft = drafts.captured(origin.draftId, origin, origin.digest);
     if (draft.role === 'edit') throw new Refused('invalid', 'That message is already queued.');
     checkSendable(draft.content);
-    const owner = { ...draft, plan: worktreePlanOf(parts, draft) };
+    const owner = { ...draft, plan: parts.setUps.planFor(draft) };
     const queued = enqueue(parts, requestId, owner, draft.content, draft.content.profile, origin);
     drafts.consume(draft.id, queued.sessionId);
     return queued;

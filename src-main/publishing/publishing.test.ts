@@ -72,7 +72,7 @@ test('the message starts from the title, outlives a crash and a failure, and is 
   );
   await window.turn('Ripen the pears');
   expect((await review.ask('prepareCommit')).message).toBe('Ripen the pears');
-  window.stores.fileActions.saveMessage(window.editor, 'Ripen on day');
+  window.stores.publisher.saveMessage(window.editor, 'Ripen on day');
   await window.editor.flush();
 
   const again = reviewer(await (await main.crash()).window(window.editor.id));
@@ -268,7 +268,7 @@ test.each([
 
 test('a commit with no session yet gets one', async () => {
   const { window } = await launchIn(`${identity}; touch a; ${commitAll}; echo 1 > a`);
-  await window.stores.fileActions.commit({
+  await window.stores.publisher.commit({
     draftId: window.editor.id,
     branch: 'main',
     files: await reviewer(window).tick(['a']),

@@ -1,6 +1,11 @@
 import type { TurnChanges } from '#contract/changes';
 import { previewOf } from '#contract/draft';
-import { blankGlance, type Glance, type LineTotals, type ReviewedTurn } from '#contract/review';
+import {
+  blankSummary,
+  type ChangeSummary,
+  type LineTotals,
+  type ReviewedTurn,
+} from '#contract/review';
 import { standaloneWorkspaceId } from '#contract/session';
 import type { ChangeSets } from '../checkpoints/change-sets';
 import { branchWithoutGit } from '../git/head-file';
@@ -11,7 +16,7 @@ import type { Journal } from '../transcript/journal';
 import { changesKey, messageKey } from '../transcript/projection';
 import { findPlace, type PlaceParts } from './place';
 
-export interface GlanceParts extends PlaceParts {
+export interface ChangeSummaryParts extends PlaceParts {
   readonly hosts: Hosts;
   readonly changeSets: ChangeSets;
   readonly journal: Journal;
@@ -20,9 +25,12 @@ export interface GlanceParts extends PlaceParts {
 }
 
 /** What the header shows. It runs no git, and connects to no host. */
-export async function glance(parts: GlanceParts, draftId: string): Promise<Glance> {
+export async function summarizeChanges(
+  parts: ChangeSummaryParts,
+  draftId: string,
+): Promise<ChangeSummary> {
   const place = findPlace(parts, draftId);
-  if (!place) return blankGlance;
+  if (!place) return blankSummary;
   const { folder, sessionId } = place;
   const isReachable = parts.hosts.isReachable(folder.host);
   const branch = isReachable ? await branchWithoutGit(folder).catch(() => null) : null;
@@ -31,14 +39,17 @@ export async function glance(parts: GlanceParts, draftId: string): Promise<Glanc
   if (worktree && branch && branch !== worktree.branch && worktree.state === 'present') {
     parts.worktrees.update(worktree.id, { branch });
   }
-  if (!sessionId) return { ...blankGlance, branch };
+  if (!sessionId) return { ...blankSummary, branch };
   const retriable =
     place.workspaceId === standaloneWorkspaceId ? [] : parts.changeSets.begunAtCommit(sessionId);
   const isGone = !!worktree && isReachable && !branch && !(await folder.host.kindOf(folder.cwd));
   return { branch, turns: turnsOf(parts, sessionId), retriable, isGone };
 }
 
-function turnsOf({ changeSets, journal, catalog }: GlanceParts, sessionId: string): ReviewedTurn[] {
+function turnsOf(
+  { changeSets, journal, catalog }: ChangeSummaryParts,
+  sessionId: string,
+): ReviewedTurn[] {
   const runningId = catalog.find(sessionId)?.turnId;
   return changeSets.idsWithChanges(sessionId).flatMap(({ id: turnId, isOpen }) => {
     const message = journal.item(sessionId, messageKey(turnId))?.body;

@@ -32,7 +32,7 @@ describe.each(['local', 'ssh'])('%s', (where) => {
     const before = await review.find('uncommitted', 'mine');
     sh(scratch, 'echo ours > mine');
     expect(await review.find('uncommitted', 'mine')).not.toEqual(before);
-    expect(await review.ask('glance')).toMatchObject({
+    expect(await review.ask('summarizeChanges')).toMatchObject({
       branch: 'ripe',
       turns: [
         { added: 2, removed: 0 },
@@ -90,7 +90,7 @@ test('a running turn is shown as far as it has come', async () => {
   await window.send('!echo b >> a; touch ../ready; sleep 600');
   await until(() => fs.existsSync(`${scratch.root}/ready`));
   expect(await review.summary('turn')).toEqual(['a +1 -0']);
-  expect((await review.ask('glance')).turns).toMatchObject([{ isRunning: true }]);
+  expect((await review.ask('summarizeChanges')).turns).toMatchObject([{ isRunning: true }]);
   await window.stop();
   expect(cardsIn(window)).toMatchObject([{ count: 1, added: 1 }]);
 });
@@ -139,7 +139,7 @@ test('the header and file references need no git', async () => {
   );
   const spawn = vi.spyOn(main.parts.hosts.local, 'spawn');
   const review = reviewer(window);
-  expect(await review.ask('glance')).toMatchObject({ branch: 'main', turns: [] });
+  expect(await review.ask('summarizeChanges')).toMatchObject({ branch: 'main', turns: [] });
   const references = [
     'src/a.ts',
     './src/../src/a.ts',

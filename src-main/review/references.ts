@@ -1,7 +1,7 @@
 import type { Payload } from '#contract/requests';
 import { pathRulesOf } from '../base/path-rules';
 import { ancestorsOf, placeOf, withAncestors } from '../base/relative-paths';
-import type { Facts } from '../hosts/disk';
+import type { FileInfo } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
 import type { Hosts } from '../hosts/hosts';
 import { findPlace, type PlaceParts } from './place';
@@ -33,7 +33,7 @@ export async function locateFiles(
 export async function filesAmong(
   { host, cwd }: HostFolder,
   paths: readonly string[],
-): Promise<Map<string, Facts>> {
+): Promise<Map<string, FileInfo>> {
   const asked = new Set(paths.flatMap(withAncestors));
   const found = await host.disk.inspect(cwd, [...asked]);
   const isPlain = (path: string): boolean =>

@@ -4,7 +4,7 @@ import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { specialModes, versionOf, type ReviewedFile } from '#contract/review';
 import { isOutside } from '../base/path-rules';
-import type { Entry, Shift } from '../checkpoints/change-sets';
+import type { Entry, FileChange } from '../checkpoints/change-sets';
 import { withGitMode, type Checkpoint, type Version } from '../checkpoints/checkpoint';
 import { lineEndsAdapter } from '../checkpoints/store/line-ends';
 import type { ObjectStore } from '../checkpoints/store/object-store';
@@ -93,7 +93,7 @@ async function shiftsFor(
   const subject = { folder, file, objects, now, current };
   await checkCaptured(subject);
 
-  const shifts: Shift[] =
+  const shifts: FileChange[] =
     'version' in drawn
       ? wholeFile(subject, await earlierVersion(subject))
       : [{ path, from: current, to: await withHunkReverted(parts, subject, drawn) }];

@@ -80,7 +80,7 @@ export class AgentDirectory {
       async (command) => [command, await host.isInstalled(command)] as const,
     );
     const found = await Promise.all(looks);
-    const { problem } = host.terminal;
+    const { problem } = host.loginEnvironment;
     this.#problems.set(
       host.id,
       problem ? [host === this.host ? problem : `${host.id}: ${problem}`] : [],
@@ -92,7 +92,7 @@ export class AgentDirectory {
 
   /** Runs the user's profile anew, which may have changed. */
   findAgain(host = this.host): Promise<void> {
-    host.terminal.forget();
+    host.loginEnvironment.forget();
     return this.find(host);
   }
 

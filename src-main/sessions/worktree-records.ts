@@ -7,14 +7,14 @@ import type { Database } from '../database/database';
 import type { Catalog } from './catalog';
 
 /** Where a worktree lies. */
-export interface Site {
+export interface WorktreeLocation {
   readonly hostId: string;
   readonly root: string;
   /** The project's place in its repository, and so its sessions' in the worktree. */
   readonly subfolder: string;
 }
 
-interface Facts {
+interface WorktreeDetails {
   /** What its branch is named after. */
   readonly title: string;
   readonly plan: WorktreePlan;
@@ -24,7 +24,7 @@ interface Facts {
   readonly setUp: 'owed' | 'begun' | 'over';
   /** Its last set-up did not succeed, or what that made is gone, and no message has been sent since. */
   readonly lacksSetUp?: boolean;
-  readonly site?: Site;
+  readonly site?: WorktreeLocation;
   /** The first of its ten. */
   readonly port?: number;
   /** The commit that it was first made at, and the branch that had that commit. */
@@ -39,7 +39,7 @@ interface Facts {
   readonly leftovers?: readonly string[];
 }
 
-export interface Worktree extends Facts {
+export interface Worktree extends WorktreeDetails {
   readonly number: number;
   readonly id: string;
   readonly workspaceId: string;
@@ -63,7 +63,7 @@ export interface Contents {
   readonly omitted?: readonly string[];
 }
 
-export interface Kept {
+export interface StoredWork {
   readonly contents?: Contents;
   /** Its files as it was first made. */
   readonly start?: StoredCheckpoint;
@@ -73,7 +73,7 @@ export interface Kept {
   readonly ownCommits?: readonly string[];
 }
 
-type Row = Omit<Worktree, keyof Facts> & { readonly facts: string };
+type Row = Omit<Worktree, keyof WorktreeDetails> & { readonly facts: string };
 
 const select = 'SELECT number, id, workspaceId, state, branch, path, facts FROM worktrees';
 
@@ -121,8 +121,8 @@ export class Worktrees {
   /** It touches no disk. */
   plan(workspaceId: string, title: string, plan: WorktreePlan): string {
     const id = randomUUID();
-    const facts: Facts = { title, plan, isNew: true, setUp: 'owed' };
-    const kept: Kept = { disposable: [] };
+    const facts: WorktreeDetails = { title, plan, isNew: true, setUp: 'owed' };
+    const kept: StoredWork = { disposable: [] };
     const sql = `INSERT INTO worktrees (id, workspaceId, state, facts, kept)
       VALUES (?, ?, 'absent', ?, ?)`;
     this.database.run(sql, id, workspaceId, JSON.stringify(facts), JSON.stringify(kept));
@@ -130,7 +130,7 @@ export class Worktrees {
   }
 
   /** It is synced, since what is done to the disk next relies on it. */
-  update(id: string, change: Partial<Worktree>, keptChange?: Partial<Kept>): Worktree {
+  update(id: string, change: Partial<Worktree>, keptChange?: Partial<StoredWork>): Worktree {
     return this.database.transaction('synced', () => {
       const { number, workspaceId, state, branch, path, ...facts } = { ...this.get(id), ...change };
       this.database.run(
@@ -146,13 +146,13 @@ export class Worktrees {
     });
   }
 
-  keep(id: string, change: Partial<Kept>): void {
+  keep(id: string, change: Partial<StoredWork>): void {
     this.update(id, {}, change);
   }
 
-  kept(id: string): Kept {
+  kept(id: string): StoredWork {
     const row = this.database.get<{ kept: string }>('SELECT kept FROM worktrees WHERE id = ?', id);
-    return JSON.parse(row?.kept ?? 'null') as Kept;
+    return JSON.parse(row?.kept ?? 'null') as StoredWork;
   }
 
   /** What a store has to keep for a worktree to be brought back and applied. */
@@ -191,5 +191,5 @@ export function viewOf({ id, branch, path, state, lacksSetUp = false }: Worktree
 }
 
 function recordOf({ facts, ...row }: Row): Worktree {
-  return { ...(JSON.parse(facts) as Facts), ...row };
+  return { ...(JSON.parse(facts) as WorktreeDetails), ...row };
 }

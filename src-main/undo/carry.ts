@@ -1,4 +1,4 @@
-import type { Shift } from '../checkpoints/change-sets';
+import type { FileChange } from '../checkpoints/change-sets';
 import { isSameVersion, type Version } from '../checkpoints/checkpoint';
 import type { ObjectStore } from '../checkpoints/store/object-store';
 import { linkMode } from '../hosts/disk';
@@ -13,7 +13,7 @@ export interface Carried {
 export async function carry(
   objects: ObjectStore,
   now: Version | null,
-  { from, to }: Pick<Shift, 'from' | 'to'>,
+  { from, to }: Pick<FileChange, 'from' | 'to'>,
 ): Promise<Carried> {
   const conflict = (reason: string): Carried => ({ version: to, how: { conflict: reason } });
   if (isSameVersion(now, from) || isSameVersion(now, to)) return { version: to, how: 'plain' };

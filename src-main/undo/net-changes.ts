@@ -2,7 +2,7 @@
 // all count with this, so their numbers agree, and none of them counts a line that someone else wrote.
 import { setImmediate as breathe } from 'node:timers/promises';
 import { sha256 } from '../base/sha256';
-import { versionIdsOf, type Shift } from '../checkpoints/change-sets';
+import { versionIdsOf, type FileChange } from '../checkpoints/change-sets';
 import { DamagedStoreError, isSameVersion, type Version } from '../checkpoints/checkpoint';
 import type { Pair } from '../checkpoints/paired-changes';
 import { idOf, type ObjectStore } from '../checkpoints/store/object-store';
@@ -23,7 +23,7 @@ export type Baselines = Map<string, Baseline>;
 export async function netChanges(
   objects: ObjectStore,
   current: ReadonlyMap<string, Version | null>,
-  entries: readonly Shift[],
+  entries: readonly FileChange[],
   known: Baselines = new Map(),
 ): Promise<NetChange[]> {
   const unused = new Set(known.keys());
@@ -51,8 +51,8 @@ export function isChange({ before, after }: Pair): boolean {
 }
 
 /** Changes that follow one another with nothing in between are one change. */
-function joined(entries: readonly Shift[]): Shift[] {
-  const shifts: Shift[] = [];
+function joined(entries: readonly FileChange[]): FileChange[] {
+  const shifts: FileChange[] = [];
   for (const { path, from, to } of entries) {
     const last = shifts.at(-1);
     const first = last && isSameVersion(last.from, to) ? shifts.pop() : undefined;
@@ -64,7 +64,7 @@ function joined(entries: readonly Shift[]): Shift[] {
 async function baselineOf(
   objects: ObjectStore,
   now: Version | null,
-  newestFirst: readonly Shift[],
+  newestFirst: readonly FileChange[],
 ): Promise<Baseline> {
   const contents = new Map<string, Buffer>();
   try {

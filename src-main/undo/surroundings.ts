@@ -4,7 +4,7 @@ import { ancestorsOf, outermostFirst, parentOf, withAncestors } from '../base/re
 import { dropMisspelled } from '../checkpoints/capture/spelling';
 import type { Version } from '../checkpoints/checkpoint';
 import type { FileStep, FolderStep, Writes } from '../checkpoints/unfinished-undos';
-import type { Facts } from '../hosts/disk';
+import type { FileInfo } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
 
 /** By path: whether a folder is to exist once the changes are carried, and its mode. */
@@ -17,7 +17,7 @@ export type WantedFolders = ReadonlyMap<
 export class Surroundings {
   private constructor(
     private readonly cwd: string,
-    private readonly onDisk: ReadonlyMap<string, Facts>,
+    private readonly onDisk: ReadonlyMap<string, FileInfo>,
   ) {}
 
   static async of(folder: HostFolder, paths: readonly string[]): Promise<Surroundings> {

@@ -147,9 +147,9 @@ export function keepMine(
 }
 
 /** Finishes or takes back an undo that was cut short. Where neither can be done, the user may leave it. */
-export async function settleUndo(
+export async function resolveUnfinishedUndo(
   parts: UndoParts,
-  { undoId, choice }: Payload<'settleUndo'>,
+  { undoId, choice }: Payload<'resolveUnfinishedUndo'>,
 ): Promise<void> {
   const { unfinishedUndos, journal } = parts;
   const { sessionId, purpose } = unfinishedUndos.get(undoId);

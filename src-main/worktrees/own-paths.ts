@@ -3,11 +3,11 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type { Attachment } from '#contract/attachment';
 import type { HostFolder } from '../hosts/host';
-import type { Site, Worktree } from '../sessions/worktree-records';
+import type { WorktreeLocation, Worktree } from '../sessions/worktree-records';
 import { mirror } from './create/local-files';
-import type { MakingParts } from './create/create-worktree';
+import type { WorktreeParts } from './create/create-worktree';
 
-type Parts = Pick<MakingParts, 'worktrees' | 'workspaces' | 'stores' | 'changeSets'>;
+type Parts = Pick<WorktreeParts, 'worktrees' | 'workspaces' | 'stores' | 'changeSets'>;
 
 /** The project's folder, and its counterparts in its other worktrees. */
 function counterpartsOf({ worktrees, workspaces }: Parts, own: Worktree): string[] {
@@ -34,7 +34,7 @@ export function withOwnPaths(parts: Parts, worktree: Worktree, text: string): st
 /** Only this machine's files are linked. */
 export async function ownAttachment(
   parts: Parts,
-  worktree: Worktree & { readonly site: Site },
+  worktree: Worktree & { readonly site: WorktreeLocation },
   { host, cwd }: HostFolder,
   attachment: Attachment,
 ): Promise<Attachment> {

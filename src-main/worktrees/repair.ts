@@ -4,7 +4,7 @@ import { RemediableError } from '#contract/operation';
 import { git } from '../git/git';
 import { gitDirectoryOf, register, unregister, type Source } from '../git/worktrees';
 import type { HostFolder } from '../hosts/host';
-import type { Site, Worktree, Worktrees } from '../sessions/worktree-records';
+import type { WorktreeLocation, Worktree, Worktrees } from '../sessions/worktree-records';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import { claimBranch, lastKnownHead } from './create/branches';
 import { shareFilterKeys } from './create/git-extras';
@@ -60,7 +60,7 @@ export async function checkLink(
 export async function relink(
   { worktrees, workspaces }: LinkParts,
   worktree: Worktree,
-  { root }: Site,
+  { root }: WorktreeLocation,
 ): Promise<void> {
   const source = await sourceOf(workspaces, worktree);
   const { host } = source.top;

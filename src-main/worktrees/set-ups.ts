@@ -1,31 +1,27 @@
-import { defaultProfile, type ResolvedProfile } from '#contract/profile';
 import { projectSettings } from '#contract/settings';
 import { planOf, type WorktreePlan } from '#contract/worktree';
 import type { Draft } from '#contract/draft';
-import type { TurnRequest } from '../controller/turn';
+import type { WorktreeSetUps } from '../operations/worktree-set-ups';
 import type { Worktrees } from '../sessions/worktree-records';
 import type { SettingsFile } from '../settings/settings-file';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 
-export interface SetUpParts {
+interface SetUpParts {
   readonly worktrees: Worktrees;
   readonly workspaces: WorkspaceStore;
   readonly settings: SettingsFile;
 }
 
-/** The worktree that a draft's first message asks for. */
-export function worktreePlanOf(
-  { settings, workspaces }: Omit<SetUpParts, 'worktrees'>,
-  { workspaceId, sessionId, content }: Draft,
-): WorktreePlan | null {
-  const { path } = workspaces.get(workspaceId);
-  if (sessionId || !path) return null;
-  return planOf(content.worksIn, projectSettings(settings.current, path).worktree);
-}
-
-/** The projects' set-up commands. A worktree is owed its own until that has once been started. */
-export class SetUps {
+/** Tracks each worktree's set-up command, which is due until it has been started once. */
+export class SetUps implements WorktreeSetUps {
   constructor(private readonly parts: SetUpParts) {}
+
+  planFor({ workspaceId, sessionId, content }: Draft): WorktreePlan | null {
+    const { settings, workspaces } = this.parts;
+    const { path } = workspaces.get(workspaceId);
+    if (sessionId || !path) return null;
+    return planOf(content.worksIn, projectSettings(settings.current, path).worktree);
+  }
 
   commandFor(sessionId: string): string | undefined {
     const { worktrees, workspaces, settings } = this.parts;
@@ -34,7 +30,6 @@ export class SetUps {
     return projectSettings(settings.current, path).setup;
   }
 
-  /** The command that has to run before a session's next message. */
   owedBy(sessionId: string): string | undefined {
     const isOwed = this.parts.worktrees.ofSession(sessionId)?.setUp === 'owed';
     return isOwed ? this.commandFor(sessionId) : undefined;
@@ -52,18 +47,10 @@ export class SetUps {
     this.parts.worktrees.update(this.parts.worktrees.needed(sessionId).id, { lacksSetUp: false });
   }
 
-  /** From here on, what changes in the worktree is its session's work. */
   noteMessage(sessionId: string): void {
     const worktree = this.parts.worktrees.ofSession(sessionId);
     if (worktree && (worktree.setUp !== 'over' || worktree.lacksSetUp)) {
       this.parts.worktrees.update(worktree.id, { setUp: 'over', lacksSetUp: false });
     }
   }
-}
-
-export function setUpRequest(command: string): Omit<TurnRequest, 'id' | 'sessionId' | 'hooks'> {
-  const profile: ResolvedProfile = { ...defaultProfile, permissionMode: 'ask', mcpServers: [] };
-  // `![` would begin a Markdown image.
-  const message = { text: `!${command.replace(/^\[/, ' [')}`, attachments: [], isSetUp: true };
-  return { operationId: null, message, profile, ceiling: 'allow' };
 }

@@ -13,12 +13,12 @@ import type { SessionFolders } from '../sessions/session-folders';
 import { isOnDisk, viewOf } from '../sessions/worktree-records';
 import { Removal, type RemovalParts } from './remove/remove-worktree';
 
-export interface UpkeepParts extends RemovalParts {
+export interface WorktreeActionParts extends RemovalParts {
   readonly folders: SessionFolders;
   readonly hosts: Hosts;
 }
 
-export function listWorktrees({ worktrees, catalog }: UpkeepParts): ListedWorktree[] {
+export function listWorktrees({ worktrees, catalog }: WorktreeActionParts): ListedWorktree[] {
   return worktrees
     .all()
     .filter(isOnDisk)
@@ -30,7 +30,7 @@ export function listWorktrees({ worktrees, catalog }: UpkeepParts): ListedWorktr
 }
 
 export async function measureWorktree(
-  { worktrees, hosts }: UpkeepParts,
+  { worktrees, hosts }: WorktreeActionParts,
   id: string,
 ): Promise<number | null> {
   const { site, leftovers = [] } = worktrees.get(id);
@@ -47,7 +47,7 @@ export async function measureWorktree(
 
 /** Its sessions stay where they are, and their next message brings it back. */
 export function removeWorktree(
-  parts: UpkeepParts,
+  parts: WorktreeActionParts,
   { worktreeId, agreed }: Payload<'removeWorktree'>,
 ): Promise<RemovalQuestion | null> {
   const { catalog, dispatcher, worktrees } = parts;
@@ -59,7 +59,7 @@ export function removeWorktree(
 }
 
 export function renameBranch(
-  { worktrees, folders }: UpkeepParts,
+  { worktrees, folders }: WorktreeActionParts,
   { sessionId, branch }: Payload<'renameBranch'>,
 ): Promise<void> {
   const { id, workspaceId } = worktrees.needed(sessionId);
@@ -92,7 +92,7 @@ export function renameBranch(
 
 /** Does what a failure to enter a worktree offered, if that is still the case. The next attempt does the rest. */
 export async function repairWorktree(
-  parts: UpkeepParts,
+  parts: WorktreeActionParts,
   { sessionId, way }: Payload<'repairWorktree'>,
 ): Promise<void> {
   const { worktrees, workspaces, catalog } = parts;

@@ -1,19 +1,16 @@
 import type { Attachment } from '#contract/attachment';
 import type { StoredCheckpoint } from '../checkpoints/checkpoint';
+import type { FolderProvider } from '../controller/folder-provider';
 import type { HostFolder } from '../hosts/host';
 import type { Journal } from '../transcript/journal';
-import type { MakingParts } from './create/create-worktree';
+import type { WorktreeParts } from './create/create-worktree';
 
 const load = () => import('./create/ensure-worktree');
 
-/** What a turn needs done if its session has a worktree. The code for that is loaded only then. */
-export class WorktreeKeeper {
-  constructor(private readonly parts: MakingParts & { readonly journal: Journal }) {}
+/** Prepares worktrees for turns. The code that does so is loaded only when a session has a worktree. */
+export class WorktreeKeeper implements FolderProvider {
+  constructor(private readonly parts: WorktreeParts & { readonly journal: Journal }) {}
 
-  /**
-   * Makes it, brings it back, or checks it. It throws with the cause and a way on. Returns its first
-   * checkpoint if that was taken just now.
-   */
   async provide(sessionId: string, stopped?: AbortSignal): Promise<StoredCheckpoint | undefined> {
     const { worktrees, journal } = this.parts;
     const worktree = worktrees.ofSession(sessionId);
@@ -25,7 +22,6 @@ export class WorktreeKeeper {
     return start;
   }
 
-  /** With each link to a file of the project turned to the worktree's own. */
   async ownAttachments(
     sessionId: string,
     folder: HostFolder,
@@ -41,7 +37,6 @@ export class WorktreeKeeper {
     return own;
   }
 
-  /** A fork's transcript names the files that its parent worked on. */
   async ownBriefing(sessionId: string, briefing: string | null): Promise<string | null> {
     const worktree = this.parts.worktrees.ofSession(sessionId);
     if (!worktree || !briefing) return briefing;

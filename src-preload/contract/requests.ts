@@ -198,7 +198,10 @@ export const requests = {
   undoRewind: request({ sessionId, position: count }).returns(),
   /** What a rewind's divider holds, a page at a time. */
   readRewound: request({ sessionId, position: count, after: count }).returns<TranscriptPage>(),
-  settleUndo: request({ undoId: id, choice: z.enum(['finish', 'go-back', 'leave']) }).returns(),
+  resolveUnfinishedUndo: request({
+    undoId: id,
+    choice: z.enum(['finish', 'go-back', 'leave']),
+  }).returns(),
   measureCheckpoints: request({}).returns<readonly CheckpointUsage[]>(),
   clearCheckpoints: request({ workspaceId: id }).returns(),
 

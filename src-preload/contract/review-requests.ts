@@ -3,7 +3,7 @@ import type { Attachment } from './attachment';
 import { limits, panelWidths } from './limits';
 import type { Operation } from './operation';
 import { request } from './request';
-import type { CommitDraft, FileContent, Glance, KeptReview, Listing, Scope } from './review';
+import type { CommitDraft, FileContent, ChangeSummary, KeptReview, Listing, Scope } from './review';
 import { count, id, listOf, name, path } from './shapes';
 
 const draftId = id;
@@ -38,7 +38,7 @@ const onBranch = { requestId: id, draftId, branch: name };
 
 /** The requests of the Changes panel. A draft stands for the folder that its session works in. */
 export const reviewRequests = {
-  glance: request({ draftId }).returns<Glance>(),
+  summarizeChanges: request({ draftId }).returns<ChangeSummary>(),
   listChanges: request({
     draftId,
     scope,

@@ -111,7 +111,7 @@ export interface ReviewedTurn extends LineTotals {
 }
 
 /** What can be said of a folder without running git. */
-export interface Glance {
+export interface ChangeSummary {
   readonly branch: string | null;
   /** Those with changes, the newest first. Their totals leave out what is undone. */
   readonly turns: readonly ReviewedTurn[];
@@ -121,7 +121,12 @@ export interface Glance {
   readonly isGone: boolean;
 }
 
-export const blankGlance: Glance = { branch: null, turns: [], retriable: [], isGone: false };
+export const blankSummary: ChangeSummary = {
+  branch: null,
+  turns: [],
+  retriable: [],
+  isGone: false,
+};
 
 /** What is kept of one draft's review. */
 export interface KeptReview {

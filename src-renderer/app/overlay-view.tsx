@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
 import { Overlays, type Overlay } from '../navigation/overlays';
+import { TranscriptStore } from '../transcript/transcript-store';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { onDemandWithKeys } from '../ui/on-demand';
 
@@ -20,17 +21,18 @@ const RemovalDialog = onDemandWithKeys(() => import('../worktrees/removal-dialog
 
 export function OverlayView(): ReactNode {
   const overlays = useStoreOf(Overlays);
+  const transcript = useStoreOf(TranscriptStore);
   const { shown } = useStore(overlays.state);
   return (
     shown && (
       <ErrorBoundary key={shown.kind} what="The dialog">
-        {dialogFor(shown, overlays)}
+        {dialogFor(shown, overlays, transcript)}
       </ErrorBoundary>
     )
   );
 }
 
-function dialogFor(overlay: Overlay, overlays: Overlays): ReactNode {
+function dialogFor(overlay: Overlay, overlays: Overlays, transcript: TranscriptStore): ReactNode {
   switch (overlay.kind) {
     case 'palette':
       return <Palette />;
@@ -55,7 +57,13 @@ function dialogFor(overlay: Overlay, overlays: Overlays): ReactNode {
       return ask && <RemovalDialog key={ask.question.worktree.id} {...ask} onClose={next} />;
     }
     case 'undo':
-      return <UndoDialog sessionId={overlay.sessionId} target={overlay.target} />;
+      return (
+        <UndoDialog
+          sessionId={overlay.sessionId}
+          target={overlay.target}
+          onRewound={() => transcript.jump(null)}
+        />
+      );
     case 'commit':
       return <CommitDialog draftId={overlay.draftId} paths={overlay.paths} />;
     case 'import':

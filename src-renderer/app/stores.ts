@@ -3,8 +3,9 @@ import type { AppEvent } from '#contract/events';
 import { standaloneWorkspaceId } from '#contract/session';
 import { Answers } from '../asks/answers';
 import { Connection } from '../base/connection';
-import { FileActions } from '../publishing/file-actions';
-import { Glances } from '../library/change-summaries';
+import { Publisher } from '../publishing/publisher';
+import { FileActions } from '../review/file-actions';
+import { ChangeSummaries } from '../library/change-summaries';
 import { ReviewParts } from '../review/review-parts';
 import { Attachments, type PrepareImage } from '../composer/attachments';
 import { Closing } from '../composer/closing';
@@ -60,10 +61,10 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const panel = new Panel(connection, toasts);
   const comments = new Comments(connection, attachments);
   const locator = new FileLocator(connection);
-  const glances = new Glances(connection, navigation, locator);
+  const changeSummaries = new ChangeSummaries(connection, navigation, locator);
   const worktrees = new WorktreeActions({ connection, toasts, navigation, overlays });
-  glances.state.subscribe(({ glance }) =>
-    worktrees.retriable.setState({ turnIds: glance?.retriable ?? [] }),
+  changeSummaries.state.subscribe(({ summary }) =>
+    worktrees.retriable.setState({ turnIds: summary?.retriable ?? [] }),
   );
 
   // The transcript follows the shown draft, which gains its session at the first send.
@@ -99,7 +100,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const started = Promise.withResolvers<void>();
 
   function receive(event: AppEvent): unknown {
-    glances.receive(event);
+    changeSummaries.receive(event);
     switch (event.type) {
       case 'draft':
         return editors.receive(event.draft);
@@ -180,10 +181,11 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     panel,
     history,
     locator,
-    glances,
+    changeSummaries,
     worktrees,
-    reviewParts: new ReviewParts(connection, toasts, attachments, comments, panel, glances),
-    fileActions: new FileActions({ connection, toasts, navigation, panel, transcript, undoing }),
+    reviewParts: new ReviewParts(connection, toasts, attachments, comments, panel, changeSummaries),
+    fileActions: new FileActions({ connection, toasts, navigation, undoing }),
+    publisher: new Publisher({ connection, toasts, navigation, panel, transcript }),
     sessions: new SessionActions({ connection, toasts, library, navigation, overlays }),
     projects: new ProjectActions({ connection, toasts, overlays }),
     drafting: new Drafting(connection, navigation),

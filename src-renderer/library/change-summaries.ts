@@ -1,6 +1,6 @@
 import { createStore } from 'zustand/vanilla';
 import type { AppEvent } from '#contract/events';
-import { blankGlance, type Glance, type LineTotals } from '#contract/review';
+import { blankSummary, type ChangeSummary, type LineTotals } from '#contract/review';
 import type { Connection } from '../base/connection';
 import { Lane } from '../base/lane';
 import type { FileLocator } from '../content/file-locator';
@@ -9,7 +9,7 @@ import type { Navigation } from '../navigation/navigation';
 interface GlanceState {
   readonly draftId: string | null;
   /** Null until main has answered. */
-  readonly glance: Glance | null;
+  readonly summary: ChangeSummary | null;
   /** Those of what the panel last listed, while nothing has happened since. */
   readonly listed: LineTotals | null;
   /** Counts the times that the folder's files may have changed. */
@@ -17,10 +17,10 @@ interface GlanceState {
 }
 
 /** The shown draft's branch and turns, kept current with no git run. */
-export class Glances {
+export class ChangeSummaries {
   readonly state = createStore<GlanceState>(() => ({
     draftId: null,
-    glance: null,
+    summary: null,
     listed: null,
     round: 0,
   }));
@@ -38,7 +38,7 @@ export class Glances {
   refresh(draftId = this.state.getState().draftId): void {
     if (!draftId) return;
     this.state.setState((state) => ({
-      ...(draftId !== state.draftId && { draftId, glance: null, listed: null }),
+      ...(draftId !== state.draftId && { draftId, summary: null, listed: null }),
       round: state.round + 1,
     }));
     this.locator.lookIn(draftId);
@@ -63,18 +63,18 @@ export class Glances {
 
   /** An open panel knows better. */
   noteListed(draftId: string, listed: LineTotals, branch: string | null | undefined): void {
-    const { glance, draftId: shown } = this.state.getState();
+    const { summary, draftId: shown } = this.state.getState();
     if (draftId !== shown) return;
-    const hasSwitched = glance && branch && branch !== glance.branch;
-    this.state.setState({ listed, ...(hasSwitched && { glance: { ...glance, branch } }) });
+    const hasSwitched = summary && branch && branch !== summary.branch;
+    this.state.setState({ listed, ...(hasSwitched && { summary: { ...summary, branch } }) });
   }
 
   async #read(): Promise<void> {
     this.#isStale = false;
     const { draftId } = this.state.getState();
-    const reply = draftId && (await this.connection.once('glance', { draftId }));
+    const reply = draftId && (await this.connection.once('summarizeChanges', { draftId }));
     if (!reply || draftId !== this.state.getState().draftId) return;
-    this.state.setState({ glance: reply.ok ? reply.value : blankGlance });
+    this.state.setState({ summary: reply.ok ? reply.value : blankSummary });
   }
 }
 

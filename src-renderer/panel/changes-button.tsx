@@ -8,26 +8,26 @@ import { LineCounts } from '../content/line-counts';
 import { Panel } from '../navigation/panel';
 import { Button } from '../ui/button';
 import { withModifier } from '../ui/keys';
-import { Glances } from '../library/change-summaries';
+import { ChangeSummaries } from '../library/change-summaries';
 
 /** The header's branch, and its way to the panel. */
 export function ChangesButton({ session }: { session: Session | undefined }): ReactNode {
   const panel = useStoreOf(Panel);
-  const glances = useStoreOf(Glances);
+  const changeSummaries = useStoreOf(ChangeSummaries);
   const isOpen = useStore(panel.layout, (layout) => layout.isOpen);
-  const { glance, listed } = useStore(glances.state);
+  const { summary, listed } = useStore(changeSummaries.state);
   const { added, removed } = listed ?? session ?? { added: 0, removed: 0 };
   const hasLines = added + removed > 0;
 
   return (
     <>
-      {!session?.worktree && glance?.branch && (
+      {!session?.worktree && summary?.branch && (
         <span
           className="flex max-w-[22%] min-w-0 items-center gap-1 text-xs text-soft @max-sm:hidden"
-          title={glance.branch}
+          title={summary.branch}
         >
           <GitBranch role="img" aria-label="Branch" className="size-3.5" />
-          <span className="truncate">{glance.branch}</span>
+          <span className="truncate">{summary.branch}</span>
         </span>
       )}
       <Button

@@ -14,7 +14,7 @@ import { DiffList } from '../review/diff-list';
 import { focusDiffs } from '../review/diffs-focus';
 import { FileList } from '../review/file-list';
 import { PanelToolbar } from '../review/panel-toolbar';
-import { PublishBar } from '../publishing/publish-bar';
+import { PublishBar } from './publish-bar';
 import { ReviewContext, useNewReview, useReview, useShownFiles } from '../review/use-review';
 
 const nothing: Record<Scope['kind'], string> = {

@@ -12,7 +12,7 @@ import { Form, LinesField } from '../ui/form';
 import { hasModifier, withModifier } from '../ui/keys';
 import { useRequest } from '../ui/use-request';
 import { AwaitedFiles } from '../undo/awaited-files';
-import { FileActions } from './file-actions';
+import { Publisher } from './publisher';
 import { FileSummary } from '../content/file-summary';
 import { TickBox, TickList } from '../undo/tick-list';
 import { stateOf, withAll } from '../undo/ticks';
@@ -24,11 +24,11 @@ interface CommitDialogProps {
 
 export default function CommitDialog({ draftId, paths }: CommitDialogProps): ReactNode {
   const overlays = useStoreOf(Overlays);
-  const actions = useStoreOf(FileActions);
+  const publisher = useStoreOf(Publisher);
   const [reply, setReply] = useState<Reply<CommitDraft>>();
   const refresh = useCallback(
-    () => void actions.prepareCommit(draftId).then(setReply),
-    [actions, draftId],
+    () => void publisher.prepareCommit(draftId).then(setReply),
+    [publisher, draftId],
   );
   useEffect(refresh, [refresh]);
 
@@ -49,7 +49,7 @@ interface CommitFormProps extends CommitDialogProps {
 
 function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): ReactNode {
   const overlays = useStoreOf(Overlays);
-  const actions = useStoreOf(FileActions);
+  const publisher = useStoreOf(Publisher);
   const editor = useStoreOf(Editors).find(draftId);
   const isClosing = useIsClosing();
   const { make, problem, isBusy } = useRequest();
@@ -76,7 +76,7 @@ function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): Reac
 
   const commit = async (): Promise<void> => {
     if (!canCommit) return;
-    if (await make(actions.commit({ draftId, branch, message, files: ticked }))) overlays.close();
+    if (await make(publisher.commit({ draftId, branch, message, files: ticked }))) overlays.close();
     else onRefused();
   };
 
@@ -99,7 +99,7 @@ function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): Reac
         }
         onChange={({ currentTarget: { value } }) => {
           setMessage(value);
-          if (editor) actions.saveMessage(editor, value);
+          if (editor) publisher.saveMessage(editor, value);
         }}
         onKeyDown={(event) => event.key === 'Enter' && hasModifier(event) && void commit()}
       />

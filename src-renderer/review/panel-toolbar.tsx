@@ -6,7 +6,7 @@ import { useStoreOf } from '../base/use-store-of';
 import { Panel } from '../navigation/panel';
 import { IconButton } from '../ui/button';
 import { useMenu } from '../ui/menu';
-import { Glances } from '../library/change-summaries';
+import { ChangeSummaries } from '../library/change-summaries';
 import { useReview } from './use-review';
 
 const switches = {
@@ -53,7 +53,7 @@ function ScopeField(): ReactNode {
   const review = useReview();
   const scope = useStore(review.state, (state) => state.scope);
   const base = useStore(review.listings.state, ({ repository }) => repository?.base);
-  const turns = useStore(useStoreOf(Glances).state, ({ glance }) => glance?.turns) ?? [];
+  const turns = useStore(useStoreOf(ChangeSummaries).state, ({ summary }) => summary?.turns) ?? [];
 
   const choices = new Map<string, { name: string; scope: Scope }>([
     ['turn', { name: 'Last turn', scope: { kind: 'turn' } }],

@@ -9,7 +9,7 @@ import { markOf, Review } from './review';
 /** As the panel does when it opens. */
 async function open(window, wish = {}) {
   const { stores, editor } = window;
-  stores.glances.refresh(editor.id);
+  stores.changeSummaries.refresh(editor.id);
   stores.panel.show(wish);
   await stores.attachments.load(editor.content.attachments.map(({ id }) => id));
   const review = new Review(stores.reviewParts, editor, () => true);
@@ -119,7 +119,7 @@ test('one refresh runs at a time, and none once the panel is closed', async () =
   await Promise.all(asked.mock.results.map(({ value }) => value));
 
   const spawn = vi.spyOn(main.parts.hosts.local, 'spawn');
-  window.stores.glances.refresh();
+  window.stores.changeSummaries.refresh();
   review.listings.refresh();
   await window.wire.drained();
   expect([listings(), spawn.mock.calls.length]).toEqual([1, 0]);

@@ -1,6 +1,6 @@
 import { createStore } from 'zustand/vanilla';
 import type { Span } from '#contract/diff';
-import { versionOf, type Glance, type ReviewedFile, type Scope } from '#contract/review';
+import { versionOf, type ChangeSummary, type ReviewedFile, type Scope } from '#contract/review';
 import { Lane } from '../base/lane';
 import type { DraftEditor } from '../composer/draft-editor';
 import type { Wish } from '../navigation/panel';
@@ -39,9 +39,11 @@ export function markOf(file: ReviewedFile): string {
   return `${file.path}\n${versionOf(file)}`;
 }
 
-/** Null until the folder has been glanced at. */
-function usualScope(glance: Glance | null): Scope | null {
-  return glance && { kind: glance.turns.length === 0 && glance.branch ? 'uncommitted' : 'session' };
+/** Null until the folder has its summary. */
+function usualScope(summary: ChangeSummary | null): Scope | null {
+  return (
+    summary && { kind: summary.turns.length === 0 && summary.branch ? 'uncommitted' : 'session' }
+  );
 }
 
 /** One draft's review, while its panel is open. */
@@ -74,7 +76,7 @@ export class Review {
 
   /** Returns a way to stop. Nothing is asked of main after that. */
   start(): () => void {
-    const { connection, panel, glances } = this.parts;
+    const { connection, panel, changeSummaries } = this.parts;
     const stops = [
       this.commenting.start(),
       this.listings.state.subscribe((now, before) => this.#receive(now, before)),
@@ -88,9 +90,9 @@ export class Review {
       this.state.setState({ viewed: new Set(reply.ok ? reply.value.viewed : []) });
       stops.push(
         panel.wish.subscribe(() => this.#begin()),
-        glances.state.subscribe((now, before) => {
+        changeSummaries.state.subscribe((now, before) => {
           if (now.round !== before.round) this.listings.refresh();
-          if (now.glance !== before.glance) this.#begin();
+          if (now.summary !== before.summary) this.#begin();
         }),
       );
       this.#begin();
@@ -129,11 +131,14 @@ export class Review {
 
   /** Shows what is wished for, or at first the scope that was kept or the one that suits the folder. */
   #begin(): void {
-    const { panel, glances } = this.parts;
+    const { panel, changeSummaries } = this.parts;
     const wish = panel.wish.getState();
     const shown = this.state.getState().scope;
     const scope =
-      wish?.scope ?? shown ?? this.#chosenScope ?? usualScope(glances.state.getState().glance);
+      wish?.scope ??
+      shown ??
+      this.#chosenScope ??
+      usualScope(changeSummaries.state.getState().summary);
     if (scope && wish) this.#grant(wish, scope);
     else if (scope && !shown) this.#show(scope, { connects: false });
   }
@@ -167,7 +172,7 @@ export class Review {
       void this.commenting.reanchor();
     }
     const standing = files.filter(({ state }) => state !== 'undone');
-    this.parts.glances.noteListed(this.editor.id, totalsOf(standing), repository?.branch);
+    this.parts.changeSummaries.noteListed(this.editor.id, totalsOf(standing), repository?.branch);
   }
 
   #keepSoon(): void {

@@ -2,7 +2,7 @@ import { use } from 'react';
 import type { Payload } from '#contract/requests';
 import { useStoreOf } from '../base/use-store-of';
 import { ShownFolderContext } from '../content/shown-folder';
-import { FileActions } from '../publishing/file-actions';
+import { FileActions } from './file-actions';
 import { focusDiffs } from './diffs-focus';
 import type { Section } from './review-rows';
 import { useReview } from './use-review';

@@ -3,7 +3,6 @@ import type { UndoPreview, UndoTarget } from '#contract/changes';
 import { useStoreOf } from '../base/use-store-of';
 import { Overlays } from '../navigation/overlays';
 import { Undoing } from './undoing';
-import { TranscriptStore } from '../transcript/transcript-store';
 import { afterFrame } from '../ui/after-frame';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
@@ -21,29 +20,28 @@ import { usePreview } from './use-preview';
 interface UndoDialogProps {
   readonly sessionId: string;
   readonly target: UndoTarget;
+  readonly onRewound: () => void;
 }
 
-export default function UndoDialog({ sessionId, target }: UndoDialogProps): ReactNode {
+export default function UndoDialog({ target, ...props }: UndoDialogProps): ReactNode {
   const overlays = useStoreOf(Overlays);
-  const { reply, refresh } = usePreview(sessionId, target);
+  const { reply, refresh } = usePreview(props.sessionId, target);
   return (
     <Dialog title={wording[target.kind].title} width="w-140" onClose={overlays.close}>
       <AwaitedFiles reply={reply} />
-      {reply?.ok && <Choices sessionId={sessionId} preview={reply.value} onRefused={refresh} />}
+      {reply?.ok && <Choices {...props} preview={reply.value} onRefused={refresh} />}
     </Dialog>
   );
 }
 
-interface ChoicesProps {
-  readonly sessionId: string;
+interface ChoicesProps extends Omit<UndoDialogProps, 'target'> {
   readonly preview: UndoPreview;
   readonly onRefused: () => void;
 }
 
-function Choices({ sessionId, preview, onRefused }: ChoicesProps): ReactNode {
+function Choices({ sessionId, preview, onRefused, onRewound }: ChoicesProps): ReactNode {
   const undoing = useStoreOf(Undoing);
   const overlays = useStoreOf(Overlays);
-  const transcript = useStoreOf(TranscriptStore);
   const { make, problem, isBusy } = useRequest();
   const [takesFiles, setTakesFiles] = useState(true);
   const [ticks, setTicks] = useState(new Ticks());
@@ -74,7 +72,7 @@ function Choices({ sessionId, preview, onRefused }: ChoicesProps): ReactNode {
     if ((await make(undoing.apply(request))) === undefined) return onRefused();
     overlays.close();
     if (!isRewind) return;
-    transcript.jump(null);
+    onRewound();
     afterFrame(focusComposer);
   };
 

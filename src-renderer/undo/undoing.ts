@@ -63,9 +63,9 @@ export class Undoing {
     return this.parts.toasts.report(this.parts.connection.once('readRewound', request));
   }
 
-  async settle(request: Payload<'settleUndo'>): Promise<Reply<null>> {
+  async settle(request: Payload<'resolveUnfinishedUndo'>): Promise<Reply<null>> {
     await this.#saveDraft();
-    return this.parts.connection.once('settleUndo', request);
+    return this.parts.connection.once('resolveUnfinishedUndo', request);
   }
 
   stopTurns(turns: UndoPreview['running']): void {

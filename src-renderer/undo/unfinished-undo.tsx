@@ -22,7 +22,7 @@ const names = {
 export default function UnfinishedUndoOffer({ undo }: { undo: UnfinishedUndo }): ReactNode {
   const undoing = useStoreOf(Undoing);
   const { make, problem, isBusy } = useRequest();
-  const settle = (choice: Payload<'settleUndo'>['choice']) => ({
+  const settle = (choice: Payload<'resolveUnfinishedUndo'>['choice']) => ({
     disabled: isBusy,
     onClick: () => void make(undoing.settle({ undoId: undo.id, choice })),
   });

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { Session } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
-import { Glances } from '../library/change-summaries';
+import { ChangeSummaries } from '../library/change-summaries';
 import { useOperations } from '../operations/use-operations';
 import { WorktreeActions } from '../library/worktree-actions';
 import { Button } from '../ui/button';
@@ -13,7 +13,7 @@ import { canStop, Spinner } from '../ui/status';
 export function WorktreeNotice({ session }: { session: Session }): ReactNode {
   const { id, worktree, shelf, status } = session;
   const worktrees = useStoreOf(WorktreeActions);
-  const isGone = useStore(useStoreOf(Glances).state, ({ glance }) => glance?.isGone);
+  const isGone = useStore(useStoreOf(ChangeSummaries).state, ({ summary }) => summary?.isGone);
   // A failed message has a way on of its own.
   const hasFailed = useOperations(id, 'failed').length > 0;
   const [isBusy, setBusy] = useState(false);

@@ -2,7 +2,7 @@ import { allEnded } from '../../base/all-ended';
 import { withAncestors } from '../../base/relative-paths';
 import { GitError } from '../../git/git';
 import type { Repository } from '../../git/repository';
-import type { ClockOffset, Entry, Facts } from '../../hosts/disk';
+import type { ClockOffset, Entry, FileInfo } from '../../hosts/disk';
 import type { HostFolder } from '../../hosts/host';
 import { emptyTree, NoRoomError, type Checkpoint } from '../checkpoint';
 import type { CheckpointLimits } from '../limits';
@@ -37,7 +37,7 @@ export interface Capture {
   readonly endedAt: number;
   readonly clock: ClockOffset;
   /** The files that had only just changed, as they were before git read them. */
-  readonly recent: ReadonlyMap<string, Facts>;
+  readonly recent: ReadonlyMap<string, FileInfo>;
   readonly repository: Repository | null;
 }
 
@@ -52,7 +52,7 @@ export class Capturer {
   /** What the index holds. The bytes are an upper bound, since a file's earlier size is not kept. */
   #held = { files: 0, bytes: 0 };
   /** The files that had only just changed at the last capture. */
-  #recent = new Map<string, Facts>();
+  #recent = new Map<string, FileInfo>();
   /** What the project tracks and the index lacks. Git would not show it returning to an ignored folder. */
   #awaited: string[] = [];
   #foldsNames = false;
@@ -87,7 +87,7 @@ export class Capturer {
     });
     await this.#lookAround(survey, indexed, others, tracked);
 
-    const isRecent = ({ changedAt }: Facts): boolean =>
+    const isRecent = ({ changedAt }: FileInfo): boolean =>
       changedAt > startedAt + clock.aheadMs - clock.errorMs - settlingMs;
     const change = this.#changeFor(survey, touched, indexed);
     const sizeOf = (paths: readonly string[]): number =>
@@ -181,7 +181,7 @@ export class Capturer {
     change: IndexChange,
     survey: Survey,
     isIndexEmpty: boolean,
-    isRecent: (facts: Facts) => boolean,
+    isRecent: (facts: FileInfo) => boolean,
   ): Promise<string> {
     const { repository } = this.rules;
     if (isIndexEmpty && repository?.head?.length === emptyTree.length && change.added.length > 0) {
@@ -208,7 +208,7 @@ export class Capturer {
   async #readBusy(
     { removed, added }: IndexChange,
     { covered }: Survey,
-    isRecent: (facts: Facts) => boolean,
+    isRecent: (facts: FileInfo) => boolean,
   ): Promise<IndexChange | null> {
     const { folder, limits } = this.parts;
     const { host, cwd } = folder;

@@ -1,5 +1,5 @@
 import { parentOf, withAncestors } from '../../base/relative-paths';
-import type { Facts } from '../../hosts/disk';
+import type { FileInfo } from '../../hosts/disk';
 import { emptyCheckpoint, otherModesOf, runnable, type Checkpoint } from '../checkpoint';
 import type { Survey } from './survey';
 
@@ -42,7 +42,7 @@ function withModes(
   return [...modes];
 }
 
-function commonestMode(all: Iterable<Facts>): number {
+function commonestMode(all: Iterable<FileInfo>): number {
   const byMode = Map.groupBy(
     [...all].filter(({ kind }) => kind === 'file'),
     ({ mode }) => mode & 0o666,

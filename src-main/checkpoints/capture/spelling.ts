@@ -2,7 +2,7 @@
 // A checkpoint must hold each file once, under the name that its folder lists. Otherwise a rename of
 // case alone looks like a new file, and undoing that deletes the only copy.
 import { parentOf } from '../../base/relative-paths';
-import type { Facts } from '../../hosts/disk';
+import type { FileInfo } from '../../hosts/disk';
 import type { HostFolder } from '../../hosts/host';
 
 const probedPaths = 8;
@@ -39,7 +39,7 @@ export async function foldsNames(
  */
 export async function dropMisspelled(
   { host, cwd }: HostFolder,
-  found: Map<string, Facts>,
+  found: Map<string, FileInfo>,
   isSuspect: (path: string) => boolean = () => true,
 ): Promise<string[]> {
   const suspects = [...found.keys()].filter(

@@ -5,7 +5,7 @@ import {
   parentOf,
   withAncestors,
 } from '../../base/relative-paths';
-import type { Facts } from '../../hosts/disk';
+import type { FileInfo } from '../../hosts/disk';
 import type { HostFolder } from '../../hosts/host';
 import { LastingGap, type LeftOut } from '../checkpoint';
 import type { IgnoreRules } from './ignore-rules';
@@ -33,10 +33,10 @@ export interface SurveyParts {
 
 /** Sorts paths, and all that lies beneath them, into what a checkpoint covers and what it leaves out. */
 export class Survey {
-  readonly covered = new Map<string, Facts>();
+  readonly covered = new Map<string, FileInfo>();
   readonly leftOut = new Map<string, LeftOut>();
   /** Every folder that it met. */
-  readonly folders = new Map<string, Facts>();
+  readonly folders = new Map<string, FileInfo>();
   bytes = 0;
   readonly #spent = { files: 0, bytes: 0 };
   readonly #ignored = new Set<string>();
@@ -60,7 +60,7 @@ export class Survey {
   }
 
   /** An allowance goes to the files that were covered before, and then to the smallest. */
-  #inOrder(found: ReadonlyMap<string, Facts>): [string, Facts][] {
+  #inOrder(found: ReadonlyMap<string, FileInfo>): [string, FileInfo][] {
     const { allowance, indexed } = this.parts;
     if (!allowance) return [...found];
     return [...found].sort(
@@ -75,7 +75,7 @@ export class Survey {
    */
   async #find(
     paths: ReadonlySet<string>,
-  ): Promise<{ found: Map<string, Facts>; respelled: string[] }> {
+  ): Promise<{ found: Map<string, FileInfo>; respelled: string[] }> {
     const { host, cwd } = this.parts.folder;
     const parents = new Set([...paths].map(parentOf));
     const onTheWay = new Set([...parents].flatMap(withAncestors));
@@ -86,7 +86,7 @@ export class Survey {
     const isSuspect = this.parts.foldsNames ? undefined : hasSeveralCompositions;
     const respelled = await dropMisspelled(this.parts.folder, answers, isSuspect);
 
-    const found = new Map<string, Facts>();
+    const found = new Map<string, FileInfo>();
     for (const path of asked) {
       const facts = answers.get(path);
       if (parentOf(path) !== '' && !this.folders.has(parentOf(path))) continue;
@@ -103,7 +103,7 @@ export class Survey {
     return { found, respelled: respelled.filter((path) => !found.has(path)) };
   }
 
-  async #meetRepositories(found: ReadonlyMap<string, Facts>): Promise<string[]> {
+  async #meetRepositories(found: ReadonlyMap<string, FileInfo>): Promise<string[]> {
     const { rules } = this.parts;
     const tracked: string[][] = [];
     for (const [path, { kind }] of found) {
@@ -114,7 +114,7 @@ export class Survey {
     return tracked.flat();
   }
 
-  async #learnIgnored(found: ReadonlyMap<string, Facts>): Promise<void> {
+  async #learnIgnored(found: ReadonlyMap<string, FileInfo>): Promise<void> {
     const { indexed, limits, rules } = this.parts;
     const asked = new Set<string>();
     for (const [path, { kind, size }] of found) {
@@ -130,7 +130,7 @@ export class Survey {
   }
 
   /** Returns whether it is a folder to go into. */
-  #place(path: string, facts: Facts): boolean {
+  #place(path: string, facts: FileInfo): boolean {
     const { indexed, rules, limits, ownPlace } = this.parts;
     const isFolder = facts.kind === 'folder';
     const isTracked = !isFolder && rules.isTracked(path);

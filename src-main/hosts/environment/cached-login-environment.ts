@@ -25,7 +25,7 @@ const exported = z.record(
 );
 
 /** It runs the user's profile once at home, and once for each folder. */
-export class CachedTerminal implements Terminal {
+export class CachedLoginEnvironment implements Terminal {
   problem: string | undefined;
   #atHome: Promise<Environment> | undefined;
   #hasDirenv: Promise<boolean> | undefined;

@@ -148,7 +148,7 @@ export class ProcessScope {
   async #variables(signal: AbortSignal): Promise<Environment> {
     this.#checkConnection();
     const { host, cwd } = this.folder;
-    return host.terminal.changesIn(cwd, (helper) =>
+    return host.loginEnvironment.changesIn(cwd, (helper) =>
       host.run(this.#marked(helper), cwd, { signal }),
     );
   }

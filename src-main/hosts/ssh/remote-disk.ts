@@ -7,7 +7,7 @@ import {
   type ClockOffset,
   type Disk,
   type Entry,
-  type Facts,
+  type FileInfo,
 } from '../disk';
 import { quoted } from '../shell-quote';
 import type { Connection } from './connection';
@@ -45,8 +45,8 @@ export class RemoteDisk implements Disk {
     return { home, own: `${home}/.cache/holdfast` };
   }
 
-  async inspect(folder: string, paths: readonly string[]): Promise<Map<string, Facts>> {
-    const found = new Map<string, Facts>();
+  async inspect(folder: string, paths: readonly string[]): Promise<Map<string, FileInfo>> {
+    const found = new Map<string, FileInfo>();
     const output = await this.#forEach(folder, paths, describePaths);
     for (const record of `\n${output.slice(0, -1)}`.split('\n//').slice(1)) {
       const [mode = '', size, modified, changed, ...name] = record.split(' ');

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { collect } from '../child';
 import type { Disk } from '../disk';
 import { readLogin } from '../environment/login-shell';
-import { CachedTerminal } from '../environment/cached-login-environment';
+import { CachedLoginEnvironment } from '../environment/cached-login-environment';
 import type { Environment } from '../environment/variables';
 import type {
   Child,
@@ -49,11 +49,11 @@ export class SshHost implements Host {
   readonly isLocal = false;
   readonly ownPid = null;
   readonly disk: Disk = new RemoteDisk(() => this.#connect());
-  readonly terminal: CachedTerminal = new CachedTerminal(
+  readonly loginEnvironment: CachedLoginEnvironment = new CachedLoginEnvironment(
     async (folder, report) => {
       const connection = await this.#connect();
       const login = await readLogin((script) => startScriptOn(connection, script), folder, report);
-      return login ?? (folder ? this.terminal.atHome() : {});
+      return login ?? (folder ? this.loginEnvironment.atHome() : {});
     },
     (command) => this.isInstalled(command),
   );
@@ -71,7 +71,7 @@ export class SshHost implements Host {
 
   async spawn(command: Command, cwd: string): Promise<Child> {
     const connection = await this.#connect();
-    return spawnOn(connection, await this.terminal.atHome(), command, cwd);
+    return spawnOn(connection, await this.loginEnvironment.atHome(), command, cwd);
   }
 
   async run(command: Command, cwd: string, options?: RunOptions): Promise<RunResult> {
@@ -83,7 +83,7 @@ export class SshHost implements Host {
   }
 
   async shellCommand(line: string): Promise<Command> {
-    return inShell((await this.terminal.atHome()).SHELL || '/bin/sh', line);
+    return inShell((await this.loginEnvironment.atHome()).SHELL || '/bin/sh', line);
   }
 
   async platform(): Promise<Platform> {
@@ -95,7 +95,7 @@ export class SshHost implements Host {
 
   async isInstalled(command: string): Promise<boolean> {
     const connection = await this.#connect();
-    return isInstalledOn(connection, await this.terminal.atHome(), command);
+    return isInstalledOn(connection, await this.loginEnvironment.atHome(), command);
   }
 
   async processes(): Promise<ProcessInfo[]> {
@@ -179,7 +179,7 @@ export class SshHost implements Host {
     const end = (): void => {
       if (this.#attempt?.stop !== stop) return;
       this.#attempt = null;
-      this.terminal.forget();
+      this.loginEnvironment.forget();
       this.options.onState('disconnected');
     };
     stop.signal.addEventListener('abort', end);

@@ -29,7 +29,13 @@ const calls = {
     .func('int NtQueryInformationProcess(intptr, int, void *, uint32, void *)') as Call,
 };
 
-const rights = { terminate: 0x1, readMemory: 0x10, setQuota: 0x100, query: 0x400, glance: 0x1000 };
+const rights = {
+  terminate: 0x1,
+  readMemory: 0x10,
+  setQuota: 0x100,
+  query: 0x400,
+  limitedQuery: 0x1000,
+};
 const jobClasses = { processIds: 3, extendedLimits: 9 };
 const killOnJobClose = 0x2000;
 const moreData = 234;
@@ -53,10 +59,11 @@ export function createJob(): Handle {
 
 /** While its handle is open, no other process gets that pid. */
 export function openProcess(pid: number): Handle {
-  const { terminate, readMemory, setQuota, query, glance } = rights;
-  // One that runs as an administrator allows only a glance.
+  const { terminate, readMemory, setQuota, query, limitedQuery } = rights;
+  // One that runs as an administrator allows only a limited query.
   return (
-    calls.open(terminate | readMemory | setQuota | query, 0, pid) || calls.open(glance, 0, pid)
+    calls.open(terminate | readMemory | setQuota | query, 0, pid) ||
+    calls.open(limitedQuery, 0, pid)
   );
 }
 

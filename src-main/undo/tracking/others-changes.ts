@@ -6,7 +6,7 @@ import {
   isCounted,
   type ChangeSets,
   type Entry,
-  type Shift,
+  type FileChange,
   type TurnChangeSet,
 } from '../../checkpoints/change-sets';
 import { emptyCheckpoint } from '../../checkpoints/checkpoint';
@@ -93,9 +93,9 @@ export async function takenBack(
   objects: ObjectStore,
   userEdits: readonly Pair[],
   turnChanges: readonly Pair[],
-): Promise<Shift[]> {
+): Promise<FileChange[]> {
   const editsByPath = Map.groupBy(userEdits, ({ path }) => path);
-  const shifts: Shift[] = [];
+  const shifts: FileChange[] = [];
   const edited = turnChanges.filter(({ path }) => editsByPath.has(path)).slice(0, caps.names);
   for (const change of edited) {
     const { path, after: final } = change;

@@ -3,7 +3,7 @@ import type { NamedFile, PlannedFile, UndoPreview } from '#contract/changes';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { ancestorsOf } from '../../base/relative-paths';
-import { versionIdsOf, type ChangeSet, type Shift } from '../../checkpoints/change-sets';
+import { versionIdsOf, type ChangeSet, type FileChange } from '../../checkpoints/change-sets';
 import {
   isSameVersion,
   type Checkpoint,
@@ -173,7 +173,7 @@ class ApplyJob implements Job {
 /** The folders that went with the deleted files. */
 async function emptiedBy(
   { host, cwd }: HostFolder,
-  shifts: readonly Shift[],
+  shifts: readonly FileChange[],
 ): Promise<FolderChange[]> {
   const paths = [...new Set(shifts.flatMap(({ path, to }) => (to ? [] : ancestorsOf(path))))];
   const found = await host.disk.inspect(cwd, paths);

@@ -204,7 +204,7 @@ test.for(['local', 'ssh'])(
     await window.turn('Ripen');
     await until(
       () =>
-        window.stores.glances.refresh(window.editor.id) ??
+        window.stores.changeSummaries.refresh(window.editor.id) ??
         window.stores.worktrees.retriable.getState().turnIds.length === 2,
     );
     const [parentId, after] = [window.sessionId, contentsOf(scratch.project)];

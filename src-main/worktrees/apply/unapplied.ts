@@ -1,6 +1,6 @@
 // What a worktree has done that its project lacks now.
 import { withAncestors } from '../../base/relative-paths';
-import type { CarriedShift, Shift } from '../../checkpoints/change-sets';
+import type { CarriedChange, FileChange } from '../../checkpoints/change-sets';
 import { isSameVersion, type Checkpoint, type Version } from '../../checkpoints/checkpoint';
 import type { Pair } from '../../checkpoints/paired-changes';
 import type { ObjectStore } from '../../checkpoints/store/object-store';
@@ -12,12 +12,12 @@ export interface WorktreeState {
   readonly now: Checkpoint;
   readonly sinceStart: readonly Pair[];
   /** What set-ups changed, what was copied from the project and what Applies carried, the oldest first. */
-  readonly carried: readonly CarriedShift[];
+  readonly carried: readonly CarriedChange[];
   /** Null where the worktree's history is not known. */
   readonly upstream: Upstream | null;
 }
 
-export interface Unapplied extends Shift {
+export interface Unapplied extends FileChange {
   /** It only takes back what the project has, and git may have done that, as in a stash or a switch. */
   readonly mayBeAccident: boolean;
 }
@@ -61,7 +61,7 @@ export async function unapplied(
 async function withCarried(
   objects: ObjectStore,
   base: Version | null,
-  carried: readonly CarriedShift[],
+  carried: readonly CarriedChange[],
   inProject: Version | null,
 ): Promise<Version | null> {
   // The project is known to have all changes up to the last one whose result it holds.
@@ -79,7 +79,7 @@ async function withCarried(
 /** A change whose lines the user has edited since conflicts, and is not discarded. */
 async function isDiscarded(
   objects: ObjectStore,
-  shift: Shift,
+  shift: FileChange,
   inProject: Version | null,
 ): Promise<boolean> {
   const { version, how } = await carry(objects, inProject, shift);

@@ -19,7 +19,7 @@ import type { ProcessLedger } from '../../hosts/processes/process-ledger';
 import {
   keepingRef,
   type Contents,
-  type Site,
+  type WorktreeLocation,
   type Worktree,
 } from '../../sessions/worktree-records';
 import type { SettingsFile } from '../../settings/settings-file';
@@ -32,7 +32,7 @@ import { markAsOwn, type LinkParts } from '../repair';
 import { includedFiles, mirror } from './local-files';
 import { sourceOf, worktreesFolder } from '../source-repository';
 
-export interface MakingParts extends LinkParts {
+export interface WorktreeParts extends LinkParts {
   readonly stores: CheckpointStores;
   readonly changeSets: ChangeSets;
   readonly ledger: ProcessLedger;
@@ -40,7 +40,7 @@ export interface MakingParts extends LinkParts {
   readonly log: Log;
 }
 
-export interface Made {
+export interface CreatedWorktree {
   /** Its files as they are now, if it is new. */
   readonly start?: StoredCheckpoint;
   /** What its session should be told. */
@@ -52,11 +52,11 @@ const ports = { first: 20_000, each: 10, blocks: 1200 };
 const nearlyFullBytes = 20 * 1024 * 1024;
 
 /** Puts a worktree on disk: for the first time, again after a failure or a crash, or back from an archive. */
-export class Making {
+export class WorktreeCreation {
   readonly #notes: string[] = [];
 
   private constructor(
-    private readonly parts: MakingParts,
+    private readonly parts: WorktreeParts,
     private readonly id: string,
     private readonly source: Source,
     private readonly contents: Contents | undefined,
@@ -64,7 +64,11 @@ export class Making {
   ) {}
 
   /** Call it with the worktree's lock held. If it fails, it leaves no folder. */
-  static async run(parts: MakingParts, id: string, stopped?: AbortSignal): Promise<Made> {
+  static async run(
+    parts: WorktreeParts,
+    id: string,
+    stopped?: AbortSignal,
+  ): Promise<CreatedWorktree> {
     const source = await sourceOf(parts.workspaces, parts.worktrees.get(id));
     // A checkout of an earlier launch may still be writing there.
     await parts.ledger.clean(source.top.host);
@@ -74,12 +78,12 @@ export class Making {
       parts.worktrees.get(id),
       parts.worktrees.kept(id),
     );
-    const making = new Making(parts, id, source, contents, stopped);
+    const making = new WorktreeCreation(parts, id, source, contents, stopped);
     if (note) making.#notes.push(note);
     return making.#run();
   }
 
-  async #run(): Promise<Made> {
+  async #run(): Promise<CreatedWorktree> {
     const { worktrees } = this.parts;
     const { id, source, contents } = this;
     const { host } = source.top;
@@ -97,7 +101,7 @@ export class Making {
     else await checkFree(root);
     worktrees.update(id, { state: 'making', site, path, origin, port: this.#freePort(before) });
     const isFirst = before.isNew && !worktrees.kept(id).start;
-    let start: Made['start'];
+    let start: CreatedWorktree['start'];
     try {
       await this.#checkOut(root, head);
       // An archive holds the worktree's own copies of these.
@@ -151,7 +155,7 @@ export class Making {
     );
   }
 
-  async #newSite({ id, title, workspaceId }: Worktree): Promise<Site> {
+  async #newSite({ id, title, workspaceId }: Worktree): Promise<WorktreeLocation> {
     const { top, subfolder } = this.source;
     const words = `${this.parts.workspaces.get(workspaceId).name} ${title}`;
     // Build tools stumble over more than this in a path.
@@ -207,7 +211,7 @@ export class Making {
       .catch(() => undefined);
   }
 
-  async #failure(site: Site, error: unknown): Promise<Error> {
+  async #failure(site: WorktreeLocation, error: unknown): Promise<Error> {
     const { disk } = this.source.top.host;
     const isFull = (await disk.freeBytes(parentOf(site.root))) < nearlyFullBytes;
     await removeHalfMade(this.source, site);
@@ -245,7 +249,7 @@ export class Making {
   }
 
   /** Takes the checkpoint that Apply starts from. Without one the worktree is still of use. */
-  async #capture(path: string): Promise<Made['start']> {
+  async #capture(path: string): Promise<CreatedWorktree['start']> {
     const { stores, worktrees } = this.parts;
     const { host } = this.source.top;
     if (!this.#settings().checkpoints) return undefined;
@@ -265,7 +269,7 @@ export class Making {
   }
 
   /** Uncommitted work that came along is not for Apply, for as long as the project still has it. */
-  async #noteTakenAlong(path: string, start: StoredCheckpoint): Promise<Made['start']> {
+  async #noteTakenAlong(path: string, start: StoredCheckpoint): Promise<CreatedWorktree['start']> {
     const { stores, changeSets } = this.parts;
     const made = await this.#capture(path);
     if (!made) return undefined;
@@ -289,7 +293,7 @@ export class Making {
 }
 
 /** Only for a worktree that is `making`. */
-export async function removeHalfMade(source: Source, { root }: Site): Promise<void> {
+export async function removeHalfMade(source: Source, { root }: WorktreeLocation): Promise<void> {
   await source.top.host.disk.removeTree(root);
   await unregister(source, root);
 }

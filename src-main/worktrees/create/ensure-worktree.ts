@@ -1,25 +1,29 @@
 import { RemediableError } from '#contract/operation';
 import { branchWithoutGit } from '../../git/head-file';
 import type { Worktree } from '../../sessions/worktree-records';
-import { finishLeaving } from '../remove/finish-removal';
+import { finishRemoval } from '../remove/finish-removal';
 import { checkLink } from '../repair';
-import { Making, type Made, type MakingParts } from './create-worktree';
+import { WorktreeCreation, type CreatedWorktree, type WorktreeParts } from './create-worktree';
 import { sourceOf } from '../source-repository';
 
 export { ownAttachment, withOwnPaths } from '../own-paths';
 
 /** Sees to it that a worktree is there and sound. */
-export function provide(parts: MakingParts, id: string, stopped?: AbortSignal): Promise<Made> {
+export function provide(
+  parts: WorktreeParts,
+  id: string,
+  stopped?: AbortSignal,
+): Promise<CreatedWorktree> {
   return parts.worktrees.locks.hold(id, async () => {
     stopped?.throwIfAborted();
-    const worktree = await finishLeaving(parts, parts.worktrees.get(id));
-    if (worktree.state !== 'present') return Making.run(parts, id, stopped);
+    const worktree = await finishRemoval(parts, parts.worktrees.get(id));
+    if (worktree.state !== 'present') return WorktreeCreation.run(parts, id, stopped);
     await checkPresent(parts, worktree);
     return { notes: [] };
   });
 }
 
-async function checkPresent(parts: MakingParts, worktree: Worktree): Promise<void> {
+async function checkPresent(parts: WorktreeParts, worktree: Worktree): Promise<void> {
   const { workspaces, worktrees } = parts;
   const { id, workspaceId, site, branch } = worktree;
   const project = workspaces.folderOf(workspaceId);

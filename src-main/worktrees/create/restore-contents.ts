@@ -8,7 +8,7 @@ import type { HostFolder } from '../../hosts/host';
 import {
   keepingRef,
   type Contents,
-  type Kept,
+  type StoredWork,
   type Worktree,
 } from '../../sessions/worktree-records';
 import { lastKnownHead } from './branches';
@@ -17,7 +17,7 @@ import { lastKnownHead } from './branches';
 export async function usableContents(
   source: Source,
   worktree: Worktree,
-  { contents }: Kept,
+  { contents }: StoredWork,
 ): Promise<{ contents?: Contents; note?: string }> {
   if (!contents || (await resolved(source.top, keepingRef(worktree.id)))) return { contents };
   const head = await resolved(source.top, `${contents.head}^{commit}`);

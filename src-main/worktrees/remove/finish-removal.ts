@@ -9,7 +9,7 @@ import { sourceOf } from '../source-repository';
  * Ends the removal of a worktree that is `leaving`, also one that a crash cut short. If its folder is
  * still in its place, nothing of it has been touched, and it stays.
  */
-export async function finishLeaving(parts: LinkParts, worktree: Worktree): Promise<Worktree> {
+export async function finishRemoval(parts: LinkParts, worktree: Worktree): Promise<Worktree> {
   const { worktrees, workspaces } = parts;
   const { id, state, site, trash, leftovers = [] } = worktree;
   if (state !== 'leaving' || !site) return worktree;

@@ -8,7 +8,7 @@ import { uncommittedPaths } from '../../git/working-changes';
 import { submodulesOf } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
 import { walk } from '../../hosts/walk';
-import type { Kept, Site } from '../../sessions/worktree-records';
+import type { StoredWork, WorktreeLocation } from '../../sessions/worktree-records';
 
 /** Ignored folders that a tool fills again by itself. */
 const caches = new Set(
@@ -33,8 +33,8 @@ export interface Uncovered {
 export async function uncoveredIn(
   root: HostFolder,
   checkpoint: Checkpoint,
-  { subfolder }: Site,
-  kept: Kept,
+  { subfolder }: WorktreeLocation,
+  kept: StoredWork,
 ): Promise<Uncovered> {
   const { leftOut } = checkpoint;
   const nested = nestedIn(checkpoint);

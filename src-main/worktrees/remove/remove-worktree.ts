@@ -8,9 +8,9 @@ import type { OpenStore } from '../../checkpoints/store/open-store';
 import type { Checkpointer } from '../../undo/tracking/checkpointer';
 import type { Controllers } from '../../controller/controllers';
 import type { EarlyStart } from '../../controller/early-start';
-import { deleteSpentBranch, finishLeaving, removeLeftovers } from './finish-removal';
+import { deleteSpentBranch, finishRemoval, removeLeftovers } from './finish-removal';
 import { checkLink, ownGitDirectory } from '../repair';
-import { removeHalfMade, type MakingParts } from '../create/create-worktree';
+import { removeHalfMade, type WorktreeParts } from '../create/create-worktree';
 import { sourceOf } from '../source-repository';
 import { describeError } from '../../database/storage-failure';
 import { readCheckout } from '../../git/branch';
@@ -21,13 +21,13 @@ import { sizeOf } from '../../hosts/walk';
 import type { Dispatcher } from '../../operations/dispatcher';
 import type { Catalog } from '../../sessions/catalog';
 import type { SessionLocks } from '../../sessions/session-locks';
-import { viewOf, type Contents, type Site } from '../../sessions/worktree-records';
+import { viewOf, type Contents, type WorktreeLocation } from '../../sessions/worktree-records';
 import { storeGitState, type GitState } from './git-state';
 import { uncoveredIn } from './losses';
 import { occupantsOf } from './occupants';
 import { UnsavedCheck } from './unsaved-check';
 
-export interface RemovalParts extends MakingParts {
+export interface RemovalParts extends WorktreeParts {
   readonly catalog: Catalog;
   readonly locks: SessionLocks;
   readonly controllers: Controllers;
@@ -101,7 +101,7 @@ export class Removal {
   async #putAway(): Promise<RemovalQuestion | null> {
     const { parts, id } = this;
     const { worktrees, workspaces, earlyStart, ledger, checkpointer, folderLocks } = parts;
-    const worktree = await finishLeaving(parts, worktrees.get(id));
+    const worktree = await finishRemoval(parts, worktrees.get(id));
     const { state, site } = worktree;
     if (!site || (state === 'absent' && !worktree.isNew)) return null;
     const source = await sourceOf(workspaces, worktree);
@@ -130,7 +130,7 @@ export class Removal {
   async #storeAndRemove(
     source: Source,
     root: HostFolder,
-    site: Site,
+    site: WorktreeLocation,
   ): Promise<RemovalQuestion | null> {
     const { stores, worktrees } = this.parts;
     await this.#checkRemovable(source, root);
@@ -209,7 +209,7 @@ export class Removal {
     try {
       if (trash) await root.host.rename(root.cwd, trash);
     } finally {
-      await finishLeaving(parts, leaving);
+      await finishRemoval(parts, leaving);
     }
   }
 

@@ -1,7 +1,7 @@
 // The work that only a worktree has. Deleting its session erases the stored copy too, so a file is safe
 // only if its content is in a commit, or in the project's folder now.
 import { withAncestors } from '../../base/relative-paths';
-import type { CarriedShift } from '../../checkpoints/change-sets';
+import type { CarriedChange } from '../../checkpoints/change-sets';
 import { withGitMode, type Checkpoint, type Version } from '../../checkpoints/checkpoint';
 import type { ObjectStore } from '../../checkpoints/store/object-store';
 import type { OpenStore } from '../../checkpoints/store/open-store';
@@ -16,7 +16,7 @@ export interface WorktreeFiles {
   readonly staged: readonly RawChange[];
   /** Submodules that hold nothing but what their remotes have. */
   readonly submodules: readonly string[];
-  readonly carried: readonly CarriedShift[];
+  readonly carried: readonly CarriedChange[];
 }
 
 /** `project` is the project's counterpart of the folder that the checkpoint was taken of. */

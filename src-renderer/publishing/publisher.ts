@@ -7,47 +7,28 @@ import { Lane } from '../base/lane';
 import type { DraftEditor } from '../composer/draft-editor';
 import type { Navigation } from '../navigation/navigation';
 import type { Panel } from '../navigation/panel';
-import type { Undoing } from '../undo/undoing';
 import type { TranscriptStore } from '../transcript/transcript-store';
 import type { Toasts } from '../ui/toasts';
 
-interface FileActionParts {
+interface PublisherParts {
   readonly connection: Connection;
   readonly toasts: Toasts;
   readonly navigation: Navigation;
   readonly panel: Panel;
   readonly transcript: TranscriptStore;
-  readonly undoing: Undoing;
 }
 
 type Unnumbered<Request> = Omit<Request, 'requestId'>;
 
-/** What the Changes panel does to a folder: revert, commit, push, and open in the editor. */
-export class FileActions {
+/** Commits, pushes and creates pull requests, and saves a commit message as it is typed. */
+export class Publisher {
   readonly #unsavedMessages = new Map<string, string>();
   readonly #messageLane = new Lane(() => {
     const [first] = this.#unsavedMessages;
     return first ? this.#writeMessage(...first) : null;
   });
 
-  constructor(private readonly parts: FileActionParts) {}
-
-  openInEditor(request: Payload<'openInEditor'>): void {
-    void this.parts.toasts.report(this.parts.connection.once('openInEditor', request));
-  }
-
-  async revert(request: Payload<'revertChange'>): Promise<void> {
-    const { toasts, connection, undoing, navigation } = this.parts;
-    const done = await toasts.report(connection.once('revertChange', request));
-    if (!done) return;
-    const undo = async (): Promise<void> => {
-      const { draftId } = request;
-      if (navigation.draft?.id !== draftId) await navigation.open({ draftId });
-      undoing.propose({ kind: 'unrevert', ...done });
-    };
-    const what = 'hunk' in request.drawn ? 'a hunk of ' : '';
-    toasts.show(`Reverted ${what}${request.path}.`, { label: 'Undo', run: () => void undo() });
-  }
+  constructor(private readonly parts: PublisherParts) {}
 
   async prepareCommit(draftId: string): Promise<Reply<CommitDraft>> {
     await this.#messageLane.idle();

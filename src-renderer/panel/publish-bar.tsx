@@ -8,14 +8,14 @@ import { counted } from '../ui/amounts';
 import { Button } from '../ui/button';
 import { canStop } from '../ui/status';
 import { useRequest } from '../ui/use-request';
-import { FileActions } from './file-actions';
+import { Publisher } from '../publishing/publisher';
 import { useReview } from '../review/use-review';
 
 /** From the files to a pull request. */
 export function PublishBar(): ReactNode {
   const { editor, listings } = useReview();
   const overlays = useStoreOf(Overlays);
-  const actions = useStoreOf(FileActions);
+  const publisher = useStoreOf(Publisher);
   const repository = useStore(listings.state, (state) => state.repository);
   const session = useSession(useStore(editor.state, ({ stored }) => stored.sessionId));
   const { make, problem, isBusy } = useRequest();
@@ -25,7 +25,7 @@ export function PublishBar(): ReactNode {
   const canPublish = branch && hasCommits && !obstacle && !isBusy && !canStop(session?.status);
   const publish = (name: 'push' | 'createPullRequest') => (): void => {
     if (branch) {
-      void make(actions.publish(name, { draftId, branch })).then(() => listings.refresh());
+      void make(publisher.publish(name, { draftId, branch })).then(() => listings.refresh());
     }
   };
   const commit = (): void => {
