@@ -1,12 +1,9 @@
 import { answersFor, pinned, placeRelease } from './releases/place-release';
 import { expect, test } from './support/app';
 
-const { flags, methods } = JSON.parse(pinned('names.json'));
+const { flags } = JSON.parse(pinned('names.json'));
 
-test('the app opens the released data folder, and has the release’s bridge', async ({
-  holdfast,
-  scratch,
-}) => {
+test('the app opens the released data folder', async ({ holdfast, scratch }) => {
   placeRelease(scratch);
   const app = await holdfast.open();
   await expect(app.status).toHaveText('Interrupted');
@@ -16,9 +13,6 @@ test('the app opens the released data folder, and has the release’s bridge', a
   await expect(app.sessions).toHaveCount(active.length);
   await app.button('Continue').click();
   await expect(app.transcript).toContainText('echo: Queued at the crash');
-
-  const offered = await app.page.evaluate(() => Object.keys(window.holdfast));
-  expect(offered).toEqual(expect.arrayContaining(methods));
 });
 
 test('the release’s flags still work', async ({ holdfast, scratch }) => {

@@ -66,11 +66,15 @@ export async function runApplication({
   stayAwakeForTurns(audience);
 
   // The requests' schemas are built while the page's process starts.
-  const loading = Promise.all([import('./api/router'), import('./api/handlers')]);
+  const loading = Promise.all([
+    import('./api/router'),
+    import('./api/handlers'),
+    import('./build-services'),
+  ]);
   const desktop = systemDesktop(windows, barrier, dataFolder);
   windows.serve(
-    loading.then(([{ createRouter }, { createHandlers }]) =>
-      createRouter(createHandlers(parts, audience, desktop), parts.log),
+    loading.then(([{ createRouter }, { createHandlers }, { buildServices }]) =>
+      createRouter(createHandlers(buildServices(parts), audience, desktop), parts.log),
     ),
   );
 

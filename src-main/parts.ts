@@ -17,7 +17,6 @@ import { showCheckpointsGone } from './undo/tracking/change-cards';
 import { Checkpointer } from './undo/tracking/checkpointer';
 import { Controllers } from './controller/controllers';
 import { EarlyStart } from './controller/early-start';
-import { Pickers } from './controller/permissions/pickers';
 import { interruptTurns, reportLeftover } from './controller/recovery';
 import { RuntimeSource } from './controller/runtime-source';
 import { defaultTiming, type Timing } from './controller/timing';
@@ -173,7 +172,6 @@ export function buildParts(options: PartsOptions) {
     turns,
     journal,
     continuities,
-    admission,
     checkpointer,
     catalog,
     choices,
@@ -202,7 +200,19 @@ export function buildParts(options: PartsOptions) {
 
   const operations = new OperationStore(database, publish);
   const setUps = new SetUps({ worktrees, workspaces, settings });
-  const dispatcher = new Dispatcher({ ...turnParts, operations, controllers, locks, setUps });
+  const dispatcher = new Dispatcher({
+    database,
+    catalog,
+    turns,
+    journal,
+    continuities,
+    admission,
+    log,
+    operations,
+    controllers,
+    locks,
+    setUps,
+  });
 
   const eraser = new SessionEraser(catalog, journal, directories, locks);
   const assembler = new SessionAssembler({
@@ -260,7 +270,6 @@ export function buildParts(options: PartsOptions) {
     choices,
     admission,
     controllers,
-    pickers: new Pickers({ database, catalog, choices, controllers }),
     operations,
     dispatcher,
     setUps,

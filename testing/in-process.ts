@@ -9,6 +9,7 @@ import { createHandlers } from '../src-main/api/handlers';
 import { createRouter } from '../src-main/api/router';
 import { defaultTiming } from '../src-main/controller/timing';
 import { QuitBarrier } from '../src-main/desktop/quit-barrier';
+import { buildServices } from '../src-main/build-services';
 import { buildParts } from '../src-main/parts';
 import { createStores } from '../src-renderer/app/stores';
 import { Scratch } from './scratch';
@@ -53,7 +54,7 @@ export class Main {
     });
     this.barrier = new QuitBarrier(this.parts, this.audience, this.dialogs, barrierMs);
     this.route = createRouter(
-      createHandlers(this.parts, this.audience, this.desktop),
+      createHandlers(buildServices(this.parts), this.audience, this.desktop),
       this.parts.log,
     );
     onTestFinished(() => this.close());
@@ -167,7 +168,7 @@ class Window {
 
   /** As the Permissions picker does. */
   async permit(mode: string) {
-    this.stores.picks.setPermissionMode(this.editor, mode);
+    await this.stores.picks.setPermissionMode(this.editor, mode);
     await until(() => this.profile.permissionMode === mode);
   }
 

@@ -19,7 +19,7 @@ export function isAlive(pid: number): boolean {
 
 // `npm run test:git` sets these two, to run the tests on other versions of git.
 const { TEST_GIT_FOLDER, TEST_GIT_REF_FORMAT } = process.env;
-const otherGitFolder = TEST_GIT_FOLDER ? `${TEST_GIT_FOLDER}:` : '';
+export const otherGitFolder = TEST_GIT_FOLDER ? `${TEST_GIT_FOLDER}:` : '';
 const otherGit = TEST_GIT_REF_FORMAT ? { GIT_DEFAULT_REF_FORMAT: TEST_GIT_REF_FORMAT } : {};
 
 /** One test's folders: a data folder, a project, a home, and an agent that is set up in them. */

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import type { Scratch } from './scratch';
+import { otherGitFolder, type Scratch } from './scratch';
 
 const loopback = '127.0.0.1';
 
@@ -130,6 +130,8 @@ export class SshServer {
     const publicKey = (name: string) => fs.readFileSync(this.file(`${name}.pub`), 'utf8').trim();
     const variables = Object.entries(this.scratch.environment).map((pair) => `"${pair.join('=')}"`);
 
+    // A login shell sets its own PATH, which would hide the git under test.
+    if (otherGitFolder) this.scratch.write('home/.profile', `PATH=${otherGitFolder}$PATH\n`);
     write('authorized_keys', publicKey('user_key'));
     write('known_hosts', `[${loopback}]:${this.port} ${publicKey('host_key')}`);
     write(

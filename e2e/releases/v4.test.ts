@@ -5,7 +5,6 @@ import { Main, scratchForTest, until } from '../../testing/in-process';
 import { ModelServer } from '../../testing/model-server';
 import { png } from '../../testing/png';
 import { answersFor, pinned, placeRelease } from './place-release';
-import { makeEveryCall } from './v4/calls';
 
 /** Today's main process on the released data folder. */
 async function upgraded() {
@@ -116,27 +115,6 @@ test('a chat still works in its own directory', async () => {
   await open('Chat');
   await window.turn('!cat note.txt');
   expect(window.items.at(-1)).toMatchObject({ output: 'kept\n', exitCode: 0 });
-});
-
-test('every bridge method of the release answers its call', async () => {
-  const { main, scratch, agent, call } = await upgraded();
-  agent.on('Ask me', { permission: { kind: 'execute' } }, { untilCancelled: true });
-  agent.plan({ continuity: 'load', sessions: [{ sessionId: 'own', cwd: scratch.project }] });
-  const nothing = async () => undefined;
-  Object.assign(main.desktop, {
-    openWindow: nothing,
-    openPath: nothing,
-    openWithoutRunning: nothing,
-    openLogs: nothing,
-    chooseFolder: async () => scratch.folder('meadow'),
-    chooseNewFile: async () => `${scratch.root}/exported.jsonl`,
-    chooseSessionFiles: async () => [`${scratch.root}/exported.jsonl`],
-  });
-
-  const called = new Set(['subscribe']);
-  const noting = (name, payload) => (called.add(name), call(name, payload));
-  await makeEveryCall(noting, { until, picture: png(4, 4) });
-  expect(called).toEqual(new Set(JSON.parse(pinned('names.json')).methods));
 });
 
 test('every settings key of the release keeps its value', () => {

@@ -136,12 +136,12 @@ test('when the owner is killed, all that it started goes', async () => {
 test('files are read and written, in any letter case and by either slash', async () => {
   const { host, cwd } = setUp();
   const deep = `${'folder-of-some-length/'.repeat(isWine ? 2 : 15)}é.txt`;
-  await host.writeFile(`${cwd}/${deep}`, Buffer.from('old'), cwd);
-  await host.writeFile(path.join(cwd, deep), Buffer.from('new'), cwd);
-  expect(String(await host.readFile(path.join(cwd.toUpperCase(), deep), 10))).toBe('new');
-  expect(await host.placeIn(cwd, path.join(cwd.toLowerCase(), deep))).toBe(deep);
+  await host.disk.writeFile(`${cwd}/${deep}`, Buffer.from('old'), cwd);
+  await host.disk.writeFile(path.join(cwd, deep), Buffer.from('new'), cwd);
+  expect(String(await host.disk.readFile(path.join(cwd.toUpperCase(), deep), 10))).toBe('new');
+  expect(await host.disk.placeIn(cwd, path.join(cwd.toLowerCase(), deep))).toBe(deep);
   for (const outside of ['..\\a', `${cwd}-two`, `${cwd.slice(0, 3)}a`]) {
-    expect(await host.placeIn(cwd, outside)).toBeNull();
+    expect(await host.disk.placeIn(cwd, outside)).toBeNull();
   }
   await host.disk.removeTree(path.join(cwd, 'folder-of-some-length'));
   expect(fs.readdirSync(cwd)).toEqual([]);
@@ -158,8 +158,8 @@ test('undo’s disk writes and reads past 260 characters', async () => {
 test.skipIf(isWine)('files are listed and searched, with forward slashes', async () => {
   const { host, cwd, scratch } = setUp();
   scratch.write('orchard/src/a.ts', 'one\r\nneedle\r\n');
-  expect(await host.listFiles(cwd)).toEqual(['src/a.ts']);
-  const matches = await host.search(
+  expect(await host.disk.listFiles(cwd)).toEqual(['src/a.ts']);
+  const matches = await host.disk.search(
     cwd,
     { pattern: 'need', path: '.' },
     new AbortController().signal,

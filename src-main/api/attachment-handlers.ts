@@ -1,15 +1,7 @@
-import type { AttachmentReader } from '../attachments/attachment-reader';
-import type { AttachmentStore } from '../attachments/attachment-store';
-import type { SessionFolders } from '../sessions/session-folders';
 import type { Handlers } from './router';
+import type { Services } from './services';
 
-export interface AttachmentHandlerParts {
-  readonly attachments: AttachmentStore;
-  readonly reader: AttachmentReader;
-  readonly folders: SessionFolders;
-}
-
-export function attachmentHandlers({ attachments, reader, folders }: AttachmentHandlerParts) {
+export function attachmentHandlers({ attachments, reader, folders }: Services) {
   return {
     attachFile({ attachmentId, name, workspaceId, sessionId = null, source }) {
       // In a worktree, a file of the project stands for the worktree's own.

@@ -1,17 +1,12 @@
-import { changeSessions, type ShelvingParts } from '../library/change-sessions';
-import { findInSession, searchSessions, type SearchParts } from '../library/search';
-import type { Journal } from '../transcript/journal';
 import type { Handlers } from './router';
+import type { Services } from './services';
 
-export interface LibraryHandlerParts extends ShelvingParts, SearchParts {
-  readonly journal: Journal;
-}
-
-export function libraryHandlers(parts: LibraryHandlerParts) {
+export function libraryHandlers(services: Services) {
+  const { catalog, library } = services;
   return {
-    listSessions: (request) => parts.catalog.page(request),
-    changeSessions: (request) => changeSessions(parts, request),
-    searchSessions: ({ query }) => searchSessions(parts, query),
-    findInSession: ({ sessionId, phrase }) => findInSession(parts.journal, sessionId, phrase),
+    listSessions: (request) => catalog.page(request),
+    changeSessions: (request) => library.changeSessions(request),
+    searchSessions: ({ query }) => library.searchSessions(query),
+    findInSession: ({ sessionId, phrase }) => library.findInSession(sessionId, phrase),
   } satisfies Partial<Handlers>;
 }

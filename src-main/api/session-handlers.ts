@@ -1,22 +1,14 @@
 import { noLongerWaiting } from '../controller/asks';
-import type { Controllers } from '../controller/controllers';
-import { changeOperation } from '../operations/actions';
-import { begin, installAgent, resumeTurn, type SenderParts } from '../operations/sender';
-import type { Journal } from '../transcript/journal';
 import type { Handlers } from './router';
+import type { Services } from './services';
 
-export interface SessionHandlerParts extends SenderParts {
-  readonly journal: Journal;
-  readonly controllers: Controllers;
-}
-
-export function sessionHandlers(parts: SessionHandlerParts) {
-  const { catalog, journal, operations, controllers, dispatcher } = parts;
+export function sessionHandlers(services: Services) {
+  const { queue, catalog, journal, operations, controllers, dispatcher } = services;
   return {
-    begin: (request) => begin(parts, request),
-    installAgent: (request) => installAgent(parts, request),
-    changeOperation: (request) => changeOperation(parts, request),
-    resumeTurn: (request) => resumeTurn(parts, request),
+    begin: queue.begin,
+    installAgent: queue.installAgent,
+    changeOperation: queue.changeOperation,
+    resumeTurn: queue.resumeTurn,
 
     readSession({ sessionId, around }, client) {
       client.sessionId = catalog.get(sessionId).id;

@@ -1,18 +1,13 @@
 import { Refused } from '#contract/reply';
 import type { ProgramView } from '#contract/settings';
-import type { BlobStore } from '../attachments/blob-store';
-import type { Hosts } from '../hosts/hosts';
-import type { ProcessLedger } from '../hosts/processes/process-ledger';
 import type { ProcessScope } from '../hosts/processes/process-scope';
 import { quoted } from '../hosts/shell-quote';
-import type { AgentDirectory } from '../runtimes/agent-directory';
-import { expanded, tokenNameOf, type McpParts } from '../runtimes/mcp/mcp-server';
+import { expanded, tokenNameOf } from '../runtimes/mcp/mcp-server';
 import { hasTypedKey, setAgentKey } from '../agents/agent-keys';
-import type { SettingsFile } from '../settings/settings-file';
 import type { McpServer } from '../settings/settings-schema';
-import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { Desktop } from './desktop';
 import type { Handlers } from './router';
+import type { Services } from './services';
 
 interface Program {
   readonly command?: string;
@@ -21,19 +16,9 @@ interface Program {
 }
 
 const loadChecks = () => import('../runtimes/builtin/models/endpoint-check');
-const loadMcp = () => import('../runtimes/mcp/mcp-check');
 
-export interface SettingsHandlerParts extends McpParts {
-  readonly hosts: Hosts;
-  readonly ledger: ProcessLedger;
-  readonly blobs: BlobStore;
-  readonly agents: AgentDirectory;
-  readonly settings: SettingsFile;
-  readonly workspaces: WorkspaceStore;
-}
-
-export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) {
-  const { agents, settings, providers, workspaces, hosts, ledger } = parts;
+export function settingsHandlers(services: Services, desktop: Desktop) {
+  const { agents, settings, providers, workspaces, hosts, ledger, blobs, mcpChecks } = services;
   const scopeAtHome = async (): Promise<ProcessScope> =>
     ledger.createScope({ host: hosts.local, cwd: (await hosts.local.disk.places()).home });
   const serverNamed = (name: string): McpServer => {
@@ -46,7 +31,7 @@ export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) 
   /** Null for a program, and where a variable is not set. */
   const tokenNameFor = async (name: string): Promise<string | null> => {
     const server = serverNamed(name);
-    const url = server.url && (await expanded(parts, server).catch(() => null))?.url;
+    const url = server.url && (await expanded({ providers }, server).catch(() => null))?.url;
     return url ? tokenNameOf(url) : null;
   };
   const mcpView = async (view: ProgramView): Promise<ProgramView> => {
@@ -83,18 +68,16 @@ export function settingsHandlers(parts: SettingsHandlerParts, desktop: Desktop) 
     },
     listModels: async ({ providerId }) => (await loadChecks()).listModels(providers, providerId),
     testModel: async ({ model }) =>
-      (await loadChecks()).testModel(parts, await scopeAtHome(), model),
+      (await loadChecks()).testModel({ providers, blobs }, await scopeAtHome(), model),
     async setAgentKey({ agentId, methodId, key }) {
       await setAgentKey(providers.keys, agents.definition(agentId), methodId, key);
       agents.announce();
     },
 
     testMcpServer: async ({ server }) =>
-      (await loadMcp()).testServer(parts, serverNamed(server), await scopeAtHome()),
+      mcpChecks.testServer(serverNamed(server), await scopeAtHome()),
     async signInToMcpServer({ server }) {
-      await (
-        await loadMcp()
-      ).signInTo(parts, serverNamed(server), (page) => desktop.openInBrowser(page));
+      await mcpChecks.signInTo(serverNamed(server), (page) => desktop.openInBrowser(page));
       agents.announce();
     },
     async signOutOfMcpServer({ server }) {

@@ -2,43 +2,32 @@ import path from 'node:path';
 import { Refused } from '#contract/reply';
 import type { ImportResult } from '#contract/transfer';
 import { safeFileName } from '../attachments/message-parts';
-import type { BringInParts } from '../library/transfer/agent-sessions';
-import type { ExportParts } from '../library/transfer/export';
-import type { ForkParts } from '../library/transfer/fork';
-import type { ImportParts } from '../library/transfer/import';
 import type { Client } from './audience';
 import type { Desktop } from './desktop';
 import type { Handlers } from './router';
+import type { Services } from './services';
 
 const extensions = { markdown: 'md', jsonl: 'jsonl' } as const;
 
-const loadAgentSessions = () => import('../library/transfer/agent-sessions');
-
-export type TransferHandlerParts = ForkParts & ExportParts & ImportParts & BringInParts;
-
-export function transferHandlers(parts: TransferHandlerParts, desktop: Desktop) {
-  const { catalog } = parts;
+export function transferHandlers(services: Services, desktop: Desktop) {
+  const { forks, exporter, importer, agentSessions, catalog } = services;
   /** The page names files only to have them read again, so it can name only what the user chose. */
   const conflicting = new Set<string>();
 
   async function runImport(files: readonly string[], asCopy: boolean, client: Client) {
-    const { importSessions } = await import('../library/transfer/import');
     let shown = -1;
     const onProgress = (share: number): void => {
       const percent = Math.floor(share * 100);
       if (percent > shown) client.send({ type: 'import-progress', percent: (shown = percent) });
     };
     onProgress(0);
-    const results: ImportResult[] = await importSessions(parts, files, { asCopy, onProgress });
+    const results: ImportResult[] = await importer.importSessions(files, { asCopy, onProgress });
     for (const { outcome, file } of results) if (outcome === 'conflict') conflicting.add(file);
     return results;
   }
 
   return {
-    async forkSession({ sessionId, position }) {
-      const { fork } = await import('../library/transfer/fork');
-      return fork(parts, sessionId, position);
-    },
+    forkSession: ({ sessionId, position }) => forks.fork(sessionId, position),
 
     async exportSession({ sessionId, format }) {
       const name = safeFileName(
@@ -46,8 +35,7 @@ export function transferHandlers(parts: TransferHandlerParts, desktop: Desktop) 
       );
       const file = await desktop.chooseNewFile(name);
       if (file === null) return null;
-      const { exportSession } = await import('../library/transfer/export');
-      await exportSession(parts, sessionId, format, file);
+      await exporter.exportSession(sessionId, format, file);
       return path.basename(file);
     },
     async importSessions(_, client) {
@@ -58,8 +46,7 @@ export function transferHandlers(parts: TransferHandlerParts, desktop: Desktop) 
       if (!conflicting.delete(file)) throw new Refused('invalid', 'Choose that file again.');
       return runImport([file], true, client);
     },
-    listAgentSessions: async (request) =>
-      (await loadAgentSessions()).listAgentSessions(parts, request),
-    bringInAgentSession: async (request) => (await loadAgentSessions()).bringIn(parts, request),
+    listAgentSessions: (request) => agentSessions.listAgentSessions(request),
+    bringInAgentSession: (request) => agentSessions.bringIn(request),
   } satisfies Partial<Handlers>;
 }

@@ -1,30 +1,21 @@
-import { sidebarWidths } from '#contract/limits';
 import { initialPanel } from '#contract/review';
 import { initialSidebar } from '#contract/session';
-import type { UnfinishedUndos } from '../checkpoints/unfinished-undos';
-import type { Database } from '../database/database';
-import type { AgentDirectory } from '../runtimes/agent-directory';
 import { loadLayout, saveLayout } from '../settings/layout';
 import type { Audience } from './audience';
 import type { Desktop } from './desktop';
-import { openDraft, type OpeningParts } from './open-draft';
+import { openDraft } from './open-draft';
 import type { Handlers } from './router';
+import type { Services } from './services';
 
-export interface WindowHandlerParts extends OpeningParts {
-  readonly database: Database;
-  readonly agents: AgentDirectory;
-  readonly unfinishedUndos: UnfinishedUndos;
-}
-
-export function windowHandlers(parts: WindowHandlerParts, audience: Audience, desktop: Desktop) {
-  const { database, drafts, catalog, workspaces, agents } = parts;
+export function windowHandlers(services: Services, audience: Audience, desktop: Desktop) {
+  const { database, drafts, catalog, workspaces, agents, unfinishedUndos } = services;
   return {
     start(_, client) {
       const { draftId, reading } = client;
       const last = draftId && drafts.has(draftId) ? drafts.get(draftId) : drafts.restoreTarget();
       const isDeleted = last.sessionId && catalog.find(last.sessionId)?.shelf === 'deleted';
       const opened = openDraft(
-        parts,
+        services,
         isDeleted ? { workspaceId: last.workspaceId } : { draftId: last.id },
       );
       client.draftId = opened.draft.id;
@@ -36,8 +27,7 @@ export function windowHandlers(parts: WindowHandlerParts, audience: Audience, de
         workspaces: listed,
         drafts: drafts.summaries(),
         setup: agents.setup(),
-        unfinishedUndos: parts.unfinishedUndos.list(),
-        sidebarWidth: loadLayout(database, 'sidebarWidth') ?? sidebarWidths.initial,
+        unfinishedUndos: unfinishedUndos.list(),
         sidebar: loadLayout(database, 'sidebar') ?? initialSidebar,
         panel: loadLayout(database, 'panel') ?? initialPanel,
         pages: listed.map(({ id }) => catalog.page({ workspaceId: id, shelf: 'active' })),
@@ -53,7 +43,6 @@ export function windowHandlers(parts: WindowHandlerParts, audience: Audience, de
       desktop.rememberWindows();
     },
     openWindow: ({ draftId }) => desktop.openWindow(drafts.get(draftId).id),
-    setSidebarWidth: ({ width }) => saveLayout(database, 'sidebarWidth', width),
     setSidebar: (sidebar) => saveLayout(database, 'sidebar', sidebar),
     setPanel: (panel) => saveLayout(database, 'panel', panel),
     openLogs: () => desktop.openLogs(),

@@ -1,21 +1,15 @@
 import path from 'node:path';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
-import type { Hosts } from '../hosts/hosts';
 import { parseSshLocation } from '../hosts/ssh/ssh-address';
-import { locateProject, removeProject, type ProjectParts } from '../library/projects';
-import type { SessionFolders } from '../sessions/session-folders';
+import { locateProject } from '../library/projects';
 import { checkFolder } from '../workspaces/workspace-store';
 import type { Desktop } from './desktop';
 import type { Handlers } from './router';
+import type { Services } from './services';
 
-export interface WorkspaceHandlerParts extends ProjectParts {
-  readonly hosts: Hosts;
-  readonly folders: SessionFolders;
-}
-
-export function workspaceHandlers(parts: WorkspaceHandlerParts, desktop: Desktop) {
-  const { workspaces, hosts, folders } = parts;
+export function workspaceHandlers(services: Services, desktop: Desktop) {
+  const { library, workspaces, hosts, folders } = services;
 
   /** What the user typed, or with nothing typed, what they pick. */
   async function choose({ remote, local }: Payload<'openProject'>): Promise<string | null> {
@@ -45,9 +39,9 @@ export function workspaceHandlers(parts: WorkspaceHandlerParts, desktop: Desktop
     },
     async locateProject({ workspaceId, ...typed }) {
       const location = await choose(typed);
-      return location === null ? null : locateProject(parts, workspaceId, location);
+      return location === null ? null : library.locateProject(workspaceId, location);
     },
-    removeProject: (request) => removeProject(parts, request),
+    removeProject: (request) => library.removeProject(request),
 
     repairWorkspace: ({ sessionId }) => folders.repair(sessionId),
 
@@ -57,10 +51,10 @@ export function workspaceHandlers(parts: WorkspaceHandlerParts, desktop: Desktop
         throw new Refused('unavailable', 'That is not in a folder of this machine.');
       }
       const target = path.resolve(folder.cwd, file);
-      if ((await hosts.local.placeIn(folder.cwd, target)) === null) {
+      if ((await hosts.local.disk.placeIn(folder.cwd, target)) === null) {
         throw new Refused('invalid', `${target} is outside the workspace, so it is not opened.`);
       }
-      if (!(await hosts.local.kindOf(target))) {
+      if (!(await hosts.local.disk.kindOf(target))) {
         throw new Refused('not_found', `${target} is not there.`);
       }
       await (target === folder.cwd ? desktop.openPath(target) : desktop.openWithoutRunning(target));

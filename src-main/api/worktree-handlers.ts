@@ -1,29 +1,22 @@
-import type { WorktreeActionParts } from '../worktrees/worktree-actions';
-import type { TryAgainParts } from '../library/transfer/try-again';
 import type { Handlers } from './router';
-
-export type WorktreeHandlerParts = WorktreeActionParts & TryAgainParts;
+import type { Services } from './services';
 
 const loadSource = () => import('../worktrees/source-repository');
-const loadUpkeep = () => import('../worktrees/worktree-actions');
-const loadTryAgain = () => import('../library/transfer/try-again');
 
-export function worktreeHandlers(parts: WorktreeHandlerParts) {
-  const { folders, hosts, dispatcher } = parts;
+export function worktreeHandlers(services: Services) {
+  const { worktreeActions, retries, catalog, folders, hosts, dispatcher } = services;
   return {
     async offerWorktree({ workspaceId, connects }) {
       const project = folders.get({ workspaceId, sessionId: null });
       if (!connects && !hosts.isReachable(project.host)) return null;
       return (await loadSource()).offerWorktree(project);
     },
-    tryAgainInWorktree: async (request) =>
-      (await loadTryAgain()).tryAgainInWorktree(parts, request),
-    renameBranch: async (request) => (await loadUpkeep()).renameBranch(parts, request),
-    setUpWorktree: ({ sessionId }) => dispatcher.setUp(parts.catalog.get(sessionId).id),
-    repairWorktree: async (request) => (await loadUpkeep()).repairWorktree(parts, request),
-    listWorktrees: async () => (await loadUpkeep()).listWorktrees(parts),
-    measureWorktree: async ({ worktreeId }) =>
-      (await loadUpkeep()).measureWorktree(parts, worktreeId),
-    removeWorktree: async (request) => (await loadUpkeep()).removeWorktree(parts, request),
+    tryAgainInWorktree: (request) => retries.tryAgainInWorktree(request),
+    renameBranch: (request) => worktreeActions.renameBranch(request),
+    setUpWorktree: ({ sessionId }) => dispatcher.setUp(catalog.get(sessionId).id),
+    repairWorktree: (request) => worktreeActions.repairWorktree(request),
+    listWorktrees: () => worktreeActions.listWorktrees(),
+    measureWorktree: ({ worktreeId }) => worktreeActions.measureWorktree(worktreeId),
+    removeWorktree: (request) => worktreeActions.removeWorktree(request),
   } satisfies Partial<Handlers>;
 }

@@ -125,7 +125,9 @@ async function linkInstead(
   if (!stat.isFile() || stat.size > limits.copiedFileBytes) return link;
 
   const onThisMachine = ownFolders.filter(({ host }) => host.isLocal);
-  const places = await Promise.all(onThisMachine.map(({ host, cwd }) => host.placeIn(cwd, path)));
+  const places = await Promise.all(
+    onThisMachine.map(({ host, cwd }) => host.disk.placeIn(cwd, path)),
+  );
   if (places.every((place) => place === null)) return null;
 
   const handle = await fs.open(path);

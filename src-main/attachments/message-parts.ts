@@ -23,7 +23,7 @@ export async function messageParts(
   let imageRoom = acceptsImages ? inlineImageBytes : 0;
 
   const staged = async (name: string, file: StoredFile): Promise<MessagePart> => {
-    const path = await host.stage(blobs.pathOf(file.sha256), file.sha256, safeFileName(name));
+    const path = await host.disk.stage(blobs.pathOf(file.sha256), file.sha256, safeFileName(name));
     return { kind: 'path', name, path, mimeType: file.mimeType };
   };
 
@@ -31,7 +31,7 @@ export async function messageParts(
     if (content.kind === 'reading' || content.kind === 'failed') {
       throw new Error(`“${name}” could not be attached.`);
     } else if (content.kind === 'link') {
-      parts.push({ kind: 'path', name, path: await host.share(content.path) });
+      parts.push({ kind: 'path', name, path: await host.disk.share(content.path) });
     } else if (content.kind === 'image' && content.sent.size <= imageRoom) {
       imageRoom -= content.sent.size;
       const base64 = (await blobs.read(content.sent.sha256)).toString('base64');

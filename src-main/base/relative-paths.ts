@@ -26,11 +26,3 @@ export function withAncestors(path: string): string[] {
 export function outermostFirst(paths: Iterable<string>): string[] {
   return [...paths].sort();
 }
-
-/** Where `inner` lies in `outer`, both being absolute. It looks at no disk. Null if it lies outside. */
-export function placeOf(inner: string, outer: string): string | null {
-  const [path = '', folder = ''] = [inner, outer].map((one) =>
-    one.replace(/[\\/]+|$/g, '/').replace(/\/+$/, '/'),
-  );
-  return path.startsWith(folder) ? path.slice(folder.length, -1) : null;
-}

@@ -62,3 +62,8 @@ function isReadable(text: string): boolean {
   );
   return !text.includes('\0') && controls.length <= 1 + sample.length / 100;
 }
+
+/** For a settings or session file, which Holdfast refuses rather than read with wrong characters. */
+export function notUnicodeError(line: number): Error {
+  return new Error(`Line ${line} is not valid UTF-8. Save the file as UTF-8.`);
+}

@@ -1,5 +1,5 @@
 import { Refused } from '#contract/reply';
-import { placeOf } from '../base/relative-paths';
+import { placeOf } from '../base/path-rules';
 import type { HostFolder } from '../hosts/host';
 
 export interface TurnRef {

@@ -1,4 +1,4 @@
-import { isShellCommand, type Message } from '#contract/draft';
+import { emptyMessage, isShellCommand, type Message } from '#contract/draft';
 import type { ResolvedProfile } from '#contract/profile';
 import type { AttachmentStore } from '../attachments/attachment-store';
 import type { BlobStore } from '../attachments/blob-store';
@@ -6,42 +6,27 @@ import { messageParts } from '../attachments/message-parts';
 import { unlessAborted } from '../base/unless-aborted';
 import type { HostFolder } from '../hosts/host';
 import type { AgentDirectory } from '../runtimes/agent-directory';
-import type { Prompt, RuntimeOptions, ScriptedMessage } from '../runtimes/runtime';
+import type { Prompt, RuntimeOptions } from '../runtimes/runtime';
+import { commandLineOf, type TurnOrigin } from '../runtimes/turn-origin';
 import type { SessionFolders } from '../sessions/session-folders';
 import type { SettingsFile } from '../settings/settings-file';
 import type { Journal } from '../transcript/journal';
 import type { AgentMemory } from './agent-memory';
 import type { EarlyStart } from './early-start';
-import type { Recipient } from './live-runtime';
-import type { ReadyRuntime, RuntimeSlot } from './runtime-slot';
+import type { ReadyRuntime } from './runtime-slot';
 import type { Timing } from './timing';
-import type { TurnWatch } from './turn-watch';
+import type { StartingTurn, Worker } from './turn-request';
 import type { FolderProvider } from './folder-provider';
 
-export interface AdmissionRequest extends RuntimeOptions {
+interface AdmissionRequest extends RuntimeOptions {
   readonly sessionId: string;
-  readonly message: ScriptedMessage;
-  readonly slot: RuntimeSlot;
-  readonly turn: Recipient;
-  /** Aborts at a Stop. An agent that is starting goes on, and is warm for the next message. */
-  readonly stopped: AbortSignal;
-  /** Aborts when an agent that is starting should be closed too. */
-  readonly abandoned: AbortSignal;
-  readonly watch: TurnWatch;
+  readonly origin: TurnOrigin;
 }
 
-/** Who gets a message. */
-export interface Addressee {
-  /** Null for the shell. */
-  readonly agentId: string | null;
-  /** Whether the agent will know the whole session once it has this prompt. */
-  readonly catchesUp: boolean;
-  readonly isInProcess: boolean;
-}
-
-export interface Admitted extends ReadyRuntime {
+export interface Admitted extends Omit<Worker, 'run'> {
   readonly prompt: Prompt;
-  readonly addressee: Addressee;
+  /** True if the agent will know the whole session once it has this prompt. */
+  readonly catchesUp: boolean;
 }
 
 interface AdmissionParts {
@@ -61,10 +46,13 @@ interface AdmissionParts {
 export class Admission {
   constructor(private readonly parts: AdmissionParts) {}
 
-  async admit(frozen: AdmissionRequest): Promise<Admitted> {
+  async admit(frozen: AdmissionRequest, turn: StartingTurn): Promise<Admitted> {
     const { agents, blobs, keeper, memory, settings } = this.parts;
     const request = { ...frozen, profile: memory.currentProfile(frozen.sessionId, frozen.profile) };
-    const { sessionId, message, stopped } = request;
+    const { sessionId, origin } = request;
+    const { stopped, watch } = turn;
+    const message = 'message' in origin ? origin.message : emptyMessage;
+    const commandLine = commandLineOf(origin);
     const wait = <Value>(work: Promise<Value>): Promise<Value> => unlessAborted(work, stopped);
 
     const ready = await wait(this.parts.attachments.ready(message.attachments));
@@ -74,17 +62,17 @@ export class Admission {
     const attachments = await wait(keeper.ownAttachments(sessionId, folder, ready));
 
     settings.refresh();
-    const isShell = isShellCommand(message.text);
-    const agentId = isShell ? null : await wait(agents.choose(request.profile.agent, host));
+    const agentId =
+      commandLine !== null ? null : await wait(agents.choose(request.profile.agent, host));
     await wait(this.parts.earlyStart.discardIfReplaced());
-    const { live, runtime } = await this.#acquire(request, folder, agentId);
+    const { live, runtime } = await this.#acquire(request, turn, folder, agentId);
     stopped.throwIfAborted();
     if (agentId) memory.noteProfile(sessionId, { ...request.profile, agent: agentId });
 
     // Nothing has happened in a worktree that was just made, unless an attached file was copied there.
     const isAsMade = ready.every(({ content }) => content.kind !== 'link');
     // Before the briefing, which has to tell of an undo that this waited for.
-    await request.watch.open(folder, agentId, isAsMade ? made : undefined);
+    await watch.open(folder, agentId, isAsMade ? made : undefined);
 
     // An agent recognizes its commands only at the very start of a prompt.
     const catchesUp = agentId !== null && !memory.isCommand(sessionId, agentId, message.text);
@@ -92,24 +80,22 @@ export class Admission {
     const briefings = catchesUp
       ? [
           await keeper.ownBriefing(sessionId, memory.briefing(sessionId, agentId)),
-          await request.watch.describeOthersChanges(),
+          await watch.describeOthersChanges(),
         ]
       : [];
 
-    const { acceptsImages, isInProcess = false } = runtime;
+    const { acceptsImages } = runtime;
     const prompt = {
-      text: message.text,
-      script: message.script,
-      isSetUp: message.isSetUp,
+      text: commandLine ?? message.text,
       parts: await wait(messageParts(attachments, { blobs, host, acceptsImages })),
       briefing: briefings.join('') || null,
     };
     await wait(live.scope.beginTurn());
-    return { live, runtime, prompt, addressee: { agentId, catchesUp, isInProcess } };
+    return { live, runtime, agentId, prompt, catchesUp };
   }
 
   /** The prompt that carries a message into a turn that is running. Null if it cannot go there. */
-  async admitSteer(sessionId: string, message: Message, turn: Admitted): Promise<Prompt | null> {
+  async admitSteer(sessionId: string, message: Message, turn: Worker): Promise<Prompt | null> {
     if (this.obstacleToSteering(sessionId, message, turn)) return null;
     const { blobs, attachments, keeper } = this.parts;
     const { folder } = turn.live.scope;
@@ -123,9 +109,8 @@ export class Admission {
   obstacleToSteering(
     sessionId: string,
     { text }: Message,
-    { runtime, addressee }: Admitted,
+    { runtime, agentId }: Worker,
   ): string | null {
-    const { agentId } = addressee;
     if (!agentId) return 'A shell command cannot be steered.';
     if (!runtime.steering) {
       return `${this.parts.agents.nameOf(agentId)} takes no message in the middle of a turn.`;
@@ -150,24 +135,25 @@ export class Admission {
 
   #acquire(
     request: AdmissionRequest,
+    { slot, recipient, abandoned }: StartingTurn,
     folder: HostFolder,
     agent: string | null,
   ): Promise<ReadyRuntime> {
     const { memory, timing } = this.parts;
-    const { sessionId, signInMethod, startsAfresh, turn } = request;
+    const { sessionId, signInMethod, startsAfresh } = request;
     const tooSlow = new AbortController();
     const giveUp = (): void => tooSlow.abort(new Error('The agent did not start in time.'));
     const timer = signInMethod ? undefined : setTimeout(giveUp, timing.startMs);
 
-    return request.slot
+    return slot
       .acquire({
         folder,
         signInMethod,
         startsAfresh,
-        turn,
+        turn: recipient,
         profile: { ...request.profile, agent },
         ...(agent && !startsAfresh ? memory.resumption(sessionId, agent) : { resume: null }),
-        signal: AbortSignal.any([request.abandoned, tooSlow.signal]),
+        signal: AbortSignal.any([abandoned, tooSlow.signal]),
         install: (runtime) =>
           agent && memory.noteStarted(sessionId, { ...request.profile, agent }, runtime),
       })

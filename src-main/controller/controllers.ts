@@ -1,3 +1,4 @@
+import type { PermissionMode } from '#contract/profile';
 import { noActivity, type Activity, type BackgroundProcess } from '#contract/session';
 import { SessionController, type ControllerParts } from './session-controller';
 
@@ -35,6 +36,14 @@ export class Controllers {
   activityOf(sessionId: string): Activity {
     const stamp = this.parts.database.stamp();
     return this.find(sessionId)?.activity ?? { ...noActivity, sessionId, stamp };
+  }
+
+  /** The new mode applies at once: to the running turn, to its waiting requests and to the queue. */
+  setPermissionMode(sessionId: string, mode: PermissionMode): void {
+    const { database, catalog } = this.parts;
+    const { id } = catalog.get(sessionId);
+    database.transaction('synced', () => catalog.setPermissionMode(id, mode));
+    this.find(id)?.turn?.followPermissions();
   }
 
   runningTurns(): number {

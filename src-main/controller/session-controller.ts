@@ -1,15 +1,16 @@
-import { isShellCommand } from '#contract/draft';
 import type { Publish } from '#contract/events';
 import type { Activity } from '#contract/session';
 import type { Log } from '../base/log';
 import type { Database } from '../database/database';
 import type { AgentDirectory } from '../runtimes/agent-directory';
+import { commandLineOf } from '../runtimes/turn-origin';
 import type { Catalog } from '../sessions/catalog';
 import { BackgroundWork } from './background-work';
 import { RuntimeSlot, type Acquisition, type Candidate } from './runtime-slot';
 import type { RuntimeSource } from './runtime-source';
 import type { Timing } from './timing';
-import type { Turn, TurnRequest } from './turn';
+import type { Turn } from './turn';
+import type { TurnRequest } from './turn-request';
 
 export interface ControllerParts {
   readonly runtimes: RuntimeSource;
@@ -20,8 +21,8 @@ export interface ControllerParts {
     backgroundCommands: () => Promise<string[]>,
   ) => Turn;
   readonly agents: Pick<AgentDirectory, 'findSoon'>;
-  readonly catalog: Pick<Catalog, 'showBackground'>;
-  readonly database: Pick<Database, 'stamp'>;
+  readonly catalog: Catalog;
+  readonly database: Database;
   readonly publish: Publish;
   readonly timing: Timing;
   readonly log: Log;
@@ -80,14 +81,14 @@ export class SessionController {
   }
 
   get activity(): Activity {
-    const { runtime, addressee } = this.turn?.admitted ?? {};
+    const { runtime, agentId } = this.turn?.worker ?? {};
     return {
       sessionId: this.sessionId,
       asks: this.turn?.asks.waiting ?? [],
       tails: this.turn?.output.tails ?? {},
       plan: this.turn?.output.plan ?? [],
       processes: this.#background.listed,
-      steerableAgent: (runtime?.steering && addressee?.agentId) ?? null,
+      steerableAgent: (runtime?.steering && agentId) ?? null,
       steering: this.turn?.steers.waitingIds ?? [],
       arePermissionsPending: runtime?.arePermissionsPending ?? false,
       waitingFor: this.turn?.watch.waitingFor ?? null,
@@ -124,7 +125,7 @@ export class SessionController {
   }
 
   async #run(request: TurnRequest): Promise<void> {
-    const slot = isShellCommand(request.message.text) ? this.#shell : this.#agent;
+    const slot = commandLineOf(request.origin) === null ? this.#agent : this.#shell;
     this.#running = this.parts.createTurn(
       request,
       slot,

@@ -3,6 +3,7 @@ import type { Message } from '#contract/draft';
 import type { Database } from '../database/database';
 import type { Prompt, Steer } from '../runtimes/runtime';
 import type { TurnRecord } from './turn-record';
+import type { Worker } from './turn-request';
 import type { TurnState } from './turn-state';
 
 /** The sender's share of a steer's transactions. */
@@ -17,6 +18,8 @@ export interface SteerHooks {
 export interface SteerRequest {
   readonly operationId: string;
   readonly message: Message;
+  /** Reads the attachments. Null if this runtime cannot take the message. */
+  prepare(worker: Worker): Promise<Prompt | null>;
   readonly hooks: SteerHooks;
 }
 
@@ -24,8 +27,8 @@ export interface SteerRequest {
 interface SteeredTurn {
   readonly state: TurnState;
   readonly record: TurnRecord;
-  /** Waits for the runtime and the attachments. Null if that runtime cannot take the message. */
-  prepare(request: SteerRequest): Promise<Prompt | null>;
+  /** Resolves once the turn's work has begun. */
+  readonly worker: Promise<Worker>;
   flush(): void;
   changed(): void;
   cannotRecord(error: unknown): void;
@@ -104,7 +107,9 @@ export class Steers {
     this.#waiting.push(waiting);
     this.turn.changed();
     // Its own turn meets the same failure, and shows it to the user.
-    const prompt = await this.turn.prepare(request).catch(() => null);
+    const prompt = await this.turn.worker
+      .then((worker) => request.prepare(worker))
+      .catch(() => null);
     if (prompt) waiting.prompt = prompt;
     else this.#waiting = this.#waiting.filter((other) => other !== waiting);
     this.turn.changed();

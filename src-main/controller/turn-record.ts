@@ -2,21 +2,14 @@ import { limits } from '#contract/limits';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Database } from '../database/database';
 import { storageFailure } from '../database/storage-failure';
-import type { PrivateRecord, ScriptedMessage } from '../runtimes/runtime';
-import type { Continuities, Continuity } from '../sessions/continuities';
-import type { TurnKey, Turns } from '../sessions/turns';
+import type { PrivateRecord } from '../runtimes/runtime';
+import type { TurnOrigin } from '../runtimes/turn-origin';
+import type { Continuities } from '../sessions/continuities';
+import type { Turns } from '../sessions/turns';
 import type { Journal } from '../transcript/journal';
 import type { JournalEntry } from '../transcript/projection';
-import type { Addressee } from './admission';
+import type { TurnRequest } from './turn-request';
 import type { Ending, TurnState } from './turn-state';
-
-/** The sender's share of a turn's transactions. If one throws, that transaction is undone. */
-export interface TurnHooks {
-  dispatching(): void;
-  /** False if the user has dismissed the message meanwhile. */
-  received(): boolean;
-  ended(ending: Ending): void;
-}
 
 export interface TurnRecordParts {
   readonly database: Database;
@@ -31,14 +24,11 @@ const retryMs = 500;
 export class TurnRecord {
   #isReceiptStored = false;
   #storedBytes = 0;
-  /** The record of the agent that this turn's prompt brings up to date, and how far. */
-  #caughtUp: { readonly before: Continuity; readonly seen: number } | undefined;
 
   constructor(
     private readonly parts: TurnRecordParts,
-    private readonly turn: TurnKey,
+    private readonly turn: TurnRequest,
     private readonly state: TurnState,
-    private readonly hooks: TurnHooks,
   ) {}
 
   /** The turn has stored all that one turn may. */
@@ -51,22 +41,15 @@ export class TurnRecord {
   }
 
   /** Once this returns the message may leave; if it throws, it must not. */
-  dispatch(
-    { text, attachments, isSetUp }: ScriptedMessage,
-    { agentId, catchesUp, isInProcess }: Addressee,
-  ): void {
+  open(agentId: string | null): void {
     const { database, turns, journal, continuities } = this.parts;
-    const { sessionId } = this.turn;
+    const { sessionId, origin, hooks } = this.turn;
     database.transaction('synced', () => {
-      this.hooks.dispatching();
-      this.append([{ type: 'message', text, attachments, isSetUp }]);
+      this.append([openingOf(origin)]);
       const position = journal.lastSequence(sessionId);
       const before = agentId ? continuities.find(sessionId, agentId) : undefined;
       turns.dispatch(this.turn, position, agentId, before);
-
-      if (before && catchesUp) this.#caughtUp = { before, seen: position };
-      // Another process may have the briefing even with no receipt, and must not get it twice.
-      if (!isInProcess) this.#markSeen();
+      hooks.opened(position, before);
     });
     this.state.markDispatched();
   }
@@ -81,7 +64,6 @@ export class TurnRecord {
   /** A runtime's first record of its own is its receipt, so the two commit together. */
   remember(records: readonly PrivateRecord[]): void {
     this.parts.database.transaction('synced', () => {
-      if (!this.#isReceiptStored) this.#markSeen();
       this.#storeReceipt();
       this.#storedBytes += this.parts.journal.appendPrivate(
         this.turn.sessionId,
@@ -125,22 +107,21 @@ export class TurnRecord {
     if (this.state.delivery === 'received') this.#storeReceipt();
     if (delivery === 'refused') {
       this.append([...output, { type: 'withdrawal' }]);
-      if (this.#caughtUp) this.parts.continuities.set(this.turn.sessionId, this.#caughtUp.before);
     } else if (delivery !== 'not-sent') {
       this.append([...output, { type: 'ending', outcome, text: failure?.message ?? '' }]);
     }
-    this.hooks.ended(ending);
-  }
-
-  #markSeen(): void {
-    if (!this.#caughtUp) return;
-    const { before, seen } = this.#caughtUp;
-    this.parts.continuities.set(this.turn.sessionId, { ...before, seen });
+    this.turn.hooks.ended(ending);
   }
 
   #storeReceipt(): void {
     if (this.#isReceiptStored) return;
-    if (this.hooks.received()) this.append([{ type: 'receipt' }]);
+    if (this.turn.hooks.received()) this.append([{ type: 'receipt' }]);
     this.parts.database.afterCommit(() => (this.#isReceiptStored = true));
   }
+}
+
+function openingOf(origin: TurnOrigin): JournalEntry {
+  return origin.kind === 'set-up'
+    ? { type: 'opening', origin: origin.kind, text: origin.command }
+    : { type: 'message', ...origin.message };
 }

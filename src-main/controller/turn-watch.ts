@@ -4,6 +4,7 @@ import type { StoredCheckpoint } from '../checkpoints/checkpoint';
 import type { TurnRef } from '../checkpoints/folder-locks';
 import type { HostFolder } from '../hosts/host';
 import type { Update } from '../runtimes/runtime';
+import type { TurnOrigin } from '../runtimes/turn-origin';
 import type { FolderOwner } from '../sessions/session-folders';
 
 /** Follows what one turn does to its folder. Whatever goes wrong with that, the turn runs. */
@@ -33,7 +34,7 @@ export interface TurnWatch {
 }
 
 export interface WatchedTurn extends TurnRef {
-  readonly isSetUp?: boolean;
+  readonly origin: TurnOrigin;
   readonly stopped: AbortSignal;
   /** The commands that the session has running outside any tool call. */
   readonly backgroundCommands: () => Promise<string[]>;

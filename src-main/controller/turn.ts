@@ -10,37 +10,24 @@ import {
   type Outcome,
   type PermissionRequest,
   type PrivateRecord,
-  type RuntimeOptions,
-  type ScriptedMessage,
   type TurnControl,
   type Update,
 } from '../runtimes/runtime';
-import type { TurnKey } from '../sessions/turns';
 import type { JournalEntry } from '../transcript/projection';
 import { TurnOutput } from '../transcript/turn-output';
-import type { Admission, Admitted } from './admission';
 import { Asks } from './asks';
 import type { Recipient } from './live-runtime';
 import { TurnPermissions, type PermissionParts } from './permissions/turn-permissions';
 import type { RuntimeSlot } from './runtime-slot';
 import { Steers } from './steers';
 import type { Timing } from './timing';
-import { TurnRecord, type TurnHooks, type TurnRecordParts } from './turn-record';
+import { TurnRecord, type TurnRecordParts } from './turn-record';
+import type { TurnRequest, Worker } from './turn-request';
 import { TurnState, type StopCause } from './turn-state';
 import type { TurnWatch, TurnWatches } from './turn-watch';
 import { finishTurn, stopTurn, type WindingTurn } from './wind-down';
 
-export interface TurnRequest extends RuntimeOptions, TurnKey {
-  /** Null for a worktree's set-up, which nobody sent. */
-  readonly operationId: string | null;
-  readonly message: ScriptedMessage;
-  /** The most that the message may do, whatever the session's mode is. */
-  readonly ceiling: PermissionMode;
-  readonly hooks: TurnHooks;
-}
-
 export interface TurnParts extends TurnRecordParts, PermissionParts {
-  readonly admission: Admission;
   readonly checkpointer: TurnWatches;
   readonly timing: Timing;
   readonly log: Log;
@@ -55,10 +42,10 @@ export class Turn implements Recipient {
   readonly watch: TurnWatch;
   readonly #permissions: TurnPermissions;
   readonly #record: TurnRecord;
-  readonly #dispatched = Promise.withResolvers<Admitted>();
+  readonly #working = Promise.withResolvers<Worker>();
   readonly #abandoned = new AbortController();
   readonly #woundDown = Promise.withResolvers<void>();
-  #admitted: Admitted | undefined;
+  #worker: Worker | undefined;
   #endingStored: Promise<void> | undefined;
   #isEndingDelayed = false;
 
@@ -69,11 +56,11 @@ export class Turn implements Recipient {
     private readonly onActivity: () => void,
     backgroundCommands: () => Promise<string[]>,
   ) {
-    this.#record = new TurnRecord(parts, request, this.state, request.hooks);
+    this.#record = new TurnRecord(parts, request, this.state);
     this.watch = parts.checkpointer.watch({
       sessionId: request.sessionId,
       turnId: request.id,
-      isSetUp: request.message.isSetUp,
+      origin: request.origin,
       stopped: this.state.stopped,
       backgroundCommands,
       onChange: onActivity,
@@ -94,12 +81,11 @@ export class Turn implements Recipient {
     this.steers = new Steers(parts.database, {
       state: this.state,
       record: this.#record,
-      prepare: async ({ message }) =>
-        parts.admission.admitSteer(request.sessionId, message, await this.#dispatched.promise),
+      worker: this.#working.promise,
       flush: () => this.output.flush(),
       changed: () => {
         this.onActivity();
-        this.#admitted?.runtime.steering?.wake();
+        this.#worker?.runtime.steering?.wake();
       },
       cannotRecord: (error) => this.#cannotRecord(error),
     });
@@ -110,8 +96,8 @@ export class Turn implements Recipient {
   }
 
   /** Who has its message, once that has left. */
-  get admitted(): Admitted | undefined {
-    return this.#admitted;
+  get worker(): Worker | undefined {
+    return this.#worker;
   }
 
   /** Settles when its processes are dealt with, which a full disk cannot hold up. */
@@ -130,7 +116,7 @@ export class Turn implements Recipient {
 
     const winding: WindingTurn = {
       work,
-      scope: this.#admitted?.live.scope,
+      scope: this.#worker?.live.scope,
       slot: this.slot,
       warn: (text) => this.output.add({ type: 'notice', severity: 'warning', text }),
       end: (last) => this.#end(last),
@@ -165,7 +151,7 @@ export class Turn implements Recipient {
   /** Call it when the session's permission mode has changed. */
   followPermissions(): void {
     this.#permissions.reconsider();
-    this.#admitted?.runtime.followPermissions?.(this.#permissions.mode).catch((error: unknown) => {
+    this.#worker?.runtime.followPermissions?.(this.#permissions.mode).catch((error: unknown) => {
       const text = `The agent’s own mode could not follow the permissions. ${describeError(error)}`;
       if (this.state.phase === 'working') this.emit({ type: 'notice', severity: 'warning', text });
     });
@@ -190,37 +176,36 @@ export class Turn implements Recipient {
   ): Promise<Answer | null> {
     this.#received();
     if (request.kind === 'question') return this.asks.ask(request, withdrawn);
-    if (!this.#admitted || this.state.phase !== 'working') return null;
-    return this.#permissions.decide(request, this.#admitted.live.scope.folder, withdrawn);
+    if (!this.#worker || this.state.phase !== 'working') return null;
+    return this.#permissions.decide(request, this.#worker.live.scope.folder, withdrawn);
   }
 
   async #work(): Promise<Outcome> {
-    const { sessionId, message } = this.request;
+    const { sessionId, origin } = this.request;
     const { stopped } = this.state;
     const permissionMode = this.#permissions.mode;
-    const admitted = await this.parts.admission.admit({
-      ...this.request,
-      profile: { ...this.request.profile, permissionMode },
+    const worker = await this.request.prepare({
+      recipient: this,
       slot: this.slot,
-      turn: this,
+      watch: this.watch,
+      permissionMode,
       stopped,
       abandoned: this.#abandoned.signal,
-      watch: this.watch,
     });
+    const { live } = worker;
 
-    const { live, runtime, prompt, addressee } = admitted;
-
-    // No await from here to the send, so a Stop comes either before both or after both.
+    // There is no await from here to `worker.run`, so a Stop comes before the record and the send, or after both.
     stopped.throwIfAborted();
-    this.#record.dispatch(message, addressee);
-    this.#admitted = admitted;
-    this.#dispatched.resolve(admitted);
+    this.#record.open(worker.agentId);
+    this.#worker = worker;
+    this.#working.resolve(worker);
     this.watch.noteDispatched();
     live.dispatch(this);
     const onLoss = addAbortListener(live.scope.lost, () => this.stop('disconnected'));
     void this.woundDown.then(() => onLoss[Symbol.dispose]());
     this.#changed();
     const control: TurnControl = {
+      origin,
       signal: stopped,
       received: () => this.#received(),
       remember: (...records) => this.#remember(records),
@@ -228,9 +213,7 @@ export class Turn implements Recipient {
       takeSteer: () => this.steers.take(),
     };
     if (this.#permissions.mode !== permissionMode) this.followPermissions();
-    return runtime
-      .run(prompt, control)
-      .catch((error: unknown) => ({ kind: 'died', ...failureOf(error) }));
+    return worker.run(control).catch((error: unknown) => ({ kind: 'died', ...failureOf(error) }));
   }
 
   #setPermissionMode(mode: PermissionMode): void {

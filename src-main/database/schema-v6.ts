@@ -1,6 +1,9 @@
 import type Sqlite from 'better-sqlite3';
 import { convertChangeSets } from './v5-change-sets';
 
+const setUpOpening = (message: string): string =>
+  `json_object('type', 'opening', 'origin', 'set-up', 'text', ltrim(substr(${message} ->> 'text', 2)))`;
+
 const additions = `
 -- What the session's turns have changed in all, as the review counts it.
 ALTER TABLE sessions ADD COLUMN added INTEGER NOT NULL DEFAULT 0;
@@ -25,6 +28,38 @@ ALTER TABLE sessions RENAME COLUMN permissionMode TO checkedPermissionMode;
 ALTER TABLE sessions ADD COLUMN permissionMode TEXT;
 UPDATE sessions SET permissionMode = checkedPermissionMode;
 ALTER TABLE sessions DROP COLUMN checkedPermissionMode;
+
+-- A message that version 4 queued kept a permission mode of its own. Now only the session has one,
+-- so the session takes the stricter mode.
+WITH modes (rank, mode) AS (VALUES (0, 'read-only'), (1, 'ask'), (2, 'edits'), (3, 'allow'))
+UPDATE sessions SET permissionMode = (
+  SELECT mode FROM modes
+  WHERE mode = sessions.permissionMode OR mode IN (
+    SELECT snapshot ->> '$.profile.permissionMode' FROM operations
+    WHERE sessionId = sessions.id AND snapshotVersion = 1 AND snapshot ->> 'followsPicker' IS NULL
+      AND phase NOT IN ('accepted', 'dismissed', 'cancelled')
+  )
+  ORDER BY rank LIMIT 1
+);
+UPDATE operations SET snapshot = json_remove(snapshot, '$.followsPicker') WHERE snapshotVersion = 1;
+
+-- Version 5 stored a worktree's set-up as a "!" message with a flag.
+DROP TRIGGER journal_is_append_only;
+UPDATE journal SET type = 'opening', entry = ${setUpOpening('entry')}
+WHERE type = 'message' AND entry ->> 'isSetUp';
+UPDATE journal SET entry = json_set(entry, '$.body', ${setUpOpening("entry -> 'body'")})
+WHERE type = 'item' AND entry ->> '$.body.isSetUp';
+CREATE TRIGGER journal_is_append_only BEFORE UPDATE ON journal
+  BEGIN SELECT RAISE(ABORT, 'The journal is append-only'); END;
+UPDATE transcript SET body = ${setUpOpening('body')}, needsIndexing = 1 WHERE body ->> 'isSetUp';
+
+-- The sidebar's width moves into the rest of the sidebar's layout.
+INSERT OR IGNORE INTO layout (name, value)
+SELECT 'sidebar', '{"isHidden":false,"folded":[]}' FROM layout WHERE name = 'sidebarWidth';
+UPDATE layout SET value = json_set(value, '$.width', coalesce(
+  (SELECT CAST(value AS INTEGER) FROM layout WHERE name = 'sidebarWidth'), 256
+)) WHERE name = 'sidebar';
+DELETE FROM layout WHERE name = 'sidebarWidth';
 
 CREATE TABLE change_sets (
   number INTEGER PRIMARY KEY,

@@ -50,6 +50,34 @@ test('version 5 leaves drafts, operations and the journal as they are, after a b
   );
 });
 
+test.each([
+  ['read-only', 'allow', 'read-only'],
+  ['allow', 'edits', 'edits'],
+])(
+  'a message that version 4 queued under %s, in a session under %s, leaves the session under %s',
+  (own, session, stricter) => {
+    const { scratch } = released(
+      ["UPDATE operations SET snapshot = json_set(snapshot, '$.profile.permissionMode', ?)", own],
+      ["UPDATE drafts SET content = json_set(content, '$.profile.permissionMode', ?)", session],
+    );
+    const { catalog } = new Main(scratch).parts;
+    const { sessions } = answersFor(scratch);
+    expect(catalog.get(sessions.Crashed.session.id).permissionMode).toBe(stricter);
+    // This session has no message waiting.
+    expect(catalog.get(sessions.Chat.session.id).permissionMode).toBe(session);
+  },
+);
+
+test('the sidebar keeps the width that version 4 stored', async () => {
+  const { scratch } = released(["INSERT OR REPLACE INTO layout VALUES ('sidebarWidth', '300')"]);
+  const window = await new Main(scratch).window(null);
+  expect(window.stores.library.state.getState().sidebar).toEqual({
+    isHidden: false,
+    width: 300,
+    folded: [],
+  });
+});
+
 test('old sessions get their turns from the journal, with no times, and their folders', () => {
   const { scratch } = released([
     "UPDATE sessions SET turnId = 'still-starting', status = 'starting' WHERE title = 'Archived'",

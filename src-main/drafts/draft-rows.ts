@@ -59,15 +59,6 @@ export class DraftRows {
     return JSON.parse(row?.content ?? 'null') as DraftContent;
   }
 
-  sessionProfile(id: string): { sessionId: string; profile: Profile } | undefined {
-    const row = this.database.get<{ sessionId: string; profile: string }>(
-      `SELECT sessionId, content -> 'profile' AS profile FROM drafts
-       WHERE id = ? AND role = 'active' AND sessionId IS NOT NULL`,
-      id,
-    );
-    return row && { sessionId: row.sessionId, profile: JSON.parse(row.profile) as Profile };
-  }
-
   view(id: string): Draft {
     const { workspaceId, sessionId, role, revision, generation } = this.get(id);
     const copies = this.database.all<{ id: string; revision: number; content: string }>(

@@ -55,11 +55,6 @@ export class DraftStore {
     return this.get(this.#activeRow(owner, profileIfNew).id);
   }
 
-  /** The session and profile of a session's own draft. Undefined for any other. */
-  sessionProfile(draftId: string): { sessionId: string; profile: Profile } | undefined {
-    return this.#rows.sessionProfile(draftId);
-  }
-
   summaries(): DraftSummary[] {
     return this.#rows.summaries();
   }

@@ -1,4 +1,4 @@
-import { pathRulesOf } from '../base/path-rules';
+import { isWindowsPath } from '../base/path-rules';
 import { unlessAborted } from '../base/unless-aborted';
 import { describeExit, type HostFolder, type RunResult } from '../hosts/host';
 import { redirectingVariables } from './environment';
@@ -61,7 +61,7 @@ export async function git(
  * folder, and on Windows takes `/dev/null` for a relative path, so there the path leads through a file.
  */
 function runsNothing(cwd: string): string[] {
-  const noFolder = pathRulesOf(cwd).sep === '/' ? '/dev/null' : `${process.execPath}\\hooks`;
+  const noFolder = isWindowsPath(cwd) ? `${process.execPath}\\hooks` : '/dev/null';
   return ['core.fsmonitor=false', `core.hooksPath=${noFolder}`];
 }
 

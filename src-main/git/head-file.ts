@@ -7,11 +7,11 @@ const smallFileBytes = 4096;
 export async function branchWithoutGit({ host, cwd }: HostFolder): Promise<string | null> {
   const paths = pathRulesOf(cwd);
   const read = async (file: string): Promise<string> =>
-    String((await host.readFile(file, smallFileBytes)) ?? '').trim();
+    String((await host.disk.readFile(file, smallFileBytes)) ?? '').trim();
 
   for (let folder = cwd; ; folder = paths.dirname(folder)) {
     const own = paths.join(folder, '.git');
-    const kind = await host.kindOf(own);
+    const kind = await host.disk.kindOf(own);
     if (kind) {
       // In a worktree or a submodule it is a file, which names the real one.
       const named = kind === 'file' ? (await read(own)).replace(/^gitdir: /, '') : own;

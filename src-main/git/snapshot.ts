@@ -185,7 +185,7 @@ export async function readOperation(
   if (found.has('rebase-apply/applying')) return { name: 'am', id: `am ${head}` };
   if (rebase) {
     const read = async (file: string): Promise<string> =>
-      String((await host.readFile(`${directory}/${rebase}/${file}`, 4096)) ?? '').trim();
+      String((await host.disk.readFile(`${directory}/${rebase}/${file}`, 4096)) ?? '').trim();
     const [commit, branch] = [await read('orig-head'), await read('head-name')];
     const start = { commit, branch: branch.startsWith('refs/') ? branch : null };
     const autostash = await read('autostash');

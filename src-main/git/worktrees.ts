@@ -85,7 +85,7 @@ export async function register(
 /** Makes the repository forget a worktree whose folder is gone, if it knows it. */
 export async function unregister({ top }: Source, root: string): Promise<void> {
   // Git would delete a folder that is there, with all that it holds.
-  if (await top.host.kindOf(root)) return;
+  if (await top.host.disk.kindOf(root)) return;
   // The second `--force` is for the lock that a git leaves when it is killed while adding one.
   await git(top, ['worktree', 'remove', '--force', '--force', '--', root], { accepts: () => true });
 }

@@ -26,13 +26,49 @@ export interface ClockOffset {
   readonly errorMs: number;
 }
 
+export interface TextQuery {
+  /** A regular expression. */
+  readonly pattern: string;
+  readonly glob?: string;
+  /** The file or folder to search. */
+  readonly path: string;
+}
+
 /**
- * A host's files exactly as they lie. Paths are relative to `folder`. The methods that take a single
- * path follow no symlink on the way to it.
+ * Every file operation on a host, local or remote.
+ *
+ * Methods that take one absolute path follow symlinks, as any program would. Methods that take a
+ * `folder` and relative paths see files exactly as they are stored, which checkpoints and undo need:
+ * they report a symlink as a symlink, and never read or write through one.
  */
 export interface Disk {
-  /** The user's home, and a folder of Holdfast's own, which may not exist yet. */
+  /** The user's home folder, and Holdfast's own folder on this host, which may not exist yet. */
   places(): Promise<{ readonly home: string; readonly own: string }>;
+
+  kindOf(path: string): Promise<'file' | 'folder' | null>;
+  /**
+   * Where a path lies in a folder once symlinks are resolved, with `/` between names. Null if it lies
+   * outside. It need not exist yet.
+   */
+  placeIn(folder: string, path: string): Promise<string | null>;
+  /** The files under a folder that version control does not ignore, relative to it. */
+  listFiles(folder: string): Promise<string[]>;
+  /** Matching lines as `file:line:text`, up to a bounded amount. */
+  search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]>;
+  /** Null if there is no such file. Refuses what is not a regular file, or is larger than this. */
+  readFile(path: string, maxBytes: number): Promise<Buffer | null>;
+  /**
+   * Replaces a file in one step, so that a kill or a full disk leaves it as it was. It keeps its mode,
+   * and a symlink is followed. Missing folders are made, but never `sessionFolder` itself.
+   */
+  writeFile(path: string, bytes: Uint8Array, sessionFolder: string): Promise<void>;
+  /** Replaces a file at `to`, and refuses a folder there. */
+  rename(from: string, to: string): Promise<void>;
+  /** Copies a file of this machine to where an agent can read it, and returns that path. */
+  stage(localFile: string, key: string, name: string): Promise<string>;
+  /** The path at which an agent finds a file or folder of this machine, copied only if it must be. */
+  share(localPath: string): Promise<string>;
+
   /** Those of the paths that exist. Their last names are not followed. */
   inspect(folder: string, paths: readonly string[]): Promise<Map<string, FileInfo>>;
   /** What lies directly in these subfolders. A subfolder that has vanished is empty. */

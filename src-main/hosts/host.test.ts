@@ -168,17 +168,17 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
     const { host, cwd } = await setUp(kind);
     const file = path.join(cwd, awkward, awkward);
     const bytes = randomBytes(100_000);
-    expect([await host.kindOf(file), await host.readFile(file, 1)]).toEqual([null, null]);
-    await host.writeFile(file, bytes, cwd);
-    expect([await host.kindOf(file), await host.kindOf(cwd)]).toEqual(['file', 'folder']);
-    expect((await host.readFile(file, bytes.length)).equals(bytes)).toBe(true);
-    await expect(host.readFile(file, bytes.length - 1)).rejects.toThrow('larger than');
-    await expect(host.readFile(cwd, 1)).rejects.toThrow('not a regular file');
-    await expect(host.writeFile(`${file}/below`, bytes, cwd)).rejects.toThrow();
+    expect([await host.disk.kindOf(file), await host.disk.readFile(file, 1)]).toEqual([null, null]);
+    await host.disk.writeFile(file, bytes, cwd);
+    expect([await host.disk.kindOf(file), await host.disk.kindOf(cwd)]).toEqual(['file', 'folder']);
+    expect((await host.disk.readFile(file, bytes.length)).equals(bytes)).toBe(true);
+    await expect(host.disk.readFile(file, bytes.length - 1)).rejects.toThrow('larger than');
+    await expect(host.disk.readFile(cwd, 1)).rejects.toThrow('not a regular file');
+    await expect(host.disk.writeFile(`${file}/below`, bytes, cwd)).rejects.toThrow();
 
     fs.chmodSync(file, 0o751);
     fs.symlinkSync(file, `${cwd}/link`);
-    await host.writeFile(`${cwd}/link`, Buffer.from('new'), cwd);
+    await host.disk.writeFile(`${cwd}/link`, Buffer.from('new'), cwd);
     expect(fs.readFileSync(file, 'utf8')).toBe('new');
     expect(fs.statSync(file).mode & 0o777).toBe(0o751);
   });
@@ -188,7 +188,7 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
     const file = scratch.write('orchard/secret', 'old');
     fs.chmodSync(file, 0o600);
     const reader = fs.openSync(file, 'r');
-    await host.writeFile(file, Buffer.from('new'), cwd);
+    await host.disk.writeFile(file, Buffer.from('new'), cwd);
     // A write in place would have changed what a reader already has open.
     expect([fs.readFileSync(reader, 'utf8'), fs.readFileSync(file, 'utf8')]).toEqual([
       'old',
@@ -198,11 +198,11 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
     expect(fs.statSync(file).mode & 0o777).toBe(0o600);
 
     fs.symlinkSync('not-yet', `${cwd}/dangling`);
-    await host.writeFile(`${cwd}/dangling`, Buffer.from('through'), cwd);
+    await host.disk.writeFile(`${cwd}/dangling`, Buffer.from('through'), cwd);
     expect(fs.readFileSync(`${cwd}/not-yet`, 'utf8')).toBe('through');
     expect(fs.statSync(`${cwd}/not-yet`).mode & 0o777).toBe(0o644);
     execFileSync('mkfifo', [`${cwd}/pipe`]);
-    await expect(host.writeFile(`${cwd}/pipe`, Buffer.from('x'), cwd)).rejects.toThrow(
+    await expect(host.disk.writeFile(`${cwd}/pipe`, Buffer.from('x'), cwd)).rejects.toThrow(
       'not a regular',
     );
     expect(fs.readdirSync(cwd).sort()).toEqual(['dangling', 'not-yet', 'pipe', 'secret']);
@@ -212,7 +212,9 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
     const { host, cwd } = await setUp(kind);
     fs.renameSync(cwd, `${cwd}-renamed`);
     for (const file of [`${cwd}/a`, `${cwd}/deep/er/a`]) {
-      await expect(host.writeFile(file, Buffer.from('x'), cwd)).rejects.toThrow(MissingFolderError);
+      await expect(host.disk.writeFile(file, Buffer.from('x'), cwd)).rejects.toThrow(
+        MissingFolderError,
+      );
     }
     await expect(host.spawn(sh('true'), cwd)).rejects.toThrow(MissingFolderError);
     expect(fs.existsSync(cwd)).toBe(false);
@@ -222,8 +224,8 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
     const { host, cwd, scratch } = await setUp(kind);
     const file = scratch.write(`orchard/full/${awkward}`, 'kept');
     fs.symlinkSync('full', `${cwd}/link`);
-    await expect(host.rename(file, `${cwd}/link`)).rejects.toThrow('is a folder');
-    await host.rename(file, scratch.write('orchard/taken', 'replaced'));
+    await expect(host.disk.rename(file, `${cwd}/link`)).rejects.toThrow('is a folder');
+    await host.disk.rename(file, scratch.write('orchard/taken', 'replaced'));
     expect(fs.readdirSync(`${cwd}/full`)).toEqual([]);
     expect(fs.readFileSync(`${cwd}/taken`, 'utf8')).toBe('kept');
   });
@@ -251,18 +253,18 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
     fs.symlinkSync(cwd, `${scratch.root}/in`);
     const places = { '.': '', [`new/${awkward}`]: `new/${awkward}`, [`${scratch.root}/in/a`]: 'a' };
     for (const [inside, place] of Object.entries(places)) {
-      expect(await host.placeIn(cwd, inside)).toBe(place);
+      expect(await host.disk.placeIn(cwd, inside)).toBe(place);
     }
     for (const outside of ['..', 'out/a', 'out/../a', 'dangling', `${cwd}-two`]) {
-      expect(await host.placeIn(cwd, outside), outside).toBeNull();
+      expect(await host.disk.placeIn(cwd, outside), outside).toBeNull();
     }
-    await expect(host.placeIn(cwd, 'loop')).rejects.toThrow();
+    await expect(host.disk.placeIn(cwd, 'loop')).rejects.toThrow();
   });
 
   test('stages a private copy', async () => {
     const { host, scratch } = await setUp(kind);
     const original = scratch.write('blob', 'content');
-    const staged = await host.stage(original, 'key', awkward);
+    const staged = await host.disk.stage(original, 'key', awkward);
     expect(staged.startsWith(scratch.root) && staged.endsWith(`/key/${awkward}`)).toBe(true);
     expect(fs.readFileSync(staged, 'utf8')).toBe('content');
     expect(fs.statSync(path.dirname(staged)).mode & 0o777).toBe(0o700);
@@ -275,7 +277,7 @@ describe.each(['local', 'ssh'])('the %s host', (kind) => {
     scratch.write(`${awkward}/empty`, '');
     fs.symlinkSync(scratch.write('private', ''), `${folder}/link`);
 
-    const shared = [await host.share(file), await host.share(folder)];
+    const shared = [await host.disk.share(file), await host.disk.share(folder)];
     expect(shared.map((one) => path.basename(one))).toEqual([awkward, awkward]);
     expect(fs.readFileSync(shared[0], 'utf8')).toBe('content');
     expect(fs.readFileSync(`${shared[1]}/deep/${awkward}`, 'utf8')).toBe('content');
@@ -291,11 +293,11 @@ describe.each(searchers)('finding files: %s', (kind) => {
     const { host, cwd, scratch } = await setUp(kind);
     const names = [awkward, '.hidden', 'src/a.ts'].sort();
     for (const name of names) scratch.write(`orchard/${name}`, '');
-    expect((await host.listFiles(cwd)).sort()).toEqual(names);
+    expect((await host.disk.listFiles(cwd)).sort()).toEqual(names);
 
     execFileSync('git', ['init', '-q'], { cwd, env: scratch.environment });
     scratch.write('orchard/.gitignore', 'src\n');
-    expect((await host.listFiles(cwd)).sort()).toEqual([awkward, '.gitignore', '.hidden']);
+    expect((await host.disk.listFiles(cwd)).sort()).toEqual([awkward, '.gitignore', '.hidden']);
   });
 
   test('searches by pattern, path and glob', async () => {
@@ -304,7 +306,7 @@ describe.each(searchers)('finding files: %s', (kind) => {
     scratch.write('orchard/src/.b.ts', "-it's 3\n");
     const [text, code] = ["-a b.txt:2:-it's 12", "src/.b.ts:1:-it's 3"];
     const search = (query, signal = never) =>
-      host.search(cwd, { pattern: "-it's \\d+", path: '.', ...query }, signal);
+      host.disk.search(cwd, { pattern: "-it's \\d+", path: '.', ...query }, signal);
 
     expect((await search({})).sort()).toEqual([`./${text}`, `./${code}`]);
     expect(await search({ glob: '*.{ts,js}' })).toEqual([`./${code}`]);

@@ -70,14 +70,6 @@ export type RunOwned = (
   options: RunOptions,
 ) => Promise<RunResult>;
 
-export interface TextQuery {
-  /** A regular expression. */
-  readonly pattern: string;
-  readonly glob?: string;
-  /** The file or folder to search. */
-  readonly path: string;
-}
-
 export class MissingCommandError extends Error {
   constructor(readonly command: string) {
     super(`The command “${command}” was not found.`);
@@ -103,7 +95,7 @@ export interface Platform {
 }
 
 /** The variables that a terminal on a host would have. */
-export interface Terminal {
+export interface LoginEnvironment {
   /** Why the user's profile could not be read. */
   readonly problem: string | undefined;
   /** How they differ in a folder from those that every program gets. `run` runs one there. */
@@ -122,7 +114,7 @@ export interface Host {
   /** Holdfast's own process, if it runs on this host. */
   readonly ownPid: number | null;
   readonly disk: Disk;
-  readonly loginEnvironment: Terminal;
+  readonly loginEnvironment: LoginEnvironment;
 
   /** Starts a program in a process session of its own. */
   spawn(command: Command, cwd: string): Promise<Child>;
@@ -139,30 +131,6 @@ export interface Host {
   processes(): Promise<ProcessInfo[]>;
   /** Signals each process that is still the one described. */
   signal(targets: readonly ProcessInfo[], signal: 'SIGTERM' | 'SIGKILL'): Promise<void>;
-
-  kindOf(path: string): Promise<'file' | 'folder' | null>;
-  /**
-   * Where a path lies in a folder once symlinks are resolved, with `/` between names. Null if it lies
-   * outside. It need not exist yet.
-   */
-  placeIn(folder: string, path: string): Promise<string | null>;
-  /** The files under a folder that version control does not ignore, relative to it. */
-  listFiles(folder: string): Promise<string[]>;
-  /** Matching lines as `file:line:text`, up to a bounded amount. */
-  search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]>;
-  /** Null if there is no such file. Refuses what is not a regular file, or is larger than this. */
-  readFile(path: string, maxBytes: number): Promise<Buffer | null>;
-  /**
-   * Replaces a file in one step, so that a kill or a full disk leaves it as it was. It keeps its mode,
-   * and a symlink is followed. Missing folders are made, but never `sessionFolder` itself.
-   */
-  writeFile(path: string, bytes: Uint8Array, sessionFolder: string): Promise<void>;
-  /** Replaces a file at `to`, and refuses a folder there. */
-  rename(from: string, to: string): Promise<void>;
-  /** Copies a file of this machine to where an agent can read it, and returns that path. */
-  stage(localFile: string, key: string, name: string): Promise<string>;
-  /** The path at which an agent finds a file or folder of this machine, copied only if it must be. */
-  share(localPath: string): Promise<string>;
 }
 
 /** A folder, and the host that it lies on. */

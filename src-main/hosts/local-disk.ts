@@ -16,16 +16,24 @@ import {
   type Disk,
   type Entry,
   type FileInfo,
+  type TextQuery,
 } from './disk';
 import type { Environment } from './environment/variables';
 import type { Host } from './host';
-import { nullIfAbsent } from './local-files';
+import { kindOf, nullIfAbsent, placeIn, readFile, rename, writeFile } from './local-files';
+import { listArguments, readListing, readMatches, runRipgrep, searchArguments } from './ripgrep';
 
 const pathsAtOnce = 256;
 const foldersAtOnce = 16;
 
 /** No call here is synchronous, so a slow or hung disk never stalls the main thread. */
 export class LocalDisk implements Disk {
+  readonly kindOf = kindOf;
+  readonly placeIn = placeIn;
+  readonly readFile = readFile;
+  readonly writeFile = writeFile;
+  readonly rename = rename;
+
   constructor(
     private readonly dataFolder: string,
     private readonly environment: () => Promise<Environment>,
@@ -135,6 +143,39 @@ export class LocalDisk implements Disk {
 
   clockOffset(): Promise<ClockOffset> {
     return Promise.resolve({ aheadMs: 0, errorMs: 0 });
+  }
+
+  listFiles(folder: string): Promise<string[]> {
+    return readListing((options) => runRipgrep(listArguments, folder, options));
+  }
+
+  search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]> {
+    return readMatches((options) => runRipgrep(searchArguments(query), cwd, options), signal);
+  }
+
+  async stage(localFile: string, key: string, name: string): Promise<string> {
+    const staged = join(this.#stagingFolder, key, name);
+    await fs.mkdir(dirname(staged), { recursive: true, mode: 0o700 });
+    // A copy, so that an agent that edits it leaves the attachment as it was.
+    await fs.copyFile(localFile, staged, fs.constants.COPYFILE_FICLONE);
+    return staged;
+  }
+
+  share(localPath: string): Promise<string> {
+    return Promise.resolve(localPath);
+  }
+
+  async sweepStaged(keysInUse: ReadonlySet<string>): Promise<void> {
+    if (!(await this.kindOf(this.#stagingFolder))) return;
+    for (const key of await fs.readdir(this.#stagingFolder)) {
+      if (!keysInUse.has(key)) {
+        await fs.rm(join(this.#stagingFolder, key), { recursive: true });
+      }
+    }
+  }
+
+  get #stagingFolder(): string {
+    return join(this.dataFolder, 'attached-files');
   }
 }
 

@@ -1,10 +1,7 @@
 import { localHostId } from '#contract/session';
-import fs from 'node:fs/promises';
 import os from 'node:os';
-import path from 'node:path';
 import { errorCode } from '../base/error-code';
 import { collect } from './child';
-import type { Disk } from './disk';
 import {
   CachedLoginEnvironment,
   type ReadEnvironment,
@@ -21,25 +18,16 @@ import {
   type RunOptions,
   type RunOwned,
   type RunResult,
-  type TextQuery,
 } from './host';
 import { LocalDisk } from './local-disk';
-import * as files from './local-files';
-import { listArguments, readListing, readMatches, runRipgrep, searchArguments } from './ripgrep';
 import { localSystem } from './systems/local-system';
 
 export class LocalHost implements Host {
   readonly id = localHostId;
   readonly isLocal = true;
   readonly ownPid = process.pid;
-  readonly kindOf = files.kindOf;
-  readonly placeIn = files.placeIn;
-  readonly readFile = files.readFile;
-  readonly writeFile = files.writeFile;
-  readonly rename = files.rename;
-  readonly disk: Disk;
+  readonly disk: LocalDisk;
   readonly loginEnvironment: CachedLoginEnvironment;
-  readonly #stagingFolder: string;
 
   constructor(
     dataFolder: string,
@@ -51,7 +39,6 @@ export class LocalHost implements Host {
     this.loginEnvironment = new CachedLoginEnvironment(readEnvironment, (command) =>
       this.isInstalled(command),
     );
-    this.#stagingFolder = path.join(dataFolder, 'attached-files');
   }
 
   environment(): Promise<Environment> {
@@ -67,7 +54,7 @@ export class LocalHost implements Host {
       ).spawn({ ...given, env: { ...inherited, PWD: cwd, ...given.env } }, cwd);
     } catch (error) {
       // The system gives the same error for a missing folder as for a missing program.
-      if (!(await this.kindOf(cwd))) throw new MissingFolderError(cwd);
+      if (!(await this.disk.kindOf(cwd))) throw new MissingFolderError(cwd);
       if (errorCode(error) === 'EACCES') {
         throw new Error(`“${command}” is not an executable file.`, { cause: error });
       }
@@ -111,35 +98,6 @@ export class LocalHost implements Host {
       } catch (error) {
         // One that is gone needs nothing more; one that is not ours to end shows as a survivor.
         if (!['ESRCH', 'EPERM'].includes(errorCode(error))) throw error;
-      }
-    }
-  }
-
-  listFiles(folder: string): Promise<string[]> {
-    return readListing((options) => runRipgrep(listArguments, folder, options));
-  }
-
-  search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]> {
-    return readMatches((options) => runRipgrep(searchArguments(query), cwd, options), signal);
-  }
-
-  async stage(localFile: string, key: string, name: string): Promise<string> {
-    const staged = path.join(this.#stagingFolder, key, name);
-    await fs.mkdir(path.dirname(staged), { recursive: true, mode: 0o700 });
-    // A copy, so that an agent that edits it leaves the attachment as it was.
-    await fs.copyFile(localFile, staged, fs.constants.COPYFILE_FICLONE);
-    return staged;
-  }
-
-  share(localPath: string): Promise<string> {
-    return Promise.resolve(localPath);
-  }
-
-  async sweepStaged(keysInUse: ReadonlySet<string>): Promise<void> {
-    if (!(await this.kindOf(this.#stagingFolder))) return;
-    for (const key of await fs.readdir(this.#stagingFolder)) {
-      if (!keysInUse.has(key)) {
-        await fs.rm(path.join(this.#stagingFolder, key), { recursive: true });
       }
     }
   }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { adoptChild, collect, isolatedPipes } from './child';
-import type { RunOptions, RunResult, TextQuery } from './host';
+import type { TextQuery } from './disk';
+import type { RunOptions, RunResult } from './host';
 
 const listedBytes = 64 * 1024 * 1024;
 const matchedBytes = 200 * 1024;

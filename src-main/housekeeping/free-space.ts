@@ -80,6 +80,6 @@ async function sweepFiles(parts: FileSweepParts, now: number): Promise<void> {
   const used = [drafts, operations, journal].flatMap((holder) => holder.attachmentIds());
   const files = attachments.sweep(new Set(used), now - graceMs);
   await blobs.sweep(files, now - graceMs);
-  await hosts.local.sweepStaged(files);
+  await hosts.local.disk.sweepStaged(files);
   await parts.workspaces.directories.sweep();
 }

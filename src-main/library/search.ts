@@ -16,6 +16,7 @@ const listed = "sessions.shelf IN ('active', 'archived')";
 export interface SearchParts {
   readonly database: Database;
   readonly catalog: Catalog;
+  readonly journal: Journal;
   readonly index: SearchIndex;
 }
 
@@ -55,7 +56,7 @@ export async function searchSessions(parts: SearchParts, query: string): Promise
 }
 
 /** The positions of the items in one session that hold a phrase, tools included. */
-export async function findInSession(journal: Journal, sessionId: string, phrase: string) {
+export async function findInSession({ journal }: SearchParts, sessionId: string, phrase: string) {
   const wanted = folded(phrase);
   const positions: number[] = [];
   for await (const items of journal.pages(sessionId)) {

@@ -4,20 +4,23 @@ import { defaultProfile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Log } from '../base/log';
 import type { Controllers } from '../controller/controllers';
-import type { Turn, TurnRequest } from '../controller/turn';
-import type { TurnHooks } from '../controller/turn-record';
+import type { Admission } from '../controller/admission';
+import { dispatchRequest, type Order, type SenderHooks } from '../controller/dispatch';
+import type { Turn } from '../controller/turn';
 import type { Ending } from '../controller/turn-state';
 import type { Database } from '../database/database';
+import type { TurnOrigin } from '../runtimes/turn-origin';
 import type { Catalog } from '../sessions/catalog';
+import type { Continuities } from '../sessions/continuities';
 import type { SessionLocks } from '../sessions/session-locks';
 import type { Turns } from '../sessions/turns';
 import type { Journal } from '../transcript/journal';
-import { ceilingOf, type OperationRecord, type OperationStore } from './operation-store';
+import type { OperationRecord, OperationStore, Snapshot } from './operation-store';
 import type { WorktreeSetUps } from './worktree-set-ups';
 
 const retryMs = 1000;
 
-type Remedies = Pick<TurnRequest, 'signInMethod' | 'startsAfresh'>;
+type Remedies = Pick<Order, 'signInMethod' | 'startsAfresh'>;
 
 interface DispatcherParts {
   readonly database: Database;
@@ -25,6 +28,8 @@ interface DispatcherParts {
   readonly catalog: Catalog;
   readonly turns: Turns;
   readonly journal: Journal;
+  readonly admission: Admission;
+  readonly continuities: Continuities;
   readonly controllers: Controllers;
   readonly locks: SessionLocks;
   readonly setUps: WorktreeSetUps;
@@ -158,7 +163,7 @@ export class Dispatcher {
     const { database, turns, setUps } = this.parts;
     const turn = { sessionId, id: randomUUID() };
     database.transaction('written', () => turns.begin(turn));
-    const hooks: TurnHooks = {
+    const hooks: SenderHooks = {
       dispatching: () => setUps.noteStarted(sessionId),
       received: () => true,
       ended: ({ outcome, delivery, failure }) => {
@@ -168,10 +173,8 @@ export class Dispatcher {
         this.holdQueue(sessionId);
       },
     };
-    // `![` would begin a Markdown image.
-    const message = { text: `!${command.replace(/^\[/, ' [')}`, attachments: [], isSetUp: true };
     const profile = { ...defaultProfile, permissionMode: 'ask', mcpServers: [] } as const;
-    this.#run({ ...turn, operationId: null, message, profile, ceiling: 'allow', hooks });
+    this.#run({ ...turn, origin: { kind: 'set-up', command }, operationId: null, profile, hooks });
   }
 
   /** What kept a set-up from starting shows on the message that waited for it, with its Retry. */
@@ -202,23 +205,22 @@ export class Dispatcher {
     this.#run({
       ...turn,
       operationId: id,
-      message: snapshot,
+      origin: originOf(snapshot),
       profile: snapshot.profile,
-      ceiling: ceilingOf(snapshot),
       ...remedies,
       hooks: this.#hooksFor(starting),
     });
   }
 
-  #run(request: TurnRequest): void {
-    const { sessionId } = request;
+  #run(order: Order): void {
+    const { sessionId } = order;
     void this.parts.controllers
       .obtain(sessionId)
-      .run(request)
+      .run(dispatchRequest(this.parts, order))
       .then(() => this.advance(sessionId));
   }
 
-  #hooksFor(starting: OperationRecord): TurnHooks {
+  #hooksFor(starting: OperationRecord): SenderHooks {
     const { operations, setUps } = this.parts;
     return {
       // This throws if a Remove got in first.
@@ -242,6 +244,11 @@ export class Dispatcher {
       },
     };
   }
+}
+
+function originOf({ text, attachments, script }: Snapshot): TurnOrigin {
+  const message = { text, attachments };
+  return script ? { kind: 'git', message, script } : { kind: 'message', message };
 }
 
 function phaseAfter({ delivery, outcome }: Ending): Phase {

@@ -3,35 +3,30 @@ import { isBlank, type DraftBase, type Message } from '#contract/draft';
 import type { Publish } from '#contract/events';
 import { limits, pastLimit } from '#contract/limits';
 import type { Failure, Operation, Phase } from '#contract/operation';
-import type { PermissionMode, ResolvedProfile } from '#contract/profile';
+import type { ResolvedProfile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Database } from '../database/database';
-import type { ScriptedMessage } from '../runtimes/runtime';
+import type { Script } from '../runtimes/shell/script';
 import { canMove, unsettledPhases } from './phases';
 
 /** What Send froze. Its format has a version of its own, apart from the schema's. */
-export interface Snapshot extends ScriptedMessage {
+export interface Snapshot extends Message {
   readonly profile: ResolvedProfile;
-  /** Its permissions are the session's. Without this, it also keeps to its own, as its sender expected. */
-  readonly followsPicker?: true;
-}
-
-/** The most that a message may do, whatever the session's mode is. */
-export function ceilingOf({ followsPicker, profile }: Snapshot): PermissionMode {
-  return followsPicker ? 'allow' : profile.permissionMode;
+  /** Set for a git action. The script runs, and the message's text only describes it. */
+  readonly script?: Script;
 }
 
 const snapshotVersion = 1;
 
 /** The draft that an operation was captured from, as it then stood. */
-export interface Origin extends DraftBase {
+export interface Capture extends DraftBase {
   readonly draftId: string;
   readonly digest: string;
 }
 
 export interface OperationRecord extends Omit<Operation, 'message'> {
   readonly snapshot: Snapshot | null;
-  readonly origin: Origin | null;
+  readonly capture: Capture | null;
 }
 
 interface Row extends Omit<Operation, 'message' | 'failure'> {
@@ -65,7 +60,7 @@ export class OperationStore {
     return this.#select('requestId = ?', requestId)[0];
   }
 
-  byOrigin({ draftId, generation, digest }: Origin): OperationRecord | undefined {
+  byCapture({ draftId, generation, digest }: Capture): OperationRecord | undefined {
     const condition = 'draftId = ? AND draftGeneration = ? AND digest = ?';
     return this.#select(condition, draftId, generation, digest)[0];
   }
@@ -109,7 +104,7 @@ export class OperationStore {
     return records.flatMap(({ snapshot }) => snapshot?.attachments.map(({ id }) => id) ?? []);
   }
 
-  enqueue(requestId: string, sessionId: string, snapshot: Snapshot, origin: Origin | null) {
+  enqueue(requestId: string, sessionId: string, snapshot: Snapshot, capture: Capture | null) {
     const waiting = this.database.get<{ count: number }>(
       "SELECT count(*) AS count FROM operations WHERE phase IN ('queued', 'held') AND sessionId = ?",
       sessionId,
@@ -133,7 +128,7 @@ export class OperationStore {
         sessionId,
         snapshotVersion,
         snapshot: JSON.stringify(snapshot),
-        ...(origin ?? { draftId: null, revision: null, generation: null, digest: null }),
+        ...(capture ?? { draftId: null, revision: null, generation: null, digest: null }),
       },
     );
     return this.#changed(id);
@@ -207,7 +202,7 @@ function recordOf(row: Row): OperationRecord {
     failure: JSON.parse(row.failure ?? 'null') as Failure | null,
     snapshot:
       row.snapshotVersion === snapshotVersion ? (JSON.parse(row.snapshot) as Snapshot) : null,
-    origin: draftId === null ? null : { draftId, digest, ...base },
+    capture: draftId === null ? null : { draftId, digest, ...base },
   };
 }
 

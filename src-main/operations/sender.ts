@@ -18,7 +18,6 @@ import type { EarlyStart } from '../controller/early-start';
 import type { DraftStore } from '../drafts/draft-store';
 import { reusedRequestId } from '../drafts/recent-requests';
 import type { AgentDirectory } from '../runtimes/agent-directory';
-import type { ScriptedMessage } from '../runtimes/runtime';
 import type { Script } from '../runtimes/shell/script';
 import type { Catalog } from '../sessions/catalog';
 import { createSession, type CreationParts } from '../sessions/create-session';
@@ -43,23 +42,23 @@ export interface SenderParts extends QueueParts, CreationParts {
 /** Turns a captured draft into an operation, in one transaction, at most once. */
 export function begin(parts: SenderParts, request: Payload<'begin'>): Begun {
   const { database, operations, drafts, catalog, dispatcher } = parts;
-  const { requestId, steers, rejects, ...origin } = request;
+  const { requestId, steers, rejects, ...capture } = request;
 
   const record = database.transaction('synced', () => {
     const repeated = operations.byRequest(requestId);
     if (repeated) {
-      const { draftId, digest } = repeated.origin ?? {};
-      if (draftId !== origin.draftId || digest !== origin.digest) throw reusedRequestId();
+      const { draftId, digest } = repeated.capture ?? {};
+      if (draftId !== capture.draftId || digest !== capture.digest) throw reusedRequestId();
       return repeated;
     }
-    const winner = operations.byOrigin(origin);
+    const winner = operations.byCapture(capture);
     if (winner) return winner;
 
-    const draft = drafts.captured(origin.draftId, origin, origin.digest);
+    const draft = drafts.captured(capture.draftId, capture, capture.digest);
     if (draft.role === 'edit') throw new Refused('invalid', 'That message is already queued.');
     checkSendable(draft.content);
     const owner = { ...draft, plan: parts.setUps.planFor(draft) };
-    const queued = enqueue(parts, requestId, owner, draft.content, draft.content.profile, origin);
+    const queued = enqueue(parts, requestId, owner, draft.content, draft.content.profile, capture);
     drafts.consume(draft.id, queued.sessionId);
     return queued;
   });
@@ -73,11 +72,11 @@ export function begin(parts: SenderParts, request: Payload<'begin'>): Begun {
     );
   }
   const notSteered = (steers && isWaiting && steer(parts, queued)) || undefined;
-  const { revision, generation } = record.origin ?? origin;
+  const { revision, generation } = record.capture ?? capture;
   return {
     operation: viewOf(operations.get(record.id)),
     base: { revision: revision + 1, generation: generation + 1 },
-    draft: drafts.get(origin.draftId),
+    draft: drafts.get(capture.draftId),
     session: catalog.get(record.sessionId),
     notSteered,
   };
@@ -135,12 +134,12 @@ export function resumeTurn(parts: QueueParts, request: Payload<'resumeTurn'>): O
 export function snapshotOf(
   { catalog, agents }: Pick<QueueParts, 'catalog' | 'agents'>,
   sessionId: string,
-  { text, attachments, script }: ScriptedMessage,
+  { text, attachments, script }: Omit<Snapshot, 'profile'>,
   profile: Profile,
 ): Snapshot {
   const own = catalog.get(sessionId);
   const resolved = resolveProfile(profile, own, agents.defaults());
-  return { text, attachments, script, profile: resolved, followsPicker: true };
+  return { text, attachments, script, profile: resolved };
 }
 
 export function checkSendable({ text, attachments }: Message): void {
@@ -162,7 +161,7 @@ function enqueue(
   owner: Pick<Draft, 'workspaceId' | 'sessionId'> & { readonly plan?: WorktreePlan | null },
   message: Message,
   profile: Profile,
-  origin: OperationRecord['origin'],
+  capture: OperationRecord['capture'],
 ): OperationRecord {
   const isChat = owner.workspaceId === standaloneWorkspaceId;
   const sessionId = owner.sessionId ?? (isChat ? parts.earlyStart.takeChatId() : randomUUID());
@@ -176,5 +175,5 @@ function enqueue(
   if (!parts.catalog.get(sessionId).permissionMode) {
     parts.catalog.setPermissionMode(sessionId, snapshot.profile.permissionMode);
   }
-  return parts.operations.enqueue(requestId, sessionId, snapshot, origin);
+  return parts.operations.enqueue(requestId, sessionId, snapshot, capture);
 }

@@ -63,22 +63,14 @@ test.each([
   expect(heard(agent)).toEqual(['go', text]);
 });
 
-test('a message that is meant to do less than the running turn does not enter it', async () => {
-  const { main, window, agent } = await running({ steering: 'push' });
-  await window.send('of the release');
-  main.parts.database.run(
-    "UPDATE operations SET snapshot = json_remove(snapshot, '$.followsPicker') WHERE phase = 'queued'",
-  );
-  await window.act(window.operations('queued')[0], 'steer');
+test('a message that is meant for another mode does not enter the running turn', async () => {
+  const { window, agent } = await running({ steering: 'push' });
   window.choose({ mode: 'plan' });
   await window.send('only plan', { steers: true });
-  expect(toasts(window)).toEqual([
-    expect.stringContaining('stricter permissions'),
-    expect.stringContaining('another mode'),
-  ]);
+  expect(toasts(window)).toEqual([expect.stringContaining('another mode')]);
   agent.open('end');
   await window.quiet();
-  expect(heard(agent)).toEqual(['go', 'of the release', 'only plan']);
+  expect(heard(agent)).toEqual(['go', 'only plan']);
 });
 
 describe('a steer that is on its way', () => {

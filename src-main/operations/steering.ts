@@ -1,22 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { stricter } from '#contract/profile';
 import type { Admission } from '../controller/admission';
 import type { SteerHooks } from '../controller/steers';
 import type { Turn } from '../controller/turn';
 import type { Database } from '../database/database';
 import type { Dispatcher } from './dispatcher';
-import {
-  ceilingOf,
-  type OperationRecord,
-  type OperationStore,
-  type Snapshot,
-} from './operation-store';
+import { type OperationRecord, type OperationStore, type Snapshot } from './operation-store';
 
 export interface SteeringParts {
   readonly database: Database;
   readonly operations: OperationStore;
   readonly dispatcher: Dispatcher;
-  readonly admission: Pick<Admission, 'obstacleToSteering' | 'modeOf'>;
+  readonly admission: Pick<Admission, 'admitSteer' | 'obstacleToSteering' | 'modeOf'>;
 }
 
 /**
@@ -33,7 +27,12 @@ export function steer(parts: SteeringParts, record: OperationRecord): string | n
 
   const ahead = turn.steers.waitingIds.map((id) => operations.get(id));
   database.transaction('written', () => operations.putFirst([...ahead, record]));
-  turn.steers.add({ operationId, message: snapshot, hooks: hooksFor(operations, turn, record) });
+  turn.steers.add({
+    operationId,
+    message: snapshot,
+    prepare: (worker) => parts.admission.admitSteer(sessionId, snapshot, worker),
+    hooks: hooksFor(operations, turn, record),
+  });
   return null;
 }
 
@@ -53,20 +52,17 @@ export async function rejectWithReason(
 
 function obstacleFor(
   { admission }: SteeringParts,
-  { admitted, request, state }: Turn,
+  { worker, request, state }: Turn,
   { editDraftId }: OperationRecord,
   snapshot: Snapshot,
 ): string | null {
   if (editDraftId) return 'Finish editing the message first.';
   if (state.phase !== 'working') return 'The turn is stopping.';
-  const { sessionId, profile, ceiling } = request;
-  const obstacle = admitted && admission.obstacleToSteering(sessionId, snapshot, admitted);
+  const { sessionId, profile } = request;
+  const obstacle = worker && admission.obstacleToSteering(sessionId, snapshot, worker);
   if (obstacle) return obstacle;
-  const agent = admitted?.addressee.agentId ?? profile.agent;
+  const agent = worker?.agentId ?? profile.agent;
   if (snapshot.profile.agent !== agent) return 'It is meant for another agent.';
-  if (stricter(ceilingOf(snapshot), ceiling) !== ceiling) {
-    return 'It was sent with stricter permissions than this turn has.';
-  }
   const isSameMode =
     admission.modeOf(sessionId, snapshot.profile) ===
     admission.modeOf(sessionId, { ...profile, agent });

@@ -7,6 +7,7 @@ import {
   type ReviewedTurn,
 } from '#contract/review';
 import { standaloneWorkspaceId } from '#contract/session';
+import { opensTurn } from '#contract/transcript';
 import type { ChangeSets } from '../checkpoints/change-sets';
 import { branchWithoutGit } from '../git/head-file';
 import type { Hosts } from '../hosts/hosts';
@@ -42,7 +43,8 @@ export async function summarizeChanges(
   if (!sessionId) return { ...blankSummary, branch };
   const retriable =
     place.workspaceId === standaloneWorkspaceId ? [] : parts.changeSets.begunAtCommit(sessionId);
-  const isGone = !!worktree && isReachable && !branch && !(await folder.host.kindOf(folder.cwd));
+  const isGone =
+    !!worktree && isReachable && !branch && !(await folder.host.disk.kindOf(folder.cwd));
   return { branch, turns: turnsOf(parts, sessionId), retriable, isGone };
 }
 
@@ -55,9 +57,14 @@ function turnsOf(
     const message = journal.item(sessionId, messageKey(turnId))?.body;
     const card = journal.item(sessionId, changesKey(turnId))?.body;
     // One that has just ended is listed once it is known to have changed something.
-    if (message?.type !== 'user' || (isOpen && turnId !== runningId)) return [];
+    if (!message || !opensTurn(message) || (isOpen && turnId !== runningId)) return [];
     const totals = card?.type === 'changes' ? standing(card) : { added: 0, removed: 0 };
-    return { turnId, message: previewOf(message), isRunning: isOpen === 1, ...totals };
+    return {
+      turnId,
+      message: previewOf({ attachments: [], ...message }),
+      isRunning: isOpen === 1,
+      ...totals,
+    };
   });
 }
 

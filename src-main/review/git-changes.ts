@@ -90,11 +90,12 @@ async function editsInSubmodules(
 ): Promise<ReviewedFile[]> {
   const { host, cwd } = folder;
   const top = `${cwd}/${prefix.replace(/[^/]+/g, '..')}`;
-  if (!(await host.kindOf(`${top}.gitmodules`))) return [];
+  if (!(await host.disk.kindOf(`${top}.gitmodules`))) return [];
   const files: ReviewedFile[][] = [];
   for (const submodule of await submodulesOf(folder)) {
     const inner = folderAt(folder, submodule);
-    const repository = (await host.kindOf(`${inner.cwd}/.git`)) && (await findRepository(inner));
+    const repository =
+      (await host.disk.kindOf(`${inner.cwd}/.git`)) && (await findRepository(inner));
     if (!repository || repository.prefix) continue;
     const edits = await changesSince(inner, repository, repository.head);
     files.push(

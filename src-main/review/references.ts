@@ -1,6 +1,6 @@
 import type { Payload } from '#contract/requests';
-import { pathRulesOf } from '../base/path-rules';
-import { ancestorsOf, placeOf, withAncestors } from '../base/relative-paths';
+import { pathRulesOf, placeOf } from '../base/path-rules';
+import { ancestorsOf, withAncestors } from '../base/relative-paths';
 import type { FileInfo } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
 import type { Hosts } from '../hosts/hosts';

@@ -1,4 +1,3 @@
-import type { Message } from '#contract/draft';
 import { RemediableError, type Failure } from '#contract/operation';
 import type { PermissionMode, Profile, ResolvedProfile } from '#contract/profile';
 import type {
@@ -13,7 +12,7 @@ import type { PlanStep, Severity, Task, ToolCall } from '#contract/transcript';
 import type { MessagePart } from '../attachments/message-parts';
 import { describeError } from '../database/storage-failure';
 import type { ProcessScope } from '../hosts/processes/process-scope';
-import type { Script } from './shell/script';
+import type { TurnOrigin } from './turn-origin';
 
 /** A turn's output. */
 export type Update =
@@ -64,17 +63,11 @@ export interface SessionPort {
   ask(request: PermissionRequest | QuestionAsk, withdrawn?: AbortSignal): Promise<Answer | null>;
 }
 
-export interface Prompt extends Omit<ScriptedMessage, 'attachments'> {
+export interface Prompt {
+  readonly text: string;
   readonly parts: readonly MessagePart[];
   /** What happened in the session that this agent has not seen. */
   readonly briefing: string | null;
-}
-
-/** A `!` command that Holdfast wrote comes with the script that its text describes. */
-export interface ScriptedMessage extends Message {
-  readonly script?: Script;
-  /** It is a worktree's set-up command, and its turn fails if it does. */
-  readonly isSetUp?: boolean;
 }
 
 /** A journal entry that only the runtime that wrote it can read. The transcript does not show it. */
@@ -92,6 +85,7 @@ export interface Steer {
 }
 
 export interface TurnControl {
+  readonly origin: TurnOrigin;
   /** Aborts at a Stop. */
   readonly signal: AbortSignal;
   /** Records that the message arrived. Any output does so too. */

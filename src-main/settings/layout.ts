@@ -30,7 +30,6 @@ interface Layout {
   readonly bounds: Bounds;
   /** The open windows, the one in front last. */
   readonly windows: readonly SavedWindow[];
-  readonly sidebarWidth: number;
   readonly sidebar: SidebarLayout;
   readonly panel: PanelLayout;
 }

@@ -17,14 +17,24 @@ const clean = '{\n  // mine\n  "theme": "dark",\n  "agents": { "é": { "command"
 test.each([
   ['a BOM and CRLF', Buffer.from(`\ufeff${clean.replaceAll('\n', '\r\n')}`)],
   ['UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le')],
-  ['UTF-16 with no BOM', Buffer.from(clean, 'utf16le')],
-  ['Windows-1252', Buffer.from(clean, 'latin1')],
   ['CR line ends', clean.replaceAll('\n', '\r')],
 ])('a file with %s reads as a clean one does', (_, content) => {
   const settings = open(content);
   expect(settings.problems).toEqual([]);
   expect(settings.current).toEqual({ ...open(clean).current, theme: 'dark' });
 });
+
+test.each([
+  ['UTF-16 with no BOM', 'utf16le', 1],
+  ['Windows-1252', 'latin1', 4],
+] as const)(
+  'a file in %s is not guessed at, and its message names the line',
+  (_, encoding, line) => {
+    expect(open(Buffer.from(clean, encoding)).problems).toEqual([
+      `settings.json could not be read: Line ${line} is not valid UTF-8. Save the file as UTF-8.`,
+    ]);
+  },
+);
 
 test('a mistake is reported with its line and key, and costs only that entry', () => {
   const settings = open(

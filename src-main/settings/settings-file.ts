@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 import { messageOf, Refused } from '#contract/reply';
 import { writeDurably } from '../base/durable-file';
 import { errorCode } from '../base/error-code';
-import { decodeLeniently } from '../base/lenient-encoding';
+import { decodeText, notUnicodeError } from '../base/text-encoding';
 import { danglingDefaults, parseSettings } from './parse-settings';
 import { settingsSchema, type Settings } from './settings-schema';
 
@@ -51,7 +51,7 @@ export class SettingsFile {
       const orphans =
         value === undefined ? dangling(edited).filter((one) => !dangling(text).includes(one)) : [];
       for (const orphan of orphans) edited = withValue(edited, [orphan], undefined);
-      // A script may name a default first, and add what it names afterwards.
+      // A default may be set before the agent or model that it names has been added.
       const problems = parseSettings(edited).problems.slice(dangling(edited).length);
       const what = (problem: string): string => problem.replace(/^settings.json, line \d+, /, '');
       const added = problems.map(what).find((one) => !before.problems.map(what).includes(one));
@@ -73,7 +73,7 @@ export class SettingsFile {
 
   #read(): string {
     try {
-      return decodeLeniently(fs.readFileSync(this.path));
+      return decodeSettings(fs.readFileSync(this.path));
     } catch (error) {
       if (errorCode(error) === 'ENOENT') return '';
       throw error;
@@ -95,6 +95,13 @@ export class SettingsFile {
     }
     return true;
   }
+}
+
+function decodeSettings(bytes: Buffer): string {
+  const { text = '', isUnicode = false } = decodeText(bytes) ?? {};
+  if (isUnicode) return text;
+  const [readable = ''] = text.split('\uFFFD');
+  throw notUnicodeError(readable.split(/\r\n?|\n/).length);
 }
 
 function withValue(text: string, key: readonly (string | number)[], value: unknown): string {

@@ -13,7 +13,8 @@ import type { Update } from '../runtimes/runtime';
 export type JournalEntry =
   | Update
   /** The user's message, written as it is dispatched. One that enters a running turn has a `steerId`. */
-  | ({ readonly type: 'message'; readonly steerId?: string; readonly isSetUp?: boolean } & Message)
+  | ({ readonly type: 'message'; readonly steerId?: string } & Message)
+  | Extract<ItemBody, { type: 'opening' }>
   | { readonly type: 'receipt'; readonly steerId?: string }
   /** A finished item, from an import or from a fork's parent. */
   | { readonly type: 'item'; readonly body: ItemBody }
@@ -97,6 +98,8 @@ export function project(
       } as const;
       return [{ key: messageKey(turnId, entry), body }];
     }
+    case 'opening':
+      return [{ key: messageKey(turnId), body: entry }];
     case 'receipt': {
       const { key, body } = transcript.get(messageKey(turnId, entry)) ?? {};
       return key && body?.type === 'user' ? [{ key, body: { ...body, confirmed: true } }] : [];

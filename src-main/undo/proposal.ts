@@ -2,6 +2,7 @@
 // ticked only if every change that it would lose is certainly the turn's, and none conflicts.
 import type { NamedFile, PlannedFile } from '#contract/changes';
 import { Refused } from '#contract/reply';
+import type { Payload } from '#contract/requests';
 import { sha256 } from '../base/sha256';
 import { versionIdsOf, type ChangeSet, type Entry } from '../checkpoints/change-sets';
 import { isSameVersion, type Checkpoint } from '../checkpoints/checkpoint';
@@ -265,4 +266,9 @@ function actionOf({ was, becomes, conflict, hasMerged }: FilePlan): PlannedFile[
 
 function tokenOf(plans: readonly FilePlan[]): string {
   return sha256(JSON.stringify(plans.map(({ path, was, becomes }) => [path, was, becomes])));
+}
+
+export function tickedIn({ shown, skipped, forced, keepsOperation }: Payload<'applyUndo'>): Ticks {
+  if (skipped === 'all') throw new Refused('invalid', 'No file is ticked.');
+  return { shown, skipped, forced, keepsOperation };
 }

@@ -69,6 +69,7 @@ export function turnsFrom(journal: Journal, sessionId: string, named: number): S
   const turns: SentMessage[] = [];
   let steered: Message = emptyMessage;
   for (const { position, turnId, body } of journal.newestFirst(sessionId, 0)) {
+    if (body.type === 'opening') turns.push({ ...emptyMessage, position, turnId });
     if (body.type !== 'user') continue;
     if (position <= named) steered = joinMessages(body, steered);
     if (body.isSteered) continue;
@@ -85,7 +86,7 @@ export function turnsFrom(journal: Journal, sessionId: string, named: number): S
 function lastMessage(journal: Journal, sessionId: string): TranscriptItem {
   const last = journal
     .newestFirst(sessionId, 0)
-    .find(({ body }) => body.type === 'user' && !isBlank(body) && !body.isSetUp);
+    .find(({ body }) => body.type === 'user' && !isBlank(body));
   if (!last) throw new Refused('not_found', 'This session has no message to rewind to.');
   return last;
 }

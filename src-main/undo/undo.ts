@@ -12,7 +12,7 @@ import type { Dispatcher } from '../operations/dispatcher';
 import type { SessionLocks } from '../sessions/session-locks';
 import { previewJob, resumeJob, writeJob, type Job, type WriterParts } from './change-writer';
 import { conclude } from './conclusion';
-import { defaultTicks, type Ticks, type Wanted } from './proposal';
+import { defaultTicks, tickedIn, type Ticks, type Wanted } from './proposal';
 import { Rewinds } from './rewinds';
 import { resolveTarget, type Resolved, type SentMessage, type TurnTarget } from './targets';
 import { UndoJob } from './undo-job';
@@ -90,11 +90,6 @@ export function applyUndo(
   const job = new UndoJob(parts, sessionId, purpose, wanted);
   if (job.shares().length === 0) throw noCheckpoints();
   return writeJob(parts, job, tickedIn(request));
-}
-
-export function tickedIn({ shown, skipped, forced, keepsOperation }: Payload<'applyUndo'>): Ticks {
-  if (skipped === 'all') throw new Refused('invalid', 'No file is ticked.');
-  return { shown, skipped, forced, keepsOperation };
 }
 
 export function undoRewind(

@@ -37,7 +37,7 @@ export class FileFinder {
   #list({ host, cwd }: HostFolder): Promise<string[]> {
     const key = `${host.id}:${cwd}`;
     if (this.#listing?.key !== key || Date.now() - this.#listing.takenAt > freshForMs) {
-      const files = host.listFiles(cwd);
+      const files = host.disk.listFiles(cwd);
       this.#listing = { key, files, takenAt: Date.now() };
       // The caller hears of a failure. The next key tries again.
       files.catch(() => {

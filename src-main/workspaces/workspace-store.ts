@@ -4,6 +4,7 @@ import type { Workspace } from '#contract/session';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { lastNameOf } from '../base/path-rules';
 import type { Database } from '../database/database';
 import type { Host, HostFolder } from '../hosts/host';
 import type { Hosts } from '../hosts/hosts';
@@ -114,12 +115,12 @@ export class WorkspaceStore {
 }
 
 export async function checkFolder({ host, cwd }: HostFolder): Promise<void> {
-  const kind = await host.kindOf(cwd);
+  const kind = await host.disk.kindOf(cwd);
   if (kind === 'folder') return;
   throw new Refused('not_found', `${cwd} ${kind ? 'is a file, not a folder' : 'does not exist'}.`);
 }
 
 /** An imported session may come from a system with the other kind of slash. */
 function nameOf(location: string): string {
-  return path.win32.basename(location) || location;
+  return lastNameOf(location) || location;
 }

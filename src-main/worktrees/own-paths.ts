@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type { Attachment } from '#contract/attachment';
+import { isWindowsPath } from '../base/path-rules';
 import type { HostFolder } from '../hosts/host';
 import type { WorktreeLocation, Worktree } from '../sessions/worktree-records';
 import { mirror } from './create/local-files';
@@ -19,7 +20,7 @@ function counterpartsOf({ worktrees, workspaces }: Parts, own: Worktree): string
 
 /** The start of a path in a folder. A Windows folder is written with either slash, and in any letter case. */
 export function pathsUnder(folder: string): RegExp {
-  const [slash, flags] = folder.startsWith('/') ? ['/', 'gu'] : [String.raw`[\\/]`, 'giu'];
+  const [slash, flags] = isWindowsPath(folder) ? [String.raw`[\\/]`, 'giu'] : ['/', 'gu'];
   const names = folder.split(new RegExp(slash)).map((name) => RegExp.escape(name));
   return new RegExp(String.raw`(?<![\p{L}\p{N}._~-])${names.join(slash)}${slash}`, flags);
 }
@@ -42,14 +43,14 @@ export async function ownAttachment(
   if (content.kind !== 'link' || !host.isLocal) return attachment;
   const up = path.relative(cwd, worktree.site.root);
   for (const top of counterpartsOf(parts, worktree).map((folder) => path.resolve(folder, up))) {
-    const place = await host.placeIn(top, content.path).catch(() => null);
+    const place = await host.disk.placeIn(top, content.path).catch(() => null);
     if (place === null) continue;
     const own = path.join(worktree.site.root, place);
-    if (!(await host.kindOf(own))) {
+    if (!(await host.disk.kindOf(own))) {
       await mirror({ host, cwd: top }, [place], worktree.site.root);
       await settleCopy(parts, worktree, { host, cwd }, own);
     }
-    if (await host.kindOf(own)) return { ...attachment, content: { ...content, path: own } };
+    if (await host.disk.kindOf(own)) return { ...attachment, content: { ...content, path: own } };
     throw new Error(
       `“${name}” is not in this session’s worktree. Edit the message to take it out.`,
     );
@@ -65,7 +66,7 @@ async function settleCopy(
   file: string,
 ): Promise<void> {
   const { start } = worktrees.kept(id);
-  const place = await host.placeIn(cwd, file);
+  const place = await host.disk.placeIn(cwd, file);
   if (!start || !place) return;
   const entry = await host.disk.read(cwd, place, stores.limits.fileBytes).catch(() => null);
   if (!entry) return;

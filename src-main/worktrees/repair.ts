@@ -1,6 +1,6 @@
 // The tie between a worktree's folder and its repository.
-import { win32 } from 'node:path';
 import { RemediableError } from '#contract/operation';
+import { lastNameOf } from '../base/path-rules';
 import { git } from '../git/git';
 import { gitDirectoryOf, register, unregister, type Source } from '../git/worktrees';
 import type { HostFolder } from '../hosts/host';
@@ -23,7 +23,7 @@ export async function markAsOwn(worktrees: Worktrees, id: string, root: HostFold
   const directory = await gitDirectoryOf(root);
   if (!directory) throw new Error(`Git did not make a worktree at ${root.cwd}.`);
   await root.host.disk.put(directory, mark, { bytes: Buffer.from(id), mode: 0o644 });
-  worktrees.update(id, { gitName: win32.basename(directory) });
+  worktrees.update(id, { gitName: lastNameOf(directory) });
 }
 
 /** A worktree's git directory, if the repository still has the one that Holdfast made. */
@@ -32,12 +32,14 @@ export async function ownGitDirectory(
   { id, gitName }: Worktree,
 ): Promise<string | null> {
   const directory = `${common}/worktrees/${gitName}`;
-  return String(await top.host.readFile(`${directory}/${mark}`, 100)) === id ? directory : null;
+  return String(await top.host.disk.readFile(`${directory}/${mark}`, 100)) === id
+    ? directory
+    : null;
 }
 
 async function isLinked(root: HostFolder): Promise<boolean> {
   const directory = (await gitDirectoryOf(root)) ?? `${root.cwd}/.git`;
-  return (await root.host.kindOf(directory)) === 'folder';
+  return (await root.host.disk.kindOf(directory)) === 'folder';
 }
 
 /** Throws, with a way on, unless git works in the folder. After the project has moved, it mends the tie. */
@@ -75,7 +77,7 @@ export async function relink(
   await markAsOwn(worktrees, worktree.id, { host, cwd: spare });
   await shareFilterKeys(source, { host, cwd: spare });
   await git({ host, cwd: spare }, ['read-tree', 'HEAD']);
-  await host.rename(`${spare}/.git`, `${root}/.git`);
+  await host.disk.rename(`${spare}/.git`, `${root}/.git`);
   await host.disk.removeTree(spare);
   await git(source.top, ['worktree', 'repair', root]);
 }

@@ -1,6 +1,6 @@
 import { RemediableError, type Remedy } from '#contract/operation';
 import type { WorktreeOffer } from '#contract/worktree';
-import { placeOf } from '../base/relative-paths';
+import { placeOf } from '../base/path-rules';
 import { describeError } from '../database/storage-failure';
 import { readBranches, readSource, resolved, type Source } from '../git/worktrees';
 import { MissingCommandError, type Host, type HostFolder } from '../hosts/host';
@@ -36,7 +36,7 @@ export async function sourceOf(
   if (site && project?.host.id !== site.hostId) {
     throw lost(`This worktree lies at ${site.root}, on another machine than ${location}.`);
   }
-  if (!project || (await project.host.kindOf(project.cwd)) !== 'folder') {
+  if (!project || (await project.host.disk.kindOf(project.cwd)) !== 'folder') {
     throw lost(`The project’s folder ${location} is missing, and a worktree needs its repository.`);
   }
   if (!site) return sourceOfNew(project);

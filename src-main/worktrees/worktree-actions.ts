@@ -38,7 +38,7 @@ export async function measureWorktree(
   if (!site || !host) return null;
   let bytes = 0;
   for (const folder of [site.root, ...leftovers]) {
-    if (await host.kindOf(folder)) {
+    if (await host.disk.kindOf(folder)) {
       bytes += await sizeOf({ host, cwd: parentOf(folder) }, nameOf(folder));
     }
   }
@@ -99,7 +99,7 @@ export async function repairWorktree(
   const { id, workspaceId, site } = worktrees.needed(sessionId);
   if (way === 'remake') {
     const host = workspaces.folderOf(workspaceId)?.host;
-    if (!site || (await host?.kindOf(site.root))) return;
+    if (!site || (await host?.disk.kindOf(site.root))) return;
     const { obstacle } = (await removeWorktree(parts, { worktreeId: id, agreed: [] })) ?? {};
     if (obstacle) throw new Refused('conflict', obstacle);
     return;

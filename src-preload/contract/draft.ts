@@ -67,13 +67,14 @@ export function isBlank(message: Message): boolean {
 
 /** Everything that a send depends on, in a fixed order. Both sides take their digest of this. */
 export function canonicalContent({ text, attachments, profile, worksIn }: DraftContent): string {
-  const { agent, model, effort, mode, permissionMode, mcpServers } = profile;
-  const ids = attachments.map(({ id }) => id);
-  // Scripts compute this too, so content without options or a place has to give what it always gave.
-  const options = Object.entries(profile.options ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
-  const fixed = [text, ids, agent, model, effort, mode, permissionMode, mcpServers];
-  const place = typeof worksIn === 'object' ? [worksIn.from, worksIn.takesUncommitted] : worksIn;
-  return JSON.stringify([...fixed, ...options, ...(place ? [place] : [])]);
+  const { agent, model, effort, mode, permissionMode, mcpServers, options = {} } = profile;
+  return JSON.stringify([
+    text,
+    attachments.map(({ id }) => id),
+    [agent, model, effort, mode, permissionMode, mcpServers],
+    Object.entries(options).sort(([a], [b]) => (a < b ? -1 : 1)),
+    typeof worksIn === 'object' ? [worksIn.from, worksIn.takesUncommitted] : worksIn,
+  ]);
 }
 
 /** Both messages as one, losing nothing of either. */

@@ -29,5 +29,5 @@ export const pastLimit = {
   queue: 'A queue can hold 100 messages. Remove one, or wait for the agent.',
 } as const;
 
-export const sidebarWidths = { least: 180, initial: 256, most: 520 } as const;
+export const sidebarWidths = { least: 180, most: 520 } as const;
 export const panelWidths = { least: 320, most: 4000 } as const;

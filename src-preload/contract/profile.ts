@@ -42,13 +42,6 @@ export const defaultProfile: Profile = {
   mcpServers: null,
 };
 
-export function stricter(one: PermissionMode, other: PermissionMode): PermissionMode {
-  // An agent's own mode can allow more than edits, and less than all.
-  const rankOf = (mode: PermissionMode): number =>
-    mode.startsWith('own:') ? 2.5 : permissionModes.indexOf(answeringMode(mode));
-  return rankOf(one) < rankOf(other) ? one : other;
-}
-
 /** What a workspace's next session takes over from the last one. */
 export function inheritedFrom({ agent, model, effort }: Profile): Profile {
   return { ...defaultProfile, agent, model, effort };

@@ -56,7 +56,6 @@ export interface Startup {
   readonly workspaces: readonly Workspace[];
   readonly drafts: readonly DraftSummary[];
   readonly setup: Setup;
-  readonly sidebarWidth: number;
   readonly sidebar: SidebarLayout;
   readonly panel: PanelLayout;
   readonly unfinishedUndos: readonly UnfinishedUndo[];
@@ -258,8 +257,9 @@ export const requests = {
     file: path.optional(),
   }).returns(),
 
-  setSidebar: request({ isHidden: z.boolean(), folded: listOf(id) }).returns(),
-  setSidebarWidth: request({
+  setSidebar: request({
+    isHidden: z.boolean(),
+    folded: listOf(id),
     width: z.int().min(sidebarWidths.least).max(sidebarWidths.most),
   }).returns(),
   openLogs: request({}).returns(),

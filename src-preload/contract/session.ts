@@ -22,11 +22,12 @@ export interface Workspace {
 
 export interface SidebarLayout {
   readonly isHidden: boolean;
+  readonly width: number;
   /** The workspaces whose sessions are folded away. */
   readonly folded: readonly string[];
 }
 
-export const initialSidebar: SidebarLayout = { isHidden: false, folded: [] };
+export const initialSidebar: SidebarLayout = { isHidden: false, width: 256, folded: [] };
 
 export type SessionStatus =
   'idle' | 'starting' | 'running' | 'waiting' | 'stopping' | 'stopped' | 'interrupted' | 'failed';

@@ -94,13 +94,9 @@ export interface Task {
 }
 
 export type ItemBody =
-  /** With `isSetUp`, it is the command that Holdfast ran in a new worktree. */
-  | ({
-      readonly type: 'user';
-      readonly confirmed: boolean;
-      readonly isSteered?: boolean;
-      readonly isSetUp?: boolean;
-    } & Message)
+  | ({ readonly type: 'user'; readonly confirmed: boolean; readonly isSteered?: boolean } & Message)
+  /** The first item of a turn that no message began. For a set-up, `text` is the command. */
+  | { readonly type: 'opening'; readonly origin: 'set-up'; readonly text: string }
   | { readonly type: 'assistant' | 'thought'; readonly text: string; readonly messageId?: string }
   | { readonly type: 'image'; readonly mimeType: string; readonly data: string }
   /** A `shell` item is a command that the user ran; a `tool` is the agent's. */
@@ -126,6 +122,12 @@ export type ItemBody =
   | { readonly type: 'quarantine'; readonly text: string }
   /** The place of something that was taken back, such as a message that certainly did not run. */
   | { readonly type: 'withdrawn' };
+
+export type TurnOpening = Extract<ItemBody, { type: 'user' | 'opening' }>;
+
+export function opensTurn(body: ItemBody): body is TurnOpening {
+  return body.type === 'opening' || (body.type === 'user' && !body.isSteered);
+}
 
 export interface TranscriptItem {
   readonly key: string;

@@ -21,7 +21,6 @@ export interface LibraryState {
   /** By `pageKey`: where the next page of older sessions starts, if there is one. */
   readonly next: Readonly<Record<string, Payload<'listSessions'>['before']>>;
   readonly selected: ReadonlySet<string>;
-  readonly sidebarWidth: number;
   readonly sidebar: SidebarLayout;
 }
 
@@ -38,7 +37,6 @@ export class Library {
     shelf: 'active',
     next: {},
     selected: new Set(),
-    sidebarWidth: 0,
     sidebar: initialSidebar,
   }));
 
@@ -52,7 +50,6 @@ export class Library {
     this.state.setState(({ workspaces, drafts }) => ({
       workspaces: new Map([...byId(startup.workspaces), ...workspaces]),
       drafts: new Map([...byId(startup.drafts), ...drafts]),
-      sidebarWidth: startup.sidebarWidth,
       sidebar: startup.sidebar,
     }));
     for (const page of startup.pages) this.#addPage(page);
@@ -99,9 +96,9 @@ export class Library {
     this.changeSidebar({ folded: [...folded.symmetricDifference(new Set([workspaceId]))] });
   }
 
-  saveSidebarWidth(): void {
-    const width = this.state.getState().sidebarWidth;
-    void this.toasts.report(this.connection.once('setSidebarWidth', { width }));
+  /** Shows a width during a drag. `changeSidebar` saves it afterwards. */
+  resizeSidebar(width: number): void {
+    this.state.setState(({ sidebar }) => ({ sidebar: { ...sidebar, width } }));
   }
 
   async showShelf(shelf: ListedShelf): Promise<void> {

@@ -21,7 +21,7 @@ export function Sidebar(): ReactNode {
   const commands = useStoreOf(Commands).byId;
   const library = useStoreOf(Library);
   const shelf = useStore(library.state, (state) => state.shelf);
-  const width = useStore(library.state, (state) => state.sidebarWidth);
+  const width = useStore(library.state, (state) => state.sidebar.width);
   const hasDrawn = useHasDrawn();
   const shelves = useMenu('Show', () => [
     ...listedShelves.map((one) => ({
@@ -87,8 +87,8 @@ export function Sidebar(): ReactNode {
         edge="right"
         width={width}
         limits={sidebarWidths}
-        onResize={(sidebarWidth) => library.state.setState({ sidebarWidth })}
-        onDone={() => library.saveSidebarWidth()}
+        onResize={(dragged) => library.resizeSidebar(dragged)}
+        onDone={() => library.changeSidebar({})}
       />
     </aside>
   );

@@ -1,6 +1,7 @@
 // The transcript's rows: its items, with what is routine folded away.
 import {
   changingKinds,
+  opensTurn,
   type ItemBody,
   type ToolCall,
   type ToolKind,
@@ -37,7 +38,7 @@ const routineKinds: readonly ToolKind[] = ['read', 'search', 'fetch', 'think'];
 
 export function rowsOf(items: readonly TranscriptItem[], options: FoldOptions): Row[] {
   const shown = items.filter(({ body }) => body.type !== 'withdrawn');
-  const turns = runsOf(shown, (_, { body }) => body.type !== 'user' || body.isSteered === true);
+  const turns = runsOf(shown, (_, { body }) => !opensTurn(body));
   return turns.flatMap((turn, index) => {
     const isOver = !(options.isRunning && index === turns.length - 1);
     const isCompleted = isOver && !turn.some(({ body }) => body.type === 'ending');
@@ -47,7 +48,7 @@ export function rowsOf(items: readonly TranscriptItem[], options: FoldOptions): 
 
 /** The question, one line for the work, whatever went wrong in it, and the answer. */
 function finishedTurn(turn: readonly TranscriptItem[], options: FoldOptions): Row[] {
-  const start = turn[0]?.body.type === 'user' ? 1 : 0;
+  const start = turn[0] && opensTurn(turn[0].body) ? 1 : 0;
   const end = turn.findLastIndex(({ body }) => body.type === 'tool' || body.type === 'thought') + 1;
   const work = turn.slice(start, end);
   const [first] = work;

@@ -1,4 +1,3 @@
-import { shellCommandOf } from '#contract/draft';
 import type { TranscriptItem, TurnOutcome } from '#contract/transcript';
 import { Brain, CirclePause, FolderGit2, History, Inbox } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
@@ -50,15 +49,14 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
   const { key, position, turnId, at, body } = item;
   const fork = !isRewound && <ForkButton position={position} />;
   switch (body.type) {
+    case 'opening':
+      return (
+        <p className="flex items-center gap-2 pt-3 pb-1 text-soft">
+          <FolderGit2 /> <span className="shrink-0">Worktree set-up</span>
+          <code className="verbatim min-w-0 text-ink">{body.text}</code>
+        </p>
+      );
     case 'user':
-      if (body.isSetUp) {
-        return (
-          <p className="flex items-center gap-2 pt-3 pb-1 text-soft">
-            <FolderGit2 /> <span className="shrink-0">Worktree set-up</span>
-            <code className="verbatim min-w-0 text-ink">{shellCommandOf(body.text)}</code>
-          </p>
-        );
-      }
       return (
         <UserMessage message={body} isSteered={body.isSteered} at={at}>
           {!isRewound && (

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
-import { ancestorsOf, placeOf } from '../../base/relative-paths';
+import { isFileSystemRoot, placeOf } from '../../base/path-rules';
+import { ancestorsOf } from '../../base/relative-paths';
 import { unlessAborted } from '../../base/unless-aborted';
 import { GitTimeoutError } from '../../git/git';
 import { SnapshotReader, type RepositorySnapshot } from '../../git/snapshot';
@@ -122,7 +123,7 @@ export class CapturedFolder {
     const { signal } = (this.#aborter = new AbortController());
     this.#capturer = undefined;
     const { home, own } = await host.disk.places();
-    if (placeOf(home, cwd) !== null || /^([a-z]:)?[\\/]$/i.test(cwd)) {
+    if (placeOf(home, cwd) !== null || isFileSystemRoot(cwd)) {
       throw new LastingGap('They are never taken of a home folder or a root.');
     }
 

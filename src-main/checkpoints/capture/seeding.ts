@@ -20,7 +20,7 @@ export async function seed(
 ): Promise<void> {
   const { host } = root;
   const repository = await findRepository(root);
-  const hasIndex = await host.kindOf(`${objects.path}/${indexPathOf(root.cwd)}`);
+  const hasIndex = await host.disk.kindOf(`${objects.path}/${indexPathOf(root.cwd)}`);
   if (hasIndex || repository?.head?.length !== emptyTree.length) return;
   await objects.prepare();
 
@@ -33,7 +33,8 @@ export async function seed(
   await objects.copyFrom(repository.objects, [tree]);
 
   await checkedOut;
-  const index = (await isAsCommitted(root)) && (await host.readFile(repository.index, indexBytes));
+  const index =
+    (await isAsCommitted(root)) && (await host.disk.readFile(repository.index, indexBytes));
   if (index) {
     await host.disk.put(objects.path, indexPathOf(root.cwd), { bytes: index, mode: 0o600 });
   }

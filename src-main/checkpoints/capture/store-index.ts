@@ -93,7 +93,7 @@ export class StoreIndex {
     const env = { GIT_INDEX_FILE: `${this.#file}.first`, ...borrowing(repository.objects) };
     const tree = await this.update({ removed: [], added }, env);
     await this.objects.copyFrom(repository.objects, [tree]);
-    await this.objects.host.rename(env.GIT_INDEX_FILE, this.#file);
+    await this.objects.host.disk.rename(env.GIT_INDEX_FILE, this.#file);
     return tree;
   }
 

@@ -115,7 +115,7 @@ export class ObjectStore {
   }
 
   async exists(): Promise<boolean> {
-    return (await this.host.kindOf(`${this.path}/objects`)) === 'folder';
+    return (await this.host.disk.kindOf(`${this.path}/objects`)) === 'folder';
   }
 
   /** A checkpoint's files: all of them, or at least those at these paths. */

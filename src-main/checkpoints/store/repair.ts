@@ -62,7 +62,7 @@ async function replacePacks(objects: ObjectStore, packs: ReadonlySet<string>): P
   const { host, path } = objects;
   const readable = new Set<string>();
   for (const pack of packs) {
-    const input = (await host.readFile(`${path}/${pack}.idx`, Number.MAX_SAFE_INTEGER)) ?? '';
+    const input = (await host.disk.readFile(`${path}/${pack}.idx`, Number.MAX_SAFE_INTEGER)) ?? '';
     const listing = await objects.git(['show-index'], { input, accepts: () => true });
     const ids = String(listing.output).match(/\b[\da-f]{40}\b/g) ?? [];
     for (const id of await objects.readableAmong(ids)) readable.add(id);

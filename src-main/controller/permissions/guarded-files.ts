@@ -53,7 +53,7 @@ export async function isInGuardedPlace(
   ]);
   // A chat's own folder lies inside the data folder, and so does not hold it.
   const places = await Promise.all(
-    [own, ...hooks, ...profiles, ...settings].map((path) => host.placeIn(cwd, path)),
+    [own, ...hooks, ...profiles, ...settings].map((path) => host.disk.placeIn(cwd, path)),
   );
   const guarded = new Set(places.flatMap((place) => (place === null ? [] : normalized(place))));
   return (
@@ -76,7 +76,7 @@ async function activeHooks(folder: HostFolder, paths: readonly string[]): Promis
       throw error;
     });
     if (!own) continue;
-    const names = (await host.kindOf(own)) === 'folder' ? await host.disk.list(own, ['']) : [];
+    const names = (await host.disk.kindOf(own)) === 'folder' ? await host.disk.list(own, ['']) : [];
     hooks.push(own, ...(await linksAmong({ host, cwd: own }, names)));
   }
   return hooks;
@@ -84,7 +84,7 @@ async function activeHooks(folder: HostFolder, paths: readonly string[]): Promis
 
 async function linksAmong({ host, cwd }: HostFolder, names: readonly string[]): Promise<string[]> {
   const found =
-    names.length > 0 && (await host.kindOf(cwd)) ? await host.disk.inspect(cwd, names) : [];
+    names.length > 0 && (await host.disk.kindOf(cwd)) ? await host.disk.inspect(cwd, names) : [];
   return [...found].flatMap(([name, { kind }]) =>
     kind === 'link' ? pathRulesOf(cwd).resolve(cwd, name) : [],
   );

@@ -97,36 +97,16 @@ test('a change of mode, from any window, decides the running turn, its waiting c
   ]);
 });
 
-test.each([
-  ['read-only', 'allow'],
-  ['allow', 'read-only'],
-])(
-  'a message that version 4 queued under %s is rejected in a session under %s',
-  async (own, mode) => {
-    const { main, window, agent } = await launch();
-    agent.on('first', { gate: 'end' });
-    agent.on('old', command('a'));
-    await window.permit(own);
-    await window.send('first');
-    await window.send('old');
-    main.parts.database.run(
-      "UPDATE operations SET snapshot = json_remove(snapshot, '$.followsPicker')",
-    );
-    await window.permit(mode);
-    agent.open('end');
-    await window.quiet();
-    expect(answersOf(agent)).toEqual(['reject_once']);
-  },
-);
-
-test('a script sets a session’s mode through the draft, as in earlier releases', async () => {
+test('a mode that is picked while the first send is on its way goes to the new session', async () => {
   const { window } = await launch();
-  await window.turn('one');
-  window.choose({ permissionMode: 'allow' });
-  await until(() => window.session.permissionMode === 'allow');
-  await window.permit('read-only');
-  await window.turn('typing does not bring the draft’s mode back');
+  const sending = window.send('one');
+  await window.stores.picks.setPermissionMode(window.editor, 'read-only');
+  await sending;
+  await window.quiet();
   expect(window.session.permissionMode).toBe('read-only');
+  await window.permit('edits');
+  await window.turn('typing does not bring the draft’s mode back');
+  expect(window.session.permissionMode).toBe('edits');
 });
 
 test.each(['read-only', 'ask', 'edits', 'allow'])(

@@ -33,7 +33,7 @@ export async function reachOf({ kind, paths }: ToolCall, folder: HostFolder): Pr
   const { host, cwd } = folder;
   const places = await Promise.all(
     paths.map(async (path) =>
-      path.startsWith('~') ? null : host.placeIn(cwd, path).catch(() => null),
+      path.startsWith('~') ? null : host.disk.placeIn(cwd, path).catch(() => null),
     ),
   );
   const inside = places.filter((place) => place !== null);

@@ -1,5 +1,5 @@
 import { limits } from '#contract/limits';
-import { stricter, type PermissionMode, type ResolvedProfile } from '#contract/profile';
+import type { PermissionMode, ResolvedProfile } from '#contract/profile';
 import { optionOfKind, type Answer, type PermissionOption, chosenOption } from '#contract/session';
 import { emptyToolCall, type ToolCall } from '#contract/transcript';
 import type { Durability } from '../../database/database';
@@ -23,8 +23,6 @@ export interface PermissionParts {
 /** What deciding needs of its turn. */
 interface AskingTurn extends TurnKey {
   readonly profile: ResolvedProfile;
-  /** The most that its message may do, whatever the session's mode is. */
-  readonly ceiling: PermissionMode;
   readonly asks: Asks;
   readonly stopped: AbortSignal;
   readonly watch: TurnWatch;
@@ -52,11 +50,8 @@ export class TurnPermissions {
   ) {}
 
   get mode(): PermissionMode {
-    const { sessionId, profile, ceiling } = this.turn;
-    return stricter(
-      this.parts.catalog.find(sessionId)?.permissionMode ?? profile.permissionMode,
-      ceiling,
-    );
+    const { sessionId, profile } = this.turn;
+    return this.parts.catalog.find(sessionId)?.permissionMode ?? profile.permissionMode;
   }
 
   /** Answers the waiting cards that the mode now decides. */
@@ -161,6 +156,6 @@ async function withPlan(tool: ToolCall, { host }: HostFolder): Promise<ToolCall>
   const [file] = tool.paths;
   if (tool.kind !== 'switch_mode' || tool.plan || !file) return tool;
   // The card then names the file instead.
-  const bytes = await host.readFile(file, limits.toolOutputBytes).catch(() => null);
+  const bytes = await host.disk.readFile(file, limits.toolOutputBytes).catch(() => null);
   return bytes ? { ...tool, plan: bytes.toString() } : tool;
 }

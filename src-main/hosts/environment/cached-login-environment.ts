@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
-import type { Command, RunResult, Terminal } from '../host';
+import type { Command, RunResult, LoginEnvironment } from '../host';
 import { changesBetween, type Environment } from './variables';
 
 /** The environment of a new terminal: in a folder, or with none at home. What goes wrong is reported. */
@@ -25,7 +25,7 @@ const exported = z.record(
 );
 
 /** It runs the user's profile once at home, and once for each folder. */
-export class CachedLoginEnvironment implements Terminal {
+export class CachedLoginEnvironment implements LoginEnvironment {
   problem: string | undefined;
   #atHome: Promise<Environment> | undefined;
   #hasDirenv: Promise<boolean> | undefined;

@@ -1,3 +1,6 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs/promises';
+import { basename } from 'node:path';
 import { ancestorsOf, nameOf, parentOf } from '../../base/relative-paths';
 import {
   diskRefusals,
@@ -8,10 +11,14 @@ import {
   type Disk,
   type Entry,
   type FileInfo,
+  type TextQuery,
 } from '../disk';
 import { quoted } from '../shell-quote';
 import type { Connection } from './connection';
 import { outputOf, pathOperand, receive, refusal, word } from './file-scripts';
+import { filesToCopy } from './local-tree';
+import { kindOn, placeOn, readFileOn, renameOn, stageOn, writeFileOn } from './remote-files';
+import type { RemoteSearch } from './remote-search';
 
 /**
  * One record for each path, and a second for one that cannot be read. No path holds two slashes in a
@@ -38,11 +45,59 @@ const modeOf = `mode_of() { stat -c %f -- "$1" 2>/dev/null || stat -f %Xp -- "$1
 export class RemoteDisk implements Disk {
   #home: string | undefined;
 
-  constructor(private readonly connect: () => Promise<Connection>) {}
+  constructor(
+    private readonly connect: () => Promise<Connection>,
+    private readonly finder: RemoteSearch,
+  ) {}
 
   async places(): ReturnType<Disk['places']> {
     const home = (this.#home ??= String(await this.#run('cd -P "$HOME" && printf %s "$PWD"')));
     return { home, own: `${home}/.cache/holdfast` };
+  }
+
+  async kindOf(path: string): Promise<'file' | 'folder' | null> {
+    return kindOn(await this.connect(), path);
+  }
+
+  async placeIn(folder: string, path: string): Promise<string | null> {
+    return placeOn(await this.connect(), folder, path);
+  }
+
+  listFiles(folder: string): Promise<string[]> {
+    return this.finder.list(folder);
+  }
+
+  search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]> {
+    return this.finder.search(cwd, query, signal);
+  }
+
+  async readFile(path: string, maxBytes: number): Promise<Buffer | null> {
+    return readFileOn(await this.connect(), path, maxBytes);
+  }
+
+  async writeFile(path: string, bytes: Uint8Array, sessionFolder: string): Promise<void> {
+    await writeFileOn(await this.connect(), path, bytes, sessionFolder);
+  }
+
+  async rename(from: string, to: string): Promise<void> {
+    await renameOn(await this.connect(), from, to);
+  }
+
+  async stage(localFile: string, key: string, name: string): Promise<string> {
+    const bytes = await fs.readFile(localFile);
+    return stageOn(await this.connect(), `${key}/${name}`, bytes);
+  }
+
+  async share(localPath: string): Promise<string> {
+    const key = randomUUID();
+    // One connection for all the files, so that a loss or a hang-up ends the copying.
+    const [files, connection] = await Promise.all([filesToCopy(localPath), this.connect()]);
+    let root = '';
+    for (const { file, name } of files) {
+      const staged = await stageOn(connection, `${key}/${name}`, await fs.readFile(file));
+      root = staged.slice(0, -name.length) + basename(localPath);
+    }
+    return root;
   }
 
   async inspect(folder: string, paths: readonly string[]): Promise<Map<string, FileInfo>> {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { MissingCommandError, type Command, type Host, type TextQuery } from '../host';
+import type { TextQuery } from '../disk';
+import { MissingCommandError, type Command, type Host } from '../host';
 import { listArguments, readListing, readMatches, searchArguments } from '../ripgrep';
 
 const longestLine = 600;
@@ -20,7 +21,7 @@ const grepScript = `
 
 /** Lists and searches files with the host's ripgrep, or else with its standard utilities. */
 export class RemoteSearch {
-  constructor(private readonly host: Pick<Host, 'run' | 'kindOf'>) {}
+  constructor(private readonly host: Pick<Host, 'run' | 'disk'>) {}
 
   list(folder: string): Promise<string[]> {
     return readListing((options) => this.host.run(ripgrep(listArguments), folder, options)).catch(
@@ -50,7 +51,7 @@ export class RemoteSearch {
 
   async #filesToSearch(cwd: string, { path, glob }: TextQuery): Promise<string[]> {
     const whole = posix.isAbsolute(path) ? path : `${cwd}/${path}`;
-    const kind = await this.host.kindOf(whole);
+    const kind = await this.host.disk.kindOf(whole);
     if (kind === null) throw new Error(`${path}: No such file or directory`);
     if (kind === 'file') return [path];
 

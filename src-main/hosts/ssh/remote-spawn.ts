@@ -9,6 +9,7 @@ import {
 } from '../host';
 import { quoted } from '../shell-quote';
 import type { Connection } from './connection';
+import { word } from './file-scripts';
 import { RemoteProcessTable } from './remote-process-table';
 
 const refusals = { noSession: 124, noFolder: 125, notExecutable: 126, missing: 127 };
@@ -65,7 +66,7 @@ export async function spawnOn(
       hf_find setsid && hf_setsid=$hf_path
       hf_find perl && hf_perl=$hf_path
       ${exportsOf(login)}
-      cd ${quoted(cwd.startsWith('/') ? cwd : `./${cwd}`)} || exit ${refusals.noFolder}
+      cd ${word(cwd)} || exit ${refusals.noFolder}
       ${unset}
       ${exports}
       hf_find ${quoted(command)} || exit

@@ -43,7 +43,7 @@ test('an unknown key is refused, whatever the user has configured', async () => 
   const { host, server, states } = await setUp({ args: ['-o', 'StrictHostKeyChecking=no'] });
   fs.appendFileSync(server.file('ssh_config'), 'StrictHostKeyChecking accept-new\nLogLevel QUIET');
   fs.writeFileSync(server.file('known_hosts'), '');
-  await expectUnreachable(host.kindOf('/'), /is not known.*check the fingerprint/);
+  await expectUnreachable(host.disk.kindOf('/'), /is not known.*check the fingerprint/);
   expect(fs.readFileSync(server.file('known_hosts'), 'utf8')).toBe('');
   expect(states).toEqual(['connecting', 'disconnected']);
 });
@@ -58,7 +58,7 @@ test('a changed key is refused', async () => {
 test('a refused login says how to add a key', async () => {
   const { host, server } = await setUp();
   fs.writeFileSync(server.file('authorized_keys'), '');
-  await expectUnreachable(host.listFiles('/'), /refused the login.*ssh-add/);
+  await expectUnreachable(host.disk.listFiles('/'), /refused the login.*ssh-add/);
 });
 
 test('a closed port is unreachable', async () => {
@@ -69,7 +69,7 @@ test('a closed port is unreachable', async () => {
 test('a host that never answers is unreachable', async () => {
   const { host, server } = await setUp({ args: ['-o', 'ConnectTimeout=1'] });
   server.blackHole();
-  await expectUnreachable(host.kindOf('/'), /could not be reached/);
+  await expectUnreachable(host.disk.kindOf('/'), /could not be reached/);
 });
 
 // From ssh's words alone, so that no test asks a name server.
@@ -81,13 +81,13 @@ test('a name that does not resolve is named', () => {
 
 test('a missing ssh says what to install', async () => {
   const { host } = await setUp({ environment: { PATH: '/nowhere' } });
-  await expectUnreachable(host.kindOf('/'), /Install the OpenSSH client/);
+  await expectUnreachable(host.disk.kindOf('/'), /Install the OpenSSH client/);
 });
 
 test('calls share one connection, made on demand', async () => {
   const { host, server, states, cwd } = await setUp();
   expect([host.id, states]).toEqual([server.location(''), []]);
-  await Promise.all([host.kindOf(cwd), host.processes(), host.spawn(sleeper, cwd)]);
+  await Promise.all([host.disk.kindOf(cwd), host.processes(), host.spawn(sleeper, cwd)]);
   expect(server.connections).toBe(1);
   await host.close();
   expect(states).toEqual(['connecting', 'connected', 'disconnected']);
@@ -130,7 +130,7 @@ test('perl stands in for setsid, and with neither nothing is started', async () 
 test('closing ends a try at connecting', async () => {
   const { host, server } = await setUp({ args: ['-o', 'ConnectTimeout=600'] });
   server.blackHole();
-  const refused = expectUnreachable(host.kindOf('/'), /was lost/);
+  const refused = expectUnreachable(host.disk.kindOf('/'), /was lost/);
   await until(() => server.connections === 1);
   await host.close();
   await refused;
@@ -150,7 +150,7 @@ test('more processes run at once than the server allows sessions', async () => {
   const { host, cwd } = await setUp();
   const cat = { command: 'cat', args: [] };
   const children = await Promise.all(Array.from({ length: 25 }, () => host.spawn(cat, cwd)));
-  expect(await host.kindOf(cwd)).toBe('folder');
+  expect(await host.disk.kindOf(cwd)).toBe('folder');
   for (const child of children) {
     child.stdin.end(String(child.pid));
     expect((await child.stdout.toArray()).join('')).toBe(String(child.pid));
@@ -163,7 +163,7 @@ test.each(['cut', 'blackHole'])('%s disconnects, and the next call reconnects', 
   const { host, server, states, cwd } = await setUp();
   const children = await Promise.all(Array.from({ length: 12 }, () => host.spawn(sleeper, cwd)));
   server[fault]();
-  const calls = [host.processes(), host.readFile('/nothing', 1), host.listFiles(cwd)];
+  const calls = [host.processes(), host.disk.readFile('/nothing', 1), host.disk.listFiles(cwd)];
   await Promise.all(calls.map((call) => expectUnreachable(call, /was lost|not be reached/)));
   for (const child of children) expect(await child.exited).toMatchObject({ disconnected: true });
   expect(states).toEqual(['connecting', 'connected', 'disconnected']);

@@ -1,6 +1,3 @@
-import { randomUUID } from 'node:crypto';
-import fs from 'node:fs/promises';
-import { basename } from 'node:path';
 import { collect } from '../child';
 import type { Disk } from '../disk';
 import { readLogin } from '../environment/login-shell';
@@ -15,13 +12,10 @@ import type {
   RunOptions,
   RunOwned,
   RunResult,
-  TextQuery,
 } from '../host';
 import { inShell, posixShellOf } from '../shells';
 import { Connection } from './connection';
-import { filesToCopy } from './local-tree';
 import { RemoteDisk } from './remote-disk';
-import { kindOn, placeOn, readFileOn, renameOn, stageOn, writeFileOn } from './remote-files';
 import { RemoteProcessTable } from './remote-process-table';
 import { RemoteSearch } from './remote-search';
 import { isInstalledOn, spawnOn, startScriptOn } from './remote-spawn';
@@ -48,7 +42,7 @@ export class SshHost implements Host {
   readonly id: string;
   readonly isLocal = false;
   readonly ownPid = null;
-  readonly disk: Disk = new RemoteDisk(() => this.#connect());
+  readonly disk: Disk = new RemoteDisk(() => this.#connect(), new RemoteSearch(this));
   readonly loginEnvironment: CachedLoginEnvironment = new CachedLoginEnvironment(
     async (folder, report) => {
       const connection = await this.#connect();
@@ -57,7 +51,6 @@ export class SshHost implements Host {
     },
     (command) => this.isInstalled(command),
   );
-  readonly #search = new RemoteSearch(this);
   #platform: Platform | undefined;
   #attempt: Attempt | null = null;
   #cleanUp: Promise<unknown> = Promise.resolve();
@@ -105,51 +98,6 @@ export class SshHost implements Host {
   async signal(targets: readonly ProcessInfo[], signal: 'SIGTERM' | 'SIGKILL'): Promise<void> {
     if (targets.length === 0) return;
     await new RemoteProcessTable(await this.#connect()).signal(targets, signal);
-  }
-
-  async kindOf(path: string): Promise<'file' | 'folder' | null> {
-    return kindOn(await this.#connect(), path);
-  }
-
-  async placeIn(folder: string, path: string): Promise<string | null> {
-    return placeOn(await this.#connect(), folder, path);
-  }
-
-  listFiles(folder: string): Promise<string[]> {
-    return this.#search.list(folder);
-  }
-
-  search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]> {
-    return this.#search.search(cwd, query, signal);
-  }
-
-  async readFile(path: string, maxBytes: number): Promise<Buffer | null> {
-    return readFileOn(await this.#connect(), path, maxBytes);
-  }
-
-  async writeFile(path: string, bytes: Uint8Array, sessionFolder: string): Promise<void> {
-    await writeFileOn(await this.#connect(), path, bytes, sessionFolder);
-  }
-
-  async rename(from: string, to: string): Promise<void> {
-    await renameOn(await this.#connect(), from, to);
-  }
-
-  async stage(localFile: string, key: string, name: string): Promise<string> {
-    const bytes = await fs.readFile(localFile);
-    return stageOn(await this.#connect(), `${key}/${name}`, bytes);
-  }
-
-  async share(localPath: string): Promise<string> {
-    const key = randomUUID();
-    // One connection for all the files, so that a loss or a hang-up ends the copying.
-    const [files, connection] = await Promise.all([filesToCopy(localPath), this.#connect()]);
-    let root = '';
-    for (const { file, name } of files) {
-      const staged = await stageOn(connection, `${key}/${name}`, await fs.readFile(file));
-      root = staged.slice(0, -name.length) + basename(localPath);
-    }
-    return root;
   }
 
   /** Hangs up, and signals nothing on the host. A later call of any method connects anew. */

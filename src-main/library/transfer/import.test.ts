@@ -120,8 +120,6 @@ test.each([
   ['no last line end', (text) => text.trimEnd()],
   ['UTF-16LE', (text) => Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le')],
   ['UTF-16BE', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16()],
-  ['UTF-16 with no BOM', (text) => Buffer.from(text, 'utf16le')],
-  ['a Windows code page', (text) => Buffer.from(text, 'latin1')],
 ])('a file saved with %s reads as a clean one', async (_, saved) => {
   const main = new Main();
   const texts = ['déjà vu', 'é'.repeat(300_000), 'two\nlines'];
@@ -133,6 +131,22 @@ test.each([
   expect(main.parts.catalog.get(result.sessionId).title).toBe('Café');
   expect(await textsOf(main, result.sessionId)).toEqual(texts);
 });
+
+test.each([
+  ['UTF-16 with no BOM', 'utf16le', 1],
+  ['a Windows code page', 'latin1', 3],
+] as const)(
+  'a file saved with %s is refused, with the line and the remedy',
+  async (_, encoding, line) => {
+    const main = new Main();
+    const text = jsonLines(header(), message('plain'), message('déjà vu'));
+    expect(await importBytes(main, Buffer.from(text, encoding))).toMatchObject({
+      outcome: 'refused',
+      reason: `Line ${line} is not valid UTF-8. Save the file as UTF-8.`,
+    });
+    expect(main.rows('SELECT id FROM sessions')).toEqual([]);
+  },
+);
 
 test('a file or a line past its limit is refused', async () => {
   const main = new Main();

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { FileHandle } from 'node:fs/promises';
-import { unicodeEncodingOf } from '../../base/lenient-encoding';
+import { markedEncodingOf, notUnicodeError } from '../../base/text-encoding';
 import { longestLine } from './session-file';
 
 const chunkBytes = 256 * 1024;
@@ -12,9 +12,9 @@ export interface Line {
   readonly bytesRead: number;
 }
 
-/** The lines of a file that are not blank, in whichever encoding and line ends it was saved. */
+/** The lines of a file that are not blank, with any kind of line end. */
 export async function* readLines(file: FileHandle, size: number): AsyncGenerator<Line> {
-  let decode: Decoding | undefined;
+  let utf16: InstanceType<typeof TextDecoder> | undefined;
   let pending = '';
   let endedInReturn = false;
   let number = 0;
@@ -23,11 +23,15 @@ export async function* readLines(file: FileHandle, size: number): AsyncGenerator
     const buffer = Buffer.allocUnsafe(Math.min(chunkBytes, size - position));
     const { bytesRead } = await file.read(buffer, 0, buffer.length, position);
     const bytes = buffer.subarray(0, bytesRead);
+    const marked = position === 0 ? markedEncodingOf(bytes) : undefined;
+    if (marked && marked !== 'utf-8') utf16 = new TextDecoder(marked);
     position += bytesRead;
     isLast = bytesRead === 0;
-    decode ??= decodingOf(bytes);
 
-    const text = isLast ? '\r' : decode.chunk(bytes);
+    // UTF-8 is split as raw bytes and decoded line by line, so a bad byte can be traced to its line.
+    const text = isLast
+      ? '\r'
+      : (utf16?.decode(bytes, { stream: true }) ?? bytes.toString('latin1'));
     const [first = '', ...rest] = (endedInReturn ? text.replace(/^\n/, '') : text).split(
       /\r\n|\r|\n/,
     );
@@ -40,40 +44,22 @@ export async function* readLines(file: FileHandle, size: number): AsyncGenerator
 
     for (const line of lines) {
       number++;
+      const raw = utf16 ? null : Buffer.from(line, 'latin1');
       // This also takes a BOM off, and the end-of-file mark of some Windows tools.
-      const trimmed = decode.line(line).replace('\x1a', '').trim();
-      if (trimmed) yield { number, values: valuesOn(trimmed), bytesRead: position };
+      const trimmed = String(raw ?? line)
+        .replace('\x1a', '')
+        .trim();
+      if (!trimmed) continue;
+      const whole = parsed(trimmed);
+      // A line that is torn in the middle of a character is only damaged. UTF-16 with no byte order
+      // mark has zero bytes from its first line on.
+      const isOtherEncoding =
+        whole === undefined ? number === 1 && line.includes('\0') : raw && !isUtf8(raw);
+      if (isOtherEncoding) throw notUnicodeError(number);
+      const values = whole === undefined ? gluedParts(trimmed).map(parsed) : [whole];
+      yield { number, values, bytesRead: position };
     }
   }
-}
-
-interface Decoding {
-  chunk(bytes: Buffer): string;
-  line(text: string): string;
-}
-
-/** UTF-8 is judged line by line, so that one torn character does not garble the other lines. */
-function decodingOf(start: Buffer): Decoding {
-  const encoding = unicodeEncodingOf(start);
-  if (encoding !== 'utf-8') {
-    const decoder = new TextDecoder(encoding);
-    return { chunk: (bytes) => decoder.decode(bytes, { stream: true }), line: (text) => text };
-  }
-  const western = new TextDecoder('windows-1252');
-  return {
-    chunk: (bytes) => bytes.toString('latin1'),
-    line(text) {
-      const bytes = Buffer.from(text, 'latin1');
-      const isTornAtEnd = (): boolean =>
-        [1, 2, 3].some((cut) => bytes.at(-1) !== 0x7d && isUtf8(bytes.subarray(0, -cut)));
-      return isUtf8(bytes) || isTornAtEnd() ? bytes.toString() : western.decode(bytes);
-    },
-  };
-}
-
-function valuesOn(line: string): unknown[] {
-  const whole = parsed(line);
-  return whole === undefined ? gluedParts(line).map(parsed) : [whole];
 }
 
 /** Cuts a line after each object that closes, outside any string. */

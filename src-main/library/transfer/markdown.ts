@@ -10,6 +10,8 @@ export function markdownOf(body: ItemBody): string | null {
       const attached = body.attachments.map(({ name }) => `- Attached: ${name}`).join('\n');
       return ['## You', body.text, attached].filter(Boolean).join('\n\n');
     }
+    case 'opening':
+      return `## Worktree set-up\n\n${body.text}`;
     case 'assistant':
       return `## Agent\n\n${body.text}`;
     case 'thought':

@@ -90,6 +90,7 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
     count,
     leftAlone: namedFiles,
   }),
+  z.object({ type: z.literal('opening'), origin: z.enum(['set-up']), text }),
   z.object({ type: z.literal('notice'), severity: z.enum(['info', 'warning', 'error']), text }),
   z.object({
     type: z.literal('ending'),

@@ -1,5 +1,6 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import { messageOf } from '#contract/reply';
+import { isWindowsPath } from '../../base/path-rules';
 import type { ProcessScope } from '../../hosts/processes/process-scope';
 import type { McpServer } from '../../settings/settings-schema';
 import { expanded, tokenNameOf, type McpParts } from '../mcp/mcp-server';
@@ -35,7 +36,7 @@ function program(
 ): acp.McpServer {
   scope.roles.expectServer({ command, args });
   if (!cwd) return { name, command, args, env: pairsOf(env) };
-  if (!scope.folder.cwd.startsWith('/')) {
+  if (isWindowsPath(scope.folder.cwd)) {
     throw new Error('On Windows, only the built-in agent can start one in its cwd.');
   }
   // ACP has no field for a server's folder.

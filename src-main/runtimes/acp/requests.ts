@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import type * as acp from '@agentclientprotocol/sdk';
 import type { SignInMethod } from '#contract/operation';
+import { isWindowsPath } from '../../base/path-rules';
 import { partAsText } from '../../attachments/message-parts';
 import { quoted } from '../../hosts/shell-quote';
 import type { AgentDefinition } from '../../agents/agent-definitions';
@@ -41,7 +42,7 @@ export function promptBlocks({ text, parts, briefing }: Prompt): acp.ContentBloc
 
 /** A remote host's path must gain no drive letter on Windows. */
 function urlOf(path: string): string {
-  return pathToFileURL(path, { windows: !path.startsWith('/') }).href;
+  return pathToFileURL(path, { windows: isWindowsPath(path) }).href;
 }
 
 /** Each way that can work from here. A gateway needs an address and headers that only its own clients have. */

@@ -20,7 +20,7 @@ export async function currentSystem(
   servers = '',
 ): Promise<SystemContext> {
   const [file, { system, shell }] = await Promise.all([
-    host.readFile(resolveIn(cwd, 'AGENTS.md'), instructionBytes),
+    host.disk.readFile(resolveIn(cwd, 'AGENTS.md'), instructionBytes),
     host.platform(),
   ]);
   const today = new Date().toLocaleDateString('en-GB', { dateStyle: 'full' });

@@ -112,7 +112,9 @@ export class ToolQueue {
   async #looksAtAttached({ kind, paths: [path] = [] }: Partial<ToolCall>): Promise<boolean> {
     if (!path || (kind !== 'read' && kind !== 'search')) return false;
     const named = this.context.attached?.filter((attached) => path.startsWith(attached)) ?? [];
-    const places = await Promise.all(named.map((one) => this.turn.folder.host.placeIn(one, path)));
+    const places = await Promise.all(
+      named.map((one) => this.turn.folder.host.disk.placeIn(one, path)),
+    );
     return places.some((place) => place !== null);
   }
 }

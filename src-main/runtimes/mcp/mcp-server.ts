@@ -12,7 +12,7 @@ const variable = /\$\{(?:env:)?([^}]+?)(?::-([^}]*))?\}/g;
 
 /** An entry with its variables filled in. Its command and arguments stay as they are, since they may be shell text. */
 export async function expanded(
-  { providers }: McpParts,
+  { providers }: Pick<McpParts, 'providers'>,
   server: McpServer,
   folder?: HostFolder,
 ): Promise<McpServer> {

@@ -1,4 +1,3 @@
-import { shellCommandOf } from '#contract/draft';
 import { redirectingVariables } from '../../git/environment';
 import { describeExit, lostConnection, type Exit } from '../../hosts/host';
 import type { Providers } from '../../settings/providers';
@@ -42,12 +41,12 @@ class ShellTurn {
 
   async run(): Promise<Outcome> {
     const { port, scope } = this.context;
-    const { text, script, isSetUp } = this.prompt;
+    const { origin } = this.turn;
     let exit: Exit;
     try {
-      exit = await (script
-        ? this.#runScript(script)
-        : this.#runStep(await scope.folder.host.shellCommand(shellCommandOf(text))));
+      exit = await (origin.kind === 'git'
+        ? this.#runScript(origin.script)
+        : this.#runStep(await scope.folder.host.shellCommand(this.prompt.text)));
     } catch (error) {
       return { kind: this.#isOpen ? 'died' : 'error', ...failureOf(error) };
     }
@@ -56,15 +55,15 @@ class ShellTurn {
     if (disconnected) return { kind: 'disconnected', message: lostConnection };
     const status = code === 0 ? 'completed' : 'failed';
     port.emit({ type: 'shell', toolId, patch: { status, exitCode: code } });
-    if (isSetUp && code !== 0) {
+    if (origin.kind === 'set-up' && code !== 0) {
       const message = `The worktree’s set-up ${describeExit(exit)}.`;
       return { kind: 'error', message };
     }
-    if (script && code !== 0 && !this.turn.signal.aborted) {
+    if (origin.kind === 'git' && code !== 0 && !this.turn.signal.aborted) {
       port.emit({
         type: 'notice',
         severity: 'error',
-        text: explainFailure(script, this.#lastOutput),
+        text: explainFailure(origin.script, this.#lastOutput),
       });
     }
     return { kind: 'completed' };
@@ -106,7 +105,7 @@ class ShellTurn {
   #open(): void {
     if (this.#isOpen) return;
     this.#isOpen = true;
-    const line = shellCommandOf(this.prompt.text);
+    const line = this.prompt.text;
     const patch = { title: line, input: line, kind: 'execute', status: 'in_progress' } as const;
     this.context.port.emit({ type: 'shell', toolId, opens: true, patch });
   }

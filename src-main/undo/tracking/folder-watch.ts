@@ -130,7 +130,7 @@ export class FolderWatch implements TurnWatch {
     if (!this.#place || !tracked) return this.leave();
     const { stay, folder } = this.#place;
     this.parts.watches.delete(this);
-    const isSetUp = this.turn.isSetUp && this.#neighbours.length === 0;
+    const isSetUp = this.turn.origin.kind === 'set-up' && this.#neighbours.length === 0;
     void this.parts.closer
       .close(stay, folder, async (store, { signal }) => ({
         ...(await tracked.find(store, signal)),

@@ -1,6 +1,6 @@
 // Which files a tool call names.
-import { pathRulesOf, rootedAt } from '../../base/path-rules';
-import { placeOf, withAncestors } from '../../base/relative-paths';
+import { pathRulesOf, placeOf, rootedAt } from '../../base/path-rules';
+import { withAncestors } from '../../base/relative-paths';
 import { folded } from '../../checkpoints/capture/spelling';
 import type { Pair } from '../../checkpoints/paired-changes';
 import { HostUnreachableError, type HostFolder } from '../../hosts/host';
@@ -88,10 +88,10 @@ export class NamedFiles {
     const { host, cwd } = this.folder;
     const absolute = this.#absolute(given);
     try {
-      const inside = await host.placeIn(cwd, absolute);
+      const inside = await host.disk.placeIn(cwd, absolute);
       if (inside !== null) return inside;
       const [root] = rootedAt(cwd, absolute);
-      const real = await host.placeIn(root, absolute);
+      const real = await host.disk.placeIn(root, absolute);
       return real === null ? absolute : root + real;
     } catch (error) {
       if (error instanceof HostUnreachableError) throw error;

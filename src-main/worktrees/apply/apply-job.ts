@@ -22,8 +22,8 @@ import {
   type Job,
   type WriterParts,
 } from '../../undo/change-writer';
-import type { Scene } from '../../undo/proposal';
-import { runningIn, tickedIn } from '../../undo/undo';
+import { tickedIn, type Scene } from '../../undo/proposal';
+import { runningIn } from '../../undo/undo';
 import { Upstream } from '../../undo/upstream';
 import { unapplied } from './unapplied';
 

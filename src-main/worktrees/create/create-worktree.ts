@@ -228,7 +228,7 @@ export class WorktreeCreation {
       this.#notes.push(`The worktree is back, without ${omitted.join(', ')}.`);
     }
     const hasOwnFiles = this.contents?.files?.isWhole === false;
-    const lacksSubmodules = !hasOwnFiles && (await host.kindOf(`${cwd}/.gitmodules`));
+    const lacksSubmodules = !hasOwnFiles && (await host.disk.kindOf(`${cwd}/.gitmodules`));
     if (lacksSubmodules && !this.#settings().setup?.includes('submodule')) {
       this.#notes.push(
         'Git leaves submodules empty in a worktree. To fetch them, send !git submodule update --init --recursive, or add that to the project’s set-up command.',
@@ -300,7 +300,7 @@ export async function removeHalfMade(source: Source, { root }: WorktreeLocation)
 
 async function checkFree({ host, cwd }: HostFolder): Promise<void> {
   await host.disk.removeFolder(parentOf(cwd), nameOf(cwd));
-  if (!(await host.kindOf(cwd))) return;
+  if (!(await host.disk.kindOf(cwd))) return;
   throw new Error(
     `Something else is at ${cwd}, where this worktree belongs. Move it away, and try again.`,
   );

@@ -30,7 +30,7 @@ async function checkPresent(parts: WorktreeParts, worktree: Worktree): Promise<v
   if (!site || project?.host.id !== site.hostId) return void (await sourceOf(workspaces, worktree));
 
   const root = { host: project.host, cwd: site.root };
-  if ((await root.host.kindOf(root.cwd)) !== 'folder') {
+  if ((await root.host.disk.kindOf(root.cwd)) !== 'folder') {
     throw new RemediableError(
       `This session’s worktree ${root.cwd} was deleted or moved outside Holdfast. It can be made again from its branch and its last checkpoint.`,
       { kind: 'worktree', way: 'remake' },

@@ -1,6 +1,5 @@
 // What git itself leaves out of a new worktree, though the project's checkout needs it to work.
-import { pathRulesOf } from '../../base/path-rules';
-import { placeOf } from '../../base/relative-paths';
+import { isWindowsPath, placeOf } from '../../base/path-rules';
 import { hooksFolderOf } from '../../git/hooks';
 import { ignoredAmong } from '../../git/repository';
 import { gitDirectoryOf, type Source } from '../../git/worktrees';
@@ -13,10 +12,11 @@ const keysFolder = 'git-crypt';
 /** git-crypt looks for its keys in the worktree's own git directory. Call this before the checkout. */
 export async function shareFilterKeys({ common }: Source, root: HostFolder): Promise<void> {
   const { host } = root;
-  const directory = (await host.kindOf(`${common}/${keysFolder}`)) && (await gitDirectoryOf(root));
+  const directory =
+    (await host.disk.kindOf(`${common}/${keysFolder}`)) && (await gitDirectoryOf(root));
   if (!directory) return;
   // With a link, `git-crypt lock` removes the worktree's keys too. Windows lets few users make links.
-  if (pathRulesOf(common).sep === '/') {
+  if (!isWindowsPath(common)) {
     const link = { bytes: Buffer.from(`../../${keysFolder}`), mode: linkMode };
     return host.disk.put(directory, keysFolder, link);
   }

@@ -16,7 +16,7 @@ export async function finishRemoval(parts: LinkParts, worktree: Worktree): Promi
   const source = await sourceOf(workspaces, worktree);
   const { host } = source.top;
   // Something else may have made a folder of that name since the rename.
-  const hasLeft = !(await host.kindOf(`${site.root}/.git`));
+  const hasLeft = !(await host.disk.kindOf(`${site.root}/.git`));
   if (!hasLeft) return worktrees.update(id, { state: 'present' }, { contents: undefined });
 
   await unregister(source, site.root);

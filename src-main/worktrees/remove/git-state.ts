@@ -56,7 +56,7 @@ export async function storeGitState(
   await git(top, ['update-ref', keepingRef(worktree.id), commit], options);
 
   await git(top, ['update-index', '--no-split-index'], options);
-  const bytes = !hasConflicts && (await top.host.readFile(`${directory}/index`, indexBytes));
+  const bytes = !hasConflicts && (await top.host.disk.readFile(`${directory}/index`, indexBytes));
   const storeId = stores.idFor(worktree.workspaceId, top.host);
   const index = await stores.use(storeId, top.host, async ({ objects }) => {
     await objects.prepare();

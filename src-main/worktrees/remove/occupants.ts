@@ -1,7 +1,6 @@
 // What still runs in a worktree's folder.
 import type { Occupant } from '#contract/worktree';
-import { pathRulesOf } from '../../base/path-rules';
-import { placeOf } from '../../base/relative-paths';
+import { isWindowsPath, placeOf } from '../../base/path-rules';
 import type { Controllers } from '../../controller/controllers';
 import type { HostFolder } from '../../hosts/host';
 
@@ -40,7 +39,7 @@ async function othersIn(
   tools: readonly (number | null)[],
 ): Promise<Occupant[]> {
   // Windows does not tell, but refuses to rename a folder that is in use.
-  if (pathRulesOf(cwd).sep !== '/') return [];
+  if (isWindowsPath(cwd)) return [];
   const command = {
     command: 'sh',
     args: ['-c', listWorkingDirectories],

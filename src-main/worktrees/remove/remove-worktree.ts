@@ -117,7 +117,7 @@ export class Removal {
     checkpointer.recover(root.host, root);
     return folderLocks.alone(root, async () => {
       checkpointer.checkNoUnfinishedUndo(root);
-      if (await root.host.kindOf(root.cwd)) return this.#storeAndRemove(source, root, site);
+      if (await root.host.disk.kindOf(root.cwd)) return this.#storeAndRemove(source, root, site);
       const check = new UnsavedCheck(parts, id);
       const unsaved = this.#isOrphan ? await check.inAnyState() : [];
       if (!this.#hasAgreed(unsaved)) return this.#question({ unsaved });
@@ -175,13 +175,13 @@ export class Removal {
     await checkLink(this.parts, worktree, root);
     const { host } = root;
     const [own, named] = [await ownGitDirectory(source, worktree), await gitDirectoryOf(root)];
-    if (!own || !named || (await host.placeIn(own, named)) !== '') {
+    if (!own || !named || (await host.disk.placeIn(own, named)) !== '') {
       throw new Refused(
         'conflict',
         `What is at ${root.cwd} is not the worktree that Holdfast made.`,
       );
     }
-    if (await host.kindOf(`${own}/locked`)) {
+    if (await host.disk.kindOf(`${own}/locked`)) {
       throw new Refused('conflict', 'It is locked. Unlock it with git worktree unlock.');
     }
     const checkout = await readCheckout(root);
@@ -207,7 +207,7 @@ export class Removal {
       },
     );
     try {
-      if (trash) await root.host.rename(root.cwd, trash);
+      if (trash) await root.host.disk.rename(root.cwd, trash);
     } finally {
       await finishRemoval(parts, leaving);
     }

@@ -46,7 +46,7 @@ export class UnsavedCheck {
       const staged = contents && index ? await changesBetween(top, contents.head, index) : [];
       return contents ? this.#compare(source, contents, staged) : [];
     }
-    if (!(await root.host.kindOf(root.cwd))) {
+    if (!(await root.host.disk.kindOf(root.cwd))) {
       const files = await this.lastCheckpoint(root.host);
       return this.#compare(source, { files, head: await lastKnownHead(source, worktree) }, []);
     }

@@ -59,5 +59,5 @@ async function projectAtHand(
 ): Promise<HostFolder | null> {
   const project = workspaces.folderOf(workspaceId);
   if (!project || !hosts.isReachable(project.host)) return null;
-  return (await project.host.kindOf(project.cwd)) === 'folder' ? project : null;
+  return (await project.host.disk.kindOf(project.cwd)) === 'folder' ? project : null;
 }

@@ -55,7 +55,7 @@ export function PermissionPicker({
     label,
     hint,
     isChosen: id === chosen,
-    run: () => picks.setPermissionMode(editor, id),
+    run: () => void picks.setPermissionMode(editor, id),
   });
 
   const grantEntries = ({ id, grants }: Session): MenuEntry[] => [

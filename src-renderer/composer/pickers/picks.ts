@@ -17,12 +17,15 @@ export class Picks {
   ) {}
 
   /** A session's mode is its own and takes hold at once. Only a new session's waits in the draft. */
-  setPermissionMode(editor: DraftEditor, mode: PermissionMode): void {
-    const { sessionId } = editor.stored;
-    if (!sessionId) {
-      return editor.edit({ profile: { ...editor.content.profile, permissionMode: mode } });
+  async setPermissionMode(editor: DraftEditor, mode: PermissionMode): Promise<void> {
+    if (!editor.stored.sessionId) {
+      editor.edit({ profile: { ...editor.content.profile, permissionMode: mode } });
+      // The draft's first send may be on its way. The pick is then meant for the new session.
+      await editor.flush();
     }
-    void this.toasts.report(this.connection.once('setPermissionMode', { sessionId, mode }));
+    const { sessionId } = editor.stored;
+    if (!sessionId) return;
+    await this.toasts.report(this.connection.once('setPermissionMode', { sessionId, mode }));
   }
 
   /** An option is one agent's, so choosing one settles the agent too. */

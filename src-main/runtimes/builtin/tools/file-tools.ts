@@ -43,7 +43,7 @@ export function fileTools({ host, cwd }: HostFolder, blobs: BlobStore): Tool[] {
         if ((await readText(host, file))?.sha256 !== before?.sha256) {
           throw new Error(`${file} has changed since you read it. Read it again.`);
         }
-        await host.writeFile(file, bytes, cwd);
+        await host.disk.writeFile(file, bytes, cwd);
         const written = { path: file, sha256: sha256(bytes) };
         return { ...completed(`Wrote ${file}.`, written), isShown: true };
       },
@@ -63,7 +63,7 @@ export function fileTools({ host, cwd }: HostFolder, blobs: BlobStore): Tool[] {
       return {
         shown: { title: `Read ${input.path}`, kind: 'read', paths: [file] },
         async run() {
-          const bytes = await host.readFile(file, largestFile);
+          const bytes = await host.disk.readFile(file, largestFile);
           if (!bytes) throw new Error(`${file} does not exist.`);
           const image = await imageOf(input.path, bytes, blobs);
           if (image) return { ...completed('The image follows.'), images: [image] };

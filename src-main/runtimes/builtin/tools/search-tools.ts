@@ -17,7 +17,7 @@ export function searchTools({ host, cwd }: HostFolder): Tool[] {
         shown: { title: `Search for ${input.pattern}`, kind: 'search', paths: [target] },
         async run() {
           const query = { ...input, path: target === cwd ? '.' : target };
-          return completed(listOf(await host.search(cwd, query, signal), 'Nothing matches.'));
+          return completed(listOf(await host.disk.search(cwd, query, signal), 'Nothing matches.'));
         },
       };
     },
@@ -32,10 +32,12 @@ export function searchTools({ host, cwd }: HostFolder): Tool[] {
       return {
         shown: { title: `List ${input.path}`, kind: 'search', paths: [folder] },
         async run() {
-          if ((await host.kindOf(folder)) !== 'folder') {
+          if ((await host.disk.kindOf(folder)) !== 'folder') {
             throw new Error(`${folder} is not a folder.`);
           }
-          return completed(listOf((await host.listFiles(folder)).sort(), 'There are no files.'));
+          return completed(
+            listOf((await host.disk.listFiles(folder)).sort(), 'There are no files.'),
+          );
         },
       };
     },

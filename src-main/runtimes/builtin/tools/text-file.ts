@@ -10,7 +10,7 @@ export interface TextFile extends DecodedText {
 }
 
 export async function readText(host: Host, path: string): Promise<TextFile | null> {
-  const bytes = await host.readFile(path, largestFile);
+  const bytes = await host.disk.readFile(path, largestFile);
   return bytes && textFileOf(path, bytes);
 }
 

@@ -1,0 +1,106 @@
+import type { Services } from './api/services';
+import { lazyService, service } from './base/service';
+import { changeSessions } from './library/change-sessions';
+import { locateProject, removeProject } from './library/projects';
+import { searchSessions, findInSession } from './library/search';
+import { changeOperation } from './operations/actions';
+import { begin, installAgent, resumeTurn } from './operations/sender';
+import type { Parts } from './parts';
+import { summarizeChanges } from './review/change-summary';
+import { getPlace } from './review/place';
+import { locateFiles } from './review/references';
+import { ReviewStore } from './review/review-store';
+
+/** Builds each feature once, on the parts that it needs. The request handlers get the result. */
+export function buildServices(parts: Parts): Services {
+  const { database, hosts, ledger, settings, providers, workspaces, blobs, attachments } = parts;
+  const { drafts, agents, index, journal, catalog, turns, continuities, folders, worktrees } =
+    parts;
+  const { changeSets, stores, folderLocks, unfinishedUndos, checkpointer, keeper, locks } = parts;
+  const { memory, earlyStart, consultant, admission, controllers, operations, dispatcher } = parts;
+  const { setUps, eraser, assembler, version, log } = parts;
+
+  const sessions = {
+    database,
+    catalog,
+    drafts,
+    journal,
+    turns,
+    workspaces,
+    worktrees,
+    folders,
+    log,
+  };
+  const checkpoints = { changeSets, stores, folderLocks, unfinishedUndos, checkpointer };
+  const running = { controllers, dispatcher, locks };
+
+  const queue = { ...sessions, operations, dispatcher, admission, agents, setUps, earlyStart };
+  const undo = { ...sessions, ...checkpoints, ...running, continuities, memory };
+  const review = { ...sessions, ...checkpoints, hosts };
+  const publishing = { ...queue, folderLocks };
+  const upkeep = { ...review, ...running, earlyStart, ledger, settings };
+  const transfer = { ...sessions, locks, assembler, eraser, attachments, blobs };
+
+  return {
+    database,
+    hosts,
+    ledger,
+    settings,
+    providers,
+    workspaces,
+    files: parts.files,
+    blobs,
+    attachments,
+    reader: parts.reader,
+    drafts,
+    agents,
+    journal,
+    catalog,
+    choices: parts.choices,
+    folders,
+    unfinishedUndos,
+    earlyStart,
+    consultant,
+    controllers,
+    operations,
+    dispatcher,
+    setUps,
+    reviews: new ReviewStore(database),
+
+    queue: service({ begin, installAgent, resumeTurn, changeOperation }, queue),
+    library: service(
+      { changeSessions, searchSessions, findInSession, locateProject, removeProject },
+      { ...upkeep, keeper, index, eraser },
+    ),
+    review: service({ summarizeChanges, locateFiles, getPlace }, review),
+    undo: lazyService(() => import('./undo/undo'), undo),
+    apply: lazyService(() => import('./worktrees/apply/apply-job'), undo),
+    worktreeActions: lazyService(() => import('./worktrees/worktree-actions'), upkeep),
+    listing: lazyService(() => import('./review/listing'), review),
+    diffs: lazyService(() => import('./review/file-content'), review),
+    reverts: lazyService(() => import('./review/revert'), undo),
+    commits: lazyService(() => import('./publishing/commit'), publishing),
+    pushes: lazyService(() => import('./publishing/push'), publishing),
+    forks: lazyService(() => import('./library/transfer/fork'), transfer),
+    retries: lazyService(() => import('./library/transfer/try-again'), {
+      ...transfer,
+      changeSets,
+      stores,
+      keeper,
+    }),
+    exporter: lazyService(() => import('./library/transfer/export'), transfer),
+    importer: lazyService(() => import('./library/transfer/import'), transfer),
+    agentSessions: lazyService(() => import('./library/transfer/agent-sessions'), {
+      ...transfer,
+      agents,
+      consultant,
+      continuities,
+    }),
+    mcpChecks: lazyService(() => import('./runtimes/mcp/mcp-check'), { providers, version }),
+    checkpointSpace: async () =>
+      new (await import('./housekeeping/checkpoint-space')).CheckpointSpace({
+        ...review,
+        settings,
+      }),
+  };
+}

@@ -1,0 +1,17 @@
+import { isShellCommand, shellCommandOf, type Message } from '#contract/draft';
+import type { Script } from './shell/script';
+
+/** What began a turn. Every origin gets the same status, Stop, checkpoints and crash recovery. */
+export type TurnOrigin =
+  /** The user sent a message, either to an agent or, after a `!`, to the shell. */
+  | { readonly kind: 'message'; readonly message: Message }
+  /** The user chose a git action. `message` describes `script` in the queue and the transcript. */
+  | { readonly kind: 'git'; readonly message: Message; readonly script: Script }
+  /** A worktree needs its project's set-up command. */
+  | { readonly kind: 'set-up'; readonly command: string };
+
+/** The command line of a turn that the shell runs. Null if an agent runs the turn. */
+export function commandLineOf(origin: TurnOrigin): string | null {
+  if (origin.kind === 'set-up') return origin.command;
+  return isShellCommand(origin.message.text) ? shellCommandOf(origin.message.text) : null;
+}
