@@ -1,4 +1,4 @@
-import { noLongerWaiting } from '../controller/asks';
+import { noLongerWaiting } from '../controller/turn/asks';
 import type { Handlers } from './router';
 import type { Services } from './services';
 

@@ -15,7 +15,7 @@ import type { AgentStarter } from '../runtimes/agent-starter';
 import type { Catalog } from '../sessions/catalog';
 import type { FolderOwner, SessionFolders } from '../sessions/session-folders';
 import type { Timing } from './timing';
-import type { TurnWatches } from './turn-watch';
+import type { TurnWatches } from './turn/turn-watch';
 
 /** A paste that is sent at once gains nothing, and a stray key should start no process. */
 const typingMs = 400;

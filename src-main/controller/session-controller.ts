@@ -9,8 +9,8 @@ import { BackgroundWork } from './background-work';
 import { RuntimeSlot, type Acquisition, type Candidate } from './runtime-slot';
 import type { RuntimeSource } from './runtime-source';
 import type { Timing } from './timing';
-import type { Turn } from './turn';
-import type { TurnRequest } from './turn-request';
+import type { Turn } from './turn/turn';
+import type { TurnRequest } from './turn/turn-request';
 
 export interface ControllerParts {
   readonly runtimes: RuntimeSource;

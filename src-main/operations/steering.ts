@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Admission } from '../controller/admission';
-import type { SteerHooks } from '../controller/steers';
-import type { Turn } from '../controller/turn';
+import type { Admission } from '../controller/dispatch/admission';
+import type { SteerHooks } from '../controller/turn/steers';
+import type { Turn } from '../controller/turn/turn';
 import type { Database } from '../database/database';
 import type { Dispatcher } from './dispatcher';
 import { type OperationRecord, type OperationStore, type Snapshot } from './operation-store';

@@ -1,7 +1,7 @@
 import type { Restoration } from '#contract/changes';
 import { Refused } from '#contract/reply';
 import type { EntryUpdate } from '../checkpoints/unfinished-undos';
-import type { AgentMemory } from '../controller/agent-memory';
+import type { AgentMemory } from '../controller/dispatch/agent-memory';
 import type { Database } from '../database/database';
 import type { Appended, DraftStore } from '../drafts/draft-store';
 import type { Catalog } from '../sessions/catalog';

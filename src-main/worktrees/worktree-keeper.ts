@@ -1,6 +1,6 @@
 import type { Attachment } from '#contract/attachment';
 import type { StoredCheckpoint } from '../checkpoints/checkpoint';
-import type { FolderProvider } from '../controller/folder-provider';
+import type { FolderProvider } from '../controller/dispatch/folder-provider';
 import type { HostFolder } from '../hosts/host';
 import type { Journal } from '../transcript/journal';
 import type { WorktreeParts } from './create/create-worktree';

@@ -10,8 +10,8 @@ import type { SessionChoices } from '../../sessions/session-choices';
 import type { TurnKey } from '../../sessions/turns';
 import type { Journal } from '../../transcript/journal';
 import { toolKey } from '../../transcript/projection';
-import type { Asks } from '../asks';
-import type { TurnWatch } from '../turn-watch';
+import type { Asks } from '../turn/asks';
+import type { TurnWatch } from '../turn/turn-watch';
 import { reachOf, verdictFor, type Reach } from './policy';
 
 export interface PermissionParts {

@@ -6,7 +6,7 @@ import type { ChangeSets } from '../../checkpoints/change-sets';
 import { areNested, type FolderLocks } from '../../checkpoints/folder-locks';
 import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
 import type { UnfinishedUndos } from '../../checkpoints/unfinished-undos';
-import type { TurnWatch, TurnWatches, WatchedTurn } from '../../controller/turn-watch';
+import type { TurnWatch, TurnWatches, WatchedTurn } from '../../controller/turn/turn-watch';
 import type { Database } from '../../database/database';
 import type { Host, HostFolder } from '../../hosts/host';
 import type { ProcessLedger } from '../../hosts/processes/process-ledger';

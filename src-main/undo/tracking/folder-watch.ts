@@ -4,7 +4,7 @@ import type { ToolCall } from '#contract/transcript';
 import { unlessAborted } from '../../base/unless-aborted';
 import { retryingAfterRepair, type StoredCheckpoint } from '../../checkpoints/checkpoint';
 import { areNested, type FolderLocks, type Stay } from '../../checkpoints/folder-locks';
-import type { TurnWatch, WatchedTurn } from '../../controller/turn-watch';
+import type { TurnWatch, WatchedTurn } from '../../controller/turn/turn-watch';
 import type { HostFolder } from '../../hosts/host';
 import type { AgentDirectory } from '../../runtimes/agent-directory';
 import type { Update } from '../../runtimes/runtime';

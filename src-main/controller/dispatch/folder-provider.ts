@@ -1,6 +1,6 @@
 import type { Attachment } from '#contract/attachment';
-import type { StoredCheckpoint } from '../checkpoints/checkpoint';
-import type { HostFolder } from '../hosts/host';
+import type { StoredCheckpoint } from '../../checkpoints/checkpoint';
+import type { HostFolder } from '../../hosts/host';
 
 /** Makes a session's folder ready for a turn. `worktrees/` implements this, and does nothing for other folders. */
 export interface FolderProvider {

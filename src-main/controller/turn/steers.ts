@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Message } from '#contract/draft';
-import type { Database } from '../database/database';
-import type { Prompt, Steer } from '../runtimes/runtime';
+import type { Database } from '../../database/database';
+import type { Prompt, Steer } from '../../runtimes/runtime';
 import type { TurnRecord } from './turn-record';
 import type { Worker } from './turn-request';
 import type { TurnState } from './turn-state';

@@ -1,11 +1,11 @@
 import { afterMoves, type ResolvedProfile, builtinAgentId } from '#contract/profile';
-import type { Database } from '../database/database';
-import type { AgentDirectory } from '../runtimes/agent-directory';
-import type { Runtime, RuntimeContext } from '../runtimes/runtime';
-import type { Catalog } from '../sessions/catalog';
-import type { Continuities, Continuity } from '../sessions/continuities';
-import type { Turns } from '../sessions/turns';
-import type { Journal } from '../transcript/journal';
+import type { Database } from '../../database/database';
+import type { AgentDirectory } from '../../runtimes/agent-directory';
+import type { Runtime, RuntimeContext } from '../../runtimes/runtime';
+import type { Catalog } from '../../sessions/catalog';
+import type { Continuities, Continuity } from '../../sessions/continuities';
+import type { Turns } from '../../sessions/turns';
+import type { Journal } from '../../transcript/journal';
 import { briefingOf } from './briefing';
 
 interface AgentMemoryParts {

@@ -1,11 +1,11 @@
 import type { FileWait } from '#contract/changes';
 import type { ToolCall } from '#contract/transcript';
-import type { StoredCheckpoint } from '../checkpoints/checkpoint';
-import type { TurnRef } from '../checkpoints/folder-locks';
-import type { HostFolder } from '../hosts/host';
-import type { Update } from '../runtimes/runtime';
-import type { TurnOrigin } from '../runtimes/turn-origin';
-import type { FolderOwner } from '../sessions/session-folders';
+import type { StoredCheckpoint } from '../../checkpoints/checkpoint';
+import type { TurnRef } from '../../checkpoints/folder-locks';
+import type { HostFolder } from '../../hosts/host';
+import type { Update } from '../../runtimes/runtime';
+import type { TurnOrigin } from '../../runtimes/turn-origin';
+import type { FolderOwner } from '../../sessions/session-folders';
 
 /** Follows what one turn does to its folder. Whatever goes wrong with that, the turn runs. */
 export interface TurnWatch {

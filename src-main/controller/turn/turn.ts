@@ -2,9 +2,9 @@ import { pastLimit } from '#contract/limits';
 import type { PermissionMode } from '#contract/profile';
 import type { Answer, QuestionAsk } from '#contract/session';
 import { addAbortListener, once } from 'node:events';
-import type { Log } from '../base/log';
-import type { Durability } from '../database/database';
-import { describeError } from '../database/storage-failure';
+import type { Log } from '../../base/log';
+import type { Durability } from '../../database/database';
+import { describeError } from '../../database/storage-failure';
 import {
   failureOf,
   type Outcome,
@@ -12,15 +12,15 @@ import {
   type PrivateRecord,
   type TurnControl,
   type Update,
-} from '../runtimes/runtime';
-import type { JournalEntry } from '../transcript/projection';
-import { TurnOutput } from '../transcript/turn-output';
+} from '../../runtimes/runtime';
+import type { JournalEntry } from '../../transcript/projection';
+import { TurnOutput } from '../../transcript/turn-output';
 import { Asks } from './asks';
-import type { Recipient } from './live-runtime';
-import { TurnPermissions, type PermissionParts } from './permissions/turn-permissions';
-import type { RuntimeSlot } from './runtime-slot';
+import type { Recipient } from '../live-runtime';
+import { TurnPermissions, type PermissionParts } from '../permissions/turn-permissions';
+import type { RuntimeSlot } from '../runtime-slot';
 import { Steers } from './steers';
-import type { Timing } from './timing';
+import type { Timing } from '../timing';
 import { TurnRecord, type TurnRecordParts } from './turn-record';
 import type { TurnRequest, Worker } from './turn-request';
 import { TurnState, type StopCause } from './turn-state';

@@ -2,7 +2,7 @@ import { isAboutProject } from '#contract/changes';
 import { plainOutput } from '#contract/terminal-text';
 import { isBlank, isShellCommand } from '#contract/draft';
 import type { ItemBody, TranscriptItem } from '#contract/transcript';
-import { shortened } from '../base/shortened';
+import { shortened } from '../../base/shortened';
 
 const restorings = {
   undo: 'undid an earlier turn’s changes',

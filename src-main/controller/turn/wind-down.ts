@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { describeError } from '../database/storage-failure';
-import type { ProcessScope } from '../hosts/processes/process-scope';
-import type { Outcome } from '../runtimes/runtime';
-import type { RuntimeSlot } from './runtime-slot';
+import { describeError } from '../../database/storage-failure';
+import type { ProcessScope } from '../../hosts/processes/process-scope';
+import type { Outcome } from '../../runtimes/runtime';
+import type { RuntimeSlot } from '../runtime-slot';
 
 /** Most agents settle within this, and then one look at the processes is enough. */
 const headStartMs = 50;

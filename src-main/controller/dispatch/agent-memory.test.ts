@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { launch, until } from '../../testing/in-process';
-import { exportSession } from '../library/transfer/export';
-import { importSessions } from '../library/transfer/import';
+import { launch, until } from '../../../testing/in-process';
+import { exportSession } from '../../library/transfer/export';
+import { importSessions } from '../../library/transfer/import';
 
 const wholeText = ({ prompt }) => prompt.map(({ text }) => text).join('');
 const timesIn = (prompt, text) => wholeText(prompt).split(text).length - 1;

@@ -1,9 +1,9 @@
 import type { Failure } from '#contract/operation';
 import type { SessionStatus } from '#contract/session';
 import type { TurnOutcome } from '#contract/transcript';
-import { lostConnection } from '../hosts/host';
-import type { Outcome } from '../runtimes/runtime';
-import { statusAfter } from '../sessions/catalog';
+import { lostConnection } from '../../hosts/host';
+import type { Outcome } from '../../runtimes/runtime';
+import { statusAfter } from '../../sessions/catalog';
 
 /** Why a turn was cut short: by the user, by a lost connection, or by a failure of Holdfast's own. */
 export type StopCause = 'user' | 'disconnected' | Failure;

@@ -1,10 +1,10 @@
 import type { PermissionMode, ResolvedProfile } from '#contract/profile';
-import type { Outcome, TurnControl } from '../runtimes/runtime';
-import type { TurnOrigin } from '../runtimes/turn-origin';
-import type { Continuity } from '../sessions/continuities';
-import type { TurnKey } from '../sessions/turns';
-import type { Recipient } from './live-runtime';
-import type { ReadyRuntime, RuntimeSlot } from './runtime-slot';
+import type { Outcome, TurnControl } from '../../runtimes/runtime';
+import type { TurnOrigin } from '../../runtimes/turn-origin';
+import type { Continuity } from '../../sessions/continuities';
+import type { TurnKey } from '../../sessions/turns';
+import type { Recipient } from '../live-runtime';
+import type { ReadyRuntime, RuntimeSlot } from '../runtime-slot';
 import type { Ending } from './turn-state';
 import type { TurnWatch } from './turn-watch';
 

@@ -1,13 +1,13 @@
 import { limits } from '#contract/limits';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Database } from '../database/database';
-import { storageFailure } from '../database/storage-failure';
-import type { PrivateRecord } from '../runtimes/runtime';
-import type { TurnOrigin } from '../runtimes/turn-origin';
-import type { Continuities } from '../sessions/continuities';
-import type { Turns } from '../sessions/turns';
-import type { Journal } from '../transcript/journal';
-import type { JournalEntry } from '../transcript/projection';
+import type { Database } from '../../database/database';
+import { storageFailure } from '../../database/storage-failure';
+import type { PrivateRecord } from '../../runtimes/runtime';
+import type { TurnOrigin } from '../../runtimes/turn-origin';
+import type { Continuities } from '../../sessions/continuities';
+import type { Turns } from '../../sessions/turns';
+import type { Journal } from '../../transcript/journal';
+import type { JournalEntry } from '../../transcript/projection';
 import type { TurnRequest } from './turn-request';
 import type { Ending, TurnState } from './turn-state';
 

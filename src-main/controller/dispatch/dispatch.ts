@@ -2,11 +2,11 @@
 //
 // Invariant: the `dispatching` phase is synced to disk before the first byte leaves. After a crash,
 // a message in that phase is shown as unknown and is never sent again without the user.
-import type { RuntimeOptions } from '../runtimes/runtime';
-import type { Continuities, Continuity } from '../sessions/continuities';
+import type { RuntimeOptions } from '../../runtimes/runtime';
+import type { Continuities, Continuity } from '../../sessions/continuities';
 import type { Admission, Admitted } from './admission';
-import type { TurnRequest } from './turn-request';
-import type { Ending } from './turn-state';
+import type { TurnRequest } from '../turn/turn-request';
+import type { Ending } from '../turn/turn-state';
 
 /** The sender's part of a turn's transactions. If a hook throws, that transaction is rolled back. */
 export interface SenderHooks {

@@ -1,21 +1,21 @@
 import { emptyMessage, isShellCommand, type Message } from '#contract/draft';
 import type { ResolvedProfile } from '#contract/profile';
-import type { AttachmentStore } from '../attachments/attachment-store';
-import type { BlobStore } from '../attachments/blob-store';
-import { messageParts } from '../attachments/message-parts';
-import { unlessAborted } from '../base/unless-aborted';
-import type { HostFolder } from '../hosts/host';
-import type { AgentDirectory } from '../runtimes/agent-directory';
-import type { Prompt, RuntimeOptions } from '../runtimes/runtime';
-import { commandLineOf, type TurnOrigin } from '../runtimes/turn-origin';
-import type { SessionFolders } from '../sessions/session-folders';
-import type { SettingsFile } from '../settings/settings-file';
-import type { Journal } from '../transcript/journal';
+import type { AttachmentStore } from '../../attachments/attachment-store';
+import type { BlobStore } from '../../attachments/blob-store';
+import { messageParts } from '../../attachments/message-parts';
+import { unlessAborted } from '../../base/unless-aborted';
+import type { HostFolder } from '../../hosts/host';
+import type { AgentDirectory } from '../../runtimes/agent-directory';
+import type { Prompt, RuntimeOptions } from '../../runtimes/runtime';
+import { commandLineOf, type TurnOrigin } from '../../runtimes/turn-origin';
+import type { SessionFolders } from '../../sessions/session-folders';
+import type { SettingsFile } from '../../settings/settings-file';
+import type { Journal } from '../../transcript/journal';
 import type { AgentMemory } from './agent-memory';
-import type { EarlyStart } from './early-start';
-import type { ReadyRuntime } from './runtime-slot';
-import type { Timing } from './timing';
-import type { StartingTurn, Worker } from './turn-request';
+import type { EarlyStart } from '../early-start';
+import type { ReadyRuntime } from '../runtime-slot';
+import type { Timing } from '../timing';
+import type { StartingTurn, Worker } from '../turn/turn-request';
 import type { FolderProvider } from './folder-provider';
 
 interface AdmissionRequest extends RuntimeOptions {
