@@ -1,4 +1,6 @@
-/** Released, and so never edited. `docs/architecture.md` says which module writes each table. */
+/**
+ * Released, and so never edited. `docs/internals/architecture.md` says which module writes each table.
+ */
 export const schemaV4 = `
 -- workspaces/
 CREATE TABLE workspaces (
