@@ -5,7 +5,7 @@ import { planOf, type WorksIn } from '#contract/worktree';
 import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
 import { useSetup, useWorkspace } from '../library/use-library';
-import { WorktreeActions } from '../library/worktree-actions';
+import { WorktreeActions } from '../worktrees/worktree-actions';
 import { canStop } from '../ui/status';
 import type { DraftEditor } from './draft-editor';
 

@@ -5,7 +5,7 @@ import { useStoreOf } from '../base/use-store-of';
 import { InstallButton } from '../composer/install-button';
 import { ProjectActions } from '../library/project-actions';
 import { useSession } from '../library/use-library';
-import { WorktreeActions } from '../library/worktree-actions';
+import { WorktreeActions } from '../worktrees/worktree-actions';
 import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
 

@@ -9,7 +9,7 @@ import { Library } from '../library/library';
 import { ProjectActions } from '../library/project-actions';
 import { SessionActions } from '../library/session-actions';
 import { shelfLabels } from '../library/shelves';
-import { WorktreeActions } from '../library/worktree-actions';
+import { WorktreeActions } from '../worktrees/worktree-actions';
 import { Navigation } from '../navigation/navigation';
 import { TurnControls } from '../operations/turn-controls';
 import { Undoing } from '../undo/undoing';

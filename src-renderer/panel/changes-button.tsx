@@ -8,7 +8,7 @@ import { LineCounts } from '../content/line-counts';
 import { Panel } from '../navigation/panel';
 import { Button } from '../ui/button';
 import { withModifier } from '../ui/keys';
-import { ChangeSummaries } from '../library/change-summaries';
+import { ChangeSummaries } from '../review/change-summaries';
 
 /** The header's branch, and its way to the panel. */
 export function ChangesButton({ session }: { session: Session | undefined }): ReactNode {

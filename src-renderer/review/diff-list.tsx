@@ -16,7 +16,7 @@ import { Reader } from './reader';
 import { needsDiff } from './review-rows';
 import { RowView } from './row-view';
 import { SideScroller } from './side-scroller';
-import { useChoosing } from './use-choosing';
+import { useChoosing } from './use-diff-input';
 import { useReview, useRows } from './use-review';
 
 /** So many diffs are all read, the nearest first. Only then is the list's length true, for End and the scroll bar. */

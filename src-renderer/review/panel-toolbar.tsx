@@ -6,7 +6,7 @@ import { useStoreOf } from '../base/use-store-of';
 import { Panel } from '../navigation/panel';
 import { IconButton } from '../ui/button';
 import { useMenu } from '../ui/menu';
-import { ChangeSummaries } from '../library/change-summaries';
+import { ChangeSummaries } from './change-summaries';
 import { useReview } from './use-review';
 
 const switches = {

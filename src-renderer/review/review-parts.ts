@@ -3,7 +3,7 @@ import type { Attachments } from '../composer/attachments';
 import type { Comments } from '../composer/comments';
 import type { Panel } from '../navigation/panel';
 import type { Toasts } from '../ui/toasts';
-import type { ChangeSummaries } from '../library/change-summaries';
+import type { ChangeSummaries } from './change-summaries';
 
 /** What a review is made from. It is made when its panel opens, so the first screen loads none of it. */
 export class ReviewParts {

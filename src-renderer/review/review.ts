@@ -4,7 +4,7 @@ import { versionOf, type ChangeSummary, type ReviewedFile, type Scope } from '#c
 import { Lane } from '../base/lane';
 import type { DraftEditor } from '../composer/draft-editor';
 import type { Wish } from '../navigation/panel';
-import { totalsOf } from '../library/change-summaries';
+import { totalsOf } from './change-summaries';
 import { Commenting } from './commenting';
 import { Diffs } from './diffs';
 import { Listings, type ListingState } from './listings';

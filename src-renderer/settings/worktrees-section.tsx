@@ -8,7 +8,7 @@ import { useStoreOf } from '../base/use-store-of';
 import RemovalDialog from '../worktrees/removal-dialog';
 import { Library } from '../library/library';
 import { useSetup } from '../library/use-library';
-import { WorktreeActions } from '../library/worktree-actions';
+import { WorktreeActions } from '../worktrees/worktree-actions';
 import type { RemovalAsk } from '../navigation/overlays';
 import { describeSize } from '../ui/amounts';
 import { Button } from '../ui/button';

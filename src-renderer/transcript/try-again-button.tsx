@@ -2,7 +2,7 @@ import { FolderGit2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
-import { WorktreeActions } from '../library/worktree-actions';
+import { WorktreeActions } from '../worktrees/worktree-actions';
 import { IconButton } from '../ui/button';
 import { Spinner } from '../ui/status';
 import { TranscriptStore } from './transcript-store';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useStoreOf } from '../base/use-store-of';
 import { useSession } from '../library/use-library';
-import { WorktreeActions } from '../library/worktree-actions';
+import { WorktreeActions } from './worktree-actions';
 import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';

@@ -10,7 +10,7 @@ import type { MenuEntry } from '../../ui/menu-entry';
 import type { DraftEditor } from '../draft-editor';
 import { useProfile } from '../use-profile';
 import { Picker } from './picker';
-import { Picks } from './picks';
+import { Picks } from './profile-actions';
 
 /** Starting an agent is not worth it for a stray key, or for a paste that is sent at once. */
 const typingMs = 600;

@@ -18,7 +18,7 @@ import { permissionLabels } from '../../ui/permission-labels';
 import type { DraftEditor } from '../draft-editor';
 import { useProfile } from '../use-profile';
 import { Picker } from './picker';
-import { Picks } from './picks';
+import { Picks } from './profile-actions';
 
 const icons: Record<CommonPermissionMode, LucideIcon> = {
   'read-only': Eye,

@@ -11,7 +11,7 @@ import { useProfile } from '../use-profile';
 import { OptionPickers } from './option-pickers';
 import { PermissionPicker } from './permission-picker';
 import { Picker } from './picker';
-import { Picks } from './picks';
+import { Picks } from './profile-actions';
 
 interface PickersProps {
   readonly editor: DraftEditor;

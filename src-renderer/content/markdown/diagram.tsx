@@ -3,7 +3,7 @@ import scriptUrl from 'mermaid/dist/mermaid.min.js?url';
 import { useEffect, useState, type ReactNode } from 'react';
 import { messageOf } from '#contract/reply';
 import { unlessOutdated } from '../../base/unless-outdated';
-import { parsingTime } from './parsing-time';
+import { parsingTime } from './parse-budget';
 
 let loading: Promise<Mermaid> | undefined;
 

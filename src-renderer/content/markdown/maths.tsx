@@ -1,7 +1,7 @@
 import katex from 'katex';
 import 'katex/dist/katex.min.css';
 import { useLayoutEffect, useRef, type ReactNode } from 'react';
-import { parsingTime } from './parsing-time';
+import { parsingTime } from './parse-budget';
 
 /** Untrusted, so it makes no link and loads no image. What it cannot read is shown as it was written. */
 const options = { throwOnError: false, strict: false, maxSize: 20, errorColor: 'inherit' };

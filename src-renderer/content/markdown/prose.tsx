@@ -9,7 +9,7 @@ import { FileLink } from '../file-link';
 import { CodeBlock } from './code-block';
 import { readAsMeant } from './dialect';
 import { withDoubleDollars } from './maths-syntax';
-import { parsingTime } from './parsing-time';
+import { parsingTime } from './parse-budget';
 import { linkReferences, parseReference, unescaped } from './reference-syntax';
 
 const Maths = onDemand(() => import('./maths'));

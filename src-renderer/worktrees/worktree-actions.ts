@@ -7,7 +7,7 @@ import type { Connection } from '../base/connection';
 import type { Navigation } from '../navigation/navigation';
 import type { Overlays } from '../navigation/overlays';
 import type { Toasts } from '../ui/toasts';
-import type { Action } from './session-actions';
+import type { Action } from '../library/session-actions';
 
 interface WorktreeActionParts {
   readonly connection: Connection;
