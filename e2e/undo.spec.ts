@@ -175,7 +175,7 @@ test('after a SIGKILL in a capture, the next launch takes it, and the turn can b
   for (const name of ['a', 'made']) {
     await expect(checkbox(app, name)).not.toBeChecked();
   }
-  await expect(app.dialog).toContainText('Did you make these changes yourself?');
+  await expect(app.dialog).toContainText('Which of these changes do you want undone?');
   await checkbox(app, 'Changed during the turn or after it was cut off').check();
   await app.dialog.getByRole('button', { name: 'Undo' }).click();
   await expect(app.dialog).toBeHidden();

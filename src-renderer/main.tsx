@@ -17,7 +17,7 @@ const root = createRoot(document.getElementById('app') ?? document.body);
 
 const starting = stores.start();
 
-// The first layout of text sets the fonts up, which can be done while main answers.
+// The first text layout initializes fonts. Force that now, while waiting for main's reply.
 document.getElementById('warm-up')?.getBoundingClientRect();
 
 void starting.then((problem) => {

@@ -6,8 +6,8 @@ const layers = new Map(
   Object.entries({
     'src-main': `desktop api housekeeping library publishing review worktrees undo operations controller sessions transcript runtimes
       agents checkpoints drafts attachments workspaces settings git hosts database base`,
-    'src-renderer': `app sidebar palette settings panel review publishing worktrees transcript undo asks operations composer
-      library navigation content ui base`,
+    'src-renderer': `app sidebar palette settings panel review publishing transcript undo asks operations composer
+      worktrees library navigation content ui base`,
   }).map(([area, folders]) => [area, folders.split(/\s+/)]),
 );
 

@@ -1,29 +1,29 @@
-// How a known agent's own modes follow the Permissions picker. An external agent is bound only when it
-// asks, so Holdfast keeps it in the mode in which it asks, and answers by the picker.
+// Maps the Permissions picker to a known agent's modes. Holdfast can enforce permissions only when an
+// external agent asks, so it keeps the agent in a mode that asks, and answers as the picker says.
 import type { OwnPermissionMode, PermissionMode, ResolvedProfile } from './profile';
 
-/** One of an agent's modes in which it decides for itself. It is a choice in the Permissions menu. */
+/** A mode in which the agent decides for itself. The Permissions menu lists it. */
 export interface OwnMode {
   readonly id: OwnPermissionMode;
   /** The agent's id for the mode. */
   readonly mode: string;
   readonly label: string;
   readonly hint: string;
-  /** It lifts every limit, like Allow all. */
+  /** The mode lifts every limit, like Allow all. */
   readonly isRisky?: boolean;
 }
 
 export interface AgentModes {
-  /** The mode in which it asks before edits and commands. */
+  /** The mode in which the agent asks before edits and commands. */
   readonly asking: string;
-  /** Its mode under Allow all, if that is not the asking one. */
+  /** The mode to use under Allow all, if it differs from `asking`. */
   readonly underAllowAll?: string;
-  /** The modes that are not about permissions, and in which it asks too. The Mode picker offers only these. */
+  /** Modes unrelated to permissions, in which the agent still asks. The Mode picker offers only these. */
   readonly others: readonly string[];
   readonly own: readonly OwnMode[];
-  /** Whether a change of its mode reaches a turn that is running. */
+  /** Whether a mode change takes effect during a running turn. */
   readonly followsMidTurn: boolean;
-  /** Whether Read only can overrule the allow rules in its own settings. That takes a new process. */
+  /** Whether Read only can override the agent's own allow rules. Doing so needs a new process. */
   readonly canOverruleRules: boolean;
 }
 
@@ -34,7 +34,7 @@ export function ownModeOf(
   return modes?.own.find(({ id }) => id === permissions);
 }
 
-/** The mode that a known agent is to be in. Another agent's own mode counts as Ask. */
+/** A permission mode that belongs to a different agent is treated as Ask. */
 export function agentModeFor({ mode, permissionMode }: ResolvedProfile, modes: AgentModes): string {
   if (mode && modes.others.includes(mode)) return mode;
   const underAllowAll = permissionMode === 'allow' ? modes.underAllowAll : undefined;

@@ -1,6 +1,6 @@
 import type { Comment } from './review';
 
-/** An attachment's place in a message. It exists from the paste or drop, before any reading. */
+/** A message holds this reference from the moment of the paste or drop, before the file is read. */
 export interface AttachmentRef {
   readonly id: string;
   readonly name: string;
@@ -11,10 +11,7 @@ export type AttachmentContent =
   | { readonly kind: 'failed'; readonly message: string }
   | { readonly kind: 'link'; readonly path: string; readonly folder: boolean }
   | ({ readonly kind: 'image'; readonly sent: StoredFile } & StoredFile)
-  /**
-   * Stored as UTF-8, whatever the original's encoding. A paste can be edited, and so can the `comments`
-   * that a text was made from.
-   */
+  /** Text is stored as UTF-8. The user can still edit a paste, or the `comments` behind a text. */
   | ({ readonly kind: 'text' | 'paste'; readonly comments?: readonly Comment[] } & StoredFile)
   | ({ readonly kind: 'file' } & StoredFile);
 
@@ -34,7 +31,7 @@ export function storedFilesOf(content: AttachmentContent): StoredFile[] {
   return 'sha256' in content ? [content] : [];
 }
 
-/** Only the page has decoders for every image type, so main asks it to prove and scale them. */
+/** Only the page can decode every image type, so main asks it to validate and scale images. */
 export type ImageWork = 'none' | 'verify' | 'convert';
 
 export const appOrigin = 'holdfast://app';

@@ -1,4 +1,4 @@
-/** A file, and why something was not done with it. */
+/** A file that was skipped, with the reason. */
 export interface NamedFile {
   readonly path: string;
   readonly reason: string;
@@ -6,21 +6,20 @@ export interface NamedFile {
 
 export interface ChangedFile {
   readonly path: string;
-  /** Set for a rename. */
   readonly oldPath?: string;
   readonly kind: 'created' | 'edited' | 'deleted';
-  /** Lines. Null for what is not text. */
+  /** Line counts, or null for a binary file. */
   readonly added: number | null;
   readonly removed: number | null;
-  /** Why some or all of the change may not be the turn's. A command in it stands in backticks. */
+  /** Why the change may not have been made by the turn. Commands are quoted in backticks. */
   readonly doubt?: string;
   readonly isUndone?: boolean;
 }
 
-/** The most names that one transcript item lists. Its counts include the rest. */
+/** The maximum number of files listed in one transcript item. Its counts still cover all files. */
 export const listedFiles = 1000;
 
-/** What a turn did to its folder: its own changes, and those that may be its own. */
+/** The changes that a turn made to its folder, including those that it only may have made. */
 export interface TurnChanges {
   readonly files: readonly ChangedFile[];
   readonly count: number;
@@ -28,29 +27,28 @@ export interface TurnChanges {
   readonly removed: number;
   /** How many of the files are wholly undone. */
   readonly undone: number;
-  /** Whether any of the turn's changes is undone, such as one part of a file. Without it, `undone` tells. */
+  /** True if anything is undone, even part of a file. If absent, use `undone > 0`. */
   readonly hasUndone?: boolean;
-  /** What others changed during the turn. It is in none of the counts above. */
+  /** Changes that others made during the turn. The counts above exclude them. */
   readonly others?: { readonly files: readonly ChangedFile[]; readonly count: number };
-  /** The name of a merge or the like that the turn left unfinished in git. */
+  /** The git operation, such as a merge, that the turn left unfinished. */
   readonly operation?: string;
-  /** The files in which the turn took back edits of the user's. */
+  /** The files in which the turn reverted the user's edits. */
   readonly takenBack?: readonly string[];
-  /** Why the turn has no closing checkpoint yet. The list is then only what was seen during the turn. */
+  /** Why the closing checkpoint failed. `files` then lists only the changes seen during the turn. */
   readonly problem?: string;
   readonly uncovered: readonly NamedFile[];
-  /** False once its checkpoints are gone, and in a copy of the session. */
+  /** False once the turn's checkpoints are deleted, and in a copy of the session. */
   readonly canUndo: boolean;
 }
 
-/** What an undo, a redo or a rewind did. */
 export interface Restoration {
   readonly paths: readonly string[];
   readonly count: number;
   readonly leftAlone: readonly NamedFile[];
 }
 
-/** A `revert` is of one file or hunk, and an `apply` carries a worktree's work into its project. */
+/** A `revert` affects one file or hunk. An `apply` copies a worktree's changes into its project. */
 export const restoringKinds = ['undo', 'redo', 'revert', 'unrevert', 'apply', 'unapply'] as const;
 export type RestoringKind = (typeof restoringKinds)[number];
 
@@ -63,7 +61,7 @@ export const restoringWords: Record<RestoringKind, string> = {
   unapply: 'Taken back out of the project',
 };
 
-/** These write to the project's folder, and all others to the session's own. */
+/** These two kinds write to the project folder. All others write to the session's folder. */
 export function isAboutProject(kind: string): kind is 'apply' | 'unapply' {
   return kind === 'apply' || kind === 'unapply';
 }
@@ -73,9 +71,9 @@ export function isRestoring(kind: string): kind is RestoringKind {
 }
 
 export type UndoTarget =
-  /** With no turn named, the last one that has something to undo. */
+  /** `turnId` defaults to the last turn that has something to undo. */
   | { readonly kind: 'undo'; readonly turnId?: string; readonly ofOthers?: boolean }
-  /** `rewindAt` is a rewind's position, and stands for all the turns that it folded. */
+  /** `rewindAt` is the position of a rewind, and selects all the turns that it hid. */
   | {
       readonly kind: 'redo';
       readonly turnId?: string;
@@ -84,38 +82,37 @@ export type UndoTarget =
     }
   | { readonly kind: 'unrevert' | 'unapply'; readonly ledgerId: string }
   | { readonly kind: 'apply' }
-  /** With no message named, the last one. */
+  /** `position` defaults to the last message. */
   | { readonly kind: 'rewind'; readonly position?: number };
 
 export interface PlannedFile {
   readonly path: string;
-  /** Set for a rename, which is ticked as one. */
+  /** Set for a rename. Both paths share one checkbox. */
   readonly oldPath?: string;
   readonly action: 'restore' | 'merge' | 'overwrite' | 'delete' | 'rename' | 'none';
-  /** Why it is not ticked at first. */
+  /** Why the file starts unticked. */
   readonly caution: string | null;
-  /** What is there now is not stored, so it cannot be ticked at all. */
+  /** The file's current content is not backed up, so the file cannot be ticked. */
   readonly isBlocked: boolean;
-  /** Names the file as it is now and as it would become. */
+  /** A hash of the file's current and planned versions. */
   readonly token: string;
-  /** Set if all of its changes are uncertain: the heading of its group, which is also its caution. */
+  /** Set if all the file's changes are uncertain. It is the group's heading, and equals `caution`. */
   readonly group?: string;
-  /** Set if it has uncertain changes beside the turn's own. Ticking their group adds them. */
+  /** Set if the file also has uncertain changes. Ticking their group includes them. */
   readonly rest?: Pick<PlannedFile, 'action' | 'token'> & { readonly group: string };
-  /** It is undone only together with the abort of the preview's `operation`. */
+  /** The file can be undone only if the preview's git `operation` is aborted too. */
   readonly isFromOperation?: boolean;
 }
 
 export interface UndoPreview {
-  /** It names its turn or its message. */
+  /** The requested target, with its turn or message filled in. */
   readonly target: UndoTarget;
   /** The beginning of the message that the target names. */
   readonly message: string;
   readonly files: readonly PlannedFile[];
-  /** What the turn began in git and left under way, such as `merge`. By default it is aborted. */
+  /** The git operation, such as `merge`, that the turn left unfinished. By default it is aborted. */
   readonly operation: string | null;
   readonly notes: readonly string[];
-  /** The turns that are at work in the folder. */
   readonly running: readonly {
     readonly sessionId: string;
     readonly turnId: string;
@@ -133,7 +130,7 @@ export interface UnfinishedUndo {
   readonly files: number;
 }
 
-/** What the checkpoints of one project, or of all chats, take on disk. */
+/** The disk space used by the checkpoints of one project, or of all chats. */
 export interface CheckpointUsage {
   readonly workspaceId: string;
   readonly bytes: number;
@@ -141,7 +138,7 @@ export interface CheckpointUsage {
 }
 
 /**
- * What a turn is waiting for in its folder: an undo, the closing checkpoint of the turn before, its own
- * opening checkpoint, or the look before a tool call.
+ * What a turn is waiting for: an undo, the previous turn's closing checkpoint, its own opening checkpoint, or
+ * the scan of the folder before a tool call.
  */
 export type FileWait = 'undo' | 'closing' | 'opening' | 'call';

@@ -1,18 +1,18 @@
-// A file's diff travels as one text: every line of both versions, each behind git's sign for it.
+// A diff is sent as one string: every line of both versions, prefixed with a space, `+` or `-` as in git.
 import { structuredPatch } from 'diff';
 
 export interface DiffLine {
   readonly sign: ' ' | '+' | '-';
-  /** With its carriage return, if it has one. */
+  /** Includes any trailing carriage return. */
   readonly text: string;
-  /** Its number in each version. In one that lacks it, the number of the line before. */
+  /** Line numbers. In a version that lacks this line, the number is that of the previous line. */
   readonly old: number;
   readonly new: number;
-  /** It is the last of its version, and no line end follows it. */
+  /** The line ends the file and has no newline. */
   readonly lacksEnd: boolean;
 }
 
-/** Indexes into a diff's lines. `end` is past the last. */
+/** A range of indexes into a diff's lines. `end` is exclusive. */
 export interface Span {
   readonly start: number;
   readonly end: number;
@@ -36,7 +36,7 @@ export function parseDiff(body: string, skippedLines = 0): DiffLine[] {
   return lines;
 }
 
-/** The changes with the lines around them. Those whose surroundings touch are one hunk. */
+/** Groups changed lines with their context. Changes whose context touches share a hunk. */
 export function hunksOf(lines: readonly DiffLine[]): Span[] {
   const hunks: { start: number; end: number }[] = [];
   for (const [index, { sign }] of lines.entries()) {
@@ -50,7 +50,7 @@ export function hunksOf(lines: readonly DiffLine[]): Span[] {
   return hunks;
 }
 
-/** A hunk as it is drawn, by which it is known again. */
+/** Main uses this text to find the hunk that the user saw. */
 export function textOfHunk(lines: readonly DiffLine[], { start, end }: Span): string {
   return lines
     .slice(start, end)
@@ -66,7 +66,7 @@ export function signed(sign: DiffLine['sign'], text: string): string {
   return `${sign}${lines.replaceAll('\n', `\n${sign}`)}\n${isEnded ? '' : '\\\n'}`;
 }
 
-/** For texts that git does not compare. Those that differ too much are shown as one replaced by the other. */
+/** Diffs two texts without git. On a timeout, the whole text is shown as replaced. */
 export function diffOfTexts(oldText: string, newText: string): string {
   const options = { context: Infinity, timeout: diffBudgetMs };
   const patch = structuredPatch('', '', oldText, newText, '', '', options);

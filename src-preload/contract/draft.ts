@@ -11,11 +11,11 @@ export interface Message {
 export interface DraftContent extends Message {
   readonly caret: number;
   readonly profile: Profile;
-  /** Where a project's next session is to work. Without it, the project's setting decides. */
+  /** Where the new session will work. Defaults to the project's setting. */
   readonly worksIn?: WorksIn;
 }
 
-/** What a write expects to find. Every write advances the revision; emptying, the generation. */
+/** The version that a write expects. Each write raises `revision`, and emptying raises `generation`. */
 export interface DraftBase {
   readonly revision: number;
   readonly generation: number;
@@ -42,7 +42,7 @@ export interface Draft extends DraftBase, Stamped {
   readonly conflicts: readonly ConflictCopy[];
 }
 
-/** What the sidebar knows of a draft. The preview is null when it holds nothing. */
+/** A draft as the sidebar lists it. `preview` is null for an empty draft. */
 export interface DraftSummary extends Pick<Draft, 'id' | 'workspaceId' | 'sessionId' | 'role'> {
   readonly preview: string | null;
 }
@@ -52,7 +52,7 @@ export type DraftTarget =
 
 export type SaveResult =
   | { readonly outcome: 'saved'; readonly base: DraftBase }
-  /** The draft had moved on. Text that it would have lost is now among its conflicts. */
+  /** Another write came first. Any text that would have been lost is now in `draft.conflicts`. */
   | { readonly outcome: 'stale'; readonly draft: Draft };
 
 export const emptyMessage: Message = { text: '', attachments: [] };
@@ -65,7 +65,7 @@ export function isBlank(message: Message): boolean {
   return message.text.trim() === '' && message.attachments.length === 0;
 }
 
-/** Everything that a send depends on, in a fixed order. Both sides take their digest of this. */
+/** The page and main both hash this string, to check that a send uses the content that the user saw. */
 export function canonicalContent({ text, attachments, profile, worksIn }: DraftContent): string {
   const { agent, model, effort, mode, permissionMode, mcpServers, options = {} } = profile;
   return JSON.stringify([
@@ -77,7 +77,6 @@ export function canonicalContent({ text, attachments, profile, worksIn }: DraftC
   ]);
 }
 
-/** Both messages as one, losing nothing of either. */
 export function joinMessages(first: Message, second: Message): Message {
   const added = second.attachments.filter(({ id }) => !first.attachments.some((a) => a.id === id));
   return {
@@ -95,7 +94,6 @@ export function shellCommandOf(text: string): string {
   return text.slice(1);
 }
 
-/** One short line that stands for a message in a list. */
 export function previewOf({ text, attachments }: Message): string {
   const line = text.trimStart().slice(0, 400).replace(/\s+/g, ' ').trim();
   return [...(line || (attachments[0]?.name ?? ''))].slice(0, 80).join('');

@@ -20,14 +20,14 @@ export type AppEvent =
   | { readonly type: 'activity'; readonly activity: Activity }
   | { readonly type: 'unfinished-undos'; readonly undos: readonly UnfinishedUndo[] }
   | { readonly type: 'setup'; readonly setup: Setup }
-  /** What the journal entries past `after`, up to `sequence`, changed. */
+  /** The changes made by the journal entries from `after` (exclusive) to `sequence`. */
   | {
       readonly type: 'transcript';
       readonly sessionId: string;
       readonly after: number;
       readonly sequence: number;
       readonly items: readonly TranscriptItem[];
-      /** Of other items than those. Each comes whole once more, at the latest when its turn ends. */
+      /** Text appended to items not in `items`. Each is sent again in full by the end of its turn. */
       readonly grown: readonly Growth[];
     }
   | { readonly type: 'open'; readonly target: DraftTarget }

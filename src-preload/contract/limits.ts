@@ -17,7 +17,7 @@ export const limits = {
   commitMessageCharacters: 20_000,
 } as const;
 
-/** What the user reads at a limit, whichever process notices it. */
+/** The message for each limit, shared because either process may detect it. */
 export const pastLimit = {
   draft: 'A message can hold 1,000,000 characters. Attach longer text as a file.',
   paste: 'A paste can be 20 MB at most. Save the text as a file and attach that.',

@@ -18,23 +18,22 @@ export interface SignInMethod {
   readonly description: string | null;
   /** Set when the user has to sign in by running this in a terminal. */
   readonly command: string | null;
-  /** Missing where schema v4 stored the failure. */
+  /** Missing in failures that were stored by schema v4. */
   readonly agentId?: string;
-  /** Set when it needs a key, which the agent reads from this variable. */
+  /** The environment variable from which the agent reads its key, if this method needs a key. */
   readonly keyVariable?: string;
 }
 
-/** What the app can offer to do about a failure. */
+/** A fix that the app can offer for a failure. */
 export type Remedy =
   | { readonly kind: 'install'; readonly agentId: string }
   | { readonly kind: 'sign-in'; readonly methods: readonly SignInMethod[] }
-  /** The agent could not resume its own session, and did not say that it is gone. */
+  /** The agent failed to resume its session, without saying that the session no longer exists. */
   | { readonly kind: 'start-afresh' }
-  /** For a chat's directory, a project that has moved, and a project that an import named. */
+  /** These repair a chat's folder, locate a moved project, and confirm an imported project path. */
   | { readonly kind: 'repair' | 'locate' | 'confirm' }
   | { readonly kind: 'worktree'; readonly way: WorktreeRepair };
 
-/** A failure that the app can offer to do something about. */
 export class RemediableError extends Error {
   constructor(
     message: string,
@@ -55,11 +54,11 @@ export interface Operation {
   readonly sessionId: string;
   readonly phase: Phase;
   readonly revision: number;
-  /** Its place in the session's queue. */
+  /** The position in the session's queue. */
   readonly position: number;
-  /** Null when a newer Holdfast wrote it. It is then kept as it is, and never run. */
+  /** Null if a newer Holdfast wrote the message. The operation is then preserved but never run. */
   readonly message: Message | null;
   readonly failure: Failure | null;
-  /** The draft that holds it while it is being edited. */
+  /** The draft that holds the message while the user edits it. */
   readonly editDraftId: string | null;
 }

@@ -1,11 +1,11 @@
-/** From the strictest on. */
+/** Ordered from strictest to most permissive. */
 export const permissionModes = ['read-only', 'ask', 'edits', 'allow'] as const;
 export type CommonPermissionMode = (typeof permissionModes)[number];
-/** A mode of one known agent's, in which that agent decides for itself. Whatever it does ask is put to the user. */
+/** A mode in which a known agent decides for itself. Any request that it still makes goes to the user. */
 export type OwnPermissionMode = `own:${string}`;
 export type PermissionMode = CommonPermissionMode | OwnPermissionMode;
 
-/** The mode by which Holdfast answers. */
+/** The mode that Holdfast uses to answer permission requests. */
 export function answeringMode(mode: PermissionMode): CommonPermissionMode {
   return permissionModes.find((common) => common === mode) ?? 'ask';
 }
@@ -23,7 +23,7 @@ export interface Profile {
   readonly mode: string | null;
   readonly permissionMode: PermissionMode | null;
   readonly mcpServers: readonly string[] | null;
-  /** The agent's further options, by its own ids for them. */
+  /** The agent's other options, keyed by the agent's ids. */
   readonly options?: Readonly<Record<string, string>>;
 }
 
@@ -42,12 +42,12 @@ export const defaultProfile: Profile = {
   mcpServers: null,
 };
 
-/** What a workspace's next session takes over from the last one. */
+/** The choices that a new session inherits from the workspace's previous session. */
 export function inheritedFrom({ agent, model, effort }: Profile): Profile {
   return { ...defaultProfile, agent, model, effort };
 }
 
-/** The options that have a field of their own. The model comes first: it decides the efforts. */
+/** The options with their own `Profile` field. The model is first because the efforts depend on it. */
 export const mainOptions = ['model', 'mode', 'effort'] as const;
 export type MainOption = (typeof mainOptions)[number];
 
@@ -74,16 +74,15 @@ export function withChoice<Given extends Profile>(
 export interface Move {
   readonly agent: string;
   readonly key: string;
-  /** A profile that still asks for one of these gets `now`, until the user chooses it anew. */
+  /** The previous values. They are replaced by `now` until the user picks one of them again. */
   readonly left: readonly (string | null)[];
   readonly now: string;
 }
 
-/** What a session adds to the profile of each of its messages. */
 export interface SessionProfile {
-  /** What the agent last ran with. */
+  /** The profile of the last turn. */
   readonly profile: ResolvedProfile | null;
-  /** The mode in force, whatever a message was sent with. Null before the first send. */
+  /** Overrides the mode that a message was sent with. Null before the first send. */
   readonly permissionMode: PermissionMode | null;
   readonly moves: readonly Move[];
 }
@@ -96,7 +95,7 @@ export function afterMoves<Given extends Profile>(profile: Given, moves: readonl
     .reduce((moved, { key, now }) => withChoice(moved, key, now), profile);
 }
 
-/** A session keeps what it last ran with, so a change of the defaults reaches only new ones. */
+/** A session keeps its last agent and permission mode, so new defaults for them affect only new sessions. */
 export function resolveProfile(
   profile: Profile,
   own: SessionProfile | null | undefined,

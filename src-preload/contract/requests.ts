@@ -59,13 +59,13 @@ export interface Startup {
   readonly sidebar: SidebarLayout;
   readonly panel: PanelLayout;
   readonly unfinishedUndos: readonly UnfinishedUndo[];
-  /** Where the window was in the opened session's transcript. Null is the end. */
+  /** The saved scroll position in the transcript. Null means the end. */
   readonly place: ReadingPlace | null;
 }
 
 export interface Begun extends OpenedDraft {
   readonly operation: Operation;
-  /** Where the draft stood right after the send, which later keys build on. */
+  /** The draft's version right after the send. Later edits are saved against it. */
   readonly base: DraftBase;
   /** Why a message that was to be steered waits in the queue instead. */
   readonly notSteered?: string;
@@ -140,11 +140,11 @@ export const requests = {
     shelf,
     before: z.object({ isPinned: z.boolean(), updatedAt: count, id }).optional(),
   }).returns<SessionPage>(),
-  /** Null unless a worktree stayed. */
+  /** Returns null, or a question for each worktree that could not be removed. */
   changeSessions: request({
     sessionIds: z.array(sessionId).max(100_000),
     change: sessionChange,
-    /** The paths of a question that the user has agreed to lose. */
+    /** The paths from a `RemovalQuestion` that the user has agreed to lose. */
     agreed: listOf(path).optional(),
   }).returns<readonly RemovalQuestion[] | null>(),
   searchSessions: request({ query: name }).returns<readonly SearchHit[]>(),
@@ -175,7 +175,7 @@ export const requests = {
   stopProcess: request({ sessionId, processId: id }).returns(),
   setPermissionMode: request({ sessionId, mode: permissionMode }).returns(),
   revokeGrant: request({ sessionId, grantId: id }).returns(),
-  /** The user has chosen a value that the agent may have left by itself. */
+  /** Records that the user picked this value, which cancels any `Move` away from it. */
   chooseAnew: request({ sessionId, key: name, value: name }).returns(),
   learnOffer: request({ draftId: id, agentId: name }).returns(),
 
@@ -184,18 +184,18 @@ export const requests = {
   applyUndo: request({
     sessionId,
     target: undoTarget,
-    /** The paths that the user saw. If another is concerned by now, the request is refused. */
+    /** The paths that the user saw. The request is refused if other files are now affected. */
     shown: listOf(path),
-    /** Those that are not ticked, or all, to rewind only the conversation. */
+    /** The unticked paths, or `all` to rewind only the conversation. */
     skipped: z.union([listOf(path), z.literal('all')]),
     /** The tokens of the files that the user ticked in spite of their caution. */
     forced: listOf(id),
-    /** The merge or the like that the turn began is not aborted. */
+    /** Do not abort the git operation, such as a merge, that the turn began. */
     keepsOperation: z.boolean().optional(),
   }).returns(),
   keepMine: request({ sessionId, turnId: id }).returns(),
   undoRewind: request({ sessionId, position: count }).returns(),
-  /** What a rewind's divider holds, a page at a time. */
+  /** Reads one page of the items that a rewind hid. */
   readRewound: request({ sessionId, position: count, after: count }).returns<TranscriptPage>(),
   resolveUnfinishedUndo: request({
     undoId: id,
@@ -215,7 +215,7 @@ export const requests = {
     sessionId: sessionId.nullable(),
   }).returns<Operation>(),
   changeSetting: request({
-    // A number is a place in a list, and -1 its end.
+    // A number is an array index, and -1 appends.
     key: z
       .array(z.union([name, z.int().min(-1)]))
       .min(1)
@@ -230,10 +230,10 @@ export const requests = {
   listModels: request({ providerId: name }).returns<readonly ListedModel[]>(),
   testModel: request({ model: name }).returns(),
   testMcpServer: request({ server: name }).returns<McpTest>(),
-  /** It answers once the user has agreed in the browser. */
+  /** Replies after the user has approved the sign-in in the browser. */
   signInToMcpServer: request({ server: name }).returns(),
   signOutOfMcpServer: request({ server: name }).returns(),
-  /** For one of an agent's ways to sign in. With no key, it forgets the one that was typed. */
+  /** Stores the key for one sign-in method. An empty key deletes the stored key. */
   setAgentKey: request({
     agentId: name,
     methodId: name,

@@ -33,10 +33,10 @@ const comment = z.object({
   isOutdated: z.boolean(),
 });
 
-/** It acts once for its request id, and only while the folder is on the branch that was shown. */
+/** These requests run once per request id, and only if the folder is still on `branch`. */
 const onBranch = { requestId: id, draftId, branch: name };
 
-/** The requests of the Changes panel. A draft stands for the folder that its session works in. */
+/** The requests of the Changes panel. `draftId` selects the folder in which the draft's session works. */
 export const reviewRequests = {
   summarizeChanges: request({ draftId }).returns<ChangeSummary>(),
   listChanges: request({
@@ -45,31 +45,31 @@ export const reviewRequests = {
     /** A file to list even if it has no changes. */
     also: inFolder.optional(),
     knownDigest: id.optional(),
-    /** Without this, a host that is not connected stays so. */
+    /** Whether to connect to a remote host that is disconnected. */
     connects: z.boolean().optional(),
   }).returns<Listing>(),
   readDiff: request({
     draftId,
-    // A stored file may lie outside the folder, and its path is then only its name.
+    // A file from a checkpoint may lie outside the folder, so its path is only a label.
     file: z.union([
       z.object({ path, storeId: id, before: side, after: side }),
       z.object({ path: inFolder, before: side, after: side }),
     ]),
-    /** Without this, a large one is not read. */
+    /** A large file is read only if this is true. */
     isAsked: z.boolean(),
     ignoresSpace: z.boolean(),
   }).returns<FileContent>(),
-  /** For each, its path in the folder, or null if it names no file there. */
+  /** Resolves each reference to a path in the folder, or to null if there is no such file. */
   locateFiles: request({ draftId, references: listOf(path, 1000) }).returns<(string | null)[]>(),
-  /** With no path, the folder itself. */
+  /** Opens the folder itself if `path` is omitted. */
   openInEditor: request({ draftId, path: inFolder.optional(), line: count.optional() }).returns(),
 
   revertChange: request({
     draftId,
     scope,
-    /** It has to be one that the scope lists. */
+    /** The file must be listed in `scope`. */
     path,
-    /** The file's version as it was drawn, or the hunk and its first number in the earlier version. */
+    /** What the user saw: the file's version, or a hunk and its first line number in the old version. */
     drawn: z.union([
       z.strictObject({ version: name }),
       z.strictObject({ hunk: z.string(), line: count, ignoresSpace: z.boolean() }),
@@ -104,6 +104,6 @@ export const reviewRequests = {
     files: listOf(z.object({ path, version: name })),
   }).returns<Operation>(),
   push: request(onBranch).returns<Operation>(),
-  /** Null if it opened the host's page, and ran nothing. */
+  /** Returns null if it opened the git host's web page instead of running a command. */
   createPullRequest: request(onBranch).returns<Operation | null>(),
 };

@@ -1,5 +1,5 @@
 export type Scope =
-  /** With no turn named, the last one that changed a file, or the one that is running. */
+  /** `turnId` defaults to the running turn, or to the last turn that changed a file. */
   | { readonly kind: 'turn'; readonly turnId?: string }
   | { readonly kind: 'session' | 'uncommitted' | 'branch' };
 
@@ -9,18 +9,17 @@ export interface LineTotals {
 }
 
 export interface FileSide {
-  /** Its content's id in git or in a store of checkpoints. For a file on disk, its size and time. */
+  /** The object id in git or in a checkpoint store. For a file on disk, the size and mtime. */
   readonly id: string;
-  /** Its permission bits, or git's number for a symlink or a submodule. */
+  /** The permission bits, or git's mode for a symlink or a submodule. */
   readonly mode: number;
 }
 
 export const specialModes = { link: 0o120000, submodule: 0o160000 } as const;
 
-/** What it takes to read a file's diff. */
 export interface FilePair {
   readonly path: string;
-  /** The store that holds both sides. With none, the project's git has one and the disk the other. */
+  /** The checkpoint store with both sides. If absent, `before` is in git and `after` is on disk. */
   readonly storeId?: string;
   readonly before: FileSide | null;
   readonly after: FileSide | null;
@@ -33,39 +32,39 @@ export function asItIs(path: string, side: FileSide = { id: '0', mode: 0 }): Fil
 
 export interface ReviewedFile extends FilePair {
   readonly oldPath?: string;
-  /** Lines. Null for what git does not take for text. */
+  /** Line counts, or null if git treats the file as binary. */
   readonly added: number | null;
   readonly removed: number | null;
   /**
-   * Set if `after` is not the file as it is now, because the change is undone or later ones lie over
-   * it. An `unchanged` file is listed only because the user asked to see it.
+   * Set if `after` is not the current file, because the change was undone or the file changed again. An
+   * `unchanged` file is listed only because the user asked to see it.
    */
   readonly state?: 'undone' | 'superseded' | 'unchanged';
   /** Why some or all of the change may not be the session's. */
   readonly doubt?: string;
   readonly isGenerated?: boolean;
-  /** The submodule that it lies in. It can be committed only there. */
+  /** The submodule that contains the file. The file can be committed only there. */
   readonly submodule?: string;
 }
 
-/** Differs whenever the file's diff does. */
+/** The result changes whenever the file's diff changes. */
 export function versionOf({ before, after }: FilePair): string {
   return [before?.id, before?.mode, after?.id, after?.mode].join(' ');
 }
 
 export interface BinarySide {
   readonly size: number;
-  /** A `data:` address, if it is an image that can be shown. */
+  /** A `data:` URL, if the file is an image that can be shown. */
   readonly image: string | null;
 }
 
 export type FileContent =
-  /** `body` is in the form of `diff.ts`. Hunks of a text that `isRecoded` cannot be reverted alone. */
+  /** `body` has the format described in `diff.ts`. If `isRecoded`, single hunks cannot be reverted. */
   | {
       readonly kind: 'text';
       readonly body: string;
       readonly isRecoded?: boolean;
-      /** The file is not UTF-8, and each byte that does not decode stands as its number, such as `‹E9›`. */
+      /** At least one version is not UTF-8. Bytes that do not decode are written like `‹E9›`. */
       readonly showsBytes?: boolean;
     }
   | {
@@ -73,10 +72,9 @@ export type FileContent =
       readonly before: BinarySide | null;
       readonly after: BinarySide | null;
     }
-  /** It is past the size that was asked for. */
+  /** The file exceeds the size limit of the request. */
   | { readonly kind: 'large' };
 
-/** The project's repository, as far as committing and pushing go. */
 export interface RepositoryState {
   /** Null for a detached HEAD. */
   readonly branch: string | null;
@@ -84,7 +82,7 @@ export interface RepositoryState {
   readonly obstacle: string | null;
   readonly hasCommits: boolean;
   readonly remote: string | null;
-  /** The commits that the remote's branch lacks. Null if it has no such branch. */
+  /** The number of commits that the remote branch lacks. Null if there is no remote branch. */
   readonly unpushed: number | null;
   readonly isPushed: boolean;
   /** The branch that this one is compared with, such as `origin/main`. */
@@ -97,25 +95,25 @@ export interface Listing {
   readonly problem: string | null;
   readonly digest: string;
   /**
-   * A list of `ReviewedFile`, as JSON: the bridge takes a tenth of a second to copy 5,000 objects. Null
-   * if the asker has the files with this digest already.
+   * `ReviewedFile[]` as JSON, because the bridge takes 100 ms to copy 5,000 objects. Null if the request's
+   * `knownDigest` is still current.
    */
   readonly files: string | null;
 }
 
 export interface ReviewedTurn extends LineTotals {
   readonly turnId: string;
-  /** The beginning of its message. */
+  /** The beginning of the turn's message. */
   readonly message: string;
   readonly isRunning: boolean;
 }
 
-/** What can be said of a folder without running git. */
+/** What is known about a folder without running git. */
 export interface ChangeSummary {
   readonly branch: string | null;
-  /** Those with changes, the newest first. Their totals leave out what is undone. */
+  /** The turns that changed files, newest first. Their totals exclude undone changes. */
   readonly turns: readonly ReviewedTurn[];
-  /** The turns that began at a commit, and whose opening checkpoint is kept. */
+  /** The turns that can be tried again: they began at a commit and still have an opening checkpoint. */
   readonly retriable: readonly string[];
   /** The folder is a worktree that was deleted outside Holdfast. */
   readonly isGone: boolean;
@@ -128,10 +126,10 @@ export const blankSummary: ChangeSummary = {
   isGone: false,
 };
 
-/** What is kept of one draft's review. */
+/** The saved state of one draft's review. */
 export interface KeptReview {
   readonly scope: Scope | null;
-  /** Each is a path and the version of it that was viewed. */
+  /** Each entry is a path and the file version that was viewed. */
   readonly viewed: readonly string[];
 }
 
@@ -166,19 +164,19 @@ export const initialPanel: PanelLayout = {
 export interface Comment {
   readonly id: string;
   readonly path: string;
-  /** `old` for one on removed lines. */
+  /** `old` for a comment on removed lines. */
   readonly side: 'old' | 'new';
-  /** The number of the first of its lines, where they were last seen. */
+  /** The last known line number of the start of `code`. */
   readonly line: number;
   readonly code: readonly string[];
-  /** The removed lines that were chosen together with its code. */
+  /** The removed lines that were selected together with `code`. */
   readonly replaced: readonly string[];
-  /** The three lines above its code and the three below, which tell it from code that is alike. */
+  /** Three lines above `code` and three below, used to tell it from identical code elsewhere. */
   readonly around: readonly string[];
   readonly text: string;
-  /** It is still being written. */
+  /** The user is still writing the comment. */
   readonly isOpen: boolean;
-  /** Its code is no longer in the file. */
+  /** `code` is no longer in the file. */
   readonly isOutdated: boolean;
 }
 

@@ -16,14 +16,14 @@ export interface Workspace {
   /** Null for standalone chats, each of which has a directory of its own. */
   readonly path: string | null;
   readonly hostId: string;
-  /** Null on this machine. */
+  /** Null for a local workspace. */
   readonly connection: ConnectionState | null;
 }
 
 export interface SidebarLayout {
   readonly isHidden: boolean;
   readonly width: number;
-  /** The workspaces whose sessions are folded away. */
+  /** The ids of the collapsed workspaces. */
   readonly folded: readonly string[];
 }
 
@@ -38,7 +38,7 @@ export interface Usage {
   readonly cost: { readonly amount: number; readonly currency: string } | null;
 }
 
-/** One exact command, or one MCP tool, that the built-in agent may use in a session unasked. */
+/** An exact command or an MCP tool that the built-in agent may use in one session without asking. */
 export interface Grant {
   readonly id: string;
   readonly label: string;
@@ -47,7 +47,7 @@ export interface Grant {
 export const listedShelves = ['active', 'archived', 'deleted'] as const;
 export type ListedShelf = (typeof listedShelves)[number];
 
-/** A session is on exactly one. An `incoming` one is still being imported or forked. */
+/** Each session is on exactly one shelf. An `incoming` session is still being imported or forked. */
 export type Shelf = ListedShelf | 'incoming';
 
 /** The ownership lint rule takes the fields of a session record from this declaration. */
@@ -56,29 +56,28 @@ export interface Session extends Stamped {
   readonly workspaceId: string;
   readonly title: string;
   readonly status: SessionStatus;
-  /** The turn under way, which a Stop has to name. */
+  /** The running turn. A Stop request must give this id. */
   readonly turnId: string | null;
-  /** What the agent last ran with. */
+  /** The profile of the last turn. */
   readonly profile: ResolvedProfile | null;
-  /** The mode in force, whatever a message was sent with. Null before the first send. */
+  /** Overrides the mode that a message was sent with. Null before the first send. */
   readonly permissionMode: PermissionMode | null;
   readonly moves: readonly Move[];
   readonly grants: readonly Grant[];
   readonly usage: Usage | null;
-  /** The lines that its turns have changed in all, as the review counts them. */
+  /** Line totals over all turns, counted as in the Changes panel. */
   readonly added: number;
   readonly removed: number;
   /** How many of the counted files have changes that may not be the session's. */
   readonly uncertainFiles: number;
-  /** What its turns have left running. */
   readonly background: readonly BackgroundProcess[];
-  /** Null if it works in its project's folder or in a private one. */
+  /** Null if the session works in the project folder, or in a chat's private folder. */
   readonly worktree: SessionWorktree | null;
   readonly shelf: Shelf;
   readonly isPinned: boolean;
   /** A turn has ended that the user has not looked at. */
   readonly isUnread: boolean;
-  /** The session that it was forked from. The title is null if that is not in the library. */
+  /** The session that this one was forked from. The title is null if the parent is not in the library. */
   readonly parentId: string | null;
   readonly parentTitle: string | null;
   readonly createdAt: number;
@@ -89,7 +88,7 @@ export interface PermissionOption {
   readonly id: string;
   readonly name: string;
   readonly kind: 'allow_once' | 'allow_always' | 'reject_once' | 'reject_always';
-  /** Choosing it moves the Permissions picker to this mode. */
+  /** Choosing this option switches the Permissions picker to this mode. */
   readonly sets?: PermissionMode;
 }
 
@@ -112,7 +111,6 @@ export interface PermissionAsk {
   readonly kind: 'permission';
   readonly tool: ToolCall;
   readonly options: readonly PermissionOption[];
-  /** What the user should know before answering. */
   readonly note?: string;
 }
 
@@ -137,24 +135,23 @@ export interface BackgroundProcess {
   /** Null for a subagent, which works inside its agent's process. */
   readonly pid: number | null;
   readonly command: string;
-  /** The TCP ports of this machine that it listens on. */
+  /** The local TCP ports on which the process listens. */
   readonly ports?: readonly number[];
 }
 
-/** The part of a session that lives only as long as its processes. */
+/** Session state that is not stored, and ends with the session's processes. */
 export interface Activity extends Stamped {
   readonly sessionId: string;
   readonly asks: readonly Ask[];
   readonly processes: readonly BackgroundProcess[];
-  /** The moving end of each very long tool output, by the tool's key in the transcript. */
+  /** The latest part of each very long tool output, keyed by transcript item. */
   readonly tails: Readonly<Record<string, string>>;
-  /** The running turn's. */
   readonly plan: readonly PlanStep[];
-  /** The agent of the running turn, if that takes messages in mid-turn. */
+  /** The running turn's agent, if it accepts messages during a turn. */
   readonly steerableAgent: string | null;
   /** The queued operations that will enter the running turn as soon as it can take them. */
   readonly steering: readonly string[];
-  /** The running turn's agent cannot follow the permission mode until the next message. */
+  /** The agent cannot switch to the new permission mode until the next message. */
   readonly arePermissionsPending: boolean;
   /** Set once the turn has waited a while for its folder. */
   readonly waitingFor: FileWait | null;
@@ -171,7 +168,6 @@ export const noActivity: Omit<Activity, 'sessionId' | 'stamp'> = {
   waitingFor: null,
 };
 
-/** The option that a key or a reason stands for. */
 export function optionOfKind(
   { options }: Pick<PermissionAsk, 'options'>,
   kind: PermissionOption['kind'],

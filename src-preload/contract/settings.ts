@@ -5,7 +5,7 @@ import type { Stamped } from './stamp';
 
 export interface OfferedChoices {
   readonly choices: readonly Choice[];
-  /** What a new session of the agent starts with. */
+  /** The agent's default choice. */
   readonly initial: string | null;
 }
 
@@ -21,24 +21,24 @@ export interface Offer {
   readonly effort: OfferedChoices;
   /** Missing until the agent has listed its options. */
   readonly options?: readonly OfferedOption[];
-  /** The name that it gave, and the command that gave it. */
+  /** The name that the agent reported, and the command that started the agent. */
   readonly handshake?: { readonly name: string; readonly command: string };
-  /** Those of whichever project it last worked in. `listCommands` gives a workspace's own. */
+  /** The slash commands from the agent's most recent project. `listCommands` gives them per workspace. */
   readonly commands: readonly Choice[];
 }
 
 export interface Agent {
   readonly id: string;
   readonly name: string;
-  /** By host. A host is missing until the search for the agent's command there has finished. */
+  /** Keyed by host id. A host has no entry until the search for the agent's command has finished. */
   readonly foundOn: Readonly<Record<string, boolean>>;
   readonly installCommand: string | null;
   readonly offer: Offer | null;
-  /** Null unless it is a known agent that has a mode in which it asks. The built-in agent always asks. */
+  /** Set only for a known external agent that has a mode in which it asks for permission. */
   readonly modes: AgentModes | null;
-  /** By host: the agent itself is installed. Where `foundOn` is false, only its ACP adapter is then missing. */
+  /** Whether the agent's own program is on each host. If so, a false `foundOn` means no ACP adapter. */
   readonly programFoundOn: Readonly<Record<string, boolean>>;
-  /** It accepts MCP servers, and then does nothing with them. */
+  /** The agent accepts MCP servers but never uses them. */
   readonly ignoresMcp: boolean;
 }
 
@@ -64,7 +64,7 @@ export function projectSettings(
   });
 }
 
-/** The settings and the agents, as far as the page needs them. */
+/** The settings and agents that the page needs. */
 export interface Setup extends Stamped {
   readonly agents: readonly Agent[];
   readonly defaults: ResolvedProfile;
@@ -91,7 +91,7 @@ export interface ProviderView {
   readonly models: readonly ListedModel[];
 }
 
-/** An agent or an MCP server from `settings.json`, less its variables, which may hold secrets. */
+/** An agent or MCP server from `settings.json`, without its variables, which may hold secrets. */
 export interface ProgramView {
   readonly id: string;
   readonly commandOrUrl: string;
@@ -99,12 +99,10 @@ export interface ProgramView {
   readonly isSignedIn?: boolean;
 }
 
-/** What an MCP server answered when it was tried. */
 export type McpTest =
   | { readonly tools: readonly Choice[]; readonly problems: readonly string[] }
   | { readonly needsSignIn: true };
 
-/** What only the Settings page needs. */
 export interface SettingsView {
   readonly agents: readonly ProgramView[];
   /** The ids of the agents for which a key was typed. */
@@ -113,11 +111,11 @@ export interface SettingsView {
   readonly providers: readonly ProviderView[];
   readonly hasKeyStore: boolean;
   readonly notifications: boolean;
-  /** Empty for the one that is found. */
+  /** Empty means that Holdfast detects the editor. */
   readonly editor: string;
 }
 
-/** No hosted service is reached without encryption, or on this machine. */
+/** A plain HTTP or loopback address is assumed to be local, because hosted services use neither. */
 export function isLocalServer({ baseUrl }: { readonly baseUrl: string }): boolean {
   return /^http:|^https:\/\/(localhost|127\.|\[::1\])/i.test(baseUrl);
 }

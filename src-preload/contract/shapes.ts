@@ -1,4 +1,4 @@
-// The values that the requests' payloads are made of.
+// Schemas shared by the request payloads.
 import { z } from 'zod';
 import type { UndoTarget } from './changes';
 import { permissionModes } from './profile';
@@ -10,7 +10,7 @@ export const count = z.int().nonnegative();
 export const name = z.string().max(1000);
 export const bytes = z.instanceof(Uint8Array);
 
-/** Zod's own `readonly` freezes even a value that it refuses, which throws if that is bytes. */
+/** Zod 4.6's `.readonly()` freezes even a value that it rejects, which throws for a typed array. */
 export const listOf = <Item extends z.ZodType>(
   item: Item,
   most = Infinity,

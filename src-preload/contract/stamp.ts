@@ -1,4 +1,4 @@
-/** A view that main has numbered in the order of reading, so that an older one can be ignored. */
+/** Main numbers each snapshot as it reads it, so that the page can ignore one that arrives late. */
 export interface Stamped {
   readonly stamp: number;
 }

@@ -1,13 +1,13 @@
-// Terminal output as it reads on a screen. The page shows this, and a copy or a model gets the same.
+// Renders terminal output as a screen would. The page, the clipboard and models all get this text.
 
 const escape = '\x1b';
-/** A title or a hyperlink's address, up to the bell or the escape that ends it. */
+/** Matches an OSC sequence, such as a window title or a hyperlink. */
 const command = new RegExp(`${escape}\\][^\\p{Cc}]*\\p{Cc}\\\\?`, 'gu');
 const control = new RegExp(`${escape}(?:\\[[0-?]*[ -/]*[@-~]|[()].|[78=>])`, 'g');
-/** A progress bar goes back to its line's start, or some lines up, and draws again. */
+/** Matches the cursor movements with which progress bars redraw themselves. */
 const movement = new RegExp(`(\\r|\\n|[\\b]+|${escape}\\[\\d*[ABEFGJK])`);
 
-/** What is left once progress lines have been overwritten. Colours are kept. */
+/** Applies cursor movements, so overwritten progress lines disappear. Colours are kept. */
 export function asTerminalShows(output: string): string {
   const screen = new Screen();
   for (const [index, part] of output.replace(command, '').split(movement).entries()) {
@@ -17,7 +17,7 @@ export function asTerminalShows(output: string): string {
   return screen.lines.join('\n').trimEnd();
 }
 
-/** It knows a line's start and its end, and no column between. Text at the start replaces the line. */
+/** The cursor is either at the start or at the end of a line. Writing at the start replaces the line. */
 class Screen {
   readonly lines = [''];
   #row = 0;
@@ -53,7 +53,6 @@ class Screen {
   }
 }
 
-/** The same with no colour codes. */
 export function plainOutput(output: string): string {
   return asTerminalShows(output).replace(control, '');
 }

@@ -23,11 +23,11 @@ export const toolStatuses = [
   'in_progress',
   'completed',
   'failed',
-  // It was given up, and is known to have changed nothing.
+  // The call was abandoned, and is known to have changed nothing.
   'interrupted',
-  // Its turn was cut short before it reported a result.
+  // The turn was interrupted before the call reported a result.
   'unknown',
-  // Its turn completed, and the agent never said what became of it.
+  // The turn completed, but the agent never reported the call's result.
   'unreported',
 ] as const;
 export type ToolStatus = (typeof toolStatuses)[number];
@@ -52,15 +52,15 @@ export interface ToolCall {
   readonly input: string;
   /** What the agent says that the call is for. */
   readonly description?: string;
-  /** The plan that it wants approved, as Markdown. */
+  /** The plan that the agent wants approved, as Markdown. */
   readonly plan?: string;
   readonly output: string;
   readonly paths: readonly string[];
   readonly diffs: readonly FileDiff[];
   readonly exitCode: number | null;
-  /** How its permission request was answered. */
+  /** How the call's permission request was answered. */
   readonly decision: string | null;
-  /** While it is `waiting`, the call is known not to have begun. */
+  /** A `waiting` call is known not to have started. */
   readonly permission?: 'waiting' | 'granted' | 'rejected';
 }
 
@@ -85,7 +85,7 @@ export type TurnOutcome = 'completed' | 'stopped' | 'interrupted' | 'failed';
 
 export type Severity = 'info' | 'warning' | 'error';
 
-/** Something that an agent reports on as a whole. A `message` passes between two agents. */
+/** Work that an agent reports as one unit. A `message` is sent from one agent to another. */
 export interface Task {
   readonly kind: 'compaction' | 'subagent' | 'plan' | 'message';
   readonly title: string;
@@ -106,21 +106,21 @@ export type ItemBody =
   | { readonly type: 'notice'; readonly severity: Severity; readonly text: string }
   | { readonly type: 'ending'; readonly outcome: TurnOutcome; readonly text: string }
   | ({ readonly type: 'changes' } & TurnChanges)
-  /** `turnAt` is the position of the turn whose files were put back, and 0 for what has a `ledgerId` instead. */
+  /** `turnAt` is the position of the turn whose files were restored, or 0 if `ledgerId` is set. */
   | ({
       readonly type: 'restored';
       readonly kind: RestoringKind;
       readonly turnAt: number;
       /** The id of a revert's or an Apply's change set. */
       readonly ledgerId?: string;
-      /** What it aborted in git, such as `merge`. */
+      /** The git operation that was aborted, such as `merge`. */
       readonly aborted?: string;
     } & Restoration)
-  /** The divider under which the items from the position `from` on are folded. */
+  /** A divider that hides the items from position `from` onwards. */
   | ({ readonly type: 'rewind'; readonly from: number; readonly messages: number } & Restoration)
   /** Output of a stopped turn that came after its ending. */
   | { readonly type: 'quarantine'; readonly text: string }
-  /** The place of something that was taken back, such as a message that certainly did not run. */
+  /** A placeholder for a removed item, such as a message that certainly did not run. */
   | { readonly type: 'withdrawn' };
 
 export type TurnOpening = Extract<ItemBody, { type: 'user' | 'opening' }>;
@@ -131,18 +131,18 @@ export function opensTurn(body: ItemBody): body is TurnOpening {
 
 export interface TranscriptItem {
   readonly key: string;
-  /** The number of the journal entry that made it, which is also its order. */
+  /** The number of the journal entry that created the item. Items are sorted by it. */
   readonly position: number;
-  /** The number of the journal entry that last changed it. */
+  /** The number of the journal entry that last changed the item. */
   readonly sequence: number;
   readonly turnId: string | null;
-  /** When it was made and last changed. Unknown for what was imported, forked or stored by schema v4. */
+  /** Timestamps. Null for items that were imported, forked or stored by schema v4. */
   readonly at: number | null;
   readonly changedAt: number | null;
   readonly body: ItemBody;
 }
 
-/** Text that was added to an item's end. It is stored and sent alone, however large the item is. */
+/** Text appended to an item. Only the new text is stored and sent, however large the item is. */
 export interface Growth extends Pick<TranscriptItem, 'position' | 'sequence' | 'changedAt'> {
   readonly text: string;
 }
@@ -157,7 +157,7 @@ export function grownBy(
   return 'text' in body ? { ...grown, body: { ...body, text: body.text + text } } : grown;
 }
 
-/** Where a reader is: so many pixels into an item. */
+/** A scroll position: `offset` pixels into the item at `position`. */
 export interface ReadingPlace {
   readonly position: number;
   readonly offset: number;

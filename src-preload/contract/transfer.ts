@@ -4,7 +4,7 @@ export type ImportResult = { readonly file: string } & (
       readonly sessionId: string;
       readonly damagedLines: readonly number[];
     }
-  /** At a `conflict` the file is sound, and can be imported as a copy. */
+  /** After a `conflict` the file is valid, and can be imported as a copy. */
   | { readonly outcome: 'refused' | 'conflict'; readonly reason: string }
 );
 

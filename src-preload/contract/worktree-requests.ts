@@ -10,23 +10,23 @@ import {
 } from './worktree';
 
 export const worktreeRequests = {
-  /** Without `connects`, a host that is not connected stays so, and the answer is null. */
+  /** Returns null if the host is disconnected and `connects` is false. */
   offerWorktree: request({
     workspaceId: id,
     connects: z.boolean(),
   }).returns<WorktreeOffer | null>(),
-  /** Forks a session before a sent message, into a worktree that is as the folder then was. */
+  /** Forks a session before a sent message, into a worktree with the files as they were then. */
   tryAgainInWorktree: request({ sessionId, position: count }).returns<Session>(),
   renameBranch: request({ sessionId, branch: name.trim().min(1) }).returns(),
   setUpWorktree: request({ sessionId }).returns(),
   repairWorktree: request({ sessionId, way: z.enum(worktreeRepairs) }).returns(),
 
   listWorktrees: request({}).returns<readonly ListedWorktree[]>(),
-  /** Null while its host is not connected. */
+  /** Returns the size in bytes, or null while the host is disconnected. */
   measureWorktree: request({ worktreeId: id }).returns<number | null>(),
   removeWorktree: request({
     worktreeId: id,
-    /** The paths of a question that the user has agreed to lose. */
+    /** The paths from a `RemovalQuestion` that the user has agreed to lose. */
     agreed: listOf(path),
   }).returns<RemovalQuestion | null>(),
 };

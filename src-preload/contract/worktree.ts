@@ -1,6 +1,5 @@
-/** What a new worktree starts with. */
 export interface WorktreePlan {
-  /** A branch of the project. Null is whatever the project is on at the first message. */
+  /** The branch to start from. Null means the project's current branch at the first message. */
   readonly from: string | null;
   readonly takesUncommitted: boolean;
 }
@@ -9,7 +8,7 @@ export const plainWorktree: WorktreePlan = { from: null, takesUncommitted: false
 
 export type WorksIn = 'project' | WorktreePlan;
 
-/** What a draft's choice comes to. With none made, the project's setting decides. */
+/** Returns null for the project folder. If the user chose nothing, the project's setting decides. */
 export function planOf(chosen: WorksIn | undefined, isDefault: boolean): WorktreePlan | null {
   if (chosen === undefined) return isDefault ? plainWorktree : null;
   return chosen === 'project' ? null : chosen;
@@ -17,25 +16,24 @@ export function planOf(chosen: WorksIn | undefined, isDefault: boolean): Worktre
 
 export const branchPrefix = 'holdfast/';
 
-/** For where room is short. */
 export function withoutPrefix(branch: string): string {
   return branch.startsWith(branchPrefix) ? branch.slice(branchPrefix.length) : branch;
 }
 
 export interface SessionWorktree {
   readonly id: string;
-  /** These two are null until it is first made. */
+  /** `branch` and `path` are null until the worktree is first created. */
   readonly branch: string | null;
   readonly path: string | null;
-  /** False too while it is put away. */
+  /** False before the worktree is created, and while it is archived. */
   readonly isPresent: boolean;
-  /** Its set-up has not succeeded, or what that made is gone. */
+  /** The set-up command has not succeeded, or the files that it created are gone. */
   readonly lacksSetUp: boolean;
 }
 
 /** What a new worktree of a project can start from. */
 export interface WorktreeOffer {
-  /** Why there can be none. */
+  /** Why no worktree can be created. */
   readonly obstacle: string | null;
   readonly branch: string | null;
   /** The other branches, the most recent first. */
@@ -44,7 +42,7 @@ export interface WorktreeOffer {
 
 export interface ListedWorktree extends SessionWorktree {
   readonly workspaceId: string;
-  /** Of one of its sessions. Null if all are deleted. */
+  /** The title of one of the worktree's sessions. Null if they are all deleted. */
   readonly title: string | null;
 }
 
@@ -52,23 +50,23 @@ export interface ListedWorktree extends SessionWorktree {
 export interface Occupant {
   readonly id: string;
   readonly command: string;
-  /** One of the worktree's sessions started it, so the removal ends it. Any other is left running. */
+  /** One of the worktree's sessions started the process, so removal stops it. Others keep running. */
   readonly isOwned: boolean;
 }
 
 /** Why a worktree was not removed. Unless there is an `obstacle`, the user can agree to the losses. */
 export interface RemovalQuestion {
   readonly worktree: SessionWorktree;
-  /** The session has not been archived or deleted, and waits for the answer. */
+  /** Archiving or deleting the session waits for the user's answer. */
   readonly holdsSession: boolean;
   readonly obstacle: string | null;
-  /** Work that is neither in a commit nor in the project's folder, and that no session would be left to bring back. */
+  /** Work that is in no commit and not in the project folder, and that no session could restore. */
   readonly unsaved: readonly string[];
   readonly occupants: readonly Occupant[];
-  /** What checkpoints do not cover. */
+  /** Files that checkpoints do not cover. */
   readonly unstored: readonly { readonly path: string; readonly bytes: number }[];
 }
 
-/** The ways on from a worktree that cannot be entered. */
+/** The possible repairs for a worktree that cannot be used. */
 export const worktreeRepairs = ['remake', 'relink', 'start-plainly', 'use-project'] as const;
 export type WorktreeRepair = (typeof worktreeRepairs)[number];

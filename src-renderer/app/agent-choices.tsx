@@ -11,7 +11,7 @@ import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
 import { useMenu } from '../ui/menu';
 
-/** The agents that are ready, and the ways to get one. */
+/** Lists the available agents, or the ways to get an agent if there are none. */
 export function AgentChoices({ editor }: { editor: DraftEditor }): ReactNode {
   const overlays = useStoreOf(Overlays);
   const { agents } = useSetup();
@@ -87,7 +87,7 @@ export function AgentChoices({ editor }: { editor: DraftEditor }): ReactNode {
   );
 }
 
-/** In a session whose message could not go for want of any agent, the ways to get one stay in view. */
+/** Shows the agent choices in a session whose message failed while no agent is available. */
 export function SetupOffer({
   editor,
   sessionId,

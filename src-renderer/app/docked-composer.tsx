@@ -8,7 +8,6 @@ import { TurnControls } from '../operations/turn-controls';
 import { Undoing } from '../undo/undoing';
 import { TranscriptStore } from '../transcript/transcript-store';
 
-/** The Composer, told what it needs to know of the running turn. */
 export function DockedComposer({ editor }: { editor: DraftEditor }): ReactNode {
   const turns = useStoreOf(TurnControls);
   const answers = useStoreOf(Answers);

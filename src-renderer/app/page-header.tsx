@@ -4,7 +4,7 @@ import { useStore } from 'zustand';
 import type { Session, Usage } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
 import { ChangesButton } from '../panel/changes-button';
-import { useGlanceAt } from '../review/use-change-summary';
+import { useChangeSummary } from '../review/use-change-summary';
 import type { DraftEditor } from '../composer/draft-editor';
 import { needingUser } from '../library/attention';
 import { Library } from '../library/library';
@@ -43,7 +43,7 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
   );
 
   useMarkRead(sessionId);
-  useGlanceAt(editor.id);
+  useChangeSummary(editor.id);
   useEffect(() => {
     document.title = `${needing > 0 ? `(${needing}) ` : ''}${title} — Holdfast`;
   }, [title, needing]);

@@ -24,8 +24,8 @@ const ChangesPanel = onDemand(() => import('../panel/changes-panel'));
 const SessionDock = onDemand(() => import('./session-dock'));
 
 /**
- * The shown draft's page. Its frame stays from one draft to the next, which is most of what makes a
- * switch quick. So whatever holds state of one draft needs a key.
+ * The page stays mounted when the user switches drafts, which keeps switching fast. Any child that holds
+ * state for one draft therefore needs a key.
  */
 export function Page(): ReactNode {
   const editor = useShownEditor();
@@ -76,7 +76,7 @@ export function Page(): ReactNode {
 
 function Conversation(props: { sessionId: string | null; editor: DraftEditor }): ReactNode {
   const { sessionId, editor } = props;
-  // The Composer gets the first frame to itself.
+  // Delay the transcript by a frame, so that the Composer appears first.
   const hasDrawn = useHasDrawn();
   if (!sessionId) return <Welcome editor={editor} />;
   return hasDrawn && <Transcript sessionId={sessionId} editor={editor} />;

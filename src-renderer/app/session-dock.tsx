@@ -3,6 +3,8 @@ import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { AskCard } from '../asks/ask-card';
 import { useStoreOf } from '../base/use-store-of';
+import { useOperations } from '../operations/use-operations';
+import { ChangeSummaries } from '../review/change-summaries';
 import { FolderWait } from '../undo/folder-wait';
 import { useSession } from '../library/use-library';
 import { BackgroundProcesses } from '../operations/background-processes';
@@ -11,22 +13,24 @@ import { PinnedPlan } from '../transcript/plan';
 import { TranscriptStore } from '../transcript/transcript-store';
 import { WorktreeNotice } from '../worktrees/worktree-notice';
 
-/** What a session keeps in view above the Composer, wherever the transcript is scrolled to. */
+/** The controls that stay above the Composer while the transcript scrolls. */
 export default function SessionDock({ sessionId }: { sessionId: string }): ReactNode {
   const transcript = useStoreOf(TranscriptStore);
   const activity = useStore(transcript.state, (state) => state.activity);
   const { asks, plan, processes, steerableAgent, steering, waitingFor } = activity ?? noActivity;
   const session = useSession(sessionId);
   const turnId = session?.turnId;
+  const isGone = useStore(useStoreOf(ChangeSummaries).state, ({ summary }) => !!summary?.isGone);
+  const hasFailed = useOperations(sessionId, 'failed').length > 0;
 
   return (
     <>
       {waitingFor && turnId && <FolderWait {...{ sessionId, turnId, waitingFor }} />}
-      {session?.worktree && <WorktreeNotice session={session} />}
+      {session?.worktree && <WorktreeNotice {...{ session, isGone, hasFailed }} />}
       <PinnedPlan steps={plan} />
       <BackgroundProcesses sessionId={sessionId} processes={processes} />
       <Queue sessionId={sessionId} canSteer={steerableAgent !== null} steering={steering} />
-      {/* Last, so that nothing that comes or goes above it moves its buttons. */}
+      {/* The card comes last, so that its buttons stay put when other controls appear. */}
       {asks[0] && (
         <AskCard
           key={asks[0].id}

@@ -12,7 +12,7 @@ import { Closing } from '../composer/closing';
 import { Comments } from '../composer/comments';
 import { Drafting } from '../composer/drafting';
 import { Editors } from '../composer/editors';
-import { Picks } from '../composer/pickers/profile-actions';
+import { ProfileActions } from '../composer/pickers/profile-actions';
 import { FileLocator } from '../content/file-locator';
 import { Importing } from '../library/importing';
 import { Library } from '../library/library';
@@ -35,8 +35,8 @@ import { TranscriptStore } from '../transcript/transcript-store';
 import { Toasts } from '../ui/toasts';
 
 /** Builds one window's stores on a bridge, and feeds them its events. It needs no DOM. */
-export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienceMs?: number) {
-  const connection = new Connection(bridge, patienceMs);
+export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs?: number) {
+  const connection = new Connection(bridge, retryMs);
   const toasts = new Toasts();
   const overlays = new Overlays();
   const library = new Library(connection, toasts);
@@ -62,7 +62,8 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const comments = new Comments(connection, attachments);
   const locator = new FileLocator(connection);
   const changeSummaries = new ChangeSummaries(connection, navigation, locator);
-  const worktrees = new WorktreeActions({ connection, toasts, navigation, overlays });
+  const libraryParts = { connection, toasts, library, navigation, overlays };
+  const worktrees = new WorktreeActions(libraryParts);
   changeSummaries.state.subscribe(({ summary }) =>
     worktrees.retriable.setState({ turnIds: summary?.retriable ?? [] }),
   );
@@ -71,7 +72,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const shownSessionId = (): string | null => navigation.draft?.sessionId ?? null;
   let stopFollowing: (() => void) | undefined;
   navigation.state.subscribe(({ page, arrivals }) => {
-    if (arrivals > 1) panel.makeRoom();
+    if (arrivals > 1) panel.unmaximize();
     stopFollowing?.();
     stopFollowing = editors
       .find(page?.id)
@@ -83,19 +84,8 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
   const search = new SessionSearch(connection, library);
   const finder = new Finder(connection, transcript, navigation);
   search.state.subscribe((now, before) => before.query && !now.query && transcript.clearMark());
-  const undoing = new Undoing({ connection, toasts, overlays, navigation, editors });
-  const commands = new Commands({
-    connection,
-    toasts,
-    navigation,
-    overlays,
-    importing,
-    search,
-    finder,
-    panel,
-    library,
-    history,
-  });
+  const undoing = new Undoing({ ...libraryParts, editors });
+  const commands = new Commands({ ...libraryParts, importing, search, finder, panel, history });
 
   const started = Promise.withResolvers<void>();
 
@@ -145,7 +135,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     }
   }
 
-  /** Null once the first view is shown; otherwise why it cannot be. */
+  /** Returns an error message, or null once the first view is shown. */
   async function start(): Promise<string | null> {
     bridge.subscribe((event) => void receive(event));
     const reply = await connection.insist('start', {});
@@ -184,12 +174,12 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, patienc
     changeSummaries,
     worktrees,
     reviewParts: new ReviewParts(connection, toasts, attachments, comments, panel, changeSummaries),
-    fileActions: new FileActions({ connection, toasts, navigation, undoing }),
-    publisher: new Publisher({ connection, toasts, navigation, panel, transcript }),
-    sessions: new SessionActions({ connection, toasts, library, navigation, overlays }),
-    projects: new ProjectActions({ connection, toasts, overlays }),
+    fileActions: new FileActions({ ...libraryParts, undoing }),
+    publisher: new Publisher({ ...libraryParts, panel, transcript }),
+    sessions: new SessionActions(libraryParts),
+    projects: new ProjectActions(libraryParts),
     drafting: new Drafting(connection, navigation),
-    picks: new Picks(connection, toasts),
+    picks: new ProfileActions(connection, toasts),
     turns: new TurnControls(connection, toasts, library),
     answers: new Answers(connection, toasts),
     settings: new SettingsStore(connection, toasts),

@@ -3,7 +3,7 @@ import { useStoreOf } from '../base/use-store-of';
 import { SessionActions } from '../library/session-actions';
 import { useSession } from '../library/use-library';
 
-/** A session is read once it is on screen in the window that the user is in. */
+/** Marks the shown session as read once the window has the focus. */
 export function useMarkRead(sessionId: string | null): void {
   const sessions = useStoreOf(SessionActions);
   const isUnread = useSession(sessionId)?.isUnread;

@@ -12,12 +12,11 @@ import { belongsToIme, isMac, shortcutOf } from '../ui/keys';
 const sideButtons: Record<number, CommandId> = { 3: 'back', 4: 'forward' };
 const arrows: Record<string, CommandId> = { ArrowLeft: 'back', ArrowRight: 'forward' };
 
-/** As in a browser, and for layouts on which a bracket needs AltGr. On a Mac these keys move by words. */
+/** Alt+arrow navigates, for layouts where a bracket needs AltGr. On macOS it moves by word instead. */
 function arrowCommand({ key, altKey, ctrlKey, shiftKey }: KeyboardEvent): CommandId | undefined {
   return altKey && !ctrlKey && !shiftKey && !isMac ? arrows[key] : undefined;
 }
 
-/** The window's keys. */
 export function useShortcuts(): void {
   const commands = useStoreOf(Commands).byId;
   const turns = useStoreOf(TurnControls);
@@ -27,7 +26,7 @@ export function useShortcuts(): void {
   const history = useStoreOf(History);
 
   useEffect(() => {
-    // Hidden from every handler below, so that no field, menu or dialog has to know about IMEs.
+    // Stop input method (IME) key events here, so that no field, menu or dialog has to check for them.
     const leaveToIme = (event: KeyboardEvent): void => {
       if (belongsToIme(event)) event.stopImmediatePropagation();
     };

@@ -3,15 +3,14 @@ import type { Answer } from '#contract/session';
 import type { Connection } from '../base/connection';
 import type { Toasts } from '../ui/toasts';
 
-/** Longer than the gap in a double click or a bounced key, and shorter than reading a card. */
+/** How long a new card ignores input, so that a double click or a key bounce cannot answer it. */
 const settlingMs = 400;
 
-/** The user's answers to what a turn has asked. */
 export class Answers {
   readonly state = createStore(() => ({
-    /** The request whose rejection the Composer's text is to explain. */
+    /** The id of the request that the Composer's next message will reject, giving a reason. */
     explaining: null as string | null,
-    /** A card has just gone, and input that was meant for it may still come. */
+    /** A card has just closed, and input that was meant for it may still arrive. */
     isSettling: false,
   }));
   #settling: ReturnType<typeof setTimeout> | undefined;
@@ -31,7 +30,7 @@ export class Answers {
     this.state.setState({ isSettling: true });
   }
 
-  /** False if the answer was not taken. */
+  /** Returns false if main refused the answer. */
   async give(sessionId: string, askId: string, answer: Answer): Promise<boolean> {
     const reply = this.connection.insist('answerAsk', { sessionId, askId, answer });
     return (await this.toasts.report(reply)) !== undefined;

@@ -17,7 +17,7 @@ interface AskCardProps {
   readonly moreWaiting: number;
 }
 
-/** It never takes the focus, and its keys need two modifiers, so typing cannot answer it. */
+/** The card never takes the focus, and its shortcuts need two modifiers, so typing cannot answer it. */
 export function AskCard({ sessionId, ask, moreWaiting }: AskCardProps): ReactNode {
   const answers = useStoreOf(Answers);
   const [isAnswered, setAnswered] = useState(false);
@@ -71,7 +71,7 @@ export function AskCard({ sessionId, ask, moreWaiting }: AskCardProps): ReactNod
   );
 }
 
-/** The reason is typed in the Composer, where it is kept like any other text. */
+/** The user types the reason in the Composer, so that it is saved like any draft. */
 function ReasonButton({ askId }: { askId: string }): ReactNode {
   const answers = useStoreOf(Answers);
   const isExplaining = useStore(answers.state, ({ explaining }) => explaining === askId);
@@ -91,7 +91,7 @@ function ReasonButton({ askId }: { askId: string }): ReactNode {
   );
 }
 
-/** Titles mostly repeat the command or the path that the card shows anyway. */
+/** Avoids the tool's title where it would repeat the command or path that the card shows. */
 function headingOf({ kind, title, description, diffs, plan, input }: ToolCall): string {
   if (kind === 'switch_mode' && plan) return 'Go ahead with this plan?';
   if (kind === 'execute') {

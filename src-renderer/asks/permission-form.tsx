@@ -9,7 +9,7 @@ import { ToolRequest } from '../content/tool-request';
 import { Button } from '../ui/button';
 import { answerKeys, shortcutOf, withModifier } from '../ui/keys';
 
-/** The two that nearly every request has come first, so they are always in the same place. */
+/** Nearly every request has the first two options, so their buttons never move. */
 const order: readonly PermissionOption['kind'][] = [
   'allow_once',
   'reject_once',

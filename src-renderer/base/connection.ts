@@ -4,15 +4,15 @@ import type { RequestName, Result } from '#contract/requests';
 
 type Answer<Name extends RequestName> = Promise<Reply<Result<Name>>>;
 
-/** The stores' way to main. Its promises never reject. */
+/** Sends the stores' requests to main. Its promises never reject: a failure is a `Refusal`. */
 export class Connection {
   constructor(
     private readonly bridge: Bridge,
-    /** How long a reply, or a retry after a failure, is waited for. */
-    readonly patienceMs = 1000,
+    /** How long to wait before repeating a request that was unanswered or failed. */
+    readonly retryMs = 1000,
   ) {}
 
-  /** For a request that is slow by nature, or must not be made twice. */
+  /** Sends without retrying. Use it for a request that is slow or is not safe to repeat. */
   once<Name extends RequestName>(name: Name, payload: PagePayload<Name>): Answer<Name> {
     return this.#send(name, payload).catch((error: unknown) => ({
       ok: false,
@@ -21,7 +21,7 @@ export class Connection {
     }));
   }
 
-  /** Repeats the very same request until one copy of it is answered, or it is no longer wanted. */
+  /** Resends the same request, with backoff, until main answers or `isWanted` returns false. */
   insist<Name extends RequestName>(
     name: Name,
     payload: PagePayload<Name>,
@@ -33,7 +33,7 @@ export class Connection {
         if (!isWanted()) {
           return resolve({ ok: false, reason: 'conflict', message: 'It was overtaken.' });
         }
-        timer = setTimeout(attempt, waitMs, Math.min(waitMs * 2, this.patienceMs * 8));
+        timer = setTimeout(attempt, waitMs, Math.min(waitMs * 2, this.retryMs * 8));
         this.#send(name, payload).then(
           (reply) => {
             clearTimeout(timer);
@@ -42,7 +42,7 @@ export class Connection {
           (error: unknown) => console.warn(`No answer to ${name}; it will be repeated.`, error),
         );
       };
-      attempt(this.patienceMs);
+      attempt(this.retryMs);
     });
   }
 
@@ -51,8 +51,7 @@ export class Connection {
     return method(payload);
   }
 
-  /** The wait before a refused write is tried again. */
   pause(): Promise<void> {
-    return new Promise((resolve) => setTimeout(resolve, this.patienceMs));
+    return new Promise((resolve) => setTimeout(resolve, this.retryMs));
   }
 }

@@ -1,13 +1,14 @@
 /**
- * One ordered line of requests, with one in flight. Tasks run in the order given. When none is
- * waiting, `next` is asked for work, so whatever it writes is the newest there is.
+ * Runs asynchronous work one item at a time, so that a store's writes cannot overtake each other. Added tasks
+ * run in order. When none is waiting, the lane asks `next` for work, so `next` sees the newest state. A
+ * failed task rejects only its caller's promise. `next` must never reject, or the lane stays busy forever.
  */
 export class Lane {
   readonly #tasks: (() => Promise<void>)[] = [];
   #running: Promise<void> | null = null;
 
   constructor(
-    private readonly next: () => Promise<void> | null,
+    private readonly next: () => Promise<unknown> | null,
     private readonly onIdle: () => void = () => undefined,
   ) {}
 
@@ -32,12 +33,12 @@ export class Lane {
     while (this.#running) await this.#running;
   }
 
-  #take(): Promise<void> | null {
+  #take(): Promise<unknown> | null {
     return this.#tasks.shift()?.() ?? this.next();
   }
 
-  async #drain(first: Promise<void>): Promise<void> {
-    for (let work: Promise<void> | null = first; work; work = this.#take()) await work;
+  async #drain(first: Promise<unknown>): Promise<void> {
+    for (let work: Promise<unknown> | null = first; work; work = this.#take()) await work;
     this.#running = null;
     this.onIdle();
   }

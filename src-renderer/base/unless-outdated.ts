@@ -1,4 +1,4 @@
-/** For an effect: takes an answer, unless the clean-up that this returns has run by then. */
+/** For use in an effect: passes the result to `take`, unless the returned clean-up has already run. */
 export function unlessOutdated<Value>(
   answer: Promise<Value>,
   take: (value: Value) => unknown,

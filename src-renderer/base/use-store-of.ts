@@ -3,8 +3,8 @@ import { createContext, use } from 'react';
 export const StoresContext = createContext<readonly unknown[]>([]);
 
 /**
- * The window's store of this class. A component has to import the class to ask for it, so the rule on
- * the direction of imports also governs which stores it can reach.
+ * Returns the window's instance of a store class. A component must import the class to call this, so the
+ * import-direction lint rule also limits which stores the component can use.
  */
 export function useStoreOf<Store>(kind: new (...parts: never[]) => Store): Store {
   const store = use(StoresContext).find((one): one is Store => one instanceof kind);

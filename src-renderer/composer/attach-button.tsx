@@ -6,7 +6,7 @@ import { focusComposer } from '../ui/composer-focus';
 import { Attachments } from './attachments';
 import type { DraftEditor } from './draft-editor';
 
-/** The files go to the draft that asked for them, even if the page has moved on meanwhile. */
+/** Files go to the draft that opened the file picker, even if another draft is shown by then. */
 export function AttachButton({ editor }: { editor: DraftEditor }): ReactNode {
   const attachments = useStoreOf(Attachments);
   const picker = useRef<HTMLInputElement>(null);

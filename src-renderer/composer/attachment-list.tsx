@@ -17,7 +17,7 @@ const reading: AttachmentContent = { kind: 'reading' };
 interface AttachmentListProps {
   readonly label: string;
   readonly refs: readonly AttachmentRef[];
-  /** The draft that holds them. Without one they were sent, and cannot be changed. */
+  /** Omitted for the attachments of a sent message, which are read-only. */
   readonly editor?: DraftEditor;
 }
 

@@ -59,7 +59,7 @@ function TextPreview({ attachment, content, editor, onClose }: PreviewProps): Re
     void attachments.readText(attachment.id).then(setLoaded);
   }, [attachments, attachment.id]);
 
-  /** Send must not be within reach until the last edit is stored. */
+  /** Stay open until the last edit is stored, so that the user cannot send an older text. */
   const close = (): void => void Promise.resolve(edits?.done()).then(onClose);
 
   function putInline(draft: DraftEditor): void {

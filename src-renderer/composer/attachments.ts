@@ -5,7 +5,7 @@ import { limits, pastLimit } from '#contract/limits';
 import type { Reply } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { Connection } from '../base/connection';
-import { Lane } from '../base/lane';
+import { NewestOnly } from '../base/newest-only';
 import type { DraftEditor } from './draft-editor';
 
 export type PrepareImage = (
@@ -13,10 +13,9 @@ export type PrepareImage = (
   work: ImageWork,
 ) => Promise<Payload<'attachImage'>['image']>;
 
-/** Files are held whole while they are read, so a drop of a hundred goes a few at a time. */
+/** Each file is held in memory while it is read, so only a few are read at a time. */
 const readersAtOnce = 3;
 
-/** What is known of each attachment, and the readings that this window has started. */
 export class Attachments {
   readonly state = createStore<Readonly<Record<string, Attachment>>>(() => ({}));
   readonly #reading = pLimit(readersAtOnce);
@@ -60,7 +59,7 @@ export class Attachments {
   }
 
   addPaste(editor: DraftEditor, pasted: string): void {
-    // Most text is far enough from the limit that it need not be encoded to be measured.
+    // A UTF-16 unit takes at most three bytes, so shorter text need not be encoded to check its size.
     const isNear = pasted.length * 3 > limits.pasteBytes;
     if (isNear && new Blob([pasted]).size > limits.pasteBytes) {
       return editor.refuse(pastLimit.paste);
@@ -70,21 +69,15 @@ export class Attachments {
     if (ref) this.#track(this.#writeText(editor, ref, pasted.replace(/\r\n?/g, '\n')));
   }
 
-  /** Writes edits of a paste through. `done` settles when the last one is stored. */
+  /** Saves each edit of a paste. `done` resolves when the last edit is stored. */
   editPaste(editor: DraftEditor, ref: AttachmentRef) {
-    let unsaved: string | null = null;
-    const lane = new Lane(() => {
-      const text = unsaved;
-      unsaved = null;
-      return text === null ? null : this.#writeText(editor, ref, text);
-    });
+    const writes = new NewestOnly<string>((text) => this.#writeText(editor, ref, text));
     return {
       write: (text: string): void => {
-        unsaved = text;
-        lane.wake();
-        this.#track(lane.idle());
+        writes.push(text);
+        this.#track(writes.idle());
       },
-      done: () => lane.idle(),
+      done: () => writes.idle(),
     };
   }
 
@@ -97,7 +90,7 @@ export class Attachments {
     while (this.#work.size > 0) await Promise.all(this.#work);
   }
 
-  /** Gives each its id and its place now, before anything is read. */
+  /** Adds the attachments to the draft at once, before any content is read. */
   #place(editor: DraftEditor, names: readonly string[]): AttachmentRef[] {
     const { attachments } = editor.content;
     if (attachments.length + names.length > limits.attachmentsPerMessage) {
@@ -133,7 +126,7 @@ export class Attachments {
     await this.#store(editor, ref, () => this.connection.insist('attachText', request));
   }
 
-  /** What was pasted may exist nowhere else, so a full disk is waited out. */
+  /** Pasted data may exist nowhere else, so keep retrying while the disk is full. */
   async #store<Value>(
     editor: DraftEditor,
     { id }: AttachmentRef,

@@ -5,7 +5,7 @@ import type { Navigation } from '../navigation/navigation';
 import type { Attachments } from './attachments';
 import type { Editors } from './editors';
 
-/** The page's side of the quit barrier. While `flushId` is set, the page takes no input. */
+/** Saves every draft before the window closes. While `flushId` is set, the page takes no input. */
 export class Closing {
   readonly state = createStore<{ readonly flushId: string | null }>(() => ({ flushId: null }));
 

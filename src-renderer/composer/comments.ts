@@ -14,9 +14,9 @@ interface Unsaved {
 
 const name = 'Comments on the code';
 
-/** A draft's review comments. They are one of its attachments, written through at each key. */
+/** A draft's review comments are stored as one of its attachments, and saved at each keystroke. */
 export class Comments {
-  /** By attachment, what main does not have yet. */
+  /** The comments that main has not stored yet, by attachment id. */
   readonly unsaved = createStore<ReadonlyMap<string, Unsaved>>(() => new Map());
   readonly #lane = new Lane(() => {
     const [first] = this.unsaved.getState();
@@ -33,7 +33,7 @@ export class Comments {
     return [...new Map(all.map((comment) => [comment.id, comment])).values()];
   }
 
-  /** A draft can come to hold several sets, as by a rewind. Writing gathers them into one. */
+  /** A draft can hold several comment attachments, for example after a rewind. This merges them into one. */
   set(editor: DraftEditor, comments: readonly Comment[], ref = this.#refFor(editor)): void {
     const { attachments } = editor.content;
     const others = attachments.filter((one) => !this.#in(one));
@@ -65,7 +65,7 @@ export class Comments {
     if (reply.ok) {
       this.attachments.receive(reply.value);
     } else if (reply.reason === 'conflict') {
-      // What has been sent once cannot change, so the comments go on in a new attachment.
+      // An attachment cannot change once it was sent, so continue in a new attachment.
       this.set(editor, newest ?? comments, { id: crypto.randomUUID(), name });
     } else {
       editor.refuse(reply.message);
@@ -73,7 +73,7 @@ export class Comments {
         await this.connection.pause();
         return editor.retract(reply.message);
       }
-      // The draft has to be left with what it held before.
+      // Main never stored this attachment, so take it out of the draft again.
       if (!this.attachments.state.getState()[attachmentId]) {
         this.attachments.remove(editor, attachmentId);
       }

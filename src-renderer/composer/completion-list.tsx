@@ -12,7 +12,7 @@ export function CompletionList({ completion }: { completion: Completion }): Reac
       aria-label={label}
       tabIndex={-1}
       className="floating absolute inset-x-0 bottom-full mb-2 max-h-[min(16rem,35vh)] overflow-y-auto p-1"
-      // The focus has to stay in the text.
+      // Keep the focus in the textarea.
       onMouseDown={(event) => event.preventDefault()}
     >
       {options.map((option, at) => (

@@ -1,6 +1,6 @@
 export interface Trigger {
   readonly kind: 'file' | 'command';
-  /** Where its `@` or `/` stands. */
+  /** The index of the `@` or `/`. */
   readonly start: number;
   readonly query: string;
 }

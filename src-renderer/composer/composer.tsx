@@ -75,8 +75,8 @@ export function Composer({
     ? whileRunning
     : 'Describe a task. @ for files, / for commands, ! for the shell';
 
-  /** For a button that is about to be disabled or removed, and so must not keep the focus. */
-  const thenType = (act: () => unknown) => ({
+  /** Moves the focus to the Composer, for a button that its own click disables or removes. */
+  const refocusing = (act: () => unknown) => ({
     onMouseDown: (event: MouseEvent): void => event.preventDefault(),
     onClick(): void {
       act();
@@ -121,7 +121,7 @@ export function Composer({
             )}
           </div>
           {!isEmpty && <DraftActions editor={editor} />}
-          {/* Beside Send, not in its place, where the second half of a double click would hit it. */}
+          {/* Stop does not replace Send, or a double click on Send would stop the turn. */}
           {isRunning && (
             <IconButton
               icon={Square}
@@ -129,7 +129,7 @@ export function Composer({
               title="Stop (Esc)"
               look="plain"
               className="[&_svg]:size-3 [&_svg]:fill-current"
-              {...thenType(onStop)}
+              {...refocusing(onStop)}
             />
           )}
           <IconButton
@@ -138,7 +138,7 @@ export function Composer({
             title={`${isRunning && !rejecting ? 'Queue' : 'Send'} (${sendKey === 'enter' ? 'Enter' : withModifier('Enter')})`}
             look="primary"
             disabled={isEmpty}
-            {...thenType(() => send())}
+            {...refocusing(() => send())}
           />
         </div>
       </div>

@@ -3,7 +3,7 @@ import { counted, describeSize } from '../ui/amounts';
 
 const kinds = { image: 'Image', text: 'Text', paste: 'Text', file: 'File' };
 
-/** The types that a file has when nothing but its failure to decode keeps it from going as text. */
+/** A file of one of these types would have been sent as text if it had decoded as Unicode. */
 const mayBeMeantAsText = /^text\/|^application\/(octet-stream|xml|rtf)$/;
 
 export function describeAttachment(content: AttachmentContent): string {

@@ -53,7 +53,7 @@ export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
   );
 }
 
-/** The Discard button had the focus, and has gone with the text. */
+/** The Discard button disappears with the text, so the focus needs a new place. */
 function moveFocusOn(): void {
   const { activeElement } = document;
   if (activeElement === document.body || activeElement?.ariaLabel === 'Discard draft') {

@@ -1,3 +1,8 @@
+// Edits, saves and sends one draft in one window. Invariant: typed text is never lost. It stays in
+// `content` or in a pending send until main has stored it, and all writes go through one lane, in order.
+// Only `Editors` creates an editor, one for each draft. A failed save is shown and retried, a stale save
+// becomes a conflict copy, and a refused send returns to the Composer.
+
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import {
   baseOf,
@@ -20,20 +25,19 @@ import { Lane } from '../base/lane';
 export interface EditorState {
   /** The draft as main last described it. This window's own saves are not echoed into it. */
   readonly stored: Draft;
-  /** What this window shows. */
   readonly content: DraftContent;
-  /** Where this window's text goes if a save of it turns out stale. */
+  /** The id of the conflict copy that receives this window's text if a save is stale. */
   readonly copyId: string;
-  /** Why the text is not on disk. It is being retried. */
+  /** Why the last save failed. The save is being retried. */
   readonly saveProblem: string | null;
-  /** Why the last thing that the user asked for did not happen. */
+  /** Why the user's last action was refused. */
   readonly refusal: string | null;
 }
 
-/** How a message is to meet a running turn, if not by waiting for its end. */
+/** Whether a message steers the running turn or rejects a request, instead of being queued. */
 export type Delivery = Pick<Payload<'begin'>, 'steers' | 'rejects'>;
 
-interface Capture {
+interface PendingSend {
   readonly delivery: Delivery;
   readonly requestId: string;
   readonly content: DraftContent;
@@ -42,19 +46,18 @@ interface Capture {
 
 const changedSinceAsked = 'The draft has changed since you were asked, so it was not discarded.';
 
-/** One window's hold on one draft: it writes every edit through, in order, and sends. */
 export class DraftEditor {
   readonly id: string;
   readonly state: StoreApi<EditorState>;
   readonly #lane = new Lane(
     () => this.#nextWrite(),
-    () => this.#follow(),
+    () => this.#adoptStored(),
   );
   #base: DraftBase;
   #editVersion = 0;
   #savedVersion = 0;
   #unsavedCaret: number | null = null;
-  #captures: Capture[] = [];
+  #pendingSends: PendingSend[] = [];
   #lastSend: Promise<unknown> = Promise.resolve();
   #retry: ReturnType<typeof setTimeout> | undefined;
 
@@ -91,7 +94,7 @@ export class DraftEditor {
     return this.isSaved ? '' : this.#unsent().text;
   }
 
-  /** Settles when every send so far has begun or been refused. */
+  /** Resolves when main has accepted or refused every send so far. */
   get sendsSettled(): Promise<unknown> {
     return this.#lastSend;
   }
@@ -102,7 +105,6 @@ export class DraftEditor {
     this.#lane.wake();
   }
 
-  /** Adds a message after what is there. */
   append(message: Message): void {
     const joined = joinMessages(this.content, message);
     this.edit({ ...joined, caret: joined.text.length });
@@ -119,35 +121,36 @@ export class DraftEditor {
     this.state.setState({ refusal });
   }
 
-  /** Takes back a refusal whose cause has passed, such as a full disk. */
+  /** Clears this refusal if it is still shown, for example once a full disk has room again. */
   retract(refusal: string): void {
     if (this.state.getState().refusal === refusal) this.refuse(null);
   }
 
   receive(draft: Draft): void {
+    if (draft.id !== this.id) throw new Error('An editor was given another draft.');
     this.state.setState(({ stored }) => ({ stored: newer(stored, draft) }));
-    this.#follow();
+    this.#adoptStored();
   }
 
-  /** Captures at once, so that a second Enter finds nothing, and later keys are the next message. */
+  /** Empties the Composer at once, so a second Enter sends nothing and later keys start a new message. */
   send(delivery: Delivery = {}): void {
     const { content } = this;
     if (isBlank(content)) return;
-    const capture = {
+    const pending = {
       requestId: crypto.randomUUID(),
       content,
       delivery,
       editVersion: this.#editVersion,
     };
-    this.#captures.push(capture);
+    this.#pendingSends.push(pending);
     this.state.setState({
       content: { ...content, text: '', caret: 0, attachments: [] },
       refusal: null,
     });
-    this.#lastSend = this.#lane.add(() => this.#begin(capture));
+    this.#lastSend = this.#lane.add(() => this.#begin(pending));
   }
 
-  /** Neither a send nor a quit goes ahead until this write is done. */
+  /** Makes later sends, and closing the window, wait for this write. */
   waitFor(write: Promise<unknown>): void {
     void this.#lane.add(() => write);
   }
@@ -161,7 +164,7 @@ export class DraftEditor {
     return this.isSaved;
   }
 
-  /** Returns the answer "yes" to a question about the draft as it is now, and no later one. */
+  /** Returns the function that confirms the discard. It refuses if the draft was edited in between. */
   askToDiscard(): () => Promise<boolean> {
     const askedVersion = this.#editVersion;
     return () =>
@@ -169,7 +172,7 @@ export class DraftEditor {
         if (this.#editVersion !== askedVersion) {
           return { ok: false, reason: 'conflict', message: changedSinceAsked };
         }
-        return this.connection.insist('discardDraft', this.#write(this.#base));
+        return this.connection.insist('discardDraft', this.#writeFields(this.#base));
       });
   }
 
@@ -177,7 +180,7 @@ export class DraftEditor {
     const seen = this.stored.revision > this.#base.revision ? this.stored : this.#base;
     const choice = { copyId: copy.id, copyRevision: copy.revision, keep };
     return this.#afterSaving(() =>
-      this.connection.insist('resolveConflict', { ...this.#write(seen), ...choice }),
+      this.connection.insist('resolveConflict', { ...this.#writeFields(seen), ...choice }),
     );
   }
 
@@ -191,7 +194,7 @@ export class DraftEditor {
     });
   }
 
-  #write(base: DraftBase, requestId: string = crypto.randomUUID()) {
+  #writeFields(base: DraftBase, requestId: string = crypto.randomUUID()) {
     return { requestId, draftId: this.id, ...baseOf(base) };
   }
 
@@ -208,10 +211,10 @@ export class DraftEditor {
 
   async #save(content: DraftContent, editVersion: number): Promise<Refusal | null> {
     const { copyId } = this.state.getState();
-    const request = { ...this.#write(this.#base), copyId, content };
+    const request = { ...this.#writeFields(this.#base), copyId, content };
     const reply = await this.connection.insist('saveDraft', request);
     if (!reply.ok) {
-      this.#retry ??= setTimeout(() => void this.flush(), this.connection.patienceMs);
+      this.#retry ??= setTimeout(() => void this.flush(), this.connection.retryMs);
       this.state.setState({ saveProblem: reply.message });
       return reply;
     }
@@ -227,9 +230,10 @@ export class DraftEditor {
     return null;
   }
 
-  async #begin(capture: Capture): Promise<void> {
-    const { requestId, content, editVersion, delivery } = capture;
-    if (!this.#captures.includes(capture)) return;
+  async #begin(pending: PendingSend): Promise<void> {
+    const { requestId, content, editVersion, delivery } = pending;
+    if (!this.#pendingSends.includes(pending)) return;
+    if (pending !== this.#pendingSends[0]) throw new Error('Sends must begin in order.');
 
     const unsaved =
       this.#savedVersion < editVersion ? await this.#save(content, editVersion) : null;
@@ -237,35 +241,35 @@ export class DraftEditor {
     const reply =
       unsaved ??
       (await this.connection.insist('begin', {
-        ...this.#write(this.#base, requestId),
+        ...this.#writeFields(this.#base, requestId),
         ...delivery,
         digest,
       }));
-    if (!reply.ok) return this.#giveBack(reply.message);
+    if (!reply.ok) return this.#returnToComposer(reply.message);
 
-    this.#captures.shift();
+    this.#pendingSends.shift();
     this.#base = reply.value.base;
     this.state.setState({ copyId: crypto.randomUUID() });
     this.onBegun(reply.value);
     this.receive(reply.value.draft);
   }
 
-  /** The sends that have not begun, and what was typed after them. */
+  /** Joins the pending sends and the text typed after them. */
   #unsent(): Message {
-    const messages = [...this.#captures.map(({ content }) => content), this.content];
+    const messages = [...this.#pendingSends.map(({ content }) => content), this.content];
     return messages.reduce(joinMessages, emptyMessage);
   }
 
-  /** Sends behind a refused one would overwrite it, so they all return to the Composer. */
-  #giveBack(reason: string): void {
+  /** Later sends would overwrite the refused message, so all pending sends return to the Composer. */
+  #returnToComposer(reason: string): void {
     const joined = this.#unsent();
-    this.#captures = [];
+    this.#pendingSends = [];
     this.edit({ ...joined, caret: joined.text.length });
     this.refuse(reason);
   }
 
-  /** Shows what was written elsewhere, unless this window has text of its own at stake. */
-  #follow(): void {
+  /** Adopts changes made elsewhere, unless this window has unsaved text or an unresolved conflict. */
+  #adoptStored(): void {
     const { stored, copyId } = this.state.getState();
     const hasDiverged = stored.conflicts.some(({ id }) => id === copyId);
     if (!this.isSaved || hasDiverged || stored.revision <= this.#base.revision) return;

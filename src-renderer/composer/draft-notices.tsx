@@ -5,7 +5,6 @@ import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import type { DraftEditor } from './draft-editor';
 
-/** What stands between a draft and the disk, or the agent. */
 export function DraftNotices({ editor }: { editor: DraftEditor }): ReactNode {
   const saveProblem = useStore(editor.state, (state) => state.saveProblem);
   const refusal = useStore(editor.state, (state) => state.refusal);

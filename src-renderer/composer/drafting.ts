@@ -3,7 +3,6 @@ import type { Connection } from '../base/connection';
 import type { Navigation } from '../navigation/navigation';
 import type { DraftEditor } from './draft-editor';
 
-/** What the Composer does with a draft besides editing it. */
 export class Drafting {
   constructor(
     private readonly connection: Connection,
@@ -19,7 +18,7 @@ export class Drafting {
     });
   }
 
-  /** A kept draft is gone once it is discarded, so the workspace's own takes its place. */
+  /** A discarded kept draft leaves the sidebar, so the page then shows the workspace's active draft. */
   async discard(editor: DraftEditor, confirm: () => Promise<boolean>): Promise<void> {
     const hasMovedOn = this.navigation.watch();
     const wasDiscarded = await confirm();
@@ -44,7 +43,7 @@ export class Drafting {
     return reply.ok ? reply.value : [];
   }
 
-  /** The newest first, each once. */
+  /** Returns the prompts newest first, without duplicates. */
   async earlierPrompts(): Promise<string[]> {
     const reply = await this.connection.insist('listPrompts', {});
     return reply.ok ? [...new Set(reply.value.map(({ text }) => text))].filter(Boolean) : [];

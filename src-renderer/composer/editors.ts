@@ -5,7 +5,7 @@ import type { Library } from '../library/library';
 import type { DraftPages } from '../navigation/navigation';
 import { DraftEditor } from './draft-editor';
 
-/** A window has one editor for each draft. It goes on saving after the user has moved on. */
+/** Holds one editor for each draft. An editor keeps saving after the user leaves its page. */
 export class Editors implements DraftPages {
   readonly #editors = new Map<string, DraftEditor>();
 

@@ -8,7 +8,6 @@ import type { DraftEditor } from './draft-editor';
 import { InstallButton } from './install-button';
 import { useProfile } from './use-profile';
 
-/** Shown while the draft's agent cannot run here. */
 export function InstallOffer({ editor }: { editor: DraftEditor }): ReactNode {
   const overlays = useStoreOf(Overlays);
   const { agent, isFound, lacksOnlyAdapter } = useProfile(editor);

@@ -24,14 +24,14 @@ interface MessageFieldProps {
   readonly editor: DraftEditor;
   readonly placeholder?: string;
   readonly isMonospace?: boolean;
-  /** It takes the focus when it appears, and whenever this changes. With null it does not. */
+  /** The field takes the focus on mount and whenever this value changes, unless it is null. */
   readonly focusKey: number | null;
   /** `steers` is true for Alt+Enter. */
   readonly onSubmit: (steers: boolean) => void;
   readonly onEscape?: () => void;
 }
 
-/** The textarea of a draft. React never sets its value, so typing renders nothing and undo works. */
+/** The textarea is uncontrolled, so typing causes no React render and the browser's undo keeps working. */
 export function MessageField({ editor, focusKey, ...props }: MessageFieldProps): ReactNode {
   const attachments = useStoreOf(Attachments);
   const { sendKey } = useSetup();
@@ -58,7 +58,7 @@ export function MessageField({ editor, focusKey, ...props }: MessageFieldProps):
     if (focusKey !== null && !isClosing) field.current?.focus();
   }, [focusKey, isClosing]);
 
-  /** Refuses before the text is touched, so the draft and its undo history stay as they were. */
+  /** Blocks input over the size limit before it lands, so the draft and its undo history are unchanged. */
   useEffect(() => {
     const element = field.current;
     const guard = (event: InputEvent): void => {

@@ -1,6 +1,6 @@
 import type { Choice } from '#contract/session';
 
-/** Holdfast's own slash commands. An agent's command of the same name comes first. */
+/** Holdfast's slash commands. An agent's command with the same name takes precedence. */
 export const ownCommands = [
   { id: 'undo', name: 'undo', description: 'Undo the last turn’s changes' },
   { id: 'rewind', name: 'rewind', description: 'Rewind to the last message' },

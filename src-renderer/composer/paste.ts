@@ -4,7 +4,7 @@ export type PasteAction =
   | { readonly kind: 'files'; readonly files: readonly File[] }
   | { readonly kind: 'attach-text' | 'inline'; readonly text: string };
 
-/** What a paste means. Applications offer one thing in several forms, and only one is wanted. */
+/** Applications put the same content on the clipboard in several formats. This picks one format. */
 export function interpretPaste(
   files: readonly File[],
   text: string,

@@ -3,7 +3,7 @@ import type { PrepareImage } from './attachments';
 
 const jpegQualities = [0.9, 0.75, 0.5, 0.25];
 
-/** Decodes an image, which proves that it is one, and makes an upright copy within the limits. */
+/** Validates an image by decoding it. If asked, also makes an upright copy within the size limits. */
 export const prepareImage: PrepareImage = async (file, work) => {
   const bitmap = await createImageBitmap(file).catch(() => null);
   if (!bitmap) return 'undecodable';

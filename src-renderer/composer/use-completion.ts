@@ -3,6 +3,7 @@ import type { Choice } from '#contract/session';
 import { useEffect, useId, useState, type RefObject } from 'react';
 import { unlessOutdated } from '../base/unless-outdated';
 import { useStoreOf } from '../base/use-store-of';
+import { fileNameOf } from '../content/paths';
 import { completionText, triggerAt, type Trigger } from './completion-trigger';
 import type { DraftEditor } from './draft-editor';
 import { Drafting } from './drafting';
@@ -11,7 +12,7 @@ import { useProfile } from './use-profile';
 
 export type Completion = ReturnType<typeof useCompletion>;
 
-/** Suggests files after `@` and the agent's commands after `/`. With no match it takes no key. */
+/** Suggests files after `@` and commands after `/`. It handles keys only while there are matches. */
 export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextAreaElement | null>) {
   const drafting = useStoreOf(Drafting);
   const { agent } = useProfile(editor);
@@ -22,7 +23,7 @@ export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextArea
   const [commands, setCommands] = useState<readonly Choice[]>([]);
   const [chosenIndex, setChosenIndex] = useState(0);
 
-  // Only typing opens it. Any other change of the text or the caret closes it.
+  // Only typing opens the list. Any other change to the text or the caret closes the list.
   useEffect(() => {
     if (!trigger) return;
     return editor.state.subscribe(({ content: { text, caret } }) => {
@@ -37,7 +38,7 @@ export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextArea
     );
   }, [drafting, editor, trigger]);
 
-  // An agent object is new whenever main has learnt more, such as its commands.
+  // `agent` changes identity when main learns more about the agent, which reloads the commands.
   const wantsCommands = trigger?.kind === 'command';
   useEffect(() => {
     if (!wantsCommands || !agent) return;
@@ -58,7 +59,7 @@ export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextArea
   function accept({ id }: Choice): void {
     if (!trigger || !field.current) return;
     field.current.setSelectionRange(trigger.start, field.current.selectionEnd);
-    // The only way to change a textarea that its undo history records.
+    // `execCommand` is the only way to edit a textarea that its undo history records.
     document.execCommand('insertText', false, completionText(trigger.kind, id));
   }
 
@@ -97,7 +98,7 @@ export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextArea
     handleKey,
     typed,
     close: () => setTrigger(null),
-    // A textarea may not have the role itself, so its wrapper does while there is a list.
+    // ARIA forbids the combobox role on a textarea, so the wrapper takes it while the list is open.
     comboboxProps: isOpen && {
       role: 'combobox',
       'aria-label': label,
@@ -119,8 +120,8 @@ function optionsFor(
 ): Choice[] {
   if (trigger.kind === 'file') {
     return paths.map((path) => {
-      const cut = path.search(/[^\\/]*$/);
-      return { id: path, name: path.slice(cut), description: path.slice(0, cut) };
+      const name = fileNameOf(path);
+      return { id: path, name, description: path.slice(0, path.length - name.length) };
     });
   }
   const query = trigger.query.toLowerCase();

@@ -28,7 +28,6 @@ export function useProfile(editor: DraftEditor) {
     /** Whether an agent can run in this workspace. Undefined until that is known. */
     isFound: ({ id, foundOn, offer }: Agent): boolean | undefined =>
       id === builtinAgentId ? !!offer?.model.initial : foundOn[hostId],
-    /** The agent itself is installed here, and the command that speaks ACP for it is not. */
     lacksOnlyAdapter: ({ foundOn, programFoundOn }: Agent): boolean =>
       foundOn[hostId] === false && programFoundOn[hostId] === true,
   };

@@ -9,8 +9,8 @@ interface Walk {
 }
 
 /**
- * Up in an empty Composer brings back earlier prompts. Up and Down then walk through them, for as
- * long as the text and the caret are left alone. Returns whether it took the key.
+ * Up in an empty Composer recalls earlier prompts. Up and Down step through them until the user changes the
+ * text or moves the caret. The returned function says whether it handled the key.
  */
 export function useRecall(
   editor: DraftEditor,

@@ -4,7 +4,6 @@ import { Navigation } from '../navigation/navigation';
 import type { DraftEditor } from './draft-editor';
 import { Editors } from './editors';
 
-/** The editor of the draft whose page is shown. */
 export function useShownEditor(): DraftEditor {
   const draftId = useStore(useStoreOf(Navigation).state, ({ page }) => page?.id);
   const editor = useStoreOf(Editors).find(draftId);

@@ -9,7 +9,6 @@ import { WorktreeActions } from '../worktrees/worktree-actions';
 import { canStop } from '../ui/status';
 import type { DraftEditor } from './draft-editor';
 
-/** Where the session that a project's draft would begin is to work. */
 export function useWorksIn(editor: DraftEditor) {
   const worktrees = useStoreOf(WorktreeActions);
   const workspaceId = useStore(editor.state, ({ stored }) => stored.workspaceId);
@@ -36,7 +35,7 @@ export function useWorksIn(editor: DraftEditor) {
 
   return {
     plan,
-    /** Of a session that is running in the project's folder. */
+    /** The title of a session that is running in the project folder. */
     busyTitle,
     offer: useStore(worktrees.offers, (offers) => offers[workspaceId]),
     askOffer: (): void => void worktrees.askOffer(workspaceId, true),

@@ -9,7 +9,7 @@ import type { DraftEditor } from './draft-editor';
 import { Picker } from './pickers/picker';
 import { useWorksIn } from './use-works-in';
 
-/** Above the Composer of a project's draft: where its session is to work, and what speaks against that. */
+/** Lets the user choose between the project folder and a new worktree, and warns about either choice. */
 export function WorksIn({ editor }: { editor: DraftEditor }): ReactNode {
   const { plan, busyTitle, offer, askOffer, choose } = useWorksIn(editor);
   const planned = plan ?? plainWorktree;

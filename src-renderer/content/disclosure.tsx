@@ -2,7 +2,7 @@ import { ChevronRight, type LucideIcon } from 'lucide-react';
 import { use, useState, type ReactNode } from 'react';
 import { RevealedContext } from './revealed';
 
-/** A row that scrolls out of view is unmounted, and should come back as the reader left it. */
+/** Remembers which rows are open, because a row is unmounted when it scrolls out of view. */
 const choices = new Map<string, boolean>();
 
 interface DisclosureProps {
@@ -11,14 +11,13 @@ interface DisclosureProps {
   readonly summary: string;
   readonly detail?: string;
   readonly status?: ReactNode;
-  /** A class that gives its line more weight than the usual grey. */
+  /** A CSS class that replaces the summary's default grey. */
   readonly tone?: string;
   readonly whileClosed?: ReactNode;
   readonly startsOpen?: boolean;
   readonly children: ReactNode;
 }
 
-/** One line that expands. */
 export function Disclosure({
   id,
   icon: Icon,

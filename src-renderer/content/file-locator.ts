@@ -4,9 +4,9 @@ import { Lane } from '../base/lane';
 
 const askedAtOnce = 1000;
 
-/** Which of the names that the page shows are files of the shown draft's folder. */
+/** Finds out which file names on the page exist in the shown draft's folder. */
 export class FileLocator {
-  /** A name's path in the folder, or null if it is no file there. `round` counts the times to ask again. */
+  /** `paths` maps a name to its path in the folder, or null. Links ask again when `round` changes. */
   readonly state = createStore(() => ({ round: 0, paths: new Map<string, string | null>() }));
   readonly #lane = new Lane(() => (this.#waiting.length > 0 ? this.#ask() : null));
   #draftId: string | undefined;
@@ -15,7 +15,7 @@ export class FileLocator {
 
   constructor(private readonly connection: Connection) {}
 
-  /** Files come and go, so this is called whenever they may have. */
+  /** Call this whenever files may have been created or deleted. */
   lookIn(draftId: string): void {
     const { round, paths } = this.state.getState();
     const isSame = draftId === this.#draftId;
@@ -26,7 +26,7 @@ export class FileLocator {
   locate(name: string): void {
     if (this.#asked.has(name)) return;
     this.#asked.add(name);
-    // All that one render brings go in one request.
+    // Batch all the names from one render into one request.
     if (this.#waiting.push(name) === 1) queueMicrotask(() => this.#lane.wake());
   }
 

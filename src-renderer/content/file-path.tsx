@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import type { NamedFile } from '#contract/changes';
 import { WithCommand } from './with-command';
 
-/** A path inside a folder, with its file's name standing out. A rename has both of its paths. */
 export function FilePath({ path, oldPath }: { path: string; oldPath?: string }): ReactNode {
   const cut = path.lastIndexOf('/') + 1;
   return (

@@ -4,7 +4,7 @@ import { ChangeIcon, type ChangeKind } from './change-icon';
 import { LineCounts } from './line-counts';
 import { UncertainMark } from './uncertain-mark';
 
-/** A changed file on one line. Where room is short, its folder gives way before its name. */
+/** When space is short, the folder is truncated before the file name. */
 export function FileSummary({ file }: { file: ReviewedFile }): ReactNode {
   const { path, added, removed, state, doubt } = file;
   const cut = path.lastIndexOf('/') + 1;

@@ -1,7 +1,7 @@
-// What passes between the page and the worker that colours code.
+// The messages between the page and the syntax highlighting worker.
 
 export interface Line {
-  /** With its line end. */
+  /** Includes the newline. */
   readonly text: string;
   readonly tokens: readonly { readonly content: string; readonly color?: string }[];
 }
@@ -9,6 +9,6 @@ export interface Line {
 export interface HighlightRequest {
   readonly text: string;
   readonly language: string;
-  /** The code before it, in which a comment or a string may have begun. */
+  /** The preceding code, in which a comment or a string may have begun. */
   readonly before?: string;
 }

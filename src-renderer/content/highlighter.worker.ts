@@ -2,7 +2,7 @@ import { createCssVariablesTheme, createHighlighterCoreSync } from 'shiki/core';
 import { createJavaScriptRegexEngine } from 'shiki/engine/javascript';
 import type { HighlightRequest, Line } from './highlight-messages';
 
-/** Each is keyed by the names that a code fence or a file's extension may give it. */
+/** Each key lists the code fence names and file extensions of one language. */
 const grammars = {
   'c h': () => import('shiki/langs/c.mjs'),
   'cpp c++ cc hpp': () => import('shiki/langs/cpp.mjs'),
@@ -52,7 +52,7 @@ async function highlight({ text, language, before }: HighlightRequest): Promise<
     theme: 'app',
     grammarContextCode: before,
     tokenizeMaxLineLength: 2000,
-    // A grammar is compiled during its first line, which on a busy machine outlasts the default.
+    // Shiki 4.6 compiles a grammar during its first line, which can exceed the default limit.
     tokenizeTimeLimit: 5000,
   });
   return lines.map((line, index) => {

@@ -1,4 +1,5 @@
 import { Lane } from '../base/lane';
+import { NewestOnly } from '../base/newest-only';
 import type { HighlightRequest, Line } from './highlight-messages';
 
 const restMs = 150;
@@ -11,7 +12,7 @@ const workerLane = new Lane(
 let worker: Worker | undefined;
 let idleTimer: ReturnType<typeof setTimeout> | undefined;
 
-/** Its grammars are large, and most of the time nothing is being highlighted. */
+/** The worker's grammars use a lot of memory, so the worker is stopped when idle. */
 function releaseWorker(): void {
   worker?.terminate();
   worker = undefined;
@@ -30,7 +31,7 @@ function tokenize(request: HighlightRequest): Promise<Line[]> {
   });
 }
 
-/** Colours a text when its turn comes, unless `wanted` gives none by then. */
+/** Calls `wanted` when the worker is free, and highlights its result unless that is null. */
 export function highlight(wanted: () => HighlightRequest | null): Promise<Line[] | null> {
   return workerLane.add(() => {
     const request = wanted();
@@ -42,13 +43,13 @@ export function highlight(wanted: () => HighlightRequest | null): Promise<Line[]
 export class Highlighting {
   #wanted: HighlightRequest | null = null;
   #lines: readonly Line[] = [];
-  readonly #lane = new Lane(() => (this.#wanted ? this.#work() : null));
+  readonly #runs = new NewestOnly(() => this.#wanted && this.#work());
 
   constructor(private readonly show: (lines: readonly Line[]) => void) {}
 
   request(wanted: HighlightRequest): void {
     this.#wanted = wanted.language ? wanted : null;
-    this.#lane.wake();
+    this.#runs.push();
   }
 
   cancel(): void {
@@ -63,7 +64,7 @@ export class Highlighting {
     });
     if (!lines) return;
 
-    // Lines that are as they were keep their identity, and are not drawn again.
+    // Reuse the objects of unchanged lines, so that React does not render them again.
     const changedAt = lines.findIndex(({ text }, index) => text !== this.#lines[index]?.text);
     const kept = changedAt < 0 ? lines.length : changedAt;
     this.#lines = [...this.#lines.slice(0, kept), ...lines.slice(kept)];

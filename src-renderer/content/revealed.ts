@@ -1,4 +1,4 @@
 import { createContext } from 'react';
 
-/** True inside the item that a search led to, which must not hide its match in a fold. */
+/** True inside the item that a search jumped to, which must expand so that the match is visible. */
 export const RevealedContext = createContext(false);

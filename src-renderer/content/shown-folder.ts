@@ -1,12 +1,12 @@
 import { createContext } from 'react';
 
-/** The folder whose files the content on the page speaks of. */
+/** The folder that file names on the page are relative to. */
 export interface ShownFolder {
-  /** On its own host. Null for a chat's private one. */
+  /** The path on the folder's host. Null for a chat's private folder. */
   readonly path: string | null;
   /** Opens a file outside Holdfast. Null where that cannot be done, as on a remote host. */
   readonly open: ((file: string) => void) | null;
-  /** Shows a file, named from the folder on, in the Changes panel. */
+  /** Shows a file in the Changes panel. `path` is relative to the folder. */
   readonly reveal: (path: string, line?: number) => void;
 }
 

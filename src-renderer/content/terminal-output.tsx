@@ -61,7 +61,7 @@ export function TerminalOutput({ text }: { text: string }): ReactNode {
   );
 }
 
-/** Only the six hues, in the theme's shades, so that output stays readable in light and dark. */
+/** Maps ANSI colours to six theme colours, so that output is readable in light and dark themes. */
 function styleOf({ fg, decorations }: Anser.AnserJsonEntry): CSSProperties {
   const hue = hues.find((name) => fg?.endsWith(name));
   return {

@@ -3,7 +3,6 @@ import type { ToolCall } from '#contract/transcript';
 import { ToolDiff } from './diff/tool-diff';
 import { Markdown } from './markdown/markdown';
 
-/** Exactly what a tool is to do: its plan, its diff, or else its command or arguments. */
 export function ToolRequest({
   tool: { title, input, diffs, paths, kind, plan },
 }: {

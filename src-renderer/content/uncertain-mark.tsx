@@ -1,7 +1,6 @@
 import { CircleHelp } from 'lucide-react';
 import type { ReactNode } from 'react';
 
-/** Marks changes that may not be the turn's. */
 export function UncertainMark({ reason }: { reason: string }): ReactNode {
   return (
     <span role="img" aria-label="Uncertain" title={reason} className="flex shrink-0 text-warn">

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 
-/** One of Holdfast's own sentences, with the command that it quotes in backticks drawn as code. */
+/** Renders a Holdfast message, showing the command that it quotes in backticks as code. */
 export function WithCommand({ text }: { text: string }): ReactNode {
   const [, before, command, after] = /^([^`]*)`(.*)`([^`]*)$/.exec(text) ?? [];
   if (command === undefined) return text;

@@ -1,6 +1,6 @@
 import type { Session } from '#contract/session';
 
-/** Those that wait for an answer, and then those with an ending that has not been seen; the oldest first. */
+/** Sessions that wait for an answer come first, then unread finished sessions, each oldest first. */
 export function needingUser(sessions: ReadonlyMap<string, Session>): Session[] {
   const waits = ({ status }: Session): number => Number(status === 'waiting');
   return [...sessions.values()]

@@ -6,12 +6,12 @@ import type { Overlays } from '../navigation/overlays';
 import type { Toasts } from '../ui/toasts';
 
 interface ImportState {
-  /** Null when none is under way. */
+  /** Null when no import is running. */
   readonly percent: number | null;
   readonly results: readonly ImportResult[];
 }
 
-/** This window's import. It goes on when its dialog is closed. */
+/** An import continues after its dialog is closed. */
 export class Importing {
   readonly state = createStore<ImportState>(() => ({ percent: null, results: [] }));
 
@@ -34,7 +34,7 @@ export class Importing {
   }
 
   receiveProgress(percent: number): void {
-    // An event can arrive after the reply that it was sent before.
+    // A progress event can arrive after the import's reply.
     if (!this.#isAsking) return;
     if (this.state.getState().percent === null) this.#show();
     this.state.setState({ percent });

@@ -16,9 +16,8 @@ export interface LibraryState {
   readonly workspaces: ReadonlyMap<string, Workspace>;
   readonly sessions: ReadonlyMap<string, Session>;
   readonly drafts: ReadonlyMap<string, DraftSummary>;
-  /** The shelf that the sidebar shows. */
   readonly shelf: ListedShelf;
-  /** By `pageKey`: where the next page of older sessions starts, if there is one. */
+  /** The cursor for the next page of older sessions, keyed by `pageKey`. */
   readonly next: Readonly<Record<string, Payload<'listSessions'>['before']>>;
   readonly selected: ReadonlySet<string>;
   readonly sidebar: SidebarLayout;
@@ -28,7 +27,6 @@ export function pageKey(shelf: ListedShelf, workspaceId: string): string {
   return `${shelf} ${workspaceId}`;
 }
 
-/** The workspaces, sessions and drafts that this window has heard of. */
 export class Library {
   readonly state = createStore<LibraryState>(() => ({
     workspaces: new Map(),
@@ -45,7 +43,7 @@ export class Library {
     private readonly toasts: Toasts,
   ) {}
 
-  /** What events have brought since is newer than the start-up reply, and stays. */
+  /** Events that have already arrived are newer than the start-up reply, so their data wins. */
   start(startup: Startup): void {
     this.state.setState(({ workspaces, drafts }) => ({
       workspaces: new Map([...byId(startup.workspaces), ...workspaces]),

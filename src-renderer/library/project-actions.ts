@@ -1,20 +1,10 @@
 import type { Reply } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { Workspace } from '#contract/session';
-import type { Connection } from '../base/connection';
-import type { Overlays } from '../navigation/overlays';
-import type { Toasts } from '../ui/toasts';
-import type { Action } from './session-actions';
+import type { Action, LibraryParts } from './session-actions';
 
-interface ProjectActionParts {
-  readonly connection: Connection;
-  readonly toasts: Toasts;
-  readonly overlays: Overlays;
-}
-
-/** What can be done with a workspace. */
 export class ProjectActions {
-  constructor(private readonly parts: ProjectActionParts) {}
+  constructor(private readonly parts: LibraryParts) {}
 
   actionsFor(workspace: Workspace, sessionId: string | null): Action[] {
     const { overlays } = this.parts;
@@ -32,7 +22,7 @@ export class ProjectActions {
     ];
   }
 
-  /** With nothing typed, the user chooses a folder. The value is null if they choose none. */
+  /** Without a typed path, main shows a folder picker. The value is null if the user cancels. */
   add(typed: Payload<'openProject'> = {}): Promise<Reply<Workspace | null>> {
     return this.parts.connection.once('openProject', typed);
   }
@@ -44,13 +34,13 @@ export class ProjectActions {
     return this.parts.connection.once('locateProject', { workspaceId, ...typed });
   }
 
-  /** Does what the refusal of a session's folder offered. False if that failed too. */
+  /** Repairs a chat's folder or confirms an imported project's folder. Returns false on failure. */
   async repair(sessionId: string): Promise<boolean> {
     const { connection, toasts } = this.parts;
     return (await toasts.report(connection.once('repairWorkspace', { sessionId }))) === null;
   }
 
-  /** With no file named, it opens the folder. */
+  /** Opens the folder itself if `file` is omitted. */
   open(workspaceId: string, sessionId: string | null, file?: string): void {
     const { connection, toasts } = this.parts;
     void toasts.report(connection.once('openInWorkspace', { workspaceId, sessionId, file }));

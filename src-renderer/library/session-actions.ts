@@ -13,7 +13,7 @@ export interface Action {
   readonly run: () => void;
 }
 
-interface SessionActionParts {
+export interface LibraryParts {
   readonly connection: Connection;
   readonly toasts: Toasts;
   readonly library: Library;
@@ -27,9 +27,9 @@ const movedTo: Record<ListedShelf, string> = {
   deleted: 'deleted',
 };
 
-/** What can be done with sessions. The menus, the palette and the keys all take it from here. */
+/** The session actions that the menus, the palette and the shortcuts share. */
 export class SessionActions {
-  constructor(private readonly parts: SessionActionParts) {}
+  constructor(private readonly parts: LibraryParts) {}
 
   actionsFor(sessions: readonly Session[]): Action[] {
     const [first] = sessions;
@@ -59,7 +59,7 @@ export class SessionActions {
     ];
   }
 
-  /** False if it was refused, which the user has been told. */
+  /** Returns false, after showing a toast, if the change was refused. */
   async change(sessions: readonly Pick<Session, 'id'>[], change: SessionChange): Promise<boolean> {
     const { connection, toasts } = this.parts;
     const request = { sessionIds: sessions.map(({ id }) => id), change };
@@ -91,13 +91,13 @@ export class SessionActions {
     });
   }
 
-  /** If this cannot be stored the mark stays, and that harms nothing. */
+  /** A failure is ignored, because the session merely stays unread. */
   markRead(sessionId: string): void {
     const request = { sessionIds: [sessionId], change: { isUnread: false } };
     void this.parts.connection.once('changeSessions', request);
   }
 
-  /** The sessions that an agent has of its own in a project, and that Holdfast lacks. */
+  /** Lists the agent's own sessions in a project that Holdfast does not have yet. */
   listOwnedBy(agentId: string, workspaceId: string): Promise<Reply<readonly AgentSession[]>> {
     return this.parts.connection.once('listAgentSessions', { workspaceId, agentId });
   }
@@ -111,7 +111,7 @@ export class SessionActions {
     return this.parts.connection.once('bringInAgentSession', request);
   }
 
-  /** Returns those that moved. It asks about each worktree that stayed. */
+  /** Returns the sessions that moved, and asks the user about each worktree that was not removed. */
   async #shelve(
     sessions: readonly Session[],
     shelf: ListedShelf,

@@ -1,18 +1,17 @@
 import { createStore } from 'zustand/vanilla';
 import type { SearchHit } from '#contract/requests';
 import type { Connection } from '../base/connection';
-import { Lane } from '../base/lane';
+import { NewestOnly } from '../base/newest-only';
 import type { Library } from './library';
 
 interface SearchState {
   readonly query: string;
-  /** Null while there is no query. Until the new ones come, these are the last query's. */
+  /** Null without a query. The previous hits stay until the new hits arrive. */
   readonly hits: readonly SearchHit[] | null;
   readonly problem: string | null;
   readonly wantsFocus: boolean;
 }
 
-/** A search over all sessions: one request in flight, and the newest query next. */
 export class SessionSearch {
   readonly state = createStore<SearchState>(() => ({
     query: '',
@@ -20,7 +19,7 @@ export class SessionSearch {
     problem: null,
     wantsFocus: false,
   }));
-  readonly #lane = new Lane(() => this.#next());
+  readonly #queries = new NewestOnly<string>((query) => this.#search(query));
   #asked = '';
 
   constructor(
@@ -30,10 +29,10 @@ export class SessionSearch {
 
   setQuery(query: string): void {
     this.state.setState(query.trim() ? { query } : { query, hits: null, problem: null });
-    this.#lane.wake();
+    this.#queries.push(query.trim());
   }
 
-  /** Another search, with a query of its own. */
+  /** Creates an independent search, such as the command palette's. */
   another(): SessionSearch {
     return new SessionSearch(this.connection, this.library);
   }
@@ -46,8 +45,7 @@ export class SessionSearch {
     this.state.setState({ wantsFocus: false });
   }
 
-  #next(): Promise<void> | null {
-    const query = this.state.getState().query.trim();
+  #search(query: string): Promise<void> | null {
     if (query === this.#asked) return null;
     this.#asked = query;
     if (query === '') return null;

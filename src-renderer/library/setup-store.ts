@@ -7,7 +7,6 @@ import type { Navigation } from '../navigation/navigation';
 import type { Overlays } from '../navigation/overlays';
 import type { Toasts } from '../ui/toasts';
 
-/** The agents and defaults that main has told of, and the ways to get more agents. */
 export class SetupStore {
   readonly state = createStore<Setup | null>(() => null);
 
@@ -22,7 +21,7 @@ export class SetupStore {
     this.state.setState((known) => newer(known, setup), true);
   }
 
-  /** Looks on a workspace's host. That connects to a remote one, and tells why if it cannot. */
+  /** Searches the workspace's host for agents, connecting to the host first if it is remote. */
   findAgents(workspaceId: string): void {
     void this.toasts.report(this.connection.once('findAgents', { workspaceId }));
   }

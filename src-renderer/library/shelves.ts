@@ -6,7 +6,6 @@ export const shelfLabels: Record<ListedShelf, string> = {
   deleted: 'Recently deleted',
 };
 
-/** The pinned ones first, then the newest. */
 export function inShelfOrder(a: Session, b: Session): number {
   const byPin = Number(b.isPinned) - Number(a.isPinned);
   return byPin || b.updatedAt - a.updatedAt || (a.id < b.id ? 1 : -1);

@@ -2,13 +2,13 @@ import type { Navigation } from './navigation';
 
 const rememberedPages = 100;
 
-/** The pages that a window has shown: in order, for back and forward, and by when they were last shown. */
+/** Remembers visited pages, for Back, Forward and Ctrl+Tab. */
 export class History {
   #visited: string[] = [];
   #index = -1;
-  /** Of drafts, the last shown first. */
+  /** Draft ids, most recently shown first. */
   #recent: string[] = [];
-  /** While Ctrl is held for Ctrl+Tab, the order stays as it was. */
+  /** Freezes the order of recent pages while Ctrl is held for Ctrl+Tab. */
   #cycle: { readonly order: readonly string[]; index: number } | null = null;
 
   constructor(private readonly navigation: Navigation) {

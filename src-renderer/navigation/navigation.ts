@@ -2,7 +2,7 @@ import { createStore } from 'zustand/vanilla';
 import type { Draft, DraftTarget } from '#contract/draft';
 import type { OpenedDraft } from '#contract/requests';
 import type { Connection } from '../base/connection';
-import { Lane } from '../base/lane';
+import { NewestOnly } from '../base/newest-only';
 import type { Toasts } from '../ui/toasts';
 
 /** A page shows one draft. A session's page is the page of that session's draft. */
@@ -11,25 +11,26 @@ export interface DraftPage {
   readonly stored: Draft;
 }
 
-/** The drafts that the window has open. */
 export interface DraftPages {
   open(opened: OpenedDraft): DraftPage;
-  /** A session's page as this window already has it, which events have kept current. */
+  /** Returns a session's draft if this window already has it. Events keep that copy current. */
   known(sessionId: string): OpenedDraft | undefined;
   sendsSettled(): Promise<void>;
 }
 
 export interface NavigationState {
   readonly page: DraftPage | null;
-  /** Counts the times that the user asked to go somewhere and got there. */
+  /** The number of completed navigations, including those to the page that was already shown. */
   readonly arrivals: number;
 }
 
-/** What the window shows. Only the user's latest wish can change that. */
+/** Decides which draft the window shows. A newer navigation cancels any that is still loading. */
 export class Navigation {
   readonly state = createStore<NavigationState>(() => ({ page: null, arrivals: 0 }));
-  readonly #restoreLane = new Lane(() => this.#writeRestoreTarget());
-  #unwrittenTarget: string | null = null;
+  readonly #restoreTarget = new NewestOnly<string>(async (draftId) => {
+    const reply = await this.connection.insist('setRestoreTarget', { draftId });
+    if (!reply.ok) console.warn(`The last view could not be saved. ${reply.message}`);
+  });
   #intent = 0;
 
   constructor(
@@ -43,7 +44,7 @@ export class Navigation {
     return this.state.getState().page?.stored;
   }
 
-  /** Goes wherever `find` leads, unless the user has asked for something else by then. */
+  /** Opens the target that `find` returns, unless the user has navigated again by then. */
   async go(find: () => Promise<DraftTarget | null>): Promise<void> {
     const intent = ++this.#intent;
     const target = await find();
@@ -63,7 +64,7 @@ export class Navigation {
     return going;
   }
 
-  /** A send that has not begun still owns the workspace's draft, so this waits for it. */
+  /** Waits for pending sends first, because a pending send still uses the workspace's draft. */
   newSession(workspaceId = this.draft?.workspaceId): Promise<void> {
     return this.go(async () => {
       await this.pages.sendsSettled();
@@ -71,7 +72,7 @@ export class Navigation {
     });
   }
 
-  /** Returns a way to ask whether the user has since wished to go anywhere. */
+  /** Returns a function that says whether the user has navigated since this call. */
   watch(): () => boolean {
     const intent = this.#intent;
     return () => intent !== this.#intent;
@@ -79,23 +80,11 @@ export class Navigation {
 
   show(opened: OpenedDraft): void {
     const page = this.pages.open(opened);
-    if (page.id !== this.draft?.id) {
-      this.#unwrittenTarget = page.id;
-      this.#restoreLane.wake();
-    }
+    if (page.id !== this.draft?.id) this.#restoreTarget.push(page.id);
     this.state.setState(({ arrivals }) => ({ page, arrivals: arrivals + 1 }));
   }
 
   restoreTargetWritten(): Promise<void> {
-    return this.#restoreLane.idle();
-  }
-
-  #writeRestoreTarget(): Promise<void> | null {
-    const draftId = this.#unwrittenTarget;
-    this.#unwrittenTarget = null;
-    if (draftId === null) return null;
-    return this.connection.insist('setRestoreTarget', { draftId }).then((reply) => {
-      if (!reply.ok) console.warn(`The last view could not be saved. ${reply.message}`);
-    });
+    return this.#restoreTarget.idle();
   }
 }

@@ -4,7 +4,7 @@ import type { RemovalQuestion } from '#contract/worktree';
 
 export interface RemovalAsk {
   readonly question: RemovalQuestion;
-  /** Makes the request again, with all that the question names agreed to. */
+  /** Repeats the request, with the user's consent to lose these paths. */
   readonly agree: (paths: readonly string[]) => void;
 }
 
@@ -31,7 +31,7 @@ export class Overlays {
     this.state.setState({ shown });
   }
 
-  /** Shows a question after those that are waiting. */
+  /** Queues the question behind any removal questions that are already open. */
   askAboutRemoval(ask: RemovalAsk): void {
     const waiting = this.shown?.kind === 'removal' ? this.shown.asks : [];
     this.open({ kind: 'removal', asks: [...waiting, ask] });

@@ -3,26 +3,24 @@ import { initialPanel, type PanelLayout, type Scope } from '#contract/review';
 import type { Connection } from '../base/connection';
 import type { Toasts } from '../ui/toasts';
 
-/** What the user asked the panel to show. */
-export interface Wish {
+export interface PanelTarget {
   readonly scope?: Scope;
   readonly path?: string;
   readonly line?: number;
 }
 
-/** Whether and how a window shows the Changes panel. */
 export class Panel {
   readonly layout = createStore<PanelLayout>(() => initialPanel);
-  /** It waits here until the panel has loaded, and takes it. */
-  readonly wish = createStore<Wish | null>(() => null);
+  /** Holds what the user asked to see until the Changes panel has loaded and can show it. */
+  readonly requested = createStore<PanelTarget | null>(() => null);
 
   constructor(
     private readonly connection: Connection,
     private readonly toasts: Toasts,
   ) {}
 
-  show(wish: Wish = {}): void {
-    this.wish.setState(wish, true);
+  show(requested: PanelTarget = {}): void {
+    this.requested.setState(requested, true);
     this.change({ isOpen: true });
   }
 
@@ -32,7 +30,7 @@ export class Panel {
   }
 
   /** Brings the conversation back into view. */
-  makeRoom(): void {
+  unmaximize(): void {
     const { isOpen, fillsWindow } = this.layout.getState();
     if (isOpen && fillsWindow) this.change({ fillsWindow: false });
   }

@@ -12,7 +12,6 @@ interface BackgroundProcessesProps {
   readonly processes: readonly BackgroundProcess[];
 }
 
-/** What a session's turns have left running, each with a Stop of its own. */
 export function BackgroundProcesses({ sessionId, processes }: BackgroundProcessesProps): ReactNode {
   const turns = useStoreOf(TurnControls);
   if (processes.length === 0) return null;

@@ -18,7 +18,7 @@ export function inPhases(
     .sort((a, b) => a.position - b.position);
 }
 
-/** The messages that are on their way, and what the user can do about them. */
+/** Tracks messages from Send until delivery, and carries out the user's actions on them. */
 export class Operations {
   readonly state = createStore<OperationsState>(() => ({}));
   #lastEditAsked: string | undefined;
@@ -32,12 +32,12 @@ export class Operations {
   receive(operation: Operation): void {
     const known = this.state.getState()[operation.id];
     if (known && known.revision >= operation.revision) return;
-    // Of a delivered message only the revision is still needed, to tell a stale event by.
+    // Drop a delivered message's text. Only its revision is still needed, to detect stale events.
     const kept = operation.phase === 'accepted' ? { ...operation, message: null } : operation;
     this.state.setState({ [operation.id]: kept });
   }
 
-  /** Names the revision that the user saw, so that a double click acts once. */
+  /** Sends the revision that the user saw, so that a double click acts only once. */
   async change({ id, revision }: Operation, action: OperationAction): Promise<Operation | null> {
     this.#lastEditAsked = action.kind === 'edit' ? id : undefined;
     const request = { operationId: id, revision, action };
@@ -47,14 +47,13 @@ export class Operations {
     return reply.ok ? reply.value : null;
   }
 
-  /** False if it was refused. An empty key makes the agent go without one that was typed before. */
+  /** Returns false if refused. An empty key deletes the stored key. */
   async setAgentKey({ agentId, id: methodId }: SignInMethod, key: string): Promise<boolean> {
     if (!agentId) return true;
     const reply = this.connection.once('setAgentKey', { agentId, methodId, key });
     return (await this.toasts.report(reply)) !== undefined;
   }
 
-  /** The editor of the draft that holds a message while it is being edited. */
   async openEditor(draftId: string): Promise<DraftEditor | undefined> {
     const opening = this.connection.insist('openDraft', { target: { draftId } });
     const opened = await this.toasts.report(opening);
@@ -73,7 +72,7 @@ export class Operations {
     this.toasts.show('Message removed.', { label: 'Undo', run });
   }
 
-  /** Puts a message back in the Composer, after what is there. It is let go only once that is saved. */
+  /** Appends the message to the Composer, and removes the operation only after the draft is saved. */
   async takeBack(operation: Operation, editor: DraftEditor): Promise<void> {
     if (!operation.message) return;
     editor.append(operation.message);

@@ -34,7 +34,7 @@ interface PendingMessagesProps {
   readonly lastShownText: string | undefined;
 }
 
-/** The foot of the transcript: messages whose delivery is not settled. */
+/** Shows the messages that are starting, have failed, or may not have been delivered. */
 export function PendingMessages({
   sessionId,
   editor,

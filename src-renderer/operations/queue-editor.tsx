@@ -9,7 +9,7 @@ import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
 import { Operations } from './operations';
 
-/** Edits a queued message in place, through a draft of its own. The message waits meanwhile. */
+/** Edits a queued message in a separate draft. The message is not sent during the edit. */
 export function QueueEditor({
   operation,
   draftId,
@@ -44,7 +44,9 @@ export function QueueEditor({
         onEscape={() => void cancel()}
       />
       <div className="flex items-center gap-2 px-3.5 pb-2">
-        <span className="flex-1 text-xs text-soft">It waits until you have finished.</span>
+        <span className="flex-1 text-xs text-soft">
+          This message is not sent while you edit it.
+        </span>
         <Button onClick={() => void cancel()}>Cancel</Button>
         <Button look="primary" onClick={() => void save()}>
           Save

@@ -109,7 +109,7 @@ function QueuedMessage(props: QueuedMessageProps): ReactNode {
       {canSteer && !isSteering && !isShellCommand(text) && (
         <Button
           look="quiet"
-          title="Give it to the running turn, without stopping that"
+          title="Send this message into the running turn, without stopping the turn"
           onClick={act('steer')}
         >
           <CornerDownRight className="size-3.5" /> Steer

@@ -15,7 +15,6 @@ interface RemedyProps {
   readonly retry: (remedies?: { startsAfresh: boolean }) => void;
 }
 
-/** Removes what kept a message from being sent. */
 export function RemedyButton({ remedy, sessionId, retry }: RemedyProps): ReactNode {
   const projects = useStoreOf(ProjectActions);
   const overlays = useStoreOf(Overlays);
@@ -35,7 +34,7 @@ export function RemedyButton({ remedy, sessionId, retry }: RemedyProps): ReactNo
     case 'start-afresh':
       return (
         <Button
-          title="Give up the agent’s own memory of this session, and tell it the transcript"
+          title="Start a new agent session, and give it the transcript so far"
           onClick={() => retry({ startsAfresh: true })}
         >
           Start afresh from the transcript

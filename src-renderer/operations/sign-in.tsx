@@ -6,7 +6,6 @@ import { CopyButton } from '../ui/copy-button';
 import { Form, TextField } from '../ui/form';
 import { Operations } from './operations';
 
-/** One of an agent's ways to sign in: in a terminal, with a key, or by the agent itself. */
 export function SignIn({
   method,
   onChoose,

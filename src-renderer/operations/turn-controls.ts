@@ -4,7 +4,6 @@ import type { DraftEditor } from '../composer/draft-editor';
 import type { Library } from '../library/library';
 import type { Toasts } from '../ui/toasts';
 
-/** Stopping and resuming a session's work. */
 export class TurnControls {
   constructor(
     private readonly connection: Connection,
@@ -12,7 +11,7 @@ export class TurnControls {
     private readonly library: Library,
   ) {}
 
-  /** Stops the turn of a draft's session. Esc can overtake its send, so it lets that begin first. */
+  /** Esc can arrive before a send has started its turn, so wait for pending sends if no turn is running. */
   async stop(editor: DraftEditor): Promise<void> {
     const turn =
       this.#runningTurn(editor) ??

@@ -10,7 +10,7 @@ import { Time } from '../ui/time';
 
 const foldedCharacters = 3000;
 
-/** Exactly what was typed: it is not read as Markdown. */
+/** Shows the text exactly as typed, without parsing it as Markdown. */
 export function UserMessage({
   message,
   isSteered,

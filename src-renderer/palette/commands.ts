@@ -1,30 +1,21 @@
 import type { CommandId } from '#contract/commands';
-import type { Connection } from '../base/connection';
 import { needingUser } from '../library/attention';
 import type { Importing } from '../library/importing';
-import type { Library } from '../library/library';
+import type { LibraryParts } from '../library/session-actions';
 import type { SessionSearch } from '../library/session-search';
 import type { History } from '../navigation/history';
-import type { Navigation } from '../navigation/navigation';
-import type { Overlay, Overlays } from '../navigation/overlays';
+import type { Overlay } from '../navigation/overlays';
 import type { Panel } from '../navigation/panel';
 import type { Finder } from '../transcript/finder';
-import type { Toasts } from '../ui/toasts';
 
-interface CommandParts {
-  readonly connection: Connection;
-  readonly toasts: Toasts;
-  readonly navigation: Navigation;
-  readonly overlays: Overlays;
+interface CommandParts extends LibraryParts {
   readonly importing: Importing;
   readonly search: SessionSearch;
   readonly finder: Finder;
   readonly panel: Panel;
-  readonly library: Library;
   readonly history: History;
 }
 
-/** What each command of the menu, the keys and the palette does. */
 export class Commands {
   readonly byId: Readonly<Record<CommandId, () => unknown>>;
 
@@ -38,7 +29,7 @@ function commandsOn(parts: CommandParts): Commands['byId'] {
   const show = (overlay: Overlay) => (): void => overlays.open(overlay);
   const onPage = (act: () => unknown) => (): unknown => {
     overlays.close();
-    parts.panel.makeRoom();
+    parts.panel.unmaximize();
     return act();
   };
 

@@ -25,7 +25,6 @@ export interface PaletteEntry {
   readonly run: () => unknown;
 }
 
-/** Everything that can be done from the page that is shown. */
 export function usePaletteActions(): PaletteEntry[] {
   const navigation = useStoreOf(Navigation);
   const library = useStoreOf(Library);

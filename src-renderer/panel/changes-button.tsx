@@ -10,7 +10,6 @@ import { Button } from '../ui/button';
 import { withModifier } from '../ui/keys';
 import { ChangeSummaries } from '../review/change-summaries';
 
-/** The header's branch, and its way to the panel. */
 export function ChangesButton({ session }: { session: Session | undefined }): ReactNode {
   const panel = useStoreOf(Panel);
   const changeSummaries = useStoreOf(ChangeSummaries);

@@ -33,8 +33,8 @@ export default function ChangesPanel({ editor }: { editor: DraftEditor }): React
   const isAbsent = useSession(sessionId)?.worktree?.isPresent === false;
 
   useEffect(() => {
-    if (panel.wish.getState()) focusDiffs();
-    // The conversation is in view again only once the panel has gone.
+    if (panel.requested.getState()) focusDiffs();
+    // The Composer may be hidden behind the panel, so focus it only after the panel has unmounted.
     return () => queueMicrotask(() => document.activeElement === document.body && focusComposer());
   }, [panel]);
 
@@ -77,7 +77,6 @@ export default function ChangesPanel({ editor }: { editor: DraftEditor }): React
   );
 }
 
-/** Why there is nothing to read. */
 function Status(): ReactNode {
   const { listings } = useReview();
   const { query, files, problem, failure } = useStore(listings.state);

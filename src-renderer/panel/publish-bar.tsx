@@ -11,7 +11,6 @@ import { useRequest } from '../ui/use-request';
 import { Publisher } from '../publishing/publisher';
 import { useReview } from '../review/use-review';
 
-/** From the files to a pull request. */
 export function PublishBar(): ReactNode {
   const { editor, listings } = useReview();
   const overlays = useStoreOf(Overlays);

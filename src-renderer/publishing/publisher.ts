@@ -2,18 +2,13 @@ import type { Operation } from '#contract/operation';
 import type { Reply } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { CommitDraft } from '#contract/review';
-import type { Connection } from '../base/connection';
-import { Lane } from '../base/lane';
+import { NewestOnly } from '../base/newest-only';
 import type { DraftEditor } from '../composer/draft-editor';
-import type { Navigation } from '../navigation/navigation';
+import type { LibraryParts } from '../library/session-actions';
 import type { Panel } from '../navigation/panel';
 import type { TranscriptStore } from '../transcript/transcript-store';
-import type { Toasts } from '../ui/toasts';
 
-interface PublisherParts {
-  readonly connection: Connection;
-  readonly toasts: Toasts;
-  readonly navigation: Navigation;
+interface PublisherParts extends LibraryParts {
   readonly panel: Panel;
   readonly transcript: TranscriptStore;
 }
@@ -22,27 +17,24 @@ type Unnumbered<Request> = Omit<Request, 'requestId'>;
 
 /** Commits, pushes and creates pull requests, and saves a commit message as it is typed. */
 export class Publisher {
-  readonly #unsavedMessages = new Map<string, string>();
-  readonly #messageLane = new Lane(() => {
-    const [first] = this.#unsavedMessages;
-    return first ? this.#writeMessage(...first) : null;
-  });
+  readonly #messages = new NewestOnly<string>((message, draftId) =>
+    this.parts.toasts.report(this.parts.connection.once('saveCommitMessage', { draftId, message })),
+  );
 
   constructor(private readonly parts: PublisherParts) {}
 
   async prepareCommit(draftId: string): Promise<Reply<CommitDraft>> {
-    await this.#messageLane.idle();
+    await this.#messages.idle();
     return this.parts.connection.once('prepareCommit', { draftId });
   }
 
   saveMessage(editor: DraftEditor, message: string): void {
-    this.#unsavedMessages.set(editor.id, message);
-    this.#messageLane.wake();
-    editor.waitFor(this.#messageLane.idle());
+    this.#messages.push(message, editor.id);
+    editor.waitFor(this.#messages.idle());
   }
 
   async commit(request: Unnumbered<Payload<'commit'>>): Promise<Reply<Operation>> {
-    await this.#messageLane.idle();
+    await this.#messages.idle();
     const requestId = crypto.randomUUID();
     return this.#watch(this.parts.connection.once('commit', { ...request, requestId }));
   }
@@ -55,7 +47,7 @@ export class Publisher {
     return this.#watch(this.parts.connection.once(name, { ...request, requestId }));
   }
 
-  /** Brings the command's output into view, in the new session if it made one. */
+  /** Shows the command's output, opening the command's session if that is not already shown. */
   async #watch<Started extends Operation | null>(
     starting: Promise<Reply<Started>>,
   ): Promise<Reply<Started>> {
@@ -64,15 +56,9 @@ export class Publisher {
     const reply = await starting;
     if (!reply.ok || !reply.value || hasMovedOn()) return reply;
     const { sessionId } = reply.value;
-    panel.makeRoom();
+    panel.unmaximize();
     if (sessionId === navigation.draft?.sessionId) transcript.jump(null);
     else await navigation.open({ sessionId });
     return reply;
-  }
-
-  async #writeMessage(draftId: string, message: string): Promise<void> {
-    this.#unsavedMessages.delete(draftId);
-    const saving = this.parts.connection.once('saveCommitMessage', { draftId, message });
-    await this.parts.toasts.report(saving);
   }
 }

@@ -4,10 +4,10 @@ import { codeOf, isOn, type Side } from '../content/diff/diff';
 
 export type Anchor = Pick<Comment, 'side' | 'line' | 'code' | 'around'>;
 
-/** For the lines of `around`: the nearer, the more it says. */
+/** One weight for each line of `around`. Nearer lines are better evidence of a match. */
 const neighbourWeights = [1, 2, 4, 4, 2, 1];
 
-/** A brace or an empty line is everywhere, and proves nothing. */
+/** Braces and blank lines occur everywhere, so they are no evidence of a match. */
 const hasWords = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
 
 /** One version's lines in a diff. */
@@ -32,11 +32,11 @@ class Version {
   }
 }
 
-/** What a run of a diff's lines is known by, whatever is later put above it. */
+/** Identifies lines by their text and neighbours, so that they can be found after their numbers change. */
 export function anchorOf(lines: readonly DiffLine[], { start, end }: Span): Anchor {
   const chosen = lines.slice(start, end);
   const has = (sign: DiffLine['sign']): boolean => chosen.some((line) => line.sign === sign);
-  // What begins and ends with removed lines is about those, as a drag down the left side is.
+  // A selection that begins and ends on removed lines, like a drag down the left side, is on the old side.
   const isBetweenRemoved = chosen[0]?.sign === '-' && chosen.at(-1)?.sign === '-';
   const side = isBetweenRemoved || (has('-') && !has('+')) ? 'old' : 'new';
   const own = chosen.filter((line) => isOn(side, line));
@@ -45,7 +45,7 @@ export function anchorOf(lines: readonly DiffLine[], { start, end }: Span): Anch
   return { side, line, code: own.map(codeOf), around };
 }
 
-/** Where an anchor's code is now: with the most of its neighbours, and then nearest. Null if in doubt. */
+/** Finds an anchor's code, preferring matching neighbours and then the nearest line. Null if unsure. */
 export function locate(
   lines: readonly DiffLine[],
   { side, line, code, around }: Anchor,

@@ -2,30 +2,29 @@ import { createStore } from 'zustand/vanilla';
 import type { AppEvent } from '#contract/events';
 import { blankSummary, type ChangeSummary, type LineTotals } from '#contract/review';
 import type { Connection } from '../base/connection';
-import { Lane } from '../base/lane';
+import { NewestOnly } from '../base/newest-only';
 import type { FileLocator } from '../content/file-locator';
 import type { Navigation } from '../navigation/navigation';
 
-interface GlanceState {
+interface SummaryState {
   readonly draftId: string | null;
   /** Null until main has answered. */
   readonly summary: ChangeSummary | null;
-  /** Those of what the panel last listed, while nothing has happened since. */
+  /** The line totals that the Changes panel last listed. Reset when the transcript reports a change. */
   readonly listed: LineTotals | null;
-  /** Counts the times that the folder's files may have changed. */
+  /** Incremented whenever the folder's files may have changed. */
   readonly round: number;
 }
 
-/** The shown draft's branch and turns, kept current with no git run. */
+/** Tracks the shown draft's branch and turns, without running git. */
 export class ChangeSummaries {
-  readonly state = createStore<GlanceState>(() => ({
+  readonly state = createStore<SummaryState>(() => ({
     draftId: null,
     summary: null,
     listed: null,
     round: 0,
   }));
-  readonly #lane = new Lane(() => (this.#isStale ? this.#read() : null));
-  #isStale = false;
+  readonly #reads = new NewestOnly(() => this.#read());
   #status: string | undefined;
 
   constructor(
@@ -34,7 +33,7 @@ export class ChangeSummaries {
     private readonly locator: FileLocator,
   ) {}
 
-  /** Call it when another draft is shown, and when files may have changed unseen. */
+  /** Call this when another draft is shown, or when files may have changed without an event. */
   refresh(draftId = this.state.getState().draftId): void {
     if (!draftId) return;
     this.state.setState((state) => ({
@@ -42,8 +41,7 @@ export class ChangeSummaries {
       round: state.round + 1,
     }));
     this.locator.lookIn(draftId);
-    this.#isStale = true;
-    this.#lane.wake();
+    this.#reads.push();
   }
 
   receive(event: AppEvent): void {
@@ -61,7 +59,7 @@ export class ChangeSummaries {
     }
   }
 
-  /** An open panel knows better. */
+  /** Takes the totals and the branch from the open Changes panel, whose listing is more current. */
   noteListed(draftId: string, listed: LineTotals, branch: string | null | undefined): void {
     const { summary, draftId: shown } = this.state.getState();
     if (draftId !== shown) return;
@@ -70,7 +68,6 @@ export class ChangeSummaries {
   }
 
   async #read(): Promise<void> {
-    this.#isStale = false;
     const { draftId } = this.state.getState();
     const reply = draftId && (await this.connection.once('summarizeChanges', { draftId }));
     if (!reply || draftId !== this.state.getState().draftId) return;

@@ -10,11 +10,11 @@ import { useReview } from './use-review';
 
 interface CommentBoxProps {
   readonly id: string;
-  /** It is not under its lines. */
-  readonly isLoose: boolean;
+  /** The comment is not shown under its lines, so it quotes them. */
+  readonly isDetached: boolean;
 }
 
-export function CommentBox({ id, isLoose }: CommentBoxProps): ReactNode {
+export function CommentBox({ id, isDetached }: CommentBoxProps): ReactNode {
   const { commenting } = useReview();
   const comment = useStore(commenting.state, ({ all }) => all.find((one) => one.id === id));
   const isActive = useStore(commenting.state, ({ activeId }) => activeId === id);
@@ -23,7 +23,7 @@ export function CommentBox({ id, isLoose }: CommentBoxProps): ReactNode {
 
   useEffect(() => {
     if (!isActive) return;
-    // The list hides a row until it has measured it, and a hidden field takes no focus.
+    // virtua 0.54 hides a row until it is measured, and a hidden field cannot take the focus.
     field.current?.style.setProperty('visibility', 'visible');
     field.current?.focus({ preventScroll: true });
   }, [isActive]);
@@ -43,7 +43,7 @@ export function CommentBox({ id, isLoose }: CommentBoxProps): ReactNode {
       >
         <div className="flex h-8 items-center gap-2 pr-1 pl-3 text-xs text-soft">
           <span className="truncate">
-            On {isLoose && `${path}, `}
+            On {isDetached && `${path}, `}
             {linesOf(comment)}
           </span>
           {isOutdated && <span className="shrink-0 text-warn">Outdated: this code has gone</span>}
@@ -65,7 +65,7 @@ export function CommentBox({ id, isLoose }: CommentBoxProps): ReactNode {
             />
           </span>
         </div>
-        {isLoose && (
+        {isDetached && (
           <pre
             tabIndex={0}
             className="verbatim mx-3 mb-2 max-h-28 overflow-y-auto rounded-md bg-well px-2 py-1"

@@ -8,14 +8,13 @@ import type { ReviewParts } from './review-parts';
 
 interface CommentingState {
   readonly all: readonly Comment[];
-  /** The one that the user has just begun or opened, which takes the focus. */
+  /** The comment that the user has just created or opened. It takes the focus. */
   readonly activeId: string | null;
 }
 
-/** The comments of one draft, as the panel shows and edits them. */
 export class Commenting {
   readonly state = createStore<CommentingState>(() => ({ all: [], activeId: null }));
-  /** One with no words yet. It is no part of the draft. */
+  /** A comment that has no text yet, and so is not saved in the draft. */
   #blank: Comment | null = null;
 
   constructor(
@@ -23,7 +22,7 @@ export class Commenting {
     private readonly editor: DraftEditor,
   ) {}
 
-  /** Follows the draft. Returns a way to stop. */
+  /** Subscribes to the draft's comments, and returns a function that unsubscribes. */
   start(): () => void {
     const { attachments, comments } = this.parts;
     const update = (): void => this.#update();
@@ -66,7 +65,7 @@ export class Commenting {
     this.#save(this.state.getState().all.filter((comment) => comment.id !== id));
   }
 
-  /** Gives each comment the number that its code has now, or marks it if that code has gone. */
+  /** Updates each comment's line number, or marks the comment as outdated if its code is gone. */
   async reanchor(): Promise<void> {
     const current = (): Comment[] => this.parts.comments.of(this.editor);
     for (const path of new Set(
@@ -84,7 +83,7 @@ export class Commenting {
     }
   }
 
-  /** Null if that cannot be told. */
+  /** Returns no lines for a deleted file, and null if the file cannot be read as text. */
   async #linesOf(path: string): Promise<DiffLine[] | null> {
     const reply = await this.parts.connection.once('readDiff', {
       draftId: this.editor.id,

@@ -16,10 +16,10 @@ import { Reader } from './reader';
 import { needsDiff } from './review-rows';
 import { RowView } from './row-view';
 import { SideScroller } from './side-scroller';
-import { useChoosing } from './use-diff-input';
+import { useDiffInput } from './use-diff-input';
 import { useReview, useRows } from './use-review';
 
-/** So many diffs are all read, the nearest first. Only then is the list's length true, for End and the scroll bar. */
+/** Up to this many files, every diff is loaded, so that the scroll bar and the End key are accurate. */
 const filesReadAhead = 150;
 
 /** The index of the header of the file that is at the top. */
@@ -33,7 +33,7 @@ export function DiffList(): ReactNode {
   const isListed = useStore(review.listings.state, ({ query }) => query === review.listings.query);
   const activeId = useStore(review.commenting.state, (state) => state.activeId);
   const reader = useMemo(() => new Reader(review), [review]);
-  const handlers = useChoosing(reader);
+  const handlers = useDiffInput(reader);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const pinnedPath = useStore(review.state, (state) => state.topPath);

@@ -10,7 +10,7 @@ export type Content =
   | Exclude<FileContent, { kind: 'text' }>
   | { readonly kind: 'failed'; readonly message: string };
 
-/** A file's diff, and what it was read as. It stays in view until a newer one has come. */
+/** A diff and the options that it was read with. It stays on screen until a newer diff has loaded. */
 export interface Loaded {
   readonly file: ReviewedFile;
   readonly isAsked: boolean;
@@ -27,7 +27,7 @@ export function isSubmodule({ before, after }: ReviewedFile): boolean {
   return [before?.mode, after?.mode].includes(specialModes.submodule);
 }
 
-/** The diffs of the files that the reader has come near, by path. */
+/** Loads the diffs of the files near the viewport, keyed by path. */
 export class Diffs {
   readonly state = createStore<ReadonlyMap<string, Loaded>>(() => new Map());
   readonly #lane = new Lane(() => {
@@ -41,7 +41,7 @@ export class Diffs {
     private readonly draftId: string,
   ) {}
 
-  /** Replaces what was wanted before, so that files that were scrolled past are never read. */
+  /** Replaces the previous list, so that files that the user scrolled past are never read. */
   want(wanted: readonly Wanted[]): void {
     this.#wanted = wanted;
     this.#lane.wake();

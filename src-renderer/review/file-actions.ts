@@ -1,19 +1,9 @@
 import type { Payload } from '#contract/requests';
-import type { Connection } from '../base/connection';
-import type { Navigation } from '../navigation/navigation';
-import type { Toasts } from '../ui/toasts';
+import type { LibraryParts } from '../library/session-actions';
 import type { Undoing } from '../undo/undoing';
 
-interface FileActionParts {
-  readonly connection: Connection;
-  readonly toasts: Toasts;
-  readonly navigation: Navigation;
-  readonly undoing: Undoing;
-}
-
-/** Reverts a file or a hunk from the Changes panel, and opens a file in the user's editor. */
 export class FileActions {
-  constructor(private readonly parts: FileActionParts) {}
+  constructor(private readonly parts: LibraryParts & { undoing: Undoing }) {}
 
   openInEditor(request: Payload<'openInEditor'>): void {
     void this.parts.toasts.report(this.parts.connection.once('openInEditor', request));

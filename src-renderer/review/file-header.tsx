@@ -16,7 +16,7 @@ export function FileHeader({ section }: { section: Section }): ReactNode {
   const { file, fold, isViewed, loaded } = section;
   const { path, after, state } = file;
   const hasCursor = useStore(review.state, ({ cursor }) => cursor?.path === path && !cursor.lines);
-  // What is reverted is what is in view, which may be older than the list.
+  // Revert the version that the user sees, which may be older than the listing.
   const version = versionOf(fold ? file : (loaded?.file ?? file));
 
   return (

@@ -4,7 +4,7 @@ import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
 import { counted } from '../ui/amounts';
 import { FileSummary } from '../content/file-summary';
-import { markOf } from './review';
+import { viewedKeyOf } from './review';
 import { useReview, useShownFiles } from './use-review';
 
 export function FileList(): ReactNode {
@@ -19,7 +19,7 @@ export function FileList(): ReactNode {
   useEffect(() => {
     if (index >= 0) list.current?.scrollToIndex(index, { align: 'nearest' });
   }, [index]);
-  const seen = viewed.size > 0 ? files.filter((file) => viewed.has(markOf(file))).length : 0;
+  const seen = viewed.size > 0 ? files.filter((file) => viewed.has(viewedKeyOf(file))).length : 0;
   const goTo = (path: string | undefined): void => state.setState({ target: { path } });
 
   return (
@@ -57,7 +57,7 @@ export function FileList(): ReactNode {
               onClick={() => goTo(file.path)}
             >
               <FileSummary file={file} />
-              {viewed.has(markOf(file)) && (
+              {viewed.has(viewedKeyOf(file)) && (
                 <Check role="img" aria-label="Seen" className="size-3.5 text-accent" />
               )}
             </button>

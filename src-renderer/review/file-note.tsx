@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { limits } from '#contract/limits';
 import { specialModes, type BinarySide, type FileSide, type ReviewedFile } from '#contract/review';
+import { type Diff, isOn, type Side } from '../content/diff/diff';
 import { counted, describeSize } from '../ui/amounts';
 import { Button } from '../ui/button';
 import { isSubmodule } from './diffs';
@@ -8,12 +9,8 @@ import { needsDiff, type Section } from './review-rows';
 import { useReview } from './use-review';
 
 const lineHeight = 20;
-/** With the lines around a change, and no more than would fill a screen. */
+/** Estimates a diff's height: the changed lines plus context, and at most one screen. */
 const guessedHeight = (lines: number): number => Math.min(lines + 7, 40) * lineHeight;
-
-/** What there is to say of a file besides its lines, or in their place. */
-const notUtf8 =
-  'This file is not UTF-8, so each byte that does not decode is shown by its number, such as ‹E9›. A “�” is in the file itself, where a letter was destroyed.';
 
 export function FileNote({ section }: { section: Section }): ReactNode {
   const review = useReview();
@@ -22,7 +19,7 @@ export function FileNote({ section }: { section: Section }): ReactNode {
   const facts = [
     ...factsOf(file),
     ...statusOf(section),
-    ...(content?.kind === 'text' && content.showsBytes ? [notUtf8] : []),
+    ...(content?.kind === 'text' && content.showsBytes ? encodingFacts(content.diff) : []),
   ];
   const canShow = section.fold ?? (content?.kind === 'large' && !isAsked);
 
@@ -70,6 +67,23 @@ function Binary({ label, side }: { label: string; side: BinarySide | null }): Re
   );
 }
 
+function encodingFacts({ lines }: Diff): string[] {
+  const has = (side: Side, pattern: RegExp): boolean =>
+    lines.some((line) => isOn(side, line) && pattern.test(line.text));
+  const byte = /‹[\dA-F]{2}›/;
+  const version = !has('new', byte)
+    ? 'The old version'
+    : has('old', byte)
+      ? 'This file'
+      : 'The new version';
+  const damage =
+    'Some characters are damaged: each “�” is in the file itself, in place of a lost character.';
+  return [
+    ...(has('new', /\uFFFD/) ? [damage] : []),
+    `${version} is not UTF-8, so bytes that do not decode are shown as numbers, such as ‹E9›.`,
+  ];
+}
+
 function factsOf(file: ReviewedFile): string[] {
   const { before, after, oldPath, state } = file;
   const hasOtherMode = before && after && before.mode !== after.mode;
@@ -78,7 +92,9 @@ function factsOf(file: ReviewedFile): string[] {
     state === 'superseded' && 'As this turn left it. It has been changed since.',
     oldPath && `Renamed from ${oldPath}.`,
     hasOtherMode && `Mode changed from ${describeMode(before)} to ${describeMode(after)}.`,
-    !hasOtherMode && (after ?? before)?.mode === specialModes.link && 'A symlink, and its target.',
+    !hasOtherMode &&
+      (after ?? before)?.mode === specialModes.link &&
+      'A symlink. Its target is shown.',
     isSubmodule(file) && 'A submodule, which is now at another commit.',
     file.submodule && `In the submodule ${file.submodule}.`,
     !(before && after) && file.added === 0 && file.removed === 0 && 'An empty file.',

@@ -1,7 +1,7 @@
 import { createStore } from 'zustand/vanilla';
 import type { RepositoryState, ReviewedFile, Scope } from '#contract/review';
 import type { Connection } from '../base/connection';
-import { Lane } from '../base/lane';
+import { NewestOnly } from '../base/newest-only';
 
 interface Query {
   readonly scope: Scope;
@@ -10,20 +10,20 @@ interface Query {
 }
 
 export interface ListingState {
-  /** What `files` are the answer to. Null until the first has come. */
+  /** The query that produced `files`. Null until the first reply. */
   readonly query: Query | null;
   readonly files: readonly ReviewedFile[];
   readonly repository: RepositoryState | null;
   readonly problem: string | null;
-  /** Why the folder cannot be reached. Nothing is asked again until something happens. */
+  /** Why the folder cannot be reached. Polling stops until the next `refresh`. */
   readonly failure: string | null;
 }
 
-const leastRestMs = 1000;
-/** Looking takes at most a fifth of the time, however large or far the folder is. */
+const minRestMs = 1000;
+/** Wait four times as long as a listing took, so that polling uses at most a fifth of the time. */
 const restPerWork = 4;
 
-/** Follows a scope's files, by asking again and again. One request is under way at a time. */
+/** Polls main for the changed files of a scope, one request at a time. */
 export class Listings {
   readonly state = createStore<ListingState>(() => ({
     query: null,
@@ -32,17 +32,16 @@ export class Listings {
     problem: null,
     failure: null,
   }));
-  readonly #lane = new Lane(() => (this.#isDue && this.query ? this.#list(this.query) : null));
+  readonly #requests = new NewestOnly(() => this.#query && this.#list(this.#query));
   #query: Query | null = null;
   #digest: string | undefined;
-  #isDue = false;
   #connects = false;
   #rest: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     private readonly connection: Connection,
     private readonly draftId: string,
-    /** Whether looking now would be of use, and would hold up no key. */
+    /** Whether to poll now: the window is visible and the user is not typing. */
     private readonly isGoodTime: () => boolean,
   ) {}
 
@@ -50,7 +49,7 @@ export class Listings {
     return this.#query;
   }
 
-  /** Null stops it. */
+  /** Pass null to stop polling. */
   follow(query: Query | null, options?: { connects: boolean }): void {
     this.#query = query;
     this.refresh(options);
@@ -58,9 +57,8 @@ export class Listings {
 
   refresh({ connects = false } = {}): void {
     clearTimeout(this.#rest);
-    this.#isDue = true;
     this.#connects ||= connects;
-    this.#lane.wake();
+    this.#requests.push();
   }
 
   async #list(query: Query): Promise<void> {
@@ -70,7 +68,7 @@ export class Listings {
       knownDigest: this.#digest,
       connects: this.#connects,
     };
-    [this.#isDue, this.#connects] = [false, false];
+    this.#connects = false;
     const startedAt = performance.now();
     const reply = await this.connection.once('listChanges', request);
     if (query !== this.#query) return;
@@ -86,13 +84,13 @@ export class Listings {
       ...(files && { files: JSON.parse(files) as ReviewedFile[] }),
       ...(JSON.stringify(known) !== JSON.stringify(repository) && { repository }),
     });
-    this.#restFor(Math.max(leastRestMs, (performance.now() - startedAt) * restPerWork));
+    this.#restFor(Math.max(minRestMs, (performance.now() - startedAt) * restPerWork));
   }
 
   #restFor(ms: number): void {
     clearTimeout(this.#rest);
     const again = (): void =>
-      this.isGoodTime() || !this.#query ? this.refresh() : this.#restFor(leastRestMs);
+      this.isGoodTime() || !this.#query ? this.refresh() : this.#restFor(minRestMs);
     this.#rest = setTimeout(again, ms);
   }
 }

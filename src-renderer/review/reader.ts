@@ -1,19 +1,19 @@
-import type { Wish } from '../navigation/panel';
+import type { PanelTarget } from '../navigation/panel';
 import { headerHeight } from './file-header';
 import type { Cursor, Review } from './review';
 import { needsDiff, oldLinesOf, type Row, type Section } from './review-rows';
-import { diffIn, headerFrom, lineAgain, rowAgain, rowOf } from './row-search';
+import { diffIn, headerFrom, relocateLine, relocateRow, rowOf } from './row-search';
 import { Viewport } from './viewport';
 
-/** Diffs are read this far beyond what is in view. */
+/** Diffs are loaded this far beyond the viewport. */
 const aheadPixels = 800;
 const linesAroundTarget = 5;
 
-/** Where the reader is in the list of rows, and the ways to move there. */
+/** Tracks the scroll position and the cursor in the list of diffs, and moves them. */
 export class Reader {
   readonly viewport = new Viewport();
   rows: readonly Row[] = [];
-  /** A row, and how far below its top the view begins. None at the very start. */
+  /** The top row, and the viewport's offset into that row. Undefined at the start of the list. */
   #place: { readonly index: number; readonly offset: number } | undefined;
 
   constructor(private readonly review: Review) {}
@@ -23,7 +23,7 @@ export class Reader {
     return this.viewport.indexAt(this.viewport.start + headerHeight - 1);
   }
 
-  /** The cursor's row, or the first in view if the reader has scrolled away from it. */
+  /** The cursor's row, or the top row if the cursor is out of view. */
   get current(): number {
     const { viewport } = this;
     const index = rowOf(this.rows, this.review.state.getState().cursor);
@@ -41,20 +41,20 @@ export class Reader {
     this.#place = viewport.start > 0 ? { index, offset } : undefined;
   }
 
-  /** Takes new rows, and keeps what the reader was looking at where it was. */
+  /** Replaces the rows, keeping the content in view at the same place on screen. */
   show(rows: readonly Row[]): void {
     const [before, place] = [this.rows, this.#place];
     this.rows = rows;
     this.#carryCursor(before);
     const row = before[place?.index ?? -1];
     if (!place || !row) return;
-    const index = rowAgain(rows, row);
+    const index = relocateRow(rows, row);
     if (index >= 0) return index === place.index ? undefined : this.#scrollTo(index, place.offset);
     const header = row.section ? headerFrom(rows, row.section.file.path) : -1;
     if (header >= 0) this.#scrollTo(header, 0);
   }
 
-  /** Those in view first. */
+  /** Returns the visible files first. */
   sectionsNearby(): Section[] {
     const { viewport, rows, top } = this;
     const first = viewport.indexAt(viewport.start - aheadPixels / 2);
@@ -63,8 +63,8 @@ export class Reader {
     return [...new Set(near.flatMap(({ section }) => section ?? []))];
   }
 
-  /** False while the line that is wished for has yet to be read or opened. */
-  goTo({ path, line }: Wish): boolean {
+  /** Returns false if the target line is not loaded or expanded yet, so the caller must try again. */
+  goTo({ path, line }: PanelTarget): boolean {
     const header = path ? rowOf(this.rows, { path }) : -1;
     const section = this.rows[header]?.section;
     if (section && line) return this.#goToLine(header, section, line);
@@ -73,7 +73,7 @@ export class Reader {
     return true;
   }
 
-  /** Puts the cursor on a file's header, or on the first change under a hunk's. */
+  /** Moves the cursor to a file's header, or to the first changed line of a hunk. */
   moveTo(index: number): void {
     const row = this.rows[index];
     if (!row?.section) return;
@@ -127,7 +127,7 @@ export class Reader {
     const { path = '', lines } = this.review.state.getState().cursor ?? {};
     const [earlier, later] = lines ? [diffIn(before, path), diffIn(this.rows, path)] : [];
     if (!lines || !earlier || earlier === later) return;
-    const to = later && lineAgain(earlier, lines.to, later);
+    const to = later && relocateLine(earlier, lines.to, later);
     const moved = to === undefined ? undefined : { from: lines.from + to - lines.to, to };
     this.review.state.setState({ cursor: { path, lines: moved } });
   }

@@ -5,7 +5,7 @@ import type { Panel } from '../navigation/panel';
 import type { Toasts } from '../ui/toasts';
 import type { ChangeSummaries } from './change-summaries';
 
-/** What a review is made from. It is made when its panel opens, so the first screen loads none of it. */
+/** The stores that a `Review` needs. The panel creates the review, so start-up does not load its code. */
 export class ReviewParts {
   constructor(
     readonly connection: Connection,

@@ -4,7 +4,7 @@ import type { Diff } from '../content/diff/diff';
 import { rowsOf, type DiffRow } from '../content/diff/diff-rows';
 import { locate, type Anchor } from './anchors';
 import { isSubmodule, type Loaded } from './diffs';
-import { markOf, type ReviewState } from './review';
+import { viewedKeyOf, type ReviewState } from './review';
 
 /** Why a file shows no diff until it is unfolded. */
 export type Fold = 'chosen' | 'viewed' | 'generated' | 'large' | 'deleted' | 'undone';
@@ -13,7 +13,7 @@ export interface Section {
   readonly file: ReviewedFile;
   readonly fold: Fold | null;
   readonly isViewed: boolean;
-  /** The user has unfolded it, so it is read however large it is. */
+  /** The user unfolded the file, so its diff is loaded even if it is large. */
   readonly isAsked: boolean;
   readonly loaded: Loaded | undefined;
 }
@@ -21,12 +21,12 @@ export interface Section {
 export type Row = { readonly key: string } & (
   | { readonly kind: 'file' | 'note'; readonly section: Section }
   | (DiffRow & { readonly section: Section; readonly diff: Diff })
-  /** One that `isLoose` is not under its lines, so it quotes them. */
+  /** A detached comment is not shown under its lines, so it quotes them. */
   | {
       readonly kind: 'comment';
       readonly section?: Section;
       readonly id: string;
-      readonly isLoose: boolean;
+      readonly isDetached: boolean;
     }
 );
 
@@ -42,14 +42,13 @@ export interface RowSources extends Pick<ReviewState, 'viewed' | 'isUnfolded' | 
 const manyLines = 1500;
 const manyDeletedLines = 100;
 
-/** All that the panel shows of its files, as one flat list. */
 export function reviewRows(sources: RowSources): Row[] {
   const { files, diffs, viewed, isUnfolded } = sources;
   const comments = Map.groupBy(sources.comments, ({ path }) => path);
   const rows: Row[] = [];
   for (const file of files) {
     const { path } = file;
-    const isViewed = viewed.size > 0 && viewed.has(markOf(file));
+    const isViewed = viewed.size > 0 && viewed.has(viewedKeyOf(file));
     const choice = isUnfolded.get(path);
     const fold = choice === undefined ? foldOf(file, isViewed) : choice ? null : 'chosen';
     const section = { file, fold, isViewed, isAsked: choice === true, loaded: diffs.get(path) };
@@ -57,7 +56,7 @@ export function reviewRows(sources: RowSources): Row[] {
     comments.delete(path);
   }
   for (const { id } of [...comments.values()].flat()) {
-    rows.push({ key: id, kind: 'comment', id, isLoose: true });
+    rows.push({ key: id, kind: 'comment', id, isDetached: true });
   }
   return rows;
 }
@@ -90,7 +89,7 @@ function addSection(
     span: diff && locate(diff.lines, comment),
   }));
   const addComment = ({ id, span }: (typeof placed)[number]): unknown =>
-    rows.push({ key: id, kind: 'comment', section, id, isLoose: !span });
+    rows.push({ key: id, kind: 'comment', section, id, isDetached: !span });
 
   rows.push({ key: `file ${path}`, kind: 'file', section });
   if (fold !== 'chosen' && fold !== 'viewed') {
@@ -116,7 +115,7 @@ function addSection(
   }
 }
 
-/** Unchanged lines by their numbers in the earlier version, which edits to the file leave as they are. */
+/** Converts indexes to line numbers in the old version, which stay valid when the file is edited. */
 export function oldLinesOf({ lines }: Diff, { start, end }: Span): Span {
   return { start: lines[start]?.old ?? 0, end: (lines[end - 1]?.old ?? 0) + 1 };
 }

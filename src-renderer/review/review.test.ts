@@ -4,7 +4,7 @@ import { commitAll, sh } from '../../testing/folders';
 import { until } from '../../testing/in-process';
 import { apply, launchIn, messageAt } from '../../testing/undo';
 import { anchorOf, locate } from './anchors';
-import { markOf, Review } from './review';
+import { viewedKeyOf, Review } from './review';
 
 /** As the panel does when it opens. */
 async function open(window, wish = {}) {
@@ -101,7 +101,7 @@ test('the scope and what was viewed are kept, until the file changes again', asy
   await until(() => main.rows("SELECT 1 FROM reviews WHERE viewed != '[]'").length);
 
   const { review, files } = await open(await (await main.restart()).window(window.editor.id));
-  const isViewed = () => review.state.getState().viewed.has(markOf(files()[0]));
+  const isViewed = () => review.state.getState().viewed.has(viewedKeyOf(files()[0]));
   expect(review.state.getState().scope).toEqual({ kind: 'uncommitted' });
   expect(isViewed()).toBe(true);
   sh(scratch, 'echo c >> a');

@@ -1,46 +1,44 @@
 import { createStore } from 'zustand/vanilla';
 import type { Span } from '#contract/diff';
 import { versionOf, type ChangeSummary, type ReviewedFile, type Scope } from '#contract/review';
-import { Lane } from '../base/lane';
+import { NewestOnly } from '../base/newest-only';
 import type { DraftEditor } from '../composer/draft-editor';
-import type { Wish } from '../navigation/panel';
+import type { PanelTarget } from '../navigation/panel';
 import { totalsOf } from './change-summaries';
 import { Commenting } from './commenting';
 import { Diffs } from './diffs';
 import { Listings, type ListingState } from './listings';
 import type { ReviewParts } from './review-parts';
 
-/** A file, and in it a run of lines from where it was begun to where it ends now. */
+/** The current file, and any selected lines in it. `from` is where the selection began. */
 export interface Cursor {
   readonly path: string;
   readonly lines?: { readonly from: number; readonly to: number };
 }
 
 export interface ReviewState {
-  /** Null until what was kept has been read. */
+  /** Null until the saved review has loaded. */
   readonly scope: Scope | null;
   readonly filter: string;
-  /** Of `markOf`. */
+  /** The `viewedKeyOf` of each file that is marked as viewed. */
   readonly viewed: ReadonlySet<string>;
-  /** By path, where the user has decided. */
+  /** The files that the user has folded or unfolded by hand, keyed by path. */
   readonly isUnfolded: ReadonlyMap<string, boolean>;
-  /** By path, the unchanged lines that the user has asked for, in the numbers of the earlier version. */
+  /** The unchanged lines that the user expanded, keyed by path and numbered as in the old version. */
   readonly opened: ReadonlyMap<string, readonly Span[]>;
   readonly cursor: Cursor | null;
-  /** The file that is at the top of the view. */
   readonly topPath?: string;
-  /** Where the list is to go, once it can. */
-  readonly target: Wish | null;
+  /** Where to scroll once the rows have loaded. */
+  readonly target: PanelTarget | null;
 }
 
 const rememberedMarks = 5000;
 
-export function markOf(file: ReviewedFile): string {
+export function viewedKeyOf(file: ReviewedFile): string {
   return `${file.path}\n${versionOf(file)}`;
 }
 
-/** Null until the folder has its summary. */
-function usualScope(summary: ChangeSummary | null): Scope | null {
+function defaultScope(summary: ChangeSummary | null): Scope | null {
   return (
     summary && { kind: summary.turns.length === 0 && summary.branch ? 'uncommitted' : 'session' }
   );
@@ -60,8 +58,7 @@ export class Review {
   readonly listings: Listings;
   readonly diffs: Diffs;
   readonly commenting: Commenting;
-  readonly #keeping = new Lane(() => (this.#isUnkept ? this.#keep() : null));
-  #isUnkept = false;
+  readonly #saves = new NewestOnly(() => this.#save());
   #chosenScope: Scope | null = null;
 
   constructor(
@@ -74,7 +71,7 @@ export class Review {
     this.commenting = new Commenting(parts, editor);
   }
 
-  /** Returns a way to stop. Nothing is asked of main after that. */
+  /** Returns a function that stops the review and its polling. */
   start(): () => void {
     const { connection, panel, changeSummaries } = this.parts;
     const stops = [
@@ -89,7 +86,7 @@ export class Review {
       this.#chosenScope = reply.ok ? reply.value.scope : null;
       this.state.setState({ viewed: new Set(reply.ok ? reply.value.viewed : []) });
       stops.push(
-        panel.wish.subscribe(() => this.#begin()),
+        panel.requested.subscribe(() => this.#begin()),
         changeSummaries.state.subscribe((now, before) => {
           if (now.round !== before.round) this.listings.refresh();
           if (now.summary !== before.summary) this.#begin();
@@ -106,17 +103,17 @@ export class Review {
   setScope(scope: Scope): void {
     this.#chosenScope = scope;
     this.#show(scope, { connects: true });
-    this.#keepSoon();
+    this.#saves.push();
   }
 
   setViewed(file: ReviewedFile, isViewed: boolean): void {
     const viewed = new Set(this.state.getState().viewed);
-    if (isViewed) viewed.add(markOf(file));
-    else viewed.delete(markOf(file));
+    if (isViewed) viewed.add(viewedKeyOf(file));
+    else viewed.delete(viewedKeyOf(file));
     const isUnfolded = new Map(this.state.getState().isUnfolded);
     isUnfolded.delete(file.path);
     this.state.setState({ viewed, isUnfolded });
-    this.#keepSoon();
+    this.#saves.push();
   }
 
   setUnfolded(path: string, isIt: boolean): void {
@@ -129,27 +126,27 @@ export class Review {
     }));
   }
 
-  /** Shows what is wished for, or at first the scope that was kept or the one that suits the folder. */
+  /** Shows the requested target. On opening without one, shows the saved scope or the default scope. */
   #begin(): void {
     const { panel, changeSummaries } = this.parts;
-    const wish = panel.wish.getState();
+    const requested = panel.requested.getState();
     const shown = this.state.getState().scope;
     const scope =
-      wish?.scope ??
+      requested?.scope ??
       shown ??
       this.#chosenScope ??
-      usualScope(changeSummaries.state.getState().summary);
-    if (scope && wish) this.#grant(wish, scope);
+      defaultScope(changeSummaries.state.getState().summary);
+    if (scope && requested) this.#showTarget(requested, scope);
     else if (scope && !shown) this.#show(scope, { connects: false });
   }
 
-  #grant(wish: Wish, scope: Scope): void {
-    // With a scope, the file is one of its own, which may no longer be on disk.
-    if (wish.scope) this.setScope(scope);
-    else this.#show(scope, { also: wish.path, connects: true });
-    if (wish.path) this.setUnfolded(wish.path, true);
-    this.state.setState({ target: wish, ...(wish.path && { filter: '' }) });
-    this.parts.panel.wish.setState(null, true);
+  #showTarget(requested: PanelTarget, scope: Scope): void {
+    // If a scope is given, the file is already listed in that scope and may no longer be on disk.
+    if (requested.scope) this.setScope(scope);
+    else this.#show(scope, { also: requested.path, connects: true });
+    if (requested.path) this.setUnfolded(requested.path, true);
+    this.state.setState({ target: requested, ...(requested.path && { filter: '' }) });
+    this.parts.panel.requested.setState(null, true);
   }
 
   #show(scope: Scope, { also, connects }: { also?: string; connects: boolean }): void {
@@ -175,13 +172,7 @@ export class Review {
     this.parts.changeSummaries.noteListed(this.editor.id, totalsOf(standing), repository?.branch);
   }
 
-  #keepSoon(): void {
-    this.#isUnkept = true;
-    this.#keeping.wake();
-  }
-
-  async #keep(): Promise<void> {
-    this.#isUnkept = false;
+  async #save(): Promise<void> {
     const { connection, toasts } = this.parts;
     const viewed = [...this.state.getState().viewed].slice(-rememberedMarks);
     const request = { draftId: this.editor.id, scope: this.#chosenScope, viewed };

@@ -1,4 +1,4 @@
-// Finding rows, and finding them again once the list has changed.
+// Finds rows in the list of diffs, including after the list has changed.
 import type { Diff } from '../content/diff/diff';
 import { anchorOf, locate } from './anchors';
 import type { Cursor } from './review';
@@ -19,19 +19,19 @@ export function diffIn(rows: readonly Row[], path: string): Diff | undefined {
   return row?.kind === 'line' ? row.diff : undefined;
 }
 
-/** Where a line of one diff is in a newer one. It is found by its text, as its number may have changed. */
-export function lineAgain(earlier: Diff, at: number, later: Diff): number | undefined {
+/** Finds a line in a newer diff by its text, because its number may have changed. */
+export function relocateLine(earlier: Diff, at: number, later: Diff): number | undefined {
   if (earlier === later) return at;
   return locate(later.lines, anchorOf(earlier.lines, { start: at, end: at + 1 }))?.start;
 }
 
-/** Where a row of an earlier list is now, or the first after it in its file. -1 if it has gone. */
-export function rowAgain(rows: readonly Row[], row: Row): number {
+/** Finds a row in a newer list, or else the next row of the same file. Returns -1 if neither exists. */
+export function relocateRow(rows: readonly Row[], row: Row): number {
   if (!('diff' in row)) return rows.findIndex(({ key }) => key === row.key);
   const { path } = row.section.file;
   const diff = diffIn(rows, path);
   if (!diff) return -1;
-  const at = lineAgain(row.diff, row.at, diff) ?? row.at;
+  const at = relocateLine(row.diff, row.at, diff) ?? row.at;
   const isIt = (one: Row): boolean =>
     one.kind === row.kind && (one.at === at || (one.kind === 'line' && one.beside === at));
   const isInDiff = (one: Row): boolean => 'diff' in one && one.diff === diff;
@@ -39,7 +39,7 @@ export function rowAgain(rows: readonly Row[], row: Row): number {
   return same >= 0 ? same : rows.findIndex((one) => isInDiff(one) && 'at' in one && one.at >= at);
 }
 
-/** That of a file, or of the next one if the file has gone from the list. */
+/** Returns the index of a file's header, or of the next file's header if the file is no longer listed. */
 export function headerFrom(rows: readonly Row[], path: string): number {
   return rows.findIndex((row) => row.kind === 'file' && row.section.file.path >= path);
 }

@@ -23,7 +23,7 @@ export const RowView = memo(function RowView(props: { row: Row; isSplit: boolean
     case 'note':
       return <FileNote section={row.section} />;
     case 'comment':
-      return <CommentBox id={row.id} isLoose={row.isLoose} />;
+      return <CommentBox id={row.id} isDetached={row.isDetached} />;
     case 'bar':
       return <Bar row={row} />;
     case 'line':
@@ -67,7 +67,7 @@ function Lines({ row, isSplit }: { row: RowOf<'line'>; isSplit: boolean }): Reac
   const { path, before, after, state: fileState } = section.file;
   const isChosen = useStore(state, ({ cursor }) => covers(cursor, path, at));
   const isBesideChosen = useStore(state, ({ cursor }) => covers(cursor, path, beside));
-  // A file with only one version is read as it is.
+  // A file that has only one version is never shown side by side.
   const only = !before || fileState === 'unchanged' ? 'new' : after ? undefined : 'old';
 
   if (only ?? !isSplit) {

@@ -4,7 +4,7 @@ import { lineCharacters } from '../content/diff/diff';
 import { useReview } from './use-review';
 
 const keySteps: Record<string, number> = { ArrowLeft: -80, ArrowRight: 80 };
-/** Room for tabs, and for the remark behind a line that is cut. */
+/** Extra width for tabs, and for the note at the end of a truncated line. */
 const spareCharacters = 40;
 
 /** Moves all code sideways at once, while the numbers and the headers stay where they are. */

@@ -9,8 +9,7 @@ import { useReview } from './use-review';
 
 type Step = 1 | -1;
 
-/** The keys and the pointer in the list of diffs: moving, choosing lines, and acting on them. */
-export function useChoosing(reader: Reader): ComponentProps<'div'> {
+export function useDiffInput(reader: Reader): ComponentProps<'div'> {
   const review = useReview();
   const { openInEditor } = useFileActions();
   const cursor = () => review.state.getState().cursor;
@@ -36,14 +35,14 @@ export function useChoosing(reader: Reader): ComponentProps<'div'> {
     return step > 0 ? reader.rows.findIndex(isIt) : reader.rows.findLastIndex(isIt);
   }
 
-  /** Goes to the next of some rows. Back, it is the one before that which the cursor is under. */
+  /** Moves to the next or previous stop. Going back skips the stop that contains the cursor. */
   function jump(step: Step, isStop: (row: Row, index: number) => boolean): void {
     const from = step > 0 ? reader.current : next(reader.current + 1, -1, isStop);
     reader.moveTo(next(from, step, isStop));
   }
 
   const isFile = (row: Row): boolean => row.kind === 'file';
-  /** A file with no hunk in view is a stop by itself. */
+  /** A file that shows no hunks counts as one stop. */
   function isHunk(row: Row, index: number): boolean {
     if (row.kind !== 'file') return row.kind === 'bar' && row.hunk !== undefined;
     const first = reader.rows[next(index, 1, ({ kind }) => kind !== 'note' && kind !== 'comment')];
@@ -81,7 +80,7 @@ export function useChoosing(reader: Reader): ComponentProps<'div'> {
     actions[key]();
   }
 
-  /** A drag over the numbers chooses several lines. Its end begins the comment. */
+  /** Dragging over line numbers selects lines, and releasing the button starts a comment. */
   function onMouseDown(event: MouseEvent): void {
     const line = event.button === 0 && lineAt(event.target, '.diff-gutter');
     if (!line) return;
@@ -99,7 +98,7 @@ export function useChoosing(reader: Reader): ComponentProps<'div'> {
     window.addEventListener('mouseup', end, { signal: drag.signal });
   }
 
-  /** A screen reader clicks with no mouse. A click on code only moves the cursor. */
+  /** A screen reader's click has `detail` 0 and starts a comment. A click on code only moves the cursor. */
   function onClick({ target, detail, shiftKey }: MouseEvent): void {
     const line = lineAt(target, detail === 0 ? '.diff-gutter' : '.diff-code');
     if (line) choose(line.path, line.at, shiftKey);

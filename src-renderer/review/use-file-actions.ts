@@ -15,12 +15,12 @@ export function useFileActions() {
 
   function revert(path: string, drawn: Payload<'revertChange'>['drawn']): void {
     const scope = listings.state.getState().query?.scope;
-    // The button is about to go, and would take the focus with it.
+    // The button is about to be removed, so move the focus first.
     focusDiffs();
     if (scope) void actions.revert({ draftId, scope, path, drawn }).then(() => listings.refresh());
   }
 
-  /** At the chosen line, or else at the first change. */
+  /** Opens at the selected line, or else at the first change. */
   function openInEditor({ file: { path }, loaded }: Section): void {
     const { cursor } = state.getState();
     const lines = loaded?.content.kind === 'text' ? loaded.content.diff.lines : [];

@@ -30,7 +30,6 @@ export function useNewReview(editor: DraftEditor): Review {
   return review;
 }
 
-/** Those that the filter lets through. */
 export function useShownFiles(): readonly ReviewedFile[] {
   const review = useReview();
   const files = useStore(review.listings.state, (state) => state.files);
@@ -48,7 +47,7 @@ export function useRows(isSplit: boolean): readonly Row[] {
   const viewed = useStore(review.state, (state) => state.viewed);
   const isUnfolded = useStore(review.state, (state) => state.isUnfolded);
   const opened = useStore(review.state, (state) => state.opened);
-  // As text, so that typing in a comment does not lay the list out again.
+  // Select a JSON string without the comments' text, so that typing does not rebuild the rows.
   const places = useStore(review.commenting.state, ({ all }) =>
     JSON.stringify(all.map((comment) => ({ ...comment, text: '', isOpen: false }))),
   );

@@ -1,11 +1,11 @@
 import type { VirtualizerHandle } from 'virtua';
 
-/** Rows that come into view are measured within these. */
+/** Rows that scroll into view are measured within this many frames. */
 const settlingFrames = 3;
 
 /**
- * Scrolls a virtual list at once, and again as the rows there are measured. The list's own
- * `scrollToIndex` goes on for as long as new rows appear, which pulls back a reader who scrolls on.
+ * Scrolls a virtual list, and corrects the position for a few frames as rows are measured. `scrollToIndex` in
+ * virtua 0.54 keeps correcting while new rows appear, which pulls back a user who has scrolled on.
  */
 export class Viewport {
   #list: VirtualizerHandle | null = null;
@@ -43,20 +43,20 @@ export class Viewport {
 
   scrollTo(goal: () => number): void {
     this.#goal = goal;
-    // After React's commit, in which the list cannot draw again.
+    // Wait until React's commit is over, because the list cannot render again during a commit.
     queueMicrotask(() => this.settle());
     this.#releaseAfter(settlingFrames);
   }
 
-  /** Call it when rows have been measured. */
+  /** Call this after rows have been measured. */
   settle(): void {
     if (!this.#goal || !this.#element) return;
     this.#element.scrollTop = this.#goal();
-    // The browser's own event would come a frame late, and that frame would show other rows.
+    // The native scroll event would come a frame late, and that frame would show the wrong rows.
     this.#element.dispatchEvent(new Event('scroll'));
   }
 
-  /** The user's own scrolling always wins. */
+  /** Stops correcting the position, for example because the user has scrolled. */
   release(): void {
     this.#goal = null;
     this.#element?.dispatchEvent(new Event('scroll'));

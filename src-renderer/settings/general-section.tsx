@@ -32,7 +32,7 @@ export function GeneralSection({ view }: { view: SettingsView }): ReactNode {
       />
       <SelectField
         label="Permissions in new sessions"
-        hint={`${permissionLabels[permissionMode].hint}. An external agent is bound by this only when it asks.`}
+        hint={`${permissionLabels[permissionMode].hint}. For an external agent, this applies only when the agent asks.`}
         choices={permissionModes.map((id) => ({ id, name: permissionLabels[id].label }))}
         value={permissionMode}
         onChange={({ currentTarget }) => void set(['permissionMode'], currentTarget.value)}
@@ -48,7 +48,7 @@ export function GeneralSection({ view }: { view: SettingsView }): ReactNode {
       />
       <TextField
         label="Editor"
-        hint="The command that Open in editor runs, such as code or zed. Empty, it is the one that is found."
+        hint="The command that Open in editor runs, such as code or zed. Leave it empty to let Holdfast find an editor."
         defaultValue={view.editor}
         onChange={({ currentTarget }) =>
           void set(['editor'], currentTarget.value.trim() || undefined)

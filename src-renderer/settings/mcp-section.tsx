@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { McpTest, ProgramView, SettingsView } from '#contract/settings';
 import { useStoreOf } from '../base/use-store-of';
+import { counted } from '../ui/amounts';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Spinner } from '../ui/status';
@@ -88,7 +89,7 @@ function Tools({ tools, problems }: Extract<McpTest, { tools: unknown }>): React
   return (
     <>
       <p role="status" className="text-good">
-        It works, and has {tools.length === 1 ? '1 tool' : `${tools.length} tools`}.
+        It works, and has {counted(tools.length, 'tool')}.
       </p>
       {problems.length > 0 && <Callout tone="warning">{problems.join(' ')}</Callout>}
       <ul aria-label="Tools" className="flex flex-wrap gap-1.5 empty:hidden">

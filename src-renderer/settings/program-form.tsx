@@ -9,7 +9,6 @@ interface ProgramFormProps {
   readonly taken: readonly { id: string }[];
 }
 
-/** Adds an agent or an MCP server. */
 export function ProgramForm({ setting, taken }: ProgramFormProps): ReactNode {
   const { set, problem } = useSettingsForm();
   const [isOpen, setOpen] = useState(false);
@@ -66,7 +65,7 @@ export function ProgramForm({ setting, taken }: ProgramFormProps): ReactNode {
   );
 }
 
-/** A header is commonly written with a colon. */
+/** Accepts `NAME=value`, and `Name: value` as HTTP headers are usually written. */
 function pairOf(line: string): [string, string] {
   const [, name = line, value = ''] = /^(.*?)\s*[=:]\s*(.*)$/.exec(line) ?? [];
   return [name, value];

@@ -9,7 +9,7 @@ import { Dialog } from '../ui/dialog';
 import { ProviderSetup } from './provider-setup';
 import { useSettingsView } from './use-settings';
 
-/** The short way from an empty page to the built-in agent. */
+/** Connects a model provider, and selects the built-in agent for the shown draft. */
 export default function ProviderDialog({ presetId }: { presetId: string }): ReactNode {
   const overlays = useStoreOf(Overlays);
   const editor = useShownEditor();

@@ -13,7 +13,7 @@ import { freeId, useSettingsForm } from './use-settings';
 interface ProviderSetupProps {
   readonly view: SettingsView;
   readonly presetId: string;
-  /** It is given the first model, as `provider/model`. */
+  /** Called with the chosen model, as `provider/model`. */
   readonly onDone: (model: string) => void;
 }
 
@@ -34,7 +34,7 @@ export function ProviderSetup({ view, onDone, ...initial }: ProviderSetupProps):
   } = presets.find(({ id }) => id === presetId) ?? {};
 
   async function connect(field: (name: string) => string): Promise<void> {
-    // A second try replaces the first, and nothing else.
+    // Connecting again reuses the id of the first attempt, and never overwrites another provider.
     const providerId = added?.providerId ?? freeId(presetId, view.providers);
     if (!(await set(['providers', providerId], { api, baseUrl: field('address'), models: [] }))) {
       return;
@@ -48,7 +48,7 @@ export function ProviderSetup({ view, onDone, ...initial }: ProviderSetupProps):
     });
   }
 
-  /** A provider that was connected and given no model would be of no use. */
+  /** Removes the half-added provider, which is useless without a model. */
   async function switchTo(otherId: string): Promise<void> {
     setPresetId(otherId);
     setAdded(undefined);

@@ -18,7 +18,7 @@ export class SettingsStore {
     return this.toasts.report(this.connection.once('readSettings', {}));
   }
 
-  /** Sets one value in `settings.json`. With none given, it removes the key. */
+  /** Sets one value in `settings.json`, or removes the key if `value` is omitted. */
   change(key: Setting['key'], value?: Setting['value']): Promise<Reply<null>> {
     return this.connection.once('changeSetting', { key, value });
   }

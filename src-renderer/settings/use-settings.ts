@@ -6,7 +6,7 @@ import { useSetup } from '../library/use-library';
 import { useRequest } from '../ui/use-request';
 import { SettingsStore } from './settings-store';
 
-/** Read again whenever the file or a key changes. Undefined until it has first been read. */
+/** Reloads whenever `settings.json` or an API key changes. Undefined until the first load. */
 export function useSettingsView(): SettingsView | undefined {
   const settings = useStoreOf(SettingsStore);
   const { stamp } = useSetup();
@@ -15,7 +15,6 @@ export function useSettingsView(): SettingsView | undefined {
   return view;
 }
 
-/** A form's requests, and a way to set one value in `settings.json` or to remove it. */
 export function useSettingsForm() {
   const settings = useStoreOf(SettingsStore);
   const request = useRequest();
@@ -24,7 +23,6 @@ export function useSettingsForm() {
   return { ...request, set };
 }
 
-/** A key for a new entry that no entry has yet. */
 export function freeId(wanted: string, taken: readonly { id: string }[]): string {
   let id = wanted;
   for (let count = 2; taken.some((entry) => entry.id === id); count++) id = `${wanted}-${count}`;

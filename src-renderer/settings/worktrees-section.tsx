@@ -34,8 +34,9 @@ export function WorktreesSection(): ReactNode {
   return (
     <>
       <p className="text-soft">
-        A worktree gives a session a checkout and a branch of its own. The set-up command runs in
-        each new one, which has ten ports from HOLDFAST_PORT. Removing one stores its work first.
+        A worktree gives a session a checkout and a branch of its own. Each new worktree runs the
+        set-up command and gets ten ports, starting at HOLDFAST_PORT. Removing a worktree saves its
+        work first.
       </p>
       {[...workspaces.values()].map(
         (workspace) =>

@@ -56,7 +56,7 @@ export default function BringInDialog(): ReactNode {
       )}
       {problem}
       {found?.sessions.length === 0 && (
-        <p role="status">It has no sessions here that Holdfast lacks.</p>
+        <p role="status">This agent has no other sessions in this project.</p>
       )}
       <ul className="divide-y empty:hidden">
         {found?.sessions.map((one) => (

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { describeLines, type ImportResult } from '#contract/transfer';
 import { useStoreOf } from '../base/use-store-of';
+import { fileNameOf } from '../content/paths';
 import { Importing } from '../library/importing';
 import { Navigation } from '../navigation/navigation';
 import { Overlays } from '../navigation/overlays';
@@ -50,7 +51,7 @@ function ResultRow({ result, isBusy }: { result: ImportResult; isBusy: boolean }
       <Icon className={`mt-0.5 ${isImported ? 'text-good' : 'text-danger'}`} />
       <div className="min-w-0 flex-1 select-text">
         <p className="truncate" title={result.file}>
-          {result.file.split(/[\\/]/).at(-1)}
+          {fileNameOf(result.file)}
         </p>
         <p className="text-xs wrap-anywhere text-soft">
           {isImported

@@ -12,7 +12,7 @@ import { Form, TextField } from '../ui/form';
 import { Spinner } from '../ui/status';
 import { useRequest } from '../ui/use-request';
 
-/** Opens a project, or with `movedId` finds the new place of one. */
+/** Opens a project, or asks for the new location of the project `movedId`. */
 export default function ProjectDialog({ movedId }: { movedId?: string }): ReactNode {
   const overlays = useStoreOf(Overlays);
   const projects = useStoreOf(ProjectActions);

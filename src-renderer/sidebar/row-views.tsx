@@ -72,7 +72,7 @@ export const WorkspaceRow = memo(function WorkspaceRow({
 export function DraftRow({ draft, isShown }: { draft: DraftSummary; isShown: boolean }): ReactNode {
   const navigation = useStoreOf(Navigation);
   const Icon = draft.role === 'kept' ? Bookmark : PencilLine;
-  // An empty draft's row only marks where the user is. There is nothing to go back to.
+  // An empty draft's row only marks the current page, so it is not a button.
   if (draft.preview === null) {
     return (
       <div aria-hidden className="side-row bg-chosen text-soft">

@@ -38,10 +38,10 @@ export function rowsOf(
     });
   }
 
-  // Even an empty draft has a row while it is shown, so that New is seen to land somewhere.
+  // An empty draft has a row while it is shown, so that New session has a visible effect.
   if (shownDraft && !drafts.some(({ id }) => id === shownDraft.id)) drafts.push(shownDraft);
   const shelved = [...library.sessions.values()].filter((session) => session.shelf === shelf);
-  // A folded workspace still shows these.
+  // A collapsed workspace still shows the sessions that need the user.
   const needing = new Set(needingUser(library.sessions));
   const byWorkspace = Map.groupBy(shelved, ({ workspaceId }) => workspaceId);
 

@@ -12,7 +12,7 @@ export function toggleSelection(library: Library, sessionId: string): void {
   library.select(library.state.getState().selected.symmetricDifference(new Set([sessionId])));
 }
 
-/** From the session that was selected last, or else the open one, to this one. */
+/** Selects from the last selected session, or else from the open session, to `sessionId`. */
 export function selectRange(
   library: Library,
   hits: readonly SearchHit[] | null,

@@ -8,7 +8,7 @@ import { useSetup } from '../library/use-library';
 import { everyMinute, useNow } from '../ui/ticker';
 import { describeAge } from '../ui/times';
 
-/** A session row's second line. It lies over the link and not in it, whose name stays the title. */
+/** A row's second line. It is outside the link, so that the link's accessible name is just the title. */
 export function SessionFacts({ session }: { session: Session }): ReactNode {
   const { profile, updatedAt, added, removed, uncertainFiles, background, parentId, worktree } =
     session;
@@ -21,7 +21,7 @@ export function SessionFacts({ session }: { session: Session }): ReactNode {
     <p className="pointer-events-none absolute inset-x-2 bottom-1 flex items-center gap-2 text-xs text-soft">
       <span className="flex min-w-0 flex-1 items-center gap-1">
         {branch && <FolderGit2 role="img" aria-label="Worktree" className="size-3" />}
-        {/* A row has room for one of the two, and the branch tells parallel sessions apart. */}
+        {/* Only the branch or the agent fits. The branch tells parallel sessions apart. */}
         <span className="truncate">
           {branch ?? [parentId && 'Fork', agent].filter(Boolean).join(' · ')}
         </span>

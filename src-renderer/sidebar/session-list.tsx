@@ -13,7 +13,7 @@ import { SessionRow } from './session-row';
 
 const rowHeight = 48;
 
-/** A switch from one session to another redraws only their two rows. */
+/** `Rows` is memoized, so switching between sessions re-renders only those two rows. */
 export function SessionList(): ReactNode {
   const stored = useStore(useShownEditor().state, (state) => state.stored);
   return <Rows shownDraft={stored.sessionId ? null : stored} />;

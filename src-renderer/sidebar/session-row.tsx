@@ -52,7 +52,7 @@ export const SessionRow = memo(function SessionRow({
     void finder.openHit({ session, message }, search.state.getState().query);
   }
 
-  /** Like a tab, it opens as the button goes down. The focus then goes straight to the Composer. */
+  /** Opens on mouse down, like a browser tab, so that the focus goes straight to the Composer. */
   function onMouseDown(event: MouseEvent): void {
     const isPlain = event.button === 0 && !event.shiftKey && !event.ctrlKey && !event.metaKey;
     if (!isPlain || isShown || session.shelf === 'deleted') return;

@@ -38,7 +38,7 @@ export function Announcer({ sessionId }: { sessionId: string }): ReactNode {
     };
   }, [library, transcript, sessionId]);
 
-  // Once it is spoken it would only be a second copy, met when reading the page.
+  // Clear the text once it is announced, or a screen reader would meet it twice when reading the page.
   useEffect(() => {
     const timer = setTimeout(setAnnouncement, 1000, '');
     return () => clearTimeout(timer);

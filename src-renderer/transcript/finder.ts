@@ -1,25 +1,25 @@
 import { createStore } from 'zustand/vanilla';
 import type { SearchHit } from '#contract/requests';
 import type { Connection } from '../base/connection';
-import { Lane } from '../base/lane';
+import { NewestOnly } from '../base/newest-only';
 import type { Navigation } from '../navigation/navigation';
 import type { TranscriptStore } from './transcript-store';
 
 interface FindState {
-  /** How often it was asked for since it was last closed. */
+  /** How often Find was opened since it was last closed. Zero means closed. */
   readonly openings: number;
   readonly phrase: string;
-  /** Of the items that hold the phrase. Null until they are known. */
+  /** The positions of the matching items. Null until the search has finished. */
   readonly positions: readonly number[] | null;
   readonly current: number;
 }
 
 const closed: FindState = { openings: 0, phrase: '', positions: null, current: 0 };
 
-/** Find in the open session. Main does the looking, because the page holds only a part of it. */
+/** Main does the searching, because the page holds only part of the transcript. */
 export class Finder {
   readonly state = createStore<FindState>(() => closed);
-  readonly #lane = new Lane(() => this.#next());
+  readonly #searches = new NewestOnly(() => this.#search());
   #asked = '';
 
   constructor(
@@ -37,7 +37,7 @@ export class Finder {
     this.state.setState(({ openings }) => ({ openings: openings + 1 }));
   }
 
-  /** Opens a session that a search of all of them found, at the message that matched. */
+  /** Opens a search result's session at the message that matched. */
   openHit({ session, message }: SearchHit, query: string): Promise<void> {
     if (message) this.transcript.reveal(session.id, message.position, query.trim().split(/\s+/));
     return this.navigation.open({ sessionId: session.id });
@@ -50,7 +50,7 @@ export class Finder {
 
   setPhrase(phrase: string): void {
     this.state.setState({ phrase });
-    this.#lane.wake();
+    this.#searches.push();
   }
 
   step(by: number): void {
@@ -68,7 +68,7 @@ export class Finder {
     this.state.setState(closed);
   }
 
-  #next(): Promise<void> | null {
+  #search(): Promise<void> | null {
     const { phrase } = this.state.getState();
     const { sessionId } = this.transcript.state.getState();
     if (phrase === this.#asked || !sessionId) return null;

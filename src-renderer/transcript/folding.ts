@@ -1,4 +1,4 @@
-// The transcript's rows: its items, with what is routine folded away.
+// Turns transcript items into rows, and folds routine tool calls away.
 import {
   changingKinds,
   opensTurn,
@@ -24,16 +24,16 @@ export type Row = { readonly key: string; readonly position: number; readonly de
 export interface FoldOptions {
   /** Whether the last turn among the items may still go on. */
   readonly isRunning: boolean;
-  /** By a fold's key, where the reader has decided. */
+  /** The folds that the user has opened or closed by hand, by key. */
   readonly choices: ReadonlyMap<string, boolean>;
-  /** The turns that ended while they were being read, and so do not fold by themselves. */
+  /** The turns that ended while the user was reading them. They stay unfolded. */
   readonly keptOpen: readonly string[];
   /** The position of the item that Find has led to. */
   readonly marked: number | undefined;
 }
 
-/** Fewer calls take no more room than their fold would. */
-const leastCalls = 3;
+/** Folding fewer calls than this would save no space. */
+const minCalls = 3;
 const routineKinds: readonly ToolKind[] = ['read', 'search', 'fetch', 'think'];
 
 export function rowsOf(items: readonly TranscriptItem[], options: FoldOptions): Row[] {
@@ -46,17 +46,17 @@ export function rowsOf(items: readonly TranscriptItem[], options: FoldOptions): 
   });
 }
 
-/** The question, one line for the work, whatever went wrong in it, and the answer. */
+/** Shows the user's message, one folded line for the work, any problems, and the answer. */
 function finishedTurn(turn: readonly TranscriptItem[], options: FoldOptions): Row[] {
   const start = turn[0] && opensTurn(turn[0].body) ? 1 : 0;
   const end = turn.findLastIndex(({ body }) => body.type === 'tool' || body.type === 'thought') + 1;
   const work = turn.slice(start, end);
   const [first] = work;
-  if (!first || callsIn(work).length < leastCalls) return withRunsFolded(turn, 0, options);
+  if (!first || callsIn(work).length < minCalls) return withRunsFolded(turn, 0, options);
 
   const began = start > 0 ? turn[0]?.at : null;
   const ended = turn.findLast(({ body }) => isQuiet(body))?.changedAt;
-  // Its beginning may not have been read yet, and in a fork all turns have one id.
+  // Key by the last item: the turn's start may not be loaded, and in a fork all turns share one id.
   const key = `work ${work.at(-1)?.key}`;
   const answer = turn.findLast(({ body }) => body.type === 'assistant');
   const staysInView = (item: TranscriptItem, index: number): boolean =>
@@ -81,7 +81,7 @@ function finishedTurn(turn: readonly TranscriptItem[], options: FoldOptions): Ro
   ];
 }
 
-/** Such a reply may be the turn's answer, after which its agent woke up again. */
+/** A reply before a notice or a list of changes may be an answer, after which the agent resumed work. */
 function precedesRemark(work: readonly TranscriptItem[], index: number): boolean {
   let next = index + 1;
   while (['assistant', 'thought'].includes(work[next]?.body.type ?? '')) next++;
@@ -96,7 +96,7 @@ function withRunsFolded(
   return runsOf(items, (last, next) => isRoutine(last.body) && isRoutine(next.body)).flatMap(
     (run) => {
       const [first] = run;
-      if (!first || callsIn(run).length < leastCalls) return run.map((item) => rowOf(item, depth));
+      if (!first || callsIn(run).length < minCalls) return run.map((item) => rowOf(item, depth));
       const key = `run ${first.key}`;
       const words = describeCalls(callsIn(run));
       const summary = words.charAt(0).toUpperCase() + words.slice(1);
@@ -144,7 +144,7 @@ function callsIn(items: readonly TranscriptItem[]): ToolCall[] {
   );
 }
 
-/** Nothing about it calls for the reader's eye. */
+/** Whether an item needs no attention from the user, and so may be folded away. */
 function isQuiet(body: ItemBody): boolean {
   if (body.type === 'tool') {
     return body.status === 'completed' && !body.exitCode && body.permission !== 'rejected';

@@ -43,7 +43,7 @@ export const ItemView = memo(function ItemView({ item, isMarked }: ItemProps): R
   );
 });
 
-/** What is rewound can be read, and not acted on. */
+/** A rewound item is read-only. */
 function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }): ReactNode {
   const undoing = useStoreOf(Undoing);
   const { key, position, turnId, at, body } = item;

@@ -1,10 +1,10 @@
 import { grownBy, type Growth, type TranscriptItem } from '#contract/transcript';
 
-/** What a flood of output can put on the page. */
+/** These limits keep a flood of output from filling the page's memory. */
 const itemsKept = 1000;
 const charactersKept = 8_000_000;
 
-/** In order of position. Of two versions of an item, the later one stays. */
+/** Merges items in order of position. Of two versions of an item, the newer version wins. */
 export function merge(
   items: readonly TranscriptItem[],
   changed: readonly TranscriptItem[],
@@ -19,7 +19,7 @@ export function merge(
   return merged;
 }
 
-/** An item that was read later than a growth has it already. */
+/** Appends streamed text, skipping items that were read late enough to contain it already. */
 export function grow(items: readonly TranscriptItem[], grown: readonly Growth[]): TranscriptItem[] {
   const all = [...items];
   for (const growth of grown) {

@@ -30,7 +30,6 @@ export function PlanSteps({
   );
 }
 
-/** The running turn's plan, as its present step. */
 export function PinnedPlan({ steps }: { steps: readonly PlanStep[] }): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const left = steps.filter(({ status }) => status !== 'completed');

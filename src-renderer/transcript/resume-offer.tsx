@@ -11,7 +11,7 @@ import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
 import { TranscriptStore } from './transcript-store';
 
-/** After a turn of the built-in agent that was cut short. */
+/** Offers to resume an unfinished turn of the built-in agent. */
 export function ResumeOffer({
   sessionId,
   editor,
@@ -24,7 +24,7 @@ export function ResumeOffer({
   const session = useSession(sessionId);
   const { profile } = useProfile(editor);
   const turnId = useStore(transcript.state, ({ items }) => {
-    // A try that did not run leaves a withdrawn message or a notice behind the ending.
+    // An attempt that never ran leaves a withdrawn message or a notice after the turn's ending.
     const last = items.findLast(
       ({ body }) =>
         !['quarantine', 'withdrawn', 'notice', 'changes', 'restored'].includes(body.type),

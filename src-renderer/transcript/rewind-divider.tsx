@@ -13,7 +13,7 @@ import { TranscriptStore } from './transcript-store';
 interface RewindProps {
   readonly position: number;
   readonly rewind: Extract<ItemBody, { type: 'rewind' }>;
-  /** Draws one of the items that it holds. */
+  /** Renders one of the rewound items. */
   readonly view: (item: TranscriptItem) => ReactNode;
 }
 

@@ -75,7 +75,7 @@ export function ToolRow({
   const output = tail ? `${tool.output}\n[…]\n${tail}` : outputForPeople(tool);
   const isRunning = tool.kind === 'execute' && isOpen(tool.status) && tool.permission !== 'waiting';
   const hasFailed = tool.status === 'failed' && tool.permission !== 'rejected';
-  const isWeighty = changingKinds.includes(tool.kind);
+  const changesFiles = changingKinds.includes(tool.kind);
   const wasNotRun = tool.status === 'interrupted' && tool.permission === 'waiting';
   const hasProgress = tool.status !== 'completed' || tool.exitCode !== null;
   const status =
@@ -105,7 +105,7 @@ export function ToolRow({
       id={id}
       icon={toolIcons[tool.kind]}
       summary={startsOpen ? 'Shell' : subjectOf(tool, folder)}
-      tone={hasFailed ? 'text-danger' : isWeighty ? 'text-ink' : undefined}
+      tone={hasFailed ? 'text-danger' : changesFiles ? 'text-ink' : undefined}
       whileClosed={isRunning && output && <LastLines text={output} />}
       status={status}
       startsOpen={startsOpen}

@@ -1,4 +1,5 @@
 import type { ToolCall } from '#contract/transcript';
+import { fileNameOf, withoutFolder } from '../content/paths';
 
 const verbs: Partial<Record<ToolCall['kind'], string>> = {
   read: 'Read',
@@ -7,20 +8,20 @@ const verbs: Partial<Record<ToolCall['kind'], string>> = {
   move: 'Move',
 };
 const namedFiles = 3;
-/** Such as Codex's “Editing files”, or a tool's bare name. */
+/** Matches a title that says nothing specific, such as Codex's “Editing files” or a bare tool name. */
 const generic = /^\w+( files?)?$/i;
 
-/** A call's title, or where that names none of its files, one that does. */
+/** Returns the call's title, adding its file names if the title has none. */
 export function subjectOf({ title, kind, paths }: ToolCall, folder: string | null): string {
-  const inFolder = (text: string): string => (folder ? text.replaceAll(`${folder}/`, '') : text);
+  const inFolder = (text: string): string => withoutFolder(folder, text);
   const verb = verbs[kind];
-  const isNamed = paths.some((path) => title.includes(path.split(/[\\/]/).at(-1) ?? ''));
+  const isNamed = paths.some((path) => title.includes(fileNameOf(path)));
   if (!verb || paths.length === 0 || isNamed) return verb ? inFolder(title) : title;
   const more = paths.length > namedFiles ? ` and ${paths.length - namedFiles} more` : '';
   return `${generic.test(title) ? verb : `${title}:`} ${paths.slice(0, namedFiles).map(inFolder).join(', ')}${more}`;
 }
 
-/** Without what an agent adds for its model: reminders, and the word that an edit went well. */
+/** Strips text that is meant for the model: system reminders, and confirmations of successful edits. */
 export function outputForPeople({ output, status, kind, diffs }: ToolCall): string {
   if (status === 'completed' && kind === 'edit' && diffs.length > 0) return '';
   if (status === 'in_progress' || !output.trimEnd().endsWith('</system-reminder>')) return output;

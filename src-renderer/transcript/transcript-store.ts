@@ -4,7 +4,7 @@ import type { Activity } from '#contract/session';
 import { newer } from '#contract/stamp';
 import type { ReadingPlace, TranscriptItem } from '#contract/transcript';
 import type { Connection } from '../base/connection';
-import { Lane } from '../base/lane';
+import { NewestOnly } from '../base/newest-only';
 import type { Operations } from '../operations/operations';
 import { grow, merge, newest } from './item-window';
 
@@ -24,23 +24,23 @@ export interface TranscriptState {
   readonly hasLater: boolean;
   readonly activity: Activity | null;
   readonly mark: Mark | null;
-  /** Counts the times that the view was told to go to `place`. */
+  /** Incremented to make the view scroll to `place`. */
   readonly jumps: number;
 }
 
 const aboveMatch = -96;
 
-/** The open session's transcript: a window of it, kept current with no gap and no repeat. */
+/** Holds a window of the open session's transcript, and applies each change exactly once, in order. */
 export class TranscriptStore {
   readonly state = createStore<TranscriptState>(() => blank(null));
-  /** By session. A reader at the end has none, and follows the stream. */
+  /** Scroll positions by session id. A session that is scrolled to the end has no entry. */
   readonly #places = new Map<string | null, ReadingPlace>();
   #awaited: { sessionId: string; mark: Mark } | null = null;
   #sequence = 0;
-  readonly #placeLane = new Lane(() => this.#writePlace());
-  /** What main last heard of the place, so that only a change is written. */
+  readonly #placeWrites = new NewestOnly(() => this.#writePlace());
+  /** The position that was last sent to main, so that only changes are saved. */
   #writtenPlace: ReadingPlace | null = null;
-  /** The changes that came while a read was in flight. Null when none is. */
+  /** The changes that arrived during a read. Null when no read is in flight. */
   #buffered: Change[] | null = null;
 
   constructor(
@@ -56,10 +56,10 @@ export class TranscriptStore {
     const { sessionId } = this.state.getState();
     if (place) this.#places.set(sessionId, place);
     else this.#places.delete(sessionId);
-    this.#placeLane.wake();
+    this.#placeWrites.push();
   }
 
-  /** Where the window was before it was last closed, or its page reloaded. */
+  /** Restores the position from before the window was closed or reloaded. */
   restorePlace(sessionId: string, place: ReadingPlace): void {
     this.#places.set(sessionId, place);
   }
@@ -72,10 +72,10 @@ export class TranscriptStore {
     this.state.setState({ ...blank(sessionId), mark });
     if (mark) this.setPlace({ position: mark.position, offset: aboveMatch });
     if (sessionId) void this.#read(sessionId);
-    this.#placeLane.wake();
+    this.#placeWrites.push();
   }
 
-  /** Goes to an item, now or when its session is the next to be shown. */
+  /** Scrolls to an item now, or later if its session is the next to be shown. */
   reveal(sessionId: string, position: number, words: readonly string[]): void {
     const mark = { position, words };
     if (sessionId !== this.state.getState().sessionId) {
@@ -89,7 +89,7 @@ export class TranscriptStore {
     this.state.setState({ mark: null });
   }
 
-  /** Null is the end. */
+  /** Pass null to jump to the end. */
   jump(place: ReadingPlace | null): void {
     const { sessionId, items, hasLater, jumps } = this.state.getState();
     this.setPlace(place);
@@ -121,7 +121,7 @@ export class TranscriptStore {
         hasEarlier: hasEarlier || kept.length < merged.length,
       });
     }
-    // The page is full, and the reader is elsewhere: the rest is read on the way down.
+    // The window is full and the user has scrolled up, so later items load when they scroll down.
     this.state.setState({ items: merged, hasLater: true });
   }
 
@@ -146,18 +146,18 @@ export class TranscriptStore {
     });
   }
 
-  /** If it cannot be stored, the next launch starts at the end, and that harms nothing. */
-  #writePlace(): Promise<void> | null {
+  /** A failure is ignored, because the next launch then merely starts at the end. */
+  #writePlace(): Promise<unknown> | null {
     const { place } = this;
     const { sessionId } = this.state.getState();
     if (!sessionId || place === this.#writtenPlace) return null;
     this.#writtenPlace = place;
-    return this.connection.insist('setReadingPlace', { sessionId, place }).then(() => undefined);
+    return this.connection.insist('setReadingPlace', { sessionId, place });
   }
 
   #read(sessionId: string): Promise<void> {
     const request = { sessionId, around: this.place?.position };
-    // Main sends a window the output of the session that it read last.
+    // Main streams the session that a window read last, so never retry the read after a switch.
     const isShown = (): boolean => this.state.getState().sessionId === sessionId;
     return this.#whileBuffering(
       this.connection.insist('readSession', request, isShown),
@@ -173,7 +173,7 @@ export class TranscriptStore {
     );
   }
 
-  /** Holds changes back until a read is applied. A read that another has overtaken is dropped. */
+  /** Buffers changes until the read is applied. The read is dropped if a newer read has started. */
   async #whileBuffering<Value>(
     reading: Promise<Value>,
     apply: (value: Value) => void,

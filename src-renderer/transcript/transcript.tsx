@@ -23,7 +23,7 @@ interface TranscriptProps {
   readonly editor: DraftEditor;
 }
 
-/** A guess, until an item is measured. A low one has many more drawn at first than will fit. */
+/** The estimated height of an unmeasured item. A low estimate would render far more items than fit. */
 const itemHeight = 160;
 const indent = 22;
 
@@ -62,7 +62,7 @@ function LoadedTranscript({ sessionId, editor }: TranscriptProps): ReactNode {
 
   return (
     <>
-      {/* A live log would read out every token, so the announcer speaks for it. */}
+      {/* A live log would read out every token, so `Announcer` reads finished replies instead. */}
       <div
         ref={scroller}
         role="log"

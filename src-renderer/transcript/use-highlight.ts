@@ -1,9 +1,9 @@
 import { useEffect, type RefObject } from 'react';
 import type { Mark } from './transcript-store';
 
-const mostRanges = 1000;
+const maxRanges = 1000;
 
-/** Paints the words that were looked for, and brings the first of them in the marked item into view. */
+/** Highlights the search words, and scrolls to their first match in the marked item. */
 export function useHighlight(scroller: RefObject<HTMLElement | null>, mark: Mark | null): void {
   useEffect(() => {
     const element = scroller.current;
@@ -54,7 +54,7 @@ function rangesOf(words: readonly string[], root: Node): Range[] {
       const range = new Range();
       range.setStart(node, index);
       range.setEnd(node, index + match.length);
-      if (ranges.push(range) === mostRanges) return ranges;
+      if (ranges.push(range) === maxRanges) return ranges;
     }
   }
   return ranges;

@@ -4,15 +4,15 @@ import { useStoreOf } from '../base/use-store-of';
 import { afterFrame } from '../ui/after-frame';
 import { TranscriptStore } from './transcript-store';
 
-/** Longer than the gap between two keys. */
+/** The user counts as typing for this long after a keystroke. */
 const typingMs = 300;
 
-/** Often enough for a reply to be seen moving, by someone who is looking at their own words. */
+/** While the user types, a streaming reply is redrawn at most this often. */
 const drawEveryMs = 200;
 
 /**
- * The transcript's items. While the user types, a growing reply is drawn less often, and right after
- * a key has been, which is when the next key is least likely to have to wait for it.
+ * Returns the transcript's items. While the user types, updates are throttled and drawn just after a
+ * keystroke, when they are least likely to delay the next keystroke.
  */
 export function usePacedItems(): readonly TranscriptItem[] {
   const transcript = useStoreOf(TranscriptStore);

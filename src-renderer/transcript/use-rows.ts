@@ -6,7 +6,7 @@ import { rowsOf, type Row } from './folding';
 import { TranscriptStore } from './transcript-store';
 import { usePacedItems } from './use-paced-items';
 
-/** It outlives a switch of sessions, so that a reader comes back to what they left. */
+/** This store is global, so that folds keep their state when the user switches sessions. */
 const foldChoices = createStore<ReadonlyMap<string, boolean>>(() => new Map());
 
 export function setFoldOpen(key: string, isOpen: boolean): void {
@@ -21,7 +21,7 @@ export function useRows(sessionId: string): readonly Row[] {
   const hasLater = useStore(transcript.state, (state) => state.hasLater);
   const turnId = useSession(sessionId)?.turnId ?? null;
 
-  // A turn that ends while it is being read does not fold under the reader's eyes.
+  // Do not fold a turn that ends while the user has scrolled up to read.
   const [seen, setSeen] = useState({ turnId, keptOpen: [] as string[] });
   if (seen.turnId !== turnId) {
     const read = seen.turnId !== null && transcript.place ? [seen.turnId] : [];

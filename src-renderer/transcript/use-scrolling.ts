@@ -18,7 +18,7 @@ const loadAhead = 800;
 /** How long the list may go on scrolling by itself after a jump, as it measures its items. */
 const arrivalMs = 500;
 
-/** Follows the stream while the reader is at the end, and otherwise leaves the view alone. */
+/** Follows new output while the view is at the end, and otherwise leaves the scroll position alone. */
 export function useScrolling(
   items: readonly Row[],
   scroller: RefObject<HTMLElement | null>,
@@ -28,7 +28,7 @@ export function useScrolling(
   const jumps = useStore(transcript.state, (state) => state.jumps);
   const [isEndInView, setEndInView] = useState(true);
 
-  // The list has to be told when items come or go at its start, in the render that does it.
+  // virtua needs `shift` set in the same render that adds or removes items at the start.
   const [seen, setSeen] = useState({ items, hasShifted: false });
   if (seen.items !== items) {
     const [before, now] = [seen.items[0], items[0]];
@@ -41,12 +41,12 @@ export function useScrolling(
     arrivesBy.current = place ? performance.now() + arrivalMs : 0;
     const index = place ? items.findIndex(({ position }) => position >= place.position) : -1;
     if (place && index >= 0) list.current?.scrollToIndex(index, { offset: place.offset });
-    // The list's own way there would go on for as long as a reply grows, and pull the reader back.
+    // virtua 0.54's `scrollToIndex` would keep scrolling as a reply grows, and pull the user back.
     else scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   });
   useLayoutEffect(() => arrive(), [jumps]);
 
-  // A fold's line speaks of the whole turn, so near the top the turn's beginning has to be read.
+  // A fold summarizes a whole turn, so load the turn's beginning if the first row is a nearby fold.
   const cutAt = items[0] && 'fold' in items[0] && items[0].position;
   useEffect(() => {
     const element = scroller.current;
@@ -58,9 +58,9 @@ export function useScrolling(
     const element = scroller.current;
     if (!element?.firstElementChild) return;
     let last = { top: element.scrollTop, height: element.scrollHeight };
-    /** As by a hand on the scroll bar. */
+    /** A pointer is down, for example on the scroll bar. */
     let isHeld = false;
-    /** The reader's last input asked for that, and the scrolling may not have begun yet. */
+    /** The user's last input scrolls up, although the scrolling may not have begun yet. */
     let isGoingUp = false;
 
     const leaveEnd = (): void => transcript.setPlace(placeIn(element) ?? transcript.place);
@@ -82,7 +82,7 @@ export function useScrolling(
       if (isArriving()) return settle();
       const { scrollTop: top, scrollHeight: height, clientHeight } = element;
       const below = height - top - clientHeight;
-      // The list also scrolls, as it measures its items. Only the reader moves a steady page.
+      // Measuring items also scrolls the list. If the height is unchanged, the user did the scrolling.
       const isSteady = height === last.height;
       const isAtEnd = below < endSlack && !transcript.state.getState().hasLater;
       if (top > last.top && isAtEnd && !isGoingUp) transcript.setPlace(null);
@@ -101,7 +101,7 @@ export function useScrolling(
       }
     };
     const resizes = new ResizeObserver(() => {
-      // The reader may have scrolled in this very frame, before the event that tells of it.
+      // The user may have scrolled in this frame, before the scroll event has fired.
       const hasGoneUp =
         element.scrollTop < last.top - 1 && element.scrollHeight >= last.height && isHeld;
       if (hasGoneUp) leaveEnd();
@@ -129,13 +129,13 @@ export function useScrolling(
     };
   }, [scroller, transcript]);
 
-  /** Keeps what is in view where it is, for something that is about to open below it. */
+  /** Stops following the end, so that opening a fold does not move the view. */
   const stay = (): void => transcript.setPlace(scroller.current && placeIn(scroller.current));
 
   return { isEndInView, hasShifted: seen.hasShifted, stay };
 }
 
-/** Null while the list has yet to draw the items that were scrolled to. */
+/** Returns null until the list has rendered the items in view. */
 function placeIn(scroller: HTMLElement): ReadingPlace | null {
   const view = scroller.getBoundingClientRect();
   for (const item of scroller.querySelectorAll<HTMLElement>('[data-position]')) {

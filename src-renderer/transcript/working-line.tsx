@@ -7,10 +7,9 @@ import { everySecond, useNow } from '../ui/ticker';
 import { describeDuration } from '../ui/times';
 import { TranscriptStore } from './transcript-store';
 
-/** A pause between two steps is shorter. */
+/** A shorter silence is just a pause between steps, and is not shown. */
 const silenceMs = 10_000;
 
-/** How long the running turn has run, and how long nothing has come of it. */
 export function WorkingLine({ sessionId }: { sessionId: string }): ReactNode {
   const session = useSession(sessionId);
   return session?.status === 'running' && <Times since={session.updatedAt} />;
@@ -19,7 +18,7 @@ export function WorkingLine({ sessionId }: { sessionId: string }): ReactNode {
 function Times({ since }: { since: number }): ReactNode {
   const { state } = useStoreOf(TranscriptStore);
   const now = useNow(everySecond);
-  // In whole seconds, so that a chunk does not draw it again.
+  // Round to seconds, so that each streamed chunk does not cause a render.
   const heardAt = useStore(state, ({ items }) =>
     Math.ceil(Math.max(since, ...items.map(({ changedAt }) => changedAt ?? 0)) / 1000),
   );

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 
-/** A hidden window draws no frames. */
-const patienceMs = 100;
+/** A hidden window draws no frames, so the work runs after this timeout at the latest. */
+const timeoutMs = 100;
 
 /** Runs work once the next frame has been drawn, so that it does not hold that frame up. */
 export function afterFrame(work: () => void): void {
@@ -11,7 +11,7 @@ export function afterFrame(work: () => void): void {
     isDone = true;
   };
   requestAnimationFrame(() => setTimeout(runOnce));
-  setTimeout(runOnce, patienceMs);
+  setTimeout(runOnce, timeoutMs);
 }
 
 export function useHasDrawn(): boolean {

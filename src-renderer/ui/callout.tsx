@@ -15,7 +15,6 @@ interface CalloutProps {
   readonly actions?: ReactNode;
 }
 
-/** Says what happened, with what can be done about it. */
 export function Callout({ tone, role, children, actions }: CalloutProps): ReactNode {
   const { Icon, icon, box } = tones[tone];
   return (

@@ -5,7 +5,7 @@ import { IconButton } from './button';
 const confirmationMs = 1500;
 
 interface CopyButtonProps {
-  /** A function, where making the text takes work. */
+  /** Pass a function if the text is expensive to compute. */
   readonly text: string | (() => string);
   readonly label: string;
   readonly className?: string;

@@ -6,7 +6,7 @@ import { focusComposer } from './composer-focus';
 
 interface DialogProps {
   readonly title: string;
-  /** The content brings its own heading and edges. */
+  /** The content supplies its own heading and padding. */
   readonly isBare?: boolean;
   readonly width?: string;
   readonly onClose: () => void;
@@ -22,7 +22,7 @@ export function Dialog({
 }: DialogProps): ReactNode {
   const [opener] = useState(document.activeElement);
 
-  // What the dialog led to may have taken the focus, and keeps it.
+  // If the dialog's action has moved the focus somewhere, leave it there.
   const restoreFocus = (event: Event): void => {
     event.preventDefault();
     if (document.activeElement !== document.body) return;

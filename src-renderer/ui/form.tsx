@@ -1,7 +1,7 @@
 import { useId, type ComponentProps, type ReactNode } from 'react';
 
 interface FormProps extends Omit<ComponentProps<'form'>, 'onSubmit'> {
-  /** It is given a way to read each field by its name, trimmed. */
+  /** `field` returns the trimmed value of the field with that name. */
   readonly onSubmit: (field: (name: string) => string) => unknown;
 }
 

@@ -6,20 +6,20 @@ export function hasModifier(event: { ctrlKey: boolean; metaKey: boolean }): bool
   return isMac ? event.metaKey : event.ctrlKey;
 }
 
-/** Keys as this platform writes them, with its Ctrl or Cmd. */
+/** Formats a shortcut with Ctrl, or with ⌘ on macOS. */
 export function withModifier(keys: string): string {
   return isMac ? `⌘${keys.replace('Shift+', '⇧')}` : `Ctrl+${keys}`;
 }
 
-/** Some input methods end the composition before the key that ended it arrives, marked as 229. */
+/** Some input methods end composition before the final key arrives. That key has code 229. */
 export function belongsToIme(event: KeyboardEvent): boolean {
   return event.isComposing || event.keyCode === 229;
 }
 
-/** The keys that go with Ctrl or Cmd in a shortcut, such as `Shift+N`. Null without that modifier. */
+/** Returns the keys pressed with Ctrl or Cmd, such as `Shift+N`, or null without that modifier. */
 export function shortcutOf(event: KeyboardEvent): string | null {
   if (!hasModifier(event) || event.altKey) return null;
-  // On a layout without Latin letters, a shortcut goes by the key's place.
+  // On a layout without Latin letters, use the key's physical position.
   const letter = /^[ -~]$/.test(event.key)
     ? event.key.toUpperCase()
     : event.code.replace('Key', '');

@@ -4,9 +4,9 @@ export type MenuEntry =
   | {
       readonly label: string;
       readonly hint?: string | null;
-      /** Set for one of several choices. */
+      /** Set for a radio item. */
       readonly isChosen?: boolean;
-      /** Set for a switch. The menu stays open when it is flipped. */
+      /** Set for a checkbox item. Toggling it leaves the menu open. */
       readonly isOn?: boolean;
       readonly run: () => void;
     };

@@ -9,7 +9,7 @@ type Opening = Pick<
   'type' | 'currentTarget' | 'clientX' | 'clientY' | 'preventDefault'
 >;
 
-/** A menu for a button or a right click. Its code, and its entries, are made only when it opens. */
+/** A menu for a button or a right click. Its code is loaded and its entries are built when it opens. */
 export function useMenu(label: string, entries: () => readonly MenuEntry[]) {
   const [request, setRequest] = useState<MenuRequest | null>(null);
   const open = (event: Opening): void => {

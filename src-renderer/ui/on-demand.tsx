@@ -5,8 +5,8 @@ import { hasModifier } from './keys';
 type Load<Props> = () => Promise<{ default: ComponentType<Props> }>;
 type Loaded<Props> = { readonly View?: ComponentType<Props>; readonly failure?: unknown };
 
-/** A component whose code is loaded when it is first shown. `lazy` would hold it back for 300 ms. */
-export function onDemand<Props extends object>(load: Load<Props>, meanwhile: ReactNode = null) {
+/** Loads a component's code on first use. React 19's `lazy` would delay showing it by 300 ms. */
+export function onDemand<Props extends object>(load: Load<Props>, fallback: ReactNode = null) {
   const loaded = createStore<Loaded<Props>>(() => ({}));
 
   return function OnDemand(props: Props): ReactNode {
@@ -19,11 +19,11 @@ export function onDemand<Props extends object>(load: Load<Props>, meanwhile: Rea
       );
     }, []);
     if (failure) throw new Error('Its code did not load.', { cause: failure });
-    return View ? createElement(View, props) : meanwhile;
+    return View ? createElement(View, props) : fallback;
   };
 }
 
-/** The same for one that takes the focus. What is typed while it loads is meant for it, and not for the draft. */
+/** Like `onDemand`, but keys typed during loading go to the component's input and not to the draft. */
 export function onDemandWithKeys<Props extends object>(load: Load<Props>) {
   return onDemand(load, <HeldKeys />);
 }
@@ -39,7 +39,7 @@ function HeldKeys(): null {
     };
     const handOver = ({ target }: FocusEvent): void => {
       if (!text || !(target instanceof HTMLInputElement)) return;
-      // A dialog selects its field's text right after it has focused that.
+      // A dialog selects its field's text right after focusing the field, so insert the text after that.
       queueMicrotask(() => document.execCommand('insertText', false, text));
     };
     window.addEventListener('keydown', hold, { capture: true });

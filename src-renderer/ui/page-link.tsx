@@ -6,7 +6,7 @@ interface PageLinkProps {
   readonly children: ReactNode;
 }
 
-/** Leads somewhere in the window. Unlike a button, it wraps with the text around it. */
+/** A link within the app. Unlike a button, it wraps with the text around it. */
 export function PageLink({ title, onFollow, children }: PageLinkProps): ReactNode {
   return (
     <a

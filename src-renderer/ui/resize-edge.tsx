@@ -11,7 +11,7 @@ interface ResizeEdgeProps {
   readonly onDone: () => void;
 }
 
-/** Resizes the element that it lies in, by a drag or by the arrow keys. */
+/** Resizes its parent element, by dragging or with the arrow keys. */
 export function ResizeEdge(props: ResizeEdgeProps): ReactNode {
   const { label, edge, width, limits, onResize, onDone } = props;
   const { least, most } = limits;

@@ -18,7 +18,7 @@ export function canStop(status: SessionStatus | undefined): boolean {
   return status === 'starting' || status === 'running' || status === 'waiting';
 }
 
-/** Turned by a timer. A CSS animation, even in steps, keeps the compositor at work in every frame. */
+/** A timer rotates the spinner, because even a stepped CSS animation wakes the compositor every frame. */
 export function Spinner(): ReactNode {
   const quarters = (useNow(everySecond) / 1000) % 4;
   return (

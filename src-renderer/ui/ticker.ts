@@ -1,13 +1,13 @@
 import { useSyncExternalStore } from 'react';
 
-/** One timer for all that moves at one pace, which runs only while something listens. */
+/** A timer shared by everything that updates at one interval. It runs only while it has listeners. */
 export class Ticker {
   readonly #listeners = new Set<() => void>();
   #timer: ReturnType<typeof setInterval> | undefined;
 
   constructor(private readonly everyMs: number) {}
 
-  /** The time, rounded down to this pace. */
+  /** The current time, rounded down to the interval. */
   readonly now = (): number => Date.now() - (Date.now() % this.everyMs);
 
   readonly subscribe = (listener: () => void): (() => void) => {

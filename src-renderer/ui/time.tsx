@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { everySecond, useNow } from './ticker';
 import { describeDuration, describeTime } from './times';
 
-/** Drawn by the style sheet, so that it is neither copied nor found with the text beside it. */
+/** CSS draws the text, so that copying or searching a message does not include the time. */
 export function Time({ at }: { at: number | null | undefined }): ReactNode {
   if (!at) return null;
   return (

@@ -9,7 +9,6 @@ export interface Toast {
 
 const shownAtOnce = 3;
 
-/** Short notices about something that the user has just done. */
 export class Toasts {
   readonly state = createStore<{ readonly toasts: readonly Toast[] }>(() => ({ toasts: [] }));
   #lastId = 0;
@@ -23,7 +22,7 @@ export class Toasts {
     }));
   }
 
-  /** The reply's value, or else undefined, with the refusal shown. */
+  /** Returns the reply's value. On a refusal, shows the reason and returns undefined. */
   async report<Value>(request: Promise<Reply<Value>>): Promise<Value | undefined> {
     const reply = await request;
     if (reply.ok) return reply.value;

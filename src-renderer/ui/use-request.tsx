@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import type { Reply } from '#contract/reply';
 import { Callout } from './callout';
 
-/** For a form: whether its request is under way, and why the last one was refused. */
+/** Tracks whether a form's request is in flight, and why the last request was refused. */
 export function useRequest() {
   const [state, setState] = useState<'idle' | 'busy' | { problem: string }>('idle');
 

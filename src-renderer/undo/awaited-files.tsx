@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Reply } from '#contract/reply';
 import { Callout } from '../ui/callout';
 
-/** What a dialog shows while main looks at the folder, or if it could not. */
+/** Shows a loading message while main reads the folder, or the error if the read failed. */
 export function AwaitedFiles({ reply }: { reply: Reply<unknown> | null | undefined }): ReactNode {
   if (reply?.ok) return null;
   return reply ? (

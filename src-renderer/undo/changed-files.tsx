@@ -11,7 +11,7 @@ const shownAtFirst = 6;
 
 interface ChangedFilesProps {
   readonly files: readonly ChangedFile[];
-  /** It includes the files that a long list leaves out. */
+  /** The total number of files, which exceeds `files.length` if the list was truncated. */
   readonly count: number;
   readonly hasLineCounts?: boolean;
   readonly onOpen?: (path: string) => void;

@@ -16,7 +16,7 @@ const namedAtMost = 3;
 interface ChangesCardProps {
   readonly changes: TurnChanges;
   readonly turnId: string | null;
-  /** A turn that was rewound has only Redo, for what was taken out of the files. */
+  /** A rewound turn offers only Redo, for the file changes that were undone. */
   readonly isRewound: boolean;
 }
 
@@ -111,7 +111,7 @@ function Actions(props: ChangesCardProps & { onReview?: () => void }): ReactNode
   );
 }
 
-/** They can be reverted by choice, since a watcher that the turn started may have made them. */
+/** The user may revert these too, because a file watcher that the turn started may have made them. */
 function OthersChanges({ changes, turnId, isRewound }: ChangesCardProps): ReactNode {
   const undoing = useStoreOf(Undoing);
   const { others, canUndo } = changes;

@@ -1,5 +1,5 @@
 import { useId, type ReactElement, type ReactNode } from 'react';
-import type { PlannedFile } from '#contract/changes';
+import type { PlannedFile, UndoTarget } from '#contract/changes';
 import { FilePath } from '../content/file-path';
 import { WithCommand } from '../content/with-command';
 import { counted } from '../ui/amounts';
@@ -7,7 +7,7 @@ import { TickBox, TickList } from './tick-list';
 import { groupOf, stateOf, type Ticks } from './ticks';
 
 const actions: Record<PlannedFile['action'], string> = {
-  restore: 'Restore',
+  restore: 'Undo only this change',
   merge: 'Merge with other edits',
   overwrite: 'Overwrite all later edits',
   delete: 'Delete',
@@ -15,6 +15,7 @@ const actions: Record<PlannedFile['action'], string> = {
   none: 'Nothing to change',
 };
 
+const redoing: typeof actions = { ...actions, restore: 'Bring back only this change' };
 const applying: typeof actions = {
   ...actions,
   restore: 'Apply',
@@ -22,12 +23,18 @@ const applying: typeof actions = {
   overwrite: 'Overwrite the project’s edits',
 };
 
+const actionsByKind: Partial<Record<UndoTarget['kind'], typeof actions>> = {
+  redo: redoing,
+  unrevert: redoing,
+  apply: applying,
+};
+
 type Row =
   | { readonly kind: 'file' | 'rest'; readonly file: PlannedFile }
   | { readonly kind: 'group'; readonly heading: string; readonly files: readonly PlannedFile[] };
 
 interface FileTicksProps {
-  readonly isApply: boolean;
+  readonly targetKind: UndoTarget['kind'];
   readonly files: readonly PlannedFile[];
   readonly isDisabled: boolean;
   readonly ticks: Ticks;
@@ -93,7 +100,7 @@ function GroupRow(props: FileTicksProps & { heading: string }): ReactNode {
 }
 
 function FileRow(props: FileTicksProps & Extract<Row, { file: PlannedFile }>): ReactNode {
-  const { kind, file, isApply, isDisabled, ticks, onChange } = props;
+  const { kind, file, targetKind, isDisabled, ticks, onChange } = props;
   const id = useId();
   const { path, oldPath, group, caution } = file;
   const isRest = kind === 'rest';
@@ -122,7 +129,7 @@ function FileRow(props: FileTicksProps & Extract<Row, { file: PlannedFile }>): R
         </span>
       </span>
       <span className="mt-0.5 shrink-0 text-xs text-soft">
-        {isTicked ? (isApply ? applying : actions)[action] : 'Leave alone'}
+        {isTicked ? (actionsByKind[targetKind] ?? actions)[action] : 'Leave alone'}
       </span>
     </label>
   );

@@ -11,7 +11,7 @@ const reasons: Record<FileWait, string> = {
     'Your message waits for the checkpoint that ends an earlier turn in this folder. If you go without, this turn cannot be undone.',
   opening:
     'Your message waits for a checkpoint of the folder. Without one, this turn cannot be undone.',
-  call: 'The agent’s next step waits while Holdfast records your files. If you go without, Undo may have to ask whose changes are whose.',
+  call: 'The agent’s next step waits while Holdfast records your files. If you go without, Undo may have to ask you who made each change.',
 };
 
 interface FolderWaitProps {
@@ -20,7 +20,7 @@ interface FolderWaitProps {
   readonly waitingFor: FileWait;
 }
 
-/** Says what a turn is waiting for in its folder. An undo has to finish, and any other wait can be skipped. */
+/** The user can skip any wait except the wait for an undo. */
 export function FolderWait({ waitingFor, ...turn }: FolderWaitProps): ReactNode {
   const undoing = useStoreOf(Undoing);
   const skip = <Button onClick={() => undoing.skipCheckpoint(turn)}>Go without</Button>;

@@ -9,7 +9,7 @@ import { Undoing } from './undoing';
 import { counted } from '../ui/amounts';
 import { Button } from '../ui/button';
 
-const deeds: Record<RestoringKind, (files: string) => string> = {
+const summaries: Record<RestoringKind, (files: string) => string> = {
   undo: (files) => `undid the changes to ${files}`,
   redo: (files) => `redid the changes to ${files}`,
   revert: (files) => `reverted changes to ${files}`,
@@ -37,7 +37,7 @@ export function RestoredRow({ id, restored }: RestoredRowProps): ReactNode {
     <Disclosure
       id={id}
       icon={kind === 'apply' ? FolderInput : ['redo', 'unrevert'].includes(kind) ? Redo2 : Undo2}
-      summary={`You ${aborted ? `aborted the ${aborted} and ` : ''}${deeds[kind](files)}`}
+      summary={`You ${aborted ? `aborted the ${aborted} and ` : ''}${summaries[kind](files)}`}
       startsOpen={leftAlone.length > 0 || kind === 'apply'}
     >
       <NamedFiles label="Left alone" files={leftAlone} />

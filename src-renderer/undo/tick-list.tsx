@@ -3,8 +3,8 @@ import { Virtualizer } from 'virtua';
 import { counted } from '../ui/amounts';
 import type { TickState } from './ticks';
 
-/** A shorter list is read at a glance, and needs no filter. */
-const leastFiltered = 10;
+/** Shorter lists get no filter field. */
+const minFiltered = 10;
 
 interface TickBoxProps extends Omit<ComponentProps<'input'>, 'checked' | 'onChange'> {
   readonly state: TickState;
@@ -34,7 +34,6 @@ interface TickListProps<File, Row> {
   readonly children: (row: Row) => ReactElement;
 }
 
-/** A list of files of any length, which can be filtered and ticked whole. */
 export function TickList<File extends { readonly path: string }, Row>(
   props: TickListProps<File, Row>,
 ): ReactNode {
@@ -61,7 +60,7 @@ export function TickList<File extends { readonly path: string }, Row>(
           {tickedCount.toLocaleString()} of {counted(files.length, 'file')} ticked
           {matching.length < files.length && `, ${matching.length.toLocaleString()} shown`}
         </span>
-        {files.length >= leastFiltered && (
+        {files.length >= minFiltered && (
           <input
             type="search"
             aria-label="Filter files"
@@ -70,7 +69,7 @@ export function TickList<File extends { readonly path: string }, Row>(
             className="field w-36!"
             value={filter}
             onChange={({ currentTarget }) => setFilter(currentTarget.value)}
-            // Enter would confirm the dialog, with the files that the filter hides.
+            // Enter would submit the dialog, including the files that the filter hides.
             onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
           />
         )}

@@ -15,14 +15,14 @@ export function groupOf({ group, rest }: PlannedFile): string | undefined {
 }
 
 /**
- * What the user has ticked in an Undo dialog, kept as differences from the default. A tick in spite
- * of a caution is stored as a token, so it holds only for the file as it was shown.
+ * The checkboxes of an Undo dialog, stored as differences from the defaults. Ticking a file that has a
+ * caution stores its token, so the tick lapses if the file changes.
  */
 export class Ticks {
   constructor(
     private readonly skipped: ReadonlySet<string> = new Set(),
     private readonly forced: ReadonlySet<string> = new Set(),
-    /** The merge or the like that the turn began is not aborted, so its files cannot be ticked. */
+    /** The turn's git operation, such as a merge, is not aborted, so its files cannot be ticked. */
     readonly keepsOperation = false,
   ) {}
 
@@ -41,12 +41,11 @@ export class Ticks {
     return this.canTick(file) && !!file.rest && this.forced.has(file.rest.token);
   }
 
-  /** Whether every change in the file is ticked. */
   hasWhole(file: PlannedFile): boolean {
     return file.rest ? this.hasRest(file) : this.has(file);
   }
 
-  /** Ticks files as their own checkboxes do, which leaves out the rest of a mixed file. */
+  /** Ticks or unticks files. Ticking does not include a file's additional uncertain changes (`rest`). */
   withFiles(files: readonly PlannedFile[], isTicked: boolean): Ticks {
     const paths = files.map(({ path }) => path);
     const tokens = files.flatMap(({ caution, token }) => (caution ? token : []));
@@ -87,7 +86,7 @@ export class Ticks {
   }
 }
 
-/** A copy of a set that holds all of these members, or none of them. */
+/** Returns a copy of the set, with the members added or removed. */
 export function withAll(
   set: ReadonlySet<string>,
   members: readonly string[],

@@ -123,14 +123,17 @@ function Choices({ sessionId, preview, onRefused, onRewound }: ChoicesProps): Re
       )}
       {takesFiles && isAllUncertain(preview) && (
         <Callout tone="warning">
-          <p className="font-medium">Did you make these changes yourself?</p>
-          <p>If you did, leave them unticked and they stay. Tick the ones that you want undone.</p>
+          <p className="font-medium">Which of these changes do you want undone?</p>
+          <p>
+            They may have come from you, another program or git, so none is ticked. Unticked files
+            stay as they are.
+          </p>
         </Callout>
       )}
       {files.length > 0 && (
         <FileTicks
           files={files}
-          isApply={isApply}
+          targetKind={target.kind}
           isDisabled={!takesFiles || isBusy}
           ticks={takesFiles ? ticks : ticks.withFiles(files, false)}
           onChange={setTicks}
@@ -160,7 +163,7 @@ function Choices({ sessionId, preview, onRefused, onRewound }: ChoicesProps): Re
   );
 }
 
-/** Nothing is ticked at first, and some of that is because the changes may be the user's. */
+/** True if every file starts unticked, and at least one because its changes are uncertain. */
 function isAllUncertain({ files }: UndoPreview): boolean {
   return files.some(({ group }) => group) && files.every(({ caution }) => caution);
 }

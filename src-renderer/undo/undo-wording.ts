@@ -19,12 +19,12 @@ export const wording = {
   apply: {
     title: 'Apply changes',
     action: 'Apply',
-    lead: 'Carries what is new in this worktree, committed or not, into the project folder. Edits made there stay.',
+    lead: 'Copies the new changes in this worktree, committed or not, into the project folder. Edits made there stay.',
   },
   unapply: {
     title: 'Undo the Apply',
     action: 'Undo',
-    lead: 'Takes these changes out of the project folder again. The worktree keeps them, and they can be applied anew.',
+    lead: 'Takes these changes out of the project folder again. The worktree keeps them, and they can be applied again.',
   },
   rewind: {
     title: 'Rewind',

@@ -3,21 +3,13 @@ import type { UndoPreview, UndoTarget, UnfinishedUndo } from '#contract/changes'
 import type { Reply } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { TranscriptPage } from '#contract/transcript';
-import type { Connection } from '../base/connection';
 import type { Editors } from '../composer/editors';
-import type { Navigation } from '../navigation/navigation';
-import type { Overlays } from '../navigation/overlays';
-import type { Toasts } from '../ui/toasts';
+import type { LibraryParts } from '../library/session-actions';
 
-interface UndoingParts {
-  readonly connection: Connection;
-  readonly toasts: Toasts;
-  readonly overlays: Overlays;
-  readonly navigation: Navigation;
+interface UndoingParts extends LibraryParts {
   readonly editors: Editors;
 }
 
-/** Undo, Redo and Rewind, and the undos that were cut short. */
 export class Undoing {
   readonly state = createStore<{ readonly unfinished: readonly UnfinishedUndo[] }>(() => ({
     unfinished: [],
@@ -52,7 +44,7 @@ export class Undoing {
     );
   }
 
-  /** Brings back the user's edits that a turn of the shown session took back. */
+  /** Restores the user's edits that a turn of the shown session reverted. */
   keepMine(turnId: string): void {
     const { connection, navigation, toasts } = this.parts;
     const sessionId = navigation.draft?.sessionId;
@@ -63,7 +55,7 @@ export class Undoing {
     return this.parts.toasts.report(this.parts.connection.once('readRewound', request));
   }
 
-  async settle(request: Payload<'resolveUnfinishedUndo'>): Promise<Reply<null>> {
+  async resolveUnfinished(request: Payload<'resolveUnfinishedUndo'>): Promise<Reply<null>> {
     await this.#saveDraft();
     return this.parts.connection.once('resolveUnfinishedUndo', request);
   }
@@ -80,7 +72,7 @@ export class Undoing {
     void this.parts.toasts.report(this.parts.connection.insist('skipCheckpoint', request));
   }
 
-  /** A rewind writes to the draft, and keys that are not saved by then would become a conflict copy. */
+  /** A rewind writes to the draft, so any unsaved typing would become a conflict copy. */
   async #saveDraft(): Promise<void> {
     await this.parts.editors.find(this.parts.navigation.draft?.id)?.flush();
   }

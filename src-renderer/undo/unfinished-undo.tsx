@@ -22,19 +22,19 @@ const names = {
 export default function UnfinishedUndoOffer({ undo }: { undo: UnfinishedUndo }): ReactNode {
   const undoing = useStoreOf(Undoing);
   const { make, problem, isBusy } = useRequest();
-  const settle = (choice: Payload<'resolveUnfinishedUndo'>['choice']) => ({
+  const choose = (choice: Payload<'resolveUnfinishedUndo'>['choice']) => ({
     disabled: isBusy,
-    onClick: () => void make(undoing.settle({ undoId: undo.id, choice })),
+    onClick: () => void make(undoing.resolveUnfinished({ undoId: undo.id, choice })),
   });
 
   const actions = (
     <>
-      <Button look="primary" {...settle('finish')}>
+      <Button look="primary" {...choose('finish')}>
         Finish
       </Button>
-      <Button {...settle('go-back')}>Go back</Button>
+      <Button {...choose('go-back')}>Go back</Button>
       {problem && (
-        <Button look="quiet" {...settle('leave')}>
+        <Button look="quiet" {...choose('leave')}>
           Leave the files as they are
         </Button>
       )}
@@ -43,8 +43,9 @@ export default function UnfinishedUndoOffer({ undo }: { undo: UnfinishedUndo }):
   return (
     <Callout tone="warning" role="alert" actions={actions}>
       <p>
-        {names[undo.kind]} of {counted(undo.files, 'file')} in “{undo.title}” was cut short. Each
-        file is whole, but only some are written. No turn runs in that folder until you choose.
+        {names[undo.kind]} of {counted(undo.files, 'file')} in “{undo.title}” was cut short. No file
+        is half written, but only some files were changed. No turn runs in that folder until you
+        choose.
       </p>
       {problem}
     </Callout>

@@ -7,11 +7,11 @@ import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
 import { Undoing } from './undoing';
 
-/** What an undo would do. It is read again at `refresh`, and whenever a turn starts or ends. */
+/** Loads the preview of an undo, and reloads it on `refresh` and whenever a turn starts or ends. */
 export function usePreview(sessionId: string, target: UndoTarget) {
   const undoing = useStoreOf(Undoing);
   const [reply, setReply] = useState<Reply<UndoPreview>>();
-  // “The last turn” stays the one that it was when the dialog opened.
+  // Keep the resolved target, so that “the last turn” cannot change while the dialog is open.
   const named = useRef(target);
   const [refreshes, setRefreshes] = useState(0);
   const turns = useStore(useStoreOf(Library).state, ({ sessions }) =>

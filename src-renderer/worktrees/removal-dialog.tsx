@@ -7,10 +7,10 @@ import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Dialog } from '../ui/dialog';
 
-const mostShown = 500;
+const maxShown = 500;
 const listLook = 'max-h-[28vh] divide-y overflow-y-auto rounded-lg border';
 
-/** Says why a worktree stays, or asks whether what it alone holds may go. */
+/** Explains why a worktree cannot be removed, or asks before deleting files that exist only there. */
 export default function RemovalDialog({
   question,
   agree,
@@ -88,7 +88,7 @@ function Losses({ label, files, children }: LossesProps): ReactNode {
     <div className="space-y-2">
       <p>{children}</p>
       <ul aria-label={label} tabIndex={0} className={listLook}>
-        {files.slice(0, mostShown).map(({ path, bytes }) => (
+        {files.slice(0, maxShown).map(({ path, bytes }) => (
           <li key={path} className="flex items-center justify-between gap-3 px-3 py-1.5">
             <FilePath path={path} />
             {bytes !== undefined && (
@@ -96,9 +96,9 @@ function Losses({ label, files, children }: LossesProps): ReactNode {
             )}
           </li>
         ))}
-        {files.length > mostShown && (
+        {files.length > maxShown && (
           <li className="px-3 py-1.5 text-soft">
-            and {counted(files.length - mostShown, 'more file')}
+            and {counted(files.length - maxShown, 'more file')}
           </li>
         )}
       </ul>

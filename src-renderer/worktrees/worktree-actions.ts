@@ -3,31 +3,19 @@ import type { Reply } from '#contract/reply';
 import type { Payload, Result } from '#contract/requests';
 import type { Session, Workspace } from '#contract/session';
 import type { ListedWorktree, WorktreeOffer, WorktreeRepair } from '#contract/worktree';
-import type { Connection } from '../base/connection';
-import type { Navigation } from '../navigation/navigation';
-import type { Overlays } from '../navigation/overlays';
-import type { Toasts } from '../ui/toasts';
-import type { Action } from '../library/session-actions';
+import type { Action, LibraryParts } from '../library/session-actions';
 
-interface WorktreeActionParts {
-  readonly connection: Connection;
-  readonly toasts: Toasts;
-  readonly navigation: Navigation;
-  readonly overlays: Overlays;
-}
-
-/** What can be done with worktrees. */
 export class WorktreeActions {
-  /** By workspace, as last asked. */
+  /** The latest offer for each workspace id. */
   readonly offers = createStore<Readonly<Record<string, WorktreeOffer>>>(() => ({}));
   /** The shown session's turns that can be tried again in a worktree. */
   readonly retriable = createStore<{ readonly turnIds: readonly string[] }>(() => ({
     turnIds: [],
   }));
 
-  constructor(private readonly parts: WorktreeActionParts) {}
+  constructor(private readonly parts: LibraryParts) {}
 
-  /** For the session that is shown. */
+  /** Call this only for the session that is shown. */
   actionsFor({ id: sessionId, worktree }: Session, { connection: remote }: Workspace): Action[] {
     const { connection, toasts, navigation, overlays } = this.parts;
     const [path, draftId] = [worktree?.isPresent && worktree.path, navigation.draft?.id];
@@ -89,7 +77,7 @@ export class WorktreeActions {
     return this.parts.connection.once('renameBranch', { sessionId, branch });
   }
 
-  /** False if that failed too, which the user has been told. */
+  /** Returns false, after showing a toast, if the repair failed. */
   async repair(sessionId: string, way: WorktreeRepair): Promise<boolean> {
     const { connection, toasts } = this.parts;
     return (await toasts.report(connection.once('repairWorktree', { sessionId, way }))) === null;
@@ -99,7 +87,7 @@ export class WorktreeActions {
     return this.parts.toasts.report(this.parts.connection.once('listWorktrees', {}));
   }
 
-  /** Null if it cannot be told now. */
+  /** Returns the size in bytes, or null if it cannot be measured now. */
   async measure(worktreeId: string): Promise<number | null> {
     const reply = await this.parts.connection.once('measureWorktree', { worktreeId });
     return reply.ok ? reply.value : null;

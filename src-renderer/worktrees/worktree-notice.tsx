@@ -1,21 +1,22 @@
 import { useState, type ReactNode } from 'react';
-import { useStore } from 'zustand';
 import type { Session } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
-import { ChangeSummaries } from '../review/change-summaries';
-import { useOperations } from '../operations/use-operations';
 import { WorktreeActions } from './worktree-actions';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { canStop, Spinner } from '../ui/status';
 
-/** What stands between a session and its worktree, with the way on. */
-export function WorktreeNotice({ session }: { session: Session }): ReactNode {
+interface NoticeProps {
+  readonly session: Session;
+  readonly isGone: boolean;
+  /** A failed message offers its own repair, so this notice stays hidden. */
+  readonly hasFailed: boolean;
+}
+
+export function WorktreeNotice({ session, isGone, hasFailed }: NoticeProps): ReactNode {
   const { id, worktree, shelf, status } = session;
   const worktrees = useStoreOf(WorktreeActions);
-  const isGone = useStore(useStoreOf(ChangeSummaries).state, ({ summary }) => summary?.isGone);
-  // A failed message has a way on of its own.
-  const hasFailed = useOperations(id, 'failed').length > 0;
+
   const [isBusy, setBusy] = useState(false);
   const offer = (text: string, label: string, run: () => Promise<unknown>): ReactNode => {
     const act = (): void => {
@@ -51,7 +52,6 @@ export function WorktreeNotice({ session }: { session: Session }): ReactNode {
     );
   }
   if (!worktree.lacksSetUp) return null;
-  const text =
-    'This worktree is not fully set up. A message that you send or continue goes without that.';
+  const text = 'This worktree is not fully set up. You can still send or continue a message.';
   return offer(text, 'Run the set-up again', () => worktrees.setUp(id));
 }

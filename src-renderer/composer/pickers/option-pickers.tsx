@@ -10,9 +10,9 @@ import type { MenuEntry } from '../../ui/menu-entry';
 import type { DraftEditor } from '../draft-editor';
 import { useProfile } from '../use-profile';
 import { Picker } from './picker';
-import { Picks } from './profile-actions';
+import { ProfileActions } from './profile-actions';
 
-/** Starting an agent is not worth it for a stray key, or for a paste that is sent at once. */
+/** Typing starts the agent to fetch its options. The delay skips stray keys and pastes sent at once. */
 const typingMs = 600;
 
 const mainLooks: Record<MainOption, { name: string; icon: LucideIcon }> = {
@@ -21,20 +21,20 @@ const mainLooks: Record<MainOption, { name: string; icon: LucideIcon }> = {
   effort: { name: 'Effort', icon: Gauge },
 };
 
-/** A picker for every option that the agent lists. Its switches share one. */
+/** Shows a picker for each of the agent's options. All on/off options share one picker. */
 export function OptionPickers({ editor }: { editor: DraftEditor }): ReactNode {
-  const picks = useStoreOf(Picks);
+  const picks = useStoreOf(ProfileActions);
   const { profile, agent, isFound } = useProfile(editor);
   const inquiry = useStore(picks.inquiries, (all) => all[agent?.id ?? '']);
   const hasText = useStore(editor.state, ({ content }) => !isBlank(content));
-  const unheardId = agent && !agent.offer?.options && isFound(agent) !== false ? agent.id : null;
-  const isAtHand = !!agent && isFound(agent) === true;
+  const unqueriedId = agent && !agent.offer?.options && isFound(agent) !== false ? agent.id : null;
+  const isInstalled = !!agent && isFound(agent) === true;
 
   useEffect(() => {
-    if (!unheardId || !hasText || !isAtHand) return undefined;
-    const timer = setTimeout(() => void picks.learnOffer(editor, unheardId, false), typingMs);
+    if (!unqueriedId || !hasText || !isInstalled) return undefined;
+    const timer = setTimeout(() => void picks.learnOffer(editor, unqueriedId, false), typingMs);
     return () => clearTimeout(timer);
-  }, [picks, editor, unheardId, hasText, isAtHand]);
+  }, [picks, editor, unqueriedId, hasText, isInstalled]);
   if (!agent) return null;
 
   const { offer, modes } = agent;
@@ -70,9 +70,9 @@ export function OptionPickers({ editor }: { editor: DraftEditor }): ReactNode {
     <>
       {[...main, ...further.filter(({ isSwitch }) => !isSwitch)].map((option) => {
         const { id, name, icon, choices } = option;
-        // Until the agent has been heard, the two that nearly all have stand ready, and ask it.
-        const standsReady = id === 'model' || (id === 'mode' && modes?.others.length !== 0);
-        if (choices.length === 0 && !(unheardId && standsReady)) return null;
+        // Until the options are known, show Model and Mode anyway. Opening either one queries the agent.
+        const isPlaceholder = id === 'model' || (id === 'mode' && modes?.others.length !== 0);
+        if (choices.length === 0 && !(unqueriedId && isPlaceholder)) return null;
         const current = valueOf(option);
         const value = choices.find((choice) => choice.id === current)?.name ?? current ?? 'Default';
         const entries = (): MenuEntry[] =>
@@ -90,10 +90,10 @@ export function OptionPickers({ editor }: { editor: DraftEditor }): ReactNode {
             icon={icon}
             label={name}
             value={value}
-            face={/^default\b/i.test(value) ? name : value}
+            caption={/^default\b/i.test(value) ? name : value}
             tone={current === 'plan' ? 'set' : 'plain'}
             entries={entries}
-            onOpen={() => unheardId && void picks.learnOffer(editor, unheardId, true)}
+            onOpen={() => unqueriedId && void picks.learnOffer(editor, unqueriedId, true)}
           />
         );
       })}
@@ -102,7 +102,7 @@ export function OptionPickers({ editor }: { editor: DraftEditor }): ReactNode {
           icon={SlidersHorizontal}
           label="Options"
           value={on.map(({ name }) => name).join(', ') || 'All off'}
-          face={on.length > 0 ? undefined : ''}
+          caption={on.length > 0 ? undefined : ''}
           tone={on.length > 0 ? 'set' : 'plain'}
           entries={switchEntries}
         />
@@ -111,7 +111,7 @@ export function OptionPickers({ editor }: { editor: DraftEditor }): ReactNode {
   );
 }
 
-/** The Permissions picker sets a known agent's other modes, so here they are all one choice. */
+/** The Permissions picker controls the permission modes, so the Mode picker merges them into Default. */
 function withoutPermissionModes(
   offered: OfferedChoices | undefined,
   { asking, others }: AgentModes,

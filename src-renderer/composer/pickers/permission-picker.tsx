@@ -18,7 +18,7 @@ import { permissionLabels } from '../../ui/permission-labels';
 import type { DraftEditor } from '../draft-editor';
 import { useProfile } from '../use-profile';
 import { Picker } from './picker';
-import { Picks } from './profile-actions';
+import { ProfileActions } from './profile-actions';
 
 const icons: Record<CommonPermissionMode, LucideIcon> = {
   'read-only': Eye,
@@ -26,6 +26,8 @@ const icons: Record<CommonPermissionMode, LucideIcon> = {
   edits: PencilLine,
   allow: ShieldOff,
 };
+
+const ownModesNote = 'In its own modes the agent decides, even about files that can run programs.';
 
 interface PermissionPickerProps {
   readonly editor: DraftEditor;
@@ -36,14 +38,14 @@ export function PermissionPicker({
   editor,
   arePermissionsPending,
 }: PermissionPickerProps): ReactNode {
-  const picks = useStoreOf(Picks);
+  const picks = useStoreOf(ProfileActions);
   const { profile, agent } = useProfile(editor);
   const session = useSession(useStore(editor.state, ({ stored }) => stored.sessionId));
   const own = ownModeOf(agent?.modes ?? null, profile.permissionMode);
   const common = answeringMode(profile.permissionMode);
   const chosen = own?.id ?? common;
-  const limit = agent && limitOf(agent, chosen, arePermissionsPending);
-  // Until the agent has been heard, it is taken to have all of its own modes.
+  const limit = agent && caveatOf(agent, chosen, arePermissionsPending);
+  // Until the agent has listed its modes, assume that it supports all of them.
   const offered = agent?.offer?.options && agent.offer.mode.choices;
   const ownModes = (agent?.modes?.own ?? []).filter(
     ({ mode }) => offered?.some(({ id }) => id === mode) ?? true,
@@ -68,7 +70,7 @@ export function PermissionPicker({
   ];
   const entries = (): MenuEntry[] => [
     ...permissionModes.map((mode) => entryFor(mode, permissionLabels[mode])),
-    ...(ownModes.length > 0 ? ['separator' as const] : []),
+    ...(ownModes.length > 0 ? ['separator' as const, { note: ownModesNote }] : []),
     ...ownModes.map((mode) => entryFor(mode.id, mode)),
     ...(limit ? ['separator' as const, { note: limit.note }] : []),
     ...(session?.grants.length ? grantEntries(session) : []),
@@ -86,14 +88,14 @@ export function PermissionPicker({
   );
 }
 
-/** Where the chosen mode falls short of binding an agent: in brief, and with what to do about it. */
-function limitOf(
+/** Explains where Holdfast cannot enforce the chosen mode: `caveat` on the button, `note` in the menu. */
+function caveatOf(
   { id, name, modes, offer }: Agent,
   chosen: PermissionMode,
   isPending: boolean,
 ): { caveat?: string; note: string } | null {
   if (isPending) {
-    const note = `${name} keeps its earlier permissions until this turn ends. Stop the turn to bind it now.`;
+    const note = `${name} keeps its earlier permissions until this turn ends. Stop the turn to apply the change now.`;
     return { caveat: 'from the next message', note };
   }
   if (id === builtinAgentId || chosen === 'allow' || ownModeOf(modes, chosen)) return null;
@@ -101,10 +103,10 @@ function limitOf(
   const canAsk =
     modes && (!offer?.options || offer.mode.choices.some((one) => one.id === modes.asking));
   if (!canAsk) {
-    const note = `${name} asks only as its own configuration says, if at all. This applies only then.`;
+    const note = `${name} asks for permission only if its own configuration says so. This setting applies only when it asks.`;
     return { caveat: 'not enforced', note };
   }
   return chosen === 'read-only' && modes.canOverruleRules
     ? null
-    : { note: `What a rule in ${name}’s own settings allows still runs without asking.` };
+    : { note: `Anything that ${name}’s own settings allow still runs without asking.` };
 }

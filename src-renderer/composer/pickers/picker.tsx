@@ -8,11 +8,11 @@ interface PickerProps {
   readonly icon: LucideIcon;
   readonly label: string;
   readonly value: string;
-  /** What the button reads, if not just the value. */
-  readonly face?: string;
-  /** Something that limits the value's truth. */
+  /** The button's text. Defaults to `value`. */
+  readonly caption?: string;
+  /** A short warning beside the value, such as "not enforced". */
   readonly caveat?: string | null;
-  /** `set` stands out as a departure from the usual, and `risk` as a danger. */
+  /** `set` highlights a value that is not the default, and `risk` a dangerous value. */
   readonly tone?: keyof typeof tones;
   readonly entries: () => readonly MenuEntry[];
   readonly onOpen?: () => void;
@@ -26,7 +26,16 @@ const tones = {
 };
 
 export function Picker(props: PickerProps): ReactNode {
-  const { icon: Icon, label, value, face = value, caveat, tone = 'plain', entries, onOpen } = props;
+  const {
+    icon: Icon,
+    label,
+    value,
+    caption = value,
+    caveat,
+    tone = 'plain',
+    entries,
+    onOpen,
+  } = props;
   const { trigger, popup, open } = useMenu(label, entries);
   return (
     <>
@@ -43,7 +52,7 @@ export function Picker(props: PickerProps): ReactNode {
         }}
       >
         <Icon className="size-3.5" />
-        {face && <span className="max-w-36 truncate">{face}</span>}
+        {caption && <span className="max-w-36 truncate">{caption}</span>}
         {caveat && <span className="text-xs font-normal text-warn">{caveat}</span>}
       </Button>
       {popup}

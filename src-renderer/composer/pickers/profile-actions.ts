@@ -4,9 +4,8 @@ import type { Connection } from '../../base/connection';
 import type { Toasts } from '../../ui/toasts';
 import type { DraftEditor } from '../draft-editor';
 
-/** What the pickers change besides the draft, and the asking of an agent for its options. */
-export class Picks {
-  /** By agent: that it is being asked, or why it did not answer. */
+export class ProfileActions {
+  /** An agent has an entry once its options were requested. `problem` is set if that request failed. */
   readonly inquiries = createStore<Readonly<Record<string, { problem: string | null }>>>(
     () => ({}),
   );
@@ -16,11 +15,11 @@ export class Picks {
     private readonly toasts: Toasts,
   ) {}
 
-  /** A session's mode is its own and takes hold at once. Only a new session's waits in the draft. */
+  /** An existing session's mode changes at once. Without a session, the mode is saved in the draft. */
   async setPermissionMode(editor: DraftEditor, mode: PermissionMode): Promise<void> {
     if (!editor.stored.sessionId) {
       editor.edit({ profile: { ...editor.content.profile, permissionMode: mode } });
-      // The draft's first send may be on its way. The pick is then meant for the new session.
+      // The first send may be in flight. If so, the mode must be set on the session that it creates.
       await editor.flush();
     }
     const { sessionId } = editor.stored;
@@ -28,7 +27,7 @@ export class Picks {
     await this.toasts.report(this.connection.once('setPermissionMode', { sessionId, mode }));
   }
 
-  /** An option is one agent's, so choosing one settles the agent too. */
+  /** Options belong to one agent, so choosing an option also fixes the draft's agent. */
   choose(editor: DraftEditor, agent: string | null, key: string, value: string): void {
     editor.edit({ profile: withChoice({ ...editor.content.profile, agent }, key, value) });
     const { sessionId } = editor.stored;
@@ -41,7 +40,7 @@ export class Picks {
     void this.toasts.report(this.connection.once('revokeGrant', { sessionId, grantId }));
   }
 
-  /** Asks an agent for its options. After a failure, it does so again only if the user `insists`. */
+  /** Fetches an agent's options once. A failed request is repeated only if `insists` is true. */
   async learnOffer({ id: draftId }: DraftEditor, agentId: string, insists: boolean): Promise<void> {
     const earlier = this.inquiries.getState()[agentId];
     if (earlier && !(insists && earlier.problem)) return;

@@ -11,15 +11,13 @@ import { useProfile } from '../use-profile';
 import { OptionPickers } from './option-pickers';
 import { PermissionPicker } from './permission-picker';
 import { Picker } from './picker';
-import { Picks } from './profile-actions';
+import { ProfileActions } from './profile-actions';
 
 interface PickersProps {
   readonly editor: DraftEditor;
-  /** The agent's own mode in the running turn, while another has to wait for the next message. */
   readonly arePermissionsPending: boolean;
 }
 
-/** Who answers and how, on the left; what it may do, on the right. */
 export const ProfilePickers = memo(function ProfilePickers({
   editor,
   arePermissionsPending,
@@ -38,7 +36,7 @@ export const ProfilePickers = memo(function ProfilePickers({
 function AgentPicker({ editor }: { editor: DraftEditor }): ReactNode {
   const setup = useStoreOf(SetupStore);
   const overlays = useStoreOf(Overlays);
-  const picks = useStoreOf(Picks);
+  const picks = useStoreOf(ProfileActions);
   const { agents } = useSetup();
   const { profile, agent, chooseAgent, isFound } = useProfile(editor);
 

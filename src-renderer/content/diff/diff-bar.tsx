@@ -14,7 +14,7 @@ interface BarProps {
   readonly children?: ReactNode;
 }
 
-/** Stands for the unchanged lines that are hidden, and shows them on request. */
+/** A bar in place of hidden unchanged lines, with buttons that reveal them. */
 export function DiffBar({ diff, gap, onOpen, children }: BarProps): ReactNode {
   const isLong = gap && gap.end - gap.start > stepLines;
   return (

@@ -11,7 +11,7 @@ interface LineProps {
   /** Set for one half of a split view. */
   readonly side?: Side;
   readonly isChosen?: boolean;
-  /** Its numbers are a button, whose events whoever holds the list takes. */
+  /** Makes the line numbers a button. The enclosing list handles the button's events. */
   readonly takesComments?: boolean;
 }
 

@@ -2,12 +2,12 @@ import type { Span } from '#contract/diff';
 import type { Diff } from './diff';
 
 export type DiffRow =
-  /** It stands for the lines that are hidden there, and heads the hunk that begins there. */
+  /** A bar replaces the hidden lines in `gap`, and heads the `hunk` that follows. */
   | { readonly kind: 'bar'; readonly at: number; readonly gap?: Span; readonly hunk?: Span }
-  /** Side by side, `at` is on the left and `beside` on the right. An added line has none on its left. */
+  /** In a split view, `at` is the left line and `beside` is the added line that replaces it. */
   | { readonly kind: 'line'; readonly at: number; readonly beside?: number };
 
-/** The rows that show a diff's hunks, and the `opened` lines besides. */
+/** Returns the rows for a diff's hunks and for the unchanged lines that the user has `opened`. */
 export function rowsOf(diff: Diff, opened: readonly Span[], isSplit: boolean): DiffRow[] {
   const { lines, hunks } = diff;
   const hunkAt = new Map(hunks.map((hunk) => [hunk.start, hunk]));

@@ -5,10 +5,10 @@ import { highlight } from '../highlighting';
 
 export type Side = 'old' | 'new';
 
-/** Of a longer line, this much is drawn at first, coloured, and quoted in a comment. */
+/** Only this much of a long line is drawn at first, highlighted, or quoted in a comment. */
 export const lineCharacters = 2000;
 
-/** So many lines are coloured at a time, and only while one of them is in view. */
+/** Lines are highlighted in blocks of this size, and only while part of the block is in view. */
 const blockLines = 1000;
 
 export function isOn(side: Side, { sign }: DiffLine): boolean {
@@ -19,10 +19,10 @@ export function codeOf({ text }: DiffLine): string {
   return text.slice(0, lineCharacters).replace(/\r$/, '');
 }
 
-/** One file's diff, with what is worked out about it as it is drawn. */
+/** One file's diff. Colours and line pairs are computed lazily, as lines are drawn. */
 export class Diff {
   readonly hunks: readonly Span[];
-  /** By the index of each line that has been coloured. */
+  /** Syntax tokens, by line index. */
   readonly colours = createStore<ReadonlyMap<number, Line['tokens']>>(() => new Map());
   readonly #language: string;
   readonly #readers = new Map<number, number>();
@@ -44,12 +44,12 @@ export class Diff {
     return Math.max(2, String(Math.max(last?.old ?? 0, last?.new ?? 0)).length);
   }
 
-  /** The added line that takes a removed one's place, or the other way round. */
+  /** Returns the added line that replaces a removed line, or the reverse. */
   partnerOf(index: number): number | undefined {
     return (this.#partners ??= pairUp(this.lines)).get(index);
   }
 
-  /** Asks for a line's colours. Returns a way to say that it is no longer in view. */
+  /** Requests colours for a visible line. Call the returned function when the line leaves the view. */
   watch(index: number): () => void {
     const block = Math.floor(index / blockLines);
     const count = (change: number): void =>
@@ -59,7 +59,7 @@ export class Diff {
     return () => count(-1);
   }
 
-  /** Each version is coloured by itself, as the program that it is. */
+  /** The old and new versions are highlighted separately, because their mixed lines are not valid code. */
   async #colour(block: number): Promise<void> {
     this.#coloured.add(block);
     const start = block * blockLines;

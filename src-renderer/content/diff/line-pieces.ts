@@ -9,9 +9,9 @@ export interface Piece {
 }
 
 const longestCompared = 1000;
-const mostEdits = 60;
-/** With less of a line in common, it is another line, and marks would only be noise. */
-const leastInCommon = 0.4;
+const maxEdits = 60;
+/** If two lines share less than this fraction, marking the changed words would only be noise. */
+const minInCommon = 0.4;
 
 /** A line's text, cut wherever its colour changes or a changed word begins or ends. */
 export function piecesOf(
@@ -32,11 +32,11 @@ export function piecesOf(
   }));
 }
 
-/** Where a line differs from the one that it replaces, or is replaced by. */
+/** Returns the character ranges in which a line differs from its counterpart in the other version. */
 export function changedWords(line: DiffLine, partner: DiffLine | undefined): [number, number][] {
   if (!partner || Math.max(line.text.length, partner.text.length) > longestCompared) return [];
   const [before, after] = line.sign === '-' ? [line, partner] : [partner, line];
-  const parts = diffWordsWithSpace(before.text, after.text, { maxEditLength: mostEdits }) ?? [];
+  const parts = diffWordsWithSpace(before.text, after.text, { maxEditLength: maxEdits }) ?? [];
   const ranges: [number, number][] = [];
   let [at, common] = [0, 0];
   for (const { value, added, removed } of parts) {
@@ -48,5 +48,5 @@ export function changedWords(line: DiffLine, partner: DiffLine | undefined): [nu
     at += value.length;
   }
   const shorter = Math.min(before.text.trim().length, after.text.trim().length);
-  return common >= shorter * leastInCommon ? ranges : [];
+  return common >= shorter * minInCommon ? ranges : [];
 }

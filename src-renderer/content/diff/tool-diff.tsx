@@ -11,11 +11,10 @@ import { rowsOf } from './diff-rows';
 
 const foldedRows = 400;
 
-/** What a tool does to one file, as its agent describes it. */
 export function ToolDiff({ change }: { change: FileDiff }): ReactNode {
   const { path, oldText, newText, skippedLines } = change;
   const diff = useMemo(() => {
-    // Agents send fragments of files, whose last line need not be the file's.
+    // Agents send fragments of files, so a missing final newline should not be flagged.
     const ended = (text: string): string => (/(^|\n)$/.test(text) ? text : `${text}\n`);
     const lines = parseDiff(diffOfTexts(ended(oldText ?? ''), ended(newText)), skippedLines);
     return new Diff(lines, path, skippedLines !== undefined);

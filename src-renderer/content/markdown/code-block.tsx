@@ -7,7 +7,7 @@ import { Highlighting } from '../highlighting';
 const Diagram = onDemand(() => import('./diagram'));
 
 interface CodeBlockProps {
-  /** Its text in parts, of which only the last still grows. */
+  /** The code in parts. Only the last part can still grow. */
   readonly texts: readonly string[];
   readonly language: string;
   readonly isClosed: boolean;
@@ -44,7 +44,7 @@ interface PartProps {
   readonly language: string;
 }
 
-/** Coloured only while it is near the view, since colours take many times the memory of the text. */
+/** A part is highlighted only near the viewport, because tokens use far more memory than text. */
 const Part = memo(function Part({ text, before, language }: PartProps): ReactNode {
   const element = useRef<HTMLSpanElement>(null);
   const [isNear, setNear] = useState(false);
@@ -72,7 +72,7 @@ function Coloured({ text, before, language }: PartProps): ReactNode {
   );
   useEffect(() => () => highlighting.cancel(), [highlighting]);
 
-  // Colour trails a stream. The lines that it has not reached yet are shown plain.
+  // Highlighting lags behind streamed text, so the newest lines are shown plain.
   const coloured: Line[] = [];
   let offset = 0;
   for (const line of lines) {

@@ -3,11 +3,11 @@ import scriptUrl from 'mermaid/dist/mermaid.min.js?url';
 import { useEffect, useState, type ReactNode } from 'react';
 import { messageOf } from '#contract/reply';
 import { unlessOutdated } from '../../base/unless-outdated';
-import { parsingTime } from './parse-budget';
+import { parseBudget } from './parse-budget';
 
 let loading: Promise<Mermaid> | undefined;
 
-/** Its makers' own bundle, which spares every build the bundling of its many parts. */
+/** Loads Mermaid's prebuilt bundle, so that our build does not have to bundle its many modules. */
 function loadMermaid(): Promise<Mermaid> {
   return (loading ??= new Promise((resolve, reject) => {
     const script = Object.assign(document.createElement('script'), { src: scriptUrl });
@@ -17,8 +17,8 @@ function loadMermaid(): Promise<Mermaid> {
   }));
 }
 
-/** A diagram is laid out in one go, on the page's own thread, which has to stay short. */
-const mostLines = 100;
+/** Layout blocks the main thread, so large diagrams are not drawn. */
+const maxLines = 100;
 const keptDrawings = 50;
 const drawings = new Map<string, ReturnType<typeof draw>>();
 
@@ -29,23 +29,23 @@ function drawingOf(text: string): ReturnType<typeof draw> {
   return drawing;
 }
 
-/** As an image, in which nothing can run or be fetched. */
+/** Renders to an image, so that a diagram cannot run scripts or fetch anything. */
 async function draw(text: string): Promise<{ source: string; width: number }> {
-  if (text.trimEnd().split('\n').length > mostLines) {
-    throw new Error(`It has more than ${mostLines} lines.`);
+  if (text.trimEnd().split('\n').length > maxLines) {
+    throw new Error(`It has more than ${maxLines} lines.`);
   }
   const mermaid = await loadMermaid();
-  await new Promise<void>((resolve) => parsingTime.await(resolve));
+  await new Promise<void>((resolve) => parseBudget.defer(resolve));
   mermaid.initialize({
     startOnLoad: false,
     securityLevel: 'strict',
     suppressErrorRendering: true,
     theme: 'neutral',
     fontFamily: 'sans-serif',
-    maxEdges: mostLines,
+    maxEdges: maxLines,
   });
   const { svg } = await mermaid.render(`diagram-${crypto.randomUUID()}`, text);
-  // It is written as HTML, and an image has to be XML.
+  // Mermaid 13 serializes the SVG as HTML, but an SVG image must be valid XML.
   const drawing = new DOMParser().parseFromString(svg, 'text/html').querySelector('svg');
   const xml = drawing ? new XMLSerializer().serializeToString(drawing) : svg;
   return {

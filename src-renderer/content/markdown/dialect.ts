@@ -1,8 +1,8 @@
-// What models write beyond GitHub's Markdown, and what they mean by it.
+// Handles the syntax that models write beyond GitHub Flavored Markdown.
 import type { Blockquote, Link, Nodes, Parents, Root, RootContent } from 'mdast';
 
 /** A remark plugin. */
-export function readAsMeant(): (tree: Root) => void {
+export function remarkDialect(): (tree: Root) => void {
   return reviseWithin;
 }
 
@@ -21,7 +21,7 @@ function revised(node: RootContent, parent: Parents): RootContent | RootContent[
       const isBlock = ['root', 'blockquote', 'listItem'].includes(parent.type);
       return isBlock ? { type: 'paragraph', children: [text] } : text;
     }
-    // Such as `[WARN]: deprecated`, which would otherwise vanish.
+    // Text such as `[WARN]: deprecated` parses as a link definition, and would otherwise vanish.
     case 'definition': {
       const value = `[${node.label}]: ${node.url} ${node.title ?? ''}`;
       return /[./#:]./.test(node.url)
@@ -32,7 +32,7 @@ function revised(node: RootContent, parent: Parents): RootContent | RootContent[
       return endingAtPunctuation(node);
     case 'blockquote':
       return asAlert(node);
-    // Each piece is read alone, so a note keeps its own label and its own place.
+    // Pieces are parsed separately, so footnotes keep their labels and are not moved to the end.
     case 'footnoteReference':
       return raised(node.label);
     case 'footnoteDefinition': {

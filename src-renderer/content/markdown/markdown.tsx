@@ -13,11 +13,11 @@ interface Reading {
   readonly definitions: Definitions;
 }
 
-/** Pieces are drawn in groups, so that a chunk has React look at one group and not at all of them. */
+/** Pieces are rendered in groups, so that streamed text re-renders only the last group. */
 const groupPieces = 24;
 
-/** Each line can become an element, so a longer text's prose is shown as it is. */
-const mostLines = 6000;
+/** Beyond this many lines, prose is shown as plain text, because each line can become an element. */
+const maxLines = 6000;
 
 export function Markdown({ text }: { text: string }): ReactNode {
   const [reading, setReading] = useState(() => read(text));
@@ -29,7 +29,7 @@ export function Markdown({ text }: { text: string }): ReactNode {
           key={index}
           pieces={pieces}
           definitions={reading.definitions}
-          isPlain={reading.lines > mostLines}
+          isPlain={reading.lines > maxLines}
           isLast={index === all.length - 1}
         />
       ))}
@@ -54,7 +54,7 @@ function read(text: string, earlier?: Reading): Reading {
   };
 }
 
-/** A footnote is drawn where it stands, so its references need only know that it exists. */
+/** Footnotes are drawn in place, so a footnote reference needs only the label and not the text. */
 function definitionsIn({ kind, source }: Piece): (readonly [string, string])[] {
   if (kind === 'code') return [];
   const pattern = kind === 'definitions' ? /^ *\[([^\]]+)\]:.*/gm : /^\[(\^[^\]\s]+)\]:/gm;

@@ -1,4 +1,4 @@
-// Models mark maths in four ways, and the parser is told to take only double dollars.
+// Models delimit maths in four ways. The parser accepts only `$$`, so the others are rewritten.
 
 const untouched = [
   /(?<fence>`{3,}|~{3,})[^]*?(?:\k<fence>|$)/,
@@ -9,19 +9,19 @@ const maths = [
   /\\\[(?<bracketed>[^]*?)\\\]/,
   /\$\$(?<doubled>[^]*?)\$\$/,
   /\\\((?<inline>.+?)\\\)/,
-  // Much as Pandoc has it, so that prices and a shell's variables are no maths.
+  // These are roughly Pandoc's rules, so that prices and shell variables are not read as maths.
   /(?<![\\\w$])\$(?![\s$(){])(?<single>[^$`\n]*[^\s$`\\/:,.=(-])\$(?![\w$({])/,
 ];
 const pattern = new RegExp([...untouched, ...maths].map(({ source }) => source).join('|'), 'g');
 
-/** Writes all maths between double dollars, which for a display stand on lines of their own. */
+/** Rewrites all maths to use `$$`. For display maths, the delimiters get their own lines. */
 export function withDoubleDollars(source: string): string {
   let [written, from] = ['', 0];
   for (const match of source.matchAll(pattern)) {
     written += source.slice(from, match.index);
     from = match.index + match[0].length;
     const text = rewritten(match, source.slice(from, from + 3)) ?? match[0];
-    // Four dollars in a row would be one mark.
+    // Four dollar signs in a row would parse as one delimiter.
     written += written.endsWith('$') && text.startsWith('$') ? ` ${text}` : text;
   }
   return written + source.slice(from);
@@ -35,7 +35,7 @@ function rewritten({ groups = {}, index, input }: RegExpExecArray, after: string
   if (display !== undefined && isAlone && (doubled ?? /[\\^=+\n]/.test(display))) {
     return ['$$', display.replace(/^[ >]*\r?\n[ >]*|\n[ >]*$/g, '').trim(), '$$'].join(`\n${lead}`);
   }
-  // Brackets are also escaped so as not to be a link, and words between two prices are no formula.
+  // `\[` may be just an escaped bracket, and the words between two prices are not a formula.
   const isFormula = (text: string): boolean => /[\\^=]/.test(text);
   if (bracketed !== undefined) return isFormula(bracketed) ? `$$${bracketed}$$` : null;
   if (single !== undefined && /^\d.* [a-z]{2}/.test(single) && !isFormula(single)) return null;

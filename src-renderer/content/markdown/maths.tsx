@@ -1,9 +1,9 @@
 import katex from 'katex';
 import 'katex/dist/katex.min.css';
 import { useLayoutEffect, useRef, type ReactNode } from 'react';
-import { parsingTime } from './parse-budget';
+import { parseBudget } from './parse-budget';
 
-/** Untrusted, so it makes no link and loads no image. What it cannot read is shown as it was written. */
+/** KaTeX's `trust` stays off, so maths cannot add links or images. Invalid maths is shown as source. */
 const options = { throwOnError: false, strict: false, maxSize: 20, errorColor: 'inherit' };
 
 export default function Maths({
@@ -18,10 +18,10 @@ export default function Maths({
     const element = holder.current;
     if (!element) return;
     const typeset = (): void =>
-      parsingTime.spend(() => katex.render(text, element, { ...options, displayMode: isDisplay }));
-    if (parsingTime.isLeft) return typeset();
+      parseBudget.spend(() => katex.render(text, element, { ...options, displayMode: isDisplay }));
+    if (parseBudget.hasTimeLeft) return typeset();
     element.textContent = text;
-    return parsingTime.await(typeset);
+    return parseBudget.defer(typeset);
   }, [text, isDisplay]);
   return (
     <span ref={holder} className={isDisplay ? 'block overflow-x-auto overflow-y-hidden' : ''} />

@@ -1,13 +1,13 @@
-/** So much parsing may be done before the page has to draw and take input again. */
+/** How long parsing may run before the page must get a chance to draw and handle input. */
 const sliceMs = 16;
 
-/** Shares out the page's time, so that no amount of text holds up a key or a Stop. */
-class ParsingTime {
+/** Splits parsing into time slices, so that no amount of text delays typing or Stop. */
+class ParseBudget {
   #spentMs = 0;
   #isRenewing = false;
   readonly #waiting = new Set<() => void>();
 
-  get isLeft(): boolean {
+  get hasTimeLeft(): boolean {
     return this.#spentMs < sliceMs;
   }
 
@@ -21,8 +21,8 @@ class ParsingTime {
     }
   }
 
-  /** Runs work in a later slice. Returns a way to call it off. */
-  await(work: () => void): () => void {
+  /** Runs work in a later slice. Returns a function that cancels the work. */
+  defer(work: () => void): () => void {
     this.#waiting.add(work);
     this.#renewSoon();
     return () => void this.#waiting.delete(work);
@@ -34,15 +34,15 @@ class ParsingTime {
     setTimeout(() => this.#renew());
   }
 
-  /** The last to ask goes first, because the end of a transcript is what is in view. */
+  /** The newest work runs first, because the end of the transcript is usually in view. */
   #renew(): void {
     [this.#spentMs, this.#isRenewing] = [0, false];
     for (const work of [...this.#waiting].reverse()) {
-      if (!this.isLeft) return;
+      if (!this.hasTimeLeft) return;
       this.#waiting.delete(work);
       work();
     }
   }
 }
 
-export const parsingTime = new ParsingTime();
+export const parseBudget = new ParseBudget();

@@ -1,25 +1,25 @@
-// Cuts Markdown into pieces that can each be read alone. Parsing time grows faster than length, so no
-// piece is large: a long table, list, paragraph or code block becomes several.
+// Cuts Markdown into pieces that can be parsed separately. Parsing time grows faster than length, so a long
+// table, list, paragraph or code block becomes several pieces.
 
 export interface Piece {
   readonly kind: 'prose' | 'code' | 'definitions';
-  /** Where it begins in the whole text. */
+  /** The offset in the whole text. */
   readonly start: number;
   readonly source: string;
   /** For code, the line that opened its fence. For a table that is cut, its first two lines. */
   readonly head: string;
-  /** It goes on with the block of the piece before. */
+  /** The piece continues the previous piece's block. */
   readonly continues: boolean;
-  /** For code, that its fence has been closed. */
+  /** Whether a code piece has its closing fence. */
   readonly isClosed?: boolean;
 }
 
-/** In characters. A mark that a parser has to find a partner for counts as ten. */
+/** A piece's target size in characters. A delimiter that the parser must pair up counts as ten. */
 const pieceWeight = 3000;
-/** Each piece has a cost of its own, so short blocks share one. */
-const leastWeight = 500;
-/** Where there is no good place to cut, a piece grows to this. */
-const mostWeight = 3 * pieceWeight;
+/** Each piece has an overhead, so short blocks share a piece until it reaches this weight. */
+const minWeight = 500;
+/** The hard limit for a piece that has no good place to cut. */
+const maxWeight = 3 * pieceWeight;
 const marks = /[*_~[\]<>`|$]|(?<=^|\s)(?:[-+]|\d+[.)])(?=\s)/g;
 
 const fenceStart = /^( *(?:(?:[-+*]|\d+[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,}|\$\$(?=\s*$)|\\\[(?=\s*$))/;
@@ -27,9 +27,9 @@ const listItem = /^(?:[-+*]|\d{1,9}[.)])\s/;
 const tableRule = /^(?=[^|]*\|)(?=[^-]*-)[|:\s-]+$/;
 const definition = /^ {0,3}\[[^\]^][^\]]*\]:\s*(?=\S*[./#:]\S)\S+(?:\s+["'(].*["')])?\s*$/;
 
-/** Of a text that has grown, only the end is read again. Pieces that are as they were keep their identity. */
+/** When text was appended, only the end is cut again. Unchanged pieces keep their object identity. */
 export function cutIntoPieces(text: string, earlier: readonly Piece[] = []): Piece[] {
-  // A further line can still change the last piece, and join it to the one before.
+  // A new line can change the last piece or merge it into the previous piece, so redo both.
   const from = earlier.at(-2);
   const cutter = new Cutter(from);
   for (let at = from?.start ?? 0; at < text.length;) {
@@ -48,11 +48,11 @@ function weightOf(text: string): number {
   return text.length + 10 * (text.match(marks)?.length ?? 0);
 }
 
-/** A line with its end, or as much of a very long one as makes a piece. */
+/** Returns the line with its newline, or the first piece of a very long line. */
 function lineAt(text: string, at: number): string {
-  const some = text.slice(at, at + mostWeight);
+  const some = text.slice(at, at + maxWeight);
   const line = some.slice(0, some.indexOf('\n') + 1 || undefined);
-  let end = mostWeight;
+  let end = maxWeight;
   for (const { index } of line.matchAll(marks)) {
     if (index < end) end = Math.max(index + 1, end - 10);
   }
@@ -73,9 +73,9 @@ class Cutter {
   readonly pieces: Piece[] = [];
   #weight = 0;
   #lastLine = '';
-  /** The opening line of maths, or of code inside a list. Its blank lines end nothing. */
+  /** The opening fence of the current maths block or list-item code. Blank lines inside end no block. */
   #inner: string | null = null;
-  /** The first two lines of the table that the last line was in. */
+  /** The header and rule lines of the current table. */
   #table = '';
   #isInList = false;
 
@@ -85,7 +85,7 @@ class Cutter {
     if (from.kind === 'prose') this.#table = from.head;
   }
 
-  /** `isRest` is true for what is left of a line that was too long. */
+  /** `isRest` is true for the remainder of a line that was too long. */
   add(line: string, start: number, isRest: boolean): void {
     const piece = this.pieces.at(-1);
     if (piece?.kind === 'code' && !piece.isClosed) this.#addCode(piece, line, start, isRest);
@@ -95,8 +95,8 @@ class Cutter {
 
   #addCode(piece: Piece, line: string, start: number, isRest: boolean): void {
     if (!isRest && closes(piece.head, line)) return this.#change({ isClosed: true });
-    // A diagram is of use only whole.
-    const most = /mermaid/.test(piece.head) ? mostWeight : pieceWeight;
+    // A diagram cannot be drawn in parts, so cut it as late as possible.
+    const most = /mermaid/.test(piece.head) ? maxWeight : pieceWeight;
     if (this.#weight > most) this.#begin({ ...piece, start, continues: true });
     this.#append(line, line.length);
   }
@@ -121,7 +121,7 @@ class Cutter {
 
     const weight = weightOf(line);
     if (!line.includes('|') && line.endsWith('\n')) this.#table = '';
-    const isSmall = isAfterProse && !piece.head && this.#weight < leastWeight;
+    const isSmall = isAfterProse && !piece.head && this.#weight < minWeight;
     if (isNewBlock && isSmall) this.#isInList = false;
     else if (isNewBlock) this.#begin({ kind: 'prose', start, head: '', continues: false });
     else if (!isBlank && this.#isFull(line, weight, isRest)) {
@@ -142,7 +142,7 @@ class Cutter {
     this.add(line, start, isRest);
   }
 
-  /** After a blank line, anything but more of a list or of an indented block. */
+  /** A block ends at a blank line, unless the next line continues a list or is indented. */
   #endsBlock(line: string): boolean {
     const isAfterBlank = this.#lastLine.endsWith('\n') && this.#lastLine.trim() === '';
     return (
@@ -156,7 +156,7 @@ class Cutter {
   #isFull(line: string, weight: number, isRest: boolean): boolean {
     if (this.#weight === 0) return false;
     const isGoodPlace = this.#inner === null && (!this.#isInList || listItem.test(line));
-    return isRest || this.#weight + weight > (isGoodPlace ? pieceWeight : mostWeight);
+    return isRest || this.#weight + weight > (isGoodPlace ? pieceWeight : maxWeight);
   }
 
   #follow(line: string, opensFence: boolean): void {

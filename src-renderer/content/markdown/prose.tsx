@@ -7,9 +7,9 @@ import remarkMath from 'remark-math';
 import { onDemand } from '../../ui/on-demand';
 import { FileLink } from '../file-link';
 import { CodeBlock } from './code-block';
-import { readAsMeant } from './dialect';
+import { remarkDialect } from './dialect';
 import { withDoubleDollars } from './maths-syntax';
-import { parsingTime } from './parse-budget';
+import { parseBudget } from './parse-budget';
 import { linkReferences, parseReference, unescaped } from './reference-syntax';
 
 const Maths = onDemand(() => import('./maths'));
@@ -69,22 +69,22 @@ const options: Options = {
     [remarkGfm, { singleTilde: false }],
     [remarkMath, { singleDollarTextMath: false }],
     remarkCjkFriendly,
-    readAsMeant,
+    remarkDialect,
     remarkBreaks,
   ],
   rehypePlugins: [linkReferences],
-  // `Link` decides what an address may do. The default would drop `file:` and `turn.ts:42`.
+  // `Link` checks URLs itself. react-markdown 10's default would drop `file:` and `turn.ts:42`.
   urlTransform: (address) => address,
   components,
 };
 
-/** A reply that scrolls back into view has its height at once. The last used comes last. */
+/** An LRU cache of parsed pieces, so that a reply has its final height as soon as it scrolls into view. */
 const parsed = new Map<string, ReactNode>();
 const keptPieces = 400;
 
 function parse(source: string): ReactNode {
   try {
-    return parsingTime.spend(() => render({ ...options, children: withDoubleDollars(source) }));
+    return parseBudget.spend(() => render({ ...options, children: withDoubleDollars(source) }));
   } catch (error) {
     // Nesting can be deeper than the parser's stack.
     if (!(error instanceof RangeError)) throw error;
@@ -94,16 +94,16 @@ function parse(source: string): ReactNode {
 
 interface ProseProps {
   readonly text: string;
-  /** With the table's head and the definitions that it needs. */
+  /** `text` plus the table header and link definitions that are needed to parse it. */
   readonly source: string;
-  /** It is the end of its text, so it may be about to change. */
+  /** The last piece may still grow, so it is not cached. */
   readonly isLast: boolean;
 }
 
-/** One piece of Markdown. It is plain text until there is time to parse it. HTML stays text. */
+/** Shows plain text until there is time to parse the piece. Raw HTML is always shown as text. */
 export const Prose = memo(function Prose({ text, source, isLast }: ProseProps): ReactNode {
   const attempt = (): ReactNode =>
-    parsed.has(source) || !parsingTime.isLeft ? parsed.get(source) : parse(source);
+    parsed.has(source) || !parseBudget.hasTimeLeft ? parsed.get(source) : parse(source);
   const [shown, setShown] = useState(() => ({ source, nodes: attempt(), isDue: false }));
   if (shown.source !== source) {
     const nodes = attempt();
@@ -117,7 +117,7 @@ export const Prose = memo(function Prose({ text, source, isLast }: ProseProps): 
   const isDue = shown.isDue || shown.nodes === undefined;
   useEffect(() => {
     if (isDue) {
-      return parsingTime.await(() => setShown({ source, nodes: parse(source), isDue: false }));
+      return parseBudget.defer(() => setShown({ source, nodes: parse(source), isDue: false }));
     }
   }, [isDue, source]);
   useEffect(() => {

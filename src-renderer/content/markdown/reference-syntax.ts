@@ -8,10 +8,10 @@ export interface Reference {
 const longestReference = 400;
 /** `:42`, `:42:7`, `:42-50`, or as GitHub writes them, `#L42` and `#L42-L50`. */
 const lineMark = /(?::(\d+)(?:[:–-]\d+)?|#L(\d+)(?:C\d+)?(?:-L?[\dC]+)?)$/;
-/** A run of text that no sentence's punctuation begins or ends. */
+/** Matches a word without the punctuation around it. */
 const word = /([\p{L}\p{N}_./][^\s"'`“”‘’<>(){},;*]*[\p{L}\p{N}_])/u;
 
-/** What a text would mean as the name of a file. Null if it cannot be one. */
+/** Parses text as a file path with an optional line number. Returns null if it cannot be a path. */
 export function parseReference(text: string): Reference | null {
   if (text.length > longestReference) return null;
   const mark = lineMark.exec(text);
@@ -22,11 +22,11 @@ export function parseReference(text: string): Reference | null {
 }
 
 function pathOfUrl(url: string): string | undefined {
-  // On Windows a slash stands before the drive.
+  // A Windows file URL has a slash before the drive letter.
   return unescaped(URL.parse(url)?.pathname ?? '').replace(/^\/(?=[a-z]:)/i, '');
 }
 
-/** Markdown escapes a link's address, and a file's name may hold a percent sign of its own. */
+/** Decodes a link's URL. Decoding can fail, because a file name may contain a literal percent sign. */
 export function unescaped(address: string): string {
   try {
     return decodeURIComponent(address);
@@ -53,7 +53,7 @@ function linkWithin(parent: Parents): void {
 
 function linkWords(text: string): ElementContent[] {
   const nodes: ElementContent[] = [];
-  // Split at white space first, so that the search for a word's end never runs far.
+  // Split at white space first, so that the `word` pattern never scans a long text.
   const parts = text
     .split(/(\s+)/)
     .flatMap((run) => (run.length > longestReference ? run : run.split(word)));
