@@ -3,7 +3,7 @@ import path from 'node:path';
 import { app, Menu } from 'electron';
 import { claimDataFolder } from './desktop/data-folder';
 import { readInvocation } from './desktop/launch';
-import { hearOpenFile } from './desktop/open-file';
+import { hearOpenFile } from './desktop/open-file-event';
 import { registerScheme } from './desktop/protocol';
 import { liftConnectionLimit } from './desktop/system-fetch';
 

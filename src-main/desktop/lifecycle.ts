@@ -1,7 +1,7 @@
 import { app, powerMonitor } from 'electron';
 import { z } from 'zod';
 import type { Log } from '../base/log';
-import { onOpenFile } from './open-file';
+import { onOpenFile } from './open-file-event';
 import type { QuitBarrier } from './quit-barrier';
 import type { Windows } from './windows';
 

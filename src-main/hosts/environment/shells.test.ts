@@ -11,7 +11,7 @@ import { launchRemote } from '../../../testing/remote';
 import { isAlive } from '../../../testing/scratch';
 import { chooseWorktree } from '../../../testing/worktrees';
 import { LocalHost } from '../local-host';
-import { askedCommand } from '../processes/asked-command';
+import { askedCommand } from '../processes/unwrap-command';
 import { inPowerShell } from '../shells';
 import { loginEnvironment } from './login-environment';
 

@@ -12,7 +12,7 @@ import {
   type ProcessIdentity,
   type ProcessInfo,
 } from '../host';
-import { askedCommand } from './asked-command';
+import { askedCommand } from './unwrap-command';
 import { listeningPorts } from './listening-ports';
 import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
 import { ProcessRoles, type Role } from './process-roles';
