@@ -4,7 +4,7 @@ import { Audience } from './api/audience';
 import { quitDialogs } from './desktop/dialogs';
 import { importAndExit } from './desktop/import-command';
 import type { Invocation } from './desktop/invocation';
-import { governLifecycle } from './desktop/lifecycle';
+import { handleAppEvents } from './desktop/lifecycle';
 import { createLog } from './desktop/log-file';
 import { installMenu } from './desktop/menu';
 import { notifyOfTurns } from './desktop/notifications';
@@ -28,10 +28,9 @@ interface Launch {
   readonly ready: Promise<void>;
 }
 
-/** Opening the login shell or building the menu would take the processor from the first frame. */
+/** The login shell and the menu are delayed this long, so that the first frame paints sooner. */
 const firstFrameMs = 150;
 
-/** Builds the desktop's parts, and hands them and the others to each other. */
 export async function runApplication({
   invocation,
   dataFolder,
@@ -60,12 +59,12 @@ export async function runApplication({
   await ready;
   serveApp(parts.blobs);
   windows.followTheme();
-  governLifecycle(windows, barrier, parts.log);
+  handleAppEvents(windows, barrier, parts.log);
   await windows.openLocation(invocation.location);
   notifyOfTurns(parts.settings, parts.drafts, audience, windows);
   stayAwakeForTurns(audience);
 
-  // The requests' schemas are built while the page's process starts.
+  // Load the request schemas and handlers while the renderer process is starting.
   const loading = Promise.all([
     import('./api/router'),
     import('./api/handlers'),

@@ -3,19 +3,19 @@ import path from 'node:path';
 import { app, Menu } from 'electron';
 import { claimDataFolder } from './desktop/data-folder';
 import { readInvocation } from './desktop/launch';
-import { hearOpenFile } from './desktop/open-file-event';
+import { queueOpenFileEvents } from './desktop/open-file-event';
 import { registerScheme } from './desktop/protocol';
 import { liftConnectionLimit } from './desktop/system-fetch';
 
-// Only what has to come before Electron is ready. The rest loads from a cache of compiled code.
+// This file does only what must happen before Electron is ready. The rest loads from the compile cache.
 const invocation = readInvocation();
 const dataFolder = invocation && claimDataFolder(invocation);
 
 if (invocation && dataFolder) {
   registerScheme();
   liftConnectionLimit();
-  hearOpenFile();
-  // At a logout Chromium's helpers are ended too, and it would abort in the middle of an orderly quit.
+  queueOpenFileEvents();
+  // Logging out kills Chromium's GPU process too, which would make Electron 45 abort while it is quitting.
   app.commandLine.appendSwitch('disable-gpu-process-crash-limit');
   // Electron would spend time on a default menu that is about to be replaced.
   Menu.setApplicationMenu(null);

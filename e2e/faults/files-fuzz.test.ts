@@ -8,7 +8,7 @@ import { Random } from '../../testing/random';
 import { expectSound, fuzz, mutated, torn } from './fuzz';
 
 const slip =
-  /Cannot read|is not a function|not iterable|Maximum call stack|SQLITE|own store|Invalid/;
+  /Cannot read|is not a function|not iterable|Maximum call stack|SQLITE|Holdfast’s database|Invalid/;
 
 function sessionRecords(cwd: string) {
   const sha256 = createHash('sha256').update('notes').digest('hex');

@@ -4,7 +4,7 @@ import type { Services } from './services';
 export function attachmentHandlers({ attachments, reader, folders }: Services) {
   return {
     attachFile({ attachmentId, name, workspaceId, sessionId = null, source }) {
-      // In a worktree, a file of the project stands for the worktree's own.
+      // Project files are linked rather than copied, even when the session works in a worktree.
       const own = [sessionId, null].flatMap(
         (one) => folders.of({ workspaceId, sessionId: one }) ?? [],
       );

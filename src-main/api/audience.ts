@@ -1,20 +1,20 @@
 import type { AppEvent, Publish } from '#contract/events';
 import type { View } from '../settings/layout';
 
-/** One window's page, and what it is looking at. */
+/** The page in one window, and what that page is showing. */
 export interface Client {
   readonly id: number;
   send(event: AppEvent): void;
-  /** Where its page starts, and returns to after a reload. */
+  /** The draft that the page opens when it starts or reloads. */
   draftId: string | null;
   reading: View['reading'];
-  /** The session whose output it follows. */
+  /** The session whose output is sent to this page. */
   sessionId: string | null;
-  /** A page that has not started holds no text. */
+  /** A page that has not started yet cannot have unsaved text. */
   hasStarted: boolean;
 }
 
-/** The pages that main's events go to. */
+/** Sends the main process's events to the open pages. */
 export class Audience {
   readonly #clients = new Set<Client>();
   readonly #observers = new Set<(event: AppEvent) => void>();
@@ -60,13 +60,13 @@ export class Audience {
     this.#clients.delete(client);
   }
 
-  /** For what the desktop shows outside any page: the theme, and notifications. */
+  /** Subscribes code that runs outside any page, such as the theme and notifications. */
   observe(observer: (event: AppEvent) => void): void {
     this.#observers.add(observer);
   }
 }
 
-/** Twenty sessions can stream at once, and a window pays only for the one that it shows. */
+/** Many sessions can stream at once, so streaming events go only to windows that show the session. */
 function sessionFollowedFor(event: AppEvent): string | null {
   if (event.type === 'transcript') return event.sessionId;
   return event.type === 'activity' ? event.activity.sessionId : null;

@@ -12,7 +12,7 @@ export function draftHandlers(services: Services) {
       earlyStart.typed(() => {
         const draft = drafts.get(request.draftId);
         const controller = controllers.find(draft.sessionId ?? '');
-        // A worktree is made only when its first message is sent.
+        // Don't start an agent early if the session has one, or if the draft's worktree does not exist yet.
         const hasNoUse = setUps.planFor(draft) ?? (controller?.isWarm || controller?.isBusy);
         return hasNoUse ? null : draft;
       });

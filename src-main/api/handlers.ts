@@ -15,7 +15,6 @@ import { windowHandlers } from './window-handlers';
 import { workspaceHandlers } from './workspace-handlers';
 import { worktreeHandlers } from './worktree-handlers';
 
-/** Hands each request of the contract to the handlers of its subject. */
 export function createHandlers(services: Services, audience: Audience, desktop: Desktop): Handlers {
   return {
     ...windowHandlers(services, audience, desktop),

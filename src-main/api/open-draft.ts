@@ -2,7 +2,6 @@ import type { Draft, DraftTarget } from '#contract/draft';
 import type { OpenedDraft } from '#contract/requests';
 import type { Services } from './services';
 
-/** A draft together with its session, as a page needs it. */
 export function openDraft(services: Services, target: DraftTarget): OpenedDraft {
   const draft = draftOf(services, target);
   return { draft, session: draft.sessionId ? services.catalog.get(draft.sessionId) : null };

@@ -21,7 +21,10 @@ export function reviewHandlers(services: Services, desktop: Desktop) {
     async openInEditor({ draftId, path: inFolder, line }) {
       const { host, cwd } = review.getPlace(draftId).folder;
       if (!host.isLocal) {
-        throw new Refused('unavailable', 'That file is on another machine than your editor.');
+        throw new Refused(
+          'unavailable',
+          'That file is on a remote host, so your editor cannot open it.',
+        );
       }
       const file = path.join(cwd, inFolder ?? '');
       if (!inFolder) await checkFolder({ host, cwd });
@@ -29,7 +32,7 @@ export function reviewHandlers(services: Services, desktop: Desktop) {
         (await host.disk.placeIn(cwd, file)) === null ||
         (await host.disk.kindOf(file)) !== 'file'
       ) {
-        throw new Refused('not_found', `${inFolder} is not a file of this folder.`);
+        throw new Refused('not_found', `${inFolder} is not a file in this folder.`);
       }
       const { openInEditor } = await loadEditor();
       if (await openInEditor(host, settings.current.editor, file, line)) return;

@@ -15,7 +15,7 @@ export type Handlers = {
 
 export type Route = (client: Client, name: unknown, payload: unknown) => Promise<Reply<unknown>>;
 
-/** Parses a request against the contract and answers it. It never throws. */
+/** The returned function validates a request against the contract and calls its handler. It never throws. */
 export function createRouter(handlers: Handlers, log: Log): Route {
   return async (client, name, payload) => {
     try {

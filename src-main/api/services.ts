@@ -47,7 +47,6 @@ import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type * as Apply from '../worktrees/apply/apply-job';
 import type * as WorktreeActions from '../worktrees/worktree-actions';
 
-/** What the request handlers call. Each group of handlers names the few that it uses. */
 export interface Services {
   readonly database: Database;
   readonly hosts: Hosts;

@@ -28,7 +28,7 @@ export function settingsHandlers(services: Services, desktop: Desktop) {
     }
     return server;
   };
-  /** Null for a program, and where a variable is not set. */
+  /** Returns null if the server is a local program, or if its settings use a variable that is not set. */
   const tokenNameFor = async (name: string): Promise<string | null> => {
     const server = serverNamed(name);
     const url = server.url && (await expanded({ providers }, server).catch(() => null))?.url;

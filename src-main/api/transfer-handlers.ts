@@ -11,7 +11,7 @@ const extensions = { markdown: 'md', jsonl: 'jsonl' } as const;
 
 export function transferHandlers(services: Services, desktop: Desktop) {
   const { forks, exporter, importer, agentSessions, catalog } = services;
-  /** The page names files only to have them read again, so it can name only what the user chose. */
+  /** Files whose import hit an id conflict. `importCopy` accepts only these, never an arbitrary path. */
   const conflicting = new Set<string>();
 
   async function runImport(files: readonly string[], asCopy: boolean, client: Client) {

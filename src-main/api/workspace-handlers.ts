@@ -11,7 +11,6 @@ import type { Services } from './services';
 export function workspaceHandlers(services: Services, desktop: Desktop) {
   const { library, workspaces, hosts, folders } = services;
 
-  /** What the user typed, or with nothing typed, what they pick. */
   async function choose({ remote, local }: Payload<'openProject'>): Promise<string | null> {
     if (local !== undefined) return typedFolder(local);
     if (remote === undefined) return desktop.chooseFolder();
@@ -22,7 +21,7 @@ export function workspaceHandlers(services: Services, desktop: Desktop) {
     return remote;
   }
 
-  /** As a terminal or a file manager copies it: in quotes, or from `~`. */
+  /** Accepts a path copied from a terminal or file manager, which may be quoted or start with `~`. */
   async function typedFolder(typed: string): Promise<string> {
     const { home } = await hosts.local.disk.places();
     const folder = typed.replace(/^(["'])(.*)\1$/, '$2').replace(/^~(?=$|[\\/])/, () => home);
@@ -48,14 +47,14 @@ export function workspaceHandlers(services: Services, desktop: Desktop) {
     async openInWorkspace({ workspaceId, sessionId, file = '.' }) {
       const folder = folders.of({ workspaceId, sessionId });
       if (!folder?.host.isLocal) {
-        throw new Refused('unavailable', 'That is not in a folder of this machine.');
+        throw new Refused('unavailable', 'Only files and folders on this computer can be opened.');
       }
       const target = path.resolve(folder.cwd, file);
       if ((await hosts.local.disk.placeIn(folder.cwd, target)) === null) {
         throw new Refused('invalid', `${target} is outside the workspace, so it is not opened.`);
       }
       if (!(await hosts.local.disk.kindOf(target))) {
-        throw new Refused('not_found', `${target} is not there.`);
+        throw new Refused('not_found', `${target} does not exist.`);
       }
       await (target === folder.cwd ? desktop.openPath(target) : desktop.openWithoutRunning(target));
     },

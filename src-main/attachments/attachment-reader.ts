@@ -14,14 +14,14 @@ import { textOfComments } from './comments-text';
 
 type Source = Payload<'attachFile'>['source'];
 
-/** Turns what was pasted or dropped into an attachment's content. It touches no draft. */
+/** Reads pasted or dropped data and stores it as an attachment's content. It never changes a draft. */
 export class AttachmentReader {
   constructor(
     private readonly store: AttachmentStore,
     private readonly blobs: BlobStore,
   ) {}
 
-  /** An image stays unsettled until the page has done the work that this returns. */
+  /** For an image, returns the work that the page must do. The image stays pending until `finishImage`. */
   async readFile(
     ref: AttachmentRef,
     source: Source,
@@ -45,14 +45,14 @@ export class AttachmentReader {
       this.store.fallBackTo(ref.id, file);
       return type.work;
     } catch (error) {
-      // The page holds the only copy of what was pasted, and offers it again.
+      // The page has the only copy of pasted bytes. Throwing lets the page try again.
       if ('bytes' in source && storageFailure(error)) throw error;
       this.store.fail(ref, describeReadError(error));
       return 'none';
     }
   }
 
-  /** Takes the page's verdict on an image. Whatever cannot go as an image goes as a file. */
+  /** Stores an image that the page has verified or converted. An unusable image becomes a plain file. */
   async finishImage(id: string, image: Payload<'attachImage'>['image']): Promise<void> {
     const file = this.store.fallbackOf(id);
     if (file?.kind !== 'file') return;
@@ -69,9 +69,7 @@ export class AttachmentReader {
 
   /** Stores a long paste, or the user's edit of one. */
   async writePaste(ref: AttachmentRef, text: string): Promise<void> {
-    if (Buffer.byteLength(text) > limits.pasteBytes) {
-      throw new Refused('too_large', pastLimit.paste);
-    }
+    checkPasteSize(text);
     this.store.expect([ref]);
     const content = await this.#storeText('paste', text);
     if (this.store.isSealed(ref.id) && this.store.get(ref.id)?.content.kind === 'paste') {
@@ -80,12 +78,9 @@ export class AttachmentReader {
     this.store.settle(ref.id, content);
   }
 
-  /** Stores all the review comments that travel as one attachment. */
   async writeComments(ref: AttachmentRef, comments: readonly Comment[]): Promise<Attachment> {
     const text = textOfComments(comments);
-    if (Buffer.byteLength(text) > limits.pasteBytes) {
-      throw new Refused('too_large', pastLimit.paste);
-    }
+    checkPasteSize(text);
     const file = await this.blobs.put(Buffer.from(text), 'text/plain');
     if (this.store.isSealed(ref.id)) {
       throw new Refused('conflict', 'Those comments have been sent.');
@@ -114,7 +109,7 @@ export class AttachmentReader {
   }
 }
 
-/** Folders, huge files and the workspace's own files are linked, not copied. Images are copied. */
+/** Returns a link for a folder, a huge file or a workspace file other than an image. Null means copy it. */
 async function linkInstead(
   path: string,
   ownFolders: readonly HostFolder[],
@@ -137,6 +132,10 @@ async function linkInstead(
   } finally {
     await handle.close();
   }
+}
+
+function checkPasteSize(text: string): void {
+  if (Buffer.byteLength(text) > limits.pasteBytes) throw new Refused('too_large', pastLimit.paste);
 }
 
 function describeReadError(error: unknown): string {

@@ -20,16 +20,16 @@ const reading: AttachmentContent = { kind: 'reading' };
 
 const interrupted: AttachmentContent = {
   kind: 'failed',
-  message: 'It was not read to the end. Attach it again.',
+  message: 'Reading the file was interrupted. Attach it again.',
 };
 
-/** A reading that has made no progress for this long has lost its page or its disk. */
-const patienceMs = 60_000;
+/** A read that makes no progress for this long is abandoned, because its page or disk has probably gone. */
+const timeoutMs = 60_000;
 
-/** What each attachment id stands for. Every reading settles, whether or not it is still wanted. */
+/** Stores each attachment's content by id. Every read gets a result, even if no draft still wants it. */
 export class AttachmentStore {
   readonly #readings = new Map<string, PromiseWithResolvers<void> & { timer: NodeJS.Timeout }>();
-  /** Failures that could not be stored, most often because they are about a full disk. */
+  /** Failed attachments that could not be written to the database, usually because the disk is full. */
   readonly #unstored = new Map<string, Attachment>();
 
   constructor(
@@ -45,7 +45,7 @@ export class AttachmentStore {
     return this.#unstored.get(id) ?? { id, name: row.name, revision: row.revision, content };
   }
 
-  /** Makes sure that each has a record, which starts out as being read. */
+  /** Creates a row in the "reading" state for each attachment that has no row yet. */
   expect(refs: readonly AttachmentRef[]): void {
     for (const { id, name } of refs) {
       const added = this.database.run(
@@ -61,13 +61,13 @@ export class AttachmentStore {
     }
   }
 
-  /** False if it has settled. Otherwise the wait for its reading starts over. */
+  /** Restarts the read's timeout. Returns false if the read has already finished. */
   keepReading(id: string): boolean {
     this.#readings.get(id)?.timer.refresh();
     return this.fallbackOf(id) !== null;
   }
 
-  /** Sets what it becomes if the rest of the reading never happens. */
+  /** Sets the content that the attachment gets if its read times out or is interrupted by a crash. */
   fallBackTo(id: string, content: AttachmentContent): void {
     const sql = 'UPDATE attachments SET fallback = ? WHERE id = ? AND fallback IS NOT NULL';
     this.database.run(sql, JSON.stringify(content), id);
@@ -93,7 +93,7 @@ export class AttachmentStore {
     this.#announce(id);
   }
 
-  /** Settles even when nothing can be written. */
+  /** Marks the attachment as failed, in memory if the database cannot be written. */
   fail({ id, name }: AttachmentRef, message: string): void {
     const content = { kind: 'failed', message } as const;
     try {
@@ -106,21 +106,20 @@ export class AttachmentStore {
     }
   }
 
-  /** A sent message holds these, so they can no longer be edited. */
+  /** Makes attachments read-only, because their message has been sent. */
   seal(refs: readonly AttachmentRef[]): void {
     for (const { id } of refs) {
       this.database.run('UPDATE attachments SET sealed = 1 WHERE id = ?', id);
     }
   }
 
-  /** For one that comes with an imported message. */
   addSealed({ id, name }: AttachmentRef, content: AttachmentContent): void {
     const sql = `INSERT INTO attachments (id, name, revision, content, sealed, updatedAt)
       VALUES (?, ?, 1, ?, 1, ?)`;
     this.database.run(sql, id, name, JSON.stringify(content), Date.now());
   }
 
-  /** Forgets the old ones that are not in use, and returns the files that the others need. */
+  /** Deletes unused attachments older than `cutoff`. Returns the hashes of the files that the rest need. */
   sweep(inUse: ReadonlySet<string>, cutoff: number): Set<string> {
     const files = new Set<string>();
     this.database.transaction('synced', () => {
@@ -141,7 +140,7 @@ export class AttachmentStore {
     return this.#row(id)?.sealed === 1;
   }
 
-  /** Waits for all of them, and throws if one failed. */
+  /** Waits until the attachments have been read. Throws if any read failed. */
   async ready(refs: readonly AttachmentRef[]): Promise<Attachment[]> {
     await Promise.all(refs.flatMap(({ id }) => this.#readings.get(id)?.promise ?? []));
     return refs.map(({ id, name }) => {
@@ -151,7 +150,7 @@ export class AttachmentStore {
     });
   }
 
-  /** Settles what the last launch was still reading. */
+  /** Gives each attachment that the previous launch was still reading its fallback content. */
   recover(): void {
     this.database.run(
       `UPDATE attachments SET content = fallback, fallback = NULL, revision = revision + 1
@@ -176,7 +175,7 @@ export class AttachmentStore {
         this.fail({ id, name: this.get(id)?.name ?? id }, 'It could not be stored.');
       }
     };
-    const timer = setTimeout(giveUp, patienceMs).unref();
+    const timer = setTimeout(giveUp, timeoutMs).unref();
     this.#readings.set(id, { ...Promise.withResolvers<void>(), timer });
   }
 

@@ -3,11 +3,10 @@ import path from 'node:path';
 import type { StoredFile } from '#contract/attachment';
 import { writeDurably } from '../base/durable-file';
 
-/** Attachments' bytes, each in a file named by its SHA-256. */
 export class BlobStore {
   constructor(private readonly folder: string) {}
 
-  /** The file is whole and synced when this returns, so a row may then refer to it. */
+  /** The file is complete and synced when this resolves, so a database row may then refer to it. */
   async put(bytes: Uint8Array, mimeType: string): Promise<StoredFile> {
     const digest = await crypto.subtle.digest('SHA-256', bytes as Uint8Array<ArrayBuffer>);
     const sha256 = Buffer.from(digest).toString('hex');
@@ -24,7 +23,6 @@ export class BlobStore {
     return fs.readFile(this.pathOf(sha256));
   }
 
-  /** Deletes the files that are not in use and were written before `cutoff`. */
   async sweep(inUse: ReadonlySet<string>, cutoff: number): Promise<void> {
     await fs.mkdir(this.folder, { recursive: true, mode: 0o700 });
     for (const name of await fs.readdir(this.folder)) {

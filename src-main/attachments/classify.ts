@@ -7,13 +7,13 @@ export type Classified =
   | { readonly kind: 'text'; readonly text: string }
   | { readonly kind: 'file'; readonly mimeType: string };
 
-/** Every model API takes these as they are. */
+/** Every model API accepts these types without conversion. */
 const sendable = ['image/png', 'image/jpeg'];
 const decodable = [...sendable, 'image/apng', 'image/gif', 'image/webp', 'image/avif', 'image/bmp'];
 
 export async function mimeTypeOf(bytes: Uint8Array): Promise<string> {
   const { fileTypeFromBuffer } = await import('file-type');
-  // A torn header can make the detector read past the end.
+  // A truncated header can make file-type 21 throw as it reads past the end.
   const type = await fileTypeFromBuffer(bytes).catch(() => undefined);
   return type?.mime ?? 'application/octet-stream';
 }
@@ -22,11 +22,10 @@ export function isDecodableImage(mimeType: string): boolean {
   return decodable.includes(mimeType);
 }
 
-/** Judges a file by its bytes. Its name plays no part. */
 export async function classify(bytes: Uint8Array): Promise<Classified> {
   const mimeType = await mimeTypeOf(bytes);
   const size = isDecodableImage(mimeType) ? await dimensionsOf(bytes, mimeType) : undefined;
-  if (size && size.width * size.height <= limits.imagePixels && !isTorn(bytes, mimeType)) {
+  if (size && size.width * size.height <= limits.imagePixels && !isTruncated(bytes, mimeType)) {
     const fits =
       Math.max(size.width, size.height) <= limits.imageEdge && bytes.length <= limits.imageBytes;
     const asItIs = fits && sendable.includes(mimeType) && !mayBeRotated(bytes);
@@ -55,8 +54,8 @@ async function dimensionsOf(
   return imageDimensionsFromData(bytes);
 }
 
-/** A browser draws what it has of a file that was cut off, where a model's API rejects it. */
-function isTorn(bytes: Uint8Array, mimeType: string): boolean {
+/** Chromium draws part of a truncated image without an error, but model APIs reject such an image. */
+function isTruncated(bytes: Uint8Array, mimeType: string): boolean {
   const data = view(bytes);
   if (mimeType === 'image/png') return !data.includes('IEND');
   if (mimeType !== 'image/jpeg') return false;

@@ -1,7 +1,6 @@
 import { linesOf, type Comment } from '#contract/review';
 import { fenced } from '../base/fenced';
 
-/** Review comments as an agent reads them. One that has no words yet is left out. */
 export function textOfComments(comments: readonly Comment[]): string {
   const written = comments.filter(({ text }) => text.trim() !== '');
   const entries = written.map((comment) => {

@@ -2,18 +2,17 @@ import type { Attachment, StoredFile } from '#contract/attachment';
 import type { Host } from '../hosts/host';
 import type { BlobStore } from './blob-store';
 
-/** An attachment in the form in which an agent is given it. */
 export type MessagePart = { readonly name: string } & (
   | ({ readonly kind: 'image'; readonly base64: string } & StoredFile)
   | { readonly kind: 'text'; readonly text: string }
   | { readonly kind: 'path'; readonly path: string; readonly mimeType?: string }
 );
 
-/** Past these, a message would overflow a model's context or its API's request size. */
+/** Inlining more than this would overflow a model's context window or its API's request size. */
 const inlineTextBytes = 400_000;
 const inlineImageBytes = 20 * 1024 * 1024;
 
-/** Whatever the agent cannot take inline, it gets as the path of a file. */
+/** An attachment that cannot be sent inline is passed to the agent as a file path. */
 export async function messageParts(
   attachments: readonly Attachment[],
   { blobs, host, acceptsImages }: { blobs: BlobStore; host: Host; acceptsImages: boolean },
@@ -46,7 +45,6 @@ export async function messageParts(
   return parts;
 }
 
-/** A part in words, for an agent that takes nothing but text. */
 export function partAsText(part: Exclude<MessagePart, { kind: 'image' }>): string {
   const name = JSON.stringify(part.name);
   return part.kind === 'text'
@@ -54,7 +52,7 @@ export function partAsText(part: Exclude<MessagePart, { kind: 'image' }>): strin
     : `<attachment name=${name} path=${JSON.stringify(part.path)} />`;
 }
 
-/** A name that every file system takes, with the extension kept. */
+/** Makes a name valid on every file system. A long name is cut at the front, to keep its extension. */
 export function safeFileName(name: string): string {
   const plain = name.replace(/[\p{Cc}/\\:*?"<>|]/gu, '_').replace(/[. ]+$/, '');
   const short = [...plain].slice(-60).join('');

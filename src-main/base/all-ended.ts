@@ -1,4 +1,4 @@
-/** As `Promise.all`, but none of the work is still running when it fails. */
+/** Like `Promise.all`, but waits for every promise to finish before it rejects. */
 export async function allEnded<Work extends readonly Promise<unknown>[] | []>(work: Work) {
   await Promise.allSettled(work);
   return Promise.all(work);

@@ -1,4 +1,4 @@
-/** Works once, a while after the first of any number of calls, with the last one's arguments. */
+/** Merges a burst of calls: `work` runs once, `delayMs` after the first call, with the latest arguments. */
 export function coalesced<Arguments extends unknown[]>(
   delayMs: number,
   work: (...given: Arguments) => void,

@@ -6,17 +6,17 @@ import { errorCode } from './error-code';
 
 type Content = Uint8Array | string | AsyncIterable<string>;
 
-/** Writes a private file, and makes its folders. After any crash it is as it was, or whole. */
+/** Atomically writes a file that only the user can read, creating its parent folders. */
 export async function writeDurably(file: string, content: Content): Promise<void> {
   const folder = path.dirname(path.resolve(file));
-  // Windows refuses to make a drive's root, though it is there.
+  // On Windows, mkdir fails for a drive's root even with `recursive`.
   if (folder !== path.dirname(folder)) await fs.mkdir(folder, { recursive: true, mode: 0o700 });
   await replaceFile(file, content, { mode: 0o600 });
 }
 
 /**
- * Puts a whole, synced file in another's place in one step. It gets the mode and the owner of `like`,
- * and without that the system's defaults. With `isSynced` off, making it durable is up to the caller.
+ * Replaces a file atomically, by renaming a temporary file over it. The file gets the mode and owner of
+ * `like`, or else the system's defaults. If `isSynced` is false, the caller must sync it.
  */
 export async function replaceFile(
   file: string,
@@ -32,17 +32,17 @@ export async function replaceFile(
   try {
     await fs.writeFile(temporary, content, { mode: like ? 0o600 : 0o666, flush: isSynced });
     if (like) {
-      // Only root may give a file away. For anyone else it becomes their own, as in an editor.
+      // Only root may change a file's owner. If this fails, the current user owns the file.
       await fs.chown(temporary, like.uid ?? -1, like.gid ?? -1).catch(() => undefined);
       await fs.chmod(temporary, like.mode);
     }
-    await renamePatiently(temporary, file);
+    await renameWithRetries(temporary, file);
   } catch (error) {
     await fs.rm(temporary, { force: true });
     throw error;
   }
 
-  // The rename is durable only once its folder is synced, which Windows does not offer.
+  // A rename is durable only after its folder is synced. Windows cannot sync a folder.
   if (!isSynced || process.platform === 'win32') return;
   const handle = await fs.open(folder, 'r');
   try {
@@ -52,8 +52,8 @@ export async function replaceFile(
   }
 }
 
-/** On Windows, a virus scanner or an indexer holds a file for a moment after it was written. */
-export async function renamePatiently(from: string, to: string, waitMs = 10): Promise<void> {
+/** On Windows, a virus scanner or an indexer can briefly lock a file that was just written. */
+export async function renameWithRetries(from: string, to: string, waitMs = 10): Promise<void> {
   try {
     await fs.rename(from, to);
   } catch (error) {
@@ -61,6 +61,6 @@ export async function renamePatiently(from: string, to: string, waitMs = 10): Pr
       process.platform === 'win32' && ['EPERM', 'EACCES', 'EBUSY'].includes(errorCode(error));
     if (!isHeld || waitMs > 2000) throw error;
     await delay(waitMs);
-    await renamePatiently(from, to, waitMs * 2);
+    await renameWithRetries(from, to, waitMs * 2);
   }
 }

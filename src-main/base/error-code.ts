@@ -1,4 +1,4 @@
-/** The code of an error from the system or from SQLite, such as ENOENT. Empty for any other. */
+/** Returns the code of a system or SQLite error, such as ENOENT, or '' if there is none. */
 export function errorCode(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : '';
 }

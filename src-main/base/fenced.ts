@@ -1,4 +1,4 @@
-/** A Markdown code block that no text can break out of. */
+/** Wraps text in a Markdown code block whose fence is longer than any run of backticks in the text. */
 export function fenced(text: string, language = ''): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);

@@ -1,8 +1,7 @@
-/** One lock for each key. */
 export class KeyedLocks {
   readonly #last = new Map<string, Promise<void>>();
 
-  /** Runs work after all that was asked for before it. */
+  /** Runs `work` after all earlier work for the same key has finished. */
   hold<Value>(key: string, work: () => Value | Promise<Value>): Promise<Value> {
     const result = (this.#last.get(key) ?? Promise.resolve()).then(work);
     const release = (): void => void (this.#last.get(key) === last && this.#last.delete(key));
@@ -15,7 +14,7 @@ export class KeyedLocks {
     return this.released(key) !== undefined;
   }
 
-  /** Undefined if the lock is free. */
+  /** Resolves when the work queued so far has finished. Returns undefined if the lock is free. */
   released(key: string): Promise<void> | undefined {
     return this.#last.get(key);
   }

@@ -1,2 +1,2 @@
-/** Where a failure goes that no user action is waiting on. Never give it a prompt or a key. */
+/** Logs a failure that no user action is waiting for. Never pass it a prompt or an API key. */
 export type Log = (what: string, error?: unknown) => void;

@@ -1,17 +1,16 @@
-// The rules for absolute paths. A folder may be on another system than Holdfast (over SSH), so the
-// rules follow from the path itself and never from `process.platform`.
+// Functions for absolute paths. A folder reached over SSH may be on another operating system, so the path
+// syntax is inferred from the path itself, never from `process.platform`.
 import { posix, win32 } from 'node:path';
 
 export function isWindowsPath(absolute: string): boolean {
   return !posix.isAbsolute(absolute);
 }
 
-/** Node's path functions for the system that a folder is on. */
 export function pathRulesOf(folder: string): typeof posix {
   return isWindowsPath(folder) ? win32 : posix;
 }
 
-/** The last name in a path or an `ssh://` address, whichever kind of slash separates the names. */
+/** Returns the last segment of a path or `ssh://` address. Both kinds of slash count as separators. */
 export function lastNameOf(path: string): string {
   return win32.basename(path);
 }
@@ -25,13 +24,13 @@ export function isOutside(cwd: string, path: string): boolean {
   return pathRulesOf(cwd).isAbsolute(path);
 }
 
-/** Such a path as a folder and a path inside that folder. */
+/** Splits a change's path into a base folder (`cwd`, or the root if absolute) and a relative path. */
 export function rootedAt(cwd: string, path: string): [folder: string, path: string] {
   const { root } = pathRulesOf(cwd).parse(path);
   return root ? [root, path.slice(root.length)] : [cwd, path];
 }
 
-/** Where `inner` lies in `outer`, both being absolute. It looks at no disk. Null if it lies outside. */
+/** Returns the absolute path `inner` relative to `outer`, or null if it is outside. Reads no files. */
 export function placeOf(inner: string, outer: string): string | null {
   const [path = '', folder = ''] = [inner, outer].map((one) =>
     one.replace(/[\\/]+|$/g, '/').replace(/\/+$/, '/'),

@@ -1,4 +1,4 @@
-// Paths inside a folder, with `/` between their names on every system. The folder itself is ''.
+// Functions for relative paths, which use `/` on every system. The empty path means the folder itself.
 
 export function parentOf(path: string): string {
   return path.slice(0, Math.max(path.lastIndexOf('/'), 0));
@@ -12,7 +12,7 @@ export function childOf(folder: string, name: string): string {
   return folder ? `${folder}/${name}` : name;
 }
 
-/** The folders on the way to a path, outermost first. */
+/** Returns the folders that contain a path, outermost first. */
 export function ancestorsOf(path: string): string[] {
   const parent = parentOf(path);
   return parent ? withAncestors(parent) : [];
@@ -22,7 +22,6 @@ export function withAncestors(path: string): string[] {
   return [...ancestorsOf(path), path];
 }
 
-/** Each folder comes before what it holds. */
 export function outermostFirst(paths: Iterable<string>): string[] {
   return [...paths].sort();
 }

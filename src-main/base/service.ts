@@ -28,7 +28,7 @@ export function service<Parts, Module extends Feature<Parts>>(
   return Object.fromEntries(bound) as Service<Module>;
 }
 
-/** Loads its module at the first call, which keeps the feature's code out of the app's start-up. */
+/** Loads the module on the first call, which keeps the feature's code out of the app's start-up. */
 export function lazyService<Parts, Module extends Feature<Parts>>(
   load: () => Promise<Module>,
   parts: Parts,

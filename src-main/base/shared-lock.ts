@@ -1,6 +1,6 @@
 /**
- * A lock that many can share, or one can have alone. Sharers never wait for a request that has not
- * got the lock yet, so a sharer may safely take it a second time.
+ * A read-write lock. `share` does not wait for `alone` calls that are still queued, so a holder of the shared
+ * lock can take it again without a deadlock.
  */
 export class SharedLock {
   #sharers = 0;

@@ -1,4 +1,4 @@
-/** The beginning and the end of a long text, which is where a command says what matters. */
+/** Cuts the middle out of a long text, because a command's output matters most at its start and end. */
 export function shortened(text: string, length: number): string {
   if (text.length <= length) return text;
   const half = Math.ceil(length / 2);

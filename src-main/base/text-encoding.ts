@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 
 export interface DecodedText {
-  /** Bytes that do not decode stand as U+FFFD. */
+  /** Invalid bytes are replaced with U+FFFD. */
   readonly text: string;
   readonly encoding: 'utf-8' | 'utf-16le' | 'utf-16be';
   readonly hasByteOrderMark: boolean;
-  /** Every byte decoded. */
+  /** True if every byte was valid in that encoding. */
   readonly isUnicode: boolean;
 }
 
@@ -21,7 +21,7 @@ export function markedEncodingOf(bytes: Uint8Array): DecodedText['encoding'] | u
   return byteOrderMarks.find(({ mark }) => mark.every((byte, at) => bytes[at] === byte))?.encoding;
 }
 
-/** Reads Unicode, by the byte order mark or else as UTF-8, and guesses nothing. Null if the bytes are not text. */
+/** Decodes by the byte order mark, or else as UTF-8. Returns null for binary data. */
 export function decodeText(bytes: Uint8Array): DecodedText | null {
   const marked = markedEncodingOf(bytes);
   const encoding = marked ?? 'utf-8';
@@ -31,10 +31,10 @@ export function decodeText(bytes: Uint8Array): DecodedText | null {
   return { ...form, text, isUnicode: encodeText(text, form).equals(bytes) };
 }
 
-/** Reads UTF-8, and shows each byte that does not decode by its number, such as `‹E9›`. */
+/** Decodes UTF-8, showing each invalid byte in hexadecimal, such as `‹E9›`. */
 export function decodeShowingBytes(bytes: Buffer): string {
   if (isUtf8(bytes)) return String(bytes);
-  // In Latin-1 a character is a byte. Each match is as long as its first byte says that it should be.
+  // Latin-1 maps each byte to one character. This matches one UTF-8 sequence, or else one stray byte.
   const sequence =
     /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
   return bytes.toString('latin1').replace(sequence, (found) => {
@@ -54,7 +54,7 @@ export function encodeText(
   return encoding === 'utf-16be' ? bytes.swap16() : bytes;
 }
 
-/** Text has no NUL and few control characters beyond white space and terminal colours. */
+/** Data counts as text if it has no NUL and few control characters other than white space and escapes. */
 function isReadable(text: string): boolean {
   const sample = text.slice(0, sampleCharacters);
   const controls = [...(sample.match(/\p{Cc}/gu) ?? [])].filter(
@@ -63,7 +63,7 @@ function isReadable(text: string): boolean {
   return !text.includes('\0') && controls.length <= 1 + sample.length / 100;
 }
 
-/** For a settings or session file, which Holdfast refuses rather than read with wrong characters. */
+/** Settings and session files in another encoding are refused, rather than read with wrong characters. */
 export function notUnicodeError(line: number): Error {
   return new Error(`Line ${line} is not valid UTF-8. Save the file as UTF-8.`);
 }

@@ -8,7 +8,7 @@ import { databaseFile } from './open';
 const backupsKept = 4;
 const backupEveryMs = 6 * 60 * 60_000;
 
-/** In a thread of its own, because it reads every page. That also makes it fail on damage. */
+/** Runs in a worker thread, because it reads every page. For the same reason it fails on a damaged file. */
 const copyProgram = `
   const { library, file, copy } = require('node:worker_threads').workerData;
   const connection = new (require(library))(file, { readonly: true });
@@ -25,7 +25,7 @@ export interface Backup {
   readonly madeAt: number;
 }
 
-/** Newest first. */
+/** Returns the backups, newest first. */
 export function listBackups(dataFolder: string): Backup[] {
   const folder = path.join(dataFolder, 'backups');
   const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
@@ -38,7 +38,7 @@ export function listBackups(dataFolder: string): Backup[] {
     .sort((a, b) => b.madeAt - a.madeAt);
 }
 
-/** Makes a backup unless there is a recent one. An old one goes only once the new one is whole. */
+/** Makes a backup unless a recent one exists. Old backups are deleted only after the new one is complete. */
 export async function backUpIfDue(dataFolder: string, now = Date.now()): Promise<void> {
   const backups = listBackups(dataFolder);
   if (backups.some(({ madeAt }) => Math.abs(now - madeAt) < backupEveryMs)) return;

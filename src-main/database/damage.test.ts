@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { launch, Main, until } from '../../testing/in-process';
 import { freeSpace } from '../housekeeping/free-space';
 import { backUpIfDue, listBackups } from './backups';
-import { newestSoundBackup, replaceDamaged } from './damage';
+import { newestIntactBackup, replaceDamaged } from './damage';
 import { databaseFile, isDamage } from './open';
 
 const hours = (count) => Date.now() + count * 60 * 60_000;
@@ -48,7 +48,7 @@ test.each([
     fs.writeFileSync(file, damaged);
     expect([launchFails(scratch), launchFails(scratch)]).toEqual([true, true]);
 
-    const aside = replaceDamaged(scratch.data, newestSoundBackup(scratch.data));
+    const aside = replaceDamaged(scratch.data, newestIntactBackup(scratch.data));
     expect(fs.readFileSync(aside).equals(damaged)).toBe(true);
     expect(new Main(scratch).parts.catalog.get(sessionId).title).toBe('!echo precious');
   },
@@ -73,7 +73,7 @@ test('a damaged backup is passed over', async () => {
   await backUpIfDue(scratch.data, hours(7));
   const [newest, older] = listBackups(scratch.data);
   fs.truncateSync(newest.file, 5000);
-  expect(newestSoundBackup(scratch.data)).toEqual(older);
+  expect(newestIntactBackup(scratch.data)).toEqual(older);
 });
 
 test('a message that waited in a restored backup is only possibly delivered', async () => {
@@ -87,7 +87,7 @@ test('a message that waited in a restored backup is only possibly delivered', as
 
   fs.rmSync(databaseFile(scratch.data));
   expect(launchFails(scratch)).toBe(true);
-  replaceDamaged(scratch.data, newestSoundBackup(scratch.data));
+  replaceDamaged(scratch.data, newestIntactBackup(scratch.data));
   const { operations } = new Main(scratch).parts;
   expect(operations.unsettled(window.sessionId)).toMatchObject([
     { phase: 'unknown', message: { text: 'second' } },

@@ -7,7 +7,7 @@ import { createDatabase, DamagedDatabaseError, databaseFile, isDamage } from './
 const suspicionFile = (dataFolder: string): string => `${databaseFile(dataFolder)}.suspect`;
 const restoredFile = (dataFolder: string): string => `${databaseFile(dataFolder)}.restored`;
 
-/** Checking every page would slow each launch, so only one that follows a sign of damage does. */
+/** Makes the next launch check the database's integrity. Checking at every launch would be too slow. */
 export function noteDamage(dataFolder: string, error: unknown): void {
   if (isDamage(error)) fs.writeFile(suspicionFile(dataFolder), '', () => undefined);
 }
@@ -18,17 +18,17 @@ export function checkIfSuspect(dataFolder: string): void {
     throw new DamagedDatabaseError(file);
   }
   if (!fs.existsSync(suspicionFile(dataFolder))) return;
-  if (fs.existsSync(file) && !isSound(file)) throw new DamagedDatabaseError(file);
+  if (fs.existsSync(file) && !isIntact(file)) throw new DamagedDatabaseError(file);
   fs.rmSync(suspicionFile(dataFolder));
 }
 
-export function newestSoundBackup(dataFolder: string): Backup | undefined {
-  return listBackups(dataFolder).find(({ file }) => isSound(file));
+export function newestIntactBackup(dataFolder: string): Backup | undefined {
+  return listBackups(dataFolder).find(({ file }) => isIntact(file));
 }
 
 /**
- * Keeps the damaged file aside, and puts a backup or an empty database in its place. The name is
- * never left free, so a launch after a crash here cannot take the folder for a new one.
+ * Replaces a damaged database with a backup or an empty database, and returns the path of a copy of the
+ * damaged file. The swap is atomic, so a crash here cannot make the data folder look new.
  */
 export function replaceDamaged(dataFolder: string, backup: Backup | undefined): string {
   const file = databaseFile(dataFolder);
@@ -43,25 +43,25 @@ export function replaceDamaged(dataFolder: string, backup: Backup | undefined): 
   if (backup) fs.writeFileSync(restoredFile(dataFolder), '', { flush: true });
   fs.renameSync(replacement, file);
 
-  // Backups of an empty database must not push out those of the real one.
-  const [passedOver] = backup ? [] : listBackups(dataFolder);
-  if (passedOver) fs.renameSync(path.dirname(passedOver.file), `${aside}-backups`);
+  // Move the old backups away, or backups of the empty database would rotate them out.
+  const [unusedBackup] = backup ? [] : listBackups(dataFolder);
+  if (unusedBackup) fs.renameSync(path.dirname(unusedBackup.file), `${aside}-backups`);
   return aside;
 }
 
-/** Runs `work` at the first launch on a restored backup, and again if that launch is cut short. */
+/** Runs `work` at the first launch after a backup is restored, and again if that launch is interrupted. */
 export function afterRestore(dataFolder: string, work: () => void): void {
   if (!fs.existsSync(restoredFile(dataFolder))) return;
   work();
   fs.rmSync(restoredFile(dataFolder));
 }
 
-/** While it is there it may yet be rescued, and will want the attachments that it refers to. */
+/** A damaged database that was set aside may still be rescued, so its attachments must not be deleted. */
 export function hasDamagedAside(dataFolder: string): boolean {
   return fs.readdirSync(dataFolder).some((name) => name.includes('.sqlite.damaged-'));
 }
 
-function isSound(file: string): boolean {
+function isIntact(file: string): boolean {
   const connection = new Sqlite(file, { readonly: true });
   try {
     return (

@@ -1,14 +1,18 @@
+// Wraps the SQLite connection that every store in the main process uses. A transaction commits completely
+// or not at all, and its `afterCommit` effects run only if it commits, so no window hears of data that was
+// rolled back. A `written` commit is synced to disk shortly afterwards. A failed write throws to its caller.
+
+import assert from 'node:assert';
 import { open } from 'node:fs/promises';
 import type Sqlite from 'better-sqlite3';
 import { coalesced } from '../base/coalesced';
 import type { Log } from '../base/log';
 
-/** `synced` is on the disk when the commit returns; `written` survives a crash of the app. */
+/** A `written` commit survives a crash of the app. A `synced` commit also survives a power failure. */
 export type Durability = 'written' | 'synced';
 
 const syncDelayMs = 500;
 
-/** An open database: cached statements, nested transactions, and work that waits for a commit. */
 export class Database {
   readonly #statements = new Map<string, Sqlite.Statement>();
   #afterCommit: (() => void)[] = [];
@@ -30,7 +34,7 @@ export class Database {
     return this.#prepare(sql).all(...parameters) as Row[];
   }
 
-  /** Nothing can be written until the loop over it has ended. */
+  /** The database cannot be written until the iteration has ended. */
   iterate<Row>(sql: string, ...parameters: unknown[]): Iterable<Row> {
     return this.#prepare(sql).iterate(...parameters) as Iterable<Row>;
   }
@@ -41,7 +45,7 @@ export class Database {
     return this.#prepare(sql).run(...parameters).changes;
   }
 
-  /** Inside another transaction it is a savepoint, and the outermost durability holds. */
+  /** A nested call becomes a savepoint, and uses the durability of the outermost transaction. */
   transaction<Value>(durability: Durability, work: () => Value): Value {
     const outermost = !this.connection.inTransaction;
     const synced = outermost && durability === 'synced';
@@ -68,16 +72,17 @@ export class Database {
     else this.#perform(effect);
   }
 
-  /** Numbers a view in the order of reading. */
+  /** Returns an increasing number, so that a page can tell which of two views was read later. */
   stamp(): number {
     return ++this.#stamp;
   }
 
   close(): void {
+    assert(!this.connection.inTransaction, 'Closing would roll back the open transaction.');
     this.connection.close();
   }
 
-  /** A committed write must not look failed to its caller because an effect threw. */
+  /** Errors are only logged, so that the caller does not mistake a committed write for a failed one. */
   #perform(effect: () => void): void {
     try {
       effect();
@@ -100,7 +105,7 @@ export class Database {
     this.#syncLog().catch((error: unknown) => this.log('Could not sync the database', error));
   });
 
-  /** Off the main thread. SQLite holds no lock on this file, so closing it releases none. */
+  /** Syncs off the main thread. Closing a file drops its locks, but SQLite holds none on the WAL file. */
   async #syncLog(): Promise<void> {
     const file = await open(`${this.connection.name}-wal`, 'r+');
     try {

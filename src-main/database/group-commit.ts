@@ -2,18 +2,18 @@ import type { Database, Durability } from './database';
 
 interface Waiting {
   readonly durability: Durability;
-  /** Does the work, and returns what to tell its caller once that is committed. */
+  /** Does the work, and returns a callback that gives the caller its result after the commit. */
   readonly perform: () => () => void;
   readonly reject: (error: unknown) => void;
 }
 
-/** A commit costs more than a small write does, so writes that are asked for together share one. */
+/** Batches writes that are requested together into one commit, because a commit costs more than a write. */
 export class GroupCommit {
   readonly #waiting: Waiting[] = [];
 
   constructor(private readonly database: Database) {}
 
-  /** Like `Database.transaction`, but it lets other events in first. Work that throws fails alone. */
+  /** An asynchronous `Database.transaction`. If `work` throws, the rest of the batch still commits. */
   transaction<Value>(durability: Durability, work: () => Value): Promise<Value> {
     const { database } = this;
     const { promise, resolve, reject } = Promise.withResolvers<Value>();
@@ -22,7 +22,7 @@ export class GroupCommit {
         const value = database.transaction(durability, work);
         return () => resolve(value);
       } catch (error) {
-        // On a full disk, SQLite gives up the whole transaction.
+        // On a full disk SQLite rolls back the outer transaction too, so the whole batch fails.
         if (!database.connection.inTransaction) throw error;
         return () => reject(error);
       }

@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import type Sqlite from 'better-sqlite3';
 import { schemaV4 } from './schema-v4';
 import { schemaV5 } from './schema-v5';
@@ -8,7 +9,7 @@ export interface Migration {
   readonly apply: (connection: Sqlite.Database) => void;
 }
 
-/** In order. Version 4 is the first that was released. */
+/** Version 4 was the first released schema. */
 export const migrations: readonly Migration[] = [
   { version: 4, apply: (connection) => void connection.exec(schemaV4) },
   { version: 5, apply: (connection) => void connection.exec(schemaV5) },
@@ -21,6 +22,7 @@ export function versionOf(connection: Sqlite.Database): number {
 
 /** Applies each missing step as one transaction. */
 export function migrate(connection: Sqlite.Database, steps: readonly Migration[]): void {
+  assert(!connection.inTransaction, 'SQLite ignores the foreign_keys pragma inside a transaction.');
   // With foreign keys on, rebuilding a table would delete every row that refers to it.
   connection.pragma('foreign_keys = OFF');
   for (const step of steps.filter(({ version }) => version > versionOf(connection))) {

@@ -1,3 +1,8 @@
+// Opens the database at start-up, creating or upgrading it if needed. Only the process that owns the data
+// folder may call this. The version is checked before anything is written, so a file from a newer Holdfast is
+// never changed and a damaged file is never mistaken for an empty one. Both cases throw a named error.
+
+import assert from 'node:assert';
 import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
@@ -45,6 +50,12 @@ export function databaseFile(dataFolder: string): string {
 }
 
 export function openDatabase(dataFolder: string, log: Log, steps = migrations): Database {
+  const versions = steps.map(({ version }) => version);
+  assert.deepEqual(
+    versions,
+    versions.toSorted((a, b) => a - b),
+    'Migrations must be in order.',
+  );
   const file = databaseFile(dataFolder);
   fs.mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
   if (!fs.existsSync(file)) createDatabase(file, steps);
@@ -55,7 +66,7 @@ export function openDatabase(dataFolder: string, log: Log, steps = migrations): 
     isOlder = checkVersion(file, steps) === 'older';
     if (fs.statSync(dataFolder).mode & 0o077) fs.chmodSync(dataFolder, 0o700);
 
-    // A writer that waits would freeze every window, and the callers all retry.
+    // Keep the busy timeout short: waiting would freeze every window, and all callers retry.
     connection = new Sqlite(file, { fileMustExist: true, timeout: 100 });
     connection.pragma('journal_mode = WAL');
     // On macOS, a plain sync leaves the data in the drive's cache.
@@ -63,7 +74,7 @@ export function openDatabase(dataFolder: string, log: Log, steps = migrations): 
     if (isOlder) upgrade(connection, steps);
     connection.pragma('synchronous = NORMAL');
     connection.pragma('foreign_keys = ON');
-    // A nested transaction would otherwise keep its undo log in a file.
+    // Without this, savepoints would keep their rollback journal in a temporary file.
     connection.pragma('temp_store = MEMORY');
     return new Database(connection, log);
   } catch (error) {
@@ -73,8 +84,7 @@ export function openDatabase(dataFolder: string, log: Log, steps = migrations): 
   }
 }
 
-/** Whether opening the database will take long enough that the user should be told why. */
-export function awaitsLongUpgrade(dataFolder: string): boolean {
+export function needsLongUpgrade(dataFolder: string): boolean {
   const file = databaseFile(dataFolder);
   const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
   return size > quickUpgradeBytes && checkVersion(file, migrations) === 'older';
@@ -84,7 +94,7 @@ export function isDamage(error: unknown): boolean {
   return error instanceof DamagedDatabaseError || /^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error));
 }
 
-/** Built under another name, so that a file of this name without a schema is always damage. */
+/** Builds the database under a temporary name, so that `file` without a schema always means damage. */
 export function createDatabase(file: string, steps = migrations): void {
   const unfinished = `${file}.new`;
   for (const suffix of ['', '-journal']) fs.rmSync(unfinished + suffix, { force: true });
@@ -102,7 +112,7 @@ function checkVersion(file: string, steps: readonly Migration[]): 'older' | 'cur
   const newest = Math.max(...versions);
   let version = versionInHeader(file);
 
-  // After a crash the true version may lie in the log. A read-only connection leaves that as it is.
+  // After a crash, the current version may be only in the WAL. A read-only connection leaves the WAL intact.
   if (version <= newest && fs.statSync(`${file}-wal`, { throwIfNoEntry: false })?.size) {
     const reader = new Sqlite(file, { readonly: true });
     try {
@@ -116,7 +126,7 @@ function checkVersion(file: string, steps: readonly Migration[]): 'older' | 'cur
   return version < newest ? 'older' : 'current';
 }
 
-/** Read as plain bytes, because SQLite creates files beside a database that it merely opens. */
+/** Reads the bytes directly, because SQLite creates files beside a database just by opening it. */
 function versionInHeader(file: string): number {
   const header = Buffer.alloc(64);
   const descriptor = fs.openSync(file, 'r');

@@ -5,7 +5,7 @@ const setUpOpening = (message: string): string =>
   `json_object('type', 'opening', 'origin', 'set-up', 'text', ltrim(substr(${message} ->> 'text', 2)))`;
 
 const additions = `
--- What the session's turns have changed in all, as the review counts it.
+-- Totals of what the session's turns have changed, as the review counts them.
 ALTER TABLE sessions ADD COLUMN added INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE sessions ADD COLUMN removed INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE sessions ADD COLUMN uncertainFiles INTEGER NOT NULL DEFAULT 0;
@@ -18,7 +18,7 @@ UPDATE sessions SET (added, removed) = (
 
 DROP INDEX transcript_changes;
 
--- Version 5 did not record which versions a commit was for, so one that has yet to run must be chosen again.
+-- Version 5 did not record which file versions a commit was for, so a pending commit must be redone.
 UPDATE operations
 SET snapshot = json_set(snapshot, '$.script.files', json('[["Something that you ticked", "unknown"]]'))
 WHERE phase <> 'accepted' AND snapshot ->> '$.script.steps[#-1].args[0]' = 'commit';
@@ -69,13 +69,13 @@ CREATE TABLE change_sets (
   id TEXT NOT NULL,
   kind TEXT NOT NULL CHECK (kind IN ('turn', 'revert', 'apply', 'set-up', 'attachment')),
   storeId TEXT NOT NULL REFERENCES checkpoint_stores,
-  -- Set if the worktree's next Apply needs it.
+  -- Set if the worktree's next Apply needs this change set.
   worktreeId TEXT REFERENCES worktrees (id) ON DELETE CASCADE,
   takenAt INTEGER NOT NULL,
-  -- When it was last undone, redone or written.
+  -- When the change set was last undone, redone or written.
   writtenAt INTEGER,
   hasOwnChanges INTEGER NOT NULL,
-  -- A turn's opening checkpoint, and its closing one or its latest look.
+  -- A turn's opening checkpoint, and its closing or most recent checkpoint.
   opening TEXT,
   last TEXT,
   -- Git's state when the turn began. Null once the turn has its closing checkpoint.
@@ -88,7 +88,7 @@ CREATE INDEX change_sets_in_store ON change_sets (storeId, takenAt);
 CREATE INDEX change_sets_unclosed ON change_sets (sessionId) WHERE progress IS NOT NULL;
 CREATE INDEX change_sets_of_worktree ON change_sets (worktreeId) WHERE worktreeId IS NOT NULL;
 
--- What is copied into a store at its next use: a whole store of schema v5, or one content.
+-- Data to copy into a store when it is next used: a whole v5 store, or a single blob.
 CREATE TABLE store_imports (
   number INTEGER PRIMARY KEY,
   storeId TEXT NOT NULL REFERENCES checkpoint_stores,
@@ -108,7 +108,6 @@ ALTER TABLE checkpoint_stores DROP COLUMN isSetAside;
 CREATE UNIQUE INDEX checkpoint_stores_by_owner ON checkpoint_stores (owner, hostId);
 `;
 
-/** From version 5 to 6. */
 export function migrateToV6(connection: Sqlite.Database): void {
   connection.exec(additions);
   convertChangeSets(connection);

@@ -1,7 +1,7 @@
 import { messageOf } from '#contract/reply';
 import { errorCode } from '../base/error-code';
 
-/** The cause in plain words, if this error means that the data folder could not be used. */
+/** Explains an error that means the data folder cannot be used. Returns null for any other error. */
 export function storageFailure(error: unknown): string | null {
   const code = errorCode(error);
   if (/^(SQLITE_FULL|ENOSPC|EDQUOT)/.test(code)) return 'The disk is full.';

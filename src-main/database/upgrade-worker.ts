@@ -1,4 +1,4 @@
-// Opens the database, and so upgrades it, in a thread of its own while a window says so.
+// This worker thread upgrades the database by opening it, while the main thread shows a progress window.
 import { workerData } from 'node:worker_threads';
 import { messageOf } from '#contract/reply';
 import { isDamage, openDatabase } from './open';
@@ -6,7 +6,7 @@ import { isDamage, openDatabase } from './open';
 try {
   openDatabase(workerData as string, () => undefined).close();
 } catch (error) {
-  // An error loses its class on the way to the main thread, but a plain one keeps its code.
+  // An error loses its class when it crosses to the main thread, but a plain Error keeps its `code`.
   throw Object.assign(new Error(messageOf(error)), {
     code: isDamage(error) ? 'SQLITE_CORRUPT' : '',
   });

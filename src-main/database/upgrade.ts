@@ -3,10 +3,10 @@ import path from 'node:path';
 import type Sqlite from 'better-sqlite3';
 import { migrate, versionOf, type Migration } from './migrations';
 
-/** Long enough to go back to the older Holdfast. Later, the copy would only keep deleted sessions. */
+/** Long enough for the user to downgrade. After that, the backup would only preserve deleted sessions. */
 const backupKeptMs = 7 * 24 * 60 * 60_000;
 
-/** Brings an older database up to date, after a backup. A kill or a failure leaves it as it was. */
+/** Backs up an older database and then migrates it. A migration that fails or is killed is rolled back. */
 export function upgrade(connection: Sqlite.Database, steps: readonly Migration[]): void {
   const backup = `${connection.name}.v${versionOf(connection)}.backup`;
   const unfinished = `${backup}.unfinished`;
@@ -15,7 +15,7 @@ export function upgrade(connection: Sqlite.Database, steps: readonly Migration[]
   };
 
   try {
-    // An earlier try's copy may be out of date, and the disk may have room for only one.
+    // An earlier attempt's backup may be out of date, and the disk may have room for only one.
     discard(backup, unfinished, `${unfinished}-journal`);
     connection.prepare('VACUUM INTO ?').run(unfinished);
     fs.appendFileSync(unfinished, '', { flush: true });

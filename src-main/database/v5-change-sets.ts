@@ -1,5 +1,6 @@
-// Turns schema v5's checkpoint records into change sets, and points a worktree's records at its
-// project's store. The shapes here are those of the two schemas, and do not follow the running code.
+// Converts schema v5's checkpoint records into change sets, and moves each worktree's records to its
+// project's store. The types here describe the two schemas, so they must not change with the rest of the
+// code.
 import { createHash, randomUUID } from 'node:crypto';
 import type Sqlite from 'better-sqlite3';
 import { doubtsOf, type V5Effect, type V5Entry } from './v5-doubts';
@@ -40,7 +41,7 @@ interface V5Plan {
   readonly entries: readonly (V5Entry & { readonly turnId: string })[];
 }
 
-/** What a worktree's ledger said, in the order in which it was said. */
+/** The `settled` entries of all v5 worktrees, by id, in their original order. */
 type Ledger = Map<string, V5Settled & { readonly worktreeId: string; readonly storeId: string }>;
 
 export function convertChangeSets(connection: Sqlite.Database): void {
@@ -50,7 +51,7 @@ export function convertChangeSets(connection: Sqlite.Database): void {
 }
 
 class Conversion {
-  /** By the id of each store, the id of the store that holds its objects from now on. */
+  /** Maps each v5 store's id to the id of the store that takes over its objects. */
   readonly #homes = new Map<string, string>();
   readonly #imported = new Set<string>();
 
@@ -91,7 +92,7 @@ class Conversion {
       };
       this.#run('UPDATE worktrees SET kept = ? WHERE id = ?', JSON.stringify(kept), row.id);
       for (const one of kept.start ? settled : []) {
-        // A set-up's record had its turn's id.
+        // Version 5 gave a set-up's record the id of its turn, so the record needs a new id.
         const id = one.isSetUp ? randomUUID() : one.id;
         ledger.set(id, { ...one, id, worktreeId: row.id, storeId: kept.start?.storeId ?? '' });
       }
@@ -152,7 +153,7 @@ class Conversion {
       ...common,
       kind: 'turn',
       opening,
-      // Version 5 kept only the closing tree, and took the opening modes for it.
+      // Version 5 stored only the closing tree, and reused the opening checkpoint's file modes.
       last: { ...opening, tree: effect?.tree ?? opening.tree },
       progress: effect ? undefined : [],
       changes: {
@@ -163,7 +164,7 @@ class Conversion {
     });
   }
 
-  /** A revert or an Apply that was cut short has no record yet. Its change set goes into its plan. */
+  /** An interrupted revert or Apply has no record yet, so its change set is stored in its plan. */
   #convertPlans(ledger: Ledger, records: readonly V5Record[]): void {
     for (const row of this.#all<{ id: string; plan: string }>(
       'SELECT id, plan FROM unfinished_undos',
@@ -225,7 +226,7 @@ class Conversion {
     }
   }
 
-  /** A checkpoint's lists move into its store, under the id that git will give them. */
+  /** Queues a checkpoint's details for import into its store, and refers to them by their git blob id. */
   #saved(storeId: string, checkpoint: string) {
     const { tree, head, ...details } = JSON.parse(checkpoint) as {
       tree: string;
@@ -254,7 +255,7 @@ class Conversion {
       `INSERT INTO change_sets (sessionId, id, kind, storeId, worktreeId, takenAt, writtenAt,
          hasOwnChanges, opening, last, progress, changes) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...[sessionId, id, kind, storeId, worktreeId, takenAt],
-      // Version 5 did not note when a turn was undone, so what it removed is kept for 30 days from now.
+      // Version 5 did not record when a turn was undone, so the 30 days of retention start now.
       isWritten ? Date.now() : null,
       Number(changes.entries.length > 0),
       ...[row.opening, row.last, row.progress, changes].map((value) =>

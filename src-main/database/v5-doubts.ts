@@ -1,5 +1,5 @@
-// Schema v5 worked out at each undo whether a change was certainly its turn's. Version 6 stores that
-// with each entry, so the migration applies version 5's rules once.
+// Version 5 decided at each undo whether a turn had certainly made a change. Version 6 stores any doubt with
+// each entry, so the migration applies version 5's rules once.
 import type Sqlite from 'better-sqlite3';
 import { withAncestors } from '../base/relative-paths';
 
@@ -43,8 +43,8 @@ export function doubtsOf(
   if (isLate) return () => 'Changed during the turn or after it was cut off';
   if (hasHeadMoved) return () => 'Changed while HEAD moved';
 
-  const own = deedsOf(connection, turn);
-  const others = overlaps.map((other) => deedsOf(connection, other));
+  const own = toolActivityOf(connection, turn);
+  const others = overlaps.map((other) => toolActivityOf(connection, other));
   return ({ path, from, to, isUndone }) => {
     const isCreated = !(isUndone ? from : to);
     if (hasLostUnstored && isCreated && !own.names(path)) {
@@ -60,7 +60,7 @@ export function doubtsOf(
   };
 }
 
-function deedsOf(connection: Sqlite.Database, { sessionId, turnId }: V5Turn) {
+function toolActivityOf(connection: Sqlite.Database, { sessionId, turnId }: V5Turn) {
   const calls = connection
     .prepare<[string, string], string>(
       `SELECT body FROM transcript
@@ -78,7 +78,7 @@ function deedsOf(connection: Sqlite.Database, { sessionId, turnId }: V5Turn) {
     .map((path) => `/${path.replaceAll('\\', '/')}`);
   return {
     ranCommand: calls.some(({ type, kind }) => type === 'shell' || kind === 'execute'),
-    // The folder's own path may have changed since, so only the end of a call's path is compared.
+    // The folder may have moved since, so compare only the end of each tool call's path.
     names: (path: string): boolean =>
       withAncestors(path).some((one) => named.some((given) => given.endsWith(`/${one}`))),
   };

@@ -8,7 +8,7 @@ import { outFolder, pageUrl } from './protocol';
 const firstSize = { width: 1280, height: 820 };
 const cascade = 28;
 
-/** Where a further window goes: where the last one was, a little to the side of those that are open. */
+/** Offsets a new window from the last position, so that it does not exactly cover an open window. */
 export function cascaded(last: Bounds): Bounds {
   const offset = cascade * BrowserWindow.getAllWindows().length;
   return { ...last, x: last.x + offset, y: last.y + offset };
@@ -18,7 +18,6 @@ export function boundsOf(window: BrowserWindow): Bounds {
   return { ...window.getNormalBounds(), maximized: window.isMaximized() };
 }
 
-/** A window that can show the app's page and nothing else. */
 export function createWindow(wanted: Bounds | null, log: Log): BrowserWindow {
   const window = new BrowserWindow({
     ...(wanted ? fitInto(screen.getDisplayMatching(wanted).workArea, wanted) : firstSize),

@@ -7,7 +7,7 @@ import { showMessage } from './dialogs';
 import type { Invocation } from './invocation';
 import { exitWith } from './launch';
 
-/** Null if another process owns the data folder. That one has been handed the arguments. */
+/** Returns null if the folder cannot be used. If another Holdfast owns it, that one gets our arguments. */
 export function claimDataFolder({ dataFolder, location, importPath }: Invocation): string | null {
   const named = dataFolder ?? app.getPath('userData');
   try {
@@ -22,7 +22,7 @@ export function claimDataFolder({ dataFolder, location, importPath }: Invocation
   const machine = otherMachineUsing(folder);
   if (machine) return refuseShared(folder, machine, importPath === null);
   if (app.requestSingleInstanceLock({ location, isImport: importPath !== null })) return folder;
-  // The lock is a file in the folder, so it also fails where nothing can be written.
+  // The lock is a file in the data folder, so locking also fails if the folder is read-only.
   if (!isWritable(folder)) return refuse(folder, importPath === null);
   const advice = 'Holdfast is running on this data folder. Use File > Import sessions in its menu.';
   return importPath === null ? exitWith(0) : exitWith(2, advice);
@@ -30,17 +30,20 @@ export function claimDataFolder({ dataFolder, location, importPath }: Invocation
 
 const lockIn = (folder: string): string => path.join(folder, 'SingletonLock');
 
-/** Chromium's lock is a link to HOST-PID. Electron takes it from another machine, and both would write one log. */
+/**
+ * Chromium's lock is a symlink to HOST-PID. Electron 45 takes over a lock that another machine holds, and
+ * both machines would then write to the same database.
+ */
 function otherMachineUsing(folder: string): string | null {
   if (!fs.lstatSync(lockIn(folder), { throwIfNoEntry: false })?.isSymbolicLink()) return null;
   const machine = fs.readlinkSync(lockIn(folder)).replace(/-\d+$/, '');
   return machine === os.hostname() ? null : machine;
 }
 
-/** Only the user knows whether that machine has crashed, or is this one under an earlier name. */
+/** Only the user can know whether the other machine has crashed, or is this machine under an old name. */
 function refuseShared(folder: string, machine: string, showsDialog: boolean): null {
   const message = `Holdfast may be running on ${machine}, with the same data folder.`;
-  const detail = `Two machines would damage the data in ${folder}. Quit it there first. If it is not running there, it is safe to go on.`;
+  const detail = `Using ${folder} from two machines at once would damage your data. Quit Holdfast on ${machine} first. If it is not running there, it is safe to continue.`;
   if (!showsDialog) return exitWith(1, `${message} If it is not, delete ${lockIn(folder)}.`);
   console.error(message);
   void app.whenReady().then(async () => {

@@ -10,7 +10,7 @@ export async function showMessage(options: MessageBoxOptions): Promise<number> {
   const parent = frontWindow();
   const box = { title: 'Holdfast', noLink: true, ...options };
   const shown = parent ? dialog.showMessageBox(parent, box) : dialog.showMessageBox(box);
-  // On Linux the answer is heard only at the next event, and with no window there may be none.
+  // On Linux, Electron 45 delivers the answer only when the event loop wakes. With no window, it may not.
   const ticking = setInterval(() => undefined, 100);
   return (await shown.finally(() => clearInterval(ticking))).response;
 }

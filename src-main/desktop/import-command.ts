@@ -1,21 +1,20 @@
 import fs from 'node:fs';
 import { describeLines } from '#contract/transfer';
-import { awaitsLongUpgrade } from '../database/open';
+import { needsLongUpgrade } from '../database/open';
 import { describeError } from '../database/storage-failure';
-import type { ImportParts } from '../library/transfer/import';
+import type { TransferParts } from '../library/transfer/transfer-parts';
 import { exitWith } from './launch';
 
-/** `holdfast --import PATH` */
 export async function importAndExit(
-  open: () => ImportParts & { close(): Promise<void> },
+  open: () => TransferParts & { close(): Promise<void> },
   dataFolder: string,
   path: string,
 ): Promise<void> {
-  // A file's name may hold a line break, and scripts count the lines.
+  // Scripts count the output lines, so line breaks in file names are replaced.
   const print = (to: 1 | 2, line: string): void =>
     void fs.writeSync(to, `${line.replace(/\p{Cc}+/gu, ' ')}\n`);
   try {
-    if (awaitsLongUpgrade(dataFolder)) print(2, 'Upgrading the data folder first…');
+    if (needsLongUpgrade(dataFolder)) print(2, 'Upgrading the data folder first…');
     const parts = open();
     const { importSessions } = await import('../library/transfer/import');
     const results = await importSessions(parts, [path]);
@@ -33,7 +32,7 @@ export async function importAndExit(
   } catch (error) {
     exitWith(
       1,
-      `Holdfast’s own store cannot be read, so nothing was imported. ${describeError(error)}`,
+      `Holdfast’s database cannot be read, so nothing was imported. ${describeError(error)}`,
     );
   }
 }

@@ -3,7 +3,7 @@ import { parseSshLocation } from '../hosts/ssh/ssh-address';
 
 export const usage = `Usage: holdfast [FOLDER | ssh://[USER@]HOST[:PORT]/PATH] [options]
 
-Opens the folder as a project. With none, the last view returns.
+Opens the folder as a project. With no folder, restores the last view.
 
   --user-data-dir=DIR  Keep sessions, drafts and settings in DIR
   --import PATH        Import a session file, or a folder of them, and exit
@@ -18,13 +18,13 @@ export interface Invocation {
 }
 
 /**
- * Reads the arguments after the program's name. Any other switch is taken for one of Chromium's,
- * which may stand anywhere. Under a bare `electron`, the first plain argument is the app itself.
+ * Parses the arguments after the program's name. Unknown switches are ignored, because they may be
+ * Chromium's. When run as `electron .`, the first positional argument is the app's path.
  */
 export function parseInvocation(
   args: readonly string[],
   cwd: string,
-  namesApp: boolean,
+  hasAppArgument: boolean,
 ): Invocation {
   const plain: string[] = [];
   const switches = new Map<string, string>();
@@ -40,8 +40,9 @@ export function parseInvocation(
     }
   }
 
-  const [location, extra] = plain.slice(namesApp ? 1 : 0);
-  if (extra !== undefined) throw new Error(`Name one folder at a time; “${extra}” is a second.`);
+  const [location, extra] = plain.slice(hasAppArgument ? 1 : 0);
+  if (extra !== undefined)
+    throw new Error(`Name one folder at a time. “${extra}” is an extra argument.`);
   const dataFolder = switches.get('--user-data-dir');
   if (dataFolder === '') throw new Error('--user-data-dir needs a folder.');
   const importPath = switches.get('--import');

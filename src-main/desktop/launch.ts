@@ -10,7 +10,7 @@ export function exitWith(code: number, text?: string): null {
   return null;
 }
 
-/** Null if the command line has been answered, and the app is exiting. */
+/** Returns null if the app is exiting, for example after `--help` or a usage error. */
 export function readInvocation(): Invocation | null {
   try {
     const invocation = parseInvocation(process.argv.slice(1), process.cwd(), !!process.defaultApp);
@@ -31,7 +31,7 @@ function lacksDisplay(): boolean {
   );
 }
 
-/** Chromium picks its platform before this code runs, and exits if that has no display. */
+/** Chromium picks its platform before this code runs and exits without a display, so restart headless. */
 function runHeadless(): null {
   const { status } = spawnSync(process.execPath, [headless, ...process.argv.slice(1)], {
     stdio: 'inherit',

@@ -7,8 +7,8 @@ import type { Windows } from './windows';
 
 const handedOver = z.object({ location: z.string().nullable(), isImport: z.boolean() });
 
-/** Sends every way of quitting through the barrier, and takes in later launches. */
-export function governLifecycle(windows: Windows, barrier: QuitBarrier, log: Log): void {
+/** Routes every way of quitting through the quit barrier, and opens the folders that later launches name. */
+export function handleAppEvents(windows: Windows, barrier: QuitBarrier, log: Log): void {
   const quit = (force: boolean): void => {
     barrier.quit({ force }).then(
       (hasQuit) => hasQuit && app.exit(0),
@@ -24,7 +24,7 @@ export function governLifecycle(windows: Windows, barrier: QuitBarrier, log: Log
     quit(false);
   });
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => quit(true));
-  // The system waits only for an app that asks it to. Electron's types leave this event's argument out.
+  // At shutdown the system waits only if asked. Electron 45's types omit this event's argument.
   const delayEnd = (event?: { preventDefault(): void }): void => {
     event?.preventDefault();
     quit(true);
@@ -40,7 +40,7 @@ export function governLifecycle(windows: Windows, barrier: QuitBarrier, log: Log
   });
   onOpenFile((location) => void windows.openLocation(location));
 
-  // Electron's own answer is a modal box that halts the main process, and every running turn with it.
+  // By default Electron shows a modal error box, which blocks the main process and every running turn.
   process.on('uncaughtException', (error) => log('An error went unhandled', error));
   process.on('unhandledRejection', (error) => log('A rejection went unhandled', error));
 }

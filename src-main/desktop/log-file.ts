@@ -7,7 +7,7 @@ export function logFolder(dataFolder: string): string {
   return path.join(dataFolder, 'logs');
 }
 
-/** Only an error's stack is written: its other fields can hold a prompt or a key. */
+/** Logs only an error's stack, because its other fields can contain a prompt or an API key. */
 export function createLog(dataFolder: string): Log {
   const load = async () => {
     const { default: logger } = await import('electron-log/node');

@@ -45,7 +45,7 @@ export function installMenu(windows: Windows): void {
     command('forward'),
     separator,
     { role: 'zoomIn', accelerator: 'CmdOrCtrl+=' },
-    // macOS pastes with this key only if a menu says so.
+    // On macOS this shortcut works only if a menu item declares it.
     ...(isMac
       ? [{ role: 'pasteAndMatchStyle', accelerator: 'Cmd+Shift+V', visible: false } as const]
       : []),

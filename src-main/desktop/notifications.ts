@@ -5,15 +5,15 @@ import type { DraftStore } from '../drafts/draft-store';
 import type { SettingsFile } from '../settings/settings-file';
 import type { Windows } from './windows';
 
-/** A Stop is the user's own doing, and needs no telling. */
-const news: Partial<Record<SessionStatus, string>> = {
+/** There is no entry for a stopped turn, because the user stopped it and already knows. */
+const messages: Partial<Record<SessionStatus, string>> = {
   idle: 'The turn has finished.',
   waiting: 'The agent is waiting for you.',
   failed: 'The turn failed.',
   interrupted: 'The turn was interrupted.',
 };
 
-/** Tells of a turn that finishes or waits while Holdfast is not in front. A click opens it. */
+/** Notifies the user when a turn ends or needs input while Holdfast is in the background. */
 export function notifyOfTurns(
   settings: SettingsFile,
   drafts: DraftStore,
@@ -21,7 +21,7 @@ export function notifyOfTurns(
   windows: Windows,
 ): void {
   const inTurn = new Map<string, SessionStatus>();
-  /** One for each session. A notification that nothing refers to loses its click. */
+  /** Keeps each session's notification alive, because a garbage-collected one no longer reports clicks. */
   const shown = new Map<string, Notification>();
 
   audience.observe((event) => {
@@ -34,10 +34,10 @@ export function notifyOfTurns(
 
     shown.get(id)?.close();
     shown.delete(id);
-    const body = news[status];
+    const body = messages[status];
     const isWanted = settings.current.notifications && !BrowserWindow.getFocusedWindow();
     if (!body || !isWanted) return;
-    // macOS shows no notification of an unsigned app.
+    // macOS shows no notifications from an unsigned app, so also bounce the Dock icon.
     app.dock?.bounce();
     if (!Notification.isSupported()) return;
 

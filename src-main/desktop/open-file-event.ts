@@ -1,10 +1,10 @@
-// macOS tells of a folder that is dropped on the Dock's icon by an event, which can come before the app is ready.
+// macOS can report a folder dropped on the Dock icon before the app is ready, so such events are queued.
 import { app } from 'electron';
 
 const early: string[] = [];
 let open = (location: string): unknown => early.push(location);
 
-export function hearOpenFile(): void {
+export function queueOpenFileEvents(): void {
   app.on('open-file', (event, location) => {
     event.preventDefault();
     open(location);

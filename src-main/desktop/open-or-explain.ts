@@ -1,11 +1,11 @@
 import { app } from 'electron';
-import { newestSoundBackup, replaceDamaged } from '../database/damage';
-import { awaitsLongUpgrade, isDamage } from '../database/open';
+import { newestIntactBackup, replaceDamaged } from '../database/damage';
+import { needsLongUpgrade, isDamage } from '../database/open';
 import { describeError } from '../database/storage-failure';
 import { showMessage } from './dialogs';
 import { exitWith } from './launch';
 
-/** Opens the user's data. If that cannot be done it says why, and changes nothing unless asked. */
+/** Opens the user's data, or shows a dialog that explains the failure and offers recovery from damage. */
 export async function openOrExplain<Opened>(
   dataFolder: string,
   open: () => Opened,
@@ -17,8 +17,8 @@ export async function openOrExplain<Opened>(
   };
 
   try {
-    if (awaitsLongUpgrade(dataFolder)) {
-      await (await import('./upgrade-window')).upgradeInView(dataFolder);
+    if (needsLongUpgrade(dataFolder)) {
+      await (await import('./upgrade-window')).upgradeWithProgress(dataFolder);
     }
     return open();
   } catch (error) {
@@ -34,7 +34,7 @@ export async function openOrExplain<Opened>(
 }
 
 async function offerRecovery(dataFolder: string): Promise<boolean> {
-  const backup = newestSoundBackup(dataFolder);
+  const backup = newestIntactBackup(dataFolder);
   const buttons = [...(backup ? ['Restore the backup'] : []), 'Start empty', 'Quit'];
   const offer = backup
     ? `The newest backup is from ${new Date(backup.madeAt).toLocaleString()}.`

@@ -5,7 +5,7 @@ import { appOrigin } from '#contract/attachment';
 import type { BlobStore } from '../attachments/blob-store';
 import { isDecodableImage, mimeTypeOf } from '../attachments/classify';
 
-/** The built app. This code is bundled into its `main`. */
+/** The build output folder. This file is bundled into its `main` subfolder. */
 export const outFolder = path.dirname(import.meta.dirname);
 
 const scheme = new URL(appOrigin).protocol.slice(0, -1);
@@ -46,7 +46,7 @@ export function registerScheme(): void {
   protocol.registerSchemesAsPrivileged([{ scheme, privileges }]);
 }
 
-/** Serves the page's own files and attached images, and grants the page nothing else. */
+/** Serves the page's own files and attached images, and denies all permissions but writing the clipboard. */
 export function serveApp(blobs: BlobStore): void {
   const pageFolder = path.join(outFolder, 'renderer');
 
@@ -63,7 +63,7 @@ export function serveApp(blobs: BlobStore): void {
     return [fs.readFileSync(path.join(pageFolder, pathname)), mimeTypes[path.extname(pathname)]];
   }
 
-  // Not `protocol.handle`: its Response class takes longer to load than the whole page does.
+  // In Electron 45, `protocol.handle` needs the Response class, which loads more slowly than the whole page.
   protocol.registerBufferProtocol(scheme, ({ url }, respond) => {
     void read(new URL(url).pathname)
       .catch(() => [])

@@ -1,3 +1,8 @@
+// Delays quitting, or closing a window, until every affected page has saved what the user typed. The windows
+// and the app's quit events all go through here. If a page fails to save or does not answer, the user can wait,
+// copy the text, leave anyway or cancel. A forced quit (a signal or a logout) asks nothing, and waits only
+// until the timeout.
+
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import type { Payload } from '#contract/requests';
@@ -24,9 +29,8 @@ interface QuitParts {
 
 type Report = Omit<Payload<'reportFlush'>, 'flushId'>;
 
-/** Stands between a wish to close and the closing, until what was typed is safe. */
 export class QuitBarrier {
-  /** By flush, and then by page: the last that was heard. Null if the page has not answered. */
+  /** Each page's latest report, by flush id. The report is null until the page answers. */
   readonly #flushes = new Map<string, Map<Client, Report | null>>();
   readonly #reports = new EventEmitter();
   readonly #forced = new AbortController();
@@ -36,10 +40,10 @@ export class QuitBarrier {
     private readonly parts: QuitParts,
     private readonly audience: Audience,
     private readonly dialogs: QuitDialogs,
-    private readonly patienceMs = 5000,
+    private readonly timeoutMs = 5000,
   ) {}
 
-  /** True once everything is shut down; false if the user cancelled, and all is as it was. */
+  /** Resolves to true once everything has shut down, or to false if the user cancelled. */
   quit({ force = false } = {}): Promise<boolean> {
     if (force) this.#forced.abort();
     this.#quitting ??= this.#quit().then((hasQuit) => {
@@ -49,7 +53,7 @@ export class QuitBarrier {
     return this.#quitting;
   }
 
-  /** One of several windows only has to save. */
+  /** Closing one of several windows only needs that window's page to save. Turns keep running. */
   mayClose(client: Client): Promise<boolean> {
     return this.#flush([client], 'close');
   }
@@ -90,12 +94,12 @@ export class QuitBarrier {
 
     const states = (): (Report['state'] | undefined)[] => [...pages.values()].map((r) => r?.state);
     const isSaved = (): boolean => states().every((state) => state === 'saved');
-    const patience = (): AbortSignal => AbortSignal.timeout(this.patienceMs);
+    const timeout = (): AbortSignal => AbortSignal.timeout(this.timeoutMs);
     const forced = this.#forced.signal;
     try {
       await this.#until(
         () => isSaved() || (!forced.aborted && states().includes('failed')),
-        patience(),
+        timeout(),
       );
       while (!isSaved() && !forced.aborted) {
         const obsolete = new AbortController();
@@ -109,7 +113,7 @@ export class QuitBarrier {
 
         if (choice === 'leave' || wasClosedForUs) break;
         if (choice === 'copy') await this.dialogs.copy(this.#unsavedText(pages));
-        if (choice === 'wait') await this.#until(isSaved, patience());
+        if (choice === 'wait') await this.#until(isSaved, timeout());
         if (choice === 'cancel') {
           for (const client of pages.keys()) client.send({ type: 'flush-cancelled' });
           return false;
@@ -127,7 +131,7 @@ export class QuitBarrier {
     }
   }
 
-  /** A hung page cannot say what it holds, so its draft as last saved is the best there is. */
+  /** A hung page cannot report its unsaved text, so fall back to its last saved draft. */
   #unsavedText(pages: ReadonlyMap<Client, Report | null>): string {
     const texts = [...pages].map(([{ draftId }, report]) => {
       if (report) return report.unsavedText;

@@ -3,7 +3,6 @@ import type { Audience } from '../api/audience';
 
 /** Keeps the machine from sleeping while an agent works. The screen may still go dark. */
 export function stayAwakeForTurns(audience: Audience): void {
-  /** By session. */
   const blockers = new Map<string, number>();
   audience.observe((event) => {
     if (event.type !== 'session') return;

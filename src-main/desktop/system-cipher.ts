@@ -2,7 +2,7 @@ import { safeStorage } from 'electron';
 import type { Cipher } from '../settings/key-store';
 
 export const systemCipher: Cipher = {
-  // With no keyring, Chromium on Linux "encrypts" under a password that everyone knows.
+  // Without a keyring, Chromium on Linux encrypts with a fixed, public password, which protects nothing.
   isAvailable: () =>
     safeStorage.isEncryptionAvailable() &&
     (process.platform !== 'linux' || safeStorage.getSelectedStorageBackend() !== 'basic_text'),

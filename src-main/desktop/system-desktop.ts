@@ -8,11 +8,11 @@ import { logFolder } from './log-file';
 import type { QuitBarrier } from './quit-barrier';
 import type { Windows } from './windows';
 
-/** The types that no system runs when asked to open them. Scripts are not among them. */
-const inert =
+/** File types that no system executes when asked to open them. */
+const neverExecuted =
   /\.(txt|md|rst|log|csv|jsonc?|ya?ml|toml|ini|lock|sql|s?css|tsx?|mts|jsx|vue|svelte|[ch](pp)?|cc|cs|go|rs|java|kt|swift|png|jpe?g|gif|webp)$/i;
 
-/** Outside Windows, these are run only if they are marked executable. */
+/** Outside Windows, these scripts are executed only if they have the executable bit. */
 const script = /\.([cm]?js|rb|php|lua)$/i;
 
 export function systemDesktop(windows: Windows, barrier: QuitBarrier, dataFolder: string): Desktop {
@@ -65,7 +65,8 @@ export function systemDesktop(windows: Windows, barrier: QuitBarrier, dataFolder
       const real = await fs.realpath(target);
       const stat = await fs.stat(real);
       const name = path.basename(real);
-      const isText = inert.test(name) || (process.platform !== 'win32' && script.test(name));
+      const isText =
+        neverExecuted.test(name) || (process.platform !== 'win32' && script.test(name));
       if (isText && stat.isFile() && !(stat.mode & 0o111)) await openPath(real);
       else shell.showItemInFolder(real);
     },

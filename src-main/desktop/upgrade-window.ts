@@ -2,17 +2,16 @@ import { once } from 'node:events';
 import { app, BrowserWindow } from 'electron';
 import startWorker from '../database/upgrade-worker?nodeWorker';
 
-/** The app's own page needs the database, so this one stands alone and runs no script. */
+/** The app's own page needs the database, so the upgrade shows this static page instead. */
 const page = `<!doctype html>
   <html lang="en" style="color-scheme: light dark">
   <meta charset="utf-8"><title>Holdfast</title>
   <body style="margin: 24px; font: 14px/22px system-ui, sans-serif">
     <p role="status"><b>Upgrading your sessions…</b><br>
-      This happens once, after a backup. If it is cut short, nothing is lost.</p>
+      This happens once, after a backup. If it is interrupted, nothing is lost.</p>
     <progress aria-label="Upgrade" style="width: 100%"></progress>`;
 
-/** Upgrades the database off the main thread, behind a window that shows that Holdfast is at work. */
-export async function upgradeInView(dataFolder: string): Promise<void> {
+export async function upgradeWithProgress(dataFolder: string): Promise<void> {
   await app.whenReady();
   const window = new BrowserWindow({
     width: 440,
@@ -21,7 +20,7 @@ export async function upgradeInView(dataFolder: string): Promise<void> {
     resizable: false,
     webPreferences: { sandbox: true, javascript: false },
   });
-  // While something listens for this, Electron does not quit with its last window.
+  // Electron does not quit when its last window closes as long as this event has a listener.
   const closed = once(app, 'window-all-closed');
   try {
     await window.loadURL(`data:text/html,${encodeURIComponent(page)}`);

@@ -20,7 +20,11 @@ import type { QuitBarrier } from './quit-barrier';
 const reloadGapMs = 1000;
 const boundsDelayMs = 250;
 
-const stranger: Refusal = { ok: false, reason: 'invalid', message: 'This page is not Holdfast.' };
+const foreignPageRefusal: Refusal = {
+  ok: false,
+  reason: 'invalid',
+  message: 'This page is not Holdfast.',
+};
 
 interface WindowParts {
   readonly database: Database;
@@ -30,9 +34,9 @@ interface WindowParts {
   readonly log: Log;
 }
 
-/** The open windows, and the way between their pages and main. */
+/** Tracks the open windows, and carries requests and events between their pages and the main process. */
 export class Windows {
-  /** The one that had the focus last comes last. */
+  /** The most recently focused window comes last. */
   readonly #clients = new Map<BrowserWindow, Client>();
 
   constructor(
@@ -41,7 +45,7 @@ export class Windows {
     private readonly barrier: QuitBarrier,
   ) {}
 
-  /** Call it before the first window opens, which takes its colour from the theme. */
+  /** Call this before opening the first window, whose background colour depends on the theme. */
   followTheme(): void {
     nativeTheme.themeSource = this.parts.settings.current.theme;
     this.audience.observe((event) => {
@@ -54,11 +58,13 @@ export class Windows {
       const client = this.audience.clients.find(({ id }) => id === sender.id);
       const isOurPage =
         senderFrame === sender.mainFrame && senderFrame.url.split('#')[0] === pageUrl();
-      return client && isOurPage ? routing.then((route) => route(client, name, payload)) : stranger;
+      return client && isOurPage
+        ? routing.then((route) => route(client, name, payload))
+        : foreignPageRefusal;
     });
   }
 
-  /** With no draft named, it shows the last view. */
+  /** Without a `draftId`, the window restores the last view. */
   open({ draftId = null, reading = null, bounds = null }: Partial<SavedWindow>): void {
     const last = loadLayout(this.parts.database, 'bounds');
     const window = createWindow(bounds ?? (last && cascaded(last)), this.parts.log);
@@ -116,7 +122,7 @@ export class Windows {
     }
   }
 
-  /** Shows a folder's draft, or with none just brings the app forward. */
+  /** Opens a folder as a project and shows its draft. With null, only brings the app to the front. */
   async openLocation(location: string | null): Promise<void> {
     const { workspaces, drafts } = this.parts;
     try {
@@ -127,13 +133,13 @@ export class Windows {
       this.show(null);
       void showMessage({
         type: 'error',
-        message: 'That cannot be opened.',
+        message: 'That folder cannot be opened.',
         detail: messageOf(error),
       });
     }
   }
 
-  /** With no window open, those of the last launch return first. */
+  /** If no window is open, first restores the windows of the previous launch. */
   show(draftId: string | null): void {
     if (this.#clients.size === 0) {
       for (const saved of loadLayout(this.parts.database, 'windows') ?? []) this.open(saved);
@@ -143,12 +149,12 @@ export class Windows {
     if (draftId && client.hasStarted) client.send({ type: 'open', target: { draftId } });
     else client.draftId = draftId ?? client.draftId;
     if (window.isMinimized()) window.restore();
-    // On macOS, a window's focus does not bring its app forward.
+    // On macOS, focusing a window does not bring its app to the front.
     if (process.platform === 'darwin') app.focus({ steal: true });
     window.focus();
   }
 
-  /** On macOS the menu is there with no window, and its command has to wait for one. */
+  /** On macOS the menu works with no window open, so a command may have to wait for a new window. */
   sendToFront(event: AppEvent): void {
     if (this.#clients.size === 0) this.open({});
     const [, client] = this.#front() ?? [];
@@ -170,7 +176,7 @@ export class Windows {
   }
 }
 
-/** Sends the events of one commit as one message, so that the page renders once for them. */
+/** Batches the events of one commit into one IPC message, so that the page renders only once. */
 function eventSender(contents: WebContents): Client['send'] {
   const waiting: AppEvent[] = [];
   const flush = (): void => {

@@ -14,13 +14,13 @@ import { Refused } from '#contract/reply';
 import type { Database } from '../database/database';
 
 export interface DraftRow extends DraftSummary, DraftBase {
-  /** The digest of the message last sent from it. */
+  /** The digest of the last message that was sent from this draft. */
   readonly sent: string | null;
 }
 
 const columns = 'id, workspaceId, sessionId, role, revision, generation, preview, sent';
 
-/** The SQL of drafts and their conflict copies. Each change reaches the windows once committed. */
+/** Reads and writes the rows of drafts and conflict copies, and notifies the windows after each commit. */
 export class DraftRows {
   constructor(
     private readonly database: Database,
@@ -93,7 +93,7 @@ export class DraftRows {
     return this.get(id);
   }
 
-  /** `writer` is the window that already shows this content. */
+  /** `writer` is the id of the window that made the change, which is not sent the draft again. */
   update(before: DraftRow, change: Partial<DraftRow>, content?: DraftContent, writer?: number) {
     const after = { ...before, ...change };
     if (content) {

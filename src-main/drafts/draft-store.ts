@@ -1,3 +1,9 @@
+// Keeps what the user has typed but not yet sent. Typed text is never dropped: a save, discard or send names
+// the revision that it was based on, and a stale save becomes a conflict copy instead of overwriting the
+// draft. All changes to drafts go through this class. If a write fails, its transaction rolls back and the
+// page, which still has the text, tries again.
+
+import assert from 'node:assert';
 import {
   baseOf,
   canonicalContent,
@@ -29,7 +35,6 @@ export interface Appended {
   readonly digest: string;
 }
 
-/** The rules of drafts: every write is a compare-and-swap, and no typed text is dropped. */
 export class DraftStore {
   readonly #rows: DraftRows;
   readonly #requests = new RecentRequests();
@@ -50,7 +55,7 @@ export class DraftStore {
     return this.#rows.find(id) !== undefined;
   }
 
-  /** The one active draft of a session, or of a workspace's next session. */
+  /** Returns the active draft of a session, or of a workspace's next session, creating it if needed. */
   active(owner: Owner, profileIfNew?: Profile): Draft {
     return this.get(this.#activeRow(owner, profileIfNew).id);
   }
@@ -59,7 +64,7 @@ export class DraftStore {
     return this.#rows.summaries();
   }
 
-  /** What the last window showed, or else the draft of a standalone chat. */
+  /** Returns the draft that a window showed last, or else the draft of a new standalone chat. */
   restoreTarget(): Draft {
     const id = this.#rows.restoreTarget();
     return id ? this.get(id) : this.active({ workspaceId: standaloneWorkspaceId, sessionId: null });
@@ -69,7 +74,7 @@ export class DraftStore {
     return this.#rows.attachmentIds();
   }
 
-  /** Apart from the drafts of its sessions. */
+  /** Ignores drafts that belong to a session. */
   hasUnsentIn(workspaceId: string): boolean {
     const own = this.#rows.allIn(workspaceId).filter(({ sessionId }) => !sessionId);
     return own.some(({ id, preview }) => preview !== null || this.get(id).conflicts.length > 0);
@@ -79,7 +84,7 @@ export class DraftStore {
     this.#rows.removeAllIn(workspaceId);
   }
 
-  /** The other workspace has its own active draft, so this one's is set aside. */
+  /** The target workspace has its own active draft, so moved drafts with no session become `kept`. */
   moveAll(from: string, workspaceId: string): void {
     for (const row of this.#rows.allIn(from)) {
       this.#rows.update(row, { workspaceId, role: row.sessionId ? row.role : 'kept' });
@@ -96,14 +101,14 @@ export class DraftStore {
       this.attachments.expect(content.attachments);
       if (!isAt(row, request)) return this.#saveStale(row, request);
 
-      // What Holdfast itself joined may be past the limit, and must stay editable.
+      // Holdfast can join messages into a draft that is over the limit, and that draft must stay editable.
       if (isPastLimit(content)) checkLimits(content, this.#rows.contentOf(row.id));
       const saved = this.#rows.update(row, { revision: row.revision + 1 }, content, writer);
       return { outcome: 'saved', base: baseOf(saved) };
     });
   }
 
-  /** The caret is no content: moving it must not make another window's save stale. */
+  /** Leaves the revision unchanged, so that moving the caret does not make another window's save stale. */
   saveCaret({ draftId, revision, caret }: Payload<'saveCaret'>): void {
     this.#rows.setCaret(draftId, revision, caret);
   }
@@ -142,7 +147,7 @@ export class DraftStore {
     });
   }
 
-  /** The content that a send captured, if that is exactly what the draft holds. */
+  /** Returns the draft to send. Throws unless it is exactly what the page captured when Send was pressed. */
   captured(draftId: string, base: DraftBase, digest: string): Draft {
     const draft = this.get(draftId);
     if (!isAt(draft, base) || sha256(canonicalContent(draft.content)) !== digest) {
@@ -153,8 +158,9 @@ export class DraftStore {
     return draft;
   }
 
-  /** Empties a draft whose content an operation has taken. It becomes that session's draft. */
+  /** Empties a draft whose content has been copied into an operation, and assigns it to the session. */
   consume(draftId: string, sessionId: string): void {
+    assert(this.database.connection.inTransaction, 'A draft must commit with its operation.');
     const row = this.#rows.get(draftId);
     const content = this.#rows.contentOf(draftId);
     this.attachments.seal(content.attachments);
@@ -164,7 +170,7 @@ export class DraftStore {
     if (!row.sessionId) this.#activeRow(row, inheritedFrom(content.profile));
   }
 
-  /** Puts a message behind what an owner's draft holds. Returns what `takeBack` needs. */
+  /** Appends a message to the owner's active draft. Returns what `takeBack` needs to undo that. */
   append(owner: Owner, message: Message): Appended {
     const row = this.#activeRow(owner);
     const { text, attachments, profile } = this.#rows.contentOf(row.id);
@@ -189,7 +195,7 @@ export class DraftStore {
     );
   }
 
-  /** A draft of its own for editing a queued message, so that those keys are kept too. */
+  /** Creates a separate draft for editing a queued message, so that those edits are saved as typed too. */
   createForEdit(owner: Owner, message: Message, profile: Profile): string {
     return this.#rows.insert(owner, 'edit', { ...message, caret: message.text.length, profile }).id;
   }
@@ -207,7 +213,7 @@ export class DraftStore {
     const digest = messageDigest(content);
     const wasSent = generation < row.generation && digest === row.sent;
     const isStored = digest === messageDigest(this.#rows.contentOf(row.id));
-    // A finished edit is shown nowhere, so its late text goes to the session's own draft.
+    // No window shows a finished edit's draft, so text that arrives late goes to the session's draft.
     const home = row.role === 'edit' && row.generation > 0 ? this.#activeRow(row).id : row.id;
 
     if (wasSent || isStored || isBlank(content)) this.#rows.deleteCopy(home, copyId);

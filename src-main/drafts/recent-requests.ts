@@ -4,8 +4,8 @@ import { sha256 } from '../base/sha256';
 const capacity = 200;
 
 /**
- * Gives a repeated request its first answer, so that a window never conflicts with itself.
- * Memory is enough: no window outlives the main process.
+ * Answers a retried request with its first result, so that a window never conflicts with itself. The cache
+ * can live in memory, because no window outlives the main process.
  */
 export class RecentRequests {
   readonly #answers = new Map<string, { digest: string; answer: unknown }>();

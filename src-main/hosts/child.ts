@@ -4,43 +4,44 @@ import fs from 'node:fs';
 import type { Readable } from 'node:stream';
 import type { Child, Exit, RunOptions, RunResult } from './host';
 
-/** How long output may trail a process whose children keep its pipes open. */
+/** How long to wait for more output after a process exits while its children keep its pipes open. */
 const trailingOutputMs = 50;
 const errorCharacters = 2000;
 
-let nothing: number | undefined;
+let devNull: number | undefined;
 
 /**
- * Three pipes, and /dev/null over every other open descriptor. On Linux a child would inherit Chromium's,
- * and one that holds a page's end of its channel keeps that page's crash from ever being noticed.
+ * Returns a `stdio` list of three pipes, with /dev/null over every other open descriptor. On Linux a child
+ * would inherit Electron 45's descriptors, and a child that holds a page's IPC channel hides that page's
+ * crash.
  */
 export function isolatedPipes(): StdioPipe[] {
   const pipes: (StdioPipe | 'ignore' | number)[] = ['pipe', 'pipe', 'pipe'];
   if (process.platform === 'linux') {
-    nothing ??= fs.openSync('/dev/null', 'r');
-    // The listing includes the descriptor that it is read through, which is the lowest free one.
+    devNull ??= fs.openSync('/dev/null', 'r');
+    // Reading /proc/self/fd itself uses the lowest free descriptor, so leave that number out.
     const lowestFree = fs.openSync('/dev/null', 'r');
     fs.closeSync(lowestFree);
     const open = new Set(fs.readdirSync('/proc/self/fd').map(Number));
     open.delete(lowestFree);
-    // The free numbers stay free: a failure to start is reported through a pipe on one of them.
+    // Unused numbers must stay unused, because a failed spawn is reported through a pipe on one of them.
     const highest = Math.max(...open);
-    while (pipes.length <= highest) pipes.push(open.has(pipes.length) ? nothing : 'ignore');
+    while (pipes.length <= highest) pipes.push(open.has(pipes.length) ? devNull : 'ignore');
   }
-  // Node's types promise the three streams only for a list of pipes.
+  // Node's types guarantee stdin, stdout and stderr only when every entry is a pipe.
   return pipes as StdioPipe[];
 }
 
-/** Waits until a spawned process is really running. */
+/** Wraps a spawned process as a `Child`. Rejects if the process failed to start. */
 export async function adoptChild(process: ChildProcessWithoutNullStreams): Promise<Child> {
   const exited = new Promise<Exit>((resolve) => {
     process.once('close', (code, signal) => resolve({ code, signal }));
     process.once('exit', (code, signal) => {
-      // The immediate lets pipes that are already readable be read after a stalled event loop.
+      // After an event loop stall, setImmediate lets output that is already waiting be read first.
       setTimeout(() => setImmediate(resolve, { code, signal }), trailingOutputMs);
     });
   });
-  // A write to a process that has ended fails, and its exit is what reports that.
+  // Writing to a process that has exited fails. Callers learn of that from `exited`.
   process.stdin.on('error', () => undefined);
 
   if (process.pid === undefined) {
@@ -51,14 +52,12 @@ export async function adoptChild(process: ChildProcessWithoutNullStreams): Promi
   return { pid, stdin, stdout, stderr, exited, abandon: (signal) => void process.kill(signal) };
 }
 
-/** Follows a stream, and returns a way to read its last characters. */
 export function tailOf(stream: Readable, length: number): () => string {
   let tail = '';
   stream.setEncoding('utf8').on('data', (text: string) => (tail = (tail + text).slice(-length)));
   return () => tail;
 }
 
-/** Feeds a child its input, and reads it to its end. */
 export async function collect(child: Child, options: RunOptions = {}): Promise<RunResult> {
   const { input, signal, maxBytes = Infinity } = options;
   const chunks: Buffer[] = [];

@@ -1,7 +1,7 @@
 import { childOf, nameOf, parentOf } from '../base/relative-paths';
 import { sha256 } from '../base/sha256';
 
-/** Stands for a symlink where a file has its permission bits. It is git's number for one. */
+/** The mode that git uses for a symlink. */
 export const linkMode = 0o120000;
 
 export interface FileInfo {
@@ -9,12 +9,12 @@ export interface FileInfo {
   readonly mode: number;
   readonly size: number;
   readonly modifiedAt: number;
-  /** When its content, mode or name last changed. No program can set this time. */
+  /** The ctime: when the content, mode or name last changed. No program can set this time. */
   readonly changedAt: number;
   readonly isReadable: boolean;
 }
 
-/** A file, or with `linkMode` a symlink, whose bytes are its target. */
+/** A file's content and mode. For a symlink, `mode` is `linkMode` and `bytes` is the target. */
 export interface Entry {
   readonly bytes: Buffer;
   readonly mode: number;
@@ -30,7 +30,6 @@ export interface TextQuery {
   /** A regular expression. */
   readonly pattern: string;
   readonly glob?: string;
-  /** The file or folder to search. */
   readonly path: string;
 }
 
@@ -47,70 +46,70 @@ export interface Disk {
 
   kindOf(path: string): Promise<'file' | 'folder' | null>;
   /**
-   * Where a path lies in a folder once symlinks are resolved, with `/` between names. Null if it lies
-   * outside. It need not exist yet.
+   * Resolves symlinks and returns the path relative to the folder, with `/` separators, or null if it is
+   * outside. The path does not have to exist.
    */
   placeIn(folder: string, path: string): Promise<string | null>;
   /** The files under a folder that version control does not ignore, relative to it. */
   listFiles(folder: string): Promise<string[]>;
-  /** Matching lines as `file:line:text`, up to a bounded amount. */
+  /** Returns matching lines as `file:line:text`. Very long results are truncated. */
   search(cwd: string, query: TextQuery, signal: AbortSignal): Promise<string[]>;
-  /** Null if there is no such file. Refuses what is not a regular file, or is larger than this. */
+  /** Returns null if the file is missing. Throws if it is too large or is not a regular file. */
   readFile(path: string, maxBytes: number): Promise<Buffer | null>;
   /**
-   * Replaces a file in one step, so that a kill or a full disk leaves it as it was. It keeps its mode,
-   * and a symlink is followed. Missing folders are made, but never `sessionFolder` itself.
+   * Replaces a file atomically, keeping its mode and following symlinks. Creates missing parent folders, but
+   * never `sessionFolder` itself.
    */
   writeFile(path: string, bytes: Uint8Array, sessionFolder: string): Promise<void>;
-  /** Replaces a file at `to`, and refuses a folder there. */
+  /** Overwrites a file at `to`, but throws if `to` is a folder. */
   rename(from: string, to: string): Promise<void>;
-  /** Copies a file of this machine to where an agent can read it, and returns that path. */
+  /** Copies a local file to where an agent on this host can read it, and returns the new path. */
   stage(localFile: string, key: string, name: string): Promise<string>;
-  /** The path at which an agent finds a file or folder of this machine, copied only if it must be. */
+  /** Returns a path on this host for a local file or folder. Only a remote host needs a copy. */
   share(localPath: string): Promise<string>;
 
-  /** Those of the paths that exist. Their last names are not followed. */
+  /** Runs `lstat` on each path. Paths that do not exist are left out. */
   inspect(folder: string, paths: readonly string[]): Promise<Map<string, FileInfo>>;
-  /** What lies directly in these subfolders. A subfolder that has vanished is empty. */
+  /** Lists the direct children of the subfolders. A missing subfolder counts as empty. */
   list(folder: string, subfolders: readonly string[]): Promise<string[]>;
-  /** Null if nothing or a folder is there. Refuses a larger file, and a device or the like. */
+  /** Returns null for a missing path or a folder. Throws for a special file or one that is too large. */
   read(folder: string, path: string, maxBytes: number): Promise<Entry | null>;
   /**
-   * Puts an entry in another's place in one step, by way of `temporaryBeside`. Null removes it.
-   * With `syncsLater`, the write is durable only after `sync`, which is much quicker for many files.
+   * Atomically replaces a file or symlink, or deletes it if `entry` is null. With `syncsLater`, the write is
+   * durable only after `sync`, which is much faster for many files.
    */
   put(folder: string, path: string, entry: Entry | null, syncsLater?: boolean): Promise<void>;
   /** Makes all writes to the folder's file system durable. */
   sync(folder: string): Promise<void>;
-  /** Leaves one that exists as it is. With no mode it gets the system's default. */
+  /** Does nothing if the path exists. Without `mode`, the folder gets the system's default. */
   makeFolder(folder: string, path: string, mode?: number): Promise<void>;
-  /** Leaves one that is not empty as it is. */
+  /** Does nothing if the folder is not empty. */
   removeFolder(folder: string, path: string): Promise<void>;
-  /** Makes a private folder, and those on the way to it. */
+  /** Creates a folder and its parents, accessible only to the user. */
   makeTree(folder: string): Promise<void>;
   removeTree(folder: string): Promise<void>;
-  /** Empties the private folder that `to` lies in, and copies a file there with its time, if it exists. */
+  /** Recreates the parent of `to` as an empty private folder, then copies `from`, if any, with its mtime. */
   copyAlone(from: string, to: string): Promise<void>;
-  /** Copies files and symlinks as they are to the same paths in another folder, making the folders on the way. */
+  /** Copies files and symlinks to the same paths under `other`, creating parent folders. */
   copyInto(folder: string, paths: readonly string[], other: string): Promise<void>;
   freeBytes(folder: string): Promise<number>;
   clockOffset(): Promise<ClockOffset>;
 }
 
 /**
- * How much later than a file's time its write can have come. Linux stamps files with a clock that moves
- * in ticks of up to 10 ms, and some file systems keep only whole seconds.
+ * Returns how many milliseconds a file's timestamp can lag behind the actual write. Linux stamps files from a
+ * clock that ticks every 10 ms at worst, and some file systems store only whole seconds.
  */
 export function tickOf(fileTime: number): number {
   return fileTime % 1000 === 0 ? 1000 : 10;
 }
 
-/** Stands for a file's content without reading it. */
+/** A cheap fingerprint that detects changes to a file without reading it. */
 export function stampOf({ size, modifiedAt }: FileInfo): string {
   return `${size}:${Math.abs(modifiedAt)}`;
 }
 
-/** The name follows from the path, so that what a kill leaves behind can be found. */
+/** The name is derived from the path, so that a temporary file left by a crash can be found again. */
 export function temporaryBeside(path: string): string {
   return childOf(parentOf(path), `.holdfast-${sha256(nameOf(path)).slice(0, 16)}.tmp`);
 }
@@ -121,14 +120,13 @@ const kinds = new Map<number, FileInfo['kind']>([
   [linkMode, 'link'],
 ]);
 
-/** Reads the mode that `stat` gives. */
 export function kindAndMode(statMode: number): Pick<FileInfo, 'kind' | 'mode'> {
   const kind = kinds.get(statMode & 0o170000) ?? 'other';
   return { kind, mode: kind === 'link' ? linkMode : statMode & 0o7777 };
 }
 
 export const diskRefusals = {
-  noWay: 'Its folder is missing, or is a symlink.',
+  noParent: 'Its folder is missing, or is a symlink.',
   folder: 'A folder is in its place.',
   irregular: 'It is too large, or is not a regular file.',
 };

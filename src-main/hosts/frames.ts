@@ -2,16 +2,16 @@ import { randomUUID } from 'node:crypto';
 
 const separator = '\x1e';
 
-/** Tells Holdfast's own notes from the output around them, in one stream of bytes. */
+/** Embeds Holdfast's own status notes in a shell's output stream, and separates them out again. */
 export class Frames {
   readonly #token = randomUUID();
 
-  /** The shell command that writes a note, in one piece. The shell expands `note`. */
+  /** Returns a shell command that prints a note in a single write. The shell expands variables in `note`. */
   tell(note: string): string {
     return String.raw`printf '\036${this.#token}%s\n' "${note}"`;
   }
 
-  /** Takes the chunks of one stream. Only what may be the start of a note is held back. */
+  /** Returns a handler for one stream's chunks. It buffers only bytes that could be the start of a note. */
   reader(onOutput: (bytes: Buffer) => void, onNote: (note: string) => void) {
     const opening = Buffer.from(separator + this.#token);
     let held: Buffer = Buffer.alloc(0);

@@ -2,18 +2,18 @@ import type { Readable, Writable } from 'node:stream';
 import type { Disk } from './disk';
 import type { Environment } from './environment/variables';
 
-/** The variable by which every process of a runtime can be recognized, however it detached. */
+/** Every process of a runtime inherits this variable, which identifies the process even if it detaches. */
 export const markerVariable = 'HOLDFAST_RUNTIME';
 
 export interface ProcessIdentity {
   readonly pid: number;
-  /** When it started, in the host's own terms. Null proves nothing. */
+  /** The start time, in the host's own format. It detects a reused pid. Null if it is unknown. */
   readonly birth: string | null;
 }
 
 export interface ProcessInfo extends ProcessIdentity {
   readonly parent: number;
-  /** Its process session, where the system has them. */
+  /** The pid of the process's session leader, on systems that have process sessions. */
   readonly leader: number | null;
   readonly marker: string | null;
   readonly command: string;
@@ -23,16 +23,15 @@ export interface Command {
   readonly command: string;
   readonly args: readonly string[];
   readonly env?: Environment;
-  /** For a program of the user's own, such as their editor. */
+  /** Set for a program that belongs to the user, such as their editor. */
   readonly outlivesApp?: boolean;
-  /** The names of variables that it does not inherit. */
   readonly excludedEnv?: readonly string[];
 }
 
 export interface Exit {
   readonly code: number | null;
   readonly signal: string | null;
-  /** The way to the host broke, so the process may still be running. */
+  /** The connection to the host was lost, so the process may still be running. */
   readonly disconnected?: boolean;
 }
 
@@ -41,15 +40,15 @@ export interface Child {
   readonly stdin: Writable;
   readonly stdout: Readable;
   readonly stderr: Readable;
-  /** Settles when the process has ended and its output is read, even if a child holds the pipes. */
+  /** Resolves when the process has exited and its output is read, even if its children hold the pipes. */
   readonly exited: Promise<Exit>;
-  /** Gives up on a short-lived child that starts no others. Anything else is the reaper's to end. */
+  /** Kills a short-lived child that starts no other processes. Use `reap` for anything else. */
   readonly abandon: (signal?: 'SIGKILL') => void;
 }
 
 export interface RunOptions {
   readonly input?: Uint8Array | string;
-  /** Ends the program early. What it wrote until then is still returned. */
+  /** Ends the program early. The output so far is still returned. */
   readonly signal?: AbortSignal;
   /** The program is ended once it has written more than this. */
   readonly maxBytes?: number;
@@ -57,9 +56,9 @@ export interface RunOptions {
 
 export interface RunResult extends Exit {
   readonly output: Buffer;
-  /** The beginning of what it wrote to stderr. */
+  /** The beginning of the program's stderr. */
   readonly errors: string;
-  /** It was ended early, so `output` is only a beginning. */
+  /** True if the program was ended early, so `output` is incomplete. */
   readonly isCut: boolean;
 }
 
@@ -84,13 +83,12 @@ export class MissingFolderError extends Error {
 
 export const lostConnection = 'The connection was lost.';
 
-/** The connection to a host could not be made, or broke. The message says what to do. */
 export class HostUnreachableError extends Error {}
 
 export interface Platform {
-  /** Its operating system and processor, in words. */
+  /** The operating system and processor, such as "Linux on x86_64". */
   readonly system: string;
-  /** One whose syntax a model knows, whatever the user's own is. */
+  /** A shell whose syntax models know, which may differ from the user's own shell. */
   readonly shell: { readonly name: string; readonly command: (line: string) => Command };
 }
 
@@ -98,18 +96,16 @@ export interface Platform {
 export interface LoginEnvironment {
   /** Why the user's profile could not be read. */
   readonly problem: string | undefined;
-  /** How they differ in a folder from those that every program gets. `run` runs one there. */
+  /** Returns how the variables in `cwd` differ from those at home. `run` must run a program in `cwd`. */
   changesIn(cwd: string, run: (command: Command) => Promise<RunResult>): Promise<Environment>;
-  /** What went wrong in a folder, once. */
+  /** Returns and clears the last problem with reading the environment in `cwd`. */
   takeProblem(cwd: string): string | undefined;
-  /** The profile runs again when it is next needed. */
+  /** Clears the cache, so that the profile runs again when it is next needed. */
   forget(): void;
 }
 
-/** A machine on which work runs. */
 export interface Host {
   readonly id: string;
-  /** Whether it is the machine that Holdfast runs on. */
   readonly isLocal: boolean;
   /** Holdfast's own process, if it runs on this host. */
   readonly ownPid: number | null;
@@ -118,26 +114,24 @@ export interface Host {
 
   /** Starts a program in a process session of its own. */
   spawn(command: Command, cwd: string): Promise<Child>;
-  /** Runs a program that leaves nothing in the background to its end, and collects its output. */
+  /** Runs a program and collects its output. The program must not leave background processes. */
   run(command: Command, cwd: string, options?: RunOptions): Promise<RunResult>;
-  /** As `run`, but an abort, a quit or a crash ends the program and all that it started. An abort throws. */
+  /** Like `run`, but an abort, a quit or a crash also ends the program's descendants. An abort throws. */
   runOwned(command: Command, cwd: string, options: RunOptions): Promise<RunResult>;
-  /** How the user's shell runs a command line. */
   shellCommand(line: string): Promise<Command>;
   platform(): Promise<Platform>;
   isInstalled(command: string): Promise<boolean>;
 
-  /** The living processes. A zombie is dead. */
+  /** Lists the running processes, without zombies. */
   processes(): Promise<ProcessInfo[]>;
-  /** Signals each process that is still the one described. */
+  /** Signals each target, unless its pid now belongs to another process. */
   signal(targets: readonly ProcessInfo[], signal: 'SIGTERM' | 'SIGKILL'): Promise<void>;
 }
 
-/** A folder, and the host that it lies on. */
 export interface HostFolder {
   readonly host: Host;
   readonly cwd: string;
-  /** What agents and commands that work there get besides the user's variables. */
+  /** Extra variables for the agents and commands that run in this folder. */
   readonly env?: Command['env'];
   /** Ends the git commands that are run through this object. */
   readonly signal?: AbortSignal;

@@ -4,9 +4,8 @@ import type { LocalHost } from './local-host';
 import { formatAuthority, parseSshLocation } from './ssh/ssh-address';
 import { SshHost } from './ssh/ssh-host';
 
-const silenceAtQuitMs = 1500;
+const quitTimeoutMs = 1500;
 
-/** This machine, and one `SshHost` for each remote one that a location has named. */
 export class Hosts {
   readonly #remote = new Map<string, SshHost>();
   readonly #states = new Map<Host, ConnectionState>();
@@ -18,7 +17,7 @@ export class Hosts {
     private readonly onState: (host: Host, state: ConnectionState) => void,
   ) {}
 
-  /** Where a folder or an `ssh://` location is. It connects to nothing. */
+  /** Resolves a local path or an `ssh://` location, without connecting. */
   folderAt(location: string): HostFolder {
     const remote = parseSshLocation(location);
     if (!remote) return { host: this.local, cwd: location };
@@ -44,7 +43,7 @@ export class Hosts {
     return host.isLocal ? null : (this.#states.get(host) ?? 'disconnected');
   }
 
-  /** Whether it can be asked something without connecting. */
+  /** True if the host can be used without opening a new connection. */
   isReachable(host: Host): boolean {
     return host.isLocal || this.stateOf(host) === 'connected';
   }
@@ -53,9 +52,9 @@ export class Hosts {
     return [this.local, ...this.#remote.values()].filter((host) => this.isReachable(host));
   }
 
-  /** Frees a quit from hosts that do not answer. What runs there is reaped as after a crash. */
+  /** Disconnects unresponsive hosts so that quitting does not hang. Reconnecting ends their processes. */
   closeSilent(): void {
-    for (const host of this.#remote.values()) host.closeIfSilent(silenceAtQuitMs);
+    for (const host of this.#remote.values()) host.closeIfUnresponsive(quitTimeoutMs);
   }
 
   async close(): Promise<void> {

@@ -4,7 +4,7 @@ import os from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import pLimit from 'p-limit';
-import { renamePatiently, replaceFile } from '../base/durable-file';
+import { renameWithRetries, replaceFile } from '../base/durable-file';
 import { errorCode } from '../base/error-code';
 import { ancestorsOf, childOf } from '../base/relative-paths';
 import {
@@ -49,10 +49,10 @@ export class LocalDisk implements Disk {
     const found = new Map<string, FileInfo>();
     for (let start = 0; start < paths.length; start += pathsAtOnce) {
       const slice = paths.slice(start, start + pathsAtOnce);
-      const answers = await Promise.all(slice.map((path) => factsOf(resolve(folder, path))));
+      const answers = await Promise.all(slice.map((path) => fileInfoOf(resolve(folder, path))));
       for (const [index, path] of slice.entries()) {
-        const facts = answers[index];
-        if (facts) found.set(path, facts);
+        const info = answers[index];
+        if (info) found.set(path, info);
       }
     }
     return found;
@@ -69,17 +69,17 @@ export class LocalDisk implements Disk {
 
   async read(folder: string, path: string, maxBytes: number): Promise<Entry | null> {
     const file = join(folder, path);
-    const facts = (await hasWay(folder, path)) && (await factsOf(file));
-    if (!facts || facts.kind === 'folder') return null;
-    if (facts.kind === 'other' || facts.size > maxBytes) throw new Error(diskRefusals.irregular);
-    const reading = facts.kind === 'link' ? fs.readlink(file, 'buffer') : fs.readFile(file);
+    const info = (await hasRealParents(folder, path)) && (await fileInfoOf(file));
+    if (!info || info.kind === 'folder') return null;
+    if (info.kind === 'other' || info.size > maxBytes) throw new Error(diskRefusals.irregular);
+    const reading = info.kind === 'link' ? fs.readlink(file, 'buffer') : fs.readFile(file);
     const bytes = await reading.catch(nullIfAbsent);
-    return bytes && { bytes, mode: facts.mode };
+    return bytes && { bytes, mode: info.mode };
   }
 
   async put(folder: string, path: string, entry: Entry | null, syncsLater = false): Promise<void> {
     const [file, temporary] = [join(folder, path), join(folder, temporaryBeside(path))];
-    if (!(await hasWay(folder, path))) throw new Error(diskRefusals.noWay);
+    if (!(await hasRealParents(folder, path))) throw new Error(diskRefusals.noParent);
     const before = await lstat(file);
     if (before?.isDirectory()) throw new Error(diskRefusals.folder);
     if (!entry) return fs.rm(file, { force: true });
@@ -87,12 +87,12 @@ export class LocalDisk implements Disk {
     await fs.rm(temporary, { force: true });
     if (entry.mode !== linkMode) {
       const like = { mode: entry.mode, uid: before?.uid, gid: before?.gid };
-      // Windows has no call that syncs a whole file system without privileges.
+      // Windows cannot sync a whole file system without privileges, so sync each file.
       const isSynced = !syncsLater || process.platform === 'win32';
       return replaceFile(file, entry.bytes, like, { temporary, isSynced });
     }
     await fs.symlink(entry.bytes, temporary);
-    await renamePatiently(temporary, file);
+    await renameWithRetries(temporary, file);
   }
 
   async sync(folder: string): Promise<void> {
@@ -103,13 +103,13 @@ export class LocalDisk implements Disk {
 
   async makeFolder(folder: string, path: string, mode?: number): Promise<void> {
     const made = join(folder, path);
-    if (!(await hasWay(folder, path)) || (await lstat(made))) return;
+    if (!(await hasRealParents(folder, path)) || (await lstat(made))) return;
     await fs.mkdir(made, { mode });
     if (mode !== undefined) await fs.chmod(made, mode);
   }
 
   async removeFolder(folder: string, path: string): Promise<void> {
-    if (!(await hasWay(folder, path))) return;
+    if (!(await hasRealParents(folder, path))) return;
     await fs.rmdir(join(folder, path)).catch((error: unknown) => {
       if (!['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR'].includes(errorCode(error))) throw error;
     });
@@ -156,7 +156,7 @@ export class LocalDisk implements Disk {
   async stage(localFile: string, key: string, name: string): Promise<string> {
     const staged = join(this.#stagingFolder, key, name);
     await fs.mkdir(dirname(staged), { recursive: true, mode: 0o700 });
-    // A copy, so that an agent that edits it leaves the attachment as it was.
+    // Copy the file, so that an agent that edits it cannot change the stored attachment.
     await fs.copyFile(localFile, staged, fs.constants.COPYFILE_FICLONE);
     return staged;
   }
@@ -179,22 +179,22 @@ export class LocalDisk implements Disk {
   }
 }
 
-async function hasWay(folder: string, path: string): Promise<boolean> {
+async function hasRealParents(folder: string, path: string): Promise<boolean> {
   const stats = await Promise.all(ancestorsOf(path).map((one) => lstat(join(folder, one))));
   return stats.every((stat) => stat?.isDirectory());
 }
 
-async function factsOf(file: string): Promise<FileInfo | null> {
+async function fileInfoOf(file: string): Promise<FileInfo | null> {
   const stat = await lstat(file);
   if (!stat) return null;
   const { R_OK, X_OK } = fs.constants;
   const needed = stat.isDirectory() ? R_OK | X_OK : R_OK;
-  // The mode answers for one's own files, which saves a second call for nearly all.
-  const isPlain = stat.uid === process.getuid?.() && ((stat.mode >> 6) & needed) === needed;
-  // On Windows, git takes a junction for a folder, and putting a link back needs a privilege.
+  // For the user's own files the mode bits are enough, which usually saves an `access` call.
+  const isOwnerReadable = stat.uid === process.getuid?.() && ((stat.mode >> 6) & needed) === needed;
+  // Skip links on Windows: git treats a junction as a folder, and restoring a link needs a privilege.
   const isReadable = stat.isSymbolicLink()
     ? process.platform !== 'win32'
-    : isPlain || (await hasAccess(file, needed));
+    : isOwnerReadable || (await hasAccess(file, needed));
   const times = { modifiedAt: stat.mtimeMs, changedAt: stat.ctimeMs };
   return { ...kindAndMode(stat.mode), size: stat.size, ...times, isReadable };
 }

@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { renamePatiently, replaceFile } from '../base/durable-file';
+import { renameWithRetries, replaceFile } from '../base/durable-file';
 import { errorCode } from '../base/error-code';
 import { MissingFolderError } from './host';
 
@@ -11,10 +11,10 @@ export async function kindOf(file: string): Promise<'file' | 'folder' | null> {
 }
 
 export async function placeIn(folder: string, file: string): Promise<string | null> {
-  // Not path.resolve: it would fold "link/.." before the link is followed.
+  // path.resolve would collapse "link/.." before the symlink is followed.
   const whole = path.isAbsolute(file) ? file : folder + path.sep + file;
   const [outer, inner] = await Promise.all([resolveLinks(folder), resolveLinks(whole)]);
-  return liesIn(outer, inner) ? path.relative(outer, inner).replaceAll(path.sep, '/') : null;
+  return isInside(outer, inner) ? path.relative(outer, inner).replaceAll(path.sep, '/') : null;
 }
 
 export async function readFile(file: string, maxBytes: number): Promise<Buffer | null> {
@@ -32,7 +32,7 @@ export async function writeFile(
   if ((await kindOf(root)) !== 'folder') throw new MissingFolderError(sessionFolder);
 
   const before = await regularFile(target);
-  // A rename needs no right to the file itself, and would pass over its being read-only.
+  // A rename would replace even a read-only file, so check for write permission first.
   if (before) await fs.access(target, fs.constants.W_OK);
   else await makeFolders(path.dirname(target), root);
   await replaceFile(target, bytes, before ?? undefined);
@@ -40,13 +40,13 @@ export async function writeFile(
 
 export async function rename(from: string, to: string): Promise<void> {
   if ((await kindOf(to)) === 'folder') throw new Error(`${to} is a folder.`);
-  await renamePatiently(from, to);
+  await renameWithRetries(from, to);
 }
 
-/** One at a time, so that `root` is not made again even if it goes at this very moment. */
+/** Creates one level at a time, so that `root` is never recreated if it is deleted meanwhile. */
 async function makeFolders(folder: string, root: string): Promise<void> {
   if (await kindOf(folder)) return;
-  if (liesIn(folder, root)) throw new MissingFolderError(root);
+  if (isInside(folder, root)) throw new MissingFolderError(root);
   await makeFolders(path.dirname(folder), root);
   await fs.mkdir(folder).catch((error: unknown) => {
     if (errorCode(error) !== 'EEXIST') throw error;
@@ -59,7 +59,7 @@ async function regularFile(file: string): Promise<Stats | null> {
   return stat;
 }
 
-function liesIn(folder: string, file: string): boolean {
+function isInside(folder: string, file: string): boolean {
   const relative = path.relative(folder, file);
   return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
 }
@@ -73,7 +73,7 @@ function isAbsent(error: unknown): boolean {
   return ['ENOENT', 'ENOTDIR'].includes(errorCode(error));
 }
 
-/** Where a write to this path would land, even if the path or a link's target is not there yet. */
+/** Like `realpath`, but also works when the path or a symlink's target does not exist yet. */
 async function resolveLinks(file: string): Promise<string> {
   try {
     return await fs.realpath(file);

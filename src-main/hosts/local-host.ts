@@ -96,7 +96,7 @@ export class LocalHost implements Host {
       try {
         if (table.isCurrent(target)) process.kill(target.pid, signal);
       } catch (error) {
-        // One that is gone needs nothing more; one that is not ours to end shows as a survivor.
+        // Ignore a process that has exited. One that we may not signal is reported later as a survivor.
         if (!['ESRCH', 'EPERM'].includes(errorCode(error))) throw error;
       }
     }

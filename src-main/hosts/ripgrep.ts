@@ -25,10 +25,8 @@ export function searchArguments({ pattern, glob, path }: TextQuery): string[] {
   ];
 }
 
-/** Runs a program that lists or searches, with the limits that suit it. */
 type Run = (options: RunOptions) => Promise<RunResult>;
 
-/** Runs the ripgrep that ships with the app. */
 export async function runRipgrep(
   args: string[],
   cwd: string,
@@ -42,7 +40,7 @@ export async function runRipgrep(
   return collect(child, options);
 }
 
-/** ripgrep also fails for one unreadable folder, and what it listed besides is good. */
+/** The exit code is ignored: one unreadable folder makes ripgrep fail, but the rest of its list is valid. */
 export async function readListing(run: Run): Promise<string[]> {
   const { output } = await run({ maxBytes: listedBytes, signal: AbortSignal.timeout(10_000) });
   return String(output).split('\0').slice(0, -1);

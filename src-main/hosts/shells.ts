@@ -1,18 +1,19 @@
-// How each kind of shell is given a command line.
 import type { Command, Host, Platform } from './host';
 
-/** Fish, tcsh and nushell take no `--` after `-c`, so a space keeps the line from being an option. */
+/** Fish, tcsh and nushell reject `--` after `-c`, so a space stops the line being read as an option. */
 export function inShell(shell: string, line: string): Command {
   return { command: shell, args: ['-c', line.replace(/^[-+]/, ' $&')] };
 }
 
-/** Bash if the host has it, and else sh. */
 export async function posixShellOf(host: Pick<Host, 'isInstalled'>): Promise<Platform['shell']> {
   const name = (await host.isInstalled('bash')) ? 'bash' : 'sh';
   return { name, command: (line) => inShell(name, line) };
 }
 
-/** By default, Windows PowerShell refuses npm's scripts and writes in the OEM code page, and any exit code becomes 1. */
+/**
+ * Overrides three defaults of Windows PowerShell 5.1: it blocks npm's scripts, writes in the OEM code page,
+ * and turns every failing exit code into 1.
+ */
 export function inPowerShell(shell: string, line: string): Command {
   const before = '[Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new($false)';
   const after = 'if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }';

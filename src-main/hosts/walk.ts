@@ -1,7 +1,7 @@
 import type { FileInfo } from './disk';
 import type { HostFolder } from './host';
 
-/** Those of the paths in a folder that exist, and all beneath the ones that it `enters`. It follows no symlink. */
+/** Yields each existing path, and the contents of folders for which `enters` is true. Follows no symlinks. */
 export async function* walk(
   { host, cwd }: HostFolder,
   paths: readonly string[],

@@ -2,23 +2,16 @@ import type { Payload } from '#contract/requests';
 import type { SessionChange } from '#contract/shapes';
 import type { RemovalQuestion } from '#contract/worktree';
 import { allEnded } from '../base/all-ended';
-import type { RemovalParts } from '../worktrees/remove/remove-worktree';
-import type { WorktreeKeeper } from '../worktrees/worktree-keeper';
-import type { Database } from '../database/database';
-
-export interface ShelvingParts extends RemovalParts {
-  readonly database: Database;
-  readonly keeper: WorktreeKeeper;
-}
+import type { LibraryParts } from './library-parts';
 
 const loadRemoval = () => import('../worktrees/remove/remove-worktree');
 
 /**
- * Renames, pins or moves sessions, each under its lock. One that is gone does not stop the rest. A worktree
- * is put away with the last of its active sessions, and comes back with the first.
+ * Renames, pins, archives, deletes or restores sessions. A missing session does not stop the others. A
+ * worktree is removed with its last active session, and recreated when one of its sessions is restored.
  */
 export async function changeSessions(
-  parts: ShelvingParts,
+  parts: LibraryParts,
   { sessionIds, change, agreed }: Payload<'changeSessions'>,
 ): Promise<RemovalQuestion[] | null> {
   const { catalog, locks, keeper } = parts;
@@ -57,12 +50,12 @@ export async function changeSessions(
 }
 
 async function changeSession(
-  parts: ShelvingParts,
+  parts: LibraryParts,
   id: string,
   change: SessionChange,
 ): Promise<void> {
   const { database, catalog, controllers, dispatcher } = parts;
-  // `get` refuses a session that is gone. It would refuse a deleted one too, which can be restored.
+  // `get` throws if the session is missing. Skip it for a deleted session, which can still be restored.
   if (catalog.find(id)?.shelf !== 'deleted') catalog.get(id);
   if (!('shelf' in change) || change.shelf === 'active') return catalog.change(id, change);
 

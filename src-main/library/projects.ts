@@ -2,33 +2,15 @@ import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { standaloneWorkspaceId, type Workspace } from '#contract/session';
 import { projectSettings } from '#contract/settings';
-import type { Database } from '../database/database';
-import type { DraftStore } from '../drafts/draft-store';
-import type { Catalog } from '../sessions/catalog';
-import type { SettingsFile } from '../settings/settings-file';
-import type { WorkspaceStore } from '../workspaces/workspace-store';
-import type { SessionEraser } from './session-eraser';
-import {
-  checkNoWorktreeOnDisk,
-  forgetUnusedWorktrees,
-  type UnusedWorktreeParts,
-} from '../worktrees/remove/unused-worktrees';
-
-export interface ProjectParts extends UnusedWorktreeParts {
-  readonly database: Database;
-  readonly catalog: Catalog;
-  readonly drafts: DraftStore;
-  readonly workspaces: WorkspaceStore;
-  readonly eraser: SessionEraser;
-  readonly settings: SettingsFile;
-}
+import { checkNoWorktreeOnDisk, forgetUnusedWorktrees } from '../worktrees/remove/unused-worktrees';
+import type { LibraryParts } from './library-parts';
 
 /**
- * Takes a project off the list, and touches none of its files. Returns how many deleted sessions
- * stand in the way, unless it was told to erase them.
+ * Removes a project from the list without touching its files. If the project still has deleted sessions and
+ * `erasesDeleted` is not set, removes nothing and returns their number.
  */
 export async function removeProject(
-  parts: ProjectParts,
+  parts: LibraryParts,
   request: Payload<'removeProject'>,
 ): Promise<number> {
   const { database, catalog, drafts, workspaces, worktrees } = parts;
@@ -59,9 +41,9 @@ export async function removeProject(
   });
 }
 
-/** Points a project at its folder's new place. If that is a project already, the two become one. */
+/** Points a project at its folder's new location. If a project already exists there, the two are merged. */
 export async function locateProject(
-  parts: ProjectParts,
+  parts: LibraryParts,
   workspaceId: string,
   folder: string,
 ): Promise<Workspace> {

@@ -1,29 +1,20 @@
 import type { SearchHit } from '#contract/requests';
 import type { ItemBody } from '#contract/transcript';
-import type { Database } from '../database/database';
-import type { Catalog } from '../sessions/catalog';
-import type { Journal } from '../transcript/journal';
-import { folded, matchingAll, type SearchIndex } from '../transcript/search-index';
+import { folded, matchingAll } from '../transcript/search-index';
 import { searchedText } from '../transcript/searched-text';
+import type { LibraryParts } from './library-parts';
 
-const mostHits = 50;
-const mostWords = 20;
+const maxHits = 50;
+const maxWords = 20;
 const snippetLead = 24;
 const snippetLength = 120;
 
 const listed = "sessions.shelf IN ('active', 'archived')";
 
-export interface SearchParts {
-  readonly database: Database;
-  readonly catalog: Catalog;
-  readonly journal: Journal;
-  readonly index: SearchIndex;
-}
-
-/** One hit for each session: those that match by title first, and the newest first. */
-export async function searchSessions(parts: SearchParts, query: string): Promise<SearchHit[]> {
+/** Returns one hit per session: title matches first, then message matches, each newest first. */
+export async function searchSessions(parts: LibraryParts, query: string): Promise<SearchHit[]> {
   const { database, catalog, index } = parts;
-  const words = folded(query).split(/\s+/).filter(Boolean).slice(0, mostWords);
+  const words = folded(query).split(/\s+/).filter(Boolean).slice(0, maxWords);
   if (words.length === 0) return [];
   await index.catchUp();
   const match = matchingAll(words);
@@ -32,7 +23,7 @@ export async function searchSessions(parts: SearchParts, query: string): Promise
     `SELECT id FROM title_search CROSS JOIN sessions ON number = title_search.rowid
      WHERE title_search MATCH ? AND ${listed} ORDER BY title_search.rowid DESC LIMIT ?`,
     match,
-    mostHits,
+    maxHits,
   );
   const hits = new Map<string, number | null>(titled.map(({ id }) => [id, null]));
   const said = database.iterate<{ sessionId: string; id: number }>(
@@ -44,7 +35,7 @@ export async function searchSessions(parts: SearchParts, query: string): Promise
     match,
   );
   for (const { sessionId, id } of said) {
-    if (hits.size === mostHits && !hits.has(sessionId)) break;
+    if (hits.size === maxHits && !hits.has(sessionId)) break;
     if (!hits.get(sessionId)) hits.set(sessionId, id);
   }
 
@@ -55,8 +46,8 @@ export async function searchSessions(parts: SearchParts, query: string): Promise
   });
 }
 
-/** The positions of the items in one session that hold a phrase, tools included. */
-export async function findInSession({ journal }: SearchParts, sessionId: string, phrase: string) {
+/** Returns the positions of the session's transcript items that contain the phrase, including tool calls. */
+export async function findInSession({ journal }: LibraryParts, sessionId: string, phrase: string) {
   const wanted = folded(phrase);
   const positions: number[] = [];
   for await (const items of journal.pages(sessionId)) {

@@ -5,14 +5,14 @@ import { z } from 'zod';
 import { writeDurably } from '../base/durable-file';
 import { errorCode } from '../base/error-code';
 
-/** The system's key store. Asking it anything may show a prompt, so nothing does at start-up. */
+/** The system's key store. Any call may show a password prompt, so avoid calls at start-up. */
 export interface Cipher {
   isAvailable(): boolean;
   encrypt(text: string): Buffer;
   decrypt(bytes: Buffer): string;
 }
 
-/** Keys and tokens, by their provider's id or another name, encrypted in `keys.json`. With no key store they last only until Holdfast quits. */
+/** Stores API keys and tokens encrypted in `keys.json`, or in memory if the system has no key store. */
 export class KeyStore {
   readonly #file: string;
   readonly #unstored = new Map<string, string>();
@@ -64,7 +64,7 @@ export class KeyStore {
       const stored: unknown = JSON.parse(fs.readFileSync(this.#file, 'utf8'));
       return new Map(Object.entries(z.record(z.string(), z.string()).parse(stored)));
     } catch (error) {
-      // A garbled file holds no key that could be used, so it asks for them to be entered again.
+      // Treat a corrupt file as empty, so that the user is asked to enter the keys again.
       const isGarbled = error instanceof SyntaxError || error instanceof z.ZodError;
       if (isGarbled || errorCode(error) === 'ENOENT') return new Map();
       throw error;

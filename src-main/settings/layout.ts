@@ -14,10 +14,9 @@ export interface Bounds extends Rectangle {
   readonly maximized: boolean;
 }
 
-/** What a window shows. */
 export interface View {
   readonly draftId: string | null;
-  /** Null while its reader is at the end of the transcript. */
+  /** Null while the transcript is scrolled to its end. */
   readonly reading: { readonly sessionId: string; readonly place: ReadingPlace } | null;
 }
 
@@ -26,9 +25,9 @@ export interface SavedWindow extends View {
 }
 
 interface Layout {
-  /** Those of the window that moved last, which a new one starts from. */
+  /** The bounds of the window that moved last. A new window starts from these. */
   readonly bounds: Bounds;
-  /** The open windows, the one in front last. */
+  /** The open windows, with the frontmost last. */
   readonly windows: readonly SavedWindow[];
   readonly sidebar: SidebarLayout;
   readonly panel: PanelLayout;
@@ -51,7 +50,6 @@ export function loadLayout<Name extends keyof Layout>(
   return row ? (JSON.parse(row.value) as Layout[Name]) : null;
 }
 
-/** Moves and shrinks a window just enough to lie within a display's work area. */
 export function fitInto(area: Rectangle, window: Rectangle): Rectangle {
   const width = Math.min(window.width, area.width);
   const height = Math.min(window.height, area.height);

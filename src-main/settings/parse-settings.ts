@@ -4,7 +4,7 @@ import { builtinAgentId, knownAgentIds } from '#contract/profile';
 import { settingsSchema, type Settings } from './settings-schema';
 
 export interface ParsedSettings {
-  /** Null when the text is not JSON, and so says nothing that can be trusted. */
+  /** Null if the text is not a JSON object, in which case none of it is used. */
   readonly settings: Settings | null;
   readonly problems: readonly string[];
 }
@@ -22,7 +22,7 @@ const syntaxHints: Partial<Record<ReturnType<typeof jsonc.printParseErrorCode>, 
   InvalidEscapeCharacter: 'a backslash in a string has to be doubled',
 };
 
-/** A mistake in one entry costs that entry only, and is reported with its line and key. */
+/** An invalid entry is dropped and reported with its line and key. The other entries still apply. */
 export function parseSettings(text: string): ParsedSettings {
   const errors: jsonc.ParseError[] = [];
   const tree = jsonc.parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -58,7 +58,7 @@ export function parseSettings(text: string): ParsedSettings {
   }
 }
 
-/** Only what these checks need, so that an entry with a mistake of its own still counts as named. */
+/** Lenient, so that `danglingDefaults` counts an agent or provider with a mistake as defined. */
 const names = z.object({
   defaultAgent: z.string().optional().catch(undefined),
   defaultModel: z.string().optional().catch(undefined),
@@ -71,7 +71,10 @@ const names = z.object({
     .catch({}),
 });
 
-/** The defaults that name nothing. They stay in force, so that no message goes to another agent or model unasked. */
+/**
+ * Finds defaults that name an unknown agent or model. They are reported but not dropped, so that a message
+ * never goes to another agent or model without the user choosing it.
+ */
 export function danglingDefaults(value: unknown): { key: string; what: string }[] {
   const {
     defaultAgent,
@@ -92,7 +95,7 @@ export function danglingDefaults(value: unknown): { key: string; what: string }[
     found.push(unknown('defaultAgent', `there is no agent “${defaultAgent}”`, agentIds));
   }
   if (defaultModel !== undefined && !models) {
-    const what = `it is written provider/model, and there is no provider “${providerId}”`;
+    const what = `there is no provider “${providerId}” (write the model as provider/model)`;
     found.push(unknown('defaultModel', what, Object.keys(providers)));
   } else if (models?.length && !models.includes(rest.join('/'))) {
     found.push(
@@ -108,7 +111,7 @@ function mistakesIn(issue: z.core.$ZodIssue): { path: Path; what: string; drop: 
     const what = 'there is no such setting';
     return issue.keys.map((key) => ({ path: [...path, key], what, drop: [...path, key] }));
   }
-  // Half of an agent or a server could do harm, so the whole entry goes.
+  // A partly configured agent or server could do harm, so drop the whole entry.
   const what = issue.message.replace(/^Invalid \w+: /, '');
   return [{ path, what, drop: path.slice(0, 2) }];
 }

@@ -5,24 +5,23 @@ import type { KeyStore } from './key-store';
 import type { SettingsFile } from './settings-file';
 import type { Settings } from './settings-schema';
 
-/** A provider with its key. It never leaves the main process. */
+/** A provider with its API key. This must never leave the main process. */
 export type Endpoint = Settings['providers'][string] & {
   readonly id: string;
   readonly key: string | null;
   readonly fetch: typeof fetch;
 };
 
-/** The model servers in the settings, and their keys. */
 export class Providers {
   constructor(
     private readonly settings: SettingsFile,
     readonly keys: KeyStore,
     readonly environment: () => Promise<Environment>,
-    /** For every request that leaves the app. */
+    /** Use this for every network request. */
     readonly fetch: typeof globalThis.fetch,
   ) {}
 
-  /** Each is named `provider/model`. */
+  /** Each model's id has the form `provider/model`. */
   models(): Choice[] {
     const { providers } = this.settings.current;
     const defaultModel = this.#chosenModel();
@@ -50,7 +49,7 @@ export class Providers {
     return { ...provider, id, key: key || null, fetch: this.fetch };
   }
 
-  /** Blanks the variables that hold keys, for the environment of a tool. */
+  /** Returns an empty value for each API key variable, to hide the keys from tools. */
   withheldVariables(): Record<string, string> {
     const names = Object.values(this.settings.current.providers).map((one) => one.apiKeyEnv);
     return Object.fromEntries(names.flatMap((name) => (name ? [[name, '']] : [])));
@@ -63,7 +62,7 @@ export class Providers {
     });
   }
 
-  /** The setting, unless its provider has since been removed. */
+  /** Returns the `defaultModel` setting, unless its provider has been removed. */
   #chosenModel(): string | undefined {
     const { providers, defaultModel = '' } = this.settings.current;
     return Object.hasOwn(providers, defaultModel.split('/')[0] ?? '') ? defaultModel : undefined;

@@ -9,10 +9,10 @@ import { decodeText, notUnicodeError } from '../base/text-encoding';
 import { danglingDefaults, parseSettings } from './parse-settings';
 import { settingsSchema, type Settings } from './settings-schema';
 
-/** Polling follows an editor's replace-by-rename and a symlink into dotfiles alike. */
+/** The file is polled, because polling works for symlinks and for editors that save by renaming. */
 const pollMs = 300;
 
-/** `settings.json`, kept current. While the file cannot be read, the last good settings hold. */
+/** Watches `settings.json`. While the file cannot be read or parsed, the last valid settings stay in use. */
 export class SettingsFile {
   readonly path: string;
   current: Settings = settingsSchema.parse({});
@@ -29,16 +29,16 @@ export class SettingsFile {
     this.path = path.join(dataFolder, 'settings.json');
     this.#load();
     fs.watchFile(this.path, { interval: pollMs, persistent: false }, this.#onFileChange);
-    // The watcher takes its first look in another thread, and misses a change made before that.
+    // `watchFile` takes its first stat in another thread, and misses a change made before that.
     this.#secondLook = setTimeout(this.#onFileChange, pollMs).unref();
   }
 
-  /** Reads the file now, for a caller that must not act on what it held a moment ago. */
+  /** Rereads the file now, for callers that cannot wait for the next poll. */
   refresh(): void {
     if (this.#load()) this.onChange();
   }
 
-  /** Sets one value, or removes it, and leaves the comments and the layout as they are. */
+  /** Sets one value, or removes it if `value` is undefined. Comments and formatting are preserved. */
   change(key: readonly (string | number)[], value: unknown): Promise<void> {
     return this.#oneAtATime(async () => {
       const text = this.#read();
@@ -46,7 +46,7 @@ export class SettingsFile {
       if (!before.settings) throw new Refused('invalid', before.problems.join(' '));
 
       let edited = withValue(text, key, value);
-      // A default goes with the agent or the model that it named.
+      // Removing an agent or a model also removes the default that named it.
       const dangling = (of: string): string[] => danglingDefaults(parse(of)).map((one) => one.key);
       const orphans =
         value === undefined ? dangling(edited).filter((one) => !dangling(text).includes(one)) : [];
@@ -109,8 +109,8 @@ function withValue(text: string, key: readonly (string | number)[], value: unkno
   try {
     return applyEdits(text, modify(text, [...key], value, { formattingOptions }));
   } catch {
-    // The editor throws when something on the way to the key is of another type.
+    // jsonc-parser throws when a parent of the key has the wrong type.
     const advice = 'Check that part of the file.';
-    throw new Refused('invalid', `settings.json has no place for “${key.join('.')}”. ${advice}`);
+    throw new Refused('invalid', `“${key.join('.')}” cannot be set in settings.json. ${advice}`);
   }
 }

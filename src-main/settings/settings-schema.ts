@@ -28,7 +28,7 @@ const provider = z.strictObject({
   models: z.array(model).default([]),
 });
 
-/** Other apps keep these in their entries. They change nothing here. */
+/** Other apps write these keys in their MCP server entries. Holdfast accepts and ignores them. */
 const foreignKeys = [
   'alwaysAllow',
   'autoApprove',
@@ -78,7 +78,6 @@ export const settingsSchema = z.strictObject({
 export type Settings = z.infer<typeof settingsSchema>;
 export type McpServer = z.infer<typeof mcpServer>;
 
-/** The servers that a profile names, as far as the settings still have them and have them on. */
 export function chosenMcpServers(
   { mcpServers }: Settings,
   profile: ResolvedProfile,

@@ -2,7 +2,7 @@ import type { BigIntStats } from 'node:fs';
 
 export type Fault = 'not-a-directory' | 'owner' | 'mode' | 'elsewhere' | 'occupied' | 'replaced';
 
-/** As text, because either can exceed what SQLite's integers hold. */
+/** Both numbers are stored as text, because they can exceed SQLite's integer range. */
 export interface Identity {
   readonly device: string;
   readonly inode: string;
@@ -13,8 +13,9 @@ export function identityOf({ dev, ino }: BigIntStats): Identity {
 }
 
 /**
- * What keeps a directory from being the private one that was recorded. Device numbers change
- * between boots, so the device is compared with the root's current one. Inode 0 means "none".
+ * Returns why a directory is not the private one that was recorded, or null. Device numbers change between
+ * boots, so the device is compared with the root's current device. Inode 0 means that there is no inode
+ * number.
  */
 export function faultOf(
   stat: BigIntStats,

@@ -11,7 +11,7 @@ interface Listing {
   readonly takenAt: number;
 }
 
-/** Fuzzy search over a workspace's file names. It keeps one listing, for a burst of typing. */
+/** Fuzzy search over a workspace's file names. The latest listing is cached briefly while the user types. */
 export class FileFinder {
   #listing: Listing | undefined;
   #release: NodeJS.Timeout | undefined;
@@ -39,7 +39,7 @@ export class FileFinder {
     if (this.#listing?.key !== key || Date.now() - this.#listing.takenAt > freshForMs) {
       const files = host.disk.listFiles(cwd);
       this.#listing = { key, files, takenAt: Date.now() };
-      // The caller hears of a failure. The next key tries again.
+      // Don't cache a failure, so that the next keystroke tries again. The caller still gets the error.
       files.catch(() => {
         if (this.#listing?.files === files) this.#listing = undefined;
       });
@@ -50,10 +50,10 @@ export class FileFinder {
   }
 }
 
-/** A small whole number, the lower the better. Null leaves the file out. */
+/** Returns a small integer, where lower is better, or null to exclude the file. */
 type Rank = (file: string) => number | null;
 
-/** Ordering names well is slow, so a rough rank picks those worth it, in slices that stall nothing. */
+/** Fuzzy scoring is slow, so a cheap rank picks the candidates first. Yields regularly to the event loop. */
 async function bestRanked(files: readonly string[], rankOf: Rank): Promise<string[]> {
   const byRank: string[][] = [];
   for (const [index, file] of files.entries()) {
@@ -74,16 +74,16 @@ function closenessTo(query: string): Rank {
   const letters = [...query.replaceAll(' ', '')];
   return (file) => {
     const whole = file.toLowerCase();
-    if (!holdsInOrder(whole, letters, 0)) return null;
+    if (!containsInOrder(whole, letters, 0)) return null;
     const nameAt = Math.max(whole.lastIndexOf('/'), whole.lastIndexOf('\\')) + 1;
     const found = whole.lastIndexOf(query);
     const closeness =
-      found >= nameAt ? 0 : found >= 0 ? 1 : holdsInOrder(whole, letters, nameAt) ? 2 : 3;
+      found >= nameAt ? 0 : found >= 0 ? 1 : containsInOrder(whole, letters, nameAt) ? 2 : 3;
     return closeness * 256 + Math.min(file.length, 255);
   };
 }
 
-function holdsInOrder(text: string, letters: readonly string[], from: number): boolean {
+function containsInOrder(text: string, letters: readonly string[], from: number): boolean {
   let at = from;
   return letters.every((letter) => (at = text.indexOf(letter, at) + 1) > 0);
 }

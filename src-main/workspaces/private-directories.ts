@@ -5,14 +5,14 @@ import { sha256 } from '../base/sha256';
 import type { Database } from '../database/database';
 import { faultOf, identityOf, type Fault, type Identity } from './directory-faults';
 
-/** The root's own row. */
+/** The name of the root folder's own row in the `directories` table. */
 const rootName = '';
 
 const explanations: Record<Fault, string> = {
   'not-a-directory': 'is a symlink or a file. Repair sets it aside and makes a new folder',
   owner: 'belongs to another user. Repair sets it aside and makes a new folder',
   mode: 'can be opened by other users. Repair makes it private again',
-  elsewhere: 'is on another device than the other chats. Unmount what is mounted there',
+  elsewhere: 'is on a different device from the other chats. Unmount what is mounted there',
   occupied: 'already holds something. Repair sets that aside and makes a new folder',
   replaced: 'is not the one that Holdfast made. Repair accepts it as it is now',
 };
@@ -27,9 +27,9 @@ class Reservation {
 }
 export type { Reservation };
 
-/** The directories of standalone chats. The checks are synchronous, so nothing runs between them. */
+/** The private directories of standalone chats. Checks are synchronous, so nothing runs between them. */
 export class PrivateDirectories {
-  /** By name: those that this launch made for a chat that does not exist yet. */
+  /** Directories that this launch created for chats that do not exist yet, by name. */
   readonly #madeAhead = new Map<string, Identity>();
 
   constructor(
@@ -41,7 +41,7 @@ export class PrivateDirectories {
     return path.join(this.root, nameOf(sessionId));
   }
 
-  /** It touches no file: a directory that cannot be made refuses the turn, not the message. */
+  /** Only records the name. If creating the directory fails later, the turn fails but keeps its message. */
   reserve(sessionId: string): Reservation {
     const name = nameOf(sessionId);
     this.#record(name, this.#madeAhead.get(name) ?? null);
@@ -49,7 +49,7 @@ export class PrivateDirectories {
     return new Reservation(sessionId.toLowerCase());
   }
 
-  /** Throws unless the directory is the chat's own. True if it was missing, and is new. */
+  /** Throws unless the directory is the chat's own. Returns true if it had gone missing and was recreated. */
   enter(sessionId: string): boolean {
     const name = nameOf(sessionId);
     this.#check(rootName);
@@ -58,7 +58,7 @@ export class PrivateDirectories {
     return wasMissing;
   }
 
-  /** For an agent that starts before its chat exists. What it writes there is the chat's own. */
+  /** Creates the directory for an agent that starts before its chat exists. The chat inherits its files. */
   makeAhead(sessionId: string): void {
     if (this.#madeAhead.has(nameOf(sessionId))) return;
     const folder = this.pathOf(sessionId);
@@ -67,7 +67,7 @@ export class PrivateDirectories {
     this.#madeAhead.set(nameOf(sessionId), identityOf(fs.lstatSync(folder, { bigint: true })));
   }
 
-  /** Whether `enter` would find it there, and take it as it is. */
+  /** True if `enter` would accept the directory without creating anything. */
   isReady(sessionId: string): boolean {
     return [rootName, nameOf(sessionId)].every((name) => {
       const { fault, stat } = this.#inspect(name);
@@ -75,7 +75,7 @@ export class PrivateDirectories {
     });
   }
 
-  /** Removes those that an earlier launch made ahead in vain. One that holds anything stays. */
+  /** Removes the empty directories that an earlier launch created for chats that never started. */
   async sweep(): Promise<void> {
     const { fault, stat } = this.#inspect(rootName);
     if (fault || !stat) return;
@@ -87,7 +87,6 @@ export class PrivateDirectories {
     }
   }
 
-  /** Does what the refusal said that Repair would do. */
   repair(sessionId: string): void {
     const name = this.#inspect(rootName).fault ? rootName : nameOf(sessionId);
     const folder = path.join(this.root, name);
@@ -138,7 +137,7 @@ export class PrivateDirectories {
     return { fault, stat };
   }
 
-  /** After a backup was restored, every directory has a new inode. */
+  /** Records the current inode of every directory, because restoring from a backup changes them all. */
   #acceptAll(): void {
     const sql = "SELECT name FROM directories WHERE inode IS NOT NULL AND name != ''";
     const { dev } = fs.lstatSync(this.root, { bigint: true });

@@ -37,7 +37,7 @@ export class WorkspaceStore {
     return this.#view(this.#row(id));
   }
 
-  /** A folder is one project, by whichever path it is reached. A remote one is not looked at. */
+  /** Resolves symlinks, so that a local folder is one project by any path. A remote path is not checked. */
   async openProject(location: string): Promise<Workspace> {
     const { id } = this.suggest(await this.canonical(location));
     return this.confirm(id);
@@ -48,7 +48,7 @@ export class WorkspaceStore {
     return row && this.#view(row);
   }
 
-  /** The project at a location that a file names. If it is new, nothing runs in it yet. */
+  /** Finds or adds the project that an imported file names. A new one runs nothing until it is confirmed. */
   suggest(location: string): Workspace {
     const known = this.at(location);
     if (known) return known;
@@ -71,19 +71,18 @@ export class WorkspaceStore {
     return this.#changed(id);
   }
 
-  /** Forgets a project, and touches none of its files. Nothing may refer to it any more. */
+  /** Removes a project without touching its files. No row may still refer to it. */
   remove(id: string): void {
     this.database.run('DELETE FROM workspaces WHERE id = ? AND path IS NOT NULL', id);
     this.database.afterCommit(() => this.publish({ type: 'workspace-removed', workspaceId: id }));
   }
 
-  /** A project's own folder. Null for the chats, and for a project that is not confirmed. */
+  /** Returns a project's folder, or null for standalone chats and for an unconfirmed project. */
   folderOf(workspaceId: string): HostFolder | null {
     const { path: location, isConfirmed } = this.#row(workspaceId);
     return location && isConfirmed ? this.hosts.folderAt(location) : null;
   }
 
-  /** Tells the windows of a change in a host's connection. */
   announceOn(host: Host): void {
     if (!this.database.connection.open) return;
     for (const { id, hostId } of this.list()) if (hostId === host.id) this.#changed(id);

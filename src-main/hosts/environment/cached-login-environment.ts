@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Command, RunResult, LoginEnvironment } from '../host';
 import { changesBetween, type Environment } from './variables';
 
-/** The environment of a new terminal: in a folder, or with none at home. What goes wrong is reported. */
+/** Reads the environment that a new terminal would have in `folder`, or by default in the home folder. */
 export type ReadEnvironment = (
   folder: string | undefined,
   report: (problem: string) => void,
@@ -11,7 +11,7 @@ export type ReadEnvironment = (
 
 interface Folder {
   readonly fromProfile: Promise<Environment>;
-  /** With direnv's changes, by which it also knows what it need not load again. */
+  /** The last result. It includes the variables by which direnv skips reloading an unchanged .envrc. */
   latest?: Environment;
   problem?: string;
 }
@@ -24,7 +24,7 @@ const exported = z.record(
     .transform((value) => value ?? undefined),
 );
 
-/** It runs the user's profile once at home, and once for each folder. */
+/** Runs the user's shell profile once at home and once per project folder, and caches the results. */
 export class CachedLoginEnvironment implements LoginEnvironment {
   problem: string | undefined;
   #atHome: Promise<Environment> | undefined;
@@ -40,14 +40,14 @@ export class CachedLoginEnvironment implements LoginEnvironment {
     return (this.#atHome ??= this.#read(undefined, (problem) => (this.problem = problem)));
   }
 
-  /** Direnv is asked each time, as at each prompt, and loads only what is allowed. */
+  /** Runs direnv on every call, as a shell does at every prompt. Direnv loads only an allowed .envrc. */
   async changesIn(
     cwd: string,
     run: (command: Command) => Promise<RunResult>,
   ): Promise<Environment> {
     const atHome = await this.atHome();
     const folder: Folder = this.#folders.get(cwd) ?? {
-      // One that hung at home would only hang again.
+      // A profile that hung in the home folder would hang here too.
       fromProfile: this.problem
         ? Promise.resolve(atHome)
         : this.#read(cwd, (problem) => (folder.problem = problem)),
@@ -62,7 +62,7 @@ export class CachedLoginEnvironment implements LoginEnvironment {
       env: changes,
     });
     if (code === null) throw new Error('direnv was ended before it had loaded .envrc.');
-    // It fails only at the first look after a change, so each failure is news.
+    // Direnv fails only on its first run after a change, so each failure is new and worth reporting.
     if (code !== 0) folder.problem = stripVTControlCharacters(errors).trim();
     const { data } = exported.safeParse(JSON.parse(String(output) || '{}'));
     return (folder.latest = { ...changes, ...data });

@@ -4,17 +4,17 @@ import { localSystem } from '../systems/local-system';
 import type { ReadEnvironment } from './cached-login-environment';
 import { changesBetween, without, type Environment } from './variables';
 
-/** These describe how Holdfast itself was started, and would mislead what it starts. */
+/** These variables describe how Holdfast itself was started, and would mislead its child processes. */
 const notInherited = new RegExp(
   `^(ELECTRON_|npm_(package|lifecycle)_|(NODE_ENV_ELECTRON_VITE|CHROME_DESKTOP|${markerVariable})$)`,
 );
 
-/** The names that a login shell's report would hold if they were set. */
+/** Matches the variables that `readLogin` can report. If one of them is absent there, it was unset. */
 const reported = /^(?!SHLVL$|AWK(LIB)?PATH$)\w+$/;
 
-/** Reads Holdfast's own environment as a new terminal would complete it: a desktop icon gives a bare PATH. */
-export function loginEnvironment(given: Environment, patienceMs?: number): ReadEnvironment {
-  // Windows spells it Path.
+/** Merges Holdfast's own environment with the login shell's, because a desktop launcher gives a bare PATH. */
+export function loginEnvironment(given: Environment, timeoutMs?: number): ReadEnvironment {
+  // Windows spells PATH as "Path".
   const own = {
     ...without(given, (name) => notInherited.test(name) || /^path$/i.test(name)),
     PATH: given.PATH,
@@ -22,18 +22,18 @@ export function loginEnvironment(given: Environment, patienceMs?: number): ReadE
   let atHome: Environment = {};
 
   return async (folder, report) => {
-    const login = await (await localSystem()).readLogin(own, folder, report, patienceMs);
+    const login = await (await localSystem()).readLogin(own, folder, report, timeoutMs);
     if (!folder) atHome = login ?? {};
-    // What the profile takes away stays away, as mise does with the variables of the folder that Holdfast began in.
+    // Respect what the profile unsets. For example, mise unsets the variables of Holdfast's start folder.
     const isUnset = (name: string): boolean =>
       'PATH' in atHome && !(name in atHome) && reported.test(name);
     const kept = without(own, isUnset);
-    // From a terminal, what was given is the user's latest word. From an icon, the profile's is.
-    const [weak, strong] = given.TERM ? [atHome, kept] : [kept, atHome];
+    // When started from a terminal, the inherited variables win. Otherwise the profile's variables win.
+    const [fallback, preferred] = given.TERM ? [atHome, kept] : [kept, atHome];
     const here = changesBetween(atHome, login ?? atHome);
     const nearer = foldersOf(here).filter((one) => !foldersOf(atHome).includes(one));
-    const folders = new Set([...nearer, ...foldersOf(strong), ...foldersOf(weak)]);
-    return { ...weak, ...strong, ...here, PATH: [...folders].join(delimiter) };
+    const folders = new Set([...nearer, ...foldersOf(preferred), ...foldersOf(fallback)]);
+    return { ...fallback, ...preferred, ...here, PATH: [...folders].join(delimiter) };
   };
 }
 

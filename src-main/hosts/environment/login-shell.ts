@@ -6,7 +6,7 @@ import { without, type Environment } from './variables';
 
 export interface RunningScript {
   readonly stdout: Readable;
-  /** It rejects if the way to the host broke. */
+  /** Rejects if the connection to the host is lost. */
   readonly ended: Promise<unknown>;
   readonly hangUp: () => void;
 }
@@ -14,42 +14,42 @@ export interface RunningScript {
 /** Starts a script in sh, with no input. */
 export type StartScript = (script: string) => Promise<RunningScript>;
 
-const defaultPatienceMs = 20_000;
+const defaultTimeoutMs = 20_000;
 
-/** These tell of the shell that was asked, or of awk. */
+/** These variables come from the probing shell or from awk, not from the user's profile. */
 const incidental = new RegExp(
   `^(_|(OLD)?PWD|SHLVL|(SHELL|BASH)OPTS|AWK(LIB)?PATH|hf_report|${markerVariable})$`,
 );
 
-/** Every shell reads these words alike. */
+/** This command has the same meaning in every shell, including fish and csh. */
 const line = quoted(`exec /bin/sh -c 'eval "$hf_report"'`);
 
-/** The C shells take `-l` only as their one flag. */
+/** csh and tcsh accept `-l` only as their sole flag, so they get the command on stdin. */
 const interactive = `case \${SHELL##*/} in
   csh|tcsh) echo ${line} | "$SHELL" -l ;;
   *) exec "$SHELL" -i -l -c ${line} ;;
 esac`;
 
 /**
- * The environment of the user's login shell, started in a folder. It is interactive first, since that is
- * where version managers come in. A profile that cannot do that without a terminal gets a plainer try.
+ * Reads the environment of the user's login shell in a folder. Tries an interactive shell first, because
+ * version managers load there, then a non-interactive one in case the profile needs a terminal.
  */
 export async function readLogin(
   start: StartScript,
   folder: string | undefined,
   report: (problem: string) => void,
-  patienceMs = defaultPatienceMs,
+  timeoutMs = defaultTimeoutMs,
 ): Promise<Environment | null> {
   const entry = `${folder ? `cd ${quoted(folder)} || exit` : 'cd'}; SHELL=\${SHELL:-/bin/sh}`;
-  const first = await ask(start, `${entry}\n${interactive}`, patienceMs);
+  const first = await ask(start, `${entry}\n${interactive}`, timeoutMs);
   if (typeof first === 'object') return first;
 
-  const second = await ask(start, `${entry}; exec "$SHELL" -l -c ${line}`, patienceMs / 4);
+  const second = await ask(start, `${entry}; exec "$SHELL" -l -c ${line}`, timeoutMs / 4);
   const isRead = typeof second === 'object';
   if (first === 'hung' || !isRead) {
-    const why = first === 'hung' ? `did not finish within ${patienceMs / 1000} s` : 'ended early';
+    const why = first === 'hung' ? `did not finish within ${timeoutMs / 1000} s` : 'ended early';
     report(
-      `Your shell’s profile ${why}, so agents and commands may lack its PATH and variables. Mend it, then choose Look again in the Agent picker.`,
+      `Your shell’s profile ${why}, so agents and commands may lack its PATH and variables. Fix the profile, then choose Look again in the Agent picker.`,
     );
   }
   return isRead ? second : null;
@@ -58,7 +58,7 @@ export async function readLogin(
 async function ask(
   start: StartScript,
   script: string,
-  patienceMs: number,
+  timeoutMs: number,
 ): Promise<Environment | 'hung' | 'ended'> {
   const frames = new Frames();
   const program = 'BEGIN { for (name in ENVIRON) printf "%s=%s%s", name, ENVIRON[name], ARGV[1] }';
@@ -82,7 +82,7 @@ async function ask(
     frames.reader((bytes) => chunks.push(bytes), onNote),
   );
 
-  const timer = setTimeout(resolve, patienceMs, 'hung');
+  const timer = setTimeout(resolve, timeoutMs, 'hung');
   const answer = await Promise.race([promise, ended.then(() => 'ended' as const)]).finally(() =>
     clearTimeout(timer),
   );

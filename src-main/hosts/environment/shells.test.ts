@@ -11,7 +11,7 @@ import { launchRemote } from '../../../testing/remote';
 import { isAlive } from '../../../testing/scratch';
 import { chooseWorktree } from '../../../testing/worktrees';
 import { LocalHost } from '../local-host';
-import { askedCommand } from '../processes/unwrap-command';
+import { unwrapCommand } from '../processes/unwrap-command';
 import { inPowerShell } from '../shells';
 import { loginEnvironment } from './login-environment';
 
@@ -50,9 +50,9 @@ const outputOf = async (window, line) => (
 );
 
 /** With the real profile reader, which other tests go without. */
-async function launch(where, scratch, { patienceMs, own = {} } = {}) {
+async function launch(where, scratch, { timeoutMs, own = {} } = {}) {
   const main = new Main(scratch, {
-    readEnvironment: loginEnvironment({ ...scratch.environment, ...own }, patienceMs),
+    readEnvironment: loginEnvironment({ ...scratch.environment, ...own }, timeoutMs),
   });
   const window = where === 'here' ? await main.window() : (await launchRemote(main)).window;
   const lookAgain = () =>
@@ -149,7 +149,7 @@ test('a slow profile is waited for, and a command that is stopped meanwhile neve
 test('a profile that hangs is ended and reported, and commands still run', async () => {
   const scratch = scratchForTest();
   scratch.write('home/.bash_profile', `echo $$ > ${scratch.project}/hung; sleep 600`);
-  const { main, window, lookAgain } = await launch('here', scratch, { patienceMs: 1000 });
+  const { main, window, lookAgain } = await launch('here', scratch, { timeoutMs: 1000 });
   await lookAgain();
   expect(main.parts.agents.setup().problems).toEqual([
     expect.stringContaining('did not finish within 1 s'),
@@ -188,7 +188,7 @@ test.runIf(process.env.TEST_PWSH)(
     const run = (line) => host.run(inPowerShell(process.env.TEST_PWSH, line), scratch.project);
     const { output, code } = await run(`echo "é梨 $(6 * 7)"; sh -c 'exit 3' # and a comment`);
     expect([String(output), code, (await run('no-such-command')).code]).toEqual(['é梨 42\n', 3, 1]);
-    expect(askedCommand(`pwsh -Command "${inPowerShell('', 'npm start').args.at(-1)}"`)).toBe(
+    expect(unwrapCommand(`pwsh -Command "${inPowerShell('', 'npm start').args.at(-1)}"`)).toBe(
       'npm start',
     );
   },

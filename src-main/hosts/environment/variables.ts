@@ -1,6 +1,6 @@
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-/** What turns one environment into another. Undefined takes a variable away. */
+/** Returns the variables that differ in `to`. A removed variable has the value undefined. */
 export function changesBetween(from: Environment, to: Environment): Environment {
   const names = Object.keys({ ...from, ...to }).filter((name) => from[name] !== to[name]);
   return Object.fromEntries(names.map((name) => [name, to[name]]));

@@ -1,6 +1,6 @@
-# Ends one launch's processes once Holdfast has died. It waits on its stdin, which only Holdfast holds
-# open. Each line that comes there replaces the list of recorded processes, as PID@BIRTH.
-# Arguments: the marker's variable, what this launch's markers begin with, and where /proc is.
+# Ends one launch's processes when Holdfast dies, which closes this script's stdin.
+# Each line on stdin replaces the list of recorded processes, each written as PID@BIRTH.
+# Arguments: the name of the marker variable, this launch's marker prefix, and the path of /proc.
 variable=$1 prefix=$2 proc=$3
 export LC_ALL=C TZ=UTC
 # Once Holdfast is gone, a write to its pipes would end this shell.
@@ -9,20 +9,20 @@ exec >/dev/null 2>&1
 recorded=
 while read -r line; do recorded=$line; done
 
-# Each of these prints one line for each living process: pid, parent, process session, birth, and 1
-# if it carries the marker.
+# from_proc and from_ps print one line per running process: pid, parent, process session, start time,
+# and 1 if the process has the marker.
 from_proc() {
   read -r boot <sys/kernel/random/boot_id
   { grep -lsz "^$variable=$prefix" [0-9]*/environ; grep -sa '' [0-9]*/stat /dev/null; } |
     awk -v boot="$boot" '
       { pid = $0 + 0 }
       /^[0-9]+\/environ$/ { marked[pid] = 1; next }
-      # The name comes in brackets, and may itself hold brackets and line breaks.
+      # The process name is in parentheses, and may contain parentheses and line breaks.
       { sub(/.*\) /, ""); row[pid] = $1 ~ /^[ZX]/ ? "" : $2 " " $4 " " boot "/" $20 }
       END { for (pid in row) if (row[pid]) print pid, row[pid], marked[pid] + 0 }'
 }
 
-# With -E the environment follows the arguments. The plain listing shows where those end.
+# With -E the environment follows the arguments. The plain listing shows where the arguments end.
 from_ps() {
   for flag in '' -E; do ps -A -ww $flag -o pid= -o ppid= -o pgid= -o state= -o lstart= -o command=; done |
     awk -v variable="$variable" -v prefix="$prefix" '
@@ -34,7 +34,7 @@ from_ps() {
       }'
 }
 
-# Those that are marked or recorded, with their descendants and the others in their process sessions.
+# Prints the marked and recorded processes, their descendants, and the rest of their process sessions.
 find_ours() {
   if cd "$proc" && [ -r self/stat ]; then from_proc; else from_ps; fi |
     awk -v recorded=" $recorded " '
@@ -55,7 +55,7 @@ find_ours() {
       }'
 }
 
-# It looks again before each signal, because a dying process may start others.
+# List the processes again before each signal, because a dying process may start others.
 signal=TERM pause=0.5
 for round in 1 2 3 4 5 6 7 8 9 10; do
   recorded=$(find_ours)

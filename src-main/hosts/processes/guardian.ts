@@ -6,11 +6,10 @@ import script from './guardian.sh?raw';
 import { identityKey } from './process-family';
 
 /**
- * Ends a launch's local processes as soon as Holdfast dies. It is a shell that waits on a pipe, since
- * the packaged app cannot run as Node. On Windows, Job Objects do this.
+ * Ends this launch's local processes as soon as Holdfast dies. The guardian is a shell script that waits on a
+ * pipe, because the packaged app cannot run as Node. On Windows, Job Objects do this instead.
  */
 export class Guardian {
-  /** By marker. */
   readonly #recorded = new Map<string, readonly ProcessIdentity[]>();
   #running: Promise<Child | null> | undefined;
 
@@ -20,7 +19,7 @@ export class Guardian {
     private readonly procFolder = '/proc',
   ) {}
 
-  /** Call it before each spawn. Work goes on without a guardian if none can be had. */
+  /** Call this before each spawn. If the guardian cannot start, work continues without it. */
   async watch(): Promise<void> {
     if (process.platform === 'win32') return;
     this.#running ??= this.#start().catch((error: unknown) => {
@@ -31,14 +30,14 @@ export class Guardian {
     await this.#running;
   }
 
-  /** Tells it of processes that may carry no marker. */
+  /** Sends the guardian a scope's processes, because some of them may not show the marker variable. */
   record(marker: string, processes: readonly ProcessIdentity[]): void {
     if (processes.length > 0) this.#recorded.set(marker, processes);
     else this.#recorded.delete(marker);
     void this.#running?.then((child) => child?.stdin.write(this.#line()));
   }
 
-  /** It takes one last look, and exits. */
+  /** Makes the guardian end any remaining processes, and waits for it to exit. */
   async close(): Promise<void> {
     const child = await this.#running;
     child?.stdin.end();

@@ -2,9 +2,9 @@ import fs from 'node:fs/promises';
 
 const listening = '0A';
 
-/** The TCP ports that some local processes listen on. Only Linux tells, so elsewhere there are none. */
+/** Returns the TCP ports that these local processes listen on. Outside Linux the list is empty. */
 export async function listeningPorts(pids: readonly number[]): Promise<number[]> {
-  // A process may end, and close any file, while it is being looked at.
+  // Errors are ignored, because a process can exit or close a file while it is being inspected.
   const handles = await Promise.all(
     pids.map(async (pid) => {
       const names = await fs.readdir(`/proc/${pid}/fd`).catch(() => []);

@@ -4,14 +4,14 @@ export function identityKey({ pid, birth }: ProcessIdentity): string {
   return `${pid}@${birth ?? ''}`;
 }
 
-/** Proof of identity by record. A missing birth time, on either side, proves nothing. */
+/** Pids are reused, so both start times must also be known and equal. */
 export function isSameProcess(record: ProcessIdentity, found: ProcessIdentity): boolean {
   return record.pid === found.pid && record.birth !== null && record.birth === found.birth;
 }
 
 /**
- * The roots and everything that they started: their descendants, and the orphans left in their
- * process sessions, which no outsider can join. Sessions in `sharedLeaders` hold outsiders.
+ * Returns the roots, their descendants, and the orphans in their process sessions, which no unrelated process
+ * can join. Sessions in `sharedLeaders` are skipped, because they already contain unrelated processes.
  */
 export function familyOf(
   roots: readonly ProcessInfo[],
@@ -28,7 +28,6 @@ export function familyOf(
   return [...family];
 }
 
-/** A process and its ancestors. */
 function lineageOf(pid: number | null, table: readonly ProcessInfo[]): Set<ProcessInfo> {
   const byPid = new Map(table.map((process) => [process.pid, process]));
   const lineage = new Set<ProcessInfo>();
@@ -40,7 +39,7 @@ function lineageOf(pid: number | null, table: readonly ProcessInfo[]): Set<Proce
   return lineage;
 }
 
-/** The proven processes and their families. Holdfast and its ancestors are never among them. */
+/** Returns the processes proven to be ours and their families, but never Holdfast or its ancestors. */
 export function ownedProcesses(
   table: readonly ProcessInfo[],
   ownPid: number | null,

@@ -1,3 +1,9 @@
+// Records the processes that Holdfast starts, so that they can be ended after a crash or a lost connection.
+// Every runtime gets its `ProcessScope` here. A pid alone never proves ownership: a process is ended only if
+// it has this data folder's marker, matches a recorded pid and start time, or was started by such a process.
+// A recorded process that cannot be verified or ended is left running and reported as a `Leftover`.
+
+import assert from 'node:assert';
 import { randomUUID } from 'node:crypto';
 import type { Log } from '../../base/log';
 import { sha256 } from '../../base/sha256';
@@ -22,15 +28,14 @@ export interface Leftover {
   readonly reason: 'unverified' | 'survived';
 }
 
-/** One connection to a host. This machine has a single one, for the whole launch. */
+/** One connection to a host. The local host has a single connection for the whole launch. */
 interface HostConnection {
-  /** What the markers of its processes begin with. */
+  /** The prefix of the markers of all processes started over this connection. */
   readonly prefix: string;
   readonly lost: AbortController;
   cleaning?: Promise<void>;
 }
 
-/** The stored record of the processes that Holdfast owns. It outlives a crash. */
 export class ProcessLedger {
   readonly #folderPrefix: string;
   readonly #launchPrefix: string;
@@ -70,7 +75,7 @@ export class ProcessLedger {
     return scope;
   }
 
-  /** Runs a program in a scope of its own, so that an abort also ends what the program started. */
+  /** Runs a program in its own scope, so that an abort also ends the program's descendants. */
   readonly run: RunOwned = async (folder, command, { signal, ...options }) => {
     const scope = this.createScope(folder);
     const unwanted = AbortSignal.any([this.#closed.signal, ...(signal ? [signal] : [])]);
@@ -79,19 +84,19 @@ export class ProcessLedger {
     try {
       return await unlessAborted(collect(child, options), unwanted);
     } catch (error) {
-      // At a quit the guardian ends it, and a remote host must not be connected again.
+      // At quit, the guardian ends local processes, and reaping remote ones would reconnect to the host.
       if (!this.#closed.signal.aborted) await scope.reapAll();
       throw error;
     }
   };
 
-  /** Names the session that is told if one of a scope's processes is left after a crash. */
+  /** Sets the session to notify if one of the scope's processes is still running after a crash. */
   assign(scope: ProcessScope, sessionId: string): void {
     this.#owners.set(scope, sessionId);
-    scope.recordAgain();
+    scope.saveRecords();
   }
 
-  /** Ends what earlier launches and lost connections left on a host, once for each connection. */
+  /** Ends the processes that earlier launches and lost connections left on a host, once per connection. */
   clean(host: Host): Promise<void> {
     const connection = this.#connectionTo(host);
     connection.cleaning ??= this.#reapAbandoned(host).then(
@@ -104,8 +109,9 @@ export class ProcessLedger {
     return connection.cleaning;
   }
 
-  /** A lost connection is to its host what a crash is: all that ran there is now left behind. */
+  /** Treats a lost connection like a crash: the next `clean` ends every process started over it. */
   abandon(host: Host): void {
+    assert(!host.isLocal, 'Only the connection to a remote host can be lost.');
     const { prefix, lost } = this.#connectionTo(host);
     this.#connections.delete(host);
     this.#lostPrefixes.push(prefix);
@@ -131,7 +137,7 @@ export class ProcessLedger {
     let table: ProcessInfo[] = [];
     const survivors = await reap(host, async () => {
       table = await host.processes();
-      // If a leftover started this launch, Holdfast's own children carry the old marker.
+      // If a leftover process started this launch, Holdfast and its children have the old marker. Spare them.
       const self = table.filter((process) => process.pid === host.ownPid && isProven(process));
       const own = new Set(familyOf(self, table, new Set(table.map(({ leader }) => leader))));
       const found = ownedProcesses(table, host.ownPid, isProven).filter((p) => !own.has(p));
@@ -162,7 +168,7 @@ export class ProcessLedger {
     return isLost || !marker.startsWith(this.#launchPrefix);
   }
 
-  /** A Stop must work on a full disk, and the marker still identifies what goes unrecorded. */
+  /** Only logs failures: Stop must work on a full disk, and markers still identify unrecorded processes. */
   #replace(host: Host, markers: readonly string[], records: readonly ProcessRecord[]): void {
     try {
       this.database.transaction('written', () => {

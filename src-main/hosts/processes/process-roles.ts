@@ -2,50 +2,50 @@ import type { Command, ProcessInfo } from '../host';
 import { identityKey } from './process-family';
 
 /**
- * A `helper` is the agent or a part of it, and a `server` one of its MCP or language servers. Both
- * outlast a Stop. A `tool` does not. One that is `unclear` is spared, and listed for the user to end.
+ * A `helper` is part of the agent, and a `server` is an MCP or language server. Both survive Stop. A `tool`
+ * runs a command, and Stop ends it. An `unclear` process is left running and listed for the user to end.
  */
 export type Role = 'helper' | 'server' | 'tool' | 'unclear';
 
-const mostCommands = 500;
+const maxCommands = 500;
 const commandCharacters = 2000;
 
 const shellLine =
   /^("[^"]*[\\/]|"|\S*[\\/])?(((ba|da|z|k|fi|t?c)?sh|nu)(\.exe)?"?( -\S+)* -\w*c|(pwsh|powershell)(\.exe)?"?( .*)? -(c|command|encodedcommand)|cmd(\.exe)?"?( \/\S+)* \/c) /i;
-/** On Windows, every program that npm installs starts behind these words, be it a command or a server. */
+/** On Windows, every program installed by npm starts with this prefix, be it a command or a server. */
 const batchPrefix = /^\S*cmd(\.exe)?"?( \/\S+)* \/c /i;
 const serverName = /\b(mcp|lsp|lang(uage)?-?server|tsserver|gopls|clangd|rust-analyzer)\b/i;
 
-/** Tells which of one runtime's processes are the agent's own, and which run a command for it. */
+/** Decides which of a runtime's processes belong to the agent itself, and which run commands for it. */
 export class ProcessRoles {
   /** The process sessions of the helpers and servers that Holdfast itself spawned. */
   readonly #sessions = new Map<number | null, Role>();
-  /** By identity. A process keeps its role when its parent ends, or when it starts another program. */
-  #settled = new Map<string, Role>();
+  /** Roles by identity key. A process keeps its role when its parent exits or it execs another program. */
+  #rolesByIdentity = new Map<string, Role>();
   readonly #servers: string[][] = [];
   #commands: string[][] = [];
   #hasHadTurn = false;
 
-  /** A process in one of these has not started those that share it. */
+  /** Sharing one of these process sessions does not mean that one process started another. */
   get sharedSessions(): ReadonlySet<number | null> {
     return new Set(this.#sessions.keys());
   }
 
   spawned(pid: number, role: Role): void {
-    // A tool may be given the pid of a server that has ended.
+    // A tool may reuse the pid of a server that has exited.
     if (role === 'tool') this.#sessions.delete(pid);
     else this.#sessions.set(pid, role);
   }
 
-  /** An MCP server that the agent was told of, and may start at any time. */
+  /** Registers an MCP server that the agent may start at any time. */
   expectServer({ command, args }: Command): void {
     this.#servers.push(wordsOf([command, ...args].join(' ')));
   }
 
-  /** A command that the agent says it runs in this turn. */
+  /** Registers a command that the agent reports running in this turn. */
   expectCommand(line: string): void {
     this.#commands = [
-      ...this.#commands.slice(1 - mostCommands),
+      ...this.#commands.slice(1 - maxCommands),
       wordsOf(line.slice(0, commandCharacters)),
     ];
   }
@@ -60,8 +60,8 @@ export class ProcessRoles {
     const byPid = new Map(members.map((process) => [process.pid, process]));
     const roles = new Map<ProcessInfo, Role>();
     const roleOf = (process: ProcessInfo): Role => {
-      const known = roles.get(process) ?? this.#settled.get(identityKey(process));
-      // Set ahead, in case a table that was read piece by piece holds a circle of parents.
+      const known = roles.get(process) ?? this.#rolesByIdentity.get(identityKey(process));
+      // The process table is not read atomically and may contain a parent cycle. This ends the recursion.
       roles.set(process, known ?? 'unclear');
       const parent = byPid.get(process.parent);
       const role = known ?? this.#decide(process, parent && roleOf(parent));
@@ -71,7 +71,7 @@ export class ProcessRoles {
     members.forEach(roleOf);
 
     const clear = [...roles].filter(([, role]) => role !== 'unclear');
-    this.#settled = new Map(clear.map(([process, role]) => [identityKey(process), role]));
+    this.#rolesByIdentity = new Map(clear.map(([process, role]) => [identityKey(process), role]));
     return roles;
   }
 
@@ -84,11 +84,11 @@ export class ProcessRoles {
     const words = wordsOf(command);
     const runs = (line: readonly string[]): boolean => endsWith(words, line);
     if (this.#servers.some(runs)) return 'server';
-    if (this.#commands.some((line) => runs(line) || holds(line, words))) return 'tool';
+    if (this.#commands.some((line) => runs(line) || contains(line, words))) return 'tool';
     if (looksLikeServer(command.replace(batchPrefix, ''))) return 'server';
     if (!this.#hasHadTurn) return 'helper';
 
-    // An agent stays the parent of its helpers. An orphan is what a command's shell left behind.
+    // Helpers stay children of the agent, so an orphan must have been left by a command's shell.
     return shellLine.test(command) || !parent ? 'tool' : 'unclear';
   }
 }
@@ -105,7 +105,7 @@ function looksLikeServer(command: string): boolean {
   );
 }
 
-/** Without quotes, folders and Windows's extensions, which differ between a command line and the process that runs it. */
+/** Strips quotes, folders and Windows extensions, which can differ between a command and its process. */
 function wordsOf(line: string): string[] {
   return line
     .split(/[\s'"`;&|()^]+/)
@@ -113,9 +113,9 @@ function wordsOf(line: string): string[] {
 }
 
 function endsWith(words: readonly string[], part: readonly string[]): boolean {
-  return holds(words.slice(-part.length), part);
+  return contains(words.slice(-part.length), part);
 }
 
-function holds(words: readonly string[], part: readonly string[]): boolean {
+function contains(words: readonly string[], part: readonly string[]): boolean {
   return part.length > 0 && ` ${words.join(' ')} `.includes(` ${part.join(' ')} `);
 }

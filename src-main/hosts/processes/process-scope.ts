@@ -12,25 +12,24 @@ import {
   type ProcessIdentity,
   type ProcessInfo,
 } from '../host';
-import { askedCommand } from './unwrap-command';
+import { unwrapCommand } from './unwrap-command';
 import { listeningPorts } from './listening-ports';
 import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
 import { ProcessRoles, type Role } from './process-roles';
 import { reap } from './reaper';
 
-/** What a scope needs of the ledger that made it. */
 export interface ScopeLedger {
-  /** Aborts when the connection is lost. The ledger then ends its processes on the next one. */
+  /** Aborts when the connection is lost. The ledger ends the scope's processes after reconnecting. */
   readonly lost: AbortSignal;
-  /** Settles once nothing is left on the host of an earlier launch or connection. */
+  /** Resolves once the processes of earlier launches and connections have been cleaned up. */
   clean(): Promise<void>;
-  /** Settles once a process that is spawned would be ended if Holdfast died. */
+  /** Resolves once the guardian, which ends new processes if Holdfast dies, is running. */
   guard(): Promise<void>;
   /** Replaces the stored list of the scope's processes. */
   record(processes: readonly ProcessIdentity[]): void;
 }
 
-/** The processes of one runtime. */
+/** Starts, tracks and ends the processes of one runtime. */
 export class ProcessScope {
   readonly roles = new ProcessRoles();
   #known: readonly ProcessIdentity[] = [];
@@ -48,8 +47,9 @@ export class ProcessScope {
   }
 
   /**
-   * Starts a program, unless it is `unwanted` by then. It gets the variables that a terminal in the scope's folder
-   * has, unless it `isPlain`: Holdfast's own git may run before that folder has its files.
+   * Starts a program unless `unwanted` has aborted. It gets the variables of a terminal in the scope's
+   * folder. `isPlain` skips those, for Holdfast's own git commands, which may run before the folder has its
+   * files.
    */
   async spawn(
     command: Command,
@@ -66,7 +66,7 @@ export class ProcessScope {
     const env = { ...inherited, ...this.folder.env, ...command.env };
     const child = await this.folder.host.spawn(this.#marked({ ...command, env }), cwd);
     this.roles.spawned(child.pid, role);
-    if (role === 'tool') this.#keepOrphans(child);
+    if (role === 'tool') this.#recordOrphans(child);
     return child;
   }
 
@@ -74,15 +74,15 @@ export class ProcessScope {
   async track(child: Child): Promise<void> {
     let running = true;
     void child.exited.then(() => (running = false));
-    // Until our own child has exited, its pid can be no one else's.
+    // The pid cannot be reused until our own child has exited.
     await this.#members((process) => running && process.pid === child.pid);
   }
 
-  recordAgain(): void {
+  saveRecords(): void {
     if (this.#known.length > 0) this.ledger.record(this.#known);
   }
 
-  /** Notes what is running now, so that what a turn starts can be told from it. */
+  /** Records which processes already exist, so that Stop ends only those that the turn starts. */
   async beginTurn(): Promise<void> {
     await this.ledger.clean();
     const mayHaveAny = this.#known.length > 0 || this.#oneAtATime.activeCount > 0;
@@ -99,7 +99,7 @@ export class ProcessScope {
       const spared = new Set(familyOf(earlier, work, this.roles.sharedSessions));
       return this.#among(members, 'tool').filter((process) => !spared.has(process));
     });
-    // With no connection there are no members to see, which must not pass for "all have ended".
+    // Without a connection the list is empty, which must not be mistaken for "all have ended".
     this.#checkConnection(
       'The host is unreachable, so they may still be running. They are ended on the next connection.',
     );
@@ -114,7 +114,7 @@ export class ProcessScope {
     return this.#reap((members) => members);
   }
 
-  /** Ends one entry of `background`, and all that it started. */
+  /** Ends a process that `background` listed, and its descendants. */
   reapBackground(id: string): Promise<ProcessInfo[]> {
     // One command can leave several servers in one process session, and each has its own Stop.
     return this.#reapFamily([id], (tools) => new Set(tools.map(({ leader }) => leader)));
@@ -126,7 +126,7 @@ export class ProcessScope {
     return this.#reapFamily(roots.map(identityKey), () => new Set());
   }
 
-  /** What tools have left running, one entry for each tree of processes. */
+  /** Lists the processes that tools have left running, with one entry per process tree. */
   async background(): Promise<BackgroundProcess[]> {
     const tools = this.#among(await this.#members(), 'tool', 'unclear');
     const pids = new Set(tools.map(({ pid }) => pid));
@@ -137,7 +137,7 @@ export class ProcessScope {
       roots.map(async (root) => ({
         id: identityKey(root),
         pid: root.pid,
-        command: askedCommand(root.command),
+        command: unwrapCommand(root.command),
         ports: isLocal
           ? await listeningPorts(familyOf([root], tools, leaders).map(({ pid }) => pid))
           : [],
@@ -157,8 +157,11 @@ export class ProcessScope {
     return { ...command, env: { ...command.env, [markerVariable]: this.marker } };
   }
 
-  /** What it leaves in its process session may show no marker, as Apple's programs do not. Later, that number could be another's. */
-  #keepOrphans({ pid, exited }: Child): void {
+  /**
+   * Records the processes left in a child's process session as soon as it exits, before its pid can be
+   * reused. They may not show the marker, because macOS hides the environment of Apple's programs.
+   */
+  #recordOrphans({ pid, exited }: Child): void {
     exited
       .then(({ disconnected }) =>
         disconnected ? [] : this.#members(({ leader }) => leader === pid),
@@ -180,12 +183,12 @@ export class ProcessScope {
     rootKeys: readonly string[],
     sharedLeaders: (tools: readonly ProcessInfo[]) => ReadonlySet<number | null>,
   ): Promise<ProcessInfo[]> {
-    const doomed = new Set(rootKeys);
+    const targetKeys = new Set(rootKeys);
     return this.#reap((members) => {
       const tools = this.#among(members, 'tool', 'unclear');
-      const roots = tools.filter((process) => doomed.has(identityKey(process)));
+      const roots = tools.filter((process) => targetKeys.has(identityKey(process)));
       const family = familyOf(roots, tools, sharedLeaders(tools));
-      for (const process of family) doomed.add(identityKey(process));
+      for (const process of family) targetKeys.add(identityKey(process));
       return family;
     });
   }
@@ -195,8 +198,8 @@ export class ProcessScope {
   }
 
   /**
-   * Remembers every member that it sees, so that one with no marker is still known after its
-   * parent has died. It takes one look at a time, so that an older table never replaces a newer.
+   * Lists the scope's processes and remembers them, so that an unmarked process is still known after its
+   * parent exits. Calls run one at a time, so that an older list never replaces a newer one.
    */
   #members(isOwnChild?: (process: ProcessInfo) => boolean): Promise<ProcessInfo[]> {
     return this.#oneAtATime(async () => {

@@ -1,3 +1,8 @@
+// Ends processes for `ProcessScope` and `ProcessLedger`, which decide what belongs to Holdfast. The reaper
+// signals only what their `find` function returns, and calls `find` again after every round, because a dying
+// process may start others. It never waits for ever: survivors are returned, for the caller to report.
+
+import assert from 'node:assert';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Host, ProcessInfo } from '../host';
 import { identityKey } from './process-family';
@@ -6,10 +11,7 @@ const killAfterMs = 500;
 const giveUpAfterMs = 2500;
 const pollMs = 20;
 
-/**
- * Ends whatever `find` returns: TERM, then KILL. It asks again until there is nothing, because a
- * dying process may start others. Returns the survivors.
- */
+/** Sends SIGTERM and later SIGKILL to the processes that `find` returns, and returns the survivors. */
 export async function reap(host: Host, find: () => Promise<ProcessInfo[]>): Promise<ProcessInfo[]> {
   const warned = new Set<string>();
   let targets = await find();
@@ -17,6 +19,10 @@ export async function reap(host: Host, find: () => Promise<ProcessInfo[]>): Prom
   let killed = false;
 
   while (targets.length > 0) {
+    assert(
+      targets.every(({ pid }) => pid > 1 && pid !== host.ownPid),
+      'Never signal init or Holdfast itself.',
+    );
     const elapsed = performance.now() - started;
     if (killed && elapsed > giveUpAfterMs) break;
 

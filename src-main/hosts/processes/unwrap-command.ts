@@ -1,11 +1,11 @@
-/** Claude Code evaluates a command, quoted, in the middle of a script of its own. */
+/** Claude Code (claude-agent-acp 0.101) passes the quoted command to `eval` inside its own script. */
 const evaluated = /&& eval ((?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\])+)/s;
 const inShell = /^(?:\S*\/)?(?:(?:ba|z|da|fi|t?c)?sh|nu) (?:-\w+ )*?-\w*c(?: -l)?(?: --)? (.+)$/s;
 const inPowerShell = / -Command "\[Console\].*\n([^]*)\n.*$/;
 const quoting = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs;
 
-/** The command that was asked for, without the shell that an agent wrapped it in. */
-export function askedCommand(commandLine: string): string {
+/** Strips an agent's shell wrapper from a command line, leaving the command that the model asked for. */
+export function unwrapCommand(commandLine: string): string {
   const script = (inShell.exec(commandLine) ?? inPowerShell.exec(commandLine))?.[1];
   const word = script?.includes('&& pwd -P >') && evaluated.exec(script)?.[1];
   if (!word) return script ?? commandLine;

@@ -2,7 +2,7 @@ import { PassThrough } from 'node:stream';
 import type { Child, Exit } from '../host';
 import { Frames } from '../frames';
 
-/** One remote script, with its own streams and its true exit code. */
+/** One script running on a remote host, with its own streams and exit code. */
 export class Channel {
   readonly stdout = new PassThrough();
   readonly stderr = new PassThrough();
@@ -12,26 +12,27 @@ export class Channel {
   readonly #exit = Promise.withResolvers<Exit>();
   #diagnostics = '';
 
-  /** False if the script never began. */
+  /** Resolves to false if the script never started. */
   readonly begun = this.#begun.promise;
-  /** The pid that `tellPid` told, or null if the script ended first. */
+  /** Resolves to the pid that `tellPid` printed, or to null if the script ended first. */
   readonly pid = this.#pid.promise;
   readonly exited = this.#exit.promise;
   readonly tellPid = this.#frames.tell('pid $$');
 
-  /** What came on stderr before the script began. */
+  /** What ssh wrote to stderr before the script started. */
   get diagnostics(): string {
     return this.#diagnostics;
   }
 
   /**
-   * Notes on both streams fence the script's output off from a profile's banner, and tell its end:
-   * ssh itself waits for background children, and exits with 255 for its own failures too.
+   * Adds begin and end notes on both streams, to separate the script's output from a login banner and to
+   * report its exit code. ssh's own exit is no use: it waits for background children, and uses 255 for its
+   * own failures.
    */
   wrap(script: string): string {
     const tell = (note: string): string =>
       `${this.#frames.tell(note)}; ${this.#frames.tell(note)} >&3`;
-    // The wrapper's own stderr is dropped, or it would add "Killed" to the script's.
+    // Discard the wrapper's own stderr, or the shell would add "Killed" to the script's output.
     return `exec 3>&2 2>/dev/null
       ${tell('begin')}
       (exec 2>&3 3>&-\n${script}\n)
@@ -39,7 +40,7 @@ export class Channel {
       ${tell('end $hf_code')}`;
   }
 
-  /** `checkConnection` settles once it is known whether the whole connection went with this ssh. */
+  /** `checkConnection` resolves once it is known whether the whole connection was lost, or only this ssh. */
   attach(ssh: Child, checkConnection: () => Promise<unknown>): void {
     const codes = (['stdout', 'stderr'] as const).map((name) => this.#follow(ssh, name));
     const ended = Promise.all(codes).then(([code = null]): Exit => ({ code, signal: null }));
@@ -50,12 +51,12 @@ export class Channel {
     void Promise.race([ended, broken]).then((exit) => {
       this.#begun.resolve(false);
       this.#pid.resolve(null);
-      // A reader that has only just been given the streams gets their output first.
+      // Defer the exit, so that a caller that has just received the streams sees their output first.
       setImmediate(this.#exit.resolve, exit);
     });
   }
 
-  /** Never pauses ssh: the note of the end must get through even if nobody reads the output. */
+  /** Ignores backpressure, because the end note must arrive even if nobody reads the output. */
   #follow(ssh: Child, name: 'stdout' | 'stderr'): Promise<number> {
     const { promise, resolve } = Promise.withResolvers<number>();
     let hasBegun = false;

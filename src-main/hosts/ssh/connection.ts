@@ -8,19 +8,19 @@ import { createControlSocket, type ControlSocket } from './control-socket';
 import { startSsh, type SshTarget } from './ssh-client';
 import { connectionFailure, connectionLost } from './ssh-failure';
 
-/** ssh's own time limit ends before the login, which a stuck key agent or profile can hold up. */
-const loginPatienceMs = 60_000;
+/** ssh's ConnectTimeout does not cover the login, where a stuck key agent or profile can hang. */
+const loginTimeoutMs = 60_000;
 
 /**
- * Past the server's MaxSessions, ssh makes a connection of its own for each script. By default
- * sshd drops some of those if more than ten are logging in at once.
+ * Beyond the server's MaxSessions, ssh opens a new connection for each script. By default, sshd drops some
+ * connections when more than ten are logging in at once.
  */
 const openingAtOnce = 6;
 
 export interface OpenChannel {
   readonly channel: Channel;
   readonly stdin: Writable;
-  /** Stops listening. The remote script is not signalled. */
+  /** Ends the local ssh process. The remote script gets no signal. */
   readonly hangUp: () => void;
 }
 
@@ -30,15 +30,15 @@ export interface ScriptResult {
   readonly errors: string;
 }
 
-/** One connection to a host, from its login to its loss. It is never reused after that. */
+/** One SSH connection to a host. Once it is lost, it is never reused. */
 export class Connection {
   readonly #clients = new Set<Child>();
   readonly #opening = pLimit(openingAtOnce);
   #isLost = false;
-  /** Settles when every local process of the connection has ended. */
+  /** Resolves when all of the connection's local processes have exited. */
   readonly closed: Promise<unknown>;
 
-  /** `onLost` is called before anything that waits on the connection hears of the loss. */
+  /** `onLost` is called before any pending operation fails because of the loss. */
   static async open(target: SshTarget, stop: AbortSignal, onLost: () => void): Promise<Connection> {
     const socket = await createControlSocket(target.environment);
     try {
@@ -60,7 +60,7 @@ export class Connection {
     private readonly shell: ControlShell,
     onLost: () => void,
   ) {
-    // Without its shell the master is of no use, though it would stay for the other sessions.
+    // If the control shell ends, close the master too. It would otherwise stay open for other sessions.
     master.stdout.once('end', master.abandon);
     this.closed = master.exited.then(() => {
       this.#isLost = true;
@@ -80,12 +80,11 @@ export class Connection {
     return this.shell.ask(script);
   }
 
-  /** Starts a script in a session of its own. */
   start(script: (channel: Channel) => string): Promise<OpenChannel> {
     return this.#opening(() => this.#open(script));
   }
 
-  /** Runs a script that leaves nothing in the background to its end. */
+  /** Runs a script and collects its output. The script must not leave background processes. */
   async run(script: string, input?: Uint8Array): Promise<ScriptResult> {
     const { channel, stdin } = await this.start(() => script);
     const output: Buffer[] = [];
@@ -105,7 +104,7 @@ export class Connection {
     stop.addEventListener('abort', () => master.abandon());
     if (stop.aborted) master.abandon();
 
-    const timer = setTimeout(master.abandon, loginPatienceMs);
+    const timer = setTimeout(master.abandon, loginTimeoutMs);
     try {
       await this.shell.attach(master);
     } catch (error) {
@@ -125,7 +124,7 @@ export class Connection {
     if (this.#isLost) ssh.abandon();
     channel.attach(ssh, () => Promise.allSettled([this.ask(':')]));
 
-    const timer = setTimeout(ssh.abandon, loginPatienceMs);
+    const timer = setTimeout(ssh.abandon, loginTimeoutMs);
     const hasBegun = await channel.begun;
     clearTimeout(timer);
     if (hasBegun) return { channel, stdin: ssh.stdin, hangUp: ssh.abandon };

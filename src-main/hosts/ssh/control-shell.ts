@@ -3,8 +3,8 @@ import { Frames } from '../frames';
 import { scriptLine } from './ssh-client';
 
 /**
- * A shell that stays open in the master's own session. A question to it is one round trip and
- * needs no free session, so a Stop stays quick however much is running.
+ * A remote shell that stays open in the SSH master's own session. A query takes one round trip and needs no
+ * free SSH session, so Stop stays fast however much is running.
  */
 export class ControlShell {
   readonly #frames = new Frames();
@@ -17,7 +17,6 @@ export class ControlShell {
       ${this.#frames.tell('')}
     done`;
 
-  /** Settles when the shell is ready. */
   async attach(ssh: Child): Promise<void> {
     const chunks: Buffer[] = [];
     const read = this.#frames.reader(
@@ -29,7 +28,7 @@ export class ControlShell {
     await this.#nextAnswer();
   }
 
-  /** The script's stdout. Scripts run in turn, so this is for quick ones. */
+  /** Returns the script's stdout. Scripts run one at a time, so use this only for quick ones. */
   async ask(script: string): Promise<string> {
     if ('failure' in this.#state) throw this.#state.failure;
     this.#state.ssh.stdin.write(scriptLine(script));

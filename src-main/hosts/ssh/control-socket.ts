@@ -5,17 +5,17 @@ import path from 'node:path';
 import { adoptChild, isolatedPipes } from '../child';
 import type { Environment } from '../environment/variables';
 
-/** The ssh arguments that share one connection. */
+/** The arguments that make several ssh processes share one connection. */
 export interface ControlSocket {
   readonly masterArguments: readonly string[];
   readonly clientArguments: readonly string[];
   readonly remove: () => Promise<unknown>;
 }
 
-/** A socket's path holds about 100 bytes, of which ssh wants 17 for a temporary name. */
+/** A socket's path is limited to about 100 bytes, and ssh needs 17 of them for a temporary suffix. */
 const longestParent = 50;
 
-/** Its stdin closes when Holdfast ends, however that happens. */
+/** Closes the master and removes its socket when stdin closes, which happens even if Holdfast crashes. */
 const janitorScript = `
   read -r _
   ssh -F /dev/null -S "$1/s" -O exit unused

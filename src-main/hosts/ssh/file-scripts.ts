@@ -1,9 +1,9 @@
-// The pieces that scripts on remote files are made of.
+// Building blocks for the shell scripts that work on remote files.
 import { posix } from 'node:path';
 import { quoted } from '../shell-quote';
 import type { Connection } from './connection';
 
-/** A lost connection ends the input like any other, so only the count shows that it is whole. */
+/** Saves stdin to `$received`. A lost connection looks like the end of input, so the size is checked. */
 export function receive(bytes: Uint8Array): string {
   return `cat >"$received" && [ $(wc -c <"$received") -eq ${bytes.length} ] || exit 1`;
 }
@@ -12,12 +12,12 @@ export function refusal(reason: string): string {
   return `{ printf %s ${quoted(reason)} >&2; exit 1; }`;
 }
 
-/** A path that no utility can take for an option. */
+/** Prefixes a relative path with `./`, so that no utility mistakes it for an option. */
 export function pathOperand(path: string): string {
   return posix.isAbsolute(path) ? path : `./${path}`;
 }
 
-export function word(path: string): string {
+export function quotedPath(path: string): string {
   return quoted(pathOperand(path));
 }
 

@@ -15,15 +15,14 @@ import {
 } from '../disk';
 import { quoted } from '../shell-quote';
 import type { Connection } from './connection';
-import { outputOf, pathOperand, receive, refusal, word } from './file-scripts';
+import { outputOf, pathOperand, receive, refusal, quotedPath } from './file-scripts';
 import { filesToCopy } from './local-tree';
 import { kindOn, placeOn, readFileOn, renameOn, stageOn, writeFileOn } from './remote-files';
 import type { RemoteSearch } from './remote-search';
 
 /**
- * One record for each path, and a second for one that cannot be read. No path holds two slashes in a
- * row, so those set the records apart whatever a name holds. The `stat`s are GNU's, BusyBox's, which
- * knows only whole seconds, and BSD's.
+ * Prints a record for each path, and a second record if the path is unreadable. Records start with `//`,
+ * which no path contains. The three `stat` calls are for GNU, BusyBox (whole seconds only) and BSD.
  */
 const describePaths = `
   if stat --version >/dev/null 2>&1; then LC_ALL=C stat -c '//0x%f %s %.3Y %.3Z %n' -- "$@"
@@ -90,7 +89,7 @@ export class RemoteDisk implements Disk {
 
   async share(localPath: string): Promise<string> {
     const key = randomUUID();
-    // One connection for all the files, so that a loss or a hang-up ends the copying.
+    // Use one connection for all the files, so that a disconnect ends the copy instead of reconnecting.
     const [files, connection] = await Promise.all([filesToCopy(localPath), this.connect()]);
     let root = '';
     for (const { file, name } of files) {
@@ -128,7 +127,7 @@ export class RemoteDisk implements Disk {
 
   async read(folder: string, path: string, maxBytes: number): Promise<Entry | null> {
     const output = await this.#run(`${modeOf}
-      ${approach(folder, path, 'exit 0')}
+      ${enterParent(folder, path, 'exit 0')}
       if [ -L "$file" ]; then mode_of "$file" && readlink -n "$file"; exit; fi
       [ -e "$file" ] && [ ! -d "$file" ] || exit 0
       [ -f "$file" ] && [ $(wc -c <"$file") -le ${maxBytes} ] || ${refusal(diskRefusals.irregular)}
@@ -140,7 +139,7 @@ export class RemoteDisk implements Disk {
   }
 
   async put(folder: string, path: string, entry: Entry | null, syncsLater = false): Promise<void> {
-    const start = `${approach(folder, path, refusal(diskRefusals.noWay))}
+    const start = `${enterParent(folder, path, refusal(diskRefusals.noParent))}
       [ -L "$file" ] || [ ! -d "$file" ] || ${refusal(diskRefusals.folder)}`;
     if (!entry) return void (await this.#run(`${start}\nrm -f "$file"`));
 
@@ -149,7 +148,7 @@ export class RemoteDisk implements Disk {
       entry.mode === linkMode
         ? 'target=$(cat "$received" && echo .) && rm "$received" && ln -s -- "${target%.}" "$received"'
         : `chmod ${entry.mode.toString(8)} "$received" && ${sync}`;
-    // Onto a symlink to a folder, a plain mv would move the file into that folder.
+    // If the target is a symlink to a folder, a plain mv would move the file into that folder.
     const script = `${start}
       received=./${nameOf(temporaryBeside(path))}
       trap 'rm -f "$received"' EXIT
@@ -162,43 +161,43 @@ export class RemoteDisk implements Disk {
   }
 
   async sync(folder: string): Promise<void> {
-    await this.#run(`sync -f ${word(folder)} 2>/dev/null || sync`);
+    await this.#run(`sync -f ${quotedPath(folder)} 2>/dev/null || sync`);
   }
 
   async makeFolder(folder: string, path: string, mode?: number): Promise<void> {
     const flags = mode === undefined ? '' : `-m ${mode.toString(8)}`;
-    await this.#run(`${approach(folder, path, 'exit 0')}
+    await this.#run(`${enterParent(folder, path, 'exit 0')}
       [ -e "$file" ] || [ -L "$file" ] || mkdir ${flags} "$file"`);
   }
 
   async removeFolder(folder: string, path: string): Promise<void> {
-    await this.#run(`${approach(folder, path, 'exit 0')}\nrmdir "$file" 2>/dev/null || :`);
+    await this.#run(`${enterParent(folder, path, 'exit 0')}\nrmdir "$file" 2>/dev/null || :`);
   }
 
   async makeTree(folder: string): Promise<void> {
-    await this.#run(`umask 077; mkdir -p ${word(folder)}`);
+    await this.#run(`umask 077; mkdir -p ${quotedPath(folder)}`);
   }
 
   async removeTree(folder: string): Promise<void> {
-    await this.#run(`rm -rf ${word(folder)}`);
+    await this.#run(`rm -rf ${quotedPath(folder)}`);
   }
 
   async copyAlone(from: string, to: string): Promise<void> {
-    const folder = word(parentOf(to));
+    const folder = quotedPath(parentOf(to));
     await this.#run(`umask 077; rm -rf ${folder} && mkdir -p ${folder} || exit
-      [ ! -e ${word(from)} ] || cp -p ${word(from)} ${word(to)}`);
+      [ ! -e ${quotedPath(from)} ] || cp -p ${quotedPath(from)} ${quotedPath(to)}`);
   }
 
   async copyInto(folder: string, paths: readonly string[], other: string): Promise<void> {
     const script = `for path; do
-      to=${word(other)}/$path
+      to=${quotedPath(other)}/$path
       mkdir -p "\${to%/*}" && rm -f "$to" && cp -Pp "$path" "$to" || exit 255
     done`;
     await this.#forEach(folder, paths, script);
   }
 
   async freeBytes(folder: string): Promise<number> {
-    const table = await (await this.connect()).ask(`df -Pk ${word(folder)}`);
+    const table = await (await this.connect()).ask(`df -Pk ${quotedPath(folder)}`);
     return Number(/(\d+)\s+\d+%\s/.exec(table)?.[1] ?? Infinity) * 1024;
   }
 
@@ -213,11 +212,11 @@ export class RemoteDisk implements Disk {
     return { aheadMs: there - askedAt - halfTripMs, errorMs: halfTripMs + (isExact ? 1 : 500) };
   }
 
-  /** Runs a script with the paths as its arguments, in as few parts as the system allows. */
+  /** Runs a script with the paths as arguments. xargs splits them into batches if there are too many. */
   async #forEach(folder: string, paths: readonly string[], script: string): Promise<string> {
     if (paths.length === 0) return '';
     const words = paths.map((path) => `${path ? pathOperand(path) : '.'}\0`).join('');
-    const command = `cd ${word(folder)} && xargs -0 sh -c ${quoted(script)} sh`;
+    const command = `cd ${quotedPath(folder)} && xargs -0 sh -c ${quoted(script)} sh`;
     return String(await this.#run(command, Buffer.from(words)));
   }
 
@@ -226,10 +225,12 @@ export class RemoteDisk implements Disk {
   }
 }
 
-/** Goes into a path's folder one name at a time, and sets `file` to its last name. */
-function approach(folder: string, path: string, otherwise: string): string {
+/** A script that enters a path's parent without following symlinks, and sets `$file` to the base name. */
+function enterParent(folder: string, path: string, otherwise: string): string {
   const steps = ancestorsOf(path)
-    .map((ancestor) => word(nameOf(ancestor)))
+    .map((ancestor) => quotedPath(nameOf(ancestor)))
     .map((name) => `[ ! -L ${name} ] && cd ${name} 2>/dev/null || ${otherwise}`);
-  return [`cd ${word(folder)} || exit`, ...steps, `file=${word(nameOf(path))}`].join('\n');
+  return [`cd ${quotedPath(folder)} || exit`, ...steps, `file=${quotedPath(nameOf(path))}`].join(
+    '\n',
+  );
 }

@@ -3,9 +3,9 @@ import { posix } from 'node:path';
 import { MissingFolderError } from '../host';
 import { quoted } from '../shell-quote';
 import type { Connection } from './connection';
-import { outputOf, receive, refusal, word } from './file-scripts';
+import { outputOf, receive, refusal, quotedPath } from './file-scripts';
 
-/** Prints where a write to a path would land, one name at a time as the kernel goes. */
+/** A shell `realpath` that also works for paths that do not exist yet. It sets `$found` and prints it. */
 const resolveLinks = `resolve() {
   case $1 in /*) rest=$1/ ;; *) rest=$PWD/$1/ ;; esac
   found= hops=0
@@ -26,14 +26,14 @@ const resolveLinks = `resolve() {
 }`;
 
 export async function kindOn(connection: Connection, path: string) {
-  const script = `if [ -d ${word(path)} ]; then echo folder; elif [ -e ${word(path)} ]; then echo file; fi`;
+  const script = `if [ -d ${quotedPath(path)} ]; then echo folder; elif [ -e ${quotedPath(path)} ]; then echo file; fi`;
   const kind = String(await outputOf(connection, script)).trim();
   return kind === 'file' || kind === 'folder' ? kind : null;
 }
 
 export async function placeOn(connection: Connection, folder: string, path: string) {
   const whole = posix.isAbsolute(path) ? path : `${folder}/${path}`;
-  const script = `${resolveLinks}\nresolve ${word(folder)}\nresolve ${word(whole)}`;
+  const script = `${resolveLinks}\nresolve ${quotedPath(folder)}\nresolve ${quotedPath(whole)}`;
   const [outer, inner] = String(await outputOf(connection, script)).split('\0');
   return outer && inner?.startsWith(outer) ? inner.slice(outer.length, -1) : null;
 }
@@ -41,7 +41,7 @@ export async function placeOn(connection: Connection, folder: string, path: stri
 export async function readFileOn(connection: Connection, path: string, maxBytes: number) {
   const [absent, irregular, large] = [10, 11, 12];
   const limit = Math.min(Math.floor(maxBytes), Number.MAX_SAFE_INTEGER);
-  const { code, output, errors } = await connection.run(`file=${word(path)}
+  const { code, output, errors } = await connection.run(`file=${quotedPath(path)}
     [ -e "$file" ] || exit ${absent}
     [ -f "$file" ] || exit ${irregular}
     size=$(wc -c <"$file") || exit 1
@@ -64,11 +64,11 @@ export async function writeFileOn(
   sessionFolder: string,
 ) {
   const noFolder = 10;
-  // Folders inside the session's are made from within it, so that it is never made again itself.
-  // POSIX has no way to read a mode, but a copy with -p takes it along, and the owner too.
+  // Subfolders are created from inside the session's folder, so a deleted session folder is never recreated.
+  // POSIX has no command that reads a mode, but `cp -p` copies the mode and the owner.
   const script = `${resolveLinks}
-    resolve ${word(path)} >/dev/null; file=$found
-    resolve ${word(sessionFolder)} >/dev/null
+    resolve ${quotedPath(path)} >/dev/null; file=$found
+    resolve ${quotedPath(sessionFolder)} >/dev/null
     cd "$found/" 2>/dev/null || exit ${noFolder}
     case $file in "$found"/*) file=.\${file#"$found"} ;; esac
     mkdir -p "\${file%/*}/" || exit
@@ -88,12 +88,12 @@ export async function writeFileOn(
 }
 
 export async function renameOn(connection: Connection, from: string, to: string) {
-  const script = `[ ! -d ${word(to)} ] || ${refusal(`${to} is a folder.`)}
-    mv -f ${word(from)} ${word(to)}`;
+  const script = `[ ! -d ${quotedPath(to)} ] || ${refusal(`${to} is a folder.`)}
+    mv -f ${quotedPath(from)} ${quotedPath(to)}`;
   await outputOf(connection, script);
 }
 
-/** Under the home folder, where no other user can have prepared the way. */
+/** Stages under the home folder, where no other user can have planted a folder or a symlink. */
 export async function stageOn(connection: Connection, name: string, bytes: Uint8Array) {
   const script = `umask 077
     folder=$HOME/.cache/holdfast/attached-files

@@ -10,8 +10,9 @@ interface ScriptRunner {
 const ps = 'ps -A -ww -o pid= -o ppid= -o pgid= -o state= -o lstart= -o command=';
 
 /**
- * Prints records of the form `PID/FILE:TEXT`, each ended by a NUL, which no process can forge.
- * Only the marker leaves an environment. A grep without -z costs some processes for each file.
+ * Prints `PID/FILE:TEXT` records, each ended by a NUL so that no process can forge one. The marker is the
+ * only environment variable that is sent. The fallback for a grep without -z starts several processes per
+ * file.
  */
 const scanProc = String.raw`
   if [ "$(printf 'a\0b\0' | grep -azc -m 9 '')" = 2 ]; then
@@ -29,7 +30,6 @@ const scanProc = String.raw`
   records '' [0-9]*/cmdline
   records '' ./[0-9]*/stat`;
 
-/** A remote machine's processes, from /proc, or from `ps` where there is none. */
 export class RemoteProcessTable {
   constructor(
     private readonly runner: ScriptRunner,
@@ -44,7 +44,7 @@ export class RemoteProcessTable {
     const [source, ownPid, first = '', ...rest] = answer.split('\0');
     const table =
       source === 'proc' ? parseRecords(first, rest) : parseMacProcesses(first, rest[0] ?? '');
-    // The scanning shell is always there, and an empty table would pass for "all have ended".
+    // The scanning shell is always listed, so an empty table means failure, not "all have ended".
     if (table.length === 0) throw new Error('The remote host’s processes could not be listed.');
     return table.filter(({ leader }) => leader !== Number(ownPid));
   }
@@ -87,13 +87,13 @@ function parseRecords(bootId: string, records: readonly string[]): ProcessInfo[]
   return [...files].flatMap(([file, [text = '']]) => {
     const stat = /^\d+\/stat$/.test(file) ? parseStat(text, bootId) : null;
     if (!stat) return [];
-    // If the pid changed hands during the scan, the environment may be the newcomer's.
+    // If the pid was reused during the scan, the environment may belong to the new process.
     const later = parseStat(files.get(`./${file}`)?.[0] ?? '', bootId);
     if (later && later.birth !== stat.birth) return [];
 
     const marker = files.get(`${stat.pid}/environ`)?.[0]?.slice(markerVariable.length + 1) ?? null;
     const command = files.get(`${stat.pid}/cmdline`)?.join(' ').trim().slice(0, 500);
-    // The later look, because a process may have left its session before it got its marker.
+    // Prefer the second reading, because a process may have changed session before it got its marker.
     return [{ ...(later ?? stat), marker, command: command || stat.command }];
   });
 }

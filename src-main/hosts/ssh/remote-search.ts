@@ -5,21 +5,20 @@ import { listArguments, readListing, readMatches, searchArguments } from '../rip
 
 const longestLine = 600;
 
-/** check-ignore exits with 1 only in a repository, in a folder that is not itself ignored. */
+/** `git check-ignore` exits with 1 only inside a repository, in a folder that is not ignored. */
 const listScript = String.raw`
   git check-ignore -q . 2>/dev/null
   [ $? -eq 1 ] || exec find . -name .git -prune -o -type f -print0
   git ls-files -z --cached --others --exclude-standard | xargs -0 sh -c '
     for file; do [ -f "./$file" ] && [ ! -L "./$file" ] && printf "%s\0" "$file"; done' sh`;
 
-/** Perl's syntax is the nearest to ripgrep's. xargs would hide the exit code of a bad pattern. */
+/** Prefers Perl syntax, the closest to ripgrep's. xargs hides grep's exit code, so test the pattern first. */
 const grepScript = `
   if echo a | grep -qP a 2>/dev/null; then syntax=-P; else syntax=-E; shift; fi
   echo | grep $syntax -q -e "$1"
   [ $? -le 1 ] || exit 2
   xargs -0 grep $syntax -nIs -e "$1" -- /dev/null`;
 
-/** Lists and searches files with the host's ripgrep, or else with its standard utilities. */
 export class RemoteSearch {
   constructor(private readonly host: Pick<Host, 'run' | 'disk'>) {}
 
@@ -84,7 +83,7 @@ function script(text: string, ...args: string[]): Command {
   return { command: '/bin/sh', args: ['-c', text, 'sh', ...args] };
 }
 
-/** A grep without Perl's syntax takes "\d" for the letter, and finds nothing without complaint. */
+/** Without -P, grep reads "\d" as the letter d and silently misses digits. */
 function withPosixDigits(pattern: string): string {
   const escapeOrBrackets = /\\.|\[(?:\\.|[^\\\]])*\]/g;
   return pattern.replace(escapeOrBrackets, (part) => {
@@ -93,7 +92,7 @@ function withPosixDigits(pattern: string): string {
   });
 }
 
-/** As ripgrep reads a glob: "!" negates, one with no slash fits any depth, and "*" fits a dot. */
+/** Follows ripgrep's rules: "!" negates, a glob with no slash matches at any depth, and "*" matches a dot. */
 function matchesGlob(file: string, glob: string): boolean {
   if (glob.startsWith('!')) {
     const excluded = glob.slice(1).replace(/\/$/, '');

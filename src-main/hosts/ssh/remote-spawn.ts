@@ -9,12 +9,12 @@ import {
 } from '../host';
 import { quoted } from '../shell-quote';
 import type { Connection } from './connection';
-import { word } from './file-scripts';
+import { quotedPath } from './file-scripts';
 import { RemoteProcessTable } from './remote-process-table';
 
 const refusals = { noSession: 124, noFolder: 125, notExecutable: 126, missing: 127 };
 
-/** Sets `hf_path`. Not `command -v`, which also finds the shell's own words. */
+/** Finds a program and sets `hf_path`. `command -v` would also match shell built-ins. */
 const findProgram = `hf_find() {
   case $1 in */*)
     case $1 in /*) hf_path=$1 ;; *) hf_path=./$1 ;; esac
@@ -33,15 +33,15 @@ const findProgram = `hf_find() {
 }`;
 
 /**
- * POSIX has no utility that starts a process session. Running without one is no way out: the
- * reaper would take whatever shares ssh's session for the program's own.
+ * POSIX has no utility that starts a process session, so this needs setsid or perl. Without its own session,
+ * ending the program would also end the unrelated processes in ssh's session.
  */
 const runInOwnSession = `
   if [ -n "$hf_setsid" ]; then exec "$hf_setsid" "$@"; fi
   if [ -n "$hf_perl" ]; then exec "$hf_perl" -MPOSIX -e 'setsid; exec @ARGV' "$@"; fi
   exit ${refusals.noSession}`;
 
-/** Asked of the control shell, because a look for every agent would use up the sessions. */
+/** Uses the control shell, because checking every agent at once would exhaust the SSH sessions. */
 export async function isInstalledOn(connection: Connection, login: Environment, command: string) {
   const script = `${exportsOf({ PATH: login.PATH })}\n${findProgram}\nhf_find ${quoted(command)} && printf found`;
   return (await connection.ask(script)) === 'found';
@@ -53,7 +53,7 @@ export async function spawnOn(
   { command, args, env = {}, excludedEnv = [] }: Command,
   cwd: string,
 ): Promise<Child> {
-  // The marker comes last, so that it never shows in the process session of ssh's own shell.
+  // Export the marker last, so that no marked process is ever in the process session of ssh's own shell.
   const { [markerVariable]: marker, ...variables } = env;
   const mark = marker === undefined ? ':' : exportOf([markerVariable, marker]);
   const unset = excludedEnv.length > 0 ? `unset ${excludedEnv.map(quoted).join(' ')}` : ':';
@@ -66,7 +66,7 @@ export async function spawnOn(
       hf_find setsid && hf_setsid=$hf_path
       hf_find perl && hf_perl=$hf_path
       ${exportsOf(login)}
-      cd ${word(cwd)} || exit ${refusals.noFolder}
+      cd ${quotedPath(cwd)} || exit ${refusals.noFolder}
       ${unset}
       ${exports}
       hf_find ${quoted(command)} || exit
@@ -107,7 +107,7 @@ export async function startScriptOn(
   return { stdout: channel.stdout, ended, hangUp };
 }
 
-/** `command` keeps a read-only variable from ending the shell. */
+/** Exports go through `command`, so that assigning a read-only variable does not exit the shell. */
 function exportsOf(login: Environment): string {
   const set = Object.entries(login).filter(
     ([name, value]) => value !== undefined && !/^\d/.test(name),
@@ -126,7 +126,7 @@ function exportOf([name, value]: [string, string | undefined]): string {
   throw new Error(`“${name}” cannot be the name of an environment variable on a remote host.`);
 }
 
-/** Closing an ssh session signals nothing, so the process is ended like any other. */
+/** Closing an SSH session does not signal the remote process, so it has to be sent SIGTERM explicitly. */
 function abandoner(connection: Connection, pid: number, exited: Promise<unknown>): () => void {
   let state: 'running' | 'abandoned' | 'ended' = 'running';
   void exited.then(() => (state = 'ended'));
@@ -134,13 +134,13 @@ function abandoner(connection: Connection, pid: number, exited: Promise<unknown>
   const end = async (): Promise<void> => {
     const table = new RemoteProcessTable(connection);
     const session = (await table.read()).filter(({ leader }) => leader === pid);
-    // Until our own child has exited, its pid can be no one else's.
+    // The pid cannot be reused until our own child has exited.
     if (state !== 'ended') await table.signal(session, 'SIGTERM');
   };
   return () => {
     if (state !== 'running') return;
     state = 'abandoned';
-    // Only a lost connection fails this, and `exited` reports that.
+    // This fails only if the connection is lost, which `exited` reports.
     end().catch(() => undefined);
   };
 }

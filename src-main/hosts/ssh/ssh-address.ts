@@ -2,7 +2,7 @@ import { isIPv6 } from 'node:net';
 import { posix } from 'node:path';
 
 export interface SshAddress {
-  /** Null leaves it to the user's ssh configuration, as it does for the port. */
+  /** A null user or port means that the user's ssh configuration decides. */
   readonly user: string | null;
   /** A name, an alias or an IP address, without brackets. */
   readonly host: string;
@@ -12,11 +12,11 @@ export interface SshAddress {
 const scheme = 'ssh://';
 const authorityForm = /^(?:(.*)@)?(?:\[(.*)\]|([^:]*))(?::(.*))?$/s;
 
-// ssh pastes both names into a ProxyCommand unquoted, so they hold nothing that a shell reads.
+// ssh pastes the host and user into a ProxyCommand unquoted, so shell metacharacters are not allowed.
 const hostForm = /^\w[\w.-]*$/;
 const userForm = /^\w[\w.@+-]*$/;
 
-/** Null if the text is not meant as an SSH location. The path is literal: nothing is decoded. */
+/** Returns null unless the text starts with `ssh://`. The path is not percent-decoded. */
 export function parseSshLocation(text: string): { address: SshAddress; path: string } | null {
   if (!text.startsWith(scheme)) return null;
   const malformed = (problem: string): Error =>
@@ -43,7 +43,7 @@ export function formatSshLocation(address: SshAddress, path: string): string {
   return scheme + formatAuthority(address) + canonicalPath(path);
 }
 
-/** Port 22 stays if it was given, because the user's configuration may name another. */
+/** An explicit port 22 is kept, because the user's ssh configuration may default to another port. */
 export function formatAuthority({ user, host, port }: SshAddress): string {
   const name = host.includes(':') ? `[${host}]` : host;
   return (user === null ? '' : `${user}@`) + name + (port === null ? '' : `:${port}`);
@@ -53,7 +53,7 @@ function isPort(text: string): boolean {
   return /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65535;
 }
 
-/** ".." stays, since only the host knows whether it follows a symlink. */
+/** ".." is kept, because only the host knows whether the segment before it is a symlink. */
 function canonicalPath(path: string): string {
   const names = path.split(posix.sep).filter((name) => name !== '' && name !== '.');
   return posix.sep + names.join(posix.sep);

@@ -12,7 +12,7 @@ export interface SshTarget {
   readonly environment: Environment;
 }
 
-/** ssh keeps the first value that it sees, so these hold whatever the user has configured. */
+/** ssh uses the first value that it sees for an option, so these override the user's configuration. */
 const required = [
   'BatchMode=yes',
   'StrictHostKeyChecking=yes',
@@ -24,23 +24,22 @@ const required = [
   'LogLevel=ERROR',
 ];
 
-/** These follow the user's arguments, so that a slow link can be given more time. */
-const patience = ['ConnectTimeout=10', 'ServerAliveInterval=2', 'ServerAliveCountMax=2'];
+/** These come after the user's arguments, so that the user can allow a slow link more time. */
+const timeoutOptions = ['ConnectTimeout=10', 'ServerAliveInterval=2', 'ServerAliveCountMax=2'];
 
 /**
- * All that the login shell sees, in words that csh and fish also read. The script comes over stdin,
- * which keeps it off command lines, and `read` takes no byte of the input that follows it.
+ * The only command that the remote login shell sees, so it must also be valid in csh and fish. The script
+ * arrives on stdin, which keeps it off command lines. `read` leaves the input after that line unread.
  */
 const bootstrap = `exec /bin/sh -c 'IFS= read -r hf_line && eval "$hf_line"'`;
 
-/** A script of any number of lines as one line, for the remote `read`. */
+/** Encodes a multi-line script as a single line, for the remote `read`. */
 export function scriptLine(script: string): string {
   if (script.includes('\0')) throw new Error('A path or an argument cannot hold a NUL character.');
   const newline = String.raw`hf_newline=$(printf '\n.'); hf_newline=${'${hf_newline%.}'}`;
   return `${newline}; eval ${quoted(script).replaceAll('\n', `'"$hf_newline"'`)}\n`;
 }
 
-/** Starts the system's ssh, and has the remote sh run a script. */
 export async function startSsh(
   { address, args, environment }: SshTarget,
   sharing: readonly string[],
@@ -53,13 +52,13 @@ export async function startSsh(
     ...(address.user === null ? [] : ['-l', address.user]),
     ...(address.port === null ? [] : ['-p', String(address.port)]),
     ...args(),
-    ...patience.flatMap((option) => ['-o', option]),
+    ...timeoutOptions.flatMap((option) => ['-o', option]),
     '-T',
     '--',
     address.host,
     bootstrap,
   ];
-  // A jump host's ssh does not inherit BatchMode, so it gets no terminal and no dialog to ask in.
+  // A jump host's ssh does not inherit BatchMode, so also stop it from opening a password dialog.
   const env = { ...environment, SSH_ASKPASS_REQUIRE: 'never' };
   const { spawn } = await localSystem();
   const child = await spawn({ command: 'ssh', args: sshArguments, env }, undefined).catch(
@@ -68,6 +67,6 @@ export async function startSsh(
     },
   );
   child.stdin.write(line);
-  // Not TERM: ssh can miss one that comes just before it waits for the network.
+  // Use SIGKILL, because ssh can miss a SIGTERM that arrives just before it waits on the network.
   return { ...child, abandon: () => child.abandon('SIGKILL') };
 }

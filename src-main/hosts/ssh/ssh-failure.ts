@@ -1,7 +1,6 @@
 import { HostUnreachableError } from '../host';
 import { formatAuthority, type SshAddress } from './ssh-address';
 
-/** Explains a connection that could not be made, from what ssh wrote. */
 export function connectionFailure(address: SshAddress, diagnostics: string): HostUnreachableError {
   const said = diagnostics.trim().split(/\r?\n/).at(-1);
   const explanation = explain(address, diagnostics);

@@ -23,15 +23,12 @@ import { formatAuthority, type SshAddress } from './ssh-address';
 import { connectionLost } from './ssh-failure';
 
 interface SshHostOptions {
-  /** Added to each call of ssh. */
   readonly args: () => readonly string[];
-  /** What the local ssh runs with. */
   readonly environment: () => Promise<Environment>;
   readonly runOwned: RunOwned;
   readonly onState: (state: 'connecting' | 'connected' | 'disconnected') => void;
 }
 
-/** One try at connecting, and the connection that came of it. */
 interface Attempt {
   readonly stop: AbortController;
   readonly connection: Promise<Connection>;
@@ -68,11 +65,11 @@ export class SshHost implements Host {
   }
 
   async run(command: Command, cwd: string, options?: RunOptions): Promise<RunResult> {
-    return this.#unlessCutOff(await collect(await this.spawn(command, cwd), options));
+    return this.#checkConnected(await collect(await this.spawn(command, cwd), options));
   }
 
   async runOwned(command: Command, cwd: string, options: RunOptions): Promise<RunResult> {
-    return this.#unlessCutOff(await this.options.runOwned({ host: this, cwd }, command, options));
+    return this.#checkConnected(await this.options.runOwned({ host: this, cwd }, command, options));
   }
 
   async shellCommand(line: string): Promise<Command> {
@@ -100,23 +97,23 @@ export class SshHost implements Host {
     await new RemoteProcessTable(await this.#connect()).signal(targets, signal);
   }
 
-  /** Hangs up, and signals nothing on the host. A later call of any method connects anew. */
+  /** Disconnects without signalling any remote process. A later method call reconnects. */
   async close(): Promise<void> {
     this.#attempt?.stop.abort();
     await this.#cleanUp;
   }
 
-  /** Hangs up unless the host answers in time. It makes no connection to find out. */
-  closeIfSilent(patienceMs: number): void {
+  /** Disconnects unless the host answers in time. Does nothing if there is no connection. */
+  closeIfUnresponsive(timeoutMs: number): void {
     if (!this.#attempt) return;
     const { stop, connection } = this.#attempt;
-    const timer = setTimeout(() => stop.abort(), patienceMs);
+    const timer = setTimeout(() => stop.abort(), timeoutMs);
     const settled = (): void => clearTimeout(timer);
     connection.then((opened) => opened.ask(':')).then(settled, settled);
   }
 
-  /** What a lost connection cut short must not pass for all there is. */
-  #unlessCutOff(result: RunResult): RunResult {
+  /** Output truncated by a lost connection must not be mistaken for complete output. */
+  #checkConnected(result: RunResult): RunResult {
     if (result.disconnected) throw connectionLost(this.address);
     return result;
   }

@@ -8,20 +8,20 @@ import { markerVariable, type ProcessInfo } from '../host';
 type Stat = Omit<ProcessInfo, 'marker'>;
 
 interface Details extends Pick<ProcessInfo, 'marker' | 'command'> {
-  /** Set while its environment reads as empty, as any does in the moment that a program starts. */
+  /** When the environment first read as empty. That happens briefly during exec, so it is read again. */
   readonly doubtedSince: number | null;
 }
 
 const readsBetweenPauses = 100;
-/** Each holds two descriptors while it is read. */
+/** Reading one process takes two file descriptors. */
 const processesAtOnce = 32;
-const doubtMs = 1000;
+const rereadForMs = 1000;
 const kernelThreadFlag = 0x200000;
 const chunkBytes = 32 * 1024;
 
 /**
- * Reads one `/proc/PID/stat`. Null for a zombie and for a thread of the kernel. Start times count
- * from boot, so a birth names its boot too.
+ * Parses `/proc/PID/stat`. Returns null for a zombie or a kernel thread. Start times count from boot, so
+ * `birth` includes the boot id.
  */
 export function parseStat(stat: string, bootId: string): Stat | null {
   const fields = fieldsOf(stat);
@@ -37,7 +37,7 @@ export function parseStat(stat: string, bootId: string): Stat | null {
   };
 }
 
-/** The fields after the name, which is in brackets and may itself hold brackets and spaces. */
+/** Returns the fields after the process name, which is in parentheses and may itself contain them. */
 function fieldsOf(stat: string): string[] {
   const nameEnd = stat.lastIndexOf(')');
   return nameEnd < 0 ? [] : stat.slice(nameEnd + 2).split(' ');
@@ -47,11 +47,11 @@ function isKernelThread(fields: readonly string[]): boolean {
   return (Number(fields[6]) & kernelThreadFlag) !== 0;
 }
 
-/** Every Stop waits for a reading, so it makes as few system calls as it can. */
+/** Every Stop waits for this table, so reading it makes as few system calls as possible. */
 export class LinuxProcessTable {
   readonly #reading = pLimit(processesAtOnce);
   #bootId: string | undefined;
-  /** A process's environment changes only with its program, so most are read just once. */
+  /** A process's environment changes only on exec, so it is cached and usually read just once. */
   #details = new Map<string, Details>();
 
   async read(): Promise<ProcessInfo[]> {
@@ -88,7 +88,7 @@ export class LinuxProcessTable {
   }
 }
 
-/** Most pids are the kernel's threads. Outside a container, they are all children of pid 2. */
+/** Skips kernel threads, which are most of the pids. Outside a container they are all children of pid 2. */
 function listPids(): string[] {
   const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
   if (!isKernelThread(fieldsOf(readOrEmpty('/proc/2/stat')))) return pids;
@@ -97,22 +97,22 @@ function listPids(): string[] {
 }
 
 async function readDetails({ pid, command }: Stat, before?: Details): Promise<Details> {
-  const readOwn = (name: string) => readMemory(`/proc/${pid}/${name}`).catch(nullIfOutOfReach);
+  const readOwn = (name: string) => readMemory(`/proc/${pid}/${name}`).catch(nullIfInaccessible);
   const now = performance.now();
   const [environment, commandLine] = await Promise.all([readOwn('environ'), readOwn('cmdline')]);
   const emptySince = before?.doubtedSince ?? now;
-  const isDoubted = commandLine === '' || (environment === '' && now - emptySince < doubtMs);
+  const needsReread = commandLine === '' || (environment === '' && now - emptySince < rereadForMs);
 
   const prefix = `${markerVariable}=`;
   const entry = environment?.split('\0').find((variable) => variable.startsWith(prefix));
   return {
     marker: entry?.slice(prefix.length) ?? null,
     command: commandLine?.replaceAll('\0', ' ').trim().slice(0, 500) || command,
-    doubtedSince: isDoubted ? emptySince : null,
+    doubtedSince: needsReread ? emptySince : null,
   };
 }
 
-/** Only the read leaves this thread: it blocks for as long as the process is stuck in the kernel. */
+/** The read is asynchronous, because it blocks for as long as the process is stuck in the kernel. */
 async function readMemory(file: string): Promise<string> {
   const descriptor = openSync(file, 'r');
   try {
@@ -132,15 +132,15 @@ function readOrEmpty(file: string): string {
   try {
     return readFileSync(file, 'utf8');
   } catch (error) {
-    return nullIfOutOfReach(error) ?? '';
+    return nullIfInaccessible(error) ?? '';
   }
 }
 
 /**
- * A process may end between being listed and being read, or be another user's. Any other failure, such
- * as a lack of descriptors, must not pass for its absence.
+ * A process may have exited since it was listed, or belong to another user. Any other error, such as running
+ * out of descriptors, must not be mistaken for the process being gone.
  */
-function nullIfOutOfReach(error: unknown): null {
+function nullIfInaccessible(error: unknown): null {
   if (['ENOENT', 'ESRCH', 'EACCES', 'EPERM'].includes(errorCode(error))) return null;
   throw error;
 }

@@ -4,7 +4,7 @@ import type { System } from './system';
 
 let loading: Promise<System> | undefined;
 
-/** Windows needs a native library, which the other systems neither load nor ship. */
+/** The Windows code is imported lazily, because its native library does not ship on other systems. */
 export function localSystem(): Promise<System> {
   return (loading ??= load());
 }

@@ -5,7 +5,7 @@ import type { ProcessTable } from './system';
 
 const columns = ['-A', '-ww', '-o', 'pid=,ppid=,pgid=,state=,lstart=,command='];
 
-/** It shows no marker on Apple's own programs, such as `sleep`, whose environment `ps` hides. */
+/** `ps` hides the environment of Apple's own programs, such as `sleep`, so they appear to have no marker. */
 export function macProcessTable(ps = '/bin/ps'): ProcessTable {
   const list = async (...flags: string[]): Promise<string> => {
     const options = { env: { LC_ALL: 'C', TZ: 'UTC' }, maxBuffer: 256 * 1024 * 1024 };
@@ -18,9 +18,9 @@ export function macProcessTable(ps = '/bin/ps'): ProcessTable {
 }
 
 /**
- * `ps -E` appends the environment to the command line with nothing between them. The plain
- * listing shows where that is, so an argument that merely quotes the marker proves nothing.
- * macOS does not reveal process sessions; the process group stands in for one.
+ * `ps -E` appends the environment to the command line with no separator. The plain listing shows where the
+ * arguments end, so an argument that only quotes the marker is ignored. macOS does not reveal process
+ * sessions, so the process group is used instead.
  */
 export function parseMacProcesses(plain: string, withEnvironment: string): ProcessInfo[] {
   const marker = new RegExp(` ${markerVariable}=(\\S+)`);

@@ -21,7 +21,7 @@ export function posix(table: ProcessTable): System {
   };
 }
 
-/** It has a process session of its own. In Holdfast's, an interactive shell would stop an app that was started with `&`. */
+/** In Holdfast's own process session, an interactive shell would suspend an app started with `&`. */
 async function startScript(script: string, env: Environment): Promise<RunningScript> {
   const { pid, stdin, stdout, stderr, exited } = await spawn(
     { command: '/bin/sh', args: ['-c', script], env },
@@ -34,7 +34,7 @@ async function startScript(script: string, env: Environment): Promise<RunningScr
       // An interactive shell ignores TERM.
       process.kill(-pid, 'SIGKILL');
     } catch {
-      // It has just ended by itself.
+      // The shell has already exited.
     }
   };
   return { stdout, ended: exited, hangUp };

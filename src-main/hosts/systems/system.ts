@@ -2,16 +2,16 @@ import type { Environment } from '../environment/variables';
 import type { Child, Command, Host, Platform, ProcessInfo } from '../host';
 
 export interface ProcessTable {
-  /** The living processes, or at least all that Holdfast has started. */
+  /** Lists the running processes, or at least all those that Holdfast started. */
   read(): Promise<ProcessInfo[]>;
-  /** A last look before a signal, where the system makes one cheap. */
+  /** Checks just before a signal that the pid was not reused. Always true where that check is expensive. */
   isCurrent(process: ProcessInfo): boolean;
 }
 
-/** All that differs in how the system that Holdfast runs on starts and shows processes. */
+/** The operating system's own way of starting and listing local processes. */
 export interface System {
   readonly table: ProcessTable;
-  /** `env` is the whole environment. It fails with ENOENT for a missing program or folder. */
+  /** `env` is the complete environment. Rejects with ENOENT if the program or the folder is missing. */
   readonly spawn: (
     command: Command & { readonly env: Environment },
     cwd: string | undefined,
@@ -19,11 +19,11 @@ export interface System {
   readonly isInstalled: (command: string, env: Environment) => Promise<boolean>;
   readonly userShell: (host: Host, env: Environment) => Promise<Platform['shell']['command']>;
   readonly modelShell: (host: Host) => Promise<Platform['shell']>;
-  /** The variables of a new terminal. Null if they cannot be read. */
+  /** Returns the variables that a new terminal would have, or null if they cannot be read. */
   readonly readLogin: (
     own: Environment,
     folder: string | undefined,
     report: (problem: string) => void,
-    patienceMs?: number,
+    timeoutMs?: number,
   ) => Promise<Environment | null>;
 }

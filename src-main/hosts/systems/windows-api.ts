@@ -1,8 +1,8 @@
-// The calls of the Windows API that Node does not offer. Offsets are those of 64-bit Windows.
+// Windows API calls that Node does not offer. All struct offsets are for 64-bit Windows.
 import koffi from 'koffi';
 import type { Environment } from '../environment/variables';
 
-/** Zero stands for none. */
+/** Zero means no handle. */
 export type Handle = number;
 
 type Call = (...args: unknown[]) => number;
@@ -48,7 +48,7 @@ export function closeHandle(handle: Handle): void {
   calls.close(handle);
 }
 
-/** Windows ends its processes when its handle is closed, as it is when Holdfast dies. None can leave it. */
+/** No process can leave the job, and Windows ends them all when its handle closes, as when Holdfast dies. */
 export function createJob(): Handle {
   const job = calls.createJob(null, null);
   const limits = Buffer.alloc(144);
@@ -57,10 +57,10 @@ export function createJob(): Handle {
   throw failure('make a job');
 }
 
-/** While its handle is open, no other process gets that pid. */
+/** The pid cannot be reused while the returned handle is open. */
 export function openProcess(pid: number): Handle {
   const { terminate, readMemory, setQuota, query, limitedQuery } = rights;
-  // One that runs as an administrator allows only a limited query.
+  // A process that runs as administrator allows only a limited query.
   return (
     calls.open(terminate | readMemory | setQuota | query, 0, pid) ||
     calls.open(limitedQuery, 0, pid)
@@ -80,7 +80,6 @@ export function pidsInJob(job: Handle, room = 256): number[] {
   return Array.from({ length: listed }, (_, index) => list.readUInt32LE(8 + 8 * index));
 }
 
-/** Every process of the machine, with the pid that its parent had. */
 export function parentsByPid(): Map<number, number> {
   const snapshot = calls.snapshot(0x2, 0);
   const entry = Buffer.alloc(568);
@@ -93,14 +92,14 @@ export function parentsByPid(): Map<number, number> {
   return parents;
 }
 
-export interface ProcessFacts {
+export interface ProcessDetails {
   readonly parent: number;
   readonly birth: bigint;
   readonly command: string;
 }
 
-/** Null if it has gone, or if its pid has passed to a process outside the job that is named. */
-export function factsOf(pid: number, job?: Handle): ProcessFacts | null {
+/** Returns null if the process has exited, or if its pid now belongs to a process outside `job`. */
+export function detailsOf(pid: number, job?: Handle): ProcessDetails | null {
   const process = openProcess(pid);
   if (!process) return null;
   const isInJob = Buffer.alloc(4);
@@ -113,7 +112,7 @@ export function factsOf(pid: number, job?: Handle): ProcessFacts | null {
   const [created, unused, basics] = [Buffer.alloc(8), Buffer.alloc(8), Buffer.alloc(48)];
   calls.times(process, created, unused, unused, unused);
   calls.query(process, 0, basics, basics.length, null);
-  // From its environment block to its parameters, and there to the command line's length and address.
+  // Follow the process environment block (PEB) to the process parameters, then to the command line.
   const parameters = read(basics.readBigUInt64LE(8) + 0x20n, 8).readBigUInt64LE();
   const line = read(parameters + 0x70n, 16);
   const command = read(line.readBigUInt64LE(8), line.readUInt16LE(0)).toString('utf16le');
@@ -122,7 +121,7 @@ export function factsOf(pid: number, job?: Handle): ProcessFacts | null {
   return { parent: basics.readUInt32LE(40), birth: created.readBigUInt64LE(), command };
 }
 
-/** The user's variables as the registry has them now, which is what a new terminal gets. */
+/** Reads the user's current variables from the registry, as a new terminal would. */
 export function userEnvironment(): Environment {
   const userenv = koffi.load('userenv.dll');
   const create = userenv.func('int CreateEnvironmentBlock(void *, intptr, int)') as Call;

@@ -4,34 +4,39 @@ import * as api from './windows-api';
 
 interface Job {
   readonly marker: string;
-  /** The pid of the process that it began with. It stands in for a process session. */
+  /** The pid of the job's first process. It plays the part of a POSIX session leader. */
   readonly leader: number;
   readonly handle: api.Handle;
   readonly leaderHandle: api.Handle;
 }
 
-/** It holds a console for its clients, and ends with the last of them. */
+/** conhost.exe only provides a console for other processes, and exits with the last of them. */
 const consoleHost = /\\conhost\.exe\b/i;
 
-/** Each program that a runtime starts has a Job Object: the list of its processes, the proof, and the guardian. */
+/**
+ * Puts each program that a runtime starts in a Job Object. The job lists the program's processes, proves that
+ * they are ours, and ends them if Holdfast dies.
+ */
 export class JobTable implements ProcessTable {
   readonly #jobs = new Set<Job>();
 
-  /** Call it straight after the spawn. */
-  enrol(leader: number, marker: string): void {
+  /** Call this immediately after the spawn. */
+  addJob(leader: number, marker: string): void {
     const [handle, leaderHandle] = [api.createJob(), api.openProcess(leader)];
     this.#jobs.add({ marker, leader, handle, leaderHandle });
     if (!api.assignToJob(handle, leaderHandle) && api.parentsByPid().has(leader)) {
-      throw new Error('Windows refused to put it into a job, so Stop could not have ended it.');
+      throw new Error(
+        'The program was ended, because Windows would not let Holdfast track it for Stop.',
+      );
     }
 
-    // Node cannot start a program suspended, so a quick one may have started others already.
-    const born = api.factsOf(leader)?.birth ?? 0n;
+    // Node cannot start a program suspended, so the program may already have children. Add those too.
+    const born = api.detailsOf(leader)?.birth ?? 0n;
     const family = new Set([leader]);
     const parents = [...api.parentsByPid()];
     for (const member of family) {
       for (const [pid] of parents.filter(([, parent]) => parent === member)) {
-        if ((api.factsOf(pid)?.birth ?? -1n) < born) continue;
+        if ((api.detailsOf(pid)?.birth ?? -1n) < born) continue;
         const child = api.openProcess(pid);
         api.assignToJob(handle, child);
         api.closeHandle(child);
@@ -45,7 +50,7 @@ export class JobTable implements ProcessTable {
   }
 
   isCurrent({ pid, birth }: ProcessInfo): boolean {
-    return String(api.factsOf(pid)?.birth) === birth;
+    return String(api.detailsOf(pid)?.birth) === birth;
   }
 
   #membersOf(job: Job): ProcessInfo[] {
@@ -56,11 +61,11 @@ export class JobTable implements ProcessTable {
       for (const one of [handle, leaderHandle]) api.closeHandle(one);
       return [];
     }
-    const facts = new Map(pids.map((pid) => [pid, api.factsOf(pid, handle)]));
-    return [...facts].flatMap(([pid, own]) => {
+    const details = new Map(pids.map((pid) => [pid, api.detailsOf(pid, handle)]));
+    return [...details].flatMap(([pid, own]) => {
       if (!own || consoleHost.test(own.command)) return [];
-      // An orphan keeps its dead parent's pid, which a younger process may since have been given.
-      const parentBirth = facts.get(own.parent)?.birth;
+      // An orphan keeps its dead parent's pid, which a newer process may have reused.
+      const parentBirth = details.get(own.parent)?.birth;
       const parent = parentBirth !== undefined && parentBirth <= own.birth ? own.parent : 0;
       return {
         pid,

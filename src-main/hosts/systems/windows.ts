@@ -17,17 +17,17 @@ export const windows: System = {
 
   async spawn({ command, args, env: given, outlivesApp }, cwd) {
     const program = await find(command, given, cwd);
-    // For a missing program or folder, cross-spawn would start cmd.exe and report the failure only later.
+    // With a missing program or folder, cross-spawn 7 would start cmd.exe and only report the failure later.
     if (!program || (cwd && !(await kindOf(cwd)))) {
       throw Object.assign(new Error(`spawn ${command} ENOENT`), { code: 'ENOENT' });
     }
-    // Without it, the batch files that npm installs would run a `node` that lies in the project.
+    // Without this variable, npm's batch files would run a `node` found in the project folder.
     const isBatch = /\.(bat|cmd)$/i.test(program);
-    const env = withOneSpelling({
+    const env = withoutDuplicateNames({
       ...given,
       ...(isBatch && { NoDefaultCurrentDirectoryInExePath: '1' }),
     });
-    // Node ends its children when it exits, unless they are detached. What a batch file starts lives on anyway.
+    // Node ends its children on exit unless they are detached. A batch file's children survive either way.
     const detached = outlivesApp && !isBatch;
     const child = crossSpawn.spawn(program, args, {
       cwd,
@@ -38,7 +38,7 @@ export const windows: System = {
     });
     const [adopted, marker] = [adoptChild(child), given[markerVariable]];
     try {
-      if (child.pid && marker) jobs.enrol(child.pid, marker);
+      if (child.pid && marker) jobs.addJob(child.pid, marker);
     } catch (error) {
       child.kill();
       throw error;
@@ -52,7 +52,7 @@ export const windows: System = {
   readLogin: (own, folder) => Promise.resolve(folder ? null : { ...own, ...userEnvironment() }),
 };
 
-/** A bare name is looked up on the PATH alone. Windows itself would look in the project first. */
+/** Searches only PATH for a bare name. Windows itself would search the project folder first. */
 async function find(command: string, env: Environment, cwd = ''): Promise<string | undefined> {
   const onPath = Object.entries(env).findLast(([name]) => /^path$/i.test(name))?.[1] ?? '';
   const folders = onPath
@@ -63,7 +63,7 @@ async function find(command: string, env: Environment, cwd = ''): Promise<string
   for (const folder of /[\\/]/.test(command) ? [cwd] : folders) {
     for (const ending of endings) {
       const file = path.resolve(folder, command + ending);
-      // The aliases of the Store's apps, pwsh among them, refuse a `stat` that follows them.
+      // `stat` fails on the aliases of Microsoft Store apps, such as pwsh.
       const kind = await kindOf(file).catch(() => (/\\WindowsApps\\/i.test(file) ? 'file' : null));
       if (kind === 'file') return file;
     }
@@ -71,8 +71,8 @@ async function find(command: string, env: Environment, cwd = ''): Promise<string
   return undefined;
 }
 
-/** Names differ only in letter case here, and the last one holds. */
-function withOneSpelling(env: Environment): Environment {
+/** Variable names are case-insensitive on Windows, so keep only the last spelling of each. */
+function withoutDuplicateNames(env: Environment): Environment {
   const byName = new Map(Object.entries(env).map((entry) => [entry[0].toUpperCase(), entry]));
   return Object.fromEntries(byName.values());
 }

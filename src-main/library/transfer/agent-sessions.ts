@@ -12,34 +12,24 @@ import {
   type ReplayedTurn,
 } from '../../runtimes/acp/agent-archive';
 import type { AgentDirectory } from '../../runtimes/agent-directory';
-import type { Catalog } from '../../sessions/catalog';
 import type { Continuities } from '../../sessions/continuities';
 import type { SessionFolders } from '../../sessions/session-folders';
-import type { SessionLocks } from '../../sessions/session-locks';
 import type { Turns } from '../../sessions/turns';
-import type { Journal } from '../../transcript/journal';
 import type { JournalEntry } from '../../transcript/projection';
 import { TurnOutput } from '../../transcript/turn-output';
 import type { Append, SessionAssembler } from './session-assembler';
+import type { TransferParts } from './transfer-parts';
 
-interface ListingParts {
-  readonly folders: SessionFolders;
+export interface BringInParts extends TransferParts {
+  readonly turns: Turns;
+  readonly agents: AgentDirectory;
   readonly consultant: AgentConsultant;
   readonly continuities: Continuities;
 }
 
-export interface BringInParts extends ListingParts {
-  readonly catalog: Catalog;
-  readonly journal: Journal;
-  readonly turns: Turns;
-  readonly agents: AgentDirectory;
-  readonly locks: SessionLocks;
-  readonly assembler: SessionAssembler;
-}
-
-/** The sessions that an agent has of its own in a project, less those that Holdfast has. */
+/** Lists the sessions that an agent has stored for a project, except those that Holdfast already has. */
 export async function listAgentSessions(
-  { folders, consultant, continuities }: ListingParts,
+  { folders, consultant, continuities }: BringInParts,
   { workspaceId, agentId }: Payload<'listAgentSessions'>,
 ): Promise<AgentSession[]> {
   const folder = projectFolder(folders, workspaceId);
@@ -49,7 +39,7 @@ export async function listAgentSessions(
   return own.filter(({ id }) => !continuities.sessionContinuing(id));
 }
 
-/** Copies an agent's own session into the library. The next message goes on in that very one. */
+/** Copies a session from the agent's own history. The next message continues that same agent session. */
 export function bringIn(
   parts: BringInParts,
   request: Payload<'bringInAgentSession'>,
@@ -80,7 +70,7 @@ export function bringIn(
   });
 }
 
-/** Within the same limits as output that is live. */
+/** Replayed output goes through `TurnOutput`, so that it has the same size limits as live output. */
 function entriesOf({ text, updates }: ReplayedTurn, turnId: string): JournalEntry[] {
   const entries: JournalEntry[] = text
     ? [{ type: 'message', text, attachments: [] }, { type: 'receipt' }]
@@ -92,6 +82,7 @@ function entriesOf({ text, updates }: ReplayedTurn, turnId: string): JournalEntr
 
 function projectFolder(folders: SessionFolders, workspaceId: string): HostFolder {
   const folder = folders.of({ workspaceId, sessionId: null });
-  if (!folder) throw new Refused('invalid', 'Open the project that the sessions were begun in.');
+  if (!folder)
+    throw new Refused('invalid', 'First open the project in which those sessions were started.');
   return folder;
 }

@@ -2,38 +2,32 @@ import { randomUUID } from 'node:crypto';
 import { storedFilesOf, type AttachmentContent } from '#contract/attachment';
 import { limits } from '#contract/limits';
 import type { ItemBody } from '#contract/transcript';
-import type { AttachmentStore } from '../../attachments/attachment-store';
-import type { BlobStore } from '../../attachments/blob-store';
 import { contentRecord, type ContentRecord } from './session-file';
+import type { TransferParts } from './transfer-parts';
 
 const knownTypes: readonly unknown[] = ['message', 'item', 'chunk'];
 
-/** Text grows when it is stored as UTF-8. */
+/** Text can grow to three times its size when it is converted to UTF-8. */
 const largestAttachment = 3 * limits.copiedFileBytes;
 
 const lost: AttachmentContent = {
   kind: 'failed',
-  message: 'The imported file did not hold it whole.',
+  message: 'This attachment was missing or incomplete in the imported file.',
 };
 
-export interface ContentParts {
-  readonly attachments: AttachmentStore;
-  readonly blobs: BlobStore;
-}
-
-/** Turns the records after a header into transcript items, and stores their attachments. */
+/** Converts a session file's records into transcript items, and stores their attachments. */
 export class ContentReader {
-  /** The files that this import has brought whole. It can refer to no others. */
+  /** Hashes of the files that this import has stored. An imported message may refer only to these. */
   readonly #stored = new Set<string>();
   #file = { sha256: '', chunks: [] as Buffer[], size: 0 };
 
-  constructor(private readonly parts: ContentParts) {}
+  constructor(private readonly parts: TransferParts) {}
 
-  /** Null for a record that adds no item, such as one of a type that a later version added. */
+  /** Returns null for a record that adds no item, such as a record type from a newer Holdfast. */
   async read(value: unknown): Promise<ItemBody | 'damaged' | null> {
     const type = typeof value === 'object' && value && 'type' in value ? value.type : null;
-    if (type === 'session') throw new Error('It holds more than one session.');
-    // A message whose type is misspelt must not vanish as if it were of a later version.
+    if (type === 'session') throw new Error('It contains more than one session.');
+    // A message with a misspelt type counts as damaged, rather than being skipped as a newer record type.
     const isMessage = typeof value === 'object' && value && 'role' in value && 'text' in value;
     if (typeof type === 'string' && !knownTypes.includes(type) && !isMessage) return null;
 
@@ -58,11 +52,11 @@ export class ContentReader {
     this.#file.chunks.push(chunk);
     this.#file.size += chunk.length;
     if (this.#file.size > largestAttachment) {
-      throw new Error('It holds an attachment past the limit.');
+      throw new Error('It contains an attachment that is too large.');
     }
     if (!isLast) return;
 
-    // A file that lost a chunk is stored under another name, to which nothing refers.
+    // If a chunk is missing, the file gets a different hash, so no message will refer to it.
     const stored = await this.parts.blobs.put(Buffer.concat(this.#file.chunks.splice(0)), '');
     this.#stored.add(stored.sha256);
     this.#file.size = 0;

@@ -1,29 +1,17 @@
 import { createReadStream } from 'node:fs';
 import { storedFilesOf } from '#contract/attachment';
 import type { ItemBody } from '#contract/transcript';
-import type { AttachmentStore } from '../../attachments/attachment-store';
-import type { BlobStore } from '../../attachments/blob-store';
 import { writeDurably } from '../../base/durable-file';
 import { errorCode } from '../../base/error-code';
-import type { Catalog } from '../../sessions/catalog';
-import type { SessionFolders } from '../../sessions/session-folders';
-import type { Journal } from '../../transcript/journal';
 import { markdownOf } from './markdown';
 import { format, isPortable, type ContentRecord } from './session-file';
+import type { TransferParts } from './transfer-parts';
 
 const chunkBytes = 768 * 1024;
 
-export interface ExportParts {
-  readonly catalog: Catalog;
-  readonly folders: SessionFolders;
-  readonly journal: Journal;
-  readonly attachments: AttachmentStore;
-  readonly blobs: BlobStore;
-}
-
-/** Both formats are made from the transcript alone, so no other record can get into them. */
+/** Both formats are built from the transcript alone, so no other stored data can leak into an export. */
 export function exportSession(
-  parts: ExportParts,
+  parts: TransferParts,
   sessionId: string,
   as: 'markdown' | 'jsonl',
   file: string,
@@ -31,7 +19,7 @@ export function exportSession(
   return writeDurably(file, (as === 'markdown' ? markdown : jsonLines)(parts, sessionId));
 }
 
-async function* markdown({ catalog, journal }: ExportParts, sessionId: string) {
+async function* markdown({ catalog, journal }: TransferParts, sessionId: string) {
   yield `# ${catalog.get(sessionId).title}\n`;
   for await (const items of journal.pages(sessionId)) {
     const passages = items.flatMap(({ body }) => markdownOf(body) ?? []);
@@ -39,7 +27,7 @@ async function* markdown({ catalog, journal }: ExportParts, sessionId: string) {
   }
 }
 
-async function* jsonLines(parts: ExportParts, sessionId: string): AsyncGenerator<string> {
+async function* jsonLines(parts: TransferParts, sessionId: string): AsyncGenerator<string> {
   const line = (record: object): string => `${JSON.stringify(record)}\n`;
   const { id, title, parentId, createdAt, updatedAt } = parts.catalog.get(sessionId);
   const cwd = parts.folders.projectLocationOf(id);
@@ -64,7 +52,7 @@ async function* jsonLines(parts: ExportParts, sessionId: string): AsyncGenerator
 }
 
 async function* recordsOf(
-  parts: ExportParts,
+  parts: TransferParts,
   body: ItemBody,
   written: Set<string>,
 ): AsyncGenerator<ContentRecord, void, void> {
@@ -104,7 +92,7 @@ async function* chunksOf(
       yield { type: 'chunk', sha256, isLast: left <= 0, base64: bytes.toString('base64') };
     }
   } catch (error) {
-    // The conversation is worth more than a file that has gone. An import marks it as missing.
+    // A missing file should not fail the whole export. An import marks that attachment as missing.
     if (errorCode(error) !== 'ENOENT') throw error;
   }
 }

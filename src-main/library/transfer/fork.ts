@@ -1,26 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { Session } from '#contract/session';
-import type { DraftStore } from '../../drafts/draft-store';
-import type { Catalog } from '../../sessions/catalog';
-import type { SessionLocks } from '../../sessions/session-locks';
-import type { Journal } from '../../transcript/journal';
-import type { SessionAssembler } from './session-assembler';
 import { isPortable } from './session-file';
-
-export interface ForkParts {
-  readonly catalog: Catalog;
-  readonly drafts: DraftStore;
-  readonly journal: Journal;
-  readonly locks: SessionLocks;
-  readonly assembler: SessionAssembler;
-}
+import type { TransferParts } from './transfer-parts';
 
 /**
- * A new session with the transcript up to a message. Its agent is given that with the next one.
- * It works where its parent does, unless it is given a worktree.
+ * Creates a session with a copy of the transcript up to position `upTo`. The agent receives that history with
+ * the next message. The fork works in its parent's folder unless it is given another worktree.
  */
 export function fork(
-  parts: ForkParts,
+  parts: TransferParts,
   sessionId: string,
   upTo: number,
   worktreeId = parts.catalog.get(sessionId).worktree?.id,

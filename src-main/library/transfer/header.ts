@@ -4,7 +4,7 @@ import { formatSshLocation, parseSshLocation } from '../../hosts/ssh/ssh-address
 import { format } from './session-file';
 
 export interface Header {
-  /** As the file spells it. */
+  /** The id in the file's own letter case. */
   readonly id: string;
   readonly parentId: string | null;
   /** Null for a standalone chat. */
@@ -17,9 +17,9 @@ export interface Header {
 const id = z.guid();
 const time = z.string().transform(Date.parse).pipe(z.number().min(0)).nullable().catch(null);
 
-/** Fails closed: what is not plainly a header of a known kind is never taken for one. */
+/** Throws unless the value is a valid header in a known format. */
 export function parseHeader(value: unknown): Header {
-  if (value === undefined) throw new Error('Its header is torn, or is not JSON.');
+  if (value === undefined) throw new Error('Its header is incomplete, or is not JSON.');
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     throw new Error('Its header is not a JSON object.');
   }
@@ -54,7 +54,7 @@ export function parseHeader(value: unknown): Header {
 
 function cwdOf({ source, cwd }: Record<string, unknown>): string | null {
   if (source === 'standalone') {
-    if (cwd !== undefined) throw new Error('It is a standalone chat, yet it names a cwd.');
+    if (cwd !== undefined) throw new Error('It is a standalone chat, so it must not have a cwd.');
     return null;
   }
   if (source !== 'project') {
@@ -64,9 +64,9 @@ function cwdOf({ source, cwd }: Record<string, unknown>): string | null {
   const location = typeof cwd === 'string' && !cwd.includes('\0') ? cwd : '';
   const remote = parseSshLocation(location);
   if (remote) return formatSshLocation(remote.address, remote.path);
-  // Windows counts a POSIX path as absolute too, and the file may come from either.
+  // The file may come from any system, and the Windows check accepts POSIX absolute paths too.
   if (!path.win32.isAbsolute(location)) {
-    throw new Error('It is of a project, yet has no absolute cwd.');
+    throw new Error('It is a project session, so it needs an absolute cwd.');
   }
   return location.replace(/(?<=[^:/\\])[/\\]$/, '');
 }

@@ -14,7 +14,7 @@ export interface ImportFile {
   readonly file: string;
   readonly header: Header;
   readonly size: number;
-  /** How the file stood when its header was read. */
+  /** Detects a change to the file after its header was read. */
   readonly fingerprint: string;
 }
 
@@ -27,7 +27,6 @@ export function fingerprintOf({ ino, size, mtimeNs, ctimeNs }: BigIntStats): str
   return [ino, size, mtimeNs, ctimeNs].join();
 }
 
-/** Reads the header of each file, and of each file in a folder, before anything is imported. */
 export async function readHeaders(paths: readonly string[]): Promise<(ImportFile | Rejected)[]> {
   let found: (ImportFile | Rejected)[] = [];
   for (const given of paths) {
@@ -42,7 +41,7 @@ export async function readHeaders(paths: readonly string[]): Promise<(ImportFile
   return found;
 }
 
-/** Why each candidate cannot be imported along with the others, if it cannot. */
+/** Returns a function that explains why a file conflicts with the rest of the import, or returns null. */
 export function clashes(
   candidates: readonly ImportFile[],
   storedParentOf: (id: string) => string | null,
@@ -50,8 +49,8 @@ export function clashes(
   const byId = Map.groupBy(candidates, ({ header }) => header.id.toLowerCase());
   const parentOf = (id: string): string | null =>
     byId.get(id)?.[0]?.header.parentId ?? storedParentOf(id);
-  /** Those whose line of parents is known to end, so that a long line is walked once. */
-  const grounded = new Set<string>();
+  /** Ids whose chain of parents is known to have no cycle, so that a long chain is walked only once. */
+  const acyclic = new Set<string>();
 
   return ({ header }) => {
     const id = header.id.toLowerCase();
@@ -59,12 +58,12 @@ export function clashes(
     if (twin) return `Its id differs only in case from that of ${path.basename(twin.file)}.`;
 
     const line = new Set<string>();
-    for (let next = header.parentId; next && !grounded.has(next); next = parentOf(next)) {
+    for (let next = header.parentId; next && !acyclic.has(next); next = parentOf(next)) {
       if (next === id) return 'It is part of a cycle of parents.';
       if (line.has(next)) return null;
       line.add(next);
     }
-    for (const ancestor of line) grounded.add(ancestor);
+    for (const ancestor of line) acyclic.add(ancestor);
     return null;
   };
 }
@@ -72,7 +71,7 @@ export function clashes(
 export function rejection(file: string, error: unknown): Rejected {
   const causes: Record<string, string> = {
     ENOENT: 'It does not exist.',
-    EACCES: 'It may not be read.',
+    EACCES: 'You do not have permission to read it.',
   };
   return { file, reason: causes[errorCode(error)] ?? describeError(error) };
 }
@@ -80,7 +79,7 @@ export function rejection(file: string, error: unknown): Rejected {
 async function filesAt(given: string): Promise<string[]> {
   if (!(await fs.stat(given)).isDirectory()) return [given];
   const entries = await fs.readdir(given, { withFileTypes: true });
-  // File managers leave these in any folder.
+  // File managers leave these files in any folder.
   const isClutter = /^(\.|(thumbs\.db|desktop\.ini)$)/i;
   const files = entries.filter((entry) => !entry.isDirectory() && !isClutter.test(entry.name));
   return files.map(({ name }) => path.join(given, name)).sort();

@@ -20,8 +20,8 @@ async function importFolder(main, ...headers) {
 describe('provenance fails closed', () => {
   test.each([
     ['missing', message('hello'), /header is missing/],
-    ['torn', JSON.stringify(header()).slice(0, -9), /torn/],
-    ['garbage', '\0\0\0%PDF', /torn, or is not JSON/],
+    ['torn', JSON.stringify(header()).slice(0, -9), /incomplete/],
+    ['garbage', '\0\0\0%PDF', /incomplete, or is not JSON/],
     ['a scalar', '42', /not a JSON object/],
     ['null', 'null', /not a JSON object/],
     ['an array', [header()], /not a JSON object/],
@@ -182,7 +182,7 @@ test('a store that cannot be read is reported as that', async () => {
   const result = await importRecords(main, header({ id, parentId: header().id }));
   expect(result).toMatchObject({
     outcome: 'refused',
-    reason: expect.stringContaining('store cannot be read'),
+    reason: expect.stringContaining('database cannot be read'),
   });
 });
 

@@ -4,14 +4,9 @@ import { Refused } from '#contract/reply';
 import { standaloneWorkspaceId } from '#contract/session';
 import type { ImportResult } from '#contract/transfer';
 import { errorCode } from '../../base/error-code';
-import type { Log } from '../../base/log';
 import { describeError } from '../../database/storage-failure';
-import type { Catalog } from '../../sessions/catalog';
-import type { SessionLocks } from '../../sessions/session-locks';
 import type { JournalEntry } from '../../transcript/projection';
-import type { WorkspaceStore } from '../../workspaces/workspace-store';
-import type { SessionEraser } from '../session-eraser';
-import { ContentReader, type ContentParts } from './content-reader';
+import { ContentReader } from './content-reader';
 import {
   clashes,
   fingerprintOf,
@@ -22,29 +17,20 @@ import {
 } from './import-plan';
 import { readLines } from './json-lines';
 import type { Append, SessionAssembler } from './session-assembler';
+import type { TransferParts } from './transfer-parts';
 
 const batchEntries = 200;
 const batchBytes = 256 * 1024;
 const filesAtOnce = 200;
 
-export interface ImportParts extends ContentParts {
-  readonly catalog: Catalog;
-  readonly workspaces: WorkspaceStore;
-  readonly locks: SessionLocks;
-  readonly assembler: SessionAssembler;
-  readonly eraser: SessionEraser;
-  readonly log: Log;
-}
-
 export interface ImportOptions {
-  /** Give each session a new id. */
   readonly asCopy?: boolean;
   readonly onProgress?: (share: number) => void;
 }
 
 /** Imports files and folders of files. Each file is imported whole or not at all. */
 export async function importSessions(
-  parts: ImportParts,
+  parts: TransferParts,
   paths: readonly string[],
   { asCopy = false, onProgress }: ImportOptions = {},
 ): Promise<ImportResult[]> {
@@ -85,8 +71,8 @@ export async function importSessions(
   return results;
 }
 
-/** A project that only refused files named. It stays if the user has opened it meanwhile, and so has a draft there. */
-function removeIfEmpty({ catalog, workspaces, log }: ImportParts, workspaceId: string): void {
+/** Removes a project that only refused files named. This fails if the user has since opened a draft there. */
+function removeIfEmpty({ catalog, workspaces, log }: TransferParts, workspaceId: string): void {
   try {
     if (catalog.allIn(workspaceId).length === 0) workspaces.remove(workspaceId);
   } catch (error) {
@@ -94,7 +80,7 @@ function removeIfEmpty({ catalog, workspaces, log }: ImportParts, workspaceId: s
   }
 }
 
-/** Small files go in side by side, to share their commits. A large one ends its group, to spare memory. */
+/** Groups small files so that they share commits. A large file ends its group, to limit memory use. */
 function* groupsOf<File extends ImportFile | Rejected>(files: readonly File[]): Generator<File[]> {
   let group: File[] = [];
   let bytes = 0;
@@ -110,7 +96,7 @@ function* groupsOf<File extends ImportFile | Rejected>(files: readonly File[]): 
 
 function refusalOf(file: string, error: unknown): ImportResult {
   if (errorCode(error).startsWith('SQLITE')) {
-    const reason = `Holdfast’s own store cannot be read or written. ${describeError(error)}`;
+    const reason = `Holdfast’s database cannot be read or written. ${describeError(error)}`;
     return { file, outcome: 'refused', reason };
   }
   const isConflict = error instanceof Refused && error.reason === 'conflict';
@@ -118,7 +104,7 @@ function refusalOf(file: string, error: unknown): ImportResult {
 }
 
 async function importFile(
-  parts: ImportParts,
+  parts: TransferParts,
   id: string,
   candidate: ImportFile,
   onProgress: (bytes: number) => void,
@@ -140,7 +126,7 @@ async function importFile(
 }
 
 async function copyContent(
-  parts: ContentParts,
+  parts: TransferParts,
   { file, size, fingerprint }: ImportFile,
   append: Append,
   onProgress: (bytes: number) => void,

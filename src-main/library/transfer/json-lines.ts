@@ -7,12 +7,12 @@ const chunkBytes = 256 * 1024;
 
 export interface Line {
   readonly number: number;
-  /** The whole values on it. An `undefined` stands for a part that is torn. */
+  /** The JSON values on the line. A part that does not parse is `undefined`. */
   readonly values: readonly unknown[];
   readonly bytesRead: number;
 }
 
-/** The lines of a file that are not blank, with any kind of line end. */
+/** Yields the non-blank lines of a file. LF, CRLF and CR all end a line. */
 export async function* readLines(file: FileHandle, size: number): AsyncGenerator<Line> {
   let utf16: InstanceType<typeof TextDecoder> | undefined;
   let pending = '';
@@ -45,25 +45,25 @@ export async function* readLines(file: FileHandle, size: number): AsyncGenerator
     for (const line of lines) {
       number++;
       const raw = utf16 ? null : Buffer.from(line, 'latin1');
-      // This also takes a BOM off, and the end-of-file mark of some Windows tools.
+      // Strip the end-of-file mark that some Windows tools write. `trim` also strips a byte order mark.
       const trimmed = String(raw ?? line)
         .replace('\x1a', '')
         .trim();
       if (!trimmed) continue;
       const whole = parsed(trimmed);
-      // A line that is torn in the middle of a character is only damaged. UTF-16 with no byte order
-      // mark has zero bytes from its first line on.
+      // A line truncated in the middle of a character is damaged, not wrongly encoded. UTF-16 without a byte
+      // order mark is recognised by zero bytes in the first line.
       const isOtherEncoding =
         whole === undefined ? number === 1 && line.includes('\0') : raw && !isUtf8(raw);
       if (isOtherEncoding) throw notUnicodeError(number);
-      const values = whole === undefined ? gluedParts(trimmed).map(parsed) : [whole];
+      const values = whole === undefined ? splitJoinedObjects(trimmed).map(parsed) : [whole];
       yield { number, values, bytesRead: position };
     }
   }
 }
 
-/** Cuts a line after each object that closes, outside any string. */
-function gluedParts(line: string): string[] {
+/** Splits a line that holds several JSON objects with no line break between them. */
+function splitJoinedObjects(line: string): string[] {
   const parts: string[] = [];
   let [start, depth, isInString] = [0, 0, false];
   for (let at = 0; at < line.length; at++) {

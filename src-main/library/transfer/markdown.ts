@@ -3,7 +3,6 @@ import type { ItemBody, ToolCall } from '#contract/transcript';
 import { plainOutput } from '#contract/terminal-text';
 import { fenced } from '../../base/fenced';
 
-/** One item of an export that people read. */
 export function markdownOf(body: ItemBody): string | null {
   switch (body.type) {
     case 'user': {

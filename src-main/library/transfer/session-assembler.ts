@@ -8,7 +8,7 @@ import type { JournalEntry } from '../../transcript/projection';
 import type { SearchIndex } from '../../transcript/search-index';
 import type { SessionEraser } from '../session-eraser';
 
-export interface Blueprint extends NewSession {
+export interface SessionToAssemble extends NewSession {
   readonly id: string;
   readonly workspaceId: string;
 }
@@ -22,7 +22,7 @@ interface AssemblyParts extends CreationParts {
   readonly log: Log;
 }
 
-/** Builds sessions from transcripts that exist elsewhere: in a file, a parent or an agent. */
+/** Builds a session from an existing transcript: an imported file, a forked session or an agent's history. */
 export class SessionAssembler {
   readonly #commits: GroupCommit;
 
@@ -31,10 +31,13 @@ export class SessionAssembler {
   }
 
   /**
-   * Fills it a batch at a time. It is listed only once it is whole, and what a failure or a crash leaves
-   * of it is erased. The caller holds the session's lock.
+   * Creates the session and lets `fill` append to it in batches. The session is listed only once it is
+   * complete, and is erased after a failure or a crash. The caller must hold the session's lock.
    */
-  async assemble(blueprint: Blueprint, fill: (append: Append) => Promise<void>): Promise<Session> {
+  async assemble(
+    blueprint: SessionToAssemble,
+    fill: (append: Append) => Promise<void>,
+  ): Promise<Session> {
     const { catalog, journal, index, workspaces, eraser, log } = this.parts;
     const { id, workspaceId } = blueprint;
     const commits = this.#commits;
@@ -46,7 +49,7 @@ export class SessionAssembler {
         await commits.transaction('written', () => workspaces.directories.enter(id));
       }
       await fill(async (entries, turnId) => {
-        // An item's key begins with its turn, and the page relies on keys that no session shares.
+        // Item keys start with the turn id and must be unique across sessions, so default to the session id.
         await commits.transaction('written', () => journal.append(id, turnId ?? id, entries));
         await index.catchUp();
       });

@@ -105,7 +105,7 @@ export const contentRecord = z.discriminatedUnion('type', [
     type: z.literal('message'),
     role: z.enum(['user', 'assistant']),
     text,
-    /** False for a message of the user's that the agent may never have got. */
+    /** False for a user message that the agent may never have received. */
     confirmed: z.boolean().optional().catch(undefined),
     attachments: z.array(z.object({ name: text.max(1000), content: attachmentContent })).optional(),
   }),

@@ -11,19 +11,18 @@ import { offerWorktree } from '../../worktrees/source-repository';
 import type { WorktreeKeeper } from '../../worktrees/worktree-keeper';
 import { describeError } from '../../database/storage-failure';
 import { resolved } from '../../git/worktrees';
-import type { SessionFolders } from '../../sessions/session-folders';
 import type { Worktrees } from '../../sessions/worktree-records';
-import { fork, type ForkParts } from './fork';
+import { fork } from './fork';
+import type { TransferParts } from './transfer-parts';
 
-export interface TryAgainParts extends ForkParts {
+export interface TryAgainParts extends TransferParts {
   readonly changeSets: ChangeSets;
   readonly stores: CheckpointStores;
-  readonly folders: SessionFolders;
   readonly worktrees: Worktrees;
   readonly keeper: WorktreeKeeper;
 }
 
-/** A fork that stands where its parent stood before a turn, files and HEAD too, with that turn's message to send. */
+/** Forks a session into a new worktree with the files and HEAD from before a turn, and drafts its message. */
 export async function tryAgainInWorktree(
   parts: TryAgainParts,
   { sessionId, position }: Payload<'tryAgainInWorktree'>,
@@ -35,7 +34,7 @@ export async function tryAgainInWorktree(
   if (!turn) {
     throw new Refused(
       'not_found',
-      'That turn has no checkpoint, so the files of that moment are not known.',
+      'That turn has no checkpoint, so its files cannot be recreated.',
     );
   }
 
@@ -48,16 +47,16 @@ export async function tryAgainInWorktree(
   if (!head) {
     throw new Refused(
       'not_found',
-      'The repository does not have a commit that this turn began at.',
+      'This turn did not start from a commit that the repository still has.',
     );
   }
 
   const id = worktrees.plan(workspaceId, previewOf(message), plainWorktree);
-  // What the parent's worktree had not applied by that turn is the new one's to apply too.
+  // Changes that the parent's worktree had not applied by that turn must be applied from the new one too.
   const parent = worktrees.ofSession(sessionId);
   const { start } = parent ? worktrees.kept(parent.id) : {};
   const inherits = parent && start?.storeId === storeId;
-  // Once its record names the checkpoint, it can be made even after the turn's own record has gone.
+  // Store the checkpoint in the worktree's record, so that it can be created after the turn's record is gone.
   const copy = (): Promise<void> =>
     stores.use(storeId, project.host, async (store) => {
       const files = { storeId, checkpoint: await store.load(opening), isWhole: false };
