@@ -60,7 +60,6 @@ export class Audience {
     this.#clients.delete(client);
   }
 
-  /** Subscribes code that runs outside any page, such as the theme and notifications. */
   observe(observer: (event: AppEvent) => void): void {
     this.#observers.add(observer);
   }

@@ -21,7 +21,6 @@ export function workspaceHandlers(services: Services, desktop: Desktop) {
     return remote;
   }
 
-  /** Accepts a path copied from a terminal or file manager, which may be quoted or start with `~`. */
   async function typedFolder(typed: string): Promise<string> {
     const { home } = await hosts.local.disk.places();
     const folder = typed.replace(/^(["'])(.*)\1$/, '$2').replace(/^~(?=$|[\\/])/, () => home);

@@ -67,7 +67,6 @@ export class AttachmentReader {
     this.store.settle(id, sent ? { ...original, kind: 'image', sent } : file);
   }
 
-  /** Stores a long paste, or the user's edit of one. */
   async writePaste(ref: AttachmentRef, text: string): Promise<void> {
     checkPasteSize(text);
     this.store.expect([ref]);

@@ -74,11 +74,7 @@ export class AttachmentStore {
   }
 
   fallbackOf(id: string): AttachmentContent | null {
-    const row = this.database.get<{ fallback: string }>(
-      'SELECT fallback FROM attachments WHERE id = ? AND fallback IS NOT NULL',
-      id,
-    );
-    return row ? (JSON.parse(row.fallback) as AttachmentContent) : null;
+    return JSON.parse(this.#row(id)?.fallback ?? 'null') as AttachmentContent | null;
   }
 
   settle(id: string, content: AttachmentContent): void {
@@ -93,7 +89,6 @@ export class AttachmentStore {
     this.#announce(id);
   }
 
-  /** Marks the attachment as failed, in memory if the database cannot be written. */
   fail({ id, name }: AttachmentRef, message: string): void {
     const content = { kind: 'failed', message } as const;
     try {

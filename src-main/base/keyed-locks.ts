@@ -1,7 +1,6 @@
 export class KeyedLocks {
   readonly #last = new Map<string, Promise<void>>();
 
-  /** Runs `work` after all earlier work for the same key has finished. */
   hold<Value>(key: string, work: () => Value | Promise<Value>): Promise<Value> {
     const result = (this.#last.get(key) ?? Promise.resolve()).then(work);
     const release = (): void => void (this.#last.get(key) === last && this.#last.delete(key));

@@ -12,7 +12,6 @@ export function childOf(folder: string, name: string): string {
   return folder ? `${folder}/${name}` : name;
 }
 
-/** Returns the folders that contain a path, outermost first. */
 export function ancestorsOf(path: string): string[] {
   const parent = parentOf(path);
   return parent ? withAncestors(parent) : [];

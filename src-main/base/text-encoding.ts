@@ -54,7 +54,6 @@ export function encodeText(
   return encoding === 'utf-16be' ? bytes.swap16() : bytes;
 }
 
-/** Data counts as text if it has no NUL and few control characters other than white space and escapes. */
 function isReadable(text: string): boolean {
   const sample = text.slice(0, sampleCharacters);
   const controls = [...(sample.match(/\p{Cc}/gu) ?? [])].filter(

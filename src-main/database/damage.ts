@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { listBackups, type Backup } from './backups';
+import { versionOf } from './migrations';
 import { createDatabase, DamagedDatabaseError, databaseFile, isDamage } from './open';
 
 const suspicionFile = (dataFolder: string): string => `${databaseFile(dataFolder)}.suspect`;
@@ -65,8 +66,7 @@ function isIntact(file: string): boolean {
   const connection = new Sqlite(file, { readonly: true });
   try {
     return (
-      connection.pragma('user_version', { simple: true }) !== 0 &&
-      connection.pragma('quick_check(1)', { simple: true }) === 'ok'
+      versionOf(connection) !== 0 && connection.pragma('quick_check(1)', { simple: true }) === 'ok'
     );
   } catch (error) {
     if (isDamage(error)) return false;

@@ -20,7 +20,6 @@ export function versionOf(connection: Sqlite.Database): number {
   return connection.pragma('user_version', { simple: true }) as number;
 }
 
-/** Applies each missing step as one transaction. */
 export function migrate(connection: Sqlite.Database, steps: readonly Migration[]): void {
   assert(!connection.inTransaction, 'SQLite ignores the foreign_keys pragma inside a transaction.');
   // With foreign keys on, rebuilding a table would delete every row that refers to it.

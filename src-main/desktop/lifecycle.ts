@@ -7,7 +7,6 @@ import type { Windows } from './windows';
 
 const handedOver = z.object({ location: z.string().nullable(), isImport: z.boolean() });
 
-/** Routes every way of quitting through the quit barrier, and opens the folders that later launches name. */
 export function handleAppEvents(windows: Windows, barrier: QuitBarrier, log: Log): void {
   const quit = (force: boolean): void => {
     barrier.quit({ force }).then(

@@ -13,7 +13,6 @@ const messages: Partial<Record<SessionStatus, string>> = {
   interrupted: 'The turn was interrupted.',
 };
 
-/** Notifies the user when a turn ends or needs input while Holdfast is in the background. */
 export function notifyOfTurns(
   settings: SettingsFile,
   drafts: DraftStore,

@@ -5,7 +5,6 @@ import { describeError } from '../database/storage-failure';
 import { showMessage } from './dialogs';
 import { exitWith } from './launch';
 
-/** Opens the user's data, or shows a dialog that explains the failure and offers recovery from damage. */
 export async function openOrExplain<Opened>(
   dataFolder: string,
   open: () => Opened,

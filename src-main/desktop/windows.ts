@@ -34,7 +34,6 @@ interface WindowParts {
   readonly log: Log;
 }
 
-/** Tracks the open windows, and carries requests and events between their pages and the main process. */
 export class Windows {
   /** The most recently focused window comes last. */
   readonly #clients = new Map<BrowserWindow, Client>();
@@ -104,7 +103,6 @@ export class Windows {
     });
   }
 
-  /** Stores the open windows, and the bounds of the one that `moved`, for the next launch. */
   remember(moved?: BrowserWindow): void {
     const { database, log } = this.parts;
     if (!database.connection.open) return;

@@ -20,7 +20,6 @@ export interface DraftRow extends DraftSummary, DraftBase {
 
 const columns = 'id, workspaceId, sessionId, role, revision, generation, preview, sent';
 
-/** Reads and writes the rows of drafts and conflict copies, and notifies the windows after each commit. */
 export class DraftRows {
   constructor(
     private readonly database: Database,

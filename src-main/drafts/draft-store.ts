@@ -64,7 +64,6 @@ export class DraftStore {
     return this.#rows.summaries();
   }
 
-  /** Returns the draft that a window showed last, or else the draft of a new standalone chat. */
   restoreTarget(): Draft {
     const id = this.#rows.restoreTarget();
     return id ? this.get(id) : this.active({ workspaceId: standaloneWorkspaceId, sessionId: null });

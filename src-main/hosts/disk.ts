@@ -79,7 +79,6 @@ export interface Disk {
    * durable only after `sync`, which is much faster for many files.
    */
   put(folder: string, path: string, entry: Entry | null, syncsLater?: boolean): Promise<void>;
-  /** Makes all writes to the folder's file system durable. */
   sync(folder: string): Promise<void>;
   /** Does nothing if the path exists. Without `mode`, the folder gets the system's default. */
   makeFolder(folder: string, path: string, mode?: number): Promise<void>;
@@ -90,7 +89,6 @@ export interface Disk {
   removeTree(folder: string): Promise<void>;
   /** Recreates the parent of `to` as an empty private folder, then copies `from`, if any, with its mtime. */
   copyAlone(from: string, to: string): Promise<void>;
-  /** Copies files and symlinks to the same paths under `other`, creating parent folders. */
   copyInto(folder: string, paths: readonly string[], other: string): Promise<void>;
   freeBytes(folder: string): Promise<number>;
   clockOffset(): Promise<ClockOffset>;

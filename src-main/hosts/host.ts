@@ -98,7 +98,6 @@ export interface LoginEnvironment {
   readonly problem: string | undefined;
   /** Returns how the variables in `cwd` differ from those at home. `run` must run a program in `cwd`. */
   changesIn(cwd: string, run: (command: Command) => Promise<RunResult>): Promise<Environment>;
-  /** Returns and clears the last problem with reading the environment in `cwd`. */
   takeProblem(cwd: string): string | undefined;
   /** Clears the cache, so that the profile runs again when it is next needed. */
   forget(): void;
@@ -107,7 +106,6 @@ export interface LoginEnvironment {
 export interface Host {
   readonly id: string;
   readonly isLocal: boolean;
-  /** Holdfast's own process, if it runs on this host. */
   readonly ownPid: number | null;
   readonly disk: Disk;
   readonly loginEnvironment: LoginEnvironment;

@@ -17,7 +17,6 @@ export class Hosts {
     private readonly onState: (host: Host, state: ConnectionState) => void,
   ) {}
 
-  /** Resolves a local path or an `ssh://` location, without connecting. */
   folderAt(location: string): HostFolder {
     const remote = parseSshLocation(location);
     if (!remote) return { host: this.local, cwd: location };

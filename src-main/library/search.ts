@@ -46,7 +46,6 @@ export async function searchSessions(parts: LibraryParts, query: string): Promis
   });
 }
 
-/** Returns the positions of the session's transcript items that contain the phrase, including tool calls. */
 export async function findInSession({ journal }: LibraryParts, sessionId: string, phrase: string) {
   const wanted = folded(phrase);
   const positions: number[] = [];

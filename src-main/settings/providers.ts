@@ -21,7 +21,6 @@ export class Providers {
     readonly fetch: typeof globalThis.fetch,
   ) {}
 
-  /** Each model's id has the form `provider/model`. */
   models(): Choice[] {
     const { providers } = this.settings.current;
     const defaultModel = this.#chosenModel();
@@ -62,7 +61,6 @@ export class Providers {
     });
   }
 
-  /** Returns the `defaultModel` setting, unless its provider has been removed. */
   #chosenModel(): string | undefined {
     const { providers, defaultModel = '' } = this.settings.current;
     return Object.hasOwn(providers, defaultModel.split('/')[0] ?? '') ? defaultModel : undefined;

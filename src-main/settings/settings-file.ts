@@ -33,7 +33,6 @@ export class SettingsFile {
     this.#secondLook = setTimeout(this.#onFileChange, pollMs).unref();
   }
 
-  /** Rereads the file now, for callers that cannot wait for the next poll. */
   refresh(): void {
     if (this.#load()) this.onChange();
   }

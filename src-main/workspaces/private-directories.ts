@@ -67,7 +67,6 @@ export class PrivateDirectories {
     this.#madeAhead.set(nameOf(sessionId), identityOf(fs.lstatSync(folder, { bigint: true })));
   }
 
-  /** True if `enter` would accept the directory without creating anything. */
   isReady(sessionId: string): boolean {
     return [rootName, nameOf(sessionId)].every((name) => {
       const { fault, stat } = this.#inspect(name);

@@ -11,7 +11,6 @@ export interface RunningScript {
   readonly hangUp: () => void;
 }
 
-/** Starts a script in sh, with no input. */
 export type StartScript = (script: string) => Promise<RunningScript>;
 
 const defaultTimeoutMs = 20_000;

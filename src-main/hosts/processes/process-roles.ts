@@ -42,7 +42,6 @@ export class ProcessRoles {
     this.#servers.push(wordsOf([command, ...args].join(' ')));
   }
 
-  /** Registers a command that the agent reports running in this turn. */
   expectCommand(line: string): void {
     this.#commands = [
       ...this.#commands.slice(1 - maxCommands),

@@ -25,7 +25,6 @@ export interface ScopeLedger {
   clean(): Promise<void>;
   /** Resolves once the guardian, which ends new processes if Holdfast dies, is running. */
   guard(): Promise<void>;
-  /** Replaces the stored list of the scope's processes. */
   record(processes: readonly ProcessIdentity[]): void;
 }
 
@@ -120,7 +119,6 @@ export class ProcessScope {
     return this.#reapFamily([id], (tools) => new Set(tools.map(({ leader }) => leader)));
   }
 
-  /** Ends a command that is still running, and all that it started. */
   reapCommand(pid: number): Promise<ProcessInfo[]> {
     const roots = this.#known.filter((known) => known.pid === pid);
     return this.#reapFamily(roots.map(identityKey), () => new Set());

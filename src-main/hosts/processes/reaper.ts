@@ -1,6 +1,7 @@
 // Ends processes for `ProcessScope` and `ProcessLedger`, which decide what belongs to Holdfast. The reaper
 // signals only what their `find` function returns, and calls `find` again after every round, because a dying
-// process may start others. It never waits for ever: survivors are returned, for the caller to report.
+// process may start others. It never waits for ever: processes that survive SIGTERM and then SIGKILL
+// are returned, for the caller to report.
 
 import assert from 'node:assert';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -11,7 +12,6 @@ const killAfterMs = 500;
 const giveUpAfterMs = 2500;
 const pollMs = 20;
 
-/** Sends SIGTERM and later SIGKILL to the processes that `find` returns, and returns the survivors. */
 export async function reap(host: Host, find: () => Promise<ProcessInfo[]>): Promise<ProcessInfo[]> {
   const warned = new Set<string>();
   let targets = await find();

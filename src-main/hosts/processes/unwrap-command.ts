@@ -4,7 +4,6 @@ const inShell = /^(?:\S*\/)?(?:(?:ba|z|da|fi|t?c)?sh|nu) (?:-\w+ )*?-\w*c(?: -l)
 const inPowerShell = / -Command "\[Console\].*\n([^]*)\n.*$/;
 const quoting = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs;
 
-/** Strips an agent's shell wrapper from a command line, leaving the command that the model asked for. */
 export function unwrapCommand(commandLine: string): string {
   const script = (inShell.exec(commandLine) ?? inPowerShell.exec(commandLine))?.[1];
   const word = script?.includes('&& pwd -P >') && evaluated.exec(script)?.[1];

@@ -19,7 +19,6 @@ export class Channel {
   readonly exited = this.#exit.promise;
   readonly tellPid = this.#frames.tell('pid $$');
 
-  /** What ssh wrote to stderr before the script started. */
   get diagnostics(): string {
     return this.#diagnostics;
   }

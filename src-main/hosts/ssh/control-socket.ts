@@ -5,7 +5,6 @@ import path from 'node:path';
 import { adoptChild, isolatedPipes } from '../child';
 import type { Environment } from '../environment/variables';
 
-/** The arguments that make several ssh processes share one connection. */
 export interface ControlSocket {
   readonly masterArguments: readonly string[];
   readonly clientArguments: readonly string[];

@@ -1,4 +1,3 @@
-// Building blocks for the shell scripts that work on remote files.
 import { posix } from 'node:path';
 import { quoted } from '../shell-quote';
 import type { Connection } from './connection';

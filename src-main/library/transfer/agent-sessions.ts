@@ -27,7 +27,6 @@ export interface BringInParts extends TransferParts {
   readonly continuities: Continuities;
 }
 
-/** Lists the sessions that an agent has stored for a project, except those that Holdfast already has. */
 export async function listAgentSessions(
   { folders, consultant, continuities }: BringInParts,
   { workspaceId, agentId }: Payload<'listAgentSessions'>,

@@ -15,7 +15,6 @@ const lost: AttachmentContent = {
   message: 'This attachment was missing or incomplete in the imported file.',
 };
 
-/** Converts a session file's records into transcript items, and stores their attachments. */
 export class ContentReader {
   /** Hashes of the files that this import has stored. An imported message may refer only to these. */
   readonly #stored = new Set<string>();

@@ -17,7 +17,6 @@ export interface Header {
 const id = z.guid();
 const time = z.string().transform(Date.parse).pipe(z.number().min(0)).nullable().catch(null);
 
-/** Throws unless the value is a valid header in a known format. */
 export function parseHeader(value: unknown): Header {
   if (value === undefined) throw new Error('Its header is incomplete, or is not JSON.');
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {

@@ -14,7 +14,6 @@ export interface ImportFile {
   readonly file: string;
   readonly header: Header;
   readonly size: number;
-  /** Detects a change to the file after its header was read. */
   readonly fingerprint: string;
 }
 

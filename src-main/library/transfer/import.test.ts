@@ -29,7 +29,7 @@ describe('provenance fails closed', () => {
     ['of no format', header({ format: '1' }), /no known format/],
     ['of an unknown source', header({ source: 'cloud' }), /source is unknown/],
     ['of no source', header({ source: undefined }), /source is unknown/],
-    ['standalone with a cwd', header({ cwd: '/etc' }), /names a cwd/],
+    ['standalone with a cwd', header({ cwd: '/etc' }), /must not have a cwd/],
     ['of a project with no cwd', header({ source: 'project', cwd: 'here' }), /absolute cwd/],
     ['of a malformed id', header({ id: '../escape' }), /id is malformed/],
     ['of a malformed parent', header({ parentId: 7 }), /parentId is malformed/],

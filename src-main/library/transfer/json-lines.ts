@@ -62,7 +62,6 @@ export async function* readLines(file: FileHandle, size: number): AsyncGenerator
   }
 }
 
-/** Splits a line that holds several JSON objects with no line break between them. */
 function splitJoinedObjects(line: string): string[] {
   const parts: string[] = [];
   let [start, depth, isInString] = [0, 0, false];
