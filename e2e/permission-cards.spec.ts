@@ -85,6 +85,6 @@ test('where an agent cannot be steered, Steer is absent, and Alt+Enter queues an
   await app.message.fill('faster');
   await app.message.press('Alt+Enter');
   await expect(app.queue).toContainText('faster');
-  await expect(app.page.getByText('takes no message in the middle of a turn')).toBeVisible();
+  await expect(app.page.getByText('cannot take a message during a turn')).toBeVisible();
   await expect(app.button('Steer')).toHaveCount(0);
 });

@@ -194,7 +194,7 @@ for (const [id, [tool, allowAll]] of Object.entries(editors)) {
 
     model.on('Write a guarded file', write('.envrc'));
     await app.send('Write a guarded file');
-    await expect(app.permission).toContainText('always asked about');
+    await expect(app.permission).toContainText('needs your approval');
     expect(fs.readdirSync(scratch.project)).toEqual(['one', 'three', 'two']);
   });
 }

@@ -9,11 +9,11 @@ export interface AgentDefinition extends Command {
   readonly id: string;
   readonly name: string;
   readonly installCommand: string | null;
-  /** The known agent that it is, if any. Until it has shaken hands, its command or its id tells. */
+  /** The known agent that this entry runs, if any. Until a handshake, the command or id decides. */
   readonly known: KnownAgent | null;
 }
 
-/** The user's agents, then the known ones. An entry with no command only adjusts a known one. */
+/** Lists the user's agents, then the known agents. An entry with no command only adjusts a known agent. */
 export function agentDefinitions({ agents }: Pick<Settings, 'agents'>): AgentDefinition[] {
   const ids = new Set([...Object.keys(agents), ...knownAgents.map(({ id }) => id)]);
   return [...ids].map((id) => {
@@ -34,7 +34,7 @@ export function agentDefinitions({ agents }: Pick<Settings, 'agents'>): AgentDef
   });
 }
 
-/** The name in a handshake decides which known agent an entry is, whatever its id and its command are. */
+/** Identifies the known agent by its handshake name, which overrides the guess from the id and command. */
 export function identified(
   definition: AgentDefinition,
   handshakeName: string | undefined,

@@ -1,10 +1,10 @@
-// A key that was typed to sign an external agent in. It is kept in the key store, and given as a variable.
+// The key store's name for an API key that the user typed. The agent gets the key as an environment variable.
 import type { KeyStore } from '../settings/key-store';
 import type { AgentDefinition } from './agent-definitions';
 
 const nameOf = (agentId: string, variable: string): string => `agent ${agentId} ${variable}`;
 
-/** An agent has one way to sign in at a time, so the keys of its others are forgotten. */
+/** Stores the key for one sign-in method and deletes the others' keys, since only one can apply. */
 export async function setAgentKey(
   keys: KeyStore,
   { id, known }: AgentDefinition,

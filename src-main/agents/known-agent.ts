@@ -2,57 +2,54 @@ import type { AgentModes } from '#contract/agent-modes';
 import type { KnownAgentId, PermissionMode } from '#contract/profile';
 import type { ToolKind } from '#contract/transcript';
 
-/** What an agent does that ACP does not foresee. A quirk applies only to the agents that list it. */
+/** Ways in which an agent departs from ACP. A workaround applies only to the agents that list its quirk. */
 export type Quirk =
-  /** It can fork its own session at a message, by another client's extension of ACP. */
+  /** The agent can fork its session at a given message, through JetBrains' extension of ACP. */
   | 'forksAtMessage'
-  /** It accepts MCP servers, and then does nothing with them. */
+  /** The agent accepts MCP servers but never uses them. */
   | 'ignoresMcp'
-  /** It fetches steers between its tools, and does not say so in its handshake. */
+  /** The agent asks for steering messages between tool calls, but does not declare that in its handshake. */
   | 'pullsSteers'
-  /** Until a command has run, it puts the model's description where the output goes. */
+  /** Until a command has run, the agent reports the model's description of the command as its output. */
   | 'describesInOutput'
-  /** It leaves the first word out of some commands' titles, which then name another command. */
+  /** The agent drops the first word from some commands' titles, so the title names a different command. */
   | 'shortensTitles'
-  /** It asks to leave plan mode with a call of no particular kind, whose title names the plan's file. */
+  /** The agent asks to leave plan mode with a generic tool call, whose title names the plan's file. */
   | 'namesPlanInTitle'
-  /** It reports a change of mode as if it were a piece of a reply. */
+  /** The agent reports a change of mode as a chunk of the reply. */
   | 'announcesModeInReply'
-  /** It lists its efforts again as modes, and two pickers for one setting would undo each other. */
+  /** The agent lists its effort levels as modes too, which would give two pickers for one setting. */
   | 'repeatsEffortsAsModes';
 
 /** An answer on a permission card that is really a choice of permission mode. */
 export interface ModeAnswer {
   /** Matches the answer's label. */
   readonly label: RegExp;
-  /** Set if the label means a mode only on the cards of these kinds of tool. */
+  /** If set, the label means a permission mode only on cards for these kinds of tool. */
   readonly kinds?: readonly ToolKind[];
   readonly sets: PermissionMode;
-  /** It does more than change the mode, so the agent has to get this very answer. */
+  /** The answer does more than change the mode, so the agent must receive it in place of "allow once". */
   readonly isPassedOn?: boolean;
 }
 
-/** All that Holdfast knows of one agent. */
 export interface KnownAgent {
   readonly id: KnownAgentId;
   readonly name: string;
-  /** The names that it gives in its handshake. */
   readonly handshakeNames: readonly string[];
   readonly command: string;
   readonly args: readonly string[];
-  /** The npm packages that install it. */
   readonly packages: readonly string[];
-  /** Set if `command` is an ACP adapter: the command of the agent itself. */
+  /** If `command` is an ACP adapter, the command of the agent that the adapter wraps. */
   readonly adapterFor?: string;
-  /** By way to sign in: the variable in which it needs a key. */
+  /** For each sign-in method, the environment variable from which the agent reads its API key. */
   readonly keyVariables?: Readonly<Record<string, string>>;
-  /** Null if none of its modes makes it ask. */
+  /** Null if the agent has no mode in which it asks for permission. */
   readonly modes: AgentModes | null;
-  /** The first that matches counts. */
+  /** The first entry that matches an answer is used. */
   readonly modeAnswers?: readonly ModeAnswer[];
-  /** What goes into the `_meta` of each request that opens a session. */
+  /** Builds the `_meta` field of each request that opens a session. */
   readonly sessionMeta?: (isReadOnly: boolean) => Record<string, unknown>;
-  /** Each with the version in which it was last seen. */
+  /** Maps each quirk to the version of the agent in which it was last seen. */
   readonly quirks: Readonly<Partial<Record<Quirk, string>>>;
 }
 

@@ -1,7 +1,8 @@
-// One record for each agent that needs no settings. `npm run test:agents` checks them against the real programs.
+// The agents that work without any settings. `npm run test:agents` checks these records against the real
+// programs.
 import type { KnownAgent } from './known-agent';
 
-/** An `ask` rule outranks an `allow` rule in any of Claude Code's settings files. */
+/** Read-only sessions add `ask` rules for these tools, which outrank Claude Code's `allow` rules. */
 const claudeToolsThatWrite = [
   'Bash',
   'PowerShell',
@@ -49,13 +50,13 @@ const claude: KnownAgent = {
   sessionMeta: (isReadOnly) => ({
     claudeCode: {
       options: {
-        // Otherwise background subagents outlast a cancel, and cancelling one wakes their parent for a
-        // turn that nobody asked for.
+        // Otherwise background subagents survive a cancel, and cancelling a subagent makes its parent start a
+        // turn that nobody asked for (claude-agent-acp 0.101).
         perTaskStopAffordance: false,
-        // Otherwise each turn pays for a suggestion that nothing shows.
+        // Otherwise each turn pays for a prompt suggestion that Holdfast never shows.
         promptSuggestions: false,
         settings: {
-          // Otherwise a model decides on commands in plan mode, and the Permissions picker is never consulted.
+          // Otherwise a model approves commands in plan mode, bypassing the Permissions picker.
           useAutoModeDuringPlan: false,
           ...(isReadOnly && { permissions: { ask: claudeToolsThatWrite } }),
         },
@@ -76,7 +77,7 @@ const codex: KnownAgent = {
   keyVariables: { 'api-key': 'CODEX_API_KEY' },
   modes: {
     asking: 'read-only',
-    // In its read-only sandbox, each command that writes would first have to fail.
+    // In Codex's read-only sandbox, each command that writes would have to fail once before it could run.
     underAllowAll: 'workspace-write',
     others: [],
     own: [
@@ -100,7 +101,7 @@ const codex: KnownAgent = {
         isRisky: true,
       },
     ],
-    // Its mode sets up the sandbox, which a turn keeps.
+    // Codex's mode configures the sandbox, which stays fixed until the turn ends.
     followsMidTurn: false,
     canOverruleRules: false,
   },

@@ -14,11 +14,10 @@ interface ConsultantParts {
   readonly timing: Timing;
 }
 
-/** Asks an external agent something outside any session. */
+/** Starts an external agent outside any session, asks it one question, and then ends all of its processes. */
 export class AgentConsultant {
   constructor(private readonly parts: ConsultantParts) {}
 
-  /** Starts the agent for one question, and leaves none of its processes. */
   async consult<Answer>(
     agentId: string,
     folder: HostFolder,

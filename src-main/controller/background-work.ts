@@ -5,11 +5,11 @@ import type { LiveRuntime } from './live-runtime';
 
 const pollMs = 2000;
 
-/** What a session's runtimes have left running: processes and subagents. */
+/** Tracks the processes and subagents that a session's runtimes have left running. */
 export class BackgroundWork {
-  /** A runtime stays here for as long as it, or anything that it started, is alive. */
+  /** A runtime stays in this map while the runtime, or anything that it started, is alive. */
   readonly #runtimes = new Map<LiveRuntime, readonly BackgroundProcess[]>();
-  /** The last look at some runtime's processes failed, so there may be more than are listed. */
+  /** True if listing some runtime's processes failed last time, so more may be running than are listed. */
   #isInDoubt = false;
   #timer: NodeJS.Timeout | undefined;
 
@@ -31,7 +31,7 @@ export class BackgroundWork {
     this.#runtimes.set(live, []);
   }
 
-  /** Looks now, and again for as long as there may be something. */
+  /** Updates the list now, and keeps polling while anything may still be running. */
   async refresh(): Promise<void> {
     const before = JSON.stringify([this.listed, this.#isInDoubt]);
     const looks = await Promise.all([...this.#runtimes.keys()].map((live) => this.#look(live)));
@@ -42,7 +42,7 @@ export class BackgroundWork {
     if (!this.isKnownToBeEmpty) this.#timer = setTimeout(() => void this.refresh(), pollMs).unref();
   }
 
-  /** What is running at this moment, the running turn's own included. Nothing, if that cannot be found out. */
+  /** The commands running right now, including the turn's. A runtime that cannot be listed is skipped. */
   async commands(): Promise<string[]> {
     const looks = await Promise.allSettled(
       [...this.#runtimes.keys()].map((live) => live.scope.background()),
@@ -63,7 +63,6 @@ export class BackgroundWork {
     throw new Refused('unavailable', `${name} could not be ended.`);
   }
 
-  /** Ends every runtime, with all that it started. */
   async close(): Promise<void> {
     const runtimes = [...this.#runtimes.keys()];
     this.#runtimes.clear();
@@ -86,7 +85,8 @@ export class BackgroundWork {
     }
 
     const known = this.#runtimes.get(live);
-    // A running turn's own tools are among those found, and they are not yet in the background.
+    // During a turn, a newly found process may be one of the turn's tools, so it is not listed as background
+    // work.
     const isListed = ({ id }: BackgroundProcess): boolean =>
       !this.isTurnRunning() || (known?.some((one) => one.id === id) ?? false);
     if (found.length === 0 && live.signal.aborted) this.#runtimes.delete(live);

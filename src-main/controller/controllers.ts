@@ -4,7 +4,7 @@ import { SessionController, type ControllerParts } from './session-controller';
 
 const idleAgentsKept = 4;
 
-/** The live sessions. One that has been idle for long is closed, and resumes on demand. */
+/** Holds each live session's controller. An idle session is closed, and resumes on demand. */
 export class Controllers {
   readonly #live = new Map<string, SessionController>();
   readonly #closing = new Map<string, Promise<void>>();
@@ -12,7 +12,6 @@ export class Controllers {
 
   constructor(private readonly parts: ControllerParts) {}
 
-  /** What turns have left running, in all sessions. */
   backgroundProcesses(): BackgroundProcess[] {
     return [...this.#live.values()].flatMap(({ activity }) => activity.processes);
   }
@@ -28,7 +27,7 @@ export class Controllers {
     return controller;
   }
 
-  /** Settles when the session's closed agent has gone. The next one must not start before that. */
+  /** Resolves when the session's closing agent has exited. The next agent must not start before then. */
   closing(sessionId: string): Promise<void> | undefined {
     return this.#closing.get(sessionId);
   }
@@ -38,7 +37,7 @@ export class Controllers {
     return this.find(sessionId)?.activity ?? { ...noActivity, sessionId, stamp };
   }
 
-  /** The new mode applies at once: to the running turn, to its waiting requests and to the queue. */
+  /** The new mode applies at once to the running turn, its permission requests and the queue. */
   setPermissionMode(sessionId: string, mode: PermissionMode): void {
     const { database, catalog } = this.parts;
     const { id } = catalog.get(sessionId);

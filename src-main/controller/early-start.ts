@@ -17,7 +17,7 @@ import type { FolderOwner, SessionFolders } from '../sessions/session-folders';
 import type { Timing } from './timing';
 import type { TurnWatches } from './turn/turn-watch';
 
-/** A paste that is sent at once gains nothing, and a stray key should start no process. */
+/** The delay before an agent starts. A stray key, or a paste sent at once, should start no process. */
 const typingMs = 400;
 
 interface EarlyStartParts {
@@ -41,27 +41,30 @@ interface Waiting extends Spare {
   readonly inode: Promise<number | null>;
   readonly unwanted: AbortController;
   readonly expiry: NodeJS.Timeout;
-  /** False once it is known to have failed or died. */
+  /** Returns false once the agent is known to have failed to start or to have died. */
   isSound: () => boolean;
 }
 
-/** Starts the agent and the first capture while the user types. The agent gets no session until the message is sent. */
+/**
+ * Starts the agent and the folder's first checkpoint while the user is still typing, so that the first reply
+ * comes sooner. No agent session is opened until the message is sent.
+ */
 export class EarlyStart {
   #waiting: Waiting | undefined;
-  /** Chosen ahead, because an agent has to start in its chat's own directory. */
+  /** Chosen in advance, because a chat's agent must start in a directory named after the chat's id. */
   #nextChatId = randomUUID();
   #isClosed = false;
   #endings: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly parts: EarlyStartParts) {}
 
-  /** `readDraft` gives the draft as it is later, or null if its session has an agent already. */
+  /** `readDraft` is called after the delay, and returns null if the session already has an agent. */
   readonly typed = coalesced(typingMs, (readDraft: () => Draft | null) => {
     try {
       const draft = readDraft();
       if (draft && !this.#isClosed) this.#prepare(draft);
     } catch {
-      // Sending the message meets the same failure, and shows it to the user.
+      // Ignored here, because sending the message will hit the same error and show it to the user.
     }
   });
 
@@ -71,7 +74,7 @@ export class EarlyStart {
     return id;
   }
 
-  /** Where a draft's agent would start. Null where a turn would refuse to. */
+  /** The folder in which a draft's agent would start. Null if a turn would refuse to run there. */
   folderFor(owner: FolderOwner): HostFolder | null {
     const { folders } = this.parts;
     return (
@@ -80,7 +83,10 @@ export class EarlyStart {
     );
   }
 
-  /** A process stays in its directory when another directory takes that name. Call this before `take`. */
+  /**
+   * Discards the waiting agent if its directory has been replaced by another of the same name, because the
+   * process would still be in the old directory. Call this before `take`.
+   */
   async discardIfReplaced(): Promise<void> {
     const waiting = this.#waiting;
     if (!waiting) return;
@@ -98,7 +104,7 @@ export class EarlyStart {
     return waiting;
   }
 
-  /** Ends an agent that waits in this folder or beneath it. */
+  /** Ends the waiting agent if its working directory overlaps this folder. */
   async leave(folder: HostFolder): Promise<void> {
     if (this.#waiting && areNested(this.#waiting.scope.folder, folder)) this.#discard();
     await this.#endings;
@@ -113,7 +119,7 @@ export class EarlyStart {
   #prepare({ workspaceId, sessionId, content }: Draft): void {
     const { catalog, folders, agents, starter, ledger, timing, log } = this.parts;
     if (isBlank(content)) return;
-    // Typing never opens a connection, and never starts anything where a turn would refuse to.
+    // Typing must not open a connection, or start anything in a folder where a turn would refuse to run.
     const owner = { workspaceId, sessionId };
     const isNewChat = workspaceId === standaloneWorkspaceId && !sessionId;
     const captured = !isNewChat && folders.ifReady(owner, this.#nextChatId);
@@ -166,7 +172,7 @@ export class EarlyStart {
     clearTimeout(expiry);
     unwanted.abort();
 
-    // Its process may be spawned only after the first look.
+    // Reap twice, because a launch in progress may spawn its process after the first reap.
     const ending = Promise.allSettled([scope.reapAll(), launched])
       .then(() => scope.reapAll())
       .catch((error: unknown) => this.parts.log('Could not end an unused agent', error));
@@ -174,7 +180,7 @@ export class EarlyStart {
   }
 }
 
-/** Null for a remote folder, and for one that is gone. */
+/** Null if the folder is remote or missing. */
 async function inodeOf({ host, cwd }: HostFolder): Promise<number | null> {
   const facts = host.isLocal ? await fs.stat(cwd).catch(() => null) : null;
   return facts?.ino ?? null;

@@ -2,14 +2,14 @@ import type { BackgroundProcess } from '#contract/session';
 import type { ProcessScope } from '../hosts/processes/process-scope';
 import type { Runtime, SessionPort, Update } from '../runtimes/runtime';
 
-/** A turn, as its runtime sees it. */
+/** The part of a turn that receives a runtime's output and questions. */
 export interface Recipient extends Pick<SessionPort, 'emit' | 'ask'> {
   hasTool(toolId: string): boolean;
 }
 
 /**
- * One runtime with its processes. It delivers only to the turns that ran on it, so a runtime that
- * was replaced cannot write into its successor's.
+ * A runtime together with its processes. Output goes only to turns that ran on this runtime, so a runtime
+ * that has been replaced cannot write into its successor's turns.
  */
 export class LiveRuntime {
   runtime: Runtime | undefined;
@@ -37,7 +37,7 @@ export class LiveRuntime {
     return !this.signal.aborted && !this.scope.lost.aborted && (this.runtime?.isAlive ?? false);
   }
 
-  /** A runtime can have a question, such as for signing in, before it has a message. */
+  /** Routes the runtime's questions to this turn. It may ask, say for a sign-in, before any message. */
   prepareFor(turn: Recipient): void {
     this.#asker = turn;
   }
@@ -46,7 +46,7 @@ export class LiveRuntime {
     this.#recent = [turn, ...this.#recent.slice(0, 1)];
   }
 
-  /** What its tools have left running, and its subagents that are at work. */
+  /** Lists the runtime's working subagents and the processes that its tools have left running. */
   async background(): Promise<BackgroundProcess[]> {
     const processes = await this.scope.background();
     const subagents = (this.isUsable && this.runtime?.subagents?.working) || [];
@@ -58,14 +58,14 @@ export class LiveRuntime {
     await this.scope.reapBackground(id);
   }
 
-  /** Ends the agent and its helpers. What its tools left running stays. */
+  /** Ends the agent and its helper processes, but not the processes that its tools left running. */
   async close(): Promise<void> {
     this.#unwanted.abort();
     this.runtime?.close();
     await this.scope.reapHelpers();
   }
 
-  /** Updates name no turn, but news of a tool belongs to the turn that began it. */
+  /** Updates name no turn. A tool call's updates go to the turn that began it, others to the latest. */
   #recipientOf(update: Update): Recipient | undefined {
     const isNews = 'toolId' in update && !('opens' in update && update.opens);
     return (isNews && this.#recent.find((turn) => turn.hasTool(update.toolId))) || this.#recent[0];

@@ -58,7 +58,7 @@ test('a reused pid and a record with no birth time are not signalled', async () 
   expect(again.rows('SELECT pid FROM processes')).toEqual([{ pid: unborn }]);
   const back = await again.window(null);
   await back.quiet();
-  expect(back.texts('notice')).toEqual([expect.stringMatching(`${unborn}.*unverified`)]);
+  expect(back.texts('notice')).toEqual([expect.stringMatching(`${unborn}.*could not confirm`)]);
 });
 
 test('another data folder’s processes are left alone', async () => {

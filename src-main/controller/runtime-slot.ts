@@ -6,9 +6,9 @@ import type { LiveRuntime, Recipient } from './live-runtime';
 export interface Acquisition extends RuntimeOptions, Pick<RuntimeContext, 'resume' | 'forkAt'> {
   readonly folder: HostFolder;
   readonly turn: Recipient;
-  /** Aborts if a runtime that is still starting should be given up. */
+  /** Aborts when a runtime that is still starting should be abandoned. */
   readonly signal: AbortSignal;
-  /** Records the swap. If it throws, there is none. */
+  /** Records that the new runtime replaces the old one. If this throws, the old runtime stays. */
   readonly install: (runtime: Runtime) => void;
 }
 
@@ -22,7 +22,7 @@ export interface ReadyRuntime {
   readonly runtime: Runtime;
 }
 
-/** Holds a session's runtime, and swaps in another only when that one is ready. */
+/** Holds a session's runtime, and replaces it only once the new runtime has started successfully. */
 export class RuntimeSlot {
   #current: LiveRuntime | undefined;
   #isReplacing = false;
@@ -33,7 +33,7 @@ export class RuntimeSlot {
     return this.#current?.isUsable ?? false;
   }
 
-  /** The host of its runtime, unless the connection to that is lost. */
+  /** The runtime's host, unless the connection to the host has been lost. */
   get reachableHost(): Host | undefined {
     const scope = this.#current?.scope;
     return scope?.lost.aborted === false ? scope.folder.host : undefined;
@@ -43,7 +43,7 @@ export class RuntimeSlot {
     return this.#isReplacing;
   }
 
-  /** A runtime in this folder whose effective profile is the one asked for. */
+  /** Returns a runtime with the wanted folder and profile, reusing the current runtime if possible. */
   async acquire(wanted: Acquisition): Promise<ReadyRuntime> {
     const live = this.#current;
     if (live?.runtime && live.isUsable && isSameFolder(live.scope.folder, wanted.folder)) {
@@ -74,7 +74,7 @@ export class RuntimeSlot {
       wanted.install(candidate.runtime);
     } catch (error) {
       await candidate.close();
-      // Its process may have been spawned only after that look. A failure of that start no longer matters.
+      // The start may still spawn a process, so wait for it and reap again. Its own error no longer matters.
       await starting.then(
         (late) => late.close(),
         () => undefined,

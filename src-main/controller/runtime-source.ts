@@ -22,18 +22,18 @@ interface RuntimeSourceParts {
   readonly log: Log;
 }
 
-/** Makes a session's runtimes, each with processes of its own. */
+/** Creates a session's runtimes, each with its own process scope. */
 export class RuntimeSource {
   constructor(private readonly parts: RuntimeSourceParts) {}
 
-  /** For the profile's agent, and with none for the shell. */
+  /** Creates a runtime for the profile's agent, or a shell runtime if the profile has no agent. */
   candidate(
     sessionId: string,
     { folder, profile, signInMethod }: Acquisition,
     subagentsChanged: () => void,
   ): Candidate {
     const { ledger, earlyStart, starter, providers } = this.parts;
-    // One that was started earlier lacks a key that has just been typed.
+    // An agent that was started early would lack the API key that the user has just typed.
     const spare = signInMethod ? undefined : earlyStart.take(folder, profile.agent);
     const scope = spare?.scope ?? ledger.createScope(folder);
     ledger.assign(scope, sessionId);

@@ -62,7 +62,7 @@ export class SessionController {
     this.#shell = new RuntimeSlot(create);
   }
 
-  /** A turn is under way, or one that has ended is still winding down. */
+  /** True while a turn is running, and while a turn that has ended is still cleaning up. */
   get isBusy(): boolean {
     return this.#running !== undefined;
   }
@@ -71,7 +71,7 @@ export class SessionController {
     return this.#running?.state.hasEnded === false ? this.#running : undefined;
   }
 
-  /** Closing it would end nothing that the user is using. */
+  /** True if closing the session would end neither a turn nor any background work. */
   get isIdle(): boolean {
     return !this.isBusy && this.#background.isKnownToBeEmpty;
   }
@@ -96,7 +96,6 @@ export class SessionController {
     };
   }
 
-  /** Settles when the controller can take another turn. */
   get free(): Promise<void> {
     return this.#free;
   }
@@ -137,7 +136,7 @@ export class SessionController {
     } catch (error) {
       this.parts.log('A turn did not wind down cleanly', error);
     }
-    // A command may have installed an agent.
+    // The shell command may have installed an agent.
     const host = slot === this.#shell && slot.reachableHost;
     if (host) this.parts.agents.findSoon(host);
     await this.#background.refresh();

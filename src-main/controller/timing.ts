@@ -1,9 +1,9 @@
 export interface Timing {
-  /** How long a stopped runtime has to settle before its process is ended. */
+  /** How long a runtime has to answer a Stop before its process is ended. */
   readonly watchdogMs: number;
   /** How long an agent may take to start, when it is not signing in. */
   readonly startMs: number;
-  /** How long an idle agent is kept. */
+  /** How long an idle agent's process is kept running. */
   readonly idleMs: number;
 }
 

@@ -5,7 +5,7 @@ import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { OperationAction } from '#contract/shapes';
 import { outdated, viewOf, type OperationRecord, type Snapshot } from './operation-store';
-import { checkSendable, snapshotOf, type QueueParts } from './sender';
+import { checkSendable, snapshotOf, type SenderParts } from './sender';
 import { steer } from './steering';
 
 const waiting: readonly Phase[] = ['queued', 'held'];
@@ -27,8 +27,11 @@ const possibleIn: Record<OperationAction['kind'], readonly Phase[]> = {
   'move-down': waiting,
 };
 
-/** Carries out what the user chose for a message, if it is still as the user saw it. */
-export function changeOperation(parts: QueueParts, request: Payload<'changeOperation'>): Operation {
+/** Applies the user's action to a message, unless the message has changed since the user saw it. */
+export function changeOperation(
+  parts: SenderParts,
+  request: Payload<'changeOperation'>,
+): Operation {
   const { database, operations, dispatcher } = parts;
   const { operationId, revision, action } = request;
   const record = operations.get(operationId);
@@ -36,11 +39,11 @@ export function changeOperation(parts: QueueParts, request: Payload<'changeOpera
   if (!snapshot) {
     throw new Refused(
       'invalid',
-      'A newer version of Holdfast wrote that message. It is kept as it is.',
+      'A newer version of Holdfast wrote that message. Update Holdfast to send or change it.',
     );
   }
 
-  // A Remove that comes too late to prevent the turn stops it.
+  // If the message has already been sent, Remove stops its turn instead.
   const turn = action.kind === 'remove' ? dispatcher.turnOf(record) : undefined;
   if (turn && record.phase !== 'starting') {
     dispatcher.stop(sessionId, turn.id);
@@ -57,7 +60,7 @@ export function changeOperation(parts: QueueParts, request: Payload<'changeOpera
 }
 
 function apply(
-  parts: QueueParts,
+  parts: SenderParts,
   record: OperationRecord,
   snapshot: Snapshot,
   action: OperationAction,
@@ -108,7 +111,8 @@ function apply(
     }
 
     case 'edit': {
-      // Its line is only what the transcript shows. Run as text, it would take whatever is on disk.
+      // A commit's text only describes its script. Run as an edited command, it would commit whatever is on
+      // disk.
       if (snapshot.script?.files) {
         throw new Refused(
           'invalid',

@@ -1,3 +1,10 @@
+// Runs each session's queued operations as turns, one at a time, whether or not a window is open. Call
+// `advance` after any change that may let a session's next message start.
+//
+// Invariant: a message is sent at most once. Only a `queued` message starts, and a message that may have
+// arrived becomes `unknown`, never `queued`. A Stop, a failed turn or a restart holds the queue until the
+// user continues. If starting a message cannot be stored, it stays queued and is retried.
+import assert from 'node:assert';
 import { randomUUID } from 'node:crypto';
 import type { Failure, Phase } from '#contract/operation';
 import { defaultProfile } from '#contract/profile';
@@ -36,18 +43,21 @@ interface DispatcherParts {
   readonly log: Log;
 }
 
-/** Takes each session's queued operations to its controller, one at a time, whatever is on screen. */
 export class Dispatcher {
-  /** By session: what a Stop caught in the queue, until that can be written down. */
+  /** For each session, the ids of the messages that were queued at a Stop and are not yet stored as held. */
   readonly #toHold = new Map<string, Set<string>>();
-  /** By operation: what the user chose for its next attempt. */
+  /** For each operation, the sign-in method or fresh start that the user chose with Retry. */
   readonly #remedies = new Map<string, Remedies>();
   #isPaused = false;
 
   constructor(private readonly parts: DispatcherParts) {}
 
-  /** After a restart nothing is sent by itself. A newer version's message is left as it is. */
+  /**
+   * After a restart, holds the unsent messages and marks those that were being sent as unknown. Messages
+   * written by a newer version of Holdfast are left alone.
+   */
   recover(): void {
+    assert.equal(this.parts.controllers.runningTurns(), 0);
     for (const record of this.parts.operations.inPhases(['queued', 'starting', 'dispatching'])) {
       if (!record.snapshot) continue;
       this.parts.operations.update(record, {
@@ -69,7 +79,7 @@ export class Dispatcher {
     this.#remedies.set(operationId, remedies);
   }
 
-  /** Starts the session's next message, if it has one and is free. */
+  /** Starts the session's next queued message, if there is one and the session is free. */
   advance(sessionId: string): void {
     if (!this.parts.database.connection.open) return;
     try {
@@ -89,7 +99,7 @@ export class Dispatcher {
     }
   }
 
-  /** Runs a worktree's set-up at the user's wish. */
+  /** Runs a worktree's set-up command when the user asks for it. */
   setUp(sessionId: string): void {
     const { controllers, locks, setUps } = this.parts;
     const command = setUps.commandFor(sessionId);
@@ -106,12 +116,12 @@ export class Dispatcher {
     this.#startSetUp(sessionId, command);
   }
 
-  /** Stops the named turn, and holds what is queued behind it, except `spared`. */
+  /** Stops the turn and holds the messages queued behind it, except the message whose id is `spared`. */
   stop(sessionId: string, turnId: string, spared?: string): void {
     const turn = this.runningTurn(sessionId);
     if (turn?.id !== turnId) throw new Refused('not_running', 'That turn has already ended.');
 
-    // Pressing Stop again must not catch a message that was sent while stopping.
+    // A second Stop must not hold a message that the user sent while the turn was stopping.
     const isFirst = turn.state.phase === 'working';
     turn.stop();
     if (!isFirst) return;
@@ -124,7 +134,6 @@ export class Dispatcher {
     return this.parts.controllers.find(sessionId)?.turn;
   }
 
-  /** The turn that is carrying this operation, if one is. */
   turnOf({ id, sessionId }: OperationRecord): Turn | undefined {
     const turn = this.runningTurn(sessionId);
     return turn?.request.operationId === id ? turn : undefined;
@@ -158,7 +167,7 @@ export class Dispatcher {
     else this.#start(next);
   }
 
-  /** It is a turn with no operation. The messages stay queued behind it, so whatever ends it early holds them. */
+  /** Runs a set-up as a turn with no operation. If it ends early, the messages behind it are held. */
   #startSetUp(sessionId: string, command: string): void {
     const { database, turns, setUps } = this.parts;
     const turn = { sessionId, id: randomUUID() };
@@ -177,7 +186,7 @@ export class Dispatcher {
     this.#run({ ...turn, origin: { kind: 'set-up', command }, operationId: null, profile, hooks });
   }
 
-  /** What kept a set-up from starting shows on the message that waited for it, with its Retry. */
+  /** Shows why a set-up could not start on the next queued message, where the user can press Retry. */
   #failNext(sessionId: string, failure: Failure): void {
     const { operations, journal } = this.parts;
     const [next] = this.#queue(sessionId);
@@ -193,7 +202,7 @@ export class Dispatcher {
 
   #start(record: OperationRecord): void {
     const { id, sessionId, snapshot } = record;
-    if (!snapshot) return;
+    assert(snapshot, 'A message from a newer version of Holdfast must not run.');
     const turn = { sessionId, id: randomUUID() };
     const starting = this.parts.database.transaction('written', () => {
       this.parts.turns.begin(turn);
@@ -223,7 +232,7 @@ export class Dispatcher {
   #hooksFor(starting: OperationRecord): SenderHooks {
     const { operations, setUps } = this.parts;
     return {
-      // This throws if a Remove got in first.
+      // This throws if the user removed the message first, because its revision has then changed.
       dispatching: () => {
         operations.update(starting, { phase: 'dispatching' });
         setUps.noteMessage(starting.sessionId);
@@ -236,7 +245,7 @@ export class Dispatcher {
         if (isThisAttempt) {
           operations.update(record, { phase: phaseAfter(ending), failure: ending.failure });
         }
-        // These are steers that left and got no answer.
+        // Any message still in `dispatching` was steered into this turn and never acknowledged.
         for (const steer of operations.inPhases(['dispatching'], record.sessionId)) {
           operations.update(steer, { phase: 'unknown' });
         }

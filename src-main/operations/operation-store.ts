@@ -9,7 +9,7 @@ import type { Database } from '../database/database';
 import type { Script } from '../runtimes/shell/script';
 import { canMove, unsettledPhases } from './phases';
 
-/** What Send froze. Its format has a version of its own, apart from the schema's. */
+/** The message and profile as they were at Send. This format is versioned apart from the schema. */
 export interface Snapshot extends Message {
   readonly profile: ResolvedProfile;
   /** Set for a git action. The script runs, and the message's text only describes it. */
@@ -18,7 +18,7 @@ export interface Snapshot extends Message {
 
 const snapshotVersion = 1;
 
-/** The draft that an operation was captured from, as it then stood. */
+/** Identifies the version of the draft from which an operation was made. */
 export interface Capture extends DraftBase {
   readonly draftId: string;
   readonly digest: string;
@@ -43,7 +43,7 @@ type Change = Partial<Pick<OperationRecord, 'phase' | 'position' | 'failure' | '
   readonly snapshot?: Snapshot;
 };
 
-/** The operations' rows. Every change is conditional on the revision that its author saw. */
+/** Owns the `operations` table. An update is refused if the row has changed since the caller read it. */
 export class OperationStore {
   constructor(
     private readonly database: Database,
@@ -65,7 +65,7 @@ export class OperationStore {
     return this.#select(condition, draftId, generation, digest)[0];
   }
 
-  /** In the order of the queue. */
+  /** Returns the operations in queue order. */
   inPhases(phases: readonly Phase[], sessionId?: string): OperationRecord[] {
     return phases
       .flatMap((phase) =>
@@ -80,14 +80,14 @@ export class OperationStore {
     return this.inPhases(unsettledPhases, sessionId).map(viewOf);
   }
 
-  /** The newest first. */
+  /** Returns the newest message first. */
   recentMessages(limit: number): Message[] {
     return this.#select('1 ORDER BY rowid DESC LIMIT ?', limit)
       .flatMap((record) => viewOf(record).message ?? [])
       .filter((message) => !isBlank(message));
   }
 
-  /** A backup cannot know which of its waiting messages went out after it was made. */
+  /** After a restore, marks unsent messages as unknown: they may have been sent since the backup. */
   doubtUnsent(): void {
     this.database.transaction('synced', () =>
       this.database.run(
@@ -98,7 +98,7 @@ export class OperationStore {
     );
   }
 
-  /** Those of messages that are in no transcript, and that the user can still send. */
+  /** The attachments of messages that the user can still send, which no transcript may refer to yet. */
   attachmentIds(): string[] {
     const records = this.inPhases([...unsettledPhases, 'cancelled']);
     return records.flatMap(({ snapshot }) => snapshot?.attachments.map(({ id }) => id) ?? []);
@@ -153,7 +153,7 @@ export class OperationStore {
     return this.#changed(record.id);
   }
 
-  /** Applies a receipt. False if the user has dismissed the message meanwhile. */
+  /** Marks a message as received. Returns false if the user has dismissed the message meanwhile. */
   accept(id: string): boolean {
     const record = this.get(id);
     if (record.phase === 'dismissed') return false;
@@ -186,7 +186,10 @@ export class OperationStore {
 }
 
 export function outdated(): Refused {
-  return new Refused('conflict', 'That message has moved on in the meantime.');
+  return new Refused(
+    'conflict',
+    'That message has changed or been sent in the meantime. Check it and try again.',
+  );
 }
 
 function recordOf(row: Row): OperationRecord {

@@ -1,6 +1,6 @@
 import type { Phase } from '#contract/operation';
 
-/** Where each phase can lead. Only a steer that its runtime declined returns from `dispatching`. */
+/** The allowed transitions. Only a declined steer goes from `dispatching` back to the queue. */
 const successors: Record<Phase, readonly Phase[]> = {
   queued: ['starting', 'held', 'cancelled'],
   starting: ['dispatching', 'held', 'failed', 'cancelled'],
@@ -17,7 +17,7 @@ export function canMove(from: Phase, to: Phase): boolean {
   return successors[from].includes(to);
 }
 
-/** The phases that the user can still see, or that main still has to follow. */
+/** The phases in which a message is still on its way to the agent, or needs a decision from the user. */
 export const unsettledPhases: readonly Phase[] = [
   'queued',
   'starting',

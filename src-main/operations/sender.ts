@@ -1,3 +1,10 @@
+// Turns a draft, or one of Holdfast's own commands, into a queued operation. The bridge's request handlers
+// and the git actions call it.
+//
+// Invariant: one request creates at most one operation, even if it is repeated or two windows send the same
+// draft. The operation is stored and the draft is emptied in one synced transaction, so after a failure the
+// text is still in the draft and nothing has been sent.
+import assert from 'node:assert';
 import { randomUUID } from 'node:crypto';
 import {
   emptyMessage,
@@ -19,30 +26,26 @@ import type { DraftStore } from '../drafts/draft-store';
 import { reusedRequestId } from '../drafts/recent-requests';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { Script } from '../runtimes/shell/script';
-import type { Catalog } from '../sessions/catalog';
 import { createSession, type CreationParts } from '../sessions/create-session';
 import { viewOf, type OperationRecord, type Snapshot } from './operation-store';
 import type { Worktrees } from '../sessions/worktree-records';
 import type { WorktreeSetUps } from './worktree-set-ups';
 import { rejectWithReason, steer, type SteeringParts } from './steering';
 
-export interface QueueParts extends SteeringParts {
+export interface SenderParts extends SteeringParts, CreationParts {
   readonly drafts: DraftStore;
-  readonly catalog: Catalog;
   readonly agents: AgentDirectory;
-}
-
-export interface SenderParts extends QueueParts, CreationParts {
   readonly worktrees: Worktrees;
   readonly setUps: WorktreeSetUps;
   readonly earlyStart: Pick<EarlyStart, 'takeChatId'>;
   readonly log: Log;
 }
 
-/** Turns a captured draft into an operation, in one transaction, at most once. */
+/** Handles Send: queues the captured draft as an operation and empties the draft, in one transaction. */
 export function begin(parts: SenderParts, request: Payload<'begin'>): Begun {
   const { database, operations, drafts, catalog, dispatcher } = parts;
   const { requestId, steers, rejects, ...capture } = request;
+  assert(!database.connection.inTransaction, 'A nested transaction would not be synced.');
 
   const record = database.transaction('synced', () => {
     const repeated = operations.byRequest(requestId);
@@ -90,7 +93,7 @@ export function installAgent(parts: SenderParts, request: Payload<'installAgent'
   return runAsTurn(parts, request, installCommand);
 }
 
-/** Runs a command of Holdfast's as a shell turn: it shows its output, can be stopped, and runs once. */
+/** Queues a command of Holdfast's as a shell turn, so it shows output, can be stopped, and runs once. */
 export function runAsTurn(
   parts: SenderParts,
   { requestId, ...owner }: { requestId: string } & Pick<Draft, 'workspaceId' | 'sessionId'>,
@@ -109,8 +112,8 @@ export function runAsTurn(
   return viewOf(operations.get(record.id));
 }
 
-/** Has the built-in agent go on with a turn that was cut short. Each turn resumes at most once. */
-export function resumeTurn(parts: QueueParts, request: Payload<'resumeTurn'>): Operation {
+/** Asks the built-in agent to continue a turn that was cut short. Each turn resumes at most once. */
+export function resumeTurn(parts: SenderParts, request: Payload<'resumeTurn'>): Operation {
   const { database, operations, dispatcher } = parts;
   const { sessionId, turnId, profile } = request;
   const requestId = `resume ${sessionId} ${turnId}`;
@@ -122,7 +125,7 @@ export function resumeTurn(parts: QueueParts, request: Payload<'resumeTurn'>): O
     let earlier = operations.byRequest(requestId);
     if (!earlier) return operations.enqueue(requestId, sessionId, snapshot, null);
 
-    // An earlier try that certainly did not run has not used up the one resume.
+    // An earlier attempt that certainly did not run does not count as the one resume, so queue it again.
     if (earlier.phase === 'cancelled') earlier = operations.update(earlier, { phase: 'held' });
     const neverRan = earlier.phase === 'held' || earlier.phase === 'failed';
     return neverRan ? operations.update(earlier, { phase: 'queued', snapshot }) : earlier;
@@ -132,7 +135,7 @@ export function resumeTurn(parts: QueueParts, request: Payload<'resumeTurn'>): O
 }
 
 export function snapshotOf(
-  { catalog, agents }: Pick<QueueParts, 'catalog' | 'agents'>,
+  { catalog, agents }: Pick<SenderParts, 'catalog' | 'agents'>,
   sessionId: string,
   { text, attachments, script }: Omit<Snapshot, 'profile'>,
   profile: Profile,

@@ -52,7 +52,7 @@ test.each(['push', 'pull'])(
 );
 
 test.each([
-  [{}, 'next', 'Scripted takes no message in the middle of a turn.'],
+  [{}, 'next', 'Scripted cannot take a message during a turn.'],
   [{ steering: 'push' }, '/review', 'A command runs only as a turn of its own.'],
 ])('with %j, “%s” is queued, and the user is told why', async (plan, text, why) => {
   const { window, agent } = await running(plan);

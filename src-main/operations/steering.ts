@@ -14,8 +14,8 @@ export interface SteeringParts {
 }
 
 /**
- * Has a queued message enter the running turn as soon as that can take it. If it never can, the message
- * is first in the queue. Returns why it was left where it is, if it was.
+ * Offers a queued message to the running turn, and moves it to the front of the queue in case the turn never
+ * takes it. If the message cannot be steered, it stays where it is and the reason is returned.
  */
 export function steer(parts: SteeringParts, record: OperationRecord): string | null {
   const { database, operations, dispatcher } = parts;
@@ -36,7 +36,7 @@ export function steer(parts: SteeringParts, record: OperationRecord): string | n
   return null;
 }
 
-/** The reason enters the turn where it can, and is the next message where it cannot. */
+/** Rejects a permission request. The user's reason is steered into the turn, or failing that is sent next. */
 export async function rejectWithReason(
   parts: SteeringParts,
   record: OperationRecord,
@@ -45,7 +45,7 @@ export async function rejectWithReason(
   const { database, operations, dispatcher } = parts;
   const turn = dispatcher.runningTurn(record.sessionId);
   if (steer(parts, record)) database.transaction('written', () => operations.putFirst([record]));
-  // An agent that pulls would miss a reason that is not ready when it hears of the rejection.
+  // An agent that polls for steers does so right after the rejection, so the reason must be ready first.
   await turn?.steers.ready();
   turn?.asks.reject(askId);
 }
@@ -62,11 +62,12 @@ function obstacleFor(
   const obstacle = worker && admission.obstacleToSteering(sessionId, snapshot, worker);
   if (obstacle) return obstacle;
   const agent = worker?.agentId ?? profile.agent;
-  if (snapshot.profile.agent !== agent) return 'It is meant for another agent.';
+  if (snapshot.profile.agent !== agent)
+    return 'This message is for a different agent, so it waits for the next turn.';
   const isSameMode =
     admission.modeOf(sessionId, snapshot.profile) ===
     admission.modeOf(sessionId, { ...profile, agent });
-  return isSameMode ? null : 'It is meant for another mode, which begins with a turn.';
+  return isSameMode ? null : 'This message uses another mode, so it waits for the next turn.';
 }
 
 function hooksFor(

@@ -21,11 +21,11 @@ const emptyOffer: Offer = {
   commands: [],
 };
 
-/** Which agents there are, whether each is installed, and what each last offered. */
+/** Knows which agents exist, where each is installed, and which options and commands each last offered. */
 export class AgentDirectory {
-  /** By host, and then by command. */
+  /** Maps a host id, and then a command, to whether the command is installed there. */
   readonly #installed = new Map<string, ReadonlyMap<string, boolean>>();
-  /** By host: why the look may have missed agents. */
+  /** For each host, why the last search may have missed installed agents. */
   readonly #problems = new Map<string, string[]>();
 
   constructor(
@@ -71,7 +71,7 @@ export class AgentDirectory {
     };
   }
 
-  /** Looks for each agent's command. It waits for the login shell, so keep it off the start-up. */
+  /** Checks which agents are installed. This waits for the login shell, so keep it out of start-up. */
   async find(host = this.host): Promise<void> {
     const commands = this.definitions().flatMap(({ command, known, installCommand }) =>
       installCommand && known?.adapterFor ? [command, known.adapterFor] : command,
@@ -85,12 +85,12 @@ export class AgentDirectory {
       host.id,
       problem ? [host === this.host ? problem : `${host.id}: ${problem}`] : [],
     );
-    // A look for the commands of older settings may finish last.
+    // Merge the results, because an earlier search, made with older settings, may finish last.
     this.#installed.set(host.id, new Map([...(this.#installed.get(host.id) ?? []), ...found]));
     this.announce();
   }
 
-  /** Runs the user's profile anew, which may have changed. */
+  /** Like `find`, but first reruns the user's shell profile, which may have changed PATH. */
   findAgain(host = this.host): Promise<void> {
     host.loginEnvironment.forget();
     return this.find(host);
@@ -100,7 +100,7 @@ export class AgentDirectory {
     this.find(host).catch((error: unknown) => this.log('Could not look for agents', error));
   }
 
-  /** The agent for a profile that may have been captured before any agent was found. */
+  /** Returns `agentId`, or the default agent if the message was sent before any agent was found. */
   async choose(agentId: string | null, host: Host): Promise<string> {
     if (agentId === null && this.defaults(host).agent === null) await this.find(host);
     const chosen = agentId ?? this.defaults(host).agent;
@@ -154,7 +154,7 @@ export class AgentDirectory {
     }
   }
 
-  /** An agent's commands include those that a project defines. Null until it has told them there. */
+  /** The agent's slash commands in a workspace, including the project's. Null until it reports them. */
   commandsOf(agentId: string, workspaceId: string): readonly Choice[] | null {
     if (agentId === builtinAgentId) return builtinOffer(this.providers).commands;
     const sql = 'SELECT commands FROM agent_commands WHERE workspaceId = ? AND agentId = ?';
@@ -173,7 +173,7 @@ export class AgentDirectory {
     if (this.database.connection.open) this.publish({ type: 'setup', setup: this.setup() });
   }
 
-  /** A handshake tells nothing of an entry whose command has been changed since. */
+  /** Identifies an agent by its stored handshake, unless its command line has changed since then. */
   #identified(definition: AgentDefinition): AgentDefinition {
     const { name, command } = this.offerOf(definition.id)?.handshake ?? {};
     return identified(definition, command === commandLineOf(definition) ? name : undefined);

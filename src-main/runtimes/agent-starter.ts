@@ -10,11 +10,11 @@ const loadBuiltin = () => import('./builtin/builtin-runtime');
 const loadLauncher = () => import('./acp/launched-agent');
 const loadAcp = () => import('./acp/acp-runtime');
 
-/** Starts agents of either kind. Their code is loaded on demand, and is no part of the start-up. */
+/** Starts the built-in agent or an external one. Their code is imported on demand, for a fast start-up. */
 export class AgentStarter {
   constructor(private readonly parts: AcpParts & BuiltinParts) {}
 
-  /** Loads an agent's code ahead of a message. It stalls the process, so do it before typing begins. */
+  /** Imports an agent's code early. This blocks the main process, so call it before the user types. */
   async preload(agentId: string | null): Promise<void> {
     if (agentId !== builtinAgentId) return void (await Promise.all([loadLauncher(), loadAcp()]));
     const { dialectOf } = await import('./builtin/models/dialects');
@@ -22,12 +22,12 @@ export class AgentStarter {
       await dialectOf(provider).load();
       await new Promise(setImmediate);
     }
-    // Node loads its HTTP client when one of its classes is first used.
+    // Node loads its HTTP client lazily, so using one of its classes preloads the client.
     new Headers();
     await loadBuiltin();
   }
 
-  /** Starts an external agent's process, and opens no session in it. */
+  /** Starts an external agent's process without opening a session in it. */
   async launch(agentId: string, scope: ProcessScope, signal: AbortSignal): Promise<LaunchedAgent> {
     const { agents, providers, version } = this.parts;
     const launcher = await loadLauncher();
@@ -43,7 +43,7 @@ export class AgentStarter {
     return agent;
   }
 
-  /** Starts the runtime that a profile names, in a process that was `launched` for it or a new one. */
+  /** Starts the runtime that the profile names. `launched` is an agent process that was started early. */
   async start(context: RuntimeContext, launched?: Promise<LaunchedAgent>): Promise<Runtime> {
     const { profile, scope, signal } = context;
     const agentId = await this.parts.agents.choose(profile.agent, scope.folder.host);

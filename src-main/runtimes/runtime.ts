@@ -14,14 +14,13 @@ import { describeError } from '../database/storage-failure';
 import type { ProcessScope } from '../hosts/processes/process-scope';
 import type { TurnOrigin } from './turn-origin';
 
-/** A turn's output. */
 export type Update =
   | { readonly type: 'assistant' | 'thought'; readonly text: string; readonly messageId?: string }
   | { readonly type: 'image'; readonly mimeType: string; readonly data: string }
   | {
       readonly type: 'tool' | 'shell';
       readonly toolId: string;
-      /** It begins a call, so its id is this turn's even if an earlier turn used it. */
+      /** True if this begins a call. The id then belongs to this turn, even if an earlier turn used it. */
       readonly opens?: boolean;
       readonly patch: Partial<ToolCall>;
     }
@@ -35,12 +34,12 @@ export type Update =
   | { readonly type: 'plan'; readonly planId: string; readonly steps: readonly PlanStep[] }
   | { readonly type: 'notice'; readonly severity: Severity; readonly text: string };
 
-/** True of the session, whatever became of the turn. */
+/** Information about the session that is stored however the turn ends. */
 export type SessionFact =
   | { readonly title: string }
   | { readonly usage: Usage }
   | { readonly commands: readonly Choice[] }
-  /** The agent has changed an option by itself, after it was given `profile`. */
+  /** The agent itself changed the option `moved` to the value `to`, while running with `profile`. */
   | { readonly moved: string; readonly to: string; readonly profile: Profile };
 
 export interface PermissionRequest {
@@ -48,18 +47,18 @@ export interface PermissionRequest {
   readonly toolId: string;
   readonly patch: Partial<ToolCall>;
   readonly options: readonly PermissionOption[];
-  /** Even in read-only mode, the user is asked about a read outside the workspace. */
+  /** If true, read-only mode asks the user about a read outside the workspace, instead of rejecting it. */
   readonly asksToLookOutside?: boolean;
-  /** What its `allow_always` option covers. Holdfast keeps that, where an external agent keeps its own. */
+  /** What the `allow_always` option covers. External agents keep their own grants, and omit this. */
   readonly grant?: Grant;
 }
 
-/** A runtime's only way to its session. */
+/** A runtime's only channel to its session. */
 export interface SessionPort {
   emit(update: Update): void;
   report(fact: SessionFact): void;
   subagentsChanged(): void;
-  /** Null when it was cancelled: by a Stop, by the turn's end, or through `withdrawn`. */
+  /** Resolves to null if the request is cancelled by a Stop, by the turn's end, or through `withdrawn`. */
   ask(request: PermissionRequest | QuestionAsk, withdrawn?: AbortSignal): Promise<Answer | null>;
 }
 
@@ -75,29 +74,28 @@ export interface PrivateRecord {
   readonly type: string;
 }
 
-/** A message that has left the queue for the running turn. With neither answer, it ends as unknown. */
+/** A message sent into the running turn. If neither method is called, its delivery is unknown. */
 export interface Steer {
   readonly prompt: Prompt;
-  /** It arrived. The records are stored with that, as by `remember`. */
+  /** Records that the message arrived, and stores `records` in the same transaction. */
   received(...records: readonly PrivateRecord[]): void;
-  /** It certainly did not arrive. */
+  /** Records that the message certainly did not arrive. */
   declined(): void;
 }
 
 export interface TurnControl {
   readonly origin: TurnOrigin;
-  /** Aborts at a Stop. */
   readonly signal: AbortSignal;
   /** Records that the message arrived. Any output does so too. */
   received(): void;
-  /** Syncs records to the journal, behind all output so far. It throws if it cannot. */
+  /** Syncs records to the journal, after all output so far. Throws if they cannot be stored. */
   remember(...records: readonly PrivateRecord[]): void;
   /**
-   * The session's records of these types, from the last one of the type `context` on. Among them are
-   * the `assistant` updates of the turns that wrote them.
+   * Reads the session's records of these types, starting at the last `context` record. `assistant` updates
+   * are included only for the turns that wrote records.
    */
   recall(types: readonly string[]): PrivateRecord[];
-  /** Dispatches the next message that waits to be steered. Take one only to deliver it at once. */
+  /** Takes the next message that waits to be steered, and records it as sent. Deliver it at once. */
   takeSteer(): Steer | undefined;
 }
 
@@ -110,49 +108,49 @@ export type Outcome =
 
 export interface RuntimeOptions {
   readonly profile: ResolvedProfile;
-  /** Sign in this way before anything else. */
+  /** The sign-in method to run before the session is opened. */
   readonly signInMethod?: string;
-  /** The user has chosen to give up the agent's own session. */
+  /** True if the user chose to start a new agent session in place of resuming the old one. */
   readonly startsAfresh?: boolean;
 }
 
-/** Work that goes on inside a runtime, in no process of its own. */
+/** Agents that run inside a runtime, with no process of their own. */
 export interface Subagents {
   readonly working: readonly { readonly id: string; readonly title: string }[];
-  /** Settles when it has stopped, or when `patience` aborts. */
+  /** Resolves when the subagent has stopped, or when `patience` aborts. */
   stop(id: string, patience: AbortSignal): Promise<void>;
 }
 
 export interface Runtime {
   /** The agent's own id for the conversation. */
   readonly agentSessionId: string;
-  /** It went on with the conversation that it was asked to, and so knows it. */
+  /** True if the agent resumed the conversation named by `resume`, and so remembers it. */
   readonly hasResumed: boolean;
-  /** It runs inside Holdfast, so a prompt with no receipt has certainly not reached it. */
+  /** True if it runs inside Holdfast, where a prompt with no receipt has certainly not arrived. */
   readonly isInProcess?: boolean;
   readonly subagents?: Subagents;
   readonly acceptsImages: boolean;
   readonly isAlive: boolean;
-  /** Set if it takes messages in mid-turn. It is woken when one begins to wait. */
+  /** Set if the runtime takes messages during a turn. `wake` is called when a message may be waiting. */
   readonly steering?: { wake(): void };
-  /** It cannot follow the permission mode until its next turn. */
+  /** True if the runtime cannot apply the current permission mode until its next turn. */
   readonly arePermissionsPending?: boolean;
-  /** Adapts a running turn to a new permission mode, as far as it can. */
+  /** Applies a new permission mode to the running turn, as far as the runtime can. */
   followPermissions?(mode: PermissionMode): Promise<void>;
-  /** Makes the real runtime match a profile. False if only another runtime could. */
+  /** Reconfigures the runtime to match a profile. Returns false if that needs a new runtime. */
   adopt(options: RuntimeOptions): Promise<boolean>;
-  /** After a Stop it settles only once its subagents have stopped too. */
+  /** Runs one turn. After a Stop, this resolves only once the runtime's subagents have stopped too. */
   run(prompt: Prompt, turn: TurnControl): Promise<Outcome>;
-  /** Lets go of its own resources. The controller ends its processes. */
+  /** Releases the runtime's resources. The controller ends its processes. */
   close(): void;
 }
 
 export interface RuntimeContext extends RuntimeOptions {
   readonly scope: ProcessScope;
   readonly port: SessionPort;
-  /** The agent's own id for the conversation to go on with, if it still can. */
+  /** The agent's own id for the conversation to resume, if the agent still can. */
   readonly resume: string | null;
-  /** It may go on only with a copy of that conversation that ends at this message of its own. */
+  /** After a rewind, the id of a message. The agent may resume only a fork that ends at that message. */
   readonly forkAt?: string | null;
   /** Aborts when the runtime is no longer wanted. */
   readonly signal: AbortSignal;

@@ -62,9 +62,9 @@ export function statusAfter(outcome: TurnOutcome): SessionStatus {
   return outcome === 'completed' ? 'idle' : outcome;
 }
 
-/** The session records. Nothing else writes them. An id is lower-cased wherever it comes in. */
+/** Owns the `sessions` table. Session ids are stored in lower case, and lookups ignore case. */
 export class Catalog {
-  /** How each running turn stands. It is not stored, so a Stop shows even on a full disk. */
+  /** Each running turn's status. It is kept in memory, so that a Stop shows even on a full disk. */
   readonly #live = new Map<string, LiveStatus>();
   readonly #background = new Map<string, Session['background']>();
 
@@ -74,20 +74,20 @@ export class Catalog {
     private readonly index: SearchIndex,
   ) {}
 
-  /** On whichever shelf it is. */
+  /** Finds a session on any shelf, including a deleted session. */
   find(id: string): Session | undefined {
     const row = this.database.get<Row>(`${select} WHERE id = ?`, id.toLowerCase());
     return row && this.#view(row);
   }
 
-  /** One that is active or archived. */
+  /** Returns an active or archived session, and throws for any other. */
   get(id: string): Session {
     const session = this.find(id);
     if (session?.shelf === 'active' || session?.shelf === 'archived') return session;
     return refuseAsGone();
   }
 
-  /** The pinned ones first, then the newest. */
+  /** Lists pinned sessions first, then the most recently updated. */
   page(request: Payload<'listSessions'>): SessionPage {
     const { workspaceId, shelf, before = firstPage } = request;
     const rows = this.database.all<Row>(
@@ -135,20 +135,19 @@ export class Catalog {
     return this.database.all<{ id: string }>(sql, shelf, time).map(({ id }) => id);
   }
 
-  /** For good, with everything that refers to it. */
+  /** Permanently deletes a session and every row that refers to it. */
   erase(id: string): void {
     this.database.run('DELETE FROM sessions WHERE id = ?', id);
     this.#live.delete(id);
     this.database.afterCommit(() => this.publish({ type: 'session-removed', sessionId: id }));
   }
 
-  /** Which of its possible folders a session works in. */
   folderOf(id: string): { kind: 'project' | 'private' | 'worktree'; worktreeId: string | null } {
     const sql = 'SELECT folderKind AS kind, worktreeId FROM sessions WHERE id = ?';
     return this.database.get(sql, id.toLowerCase()) ?? refuseAsGone();
   }
 
-  /** The sessions that work in a worktree, on whichever shelf. */
+  /** The sessions that work in a worktree, including archived and deleted sessions. */
   sharing(worktreeId: string): Pick<Session, 'id' | 'shelf' | 'title'>[] {
     const sql = 'SELECT id, shelf, title FROM sessions WHERE worktreeId = ? ORDER BY id';
     return this.database.all(sql, worktreeId);
@@ -200,7 +199,7 @@ export class Catalog {
     if (!isNamed) this.#set(id, { title: oneLine(title) });
   }
 
-  /** Agents name the cost only now and then. */
+  /** Keeps the last known cost, because agents include the cost in only some usage updates. */
   setUsage(id: string, usage: Usage): void {
     const cost = usage.cost ?? this.find(id)?.usage?.cost ?? null;
     this.#set(id, { usage: JSON.stringify({ ...usage, cost }) });
@@ -211,7 +210,7 @@ export class Catalog {
     if (known && !isDeepStrictEqual(known, { ...known, ...totals })) this.#set(id, totals);
   }
 
-  /** Tells the pages of it. */
+  /** Sends the session's current state to the windows, once the transaction has committed. */
   announce(id: string): void {
     this.database.afterCommit(() => {
       const session = this.find(id);

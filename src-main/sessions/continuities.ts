@@ -1,14 +1,15 @@
+import assert from 'node:assert';
 import type { Database } from '../database/database';
 
-/** How to reach one agent's own memory of a session, and how far that goes. */
+/** Names one agent's own conversation for a session, and records how much of the session that agent knows. */
 export interface Continuity {
   readonly agentId: string;
   readonly agentSessionId: string;
-  /** The transcript position at which it began. It knows the agent's own turns after that. */
+  /** The transcript position at which the conversation began. The agent knows its own later turns. */
   readonly since: number;
-  /** The transcript position up to which it has been told everything else. */
+  /** The transcript position up to which the agent has been briefed on everything else. */
   readonly seen: number;
-  /** After a rewind: the agent's id for the last message that it may remember. */
+  /** After a rewind, the agent's id for the last message that it may remember. */
   readonly forkAt?: string | null;
 }
 
@@ -27,8 +28,8 @@ export class Continuities {
     return this.database.all(select, sessionId);
   }
 
-  /** Call it inside a transaction. */
   replaceAll(sessionId: string, all: readonly Continuity[]): void {
+    assert(this.database.connection.inTransaction);
     this.database.run('DELETE FROM continuities WHERE sessionId = ?', sessionId);
     for (const continuity of all) this.set(sessionId, continuity);
   }
@@ -41,7 +42,7 @@ export class Continuities {
     );
   }
 
-  /** The listed session that already goes on with an agent's own. */
+  /** Finds the active or archived session that already continues an agent's conversation. */
   sessionContinuing(agentSessionId: string): string | undefined {
     return this.database.get<{ id: string }>(
       `SELECT id FROM continuities CROSS JOIN sessions ON id = sessionId

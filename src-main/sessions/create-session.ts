@@ -9,7 +9,7 @@ export interface CreationParts {
   readonly workspaces: WorkspaceStore;
 }
 
-/** The one way to a new session, for a first send, a fork and an import alike. */
+/** Creates a session. A first message, a fork and an import all go through this function. */
 export function createSession(
   { database, catalog, workspaces }: CreationParts,
   id: string,

@@ -2,11 +2,11 @@ import { choiceIn, type Move, type Profile } from '#contract/profile';
 import type { Grant } from '#contract/session';
 import type { Catalog } from './catalog';
 
-/** What the user and the agent have settled in a session, which outlasts any one message. */
+/** Stores what outlasts a message: options that the agent changed, and "always allow" grants. */
 export class SessionChoices {
   constructor(private readonly catalog: Catalog) {}
 
-  /** An agent that was run with `profile` has changed one of its options. */
+  /** Records that an agent running with `profile` has itself changed the option `key` to the value `now`. */
   noteMove(sessionId: string, profile: Profile, key: string, now: string): void {
     const { agent } = profile;
     if (!agent) return;

@@ -8,13 +8,13 @@ import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { Catalog } from './catalog';
 import type { Worktrees } from './worktree-records';
 
-/** A session, or with no `sessionId` the next one of a workspace. */
+/** A session or, if `sessionId` is null, the next session of a workspace. */
 export interface FolderOwner {
   readonly workspaceId: string;
   readonly sessionId: string | null;
 }
 
-/** The one answer to where a session works: its project's folder, a private one, or a worktree. */
+/** Decides where a session works: in its project's folder, a private folder, or a worktree. */
 export class SessionFolders {
   constructor(
     private readonly catalog: Catalog,
@@ -23,7 +23,7 @@ export class SessionFolders {
     private readonly hosts: Hosts,
   ) {}
 
-  /** It looks at no disk. Null for a chat with no session, an unconfirmed project and an absent worktree. */
+  /** Reads only the database. Null for a new chat, an unconfirmed project, or a worktree not on disk. */
   of({ workspaceId, sessionId }: FolderOwner): HostFolder | null {
     const project = this.workspaces.folderOf(workspaceId);
     if (!sessionId) return project;
@@ -42,7 +42,7 @@ export class SessionFolders {
     }
   }
 
-  /** As `of`, but it refuses with the reason for having none. */
+  /** Like `of`, but throws with an explanation if there is no folder. */
   get(owner: FolderOwner): HostFolder {
     const folder = this.of(owner);
     if (folder) return folder;
@@ -58,25 +58,25 @@ export class SessionFolders {
     return (sessionId && this.worktrees.ofSession(sessionId)?.origin?.branch) ?? null;
   }
 
-  /** Whose folder an undo of this kind writes to. */
+  /** Whose folder an undo of this kind writes to: the project's or the session's. */
   ownerFor(sessionId: string, kind: string): FolderOwner {
     const workspaceId = this.catalog.find(sessionId)?.workspaceId ?? '';
     return { workspaceId, sessionId: isAboutProject(kind) ? null : sessionId };
   }
 
-  /** Null too for a session that is gone. */
+  /** Like `of`, and also null if the session no longer exists. */
   ofSession(sessionId: string): HostFolder | null {
     const workspaceId = this.catalog.find(sessionId)?.workspaceId;
     return workspaceId ? this.of({ workspaceId, sessionId }) : null;
   }
 
-  /** The path or `ssh://` address of the session's project. Null if its folder is private. */
+  /** The path or `ssh://` address of the session's project. Null for a chat with a private folder. */
   projectLocationOf(sessionId: string): string | null {
     if (this.catalog.folderOf(sessionId).kind === 'private') return null;
     return this.workspaces.get(this.catalog.get(sessionId).workspaceId).path;
   }
 
-  /** The folder in which a session's next turn runs, checked just now. Never a substitute. */
+  /** Checks and returns the folder for the session's next turn. It never falls back to another folder. */
   async enter(sessionId: string): Promise<{ folder: HostFolder; isRemade: boolean }> {
     const folder = this.of({ workspaceId: this.catalog.get(sessionId).workspaceId, sessionId });
     const location = this.projectLocationOf(sessionId);
@@ -99,8 +99,8 @@ export class SessionFolders {
   }
 
   /**
-   * The folder that `enter` would give, if that takes neither a connection nor a repair. For a chat
-   * with no session yet, it makes the one that the session `nextChatId` will have.
+   * The folder that `enter` would return, if that needs neither a new connection nor a repair. For a chat
+   * with no session yet, this creates the folder that the session `nextChatId` will use.
    */
   ifReady(owner: FolderOwner, nextChatId: string): HostFolder | null {
     if (owner.workspaceId !== standaloneWorkspaceId) {
@@ -113,7 +113,7 @@ export class SessionFolders {
     return directories.isReady(chatId) ? this.#privateFolder(chatId) : null;
   }
 
-  /** Does what `enter` offered when it refused. */
+  /** Applies the remedy that `enter` offered in its error. */
   repair(sessionId: string): void {
     const { workspaceId } = this.catalog.get(sessionId);
     if (this.projectLocationOf(sessionId)) this.workspaces.confirm(workspaceId);

@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import type { TurnOutcome } from '#contract/transcript';
 import type { Database } from '../database/database';
 import type { Catalog } from './catalog';
@@ -6,14 +7,13 @@ import type { Continuity } from './continuities';
 export interface StoredTurn {
   readonly sessionId: string;
   readonly id: string;
-  /** Its message's place in the transcript. Null if the message never left. */
+  /** The transcript position of the turn's message. Null if the message was never sent. */
   readonly position: number | null;
-  /** Null for a shell command, and where it is not known. */
+  /** Null for a shell command, or if the agent is not known. */
   readonly agentId: string | null;
-  /** Null where Holdfast did not see it happen. */
+  /** Either time is null if Holdfast did not observe it, as after a crash or an import. */
   readonly startedAt: number | null;
   readonly endedAt: number | null;
-  /** Null while it runs. */
   readonly outcome: TurnOutcome | null;
 }
 
@@ -21,7 +21,7 @@ export type TurnKey = Pick<StoredTurn, 'sessionId' | 'id'>;
 
 const select = 'SELECT sessionId, id, position, agentId, startedAt, endedAt, outcome FROM turns';
 
-/** The stored turns. A session has at most one without an outcome. Write inside a transaction. */
+/** Owns the `turns` table. A session has at most one turn with no outcome. Write inside a transaction. */
 export class Turns {
   constructor(
     private readonly database: Database,
@@ -42,7 +42,7 @@ export class Turns {
     this.catalog.markTurnBegun(sessionId);
   }
 
-  /** `before` is its agent's continuity record as it stands. */
+  /** Records that the turn's message is being sent. `before` is the agent's current continuity record. */
   dispatch(
     { sessionId, id }: TurnKey,
     position: number,
@@ -61,7 +61,7 @@ export class Turns {
     );
   }
 
-  /** The id of an agent's last turn that it has had, and that no rewind has taken from it. */
+  /** The id of the agent's last turn, skipping turns that were rewound or whose message was withdrawn. */
   lastOf(sessionId: string, agentId: string): string | undefined {
     return this.database.get<{ id: string }>(
       `SELECT turns.id FROM turns JOIN transcript USING (sessionId, position)
@@ -81,8 +81,8 @@ export class Turns {
   }
 
   /**
-   * An agent's continuity record before its first turn from a position on. Undefined if it has had no
-   * such turn, and null if the record is not known.
+   * The agent's continuity record as it was before its first turn at or after `position`. Undefined if there
+   * is no such turn, and null if that turn stored no record.
    */
   continuityBefore(
     sessionId: string,
@@ -100,14 +100,15 @@ export class Turns {
   }
 
   /**
-   * Does nothing if the turn already has its ending. Windows hear of the session's new status after
-   * whatever `alongside` writes.
+   * Does nothing if the turn has already ended. `alongside` runs before the status changes, so that windows
+   * receive its writes first.
    */
   end(
     { sessionId, id }: TurnKey,
     { outcome, endedAt }: { outcome: TurnOutcome; endedAt: number | null },
     alongside: () => void,
   ): void {
+    assert(this.database.connection.inTransaction);
     const sql = `UPDATE turns SET outcome = ?, endedAt = ?
       WHERE sessionId = ? AND id = ? AND outcome IS NULL`;
     if (!this.database.run(sql, outcome, endedAt, sessionId, id)) return;
@@ -115,7 +116,7 @@ export class Turns {
     this.catalog.markTurnEnded(sessionId, outcome);
   }
 
-  /** For a turn that an agent ran outside Holdfast. */
+  /** Adds an imported turn, which an agent ran outside Holdfast. */
   addFinished({ sessionId, id }: TurnKey, position: number, agentId: string): void {
     const sql = `INSERT INTO turns (sessionId, id, position, agentId, outcome)
       VALUES (?, ?, ?, ?, 'completed')`;

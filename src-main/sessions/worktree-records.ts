@@ -6,34 +6,33 @@ import type { ByPath, LeftOut, Needs, StoredCheckpoint } from '../checkpoints/ch
 import type { Database } from '../database/database';
 import type { Catalog } from './catalog';
 
-/** Where a worktree lies. */
 export interface WorktreeLocation {
   readonly hostId: string;
   readonly root: string;
-  /** The project's place in its repository, and so its sessions' in the worktree. */
+  /** The project's path within its repository. Sessions work in the same subfolder of the worktree. */
   readonly subfolder: string;
 }
 
 interface WorktreeDetails {
-  /** What its branch is named after. */
+  /** The title that the worktree's branch is named after. */
   readonly title: string;
   readonly plan: WorktreePlan;
-  /** It has never been present. */
+  /** True until the worktree has been created on disk for the first time. */
   readonly isNew: boolean;
-  /** It is `begun` once a set-up has started, and `over` once a message has. */
+  /** Becomes `begun` when a set-up starts, and `over` when the first message is sent. */
   readonly setUp: 'owed' | 'begun' | 'over';
-  /** Its last set-up did not succeed, or what that made is gone, and no message has been sent since. */
+  /** True if the last set-up failed or its files are gone, and no message has been sent since. */
   readonly lacksSetUp?: boolean;
   readonly site?: WorktreeLocation;
-  /** The first of its ten. */
+  /** Each worktree reserves ten ports, starting at this one. */
   readonly port?: number;
-  /** The commit that it was first made at, and the branch that had that commit. */
+  /** The commit at which the worktree was first created, and the branch that the commit came from. */
   readonly origin?: { readonly commit: string; readonly branch: string | null };
-  /** The branch that Holdfast made for it. No other is ever deleted. */
+  /** The branch that Holdfast created for the worktree. Holdfast never deletes any other branch. */
   readonly ownBranch?: string;
-  /** Its folder's name in the repository's `worktrees`. */
+  /** The name of the worktree's directory under `.git/worktrees`. */
   readonly gitName?: string;
-  /** What the folder is renamed to, in one step, before anything in it is deleted. */
+  /** The path to which the folder is atomically renamed before anything in it is deleted. */
   readonly trash?: string;
   /** Renamed folders that could not be deleted yet. */
   readonly leftovers?: readonly string[];
@@ -43,33 +42,33 @@ export interface Worktree extends WorktreeDetails {
   readonly number: number;
   readonly id: string;
   readonly workspaceId: string;
-  /** While it is `making`, its folder holds nothing of the user's. It is `leaving` once all is stored. */
+  /** While `making`, the folder holds none of the user's work. `leaving` means that all work is stored. */
   readonly state: 'absent' | 'making' | 'present' | 'leaving';
   readonly branch: string | null;
   readonly path: string | null;
 }
 
-/** What a worktree is to hold when it is next made. */
+/** What to restore into a worktree when it is next created. */
 export interface Contents {
   readonly head: string;
   readonly isDetached?: boolean;
-  /** Of the folder that its sessions work in, or with `isWhole` of its root. */
+  /** A checkpoint of the subfolder in which sessions work or, if `isWhole`, of the whole worktree. */
   readonly files?: StoredCheckpoint & { readonly isWhole: boolean };
-  /** Git's index, as a content of a store. */
+  /** Where git's index file is kept in a checkpoint store. */
   readonly index?: { readonly storeId: string; readonly id: string };
-  /** Submodules that held nothing of their own. They are left empty, for git to fetch. */
+  /** Submodules that had no local work. They are restored empty, for git to fetch again. */
   readonly submodules?: readonly string[];
-  /** What was not stored, and so does not come back. */
+  /** The paths that were not stored, and so cannot be restored. */
   readonly omitted?: readonly string[];
 }
 
 export interface StoredWork {
   readonly contents?: Contents;
-  /** Its files as it was first made. */
+  /** A checkpoint of the worktree as it was first created. */
   readonly start?: StoredCheckpoint;
-  /** What set-ups made that checkpoints leave out. `madeAt` is when that set-up ended, on the host's clock. */
+  /** Files made by a set-up that checkpoints leave out. `madeAt` is that set-up's end, in host time. */
   readonly disposable: ByPath<LeftOut & { readonly madeAt?: number }>;
-  /** Commits of its own that its reflog lacks, because it was put away or has inherited them. */
+  /** The worktree's own commits that its reflog lacks, because it was archived or inherited them. */
   readonly ownCommits?: readonly string[];
 }
 
@@ -77,9 +76,9 @@ type Row = Omit<Worktree, keyof WorktreeDetails> & { readonly facts: string };
 
 const select = 'SELECT number, id, workspaceId, state, branch, path, facts FROM worktrees';
 
-/** The records of the worktrees that Holdfast has made or is to make. A fork shares its parent's. */
+/** Owns the `worktrees` table, including worktrees not yet created. A fork shares its parent's worktree. */
 export class Worktrees {
-  /** By id. Hold it to make, mend or remove one. */
+  /** Hold a worktree's lock, keyed by its id, while creating, repairing or removing it. */
   readonly locks = new KeyedLocks();
 
   constructor(
@@ -111,14 +110,14 @@ export class Worktrees {
     return worktreeId ? this.get(worktreeId) : undefined;
   }
 
-  /** As `ofSession`, for what only a session with a worktree can do. */
+  /** Like `ofSession`, but throws if the session has no worktree. */
   needed(sessionId: string): Worktree {
     const worktree = this.ofSession(sessionId);
     if (worktree) return worktree;
     throw new Refused('invalid', 'This session does not work in a worktree.');
   }
 
-  /** It touches no disk. */
+  /** Records a worktree to be created later, and returns its id. No folder is created yet. */
   plan(workspaceId: string, title: string, plan: WorktreePlan): string {
     const id = randomUUID();
     const facts: WorktreeDetails = { title, plan, isNew: true, setUp: 'owed' };
@@ -129,7 +128,7 @@ export class Worktrees {
     return id;
   }
 
-  /** It is synced, since what is done to the disk next relies on it. */
+  /** The change is synced, because the next change to the worktree's folder relies on this record. */
   update(id: string, change: Partial<Worktree>, keptChange?: Partial<StoredWork>): Worktree {
     return this.database.transaction('synced', () => {
       const { number, workspaceId, state, branch, path, ...facts } = { ...this.get(id), ...change };
@@ -155,7 +154,7 @@ export class Worktrees {
     return JSON.parse(row?.kept ?? 'null') as StoredWork;
   }
 
-  /** What a store has to keep for a worktree to be brought back and applied. */
+  /** The objects that a checkpoint store must keep so that the worktree can be restored and applied. */
   needsOf(id: string, storeId: string): Needs {
     const { contents, start } = this.kept(id);
     return {
@@ -166,18 +165,18 @@ export class Worktrees {
     };
   }
 
-  /** What it takes to tell a worktree's own commits from others'. */
+  /** What is needed to tell the worktree's own commits from other commits. */
   historyOf(id: string): { known?: readonly string[]; ownBranch?: string } {
     return { known: this.kept(id).ownCommits, ownBranch: this.get(id).ownBranch };
   }
 
-  /** No session may refer to it any more. */
+  /** Call this only once no session refers to the worktree. */
   forget(id: string): void {
     this.database.run('DELETE FROM worktrees WHERE id = ?', id);
   }
 }
 
-/** The ref that keeps a worktree's HEAD and staged files from git's garbage collection while it is put away. */
+/** The ref that protects an archived worktree's HEAD and staged files from git's garbage collection. */
 export function keepingRef(id: string): string {
   return `refs/holdfast/${id}`;
 }

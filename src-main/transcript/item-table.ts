@@ -21,7 +21,10 @@ const openStatuses = toolStatuses.filter(isOpen).map((status) => `'${status}'`);
 const grownLength = `coalesce(
   (SELECT length FROM transcript_growth WHERE itemId = id ORDER BY sequence DESC LIMIT 1), 0)`;
 
-/** The transcript's rows. What is added to an item's text lies beside it, so a chunk rewrites nothing. */
+/**
+ * Owns the `transcript` table. Streamed text is appended to `transcript_growth`, so that a new chunk does not
+ * rewrite the whole item.
+ */
 export class ItemTable {
   constructor(private readonly database: Database) {}
 
@@ -30,7 +33,7 @@ export class ItemTable {
     return rows.map((row) => this.#whole(row).item);
   }
 
-  /** Each with about the number of characters that it holds. */
+  /** Yields each item with its approximate size in characters. */
   *iterate(
     condition: string,
     ...parameters: unknown[]
@@ -40,7 +43,7 @@ export class ItemTable {
     }
   }
 
-  /** Those of a turn's items that have text lying beside them. */
+  /** The items of a turn that still have chunks in `transcript_growth`. */
   grownIn(sessionId: string, turnId: string | null): TranscriptItem[] {
     return this.all(`sessionId = ? AND turnId = ? AND ${grownLength} > 0`, sessionId, turnId);
   }
@@ -71,7 +74,7 @@ export class ItemTable {
     };
   }
 
-  /** Writes an item whole. Returns it, unless a rewind has folded it. */
+  /** Writes a whole item. Returns the item, or null if a rewind has hidden it. */
   put(sessionId: string, item: Omit<TranscriptItem, 'position' | 'at'>): TranscriptItem | null {
     this.database.run(
       `INSERT INTO transcript (sessionId, key, position, sequence, turnId, needsIndexing, at, changedAt, body)
@@ -85,7 +88,7 @@ export class ItemTable {
         body: JSON.stringify(item.body),
       },
     );
-    // Not RETURNING, for which SQLite builds a table each time.
+    // A separate SELECT is used because SQLite builds a temporary table for each RETURNING clause.
     const row = this.database.get<
       Pick<ItemRow, 'id' | 'position' | 'at'> & { rewoundBy: number | null }
     >(
@@ -104,7 +107,7 @@ export class ItemTable {
     return !row || row.rewoundBy ? null : { ...item, position: row.position, at: row.at };
   }
 
-  /** Adds to an item's text, without reading it. Returns what to show of that. */
+  /** Appends text to an item without reading the item. Returns the change to send to the windows. */
   grow(
     sessionId: string,
     key: string,

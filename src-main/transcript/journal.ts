@@ -1,3 +1,9 @@
+// The append-only journal of each session, and the transcript that is derived from it. All writes to a
+// transcript's items go through `append`.
+//
+// Invariant: an entry and its effect on the transcript commit together, before any window is told, so
+// replaying the journal gives the same transcript. If a write fails, `append` throws and nothing is stored or
+// shown.
 import type { Publish } from '#contract/events';
 import {
   grownBy,
@@ -13,14 +19,13 @@ import { project, type JournalEntry, type NumberedEntry } from './projection';
 import type { SearchIndex } from './search-index';
 
 const ofSession = 'sessionId = ?';
-const unfolded = `${ofSession} AND rewoundBy IS NULL`;
+const visible = `${ofSession} AND rewoundBy IS NULL`;
 const notRewound = `turnId NOT IN (SELECT turnId FROM transcript INDEXED BY transcript_rewound
   WHERE sessionId = @sessionId AND rewoundBy IS NOT NULL AND turnId IS NOT NULL)`;
 const erasedAtOnce = 500;
 const pageItems = 60;
 const pageCharacters = 2_000_000;
 
-/** The append-only record of every session, and the transcript that is projected from it. */
 export class Journal {
   readonly #gauge = new FloodGauge();
   readonly #table: ItemTable;
@@ -33,7 +38,7 @@ export class Journal {
     this.#table = new ItemTable(database);
   }
 
-  /** Commits entries with their effect on the transcript, then shows them. Returns their bytes. */
+  /** Commits entries and their effect on the transcript, then tells the windows. Returns their bytes. */
   append(
     sessionId: string,
     turnId: string | null,
@@ -43,11 +48,11 @@ export class Journal {
     if (entries.length === 0) return 0;
     return this.database.transaction('written', () => {
       const after = this.lastSequence(sessionId);
-      const news = new News();
+      const pending = new PendingEvent();
       let sequence = after;
       let characters = 0;
       let bytes = 0;
-      let hasRefolded = false;
+      let hasRewind = false;
 
       for (const entry of entries) {
         const sql = `INSERT INTO journal (sessionId, sequence, turnId, type, entry, at)
@@ -56,22 +61,27 @@ export class Journal {
         characters += json.length;
         bytes += Buffer.byteLength(json);
         this.database.run(sql, sessionId, ++sequence, turnId, entry.type, json, at);
-        this.#project(sessionId, { sequence, turnId, entry }, at, news);
-        hasRefolded = this.#fold(sessionId, sequence, entry) || hasRefolded;
+        this.#project(sessionId, { sequence, turnId, entry }, at, pending);
+        hasRewind = this.#applyRewind(sessionId, sequence, entry) || hasRewind;
       }
       if (entries.at(-1)?.type === 'ending') this.index.catchUpSoon();
-      // A flood would queue up in the page, ahead of the news of a Stop. So the page is shown only
-      // a gap, and reads the newest items at its own pace. After a rewind it reads them anew too.
+      // A flood of output would queue up in the page and delay a Stop from showing. So send only a gap in the
+      // sequence, which makes the page fetch the newest items at its own pace. A rewind needs that fetch too.
       const event =
-        this.#gauge.add(sessionId, characters) || hasRefolded
+        this.#gauge.add(sessionId, characters) || hasRewind
           ? { sessionId, after: sequence, sequence, items: [], grown: [] }
-          : { sessionId, after, sequence, items: [...news.items.values()], grown: news.grown };
+          : {
+              sessionId,
+              after,
+              sequence,
+              items: [...pending.items.values()],
+              grown: pending.grown,
+            };
       this.database.afterCommit(() => this.publish({ type: 'transcript', ...event }));
       return bytes;
     });
   }
 
-  /** Tells the user something that belongs to no turn. */
   notice(sessionId: string, severity: 'info' | 'warning' | 'error', text: string): void {
     this.append(sessionId, null, [{ type: 'notice', severity, text }]);
   }
@@ -81,12 +91,11 @@ export class Journal {
     return this.database.get<{ last: number | null }>(sql, sessionId)?.last ?? 0;
   }
 
-  /** Adds records that only their runtime reads. They change no item. */
   appendPrivate(sessionId: string, turnId: string, records: readonly PrivateRecord[]): number {
     return this.append(sessionId, turnId, records as readonly JournalEntry[]);
   }
 
-  /** As `TurnControl.recall` describes. */
+  /** Implements `TurnControl.recall`. */
   recall(sessionId: string, types: readonly string[]): PrivateRecord[] {
     const rows = this.database.all<{ turnId: string; type: string; entry: string }>(
       `SELECT turnId, type, entry FROM journal WHERE sessionId = @sessionId
@@ -96,7 +105,7 @@ export class Journal {
        ORDER BY sequence`,
       { sessionId, types: JSON.stringify(types) },
     );
-    // Another agent may have had turns in between.
+    // Skip the replies of other agents, whose turns have no private records.
     const ownTurns = new Set(
       rows.flatMap(({ turnId, type }) => (type === 'assistant' ? [] : turnId)),
     );
@@ -109,12 +118,12 @@ export class Journal {
     return this.#table.all(`${ofSession} AND key = ?`, sessionId, key)[0];
   }
 
-  /** Undefined if a rewind has folded it. */
+  /** Undefined if a rewind has hidden the item. */
   itemAt(sessionId: string, position: number): TranscriptItem | undefined {
-    return this.#table.all(`${unfolded} AND position = ?`, sessionId, position)[0];
+    return this.#table.all(`${visible} AND position = ?`, sessionId, position)[0];
   }
 
-  /** The turns that a rewind has folded and that changed files, the oldest first. */
+  /** The turns that changed files and are hidden under a rewind's divider, oldest first. */
   turnsRewoundBy(sessionId: string, divider: number): string[] {
     const sql = `SELECT turnId FROM transcript
       WHERE sessionId = ? AND rewoundBy = ? AND key GLOB '*/changes' ORDER BY position`;
@@ -123,10 +132,10 @@ export class Journal {
       .map(({ turnId }) => turnId);
   }
 
-  /** What lies folded under a rewind's divider, from a position on. */
+  /** A page of the items that are hidden under a rewind's divider, starting after a position. */
   rewound(sessionId: string, divider: number, after: number): TranscriptPage {
     const sql = `${ofSession} AND rewoundBy = ? AND position > ? ORDER BY position`;
-    const { items, hasMore } = this.#some(sql, sessionId, divider, after);
+    const { items, hasMore } = this.#readPage(sql, sessionId, divider, after);
     return {
       items,
       hasEarlier: after > 0,
@@ -135,7 +144,7 @@ export class Journal {
     };
   }
 
-  /** The items on one side of a position, oldest first. With none named, the newest. None is rewound. */
+  /** The items before or after a position, oldest first, skipping rewound items. Defaults to the newest. */
   page(
     sessionId: string,
     position = Number.MAX_SAFE_INTEGER,
@@ -145,7 +154,7 @@ export class Journal {
     const order = isBefore
       ? 'position < ? ORDER BY position DESC'
       : 'position > ? ORDER BY position';
-    const { items, hasMore } = this.#some(`${unfolded} AND ${order}`, sessionId, position);
+    const { items, hasMore } = this.#readPage(`${visible} AND ${order}`, sessionId, position);
     const sequence = this.lastSequence(sessionId);
     return isBefore
       ? { items: items.reverse(), hasEarlier: hasMore, hasLater: position <= sequence, sequence }
@@ -158,7 +167,7 @@ export class Journal {
     return { ...later, items: [...earlier, ...later.items], hasEarlier };
   }
 
-  /** A whole transcript from its start, with a pause after each page for other work. */
+  /** Yields a whole transcript from its start, and lets the event loop run between pages. */
   async *pages(sessionId: string): AsyncGenerator<readonly TranscriptItem[]> {
     for (let position = 0; ; await new Promise(setImmediate)) {
       const { items, hasLater } = this.page(sessionId, position, 'after');
@@ -173,7 +182,7 @@ export class Journal {
     return this.database.all<{ attachmentId: string }>(sql).map((row) => row.attachmentId);
   }
 
-  /** Part of erasing a session. False once there is nothing left. */
+  /** Deletes one batch of a session's rows. Returns false once nothing is left. */
   eraseSome(sessionId: string): boolean {
     return ['transcript', 'journal'].some((table) => {
       const some = `SELECT rowid FROM ${table} WHERE sessionId = ? LIMIT ${erasedAtOnce}`;
@@ -181,7 +190,7 @@ export class Journal {
     });
   }
 
-  /** The items after a position, newest first, read only as far as the caller goes. */
+  /** Yields the items after a position, newest first. Pages are read only as the caller needs them. */
   *newestFirst(sessionId: string, after: number): Generator<TranscriptItem> {
     for (let page = this.page(sessionId); ; page = this.page(sessionId, page.items[0]?.position)) {
       for (const item of page.items.toReversed()) {
@@ -192,36 +201,38 @@ export class Journal {
     }
   }
 
-  #project(sessionId: string, numbered: NumberedEntry, at: number, news: News): void {
+  #project(sessionId: string, numbered: NumberedEntry, at: number, pending: PendingEvent): void {
     const table = this.#table;
     const { sequence, turnId, entry } = numbered;
     const changes = project(numbered, table.soFar(sessionId));
     const beginsReply =
       ['assistant', 'thought'].includes(entry.type) && changes.some((one) => 'body' in one);
-    // Not only at the ending, which would then have to hold all of a turn's text at once.
-    if (beginsReply) this.#gather(sessionId, turnId, news);
+    // Merge at each new reply too, so that the turn's ending does not have to load all of the turn's text at
+    // once.
+    if (beginsReply) this.#mergeChunks(sessionId, turnId, pending);
     for (const { key, ...change } of changes) {
       if ('body' in change) {
         const changedAt = entry.type === 'item' ? null : at;
-        news.add(table.put(sessionId, { key, body: change.body, turnId, sequence, changedAt }));
+        pending.add(table.put(sessionId, { key, body: change.body, turnId, sequence, changedAt }));
       } else {
         const growth = { sequence, changedAt: at, text: change.append };
-        news.grow(table.grow(sessionId, key, growth, entry.type === 'assistant'));
+        pending.grow(table.grow(sessionId, key, growth, entry.type === 'assistant'));
       }
     }
-    if (entry.type === 'ending') this.#gather(sessionId, turnId, news);
+    if (entry.type === 'ending') this.#mergeChunks(sessionId, turnId, pending);
   }
 
-  /** Moves what was added to a turn's items into them. */
-  #gather(sessionId: string, turnId: string | null, news: News): void {
+  /** Merges the streamed chunks of a turn's items into the items' own rows. */
+  #mergeChunks(sessionId: string, turnId: string | null, pending: PendingEvent): void {
     const table = this.#table;
-    for (const item of table.grownIn(sessionId, turnId)) news.add(table.put(sessionId, item));
+    for (const item of table.grownIn(sessionId, turnId)) pending.add(table.put(sessionId, item));
   }
 
-  /** The part of the projection that takes in many items at once. Returns whether the entry has one. */
-  #fold(sessionId: string, sequence: number, entry: JournalEntry): boolean {
+  /** Hides or restores items for a rewind or its undoing. Returns false for any other entry. */
+  #applyRewind(sessionId: string, sequence: number, entry: JournalEntry): boolean {
     if (entry.type === 'rewind') {
-      // What was done to the files of a turn that stays is still true, and its agent has to hear of it.
+      // An item with `turnAt` reports on an earlier turn's files. It stays if that turn stays, so the agent
+      // is told of it.
       this.database.run(
         `UPDATE transcript SET rewoundBy = @sequence
          WHERE sessionId = @sessionId AND position >= @from AND position < @sequence
@@ -235,8 +246,8 @@ export class Journal {
     return entry.type === 'rewind' || entry.type === 'rewind-undone';
   }
 
-  /** As many as make a page. */
-  #some(sql: string, ...parameters: unknown[]): { items: TranscriptItem[]; hasMore: boolean } {
+  /** Reads items until a page is full. */
+  #readPage(sql: string, ...parameters: unknown[]): { items: TranscriptItem[]; hasMore: boolean } {
     const items: TranscriptItem[] = [];
     let characters = 0;
     for (const { item, size } of this.#table.iterate(sql, ...parameters)) {
@@ -250,8 +261,8 @@ export class Journal {
   }
 }
 
-/** What one commit has to tell the pages. An item is among `items` or `grown`, and not both. */
-class News {
+/** The changes that one commit sends to the windows. An item is in `items` or in `grown`, never both. */
+class PendingEvent {
   readonly items = new Map<number, TranscriptItem>();
   grown: Growth[] = [];
 

@@ -12,19 +12,19 @@ import type { Update } from '../runtimes/runtime';
 
 export type JournalEntry =
   | Update
-  /** The user's message, written as it is dispatched. One that enters a running turn has a `steerId`. */
+  /** The user's message, written just before it is sent. A steered message has a `steerId`. */
   | ({ readonly type: 'message'; readonly steerId?: string } & Message)
   | Extract<ItemBody, { type: 'opening' }>
   | { readonly type: 'receipt'; readonly steerId?: string }
   /** A finished item, from an import or from a fork's parent. */
   | { readonly type: 'item'; readonly body: ItemBody }
-  /** The message certainly did not run. For a turn's first, this is the turn's ending. */
+  /** The message certainly did not run. Without a `steerId`, this entry also ends the turn. */
   | { readonly type: 'withdrawal'; readonly steerId?: string }
   | { readonly type: 'ending'; readonly outcome: TurnOutcome; readonly text: string }
-  /** Follows news of tools or tasks that came after the ending. No result for them is awaited. */
+  /** Follows tool or task updates that arrived after the turn ended, and closes those with no result. */
   | { readonly type: 'aftermath' }
   | { readonly type: 'quarantined'; readonly update: Update }
-  /** A later one for the same turn takes the earlier one's place. */
+  /** A later `changes` entry for the same turn replaces the earlier entry. */
   | Extract<ItemBody, { type: 'changes' }>
   | Extract<ItemBody, { type: 'restored' | 'rewind' }>
   | { readonly type: 'rewind-undone'; readonly key: string; readonly position: number }
@@ -46,7 +46,7 @@ export interface ItemHead extends Pick<TranscriptItem, 'key' | 'turnId'> {
 /** The transcript as it stands before an entry. */
 export interface TranscriptSoFar {
   get(key: string): TranscriptItem | undefined;
-  /** About how many characters an item holds, if it exists. This and `last` do not read its text. */
+  /** The approximate length of an item, if it exists. Neither this nor `last` loads the item's text. */
   lengthOf(key: string): number | undefined;
   last(): ItemHead | undefined;
   /** The tools and tasks of a turn that have no result yet. */
@@ -57,7 +57,7 @@ export type Change = { readonly key: string } & (
   { readonly body: ItemBody } | { readonly append: string }
 );
 
-/** A page holds whole items, so a longer text goes on in the next one. */
+/** Pages are made of whole items, so a reply longer than this continues in a new item. */
 const itemLength = 200_000;
 
 const emptyTask: Task = { kind: 'subagent', title: '', status: 'in_progress', text: '' };
@@ -74,7 +74,7 @@ export function messageKey(turnId: string | null, { steerId }: { steerId?: strin
   return steerId ? `${turnId}/steer/${steerId}` : `${turnId}/message`;
 }
 
-/** What one entry changes. The transcript is nothing but the journal folded through this. */
+/** Returns the changes that one journal entry makes to the transcript. */
 export function project(
   { sequence, turnId, entry }: NumberedEntry,
   transcript: TranscriptSoFar,
@@ -125,7 +125,7 @@ export function project(
       ) {
         return [{ key: last.key, append: entry.text }];
       }
-      // Its body stays small while it grows, so that `last` stays quick.
+      // The text is appended separately, so that the item's row stays small and `last` stays fast.
       const key = `${turnId}/${sequence}`;
       return [
         { key, body: { ...entry, text: '' } },
@@ -190,7 +190,7 @@ export function project(
   }
 }
 
-/** As much of a text as an item has room for. */
+/** Appends as much of the text as the item has room for. */
 function appended(key: string, length: number, text: string): Change[] {
   const append = text.slice(0, Math.max(0, itemLength - length));
   return append ? [{ key, append }] : [];

@@ -7,12 +7,12 @@ import { searchedText } from './searched-text';
 const catchUpDelayMs = 1000;
 const sliceCharacters = 50_000;
 
-/** Trigrams cannot find fewer than three characters, so each shorter run is padded with this. */
+/** A trigram index cannot match fewer than three characters, so shorter strings are padded with this. */
 const pad = '\uE000';
 
 /**
- * The full-text index of titles and messages. A reply changes with each chunk, so messages
- * are marked in the transcript and indexed later, at the latest when a search needs them.
+ * The full-text index of titles and messages. A reply changes with each chunk, so messages are only flagged
+ * with `needsIndexing` and are indexed later, at the latest when a search needs them.
  */
 export class SearchIndex {
   readonly catchUpSoon = coalesced(catchUpDelayMs, () => void this.catchUp());
@@ -28,16 +28,17 @@ export class SearchIndex {
     this.database.run(sql, indexed(title), sessionId);
   }
 
-  /** The item that a row of the index stands for. */
+  /** The position and searchable text of the transcript item with this row id. */
   entry(id: number): { position: number; text: string } | undefined {
     const [item] = new ItemTable(this.database).all('id = ?', id);
     return item && { position: item.position, text: searchedText(item.body) };
   }
 
-  /** In slices, so that typing never waits for it. On a full disk, the rest stays searchable. */
+  /** Indexes flagged items in slices, so typing is never blocked. On a full disk the old index stays. */
   async catchUp(): Promise<void> {
     try {
-      // A reply that is streaming is marked again at once, so each row has one turn.
+      // Only move forward, because a streaming reply is flagged again at once and would keep this loop
+      // running.
       for (let after = this.#indexSlice(0); after > 0; after = this.#indexSlice(after)) {
         await new Promise(setImmediate);
       }
@@ -46,7 +47,7 @@ export class SearchIndex {
     }
   }
 
-  /** Returns the last row that it indexed, or 0. */
+  /** Returns the id of the last row that was indexed, or 0 if there was none. */
   #indexSlice(after: number): number {
     const rows: { id: number; text: string }[] = [];
     let characters = 0;
@@ -84,7 +85,7 @@ export function folded(text: string): string {
   return text.toWellFormed().replaceAll('\0', ' ').normalize().toLowerCase().replaceAll('ς', 'σ');
 }
 
-/** The text, then each distinct character and pair of characters in it, padded. */
+/** The text, then each distinct character and character pair in it, padded for short searches. */
 function indexed(text: string): string {
   const plain = folded(text);
   const short = new Set<string>();

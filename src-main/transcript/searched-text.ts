@@ -2,7 +2,7 @@ import { changingKinds, type ItemBody } from '#contract/transcript';
 
 const commandCharacters = 2000;
 
-/** What a search of all sessions finds in an item: messages, commands, and the names of changed files. */
+/** The searchable text of an item: a message, a command, or the names of changed files. */
 export function searchedText(body: ItemBody): string {
   if (body.type === 'user' || body.type === 'assistant') return body.text;
   if (body.type === 'changes') return body.files.map(({ path }) => path).join('\n');
@@ -12,7 +12,7 @@ export function searchedText(body: ItemBody): string {
   return changingKinds.includes(body.kind) ? [...paths].join('\n') : '';
 }
 
-/** A withdrawn item has to leave the index, and a reply begins empty. */
+/** Withdrawn items count because they must leave the index, and replies because they start empty. */
 export function isSearched(body: ItemBody): boolean {
   return body.type === 'withdrawn' || body.type === 'assistant' || searchedText(body) !== '';
 }

@@ -1,26 +1,26 @@
 import { crc32 } from 'node:zlib';
 import { limits } from '#contract/limits';
 
-/** Less a little, for the mark at the cut. */
+/** Half of the output limit, less some room for the "characters cut" marker. */
 const halfBytes = limits.toolOutputBytes / 2 - 64;
 const shownCharacters = 4000;
 
 export type OutputChange = { readonly append: string } | { readonly replace: string };
 
 /**
- * One tool's output, within the journal's limit. The head is committed as it comes. Past that only
- * the end is held, in memory, until the tool finishes.
+ * Keeps one tool's output within the journal's limit. The start is committed as it arrives. Beyond that, only
+ * the end is kept, in memory, until the tool finishes.
  */
 export class ToolOutput {
-  /** Enough to recognize the head by. A turn can have any number of tools, so it is not kept. */
+  /** Identifies the committed text, which is not kept because a turn can have any number of tools. */
   #head = { length: 0, checksum: 0 };
   #headRoom = halfBytes;
   #tail = '';
   #cutCharacters = 0;
-  /** The tail stands for the whole output, not for what follows the head. */
+  /** True if `#tail` replaces the committed text instead of following it. */
   #isRewritten = false;
 
-  /** What to show after the committed part. */
+  /** The end of the uncommitted output, which is shown live after the committed part. */
   get movingEnd(): string {
     return this.#tail.slice(-shownCharacters);
   }
@@ -35,7 +35,7 @@ export class ToolOutput {
     return taken ? { append: taken } : null;
   }
 
-  /** Agents send the whole output again with each update. */
+  /** For agents that resend the whole output with each update. Only new text is added, where possible. */
   replace(text: string): OutputChange | null {
     this.#tail = '';
     this.#cutCharacters = 0;

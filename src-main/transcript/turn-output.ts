@@ -6,18 +6,18 @@ import type { Update } from '../runtimes/runtime';
 import { toolKey, type JournalEntry } from './projection';
 import { ToolOutput, type OutputChange } from './tool-output';
 
-/** Twenty-five steps a second read as a flow, and leave the page most of its frames. */
+/** Twenty-five updates a second look smooth, and leave the page time to draw. */
 const batchMs = 40;
 const batchCharacters = 200_000;
 
-/** Past this much that cannot be committed, or that came after a Stop, output is dropped. */
+/** The most output kept while it cannot be committed, or after a Stop. Any more is dropped. */
 const backlogCharacters = 4_000_000;
 
 export interface OutputSink {
   commit(entries: readonly JournalEntry[]): void;
-  /** The plan, or the moving end of a long tool output, has changed. */
+  /** Called when the plan, or the live end of a long tool output, has changed. */
   activityChanged?(): void;
-  /** `commit` threw. The entries are offered again with the next batch. */
+  /** Called when `commit` throws. The entries are retried with the next batch. */
   failed?(error: unknown): void;
 }
 
@@ -25,7 +25,6 @@ export interface OutputSink {
 export class TurnOutput {
   readonly #tools = new Map<string, ToolOutput>();
   readonly #lastPatches = new Map<string, number>();
-  /** The turn's latest plan. */
   plan: readonly PlanStep[] = [];
   #shownPlan = this.plan;
   #pending: JournalEntry[] = [];
@@ -98,7 +97,7 @@ export class TurnOutput {
     [this.#hadTails, this.#shownPlan] = [hasTails, this.plan];
   }
 
-  /** Hands over all that is not yet committed, for the transaction that ends the turn. */
+  /** Returns the uncommitted entries, so that the transaction that ends the turn can store them. */
   close(quarantineTheRest: boolean): JournalEntry[] {
     for (const [toolId, tool] of this.#tools) this.#pushOutput(toolId, tool.finish());
     this.#isClosed = true;
@@ -107,7 +106,7 @@ export class TurnOutput {
     return this.#pending.splice(0);
   }
 
-  /** Agents say again with each chunk that a call is in progress, and any patch rewrites its whole item. */
+  /** Agents resend "in progress" with each chunk. Repeats are skipped, as a patch rewrites its whole item. */
   #repeats(id: string, patch: object): boolean {
     const checksum = crc32(JSON.stringify(patch));
     const isSame = this.#lastPatches.get(id) === checksum;
@@ -140,7 +139,7 @@ function sizeOf(entry: JournalEntry): number {
   return 'text' in entry ? entry.text.length : JSON.stringify(entry).length;
 }
 
-/** Two chunks of one text, as one entry. */
+/** Merges two chunks of the same text into one entry. Returns null if they do not belong together. */
 function join(last: JournalEntry | undefined, next: JournalEntry): JournalEntry | null {
   if (last?.type === 'tool-output' && next.type === 'tool-output') {
     return last.toolId === next.toolId ? { ...last, text: last.text + next.text } : null;

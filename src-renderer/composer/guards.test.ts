@@ -231,7 +231,9 @@ describe('operation revision', () => {
     const starting = operations.get(shown.id);
     await window.act(shown, 'remove');
 
-    expect(() => operations.update(starting, { phase: 'dispatching' })).toThrow('has moved on');
+    expect(() => operations.update(starting, { phase: 'dispatching' })).toThrow(
+      'has changed or been sent',
+    );
     expect(operations.get(shown.id).phase).toBe('cancelled');
   });
 

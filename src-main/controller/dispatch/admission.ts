@@ -42,7 +42,7 @@ interface AdmissionParts {
   readonly timing: Timing;
 }
 
-/** Everything that has to be true and ready before a message's first byte may leave. */
+/** Prepares everything that a message needs before it is sent: attachments, folder, runtime and briefing. */
 export class Admission {
   constructor(private readonly parts: AdmissionParts) {}
 
@@ -69,12 +69,12 @@ export class Admission {
     stopped.throwIfAborted();
     if (agentId) memory.noteProfile(sessionId, { ...request.profile, agent: agentId });
 
-    // Nothing has happened in a worktree that was just made, unless an attached file was copied there.
+    // A new worktree's first checkpoint can open the turn too, unless an attached file was copied in since.
     const isAsMade = ready.every(({ content }) => content.kind !== 'link');
-    // Before the briefing, which has to tell of an undo that this waited for.
+    // This comes before the briefing, because it may wait for an undo that the briefing must mention.
     await watch.open(folder, agentId, isAsMade ? made : undefined);
 
-    // An agent recognizes its commands only at the very start of a prompt.
+    // An agent recognizes a slash command only at the very start of a prompt, so a command gets no briefing.
     const catchesUp = agentId !== null && !memory.isCommand(sessionId, agentId, message.text);
 
     const briefings = catchesUp
@@ -94,7 +94,7 @@ export class Admission {
     return { live, runtime, agentId, prompt, catchesUp };
   }
 
-  /** The prompt that carries a message into a turn that is running. Null if it cannot go there. */
+  /** Builds the prompt that steers a message into a running turn. Null if the turn cannot take it. */
   async admitSteer(sessionId: string, message: Message, turn: Worker): Promise<Prompt | null> {
     if (this.obstacleToSteering(sessionId, message, turn)) return null;
     const { blobs, attachments, keeper } = this.parts;
@@ -105,7 +105,7 @@ export class Admission {
     return { text: message.text, parts, briefing: null };
   }
 
-  /** Why a message has to wait for the end of a turn, in words for the user. */
+  /** Tells the user why a message must wait for the turn to end. Null if it can be steered. */
   obstacleToSteering(
     sessionId: string,
     { text }: Message,
@@ -113,13 +113,13 @@ export class Admission {
   ): string | null {
     if (!agentId) return 'A shell command cannot be steered.';
     if (!runtime.steering) {
-      return `${this.parts.agents.nameOf(agentId)} takes no message in the middle of a turn.`;
+      return `${this.parts.agents.nameOf(agentId)} cannot take a message during a turn.`;
     }
     const isCommand = isShellCommand(text) || this.parts.memory.isCommand(sessionId, agentId, text);
     return isCommand ? 'A command runs only as a turn of its own.' : null;
   }
 
-  /** The agent's mode that a profile stands for, now that the agent may have moved on from it. */
+  /** The agent mode that a profile resolves to, allowing for mode changes that the agent has made since. */
   modeOf(sessionId: string, profile: ResolvedProfile): string | null {
     return this.parts.memory.currentProfile(sessionId, profile).mode;
   }

@@ -19,7 +19,7 @@ interface AgentMemoryParts {
 
 type AgentProfile = ResolvedProfile & { readonly agent: string };
 
-/** What each of a session's agents knows of it, and what it has to be told. */
+/** Tracks how much of a session each agent already knows, and what the agent still has to be told. */
 export class AgentMemory {
   constructor(private readonly parts: AgentMemoryParts) {}
 
@@ -28,7 +28,7 @@ export class AgentMemory {
     return { resume: agentSessionId ?? null, forkAt };
   }
 
-  /** Stores the continuity record as soon as it exists, and tells the user of any break in it. */
+  /** Stores a started agent's continuity record, and tells the user if it changed or could not resume. */
   noteStarted(sessionId: string, profile: AgentProfile, runtime: Runtime): void {
     const { database, continuities, journal } = this.parts;
     const { agentSessionId, hasResumed } = runtime;
@@ -42,7 +42,7 @@ export class AgentMemory {
     });
   }
 
-  /** A message may have been queued before the agent left the mode that it names. */
+  /** Updates a queued message's profile with the options that the agent has changed since. */
   currentProfile(sessionId: string, profile: ResolvedProfile): ResolvedProfile {
     return afterMoves(profile, this.parts.catalog.get(sessionId).moves);
   }
@@ -51,7 +51,7 @@ export class AgentMemory {
     this.parts.catalog.setProfile(sessionId, profile);
   }
 
-  /** Until an agent has told its commands in this workspace, those from elsewhere are the best guess. */
+  /** Until the agent reports its commands for this workspace, its last reported commands are used. */
   isCommand(sessionId: string, agentId: string, text: string): boolean {
     const { agents, catalog } = this.parts;
     const own = agents.commandsOf(agentId, catalog.get(sessionId).workspaceId);
@@ -59,7 +59,7 @@ export class AgentMemory {
     return (own ?? agents.offerOf(agentId)?.commands ?? []).some(({ name }) => word === `/${name}`);
   }
 
-  /** What happened in the session that an agent has neither done itself nor been told of. */
+  /** Describes the part of the session that the agent neither took part in nor has been told about. */
   briefing(sessionId: string, agentId: string): string | null {
     const { since = 0, seen = 0 } = this.parts.continuities.find(sessionId, agentId) ?? {};
     const missed = this.parts.journal.newestFirst(sessionId, seen).filter(({ turnId }) => {
@@ -69,14 +69,14 @@ export class AgentMemory {
     return briefingOf(missed, seen === 0);
   }
 
-  /** Takes from each agent all that it knew from a position on. Call it once those items are folded. */
+  /** Makes each agent forget the transcript from `position` on. Call it after the rewind is stored. */
   forgetFrom(sessionId: string, position: number): void {
     const { continuities, turns } = this.parts;
     const kept = continuities.allOf(sessionId).flatMap((now) => {
       const before = turns.continuityBefore(sessionId, now.agentId, position);
       if (before === undefined) return now.seen < position ? now : [];
       if (!before?.seen || before.seen >= position) return [];
-      // Its context is read from the journal, which leaves rewound turns out.
+      // The built-in agent rebuilds its context from the journal, which already skips rewound turns.
       if (now.agentId === builtinAgentId) return before;
       const forkAt = this.#lastMessageId(sessionId, before);
       return forkAt ? { ...before, forkAt } : [];
@@ -84,7 +84,10 @@ export class AgentMemory {
     continuities.replaceAll(sessionId, kept);
   }
 
-  /** Only a reply that ended its turn is a place to fork at: after any other, more was said. */
+  /**
+   * Finds the reply at which to fork the agent's session. The reply must be the last thing in its turn, or
+   * the fork would lose whatever followed it.
+   */
   #lastMessageId(sessionId: string, { agentId, since }: Continuity): string | undefined {
     const { journal, turns } = this.parts;
     for (const { turnId, body } of journal.newestFirst(sessionId, since)) {

@@ -15,7 +15,10 @@ const briefingCharacters = 200_000;
 const toolOutputCharacters = 2000;
 const shellOutputCharacters = 30_000;
 
-/** Puts items into words for an agent, keeping the newest. Quarantined output is never among them. */
+/**
+ * Writes transcript items as text for an agent. If they do not all fit, the oldest are dropped. Output that
+ * arrived after a Stop is never included.
+ */
 export function briefingOf(
   newestFirst: Iterable<TranscriptItem>,
   isWholeSession: boolean,
@@ -41,7 +44,8 @@ export function briefingOf(
 function passageOf(body: ItemBody): string | null {
   switch (body.type) {
     case 'user': {
-      // Only the user may send a message again whose delivery is in doubt.
+      // An unconfirmed message may already have run. Including it would send it again, which only the user
+      // may do.
       if (!body.confirmed || isBlank(body) || isShellCommand(body.text)) return null;
       const attached = body.attachments.map(({ name }) => `\n[Attached: ${name}]`).join('');
       return `User: ${body.text}${attached}`;

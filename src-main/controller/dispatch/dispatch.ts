@@ -8,7 +8,7 @@ import type { Admission, Admitted } from './admission';
 import type { TurnRequest } from '../turn/turn-request';
 import type { Ending } from '../turn/turn-state';
 
-/** The sender's part of a turn's transactions. If a hook throws, that transaction is rolled back. */
+/** The sender's writes inside a turn's transactions. If a hook throws, that transaction is rolled back. */
 export interface SenderHooks {
   dispatching(): void;
   /** Returns false if the user has dismissed the message meanwhile. */
@@ -16,19 +16,19 @@ export interface SenderHooks {
   ended(ending: Ending): void;
 }
 
-/** What the queue wants sent. */
+/** A message or command that the queue wants to run as a turn. */
 export interface Order extends RuntimeOptions, Omit<TurnRequest, 'prepare' | 'hooks'> {
   readonly hooks: SenderHooks;
 }
 
-/** The request for a turn that admits an order, sends it, and tracks what its agent has been told. */
+/** Builds a turn that prepares an order, sends it, and records what the agent has been told. */
 export function dispatchRequest(
   { admission, continuities }: { admission: Admission; continuities: Continuities },
   order: Order,
 ): TurnRequest {
   const { sessionId, hooks } = order;
   let admitted: Admitted | undefined;
-  /** The agent's continuity record without this prompt, and with it. */
+  /** The agent's continuity record before and after it receives this prompt. */
   let memory: { readonly before: Continuity; readonly after: Continuity } | undefined;
 
   return {

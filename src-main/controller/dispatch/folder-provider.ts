@@ -9,12 +9,12 @@ export interface FolderProvider {
    * Returns the worktree's first checkpoint if that was taken just now.
    */
   provide(sessionId: string, stopped?: AbortSignal): Promise<StoredCheckpoint | undefined>;
-  /** The same attachments, with each link to a file of the project pointing at the worktree's copy. */
+  /** Redirects each attached link to a project file so that it points at the worktree's copy. */
   ownAttachments(
     sessionId: string,
     folder: HostFolder,
     attachments: readonly Attachment[],
   ): Promise<readonly Attachment[]>;
-  /** The same briefing with the worktree's paths, since a fork's transcript names its parent's files. */
+  /** Rewrites a briefing to this worktree's paths, since a fork's transcript names its parent's files. */
   ownBriefing(sessionId: string, briefing: string | null): Promise<string | null>;
 }

@@ -149,7 +149,7 @@ test('Holdfast’s data folder is guarded where it lies in a project, and a chat
   agent.on('go', write('data/settings.json'));
   const window = await windowOn((await main.parts.workspaces.openProject(scratch.root)).id);
   await window.send('go');
-  expect((await until(() => window.activity.asks[0])).note).toContain('always asked');
+  expect((await until(() => window.activity.asks[0])).note).toContain('needs your approval');
 });
 
 test('where only an agent’s ACP adapter is missing, that is known', async () => {
@@ -169,5 +169,5 @@ test('if the agent refuses to change its mode, the picker does not claim that it
   agent.plan({ refusesOptions: true });
   await window.permit('ask');
   await until(() => window.activity.arePermissionsPending);
-  await until(() => window.texts('notice').some((text) => text.includes('could not follow')));
+  await until(() => window.texts('notice').some((text) => text.includes('could not switch')));
 });

@@ -1,4 +1,5 @@
-// The files that make something run or widen an agent's rights. Short of Allow all, an edit of one always asks.
+// Guarded files are files that can run code or widen an agent's rights, such as git hooks and shell profiles.
+// Editing one always needs the user's permission, except under Allow all.
 import { pathRulesOf } from '../../base/path-rules';
 import { ancestorsOf, withAncestors } from '../../base/relative-paths';
 import { hooksFolderOf } from '../../git/hooks';
@@ -7,7 +8,7 @@ import { MissingCommandError, type HostFolder } from '../../hosts/host';
 
 const wordsOf = (text: string): string[] => text.trim().split(/\s+/);
 
-/** These lie in a home folder, from where they may be links into a project, as with dotfiles. */
+/** These belong in the home folder, but may be symlinks into a project, such as a dotfiles repository. */
 const inHome = wordsOf(`
   .profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .kshrc .cshrc .tcshrc .login
   .zshenv .zprofile .zshrc .zlogin .zlogout .gitconfig .claude .claude.json .codex .gemini .qwen .pi`);
@@ -19,7 +20,7 @@ const linkedFromHome = [
     .claude/settings.json .codex/config.toml .gemini/settings.json .qwen/settings.json`),
 ];
 
-/** Each guards all that lies beneath it, at any depth of the folder. */
+/** A path is guarded if any of its components has one of these names. */
 const guardedNames = new Set([
   ...inHome,
   ...wordsOf(`
@@ -39,7 +40,7 @@ export function hasGuardedName(path: string): boolean {
     .some((name) => guardedNames.has(name));
 }
 
-/** Whether one of these paths in the folder is an active hook, a linked profile, or one of Holdfast's own files. */
+/** Whether any of the paths is an active git hook, a symlinked profile's target, or Holdfast's file. */
 export async function isInGuardedPlace(
   folder: HostFolder,
   paths: readonly string[],
@@ -51,7 +52,8 @@ export async function isInGuardedPlace(
     linksAmong({ host, cwd: home }, linkedFromHome),
     linksAmong({ host, cwd: own }, ['settings.json']),
   ]);
-  // A chat's own folder lies inside the data folder, and so does not hold it.
+  // Only places inside the working folder count. So a chat, whose folder is inside the data folder, stays
+  // editable.
   const places = await Promise.all(
     [own, ...hooks, ...profiles, ...settings].map((path) => host.disk.placeIn(cwd, path)),
   );
@@ -61,7 +63,7 @@ export async function isInGuardedPlace(
   );
 }
 
-/** The hooks folder of each repository that holds one of the paths, and the hooks in it that are links. */
+/** Finds the hooks folder of each repository that contains one of the paths, and symlinked hooks. */
 async function activeHooks(folder: HostFolder, paths: readonly string[]): Promise<string[]> {
   const { host, cwd } = folder;
   const way = [...new Set(paths.flatMap(ancestorsOf))];

@@ -5,7 +5,7 @@ import { hasGuardedName, isInGuardedPlace } from './guarded-files';
 
 export type Verdict = 'allow' | 'reject' | 'ask';
 
-/** Where a call's paths lie. A `guarded` one is inside, and can run code or widen an agent's rights. */
+/** Where a call's paths lie. `guarded` is inside the folder, but listed in guarded-files.ts. */
 export type Reach = 'inside' | 'guarded' | 'outside';
 
 export interface Call {
@@ -28,7 +28,7 @@ export function verdictFor(mode: PermissionMode, call: Call): Verdict {
   return isFreeEdit || call.isGranted ? 'allow' : 'ask';
 }
 
-/** A call that names no path, or one that cannot be resolved, is not known to stay inside. */
+/** A call that names no path, or a path that cannot be resolved, counts as outside the folder. */
 export async function reachOf({ kind, paths }: ToolCall, folder: HostFolder): Promise<Reach> {
   const { host, cwd } = folder;
   const places = await Promise.all(
@@ -38,10 +38,10 @@ export async function reachOf({ kind, paths }: ToolCall, folder: HostFolder): Pr
   );
   const inside = places.filter((place) => place !== null);
   if (paths.length === 0 || inside.length < paths.length) return 'outside';
-  // A guarded name may be a link to an ordinary one, or the other way round.
+  // Check both the given and the resolved paths, because either end of a symlink may have a guarded name.
   const asNamed = paths.map((path) => (path.startsWith(cwd) ? path.slice(cwd.length) : path));
   if ([...inside, ...asNamed].some(hasGuardedName)) return 'guarded';
-  // An edit that cannot be checked is asked about.
+  // If the check fails, treat the edit as guarded, so that the user is asked.
   const isGuarded =
     changingKinds.includes(kind) && (await isInGuardedPlace(folder, inside).catch(() => true));
   return isGuarded ? 'guarded' : 'inside';

@@ -5,30 +5,21 @@ import { emptyToolCall, type ToolCall } from '#contract/transcript';
 import type { Durability } from '../../database/database';
 import type { HostFolder } from '../../hosts/host';
 import type { PermissionRequest, Update } from '../../runtimes/runtime';
-import type { Catalog } from '../../sessions/catalog';
-import type { SessionChoices } from '../../sessions/session-choices';
 import type { TurnKey } from '../../sessions/turns';
-import type { Journal } from '../../transcript/journal';
 import { toolKey } from '../../transcript/projection';
 import type { Asks } from '../turn/asks';
+import type { TurnParts } from '../turn/turn-request';
 import type { TurnWatch } from '../turn/turn-watch';
 import { reachOf, verdictFor, type Reach } from './policy';
 
-export interface PermissionParts {
-  readonly catalog: Catalog;
-  readonly choices: SessionChoices;
-  readonly journal: Journal;
-}
-
-/** What deciding needs of its turn. */
 interface AskingTurn extends TurnKey {
   readonly profile: ResolvedProfile;
   readonly asks: Asks;
   readonly stopped: AbortSignal;
   readonly watch: TurnWatch;
-  /** Moves the session's Permissions picker, as the user has just asked to. */
+  /** Changes the session's permission mode, when the user picks an answer such as "allow all edits". */
   setMode(mode: PermissionMode): void;
-  /** Commits news of a call at once. */
+  /** Commits an update to a tool call now, without waiting for the next batch of output. */
   note(update: Extract<Update, { patch: Partial<ToolCall> }>, durability: Durability): void;
 }
 
@@ -37,15 +28,14 @@ interface Decision extends Pick<ToolCall, 'decision' | 'permission'> {
 }
 
 const guardedNote =
-  'This file can make a program run or widen an agent’s rights, so a change to it is always asked about.';
+  'This file can run programs or give an agent more access, so changing it needs your approval.';
 
 /** Decides a turn's permission requests, each by the mode that is in force at that moment. */
 export class TurnPermissions {
-  /** One for each card that waits. */
   readonly #reconsiderers = new Set<() => void>();
 
   constructor(
-    private readonly parts: PermissionParts,
+    private readonly parts: TurnParts,
     private readonly turn: AskingTurn,
   ) {}
 
@@ -54,7 +44,7 @@ export class TurnPermissions {
     return this.parts.catalog.find(sessionId)?.permissionMode ?? profile.permissionMode;
   }
 
-  /** Answers the waiting cards that the mode now decides. */
+  /** Answers each waiting permission card that the current mode can decide without the user. */
   reconsider(): void {
     for (const reconsider of [...this.#reconsiderers]) reconsider();
   }
@@ -73,7 +63,7 @@ export class TurnPermissions {
       { ...(known?.type === 'tool' ? known : emptyToolCall), ...patch },
       folder,
     );
-    // Under Allow all the answer does not depend on the reach, which takes runs of git to find out.
+    // Under Allow all, skip `reachOf`: it runs git, and its result would not change the answer.
     const isFree = this.mode === 'allow' && !!this.#byMode(request, tool, 'outside');
     const reach = isFree ? 'outside' : await reachOf(tool, folder);
 
@@ -87,12 +77,12 @@ export class TurnPermissions {
       turn.note({ type: 'tool', toolId, patch: unanswered }, 'written');
       return null;
     }
-    // Synced, so that no crash leaves a call that was allowed reading as not run.
+    // The user's answer is synced to disk, so that after a crash an allowed call is never shown as not run.
     turn.note({ type: 'tool', toolId, patch: settled }, ruled ? 'written' : 'synced');
     return option ? { kind: 'option', optionId: option.id } : null;
   }
 
-  /** Null if only the user can decide. It picks only once-options. */
+  /** Decides by the permission mode, never with an "always" option. Null if the user must decide. */
   #byMode(request: PermissionRequest, { kind }: ToolCall, reach: Reach): Decision | null {
     const { grant, asksToLookOutside = false } = request;
     const isGranted = !!grant && this.parts.choices.isGranted(this.turn.sessionId, grant);
@@ -151,11 +141,11 @@ function grantNote({ kind }: ToolCall): string {
   return `“Always” covers ${kind === 'execute' ? 'exactly this command' : 'this tool, with any arguments'}. Revoke it under Permissions.`;
 }
 
-/** A plan that was handed over as a file is read, so that nobody approves it unseen. */
+/** Reads a plan that the agent passed as a file path, so that the user sees the plan before approving it. */
 async function withPlan(tool: ToolCall, { host }: HostFolder): Promise<ToolCall> {
   const [file] = tool.paths;
   if (tool.kind !== 'switch_mode' || tool.plan || !file) return tool;
-  // The card then names the file instead.
+  // If the file cannot be read, the card shows its path instead.
   const bytes = await host.disk.readFile(file, limits.toolOutputBytes).catch(() => null);
   return bytes ? { ...tool, plan: bytes.toString() } : tool;
 }

@@ -8,10 +8,10 @@ import {
   type QuestionAsk,
 } from '#contract/session';
 
-/** Each new one sends them all to the page again, so any more are answered as cancelled. */
+/** Each new request resends the whole list to the page, so requests beyond this limit are cancelled. */
 const asksAtOnce = 100;
 
-/** What a turn is waiting to hear from the user. It lives in main, so a reload loses nothing. */
+/** The permission requests and questions that await the user. They survive a reload of the page. */
 export class Asks {
   readonly #waiting = new Map<string, { ask: Ask; settle: (answer: Answer | null) => void }>();
   #isClosed = false;
@@ -50,14 +50,14 @@ export class Asks {
     waiting.settle(answer);
   }
 
-  /** Rejects a request once, if it still waits. */
+  /** Answers a permission request with its "reject once" option, if the request is still waiting. */
   reject(askId: string): void {
     const waiting = this.#waiting.get(askId);
     const option = waiting?.ask.kind === 'permission' && optionOfKind(waiting.ask, 'reject_once');
     if (option) waiting.settle({ kind: 'option', optionId: option.id });
   }
 
-  /** Answers everything as cancelled, now and from here on. */
+  /** Cancels every waiting request and all later requests. */
   close(): void {
     this.#isClosed = true;
     for (const { settle } of [...this.#waiting.values()]) settle(null);

@@ -6,11 +6,11 @@ import type { TurnRecord } from './turn-record';
 import type { Worker } from './turn-request';
 import type { TurnState } from './turn-state';
 
-/** The sender's share of a steer's transactions. */
+/** The sender's writes inside the transactions that record a steered message. */
 export interface SteerHooks {
-  /** False if the message is no longer queued as it was. */
+  /** Returns false if the message has been edited or has left the queue meanwhile. */
   dispatching(): boolean;
-  /** False if the user has dismissed the message meanwhile. */
+  /** Returns false if the user has dismissed the message meanwhile. */
   received(): boolean;
   declined(): void;
 }
@@ -18,12 +18,11 @@ export interface SteerHooks {
 export interface SteerRequest {
   readonly operationId: string;
   readonly message: Message;
-  /** Reads the attachments. Null if this runtime cannot take the message. */
+  /** Reads the attachments and builds the prompt. Returns null if this runtime cannot take the message. */
   prepare(worker: Worker): Promise<Prompt | null>;
   readonly hooks: SteerHooks;
 }
 
-/** What steering needs of its turn. */
 interface SteeredTurn {
   readonly state: TurnState;
   readonly record: TurnRecord;
@@ -38,7 +37,7 @@ interface Waiting extends SteerRequest {
   prompt?: Prompt;
 }
 
-/** The queued messages that wait to enter one turn, in order. Until one is taken, it stays queued. */
+/** The messages waiting to be steered into a turn. Each stays queued until the runtime takes it. */
 export class Steers {
   #waiting: Waiting[] = [];
   #preparing: Promise<unknown> = Promise.resolve();
@@ -58,7 +57,7 @@ export class Steers {
     this.#preparing = Promise.all([this.#preparing, this.#prepare(request)]);
   }
 
-  /** Settles when each message so far can be taken, or is known to stay in the queue. */
+  /** Resolves when every message added so far is either ready to be taken or known to stay in the queue. */
   async ready(): Promise<void> {
     await this.#preparing;
   }
@@ -88,7 +87,8 @@ export class Steers {
 
     const received: Steer['received'] = (...records) =>
       void this.#commit(() => {
-        // Only a turn that has its own message can take another.
+        // This also stores the turn's own receipt: a runtime that takes a steer must have the turn's first
+        // message.
         record.remember(records);
         if (hooks.received()) record.append([{ type: 'receipt', steerId }]);
       });
@@ -106,7 +106,7 @@ export class Steers {
     const waiting: Waiting = { ...request };
     this.#waiting.push(waiting);
     this.turn.changed();
-    // Its own turn meets the same failure, and shows it to the user.
+    // On an error the message stays queued. Its own turn will hit the same error and show it to the user.
     const prompt = await this.turn.worker
       .then((worker) => request.prepare(worker))
       .catch(() => null);
@@ -122,7 +122,8 @@ export class Steers {
       this.turn.cannotRecord(error);
       return undefined;
     } finally {
-      // Later, because a change wakes the runtime, which may be in the middle of taking this one.
+      // Deferred, because `changed` wakes the runtime, which may still be in the middle of taking this
+      // message.
       queueMicrotask(() => this.turn.changed());
     }
   }

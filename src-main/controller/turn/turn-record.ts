@@ -1,37 +1,32 @@
+// Stores a turn's three synced transactions: dispatch, receipt and ending. Only `Turn` and its `Steers` call
+// it.
+//
+// Invariant: the dispatch is on disk before the message is sent, so a crash can leave a message unknown but
+// never lets it be sent twice. If the dispatch cannot be stored, nothing is sent. A receipt or an ending that
+// cannot be stored is tried again.
+import assert from 'node:assert';
 import { limits } from '#contract/limits';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Database } from '../../database/database';
 import { storageFailure } from '../../database/storage-failure';
 import type { PrivateRecord } from '../../runtimes/runtime';
 import type { TurnOrigin } from '../../runtimes/turn-origin';
-import type { Continuities } from '../../sessions/continuities';
-import type { Turns } from '../../sessions/turns';
-import type { Journal } from '../../transcript/journal';
 import type { JournalEntry } from '../../transcript/projection';
-import type { TurnRequest } from './turn-request';
+import type { TurnParts, TurnRequest } from './turn-request';
 import type { Ending, TurnState } from './turn-state';
-
-export interface TurnRecordParts {
-  readonly database: Database;
-  readonly turns: Turns;
-  readonly journal: Journal;
-  readonly continuities: Continuities;
-}
 
 const retryMs = 500;
 
-/** The three synced transactions of a turn: dispatch, receipt and ending. */
 export class TurnRecord {
   #isReceiptStored = false;
   #storedBytes = 0;
 
   constructor(
-    private readonly parts: TurnRecordParts,
+    private readonly parts: TurnParts,
     private readonly turn: TurnRequest,
     private readonly state: TurnState,
   ) {}
 
-  /** The turn has stored all that one turn may. */
+  /** True once the turn has stored more bytes than a turn is allowed. */
   get isFull(): boolean {
     return this.#storedBytes > limits.turnBytes;
   }
@@ -40,10 +35,12 @@ export class TurnRecord {
     this.#storedBytes += this.parts.journal.append(this.turn.sessionId, this.turn.id, entries);
   }
 
-  /** Once this returns the message may leave; if it throws, it must not. */
+  /** Records that the message is about to be sent. If this throws, the message must not be sent. */
   open(agentId: string | null): void {
     const { database, turns, journal, continuities } = this.parts;
     const { sessionId, origin, hooks } = this.turn;
+    assert.equal(this.state.delivery, 'not-sent');
+    assert(!database.connection.inTransaction, 'A nested transaction would not be synced.');
     database.transaction('synced', () => {
       this.append([openingOf(origin)]);
       const position = journal.lastSequence(sessionId);
@@ -54,14 +51,14 @@ export class TurnRecord {
     this.state.markDispatched();
   }
 
-  /** Applying it twice changes nothing. If it cannot be stored now, the ending stores it. */
+  /** Records, once, that the runtime has the message. If this write fails, `end` repeats it. */
   receive(): void {
     if (this.state.delivery !== 'unknown') return;
     this.state.markReceived();
     this.parts.database.transaction('synced', () => this.#storeReceipt());
   }
 
-  /** A runtime's first record of its own is its receipt, so the two commit together. */
+  /** Stores a runtime's private records with the receipt, since they prove that the message arrived. */
   remember(records: readonly PrivateRecord[]): void {
     this.parts.database.transaction('synced', () => {
       this.#storeReceipt();
@@ -75,14 +72,16 @@ export class TurnRecord {
   }
 
   /**
-   * Stores the ending as soon as the disk allows. `onDelay` hears if that is not at once. Waiting mends
-   * only a failure of the storage, so after any other the turn is ended without its last output.
+   * Stores the turn's ending, and calls `onDelay` if the first attempt fails. A storage failure, such as a
+   * full disk, is retried until it clears. Retrying cannot fix other errors, so each further attempt stores
+   * less: first without the last output, then only the outcome.
    */
   async end(
     ending: Ending,
     output: readonly JournalEntry[],
     onDelay: (error: unknown) => void,
   ): Promise<void> {
+    assert(this.state.hasEnded);
     const { database, turns } = this.parts;
     const end = { outcome: ending.outcome, endedAt: Date.now() };
     const ways = [

@@ -5,7 +5,7 @@ import { lostConnection } from '../../hosts/host';
 import type { Outcome } from '../../runtimes/runtime';
 import { statusAfter } from '../../sessions/catalog';
 
-/** Why a turn was cut short: by the user, by a lost connection, or by a failure of Holdfast's own. */
+/** Why a turn was cut short: the user stopped it, the connection was lost, or Holdfast itself failed. */
 export type StopCause = 'user' | 'disconnected' | Failure;
 
 /** What became of the turn's message. */
@@ -22,7 +22,7 @@ type Phase =
   | { readonly name: 'stopping'; readonly cause: StopCause }
   | { readonly name: 'ended'; readonly outcome: TurnOutcome };
 
-/** How a running turn stands: how far its message got, and whether it works, stops or has ended. */
+/** A turn's state machine: how far its message got, and whether the turn is working, stopping or ended. */
 export class TurnState {
   #phase: Phase = { name: 'working' };
   #delivery: Exclude<Delivery, 'refused'> = 'not-sent';
@@ -40,7 +40,6 @@ export class TurnState {
     return this.#delivery;
   }
 
-  /** Aborts when the turn is cut short, for whichever cause. */
   get stopped(): AbortSignal {
     return this.#stopped.signal;
   }
@@ -60,7 +59,7 @@ export class TurnState {
     this.#delivery = 'received';
   }
 
-  /** The first cause stands. False if there was one already, or the turn has ended. */
+  /** Returns false if the turn is already stopping or has ended. The first cause is the one that is kept. */
   stop(cause: StopCause): boolean {
     if (this.#phase.name !== 'working') return false;
     this.#phase = { name: 'stopping', cause };
@@ -68,7 +67,7 @@ export class TurnState {
     return true;
   }
 
-  /** A turn ends once. Null if it already has. `answer` is null if the runtime gave none. */
+  /** Returns null if the turn has already ended. `answer` is null if the runtime never answered. */
   end(answer: Outcome | null): Ending | null {
     const phase = this.#phase;
     if (phase.name === 'ended') return null;
@@ -81,7 +80,7 @@ export class TurnState {
   }
 }
 
-/** The runtime's answer plays no part: agents meet a cancel with success, an error or silence. */
+/** A stopped turn ignores the runtime's answer: agents meet a cancel with success, an error or silence. */
 function endingByCause(cause: StopCause): Omit<Ending, 'delivery'> {
   if (cause === 'user') return { outcome: 'stopped', failure: null };
   if (cause !== 'disconnected') return { outcome: 'failed', failure: cause };
@@ -95,7 +94,7 @@ function endingByAnswer(answer: Outcome | null, delivery: Delivery): Ending {
   const { kind, ...failure } = answer;
   return {
     outcome: kind === 'disconnected' ? 'interrupted' : 'failed',
-    // An error before any output is the runtime's word that the message did not run.
+    // An error before any output means that the runtime did not run the message.
     delivery: kind === 'error' && delivery === 'unknown' ? 'refused' : delivery,
     failure,
   };

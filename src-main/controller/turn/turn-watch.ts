@@ -7,29 +7,29 @@ import type { Update } from '../../runtimes/runtime';
 import type { TurnOrigin } from '../../runtimes/turn-origin';
 import type { FolderOwner } from '../../sessions/session-folders';
 
-/** Follows what one turn does to its folder. Whatever goes wrong with that, the turn runs. */
+/** Tracks the changes that one turn makes to its folder. A failure to track them does not stop the turn. */
 export interface TurnWatch {
-  /** What the turn has been waiting for, if that has taken a while. */
+  /** What the turn is waiting for, once the wait is long enough to show to the user. */
   readonly waitingFor: FileWait | null;
   /**
-   * Waits until the turn may work in the folder, and takes its opening checkpoint unless it is given
-   * one. It throws at a Stop, and if the turn may not work there.
+   * Waits until the turn may work in the folder, then takes the opening checkpoint unless `taken` supplies
+   * one. Throws on Stop, and if the turn is not allowed to work there.
    */
   open(folder: HostFolder, agentId: string | null, taken?: StoredCheckpoint): Promise<void>;
-  /** Gives up the checkpoint that the turn is waiting for. */
+  /** Lets the turn go ahead without the checkpoint that it is waiting for. */
   skip(): void;
-  /** What others changed in the folder since this agent's last turn, in words for the agent. */
+  /** Describes for the agent what others have changed in the folder since its last turn. */
   describeOthersChanges(): Promise<string | null>;
   noteDispatched(): void;
   noteUpdate(update: Update): void;
-  /** The call has not begun, and does not begin before it is answered. */
+  /** Notes that a tool call is waiting for permission, and so cannot have changed any file yet. */
   noteAsking(toolId: string, patch: Partial<ToolCall>): void;
-  /** Looks at the folder before an allowed call may run. It never fails. */
+  /** Records a permission answer, and inspects the folder before an allowed call runs. Never rejects. */
   noteAnswer(toolId: string, answer: { isAllowed: boolean; isByUser: boolean }): Promise<void>;
   noteEnded(): void;
-  /** Call it once the turn's processes are dealt with. */
+  /** Releases the folder after a closing checkpoint. Call it once the turn's processes are cleaned up. */
   close(): void;
-  /** Frees the folder with no closing checkpoint. That is then taken when the folder is next used. */
+  /** Releases the folder now. The closing checkpoint is taken when the folder is next used. */
   leave(): void;
 }
 
@@ -43,6 +43,6 @@ export interface WatchedTurn extends TurnRef {
 
 export interface TurnWatches {
   watch(turn: WatchedTurn): TurnWatch;
-  /** Takes a folder's first capture, the slow one, ahead of a message. */
+  /** Takes a folder's first checkpoint, which is the slow one, before a message is sent. */
   warmUp(owner: FolderOwner, folder: HostFolder): void;
 }

@@ -1,8 +1,12 @@
+// Runs one turn, from preparing its runtime to storing its ending. Only `SessionController` runs a turn.
+//
+// Invariant: a turn ends exactly once, and nothing is sent before it is recorded or after a Stop. If output
+// cannot be stored, the turn is stopped, so that an agent never works without a record.
+import assert from 'node:assert';
 import { pastLimit } from '#contract/limits';
 import type { PermissionMode } from '#contract/profile';
 import type { Answer, QuestionAsk } from '#contract/session';
 import { addAbortListener, once } from 'node:events';
-import type { Log } from '../../base/log';
 import type { Durability } from '../../database/database';
 import { describeError } from '../../database/storage-failure';
 import {
@@ -17,23 +21,15 @@ import type { JournalEntry } from '../../transcript/projection';
 import { TurnOutput } from '../../transcript/turn-output';
 import { Asks } from './asks';
 import type { Recipient } from '../live-runtime';
-import { TurnPermissions, type PermissionParts } from '../permissions/turn-permissions';
+import { TurnPermissions } from '../permissions/turn-permissions';
 import type { RuntimeSlot } from '../runtime-slot';
 import { Steers } from './steers';
-import type { Timing } from '../timing';
-import { TurnRecord, type TurnRecordParts } from './turn-record';
-import type { TurnRequest, Worker } from './turn-request';
+import { TurnRecord } from './turn-record';
+import type { TurnParts, TurnRequest, Worker } from './turn-request';
 import { TurnState, type StopCause } from './turn-state';
-import type { TurnWatch, TurnWatches } from './turn-watch';
+import type { TurnWatch } from './turn-watch';
 import { finishTurn, stopTurn, type WindingTurn } from './wind-down';
 
-export interface TurnParts extends TurnRecordParts, PermissionParts {
-  readonly checkpointer: TurnWatches;
-  readonly timing: Timing;
-  readonly log: Log;
-}
-
-/** One message's run, from starting a runtime to the turn's one ending. */
 export class Turn implements Recipient {
   readonly state = new TurnState();
   readonly asks = new Asks(() => this.#changed());
@@ -95,18 +91,19 @@ export class Turn implements Recipient {
     return this.request.id;
   }
 
-  /** Who has its message, once that has left. */
+  /** The runtime that does the turn's work. Undefined until the message has been sent. */
   get worker(): Worker | undefined {
     return this.#worker;
   }
 
-  /** Settles when its processes are dealt with, which a full disk cannot hold up. */
+  /** Resolves when the turn's processes are cleaned up, even if a full disk delays storing its ending. */
   get woundDown(): Promise<void> {
     return this.#woundDown.promise;
   }
 
-  /** Settles when the turn has wound down and its ending is stored. */
+  /** Resolves when the turn's processes are cleaned up and its ending is stored. */
   async run(): Promise<void> {
+    assert(this.state.delivery === 'not-sent' && !this.state.hasEnded, 'A turn runs only once.');
     const { stopped } = this.state;
     const work = this.#work().catch((error: unknown): Outcome => ({
       kind: 'error',
@@ -128,8 +125,8 @@ export class Turn implements Recipient {
     } finally {
       this.#end(answer);
       this.#woundDown.resolve();
-      // The processes on a lost host are not dealt with until it is back. And a database that cannot
-      // take the ending cannot take the changes either, so the folder is not held for it.
+      // Postpone the closing checkpoint if the host is lost, since its processes may still be running. Do the
+      // same if the database could not store the ending, since it could not store the file changes either.
       if (winding.scope?.lost.aborted || this.#isEndingDelayed) this.watch.leave();
       else this.watch.close();
       await this.#endingStored;
@@ -142,17 +139,17 @@ export class Turn implements Recipient {
     this.#changed();
   }
 
-  /** A Stop that also gives up on an agent that is still starting. */
+  /** Stops the turn, and also closes an agent that is still starting. */
   abandon(): void {
     this.stop();
     this.#abandoned.abort();
   }
 
-  /** Call it when the session's permission mode has changed. */
+  /** Applies the session's new permission mode to the waiting requests and to the runtime. */
   followPermissions(): void {
     this.#permissions.reconsider();
     this.#worker?.runtime.followPermissions?.(this.#permissions.mode).catch((error: unknown) => {
-      const text = `The agent’s own mode could not follow the permissions. ${describeError(error)}`;
+      const text = `The agent could not switch to the new permissions. ${describeError(error)}`;
       if (this.state.phase === 'working') this.emit({ type: 'notice', severity: 'warning', text });
     });
     this.onActivity();
@@ -166,7 +163,7 @@ export class Turn implements Recipient {
     if (update.type !== 'notice') this.#received();
     if (!this.state.hasEnded) this.watch.noteUpdate(update);
     this.output.add(update);
-    // A notice may tell that the agent no longer follows the picker, which then has to say so.
+    // The notice may mean that the agent no longer follows the Permissions picker, so refresh the picker.
     if (update.type === 'notice') this.onActivity();
   }
 
@@ -194,7 +191,7 @@ export class Turn implements Recipient {
     });
     const { live } = worker;
 
-    // There is no await from here to `worker.run`, so a Stop comes before the record and the send, or after both.
+    // Do not await between here and `worker.run`: a Stop must not fall between recording and sending.
     stopped.throwIfAborted();
     this.#record.open(worker.agentId);
     this.#worker = worker;
@@ -274,7 +271,7 @@ export class Turn implements Recipient {
     }
   }
 
-  /** An agent must not go on changing things with no record of it. */
+  /** Stops the turn after a failed write, because an agent must not keep changing files with no record. */
   #cannotRecord(error: unknown): void {
     if (this.state.hasEnded) this.parts.log('Could not store late output', error);
     this.stop({

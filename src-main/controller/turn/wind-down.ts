@@ -1,17 +1,21 @@
+// Ends a turn after its runtime has answered or has been told to stop. Only `Turn.run` calls it.
+//
+// Invariant: once a message has been sent, a stopped turn ends only after its processes have been reaped. A
+// process that survives is reported in the transcript. The agent keeps running for the next message, unless
+// it has died or does not answer the Stop in time.
 import { setTimeout as delay } from 'node:timers/promises';
 import { describeError } from '../../database/storage-failure';
 import type { ProcessScope } from '../../hosts/processes/process-scope';
 import type { Outcome } from '../../runtimes/runtime';
 import type { RuntimeSlot } from '../runtime-slot';
 
-/** Most agents settle within this, and then one look at the processes is enough. */
+/** Most agents answer a cancel within this time, and then the processes need to be reaped only once. */
 const headStartMs = 50;
 
-/** What winding down needs of its turn. */
 export interface WindingTurn {
-  /** Settles with the runtime's answer, or with the failure to get one ready. */
+  /** Resolves with the runtime's answer, or with the error that kept the runtime from starting. */
   readonly work: Promise<Outcome>;
-  /** Undefined while the message has not left. */
+  /** Undefined if the message has not been sent. */
   readonly scope: ProcessScope | undefined;
   readonly slot: RuntimeSlot;
   warn(text: string): void;
@@ -20,7 +24,7 @@ export interface WindingTurn {
   abandon(): void;
 }
 
-/** After the runtime has answered by itself. */
+/** Ends a turn whose runtime finished without being stopped. */
 export async function finishTurn(turn: WindingTurn, answer: Outcome): Promise<void> {
   // Nothing else would end the tools of an agent that has died.
   if (answer.kind === 'died') await reapAndReport(turn);
@@ -30,20 +34,23 @@ export async function finishTurn(turn: WindingTurn, answer: Outcome): Promise<vo
   if (answer.kind === 'died' || answer.kind === 'disconnected') await turn.slot.evict();
 }
 
-/** After a Stop. The runtime has been told to cancel, and has `watchdogMs` to settle. */
+/** Ends a stopped turn. The runtime has already been told to cancel, and has `watchdogMs` to answer. */
 export async function stopTurn(turn: WindingTurn, watchdogMs: number): Promise<void> {
   const watchdog = delay(watchdogMs, null, { ref: false });
-  // With nothing sent there is nothing to wait for, though the agent may go on starting.
+  // If nothing was sent, the turn ends at once, although the agent may still be starting.
   if (!turn.scope) turn.end(null);
 
   const answer = await reapWhileSettling(turn, watchdog);
-  // Until it settled, the agent could still start a tool.
+  // Reap after the answer too, because the agent could start another tool until it answered.
   await reapAndReport(turn);
   turn.end(answer);
   if (!answer) await closeHungRuntime(turn);
 }
 
-/** An agent that waits for its tool settles only once that has ended. Null if it never did. */
+/**
+ * Waits for the runtime's answer while ending the turn's processes, because some agents answer only after
+ * their tool has exited. Returns null if the watchdog fires first.
+ */
 async function reapWhileSettling(
   turn: WindingTurn,
   watchdog: Promise<null>,
@@ -55,7 +62,8 @@ async function reapWhileSettling(
 }
 
 async function closeHungRuntime(turn: WindingTurn): Promise<void> {
-  // When it is a candidate that hangs, the runtime that it was to replace stays.
+  // If the runtime that hangs is a replacement that is still starting, keep the runtime that it was to
+  // replace.
   const isCandidateAtFault = turn.slot.isReplacing;
   turn.abandon();
   await (isCandidateAtFault ? turn.work : turn.slot.evict());
@@ -66,7 +74,7 @@ async function reapAndReport(turn: WindingTurn): Promise<void> {
   for (const warning of await reap(turn)) turn.warn(warning);
 }
 
-/** Ends the turn's processes. Returns what the user should know of any that may be left. */
+/** Ends the turn's processes. Returns warnings for the user about any that may still be running. */
 async function reap({ scope }: WindingTurn): Promise<string[]> {
   try {
     const survivors = (await scope?.reapTurn()) ?? [];

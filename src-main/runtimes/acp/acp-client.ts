@@ -23,7 +23,7 @@ export const deafListener: AgentListener = {
   drain: () => nothingDrained,
 };
 
-/** What an agent may ask of Holdfast. The SDK answers anything else with "method not found". */
+/** Handles the requests that an agent may send. The SDK answers any other with "method not found". */
 export function acpClient(listener: () => AgentListener, quirks: () => Quirks): acp.ClientApp {
   return acp
     .client({ name: 'holdfast' })

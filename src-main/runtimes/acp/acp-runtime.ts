@@ -68,7 +68,7 @@ class AcpRuntime implements Runtime {
   readonly #launchedWith: string;
   readonly #isOverruling: boolean;
   #banner: string | undefined;
-  /** Why servers were left out. There is no turn to tell until the first message. */
+  /** Warnings about MCP servers that were left out, kept until there is a turn to show them in. */
   #untold: string[] = [];
 
   constructor(
@@ -174,7 +174,7 @@ class AcpRuntime implements Runtime {
     return answerForAgent(request, await this.#steering.whileAsking(request, asking), known);
   }
 
-  /** The agent reads the rules that overrule its own only when its session is opened. */
+  /** Whether this mode must override the agent's own rules, which it reads only when a session opens. */
   #overrulesRules(mode: PermissionMode): boolean {
     return mode === 'read-only' && !!this.agent.definition.known?.modes?.canOverruleRules;
   }
@@ -203,7 +203,7 @@ class AcpRuntime implements Runtime {
     this.#settings.open(opened);
   }
 
-  /** What only a new process can change. */
+  /** A key made of the settings that can be changed only by restarting the agent. */
   #launchKey(profile: ResolvedProfile): string {
     const { agents, settings } = this.parts;
     if (profile.agent !== this.agent.definition.id) return '';
@@ -258,13 +258,13 @@ class AcpRuntime implements Runtime {
         if (update.sessionUpdate === 'tool_call' && isOpen(update.status ?? 'pending')) {
           this.#idleGuard.noteToolCall();
         }
-        // Until the session is open, this is the replay of a history that the journal has.
+        // Updates that arrive while the session is opening replay its history, which the journal already has.
         if (!this.agentSessionId) return;
         for (const translated of translate(update, quirks)) this.#emit(translated);
     }
   }
 
-  /** Some agents send their own remarks as if the model had said them. */
+  /** Passes an update on, except a greeting or a mode change that the agent sent as reply text. */
   #emit(update: Update): void {
     if (update.type === 'assistant') {
       if (update.text === this.#banner) return;
@@ -275,7 +275,7 @@ class AcpRuntime implements Runtime {
     this.context.port.emit(update);
   }
 
-  /** Some agents give a command only as the title. */
+  /** Tells the process scope to expect this call's command. Some agents give it only in the title. */
   #expectProcessFor({ input, title }: Partial<ToolCall>): void {
     for (const line of [input, title]) if (line) this.context.scope.roles.expectCommand(line);
   }

@@ -13,7 +13,7 @@ export interface ReplayedTurn {
   readonly updates: Update[];
 }
 
-/** The sessions that an agent keeps itself for a directory. */
+/** Lists the sessions that the agent itself has stored for a directory. */
 export async function listOwnSessions(agent: LaunchedAgent, cwd: string): Promise<AgentSession[]> {
   if (!agent.capabilities.sessionCapabilities?.list || !agent.capabilities.loadSession) {
     throw new Refused(

@@ -21,7 +21,6 @@ export class AgentEndedError extends Error {
   }
 }
 
-/** An agent's process and the protocol connection to it. */
 export class AgentProcess {
   readonly connection: acp.ClientConnection;
   readonly #stderr: () => string;
@@ -66,7 +65,7 @@ export class AgentProcess {
     return !this.connection.signal.aborted;
   }
 
-  /** Awaits a request. If the agent ends instead, the error says how, with the end of its stderr. */
+  /** Awaits a request. If the agent exits instead, the error says how and includes the end of its stderr. */
   async answer<Response>(request: Promise<Response>): Promise<Response> {
     try {
       return await request;
@@ -75,17 +74,17 @@ export class AgentProcess {
       const exit = await Promise.race([this.child.exited, delay(exitPatienceMs, null)]);
       throw new AgentEndedError(this.#describeEnd(exit, error), exit?.disconnected ?? false);
     } finally {
-      // Updates that were sent before the answer are still on their way through the SDK.
+      // Let the SDK deliver the updates that the agent sent before this response.
       await new Promise(setImmediate);
     }
   }
 
   cancel(sessionId: string): void {
-    // This fails only when the agent has gone, which ends its work as well.
+    // This fails only if the agent has exited, in which case there is nothing to cancel.
     this.connection.agent.notify('session/cancel', { sessionId }).catch(() => undefined);
   }
 
-  /** Its output is read until it has gone, so that what comes late can be quarantined. */
+  /** Closes only stdin. Stdout is read until the agent exits, so that late output can still be recorded. */
   close(): void {
     this.child.stdin.end();
   }
@@ -97,7 +96,10 @@ export class AgentProcess {
   }
 }
 
-/** The SDK answers a log line on stdout with an error that has no id, which some agents die of. */
+/**
+ * When an agent logs a line that is not JSON to stdout, @agentclientprotocol/sdk 2.12 replies with an error
+ * that has no id. Some agents crash on that reply, so it is never sent.
+ */
 function isComplaintAboutStrayLine(bytes: Uint8Array): boolean {
   return Buffer.from(bytes.subarray(0, 40)).includes('"id":null,"error"');
 }

@@ -7,13 +7,7 @@ import type { LaunchedAgent } from './launched-agent';
 import { openSession, type OpenedSession } from './open-session';
 import { SessionOptions, type SessionState } from './session-options';
 
-interface SettingsParts {
-  readonly agent: LaunchedAgent;
-  readonly agents: Pick<AgentDirectory, 'remember'>;
-  readonly port: Pick<SessionPort, 'report' | 'emit'>;
-}
-
-/** Keeps the options of an agent's session in step with a profile, and the pickers with them. */
+/** Keeps the options of an agent's session (model, mode, effort) in step with the profile and the pickers. */
 export class AgentSettings {
   readonly #options: SessionOptions;
   #sessionId = '';
@@ -21,7 +15,11 @@ export class AgentSettings {
   #changes: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly parts: SettingsParts,
+    private readonly parts: {
+      readonly agent: LaunchedAgent;
+      readonly agents: Pick<AgentDirectory, 'remember'>;
+      readonly port: Pick<SessionPort, 'report' | 'emit'>;
+    },
     private profile: ResolvedProfile,
   ) {
     this.#options = new SessionOptions(parts.agent.definition, (moved, to) =>
@@ -29,7 +27,7 @@ export class AgentSettings {
     );
   }
 
-  /** Its mode has to change, and cannot in the middle of a turn, or has refused to. */
+  /** True if the agent's mode should change, but the agent has refused or cannot change it during a turn. */
   get isModePending(): boolean {
     const { mode } = this.#options;
     const isStuck = this.#modes?.followsMidTurn === false || this.#hasRefused;
@@ -82,7 +80,10 @@ export class AgentSettings {
     }
   }
 
-  /** An agent may enter or leave Plan by itself. Only the user changes how much it may do. */
+  /**
+   * Handles an option that the agent changed by itself. The agent may enter or leave Plan, but any other
+   * change of mode is reverted, because only the user decides how much the agent may do.
+   */
   #noteMove(moved: string, now: string): void {
     if (!this.#sessionId) return;
     const modes = moved === 'mode' ? this.#modes : null;
@@ -96,7 +97,7 @@ export class AgentSettings {
     });
   }
 
-  /** Null leaves the agent's mode as it is. An own mode that it does not offer gives way to the asking one. */
+  /** The mode to put the agent in, or null to leave it. Falls back to the asking mode if not offered. */
   #wantedMode(): string | null {
     const modes = this.#modes;
     if (!modes) return this.profile.mode;
@@ -106,7 +107,7 @@ export class AgentSettings {
 
   #inOrder(change: () => Promise<void>): Promise<void> {
     const changing = this.#changes.then(change).finally(() => this.#rememberOffer(false));
-    // Its caller hears of a failure, which must not fail the next change too.
+    // The caller gets the error from `changing`. The next change must not fail because of it.
     this.#changes = changing.catch(() => undefined);
     return changing;
   }
@@ -120,7 +121,7 @@ export class AgentSettings {
   }
 }
 
-/** Opens a session only to see what the agent offers in a new one. */
+/** Opens a throwaway session to learn which models, modes and other options the agent offers. */
 export async function learnOffer(
   agent: LaunchedAgent,
   cwd: string,
@@ -131,6 +132,6 @@ export async function learnOffer(
   options.read(state);
   agents.remember(agent.definition.id, (known) => options.offer(known, true));
   if (!agent.capabilities.sessionCapabilities?.delete) return;
-  // An agent that stores a session only at its first prompt has nothing to delete, and says so.
+  // This fails harmlessly for an agent that stores a session only at its first prompt.
   await agent.request('session/delete', { sessionId }).catch(() => undefined);
 }

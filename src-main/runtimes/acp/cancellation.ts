@@ -2,10 +2,10 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { AgentProcess } from './agent-process';
 import { cancelEveryMs, type AcpSubagents } from './subagents';
 
-/** How long an agent has to end its subagents by itself, before each gets a cancel of its own. */
+/** How long an agent has to stop its subagents itself, before Holdfast cancels each subagent directly. */
 const subagentGraceMs = 50;
 
-/** One Stop of an agent. It holds from the user's click until the next prompt. */
+/** Keeps an agent stopped, from the user's click on Stop until the next prompt. */
 export class Cancellation {
   readonly #lifted = new AbortController();
   #isAnswered = false;
@@ -21,13 +21,16 @@ export class Cancellation {
     void delay(subagentGraceMs).then(() => holds.aborted || subagents.keepStopped(holds));
   }
 
-  /** Call it once the prompt is answered. It settles when no subagent works any more. */
+  /** Call this once the prompt has been answered. Resolves when no subagent is working. */
   async settle(): Promise<void> {
     this.#isAnswered = true;
     await this.subagents.idle(this.process.connection.signal);
   }
 
-  /** Claude Code takes the end of a background command, even by a Stop, as a reason to go on. */
+  /**
+   * Cancels work that starts after the Stop. Claude Code (claude-agent-acp 0.101) resumes when a background
+   * command ends, even if the Stop is what ended the command.
+   */
   noteNewWork(): void {
     if (this.#isAnswered && performance.now() - this.#cancelledAt > cancelEveryMs) {
       this.#cancelledAt = performance.now();

@@ -4,8 +4,8 @@ const text =
   'The agent began to work again by itself, as it may when a background command ends. Between turns there is no checkpoint, so it was stopped. Send a message to let it go on.';
 
 /**
- * Keeps an agent's tools inside turns. ACP tells of neither the start nor the end of work that no
- * prompt asked for, so that work could not be given a Stop, permissions or an undo.
+ * Cancels an agent that calls a tool between turns. ACP does not report when unprompted work starts or ends,
+ * so Holdfast could offer no Stop, permissions or undo for that work.
  */
 export class IdleGuard {
   #state: 'off' | 'watching' | 'told' = 'off';
@@ -15,7 +15,7 @@ export class IdleGuard {
     private readonly port: Pick<SessionPort, 'emit'>,
   ) {}
 
-  /** Call it when a turn has ended by itself. */
+  /** Call this when a turn has ended without a Stop. */
   watch(): void {
     this.#state = 'watching';
   }
@@ -24,7 +24,7 @@ export class IdleGuard {
     this.#state = 'off';
   }
 
-  /** A call is announced while the model still writes its arguments, so the cancel usually comes in time. */
+  /** Agents announce a call before its arguments are complete, so the cancel usually arrives in time. */
   noteToolCall(): void {
     if (this.#state === 'off') return;
     this.cancel();

@@ -10,7 +10,7 @@ import { clientCapabilities, signInMethods } from './requests';
 
 const signInRequired = -32000;
 
-/** An agent that is running and has shaken hands. It has no session until someone opens one. */
+/** An agent process that has completed the ACP handshake. It has no session until a caller opens one. */
 export class LaunchedAgent {
   listener = deafListener;
   #handshake: acp.InitializeResponse = { protocolVersion: acp.PROTOCOL_VERSION };
@@ -21,7 +21,7 @@ export class LaunchedAgent {
     version: string,
     signal: AbortSignal,
   ): Promise<LaunchedAgent> {
-    // The agent can speak as soon as it runs, which is before there is anyone to hear it.
+    // The agent can send messages as soon as it is spawned, before the `LaunchedAgent` exists.
     const made: { agent?: LaunchedAgent } = {};
     const client = acpClient(
       () => made.agent?.listener ?? deafListener,
@@ -64,7 +64,7 @@ export class LaunchedAgent {
     return this.#handshake.agentCapabilities ?? {};
   }
 
-  /** How it takes a message in mid-turn. */
+  /** How the agent takes a message during a turn: Holdfast pushes it, the agent pulls it, or not at all. */
   get steering(): 'push' | 'pull' | null {
     if (field(field(this.#handshake._meta, 'steering'), 'supported') === true) return 'push';
     return this.quirks.pullsSteers ? 'pull' : null;
@@ -86,7 +86,7 @@ export class LaunchedAgent {
   }
 }
 
-/** Agents often put the cause in the data, under a message such as "Internal error". */
+/** Agents often put the real cause in `data`, under a generic message such as "Internal error". */
 function describeRequestError({ message, data }: acp.RequestError): string {
   const values: unknown[] = typeof data === 'object' && data ? Object.values(data) : [data];
   const details = values.filter((value) => typeof value === 'string' && !message.includes(value));

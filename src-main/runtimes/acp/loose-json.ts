@@ -1,4 +1,4 @@
-// Reads the parts of a message whose shape the protocol leaves to each agent.
+// Safely reads a property of JSON whose shape ACP leaves to each agent.
 
 export function field(value: unknown, key: string): unknown {
   return typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined;

@@ -6,7 +6,7 @@ import type { McpServer } from '../../settings/settings-schema';
 import { expanded, tokenNameOf, type McpParts } from '../mcp/mcp-server';
 import type { LaunchedAgent } from './launched-agent';
 
-/** The servers as an agent is given them, and why it is not given the others. */
+/** Converts MCP server entries to ACP's format. `problems` explains each server that had to be left out. */
 export async function mcpServersFor(
   parts: McpParts,
   entries: readonly (readonly [string, McpServer])[],
@@ -37,9 +37,9 @@ function program(
   scope.roles.expectServer({ command, args });
   if (!cwd) return { name, command, args, env: pairsOf(env) };
   if (isWindowsPath(scope.folder.cwd)) {
-    throw new Error('On Windows, only the built-in agent can start one in its cwd.');
+    throw new Error('On Windows, only the built-in agent supports a server’s “cwd” setting.');
   }
-  // ACP has no field for a server's folder.
+  // ACP has no field for a server's working directory, so a shell changes to it first.
   return {
     name,
     command: '/bin/sh',
@@ -56,7 +56,7 @@ async function remote(
 ): Promise<acp.McpServer> {
   const type = given === 'sse' ? 'sse' : 'http';
   if (!capabilities.mcpCapabilities?.[type]) {
-    throw new Error(`${definition.name} cannot use one over ${type.toUpperCase()}.`);
+    throw new Error(`${definition.name} cannot connect to servers over ${type.toUpperCase()}.`);
   }
   const token =
     providers.keys.has(tokenNameOf(url)) &&

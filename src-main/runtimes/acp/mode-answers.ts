@@ -1,5 +1,5 @@
-// Some answers on an agent's card are really a choice of permission mode, such as “allow all edits”.
-// They move the Permissions picker, and the agent stays in the mode in which it asks.
+// Marks the answers on a permission card that really choose a permission mode, such as “allow all edits”.
+// Picking such an answer changes the Permissions picker, while the agent stays in the mode in which it asks.
 import { chosenOption, optionOfKind, type Answer, type PermissionOption } from '#contract/session';
 import type { KnownAgent, ModeAnswer } from '../../agents/known-agent';
 import type { PermissionRequest } from '../runtime';
@@ -15,7 +15,10 @@ export function withModeAnswers(
   return { ...request, options };
 }
 
-/** The answer that the agent gets. In its own auto-edit mode it would change guarded files unasked. */
+/**
+ * Replaces an answer that chooses a mode with "allow once". If the agent switched to its own auto-edit mode,
+ * it would edit guarded files without asking.
+ */
 export function answerForAgent(
   request: PermissionRequest,
   answer: Answer | null,

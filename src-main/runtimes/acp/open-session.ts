@@ -9,7 +9,10 @@ import { bannerOf } from './updates';
 const notFound = -32002;
 const methodNotFound = -32601;
 
-/** How Codex, Pi, Gemini CLI and others say it, under error codes that they use for anything. */
+/**
+ * Matches "no such session" errors. codex-acp 2.13, pi-acp 0.0.34 and Gemini CLI 0.72 use generic error codes
+ * for this case, so only the text identifies it.
+ */
 const noSuchSession =
   /no rollout found|(unknown|no such) session|invalid session identifier|no previous sessions found|\b(session|conversation|thread)\b.{0,80}\b(not found|does not exist)/i;
 
@@ -21,7 +24,7 @@ export interface OpenedSession {
   readonly banner?: string;
 }
 
-/** Resumes the agent's own session, or else loads it. A new one replaces it only if it is gone. */
+/** Resumes or loads the agent's earlier session, and creates a new session only if that is gone. */
 export async function openSession(
   agent: LaunchedAgent,
   opening: Pick<acp.NewSessionRequest, 'cwd' | 'mcpServers'>,
@@ -44,8 +47,9 @@ export async function openSession(
 }
 
 /**
- * The id of a copy of a session that ends at a message. Null if the agent cannot make one. This is
- * another client's extension and may go, and an agent that ignores it would copy the whole session.
+ * Copies a session up to a message and returns the copy's id, or null if the agent cannot. This uses a
+ * JetBrains extension that agents may drop, and an agent that ignored it would copy the whole session. So
+ * first check that the agent refuses a made-up message id.
  */
 async function fork(
   agent: LaunchedAgent,
@@ -66,7 +70,7 @@ async function fork(
   return honoursIt ? forkAt(at) : null;
 }
 
-/** Null on the agent's word that it has no such session, or no way back into one. */
+/** Returns null if the agent says that the session does not exist, or that it cannot reopen sessions. */
 async function reopen(
   agent: LaunchedAgent,
   request: acp.LoadSessionRequest,

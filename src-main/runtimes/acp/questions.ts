@@ -3,7 +3,7 @@ import type { Answer, Choice, Field, QuestionAsk } from '#contract/session';
 
 const { CreateElicitationRequest: request, ElicitationPropertySchema: schema } = acp;
 
-/** Null for a kind of request that there is no form for. */
+/** Converts an ACP elicitation to a question for the user. Null if Holdfast has no form for its kind. */
 export function questionOf(elicitation: acp.CreateElicitationRequest): QuestionAsk | null {
   const { message } = elicitation;
   if (request.isUrl(elicitation)) {

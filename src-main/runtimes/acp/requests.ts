@@ -17,7 +17,7 @@ export const clientCapabilities: acp.ClientCapabilities = {
   _meta: { 'terminal-auth': true, terminal_output_delta: true },
 };
 
-/** The typed text is a block of its own, so that it arrives exactly. */
+/** The user's text gets its own block, so that the agent receives it exactly as typed. */
 export function promptBlocks({ text, parts, briefing }: Prompt): acp.ContentBlock[] {
   const words = [briefing, text].flatMap((one) =>
     one ? [{ type: 'text', text: one } as const] : [],
@@ -27,10 +27,11 @@ export function promptBlocks({ text, parts, briefing }: Prompt): acp.ContentBloc
       case 'image':
         return { type: 'image', mimeType: part.mimeType, data: part.base64 };
       case 'text':
-        // Every agent takes plain text, where some drop or re-read an embedded resource.
+        // Sent as plain text, because some agents drop an embedded resource or read it from disk again.
         return { type: 'text', text: `\n\n${partAsText(part)}` };
       case 'path':
-        // Some agents drop a link, or do not decode it, and every one of them passes words on.
+        // Send the path as text too: Qwen Code 0.24.4 drops some links, and neither it nor Gemini CLI 0.72
+        // decodes them.
         return [
           { type: 'text', text: `\n\n${partAsText(part)}` },
           { type: 'resource_link', name: part.name, uri: urlOf(part.path) },
@@ -40,12 +41,12 @@ export function promptBlocks({ text, parts, briefing }: Prompt): acp.ContentBloc
   return [...words, ...attached];
 }
 
-/** A remote host's path must gain no drive letter on Windows. */
+/** Follows the path's own style, so that on Windows a remote POSIX path does not gain a drive letter. */
 function urlOf(path: string): string {
   return pathToFileURL(path, { windows: isWindowsPath(path) }).href;
 }
 
-/** Each way that can work from here. A gateway needs an address and headers that only its own clients have. */
+/** The usable sign-in methods. A gateway method needs an address and headers that Holdfast lacks. */
 export function signInMethods(
   methods: readonly acp.AuthMethod[],
   agent: AgentDefinition,
@@ -67,7 +68,10 @@ export function signInMethods(
     });
 }
 
-/** OpenCode and Qwen Code describe theirs under `_meta`, each in its own way. */
+/**
+ * The command that signs in from a terminal. OpenCode 1.19.5 and Qwen Code 0.24.4 each describe theirs in a
+ * different shape under `_meta`.
+ */
 function terminalWords(
   method: acp.AuthMethod,
   { command, args }: AgentDefinition,

@@ -11,7 +11,7 @@ import type { Offer, OfferedChoices, OfferedOption } from '#contract/settings';
 import type { AgentDefinition } from '../../agents/agent-definitions';
 
 interface Option extends Omit<OfferedOption, 'initial'> {
-  /** Null for the older `models` and `modes`, which have requests of their own. */
+  /** Null for ACP's older `models` and `modes` fields, which are set through their own requests. */
   readonly configId: string | null;
   readonly current: string;
 }
@@ -38,12 +38,12 @@ const switchChoices = [
   { id: 'false', name: 'Off' },
 ];
 
-/** The options that the agent's session really has, by their keys in a profile. */
+/** The current options of an agent's session, keyed as they are in a profile. */
 export class SessionOptions {
   readonly #options = new Map<string, Option>();
   #applying = 0;
 
-  /** `onMove` hears of a change that the agent made by itself. */
+  /** `onMove` is called when the agent changes an option by itself. */
   constructor(
     private readonly agent: AgentDefinition,
     private readonly onMove?: (key: string, now: string) => void,
@@ -118,7 +118,7 @@ export class SessionOptions {
     }
   }
 
-  /** Only a new session shows what the agent starts with. */
+  /** Builds the pickers' choices. Only a new session shows the defaults, so otherwise they are kept. */
   offer(known: Offer, isNewSession: boolean): Offer {
     const initial = (key: string, before: OfferedChoices | undefined): string | null =>
       (isNewSession ? null : before?.initial) ?? this.#options.get(key)?.current ?? null;
@@ -139,7 +139,8 @@ export class SessionOptions {
     const { id, current } = option;
     const before = this.#options.get(id)?.current ?? current;
     this.#options.set(id, option);
-    // Agents echo a change that they were asked for, and one option can change another.
+    // Ignore changes while Holdfast is setting an option: agents echo that change, and may adjust other
+    // options too.
     if (before !== current && !this.#applying && this.offers(id, current)) {
       this.onMove?.(id, current);
     }
@@ -150,7 +151,10 @@ function olderOption(id: MainOption, current: string, choices: readonly Choice[]
   return { id, name: id, configId: null, current, choices, isSwitch: false };
 }
 
-/** The first option of a main category is that main option. Null for a type that has no picker. */
+/**
+ * Converts an ACP config option. The first option in the model, mode or effort category becomes that main
+ * option. Returns null for a type that has no picker.
+ */
 function optionOf(
   option: acp.SessionConfigOption,
   all: readonly acp.SessionConfigOption[],

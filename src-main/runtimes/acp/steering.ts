@@ -8,22 +8,25 @@ import type { LaunchedAgent } from './launched-agent';
 import { field } from './loose-json';
 import { promptBlocks } from './requests';
 
-/** How long Qwen Code waits for its drain's reply, and how long a turn's end waits for a receipt. */
+/** How long Qwen Code 0.24.4 waits after a pull, and how long an ending turn waits for a push's reply. */
 const patienceMs = 2000;
 const drainedAtOnce = 10;
-/** A rejection can end the turn, and Codex then drops a steer that it has just called injected. */
+/**
+ * How long to delay a push after a rejected permission. The rejection can end the turn, and codex-acp 2.13
+ * then drops a steer that it has just reported as injected.
+ */
 const afterRejectionMs = 1000;
 
-/** Without it, a steer that comes too late starts a turn that no request owns. */
+/** Without this, a steer that arrives too late starts a new turn that belongs to no prompt request. */
 const _meta = { steering: { idleBehavior: 'promptRequired' } };
 
-/** Carries messages into an agent's running turn: pushed to it, or pulled by it between tools. */
+/** Delivers messages into a running turn. Holdfast pushes them, or the agent pulls them between tools. */
 export class AcpSteering {
   #turn: { readonly sessionId: string; readonly control: TurnControl } | undefined;
   #pushing: Promise<void> | undefined;
   #openPermissions = 0;
   #afterAnswer: NodeJS.Timeout | undefined;
-  /** Qwen Code drains once more after a rejection, and then ends the turn without answering. */
+  /** After a rejection, Qwen Code 0.24.4 pulls once more, but ends the turn without using the messages. */
   #isAfterRejection = false;
 
   constructor(private readonly agent: LaunchedAgent) {}
@@ -32,7 +35,7 @@ export class AcpSteering {
     this.#turn = { sessionId, control };
   }
 
-  /** Takes no more, and settles once a steer that is on its way has its answer or is given up. */
+  /** Stops taking messages. Resolves when the push in flight, if any, has been answered or has timed out. */
   async end(): Promise<void> {
     this.#turn = undefined;
     this.noteNewWork();
@@ -52,7 +55,7 @@ export class AcpSteering {
     this.#pushing = pushing;
   }
 
-  /** Nothing is pushed until a permission is answered, and the turn is seen to outlive the answer. */
+  /** Pauses pushing during a permission request, and after a rejection until the turn is seen to go on. */
   async whileAsking(
     request: PermissionRequest,
     answering: Promise<Answer | null>,
@@ -74,7 +77,7 @@ export class AcpSteering {
     this.#release();
   }
 
-  /** The reply is its receipt, if it goes out while the agent still waits for it. */
+  /** Answers an agent that pulls. The messages count as received if the reply is written in time. */
   drain(sessionId: unknown): Drained {
     const turn = this.#turn;
     if (!turn || turn.sessionId !== sessionId || this.#isAfterRejection) return nothingDrained;
@@ -107,13 +110,14 @@ export class AcpSteering {
       if (outcome === 'injected' || outcome === 'startedNewTurn') steer.received();
       if (outcome === 'promptRequired' || outcome === 'failed') steer.declined();
     } catch (error) {
-      // Any other failure leaves open whether it arrived.
+      // Only an error response proves that the message was declined. After any other failure, delivery is
+      // unknown.
       if (error instanceof Error && error.cause instanceof acp.RequestError) steer.declined();
     }
   }
 }
 
-/** Qwen Code drops links from a steer, so a file goes as its path in words. */
+/** Qwen Code 0.24.4 drops resource links from a steer, so a file is sent only as its path in text. */
 function steerBlocks(prompt: Prompt): acp.ContentBlock[] {
   const paths = prompt.parts.filter((part) => part.kind === 'path');
   const parts = prompt.parts.filter((part) => part.kind !== 'path');

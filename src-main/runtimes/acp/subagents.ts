@@ -2,10 +2,10 @@ import { EventEmitter, once } from 'node:events';
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Subagents } from '../runtime';
 
-/** A cancel that overtakes its work inside the agent is lost, so it is repeated. */
+/** An agent can lose a cancel that arrives before its work begins (pi-acp 0.0.34), so it is repeated. */
 export const cancelEveryMs = 200;
 
-/** Which of an agent's subagents are at work. Each is a session that takes a cancel of its own. */
+/** Tracks an agent's working subagents. Each is an ACP session that must be cancelled separately. */
 export class AcpSubagents implements Subagents {
   readonly #known = new Map<string, { title: string; isWorking: boolean }>();
   readonly #changes = new EventEmitter().setMaxListeners(0);
@@ -44,7 +44,7 @@ export class AcpSubagents implements Subagents {
     clearInterval(repeating);
   }
 
-  /** Stops each that works now, and each that begins to, until `until` aborts. */
+  /** Stops every subagent that is working now or starts later, until `until` aborts. */
   keepStopped(until: AbortSignal): void {
     const stopping = new Set<string>();
     const stopAll = (): void => {
@@ -62,7 +62,7 @@ export class AcpSubagents implements Subagents {
     while (this.working.length > 0 && !patience.aborted) await this.#nextChange(patience);
   }
 
-  /** Also settles when the signal aborts. */
+  /** Resolves at the next change, or when the signal aborts. */
   #nextChange(signal: AbortSignal): Promise<unknown> {
     return once(this.#changes, 'change', { signal }).catch(() => undefined);
   }

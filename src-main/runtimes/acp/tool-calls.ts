@@ -19,7 +19,7 @@ export function textOf(block: acp.ContentBlock): string {
   }
 }
 
-/** The fields that an update sets. What it leaves out stays as it was. */
+/** Converts an ACP tool call update to a patch, which holds only the fields that the update sets. */
 export function toolPatch(update: acp.ToolCallUpdate, quirks: Quirks): Partial<ToolCall> {
   const content = update.content ?? [];
   const [description] = stringsAt(update.rawInput, ['description', 'justification']);
@@ -58,7 +58,7 @@ export function toolPatch(update: acp.ToolCallUpdate, quirks: Quirks): Partial<T
   return Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== undefined));
 }
 
-/** Several agents stream a command's output in the update's metadata. */
+/** Several agents stream a command's output in the update's `_meta`, outside standard ACP. */
 export function streamedOutput({ _meta }: acp.ToolCallUpdate): string {
   const streams = [field(_meta, 'terminal_output'), field(_meta, 'terminal_output_delta')];
   return streams.flatMap((stream) => stringsAt(stream, ['data'])).join('');
@@ -70,15 +70,15 @@ function wholeTitleOf({ title, rawInput }: acp.ToolCallUpdate): string | undefin
   return typeof command === 'string' && command.endsWith(` ${title}`) ? command : title;
 }
 
-/** Output is shown verbatim, so a Markdown fence around the whole of it is noise. */
+/** Strips a Markdown code fence from around the whole output, because output is shown as plain text. */
 function unfenced(text: string): string {
   const [, fence, body = ''] = /^(`{3,})[\w-]*\n(.*)\n\1\n?$/s.exec(text) ?? [];
   return fence && !body.includes(`\n${fence}`) ? body : text;
 }
 
 /**
- * OpenCode calls a command completed however it exited. Only Claude Code's `terminal_exit` is used,
- * because Pi reports every failure there as 1.
+ * Finds a non-zero exit code, since OpenCode 1.19.5 reports a failed command as completed. `terminal_exit` is
+ * trusted only from Claude Code, because pi-acp 0.0.34 reports every failure there as 1.
  */
 function failingExitCode({ rawOutput: output, _meta }: acp.ToolCallUpdate): number | undefined {
   const code =
@@ -96,7 +96,7 @@ function describeInput(input: unknown): string | undefined {
   return describeValue(input);
 }
 
-/** The raw result as JSON is a last resort, and must not replace streamed output or repeat a diff. */
+/** Falls back to the raw result as JSON, unless that would replace streamed output or repeat a diff. */
 function describeOutput(update: acp.ToolCallUpdate, hasDiff: boolean): string | undefined {
   const output = update.rawOutput;
   const keys = ['formatted_output', 'aggregated_output', 'output', 'stdout', 'error'];

@@ -17,7 +17,7 @@ const taskStatuses = new Map<string, ToolStatus>(
   } as const),
 );
 
-/** The transcript's share of an ACP update. One that it has no place for yields nothing. */
+/** Converts an ACP update to transcript updates, or to none if the transcript does not show its kind. */
 export function translate(update: acp.SessionUpdate, quirks: Quirks): Update[] {
   switch (update.sessionUpdate) {
     case 'agent_message_chunk':
@@ -81,7 +81,7 @@ export function translate(update: acp.SessionUpdate, quirks: Quirks): Update[] {
   }
 }
 
-/** A subagent's words go under its own row. Its tools stand in the transcript like any other. */
+/** A subagent's reply goes under the subagent's row. Its tool calls appear in the transcript as usual. */
 export function translateSubagent(
   subagentId: string,
   update: acp.SessionUpdate,
@@ -95,12 +95,12 @@ export function translateSubagent(
   });
 }
 
-/** The greeting that Pi announces with a new session, and then sends as if it were a reply. */
+/** The greeting that pi-acp 0.0.34 includes with a new session, and then repeats as if it were a reply. */
 export function bannerOf({ _meta }: acp.NewSessionResponse): string | undefined {
   return stringsAt(field(_meta, 'piAcp'), ['startupInfo'])[0];
 }
 
-/** For an agent with the quirk `announcesModeInReply`. */
+/** Parses a mode change that was sent as reply text. See the quirk `announcesModeInReply`. */
 export function modeAnnouncedIn(text: string): string | undefined {
   return /^\[MODE_UPDATE\] (\w+)$/.exec(text)?.[1];
 }

@@ -11,22 +11,21 @@ import {
 import type { Model } from './models/model';
 import type { Tool } from './tools/tool';
 
-/** What the parts of the loop work with during one turn. */
 export interface AgentTurn extends TurnControl {
   remember(...records: readonly ContextRecord[]): void;
   readonly port: SessionPort;
   readonly model: Model;
-  /** As they are now. A server can change its own. */
+  /** A function, because an MCP server can change its tools during the turn. */
   readonly tools: () => readonly Tool[];
-  /** Those that the model's API has refused. */
+  /** The names of the tools whose definitions the model's API has rejected. */
   readonly refusedTools: Set<string>;
   readonly blobs: BlobStore;
   readonly folder: HostFolder;
-  /** Adds what the user has said or changed since the last step. True if they said something. */
+  /** Adds steered messages and permission changes to the context. Returns true if there was a message. */
   catchUp(): boolean;
 }
 
-/** Nothing of the conversation is held in memory, so a crash cannot make it differ. */
+/** Rebuilds the conversation from the journal. No copy is kept in memory, so it is the same after a crash. */
 export function storedContext(turn: TurnControl): Context | null {
   return rebuildContext(turn.recall(contextEntryTypes) as ContextEntry[]);
 }

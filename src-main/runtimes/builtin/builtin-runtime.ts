@@ -18,9 +18,9 @@ import {
 import { storedContext, warn, type AgentTurn } from './agent-turn';
 import { compact } from './compaction';
 import type { SystemContext } from './context';
-import { measured, runLoop } from './loop';
+import { reportContextSize, runLoop } from './loop';
 import type { Feature } from './models/dialects';
-import { askServerOf, openModel, type Model } from './models/model';
+import { probeLocalServer, openModel, type Model } from './models/model';
 import { compactCommand } from './offer';
 import { currentSystem, profileText, systemChange } from './system-context';
 import { titleFor } from './title';
@@ -46,7 +46,7 @@ export async function startBuiltinRuntime(
   parts: BuiltinParts,
 ): Promise<Runtime> {
   const { scope, profile, signal } = context;
-  // First, so that a message which cannot run starts no server.
+  // Open the model first, so that a bad model setting fails before any MCP server is started.
   const model = await openModel(parts.providers, profile);
   const servers = chosenMcpServers(parts.settings.current, profile);
   const mcp =
@@ -63,11 +63,11 @@ class BuiltinRuntime implements Runtime {
   readonly hasResumed: boolean;
   readonly isInProcess = true;
   readonly isAlive = true;
-  /** The loop looks for itself, between steps. */
+  /** There is nothing to wake, because the loop checks for steered messages between steps. */
   readonly steering = { wake: () => undefined };
   readonly #ownTools: readonly Tool[];
   readonly #servers: string;
-  /** By model, what its server has refused. */
+  /** For each model, the features and tools that its server has rejected. */
   readonly #refused = new Map<string, { features: Set<Feature>; tools: Set<string> }>();
 
   constructor(
@@ -120,10 +120,10 @@ class BuiltinRuntime implements Runtime {
       const parts = isCompact ? [] : userParts(prompt, known, model);
       turn.remember(...opening(this.agentSessionId, known, system, parts));
       for (const problem of this.mcp?.takeNewProblems() ?? []) warn(turn, problem);
-      await askServerOf(model, control.signal);
+      await probeLocalServer(model, control.signal);
 
       if (!isCompact) await runLoop(turn);
-      else if (await compact(turn)) measured(turn);
+      else if (await compact(turn)) reportContextSize(turn);
       else {
         port.emit({ type: 'notice', severity: 'info', text: 'There is nothing to compact yet.' });
       }
@@ -133,7 +133,7 @@ class BuiltinRuntime implements Runtime {
       const kind = error instanceof HostUnreachableError ? 'disconnected' : 'error';
       return { kind, ...failureOf(error) };
     } finally {
-      // The picker is not to show an effort that is not in force, and choosing it anew tries it again.
+      // If the server rejected the effort, reset the picker. Choosing that effort again then retries it.
       if (model.refused.delete('effort')) port.report({ moved: 'effort', to: 'default', profile });
       this.#refused.set(model.name, { features: model.refused, tools: turn.refusedTools });
     }
@@ -169,7 +169,7 @@ class BuiltinRuntime implements Runtime {
     return turn;
   }
 
-  /** Without one, the session keeps its first words as its title. */
+  /** Asks the model for a title. If that fails, the start of the first message stays as the title. */
   #suggestTitle(model: Model, message: string): void {
     if (!message.trim()) return;
     titleFor(model, message, this.context.signal).then(

@@ -15,7 +15,7 @@ import { contextWindowOf } from './models/model';
 import { streamWithRetries } from './models/request';
 import { systemText, updateText } from './system-context';
 
-/** Shares of the context window. */
+/** The shares of the context window for the messages that are kept and the text to be summarized. */
 const keptShare = 0.2;
 const summarizedShare = 0.5;
 
@@ -27,12 +27,12 @@ const task = [
   'the errors met, and what is still to do. Answer with the summary alone.',
 ].join(' ');
 
-/** Replaces the earlier messages with a summary. False if there are none to replace. */
+/** Replaces the earlier messages with a summary. Returns false if there are none to replace. */
 export async function compact(turn: AgentTurn): Promise<boolean> {
   const { model, port, signal } = turn;
   const context = readContext(turn);
   const messages = context.messages.filter((one) => one.role !== 'update' && hasContent(one));
-  const cut = cutOf(messages, contextWindowOf(model) * keptShare);
+  const cut = firstKeptIndex(messages, contextWindowOf(model) * keptShare);
   if (cut === 0) return false;
 
   const taskId = randomUUID();
@@ -50,7 +50,7 @@ export async function compact(turn: AgentTurn): Promise<boolean> {
     signal.throwIfAborted();
     if (summary.trim() === '') throw new Error('The model wrote no summary.');
 
-    // The server's counts were of the longer context.
+    // Clear the server's token counts, which included the messages that have just been summarized.
     const kept = messages.slice(cut).map((m) => (m.role === 'step' ? { ...m, tokens: null } : m));
     const baseline = systemInEffect(context);
     turn.remember({ type: 'context', context: { ...context, baseline, summary, messages: kept } });
@@ -62,21 +62,21 @@ export async function compact(turn: AgentTurn): Promise<boolean> {
   }
 }
 
-/** Where the kept messages begin: at a turn's start, unless the last turn alone is too long. */
-function cutOf(messages: readonly ContextMessage[], budget: number): number {
+/** The index of the first message to keep: the start of a turn, unless the last turn is too long. */
+function firstKeptIndex(messages: readonly ContextMessage[], budget: number): number {
   let tokens = 0;
   const fitsFrom = messages.findLastIndex((one) => (tokens += estimateTokens(one)) > budget) + 1;
   const turnStarts = messages.flatMap(({ role }, index) => (role === 'user' ? index : []));
   const lastTurn = turnStarts.at(-1) ?? 0;
 
-  // A message that has no answer yet is never summarized.
+  // A user message that has not been answered yet is never summarized.
   if (messages.at(-1)?.role === 'user' && fitsFrom >= lastTurn) return lastTurn;
-  // When it all fits, a compaction that was asked for still has to free something.
+  // Everything fits, but the user asked for a compaction, so it must still free some room.
   if (fitsFrom === 0) return lastTurn || messages.length;
   return turnStarts.find((start) => start >= fitsFrom) ?? fitsFrom;
 }
 
-/** As one text, cut to fit: the messages themselves may be what overflowed the window. */
+/** Sends the messages as one shortened text, because in full they may overflow the context window. */
 function summaryPrompt(
   { baseline, summary, messages }: Context,
   earlier: readonly ContextMessage[],

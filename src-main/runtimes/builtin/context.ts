@@ -1,9 +1,9 @@
 import type { SharedV4ProviderMetadata as Metadata } from '@ai-sdk/provider';
 
-/** What an execution record says until a result settles it. */
+/** The stored outcome of a step or tool call that has started, until its real result replaces this text. */
 export const unknownOutcome = 'outcome unknown after interruption';
 
-/** What a call's record says until the call begins. */
+/** The stored outcome of a tool call that has not started yet. */
 export const notBegun = 'The turn ended before this was run.';
 
 export interface ImagePart {
@@ -18,14 +18,14 @@ export interface ToolResult {
   readonly status: 'completed' | 'failed' | 'interrupted' | 'unknown';
   readonly text: string;
   readonly images?: readonly ImagePart[];
-  /** The transcript already has the output, in full. */
+  /** True if the transcript already shows the full output. */
   readonly isShown?: boolean;
-  /** The file that was read or written, as it then was. */
+  /** The file that the call read or wrote, with its hash at that moment. */
   readonly file?: { readonly path: string; readonly sha256: string };
 }
 
 export interface Call {
-  /** Holdfast's id. Some servers give every call the same one. */
+  /** Holdfast's own id for the call. Some servers give every call the same `callId`. */
   readonly toolId: string;
   readonly callId: string;
   readonly name: string;
@@ -38,28 +38,31 @@ interface Reasoning {
   readonly metadata?: Metadata;
 }
 
-/** One request's answer. A call holds its result, so nothing can part the two. */
+/** The model's reply to one request. Each call holds its result, so the two cannot be separated. */
 export interface Step {
   readonly role: 'step';
   readonly model: string;
   readonly reasoning: Reasoning[];
   readonly calls: (Call & { result: ToolResult })[];
   text: string;
-  /** How those three came: a number stands for so much of the text. Missing where schema v4 stored the step. */
+  /**
+   * The order in which reasoning, calls and text arrived. A number stands for that many characters of `text`.
+   * Steps stored by schema v4 lack this field.
+   */
   readonly order?: ('reasoning' | 'call' | number)[];
-  /** A digest of the request that it answered. */
+  /** A hash of the request that this step answered. */
   readonly answered?: string;
   outcome: 'completed' | 'failed' | typeof unknownOutcome;
-  /** The size of the context up to here, as the server counted it. */
+  /** The size of the context up to and including this step, as counted by the server. */
   tokens: number | null;
 }
 
 export interface SystemContext {
   readonly role: string;
-  /** Missing, like `servers`, where schema v4 stored the context. */
+  /** Contexts stored by schema v4 lack this field and `servers`. */
   readonly environment?: string;
   readonly instructions: string;
-  /** What the MCP servers say of their use. */
+  /** The instructions that the MCP servers give for their tools. */
   readonly servers?: string;
   readonly profile: string;
 }
@@ -70,18 +73,18 @@ export type ContextMessage =
   | Step;
 
 export interface Context {
-  /** The continuity that it belongs to. */
+  /** The `agentSessionId` of the conversation that this context belongs to. */
   readonly thread: string;
   readonly baseline: SystemContext;
   readonly summary: string | null;
   readonly messages: ContextMessage[];
-  /** By path: the digest of each file as the model last saw it. */
+  /** Maps each path to the hash of the file as the model last saw it. */
   readonly files: Record<string, string>;
   /** The files and folders that the user attached by path. */
   attached?: string[];
 }
 
-/** The built-in agent's own journal entries. `step` and `call` are its execution records. */
+/** The built-in agent's private journal entries. A `step` or `call` is written before its work begins. */
 export type ContextRecord =
   | { readonly type: 'context'; readonly context: Context }
   | { readonly type: 'context-message'; readonly message: Exclude<ContextMessage, Step> }
@@ -98,7 +101,7 @@ export type ContextRecord =
   | { readonly type: 'result'; readonly toolId: string; readonly result: ToolResult }
   | ({ readonly type: 'step-end' } & Pick<Step, 'outcome' | 'tokens'>);
 
-/** A reply's text is journalled once, for the transcript and the context alike. */
+/** A reply's text is stored once, as `assistant` entries, which both the transcript and the context read. */
 export type ContextEntry = ContextRecord | { readonly type: 'assistant'; readonly text: string };
 
 export const contextEntryTypes: readonly ContextEntry['type'][] = [
@@ -106,7 +109,7 @@ export const contextEntryTypes: readonly ContextEntry['type'][] = [
   ...(['call', 'result', 'step-end', 'assistant'] as const),
 ];
 
-/** Folds the journal, from its last `context` entry on, into what the model is to be sent. */
+/** Replays the journal from its last `context` entry to rebuild the conversation for the model. */
 export function rebuildContext([first, ...entries]: readonly ContextEntry[]): Context | null {
   if (first?.type !== 'context') return null;
   const { messages, files } = first.context;
@@ -170,7 +173,7 @@ function addToStep(step: Step, entry: ContextEntry): void {
   }
 }
 
-/** The baseline with every update applied. */
+/** The current system prompt: the baseline with every later update applied. */
 export function systemInEffect({ baseline, messages }: Context): SystemContext {
   return messages.reduce(
     (system, message) => (message.role === 'update' ? { ...system, ...message.change } : system),
@@ -178,7 +181,7 @@ export function systemInEffect({ baseline, messages }: Context): SystemContext {
   );
 }
 
-/** A request that failed or was stopped before any output leaves nothing to send back. */
+/** False for a step that failed or was stopped before any output, which is not sent back to the model. */
 export function hasContent(message: ContextMessage): boolean {
   return message.role !== 'step' || message.text.trim() !== '' || message.calls.length > 0;
 }
@@ -187,7 +190,7 @@ export const charactersPerToken = 4;
 const tokensPerImage = 1500;
 
 export function estimateTokens(message: ContextMessage): number {
-  // A signature or an encrypted thought is long, and is not what the model reads.
+  // Skip `metadata`: its signatures and encrypted reasoning are long, but are not text that the model reads.
   const words = JSON.stringify(message, (key, value: unknown) =>
     key === 'metadata' ? undefined : value,
   );
@@ -199,7 +202,7 @@ export function imagesIn(message: ContextMessage): readonly ImagePart[] {
   return message.role === 'user' ? message.parts.filter((part) => 'sha256' in part) : [];
 }
 
-/** The server's last count, and an estimate for what has been added since. */
+/** The context's size: the server's last token count, plus an estimate for what has been added since. */
 export function tokensIn({ baseline, summary, messages }: Context): number {
   let tokens = JSON.stringify([baseline, summary]).length / charactersPerToken;
   for (const message of messages.filter(hasContent)) {

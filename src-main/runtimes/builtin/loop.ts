@@ -10,7 +10,7 @@ import { runStep } from './step';
 
 const compactAtShare = 0.8;
 
-/** Steps until the model has no more to do. It throws at a failure and at a Stop. */
+/** Runs steps until the model has nothing more to do. Throws on a failure and on Stop. */
 export async function runLoop(turn: AgentTurn): Promise<void> {
   const isFull = (context: Context): boolean =>
     tokensIn(context) > contextWindowOf(turn.model) * compactAtShare;
@@ -18,7 +18,7 @@ export async function runLoop(turn: AgentTurn): Promise<void> {
   let compactingHelps = true;
   let isRetry = false;
   let hasOverflowed = false;
-  let context = measured(turn);
+  let context = reportContextSize(turn);
 
   for (;;) {
     if (compactingHelps && !isRetry && isFull(context)) {
@@ -26,7 +26,7 @@ export async function runLoop(turn: AgentTurn): Promise<void> {
         turn.signal.throwIfAborted();
         warn(turn, `The context could not be compacted. ${messageOf(error)}`);
       });
-      context = measured(turn);
+      context = reportContextSize(turn);
       compactingHelps = !isFull(context);
     }
 
@@ -35,46 +35,46 @@ export async function runLoop(turn: AgentTurn): Promise<void> {
       const { error, hasOutput } = step;
       if (hasOutput || !(error instanceof ModelError)) throw error;
       const isOverflow = error.fault === 'overflow';
-      const isMended = isOverflow
-        ? !hasOverflowed && (await compactOr(turn, error))
-        : goWithout(turn, context, error);
-      if (!isMended) throw error;
+      const canRetry = isOverflow
+        ? !hasOverflowed && (await compactOrThrow(turn, error))
+        : dropRejected(turn, context, error);
+      if (!canRetry) throw error;
       hasOverflowed ||= isOverflow;
     } else if (!turn.catchUp() && step.next === 'end') {
-      return void measured(turn);
+      return void reportContextSize(turn);
     }
 
     isRetry = step.next === 'fail';
     hasOverflowed &&= isRetry;
-    context = measured(turn);
+    context = reportContextSize(turn);
     const last = context.messages.at(-1);
     if (!isRetry && last?.role === 'step' && !(await guard.allowsMore(last))) return;
   }
 }
 
-/** Reads the context, and moves the meter to it. */
-export function measured(turn: AgentTurn): Context {
+/** Reads the context and reports its size to the usage meter. */
+export function reportContextSize(turn: AgentTurn): Context {
   const context = readContext(turn);
   const usage = { used: tokensIn(context), size: contextWindowOf(turn.model), cost: null };
   turn.port.report({ usage });
   return context;
 }
 
-/** If not even a summary fits, the first refusal is the one to show. */
-function compactOr(turn: AgentTurn, overflow: ModelError): Promise<boolean> {
+/** Compacts after an overflow. If the summary request overflows too, throws the original error. */
+function compactOrThrow(turn: AgentTurn, overflow: ModelError): Promise<boolean> {
   return compact(turn).catch((error: unknown) => {
     throw error instanceof ModelError && error.fault === 'overflow' ? overflow : error;
   });
 }
 
-/** What the user is told that a model goes without. The others cost them nothing. */
-const losses: Partial<Record<Feature, string>> = {
+/** Warnings for when a feature is dropped. The user would not notice the loss of the other features. */
+const dropWarnings: Partial<Record<Feature, string>> = {
   images: 'refused the images, so it goes on without them',
-  effort: 'takes no effort, so it goes on with its own',
+  effort: 'has no effort setting, so it uses its default',
 };
 
-/** Takes out of the requests what one was refused for. False if there is nothing left to take out. */
-function goWithout(
+/** Leaves the rejected tool or feature out of later requests. False if there is nothing to leave out. */
+function dropRejected(
   turn: AgentTurn,
   { messages }: Context,
   { fault, message }: ModelError,
@@ -86,7 +86,7 @@ function goWithout(
     const named =
       tools.find(({ definition }) => message.includes(`'${definition.name}'`)) ??
       tools[Number(index)];
-    if (!named?.isForeign) return false;
+    if (!named?.isFromMcp) return false;
     turn.refusedTools.add(named.definition.name);
     warn(turn, `The tool ${named.definition.name} is left out. ${message}`);
     return true;
@@ -96,11 +96,11 @@ function goWithout(
     images: messages.some((one) => imagesIn(one).length > 0),
     effort: effort !== undefined,
     reasoning: messages.some((one) => one.role === 'step' && one.reasoning.length > 0),
-    'output-limit': !!turn.model.dialect.underrates,
+    'output-limit': !!turn.model.dialect.lowOutputLimit,
   };
   const feature = fault as Feature;
   if (!inUse[fault] || refused.has(feature)) return false;
   refused.add(feature);
-  if (losses[feature]) warn(turn, `${name} ${losses[feature]}.`);
+  if (dropWarnings[feature]) warn(turn, `${name} ${dropWarnings[feature]}.`);
   return true;
 }

@@ -15,13 +15,13 @@ import { systemText, updateText } from './system-context';
 
 type AssistantPart = Extract<ModelMessage, { role: 'assistant' }>['content'][number];
 
-/** Claude is cached up to a marked place. The others cache an unchanged prefix by themselves. */
+/** Anthropic caches a prompt only up to a marker. Other APIs cache an unchanged prefix automatically. */
 const cacheUpToHere = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
-/** APIs limit a request's bytes apart from its tokens, so the older images are left out. */
+/** APIs limit a request's bytes as well as its tokens, so older images beyond this total are left out. */
 const imageBytes = 20 * 1024 * 1024;
 
-/** The request's messages, and a digest of those and its tools. */
+/** Builds the messages for a request, and a hash of those messages and the tools. */
 export async function modelPrompt(
   { baseline, summary, messages }: Context,
   model: Model,
@@ -57,12 +57,13 @@ export async function modelPrompt(
       addUser(message.role === 'user' ? message.parts : [{ text: updateText(message.change) }]);
       continue;
     }
-    // Reasoning is signed, and each API has its own rules for ids, so only their author gets them back.
+    // Reasoning is signed, and each API has its own format for call ids, so both go back only to the model
+    // that wrote them.
     const isOwn = message.model === model.name;
     const keepsReasoning =
       isOwn && !model.refused.has('reasoning') && (!isBound || message.answered === digest());
     for (const one of stepMessages(message, isOwn, keepsReasoning)) add(one);
-    // Not every API takes an image as a tool's result.
+    // Images go in a user message, because not every API accepts an image in a tool result.
     if (imagesIn(message).length > 0) addUser(imagesIn(message));
   }
   const last = prompt.at(-1);
@@ -107,7 +108,7 @@ function stepMessages(step: Step, isOwn: boolean, keepsReasoning: boolean): Mode
       },
     ];
   });
-  // APIs refuse a thought that nothing follows, as after a Stop.
+  // APIs reject a message that ends in reasoning, which can happen after a Stop.
   while (content.at(-1)?.type === 'reasoning') content.pop();
 
   const results: ModelMessage = {
@@ -125,7 +126,7 @@ function stepMessages(step: Step, isOwn: boolean, keepsReasoning: boolean): Mode
   return [{ role: 'assistant', content }, ...(calls.length > 0 ? [results] : [])];
 }
 
-/** An API refuses a history with malformed arguments in it. The call's result tells of them. */
+/** APIs reject a history with malformed arguments, so `{}` is sent. The call's result has the error. */
 function argumentsOf(input: string): object {
   try {
     const value: unknown = JSON.parse(input);
@@ -139,7 +140,7 @@ async function newestImages(messages: readonly ContextMessage[], blobs: BlobStor
   const images = new Map<string, Buffer>();
   let room = imageBytes;
   for (const { sha256 } of messages.flatMap(imagesIn).toReversed()) {
-    // A file that has gone missing must not end the session: the model is told of it instead.
+    // A missing image must not fail every later request. The model is told that the image cannot be shown.
     const bytes = await blobs.read(sha256).catch(() => null);
     room -= bytes?.length ?? 0;
     if (room < 0) break;

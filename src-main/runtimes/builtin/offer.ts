@@ -4,7 +4,7 @@ import type { Providers } from '../../settings/providers';
 export const efforts = ['low', 'medium', 'high'] as const;
 export const compactCommand = 'compact';
 
-/** What the Composer offers for the built-in agent. It needs no handshake: the settings say. */
+/** The Composer's choices for the built-in agent, which come from the settings. */
 export function builtinOffer(providers: Providers): Offer {
   const levels = ['default', ...efforts].map((id) => ({
     id,

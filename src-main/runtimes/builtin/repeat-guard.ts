@@ -4,7 +4,7 @@ import type { SessionPort } from '../runtime';
 import type { Step } from './context';
 
 const firstRepeats = 4;
-/** A model can also go round two or three steps. */
+/** A model can also loop through a cycle of two or three different steps. */
 const longestCycle = 3;
 
 const goOn = 'Let it go on';
@@ -19,13 +19,13 @@ const field: Field = {
 
 /** Notices a model that makes the same calls with the same results over and over, and asks the user. */
 export class RepeatGuard {
-  /** A digest of each step's calls and results, since the user was last asked. */
+  /** A hash of each step's calls and results since the user was last asked. */
   #steps: string[] = [];
   #repeats = firstRepeats;
 
   constructor(private readonly port: SessionPort) {}
 
-  /** Call it after each step that made calls. False if the turn should end. */
+  /** Call this after each step that made tool calls. Returns false if the turn should end. */
   async allowsMore({ calls }: Step): Promise<boolean> {
     this.#steps.push(
       sha256(JSON.stringify(calls.map(({ name, input, result }) => [name, input, result.text]))),
@@ -37,7 +37,7 @@ export class RepeatGuard {
     const message = `The model ${what}.`;
     const answer = await this.port.ask({ kind: 'question', message, fields: [field], url: null });
 
-    // It may be waiting for something, so the next question comes later.
+    // The model may be polling for something, so allow more repeats before asking again.
     this.#steps = [];
     this.#repeats *= 4;
     if (answer?.kind === 'values' && answer.values.answer === goOn) return true;

@@ -15,7 +15,7 @@ const earlyEndings: Partial<Record<Finish['finishReason']['unified'], string>> =
   'content-filter': 'The model declined to go on.',
 };
 
-/** One request and the tools that it calls. If it is interrupted, its record stays unsettled. */
+/** Runs one model request and the tools that it calls. If interrupted, its stored outcome stays unknown. */
 export async function runStep(turn: AgentTurn, context: Context): Promise<StepResult> {
   const { model, port, signal } = turn;
   const tools = turn.tools().map(({ definition }) => definition);
@@ -78,7 +78,8 @@ export async function runStep(turn: AgentTurn, context: Context): Promise<StepRe
   const ending = isFull
     ? `The reply was cut off because the model’s context is full. ${howToRaise}`
     : finish && earlyEndings[finish.finishReason.unified];
-  // After a call that was cut off, the model is told so and can try a smaller one.
+  // A truncated reply fails the turn, unless it made a tool call: the model then sees the error and can try
+  // again.
   if (ending && !wantsAnswer) {
     return failure ?? { next: 'fail', error: new Error(ending), hasOutput: true };
   }

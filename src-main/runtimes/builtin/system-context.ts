@@ -13,7 +13,7 @@ const permissions: Record<CommonPermissionMode, string> = {
   allow: 'Your tools run without asking. Take care with what cannot be undone.',
 };
 
-/** The system context as it is now. It holds no time of day, which would spoil the prompt cache. */
+/** Builds the current system prompt. It leaves out the time of day, which would defeat the prompt cache. */
 export async function currentSystem(
   { host, cwd }: HostFolder,
   mode: PermissionMode,

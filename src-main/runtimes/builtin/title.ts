@@ -8,7 +8,7 @@ const task =
 const patienceMs = 60_000;
 const longestTitle = 80;
 
-/** Null if the model gives none that is short. */
+/** Asks the model for a session title. Returns null if the reply is not one short line. */
 export async function titleFor(
   model: Model,
   message: string,

@@ -19,7 +19,7 @@ const always: PermissionOption = {
 
 const notRun: ToolResult = { status: 'interrupted', text: notBegun };
 
-/** Runs a step's calls as they arrive, in order: a test must see the edit that came before it. */
+/** Runs a step's tool calls one at a time, so that a test run sees the edit that came before it. */
 export class ToolQueue {
   readonly #toolIds = new Map<string, string>();
   #last: Promise<void> = Promise.resolve();
@@ -30,7 +30,7 @@ export class ToolQueue {
     private readonly context: Pick<Context, 'files' | 'attached'>,
   ) {}
 
-  /** A call that comes again is not run again, but may bring a signature that has to be kept. */
+  /** `withEarlyCalls` repeats calls. A call runs once, but its second copy may carry a signature to store. */
   add(arrived: Omit<Call, 'toolId'>): void {
     const known = this.#toolIds.get(arrived.callId);
     const call = { ...arrived, toolId: known ?? randomUUID() };
@@ -44,11 +44,11 @@ export class ToolQueue {
     this.turn.port.emit({ type: 'tool', toolId: call.toolId, opens: true, patch });
     if (this.#state === 'empty') this.#state = 'working';
     this.#last = this.#last.then(() => this.#settle(call));
-    // `settled` reports it, once the stream has ended.
+    // Avoids an unhandled rejection. `settled` throws the error once the stream has ended.
     this.#last.catch(() => undefined);
   }
 
-  /** Whether there are results for the model to answer. */
+  /** Waits for all calls. Returns true if there are results to send back to the model. */
   async settled(): Promise<boolean> {
     await this.#last;
     return this.#state === 'working';
@@ -59,13 +59,15 @@ export class ToolQueue {
     const { toolId } = call;
     let fatal: Error | undefined;
     const result = await this.#run(call).catch((error: unknown): ToolResult => {
-      // The tool may still be running over there, so its outcome stays unknown.
+      // The tool may still be running on the unreachable host, so its outcome stays unknown.
       if (error instanceof HostUnreachableError) throw error;
-      // The model would only try other ways, and one of them might make the folder again.
+      // End the turn. Otherwise the model would try other tools, and one of them might recreate the missing
+      // folder.
       if (error instanceof MissingFolderError) fatal = error;
       return { status: 'failed', text: messageOf(error) };
     });
-    // Whatever a tool says after a Stop, it may have been cut off half way.
+    // After a Stop the tool may have been cut off half way, whatever it reports, so its outcome stays
+    // unknown.
     if (turn.signal.aborted && result.status !== 'interrupted') return;
 
     turn.remember({ type: 'result', toolId, result });

@@ -14,7 +14,7 @@ import {
 import { contextWindowOf, type Model } from './models/model';
 import { systemChange } from './system-context';
 
-/** What a turn adds to the context before its first step. Storing it is the message's receipt. */
+/** The records that a turn adds before its first step. Storing them marks the message as received. */
 export function opening(
   thread: string,
   known: Context | null,
@@ -32,7 +32,7 @@ export function opening(
   return records;
 }
 
-/** Adds the messages that wait to be steered. False if there were none. */
+/** Adds all waiting steered messages to the context. Returns false if there were none. */
 export function takeSteers(turn: AgentTurn): boolean {
   const steer = turn.takeSteer();
   if (!steer) return false;
@@ -41,13 +41,16 @@ export function takeSteers(turn: AgentTurn): boolean {
   return true;
 }
 
-/** An empty prompt resumes the turn, and adds nothing unless the model had the last word. */
+/**
+ * Converts a prompt to message parts. An empty prompt resumes the turn: it adds a request to go on only if
+ * the model has no message or tool result left to answer.
+ */
 export function userParts(
   { briefing, text, parts }: Prompt,
   known: Context | null,
   model: Model,
 ): UserPart[] {
-  // An unanswered message is never compacted, so the briefing in it has to leave room.
+  // An unanswered message is never compacted, so limit the briefing in it to half of the context window.
   const brief = briefing && shortened(briefing, (contextWindowOf(model) * charactersPerToken) / 2);
   const words = [brief, text].flatMap((one) => (one?.trim() ? { text: one } : []));
   const attached = parts.map((part): UserPart => {

@@ -25,7 +25,7 @@ const toolShape = z.object({
   description: z.string().nullish(),
   inputSchema: z.record(z.string(), z.unknown()).nullish(),
 });
-/** The SDK's own listing refuses all of a server's tools for one that is malformed. */
+/** `listTools` in @modelcontextprotocol/client 2.6 rejects the whole list if one tool is malformed. */
 const toolPage = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
 export type McpTool = z.infer<typeof toolShape>;
@@ -36,13 +36,13 @@ export class NeedsSignInError extends Error {
   }
 }
 
-/** One MCP server, for as long as a runtime or a test wants it. */
+/** A connection to one MCP server, used by a runtime or by the test in Settings. */
 export class McpConnection {
   tools: readonly McpTool[] = [];
-  /** What was left out, and why. */
+  /** Warnings about tools that were left out. */
   problems: readonly string[] = [];
   #client: Client | undefined;
-  #lastWords = (): string => '';
+  #exitReason = (): string => '';
 
   constructor(
     private readonly parts: McpParts,
@@ -64,7 +64,7 @@ export class McpConnection {
     const server = await expanded(this.parts, this.entry, this.scope.folder);
     try {
       await this.#connect(server, server.type === 'sse').catch((error: unknown) => {
-        // An entry need not say that its server is of the older kind.
+        // An entry with no `type` may be an older server that speaks only SSE, so try that next.
         const isOlder = !server.type && [400, 404, 405].includes(statusOf(error));
         if (!isOlder) throw error;
         return this.#connect(server, true).catch(() => Promise.reject(error as Error));
@@ -86,7 +86,8 @@ export class McpConnection {
     };
     return attempt()
       .catch((error: unknown) => {
-        // A server that was restarted does not know the session, and so has not run the call.
+        // A 404 means that the server restarted and lost the session. The call did not run, so it is safe to
+        // retry.
         if (statusOf(error) !== 404) throw error;
         this.close();
         return attempt();
@@ -95,7 +96,7 @@ export class McpConnection {
   }
 
   close(): void {
-    // It fails only if the server has already gone.
+    // Closing fails only if the server has already gone.
     this.#client?.close().catch(() => undefined);
     this.#client = undefined;
   }
@@ -107,7 +108,8 @@ export class McpConnection {
       { listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged } } },
     );
     client.onclose = () => this.#client === client && (this.#client = undefined);
-    // An event stream that comes back belongs to a new session, which has not shaken hands.
+    // A reconnected SSE stream belongs to a new, uninitialized session. Close, so that the next call connects
+    // afresh.
     client.onerror = (error) =>
       error instanceof SseError && this.#client === client && this.close();
     try {
@@ -133,7 +135,7 @@ export class McpConnection {
         cwd: pathRulesOf(own).resolve(own, cwd),
         unwanted: this.unwanted,
       });
-      this.#lastWords = () => transport.lastWords();
+      this.#exitReason = () => transport.exitReason();
       return transport;
     }
     const isSignedIn = providers.keys.has(tokenNameOf(url));
@@ -176,7 +178,7 @@ export class McpConnection {
     const said = [
       status && `It answered with status ${status}.`,
       messageOf(error),
-      !this.#client && this.#lastWords(),
+      !this.#client && this.#exitReason(),
     ];
     return new Error(said.filter(Boolean).join('\n').trim().slice(0, 2000), { cause: error });
   }

@@ -11,13 +11,13 @@ import type { ProcessScope } from '../../hosts/processes/process-scope';
 const stderrTailLength = 1000;
 const maxBufferSize = 64 * 1024 * 1024;
 
-/** MCP over stdio. The SDK's own transport would spawn past the host, and so past the reaper. */
+/** MCP over stdio. The SDK's transport would bypass `ProcessScope`, which tracks and ends processes. */
 export class HostTransport implements Transport {
   onclose: Transport['onclose'];
   onerror: Transport['onerror'];
   onmessage: Transport['onmessage'];
-  /** Why it ended, as far as that is known. */
-  lastWords = (): string => '';
+  /** Why the server ended, as far as is known. This is usually the end of its stderr. */
+  exitReason = (): string => '';
   readonly #buffer = new ReadBuffer({ maxBufferSize });
   #child: Child | undefined;
 
@@ -31,7 +31,7 @@ export class HostTransport implements Transport {
     const child = await this.scope.spawn(this.command, 'server', this.options);
     this.#child = child;
     child.stdout.on('data', (chunk: Buffer) => this.#read(chunk));
-    this.lastWords = tailOf(child.stderr, stderrTailLength);
+    this.exitReason = tailOf(child.stderr, stderrTailLength);
     void child.exited.then(() => this.onclose?.());
     await this.scope.track(child);
   }
@@ -50,15 +50,15 @@ export class HostTransport implements Transport {
     try {
       this.#buffer.append(chunk);
     } catch {
-      // The call that it answers would wait for ever.
-      this.lastWords = () => 'It sent a message of more than 64 MB.';
+      // Give up on the server, or the call that this oversized message answers would wait for ever.
+      this.exitReason = () => 'It sent a message of more than 64 MB.';
       return this.#child?.abandon();
     }
     try {
       for (let message; (message = this.#buffer.readMessage());) this.onmessage?.(message);
     } catch (error) {
       this.onerror?.(error as Error);
-      // A stray line costs only itself.
+      // Skip the invalid line and read the rest of the buffer.
       this.#read(Buffer.alloc(0));
     }
   }

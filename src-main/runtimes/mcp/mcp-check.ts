@@ -1,4 +1,3 @@
-// What Settings can do with an MCP server.
 import { Refused, messageOf } from '#contract/reply';
 import type { McpTest } from '#contract/settings';
 import type { ProcessScope } from '../../hosts/processes/process-scope';
@@ -9,7 +8,7 @@ import { signIn } from './oauth';
 
 const patienceMs = 60_000;
 
-/** Starts it on this machine, lists its tools, and leaves none of its processes. */
+/** Starts an MCP server for the test in Settings, lists its tools, and then ends all of its processes. */
 export async function testServer(
   parts: McpParts,
   server: McpServer,

@@ -7,10 +7,10 @@ export interface McpParts {
   readonly version: string;
 }
 
-/** As Claude, Cursor and VS Code write one: `${NAME}`, `${env:NAME}` or `${NAME:-default}`. */
+/** A variable in the syntax of Claude, Cursor and VS Code: `${NAME}`, `${env:NAME}` or `${NAME:-default}`. */
 const variable = /\$\{(?:env:)?([^}]+?)(?::-([^}]*))?\}/g;
 
-/** An entry with its variables filled in. Its command and arguments stay as they are, since they may be shell text. */
+/** Expands the variables in a server's entry, except in its command line, which may be shell code. */
 export async function expanded(
   { providers }: Pick<McpParts, 'providers'>,
   server: McpServer,
@@ -40,7 +40,7 @@ export async function expanded(
   };
 }
 
-/** Its tokens' name in the key store. It holds the address, so that no other server is ever sent them. */
+/** The key store's name for a server's tokens. It includes the URL, so that no other server gets them. */
 export function tokenNameOf(url: string): string {
   return `mcp ${url}`;
 }

@@ -18,7 +18,7 @@ import type { Providers } from '../../settings/providers';
 import { tokenNameOf } from './mcp-server';
 
 const patienceMs = 5 * 60_000;
-/** A refresh token may be good for one use. */
+/** Refreshes run one at a time, because a refresh token may be valid for only one use. */
 const oneRefresh = pLimit(1);
 
 interface Grant {
@@ -28,14 +28,14 @@ interface Grant {
   readonly discovery?: OAuthDiscoveryState;
 }
 
-/** What the official client needs kept. It lies in the key store, where every session's connection reads it. */
+/** Keeps the MCP client's OAuth state in the key store, so that the connections of all sessions share it. */
 export class StoredGrant implements OAuthClientProvider {
   readonly #name: string;
   #verifier = '';
-  /** The one that the client was last given. */
+  /** The refresh token that `tokens` last gave to the MCP client. */
   #refreshToken: string | undefined;
 
-  /** Outside a sign-in there is no `browser`, and a grant that cannot be refreshed just fails. */
+  /** `browser` is given only during a sign-in. Without it, a grant that cannot be refreshed simply fails. */
   constructor(
     private readonly keys: KeyStore,
     url: string,
@@ -78,7 +78,7 @@ export class StoredGrant implements OAuthClientProvider {
     return tokens;
   }
 
-  /** A refresh also fails when another session has just made it, and the newer tokens must stay. */
+  /** A refresh also fails if another session has just used the same token. Keep the newer tokens then. */
   async invalidateCredentials(): Promise<void> {
     if (this.#grant.tokens?.refresh_token === this.#refreshToken) {
       await this.#save({ tokens: undefined });
@@ -91,7 +91,7 @@ export class StoredGrant implements OAuthClientProvider {
     return stored ?? { redirectUrl: 'http://127.0.0.1/' };
   }
 
-  /** A grant is stored only while it has tokens, so a sign-in that is abandoned leaves the earlier one. */
+  /** A grant is stored only while it has tokens, so an abandoned sign-in keeps the earlier grant. */
   async #save(change: Partial<Grant>): Promise<void> {
     const grant = { ...this.#grant, ...change };
     if (this.browser) this.browser.grant = grant;
@@ -101,7 +101,7 @@ export class StoredGrant implements OAuthClientProvider {
   }
 }
 
-/** Has the user agree in the browser, which then calls a port of this machine. That is open only until then. */
+/** Runs the OAuth sign-in in the browser. The loopback port for the redirect is open only meanwhile. */
 export async function signIn(
   { keys, fetch }: Providers,
   serverUrl: string,
@@ -126,12 +126,15 @@ export async function signIn(
     const redirectUrl = `http://127.0.0.1:${(listener.address() as AddressInfo).port}/callback`;
     const open = async (page: URL): Promise<void> => {
       if (!/^https?:$/.test(page.protocol)) {
-        throw new Refused('invalid', `${page.href} is no web page to sign in at.`);
+        throw new Refused(
+          'invalid',
+          `${page.href} is not a web address, so the sign-in was not opened.`,
+        );
       }
       await openInBrowser(page.href);
     };
     const grant = new StoredGrant(keys, serverUrl, { open, state, grant: { redirectUrl } });
-    // A server may name its metadata and its scope only in its refusal.
+    // A server may give its metadata URL and scope only in the WWW-Authenticate header of a refused request.
     const refusal = await fetch(serverUrl, {
       method: 'POST',
       signal: AbortSignal.timeout(patienceMs),
@@ -155,7 +158,7 @@ export async function signIn(
   }
 }
 
-/** A fresh token for an agent that connects by itself. Undefined if the sign-in has run out. */
+/** A fresh token for an external agent, which connects by itself. Undefined if the sign-in has expired. */
 export function accessToken(
   { keys, fetch }: Providers,
   serverUrl: string,

@@ -7,7 +7,7 @@ export interface RunningCommand {
   readonly exited: Promise<Exit>;
 }
 
-/** Starts a model's command line, as `runProgram` does. */
+/** Starts a model's command line in the host's shell. See `runProgram`. */
 export async function runCommand(
   scope: ProcessScope,
   line: string,
@@ -20,8 +20,8 @@ export async function runCommand(
 }
 
 /**
- * Starts a program as a tool, and returns once its process is recorded. Output ends when the program
- * does; what it left in the background can go on writing, and is not blocked by a full pipe.
+ * Starts a program as a tool, and returns once its process is recorded. Output is reported until the program
+ * exits. After that the pipes are still drained, so that processes it left in the background do not block.
  */
 export async function runProgram(
   scope: ProcessScope,
@@ -37,7 +37,7 @@ export async function runProgram(
   child.stdin.end(input);
   const exited = child.exited.finally(() => (running = false));
   await scope.track(child);
-  // A Stop that came during the spawn has already looked for processes, and found none.
+  // A Stop during the spawn would have missed this process, so reap again.
   if (stopped.aborted) await scope.reapTurn();
   return { pid: child.pid, exited };
 }

@@ -8,18 +8,18 @@ export interface Step extends Command {
   readonly input?: string;
 }
 
-/** Programs that run in place of a `!` command's line. No shell reads their words, so those stay text. */
+/** The programs that a git action runs. They start without a shell, so arguments need no quoting. */
 export interface Script {
   /** Nothing runs unless the folder is on this branch. */
   readonly branch: string;
-  /** Nothing runs unless these files are still as the user saw them. Null stands for one that is absent. */
+  /** Nothing runs unless these files are still as the user saw them. Null means an absent file. */
   readonly files?: readonly (readonly [path: string, state: string | null])[];
-  /** Each runs only if those before it succeeded. */
+  /** Each step runs only if the steps before it succeeded. */
   readonly steps: readonly Step[];
-  /** These two tidy up. How they end does not change how the script ended. */
+  /** Clean-up steps. Their exit codes do not affect the script's result. */
   readonly afterSuccess?: Step;
   readonly afterFailure?: Step;
-  /** What a failure leaves, in words for the user. */
+  /** Tells the user what state a failure leaves things in. */
   readonly failure: string;
 }
 
@@ -37,10 +37,13 @@ const causes: readonly (readonly [RegExp, string])[] = [
     'The remote has commits that this branch lacks. Pull them first: Holdfast never pushes by force.',
   ],
   [/\[remote rejected\]/, 'The remote refused it, for the reason above.'],
-  [/index\.lock/, 'Another git is at work in this repository, or one left its lock behind.'],
+  [
+    /index\.lock/,
+    'Another git command is running in this repository, or has left index.lock behind.',
+  ],
 ];
 
-/** By path, a text that changes whenever the file does. A folder is a submodule, and stands for its commit. */
+/** Maps each path to a string that changes whenever the file does. A submodule maps to its commit. */
 export async function readStates(
   folder: HostFolder,
   paths: readonly string[],
@@ -53,7 +56,7 @@ export async function readStates(
   return states;
 }
 
-/** A script may run long after it was made, if it is queued, continued or retried. */
+/** A script that is queued, continued or retried may run long after the user reviewed the files. */
 export async function checkFilesUnchanged(
   folder: HostFolder,
   { files = [] }: Script,

@@ -15,7 +15,7 @@ import { checkFilesUnchanged, explainFailure, type Script, type Step } from './s
 const toolId = 'shell';
 const explainedCharacters = 8000;
 
-/** Runs `!command` in the workspace. A Stop needs nothing of it: the reaper ends the command. */
+/** Runs `!command` messages, git actions and set-ups. On Stop, the controller ends their processes. */
 export function startShellRuntime(context: RuntimeContext, providers: Providers): Promise<Runtime> {
   return Promise.resolve({
     agentSessionId: '',

@@ -128,7 +128,7 @@ test('an effort that a model refuses is left out, and that is said', async () =>
   server.reply({ status: 400, message: '"m" does not support thinking' });
   await window.turn('go');
   expect(server.requests.map(({ body }) => body.reasoning_effort)).toEqual(['high', undefined]);
-  expect(window.texts('notice')).toEqual([expect.stringContaining('takes no effort')]);
+  expect(window.texts('notice')).toEqual([expect.stringContaining('has no effort setting')]);
 });
 
 test.each([

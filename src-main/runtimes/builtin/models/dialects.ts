@@ -1,14 +1,15 @@
-// How each kind of server is spoken to. Nothing else in the agent knows one from another.
+// A dialect describes how to talk to one kind of model server. The rest of the agent treats all servers
+// alike.
 import type { LanguageModelV4, SharedV4ProviderOptions } from '@ai-sdk/provider';
 import { isLocalServer } from '#contract/settings';
 import type { Endpoint } from '../../../settings/providers';
 
-/** What a request can do without, if a server refuses it. */
+/** The parts of a request that can be dropped if a server rejects them. */
 export type Feature = 'images' | 'effort' | 'reasoning' | 'output-limit';
 
 interface Connection {
   readonly baseURL: string;
-  /** Never undefined: given none, a provider would send whichever key it finds in the environment. */
+  /** Never undefined, because an SDK provider would then send whichever key it finds in the environment. */
   readonly apiKey: string;
   readonly fetch: typeof fetch;
 }
@@ -20,18 +21,21 @@ type Connect = (
 ) => LanguageModelV4;
 
 export interface Dialect {
-  /** A provider's code is loaded only when a model needs it. */
+  /** Imports the SDK provider, so that its code is loaded only when a model needs it. */
   readonly load: () => Promise<Connect>;
-  /** Where its API is, whatever path was entered. */
+  /** The path of the server's API, which overrides the path that the user entered. */
   readonly path?: string;
   readonly options?: (hasEffort: boolean) => SharedV4ProviderOptions;
-  /** Its server names the reason for every ending, though its provider also makes endings up. */
-  readonly namesEndings?: boolean;
+  /**
+   * The server always sends a finish reason, so a finish without one was made up for a truncated reply
+   * (@openrouter/ai-sdk-provider 3.1).
+   */
+  readonly sendsFinishReason?: boolean;
   readonly refuses?: readonly Feature[];
-  /** The models that take reasoning back only behind the very prompt that it was written behind. */
+  /** Matches the models that accept earlier reasoning only if the prompt before it is unchanged. */
   readonly bindsReasoning?: RegExp;
-  /** The models whose replies its provider would limit to 4,096 tokens, for not knowing them. */
-  readonly underrates?: RegExp;
+  /** Matches the models that @ai-sdk/anthropic 4.0 does not know, and would limit to 4,096 output tokens. */
+  readonly lowOutputLimit?: RegExp;
 }
 
 const chat: Dialect = {
@@ -42,7 +46,7 @@ const chat: Dialect = {
   },
 };
 
-/** Local models often write their reasoning into the reply, between tags. */
+/** Local models often write their reasoning into the reply, between `<think>` tags. */
 const localChat: Dialect = {
   async load() {
     const [connect, { withThinkTags }] = await Promise.all([chat.load(), import('./think-tags')]);
@@ -55,7 +59,7 @@ const responses: Dialect = {
     const { createOpenAI } = await import('@ai-sdk/openai');
     return (given, id) => createOpenAI(given).responses(id);
   },
-  // With nothing stored there, the provider asks for reasoning in encrypted form, and sends that back.
+  // With `store: false`, the SDK asks for reasoning in encrypted form and sends it back in later requests.
   options: (hasEffort) => ({
     openai: { store: false, ...(hasEffort && { forceReasoning: true }) },
   }),
@@ -67,12 +71,12 @@ const anthropic: Dialect = {
     return (given, id) => createAnthropic(given)(id);
   },
   bindsReasoning: /claude/,
-  underrates: /^(?!.*claude)/,
+  lowOutputLimit: /^(?!.*claude)/,
 };
 
-/** For servers that are entered with the `openai` API. */
+/** Dialects by host name, for servers that are configured with the `openai` API. */
 const byHost: Readonly<Record<string, Dialect>> = {
-  // Its current models take tools only through the Responses API.
+  // OpenAI's current models accept tools only through the Responses API.
   'api.openai.com': { ...responses, path: '/v1' },
   'api.cerebras.ai': { ...chat, refuses: ['reasoning'] },
   'api.deepseek.com': {
@@ -91,7 +95,7 @@ const byHost: Readonly<Record<string, Dialect>> = {
   },
   'openrouter.ai': {
     path: '/api/v1',
-    namesEndings: true,
+    sendsFinishReason: true,
     async load() {
       const { createOpenRouter } = await import('@openrouter/ai-sdk-provider');
       return (given, id, effort) =>
@@ -116,7 +120,7 @@ export function dialectOf(address: Address): Dialect {
   return known ?? (isLocalServer(address) ? localChat : chat);
 }
 
-/** The address that requests are made under. People paste a whole request's, or leave out the version. */
+/** Normalizes the user's base URL. People often paste a full request URL or leave out `/v1`. */
 export function apiAddressOf(address: Address): string {
   const { path } = dialectOf(address);
   if (path) return new URL(path, address.baseUrl).href;

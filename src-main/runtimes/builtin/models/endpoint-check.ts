@@ -7,14 +7,14 @@ import type { Providers } from '../../../settings/providers';
 import { currentSystem, systemText } from '../system-context';
 import { ownTools } from '../tools/own-tools';
 import { loadedSizes } from './local-servers';
-import { askServerOf, openEndpoint, openModel } from './model';
+import { probeLocalServer, openEndpoint, openModel } from './model';
 import { ModelError } from './model-error';
 import { isOutput, streamOnce, type ModelRequest } from './request';
 import { fetchFrom, headersFor } from './transport';
 
 const patienceMs = 15_000;
 
-/** Each kind of server has its own name for the context window, if it tells at all. */
+/** Servers report the context window under different field names, or not at all. */
 const size = z.int().positive().optional().catch(undefined);
 const listing = z.object({
   data: z.array(
@@ -53,7 +53,7 @@ export async function listModels(providers: Providers, providerId: string): Prom
   }));
 }
 
-/** Makes the request that a turn would, and hangs up at its first output. No tool runs. */
+/** Tests a model with a request like a real turn's, and disconnects at the first output. No tool runs. */
 export async function testModel(
   { providers, blobs }: { readonly providers: Providers; readonly blobs: BlobStore },
   scope: ProcessScope,
@@ -70,7 +70,7 @@ export async function testModel(
     tools: ownTools(scope, nobody, blobs, () => ({})).map(({ definition }) => definition),
   };
   try {
-    await askServerOf(model, signal);
+    await probeLocalServer(model, signal);
     for await (const part of streamOnce(model, request, signal)) if (isOutput(part)) return;
   } catch (error) {
     throw error instanceof ModelError ? new Refused('unavailable', error.message) : error;

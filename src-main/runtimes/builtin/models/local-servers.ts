@@ -1,4 +1,5 @@
-// A local server runs a model with a context size of its own choosing, and each kind tells it differently.
+// A local model server, such as Ollama. It chooses the context size itself, and each kind reports that
+// differently.
 import { z } from 'zod';
 import { isLocalServer } from '#contract/settings';
 import type { Endpoint } from '../../../settings/providers';
@@ -6,10 +7,10 @@ import { headersFor } from './transport';
 
 export interface LocalServer {
   readonly name: string;
-  /** The model's, as it is being run. Undefined while that is not loaded. */
+  /** The context size with which the model is running. Undefined while the model is not loaded. */
   readonly contextWindow: number | undefined;
   readonly howToRaise: string;
-  /** For a server that cuts a prompt unsaid: its refusal of a chat request's body, or null if that fits. */
+  /** For a server that silently truncates prompts: returns an error response if a request would not fit. */
   readonly checkFit?: (body: string, signal: AbortSignal) => Promise<Response | null>;
 }
 
@@ -54,7 +55,7 @@ const kinds = [
 
 const patienceMs = 5000;
 
-/** The context sizes of the models that a local server has loaded. Undefined for a server of no known kind. */
+/** The context sizes of a local server's loaded models. Undefined if the server is not recognized. */
 export async function loadedSizes(endpoint: Endpoint, signal: AbortSignal) {
   if (!isLocalServer(endpoint)) return undefined;
   const patience = AbortSignal.any([signal, AbortSignal.timeout(patienceMs)]);
@@ -70,7 +71,7 @@ export async function loadedSizes(endpoint: Endpoint, signal: AbortSignal) {
   return answers.find((answer) => answer !== undefined);
 }
 
-/** Asks how a model is being run. Ollama tells that only of a loaded one, so it is made to load it first. */
+/** Asks a local server for a model's context size. Ollama must first be made to load the model. */
 export async function askLocalServer(
   endpoint: Endpoint,
   model: string,
@@ -80,7 +81,7 @@ export async function askLocalServer(
   if (!found) return undefined;
   const { name, howToRaise, sizes } = found;
   if (name !== 'Ollama') {
-    // llama.cpp answers with its one model, whatever name it is asked for.
+    // llama.cpp serves its single model whatever name the request gives.
     const only = name === 'llama.cpp' && sizes.size === 1 ? [...sizes.values()][0] : undefined;
     return { name, howToRaise, contextWindow: sizes.get(model) ?? only };
   }
@@ -88,14 +89,15 @@ export async function askLocalServer(
   const tagged = model.includes(':') ? model : `${model}:latest`;
   let contextWindow = sizes.get(tagged);
   if (contextWindow === undefined) {
-    // The request itself meets any failure again, and tells of it.
+    // Ignore a failure here: the real request will fail in the same way and report it.
     await call(endpoint, '/api/generate', signal, { model })
       .then((response) => response.text())
       .catch(() => null);
     contextWindow = (await loadedSizes(endpoint, signal))?.sizes.get(tagged);
   }
   const checkFit = async (body: string, stopped: AbortSignal): Promise<Response | null> => {
-    // No token is shorter than a byte, and a template adds less than the request's own syntax.
+    // A small request must fit: a token is at least one byte, and the chat template adds less than the JSON
+    // syntax does.
     if (Buffer.byteLength(body) < (contextWindow ?? 0) / 2) return null;
     const { data } = chatRequest.safeParse(JSON.parse(body));
     const trial = { ...data, truncate: false, stream: false, options: { num_predict: 1 } };
@@ -108,7 +110,7 @@ export async function askLocalServer(
   return { name, howToRaise, contextWindow, checkFit };
 }
 
-/** Only Ollama's own API can be told to refuse what it would cut. This turns a chat request into one of that. */
+/** These schemas convert an OpenAI chat request to Ollama's own API, which can turn truncation off. */
 const part = z.object({
   text: z.string().optional(),
   image_url: z.object({ url: z.string() }).optional(),

@@ -4,7 +4,7 @@ import type { Endpoint } from '../../../settings/providers';
 import type { Feature } from './dialects';
 import type { LocalServer } from './local-servers';
 
-/** The SDK's errors, and the bare objects that servers put into a stream, have this much alike. */
+/** The fields shared by the SDK's errors and the plain error objects that servers put into a stream. */
 const report = z
   .object({
     message: z.string().catch(''),
@@ -15,7 +15,7 @@ const report = z
   })
   .catch(({ input }) => ({ message: String(input), responseBody: '', responseHeaders: {} }));
 
-/** Why a request failed, as far as that decides what to do next. A feature is one that it refused. */
+/** Why a request failed, which decides what to try next. A `Feature` is one that the server rejected. */
 export type Fault = 'busy' | 'overflow' | 'tool' | 'other' | Feature;
 
 /** Each server has its own words for a prompt that is too long. */
@@ -35,7 +35,7 @@ const overflow = new RegExp(
   'i',
 );
 
-/** For a request that was refused as invalid. The first that matches holds. */
+/** Patterns that show which part of a request the server rejected. The first match is used. */
 const refusals: readonly (readonly [RegExp, Fault])[] = [
   [/\/v1\/responses/, 'other'],
   [/\btools[.[]\d|invalid (function )?schema|function_declarations/i, 'tool'],
@@ -45,7 +45,7 @@ const refusals: readonly (readonly [RegExp, Fault])[] = [
   [/max_(output_)?tokens/i, 'output-limit'],
 ];
 
-/** Node's codes and Chromium's, here and below. */
+/** These two patterns cover the network error codes of both Node and Chromium. */
 const reset =
   /ECONNRESET|EPIPE|UND_ERR_SOCKET|ERR_(CONNECTION_(RESET|CLOSED)|EMPTY_RESPONSE|NETWORK_CHANGED|HTTP2_PING_FAILED)/;
 const unreachable =
@@ -56,12 +56,12 @@ const unknownModel =
 
 export interface Asked {
   readonly endpoint: Endpoint;
-  /** Of the model, unless the request was for the list of them. */
+  /** The model's id. Undefined for a request that lists the models. */
   readonly id?: string;
   readonly server?: LocalServer;
 }
 
-/** A failed request, in words that name what is wrong, followed by the server's own. */
+/** A failed model request. The message explains the problem, then quotes the server's own error. */
 export class ModelError extends Error {
   readonly fault: Fault;
   readonly retryAfterMs: number | null;
@@ -75,7 +75,7 @@ export class ModelError extends Error {
     const fault = faultOf(status, evidence);
 
     const { key } = asked.endpoint;
-    // Some servers repeat the key that they refuse.
+    // Some servers echo the rejected API key, so redact it.
     const said = (key ? reason.replaceAll(key, '[key]') : reason).slice(0, 600);
     super(`${headline(fault, status, evidence, asked)}\n${said}`.trim());
     this.fault = fault;
@@ -150,7 +150,7 @@ function parsedOr(text: string): unknown {
   }
 }
 
-/** The innermost words. A gateway wraps the answer of the server behind it, as text, in `metadata.raw`. */
+/** Finds the innermost error message. A gateway puts the upstream response, as text, in `metadata.raw`. */
 function reasonIn(value: unknown): string {
   if (typeof value === 'string') {
     const inner = parsedOr(value);
@@ -163,7 +163,7 @@ function reasonIn(value: unknown): string {
   return reasons.find((reason) => reason !== '') ?? '';
 }
 
-/** For an error that came in a reply with status 200. */
+/** Reads the status code from the body, for an error that was sent with HTTP status 200. */
 function statusIn(body: unknown): number | undefined {
   return z.object({ error: z.object({ code: z.int().min(400).max(599) }) }).safeParse(body).data
     ?.error.code;
@@ -174,7 +174,7 @@ function causesOf(error: unknown): string {
   return `${messageOf(error)} ${'code' in error ? String(error.code) : ''} ${causesOf(error.cause)}`;
 }
 
-/** The header holds seconds or a date. */
+/** The Retry-After header holds either seconds or a date. */
 function retryAfter(header: string | undefined): number | null {
   if (!header) return null;
   const ms = Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : Number(header) * 1000;

@@ -7,19 +7,19 @@ import { askLocalServer, type LocalServer } from './local-servers';
 const assumedContextWindow = 128_000;
 
 export interface Model {
-  /** As `provider/model`. */
+  /** In the form `provider/model`. */
   readonly name: string;
   readonly endpoint: Endpoint;
-  /** As its provider knows it. */
+  /** The id by which the provider knows the model. */
   readonly id: string;
   dialect: Dialect;
   connect: Awaited<ReturnType<Dialect['load']>>;
   readonly effort: (typeof efforts)[number] | undefined;
-  /** From the settings. */
+  /** The limits that the user gave in the settings. */
   readonly limits: { readonly contextWindow?: number; readonly maxOutputTokens?: number };
-  /** What requests go without. A refusal adds to it. */
+  /** The features to leave out of requests. A feature is added when the server rejects it. */
   readonly refused: Set<Feature>;
-  /** Known once a local server has been asked. */
+  /** Set by `probeLocalServer`, for a local server only. */
   server?: LocalServer;
 }
 
@@ -56,14 +56,17 @@ export async function openEndpoint(providers: Providers, id: string): Promise<En
   return { ...endpoint, baseUrl: apiAddressOf(endpoint) };
 }
 
-/** The smaller of what the settings and the server say. */
+/** The smaller of the sizes that the settings and the server give. */
 export function contextWindowOf({ limits, server }: Model): number {
   const known = [limits.contextWindow, server?.contextWindow].filter((size) => size !== undefined);
   return known.length > 0 ? Math.min(...known) : assumedContextWindow;
 }
 
-/** Notes how a local server runs the model. One that cuts prompts is spoken to in the API whose fit can be checked. */
-export async function askServerOf(model: Model, signal: AbortSignal): Promise<void> {
+/**
+ * Stores a local server's details on the model. If the server silently truncates prompts, this also switches
+ * to the OpenAI chat API, because `checkFit` understands only that format.
+ */
+export async function probeLocalServer(model: Model, signal: AbortSignal): Promise<void> {
   model.server = await askLocalServer(model.endpoint, model.id, signal);
   if (!model.server?.checkFit) return;
   model.dialect = dialectOf({ ...model.endpoint, api: 'openai' });

@@ -12,10 +12,10 @@ export type ModelRequest = Pick<LanguageModelV4CallOptions, 'prompt' | 'tools'>;
 
 const attempts = 5;
 const firstWaitMs = 1000;
-/** A server that asks for more than this is not busy but out of quota, and the user should know. */
+/** A longer Retry-After means that the quota is used up, so the error is shown instead of retried. */
 const longestWaitMs = 10 * 60_000;
 
-/** A local model may take as long as it needs. */
+/** The timeout for a hosted server that sends nothing. A local server has no timeout by default. */
 const hostedSilenceSeconds = 300;
 const roomyOutputTokens = 32_000;
 const keptBodyBytes = 4000;
@@ -26,7 +26,7 @@ export function isOutput(part: LanguageModelV4StreamPart): boolean {
   return outputTypes.includes(part.type) && !('delta' in part && part.delta === '');
 }
 
-/** One request's parts. However the loop over them ends, the connection is closed. */
+/** Streams the reply to one request. The connection is closed however the caller's loop ends. */
 export async function* streamOnce(
   model: Model,
   request: ModelRequest,
@@ -65,7 +65,7 @@ export async function* streamOnce(
     for await (const part of withEarlyCalls(stream)) {
       signal.throwIfAborted();
       if (part.type === 'error') throw part.error;
-      if (part.type === 'finish') checkWhole(model, part);
+      if (part.type === 'finish') checkComplete(model, part);
       hasFinished ||= part.type === 'finish';
       yield part;
     }
@@ -75,7 +75,7 @@ export async function* streamOnce(
     if (closed.signal.aborted) {
       throw new ModelError(new Error(`It timed out: nothing came for ${seconds} s.`), model);
     }
-    // An error can come with status 200, in place of the stream.
+    // Some servers send an error body with status 200 in place of the stream.
     const isNoStream = /^\s*[{[<]/.test(beginning);
     throw new ModelError(isNoStream ? { responseBody: beginning } : error, model);
   } finally {
@@ -86,8 +86,11 @@ export async function* streamOnce(
 
 const unfinished = 'It ended before it was complete.';
 
-/** The SDK makes up a finish for a body that simply ends, and passes on a reason that it does not know. */
-function checkWhole(
+/**
+ * Throws if the reply was cut short. The SDK's providers (@ai-sdk/provider 4.0) report a finish even when the
+ * body simply ends, and pass on finish reasons that they do not know.
+ */
+function checkComplete(
   { server, dialect }: Model,
   { finishReason: { unified, raw }, usage }: Finish,
 ): void {
@@ -95,7 +98,7 @@ function checkWhole(
     unified === 'other'
       ? /^(eos|end|stop|complete)/i.test(raw ?? '')
       : !['error', 'interrupted'].includes(unified);
-  if (!isOrdinary || (dialect.namesEndings && !raw) || /error|exceeded/i.test(raw ?? '')) {
+  if (!isOrdinary || (dialect.sendsFinishReason && !raw) || /error|exceeded/i.test(raw ?? '')) {
     throw new Error(raw ? `The server ended it with “${raw}”.` : unfinished);
   }
   const tokens = (usage.inputTokens.total ?? 0) + (usage.outputTokens.total ?? 0);
@@ -108,12 +111,12 @@ function checkWhole(
 
 function outputLimitOf(model: Model): number | undefined {
   const { id, limits, dialect, refused } = model;
-  const isUnderrated = dialect.underrates?.test(id) && !refused.has('output-limit');
+  const needsHigherLimit = dialect.lowOutputLimit?.test(id) && !refused.has('output-limit');
   const roomy = Math.min(roomyOutputTokens, Math.floor(contextWindowOf(model) / 4));
-  return limits.maxOutputTokens ?? (isUnderrated ? roomy : undefined);
+  return limits.maxOutputTokens ?? (needsHigherLimit ? roomy : undefined);
 }
 
-/** A keep-alive never becomes a part, yet it shows that the server is at work. */
+/** Wraps `fetch` to report raw bytes, because keep-alives show that the server is still working. */
 function fetchFor(
   { endpoint, server }: Model,
   signal: AbortSignal,
@@ -136,7 +139,7 @@ function fetchFor(
   };
 }
 
-/** Repeats a request that a busy server refused or a stale connection lost, but never one that has produced output. */
+/** Retries when the server is busy or the connection was reset, but never after there has been output. */
 export async function* streamWithRetries(
   model: Model,
   request: ModelRequest,

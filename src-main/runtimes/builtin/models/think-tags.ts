@@ -1,11 +1,11 @@
-// Imported by name, so that the bundle takes nothing else of the SDK's core.
+// The imports from `ai` above are named imports, so that the bundler can drop the rest of that package.
 import type { LanguageModelV4, LanguageModelV4StreamPart as Part } from '@ai-sdk/provider';
 import { extractReasoningMiddleware, wrapLanguageModel } from 'ai';
 
 const tag = '<think>';
 const tags = extractReasoningMiddleware({ tagName: 'think' });
 
-/** Only for a reply that opens with the tag. In any other, it is a word of the answer. */
+/** Extracts reasoning only if a reply starts with `<think>`. Elsewhere the tag is part of the answer. */
 export function withThinkTags(model: LanguageModelV4): LanguageModelV4 {
   return wrapLanguageModel({
     model,
@@ -29,7 +29,7 @@ async function opensWithTag(stream: ReadableStream<Part>): Promise<boolean> {
     if (part.type === 'text-delta') text = (text + part.delta).trimStart();
     if (text === tag || !tag.startsWith(text) || /^(reasoning|tool|error)/.test(part.type)) break;
   }
-  // This settles only when the other half has been read.
+  // Not awaited, because cancelling one branch of a tee resolves only when the other branch has finished.
   stream.cancel().catch(() => undefined);
   return text.startsWith(tag);
 }

@@ -1,6 +1,6 @@
 import type { Endpoint } from '../../../settings/providers';
 
-/** Makes a request under an endpoint's address. If that has no version and nothing is there, it tries `/v1`. */
+/** Fetches a URL. If the base URL has no version and the path is not found, retries under `/v1`. */
 export async function fetchFrom(
   { baseUrl, fetch }: Endpoint,
   url: string,
@@ -10,7 +10,7 @@ export async function fetchFrom(
   const hasVersion = /\/v\d/.test(new URL(baseUrl).pathname);
   if (hasVersion || ![404, 405].includes(first.status)) return first;
   const second = await fetch(`${baseUrl}/v1${url.slice(baseUrl.length)}`, init);
-  // A real API also answers 404, in JSON, for a model that it does not have.
+  // A JSON 404 from the first URL probably means "no such model", which is the more useful error.
   const isFirstBetter =
     second.status === 404 && !!first.headers.get('content-type')?.includes('json');
   await (isFirstBetter ? second : first).body?.cancel();

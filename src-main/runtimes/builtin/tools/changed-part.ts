@@ -2,7 +2,7 @@ import type { FileDiff } from '#contract/transcript';
 
 const contextLines = 3;
 
-/** The lines from the first change to the last, so that a small edit of a large file stays small. */
+/** Trims both texts to the changed lines and their context, so a small edit of a big file stays small. */
 export function changedPart(oldText: string | null, newText: string): Omit<FileDiff, 'path'> {
   if (oldText === null) return { oldText, newText };
   const [before, after] = [oldText.split('\n'), newText.split('\n')];

@@ -25,7 +25,7 @@ const notUnicode =
 const path = z.string().min(1).describe('Absolute, or relative to the workspace');
 
 export function fileTools({ host, cwd }: HostFolder, blobs: BlobStore): Tool[] {
-  /** The file, if it is still as the model last saw it. */
+  /** Reads a file, or returns null if it is missing. Throws unless it is as the model last saw it. */
   async function asLastRead(file: string, { files }: CallContext): Promise<TextFile | null> {
     const found = await readText(host, file);
     if (!found || found.sha256 === files[file]) return found;
@@ -39,7 +39,7 @@ export function fileTools({ host, cwd }: HostFolder, blobs: BlobStore): Tool[] {
     return {
       shown: { title, kind: 'edit', paths: [file], diffs },
       async run() {
-        // The user may have taken long to answer.
+        // The file may have changed while the call waited for permission.
         if ((await readText(host, file))?.sha256 !== before?.sha256) {
           throw new Error(`${file} has changed since you read it. Read it again.`);
         }

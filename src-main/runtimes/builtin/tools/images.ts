@@ -5,7 +5,10 @@ import type { ImagePart } from '../context';
 
 const takenByModels = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 
-/** Stores an image for the model. Null if the bytes are none. Only the page can scale or convert one. */
+/**
+ * Stores an image for the model, or returns null if the bytes are not an image. An unsupported image is an
+ * error, because only the renderer can scale or convert images.
+ */
 export async function imageOf(
   name: string,
   bytes: Uint8Array,

@@ -14,7 +14,7 @@ import { imageOf } from './images';
 import { portableSchema } from './portable-schema';
 import { grantFor, resultCharacters, type Tool } from './tool';
 
-/** How long the first message waits for a server, and how long a later one does. It may join in mid-turn. */
+/** How long the first and later messages wait for a server to start. A slow server joins mid-turn. */
 const firstWaitMs = 20_000;
 const laterWaitMs = 1500;
 const instructionCharacters = 4000;
@@ -26,7 +26,7 @@ interface Server {
   failure?: string;
 }
 
-/** The tools of a runtime's MCP servers. A server that fails costs only its own. */
+/** Provides the tools of a runtime's MCP servers. If a server fails, only that server's tools are lost. */
 export class McpTools {
   readonly #servers: readonly Server[];
   #told = new Set<string>();
@@ -61,7 +61,6 @@ export class McpTools {
       .join('\n\n');
   }
 
-  /** Starts those that are not running. */
   async connect(): Promise<void> {
     const closed = this.#servers.filter(
       ({ connection, opening }) => !connection.isOpen && !opening,
@@ -84,7 +83,10 @@ export class McpTools {
     this.unwanted.throwIfAborted();
   }
 
-  /** Each is told once for as long as it lasts. A failure's cause is worded by whichever end noticed it first. */
+  /**
+   * Returns the problems that the user has not been told about. They are compared by `what` alone, because
+   * the wording of `why` depends on which end of the connection noticed the failure first.
+   */
   takeNewProblems(): string[] {
     const problems = this.#servers.flatMap(({ name, connection, opening, failure }) => {
       const server = `The MCP server “${name}”`;
@@ -110,7 +112,7 @@ export class McpTools {
 
   #toolOf({ name: server, connection }: Server, { name, description, inputSchema }: McpTool): Tool {
     return {
-      isForeign: true,
+      isFromMcp: true,
       definition: {
         type: 'function',
         name: modelName(`${server}__${name}`),
@@ -121,7 +123,8 @@ export class McpTools {
         const { data } = z.record(z.string(), z.unknown()).safeParse(input);
         if (!data) throw new Error('The arguments have to be an object.');
         return {
-          // A server's own word that a tool only reads is no reason to skip the permission.
+          // The kind is always `other`: a server's claim that its tool only reads is no reason to skip the
+          // permission.
           shown: {
             title: `${server}: ${name}`,
             kind: 'other',
@@ -135,7 +138,7 @@ export class McpTools {
   }
 }
 
-/** Model APIs take 64 plain characters, and Gemini no digit first. A digest keeps two altered names apart. */
+/** Model APIs allow 64 plain characters, and Gemini no leading digit. A hash keeps altered names unique. */
 function modelName(name: string): string {
   if (/^[a-z_][\w-]{0,63}$/i.test(name)) return name;
   return `${name.replace(/[^\w-]|^[\d-]/g, '_').slice(0, 55)}_${sha256(name).slice(0, 8)}`;

@@ -9,7 +9,6 @@ import { searchTools } from './search-tools';
 import { shellTool } from './shell-tool';
 import type { Tool } from './tool';
 
-/** The tools that the agent has with no MCP server. */
 export function ownTools(
   scope: ProcessScope,
   port: Pick<SessionPort, 'emit' | 'ask'>,

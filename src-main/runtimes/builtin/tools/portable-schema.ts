@@ -1,9 +1,9 @@
 type Schema = Record<string, unknown>;
 
 const combinators = ['anyOf', 'oneOf', 'allOf'];
-/** Under these, keys are names that a tool chose, and not keywords. */
+/** The keys inside these keywords are property names, not schema keywords. */
 const byName = ['properties', 'patternProperties', '$defs', 'definitions'];
-/** Under these lie values, and not schemas. */
+/** These keywords hold literal values, not schemas. */
 const literal = ['const', 'default', 'enum', 'examples'];
 
 function isSchema(value: unknown): value is Schema {
@@ -11,8 +11,9 @@ function isSchema(value: unknown): value is Schema {
 }
 
 /**
- * A tool's schema as every model API takes it. Anthropic refuses alternatives at the top, so their fields are
- * joined, and OpenAI an array with no `items`. The tool's server still checks the arguments by its own.
+ * Rewrites a tool's JSON schema so that every model API accepts it. Anthropic rejects `anyOf`, `oneOf` and
+ * `allOf` at the top level, so their properties are merged. OpenAI rejects an array without `items`. The MCP
+ * server still validates the arguments against the original schema.
  */
 export function portableSchema(schema: Schema): Schema {
   const branches = combinators

@@ -12,7 +12,7 @@ import type { ProcessScope } from '../../../hosts/processes/process-scope';
 import { runCommand } from '../../shell/run-command';
 import { completed, defineTool, grantFor, resultCharacters, type Tool } from './tool';
 
-/** Long enough for a server to fail at once, or to say where it listens. */
+/** How long to watch a background command: enough for a server to fail or to print its address. */
 const backgroundLookMs = 1500;
 
 export function shellTool(scope: ProcessScope, environment: () => Command['env']): Tool {

@@ -20,7 +20,7 @@ export function textFileOf(path: string, bytes: Buffer): TextFile {
   return { ...decoded, bytes, sha256: sha256(bytes) };
 }
 
-/** A whole new text, in the form that the file had. */
+/** Encodes a file's new content with the encoding and line endings that the file already had. */
 export function rewritten(file: TextFile | null, text: string): Buffer {
   if (!file) return Buffer.from(text);
   checkFits(file, text);
@@ -33,10 +33,10 @@ export interface Replacement {
   readonly everywhere: boolean;
 }
 
-/** The file with a passage replaced, and no other byte changed. */
+/** Returns the file with a passage replaced and no other byte changed. */
 export function edited(file: TextFile, { oldText, newText, everywhere }: Replacement): Buffer {
   checkFits(file, newText);
-  // Where the encoding is not known, each character stands for one byte.
+  // If the encoding is unknown, work in latin1, where each character is one byte.
   const asBytes = (text: string): string =>
     encodeText(text, { ...file, hasByteOrderMark: false }).toString('latin1');
   const text = file.isUnicode ? file.text : file.bytes.toString('latin1');
@@ -76,14 +76,14 @@ function checkFits({ isUnicode }: TextFile, text: string): void {
   );
 }
 
-/** Gives new text the line ends that most of `like` has. */
+/** Converts `text` to the line endings that most lines of `like` use. */
 function withLineEndsOf(like: string, text: string): string {
   const windows = like.split('\r\n').length - 1;
   const all = like.split('\n').length - 1;
   return all === 0 ? text : text.replace(/\r?\n/g, windows * 2 > all ? '\r\n' : '\n');
 }
 
-/** Where a passage stands in a text, whichever line ends either has. */
+/** Finds each occurrence of a passage in a text, treating CRLF and LF as equal. */
 function placesOf(passage: string, text: string): { start: number; end: number }[] {
   const plain = text.replaceAll('\r\n', '\n');
   const wanted = passage.replaceAll('\r\n', '\n');

@@ -7,7 +7,7 @@ import { sha256 } from '../../../base/sha256';
 import { shortened } from '../../../base/shortened';
 import type { Context, ToolResult } from '../context';
 
-/** How much of a result the model is given. */
+/** The most characters of a tool's result that are sent to the model. */
 export const resultCharacters = 40_000;
 
 export interface CallContext {
@@ -16,10 +16,10 @@ export interface CallContext {
   readonly show: (patch: Partial<ToolCall>) => void;
 }
 
-/** Exactly what a call will do, worked out before permission is asked, with nothing changed yet. */
+/** Exactly what a call will do. A plan is made before permission is asked, so it must change nothing. */
 export interface Plan {
   readonly shown: Partial<ToolCall>;
-  /** It needs no permission in any mode. */
+  /** True if the call needs no permission in any mode. */
   readonly isHarmless?: boolean;
   /** What the user can allow for the rest of the session. */
   readonly grant?: Grant;
@@ -29,8 +29,8 @@ export interface Plan {
 /** Whatever a tool throws goes back to the model as the call's error. */
 export interface Tool {
   readonly definition: LanguageModelV4FunctionTool;
-  /** It is an MCP server's, and the agent can do without it. */
-  readonly isForeign?: boolean;
+  /** True for an MCP server's tool, which may be dropped if the model's API rejects it. */
+  readonly isFromMcp?: boolean;
   plan(input: unknown, context: CallContext): Plan | Promise<Plan>;
 }
 
@@ -52,7 +52,7 @@ export function defineTool<Shape extends z.ZodRawShape>(
   };
 }
 
-/** It covers a later call only if all of `subject` is the same. */
+/** Builds an "always allow" grant, which covers a later call only if the whole of `subject` is the same. */
 export function grantFor(label: string, ...subject: string[]): Grant {
   return { id: sha256(JSON.stringify(subject)), label: shortened(label, 200) };
 }
@@ -61,9 +61,9 @@ export function completed(text: string, file?: ToolResult['file']): ToolResult {
   return { status: 'completed', text, file };
 }
 
-/** By the rules of the workspace's host, which need not be this machine's. */
+/** Resolves a path by the rules of the workspace's host, which may differ from this machine's. */
 export function resolveIn(cwd: string, file: string): string {
-  // It would make a folder named ~ in the project, which is dangerous to clean up.
+  // Taken literally, `~` would create a folder of that name in the project, which is dangerous to delete.
   if (/^~($|[/\\])/.test(file)) throw new Error('~ is not expanded. Give the absolute path.');
   return pathRulesOf(cwd).resolve(cwd, file);
 }
