@@ -54,7 +54,7 @@ export async function* readLines(file: FileHandle, size: number): AsyncGenerator
       // A line truncated in the middle of a character is damaged, not wrongly encoded. UTF-16 without a byte
       // order mark is recognised by zero bytes in the first line.
       const isOtherEncoding =
-        whole === undefined ? number === 1 && line.includes('\0') : raw && !isUtf8(raw);
+        whole === undefined ? number === 1 && /^\0?\{\0/.test(line) : raw && !isUtf8(raw);
       if (isOtherEncoding) throw notUnicodeError(number);
       const values = whole === undefined ? splitJoinedObjects(trimmed).map(parsed) : [whole];
       yield { number, values, bytesRead: position };
