@@ -3,7 +3,7 @@ import type { GitOperation, RepositorySnapshot } from '../git/snapshot';
 import type { SavedCheckpoint, Version } from './checkpoint';
 import type { FolderChange } from './difference';
 
-/** A file's way from one version to another. */
+/** A change of one file between two versions. A null version means that the file does not exist. */
 export interface FileChange {
   readonly path: string;
   readonly from: Version | null;
@@ -14,33 +14,34 @@ export interface CarriedChange extends FileChange {
   readonly kind: ChangeSet['kind'];
 }
 
-/** Whose change an entry is. With none of these set, it is certainly the turn's own. */
+/** Who made a change. If no field is set, the turn certainly made it. */
 export interface Attribution {
-  /** It was written while none of the turn's calls ran. */
+  /** Someone else made the change: the file was written while none of the turn's tool calls ran. */
   readonly isOthers?: boolean;
-  /** Why it may not be the turn's. This is also the heading of its group in the Undo dialog. */
+  /** Why the change may not be the turn's. The Undo dialog also uses this text as a group heading. */
   readonly doubt?: string;
   /** An edit call named the file, so the change is the turn's even if git ignores the file. */
   readonly isNamedByEdit?: boolean;
-  /** It belongs to a merge or the like that the turn left under way. */
+  /** The change came from a git operation, such as a merge, that the turn left unfinished. */
   readonly isFromOperation?: boolean;
 }
 
 /**
- * One change to one file. Carrying `from` to `to` undoes the change, or redoes it once it is undone.
- * Each write puts here what it left and what it found, so the next write takes exactly that back.
+ * One change to one file. Changing the file from `from` to `to` undoes the change, or redoes it if `isUndone`
+ * is set. Each undo or redo stores the version that it wrote in `from` and the version that it replaced in
+ * `to`, so the next write reverses exactly that.
  */
-export interface Entry extends FileChange, Attribution {
-  /** Also true of a change that has not been written yet. */
+export interface ChangeEntry extends FileChange, Attribution {
+  /** Also true for a revert or an Apply that has not been written yet. */
   readonly isUndone: boolean;
-  /** A write has overwritten someone else's edit, which `from` or `to` now includes. */
+  /** An undo or redo overwrote someone else's edit, so `from` or `to` now includes that edit. */
   readonly hasOverwritten?: boolean;
-  /** The file lies in an ignored folder or outside the folder, so no checkpoint holds it. */
+  /** The file is in an ignored folder or outside the session's folder, so no checkpoint holds it. */
   readonly isUncaptured?: boolean;
   readonly renamedFrom?: string;
 }
 
-/** A path's index entries at both ends of a turn. Null means that nothing was staged for it. */
+/** A path's index entries before and after a turn. Null means that nothing was staged for the path. */
 export interface IndexChange {
   readonly path: string;
   readonly before: readonly string[] | null;
@@ -54,22 +55,22 @@ export interface RepositoryChange extends Pick<RepositorySnapshot, 'place' | 'pr
   readonly index: readonly IndexChange[];
   /** The stashes that the turn may have applied and did not drop, with the files that came from each. */
   readonly applied?: readonly { readonly id: string; readonly paths: readonly string[] }[];
-  /** What the turn began and left under way. */
+  /** The git operation, such as a merge, that the turn started and left unfinished. */
   readonly operation?: GitOperation & {
     readonly isAborted?: boolean;
-    /** It also changed files above the folder, which an undo cannot restore. */
+    /** The operation also changed files outside the session's folder, which an undo cannot restore. */
     readonly reachesOutside?: boolean;
   };
 }
 
 export interface Changes {
-  /** The oldest first. A file has several if others wrote it between the turn's own writes. */
-  readonly entries: readonly Entry[];
+  /** Oldest first. A file has several entries if someone else wrote it between the turn's own writes. */
+  readonly entries: readonly ChangeEntry[];
   readonly folders: readonly FolderChange[];
   readonly repositories?: readonly RepositoryChange[];
-  /** What would bring back the user's edits that the turn took back. */
+  /** The changes that would restore edits of the user's that the turn reversed. Keep mine applies them. */
   readonly takenBack?: readonly FileChange[];
-  /** A worktree's changes that no later Apply need carry, unless that path's entry is undone. */
+  /** Worktree changes that a later Apply can skip, unless the entry for the same path has been undone. */
   readonly carried?: readonly FileChange[];
 }
 
@@ -79,35 +80,37 @@ export interface ChangeSetKey {
   readonly id: string;
 }
 
-/** Changes to a folder that can be carried into it, backwards or forwards. */
+/** A group of changes to a folder that can be undone and redone. */
 export interface ChangeSet extends ChangeSetKey, Changes {
   /**
-   * A `set-up` or an `attachment` has no entries, and only says what a worktree got that is not its work.
-   * An `attachment` is whatever was copied from the project, uncommitted work included.
+   * A `set-up` or `attachment` change set has no entries. It only records changes to a worktree that are not
+   * the session's work. `attachment` covers every file copied from the project, including uncommitted work.
    */
   readonly kind: 'turn' | 'revert' | 'apply' | 'set-up' | 'attachment';
   readonly storeId: string;
-  /** Set if it has `carried` changes. It then lasts as long as that worktree. */
+  /** Set if the change set has `carried` changes. It is then kept for as long as the worktree's record. */
   readonly worktreeId?: string | null;
 }
 
 export interface TurnCheckpoints {
   readonly opening: SavedCheckpoint;
-  /** The closing checkpoint, or while the turn is open the latest look. */
+  /** The closing checkpoint, or the latest scan's checkpoint while the turn is still open. */
   readonly last: SavedCheckpoint;
-  /** Git's state when the turn began. It is null once the turn is closed. */
+  /**
+   * Git's state when the turn began. It is set to null when the turn is closed, so it also marks open turns.
+   */
   readonly progress: readonly RepositorySnapshot[] | null;
 }
 
 export type TurnChangeSet = ChangeSet & TurnCheckpoints;
 
-/** A change set as clean-up sees it. Only a turn has checkpoints. */
+/** A change set with all its database columns. Only a turn's change set has checkpoints. */
 export interface StoredChangeSet extends Omit<ChangeSet, 'sessionId'>, Partial<TurnCheckpoints> {
   readonly number: number;
-  /** Null once its session is erased. */
+  /** Null once the session has been erased, and for files copied into a worktree. */
   readonly sessionId: string | null;
   readonly takenAt: number;
-  /** When it was last undone, redone or written. */
+  /** When an undo, redo, revert or Apply last wrote the change set to disk. */
   readonly writtenAt: number | null;
 }
 
@@ -117,30 +120,30 @@ type Row = Omit<StoredChangeSet, keyof Changes | keyof TurnCheckpoints> &
 const byKey = 'sessionId = @sessionId AND id = @id';
 const withChanges = `sessionId = ? AND kind = 'turn' AND (hasOwnChanges OR progress IS NOT NULL)`;
 
-/** Whether an entry counts as its turn's on the card, in the review and in the sidebar. */
+/** Whether an entry counts as the turn's work on the turn's card, in the review and in the sidebar. */
 export function isCounted({ isOthers }: Attribution): boolean {
   return !isOthers;
 }
 
-/** By path, why some of a file's changes may not be the turn's. */
-export function doubtsIn(entries: readonly Entry[]): Map<string, string> {
+/** Maps each path that has an uncertain change to the reason for the uncertainty. */
+export function doubtsIn(entries: readonly ChangeEntry[]): Map<string, string> {
   return new Map(entries.flatMap(({ path, doubt }) => (doubt ? [[path, doubt]] : [])));
 }
 
-/** The name of a merge or the like that the turn left under way, unless an undo has aborted it. */
+/** The name of the git operation, such as `merge`, that the turn left unfinished and no undo has aborted. */
 export function openOperationIn({ repositories = [] }: Changes): string | undefined {
   return repositories.find(({ operation }) => operation && !operation.isAborted)?.operation?.name;
 }
 
-export function versionIdsOf(shifts: readonly FileChange[]): string[] {
-  return shifts.flatMap(({ from, to }) => [from?.id ?? [], to?.id ?? []].flat());
+export function versionIdsOf(fileChanges: readonly FileChange[]): string[] {
+  return fileChanges.flatMap(({ from, to }) => [from?.id ?? [], to?.id ?? []].flat());
 }
 
-/** The stored change sets: those of turns, reverts and Applies alike. */
+/** The database table of change sets, for turns, reverts and Applies alike. */
 export class ChangeSets {
   constructor(
     private readonly database: Database,
-    /** Hears of each change set that can no longer be undone, in the same transaction. */
+    /** Called for each deleted change set, inside the transaction that deletes it. */
     private readonly onForgotten: (key: ChangeSetKey) => void,
   ) {}
 
@@ -152,7 +155,7 @@ export class ChangeSets {
     return this.#where<TurnChangeSet>(`${byKey} AND kind = 'turn'`, { sessionId, id })[0];
   }
 
-  /** The oldest first. */
+  /** Returns a store's change sets, oldest first. */
   inStore(storeId: string): StoredChangeSet[] {
     return this.#where('storeId = ? ORDER BY takenAt', storeId);
   }
@@ -164,12 +167,12 @@ export class ChangeSets {
     return this.#where(condition, { sessionId, id, storeId });
   }
 
-  /** A session's turns that changed a file or still may, the newest first. */
+  /** A session's turns that changed a file or are still open, newest first. */
   turnsWithChanges(sessionId: string, most = -1): TurnChangeSet[] {
     return this.#where(`${withChanges} ORDER BY number DESC LIMIT ?`, sessionId, most);
   }
 
-  /** As `turnsWithChanges`, without reading the changes. */
+  /** Selects the same turns as `turnsWithChanges`, without the cost of parsing their changes. */
   idsWithChanges(sessionId: string): { id: string; isOpen: number }[] {
     const columns = 'id, progress IS NOT NULL AS isOpen';
     const sql = `SELECT ${columns} FROM change_sets WHERE ${withChanges} ORDER BY number DESC`;
@@ -189,16 +192,18 @@ export class ChangeSets {
     );
   }
 
-  /** The oldest first. */
+  /** Returns a worktree's change sets, oldest first. */
   ofWorktree(worktreeId: string): StoredChangeSet[] {
     return this.#where('worktreeId = ? ORDER BY number', worktreeId);
   }
 
-  /** A worktree's changes that the next Apply need not carry, the oldest first. */
+  /** The worktree's changes that the next Apply can skip, oldest first. */
   carriedFrom(worktreeId: string): CarriedChange[] {
     return this.ofWorktree(worktreeId).flatMap(({ kind, entries, carried = [] }) => {
       const undone = new Set(entries.flatMap(({ path, isUndone }) => (isUndone ? path : [])));
-      return carried.flatMap((shift) => (undone.has(shift.path) ? [] : { ...shift, kind }));
+      return carried.flatMap((fileChange) =>
+        undone.has(fileChange.path) ? [] : { ...fileChange, kind },
+      );
     });
   }
 
@@ -233,7 +238,7 @@ export class ChangeSets {
     });
   }
 
-  /** An erased session's Apply stays for as long as a fork still works in that worktree. */
+  /** Deletes erased sessions' change sets. An Apply's is kept while a fork still uses the same worktree. */
   forgetErased(): void {
     this.database.run('DELETE FROM change_sets WHERE sessionId IS NULL AND worktreeId IS NULL');
   }

@@ -9,27 +9,27 @@ export interface Version {
 
 export interface LeftOut {
   readonly reason: 'large' | 'ignored' | 'unreadable' | 'repository' | 'own' | 'limit';
-  /** A file's size and time, by which a change is noticed. A folder has none. */
+  /** A file's size and mtime, which reveal a change without storing the file. Folders have no stamp. */
   readonly stamp?: string;
 }
 
-/** A folder at one moment: a tree in its store, and what git's trees cannot say. */
+/** A folder at one moment: a git tree in the store, plus the details that a git tree cannot record. */
 export interface Checkpoint {
   readonly tree: string;
   /** The commit that the folder's repository was at. */
   readonly head: string | null;
-  /** The mode of most files. Folders and executables have that, and may be run by whoever may read. */
+  /** The permission bits of most files. Folders and executables add an execute bit for each read bit. */
   readonly usualMode: number;
   readonly otherModes: ByPath<number>;
-  /** Folders that exist, though the tree may hold nothing of them. */
+  /** Folders that exist but may be missing from the tree, because git does not record empty folders. */
   readonly folders: readonly string[];
-  /** What exists and is not stored. A folder stands for all that it holds. */
+  /** The paths that exist but are not stored. A folder's entry covers everything inside the folder. */
   readonly leftOut: ByPath<LeftOut>;
 }
 
-/** A checkpoint as a turn's record holds it. `OpenStore.load` gives the rest back. */
+/** The short form of a checkpoint that is kept in the database. `OpenStore.load` restores the full form. */
 export interface SavedCheckpoint extends Pick<Checkpoint, 'tree' | 'head'> {
-  /** The id, in the store, of the other fields as JSON. Null if they are those of an empty folder. */
+  /** The id of a blob that holds the other fields as JSON. Null if they equal those of `emptyCheckpoint`. */
   readonly details: string | null;
 }
 
@@ -38,13 +38,15 @@ export interface StoredCheckpoint {
   readonly checkpoint: Checkpoint;
 }
 
-/** The objects of a store that something still refers to. */
+/** The objects in a store that are still referenced, and so must survive pruning. */
 export interface Needs {
   readonly trees: readonly string[];
   readonly contents: readonly string[];
 }
 
-/** Entries, not an object: a file may be named `constructor` or `__proto__`. */
+/**
+ * A list of pairs is used in place of an object, because a file may be named `constructor` or `__proto__`.
+ */
 export type ByPath<Value> = readonly (readonly [string, Value])[];
 
 export const emptyTree = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
@@ -62,40 +64,44 @@ export function isSameVersion(a: Version | null, b: Version | null): boolean {
   return a?.id === b?.id && a?.mode === b?.mode;
 }
 
-export function runnable(mode: number): number {
+export function withExecuteBits(mode: number): number {
   return mode | ((mode & 0o444) >> 2);
 }
 
-/** A file's permission bits, made to agree with a mode of git's, which knows only links and executables. */
+/**
+ * Adjusts permission bits to match a git mode, which only tells symlinks, executables and plain files apart.
+ */
 export function withGitMode(mode: number | undefined, gitMode: string): number {
   if (parseInt(gitMode, 8) === linkMode) return linkMode;
   const bits = mode === undefined || mode === linkMode ? emptyCheckpoint.usualMode : mode;
-  const isRunnable = (parseInt(gitMode, 8) & 0o100) !== 0;
-  if (isRunnable === ((bits & 0o100) !== 0)) return bits;
-  return isRunnable ? runnable(bits) : bits & ~0o111;
+  const isExecutable = (parseInt(gitMode, 8) & 0o100) !== 0;
+  if (isExecutable === ((bits & 0o100) !== 0)) return bits;
+  return isExecutable ? withExecuteBits(bits) : bits & ~0o111;
 }
 
 const modeMaps = new WeakMap<ByPath<number>, ReadonlyMap<string, number>>();
 
-/** Most checkpoints share their list of modes with the one before, and so its map too. */
+/**
+ * Returns `otherModes` as a map. The map is cached, because successive checkpoints usually share one array.
+ */
 export function otherModesOf({ otherModes }: Checkpoint): ReadonlyMap<string, number> {
   const modes = modeMaps.get(otherModes) ?? new Map(otherModes);
   modeMaps.set(otherModes, modes);
   return modes;
 }
 
-/** Gives the true mode of a checkpoint's entries, from the one that its tree has. */
+/** Returns a function that gives a path's real permission bits, given the path's mode in the git tree. */
 export function modesIn(checkpoint: Checkpoint) {
   const { usualMode } = checkpoint;
   const others = otherModesOf(checkpoint);
   return (path: string, treeMode: string): number => {
     if (treeMode === '120000') return linkMode;
-    return others.get(path) ?? (treeMode === '100644' ? usualMode : runnable(usualMode));
+    return others.get(path) ?? (treeMode === '100644' ? usualMode : withExecuteBits(usualMode));
   };
 }
 
-/** A reason for having no checkpoints that holds from turn to turn. */
-export class LastingGap extends Error {}
+/** Checkpoints cannot be taken in this folder, for a reason that will apply to later turns too. */
+export class CheckpointsUnavailableError extends Error {}
 
 export class NoRoomError extends Error {}
 
@@ -108,7 +114,7 @@ export class DamagedStoreError extends Error {
 /** A git command failed in a store, and not in the user's repository. */
 export class StoreGitError extends GitError {}
 
-/** Whether a failure is reason enough to check a whole store, which can take a while. */
+/** Whether a failure justifies checking the whole store for damage, which can take a while. */
 export function suggestsDamage(error: unknown): boolean {
   const hasOtherCause = /No space left|quota exceeded|Permission denied|Read-only|\.lock/;
   return (
@@ -117,7 +123,7 @@ export function suggestsDamage(error: unknown): boolean {
   );
 }
 
-/** A damaged store is repaired once its user has failed, so the second attempt finds it sound. */
+/** Retries once after a failure that suggests damage. `CheckpointStores` repairs the store in between. */
 export function retryingAfterRepair<Value>(work: () => Promise<Value>): Promise<Value> {
   return work().catch((error: unknown) => {
     if (!suggestsDamage(error)) throw error;

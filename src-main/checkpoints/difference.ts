@@ -2,7 +2,7 @@ import type { NamedFile } from '#contract/changes';
 import { ancestorsOf, nameOf, withAncestors } from '../base/relative-paths';
 import { changesIn } from '../git/diff-output';
 import { modesIn, otherModesOf, type Checkpoint, type LeftOut } from './checkpoint';
-import type { Pair } from './paired-changes';
+import type { VersionPair } from './paired-changes';
 import type { ObjectStore } from './store/object-store';
 
 export interface FolderChange {
@@ -12,15 +12,17 @@ export interface FolderChange {
 }
 
 export interface Difference {
-  readonly files: readonly Pair[];
+  readonly files: readonly VersionPair[];
   readonly folders: readonly FolderChange[];
-  /** What changed, or may have, and is not stored. */
+  /** The paths that changed, or may have changed, but are not stored. */
   readonly uncovered: readonly NamedFile[];
 }
 
 const folderMode = '040000';
 
-/** For what is left out after the turn, and for what was only before it. */
+/**
+ * What the user is told about a path that is left out now, and about a path that was only left out earlier.
+ */
 const reasons: Record<LeftOut['reason'], readonly [now: string, earlier: string]> = {
   large: ['Larger than 20 MB', 'Was larger than 20 MB'],
   ignored: ['Ignored by git', 'Was ignored by git'],
@@ -30,7 +32,7 @@ const reasons: Record<LeftOut['reason'], readonly [now: string, earlier: string]
   limit: ['Not stored: the folder or the disk is too full', 'Was not stored'],
 };
 
-/** What changed from one checkpoint to another. A file that either one left out is no change. */
+/** Compares two checkpoints. A file does not count as created or deleted if it was merely left out. */
 export async function differenceOf(
   objects: ObjectStore,
   before: Checkpoint,
@@ -45,7 +47,7 @@ export async function differenceOf(
     ancestorsOf(path).some((one) =>
       ['unreadable', 'limit'].includes(leftAfter.get(one)?.reason ?? ''),
     );
-  const isCovered = ({ path, before: was, after: is }: Pair): boolean =>
+  const isCovered = ({ path, before: was, after: is }: VersionPair): boolean =>
     (was !== null || !wasLeftOut(path)) && (is !== null || !isLeftOut(path));
 
   const bare = (checkpoint: Checkpoint, other: Checkpoint): FolderChange[] => {
@@ -64,7 +66,8 @@ export async function differenceOf(
 
   return {
     files: [...files, ...(await changesOfMode(objects, before, after, files))].filter(isCovered),
-    // One that only gained its first file, or lost its last, seems both made and removed.
+    // A folder that only gained its first file, or lost its last file, is listed as both made and removed.
+    // Such a folder has not changed.
     folders: [...byPath.values()].flatMap(([one, ...more]) =>
       one && !wasLeftOut(one.path) && more.every(({ isMade }) => isMade === one.isMade) ? one : [],
     ),
@@ -73,7 +76,7 @@ export async function differenceOf(
 }
 
 async function compareTrees(objects: ObjectStore, before: Checkpoint, after: Checkpoint) {
-  const files: Pair[] = [];
+  const files: VersionPair[] = [];
   const folders: FolderChange[] = [];
   if (before.tree === after.tree) return { files, folders };
 
@@ -92,13 +95,13 @@ async function compareTrees(objects: ObjectStore, before: Checkpoint, after: Che
   return { files, folders };
 }
 
-/** The trees know only whether a file is executable. */
+/** Finds changes to permission bits, which a tree diff misses because git only records the execute bit. */
 async function changesOfMode(
   objects: ObjectStore,
   before: Checkpoint,
   after: Checkpoint,
-  listed: readonly Pair[],
-): Promise<Pair[]> {
+  listed: readonly VersionPair[],
+): Promise<VersionPair[]> {
   if (before.otherModes === after.otherModes) return [];
   const [was, is] = [otherModesOf(before), otherModesOf(after)];
   const unlisted = new Set([...was.keys(), ...is.keys()]).difference(
@@ -115,7 +118,7 @@ async function changesOfMode(
   });
 }
 
-/** What changed, or may have, and is not stored. */
+/** Lists the left-out paths that changed, or may have changed, between two checkpoints. */
 export function uncoveredBetween(earlier: Checkpoint, later: Checkpoint): NamedFile[] {
   const [before, after] = [new Map(earlier.leftOut), new Map(later.leftOut)];
   const moved = movedAlong(before, after);
@@ -129,7 +132,7 @@ export function uncoveredBetween(earlier: Checkpoint, later: Checkpoint): NamedF
   });
 }
 
-/** Whether something that was not stored is gone. A new file may then be its only copy, moved. */
+/** Whether a left-out path has disappeared. It may have been moved, so a new file could be its only copy. */
 export function hasLostUnstored(earlier: Checkpoint, later: Checkpoint): boolean {
   const [before, after] = [new Map(earlier.leftOut), new Map(later.leftOut)];
   const moved = movedAlong(before, after);
@@ -137,7 +140,9 @@ export function hasLostUnstored(earlier: Checkpoint, later: Checkpoint): boolean
   return hasLostHistory || before.keys().some((path) => !after.has(path) && !moved.has(path));
 }
 
-/** Both paths of each left-out thing that moved with its folder, as `__pycache__` does in a rename. */
+/**
+ * The old and new paths of left-out items that moved with their folder, as `__pycache__` does in a rename.
+ */
 function movedAlong(
   before: ReadonlyMap<string, LeftOut>,
   after: ReadonlyMap<string, LeftOut>,

@@ -7,9 +7,9 @@ export interface TurnRef {
   readonly turnId: string;
 }
 
-/** A turn's stay in a folder, from its opening checkpoint to its closing one. */
-export interface Stay extends TurnRef {
-  /** The turn has ended. Whatever comes next in the folder waits for `leave`. */
+/** A turn's lock on a folder, held from the opening checkpoint until the closing checkpoint is taken. */
+export interface TurnLock extends TurnRef {
+  /** Makes the lock exclusive when the turn ends, so that the next turn or undo waits for `leave`. */
   beginClosing(): void;
   leave(): void;
 }
@@ -17,15 +17,20 @@ export interface Stay extends TurnRef {
 interface Occupant {
   readonly folder: HostFolder;
   readonly gone: Promise<void>;
-  readonly stay?: Stay;
+  readonly turnLock?: TurnLock;
   isExclusive: boolean;
 }
 
-/** Turns share a folder. An undo has it to itself, and so has a closing capture against what comes later. */
+/**
+ * Locks folders. Running turns share a folder, and an undo holds it exclusively. A turn's closing capture
+ * blocks new turns and undos, but not the turns that are already running.
+ */
 export class FolderLocks {
   readonly #occupants = new Set<Occupant>();
 
-  /** Settles when no undo or closing capture is under way in the folder, or with none named, anywhere. */
+  /**
+   * Resolves when no undo or closing capture holds the folder. Without an argument, it waits for all folders.
+   */
   async settled(folder?: HostFolder): Promise<void> {
     for (let busy = this.#busy(folder); busy; busy = this.#busy(folder)) await busy.gone;
   }
@@ -34,26 +39,26 @@ export class FolderLocks {
     return !this.#busy(folder);
   }
 
-  /** Whether an undo, or anything else that is not a turn, has the folder to itself. */
+  /** Whether something other than a turn, such as an undo, holds the folder exclusively. */
   isBeingWritten(folder: HostFolder): boolean {
-    return this.#near(folder).some(({ stay }) => !stay);
+    return this.#near(folder).some(({ turnLock }) => !turnLock);
   }
 
-  /** The turns that are at work there. */
+  /** The turns that are running in the folder, in a folder above it, or in a folder inside it. */
   running(folder: HostFolder): TurnRef[] {
-    return this.#near(folder).flatMap(({ stay, isExclusive }) =>
-      stay && !isExclusive ? stay : [],
+    return this.#near(folder).flatMap(({ turnLock, isExclusive }) =>
+      turnLock && !isExclusive ? turnLock : [],
     );
   }
 
   holds({ turnId }: TurnRef): boolean {
-    return this.#occupants.values().some(({ stay }) => stay?.turnId === turnId);
+    return this.#occupants.values().some(({ turnLock }) => turnLock?.turnId === turnId);
   }
 
-  /** Call it for a new turn only while the folder is settled. */
-  enter(folder: HostFolder, { sessionId, turnId }: TurnRef): Stay {
+  /** Takes a shared lock. A new turn must first wait until `isSettled` is true for the folder. */
+  enter(folder: HostFolder, { sessionId, turnId }: TurnRef): TurnLock {
     const { promise: gone, resolve } = Promise.withResolvers<void>();
-    const stay: Stay = {
+    const turnLock: TurnLock = {
       sessionId,
       turnId,
       beginClosing: () => void (occupant.isExclusive = true),
@@ -62,12 +67,12 @@ export class FolderLocks {
         resolve();
       },
     };
-    const occupant: Occupant = { folder, gone, stay, isExclusive: false };
+    const occupant: Occupant = { folder, gone, turnLock, isExclusive: false };
     this.#occupants.add(occupant);
-    return stay;
+    return turnLock;
   }
 
-  /** Runs work with the folder to itself. It refuses while a turn is at work there. */
+  /** Runs `work` with an exclusive lock on the folder. Refuses if a turn is running there. */
   async alone<Value>(folder: HostFolder, work: () => Promise<Value>): Promise<Value> {
     while (!this.isSettled(folder)) await this.settled(folder);
     if (this.running(folder).length > 0) {
@@ -95,7 +100,7 @@ export class FolderLocks {
   }
 }
 
-/** Whether two folders are the same, or one lies in the other. */
+/** Whether two folders are the same, or one contains the other. */
 export function areNested(a: HostFolder, b: HostFolder): boolean {
   return a.host === b.host && (placeOf(a.cwd, b.cwd) ?? placeOf(b.cwd, a.cwd)) !== null;
 }

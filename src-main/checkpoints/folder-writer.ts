@@ -1,3 +1,12 @@
+// Writes stored file versions into a folder. `change-writer.ts` calls this for every kind of undo, and
+// `restore-contents.ts` for restoring a worktree. The caller must hold the store's lock.
+//
+// Invariant: a file is replaced atomically, and only if it still has the version that the plan expects. So
+// an edit made since the plan is never overwritten, and repeating a plan after a crash is harmless.
+//
+// A file that cannot be written is left as it is and reported, and the other files are still written. A
+// lost connection or a damaged store stops the whole write with an error.
+import assert from 'node:assert';
 import pLimit from 'p-limit';
 import type { NamedFile } from '#contract/changes';
 import { Refused } from '#contract/reply';
@@ -9,11 +18,11 @@ import { describeError } from '../database/storage-failure';
 import { temporaryBeside } from '../hosts/disk';
 import { HostUnreachableError, type HostFolder } from '../hosts/host';
 
-/** Each write waits for a disk or a round trip. sshd allows ten sessions at once by default. */
+/** How many files are written in parallel. OpenSSH's sshd allows ten sessions per connection by default. */
 const atOnce = { local: 32, remote: 4 };
-/** A plan with more files than this syncs once at its end, and not after each file. */
+/** A plan with more files than this is flushed to disk once at the end, instead of after each file. */
 const syncedSingly = 100;
-/** What even a small file takes on most disks. */
+/** Most file systems round a file's size up to a multiple of this. */
 const blockBytes = 4096;
 
 export function reversed({ steps, foldersToMake, foldersToRemove }: Writes): Writes {
@@ -26,23 +35,23 @@ export function reversed({ steps, foldersToMake, foldersToRemove }: Writes): Wri
 
 /** Throws unless the store has every version that going forward or back would write. */
 export function checkVersions(objects: ObjectStore, { steps }: Writes): Promise<void> {
-  return objects.check(
-    steps.flatMap(({ was, becomes }) => [was?.id ?? [], becomes?.id ?? []].flat()),
-  );
+  return objects.check(steps.flatMap(contentIdsOf));
+}
+
+function contentIdsOf({ was, becomes }: FileStep): string[] {
+  return [was?.id ?? [], becomes?.id ?? []].flat();
 }
 
 /**
- * Puts the steps that free the most room first, and throws unless the folder's disk can then take
- * each write, which needs room for the new file beside the old.
+ * Sorts the steps so that those that free the most space come first. Throws unless the disk then has room for
+ * every step, counting that an atomic write briefly needs both the old file and the new file.
  */
 export async function fitToDisk(
   objects: ObjectStore,
   cwd: string,
   given: readonly FileStep[],
 ): Promise<FileStep[]> {
-  const sizes = await objects.sizes(
-    given.flatMap(({ was, becomes }) => [was?.id ?? [], becomes?.id ?? []].flat()),
-  );
+  const sizes = await objects.sizes(given.flatMap(contentIdsOf));
   const sizeOf = (version: Version | null): number =>
     version ? Math.ceil((sizes.get(version.id) ?? 0) / blockBytes) * blockBytes : 0;
   const growthOf = ({ was, becomes }: FileStep): number => sizeOf(becomes) - sizeOf(was);
@@ -65,7 +74,7 @@ export async function fitToDisk(
   return steps;
 }
 
-/** Removes what a kill in the middle of a write left behind. */
+/** Removes the temporary files that are left behind if Holdfast is killed in the middle of a write. */
 export async function removeTemporaries(
   { host, cwd }: HostFolder,
   { steps }: Writes,
@@ -77,7 +86,6 @@ export async function removeTemporaries(
   for (const path of found.keys()) await host.disk.put(...rootedAt(cwd, path), null);
 }
 
-/** Carries out a plan's writes. Doing so again, wholly or after a part, changes nothing more. */
 export class FolderWriter {
   readonly #leftAlone: NamedFile[] = [];
   #syncsLater = false;
@@ -88,17 +96,19 @@ export class FolderWriter {
     private readonly maxBytes: number,
   ) {}
 
-  /** Returns the files that it had to leave as they were. */
+  /** Returns the files that could not be written, each with the reason. */
   async write({ steps, foldersToRemove, foldersToMake }: Writes): Promise<NamedFile[]> {
     const { objects, cwd } = this;
     const { disk } = objects.host;
+    const paths = new Set(steps.map(({ path }) => path));
+    assert(paths.size === steps.length, 'Steps run in parallel, so each needs its own path.');
     const due = steps.filter(({ was, becomes }) => !isSameVersion(was, becomes));
     const byContent = Map.groupBy(due, ({ becomes }) => becomes?.id);
     const byPath = (a: FolderStep, b: FolderStep): number => (a.path < b.path ? -1 : 1);
 
     this.#syncsLater = due.length > syncedSingly;
 
-    // In this order, a file and a folder can take each other's place.
+    // Deleting first and creating last lets a file replace a folder of the same name, and the reverse.
     await this.#replaceAll(byContent.get(undefined) ?? [], new Map());
     for (const { path } of foldersToRemove.toSorted(byPath).reverse()) {
       await this.#attempt(path, () => disk.removeFolder(cwd, path));
@@ -124,7 +134,7 @@ export class FolderWriter {
   ): Promise<void> {
     const limit = pLimit(this.objects.host.isLocal ? atOnce.local : atOnce.remote);
     let failure: { readonly error: unknown } | undefined;
-    // Going on after a lost connection would make a new one, and nothing may go on by itself.
+    // Stop at a lost connection. Another write would reconnect, which only the user may decide to do.
     await limit.map(steps, async (step) => {
       if (failure) return;
       await this.#attempt(step.path, () => this.#replace(step, contents)).catch(
@@ -143,7 +153,8 @@ export class FolderWriter {
     const entry = await disk.read(...place, this.maxBytes);
     const found = entry && { id: idOf(entry.bytes), mode: entry.mode };
     if (isSameVersion(found, becomes)) return;
-    if (!isSameVersion(found, was)) throw new Error('It changed at the last moment');
+    if (!isSameVersion(found, was))
+      throw new Error('The file changed just before it was to be written');
     if (!becomes) return disk.put(...place, null);
     const bytes = contents.get(becomes.id);
     if (!bytes) throw new DamagedStoreError();

@@ -7,19 +7,22 @@ export const checkpointLimits = {
   ignoredFileBytes: megabyte,
   folderFiles: 200_000,
   folderBytes: 2 * gigabyte,
-  /** What a partial capture may add to a store. */
+  /** The most that one partial capture may add to a store. */
   partialFiles: 10_000,
   partialBytes: 200 * megabyte,
-  /** What old turns may take on one host, counting only the bytes that dropping them would free. */
+  /** The space that old turns may use on one host, counting only the bytes that deleting them would free. */
   freeableBytes: 5 * gigabyte,
   keptMs: 30 * day,
-  /** A turn that is younger than this is kept, whatever it takes. */
+  /** A turn younger than this is kept, however much space it uses. */
   alwaysKeptMs: day,
-  /** With less free on the disk, no turn gets an opening checkpoint. */
+  /** With less free disk space than this, turns get no opening checkpoint. */
   leastFreeBytes: gigabyte,
-  /** Any other capture leaves this much free, for the database. */
+  /** Every other capture leaves this much disk space free for the database. */
   reservedBytes: 8 * megabyte,
-  /** A command that ran for longer left the user time to save a file meanwhile. */
+  /**
+   * If a command ran longer than this, the user may have saved a file meanwhile, so its changes are
+   * uncertain.
+   */
   shortCommandMs: 5000,
 };
 

@@ -3,30 +3,31 @@ import { linkMode } from '../hosts/disk';
 import type { Version } from './checkpoint';
 import type { ObjectStore } from './store/object-store';
 
-export interface Pair {
+export interface VersionPair {
   readonly path: string;
   readonly before: Version | null;
   readonly after: Version | null;
 }
 
-export interface Counted {
-  /** Set for a rename, whose `before` is the version that had that path. */
+export interface LineCounts {
+  /** Set for a rename. `before` is then the version of the file at this old path. */
   readonly oldPath?: string;
-  /** Lines. Null for what is not text, and for a version that the store has lost. */
+  /** Line counts. They are null for a binary file, and if the store has lost one of the versions. */
   readonly added: number | null;
   readonly removed: number | null;
 }
 
-/** Has git count the lines and find the renames among any versions that a store holds. */
-export async function withCounts<Given extends Pair>(
+/** Adds line counts to pairs of stored versions, and merges the two halves of each rename into one pair. */
+export async function withCounts<Given extends VersionPair>(
   objects: ObjectStore,
   pairs: readonly Given[],
-): Promise<(Given & Counted)[]> {
+): Promise<(Given & LineCounts)[]> {
   if (pairs.length === 0) return [];
   const held = await objects.sizes(pairs.flatMap(idsOf));
-  const isHeld = (pair: Pair): boolean => idsOf(pair).every((id) => held.has(id));
+  const isHeld = (pair: VersionPair): boolean => idsOf(pair).every((id) => held.has(id));
 
-  // Each file is named by its place in the list, since a path outside the folder cannot be in a tree.
+  // Git compares two temporary trees, in which each file is named by its array index. Real paths would not
+  // work, because a tree cannot hold a path outside the folder.
   const treeOf = (side: 'before' | 'after'): string[] =>
     pairs.flatMap((pair, place) => {
       const version = isHeld(pair) && pair[side];
@@ -37,7 +38,7 @@ export async function withCounts<Given extends Pair>(
   const trees = String((await objects.git(['mktree', '--batch'], { input })).output).split('\n', 2);
   const listing = await objects.git(['diff-tree', ...listingFlags, '--find-renames', ...trees]);
 
-  const counted = pairs.map((pair): (Given & Counted) | null => {
+  const counted = pairs.map((pair): (Given & LineCounts) | null => {
     const lines = isHeld(pair) ? 0 : null;
     return { ...pair, added: lines, removed: lines };
   });
@@ -51,6 +52,6 @@ export async function withCounts<Given extends Pair>(
   return counted.filter((file) => file !== null);
 }
 
-export function idsOf({ before, after }: Pair): string[] {
+export function idsOf({ before, after }: VersionPair): string[] {
   return [before?.id ?? [], after?.id ?? []].flat();
 }

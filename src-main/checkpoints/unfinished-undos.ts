@@ -4,10 +4,10 @@ import type { Publish } from '#contract/events';
 import { Refused } from '#contract/reply';
 import type { Database } from '../database/database';
 import type { GitOperation } from '../git/snapshot';
-import type { ChangeSet, Entry, IndexChange } from './change-sets';
+import type { ChangeSet, ChangeEntry, IndexChange } from './change-sets';
 import type { Version } from './checkpoint';
 
-/** One file's part in a plan: it is replaced only while it is still `was`. */
+/** One file to write. The file is replaced only if its current version is still `was`. */
 export interface FileStep {
   readonly path: string;
   readonly was: Version | null;
@@ -16,7 +16,7 @@ export interface FileStep {
 
 export interface FolderStep {
   readonly path: string;
-  /** Without one, a folder that is made gets the system's default. */
+  /** If this is missing, a new folder gets the system's default permissions. */
   readonly mode?: number;
 }
 
@@ -26,7 +26,9 @@ export interface Writes {
   readonly foldersToMake: readonly FolderStep[];
 }
 
-/** One repository's part in a plan. Each path's index entries are replaced only while they are still `was`. */
+/**
+ * The changes to make in one repository. A path's index entries are replaced only if they still equal `was`.
+ */
 export interface GitStep {
   readonly changeSetId: string;
   readonly place: string;
@@ -40,9 +42,9 @@ export interface GitStep {
   readonly abort?: GitOperation;
 }
 
-/** What a change set's entry will say once its file is written. */
+/** The new values for a change set's entry, to be saved once the entry's file has been written. */
 export interface EntryUpdate extends Pick<
-  Entry,
+  ChangeEntry,
   'path' | 'from' | 'to' | 'isUndone' | 'hasOverwritten'
 > {
   readonly changeSetId: string;
@@ -51,24 +53,27 @@ export interface EntryUpdate extends Pick<
 
 export type Purpose =
   | { readonly kind: 'undo' | 'redo' | 'unrevert' | 'apply' | 'unapply' }
-  /** `keepsFrom` is the turn whose taking back of the user's edits is reverted. */
+  /** For Keep mine, `keepsFrom` is the id of the turn that reversed the user's edits. */
   | { readonly kind: 'revert'; readonly keepsFrom?: string }
   | { readonly kind: 'rewind'; readonly position: number }
   | { readonly kind: 'undo-rewind'; readonly rewindId: number };
 
-/** All that an undo will write, and what it means once that is done. */
+/**
+ * Everything that an undo will write, and what to record afterwards. It is stored as JSON before the first
+ * write.
+ */
 export interface UndoPlan extends Writes {
   readonly sessionId: string;
   readonly storeId: string;
   readonly purpose: Purpose;
-  /** The change set of a revert or an Apply, which is stored once some of it is written. */
+  /** The new change set of a revert or an Apply. It is saved only if at least one of its files is written. */
   readonly created?: ChangeSet;
   readonly updates: readonly EntryUpdate[];
   readonly git: readonly GitStep[];
   readonly leftAlone: readonly NamedFile[];
 }
 
-/** The plans that are being carried out, or were when Holdfast or a connection ended. */
+/** Stores each undo's plan until its writes are done, so that it survives a crash or a lost connection. */
 export class UnfinishedUndos {
   readonly #underWay = new Set<string>();
 
@@ -77,7 +82,7 @@ export class UnfinishedUndos {
     private readonly publish: Publish,
   ) {}
 
-  /** Those that wait for the user. */
+  /** Lists the interrupted undos, for which the user has to choose Finish or Go back. */
   list(): UnfinishedUndo[] {
     const sql = `SELECT unfinished_undos.id, sessionId, workspaceId, title, plan ->> '$.purpose.kind' AS kind,
         json_array_length(plan, '$.steps') AS files
@@ -90,7 +95,7 @@ export class UnfinishedUndos {
       'SELECT plan FROM unfinished_undos WHERE id = ?',
       id,
     );
-    if (!row) throw new Refused('not_found', 'That has been settled already.');
+    if (!row) throw new Refused('not_found', 'That interrupted undo has already been dealt with.');
     return JSON.parse(row.plan) as UndoPlan;
   }
 
@@ -107,18 +112,21 @@ export class UnfinishedUndos {
     return id;
   }
 
-  /** Does a plan's writes, then concludes it in the transaction that removes it. If either fails, it stays. */
+  /**
+   * Runs `write`, then calls `recordOutcome` in the transaction that deletes the plan. If either throws, the
+   * plan stays stored.
+   */
   async settle<Value>(
     id: string,
     write: () => Promise<Value>,
-    conclude: (written: Value) => void,
+    recordOutcome: (written: Value) => void,
   ): Promise<void> {
     this.#underWay.add(id);
     try {
       const written = await write();
       this.database.transaction('synced', () => {
         this.database.run('DELETE FROM unfinished_undos WHERE id = ?', id);
-        conclude(written);
+        recordOutcome(written);
       });
     } finally {
       this.#underWay.delete(id);

@@ -1,11 +1,11 @@
-// The branch that another is compared with, and that its pull request goes to.
+// Finds a branch's base: the branch that it is compared with, and that its pull request targets.
 import type { HostFolder } from '../hosts/host';
 import { git } from './git';
 
 export interface BaseBranch {
-  /** As its remote calls it, such as `main`. */
+  /** The name without a remote's prefix, such as `main`. */
   readonly name: string;
-  /** The full names of its copies here and on the remotes, the most trusted first. Any may be stale. */
+  /** The full refs of the local and remote-tracking copies, most trusted first. Any of them may be stale. */
   readonly refs: readonly [string, ...string[]];
 }
 
@@ -15,16 +15,19 @@ export function remotesIn(config: ReadonlyMap<string, string>): string[] {
   return [...config.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
 }
 
-/** `began` is the branch that a worktree was made from. Without one, the base is the upstream's default branch. */
+/**
+ * `startBranch` is the branch that a worktree was created from. The fallback is the upstream's default
+ * branch.
+ */
 export async function findBase(
   folder: HostFolder,
   branch: string | null,
   config: ReadonlyMap<string, string>,
-  began: string | null,
+  startBranch: string | null,
 ): Promise<BaseBranch | null> {
   const places = remotesByTrust(branch, config).map((remote) => `refs/remotes/${remote}/`);
-  // The second is `gh`'s own setting for a branch's base, which the user may have set.
-  const chosen = [began, config.get(`branch.${branch}.gh-merge-base`)].flatMap((name) =>
+  // `gh-merge-base` is the config key in which `gh` lets the user set a branch's base.
+  const chosen = [startBranch, config.get(`branch.${branch}.gh-merge-base`)].flatMap((name) =>
     name && name !== branch ? name : [],
   );
   const everywhere = ['refs/heads/', ...places];
@@ -40,7 +43,8 @@ export async function findBase(
   );
   for (const name of [...chosen, ...defaults, ...usualNames]) {
     const order = chosen.includes(name) ? everywhere : [...places, 'refs/heads/'];
-    // On the base itself, the copies on a fork and here hold the user's own commits.
+    // When the base itself is checked out, the local branch and a fork's copy hold the user's own commits, so
+    // only the most trusted remote's copy is used.
     const [first, ...rest] =
       name === branch ? copiesOf(name, places).slice(0, 1) : copiesOf(name, order);
     if (first) return { name, refs: [first, ...rest] };
@@ -48,7 +52,7 @@ export async function findBase(
   return null;
 }
 
-/** On a fork, `origin` is the user's own copy, and the project is what `gh` has resolved, or `upstream`. */
+/** In a fork, `origin` is the user's own copy, so the remote that `gh` resolved and `upstream` come first. */
 function remotesByTrust(branch: string | null, config: ReadonlyMap<string, string>): string[] {
   const remotes = remotesIn(config);
   const resolved = remotes.filter((name) => config.get(`remote.${name}.gh-resolved`) === 'base');
@@ -61,7 +65,9 @@ function remotesByTrust(branch: string | null, config: ReadonlyMap<string, strin
   return [...new Set([...preferred.filter((name) => remotes.includes(name)), ...remotes])];
 }
 
-/** Those of the refs that exist, each with the ref that it stands for. That one is listed too. */
+/**
+ * Maps each ref that exists to its target if it is symbolic, and otherwise to itself. Targets are keys too.
+ */
 export async function readRefs(
   folder: HostFolder,
   refs: readonly string[],

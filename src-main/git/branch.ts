@@ -6,22 +6,22 @@ import { fieldsOf, firstLineOf, git, type GitOptions } from './git';
 import { findRepository, type Repository } from './repository';
 import { readOperation } from './snapshot';
 
-/** A repository, with what its branch stands on and where it goes. */
+/** A repository, with the state of its current branch: its base, its remote and what is unpushed. */
 export interface Checkout extends Repository {
   readonly state: RepositoryState;
   readonly base: BaseBranch | null;
   readonly hasUpstream: boolean;
-  /** A merge or the like is under way, or has left conflicts. `state.obstacle` says which. */
-  readonly isMidway: boolean;
+  /** A git operation, such as a merge, is unfinished or has left conflicts. `state.obstacle` says which. */
+  readonly isMidOperation: boolean;
 }
 
-/** Throws unless the folder can take a commit or a push that was meant for this branch. */
+/** Throws unless the branch that the user saw is still checked out, and is ready for a commit or a push. */
 export async function checkReadyOn(
   folder: HostFolder,
   shown: string,
-  began: string | null = null,
+  startBranch: string | null = null,
 ): Promise<Checkout> {
-  const checkout = await readCheckout(folder, began);
+  const checkout = await readCheckout(folder, startBranch);
   if (!checkout) throw await noRepository(folder);
   const { branch, obstacle } = checkout.state;
   if (obstacle) throw new Refused('conflict', obstacle);
@@ -29,7 +29,10 @@ export async function checkReadyOn(
   throw new Refused('conflict', `This was meant for ${shown}, but the folder is now on ${branch}.`);
 }
 
-/** Why `readCheckout` found none. Git refuses a repository that another user owns, and says how to trust it. */
+/**
+ * Explains why `readCheckout` returned null. Git refuses a repository that another user owns
+ * (`safe.directory`), and its advice on how to trust the repository is passed on.
+ */
 export async function noRepository(folder: HostFolder): Promise<Refused> {
   const { errors } = await git(folder, ['rev-parse', '--git-dir'], { accepts: () => true });
   const advice = errors
@@ -43,7 +46,7 @@ export async function noRepository(folder: HostFolder): Promise<Refused> {
   );
 }
 
-/** Null for a detached HEAD. `env` may name another git directory. */
+/** Returns null for a detached HEAD. `env` can point git at another git directory. */
 export async function currentBranch(
   folder: HostFolder,
   env?: GitOptions['env'],
@@ -52,10 +55,10 @@ export async function currentBranch(
   return firstLineOf(head).replace(/^refs\/heads\//, '') || null;
 }
 
-/** `began` is the branch that the folder's worktree was made from. */
+/** `startBranch` is the branch that the folder's worktree was created from, if the folder is a worktree. */
 export async function readCheckout(
   folder: HostFolder,
-  began: string | null = null,
+  startBranch: string | null = null,
 ): Promise<Checkout | null> {
   const repository = await findRepository(folder);
   if (!repository) return null;
@@ -69,12 +72,12 @@ export async function readCheckout(
   const pushed = `refs/remotes/${remote}/${branch}`;
   const [refs, base] = await Promise.all([
     readRefs(folder, [pushed]),
-    findBase(folder, branch, config, began),
+    findBase(folder, branch, config, startBranch),
   ]);
   const work = operation?.name === 'am' ? 'git am' : operation?.name;
   const hasCommits = repository.head !== null;
   const unpushed = hasCommits && refs.has(pushed) ? await countSince(folder, pushed) : null;
-  const isMidway = work !== undefined || unmerged.output.length > 0;
+  const isMidOperation = work !== undefined || unmerged.output.length > 0;
   const upstream = config.get(`branch.${branch}.merge`);
 
   const state = {
@@ -83,11 +86,11 @@ export async function readCheckout(
     hasCommits,
     remote,
     unpushed,
-    // A clone of one branch keeps no record of where the remote's others are.
+    // A single-branch clone has no remote-tracking refs for other branches, so the config has to tell.
     isPushed: unpushed === null ? upstream === `refs/heads/${branch}` : unpushed === 0,
     base: base?.refs[0].replace(/^refs\/(heads|remotes)\//, '') ?? null,
   };
-  return { ...repository, state, base, hasUpstream: upstream !== undefined, isMidway };
+  return { ...repository, state, base, hasUpstream: upstream !== undefined, isMidOperation };
 }
 
 async function countSince(folder: HostFolder, ref: string): Promise<number> {
@@ -106,7 +109,7 @@ function obstacleOf(
     : 'HEAD is detached, so a commit would be on no branch. Switch to a branch first.';
 }
 
-/** In the order in which git itself chooses where to push. */
+/** Chooses the remote to push to, by the same order of settings as `git push`. */
 function remoteOf(branch: string | null, config: ReadonlyMap<string, string>): string | null {
   const remotes = remotesIn(config);
   const keys = [`branch.${branch}.pushremote`, 'remote.pushdefault', `branch.${branch}.remote`];

@@ -4,7 +4,7 @@ import { fieldsOf, git } from './git';
 export interface RawSide {
   /** All zeros for a file on disk that git has not hashed. */
   readonly id: string;
-  /** Git's own, such as `100644`. */
+  /** The mode as git prints it, such as `100644`. */
   readonly mode: string;
 }
 
@@ -14,17 +14,19 @@ export interface RawChange {
   readonly oldPath?: string;
   readonly before: RawSide | null;
   readonly after: RawSide | null;
-  /** Undefined for a folder, and for a file that was touched but is as it was. */
+  /** Undefined for a folder, and for a file whose times changed but whose content did not. */
   readonly lines?: { readonly added: number | null; readonly removed: number | null };
 }
 
-/** Makes a diff command write what `changesIn` reads. */
+/** The flags that make a diff command print the format that `changesIn` parses. */
 export const listingFlags = ['-z', '--raw', '--numstat', '--no-abbrev'];
 
-/** Git compares by itself. Only a file's clean filter still runs, without which LFS files would all differ. */
+/**
+ * Turns off external diff programs. Clean filters still run, because otherwise every LFS file would differ.
+ */
 export const plainDiffFlags = ['--no-ext-diff', '--no-textconv', '--no-color'];
 
-/** First come the fields of each entry, and then those with the counts of each file. */
+/** Parses `--raw -z` output. With `--numstat`, the line counts of all files follow the raw entries. */
 export function changesIn(result: RunResult): RawChange[] {
   const fields = fieldsOf(result).values();
   const next = (): string => fields.next().value ?? '';
@@ -39,7 +41,7 @@ export function changesIn(result: RunResult): RawChange[] {
       changes.push({ path: next(), oldPath, before, after });
     } else {
       const [added, removed, ...name] = field.split('\t');
-      // A rename has no name here. Its old one and its new one follow.
+      // For a rename the path is empty, and the old and new paths follow as separate fields.
       if (name[0] === '' && name.length === 1) next();
       const path = name.join('\t') || next();
       counts.set(path, { added: countOf(added), removed: countOf(removed) });

@@ -1,4 +1,5 @@
-// Files that git stores in another form than the disk has, as with Git LFS and git-crypt.
+// Supports files that a git filter stores in another form than they have on disk, as Git LFS and git-crypt
+// do.
 import { randomUUID } from 'node:crypto';
 import type { HostFolder, RunResult } from '../hosts/host';
 import { plainDiffFlags } from './diff-output';
@@ -16,12 +17,15 @@ export async function withScratchFolder<Value>(
   return work(scratch).finally(() => host.disk.removeTree(scratch));
 }
 
-/** To compare a file, git runs its clean filter, and LFS's filter stores each input. This setting moves that store. */
+/**
+ * A git setting that redirects LFS's storage to a scratch folder. A diff runs the clean filter, and git-lfs
+ * (as of 3.3) saves every input of that filter, which would fill the project's `.git/lfs`.
+ */
 export function lfsStorageIn(scratch: string): string {
   return `lfs.storage=${scratch}/lfs`;
 }
 
-/** By path, the value of an attribute in `.gitattributes`, for those of the paths that have it. */
+/** Maps each path to its value for a `.gitattributes` attribute. Paths without the attribute are left out. */
 export async function attributeOf(
   folder: HostFolder,
   name: string,
@@ -34,7 +38,10 @@ export async function attributeOf(
   return new Map(values.filter(([, value]) => !['unspecified', 'unset'].includes(value)));
 }
 
-/** A blob as a checkout would write it at a path in the folder. It downloads nothing. */
+/**
+ * Returns a blob's bytes as a checkout would write them at `path`, with filters applied. Nothing is
+ * downloaded.
+ */
 export async function checkedOut(
   folder: HostFolder,
   { id, path }: { readonly id: string; readonly path: string },
@@ -53,7 +60,7 @@ export async function checkedOut(
   );
 }
 
-/** Compares some bytes with a file on disk, through no filter. */
+/** Diffs the given bytes against a file on disk, without running git filters. */
 export function diffWithFile(
   folder: HostFolder,
   before: Buffer,
@@ -68,7 +75,7 @@ export function diffWithFile(
       { ...folder, cwd: scratch },
       ['diff', '--no-index', ...plainDiffFlags, ...flags, ...sides],
       {
-        // Where git finds no repository, it reads no `.gitattributes`.
+        // Pointing git at a folder that is not a repository keeps it from reading any `.gitattributes`.
         env: { GIT_DIR: scratch },
         config: ['diff.suppressBlankEmpty=false'],
         accepts: (code) => code === 1,

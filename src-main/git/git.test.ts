@@ -146,7 +146,7 @@ test('a partial clone lists its changes, and says what it lacks to show them', a
   const [file] = (await review.list('branch')).files;
   expect(file.path).toBe('a');
   const reply = await review.attempt('readDiff', { file, isAsked: false, ignoresSpace: false });
-  expect(reply.message).toContain('This is a partial clone');
+  expect(reply.message).toContain('This partial clone has not downloaded');
 });
 
 test.runIf(process.getuid?.() === 0)(

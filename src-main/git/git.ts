@@ -6,7 +6,7 @@ import { checkedVersion } from './version';
 
 export class GitError extends Error {}
 
-/** A partial clone lacks a content, and git was not allowed to fetch it. */
+/** A partial clone lacks a blob, and git was not allowed to fetch it. */
 export class NotFetchedError extends GitError {}
 
 export class GitTimeoutError extends Error {}
@@ -14,15 +14,18 @@ export class GitTimeoutError extends Error {}
 export interface GitOptions {
   readonly input?: Uint8Array | string;
   readonly env?: Readonly<Record<string, string>>;
-  /** Settings that hold over any configuration, each as `key=value`. */
+  /** Settings in the form `key=value`, which override every config file. */
   readonly config?: readonly string[];
-  /** Past this much output git is ended, and the result says that it is cut. */
+  /** Git is killed once its output passes this size, and the result has `isCut` set. */
   readonly maxBytes?: number;
-  /** Whether an exit code other than 0 is an answer, and no failure. */
+  /** Returns true for a non-zero exit code that is an expected answer and should not throw. */
   readonly accepts?: (code: number) => boolean;
-  /** After this long, git and all that it started are ended. */
+  /** After this long, git and its child processes are killed. */
   readonly deadlineMs?: number;
-  /** The command works on any version of git, and is needed even where git is too old for the rest. */
+  /**
+   * Skips the version check, for a command that must work even if git is too old for Holdfast's other
+   * features.
+   */
   readonly isForAnyVersion?: boolean;
 }
 
@@ -30,12 +33,12 @@ const usualDeadlineMs = 5 * 60_000;
 /** For commands that read or write the contents of a whole project. */
 export const longDeadlineMs = 60 * 60_000;
 
-/** Without it, Git for Windows refuses a path of over 260 characters. */
+/** Without this setting, Git for Windows refuses paths longer than 260 characters. */
 const longPaths = 'core.longpaths=true';
 
 /**
- * Runs the system's git as an owned process, which ends at its deadline, at the folder's signal, and
- * with Holdfast. No inherited variable redirects git, and it takes no lock that it can do without.
+ * Runs the system's git. The process is killed at its deadline, when the folder's signal aborts, or when
+ * Holdfast exits. Inherited variables cannot point it at another repository, and it takes no optional locks.
  */
 export async function git(
   folder: HostFolder,
@@ -43,9 +46,9 @@ export async function git(
   options: GitOptions = {},
 ): Promise<RunResult> {
   const { host, cwd, signal } = folder;
-  const config = [...runsNothing(cwd), longPaths, ...(options.config ?? [])];
+  const config = [...withoutHooks(cwd), longPaths, ...(options.config ?? [])];
   if (options.isForAnyVersion) return run(folder, args, { ...options, config });
-  // All callers share this one run, so no caller's signal may end it.
+  // All callers share one version check, so one caller's signal must not cancel it.
   const checking = checkedVersion(host, async () =>
     firstLineOf(await run({ host, cwd }, ['version'], {})),
   );
@@ -57,10 +60,11 @@ export async function git(
 }
 
 /**
- * A repository's configuration can name programs for git to run. Git LFS writes its hooks into the hooks
- * folder, and on Windows takes `/dev/null` for a relative path, so there the path leads through a file.
+ * Settings that keep git from running the hooks or the file monitor that a repository configures. Git LFS (as
+ * of 3.3) installs its hooks into the hooks folder, and on Windows it would create `/dev/null` inside the
+ * project. So on Windows the hooks path is below a file, where no folder can be created.
  */
-function runsNothing(cwd: string): string[] {
+function withoutHooks(cwd: string): string[] {
   const noFolder = isWindowsPath(cwd) ? `${process.execPath}\\hooks` : '/dev/null';
   return ['core.fsmonitor=false', `core.hooksPath=${noFolder}`];
 }
@@ -73,7 +77,7 @@ async function run(
   const command = {
     command: 'git',
     args: [...config.flatMap((setting) => ['-c', setting]), ...args],
-    // A partial clone would otherwise fetch what it lacks, at every look.
+    // Allowing no protocol keeps a partial clone from fetching missing objects every time Holdfast reads it.
     env: { GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none', LC_ALL: 'C', ...env },
     excludedEnv: redirectingVariables,
   };
@@ -90,19 +94,19 @@ async function run(
   if (code === 0 || isCut || (code !== null && accepts?.(code))) return result;
   if (!env?.GIT_ALLOW_PROTOCOL && /transport '.*' not allowed/.test(result.errors)) {
     throw new NotFetchedError(
-      'This is a partial clone, and it lacks an earlier version that is needed here. Holdfast fetches nothing to show a diff. Run git diff against that commit in a terminal, and git fetches it.',
+      'This partial clone has not downloaded an earlier version that this diff needs. To download it, run git diff against that commit in a terminal.',
     );
   }
   const [reason] = result.errors.replace(/^(fatal|error): /, '').split('\n');
   throw new GitError(`git ${args[0]}: ${reason || `it ${describeExit(result)}`}`);
 }
 
-/** Reads the output of a command that was given `-z`. */
+/** Splits the NUL-terminated output of a git command that was run with `-z`. */
 export function fieldsOf({ output }: RunResult): string[] {
   return String(output).split('\0').slice(0, -1);
 }
 
-/** Writes the input of a command that is given `-z`. */
+/** Builds the NUL-terminated input for a git command that is run with `-z`. */
 export function asFields(fields: readonly string[]): string {
   return fields.map((field) => `${field}\0`).join('');
 }
@@ -111,7 +115,7 @@ export function firstLineOf({ output }: RunResult): string {
   return String(output).split('\n', 1)[0] ?? '';
 }
 
-/** The variable that lets git also read another folder of objects. In quotes, a colon does not end it. */
-export function borrowing(objects: string): Record<string, string> {
+/** The variable that lets git read a second objects directory. The quotes allow a colon in the path. */
+export function alternateObjectsEnv(objects: string): Record<string, string> {
   return { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) };
 }

@@ -3,7 +3,9 @@ import type { HostFolder } from '../hosts/host';
 
 const smallFileBytes = 4096;
 
-/** The folder's branch, from the repository's own files. A detached HEAD gives its commit's short id. */
+/**
+ * Reads the current branch from the HEAD file, without running git. A detached HEAD gives a short commit id.
+ */
 export async function branchWithoutGit({ host, cwd }: HostFolder): Promise<string | null> {
   const paths = pathRulesOf(cwd);
   const read = async (file: string): Promise<string> =>
@@ -13,10 +15,10 @@ export async function branchWithoutGit({ host, cwd }: HostFolder): Promise<strin
     const own = paths.join(folder, '.git');
     const kind = await host.disk.kindOf(own);
     if (kind) {
-      // In a worktree or a submodule it is a file, which names the real one.
+      // In a worktree or a submodule, `.git` is a file that holds the path of the real git directory.
       const named = kind === 'file' ? (await read(own)).replace(/^gitdir: /, '') : own;
       const head = await read(paths.resolve(folder, named, 'HEAD'));
-      // A repository that keeps its refs in a table has a name here that no branch can have.
+      // With reftable, the HEAD file holds the placeholder `refs/heads/.invalid`, which is not a branch.
       return /^ref: refs\/heads\/([^.].*)|^([\da-f]{7})/.exec(head)?.slice(1).find(Boolean) ?? null;
     }
     if (folder === paths.dirname(folder)) return null;

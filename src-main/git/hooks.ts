@@ -11,7 +11,8 @@ export async function hooksFolderOf(folder: HostFolder): Promise<string | null> 
   ]);
   const [top, common] = String(places.output).split('\n');
   if (places.code !== 0 || !top || !common) return null;
-  // The last value is the one with which Holdfast switches hooks off for its own commands.
+  // The last value is the one that `git()` passes to turn hooks off, so the user's value is the one before
+  // it.
   const own = fieldsOf(configured).at(-2);
   const paths = pathRulesOf(folder.cwd);
   return own ? paths.resolve(top, own) : paths.resolve(folder.cwd, common, 'hooks');

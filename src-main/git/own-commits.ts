@@ -2,30 +2,35 @@
 import type { HostFolder } from '../hosts/host';
 import { fieldsOf, git, type GitOptions } from './git';
 
-/** How the reflog words a move of HEAD to a commit that was made just then, and to one that was there before. */
+/** Reflog messages for HEAD moving to a newly made commit, and for HEAD moving to an existing commit. */
 const makesCommit =
   /^(commit|cherry-pick|revert|am)\b|^[^:]*\((pick|continue|squash|fixup|reword|edit|merge)\):|: Merge made by/;
 const reachesCommit = /^checkout:|^[^:]*\(start\):|: Fast-forward/;
 
-/** Only this many commits before a session's start are recognized when a rebase replays them. */
+/** If a rebase replays commits from before the session, only the newest this many are recognized. */
 const mostReplayed = 1000;
 
 export interface History {
   /** The commit at which the session began. */
   readonly start: string;
   readonly head: string;
-  /** Commits of the session's that its reflog no longer tells of. */
+  /** Commits that the session is known to have made, but that its reflog no longer lists. */
   readonly known?: readonly string[];
-  /** A branch that only this session works on, so that a remote's copy of it proves nothing. */
+  /**
+   * A branch that only this session works on. A commit on it, or on its remote copy, can still be the
+   * session's.
+   */
   readonly ownBranch?: string;
-  /** Where its work is to go. Whatever that commit has is there already. */
+  /**
+   * The commit that the work will be applied to. Commits reachable from it are not counted as the session's.
+   */
   readonly target?: string | null;
 }
 
 interface Commit {
   readonly id: string;
   readonly parents: readonly string[];
-  /** Its author, date and subject, which a rebase keeps. */
+  /** The author, date and subject, which identify a commit even after a rebase. */
   readonly identity: string;
 }
 
@@ -39,7 +44,10 @@ export async function commitsMadeIn(
   return idsOf(await readMoves(folder, env), makesCommit);
 }
 
-/** For a checkout with no reflog: its commits since `start` that the project and the remotes' other branches lack. */
+/**
+ * Finds a checkout's own commits without a reflog: the commits since `start` that are neither in the
+ * project's HEAD nor on another remote branch.
+ */
 export async function commitsOnlyIn(
   project: HostFolder,
   { start, head }: Pick<History, 'start' | 'head'>,
@@ -49,8 +57,10 @@ export async function commitsOnlyIn(
   return (await readCommits(project, head, '--not', start, 'HEAD', ...remotes)).map(({ id }) => id);
 }
 
-/** The newest commits under HEAD that are not the session's. The one on the first-parent line comes first. */
-export async function commitsBeneath(folder: HostFolder, history: History): Promise<string[]> {
+/**
+ * Returns the newest ancestors of HEAD that the session did not make, with the first-parent ancestor first.
+ */
+export async function upstreamAncestors(folder: HostFolder, history: History): Promise<string[]> {
   const { start, head, target } = history;
   if (head === start) return [start];
   const range = [head, '--not', start, ...(target ? [target] : [])];
@@ -61,7 +71,8 @@ export async function commitsBeneath(folder: HostFolder, history: History): Prom
     readCommits(folder, `--max-count=${mostReplayed}`, start, '--not', head),
   ]);
 
-  // A rebase also replays the user's commits from before the session. One that was amended holds both.
+  // A rebase also replays the user's commits from before the session, and those are not the session's. The
+  // exception is a start commit that the session amended, which now holds the work of both.
   const amended = amendmentsOf(start, moves);
   const replayed = new Set(
     before.flatMap(({ id, identity }) => (id === start && amended.size > 0 ? [] : identity)),
@@ -82,7 +93,7 @@ export async function commitsBeneath(folder: HostFolder, history: History): Prom
   return [...beneath].filter((id) => newest.includes(id));
 }
 
-/** The reflog may be switched off, so a commit that nothing else leads to counts too. */
+/** The reflog may be turned off, so a commit also counts as the session's if no other ref reaches it. */
 async function likelyOwn(
   folder: HostFolder,
   { known = [], ownBranch }: History,
@@ -121,7 +132,7 @@ function idsOf(moves: readonly Move[], wording: RegExp): string[] {
   return moves.flatMap(([id, reason]) => (wording.test(reason) ? id : []));
 }
 
-/** The oldest first. */
+/** Reads HEAD's reflog, oldest entry first. */
 async function readMoves(folder: HostFolder, env?: GitOptions['env']): Promise<Move[]> {
   const args = [
     'log',

@@ -2,13 +2,13 @@ import { pathRulesOf } from '../base/path-rules';
 import type { HostFolder } from '../hosts/host';
 import { asFields, fieldsOf, git, type GitOptions } from './git';
 
-/** The repository that a folder lies in, as it stands. */
+/** The current state of the repository that contains a folder. */
 export interface Repository {
   /** Null before the first commit. */
   readonly head: string | null;
-  /** The folder's path from the repository's top, with a slash at the end unless it is ''. */
+  /** The folder's path relative to the repository's root. It ends with a slash unless it is empty. */
   readonly prefix: string;
-  /** These three paths are absolute. */
+  /** The git directory. This path and the next two are absolute. */
   readonly directory: string;
   readonly index: string;
   readonly objects: string;
@@ -34,7 +34,9 @@ export async function findRepository(folder: HostFolder): Promise<Repository | n
   };
 }
 
-/** Those of the paths that an ignore rule matches, tracked or not. `env` may name another git directory. */
+/**
+ * Returns the paths that match an ignore rule, even if tracked. `env` can point git at another git directory.
+ */
 export async function ignoredAmong(
   folder: HostFolder,
   paths: readonly string[],
@@ -42,7 +44,7 @@ export async function ignoredAmong(
 ): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
   const result = await git(folder, ['check-ignore', '--no-index', '--stdin', '-z'], {
-    // A leading colon would be read as a pathspec's magic.
+    // The `./` keeps git from reading a leading colon as pathspec magic.
     input: asFields(paths.map((path) => `./${path}`)),
     env,
     accepts: (code) => code === 1,
@@ -50,7 +52,7 @@ export async function ignoredAmong(
   return new Set(fieldsOf(result).map((path) => path.slice('./'.length)));
 }
 
-/** A repository that git refuses to read tracks nothing. */
+/** Returns an empty list for a repository that git refuses to read. */
 export async function trackedFiles(
   folder: HostFolder,
   which: 'all' | 'ignored',

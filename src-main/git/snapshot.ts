@@ -1,4 +1,4 @@
-// Git's own state in a repository at one moment. Reading it writes nothing to the repository.
+// Reads a repository's HEAD, staged files, stash and unfinished operation, without writing to the repository.
 import pLimit from 'p-limit';
 import { childOf, parentOf } from '../base/relative-paths';
 import { tickOf } from '../hosts/disk';
@@ -9,9 +9,9 @@ import { findRepository, type Repository } from './repository';
 
 /** A path whose index entries differ from HEAD. Each entry reads "mode id stage". */
 export interface StagedPath {
-  /** From the repository's top. */
+  /** Relative to the repository's root. */
   readonly path: string;
-  /** None for a staged deletion, and up to three for a conflict. */
+  /** Empty for a staged deletion. A conflict has up to three entries. */
   readonly entries: readonly string[];
   /** The entries that the path would have with nothing staged. */
   readonly committed: readonly string[];
@@ -19,18 +19,18 @@ export interface StagedPath {
 
 export interface GitOperation {
   readonly name: 'merge' | 'rebase' | 'am' | 'cherry-pick' | 'revert';
-  /** The same for as long as it is the same operation, stopped at the same commit. */
+  /** Stays the same only while the same operation is stopped at the same commit. */
   readonly id: string;
-  /** The commit in which git holds the uncommitted work that it has set aside until the end. */
+  /** The commit that holds the uncommitted work that git stashed for the duration of the operation. */
   readonly autostash?: string;
   /** Where a rebase began. `branch` is a full ref, or null for a detached HEAD. */
   readonly start?: { readonly commit: string; readonly branch: string | null };
 }
 
 export interface RepositorySnapshot {
-  /** Where the repository lies in the folder. '' is the folder's own, whose top may lie above it. */
+  /** The path of a nested repository in the folder, or '' for the repository that contains the folder. */
   readonly place: string;
-  /** The folder's path from the top of its own repository, with a slash at the end unless it is ''. */
+  /** The folder's path relative to the root of its repository. It ends with a slash unless it is empty. */
   readonly prefix: string;
   readonly head: string | null;
   /** How many entries HEAD's reflog has. */
@@ -42,7 +42,9 @@ export interface RepositorySnapshot {
 
 const repositoriesAtOnce = 4;
 
-/** Reads the repositories of one folder, each again only when its git directory has changed. */
+/**
+ * Reads and caches the snapshots of a folder's repositories. A change in a git directory refreshes the cache.
+ */
 export class SnapshotReader {
   readonly #known = new Map<
     string,
@@ -77,7 +79,7 @@ export class SnapshotReader {
     }
     this.#known.delete(place);
     const repository = own ?? (await findRepository(folder));
-    // Where a `.git` is not a repository, git finds the one above it.
+    // If a nested `.git` is not a valid repository, git finds the enclosing repository instead.
     if (!repository || (place && repository.prefix)) return null;
     const stamp = await stampOf(folder, repository);
     const snapshot = await readSnapshot(folder, repository, place);
@@ -90,7 +92,10 @@ export function folderAt(folder: HostFolder, place: string): HostFolder {
   return place ? { ...folder, cwd: `${folder.cwd}/${place}` } : folder;
 }
 
-/** A repository's path as the folder sees it. Null if it lies outside the folder. */
+/**
+ * Converts a path in a repository to a path in the session's folder. Returns null if it is outside the
+ * folder.
+ */
 export function inFolder(
   { place, prefix }: Pick<RepositorySnapshot, 'place' | 'prefix'>,
   path: string,
@@ -116,7 +121,11 @@ export async function readSnapshot(
   return { place, prefix, head, headMoves, staged, stash: stashed, operation };
 }
 
-/** Git writes each of its files under a lock's name first, which changes the time of that file's folder. */
+/**
+ * Returns a cache key that changes whenever git's state does, or null if the last change is too recent to
+ * trust. Git writes each file by renaming a `.lock` file, which updates the ctime of the containing
+ * directory.
+ */
 async function stampOf(
   { host, cwd }: HostFolder,
   { directory, objects, head }: Repository,
@@ -131,7 +140,7 @@ async function stampOf(
     host.disk.clockOffset(),
   ]);
   const times = watched.map((file) => found.get(file)?.changedAt ?? 0);
-  // A write in the same tick of the file system's clock would leave the newest time as it is.
+  // Another write within the same tick of the file system's clock would not change the ctime.
   const newest = Math.max(...times);
   const isSettled = newest + tickOf(newest) < Date.now() + clock.aheadMs - clock.errorMs;
   return isSettled ? [directory, head, ...times].join() : null;
@@ -142,7 +151,7 @@ async function readStaged(folder: HostFolder, head: string | null): Promise<Stag
   const flags = ['-z', '--raw', '--no-abbrev', '--no-renames', '--ignore-submodules=dirty'];
   const listing = await git(folder, ['diff-index', '--cached', ...flags, base, '--', ':/']);
   const changes = changesIn(listing);
-  // A conflict looks like a deletion here.
+  // `diff-index` lists an unmerged path in the same way as a deleted path.
   const conflicts = changes.some(({ after }) => !after) ? await readConflicts(folder) : undefined;
   return changes.map(({ path, before, after }) => ({
     path,
@@ -162,7 +171,7 @@ async function readConflicts(folder: HostFolder): Promise<Map<string, string[]>>
   return conflicts;
 }
 
-/** The merge or the like that is under way. */
+/** Returns the unfinished merge, rebase, `git am`, cherry-pick or revert, if there is one. */
 export async function readOperation(
   folder: HostFolder,
   { directory, head }: Repository,
@@ -175,7 +184,8 @@ export async function readOperation(
   } as const;
   const [found, resolved] = await Promise.all([
     host.disk.inspect(directory, ['rebase-merge', 'rebase-apply', 'rebase-apply/applying']),
-    // With reftable these are refs, and not files.
+    // With reftable (seen in git 2.56) these refs are not files in the git directory, so git has to resolve
+    // them.
     git(folder, ['cat-file', '--batch-check'], {
       input: [...Object.keys(refs), 'MERGE_AUTOSTASH'].join('\n'),
     }),

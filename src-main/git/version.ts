@@ -1,6 +1,6 @@
 import type { Host } from '../hosts/host';
 
-/** Ubuntu 22.04 has this version. */
+/** The oldest supported git, which is the version that Ubuntu 22.04 ships. */
 const least = { major: 2, minor: 34 };
 
 export class GitTooOldError extends Error {}
@@ -18,7 +18,7 @@ export class GitVersion {
   }
 }
 
-/** Asks a host's git for its version until one has answered that is new enough, and throws for an older one. */
+/** Returns the version of a host's git, and throws if it is too old. Only a supported version is cached. */
 export function checkedVersion(host: Host, ask: () => Promise<string>): Promise<GitVersion> {
   const known = versions.get(host);
   if (known) return known;

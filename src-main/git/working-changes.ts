@@ -3,14 +3,14 @@ import { sha256 } from '../base/sha256';
 import type { HostFolder } from '../hosts/host';
 import { changesIn, listingFlags, plainDiffFlags, type RawChange } from './diff-output';
 import { attributeOf, lfsStorageIn, withScratchFolder } from './filters';
-import { borrowing, fieldsOf, firstLineOf, git, NotFetchedError } from './git';
+import { alternateObjectsEnv, fieldsOf, firstLineOf, git, NotFetchedError } from './git';
 import type { Repository } from './repository';
 
 const scratchLocks = new KeyedLocks();
 
 /**
- * What differs between a commit and a folder's files, the untracked ones included. Git compares only
- * what an index names, so they are announced to a copy of it. Nothing in the repository is written.
+ * Compares a commit with the files on disk, including untracked files. Git only compares files that are in an
+ * index, so untracked files are added to a copy of the index. Nothing in the repository is written.
  */
 export async function workingChanges(
   folder: HostFolder,
@@ -23,7 +23,7 @@ export async function workingChanges(
   const env = {
     GIT_INDEX_FILE: `${scratch}/index`,
     GIT_OBJECT_DIRECTORY: scratch,
-    ...borrowing(repository.objects),
+    ...alternateObjectsEnv(repository.objects),
   };
   const config = [
     'core.splitIndex=false',
@@ -32,14 +32,14 @@ export async function workingChanges(
     lfsStorageIn(scratch),
   ];
   const compare = async (command: string, ...flags: string[]): Promise<RawChange[]> => {
-    // A submodule's own edits are listed by a comparison inside it.
+    // Edits inside a submodule are listed by a separate comparison in that submodule.
     const common = [...plainDiffFlags, '--relative', '--ignore-submodules=dirty', base, '--'];
     return changesIn(await git(folder, [command, ...flags, ...common], { env, config }));
   };
 
   return scratchLocks.hold(`${host.id} ${scratch}`, async () => {
     await host.disk.copyAlone(repository.index, env.GIT_INDEX_FILE);
-    // It ends with 1 at a repository inside this one that has no commit.
+    // `git add` exits with 1 if it meets a nested repository that has no commit.
     const accepts = (code: number): boolean => code === 1;
     const adding = ['add', '--intent-to-add', '--sparse', '--ignore-errors', '.'];
     await git(folder, adding, { env, config, accepts });
@@ -54,7 +54,7 @@ export async function workingChanges(
   });
 }
 
-/** Those of the paths that `.gitattributes` marks as generated, in the way that GitHub reads. */
+/** Returns the paths that `.gitattributes` marks with GitHub's `linguist-generated` attribute. */
 export async function generatedAmong(
   folder: HostFolder,
   paths: readonly string[],

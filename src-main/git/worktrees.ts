@@ -3,10 +3,10 @@ import type { HostFolder } from '../hosts/host';
 import { currentBranch } from './branch';
 import { fieldsOf, firstLineOf, git, GitError, type GitOptions } from './git';
 
-/** A project's repository, as its worktrees need it. */
-export interface Source {
+/** The repository from which a project's worktrees are created. */
+export interface SourceRepository {
   readonly top: HostFolder;
-  /** Where the project lies in it. */
+  /** The project's path relative to the repository's root. */
   readonly subfolder: string;
   /** The git directory that all its worktrees share. */
   readonly common: string;
@@ -19,12 +19,12 @@ export interface Branch {
   readonly name: string;
   readonly commit: string;
   readonly isRemote: boolean;
-  /** The folder that has it checked out, or ''. */
+  /** The folder in which the branch is checked out, or '' if there is none. */
   readonly heldBy: string;
 }
 
-/** Null for a plain folder. */
-export async function readSource(project: HostFolder): Promise<Source | null> {
+/** Returns null if the project is not in a git repository. */
+export async function readSource(project: HostFolder): Promise<SourceRepository | null> {
   const args = ['rev-parse', '--show-toplevel', '--show-prefix', '--git-common-dir'];
   const [{ code, output, errors }, branch] = await Promise.all([
     git(project, [...args, '--verify', '-q', 'HEAD'], { accepts: () => true }),
@@ -43,7 +43,7 @@ export async function readSource(project: HostFolder): Promise<Source | null> {
   };
 }
 
-/** The local ones and the remotes', the most recent first. A remote's are named as they are there. */
+/** Lists local and remote branches, most recent first. A remote branch's name lacks the remote's prefix. */
 export async function readBranches(folder: HostFolder, containing?: string): Promise<Branch[]> {
   const filter = containing ? ['--contains', containing] : [];
   const format = '--format=%(refname) %(objectname) %(worktreepath)%00';
@@ -62,7 +62,7 @@ export async function readBranches(folder: HostFolder, containing?: string): Pro
   });
 }
 
-/** The id of what a revision names, or null. */
+/** Resolves a revision to an object id. Returns null if the revision does not exist. */
 export async function resolved(
   folder: HostFolder,
   revision: string,
@@ -72,9 +72,9 @@ export async function resolved(
   return firstLineOf(await git(folder, args, { env, accepts: (code) => code === 1 })) || null;
 }
 
-/** Makes a worktree's folder, with no files in it yet. */
+/** Adds a worktree to the repository and creates its folder, without checking out any files. */
 export async function register(
-  { top }: Source,
+  { top }: SourceRepository,
   root: string,
   at: { readonly branch: string | null; readonly head: string },
 ): Promise<void> {
@@ -82,11 +82,11 @@ export async function register(
   await git(top, ['worktree', 'add', '--quiet', '--no-checkout', ...target]);
 }
 
-/** Makes the repository forget a worktree whose folder is gone, if it knows it. */
-export async function unregister({ top }: Source, root: string): Promise<void> {
-  // Git would delete a folder that is there, with all that it holds.
+/** Removes a worktree from the repository's list, but only if the worktree's folder is already gone. */
+export async function unregister({ top }: SourceRepository, root: string): Promise<void> {
+  // If the folder exists, `git worktree remove` would delete it with everything inside.
   if (await top.host.disk.kindOf(root)) return;
-  // The second `--force` is for the lock that a git leaves when it is killed while adding one.
+  // The second `--force` overrides the lock that is left if git is killed during `git worktree add`.
   await git(top, ['worktree', 'remove', '--force', '--force', '--', root], { accepts: () => true });
 }
 

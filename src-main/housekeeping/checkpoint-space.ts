@@ -1,8 +1,8 @@
-// What the stores take on disk, and freeing it.
+// Measures the disk space that checkpoint stores use, and frees it.
 //
-// Clean-up never takes what a running turn, an unfinished undo, a worktree or an open panel needs. To
-// meet the limit it also never takes the last day's turns, nor the only copy of something that an undo
-// removed in the last 30 days. It counts only the bytes that it can free, on each host by itself.
+// Clean-up never deletes what a running turn, an unfinished undo, a worktree or an open panel needs. Even
+// over the size limit, it keeps the last day's turns, and the only copy of anything that an undo removed in
+// the last 30 days. The limit applies to each host separately, and counts only the bytes that could be freed.
 import type { CheckpointUsage } from '#contract/changes';
 import { Refused } from '#contract/reply';
 import { standaloneWorkspaceId } from '#contract/session';
@@ -12,7 +12,7 @@ import { versionIdsOf, type ChangeSets, type StoredChangeSet } from '../checkpoi
 import type { Needs } from '../checkpoints/checkpoint';
 import type { CheckpointStores, StoreRecord } from '../checkpoints/store/checkpoint-stores';
 import type { OpenStore } from '../checkpoints/store/open-store';
-import { allOf, diskSizes, keepFolders, keepOnly } from '../checkpoints/store/pruning';
+import { allOf, diskSizes, pruneIndexes, pruneStore } from '../checkpoints/store/pruning';
 import type { UnfinishedUndos } from '../checkpoints/unfinished-undos';
 import type { Host } from '../hosts/host';
 import type { Hosts } from '../hosts/hosts';
@@ -39,10 +39,12 @@ export interface CheckpointSpaceParts {
 
 type Choice = (changeSet: StoredChangeSet) => boolean;
 
-/** Past the limit, this share of the turns that may go is dropped at a time. */
+/** While a host is over its limit, this fraction of the deletable turns is deleted in each round. */
 const droppedShare = 0.1;
 
-/** It connects to no host unless the user asks. */
+/**
+ * Only `clear`, which the user asks for, may connect to a host. The other methods skip disconnected hosts.
+ */
 export class CheckpointSpace {
   constructor(private readonly parts: CheckpointSpaceParts) {}
 
@@ -70,7 +72,7 @@ export class CheckpointSpace {
       if (unfinishedUndos.isIn(record.id)) {
         throw new Refused(
           'conflict',
-          'An undo there was cut short. Choose Finish or Go back first.',
+          'An undo in this project was cut short. Choose Finish or Go back first.',
         );
       }
       const own = workspaces.folderOf(workspaceId)?.host;
@@ -79,7 +81,7 @@ export class CheckpointSpace {
     }
   }
 
-  /** Keeps the stores within their limits, and removes what a kill left in them. */
+  /** Keeps the stores within their limits, and removes the leftovers of killed git processes. */
   async sweep(now: number): Promise<void> {
     const { stores, changeSets, hosts } = this.parts;
     const expiredBefore = now - stores.limits.keptMs;
@@ -129,10 +131,13 @@ export class CheckpointSpace {
       }
       measured = await this.#measure(host, mayGo);
     }
-    if (measured.staying > freeableBytes) this.#tellOfExcess(host, measured.staying);
+    if (measured.staying > freeableBytes) this.#warnOverLimit(host, measured.staying);
   }
 
-  /** How much dropping all that may go would free on a host, and how much would stay. */
+  /**
+   * Measures how many bytes deleting every deletable change set on a host would free, and how many would
+   * stay.
+   */
   async #measure(host: Host, mayGo: Choice): Promise<{ freeable: number; staying: number }> {
     const { stores, changeSets } = this.parts;
     const measured = { freeable: 0, staying: 0 };
@@ -157,12 +162,16 @@ export class CheckpointSpace {
     return measured;
   }
 
-  /** Drops some change sets. The store goes too if nothing needs it, and it was last used before a time. */
+  /**
+   * Deletes the chosen change sets. Also deletes the store if nothing needs it and it is unused since
+   * `unusedBefore`.
+   */
   #trim(record: StoreRecord, host: Host, isDropped: Choice, unusedBefore: number): Promise<void> {
     const { stores, changeSets, unfinishedUndos, worktrees } = this.parts;
     const { id } = record;
     return stores.useAlone(id, host, async (store) => {
-      // A worktree that is being made or put away has stored what its record does not name yet.
+      // A worktree that is being created or removed has stored objects that its record does not reference
+      // yet.
       const isInFlux = worktrees.allIn(record.owner).some((one) => worktrees.locks.isHeld(one.id));
       if (unfinishedUndos.isIn(id) || stores.awaitsImport(id) || isInFlux) return;
 
@@ -175,7 +184,7 @@ export class CheckpointSpace {
       const isNeeded = kept.length + needs.trees.length + needs.contents.length > 0;
       if (!isNeeded && (stores.find(id)?.usedAt ?? 0) < unusedBefore) return stores.remove(store);
 
-      await keepOnly(
+      await pruneStore(
         store,
         allOf([needs, await this.#folderNeeds(store, record)]),
         dropped.length > 0,
@@ -184,7 +193,7 @@ export class CheckpointSpace {
     });
   }
 
-  /** What these change sets and the worktrees need of a store. */
+  /** The objects in a store that the given change sets and all worktrees need. */
   #needsOf({ id }: OpenStore, kept: readonly StoredChangeSet[]): Needs {
     const { worktrees, changeSets } = this.parts;
     const ofWorktrees = worktrees.all().flatMap((worktree) => {
@@ -202,10 +211,10 @@ export class CheckpointSpace {
     const present = worktrees
       .allIn(owner)
       .flatMap(({ state, path }) => (state === 'present' && path) || []);
-    return keepFolders(store, own ? [own.cwd, ...present] : present);
+    return pruneIndexes(store, own ? [own.cwd, ...present] : present);
   }
 
-  /** A turn that is still open is kept until it is too old for anyone to come back to. */
+  /** An open turn is kept until the retention period has passed, because it may still be closed or undone. */
   #canForget({ progress, worktreeId, takenAt }: StoredChangeSet, now: number): boolean {
     return !worktreeId && (!progress || takenAt < now - this.parts.stores.limits.keptMs);
   }
@@ -217,8 +226,8 @@ export class CheckpointSpace {
     );
   }
 
-  /** The session with the newest turn on that host is told, once. */
-  #tellOfExcess(host: Host, bytes: number): void {
+  /** Warns that checkpoints are over the limit, once, in the session that has the newest turn on the host. */
+  #warnOverLimit(host: Host, bytes: number): void {
     const { changeSets, journal } = this.parts;
     const { sessionId } =
       this.#storesOn(host)
@@ -232,7 +241,10 @@ export class CheckpointSpace {
     journal.append(sessionId, null, [{ type: 'lasting-notice', key, text }]);
   }
 
-  /** Undefined if its owner is gone and nothing draws on it. A project may have been merged into another. */
+  /**
+   * Finds a store's workspace, or undefined if nothing uses the store. If the owning project was merged into
+   * another project, the workspace is found through a session or worktree that still uses the store.
+   */
   #workspaceOf({ id, owner }: StoreRecord): string | undefined {
     const { workspaces, worktrees, catalog, changeSets } = this.parts;
     if (workspaces.has(owner)) return owner;

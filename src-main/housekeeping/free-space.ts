@@ -1,14 +1,9 @@
 import type { AttachmentStore } from '../attachments/attachment-store';
 import type { BlobStore } from '../attachments/blob-store';
-import type { Log } from '../base/log';
 import { hasDamagedAside } from '../database/damage';
 import { removeOldUpgradeBackups } from '../database/upgrade';
 import type { DraftStore } from '../drafts/draft-store';
-import type { Hosts } from '../hosts/hosts';
 import type { OperationStore } from '../operations/operation-store';
-import type { Catalog } from '../sessions/catalog';
-import type { Journal } from '../transcript/journal';
-import type { WorkspaceStore } from '../workspaces/workspace-store';
 import type { CheckpointSpaceParts } from './checkpoint-space';
 import type { SessionEraser } from '../library/session-eraser';
 import { forgetUnusedWorktrees, retryRemovals } from '../worktrees/remove/unused-worktrees';
@@ -16,28 +11,18 @@ import { forgetUnusedWorktrees, retryRemovals } from '../worktrees/remove/unused
 /** How long a deleted session can be brought back, and an unused attachment is kept. */
 export const graceMs = 24 * 60 * 60_000;
 
-interface SessionSweepParts {
-  readonly catalog: Catalog;
-  readonly eraser: SessionEraser;
-  readonly log: Log;
-}
-
-interface FileSweepParts {
+interface SweepParts extends CheckpointSpaceParts {
   readonly dataFolder: string;
+  readonly eraser: SessionEraser;
   readonly drafts: DraftStore;
   readonly operations: OperationStore;
-  readonly journal: Journal;
   readonly attachments: AttachmentStore;
   readonly blobs: BlobStore;
-  readonly hosts: Hosts;
-  readonly workspaces: WorkspaceStore;
 }
 
-export type SweepParts = SessionSweepParts & FileSweepParts & CheckpointSpaceParts;
-
 /**
- * Erases the sessions that were deleted a day ago or never arrived whole, then unused files and old checkpoints.
- * A step that fails does not skip the others.
+ * Erases sessions that were deleted over a day ago or whose import never finished, and then removes unused
+ * files and old checkpoints. If one step fails, the other steps still run.
  */
 export async function freeSpace(parts: SweepParts, now = Date.now()): Promise<void> {
   const steps = {
@@ -58,10 +43,7 @@ export async function freeSpace(parts: SweepParts, now = Date.now()): Promise<vo
   }
 }
 
-async function eraseExpired(
-  { catalog, eraser, log }: SessionSweepParts,
-  now: number,
-): Promise<void> {
+async function eraseExpired({ catalog, eraser, log }: SweepParts, now: number): Promise<void> {
   const cutoffs = [
     ['incoming', now],
     ['deleted', now - graceMs],
@@ -75,7 +57,7 @@ async function eraseExpired(
   }
 }
 
-async function sweepFiles(parts: FileSweepParts, now: number): Promise<void> {
+async function sweepFiles(parts: SweepParts, now: number): Promise<void> {
   const { attachments, blobs, hosts, drafts, operations, journal } = parts;
   const used = [drafts, operations, journal].flatMap((holder) => holder.attachmentIds());
   const files = attachments.sweep(new Set(used), now - graceMs);

@@ -22,7 +22,10 @@ interface HousekeepingParts {
   readonly log: Log;
 }
 
-/** The work that typing does not need. Call it once the first page has what it needs. */
+/**
+ * Runs the background work that start-up postpones, and then cleans up every hour. Call it once the first
+ * window has loaded, so that it does not delay typing.
+ */
 export async function keepHouse(
   parts: HousekeepingParts,
   freeSpace: () => Promise<void>,

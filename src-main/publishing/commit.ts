@@ -25,12 +25,22 @@ export async function prepareCommit(parts: PublishingParts, draftId: string): Pr
 
   const kept = new ReviewStore(parts.database).message(draftId);
   const title = sessionId ? parts.catalog.get(sessionId).title : '';
-  const unspent = (await isSpent(folder, checkout, kept)) ? null : kept.commitMessage;
-  return { message: unspent ?? title, isKept: unspent !== null, files, repository: checkout.state };
+  const pendingMessage = (await isMessageCommitted(folder, checkout, kept))
+    ? null
+    : kept.commitMessage;
+  return {
+    message: pendingMessage ?? title,
+    isKept: pendingMessage !== null,
+    files,
+    repository: checkout.state,
+  };
 }
 
-/** A message is kept until a commit has it, so that a failure, a Stop or a crash loses no word. */
-async function isSpent(
+/**
+ * Whether the saved commit message has ended up in a commit. Until then it is kept, so that a failure, a Stop
+ * or a crash does not lose what the user wrote.
+ */
+async function isMessageCommitted(
   folder: HostFolder,
   { head }: Checkout,
   { commitMessage, committedOn }: KeptMessage,
@@ -39,7 +49,7 @@ async function isSpent(
   const range = committedOn ? `${committedOn}..${head}` : head;
   const args = ['rev-list', '--max-count=100', '--format=%B', range, '--'];
   const { output } = await git(folder, args, { accepts: () => true });
-  // Git tidies white space, and a hook may add lines.
+  // Git normalizes whitespace and a hook may add lines, so the message need not match exactly.
   const tidied = (text: string): string => `\n${text}\n`.replace(/\s*\n\s*/g, '\n');
   return tidied(String(output)).includes(tidied(commitMessage ?? ''));
 }
@@ -49,18 +59,19 @@ export function commit(parts: PublishingParts, request: Payload<'commit'>): Prom
   if (message.length > limits.commitMessageCharacters) {
     throw new Refused('too_large', pastLimit.commitMessage);
   }
-  if (message.includes('\0')) throw new Refused('invalid', 'Git takes no NUL in a message.');
+  if (message.includes('\0'))
+    throw new Refused('invalid', 'A commit message cannot contain a NUL character.');
   if (message.trim() === '') throw new Refused('invalid', 'Write a commit message.');
   if (files.length === 0) throw new Refused('invalid', 'No file is ticked.');
 
   return runOnBranch(parts, request, async (folder, checkout) => {
-    // Read before the check, so that no later change can pass for what was shown.
+    // Read the files' states before checking their versions, so that an edit in between cannot go unnoticed.
     const seen = await readStates(
       folder,
       files.map(({ path }) => path),
     );
     const ticked = await pathsToCommit(folder, checkout, files);
-    // Git lists a repository inside this one with a slash.
+    // Git lists a nested repository with a trailing slash.
     const untracked = new Set((await untrackedFiles(folder)).map((one) => one.replace(/\/$/, '')));
     const kept = { commitMessage: message, committedOn: checkout.head ?? '' };
     new ReviewStore(parts.database).keepMessage(draftId, kept);
@@ -73,7 +84,10 @@ export function commit(parts: PublishingParts, request: Payload<'commit'>): Prom
   });
 }
 
-/** Refuses unless git, given these paths, would commit just what the user was shown. */
+/**
+ * Returns the paths to pass to `git commit`. Refuses if git would commit anything other than what the user
+ * saw.
+ */
 async function pathsToCommit(
   folder: HostFolder,
   checkout: Checkout,
@@ -90,7 +104,7 @@ async function pathsToCommit(
     if (file.submodule) {
       throw new Refused(
         'invalid',
-        `${path} lies in the submodule ${file.submodule}. Commit it there.`,
+        `${path} is in the submodule ${file.submodule}. Commit it there.`,
       );
     }
     paths.add(path);
@@ -122,11 +136,11 @@ function committing(message: string, paths: readonly string[], untracked: readon
   return {
     line: `git commit -m ${quoted(message.trim())} -- ${named}${more}`,
     steps: [
-      // Git commits only the files that its index names.
+      // `git commit --only` refuses files that are not in the index.
       ...(hasUntracked ? [gitOn(untracked, 'add', '--intent-to-add', '--sparse')] : []),
       gitOn(paths, 'commit', '--only', `--message=${message}`),
     ],
-    // What a hook rewrote is in the commit, and would otherwise show as staged in reverse.
+    // If a hook rewrote a file, the index still has the old version, which would show as a staged reversal.
     afterSuccess: gitOn(paths, 'reset', '--quiet'),
     afterFailure: hasUntracked
       ? gitOn(untracked, 'rm', '--cached', '--sparse', '--quiet', '--ignore-unmatch')

@@ -1,15 +1,19 @@
-/** By a word in the host's name. Any other host is taken to have GitHub's pages, as Gitea has. */
+/**
+ * The pull request pages of hosts whose name contains the key. Other hosts, such as Gitea, get GitHub's path.
+ */
 const otherPages: Readonly<Record<string, (branch: string) => string>> = {
   gitlab: (branch) =>
     `-/merge_requests/new?merge_request%5Bsource_branch%5D=${encodeURIComponent(branch)}`,
   bitbucket: (branch) => `pull-requests/new?source=${encodeURIComponent(branch)}`,
 };
 
-/** The page on which a pull request for a branch is made. Null for a remote that is a folder. */
+/**
+ * Returns the URL of the page for opening a pull request from a branch. Null if the remote is a local folder.
+ */
 export function comparePage(remote: string, branch: string): string | null {
   const url = urlOf(remote);
   if (!url?.hostname) return null;
-  // The origin leaves out a token in the address, and an SSH port is not the web server's.
+  // `origin` drops any token in the URL. An SSH URL's port is dropped because the web server does not use it.
   const site = /^https?:$/.test(url.protocol) ? url.origin : `https://${url.hostname}`;
   const project = url.pathname.replace(/(\.git)?\/*$/, '');
   const inPath = branch.split('/').map(encodeURIComponent).join('/');
@@ -25,7 +29,9 @@ function otherPageOf({ hostname }: URL): ((branch: string) => string) | undefine
   return Object.entries(otherPages).find(([word]) => hostname.includes(word))?.[1];
 }
 
-/** Git also takes `host:path` for an SSH address. One letter before the colon is a drive. */
+/**
+ * Also parses git's `host:path` form of an SSH address. A single letter before the colon is a Windows drive.
+ */
 function urlOf(remote: string): URL | null {
   return URL.parse(remote.replace(/^([^/:]{2,}):(?!\/\/)\/?/, 'ssh://$1/'));
 }

@@ -7,18 +7,20 @@ import type { HostFolder } from '../hosts/host';
 import { viewOf } from '../operations/operation-store';
 import { runAsTurn, type SenderParts } from '../operations/sender';
 import type { Script } from '../runtimes/shell/script';
-import { getPlace, type PlaceParts } from '../review/place';
+import { getPlace, type ReviewParts } from '../review/place';
 
-export interface PublishingParts extends SenderParts, PlaceParts {
+export interface PublishingParts extends SenderParts, Pick<ReviewParts, 'drafts' | 'folders'> {
   readonly folderLocks: FolderLocks;
 }
 
 export interface Run extends Omit<Script, 'branch'> {
-  /** What the transcript shows. Typed as a `!` command, it does no more than the steps. */
+  /** The command that the transcript shows. Run as a `!` command, it must do no more than the steps do. */
   readonly line: string;
 }
 
-/** Runs what `plan` makes of the repository as a shell turn. A repeated request gets the first one's. */
+/**
+ * Runs the commands that `plan` returns as a shell turn. A repeated request returns the existing operation.
+ */
 export async function runOnBranch<Planned extends Run | null>(
   parts: PublishingParts,
   { requestId, draftId, branch }: Payload<'push'>,
@@ -27,16 +29,16 @@ export async function runOnBranch<Planned extends Run | null>(
   const repeated = parts.operations.byRequest(requestId);
   if (repeated) return viewOf(repeated);
 
-  const { folder, workspaceId, sessionId, began } = getPlace(parts, draftId);
+  const { folder, workspaceId, sessionId, startBranch } = getPlace(parts, draftId);
   const checkIdle = (): void => {
-    // Queued behind a turn, it would take files that the user has not seen.
+    // If the command were queued behind a running turn, it could commit changes that the user has not seen.
     const isBusy = sessionId && parts.dispatcher.runningTurn(sessionId);
     if (isBusy || parts.folderLocks.running(folder).length > 0) {
       throw new Refused('conflict', 'A turn is running in this folder. Wait for it, or stop it.');
     }
   };
   checkIdle();
-  const checkout = await checkReadyOn(folder, branch, began);
+  const checkout = await checkReadyOn(folder, branch, startBranch);
 
   const planned = await plan(folder, checkout);
   if (!planned) return planned as Exclude<Planned, Run>;

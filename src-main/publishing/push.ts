@@ -7,7 +7,7 @@ import { quoted } from '../hosts/shell-quote';
 import { comparePage, isForGh } from './compare-page';
 import { runOnBranch, type PublishingParts } from './on-branch';
 
-/** Nobody could answer a prompt, so it fails at once and says so. */
+/** Nobody could answer a terminal prompt, so these variables make git and `gh` fail at once instead. */
 const env = { GIT_TERMINAL_PROMPT: '0', GH_PROMPT_DISABLED: '1' };
 
 export function push(parts: PublishingParts, request: Payload<'push'>): Promise<Operation> {
@@ -15,7 +15,8 @@ export function push(parts: PublishingParts, request: Payload<'push'>): Promise<
   return runOnBranch(parts, request, (_, checkout) => {
     const remote = remoteOf(checkout);
     const upstream = checkout.hasUpstream ? [] : ['--set-upstream'];
-    // Named in full on both sides, so that no configuration adds a branch, a tag or force.
+    // Explicit flags and a full refspec keep the user's config from pushing other branches or tags, or
+    // forcing.
     const alone = ['--no-follow-tags', '--recurse-submodules=check'];
     const refs = `refs/heads/${branch}:refs/heads/${branch}`;
     const args = ['push', ...upstream, ...alone, '--', remote, refs];
@@ -27,7 +28,10 @@ export function push(parts: PublishingParts, request: Payload<'push'>): Promise<
   });
 }
 
-/** Null if it opened the host's page, for want of `gh`. */
+/**
+ * Runs `gh pr create`. Where `gh` cannot be used, opens the pull request page in the browser and returns
+ * null.
+ */
 export function createPullRequest(
   parts: PublishingParts,
   request: Payload<'createPullRequest'>,
@@ -57,5 +61,8 @@ export function createPullRequest(
 function remoteOf({ state }: Checkout): string {
   if (!state.hasCommits) throw new Refused('invalid', 'This repository has no commit yet.');
   if (state.remote) return state.remote;
-  throw new Refused('invalid', 'This branch has no remote to go to. Add one with git remote add.');
+  throw new Refused(
+    'invalid',
+    'This branch has no remote to push to. Add one with git remote add.',
+  );
 }

@@ -8,55 +8,41 @@ import {
 } from '#contract/review';
 import { standaloneWorkspaceId } from '#contract/session';
 import { opensTurn } from '#contract/transcript';
-import type { ChangeSets } from '../checkpoints/change-sets';
 import { branchWithoutGit } from '../git/head-file';
-import type { Hosts } from '../hosts/hosts';
-import type { Catalog } from '../sessions/catalog';
-import type { Worktrees } from '../sessions/worktree-records';
-import type { Journal } from '../transcript/journal';
 import { changesKey, messageKey } from '../transcript/projection';
-import { findPlace, type PlaceParts } from './place';
+import { findReviewContext, type ReviewParts } from './place';
 
-export interface ChangeSummaryParts extends PlaceParts {
-  readonly hosts: Hosts;
-  readonly changeSets: ChangeSets;
-  readonly journal: Journal;
-  readonly catalog: Catalog;
-  readonly worktrees: Worktrees;
-}
-
-/** What the header shows. It runs no git, and connects to no host. */
+/**
+ * Gathers what the session's header shows. It never runs git or connects to a host, so it is always quick.
+ */
 export async function summarizeChanges(
-  parts: ChangeSummaryParts,
+  parts: ReviewParts,
   draftId: string,
 ): Promise<ChangeSummary> {
-  const place = findPlace(parts, draftId);
-  if (!place) return blankSummary;
-  const { folder, sessionId } = place;
+  const context = findReviewContext(parts, draftId);
+  if (!context) return blankSummary;
+  const { folder, sessionId } = context;
   const isReachable = parts.hosts.isReachable(folder.host);
   const branch = isReachable ? await branchWithoutGit(folder).catch(() => null) : null;
-  // An agent may have switched branches, and the sidebar shows the stored one.
+  // The agent may have switched branches. The sidebar shows the stored branch name, so update that name.
   const worktree = sessionId && parts.worktrees.ofSession(sessionId);
   if (worktree && branch && branch !== worktree.branch && worktree.state === 'present') {
     parts.worktrees.update(worktree.id, { branch });
   }
   if (!sessionId) return { ...blankSummary, branch };
   const retriable =
-    place.workspaceId === standaloneWorkspaceId ? [] : parts.changeSets.begunAtCommit(sessionId);
+    context.workspaceId === standaloneWorkspaceId ? [] : parts.changeSets.begunAtCommit(sessionId);
   const isGone =
     !!worktree && isReachable && !branch && !(await folder.host.disk.kindOf(folder.cwd));
   return { branch, turns: turnsOf(parts, sessionId), retriable, isGone };
 }
 
-function turnsOf(
-  { changeSets, journal, catalog }: ChangeSummaryParts,
-  sessionId: string,
-): ReviewedTurn[] {
+function turnsOf({ changeSets, journal, catalog }: ReviewParts, sessionId: string): ReviewedTurn[] {
   const runningId = catalog.find(sessionId)?.turnId;
   return changeSets.idsWithChanges(sessionId).flatMap(({ id: turnId, isOpen }) => {
     const message = journal.item(sessionId, messageKey(turnId))?.body;
     const card = journal.item(sessionId, changesKey(turnId))?.body;
-    // One that has just ended is listed once it is known to have changed something.
+    // A turn that has just ended is listed only after its closing checkpoint shows that it changed something.
     if (!message || !opensTurn(message) || (isOpen && turnId !== runningId)) return [];
     const totals = card?.type === 'changes' ? standing(card) : { added: 0, removed: 0 };
     return {

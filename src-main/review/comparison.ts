@@ -10,7 +10,7 @@ import { innermostFor } from './git-changes';
 
 export class TooLargeError extends Error {}
 
-/** More context than any file has lines, so that git gives the whole of it. */
+/** Asks for more context lines than any file has, so that the diff includes the whole file. */
 const wholeFile = '--unified=100000000';
 const config = ['diff.autoRefreshIndex=false', 'diff.suppressBlankEmpty=false'];
 
@@ -21,7 +21,7 @@ interface Located {
   readonly isFiltered: boolean;
 }
 
-/** Reads the two sides of a file, and has git compare them. Past `maxBytes`, it throws `TooLargeError`. */
+/** Reads and diffs the two versions of a file. Output larger than `maxBytes` throws `TooLargeError`. */
 export class Comparison {
   #located: Promise<Located> | undefined;
 
@@ -32,7 +32,10 @@ export class Comparison {
     private readonly maxBytes: number,
   ) {}
 
-  /** The lines of git's diff, empty if it finds none that differ. Null unless it has two texts. */
+  /**
+   * Returns git's diff without its header, empty if no line differs. Null unless there are two different text
+   * versions.
+   */
   async lines(ignoresSpace: boolean): Promise<Buffer | null> {
     const { storeId, before, after } = this.file;
     if (!before || !after || [before.mode, after.mode].includes(specialModes.link)) return null;
@@ -54,21 +57,24 @@ export class Comparison {
     if (side.id !== after?.id) return this.#committed(side.id);
 
     const { host, cwd } = this.folder;
-    const facts = (await host.disk.inspect(cwd, [path])).get(path);
-    if (facts && facts.size > this.maxBytes) throw new TooLargeError();
+    const info = (await host.disk.inspect(cwd, [path])).get(path);
+    if (info && info.size > this.maxBytes) throw new TooLargeError();
     const entry = await host.disk.read(cwd, path, this.maxBytes);
-    if (!entry) throw new Refused('not_found', 'It is no longer there.');
+    if (!entry) throw new Refused('not_found', 'The file no longer exists.');
     return entry.bytes;
   }
 
-  /** Git would compare a filtered file in its stored form, such as an LFS pointer. */
+  /**
+   * Diffs a blob against the file on disk. A filtered file is handled separately, because git would diff its
+   * stored form, such as an LFS pointer.
+   */
   async #withDisk(id: string, flags: readonly string[]): Promise<Buffer> {
     const { maxBytes } = this;
     const { folder, path, isFiltered } = await this.#locate();
     if (!isFiltered) {
       return whole(await git(folder, ['diff', ...flags, id, '--', path], this.#options));
     }
-    // Reading the file refuses a path that leads through a link.
+    // The bytes are not needed. The read throws if the path leads through a symlink.
     await this.bytes('after');
     return whole(await diffWithFile(folder, await this.#committed(id), path, { flags, maxBytes }));
   }
@@ -94,7 +100,7 @@ export class Comparison {
     ));
   }
 
-  /** Reading changes nothing in a store, so it does not wait for a capture. */
+  /** Takes no lock on the store, because a read changes nothing and should not wait for a capture. */
   async #inStore(storeId: string, args: readonly string[]): Promise<Buffer> {
     const { host } = this.folder;
     if (this.stores.find(storeId)?.hostId !== host.id) {

@@ -6,14 +6,14 @@ import type { Host } from '../hosts/host';
 /** Editors with a window of their own, in the order in which they are looked for. */
 const knownEditors = ['code', 'cursor', 'zed', 'codium', 'subl', 'idea', 'webstorm', 'pycharm'];
 
-/** False if no editor is set and none is found. No shell sees the file's name. */
+/** Returns false if no editor is configured or installed. The file name is never passed through a shell. */
 export async function openInEditor(
   host: Host,
   setting: string | undefined,
   file: string,
   line: number | undefined,
 ): Promise<boolean> {
-  // A backslash would be read as an escape, and Windows takes either slash.
+  // launch-editor 2.14 reads a backslash as an escape, and Windows accepts forward slashes too.
   const written = process.platform === 'win32' ? setting?.replaceAll('\\', '/') : setting;
   const words = written ? wordsOf(written) : await findEditor(host);
   if (!words.every((word) => typeof word === 'string')) {

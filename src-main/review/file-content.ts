@@ -5,20 +5,15 @@ import type { Payload } from '#contract/requests';
 import type { BinarySide, FileContent } from '#contract/review';
 import { isDecodableImage, mimeTypeOf } from '../attachments/classify';
 import { decodeShowingBytes, decodeText } from '../base/text-encoding';
-import type { CheckpointStores } from '../checkpoints/store/checkpoint-stores';
 import { Comparison, TooLargeError } from './comparison';
-import { getPlace, type PlaceParts } from './place';
-
-export interface ContentParts extends PlaceParts {
-  readonly stores: CheckpointStores;
-}
+import { getPlace, type ReviewParts } from './place';
 
 const unaskedBytes = 512 * 1024;
 const unaskedImageBytes = 4 * 1024 * 1024;
 const imageName = /\.(a?png|jpe?g|gif|webp|avif|bmp)$/i;
 
 export async function readDiff(
-  parts: ContentParts,
+  parts: ReviewParts,
   { draftId, file, isAsked, ignoresSpace }: Payload<'readDiff'>,
 ): Promise<FileContent> {
   const { folder } = getPlace(parts, draftId);
@@ -54,7 +49,7 @@ async function contentOf(comparison: Comparison, ignoresSpace: boolean): Promise
   return { kind: 'text', body: diffOfTexts(oldText, newText), isRecoded: true };
 }
 
-/** Undefined for what is not text. */
+/** Returns undefined for a binary file. */
 function textOf(bytes: Buffer | null): string | undefined {
   return bytes ? decodeText(bytes)?.text : '';
 }

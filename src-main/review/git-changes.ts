@@ -13,10 +13,10 @@ import { submodulesOf } from '../git/worktrees';
 import { stampOf } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
 
-/** Counting the lines of a filtered file takes several runs of git, and reading all of it. */
+/** Limits on counting lines in filtered files, each of which takes several runs of git and a full read. */
 const countedFiltered = { files: 20, bytes: limits.diffBytes };
 
-/** The commit that a scope's files are compared with. Null before the first one. */
+/** Returns the commit that a scope compares the files with, or null if the repository has no commit yet. */
 export async function commitBehind(
   folder: HostFolder,
   { head, base, state }: Checkout,
@@ -35,7 +35,9 @@ export async function commitBehind(
   throw new Refused('not_found', `This branch has no commit in common with ${state.base}.`);
 }
 
-/** What differs between a commit and the files as they are now, and the uncommitted edits in submodules. */
+/**
+ * Lists the differences between a commit and the files on disk, plus the uncommitted edits inside submodules.
+ */
 export async function changesSince(
   folder: HostFolder,
   repository: Repository,
@@ -49,16 +51,16 @@ export async function changesSince(
   const files: ReviewedFile[] = [];
   for (const change of changes) {
     const { path, oldPath, before, after } = change;
-    const facts = onDisk.get(path);
+    const info = onDisk.get(path);
     const rank = filtered.indexOf(path);
-    const isCountable = rank < countedFiltered.files && (facts?.size ?? 0) <= countedFiltered.bytes;
+    const isCountable = rank < countedFiltered.files && (info?.size ?? 0) <= countedFiltered.bytes;
     const lines =
       rank < 0 ? change.lines : isCountable ? await unfilteredLines(folder, change) : null;
     files.push({
       path,
       oldPath,
       before: before && sideOf(before),
-      after: after && { ...sideOf(after), ...(facts && { id: stampOf(facts) }) },
+      after: after && { ...sideOf(after), ...(info && { id: stampOf(info) }) },
       added: lines?.added ?? null,
       removed: lines?.removed ?? null,
     });
@@ -66,7 +68,10 @@ export async function changesSince(
   return [...files, ...(await editsInSubmodules(folder, repository))];
 }
 
-/** Git counts the lines of a file's stored form, such as an LFS pointer. Null if the earlier version is not at hand. */
+/**
+ * Counts a filtered file's changed lines, where git would count those of the stored form, such as an LFS
+ * pointer. Returns null if the earlier version is too large or not available locally.
+ */
 async function unfilteredLines(folder: HostFolder, { path, oldPath, before }: RawChange) {
   try {
     const old =
@@ -110,7 +115,7 @@ async function editsInSubmodules(
   return files.flat();
 }
 
-/** The innermost repository that holds a path, and the path from there. */
+/** Returns the innermost repository that contains a path, and the path relative to that repository. */
 export async function innermostFor(
   folder: HostFolder,
   path: string,

@@ -4,23 +4,26 @@ import { decodeShowingBytes } from '../base/text-encoding';
 
 export interface DrawnHunk {
   readonly hunk: string;
-  /** Its first number in the earlier version, which tells it from a hunk that is alike. */
+  /** The hunk's first line number in the old version, which tells identical hunks apart. */
   readonly line: number;
 }
 
-export function changedSinceDrawn(): Refused {
-  return new Refused('conflict', 'It has changed since it was drawn. Look at it again.');
+export function staleDiffError(): Refused {
+  return new Refused(
+    'conflict',
+    'The file has changed since this diff was shown, so nothing was reverted. Review it again.',
+  );
 }
 
-/** A file's bytes with one hunk of its diff taken back. Every other byte stays as it is. */
+/** Returns a file's bytes with one hunk of its diff reverted. Every other byte is unchanged. */
 export function withoutHunk(bytes: Buffer, diff: Buffer, drawn: DrawnHunk): Buffer {
   const shown = parseDiff(decodeShowingBytes(diff));
   const span = hunksOf(shown).find(
     (one) => shown[one.start]?.old === drawn.line && textOfHunk(shown, one) === drawn.hunk,
   );
-  if (!span) throw changedSinceDrawn();
+  if (!span) throw staleDiffError();
 
-  // In Latin-1 a character is a byte, so no encoding is disturbed.
+  // Latin-1 maps each byte to one character, so the file's real encoding survives the round trip.
   const lines = parseDiff(diff.toString('latin1'));
   const onDisk = bytes.length > 0 ? bytes.toString('latin1').split(/(?<=\n)/) : [];
   const lineEnd = lineEndOf(lines, onDisk);
@@ -36,7 +39,10 @@ export function withoutHunk(bytes: Buffer, diff: Buffer, drawn: DrawnHunk): Buff
   return Buffer.from(ended.join(''), 'latin1');
 }
 
-/** What a line of the diff needs behind it on disk, where git has taken carriage returns away. */
+/**
+ * Returns the line ending to give restored lines, since git may have stripped carriage returns from the diff.
+ * Refuses if the diff's lines do not match the file on disk.
+ */
 function lineEndOf(lines: readonly DiffLine[], onDisk: readonly string[]): string {
   const current = lines.filter(({ sign }) => sign !== '-');
   const ends = current.map(({ text }, index) =>
@@ -45,7 +51,7 @@ function lineEndOf(lines: readonly DiffLine[], onDisk: readonly string[]): strin
   if (current.length !== onDisk.length || ends.some((end) => !/^(\r?\n)?$/.test(end ?? '?'))) {
     throw new Refused(
       'conflict',
-      'Git stores this file in another form than the disk has, so only the whole file can be reverted.',
+      'Git converts this file when storing it, so a single change cannot be reverted. Revert the whole file instead.',
     );
   }
   return ends.includes('\r\n') ? '\r\n' : '\n';

@@ -9,29 +9,24 @@ import { noRepository, readCheckout, type Checkout } from '../git/branch';
 import { generatedAmong } from '../git/working-changes';
 import { stampOf } from '../hosts/disk';
 import { MissingCommandError, type HostFolder } from '../hosts/host';
-import type { Hosts } from '../hosts/hosts';
 import { checkFolder } from '../workspaces/workspace-store';
 import { changesSince, commitBehind } from './git-changes';
-import { getPlace, type Place, type PlaceParts } from './place';
+import { getPlace, type ReviewContext, type ReviewParts } from './place';
 import { filesAmong } from './references';
-import { turnChanges, type TurnChangeParts } from './turn-changes';
-
-export interface ListingParts extends PlaceParts, TurnChangeParts {
-  readonly hosts: Hosts;
-}
+import { turnChanges } from './turn-changes';
 
 const usuallyGenerated =
   /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$|\.(lock|min\.(js|css)|(js|css)\.map|pb\.go)$/;
 
 const refreshes = new KeyedLocks();
 
-/** Whatever keeps a scope from being shown is its `problem`, so that the panel can go on asking. */
+/** If the scope cannot be listed, the reason is returned as `problem`, so that the panel can keep polling. */
 export function listChanges(
-  parts: ListingParts,
+  parts: ReviewParts,
   { draftId, scope, also, knownDigest, connects }: Payload<'listChanges'>,
 ): Promise<Listing> {
-  const place = getPlace(parts, draftId);
-  const { folder } = place;
+  const context = getPlace(parts, draftId);
+  const { folder } = context;
   if (!connects && !parts.hosts.isReachable(folder.host)) {
     throw new Refused('unavailable', 'This project’s host is not connected.');
   }
@@ -42,8 +37,8 @@ export function listChanges(
     let files: ReviewedFile[] = [];
     let problem: string | null = null;
     try {
-      checkout = await readCheckout(folder, place.began);
-      files = await filesIn(parts, place, checkout, scope);
+      checkout = await readCheckout(folder, context.startBranch);
+      files = await filesIn(parts, context, checkout, scope);
     } catch (error) {
       const hasNoGit = error instanceof MissingCommandError;
       problem = hasNoGit ? 'Changes need git, which is not installed.' : describeError(error);
@@ -58,27 +53,27 @@ export function listChanges(
 }
 
 export async function filesIn(
-  parts: TurnChangeParts,
-  place: Place,
+  parts: Omit<ReviewParts, 'hosts'>,
+  context: ReviewContext,
   checkout: Checkout | null,
   scope: Scope,
 ): Promise<ReviewedFile[]> {
-  if (scope.kind === 'turn' || scope.kind === 'session') return turnChanges(parts, place, scope);
-  const { folder } = place;
+  if (scope.kind === 'turn' || scope.kind === 'session') return turnChanges(parts, context, scope);
+  const { folder } = context;
   if (!checkout) throw await noRepository(folder);
   return changesSince(folder, checkout, await commitBehind(folder, checkout, scope.kind));
 }
 
-/** Sees to it that a file is listed as it is now. */
+/** Makes sure that the list has the current version of `path`, adding the file as unchanged if needed. */
 async function including(
   folder: HostFolder,
   files: ReviewedFile[],
   path: string,
 ): Promise<ReviewedFile[]> {
   if (files.some((file) => file.path === path && !file.state)) return files;
-  const facts = (await filesAmong(folder, [path])).get(path);
-  if (!facts) return files;
-  const side = { id: stampOf(facts), mode: facts.mode };
+  const info = (await filesAmong(folder, [path])).get(path);
+  if (!info) return files;
+  const side = { id: stampOf(info), mode: info.mode };
   return [
     ...files.filter((file) => file.path !== path),
     { ...asItIs(path, side), added: 0, removed: 0, state: 'unchanged' },

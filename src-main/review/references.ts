@@ -3,19 +3,17 @@ import { pathRulesOf, placeOf } from '../base/path-rules';
 import { ancestorsOf, withAncestors } from '../base/relative-paths';
 import type { FileInfo } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
-import type { Hosts } from '../hosts/hosts';
-import { findPlace, type PlaceParts } from './place';
+import { findReviewContext, type ReviewParts } from './place';
 
-export interface ReferenceParts extends PlaceParts {
-  readonly hosts: Hosts;
-}
-
-/** For each path that a reply names, the file of the session's folder that it means, or null. */
+/**
+ * Resolves each path that a reply mentions to a file in the session's folder, or to null if there is no such
+ * file.
+ */
 export async function locateFiles(
-  parts: ReferenceParts,
+  parts: ReviewParts,
   { draftId, references }: Payload<'locateFiles'>,
 ): Promise<(string | null)[]> {
-  const folder = findPlace(parts, draftId)?.folder;
+  const folder = findReviewContext(parts, draftId)?.folder;
   if (!folder || !parts.hosts.isReachable(folder.host)) return references.map(() => null);
   const { cwd } = folder;
   const system = pathRulesOf(cwd);
@@ -29,7 +27,10 @@ export async function locateFiles(
   return places.map((place) => (place && found.has(place) ? place : null));
 }
 
-/** Those of the paths that are files, with no symlink on the way that could lead out of the folder. */
+/**
+ * Returns the paths that are regular files. A path through a symlink is skipped, as it could leave the
+ * folder.
+ */
 export async function filesAmong(
   { host, cwd }: HostFolder,
   paths: readonly string[],

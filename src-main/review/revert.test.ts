@@ -61,7 +61,7 @@ test.each(['turn', 'uncommitted'])(
     const edited = read('a');
     for (const press of [file, first]) {
       expect(await press()).toMatchObject({
-        message: expect.stringMatching(/changed since it was drawn/),
+        message: expect.stringMatching(/changed since this diff was shown/),
       });
     }
     expect(read('a')).toBe(edited);

@@ -4,7 +4,7 @@ import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { specialModes, versionOf, type ReviewedFile } from '#contract/review';
 import { isOutside } from '../base/path-rules';
-import type { Entry, FileChange } from '../checkpoints/change-sets';
+import type { ChangeEntry, FileChange } from '../checkpoints/change-sets';
 import { withGitMode, type Checkpoint, type Version } from '../checkpoints/checkpoint';
 import { lineEndsAdapter } from '../checkpoints/store/line-ends';
 import type { ObjectStore } from '../checkpoints/store/object-store';
@@ -13,17 +13,16 @@ import { checkedOut } from '../git/filters';
 import { firstLineOf, git } from '../git/git';
 import { stampOf } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
-import { writeJob, type Job, type WriterParts } from '../undo/change-writer';
+import { writeJob, type Job } from '../undo/change-writer';
 import { currentVersions } from '../undo/current-versions';
-import { defaultTicks, type Scene } from '../undo/proposal';
+import { defaultTicks, type Destination } from '../undo/proposal';
 import { Comparison } from './comparison';
 import { innermostFor } from './git-changes';
-import { changedSinceDrawn, withoutHunk } from './hunk-reversal';
+import { staleDiffError, withoutHunk } from './hunk-reversal';
 import { filesIn } from './listing';
-import { getPlace, type Place, type PlaceParts } from './place';
+import { getPlace, type ReviewContext } from './place';
 import { turnIn } from './turn-changes';
-
-export type RevertParts = PlaceParts & WriterParts;
+import type { UndoParts } from '../undo/undo-parts';
 
 type Request = Payload<'revertChange'>;
 
@@ -36,21 +35,24 @@ interface Subject {
   readonly current: Version | null;
 }
 
-/** Takes back a file's changes or one hunk of them, as a new change set that can be undone. */
+/** Reverts a whole file or one hunk. The revert is stored as a new change set, so it can be undone. */
 export async function revertChange(
-  parts: RevertParts,
+  parts: UndoParts,
   request: Request,
 ): Promise<{ ledgerId: string }> {
   const { draftId, scope } = request;
-  const place = getPlace(parts, draftId);
-  const { sessionId, folder } = place;
+  const context = getPlace(parts, draftId);
+  const { sessionId, folder } = context;
   if (!sessionId) {
-    throw new Refused('invalid', 'A revert is undone from its session. Open one, or start one.');
+    throw new Refused(
+      'invalid',
+      'Reverting needs a session, so that you can undo the revert there. Open or start a session first.',
+    );
   }
   const isOfTurns = scope.kind === 'turn' || scope.kind === 'session';
   const storeId =
-    (isOfTurns && turnIn(parts, place, scope)?.storeId) ||
-    parts.checkpointer.storeFor(place, folder);
+    (isOfTurns && turnIn(parts, context, scope)?.storeId) ||
+    parts.checkpointer.storeFor(context, folder);
   if (!storeId) throw notUndoable('Checkpoints are switched off for this project');
 
   const key = { sessionId, id: randomUUID() };
@@ -58,33 +60,34 @@ export async function revertChange(
     sessionId,
     storeId,
     purpose: { kind: 'revert' },
-    async select(scene) {
-      const shifts = await shiftsFor(parts, place, scene, request);
-      const entries = shifts.map((shift) => ({ ...shift, isUndone: true }));
+    async select(destination) {
+      const fileChanges = await changesToRevert(parts, context, destination, request);
+      const entries = fileChanges.map((fileChange) => ({ ...fileChange, isUndone: true }));
       const created = { ...key, kind: 'revert', storeId, entries, folders: [] } as const;
-      return { created, shares: [{ changeSet: created }], direction: 'forward' };
+      return { created, slices: [{ changeSet: created }], direction: 'forward' };
     },
     check({ leftAlone: [obstacle] }) {
       if (obstacle) throw new Refused('conflict', `${obstacle.path}: ${obstacle.reason}.`);
     },
   };
   await writeJob(parts, job, defaultTicks);
-  if (!parts.changeSets.find(key)) throw changedSinceDrawn();
+  if (!parts.changeSets.find(key)) throw staleDiffError();
   return { ledgerId: key.id };
 }
 
-async function shiftsFor(
-  parts: RevertParts,
-  place: Place,
-  { store: { objects }, folder, now }: Scene,
+async function changesToRevert(
+  parts: UndoParts,
+  context: ReviewContext,
+  { store: { objects }, folder, now }: Destination,
   { scope, path, drawn }: Request,
-): Promise<Omit<Entry, 'isUndone'>[]> {
-  const checkout = await readCheckout(folder, place.began);
-  const file = (await filesIn(parts, place, checkout, scope)).find((one) => one.path === path);
+): Promise<Omit<ChangeEntry, 'isUndone'>[]> {
+  const checkout = await readCheckout(folder, context.startBranch);
+  const file = (await filesIn(parts, context, checkout, scope)).find((one) => one.path === path);
   if (!file || file.state || ('version' in drawn && drawn.version !== versionOf(file))) {
-    throw changedSinceDrawn();
+    throw staleDiffError();
   }
-  // A turn's listing has a file that the checkpoint lacks only if an edit changed that in an ignored place.
+  // If a turn's list has a file that the checkpoint lacks, an edit call changed a file that checkpoints leave
+  // out.
   const isUncaptured =
     !!file.storeId &&
     (isOutside(folder.cwd, path) || !(await objects.files(now, [path])).has(path));
@@ -93,14 +96,14 @@ async function shiftsFor(
   const subject = { folder, file, objects, now, current };
   await checkCaptured(subject);
 
-  const shifts: FileChange[] =
+  const fileChanges: FileChange[] =
     'version' in drawn
       ? wholeFile(subject, await earlierVersion(subject))
       : [{ path, from: current, to: await withHunkReverted(parts, subject, drawn) }];
-  return shifts.map((shift) => ({ ...shift, isUncaptured }));
+  return fileChanges.map((fileChange) => ({ ...fileChange, isUncaptured }));
 }
 
-/** Throws unless the checkpoint holds the very file that was listed. */
+/** Throws unless the new checkpoint holds exactly the version of the file that the user saw. */
 async function checkCaptured({ folder, file, current }: Subject): Promise<void> {
   const { path, storeId, before, after } = file;
   if ([before?.mode, after?.mode].includes(specialModes.submodule)) {
@@ -109,12 +112,12 @@ async function checkCaptured({ folder, file, current }: Subject): Promise<void> 
   if (after && !current) throw notUndoable('Checkpoints do not cover this file');
   const isSame =
     storeId || !after ? current?.id === after?.id : await hasStamp(folder, path, after.id);
-  if (!isSame) throw changedSinceDrawn();
+  if (!isSame) throw staleDiffError();
 }
 
 async function hasStamp({ host, cwd }: HostFolder, path: string, stamp: string): Promise<boolean> {
-  const facts = (await host.disk.inspect(cwd, [path])).get(path);
-  return facts !== undefined && stampOf(facts) === stamp;
+  const info = (await host.disk.inspect(cwd, [path])).get(path);
+  return info !== undefined && stampOf(info) === stamp;
 }
 
 function wholeFile({ file: { path, oldPath }, current }: Subject, earlier: Version | null) {
@@ -125,7 +128,10 @@ function wholeFile({ file: { path, oldPath }, current }: Subject, earlier: Versi
   ];
 }
 
-/** Git's version is taken as a checkout would write it, and with the line ends that the file has now. */
+/**
+ * Returns the version to revert to. A version from git gets its filters applied, and the file's current line
+ * endings.
+ */
 async function earlierVersion({
   folder,
   file,
@@ -142,7 +148,7 @@ async function earlierVersion({
       ? await git(inner.folder, ['cat-file', 'blob', before.id])
       : await checkedOut(inner.folder, { id: before.id, path: inner.path });
 
-  // If git converts no line ends here, a change of them is part of the diff, and is reverted too.
+  // Keep the current line endings only if git normalizes them. Otherwise they are part of the diff to revert.
   const adapted = lineEndsAdapter(
     output,
     current ? await objects.read(current.id) : undefined,
@@ -155,13 +161,13 @@ async function earlierVersion({
 }
 
 async function withHunkReverted(
-  { stores }: RevertParts,
+  { stores }: UndoParts,
   { folder, file, objects, current }: Subject,
   drawn: Extract<Request['drawn'], { hunk: string }>,
 ): Promise<Version> {
   const comparison = new Comparison(stores, folder, file, limits.diffBytes);
   const diff = await comparison.lines(drawn.ignoresSpace);
-  if (!diff || !current) throw changedSinceDrawn();
+  if (!diff || !current) throw staleDiffError();
   const { output } = await objects.git(['cat-file', 'blob', current.id]);
   return { id: await objects.add(withoutHunk(output, diff, drawn)), mode: current.mode };
 }

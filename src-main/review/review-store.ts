@@ -4,11 +4,14 @@ import type { Database } from '../database/database';
 
 export interface KeptMessage {
   readonly commitMessage: string | null;
-  /** Where HEAD was when the message was given to git: '' before the first commit, null if it never was. */
+  /**
+   * HEAD's commit when the message was passed to git. It is '' with no commit, and null if git never got the
+   * message.
+   */
   readonly committedOn: string | null;
 }
 
-/** What the Changes panel keeps for each draft's page. */
+/** Stores the Changes panel's state for each draft: the scope, the viewed files and the commit message. */
 export class ReviewStore {
   constructor(private readonly database: Database) {}
 

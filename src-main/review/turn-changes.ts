@@ -3,45 +3,45 @@ import type { ReviewedFile, Scope } from '#contract/review';
 import { sha256 } from '../base/sha256';
 import { doubtsIn, isCounted, type TurnChangeSet } from '../checkpoints/change-sets';
 import { isSameVersion, type Checkpoint } from '../checkpoints/checkpoint';
-import { idsOf, withCounts, type Counted, type Pair } from '../checkpoints/paired-changes';
-import type { CheckpointStores } from '../checkpoints/store/checkpoint-stores';
+import {
+  idsOf,
+  withCounts,
+  type LineCounts,
+  type VersionPair,
+} from '../checkpoints/paired-changes';
 import type { OpenStore } from '../checkpoints/store/open-store';
 import { currentVersions } from '../undo/current-versions';
 import { isChange, netChanges } from '../undo/net-changes';
-import { sessionChanges, type SessionChangeParts } from '../undo/session-changes';
-import type { Checkpointer } from '../undo/tracking/checkpointer';
-import type { Place } from './place';
+import { sessionChanges } from '../undo/session-changes';
+import type { ReviewContext, ReviewParts } from './place';
 
-export interface TurnChangeParts extends SessionChangeParts {
-  readonly stores: CheckpointStores;
-  readonly checkpointer: Checkpointer;
-}
-
-type StatedPair = Pair & Pick<ReviewedFile, 'state' | 'doubt'>;
-
-/** By folder. While neither the files nor the turn change, a refresh costs one capture and one listing. */
-const lastListed = new WeakMap<object, { key: string; files: (StatedPair & Counted)[] }>();
+type StatedPair = VersionPair & Pick<ReviewedFile, 'state' | 'doubt'>;
 
 /**
- * What one turn or all of a session's turns have changed. Each file is shown as it is now, against what
- * it would be without those changes, so its line numbers are those that an editor shows.
+ * Caches the last list for each folder, so that a refresh skips the line counts while nothing has changed.
+ */
+const lastListed = new WeakMap<object, { key: string; files: (StatedPair & LineCounts)[] }>();
+
+/**
+ * Lists the changes of one turn, or of all a session's turns. The current file is compared with what it would
+ * be without those changes, so that the line numbers match what an editor shows.
  */
 export async function turnChanges(
-  parts: TurnChangeParts,
-  place: Place,
+  parts: Omit<ReviewParts, 'hosts'>,
+  context: ReviewContext,
   scope: Scope,
 ): Promise<ReviewedFile[]> {
-  const { sessionId, folder } = place;
+  const { sessionId, folder } = context;
   const { host, cwd } = folder;
-  const storeId = turnIn(parts, place, scope)?.storeId;
+  const storeId = turnIn(parts, context, scope)?.storeId;
   if (!storeId || !sessionId) return [];
 
-  await parts.checkpointer.lookNow(folder);
+  await parts.checkpointer.scanNow(folder);
   return parts.stores.use(storeId, host, async (store) => {
     const { checkpoint: now } = await store.folder(cwd).captureWhatFits();
-    // Read again, since the turn may have been closed or undone while this waited.
-    const turn = scope.kind === 'turn' ? turnIn(parts, place, scope) : undefined;
-    const files: (StatedPair & Counted)[] = turn
+    // Read the turn again, because it may have been closed or undone during the capture.
+    const turn = scope.kind === 'turn' ? turnIn(parts, context, scope) : undefined;
+    const files: (StatedPair & LineCounts)[] = turn
       ? await changesOf(store, cwd, now, turn)
       : await sessionChanges(parts, store, { sessionId, cwd, now });
     return files.map(({ path, oldPath, before, after, added, removed, state, doubt }) => {
@@ -50,10 +50,10 @@ export async function turnChanges(
   });
 }
 
-/** The turn that a scope names, or else the last one with changes. */
+/** Returns the turn that the scope names, or else the latest turn that has changes. */
 export function turnIn(
-  { changeSets }: SessionChangeParts,
-  { sessionId }: Place,
+  { changeSets }: Pick<ReviewParts, 'changeSets'>,
+  { sessionId }: ReviewContext,
   scope: Scope,
 ): TurnChangeSet | undefined {
   if (!sessionId) return undefined;
@@ -68,7 +68,7 @@ async function changesOf(
   cwd: string,
   now: Checkpoint,
   { entries }: TurnChangeSet,
-): Promise<(StatedPair & Counted)[]> {
+): Promise<(StatedPair & LineCounts)[]> {
   const { objects } = store;
   const own = entries.filter(isCounted);
   const current = await currentVersions(objects, cwd, now, own);
@@ -89,7 +89,7 @@ async function changesOf(
   const inPresent = await netChanges(objects, current, standing);
   for (const change of inPresent) pairs.set(change.path, change);
 
-  // Where later edits lie over the turn's, the file is shown as the turn left it.
+  // If later edits replaced some of the turn's lines, show the file as the turn left it.
   const buried = new Set(inPresent.flatMap(({ path, isWhole }) => (isWhole ? [] : path)));
   const final = new Map(
     entries.flatMap(({ path, from, isUndone }) => (isUndone ? [] : [[path, from]])),

@@ -1,13 +1,16 @@
-// The one way in which Undo, Redo, Rewind, Revert, Keep mine and Apply write to a folder.
+// Every Undo, Redo, Rewind, Revert, Keep mine and Apply writes to a folder through this file. Request
+// handlers describe the write as a `Job`, and call `previewJob`, `writeJob` or `resumeJob`.
 //
-// A write has the folder to itself, and starts from a new checkpoint, so whatever it replaces is stored
-// and can be brought back. Its plan is stored before the first file is written, so after a crash the
-// user can finish it or go back.
+// Invariant: whatever a write replaces can be brought back. A write locks the folder exclusively, takes a new
+// checkpoint, and stores its plan in the database before it touches the first file.
+//
+// A failure before the plan is stored changes nothing. After a later crash or lost connection the plan stays
+// stored, and the folder refuses turns and other writes until the user chooses Finish or Go back.
+import assert from 'node:assert';
 import { isAboutProject, isRestoring, type NamedFile } from '#contract/changes';
 import { Refused } from '#contract/reply';
 import type { ChangeSet } from '../checkpoints/change-sets';
 import { retryingAfterRepair } from '../checkpoints/checkpoint';
-import type { FolderLocks } from '../checkpoints/folder-locks';
 import {
   checkVersions,
   fitToDisk,
@@ -15,61 +18,56 @@ import {
   removeTemporaries,
   reversed,
 } from '../checkpoints/folder-writer';
-import type { CheckpointStores } from '../checkpoints/store/checkpoint-stores';
 import type { OpenStore } from '../checkpoints/store/open-store';
-import type { Purpose, UndoPlan, UnfinishedUndos } from '../checkpoints/unfinished-undos';
-import type { Log } from '../base/log';
+import type { Purpose, UndoPlan } from '../checkpoints/unfinished-undos';
 import type { HostFolder } from '../hosts/host';
-import type { SessionFolders } from '../sessions/session-folders';
 import { checkFolder } from '../workspaces/workspace-store';
-import { conclude, tellLeftAlone, type ConclusionParts, type Failures } from './conclusion';
+import { recordOutcome, tellLeftAlone, type Failures } from './conclusion';
 import { applyGitStep } from './git-writer';
-import { Proposal, type Scene, type Selection, type Ticks } from './proposal';
-import { sessionChanges, type SessionChangeParts } from './session-changes';
-import type { Checkpointer } from './tracking/checkpointer';
-
-export interface WriterParts extends ConclusionParts, SessionChangeParts {
-  readonly stores: CheckpointStores;
-  readonly folderLocks: FolderLocks;
-  readonly unfinishedUndos: UnfinishedUndos;
-  readonly checkpointer: Checkpointer;
-  readonly folders: SessionFolders;
-  readonly log: Log;
-}
+import { Proposal, type Destination, type Selection, type Ticks } from './proposal';
+import { sessionChanges } from './session-changes';
+import type { UndoParts } from './undo-parts';
 
 export interface Job {
   readonly sessionId: string;
-  /** It also decides the folder: the project's for an Apply, and otherwise the session's. */
+  /**
+   * The purpose also selects the folder: an Apply writes to the project's folder, other jobs to the
+   * session's.
+   */
   readonly purpose: Purpose;
   readonly storeId: string;
-  /** Another folder that has to stay still meanwhile, because the changes come from there. */
+  /** The folder that the changes come from, which is also locked during the write. */
   readonly source?: HostFolder;
-  /** `created` is a change set that is stored only once some of it is written. */
-  select(scene: Scene): Promise<Selection & { readonly created?: ChangeSet }>;
-  /** May refuse a plan, before anything is written. */
+  /**
+   * Chooses the changes to write. `created` is a new change set, which is saved only if some file is written.
+   */
+  select(destination: Destination): Promise<Selection & { readonly created?: ChangeSet }>;
+  /** Can throw to refuse the plan before anything is written. */
   check?(plan: UndoPlan): void;
 }
 
-/** What a job would do now. It waits for no turn, and writes nothing. */
-export async function previewJob(parts: WriterParts, job: Job): Promise<Proposal> {
-  const folder = await reachFolder(parts, job.sessionId, job.purpose.kind);
-  await parts.checkpointer.lookNow(folder);
+/** Works out what a job would do now, without waiting for running turns or writing to the folder. */
+export async function previewJob(parts: UndoParts, job: Job): Promise<Proposal> {
+  const folder = await waitForFolder(parts, job.sessionId, job.purpose.kind);
+  await parts.checkpointer.scanNow(folder);
   return retryingAfterRepair(() =>
-    inScene(parts, job, folder, async (scene) => Proposal.of(scene, await job.select(scene))),
+    withDestination(parts, job, folder, async (destination) =>
+      Proposal.of(destination, await job.select(destination)),
+    ),
   );
 }
 
-export async function writeJob(parts: WriterParts, job: Job, ticks: Ticks): Promise<void> {
+export async function writeJob(parts: UndoParts, job: Job, ticks: Ticks): Promise<void> {
   const { sessionId, purpose, storeId, source } = job;
-  const folder = await reachFolder(parts, sessionId, purpose.kind);
+  const folder = await waitForFolder(parts, sessionId, purpose.kind);
   const locked = source ? [source, folder] : [folder];
 
   const write = (): Promise<void> => {
     for (const one of locked) parts.checkpointer.checkNoUnfinishedUndo(one);
-    return inScene(parts, job, folder, async (scene) => {
-      const { store } = scene;
-      const { created, ...selection } = await job.select(scene);
-      const chosen = (await Proposal.of(scene, selection)).choose(ticks);
+    return withDestination(parts, job, folder, async (destination) => {
+      const { store } = destination;
+      const { created, ...selection } = await job.select(destination);
+      const chosen = (await Proposal.of(destination, selection)).choose(ticks);
       const unordered = { sessionId, storeId, purpose, created, ...chosen };
       job.check?.(unordered);
       await checkVersions(store.objects, unordered);
@@ -78,7 +76,7 @@ export async function writeJob(parts: WriterParts, job: Job, ticks: Ticks): Prom
         steps: await fitToDisk(store.objects, folder.cwd, chosen.steps),
       };
       await carryOut(parts, store, folder, parts.unfinishedUndos.add(plan), plan, (failures) =>
-        conclude(parts, plan, failures),
+        recordOutcome(parts, plan, failures),
       );
     });
   };
@@ -86,9 +84,9 @@ export async function writeJob(parts: WriterParts, job: Job, ticks: Ticks): Prom
   recount(parts, job, folder);
 }
 
-/** Finishes or takes back a write that was cut short. */
+/** Finishes or rolls back a write that was interrupted. */
 export async function resumeJob(
-  parts: WriterParts,
+  parts: UndoParts,
   undoId: string,
   choice: 'finish' | 'go-back',
 ): Promise<void> {
@@ -97,29 +95,29 @@ export async function resumeJob(
   const { sessionId, storeId, purpose } = stored;
   const plan = choice === 'finish' ? stored : backwards(stored);
   const tell = ({ files, git }: Failures): void =>
-    tellLeftAlone(journal, sessionId, 'The undo that was cut short was taken back.', [
-      ...files,
-      ...git,
-    ]);
+    tellLeftAlone(journal, sessionId, 'The interrupted undo was rolled back.', [...files, ...git]);
 
-  const folder = await reachFolder(parts, sessionId, purpose.kind);
+  const folder = await waitForFolder(parts, sessionId, purpose.kind);
   await alone(parts, [folder], () =>
     stores.use(storeId, folder.host, async (store) => {
-      // Another window may have chosen meanwhile.
+      // This throws if another window has already finished or rolled back the undo.
       unfinishedUndos.get(undoId);
       await store.objects.check(plan.steps.flatMap(({ becomes }) => becomes?.id ?? []));
       await removeTemporaries(folder, plan);
       await carryOut(parts, store, folder, undoId, plan, (failures) =>
-        choice === 'finish' ? conclude(parts, plan, failures) : tell(failures),
+        choice === 'finish' ? recordOutcome(parts, plan, failures) : tell(failures),
       );
     }),
   );
   recount(parts, stored, folder);
 }
 
-/** The folder that a write of this kind goes to, once every turn that has ended there has its closing checkpoint. */
-export async function reachFolder(
-  parts: WriterParts,
+/**
+ * Returns the folder that a write goes to, after waiting for the closing checkpoints of turns that ended
+ * there.
+ */
+export async function waitForFolder(
+  parts: UndoParts,
   sessionId: string,
   kind: Purpose['kind'],
 ): Promise<HostFolder> {
@@ -137,18 +135,18 @@ export function refuseIfEmpty({ purpose: { kind }, steps, git }: UndoPlan): void
 }
 
 function alone(
-  { folderLocks }: WriterParts,
+  { folderLocks }: UndoParts,
   folders: readonly HostFolder[],
   work: () => Promise<void>,
 ): Promise<void> {
   return folders.reduceRight((inner, folder) => () => folderLocks.alone(folder, inner), work)();
 }
 
-function inScene<Value>(
-  { stores }: WriterParts,
+function withDestination<Value>(
+  { stores }: UndoParts,
   { storeId }: Pick<Job, 'storeId'>,
   folder: HostFolder,
-  work: (scene: Scene) => Promise<Value>,
+  work: (destination: Destination) => Promise<Value>,
 ): Promise<Value> {
   return stores.use(storeId, folder.host, async (store) => {
     stores.noteUsed(storeId);
@@ -160,13 +158,14 @@ function inScene<Value>(
 }
 
 function carryOut(
-  { unfinishedUndos, stores }: WriterParts,
+  { unfinishedUndos, stores, folderLocks }: UndoParts,
   { objects }: OpenStore,
   folder: HostFolder,
   undoId: string,
   plan: UndoPlan,
   onWritten: (failures: Failures) => void,
 ): Promise<void> {
+  assert(folderLocks.isBeingWritten(folder), 'A write needs the folder’s exclusive lock.');
   const write = async (): Promise<Failures> => {
     const files = await new FolderWriter(objects, folder.cwd, stores.limits.fileBytes).write(plan);
     const unwritten = new Set(files.map(({ path }) => path));
@@ -177,7 +176,9 @@ function carryOut(
   return unfinishedUndos.settle(undoId, write, onWritten);
 }
 
-/** An abort comes last in a plan, and cannot be taken back. */
+/**
+ * Reverses a plan. Aborting a git operation is a plan's last step and cannot be reversed, so it is dropped.
+ */
 function backwards(plan: UndoPlan): UndoPlan {
   const git = plan.git.toReversed().flatMap(({ index, abort, ...step }) => {
     const swapped = index.map(({ path, was, becomes }) => ({ path, was: becomes, becomes: was }));
@@ -186,15 +187,15 @@ function backwards(plan: UndoPlan): UndoPlan {
   return { ...plan, ...reversed(plan), git };
 }
 
-/** Brings the sidebar's totals up to date. Nothing waits for that. */
+/** Updates the line totals in the sidebar, in the background. */
 function recount(
-  parts: WriterParts,
+  parts: UndoParts,
   job: Pick<Job, 'sessionId' | 'storeId' | 'purpose'>,
   folder: HostFolder,
 ): void {
   const { sessionId, purpose } = job;
   if (isAboutProject(purpose.kind)) return;
-  inScene(parts, job, folder, ({ store, now }) =>
+  withDestination(parts, job, folder, ({ store, now }) =>
     sessionChanges(parts, store, { sessionId, cwd: folder.cwd, now }),
   ).catch((error: unknown) => {
     if (parts.database.connection.open) parts.log('Could not count a session’s changes', error);

@@ -1,24 +1,23 @@
+import assert from 'node:assert';
 import { listedFiles, type NamedFile } from '#contract/changes';
-import type { ChangeSet, ChangeSets } from '../checkpoints/change-sets';
+import type { ChangeSet } from '../checkpoints/change-sets';
 import type { EntryUpdate, UndoPlan } from '../checkpoints/unfinished-undos';
 import type { Journal } from '../transcript/journal';
-import { Rewinds, type RewindParts } from './rewinds';
+import { Rewinds } from './rewinds';
 import { showUndone } from './tracking/change-cards';
+import type { UndoParts } from './undo-parts';
 
-export interface ConclusionParts extends RewindParts {
-  readonly changeSets: ChangeSets;
-}
-
-/** What a write had to leave as it was: files, and git's own state. */
+/** The files and the git state that a write was unable to change. */
 export interface Failures {
   readonly files: readonly NamedFile[];
   readonly git: readonly NamedFile[];
 }
 
-export type Carriage = Omit<UndoPlan, 'storeId' | 'foldersToRemove'>;
+export type WrittenPlan = Omit<UndoPlan, 'storeId' | 'foldersToRemove'>;
 
-/** Records what a plan did, and carries out the rest of its purpose. Call it inside a transaction. */
-export function conclude(parts: ConclusionParts, plan: Carriage, failures: Failures): void {
+/** Records a written plan in its change sets and the transcript, and rewinds or restores the conversation. */
+export function recordOutcome(parts: UndoParts, plan: WrittenPlan, failures: Failures): void {
+  assert(parts.database.connection.inTransaction, 'An outcome is recorded in one transaction.');
   const { journal, turns, changeSets } = parts;
   const { sessionId, purpose } = plan;
   const missed = new Set(failures.files.map(({ path }) => path));
@@ -43,7 +42,7 @@ export function conclude(parts: ConclusionParts, plan: Carriage, failures: Failu
       .flatMap((turn) => turn.paths)
       .map((path) => ({ path, reason: 'Its checkpoints are not kept' }));
     rewinds.unfold(sessionId, purpose.rewindId);
-    return tellLeftAlone(journal, sessionId, 'The rewind was taken back.', [...leftAlone, ...lost]);
+    return tellLeftAlone(journal, sessionId, 'The rewind was undone.', [...leftAlone, ...lost]);
   }
 
   const { kind } = purpose;
@@ -72,8 +71,8 @@ export function tellLeftAlone(
 }
 
 function updateChangeSets(
-  parts: ConclusionParts,
-  { sessionId, created, foldersToMake, git }: Carriage,
+  parts: UndoParts,
+  { sessionId, created, foldersToMake, git }: WrittenPlan,
   updates: readonly EntryUpdate[],
   hasAborted: boolean,
 ): void {
@@ -85,7 +84,8 @@ function updateChangeSets(
 
     const entries = [...changeSet.entries];
     for (const { index, path, from, to, isUndone, hasOverwritten } of byId.get(id) ?? []) {
-      // Undoing a revert or an Apply brings back what it overwrote, which needs no warning.
+      // Undoing a revert or an Apply restores whatever it overwrote, so its entries need no overwrite
+      // warning.
       entries[index] = {
         ...entries[index],
         path,
@@ -115,7 +115,7 @@ function updateChangeSets(
   }
 }
 
-function saveWritten({ changeSets, journal }: ConclusionParts, changeSet: ChangeSet): void {
+function saveWritten({ changeSets, journal }: UndoParts, changeSet: ChangeSet): void {
   changeSets.save(changeSet);
   changeSets.noteWritten(changeSet);
   showUndone(journal, changeSet);

@@ -1,16 +1,18 @@
 import { isOutside, rootedAt } from '../base/path-rules';
-import type { Entry } from '../checkpoints/change-sets';
+import type { ChangeEntry } from '../checkpoints/change-sets';
 import type { Checkpoint, Version } from '../checkpoints/checkpoint';
 import { checkpointLimits } from '../checkpoints/limits';
 import { idOf, type ObjectStore } from '../checkpoints/store/object-store';
 import { HostUnreachableError } from '../hosts/host';
 
-/** The stored versions that these entries' files have now. A file that is absent or not stored has none. */
+/**
+ * Returns the current version of each entry's file. Files that are missing or cannot be stored are left out.
+ */
 export async function currentVersions(
   objects: ObjectStore,
   cwd: string,
   now: Checkpoint,
-  entries: readonly Pick<Entry, 'path' | 'from' | 'isUncaptured'>[],
+  entries: readonly Pick<ChangeEntry, 'path' | 'from' | 'isUncaptured'>[],
 ): Promise<Map<string, Version>> {
   const paths = new Set(entries.flatMap(({ path }) => (isOutside(cwd, path) ? [] : path)));
   const versions = await objects.files(now, [...paths]);
@@ -22,7 +24,9 @@ export async function currentVersions(
   return versions;
 }
 
-/** Null if there is no such file, and undefined if it is too large or cannot be read. */
+/**
+ * Stores one file. Returns null if the file does not exist, and undefined if it is too large or unreadable.
+ */
 export async function storeSingleFile(
   objects: ObjectStore,
   cwd: string,

@@ -1,18 +1,18 @@
-import type { Entry } from '../checkpoints/change-sets';
+import type { ChangeEntry } from '../checkpoints/change-sets';
 import { isSameVersion, type Version } from '../checkpoints/checkpoint';
 import type { ObjectStore } from '../checkpoints/store/object-store';
 import type { EntryUpdate, FileStep } from '../checkpoints/unfinished-undos';
-import { carry } from './carry';
+import { mergeChange } from './carry';
 
 /** `back` takes changes out of a folder, and `forward` puts them in. */
 export type Direction = 'back' | 'forward';
 
-/** An entry, and where it is stored. */
+/** An entry, with its change set's id and its index in that change set. */
 export interface PlacedEntry extends Pick<EntryUpdate, 'changeSetId' | 'index'> {
-  readonly entry: Entry;
+  readonly entry: ChangeEntry;
 }
 
-/** What carrying some entries, one after another, would do to one file. */
+/** The result of applying a series of entries to one file. */
 export interface FilePlan extends FileStep {
   readonly updates: readonly EntryUpdate[];
   readonly hasMerged: boolean;
@@ -29,7 +29,7 @@ export async function planFile(
   let plan: FilePlan = { path, was, becomes: was, updates: [], hasMerged: false, conflict: null };
   for (const { changeSetId, index, entry } of entries) {
     const found = plan.becomes;
-    const { version, how } = await carry(objects, found, entry);
+    const { version, how } = await mergeChange(objects, found, entry);
     const conflict = typeof how === 'object' ? how.conflict : null;
     const way = isSameVersion(found, version)
       ? { from: entry.to, to: entry.from }

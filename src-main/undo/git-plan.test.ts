@@ -113,7 +113,7 @@ test('a merge is aborted also if a crash cut its turn off', async () => {
   await window.permit('allow');
   await window.send('go');
   await until(() => window.items.some(({ status }) => status === 'failed'));
-  await main.parts.checkpointer.lookNow({ host: main.parts.hosts.local, cwd: scratch.project });
+  await main.parts.checkpointer.scanNow({ host: main.parts.hosts.local, cwd: scratch.project });
 
   const back = await (await main.crash()).window(null);
   await back.turn('hello');

@@ -1,7 +1,7 @@
-// Git's own part in an undo: index entries to put back, a merge or the like to abort, and what to tell
-// the user about the state that stays.
+// Plans the git side of an undo: which index entries to restore, which unfinished operation (such as a merge)
+// to abort, and what to tell the user about git state that the undo does not change.
 import { isDeepStrictEqual } from 'node:util';
-import type { ChangeSet, Entry, RepositoryChange } from '../checkpoints/change-sets';
+import type { ChangeSet, ChangeEntry, RepositoryChange } from '../checkpoints/change-sets';
 import type { GitStep } from '../checkpoints/unfinished-undos';
 import { inFolder, type RepositorySnapshot } from '../git/snapshot';
 import type { Direction } from './file-plan';
@@ -12,11 +12,11 @@ const namedPaths = 3;
 interface Part {
   readonly changeSetId: string;
   readonly change: RepositoryChange;
-  /** The repository as it is now, if it is still there. */
+  /** The repository's current state. Undefined if the repository is gone. */
   readonly now: RepositorySnapshot | undefined;
-  /** The operation that the turn began is still under way, and has not moved on. */
+  /** The git operation that the turn started is still stopped where the turn left it. */
   readonly canAbort: boolean;
-  /** The files that came from a stash that is gone by now. */
+  /** The files that came from a stash that has since been dropped. */
   readonly unstashed: ReadonlySet<string>;
 }
 
@@ -41,12 +41,12 @@ export class GitPlan {
     );
   }
 
-  /** The name of what can be aborted, such as `merge`. */
+  /** The name of the git operation that the undo can abort, such as `merge`. */
   get operation(): string | null {
     return this.#parts.find(({ canAbort }) => canAbort)?.change.operation?.name ?? null;
   }
 
-  /** What the user should know before these files are written. */
+  /** Returns the notes about git's state that the dialog shows before these files are written. */
   notesOn(paths: ReadonlySet<string>): string[] {
     const changes = this.#parts.map(({ change }) => change);
     const aborted = changes.find(({ operation }) => operation?.isAborted)?.operation;
@@ -67,13 +67,13 @@ export class GitPlan {
         ({ canAbort, change }) => change.hasHeadMoved && !(canAbort && change.operation?.start),
       ) && 'HEAD moved during the turn. Commits are not undone, only files.',
       !!ongoing &&
-        `A ${ongoing.name} is under way in git, and stays so. To end it, run git ${ongoing.name} --abort.`,
+        `A ${ongoing.name} is in progress in git, and Undo will not end it. To end it, run git ${ongoing.name} --abort.`,
       steps.length > aborts.length &&
-        'What the turn staged is put back in git’s index too, for the files that you undo.',
+        'For the files that you undo, what the turn staged in git is undone too.',
       staged.length > 0 && `Git’s index keeps its staged version of ${names}.`,
       changes.some(({ hasStashed }) => hasStashed) && 'The stash that the turn made stays in git.',
       aborts.some(({ abort }) => abort?.autostash) &&
-        'Git keeps a copy of the uncommitted work that it set aside, as a new stash.',
+        'The uncommitted work that git stashed automatically is kept as a new stash.',
     ].filter((note) => note !== false);
   }
 
@@ -81,8 +81,8 @@ export class GitPlan {
     return this.#parts.some((part) => part.changeSetId === changeSetId && part.canAbort);
   }
 
-  /** Why git's present state speaks against undoing an entry by default. */
-  doubtAbout(changeSetId: string, { path, isFromOperation }: Entry): string | undefined {
+  /** Returns a reason, based on git's current state, to leave an entry unticked by default. */
+  doubtAbout(changeSetId: string, { path, isFromOperation }: ChangeEntry): string | undefined {
     const parts = this.#parts.filter((part) => part.changeSetId === changeSetId);
     if (parts.some(({ unstashed }) => unstashed.has(path))) return doubts.fromStash;
     const operation = parts
@@ -108,7 +108,10 @@ export class GitPlan {
     });
   }
 
-  /** The files that someone else staged, so that a commit would still take what is undone. */
+  /**
+   * Lists the undone files that someone else staged. They stay staged, so a commit would still include the
+   * change.
+   */
   #stayingStaged(paths: ReadonlySet<string>, steps: readonly GitStep[]): string[] {
     return this.snapshots.flatMap((now) => {
       const changes = steps.flatMap(({ place, index }) => (place === now.place ? index : []));

@@ -1,5 +1,6 @@
-// Carries out git's own part of an undo. No command here touches the working tree. The files are undone
-// like any others, so others' edits in them stay.
+// Performs the git side of an undo: restoring index entries and aborting an unfinished operation. No command
+// here touches the working tree. Those files are undone like any others, which preserves other people's
+// edits.
 import { isDeepStrictEqual } from 'node:util';
 import type { NamedFile } from '#contract/changes';
 import type { GitStep } from '../checkpoints/unfinished-undos';
@@ -17,7 +18,7 @@ import { MissingFolderError, type HostFolder } from '../hosts/host';
 
 const staysStaged = 'Its staged version has changed since the turn, and stays staged';
 
-/** Returns what it had to leave as it is. Doing a step again changes nothing more. */
+/** Returns the paths that could not be restored. Repeating a step, as after a crash, is harmless. */
 export async function applyGitStep(
   outer: HostFolder,
   step: GitStep,
@@ -30,7 +31,7 @@ export async function applyGitStep(
     if (!repository) return [];
     const now = await readSnapshot(folder, repository, place);
     if (!abort) return await putBackIndex(folder, now, step, unwritten);
-    // A crash may have come after a rebase's HEAD was put back, which changes the operation's id.
+    // If an earlier attempt crashed after restoring a rebase's HEAD, the operation's id has changed.
     const isSame =
       now.operation?.id === abort.id ||
       (abort.start && isDeepStrictEqual(now.operation?.start, abort.start));
@@ -54,7 +55,7 @@ async function putBackIndex(
   for (const { path, was, becomes } of index) {
     const { entries = null, committed = [] } = staged.get(path) ?? {};
     const place = inFolder(now, path) ?? path;
-    // With nothing staged and HEAD elsewhere, the user has committed the file since.
+    // If nothing is staged and HEAD has moved, the user has committed the file since the turn.
     const isCommitted = !entries && now.head !== head;
     if (isDeepStrictEqual(entries, becomes) || isCommitted || unwritten.has(place)) continue;
     if (isDeepStrictEqual(entries, was)) wanted.set(path, becomes ?? committed);
@@ -64,7 +65,10 @@ async function putBackIndex(
   return left;
 }
 
-/** Git's `--quit` only forgets the operation, so HEAD and the index are put back first. */
+/**
+ * Uses `--quit`, because `--abort` would overwrite files. `--quit` restores nothing, so HEAD and the index
+ * are restored first.
+ */
 async function abortOperation(
   folder: HostFolder,
   now: RepositorySnapshot,
@@ -80,7 +84,7 @@ async function abortOperation(
   });
   const wanted = new Map<string, readonly string[]>();
   for (const { path, becomes } of index) {
-    // After a rebase's HEAD is put back, the index already has what is committed.
+    // For a rebase, the `read-tree` below already resets the path to its committed entry.
     const entries = becomes ?? (start ? undefined : committed.get(path));
     if (entries) wanted.set(path, entries);
   }

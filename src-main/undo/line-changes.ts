@@ -1,5 +1,5 @@
-// Takes one change out of a text that others have edited since, line by line. A three-way merge gives
-// up on a whole hunk when one of its lines was touched. This keeps only the touched lines.
+// Removes one change, line by line, from a text that has been edited since. A three-way merge would reject a
+// whole hunk if any of its lines had been edited. This code leaves only the edited lines in place.
 import { diffArrays } from 'diff';
 
 /** Aligning texts that differ in more lines than this would stall the main thread. */
@@ -8,13 +8,13 @@ const mostChangedLines = 2000;
 export type Lines = readonly string[];
 
 interface Hunk {
-  /** The lines that the change added are those from `start` up to `end` in its result. */
+  /** The range of added lines in the text after the change. `end` is exclusive. */
   readonly start: number;
   readonly end: number;
   readonly removed: Lines;
 }
 
-/** Undefined for what is not text. In Latin-1 a character is a byte, so no encoding is disturbed. */
+/** Returns undefined for a binary file. Latin-1 maps each byte to one character, so any encoding survives. */
 export function linesOf(bytes: Buffer | undefined): Lines | undefined {
   if (bytes?.includes(0)) return undefined;
   return bytes?.length ? bytes.toString('latin1').split(/(?<=\n)/) : [];
@@ -28,9 +28,8 @@ export function bytesOf(lines: Lines): Buffer {
 }
 
 /**
- * `current` without the change from `before` to `after`. With `onlyUntouched`, a hunk stays unless it
- * is in `current` exactly as the change left it. `isWhole` says that every hunk was found so,
- * or has been taken out already.
+ * Removes the change from `before` to `after` from `current`. With `onlyUntouched`, a hunk is removed only if
+ * nobody has edited it since. `isWhole` is true if every hunk was either unedited or already removed.
  */
 export function withoutChange(
   current: Lines,
@@ -84,9 +83,9 @@ function hunksBetween(before: Lines, after: Lines): Hunk[] {
   return hunks;
 }
 
-/** For each line of one text, its place in the other, or -1. */
+/** For each line of `one`, returns the index of the matching line in `other`, or -1. */
 function aligned(one: Lines, other: Lines): number[] {
-  // As in git, a line that the other text lacks is left out first, which makes a rewrite cheap.
+  // Like git, first drop the lines that only one text has. That makes diffing a fully rewritten file cheap.
   const shared = (lines: Lines, others: ReadonlySet<string>): number[] =>
     lines.flatMap((line, at) => (others.has(line) ? at : []));
   const [ours, theirs] = [shared(one, new Set(other)), shared(other, new Set(one))];

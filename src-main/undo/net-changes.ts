@@ -1,25 +1,28 @@
-// What some entries come to in the files as they are now. The turn's card, the review and the sidebar
-// all count with this, so their numbers agree, and none of them counts a line that someone else wrote.
+// Computes the net effect of change set entries on the current files. The turn's card, the review and the
+// sidebar all count lines this way, so their numbers agree and never include a line that someone else wrote.
 import { setImmediate as breathe } from 'node:timers/promises';
 import { sha256 } from '../base/sha256';
 import { versionIdsOf, type FileChange } from '../checkpoints/change-sets';
 import { DamagedStoreError, isSameVersion, type Version } from '../checkpoints/checkpoint';
-import type { Pair } from '../checkpoints/paired-changes';
+import type { VersionPair } from '../checkpoints/paired-changes';
 import { idOf, type ObjectStore } from '../checkpoints/store/object-store';
 import { linkMode } from '../hosts/disk';
 import { bytesOf, linesOf, withoutChange } from './line-changes';
 
-export interface NetChange extends Pair {
+export interface NetChange extends VersionPair {
   /** False if later edits have replaced some of what the entries did. */
   readonly isWhole: boolean;
 }
 
 type Baseline = Pick<NetChange, 'before' | 'isWhole'>;
 
-/** Baselines that took a comparison of lines, kept from one call of `netChanges` to the next. */
+/** A cache of the baselines that needed a line-by-line comparison, reused between calls of `netChanges`. */
 export type Baselines = Map<string, Baseline>;
 
-/** For each file, its present version against the one that it would have without these entries, oldest first. */
+/**
+ * Pairs each file's current version with its baseline: the version that it would have without `entries`. The
+ * entries must be ordered oldest first.
+ */
 export async function netChanges(
   objects: ObjectStore,
   current: ReadonlyMap<string, Version | null>,
@@ -30,14 +33,14 @@ export async function netChanges(
   const changes: NetChange[] = [];
   for (const [path, own] of Map.groupBy(entries, (entry) => entry.path)) {
     const after = current.get(path) ?? null;
-    const shifts = joined(own).reverse();
-    const [first] = shifts;
-    if (first && shifts.length === 1 && isSameVersion(first.from, after)) {
+    const fileChanges = joined(own).reverse();
+    const [first] = fileChanges;
+    if (first && fileChanges.length === 1 && isSameVersion(first.from, after)) {
       changes.push({ path, before: first.to, after, isWhole: true });
       continue;
     }
-    const key = sha256(JSON.stringify([after, shifts]));
-    const baseline = known.get(key) ?? (await baselineOf(objects, after, shifts));
+    const key = sha256(JSON.stringify([after, fileChanges]));
+    const baseline = known.get(key) ?? (await baselineOf(objects, after, fileChanges));
     known.set(key, baseline);
     unused.delete(key);
     changes.push({ path, after, ...baseline });
@@ -46,19 +49,21 @@ export async function netChanges(
   return changes;
 }
 
-export function isChange({ before, after }: Pair): boolean {
+export function isChange({ before, after }: VersionPair): boolean {
   return !isSameVersion(before, after);
 }
 
-/** Changes that follow one another with nothing in between are one change. */
+/**
+ * Merges consecutive changes to a file, wherever one change starts from the result of the previous change.
+ */
 function joined(entries: readonly FileChange[]): FileChange[] {
-  const shifts: FileChange[] = [];
+  const fileChanges: FileChange[] = [];
   for (const { path, from, to } of entries) {
-    const last = shifts.at(-1);
-    const first = last && isSameVersion(last.from, to) ? shifts.pop() : undefined;
-    shifts.push({ path, from, to: first ? first.to : to });
+    const last = fileChanges.at(-1);
+    const first = last && isSameVersion(last.from, to) ? fileChanges.pop() : undefined;
+    fileChanges.push({ path, from, to: first ? first.to : to });
   }
-  return shifts;
+  return fileChanges;
 }
 
 async function baselineOf(

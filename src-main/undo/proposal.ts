@@ -1,10 +1,11 @@
-// What carrying change sets into a folder would do, and which of that is ticked by default. A file is
-// ticked only if every change that it would lose is certainly the turn's, and none conflicts.
+// Works out what undoing or redoing change sets would do to a folder, and which files are ticked by default.
+// A file is ticked only if every change that it would lose is certainly the turn's, and none of them
+// conflicts.
 import type { NamedFile, PlannedFile } from '#contract/changes';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { sha256 } from '../base/sha256';
-import { versionIdsOf, type ChangeSet, type Entry } from '../checkpoints/change-sets';
+import { versionIdsOf, type ChangeSet, type ChangeEntry } from '../checkpoints/change-sets';
 import { isSameVersion, type Checkpoint } from '../checkpoints/checkpoint';
 import type { OpenStore } from '../checkpoints/store/open-store';
 import type { UndoPlan } from '../checkpoints/unfinished-undos';
@@ -13,57 +14,59 @@ import type { HostFolder } from '../hosts/host';
 import { currentVersions } from './current-versions';
 import { planFile, type Direction, type FilePlan, type PlacedEntry } from './file-plan';
 import { GitPlan } from './git-plan';
-import { Surroundings, type WantedFolders } from './surroundings';
+import { PathObstacles, type WantedFolders } from './surroundings';
 
-/** The folder that is written to, as it was captured just now. */
-export interface Scene {
+/** The folder that is about to be written, with the checkpoint that was just taken of it. */
+export interface Destination {
   readonly store: OpenStore;
   readonly folder: HostFolder;
   readonly now: Checkpoint;
   readonly repositories: () => Promise<RepositorySnapshot[]>;
 }
 
-/** One change set's share in a write. */
-export interface Share {
+/** The part of one change set that a write includes. */
+export interface ChangeSetSlice {
   readonly changeSet: ChangeSet;
-  /** Which of its entries are wanted, of those that can be carried in the write's direction. */
-  readonly wants?: (entry: Entry) => boolean;
-  /** What the change set did to git's own state is left as it is. */
+  /** Selects entries. Entries that are already in the wanted state, undone or not, are skipped regardless. */
+  readonly wants?: (entry: ChangeEntry) => boolean;
+  /** Leaves the change set's effects on git's state, such as staged files, as they are. */
   readonly isFilesOnly?: boolean;
 }
 
-/** A stored change set, or some of its entries. */
-export interface Wanted extends Omit<Share, 'changeSet'> {
+/** A `ChangeSetSlice` whose change set has not been loaded yet. */
+export interface WantedSlice extends Omit<ChangeSetSlice, 'changeSet'> {
   readonly id: string | null;
 }
 
 export interface Selection {
-  /** In the order in which they are carried. */
-  readonly shares: readonly Share[];
+  /** In the order in which they are applied. */
+  readonly slices: readonly ChangeSetSlice[];
   readonly direction: Direction;
-  /** The paths that are not ticked at first, because git ignores them. */
+  /** The paths that start out unticked because git ignores them. */
   readonly ignored?: ReadonlySet<string>;
-  /** By path, any other reason not to tick a file at first. */
+  /** Other paths that start out unticked, each with the reason. */
   readonly warnings?: ReadonlyMap<string, string>;
 }
 
-/** What the user chose. With no `shown`, there was no list to choose from. */
+/** The user's choices in the dialog. `shown` is missing if the write had no dialog. */
 export interface Ticks {
   readonly shown?: readonly string[];
   readonly skipped: readonly string[];
   readonly forced: readonly string[];
-  /** A merge or the like stays under way, and its files stay as they are. */
+  /**
+   * The user chose not to abort an unfinished git operation, such as a merge, so its files are not undone.
+   */
   readonly keepsOperation?: boolean;
 }
 
 export const defaultTicks: Ticks = { skipped: [], forced: [] };
 
 interface ProposedFile {
-  /** With the entries that are certain or, if it has none, with all. */
+  /** The plan for the entries that are certainly the turn's, or for all entries if none is certain. */
   readonly plan: FilePlan;
-  /** Set if the file has both kinds: with the uncertain entries too. */
+  /** The plan for all entries. It is set only if the file has both certain and uncertain entries. */
   readonly withRest?: FilePlan;
-  /** Why its uncertain entries are that. */
+  /** Why some of the file's entries may not be the turn's. */
   readonly doubt: string | undefined;
   readonly warning: string | undefined;
   readonly isFromOperation: boolean;
@@ -71,11 +74,11 @@ interface ProposedFile {
   obstacle?: string;
 }
 
-/** One checkbox: a file, or both halves of a rename, the new path first. */
+/** One checkbox in the dialog: a single file, or both halves of a rename with the new path first. */
 type Row = readonly [ProposedFile, ...ProposedFile[]];
 
 export function entriesOf(
-  { changeSet, wants = () => true }: Share,
+  { changeSet, wants = () => true }: ChangeSetSlice,
   direction: Direction,
 ): PlacedEntry[] {
   const entries = changeSet.entries.flatMap((entry, index) =>
@@ -90,31 +93,31 @@ export class Proposal {
   private constructor(
     private readonly rows: readonly Row[],
     private readonly folders: WantedFolders,
-    private readonly surroundings: Surroundings,
+    private readonly obstacles: PathObstacles,
     readonly git: GitPlan,
   ) {}
 
   static async of(
-    { store, folder, now, repositories }: Scene,
+    { store, folder, now, repositories }: Destination,
     selection: Selection,
   ): Promise<Proposal> {
-    const { shares, direction } = selection;
-    const placed = shares.flatMap((share) => entriesOf(share, direction));
+    const { slices, direction } = selection;
+    const placed = slices.flatMap((slice) => entriesOf(slice, direction));
     const entries = placed.map(({ entry }) => entry);
     const folders = new Map(
-      shares.flatMap(({ changeSet }) =>
+      slices.flatMap(({ changeSet }) =>
         changeSet.folders.map(({ path, isMade, mode }) => {
           return [path, { isWanted: isMade === (direction === 'forward'), mode }] as const;
         }),
       ),
     );
-    const [current, held, snapshots, surroundings] = await Promise.all([
+    const [current, held, snapshots, obstacles] = await Promise.all([
       currentVersions(store.objects, folder.cwd, now, entries),
       store.objects.sizes(versionIdsOf(entries)),
       repositories(),
-      Surroundings.of(folder, [...entries.map(({ path }) => path), ...folders.keys()]),
+      PathObstacles.of(folder, [...entries.map(({ path }) => path), ...folders.keys()]),
     ]);
-    const withGit = shares.flatMap(({ changeSet, isFilesOnly }) => (isFilesOnly ? [] : changeSet));
+    const withGit = slices.flatMap(({ changeSet, isFilesOnly }) => (isFilesOnly ? [] : changeSet));
     const git = new GitPlan(withGit, snapshots, direction);
 
     const files = new Map<string, ProposedFile>();
@@ -127,24 +130,27 @@ export class Proposal {
     }
     const goes = (path: string): boolean => files.get(path)?.plan.becomes === null;
     for (const file of files.values()) {
-      file.obstacle ??= surroundings.obstacleTo(file.plan, current, goes);
+      file.obstacle ??= obstacles.obstacleTo(file.plan, current, goes);
     }
-    return new Proposal(rowsOf(files), folders, surroundings, git);
+    return new Proposal(rowsOf(files), folders, obstacles, git);
   }
 
-  /** Those with a caution come first. */
+  /** The rows of the dialog. Files with a caution come first. */
   get files(): PlannedFile[] {
     return this.rows
       .map(describe)
       .sort((a, b) => Number(!a.caution) - Number(!b.caution) || (a.path < b.path ? -1 : 1));
   }
 
-  /** What the user should know about git's own state. */
+  /** Notes for the user about git state that the write affects or leaves. */
   get notes(): string[] {
     return this.git.notesOn(new Set(this.rows.flat().map(({ plan }) => plan.path)));
   }
 
-  /** A file with a caution is taken only if the user ticked it as it now is. */
+  /**
+   * Turns the user's choices into a plan. A file with a caution is included only if the user ticked it, and
+   * neither its current nor its planned version has changed since.
+   */
   choose(ticks: Ticks): Omit<UndoPlan, 'sessionId' | 'storeId' | 'purpose'> {
     const shown = ticks.shown && new Set(ticks.shown);
     if (shown && this.rows.some(([{ plan }]) => !shown.has(plan.path))) {
@@ -174,7 +180,7 @@ export class Proposal {
     const steps = chosen.map(({ path, was, becomes }) => ({ path, was, becomes }));
     return {
       steps,
-      ...this.surroundings.folderSteps(steps, leftAlone, this.folders),
+      ...this.obstacles.folderSteps(steps, leftAlone, this.folders),
       git: this.git.steps(new Set(steps.map(({ path }) => path)), !ticks.keepsOperation),
       updates: chosen.flatMap(({ updates }) => updates),
       leftAlone: leftAlone.sort((a, b) => (a.path < b.path ? -1 : 1)),
@@ -188,7 +194,7 @@ async function proposeFile(
   git: GitPlan,
   plan: (entries: readonly PlacedEntry[]) => Promise<FilePlan>,
 ): Promise<ProposedFile> {
-  // Going forward brings back just what the user chose to take out, so nothing about it is in doubt.
+  // A redo restores exactly what the user chose to undo, so none of its entries is uncertain.
   const doubtAbout = ({ changeSetId, entry }: PlacedEntry): string | undefined => {
     if (direction === 'forward') return undefined;
     if (entry.isOthers) return 'Changed by others during the turn';
@@ -202,7 +208,7 @@ async function proposeFile(
   const hasOverwritten = direction === 'back' && entries.some((entry) => entry.hasOverwritten);
   const isIgnored = ignored?.has(main.path) && (main.was !== null || direction === 'forward');
   const overwritten = hasOverwritten
-    ? 'It has been overwritten before, with other edits in it'
+    ? 'This file was overwritten by an earlier undo or redo, so the change includes other edits'
     : undefined;
   return {
     plan: main,
@@ -223,7 +229,7 @@ function rowsOf(files: ReadonlyMap<string, ProposedFile>): Row[] {
     if (!source || rows.get(path)?.length !== 1 || rows.get(source.plan.path)?.length !== 1) {
       continue;
     }
-    // Once either half conflicts, the user decides about each by itself.
+    // If either half of a rename has a problem, each half gets its own checkbox.
     const isPlain = [file, source].every(
       (one) => !one.plan.conflict && !one.obstacle && !one.withRest,
     );
@@ -249,7 +255,7 @@ function describe(row: Row): PlannedFile {
     caution: risk ?? (action === 'none' ? null : (uncertain ?? null)),
     isBlocked: obstacle !== undefined,
     token: tokenOf(plans),
-    // A group's tick never overwrites anything, so a file with a risk of its own stands outside it.
+    // Ticking a group must never overwrite anything, so a file with a conflict or a warning is in no group.
     group: risk || action === 'none' ? undefined : uncertain,
     rest: hasRest
       ? { group: doubt, action: actionOf(withRest), token: tokenOf([withRest, plan]) }

@@ -62,7 +62,7 @@ test('taking back a rewind whose checkpoints are gone names the files that stay 
   await undoRewind(window);
   expect([read('a'), window.texts('user')]).toEqual(['a\n', ['!echo b > a']]);
   expect(window.texts('notice')).toEqual([
-    'The rewind was taken back. These files were left alone:\na: Its checkpoints are not kept',
+    'The rewind was undone. These files were left alone:\na: Its checkpoints are not kept',
   ]);
 });
 

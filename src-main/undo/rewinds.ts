@@ -1,36 +1,25 @@
 import type { Restoration } from '#contract/changes';
 import { Refused } from '#contract/reply';
 import type { EntryUpdate } from '../checkpoints/unfinished-undos';
-import type { AgentMemory } from '../controller/dispatch/agent-memory';
-import type { Database } from '../database/database';
-import type { Appended, DraftStore } from '../drafts/draft-store';
-import type { Catalog } from '../sessions/catalog';
-import type { Continuities, Continuity } from '../sessions/continuities';
-import type { Turns } from '../sessions/turns';
-import type { Journal } from '../transcript/journal';
+import type { Appended } from '../drafts/draft-store';
+import type { Continuity } from '../sessions/continuities';
 import { turnsFrom } from './targets';
+import type { UndoParts } from './undo-parts';
 
-export interface RewindParts {
-  readonly database: Database;
-  readonly journal: Journal;
-  readonly catalog: Catalog;
-  readonly drafts: DraftStore;
-  readonly turns: Turns;
-  readonly continuities: Continuities;
-  readonly memory: AgentMemory;
-}
-
-/** What taking a rewind back needs. */
+/** The state that is stored with a rewind, so that the rewind can be undone. */
 interface RewindState {
   readonly continuities: readonly Continuity[];
   readonly draft: Appended;
-  /** The files that it undid, turn by turn, oldest first. */
+  /** The files that the rewind undid in each turn, oldest turn first. */
   readonly undone: readonly { readonly turnId: string; readonly paths: readonly string[] }[];
 }
 
-/** The conversation's part in a rewind. Call what writes inside a transaction. */
+/**
+ * Rewinds a conversation and restores it, apart from its files. Call `fold` and `unfold` inside a
+ * transaction.
+ */
 export class Rewinds {
-  constructor(private readonly parts: RewindParts) {}
+  constructor(private readonly parts: UndoParts) {}
 
   fold(
     sessionId: string,
@@ -54,7 +43,7 @@ export class Rewinds {
     database.run(sql, sessionId, journal.lastSequence(sessionId), JSON.stringify(state));
   }
 
-  /** Refuses if the rewind can no longer be taken back. */
+  /** Returns a rewind's stored state. Refuses if the rewind can no longer be undone. */
   stateOf(sessionId: string, id: number): RewindState {
     const { database, journal, turns } = this.parts;
     const sql = 'SELECT id, state FROM rewinds WHERE sessionId = ? ORDER BY id DESC LIMIT 1';

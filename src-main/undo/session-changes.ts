@@ -4,31 +4,23 @@ import {
   doubtsIn,
   isCounted,
   type Attribution,
-  type ChangeSets,
-  type Entry,
+  type ChangeEntry,
 } from '../checkpoints/change-sets';
 import type { Checkpoint, Version } from '../checkpoints/checkpoint';
-import { idsOf, withCounts, type Counted } from '../checkpoints/paired-changes';
+import { idsOf, withCounts, type LineCounts } from '../checkpoints/paired-changes';
 import type { ObjectStore } from '../checkpoints/store/object-store';
 import type { OpenStore } from '../checkpoints/store/open-store';
-import type { Catalog } from '../sessions/catalog';
-import type { Worktrees } from '../sessions/worktree-records';
 import { currentVersions } from './current-versions';
 import { isChange, netChanges, type Baselines, type NetChange } from './net-changes';
 import { doubts } from './tracking/attribution';
 import { totalsOf } from './tracking/change-cards';
 import { Upstream } from './upstream';
-
-export interface SessionChangeParts {
-  readonly changeSets: ChangeSets;
-  readonly catalog: Catalog;
-  readonly worktrees: Worktrees;
-}
+import type { TrackingParts } from './tracking/tracking-parts';
 
 interface Remembered {
   readonly baselines: Baselines;
   key?: string;
-  files: (NetChange & Counted)[];
+  files: (NetChange & LineCounts)[];
 }
 
 const rememberedSessions = 16;
@@ -36,14 +28,14 @@ const remembered = new WeakMap<OpenStore, Map<string, Remembered>>();
 const oneAtATime = new KeyedLocks();
 
 /**
- * What all of a session's turns have changed in the files as they are `now`. It also stores the totals
- * that the sidebar shows. Call it while using the store.
+ * Lists the net changes of all a session's turns, as of the checkpoint `now`, and saves the totals that the
+ * sidebar shows. The caller must hold the store's lock.
  */
 export function sessionChanges(
-  { changeSets, catalog, worktrees }: SessionChangeParts,
+  { changeSets, catalog, worktrees }: Pick<TrackingParts, 'changeSets' | 'catalog' | 'worktrees'>,
   store: OpenStore,
   { sessionId, cwd, now }: { sessionId: string; cwd: string; now: Checkpoint },
-): Promise<(NetChange & Counted & Pick<Attribution, 'doubt'>)[]> {
+): Promise<(NetChange & LineCounts & Pick<Attribution, 'doubt'>)[]> {
   return oneAtATime.hold(sessionId, async () => {
     const turns = changeSets
       .turnsWithChanges(sessionId)
@@ -81,16 +73,22 @@ export function sessionChanges(
   });
 }
 
-/** What a pull, a merge, a rebase or a switch of branch wrote is others' work, though a turn ran the command. */
-function isFromCommits({ isFromOperation, doubt }: Entry): boolean {
+/**
+ * Files written by a pull, merge, rebase or branch switch are other people's work, even if the turn ran the
+ * command.
+ */
+function isFromCommits({ isFromOperation, doubt }: ChangeEntry): boolean {
   return !!isFromOperation || doubt === doubts.followedHead;
 }
 
-/** A file in which the session resolved a conflict is compared with the other side's commit, and not with the markers. */
+/**
+ * If the session resolved a conflict in a file, compares the file with the upstream version instead of the
+ * version with conflict markers.
+ */
 async function withConflictsRebased(
   objects: ObjectStore,
   changes: readonly NetChange[],
-  fromCommits: readonly Entry[],
+  fromCommits: readonly ChangeEntry[],
   findUpstream: () => Promise<Upstream> | null,
 ): Promise<NetChange[]> {
   const brought = new Set(fromCommits.map(({ path }) => path));
@@ -108,7 +106,10 @@ async function withConflictsRebased(
   return rebased;
 }
 
-/** The baselines are contents that no record names, so they are pinned for as long as they are remembered. */
+/**
+ * Returns a session's cache. No database record references the cached baselines, so they are pinned against
+ * pruning.
+ */
 function memoryOf(store: OpenStore, sessionId: string): Remembered {
   const sessions = remembered.get(store) ?? new Map<string, Remembered>();
   remembered.set(store, sessions);

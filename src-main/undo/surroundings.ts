@@ -1,26 +1,29 @@
 import type { NamedFile } from '#contract/changes';
 import { isOutside } from '../base/path-rules';
 import { ancestorsOf, outermostFirst, parentOf, withAncestors } from '../base/relative-paths';
-import { dropMisspelled } from '../checkpoints/capture/spelling';
+import { dropInexactNames } from '../checkpoints/capture/spelling';
 import type { Version } from '../checkpoints/checkpoint';
 import type { FileStep, FolderStep, Writes } from '../checkpoints/unfinished-undos';
 import type { FileInfo } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
 
-/** By path: whether a folder is to exist once the changes are carried, and its mode. */
+/** For each folder: whether the folder should exist after the write, and its mode. */
 export type WantedFolders = ReadonlyMap<
   string,
   { readonly isWanted: boolean; readonly mode: number }
 >;
 
-/** What lies on the disk at and above the paths that a plan would write. */
-export class Surroundings {
+/**
+ * Knows what is on disk at the paths that a plan would write and at their parent folders, and what is in the
+ * way.
+ */
+export class PathObstacles {
   private constructor(
     private readonly cwd: string,
     private readonly onDisk: ReadonlyMap<string, FileInfo>,
   ) {}
 
-  static async of(folder: HostFolder, paths: readonly string[]): Promise<Surroundings> {
+  static async of(folder: HostFolder, paths: readonly string[]): Promise<PathObstacles> {
     const { host, cwd } = folder;
     const inside = paths.filter((path) => !isOutside(cwd, path));
     const asked = outermostFirst(new Set(inside.flatMap(withAncestors)));
@@ -31,16 +34,19 @@ export class Surroundings {
       }
     };
     dropUnreachable();
-    await dropMisspelled(folder, onDisk);
+    await dropInexactNames(folder, onDisk);
     dropUnreachable();
     const outside = await host.disk.inspect(
       cwd,
       paths.filter((path) => isOutside(cwd, path)),
     );
-    return new Surroundings(cwd, new Map([...onDisk, ...outside]));
+    return new PathObstacles(cwd, new Map([...onDisk, ...outside]));
   }
 
-  /** Why a step cannot be taken at all. `goes` says whether the plan deletes the file at a path. */
+  /**
+   * Returns the reason why a file cannot be written, if any. `goes` tells whether the plan deletes a given
+   * file.
+   */
   obstacleTo(
     { path, was, becomes }: FileStep,
     current: ReadonlyMap<string, Version>,
@@ -48,10 +54,12 @@ export class Surroundings {
   ): string | undefined {
     if (this.#isFolder(path)) {
       const holdsFiles = current.keys().some((one) => one.startsWith(`${path}/`) && !goes(one));
-      return becomes && holdsFiles ? 'A folder with other files is in its place' : undefined;
+      return becomes && holdsFiles
+        ? 'A folder with other files in it now has this name'
+        : undefined;
     }
     if (this.onDisk.has(path) && !was) {
-      return 'What is there now is not stored, so it is never replaced';
+      return 'The current file is not in any checkpoint, so it will not be overwritten';
     }
     const inTheWay = ancestorsOf(path).find(
       (one) => this.onDisk.has(one) && !this.#isFolder(one) && !goes(one),
@@ -59,7 +67,10 @@ export class Surroundings {
     return becomes && inTheWay ? `${inTheWay} is no longer a folder` : undefined;
   }
 
-  /** The folders of files that are left alone are left alone too, and a new one with all that it holds. */
+  /**
+   * Chooses the folders to create and remove. A folder that contains a skipped file is not touched. If such a
+   * folder was due to be removed, its subfolders are kept too.
+   */
   folderSteps(
     steps: readonly FileStep[],
     leftAlone: readonly NamedFile[],

@@ -2,33 +2,34 @@ import type { TurnChanges, UndoTarget } from '#contract/changes';
 import { emptyMessage, isBlank, joinMessages, type Message } from '#contract/draft';
 import { Refused } from '#contract/reply';
 import type { TranscriptItem } from '#contract/transcript';
-import { isCounted, type Entry } from '../checkpoints/change-sets';
+import { isCounted, type ChangeEntry } from '../checkpoints/change-sets';
 import type { Purpose } from '../checkpoints/unfinished-undos';
 import type { Journal } from '../transcript/journal';
 import { messageKey } from '../transcript/projection';
-import type { Wanted } from './proposal';
+import type { WantedSlice } from './proposal';
 
 export interface SentMessage extends Message {
   readonly position: number;
   readonly turnId: string | null;
 }
 
-/** A turn that an undo, a redo or a rewind is about, and with a rewind those after it, newest first. */
-export interface Resolved {
+/** The turns that an undo, redo or rewind affects, newest first. A rewind also affects every later turn. */
+export interface ResolvedTarget {
   readonly target: TurnTarget;
   readonly purpose: Purpose;
   readonly turns: readonly SentMessage[];
-  readonly wanted: readonly Wanted[];
+  readonly wanted: readonly WantedSlice[];
 }
 
 export type TurnTarget = Exclude<UndoTarget, { kind: 'apply' }>;
 
-export function resolveTarget(journal: Journal, sessionId: string, target: TurnTarget): Resolved {
+export function resolveTarget(
+  journal: Journal,
+  sessionId: string,
+  target: TurnTarget,
+): ResolvedTarget {
   if (target.kind === 'rewind') {
-    const { position } =
-      target.position === undefined
-        ? lastMessage(journal, sessionId)
-        : { position: target.position };
+    const position = target.position ?? lastMessage(journal, sessionId).position;
     const turns = turnsFrom(journal, sessionId, position);
     const wanted = turns.map(({ turnId }) => ({ id: turnId, wants: isCounted }));
     return {
@@ -49,20 +50,20 @@ export function resolveTarget(journal: Journal, sessionId: string, target: TurnT
   }
   const turnId = target.turnId ?? lastTurnWithChanges(journal, sessionId, target.kind);
   const first = journal.item(sessionId, messageKey(turnId));
-  // What was undone can be brought back even after its turn was rewound.
+  // An undone turn can be redone even after a rewind has removed it from the conversation.
   if (!first || (target.kind === 'undo' && !journal.itemAt(sessionId, first.position))) {
     throw gone();
   }
   const { text, attachments } = first.body.type === 'user' ? first.body : emptyMessage;
   const turns = [{ text, attachments, position: first.position, turnId }];
-  const wants = (entry: Entry): boolean => isCounted(entry) !== !!target.ofOthers;
+  const wants = (entry: ChangeEntry): boolean => isCounted(entry) !== !!target.ofOthers;
   const wanted = [{ id: turnId, wants, isFilesOnly: target.ofOthers }];
   return { target: { ...target, turnId }, purpose: { kind: target.kind }, turns, wanted };
 }
 
 /**
- * The opening messages of the turn that holds a message and of all later turns, newest first. To that
- * turn's own are joined the messages that were steered into it, up to the one named.
+ * Returns the opening message of the turn that contains position `named`, and of every later turn, newest
+ * first. Messages that were steered into that first turn, up to `named`, are appended to its opening message.
  */
 export function turnsFrom(journal: Journal, sessionId: string, named: number): SentMessage[] {
   if (journal.itemAt(sessionId, named)?.body.type !== 'user') throw gone();
@@ -94,7 +95,7 @@ function lastMessage(journal: Journal, sessionId: string): TranscriptItem {
 function lastTurnWithChanges(journal: Journal, sessionId: string, kind: 'undo' | 'redo'): string {
   const last = (fits: (changes: TurnChanges) => boolean): TranscriptItem | undefined =>
     journal.newestFirst(sessionId, 0).find(({ body }) => body.type === 'changes' && fits(body));
-  // A turn with files that the user left unticked comes last, or it would bar the way to older ones.
+  // A partly undone turn is chosen last. Otherwise the files left unticked would block undoing older turns.
   const card =
     kind === 'redo'
       ? last(({ undone, hasUndone }) => hasUndone ?? undone > 0)

@@ -1,68 +1,79 @@
 import { isOutside } from '../base/path-rules';
 import { openOperationIn } from '../checkpoints/change-sets';
 import type { Purpose } from '../checkpoints/unfinished-undos';
-import { refuseIfEmpty, type Job, type WriterParts } from './change-writer';
+import { refuseIfEmpty, type Job } from './change-writer';
 import type { Direction } from './file-plan';
-import { entriesOf, type Scene, type Selection, type Share, type Wanted } from './proposal';
+import {
+  entriesOf,
+  type Destination,
+  type Selection,
+  type ChangeSetSlice,
+  type WantedSlice,
+} from './proposal';
+import type { UndoParts } from './undo-parts';
 
-/** Carries stored change sets backwards for an undo or a rewind, or forwards to take that back. */
+/** Reverses stored change sets for an undo or a rewind, and reapplies them for a redo or an undone rewind. */
 export class UndoJob implements Job {
   readonly check = refuseIfEmpty;
   readonly #direction: Direction;
 
   constructor(
-    private readonly parts: WriterParts,
+    private readonly parts: UndoParts,
     readonly sessionId: string,
     readonly purpose: Purpose,
-    /** In the order in which they are carried. */
-    private readonly wanted: readonly Wanted[],
+    /** In the order in which they are applied. */
+    private readonly wanted: readonly WantedSlice[],
   ) {
     this.#direction =
       purpose.kind === 'redo' || purpose.kind === 'undo-rewind' ? 'forward' : 'back';
   }
 
   get storeId(): string {
-    return this.shares()[0]?.changeSet.storeId ?? '';
+    return this.slices()[0]?.changeSet.storeId ?? '';
   }
 
-  /** False if it is plain, without a look at the folder, that no file is concerned. */
+  /** False if the stored change sets alone show that no file is affected, so that no capture is needed. */
   get concernsFiles(): boolean {
     const open = new Set(this.parts.changeSets.unclosed().map(({ id }) => id));
-    return this.shares().some((share) => open.has(share.changeSet.id) || this.#hasWork(share));
+    return this.slices().some((slice) => open.has(slice.changeSet.id) || this.#hasWork(slice));
   }
 
-  /** The wanted change sets that are still stored. One plan draws on one store, which is the first one's. */
-  shares(): Share[] {
+  /**
+   * Loads the wanted change sets that still exist. A plan uses one store, so only those in the first one's
+   * store count.
+   */
+  slices(): ChangeSetSlice[] {
     const { changeSets, stores, folders } = this.parts;
     const { sessionId } = this;
     const hostId = folders.of(folders.ownerFor(sessionId, this.purpose.kind))?.host.id;
-    const shares = this.wanted.flatMap(({ id, ...share }) => {
+    const slices = this.wanted.flatMap(({ id, ...slice }) => {
       const changeSet = id && changeSets.find({ sessionId, id });
       return changeSet && stores.find(changeSet.storeId)?.hostId === hostId
-        ? { ...share, changeSet }
+        ? { ...slice, changeSet }
         : [];
     });
-    return shares.filter(({ changeSet }) => changeSet.storeId === shares[0]?.changeSet.storeId);
+    return slices.filter(({ changeSet }) => changeSet.storeId === slices[0]?.changeSet.storeId);
   }
 
-  async select({ store, folder: { cwd } }: Scene): Promise<Selection> {
+  async select({ store, folder: { cwd } }: Destination): Promise<Selection> {
     const direction = this.#direction;
-    // A turn with no file left to undo may have staged what another turn wrote.
-    const shares = this.shares().map((share) =>
-      this.#hasWork(share) ? share : { ...share, changeSet: { ...share.changeSet, folders: [] } },
+    // A turn with no files left to undo is still included, because it may have staged another turn's changes.
+    const slices = this.slices().map((slice) =>
+      this.#hasWork(slice) ? slice : { ...slice, changeSet: { ...slice.changeSet, folders: [] } },
     );
-    if (direction === 'forward') return { shares, direction };
-    // A command's change to an ignored file, such as a key that it made in `.env`, is seldom meant to go.
-    const paths = shares
-      .flatMap((share) => entriesOf(share, direction))
+    if (direction === 'forward') return { slices, direction };
+    // Ignored files that a command changed start out unticked. A key generated into `.env` should usually
+    // stay.
+    const paths = slices
+      .flatMap((slice) => entriesOf(slice, direction))
       .flatMap(({ entry }) =>
         entry.isNamedByEdit || isOutside(cwd, entry.path) ? [] : entry.path,
       );
-    return { shares, direction, ignored: await store.folder(cwd).ignored([...new Set(paths)]) };
+    return { slices, direction, ignored: await store.folder(cwd).ignored([...new Set(paths)]) };
   }
 
-  #hasWork(share: Share): boolean {
-    const canAbort = this.#direction === 'back' && !!openOperationIn(share.changeSet);
-    return canAbort || entriesOf(share, this.#direction).length > 0;
+  #hasWork(slice: ChangeSetSlice): boolean {
+    const canAbort = this.#direction === 'back' && !!openOperationIn(slice.changeSet);
+    return canAbort || entriesOf(slice, this.#direction).length > 0;
   }
 }

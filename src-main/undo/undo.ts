@@ -1,27 +1,19 @@
-// The requests to undo, redo and rewind, and to keep the user's edits.
+// Handles the requests for Undo, Redo, Rewind and Keep mine.
 import { randomUUID } from 'node:crypto';
 import { isRestoring, type UndoPreview } from '#contract/changes';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { shortened } from '../base/shortened';
 import type { Purpose } from '../checkpoints/unfinished-undos';
-import type { Controllers } from '../controller/controllers';
 import { describeError } from '../database/storage-failure';
 import type { HostFolder } from '../hosts/host';
-import type { Dispatcher } from '../operations/dispatcher';
-import type { SessionLocks } from '../sessions/session-locks';
-import { previewJob, resumeJob, writeJob, type Job, type WriterParts } from './change-writer';
-import { conclude } from './conclusion';
-import { defaultTicks, tickedIn, type Ticks, type Wanted } from './proposal';
+import { previewJob, resumeJob, writeJob, type Job } from './change-writer';
+import { recordOutcome } from './conclusion';
+import { defaultTicks, tickedIn, type Ticks, type WantedSlice } from './proposal';
 import { Rewinds } from './rewinds';
-import { resolveTarget, type Resolved, type SentMessage, type TurnTarget } from './targets';
+import { resolveTarget, type ResolvedTarget, type SentMessage, type TurnTarget } from './targets';
 import { UndoJob } from './undo-job';
-
-export interface UndoParts extends WriterParts {
-  readonly locks: SessionLocks;
-  readonly controllers: Controllers;
-  readonly dispatcher: Dispatcher;
-}
+import type { UndoParts } from './undo-parts';
 
 const quotedCharacters = 200;
 const namedTurns = 5;
@@ -38,7 +30,7 @@ export async function previewUndo(
   const { target, purpose, turns, wanted } = resolveTarget(parts.journal, sessionId, given);
   const job = new UndoJob(parts, sessionId, purpose, wanted);
   const isRewind = target.kind === 'rewind';
-  if (!isRewind && job.shares().length === 0) throw noCheckpoints();
+  if (!isRewind && job.slices().length === 0) throw noCheckpoints();
 
   const notes: string[] = [];
   const proposal = !job.concernsFiles
@@ -59,7 +51,7 @@ export async function previewUndo(
 }
 
 export function runningIn(
-  { folderLocks, catalog }: WriterParts,
+  { folderLocks, catalog }: UndoParts,
   folders: readonly (HostFolder | null)[],
 ): UndoPreview['running'] {
   return folders
@@ -77,18 +69,19 @@ export function applyUndo(
   request: Payload<'applyUndo'>,
 ): Promise<void> {
   const { sessionId } = request;
-  const resolve = (target: TurnTarget): Resolved => resolveTarget(parts.journal, sessionId, target);
+  const resolve = (target: TurnTarget): ResolvedTarget =>
+    resolveTarget(parts.journal, sessionId, target);
   const { target, purpose, wanted } = resolve(given);
 
   if (purpose.kind === 'rewind') {
     const ticks = request.skipped === 'all' ? null : tickedIn(request);
-    // Read again, since a turn may have been sent while this waited.
-    return whileStill(parts, sessionId, () =>
+    // Resolve the target again, because another turn may have started during the wait for the lock.
+    return whileSessionStopped(parts, sessionId, () =>
       carryOut(parts, sessionId, purpose, resolve(target).wanted, ticks),
     );
   }
   const job = new UndoJob(parts, sessionId, purpose, wanted);
-  if (job.shares().length === 0) throw noCheckpoints();
+  if (job.slices().length === 0) throw noCheckpoints();
   return writeJob(parts, job, tickedIn(request));
 }
 
@@ -96,26 +89,26 @@ export function undoRewind(
   parts: UndoParts,
   { sessionId, position }: Payload<'undoRewind'>,
 ): Promise<void> {
-  const undone = (): Wanted[] =>
+  const undone = (): WantedSlice[] =>
     new Rewinds(parts).stateOf(sessionId, position).undone.map(({ turnId, paths }) => {
       const own = new Set(paths);
       return { id: turnId, wants: ({ path }) => own.has(path) };
     });
   undone();
   const purpose = { kind: 'undo-rewind', rewindId: position } as const;
-  return whileStill(parts, sessionId, () =>
+  return whileSessionStopped(parts, sessionId, () =>
     carryOut(parts, sessionId, purpose, undone(), defaultTicks),
   );
 }
 
-/** Brings back the user's edits that a turn took back. It can be undone like any revert. */
+/** Restores the user's edits that a turn reversed. This can be undone like any revert. */
 export function keepMine(
   parts: UndoParts,
   { sessionId, turnId }: Payload<'keepMine'>,
 ): Promise<void> {
   const { storeId, takenBack = [] } = parts.changeSets.findTurn({ sessionId, id: turnId }) ?? {};
   if (!storeId) throw noCheckpoints();
-  const entries = takenBack.map((shift) => ({ ...shift, isUndone: true }));
+  const entries = takenBack.map((fileChange) => ({ ...fileChange, isUndone: true }));
   const created = {
     sessionId,
     id: randomUUID(),
@@ -129,7 +122,7 @@ export function keepMine(
     storeId,
     purpose: { kind: 'revert', keepsFrom: turnId },
     select: () =>
-      Promise.resolve({ shares: [{ changeSet: created }], direction: 'forward', created }),
+      Promise.resolve({ slices: [{ changeSet: created }], direction: 'forward', created }),
     check({ steps, leftAlone: [obstacle] }) {
       if (steps.length > 0) return;
       const reason = obstacle
@@ -141,7 +134,7 @@ export function keepMine(
   return writeJob(parts, job, defaultTicks);
 }
 
-/** Finishes or takes back an undo that was cut short. Where neither can be done, the user may leave it. */
+/** Finishes or rolls back an interrupted undo. If neither works, the user can leave the files as they are. */
 export async function resolveUnfinishedUndo(
   parts: UndoParts,
   { undoId, choice }: Payload<'resolveUnfinishedUndo'>,
@@ -150,32 +143,39 @@ export async function resolveUnfinishedUndo(
   const { sessionId, purpose } = unfinishedUndos.get(undoId);
   if (choice === 'leave') {
     const text =
-      'An undo that was cut short was left as it stood, with only some of its files put back.';
+      'The interrupted undo was left unfinished, so only some of its files were restored.';
     const tell = (): void => journal.notice(sessionId, 'warning', text);
     return unfinishedUndos.settle(undoId, () => Promise.resolve(), tell);
   }
   const write = (): Promise<void> => resumeJob(parts, undoId, choice);
-  return isRestoring(purpose.kind) ? write() : whileStill(parts, sessionId, write);
+  return isRestoring(purpose.kind) ? write() : whileSessionStopped(parts, sessionId, write);
 }
 
-/** With no ticks, the files stay as they are. */
+/** Performs a rewind or undoes one. If `ticks` is null, only the conversation changes, and not the files. */
 async function carryOut(
   parts: UndoParts,
   sessionId: string,
   purpose: Purpose,
-  wanted: readonly Wanted[],
+  wanted: readonly WantedSlice[],
   ticks: Ticks | null,
 ): Promise<void> {
   const job = new UndoJob(parts, sessionId, purpose, wanted);
   if (ticks && job.concernsFiles) return writeJob(parts, job, ticks);
   const nothing = { steps: [], foldersToMake: [], git: [], updates: [], leftAlone: [] };
   parts.database.transaction('synced', () =>
-    conclude(parts, { sessionId, purpose, ...nothing }, { files: [], git: [] }),
+    recordOutcome(parts, { sessionId, purpose, ...nothing }, { files: [], git: [] }),
   );
 }
 
-/** Changes a conversation with its turn stopped and its queue held. Its agent then starts anew. */
-function whileStill(parts: UndoParts, sessionId: string, work: () => Promise<void>): Promise<void> {
+/**
+ * Runs `work` with the session's turn stopped, its queue held and its agent closed. The agent restarts
+ * afterwards.
+ */
+function whileSessionStopped(
+  parts: UndoParts,
+  sessionId: string,
+  work: () => Promise<void>,
+): Promise<void> {
   const { locks, dispatcher, controllers, database, folders, folderLocks } = parts;
   return locks.hold(sessionId, async () => {
     const turn = dispatcher.runningTurn(sessionId);
@@ -190,15 +190,18 @@ function whileStill(parts: UndoParts, sessionId: string, work: () => Promise<voi
 }
 
 function notesOnGaps(job: UndoJob, turns: readonly SentMessage[]): string[] {
-  const known = new Set<string | null>(job.shares().map(({ changeSet }) => changeSet.id));
+  const known = new Set<string | null>(job.slices().map(({ changeSet }) => changeSet.id));
   const without = turns.filter(({ turnId }) => !known.has(turnId)).reverse();
   const names = without.slice(0, namedTurns).map(({ text }) => `“${shortened(text.trim(), 60)}”`);
   const more = without.length > namedTurns ? ` and ${without.length - namedTurns} more` : '';
   return names.length > 0
-    ? [`No checkpoint, so its changes stay: ${names.join(', ')}${more}.`]
+    ? [`These turns have no checkpoint, so their changes stay: ${names.join(', ')}${more}.`]
     : [];
 }
 
 function noCheckpoints(): Refused {
-  return new Refused('not_found', 'Its checkpoints are gone, so it cannot be undone.');
+  return new Refused(
+    'not_found',
+    'These changes cannot be undone or redone, because their checkpoints are gone.',
+  );
 }

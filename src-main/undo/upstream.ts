@@ -1,27 +1,31 @@
-// What git brought into a session's folder from others' commits, and so is no work of that session's.
+// Finds the changes that other people's commits brought into a session's folder, which are not the session's
+// work.
 import { withGitMode, type Version } from '../checkpoints/checkpoint';
 import type { ObjectStore } from '../checkpoints/store/object-store';
 import { changesBetween, filesOfCommit, type RawChange, type RawSide } from '../git/diff-output';
 import { checkedOut } from '../git/filters';
 import { firstLineOf, git } from '../git/git';
-import { commitsBeneath, type History } from '../git/own-commits';
+import { upstreamAncestors, type History } from '../git/own-commits';
 import { uncommittedPaths } from '../git/working-changes';
 import type { HostFolder } from '../hosts/host';
-import { carry } from './carry';
+import { mergeChange } from './carry';
 
 export class Upstream {
   private constructor(
     private readonly objects: ObjectStore,
     private readonly folder: HostFolder,
-    /** By path: the change up to the first commit beneath the session's, and then that of each merged branch. */
+    /**
+     * For each path: the change up to the newest upstream commit in HEAD's first-parent line, and then the
+     * change from each merged branch.
+     */
     private readonly changes: ReadonlyMap<string, readonly RawChange[]>,
-    /** The files that differ from that first commit. */
+    /** The files that differ from that newest upstream commit. */
     private readonly touched: ReadonlySet<string>,
   ) {}
 
   static async of(objects: ObjectStore, folder: HostFolder, history: History): Promise<Upstream> {
     const { start, head } = history;
-    const [first = start, ...merged] = await commitsBeneath(folder, history);
+    const [first = start, ...merged] = await upstreamAncestors(folder, history);
     const changes = first === start ? [] : await changesBetween(folder, start, first);
     const inFirst =
       merged.length > 0 ? await filesOfCommit(folder, first) : new Map<string, RawSide>();
@@ -54,7 +58,7 @@ export class Upstream {
     return new Set(this.changes.keys());
   }
 
-  /** The version that one of those files would have without the session's work. */
+  /** Returns the version that a file in `paths` would have without the session's work. */
   async versionOf(path: string, current: Version | null): Promise<Version | null> {
     if (!this.touched.has(path)) return current;
     const stored = async (side: RawSide | null): Promise<Version | null> => {
@@ -68,8 +72,8 @@ export class Upstream {
     const [first, ...merged] = this.changes.get(path) ?? [];
     let version = await stored(first?.after ?? null);
     for (const { before, after } of merged) {
-      const shift = { from: await stored(before), to: await stored(after) };
-      const carried = await carry(this.objects, version, shift);
+      const fileChange = { from: await stored(before), to: await stored(after) };
+      const carried = await mergeChange(this.objects, version, fileChange);
       if (typeof carried.how === 'string') version = carried.version;
     }
     return version;

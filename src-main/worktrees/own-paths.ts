@@ -1,4 +1,5 @@
-// A message and a briefing can name the project's files, and a worktree's agent has to get its own.
+// Rewrites paths to the project's files in messages and briefings, so that a worktree's agent gets the
+// worktree's files.
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type { Attachment } from '#contract/attachment';
@@ -6,35 +7,39 @@ import { isWindowsPath } from '../base/path-rules';
 import type { HostFolder } from '../hosts/host';
 import type { WorktreeLocation, Worktree } from '../sessions/worktree-records';
 import { mirror } from './create/local-files';
-import type { WorktreeParts } from './create/create-worktree';
+import type { WorktreeParts } from './worktree-parts';
 
-type Parts = Pick<WorktreeParts, 'worktrees' | 'workspaces' | 'stores' | 'changeSets'>;
-
-/** The project's folder, and its counterparts in its other worktrees. */
-function counterpartsOf({ worktrees, workspaces }: Parts, own: Worktree): string[] {
+/** Returns the project's folder, and the corresponding folder in each of the project's other worktrees. */
+function counterpartsOf({ worktrees, workspaces }: WorktreeParts, own: Worktree): string[] {
   const others = worktrees.allIn(own.workspaceId).filter((one) => one.id !== own.id);
   return [workspaces.folderOf(own.workspaceId)?.cwd, ...others.map((one) => one.path)].filter(
     (folder) => typeof folder === 'string',
   );
 }
 
-/** The start of a path in a folder. A Windows folder is written with either slash, and in any letter case. */
+/**
+ * Matches the folder at the start of a path. A Windows folder matches with either slash and in any letter
+ * case.
+ */
 export function pathsUnder(folder: string): RegExp {
   const [slash, flags] = isWindowsPath(folder) ? [String.raw`[\\/]`, 'giu'] : ['/', 'gu'];
   const names = folder.split(new RegExp(slash)).map((name) => RegExp.escape(name));
   return new RegExp(String.raw`(?<![\p{L}\p{N}._~-])${names.join(slash)}${slash}`, flags);
 }
 
-export function withOwnPaths(parts: Parts, worktree: Worktree, text: string): string {
+export function withOwnPaths(parts: WorktreeParts, worktree: Worktree, text: string): string {
   return counterpartsOf(parts, worktree).reduce(
     (changed, folder) => changed.replaceAll(pathsUnder(folder), () => `${worktree.path}/`),
     text,
   );
 }
 
-/** Only this machine's files are linked. */
+/**
+ * Points a linked attachment at the worktree's copy of the file, copying it in if needed. Only local files
+ * are linked.
+ */
 export async function ownAttachment(
-  parts: Parts,
+  parts: WorktreeParts,
   worktree: Worktree & { readonly site: WorktreeLocation },
   { host, cwd }: HostFolder,
   attachment: Attachment,
@@ -48,7 +53,7 @@ export async function ownAttachment(
     const own = path.join(worktree.site.root, place);
     if (!(await host.disk.kindOf(own))) {
       await mirror({ host, cwd: top }, [place], worktree.site.root);
-      await settleCopy(parts, worktree, { host, cwd }, own);
+      await recordCopiedFile(parts, worktree, { host, cwd }, own);
     }
     if (await host.disk.kindOf(own)) return { ...attachment, content: { ...content, path: own } };
     throw new Error(
@@ -58,9 +63,12 @@ export async function ownAttachment(
   return attachment;
 }
 
-/** A file that was copied from the project is no work of the worktree's, until it is changed. */
-async function settleCopy(
-  { worktrees, stores, changeSets }: Parts,
+/**
+ * Records a file that was copied from the project, so that Apply ignores the file unless the session changes
+ * it.
+ */
+async function recordCopiedFile(
+  { worktrees, stores, changeSets }: WorktreeParts,
   { id }: Worktree,
   { host, cwd }: HostFolder,
   file: string,

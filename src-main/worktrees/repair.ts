@@ -1,21 +1,16 @@
-// The tie between a worktree's folder and its repository.
+// Checks and repairs the link between a worktree's folder and its repository.
 import { RemediableError } from '#contract/operation';
 import { lastNameOf } from '../base/path-rules';
 import { git } from '../git/git';
-import { gitDirectoryOf, register, unregister, type Source } from '../git/worktrees';
+import { gitDirectoryOf, register, unregister, type SourceRepository } from '../git/worktrees';
 import type { HostFolder } from '../hosts/host';
 import type { WorktreeLocation, Worktree, Worktrees } from '../sessions/worktree-records';
-import type { WorkspaceStore } from '../workspaces/workspace-store';
 import { claimBranch, lastKnownHead } from './create/branches';
 import { shareFilterKeys } from './create/git-extras';
 import { sourceOf } from './source-repository';
+import type { WorktreeParts } from './worktree-parts';
 
-export interface LinkParts {
-  readonly worktrees: Worktrees;
-  readonly workspaces: WorkspaceStore;
-}
-
-/** In a worktree's git directory, it holds that worktree's id. */
+/** The name of a file in a worktree's git directory. The file holds Holdfast's id for the worktree. */
 const mark = 'holdfast';
 
 /** Marks a worktree that was just registered as Holdfast's own. */
@@ -28,7 +23,7 @@ export async function markAsOwn(worktrees: Worktrees, id: string, root: HostFold
 
 /** A worktree's git directory, if the repository still has the one that Holdfast made. */
 export async function ownGitDirectory(
-  { top, common }: Source,
+  { top, common }: SourceRepository,
   { id, gitName }: Worktree,
 ): Promise<string | null> {
   const directory = `${common}/worktrees/${gitName}`;
@@ -42,9 +37,12 @@ async function isLinked(root: HostFolder): Promise<boolean> {
   return (await root.host.disk.kindOf(directory)) === 'folder';
 }
 
-/** Throws, with a way on, unless git works in the folder. After the project has moved, it mends the tie. */
+/**
+ * Throws an error that offers a remedy unless git works in the worktree. Repairs the link if the project has
+ * moved.
+ */
 export async function checkLink(
-  { workspaces }: LinkParts,
+  { workspaces }: WorktreeParts,
   worktree: Worktree,
   root: HostFolder,
 ): Promise<void> {
@@ -58,9 +56,12 @@ export async function checkLink(
   );
 }
 
-/** Makes a folder a worktree of the repository again, and changes none of its files. Git adds only empty ones. */
+/**
+ * Registers a folder as a worktree again, without changing its files. Git only adds a worktree in an empty
+ * folder, so a temporary worktree is created and its `.git` file is moved over.
+ */
 export async function relink(
-  { worktrees, workspaces }: LinkParts,
+  { worktrees, workspaces }: WorktreeParts,
   worktree: Worktree,
   { root }: WorktreeLocation,
 ): Promise<void> {

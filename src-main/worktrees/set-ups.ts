@@ -2,19 +2,13 @@ import { projectSettings } from '#contract/settings';
 import { planOf, type WorktreePlan } from '#contract/worktree';
 import type { Draft } from '#contract/draft';
 import type { WorktreeSetUps } from '../operations/worktree-set-ups';
-import type { Worktrees } from '../sessions/worktree-records';
-import type { SettingsFile } from '../settings/settings-file';
-import type { WorkspaceStore } from '../workspaces/workspace-store';
-
-interface SetUpParts {
-  readonly worktrees: Worktrees;
-  readonly workspaces: WorkspaceStore;
-  readonly settings: SettingsFile;
-}
+import type { WorktreeParts } from './worktree-parts';
 
 /** Tracks each worktree's set-up command, which is due until it has been started once. */
 export class SetUps implements WorktreeSetUps {
-  constructor(private readonly parts: SetUpParts) {}
+  constructor(
+    private readonly parts: Pick<WorktreeParts, 'worktrees' | 'workspaces' | 'settings'>,
+  ) {}
 
   planFor({ workspaceId, sessionId, content }: Draft): WorktreePlan | null {
     const { settings, workspaces } = this.parts;

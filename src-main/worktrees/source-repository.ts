@@ -2,7 +2,7 @@ import { RemediableError, type Remedy } from '#contract/operation';
 import type { WorktreeOffer } from '#contract/worktree';
 import { placeOf } from '../base/path-rules';
 import { describeError } from '../database/storage-failure';
-import { readBranches, readSource, resolved, type Source } from '../git/worktrees';
+import { readBranches, readSource, resolved, type SourceRepository } from '../git/worktrees';
 import { MissingCommandError, type Host, type HostFolder } from '../hosts/host';
 import type { Worktree } from '../sessions/worktree-records';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
@@ -25,16 +25,16 @@ export async function offerWorktree(project: HostFolder): Promise<WorktreeOffer>
   }
 }
 
-/** The repository of a worktree's project. Throws with the cause and a way on if there is none. */
+/** Returns the repository of a worktree's project. If there is none, throws an error that offers a remedy. */
 export async function sourceOf(
   workspaces: WorkspaceStore,
   { workspaceId, site }: Worktree,
-): Promise<Source> {
+): Promise<SourceRepository> {
   const project = workspaces.folderOf(workspaceId);
   const location = workspaces.get(workspaceId).path;
   const lost = (message: string): Error => new RemediableError(message, { kind: 'locate' });
   if (site && project?.host.id !== site.hostId) {
-    throw lost(`This worktree lies at ${site.root}, on another machine than ${location}.`);
+    throw lost(`This worktree is at ${site.root}, on a different machine from ${location}.`);
   }
   if (!project || (await project.host.disk.kindOf(project.cwd)) !== 'folder') {
     throw lost(`The project’s folder ${location} is missing, and a worktree needs its repository.`);
@@ -45,10 +45,10 @@ export async function sourceOf(
   throw lost(`${location} is no longer in a git repository, and a worktree needs that.`);
 }
 
-async function sourceOfNew(project: HostFolder): Promise<Source> {
+async function sourceOfNew(project: HostFolder): Promise<SourceRepository> {
   const remedy: Remedy = { kind: 'worktree', way: 'use-project' };
   const none = (reason: string): Error =>
-    new RemediableError(`There can be no worktree here: ${reason}.`, remedy);
+    new RemediableError(`A worktree cannot be created here: ${reason}.`, remedy);
   const source = await readSource(project).catch((error: unknown) => {
     throw error instanceof MissingCommandError ? none('git is not installed') : error;
   });

@@ -1,4 +1,4 @@
-// What the user can do with a worktree besides applying it.
+// Handles the requests to list, measure, remove and repair worktrees, and to rename their branches.
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { plainWorktree, type ListedWorktree, type RemovalQuestion } from '#contract/worktree';
@@ -45,7 +45,7 @@ export async function measureWorktree(
   return bytes;
 }
 
-/** Its sessions stay where they are, and their next message brings it back. */
+/** Removes a worktree but keeps its sessions. The next message in any of them restores the worktree. */
 export function removeWorktree(
   parts: WorktreeActionParts,
   { worktreeId, agreed }: Payload<'removeWorktree'>,
@@ -78,7 +78,7 @@ export function renameBranch(
     if (isOdd) {
       throw new Refused(
         'invalid',
-        'Git does not take that name. Leave out spaces, “..” and the signs ~ ^ : ? * [ \\, and begin and end with a letter or a digit.',
+        'That is not a valid branch name. Leave out spaces, “..” and the characters ~ ^ : ? * [ \\, and begin and end with a letter or a digit.',
       );
     }
     if (await resolved(folder, ref)) {
@@ -90,7 +90,9 @@ export function renameBranch(
   });
 }
 
-/** Does what a failure to enter a worktree offered, if that is still the case. The next attempt does the rest. */
+/**
+ * Performs the remedy that an error offered, if it still applies. Sending the message again does the rest.
+ */
 export async function repairWorktree(
   parts: WorktreeActionParts,
   { sessionId, way }: Payload<'repairWorktree'>,
@@ -110,7 +112,7 @@ export async function repairWorktree(
       return worktree.state === 'present' && site && relink(parts, worktree, site);
     }
     if (way === 'start-plainly') return worktrees.update(id, { plan: plainWorktree });
-    if (worktree.site) throw new Refused('conflict', 'This session has its worktree by now.');
+    if (worktree.site) throw new Refused('conflict', 'This session already has a worktree.');
     return catalog.moveToProjectFolder(sessionId);
   });
 }

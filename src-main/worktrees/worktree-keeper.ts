@@ -3,11 +3,11 @@ import type { StoredCheckpoint } from '../checkpoints/checkpoint';
 import type { FolderProvider } from '../controller/dispatch/folder-provider';
 import type { HostFolder } from '../hosts/host';
 import type { Journal } from '../transcript/journal';
-import type { WorktreeParts } from './create/create-worktree';
+import type { WorktreeParts } from './worktree-parts';
 
 const load = () => import('./create/ensure-worktree');
 
-/** Prepares worktrees for turns. The code that does so is loaded only when a session has a worktree. */
+/** Prepares worktrees for turns. The worktree code is loaded only when a session has a worktree. */
 export class WorktreeKeeper implements FolderProvider {
   constructor(private readonly parts: WorktreeParts & { readonly journal: Journal }) {}
 

@@ -5,20 +5,20 @@ import { unlessAborted } from '../../base/unless-aborted';
 import { GitTimeoutError } from '../../git/git';
 import { SnapshotReader, type RepositorySnapshot } from '../../git/snapshot';
 import { HostUnreachableError } from '../../hosts/host';
-import { emptyCheckpoint, LastingGap, NoRoomError } from '../checkpoint';
+import { emptyCheckpoint, CheckpointsUnavailableError, NoRoomError } from '../checkpoint';
 import type { CheckpointLimits } from '../limits';
 import type { ObjectStore } from '../store/object-store';
 import { Capturer, type Capture, type CaptureKind } from './capturer';
 
-/** A second attempt would fail in the same way, or would open a lost connection again unasked. */
+/** These failures are not retried: a retry would fail the same way, or reopen a lost connection unasked. */
 const finalErrors = [NoRoomError, GitTimeoutError, HostUnreachableError];
 
-/** One folder's side of a store: its captures, which run one at a time. */
+/** Queues the captures of one folder into one store, so that they run one at a time. */
 export class CapturedFolder {
   readonly #queue = pLimit(1);
   readonly #snapshots = new SnapshotReader();
   #capturer: Capturer | undefined;
-  /** Ends the git commands of the present capturer. */
+  /** Kills the git commands of the current `Capturer`. */
   #aborter = new AbortController();
   #hasHeldFiles = false;
 
@@ -32,7 +32,7 @@ export class CapturedFolder {
     return this.#queue.activeCount + this.#queue.pendingCount > 0;
   }
 
-  /** An abort ends this capture's git commands, or its wait for another capture. */
+  /** Aborting the signal kills this capture's git commands, or ends its wait in the queue. */
   capture(kind: CaptureKind, signal = new AbortController().signal): Promise<Capture> {
     const capturing = this.#queue(async () => {
       signal.throwIfAborted();
@@ -47,10 +47,14 @@ export class CapturedFolder {
     return unlessAborted(capturing, signal);
   }
 
-  /** For a turn's end and for an undo, which must work in a folder or on a disk that is too full. */
+  /**
+   * Falls back to a partial capture, because closing a turn and undoing must work even when the folder is
+   * past its limits or the disk is nearly full.
+   */
   captureWhatFits(signal?: AbortSignal): Promise<Capture> {
     return this.capture('whole', signal).catch((error: unknown) => {
-      if (!(error instanceof LastingGap || error instanceof NoRoomError)) throw error;
+      if (!(error instanceof CheckpointsUnavailableError || error instanceof NoRoomError))
+        throw error;
       return this.capture('partial', signal);
     });
   }
@@ -60,7 +64,7 @@ export class CapturedFolder {
     if (this.#queue.activeCount > 0) this.#aborter.abort(reason);
   }
 
-  /** Git's own state in the folder's repository, and in each repository inside the folder. */
+  /** Reads HEAD, the index and the stash of the folder's repository and of each nested repository. */
   snapshots(
     { checkpoint, repository }: Capture,
     signal?: AbortSignal,
@@ -72,7 +76,7 @@ export class CapturedFolder {
     return this.#snapshots.read(folder, repository, nested);
   }
 
-  /** The paths that the folder's git ignores and does not track. Call it after a capture. */
+  /** Returns the paths that git ignores and does not track. The answer relies on an earlier capture. */
   async ignored(paths: readonly string[]): Promise<Set<string>> {
     if (paths.length === 0) return new Set();
     const { rules } = await this.#queue(() => this.#currentCapturer());
@@ -98,9 +102,10 @@ export class CapturedFolder {
 
     const isFirst = !this.#capturer;
     return this.#attempt(kind).catch((error: unknown) => {
-      // The count of bytes is exact only in a capturer's first capture.
+      // Only a capturer's first capture counts bytes exactly. Later captures overestimate, so a size limit
+      // that they hit is checked again with a new capturer.
       const isFinal =
-        (error instanceof LastingGap && isFirst) ||
+        (error instanceof CheckpointsUnavailableError && isFirst) ||
         finalErrors.some((kind) => error instanceof kind);
       if (isFinal || this.#aborter.signal.aborted) throw error;
       return this.#attempt(kind);
@@ -124,13 +129,20 @@ export class CapturedFolder {
     this.#capturer = undefined;
     const { home, own } = await host.disk.places();
     if (placeOf(home, cwd) !== null || isFileSystemRoot(cwd)) {
-      throw new LastingGap('They are never taken of a home folder or a root.');
+      throw new CheckpointsUnavailableError(
+        'Holdfast takes no checkpoints of a home folder or of the root of a disk.',
+      );
     }
 
     const objects = this.objects.abortedBy(signal);
     await objects.prepare();
-    const ownPlace = placeOf(own, cwd) === '' ? 'checkpoints' : placeOf(own, cwd);
-    const capturer = new Capturer({ folder: { host, cwd, signal }, objects, limits, ownPlace });
+    const dataFolderPath = placeOf(own, cwd) === '' ? 'checkpoints' : placeOf(own, cwd);
+    const capturer = new Capturer({
+      folder: { host, cwd, signal },
+      objects,
+      limits,
+      dataFolderPath,
+    });
     await capturer.index.unlock();
     return (this.#capturer = capturer);
   }

@@ -9,55 +9,62 @@ import type { CheckpointLimits } from '../limits';
 import type { ObjectStore } from '../store/object-store';
 import { IgnoreRules } from './ignore-rules';
 import { detailsOf } from './modes-and-folders';
-import { folded, foldsNames } from './spelling';
+import { foldName, foldsNames } from './spelling';
 import { StoreIndex, type IndexChange } from './store-index';
-import { Survey } from './survey';
+import { PathClassifier } from './survey';
 
-/** Git compares times in whole seconds, and so can miss what happens to a file just after a capture. */
-const settlingMs = 2000;
+/** Git compares file times in whole seconds, so it can miss a second write that follows within this time. */
+const racyWindowMs = 2000;
 
-export interface CapturerParts {
+export interface CapturerOptions {
   readonly folder: HostFolder;
   readonly objects: ObjectStore;
   readonly limits: CheckpointLimits;
-  readonly ownPlace: string | null;
+  readonly dataFolderPath: string | null;
 }
 
 /**
- * - `opening` pauses well before the disk is full, so that drafts still save.
- * - `whole` goes on for as long as the changed files fit.
- * - `partial` leaves out what is past a limit or does not fit, where the others fail.
+ * - `opening` fails well before the disk is full, so that there is still room to save drafts.
+ * - `whole` succeeds as long as the changed files fit on the disk.
+ * - `partial` does not fail at a limit or a full disk. It leaves out the files that do not fit.
  */
 export type CaptureKind = 'opening' | 'whole' | 'partial';
 
 export interface Capture {
   readonly checkpoint: Checkpoint;
-  /** On this machine's clock. */
+  /** Both times are on this machine's clock, even for a remote folder. */
   readonly startedAt: number;
   readonly endedAt: number;
   readonly clock: ClockOffset;
-  /** The files that had only just changed, as they were before git read them. */
+  /** The metadata of files that changed just before the capture, taken before git read their contents. */
   readonly recent: ReadonlyMap<string, FileInfo>;
   readonly repository: Repository | null;
 }
 
 /**
- * Takes one folder's checkpoints. The first looks at every file, and a later one only at what git finds
- * changed. After a failure it knows too little to go on, and another has to take its place.
+ * Takes one folder's checkpoints. The first capture inspects every file, and later captures inspect only the
+ * files that git reports as changed. A failure leaves the cached state unreliable, so the caller must then
+ * create a new `Capturer`.
  */
 export class Capturer {
   readonly rules: IgnoreRules;
   readonly index: StoreIndex;
   #last: Checkpoint | undefined;
-  /** What the index holds. The bytes are an upper bound, since a file's earlier size is not kept. */
+  /**
+   * The totals of the store's index. `bytes` is an upper bound, because a file's old size is never
+   * subtracted.
+   */
   #held = { files: 0, bytes: 0 };
-  /** The files that had only just changed at the last capture. */
+  /** The files that changed so shortly before the last capture that git could miss another write to them. */
   #recent = new Map<string, FileInfo>();
-  /** What the project tracks and the index lacks. Git would not show it returning to an ignored folder. */
-  #awaited: string[] = [];
+  /**
+   * Files that the project tracks but the store's index lacks. Each capture checks them by name, because git
+   * would not report such a file reappearing in an ignored folder.
+   */
+  #missingTracked: string[] = [];
   #foldsNames = false;
 
-  constructor(private readonly parts: CapturerParts) {
+  constructor(private readonly parts: CapturerOptions) {
     this.rules = new IgnoreRules(parts.folder, parts.objects);
     this.index = new StoreIndex(parts.objects, parts.folder.cwd);
   }
@@ -77,7 +84,7 @@ export class Capturer {
     const stored = indexed.difference(new Set(changed));
     const held = last ? { ...this.#held, files: this.#held.files - indexed.size } : this.#held;
 
-    const survey = new Survey({
+    const classifier = new PathClassifier({
       ...this.parts,
       rules: this.rules,
       indexed,
@@ -85,64 +92,71 @@ export class Capturer {
       foldsNames: this.#foldsNames,
       allowance: kind === 'partial' ? { ...(await this.#allowance()), stored } : null,
     });
-    await this.#lookAround(survey, indexed, others, tracked);
+    await this.#classifyPaths(classifier, indexed, others, tracked);
 
     const isRecent = ({ changedAt }: FileInfo): boolean =>
-      changedAt > startedAt + clock.aheadMs - clock.errorMs - settlingMs;
-    const change = this.#changeFor(survey, touched, indexed);
+      changedAt > startedAt + clock.aheadMs - clock.errorMs - racyWindowMs;
+    const change = this.#changeFor(classifier, touched, indexed);
     const sizeOf = (paths: readonly string[]): number =>
-      paths.reduce((sum, path) => sum + (survey.covered.get(path)?.size ?? 0), 0);
+      paths.reduce((sum, path) => sum + (classifier.covered.get(path)?.size ?? 0), 0);
     let tree = last?.tree;
     if (!tree || change.added.length + change.removed.length > 0) {
       await this.#checkRoom(kind, sizeOf(change.added.filter((path) => !stored.has(path))));
-      tree = await this.#store(change, survey, !last && all.length === 0, isRecent);
+      tree = await this.#store(change, classifier, !last && all.length === 0, isRecent);
     }
 
     this.#held = {
-      files: held.files + survey.covered.size,
+      files: held.files + classifier.covered.size,
       bytes: held.bytes + sizeOf(change.added),
     };
-    this.#recent = new Map(survey.covered.entries().filter(([, facts]) => isRecent(facts)));
+    this.#recent = new Map(classifier.covered.entries().filter(([, info]) => isRecent(info)));
     const { repository } = this.rules;
     const head = repository?.head ?? null;
-    const checkpoint = (this.#last = { tree, head, ...detailsOf(survey, change.removed, last) });
+    const checkpoint = (this.#last = {
+      tree,
+      head,
+      ...detailsOf(classifier, change.removed, last),
+    });
     return { checkpoint, startedAt, endedAt: Date.now(), clock, recent: this.#recent, repository };
   }
 
-  /** The index entries that a new path may have replaced by a rename of case or composition alone. */
+  /** Finds the index entries that may have been renamed by letter case or Unicode normalization alone. */
   async #respelled(others: string[], tracked: string[], all: string[]): Promise<string[]> {
     const { leftOut = [], folders = [] } = this.#last ?? {};
     const known = new Set([...leftOut.map(([path]) => path), ...folders]);
     const fresh = others.filter((path) => !known.has(path));
     this.#foldsNames ||= await foldsNames(this.parts.folder, [...fresh, ...tracked, ...all]);
     if (!this.#foldsNames || !this.#last || fresh.length === 0) return [];
-    const names = new Set(fresh.map(folded));
+    const names = new Set(fresh.map(foldName));
     return (await this.index.all()).filter((path) =>
-      withAncestors(folded(path)).some((one) => names.has(one)),
+      withAncestors(foldName(path)).some((one) => names.has(one)),
     );
   }
 
-  async #lookAround(
-    survey: Survey,
+  async #classifyPaths(
+    classifier: PathClassifier,
     indexed: ReadonlySet<string>,
     others: readonly string[],
     tracked: readonly string[],
   ): Promise<void> {
-    // Git lists neither a `.git` nor an ignored folder of which the index holds something.
+    // Git lists neither `.git` nor an ignored folder that has a file in the index, so the folders that the
+    // last checkpoint left out are checked again by name.
     const leftBefore = (this.#last?.leftOut ?? []).flatMap(([path, { reason, stamp }]) =>
       stamp || reason === 'unreadable' ? [] : path,
     );
     const matched = this.#last ? await this.rules.noteChanged([...indexed, ...others]) : [];
-    const named = new Set([...indexed, ...tracked, ...matched, ...this.#awaited]);
-    await survey.lookAt(['.git', ...named, ...others, ...leftBefore]);
-    this.#awaited = [...named].filter(
+    const named = new Set([...indexed, ...tracked, ...matched, ...this.#missingTracked]);
+    await classifier.classify(['.git', ...named, ...others, ...leftBefore]);
+    this.#missingTracked = [...named].filter(
       (path) =>
-        this.rules.isTracked(path) && !survey.covered.has(path) && !survey.folders.has(path),
+        this.rules.isTracked(path) &&
+        !classifier.covered.has(path) &&
+        !classifier.folders.has(path),
     );
   }
 
   #changeFor(
-    { covered }: Survey,
+    { covered }: PathClassifier,
     touched: ReadonlySet<string>,
     indexed: ReadonlySet<string>,
   ): IndexChange {
@@ -179,14 +193,14 @@ export class Capturer {
 
   async #store(
     change: IndexChange,
-    survey: Survey,
+    classifier: PathClassifier,
     isIndexEmpty: boolean,
-    isRecent: (facts: FileInfo) => boolean,
+    isRecent: (info: FileInfo) => boolean,
   ): Promise<string> {
     const { repository } = this.rules;
     if (isIndexEmpty && repository?.head?.length === emptyTree.length && change.added.length > 0) {
       try {
-        return await this.index.fillWithHelp(change.added, repository);
+        return await this.index.fillFromRepository(change.added, repository);
       } catch (error) {
         // The repository's objects may be damaged, and the files are not.
         if (!(error instanceof GitError)) throw error;
@@ -195,28 +209,30 @@ export class Capturer {
     try {
       return await this.index.update(change);
     } catch (error) {
-      const safer = error instanceof GitError && (await this.#readBusy(change, survey, isRecent));
+      const safer =
+        error instanceof GitError && (await this.#readChangingFiles(change, classifier, isRecent));
       if (!safer) throw error;
       return this.index.update(safer);
     }
   }
 
   /**
-   * Git gives up on all files if one vanishes while it is read, as happens while a watcher rebuilds a
-   * folder. So the files that are being rewritten are read here, and one that is gone is simply absent.
+   * Git fails the whole update if one file vanishes while being read, which happens when a watcher rebuilds a
+   * folder. For the retry, Holdfast reads the recently changed files itself, and treats a missing file as
+   * deleted.
    */
-  async #readBusy(
+  async #readChangingFiles(
     { removed, added }: IndexChange,
-    { covered }: Survey,
-    isRecent: (facts: FileInfo) => boolean,
+    { covered }: PathClassifier,
+    isRecent: (info: FileInfo) => boolean,
   ): Promise<IndexChange | null> {
     const { folder, limits } = this.parts;
     const { host, cwd } = folder;
     const found = await host.disk.inspect(cwd, added);
     const busy = new Set(
       added.filter((path) => {
-        const facts = found.get(path);
-        return !facts || isRecent(facts);
+        const info = found.get(path);
+        return !info || isRecent(info);
       }),
     );
     if (busy.size === 0) return null;

@@ -3,11 +3,14 @@ import { findRepository, ignoredAmong, trackedFiles, type Repository } from '../
 import type { HostFolder } from '../../hosts/host';
 import type { ObjectStore } from '../store/object-store';
 
-/** What a folder's own git ignores and tracks. In a plain folder the same files and the user's own rules hold. */
+/**
+ * Tells which paths a folder's git ignores and tracks. Outside a repository, `.gitignore` files and the
+ * user's global ignore rules still apply.
+ */
 export class IgnoreRules {
-  /** Null where there is none, or where that one ignores the whole folder. */
+  /** Null if the folder is not in a repository, or if its repository ignores the whole folder. */
   repository: Repository | null = null;
-  /** By the folder of each repository: the tracked paths that a rule may match. */
+  /** For each repository's folder, the tracked paths that an ignore rule may match. */
   readonly #tracked = new Map<string, Set<string>>();
   #indexChangedAt: number | undefined;
 
@@ -16,12 +19,14 @@ export class IgnoreRules {
     private readonly objects: ObjectStore,
   ) {}
 
-  /** Looks at the folder's repository again. Returns tracked paths that are worth a look. */
+  /**
+   * Rereads the repository. If its index changed, returns the files that are tracked despite an ignore rule.
+   */
   async refresh(): Promise<string[]> {
     const { host, cwd } = this.folder;
     const found = await findRepository(this.folder);
-    const isShunned = !!found?.prefix && (await ignoredAmong(this.folder, ['.'])).size > 0;
-    this.repository = isShunned ? null : found;
+    const isIgnored = !!found?.prefix && (await ignoredAmong(this.folder, ['.'])).size > 0;
+    this.repository = isIgnored ? null : found;
 
     const index = this.repository?.index;
     const changedAt = index
@@ -32,14 +37,16 @@ export class IgnoreRules {
     return this.#track('', index ? await trackedFiles(this.folder, 'ignored') : []);
   }
 
-  /** A changed rule may match more of the tracked paths. Returns those that are worth a look. */
+  /** If a `.gitignore` is among the changed paths, returns the tracked files that the rules now match. */
   async noteChanged(paths: readonly string[]): Promise<string[]> {
     if (!this.repository || !paths.some((path) => nameOf(path) === '.gitignore')) return [];
     return this.#track('', await trackedFiles(this.folder, 'ignored'));
   }
 
-  /** Learns of a repository inside the folder. Returns what that tracks, unless it was known. */
-  async meetNested(path: string): Promise<string[]> {
+  /**
+   * Registers a nested repository and returns its tracked files. Returns nothing if it is already registered.
+   */
+  async addNestedRepository(path: string): Promise<string[]> {
     if (path === '' || this.#tracked.has(path)) return [];
     const { host, cwd } = this.folder;
     const files = await trackedFiles({ host, cwd: `${cwd}/${path}` }, 'all');

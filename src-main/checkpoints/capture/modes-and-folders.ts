@@ -1,19 +1,23 @@
 import { parentOf, withAncestors } from '../../base/relative-paths';
 import type { FileInfo } from '../../hosts/disk';
-import { emptyCheckpoint, otherModesOf, runnable, type Checkpoint } from '../checkpoint';
-import type { Survey } from './survey';
+import { emptyCheckpoint, otherModesOf, withExecuteBits, type Checkpoint } from '../checkpoint';
+import type { PathClassifier } from './survey';
 
-/** What a checkpoint records besides its tree. `removed` are the paths that left the index. */
+/**
+ * Builds the parts of a checkpoint that a git tree cannot hold. `removed` lists the paths that left the
+ * index.
+ */
 export function detailsOf(
-  { covered, folders, leftOut }: Survey,
+  { covered, folders, leftOut }: PathClassifier,
   removed: readonly string[],
   last: Checkpoint | undefined,
 ): Omit<Checkpoint, 'tree' | 'head'> {
   const usualMode = last?.usualMode ?? commonestMode(covered.values());
   const seenModes = new Map<string, number | undefined>(removed.map((path) => [path, undefined]));
   for (const [path, { kind, mode }] of [...covered, ...folders]) {
-    const isRunnable = kind === 'folder' || (mode & 0o100) !== 0;
-    const isUsual = kind === 'link' || mode === (isRunnable ? runnable(usualMode) : usualMode);
+    const isExecutable = kind === 'folder' || (mode & 0o100) !== 0;
+    const isUsual =
+      kind === 'link' || mode === (isExecutable ? withExecuteBits(usualMode) : usualMode);
     seenModes.set(path, isUsual ? undefined : mode);
   }
 
@@ -27,7 +31,7 @@ export function detailsOf(
   };
 }
 
-/** The list can be as long as the project, so it stays the same object while no mode changes. */
+/** The list of modes can have an entry for every file, so the same array is reused until a mode changes. */
 function withModes(
   last: Checkpoint,
   seen: ReadonlyMap<string, number | undefined>,

@@ -9,8 +9,9 @@ import { indexPathOf } from './store-index';
 const indexBytes = 512 * 1024 * 1024;
 
 /**
- * Spares a first capture the reading of files that git is just checking out. The store takes the commit's
- * objects meanwhile, and then git's index. Nothing may change the files before this has settled.
+ * Speeds up a new worktree's first capture, which would otherwise read every file. The commit's objects are
+ * copied into the store while git checks the files out, and the worktree's index is copied afterwards.
+ * Nothing else may change the worktree's files until this function returns.
  */
 export async function seed(
   objects: ObjectStore,
@@ -40,7 +41,10 @@ export async function seed(
   }
 }
 
-/** Whether git wrote each file with the very bytes that it stores, and an index that stands alone. */
+/**
+ * Whether the checkout wrote every file byte for byte as committed, and the index is neither split nor
+ * sparse.
+ */
 async function isAsCommitted(root: HostFolder): Promise<boolean> {
   const plain = '!filter !ident !working-tree-encoding !crlf';
   const unconverted = ['!eol', 'eol=lf'].map((eol) => `:(exclude,attr:${plain} ${eol})`);
@@ -50,7 +54,7 @@ async function isAsCommitted(root: HostFolder): Promise<boolean> {
     git(root, ['config', '-z', '--get-regexp', keys], { accepts: (code) => code === 1 }),
   ]);
   const isHarmless = (entry: string): boolean => /\n(false|input|lf)$/.test(entry);
-  // Windows ends the lines of text files in its own way unless it is told otherwise.
+  // Git for Windows converts line endings by default, even when the config does not say so.
   const isWindows = root.host.isLocal && process.platform === 'win32';
   return !isWindows && converted.output.length === 0 && fieldsOf(config).every(isHarmless);
 }

@@ -1,28 +1,28 @@
-// macOS and Windows find a file under any letter case, and macOS under either Unicode composition too.
-// A checkpoint must hold each file once, under the name that its folder lists. Otherwise a rename of
-// case alone looks like a new file, and undoing that deletes the only copy.
+// macOS and Windows match file names in any letter case, and macOS also in either Unicode normalization (NFC
+// or NFD). A checkpoint must hold each file once, under the name in its directory entry. Otherwise a rename
+// that only changes case looks like a new file, and undoing it deletes the only copy.
 import { parentOf } from '../../base/relative-paths';
 import type { FileInfo } from '../../hosts/disk';
 import type { HostFolder } from '../../hosts/host';
 
 const probedPaths = 8;
 
-/** Equal for all spellings that such a disk takes for the same path. */
-export function folded(path: string): string {
+/** Normalizes a path, so that paths that differ only in case or Unicode normalization compare equal. */
+export function foldName(path: string): string {
   return path.normalize('NFC').toLowerCase();
 }
 
-export function hasSeveralCompositions(path: string): boolean {
+export function hasSeveralUnicodeForms(path: string): boolean {
   return path.normalize('NFC') !== path.normalize('NFD');
 }
 
-/** Whether the disk finds some of these paths under another spelling too. */
+/** Tests a few of the paths to find out whether the disk ignores case or Unicode normalization. */
 export async function foldsNames(
   { host, cwd }: HostFolder,
   paths: readonly string[],
 ): Promise<boolean> {
   const samples = [
-    ...paths.values().filter(hasSeveralCompositions).take(probedPaths),
+    ...paths.values().filter(hasSeveralUnicodeForms).take(probedPaths),
     ...paths.values().filter(hasLetters).take(probedPaths),
   ];
   const variants = samples.flatMap((path) =>
@@ -34,10 +34,10 @@ export async function foldsNames(
 }
 
 /**
- * Takes out of `found` the suspects that the disk found only because it ignores their spelling.
- * Returns the spellings under which their folders list them.
+ * Removes from `found` each path that matches its directory entry only because the disk ignores case or
+ * Unicode normalization. Returns the real names of those directory entries.
  */
-export async function dropMisspelled(
+export async function dropInexactNames(
   { host, cwd }: HostFolder,
   found: Map<string, FileInfo>,
   isSuspect: (path: string) => boolean = () => true,
@@ -48,8 +48,8 @@ export async function dropMisspelled(
   const listed = new Set(await host.disk.list(cwd, [...new Set(suspects.map(parentOf))]));
   const misspelled = suspects.filter((path) => !listed.has(path));
   for (const path of misspelled) found.delete(path);
-  const names = new Set(misspelled.map(folded));
-  return names.size > 0 ? [...listed].filter((path) => names.has(folded(path))) : [];
+  const names = new Set(misspelled.map(foldName));
+  return names.size > 0 ? [...listed].filter((path) => names.has(foldName(path))) : [];
 }
 
 function hasLetters(path: string): boolean {

@@ -1,7 +1,7 @@
 import { sha256 } from '../../base/sha256';
 import {
   asFields,
-  borrowing,
+  alternateObjectsEnv,
   fieldsOf,
   firstLineOf,
   longDeadlineMs,
@@ -20,12 +20,14 @@ export interface IndexChange {
 
 export const indexesFolder = 'indexes';
 
-/** Where a folder's index lies in its store. */
+/** The path of a folder's index file, relative to the store. */
 export function indexPathOf(cwd: string): string {
   return `${indexesFolder}/${sha256(cwd).slice(0, 16)}`;
 }
 
-/** One folder's index in a store, by which git knows what has changed there since the last capture. */
+/**
+ * The git index that a store keeps for one folder. Git uses it to find what changed since the last capture.
+ */
 export class StoreIndex {
   readonly #file: string;
 
@@ -36,7 +38,7 @@ export class StoreIndex {
     this.#file = `${objects.path}/${indexPathOf(workTree)}`;
   }
 
-  /** Removes what a killed git left behind. No git may be using this index. */
+  /** Removes the lock and temporary files of a killed git. No git process may be using the index. */
   async unlock(): Promise<void> {
     const { host, path } = this.objects;
     const leftovers = ['.lock', '.first', '.first.lock'].map(
@@ -51,18 +53,21 @@ export class StoreIndex {
     return this.#paths('ls-files', '-z');
   }
 
-  /** The files that are gone, or whose size, times or mode are no longer as recorded. */
+  /** Lists the files that were deleted, or whose size, times or mode differ from their index entry. */
   touched(): Promise<string[]> {
     return this.#paths('diff-files', '--name-only', '-z');
   }
 
-  /** What the index lacks, ignored or not. A folder that it holds nothing of is one entry. */
+  /**
+   * Lists the paths that are not in the index, ignored or not. A wholly unindexed folder is listed as one
+   * path.
+   */
   async others(): Promise<string[]> {
     const paths = await this.#paths('ls-files', '--others', '--directory', '-z');
     return paths.map((path) => path.replace(/\/$/, ''));
   }
 
-  /** Stores the files' contents, and returns the tree of all that the index then holds. */
+  /** Applies the change to the index, stores the new contents, and returns the id of the resulting tree. */
   async update(
     { removed, added, read = new Map() }: IndexChange,
     more?: GitOptions['env'],
@@ -86,11 +91,14 @@ export class StoreIndex {
   }
 
   /**
-   * Fills an empty index from a repository's own objects, which are compressed already. The index
-   * counts only once the store has its own copy of them, since a turn may delete `.git`.
+   * Fills an empty index by borrowing the repository's objects, which saves compressing them again. The index
+   * is moved into place only after the store has copied those objects, because a turn may delete `.git`.
    */
-  async fillWithHelp(added: readonly string[], repository: Repository): Promise<string> {
-    const env = { GIT_INDEX_FILE: `${this.#file}.first`, ...borrowing(repository.objects) };
+  async fillFromRepository(added: readonly string[], repository: Repository): Promise<string> {
+    const env = {
+      GIT_INDEX_FILE: `${this.#file}.first`,
+      ...alternateObjectsEnv(repository.objects),
+    };
     const tree = await this.update({ removed: [], added }, env);
     await this.objects.copyFrom(repository.objects, [tree]);
     await this.objects.host.disk.rename(env.GIT_INDEX_FILE, this.#file);

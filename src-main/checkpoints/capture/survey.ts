@@ -7,23 +7,25 @@ import {
 } from '../../base/relative-paths';
 import type { FileInfo } from '../../hosts/disk';
 import type { HostFolder } from '../../hosts/host';
-import { LastingGap, type LeftOut } from '../checkpoint';
+import { CheckpointsUnavailableError, type LeftOut } from '../checkpoint';
 import type { IgnoreRules } from './ignore-rules';
 import type { CheckpointLimits } from '../limits';
-import { dropMisspelled, hasSeveralCompositions } from './spelling';
+import { dropInexactNames, hasSeveralUnicodeForms } from './spelling';
 
-export interface SurveyParts {
+export interface ClassifierOptions {
   readonly folder: HostFolder;
   readonly rules: IgnoreRules;
   readonly limits: CheckpointLimits;
-  /** Where Holdfast's own files lie in the folder, if they do. */
-  readonly ownPlace: string | null;
-  /** Those of the paths to look at that the store's index holds. */
+  /** The path of Holdfast's data inside the captured folder, or null if the data is elsewhere. */
+  readonly dataFolderPath: string | null;
+  /** The paths to classify that are already in the store's index. */
   readonly indexed: ReadonlySet<string>;
-  /** How much the index holds besides them. */
+  /** The number and size of all the other files in the store's index. */
   readonly held: { readonly files: number; readonly bytes: number };
   readonly foldsNames: boolean;
-  /** Set for a partial capture: how much it may add, and the files that cost nothing to keep. */
+  /**
+   * Set for a partial capture: how much may be added, and the files that are already stored and cost nothing.
+   */
   readonly allowance: {
     readonly files: number;
     readonly bytes: number;
@@ -31,35 +33,38 @@ export interface SurveyParts {
   } | null;
 }
 
-/** Sorts paths, and all that lies beneath them, into what a checkpoint covers and what it leaves out. */
-export class Survey {
+/**
+ * Walks paths recursively, and divides them into the files that a checkpoint covers and those it leaves out.
+ */
+export class PathClassifier {
   readonly covered = new Map<string, FileInfo>();
   readonly leftOut = new Map<string, LeftOut>();
-  /** Every folder that it met. */
   readonly folders = new Map<string, FileInfo>();
   bytes = 0;
   readonly #spent = { files: 0, bytes: 0 };
   readonly #ignored = new Set<string>();
   readonly #judged = new Set<string>();
 
-  constructor(private readonly parts: SurveyParts) {}
+  constructor(private readonly parts: ClassifierOptions) {}
 
-  /** It goes down a level at a time, so as never to enter an ignored folder, and to ask git seldom. */
-  async lookAt(paths: Iterable<string>): Promise<void> {
+  /** Walks breadth first, so that one run of git checks a whole level and no ignored folder is entered. */
+  async classify(paths: Iterable<string>): Promise<void> {
     const { host, cwd } = this.parts.folder;
     for (let level = new Set(paths); level.size > 0;) {
       const { found, respelled } = await this.#find(level);
-      const tracked = await this.#meetRepositories(found);
+      const tracked = await this.#findNestedRepositories(found);
       await this.#learnIgnored(found);
-      const toEnter = this.#inOrder(found).flatMap(([path, facts]) =>
-        this.#place(path, facts) ? path : [],
+      const toEnter = this.#inOrder(found).flatMap(([path, info]) =>
+        this.#place(path, info) ? path : [],
       );
       if (!this.parts.allowance) this.#checkRoom();
       level = new Set([...tracked, ...respelled, ...(await host.disk.list(cwd, toEnter))]);
     }
   }
 
-  /** An allowance goes to the files that were covered before, and then to the smallest. */
+  /**
+   * A partial capture spends its allowance on previously covered files first, and then on the smallest files.
+   */
   #inOrder(found: ReadonlyMap<string, FileInfo>): [string, FileInfo][] {
     const { allowance, indexed } = this.parts;
     if (!allowance) return [...found];
@@ -70,8 +75,8 @@ export class Survey {
   }
 
   /**
-   * The paths that exist and are reached through real folders, and any `.git` on their way. Git may
-   * spell a name otherwise than its folder does, and `respelled` then has the folder's spelling.
+   * Returns the paths that exist and do not lead through a symlink, plus any `.git` in their parent folders.
+   * Where a path differs from its directory entry in case or normalization, `respelled` has the entry's name.
    */
   async #find(
     paths: ReadonlySet<string>,
@@ -83,32 +88,32 @@ export class Survey {
     const wanted = new Set([...paths, ...unmet.map((path) => `${path}/.git`)]);
     const asked = outermostFirst(new Set([...wanted, ...unmet]));
     const answers = await host.disk.inspect(cwd, asked);
-    const isSuspect = this.parts.foldsNames ? undefined : hasSeveralCompositions;
-    const respelled = await dropMisspelled(this.parts.folder, answers, isSuspect);
+    const isSuspect = this.parts.foldsNames ? undefined : hasSeveralUnicodeForms;
+    const respelled = await dropInexactNames(this.parts.folder, answers, isSuspect);
 
     const found = new Map<string, FileInfo>();
     for (const path of asked) {
-      const facts = answers.get(path);
+      const info = answers.get(path);
       if (parentOf(path) !== '' && !this.folders.has(parentOf(path))) continue;
-      if (facts?.kind === 'folder') {
-        this.folders.set(path, facts);
-        // What it holds only seems to be absent.
-        if (!facts.isReadable) this.leftOut.set(path, { reason: 'unreadable' });
+      if (info?.kind === 'folder') {
+        this.folders.set(path, info);
+        // The files in an unreadable folder must not be mistaken for deleted files.
+        if (!info.isReadable) this.leftOut.set(path, { reason: 'unreadable' });
       }
-      if (facts && wanted.has(path)) found.set(path, facts);
-      // A name that is not UTF-8 does not survive being read as text.
-      const isGarbled = !facts && path.includes('\uFFFD') && !this.parts.indexed.has(path);
+      if (info && wanted.has(path)) found.set(path, info);
+      // A file name that is not valid UTF-8 is decoded with U+FFFD in it, and then cannot be found on disk.
+      const isGarbled = !info && path.includes('\uFFFD') && !this.parts.indexed.has(path);
       if (isGarbled) this.leftOut.set(path, { reason: 'unreadable' });
     }
     return { found, respelled: respelled.filter((path) => !found.has(path)) };
   }
 
-  async #meetRepositories(found: ReadonlyMap<string, FileInfo>): Promise<string[]> {
+  async #findNestedRepositories(found: ReadonlyMap<string, FileInfo>): Promise<string[]> {
     const { rules } = this.parts;
     const tracked: string[][] = [];
     for (const [path, { kind }] of found) {
-      if (isGitFolder(path)) tracked.push(await rules.meetNested(parentOf(path)));
-      // A submodule may lie in an ignored folder, which is not entered.
+      if (isGitFolder(path)) tracked.push(await rules.addNestedRepository(parentOf(path)));
+      // The walk skips ignored folders, so a submodule inside one has to be checked by name.
       else if (kind === 'folder' && rules.isTracked(path)) tracked.push([`${path}/.git`]);
     }
     return tracked.flat();
@@ -129,10 +134,10 @@ export class Survey {
     for (const path of asked) this.#judged.add(path);
   }
 
-  /** Returns whether it is a folder to go into. */
-  #place(path: string, facts: FileInfo): boolean {
-    const { indexed, rules, limits, ownPlace } = this.parts;
-    const isFolder = facts.kind === 'folder';
+  /** Records the path as covered or left out. Returns true for a folder that the walk should enter. */
+  #place(path: string, info: FileInfo): boolean {
+    const { indexed, rules, limits, dataFolderPath } = this.parts;
+    const isFolder = info.kind === 'folder';
     const isTracked = !isFolder && rules.isTracked(path);
     const isIgnored = this.#ignored.has(path) && !isTracked;
     const ignoredFolder = isIgnored && ancestorsOf(path).find((one) => this.#ignored.has(one));
@@ -140,29 +145,29 @@ export class Survey {
       const hasStamp = at === path && !isFolder && reason !== 'repository';
       this.leftOut.set(at, {
         reason,
-        ...(hasStamp && { stamp: `${facts.size} ${facts.modifiedAt}` }),
+        ...(hasStamp && { stamp: `${info.size} ${info.modifiedAt}` }),
       });
       return false;
     };
 
     if (isGitFolder(path)) return leave('repository');
-    if (path === ownPlace) return leave('own');
-    if (facts.kind === 'other' || this.covered.has(path)) return false;
+    if (path === dataFolderPath) return leave('own');
+    if (info.kind === 'other' || this.covered.has(path)) return false;
     if (ignoredFolder && (isFolder || !indexed.has(path))) return leave('ignored', ignoredFolder);
-    if (isIgnored && (isFolder || facts.size > limits.ignoredFileBytes)) return leave('ignored');
-    if (!facts.isReadable) return leave('unreadable');
-    if (!isFolder && facts.size > limits.fileBytes) return leave('large');
-    if (!this.#spendOn(path, isFolder ? 0 : facts.size)) return leave('limit');
+    if (isIgnored && (isFolder || info.size > limits.ignoredFileBytes)) return leave('ignored');
+    if (!info.isReadable) return leave('unreadable');
+    if (!isFolder && info.size > limits.fileBytes) return leave('large');
+    if (!this.#spendOn(path, isFolder ? 0 : info.size)) return leave('limit');
     if (isFolder) return true;
 
-    // A nested repository may have turned out to track it.
+    // The file may have been left out as ignored before the nested repository that tracks it was found.
     this.leftOut.delete(path);
-    this.covered.set(path, facts);
-    this.bytes += facts.size;
+    this.covered.set(path, info);
+    this.bytes += info.size;
     return false;
   }
 
-  /** False if a partial capture has no allowance left for it. */
+  /** Charges a file to a partial capture's allowance. Returns false if the file does not fit. */
   #spendOn(path: string, bytes: number): boolean {
     const { allowance, indexed } = this.parts;
     if (!allowance || allowance.stored.has(path)) return true;
@@ -179,7 +184,7 @@ export class Survey {
       held.files + this.covered.size > limits.folderFiles ||
       held.bytes + this.bytes > limits.folderBytes
     ) {
-      throw new LastingGap(
+      throw new CheckpointsUnavailableError(
         'This folder holds more than 200,000 files or 2 GB that are not ignored.',
       );
     }

@@ -14,7 +14,7 @@ export interface StoreRecord {
   readonly owner: string;
   readonly hostId: string;
   readonly usedAt: number;
-  /** What it took on disk when it was last measured. Null if it has been used since. */
+  /** The store's size on disk when it was last measured. Null if the store has been used since then. */
   readonly bytes: number | null;
 }
 
@@ -23,8 +23,8 @@ type Work<Value> = (store: OpenStore) => Promise<Value>;
 const select = 'SELECT id, owner, hostId, usedAt, bytes FROM checkpoint_stores';
 
 /**
- * The stores that this database knows. Any number of callers may add to a store at once. Whatever
- * removes objects has the store alone. The stores' code is loaded when the first one is used.
+ * Keeps the list of checkpoint stores, and locks them. Any number of callers may add objects to a store at
+ * once, but removing objects takes an exclusive lock. The code for a store is loaded on first use.
  */
 export class CheckpointStores {
   readonly #open = new Map<string, OpenStore>();
@@ -46,7 +46,7 @@ export class CheckpointStores {
     return this.database.get(`${select} WHERE id = ?`, id);
   }
 
-  /** The id of an owner's store on a host. Nothing of it need be on disk yet. */
+  /** Returns the id of an owner's store on a host, adding a record if needed. Nothing is created on disk. */
   idFor(owner: string, host: Host): string {
     const sql = `${select} WHERE owner = ? AND hostId = ?`;
     const known = this.database.get<StoreRecord>(sql, owner, host.id);
@@ -57,14 +57,14 @@ export class CheckpointStores {
     return id;
   }
 
-  /** Undefined if the store has not been used in this launch. */
+  /** Returns undefined if the store has not been used since Holdfast started. */
   ifOpen(id: string): OpenStore | undefined {
     return this.#open.get(id);
   }
 
   /**
-   * No object is removed while the work runs. If the work fails in a way that suggests damage, the
-   * store is checked and repaired as soon as nobody uses it.
+   * Runs `work` with a shared lock, so that no object is removed meanwhile. If `work` fails in a way that
+   * suggests damage, the store is checked and repaired as soon as the lock is free.
    */
   async use<Value>(id: string, host: Host, work: Work<Value>): Promise<Value> {
     const lock = this.#lockOf(id);
@@ -75,7 +75,7 @@ export class CheckpointStores {
     }
   }
 
-  /** Waits until nobody uses the store. Never call it from inside `use`. */
+  /** Runs `work` with an exclusive lock. Calling this from inside `use` would deadlock. */
   useAlone<Value>(id: string, host: Host, work: Work<Value>): Promise<Value> {
     return this.#lockOf(id).alone(() => this.#run(id, host, work));
   }
@@ -97,7 +97,7 @@ export class CheckpointStores {
     this.database.run('UPDATE checkpoint_stores SET bytes = ? WHERE id = ?', bytes, id);
   }
 
-  /** Call it from inside `useAlone`. */
+  /** Deletes a store. The caller must be inside `useAlone`. */
   async remove({ id, objects }: OpenStore): Promise<void> {
     this.#open.delete(id);
     await objects.host.disk.removeTree(objects.path);

@@ -1,11 +1,14 @@
-/** Undefined for a binary, and for a text whose lines end in both ways or that has none. */
+/** Returns undefined for a binary file, and for text with mixed line endings or no line endings. */
 function lineEndOf(bytes: Buffer | undefined): string | undefined {
   if (!bytes || bytes.includes(0)) return undefined;
   const ends = new Set(bytes.toString('latin1').match(/\r?\n/g));
   return ends.size === 1 ? [...ends][0] : undefined;
 }
 
-/** With `autocrlf`, one file can have CRLF in a worktree and LF in its project, and every line would conflict. */
+/**
+ * Returns a function that converts text from the line endings of `from` to those of `to`. With `autocrlf`, a
+ * file can have CRLF in a worktree and LF in the project, and a merge would then conflict on every line.
+ */
 export function lineEndsAdapter(
   from: Buffer | undefined,
   to: Buffer | undefined,

@@ -1,6 +1,6 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import {
-  borrowing,
+  alternateObjectsEnv,
   fieldsOf,
   firstLineOf,
   git,
@@ -17,9 +17,8 @@ import {
   type Checkpoint,
   type Version,
 } from '../checkpoint';
-import { lineEndsAdapter } from './line-ends';
 
-/** No configuration but the store's own, which Holdfast wrote. */
+/** Makes git ignore the system's and the user's configuration, and read only the store's own. */
 const isolation = {
   GIT_CONFIG_NOSYSTEM: '1',
   GIT_CONFIG_GLOBAL: '/dev/null',
@@ -33,7 +32,7 @@ const isolation = {
 const config = [
   'core.autocrlf=false',
   'core.protectNTFS=false',
-  // Names are kept as the folder spells them. `spelling.ts` deals with disks that ignore the spelling.
+  // Store names exactly as the directory lists them. `name-folding.ts` handles case-insensitive disks.
   'core.ignorecase=false',
   'core.precomposeunicode=false',
   'core.compression=1',
@@ -43,12 +42,13 @@ const config = [
   'pack.window=0',
 ];
 
-/** These outrank a project's `.gitattributes`, which could rewrite line ends and run filters. */
+/**
+ * These attributes override a project's `.gitattributes`, which could convert line endings and run filters.
+ */
 const attributes = '* -text -filter -ident -working-tree-encoding !diff !merge\n';
 
 const batchBytes = 32 * 1024 * 1024;
-const rememberedMerges = 1000;
-/** Up to this many paths are named to git. For more, it lists the whole tree. */
+/** Up to this many paths are passed to `git ls-tree`. With more paths, the whole tree is listed. */
 const namedPaths = 50;
 
 export function idOf(bytes: Uint8Array, type = 'blob'): string {
@@ -56,7 +56,7 @@ export function idOf(bytes: Uint8Array, type = 'blob'): string {
 }
 
 interface SharedState {
-  /** By the ids of the three versions. An undo asks for the same merges as its preview did. */
+  /** Merge results by the ids of the three versions. An undo repeats the merges that its preview made. */
   readonly merged: Map<string, string | null>;
   prepared?: Promise<void>;
 }
@@ -70,12 +70,12 @@ export class ObjectStore {
     private readonly shared: SharedState = { merged: new Map() },
   ) {}
 
-  /** The same store, with its git commands ended by this signal. */
+  /** Returns a view of this store whose git commands are killed when the signal aborts. */
   abortedBy(signal: AbortSignal): ObjectStore {
     return new ObjectStore(this.host, this.path, signal, this.shared);
   }
 
-  /** With a `workTree`, git runs there and sees those files. */
+  /** Runs git on the store. With `workTree`, git uses that folder as its working tree. */
   async git(
     args: readonly string[],
     options: GitOptions & { readonly workTree?: string } = {},
@@ -95,7 +95,7 @@ export class ObjectStore {
     return { GIT_DIR: this.path, ...(workTree && { GIT_WORK_TREE: workTree }) };
   }
 
-  /** Makes the store if it is not there. The first call also clears the locks that a kill left. */
+  /** Creates the store if it is missing. The first call also removes lock files that a killed git left. */
   async prepare(): Promise<void> {
     const earlier = this.shared.prepared;
     const isThere = await earlier?.then(
@@ -106,7 +106,7 @@ export class ObjectStore {
     await this.shared.prepared;
   }
 
-  /** Writes git's own files anew, and leaves the objects as they are. */
+  /** Recreates git's metadata files, and keeps the objects. */
   async reinitialize(): Promise<void> {
     for (const file of ['HEAD', 'config', 'refs', 'packed-refs', 'info']) {
       await this.host.disk.removeTree(`${this.path}/${file}`);
@@ -118,7 +118,7 @@ export class ObjectStore {
     return (await this.host.disk.kindOf(`${this.path}/objects`)) === 'folder';
   }
 
-  /** A checkpoint's files: all of them, or at least those at these paths. */
+  /** Lists a checkpoint's files. With `paths`, the result has at least those files, and may have more. */
   async files(checkpoint: Checkpoint, paths?: readonly string[]): Promise<Map<string, Version>> {
     if (checkpoint.tree === emptyTree || paths?.length === 0) return new Map();
     const modeOf = modesIn(checkpoint);
@@ -137,21 +137,21 @@ export class ObjectStore {
     );
   }
 
-  /** The contents with these ids, each checked, in their order and in batches of a bounded size. */
+  /** Reads contents in order, in batches of limited size. Throws if a content is missing or damaged. */
   async *contents(ids: readonly string[]): AsyncGenerator<Map<string, Buffer>> {
     const sizes = await this.sizes(ids);
     if (ids.some((id) => !sizes.has(id))) throw new DamagedStoreError();
     for (const batch of batchesOf(sizes)) {
-      const read = await this.#readWhileSound(batch);
+      const read = await this.#readUntilDamaged(batch);
       if (read.size < batch.length) throw new DamagedStoreError();
       yield read;
     }
   }
 
-  /** For a few contents, which fit into memory together. */
+  /** Reads all the contents into memory at once. Use `contents` where they may be large. */
   async readAll(ids: readonly string[]): Promise<Map<string, Buffer>> {
     const distinct = [...new Set(ids)];
-    const read = await this.#readWhileSound(distinct);
+    const read = await this.#readUntilDamaged(distinct);
     if (read.size < distinct.length) throw new DamagedStoreError();
     return read;
   }
@@ -160,19 +160,19 @@ export class ObjectStore {
     return (await this.readAll([id])).get(id) ?? Buffer.of();
   }
 
-  /** Throws unless every one of these contents is whole. */
+  /** Throws if any of these contents is missing or damaged. */
   async check(ids: readonly string[]): Promise<void> {
     for await (const batch of this.contents(ids)) batch.clear();
   }
 
-  /** The objects, of any type, that can be read back whole. */
+  /** Returns the ids of the objects, of any type, that can be read back undamaged. */
   async readableAmong(ids: readonly string[]): Promise<string[]> {
     const readable: string[][] = [];
     const sizes = await this.sizes(ids);
-    // A size can be unreadable where the object is, and git answers nothing after that.
+    // `sizes` stops at the first damaged object, so an id without a size may still be readable.
     for (const batch of batchesOf(new Map(ids.map((id) => [id, sizes.get(id) ?? 0])))) {
       for (let rest = batch; rest.length > 0;) {
-        const read = await this.#readWhileSound(rest);
+        const read = await this.#readUntilDamaged(rest);
         readable.push([...read.keys()]);
         rest = rest.slice(read.size + 1);
       }
@@ -180,7 +180,7 @@ export class ObjectStore {
     return readable.flat();
   }
 
-  /** The sizes of the objects that the store has, by id. */
+  /** Maps ids to sizes. Objects that the store lacks are left out. */
   async sizes(wanted: readonly string[]): Promise<Map<string, number>> {
     const ids = [...new Set(wanted)];
     if (ids.length === 0) return new Map();
@@ -203,30 +203,33 @@ export class ObjectStore {
     await this.git(['fast-import', '--quiet', '--depth=0'], { input, deadlineMs: longDeadlineMs });
   }
 
-  /** The id of every object. */
+  /** Lists every object in the store. */
   async ids(): Promise<Set<string>> {
     const args = ['cat-file', '--batch-all-objects', '--unordered', '--batch-check=%(objectname)'];
     return new Set(String((await this.git(args)).output).match(/\w+/g));
   }
 
-  /** These objects, with all that the trees among them hold. */
+  /** Returns these ids, plus the id of every object reachable from them. */
   async reachable(ids: readonly string[], env?: GitOptions['env']): Promise<string[]> {
     const args = ['rev-list', '--objects', '--no-object-names', '--stdin'];
     const { output } = await this.git(args, { input: asLines(ids), env });
     return String(output).match(/\w+/g) ?? [];
   }
 
-  /** Whether the store has these trees, with all that they hold. */
+  /** Whether the store has these trees and every object reachable from them. */
   async isWhole(...trees: string[]): Promise<boolean> {
     const args = ['rev-list', '--objects', '--quiet', '--stdin'];
     const accepts = (code: number): boolean => code === 128;
     return (await this.git(args, { input: asLines(trees), accepts })).code === 0;
   }
 
-  /** Copies from another folder of objects what these ids need and the store lacks. */
+  /** Copies the objects reachable from `ids` out of another objects directory, unless the store has them. */
   async copyFrom(objects: string, ids: readonly string[]): Promise<void> {
     await this.prepare();
-    const [needed, held] = await Promise.all([this.reachable(ids, borrowing(objects)), this.ids()]);
+    const [needed, held] = await Promise.all([
+      this.reachable(ids, alternateObjectsEnv(objects)),
+      this.ids(),
+    ]);
     const missing = needed.filter((id) => !held.has(id));
     await this.pack(missing, { borrowsFrom: objects });
   }
@@ -240,7 +243,7 @@ export class ObjectStore {
     const flags = ['-q', '--delta-base-offset', ...(reusesData ? [] : ['--no-reuse-object'])];
     const written = await this.git(['pack-objects', ...flags, `${this.path}/objects/pack/pack`], {
       input: asLines(ids),
-      env: borrowsFrom ? borrowing(borrowsFrom) : {},
+      env: borrowsFrom ? alternateObjectsEnv(borrowsFrom) : {},
       config: ['core.fsync=objects,derived-metadata'],
       deadlineMs: longDeadlineMs,
     });
@@ -254,21 +257,9 @@ export class ObjectStore {
     return sizes.reduce((sum, [, kilobytes]) => sum + Number(kilobytes) * 1024, 0);
   }
 
-  /** Applies to `own` what changed from `base` to `other`. Null for a conflict, and for what is not text. */
-  async merge(own: string, base: string, other: string): Promise<string | null> {
-    const { merged } = this.shared;
-    const ids = [own, base, other];
-    const known = merged.get(ids.join());
-    if (known !== undefined) return known;
-    const result = await this.#merge(ids);
-    if (merged.size >= rememberedMerges) merged.clear();
-    merged.set(ids.join(), result);
-    return result;
-  }
-
-  /** Call it when objects may have been removed. */
-  forgetMerges(): void {
-    this.shared.merged.clear();
+  /** The cache of `mergeContents`. Clear it whenever objects may have been removed. */
+  get merges(): Map<string, string | null> {
+    return this.shared.merged;
   }
 
   async #prepare(): Promise<void> {
@@ -281,27 +272,8 @@ export class ObjectStore {
     await disk.put(this.path, 'info/attributes', { bytes: Buffer.from(attributes), mode: 0o600 });
   }
 
-  async #merge(ids: readonly string[]): Promise<string | null> {
-    const { disk } = this.host;
-    const contents = await this.readAll(ids);
-    const folder = `${this.path}/merging/${randomUUID()}`;
-    await disk.makeTree(folder);
-    try {
-      const [own, base] = ids.map((id) => contents.get(id));
-      const adapt = lineEndsAdapter(base, own);
-      for (const [id, bytes] of contents) {
-        await disk.put(folder, id, { bytes: adapt(bytes), mode: 0o600 }, true);
-      }
-      const files = ids.map((id) => `${folder}/${id}`);
-      const merged = await this.git(['merge-file', '--stdout', ...files], { accepts: () => true });
-      return merged.code === 0 ? await this.add(merged.output) : null;
-    } finally {
-      await disk.removeTree(folder);
-    }
-  }
-
   /** Reads objects in order, up to the first that is missing or damaged. */
-  async #readWhileSound(ids: readonly string[]): Promise<Map<string, Buffer>> {
+  async #readUntilDamaged(ids: readonly string[]): Promise<Map<string, Buffer>> {
     const read = new Map<string, Buffer>();
     let rest = ids.length > 0 ? await this.#ask('--batch', ids) : Buffer.of();
     for (const id of ids) {
@@ -315,7 +287,7 @@ export class ObjectStore {
     return read;
   }
 
-  /** Git stops at a damaged object with code 128, and the answers that it then lacks show that. */
+  /** Git exits with 128 at a damaged object. Callers detect the damage from the answers that are missing. */
   async #ask(form: string, ids: readonly string[]): Promise<Buffer> {
     const options = { input: asLines(ids), accepts: (code: number) => code === 128 };
     return (await this.git(['cat-file', form, '--buffer'], options)).output;

@@ -1,5 +1,5 @@
-// Schema v5 gave each worktree a store of its own. The migration points their records at the project's
-// store, and leaves the objects to be copied here, since a store may lie on a host that is offline.
+// Schema v5 gave each worktree its own store. The migration points the records at the project's store, but
+// cannot copy the objects, because a store may be on a host that is offline. This file copies them later.
 import type { Log } from '../../base/log';
 import type { Database } from '../../database/database';
 import { HostUnreachableError } from '../../hosts/host';
@@ -14,7 +14,7 @@ interface Import {
   readonly content: string | null;
 }
 
-/** Whatever fails stays where it is, and is tried again at the store's next use. */
+/** An import that fails stays on record, and is retried the next time the store is used. */
 export async function importOlderStores(
   database: Database,
   { id, objects }: OpenStore,
@@ -37,7 +37,7 @@ export async function importOlderStores(
   const contents = imports.filter(({ content }) => content !== null);
   await attempt(contents, async () => {
     await objects.addAll(contents.map(({ content }) => Buffer.from(content ?? '')));
-    // Each folder now has an index of its own.
+    // Schema v5 kept a single index file in the store. Each folder now has its own index.
     await objects.host.disk.put(objects.path, 'index', null);
   });
   for (const one of imports) {
@@ -57,7 +57,7 @@ async function moveIn(objects: ObjectStore, older: ObjectStore): Promise<void> {
   await objects.host.disk.removeTree(older.path);
 }
 
-/** Throws unless each object of the older store can then be read back, whole, from the newer. */
+/** Throws unless the new store ends up with every object of the old store, and each copy can be read back. */
 async function copyAll(objects: ObjectStore, older: ObjectStore): Promise<void> {
   const wanted = await older.ids();
   const missing = [...wanted.difference(await objects.ids())];

@@ -5,18 +5,27 @@ import { emptyCheckpoint, type Checkpoint, type Needs, type SavedCheckpoint } fr
 import type { CheckpointLimits } from '../limits';
 import { ObjectStore } from './object-store';
 
-/** Each folder that is remembered holds its last checkpoint in memory. A forgotten one is merely slower once. */
+/** How many folders keep their last checkpoint in memory. An evicted folder's next capture is only slower. */
 const rememberedFolders = 16;
 
 type Details = Omit<Checkpoint, 'tree' | 'head'>;
 
-/** A store that is in use in this launch. A project and its worktrees share one. */
+/**
+ * A store that has been used since Holdfast started, with its caches. A project and its worktrees share a
+ * store.
+ */
 export class OpenStore {
-  /** By path, the most recently used last. */
+  /** Keyed by path, with the most recently used folder last. */
   readonly #folders = new Map<string, CapturedFolder>();
-  /** By the list of modes, which stays the same object from capture to capture while it is unchanged. */
+  /**
+   * Avoids saving the same details twice. The key is the `otherModes` array, which captures reuse while
+   * unchanged.
+   */
   #savedDetails = new WeakMap<object, { readonly details: Details; readonly id: string }>();
-  /** What a running turn or an open panel needs, and no record names. A key may be a folder's path. */
+  /**
+   * Objects that a running turn or an open panel needs, but that no database record references. Pruning keeps
+   * them. If a key is a folder's path, the pin is dropped when that folder is evicted from the cache.
+   */
   readonly pinned = new Map<string, () => Needs>();
 
   constructor(
@@ -29,7 +38,7 @@ export class OpenStore {
     return this.#folders.has(cwd);
   }
 
-  /** Keep the result only for as long as the store is in use. */
+  /** The result is valid only while the caller holds the store's lock. */
   folder(cwd: string): CapturedFolder {
     const folder = this.#folders.get(cwd) ?? new CapturedFolder(this.objects, cwd, this.limits);
     this.#folders.delete(cwd);
@@ -37,20 +46,23 @@ export class OpenStore {
     return folder;
   }
 
-  /** Call it only while nobody uses the store. */
+  /** Evicts folders from the cache. Nobody else may be using the store. */
   forgetFolders(isForgotten: (cwd: string) => boolean): void {
     for (const cwd of this.#folders.keys()) if (isForgotten(cwd)) this.#forget(cwd);
     this.#savedDetails = new WeakMap();
   }
 
-  /** Call it only while nobody uses the store. */
+  /** Nobody else may be using the store. */
   forgetLeastUsedFolders(): void {
     for (const [cwd, { isBusy }] of [...this.#folders].slice(0, -rememberedFolders)) {
       if (!isBusy) this.#forget(cwd);
     }
   }
 
-  /** Puts a checkpoint's lists into the store, since they grow with the folder and not with a change. */
+  /**
+   * Saves a checkpoint's lists as a blob. They grow with the size of the folder, so they stay out of the
+   * database.
+   */
   async save({ tree, head, ...details }: Checkpoint): Promise<SavedCheckpoint> {
     if (isDeepStrictEqual({ ...emptyCheckpoint, ...details }, emptyCheckpoint)) {
       return { tree, head, details: null };
@@ -68,7 +80,10 @@ export class OpenStore {
     return { ...(JSON.parse(String(await this.objects.read(details))) as Details), tree, head };
   }
 
-  /** Whether a repair has taken part of what it takes to compare this checkpoint with another. */
+  /**
+   * Whether a repair has removed a tree or the details blob, so that the checkpoint can no longer be
+   * compared.
+   */
   async lacks({ tree, details }: SavedCheckpoint): Promise<boolean> {
     const listing = await this.objects.git(['ls-tree', '-r', '-d', tree], {
       accepts: (code) => code === 1 || code === 128,

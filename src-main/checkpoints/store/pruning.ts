@@ -11,10 +11,10 @@ export function allOf(needs: readonly Needs[]): Needs {
 }
 
 /**
- * Removes the indexes of all other folders, and returns what the remaining indexes and the
- * store's pins need. Like `keepOnly`, it needs the store alone.
+ * Deletes the index of every folder that is not listed, and returns the objects that the remaining indexes
+ * and the store's pins need. The caller must hold the store's exclusive lock.
  */
-export async function keepFolders(store: OpenStore, folders: readonly string[]): Promise<Needs> {
+export async function pruneIndexes(store: OpenStore, folders: readonly string[]): Promise<Needs> {
   const { objects } = store;
   const kept = new Set(folders.map(indexPathOf));
   store.forgetFolders((cwd) => !folders.includes(cwd));
@@ -27,16 +27,19 @@ export async function keepFolders(store: OpenStore, folders: readonly string[]):
     if (kept.has(index)) trees.push(firstLineOf(await objects.git(['write-tree'], { env })));
     else await objects.host.disk.put(objects.path, index, null);
   }
-  // An index that names a lost object would keep that file from being stored again.
+  // If an index refers to a lost object, git assumes that the file is stored and never stores it again.
   if (trees.length > 0 && !(await objects.isWhole(...trees))) throw new DamagedStoreError();
   return allOf([{ trees, contents: [] }, ...store.pinned.values().map((needs) => needs())]);
 }
 
-/** Frees all that is not needed, and what a kill left. Packed objects go only if it `repacks`. */
-export async function keepOnly(store: OpenStore, needs: Needs, repacks: boolean): Promise<void> {
+/**
+ * Deletes the objects that are not in `needs`, and the leftovers of a killed git. Packed objects are deleted
+ * only if `repacks` is set. The caller must hold the store's exclusive lock.
+ */
+export async function pruneStore(store: OpenStore, needs: Needs, repacks: boolean): Promise<void> {
   const { objects } = store;
   if (!(await objects.exists())) return;
-  objects.forgetMerges();
+  objects.merges.clear();
   const root = await rootOf(store, needs);
   const options = { deadlineMs: longDeadlineMs };
   await objects.git(['update-ref', 'refs/kept', root]);
@@ -60,11 +63,11 @@ export async function diskSizes(store: OpenStore, needs: Needs): Promise<Map<str
 }
 
 /**
- * One tree that holds all that is needed. Git would refuse to walk a tree that lost an object in a
- * repair, so of such a tree the contents that are left are listed instead.
+ * Writes one tree that references every needed object. Git refuses to walk a tree that lost an object in a
+ * repair, so such a tree is replaced by the blobs that it still has.
  */
 async function rootOf({ objects }: OpenStore, needs: Needs): Promise<string> {
-  // Git knows the empty tree without storing it, and `fsck` would find it missing.
+  // Git treats the empty tree as built in and does not store it, so `fsck` would report it as missing.
   const trees = new Set(needs.trees).difference(new Set([emptyTree]));
   const contents = new Set(needs.contents);
   if (!(await objects.isWhole(...trees))) {

@@ -1,12 +1,12 @@
-// A store is damaged only if a git that works says so. A repair removes the bad objects and nothing
-// else, so it costs only the checkpoints that need them. The next capture stores again whichever of
-// those the folder still has.
+// Repairs a damaged store. A store counts as damaged only if a working git reports the damage. A repair
+// removes only the bad objects, so only the checkpoints that need those objects are lost. The next capture
+// stores any of those contents that the folder still has.
 import { parentOf } from '../../base/relative-paths';
 import { firstLineOf, git, longDeadlineMs } from '../../git/git';
 import { indexesFolder } from '../capture/store-index';
 import type { ObjectStore } from './object-store';
 
-/** Each round removes the objects that fit into the beginning of git's report. */
+/** Only the start of the `git fsck` report is kept, so removing every bad object can take several rounds. */
 const mostRounds = 100;
 
 /** Returns whether anything was damaged. Nobody else may be using the store. */
@@ -22,18 +22,18 @@ export async function repair(objects: ObjectStore): Promise<boolean> {
     if (!(await removeObjectsNamedIn(objects, errors))) break;
     isDamaged = true;
   }
-  // An index that names a lost object would keep that file from being stored again.
+  // If an index refers to a lost object, git assumes that the file is stored and never stores it again.
   for (const index of await disk.list(objects.path, [indexesFolder])) {
     if (!isDamaged && (await isIndexSound(objects, index))) continue;
     await disk.put(objects.path, index, null);
     isDamaged = true;
   }
   if (isDamaged) await disk.removeTree(`${objects.path}/refs/kept`);
-  objects.forgetMerges();
+  objects.merges.clear();
   return isDamaged;
 }
 
-/** After an update of Xcode, for one, git fails at everything until its licence is accepted. */
+/** Git itself can be broken. After an Xcode update, every command fails until the new licence is accepted. */
 async function gitWorks({ host, path }: ObjectStore): Promise<boolean> {
   const folder = { host, cwd: parentOf(path) };
   return (await git(folder, ['version'], { accepts: () => true })).code === 0;
@@ -45,7 +45,10 @@ async function isIndexSound(objects: ObjectStore, index: string): Promise<boolea
   return written.code === 0 && objects.isWhole(firstLineOf(written));
 }
 
-/** Lines that begin “error in” are left out: those object to a whole content, such as an odd `.gitmodules`. */
+/**
+ * Lines that begin with “error in” are skipped. They complain about intact objects, such as an odd
+ * `.gitmodules`.
+ */
 async function removeObjectsNamedIn(objects: ObjectStore, report: string): Promise<boolean> {
   const { disk } = objects.host;
   const errors = report.match(/^(error|fatal):.*/gm)?.join('\n') ?? '';

@@ -1,15 +1,28 @@
-// Whose change each version of a file is. A version is the turn's own only on evidence. Whatever may
-// be the user's work is uncertain or someone else's, and a default Undo keeps both.
+// Decides who wrote each file version that a turn's scans observed: the turn, someone else, or possibly
+// either. `FolderScans` calls `attribute` after each scan that found changes, and again when the turn ends.
+//
+// Invariant: a version is attributed to the turn only on evidence, meaning that a tool call named the file or
+// that a short command was running when the file was written. Anything that may be the user's work is marked
+// as uncertain or as someone else's, and a default Undo keeps both kinds.
+//
+// If attribution throws, the scan fails. A later scan covers the same time, and a turn whose closing scan
+// fails stays open and keeps its Undo.
+import assert from 'node:assert';
 import { shortened } from '../../base/shortened';
 import type { Attribution } from '../../checkpoints/change-sets';
 import type { Version } from '../../checkpoints/checkpoint';
 import { commandOf, edgeMs, isEdit, type StartedCall } from './call-log';
 import type { NamedFiles } from './named-files';
-import type { Sighting } from './sightings';
+import type { Observation } from './sightings';
 
-/** A look that ended this long before a call began still counts as just before it. */
+/**
+ * A scan that ended at most this long before a call began counts as showing the folder just before the call.
+ */
 export const justBeforeMs = 250;
-/** How long before its announcement a call may have written a file that it names. */
+/**
+ * Agents announce some calls late. A call may have written a file that it names this long before it was
+ * announced.
+ */
 const lateMs = 2000;
 
 export const doubts = {
@@ -25,64 +38,84 @@ export const doubts = {
   cutOff: 'Changed during the turn or after it was cut off',
 };
 
-/** One turn's calls. */
-export interface Actor {
+/** One turn's tool calls, and the files that they name. */
+export interface TurnCalls {
   readonly calls: readonly StartedCall[];
   readonly files: NamedFiles;
 }
 
-export interface Evidence extends Actor {
-  /** The turns of other sessions that worked in this folder meanwhile, or in one above or below. */
-  readonly neighbours: readonly Actor[];
+export interface Evidence extends TurnCalls {
+  /** Other sessions' turns that ran at the same time in this folder, or in a folder above or inside it. */
+  readonly neighbours: readonly TurnCalls[];
   readonly announcesCalls: boolean;
   readonly shortCommandMs: number;
-  /** The earlier version with these edits applied, if the later version holds them. */
-  readonly withEdits: (sighting: Sighting, diffs: StartedCall['diffs']) => Promise<Version | null>;
+  /**
+   * Applies reported edits to the earlier version. Returns null unless the later version contains those
+   * edits.
+   */
+  readonly withEdits: (
+    observation: Observation,
+    diffs: StartedCall['diffs'],
+  ) => Promise<Version | null>;
 }
 
 export interface Verdict extends Attribution {
-  /** The command that wrote the version, or all those that may have. */
+  /** The command that wrote the version, or all the commands that may have written it. */
   readonly command?: { readonly text: string; readonly namesFile: boolean };
 }
 
-export type Step = Sighting & Verdict;
+export type AttributedObservation = Observation & Verdict;
 
 const byEdit: Verdict = { isNamedByEdit: true };
 
-/** Takes the sightings in their order. One that holds an edit of the turn's and more becomes two steps. */
+/**
+ * Attributes observations, given oldest first. A version that mixes a reported edit with other changes is
+ * split in two.
+ */
 export async function attribute(
-  sightings: readonly Sighting[],
+  observations: readonly Observation[],
   evidence: Evidence,
-): Promise<Step[]> {
+): Promise<AttributedObservation[]> {
+  for (const { calls, files } of [evidence, ...evidence.neighbours]) {
+    const isResolved = (call: StartedCall) => files.targetsOf(call).length === call.paths.length;
+    assert(
+      calls.filter(isEdit).every(isResolved),
+      'The paths of edit calls must be resolved first.',
+    );
+  }
   const found = new Set<string>();
-  const steps: Step[] = [];
-  for (const [look, seen] of Map.groupBy(sightings, (sighting) => sighting.look)) {
+  const steps: AttributedObservation[] = [];
+  for (const [scan, seen] of Map.groupBy(observations, (observation) => observation.scan)) {
     const isNear = (call: StartedCall): boolean =>
-      call.mayHaveBegunAt <= look.endedAt && endOf(call) + edgeMs >= look.previous.startedAt;
-    const near = <One extends Actor>(actor: One): One => ({
+      call.mayHaveBegunAt <= scan.endedAt && endOf(call) + edgeMs >= scan.previous.startedAt;
+    const near = <One extends TurnCalls>(actor: One): One => ({
       ...actor,
       calls: actor.calls.filter(isNear),
     });
     const nearby = { ...near(evidence), neighbours: evidence.neighbours.map(near) };
-    for (const sighting of seen) steps.push(...(await new Case(sighting, nearby, found).decide()));
+    for (const observation of seen)
+      steps.push(...(await new VersionAttribution(observation, nearby, found).decide()));
   }
   return steps;
 }
 
-/** The question of who wrote one version. */
-class Case {
+/** Decides who wrote one observed version of a file. */
+class VersionAttribution {
   readonly #key: string;
 
   constructor(
-    private readonly seen: Sighting,
+    private readonly seen: Observation,
     private readonly evidence: Evidence,
-    /** The edits that have been found in an earlier version, each as its call's id and its file. */
+    /**
+     * The edit calls that earlier versions already account for. Each key is a call's id followed by a file's
+     * key.
+     */
     private readonly found: Set<string>,
   ) {
     this.#key = evidence.files.keyOf(seen.path);
   }
 
-  async decide(): Promise<Step[]> {
+  async decide(): Promise<AttributedObservation[]> {
     const { seen, evidence } = this;
     const edits = evidence.calls.filter(
       (call) => isEdit(call) && call.status !== 'failed' && this.#isNamedBy(call),
@@ -98,7 +131,7 @@ class Case {
       return [{ ...seen, ...byEdit }];
     }
 
-    // Where the edit cannot be told from the rest, the version is not simply someone else's.
+    // If the version may contain one of the turn's edits, it is uncertain rather than someone else's.
     const verdict = this.#byTime();
     const mayHoldEdit = edited
       ? !edits.some(({ isAwaited }) => isAwaited)
@@ -112,18 +145,23 @@ class Case {
     ];
   }
 
-  /** Whether nobody else can have written the file between the last look and the end of this edit. */
+  /**
+   * Whether nobody but this edit call can have written the file between the previous scan and the call's end.
+   */
   #isAllItsWork(call: StartedCall): boolean {
     const { before, after } = this.seen;
     if (!this.#fitsInTime(call)) return false;
     if (call.isAwaited || !after) return true;
     const diffs = this.#diffsOf(call);
     return before
-      ? diffs.length === 0 && this.#wasLookedAtBefore(call)
+      ? diffs.length === 0 && this.#wasScannedBefore(call)
       : !diffs.some(({ oldText }) => oldText);
   }
 
-  /** Of several edits that were announced together, only the first few may have run so far. */
+  /**
+   * Finds the longest run of reported edits that the version contains. Agents announce several edits at once,
+   * so only the first few may have run when the folder was scanned.
+   */
   async #withReported(edits: readonly StartedCall[]): Promise<Version | null> {
     const reporting = edits.filter((call) => this.#diffsOf(call).length > 0);
     for (let count = reporting.length; count > 0; count--) {
@@ -157,12 +195,12 @@ class Case {
     }
     if (this.#isContested()) return { isOthers: true };
     if (calls.some((call) => this.#mayHaveRun(call))) return { doubt: doubts.edge };
-    const { background } = this.seen.look;
+    const { background } = this.seen.scan;
     if (background) return { doubt: doubts.background(background) };
     return announcesCalls ? { isOthers: true } : { doubt: doubts.unannounced };
   }
 
-  /** Whether a call of another session could have written it. */
+  /** Whether a call of another session could have written the version. */
   #isContested(): boolean {
     return this.evidence.neighbours.some(({ calls, files }) =>
       calls.some(
@@ -185,26 +223,29 @@ class Case {
     return latest >= call.mayHaveBegunAt && earliest <= endOf(call) + edgeMs;
   }
 
-  /** For a file that the call names. Such a file is the call's, unless a look saw it before the call. */
+  /**
+   * Whether a call that names the file can have written the version. It cannot if a scan saw the version
+   * first.
+   */
   #fitsInTime(call: StartedCall): boolean {
-    const { earliest, latest, look } = this.seen;
+    const { earliest, latest, scan } = this.seen;
     const from = Math.max(call.mayHaveBegunAt, call.beganAt - lateMs);
     const wasSeenBefore =
-      !call.isLate && look.endedAt <= (call.isAwaited ? call.beganAt : call.announcedAt);
+      !call.isLate && scan.endedAt <= (call.isAwaited ? call.beganAt : call.announcedAt);
     return latest >= from && earliest <= endOf(call) && !wasSeenBefore;
   }
 
   /** Whether the call ran at every moment at which the version can have been written. */
   #ranThroughout(call: StartedCall): boolean {
-    const { earliest, latest, isExact, look } = this.seen;
-    if (call.isLate || look.endedAt <= call.beganAt) return false;
+    const { earliest, latest, isExact, scan } = this.seen;
+    if (call.isLate || scan.endedAt <= call.beganAt) return false;
     if (latest < call.beganAt || earliest > endOf(call)) return false;
     if (isExact) return earliest >= call.beganAt || call.isAwaited;
-    return !look.followsFailure && (call.isAwaited || this.#wasLookedAtBefore(call));
+    return !scan.followsFailure && (call.isAwaited || this.#wasScannedBefore(call));
   }
 
-  #wasLookedAtBefore({ beganAt }: StartedCall): boolean {
-    return beganAt - this.seen.look.previous.endedAt <= justBeforeMs;
+  #wasScannedBefore({ beganAt }: StartedCall): boolean {
+    return beganAt - this.seen.scan.previous.endedAt <= justBeforeMs;
   }
 }
 

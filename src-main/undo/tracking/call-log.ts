@@ -7,7 +7,9 @@ import {
 } from '#contract/transcript';
 import type { Update } from '../../runtimes/runtime';
 
-/** News of a call takes a moment to arrive, so a write this near its start or end may be the call's. */
+/**
+ * An agent's updates arrive with a delay, so a write this close to a call's start or end may be the call's.
+ */
 export const edgeMs = 100;
 
 const harmlessKinds: readonly ToolKind[] = ['read', 'search', 'think', 'fetch', 'switch_mode'];
@@ -17,14 +19,14 @@ export interface Call extends Pick<ToolCall, 'kind' | 'title' | 'input' | 'paths
   readonly id: string;
   readonly status: ToolCall['status'];
   readonly announcedAt: number;
-  /** Null while it waits for permission, and if it never got that. */
+  /** Null while the call waits for permission, and if the permission was never granted. */
   readonly beganAt: number | null;
-  /** It certainly did not run before this. */
+  /** The earliest time at which the call can have started. */
   readonly mayHaveBegunAt: number;
   readonly endedAt: number | null;
-  /** It waited for a look at the folder, so nothing that was written before it can pass for its work. */
+  /** The call waited for a scan of the folder, so no earlier write can be mistaken for the call's work. */
   readonly isAwaited: boolean;
-  /** It had ended when the agent first told of it. */
+  /** The call had already ended when the agent first reported it. */
   readonly isLate: boolean;
 }
 
@@ -40,14 +42,20 @@ export function commandOf({ kind, input, title }: Pick<Call, 'kind' | 'input' | 
   return (kind === 'execute' && input) || title;
 }
 
-/** When each of a turn's calls began and ended. The wait for a permission is no part of a call. */
+/**
+ * Records when each of a turn's tool calls began and ended. Time spent waiting for permission is not
+ * included.
+ */
 export class CallLog {
   readonly #calls = new Map<string, Call>();
   readonly #asking = new Set<string>();
   #dispatchedAt = Date.now();
-  /** When the agent last said anything. A call that it tells of late began after that. */
+  /** When the agent last sent any update. A call that is reported late must have begun after this time. */
   #heardAt = Date.now();
-  /** The agent waited until then for a permission, so a call that it announces later began later. */
+  /**
+   * When a permission request was last answered. The agent was blocked until then, so later calls began
+   * later.
+   */
   #answeredAt = 0;
 
   /** The calls that can write, and have begun. */
@@ -57,7 +65,7 @@ export class CallLog {
     );
   }
 
-  /** Nothing runs, and nothing waits for an answer. */
+  /** True if no call that can write is running, and no permission request is waiting. */
   get isQuiet(): boolean {
     return this.#asking.size === 0 && this.started.every(({ endedAt }) => endedAt !== null);
   }
@@ -114,7 +122,7 @@ export class CallLog {
     }
   }
 
-  /** The turn is over, and with it every call that never reported its end. */
+  /** Marks every call that never reported its end as ended. Call it when the turn ends. */
   endAll(): void {
     const now = Date.now();
     for (const call of this.#calls.values()) {

@@ -1,4 +1,4 @@
-// What the transcript shows of a turn's changes.
+// Builds and updates the “Changed files” card that the transcript shows after a turn.
 import { listedFiles, type ChangedFile, type NamedFile, type TurnChanges } from '#contract/changes';
 import type { LineTotals } from '#contract/review';
 import {
@@ -8,19 +8,19 @@ import {
   type Changes,
   type ChangeSet,
   type ChangeSetKey,
-  type Entry,
+  type ChangeEntry,
 } from '../../checkpoints/change-sets';
-import type { Counted, Pair } from '../../checkpoints/paired-changes';
+import type { LineCounts, VersionPair } from '../../checkpoints/paired-changes';
 import type { Journal } from '../../transcript/journal';
 import { changesKey } from '../../transcript/projection';
 
 interface Listed {
-  readonly own: readonly (Pair & Counted)[];
-  readonly others: readonly (Pair & Counted)[];
+  readonly own: readonly (VersionPair & LineCounts)[];
+  readonly others: readonly (VersionPair & LineCounts)[];
   readonly uncovered: readonly NamedFile[];
 }
 
-export function totalsOf(files: readonly Counted[]): LineTotals {
+export function totalsOf(files: readonly LineCounts[]): LineTotals {
   const sum = (count: keyof LineTotals): number =>
     files.reduce((total, file) => total + (file[count] ?? 0), 0);
   return { added: sum('added'), removed: sum('removed') };
@@ -42,10 +42,10 @@ export function cardOf(changes: Changes, { own, others, uncovered }: Listed): Tu
   };
 }
 
-/** A file reads as undone once nothing of the turn's is left in it. */
+/** Updates a turn's card after an undo or redo. A file shows as undone once all of its entries are undone. */
 export function showUndone(journal: Journal, changeSet: ChangeSet): void {
   const { entries, takenBack = [] } = changeSet;
-  const undoneAmong = (some: readonly Entry[]): Set<string> => {
+  const undoneAmong = (some: readonly ChangeEntry[]): Set<string> => {
     const paths = new Set(some.map(({ path }) => path));
     for (const { path, isUndone } of some) if (!isUndone) paths.delete(path);
     return paths;
@@ -75,7 +75,7 @@ export function showCheckpointsGone(journal: Journal, key: ChangeSetKey): void {
 }
 
 function listed(
-  files: readonly (Pair & Counted)[],
+  files: readonly (VersionPair & LineCounts)[],
   doubts?: ReadonlyMap<string, string>,
 ): ChangedFile[] {
   return files

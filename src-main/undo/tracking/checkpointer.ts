@@ -1,53 +1,25 @@
 import { Refused } from '#contract/reply';
 import { standaloneWorkspaceId } from '#contract/session';
 import { projectSettings } from '#contract/settings';
-import type { Log } from '../../base/log';
-import type { ChangeSets } from '../../checkpoints/change-sets';
-import { areNested, type FolderLocks } from '../../checkpoints/folder-locks';
-import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
-import type { UnfinishedUndos } from '../../checkpoints/unfinished-undos';
+import { areNested } from '../../checkpoints/folder-locks';
 import type { TurnWatch, TurnWatches, WatchedTurn } from '../../controller/turn/turn-watch';
-import type { Database } from '../../database/database';
 import type { Host, HostFolder } from '../../hosts/host';
-import type { ProcessLedger } from '../../hosts/processes/process-ledger';
-import type { AgentDirectory } from '../../runtimes/agent-directory';
-import type { Catalog } from '../../sessions/catalog';
-import type { FolderOwner, SessionFolders } from '../../sessions/session-folders';
-import type { Turns } from '../../sessions/turns';
-import type { Worktrees } from '../../sessions/worktree-records';
-import type { SettingsFile } from '../../settings/settings-file';
-import type { Journal } from '../../transcript/journal';
-import type { WorkspaceStore } from '../../workspaces/workspace-store';
-import { Closer } from './closer';
+import type { FolderOwner } from '../../sessions/session-folders';
+import { TurnCloser } from './closer';
 import { FolderWatch } from './folder-watch';
+import type { TrackingParts } from './tracking-parts';
 
-export interface CheckpointerParts {
-  readonly database: Database;
-  readonly agents: AgentDirectory;
-  readonly stores: CheckpointStores;
-  readonly changeSets: ChangeSets;
-  readonly folderLocks: FolderLocks;
-  readonly unfinishedUndos: UnfinishedUndos;
-  readonly catalog: Catalog;
-  readonly folders: SessionFolders;
-  readonly turns: Turns;
-  readonly journal: Journal;
-  readonly settings: SettingsFile;
-  readonly workspaces: WorkspaceStore;
-  readonly worktrees: Worktrees;
-  readonly ledger: ProcessLedger;
-  readonly log: Log;
-}
-
-/** Gives each turn its watch, and closes the turns that were left without a closing checkpoint. */
+/**
+ * Creates a `FolderWatch` for each turn, and closes the turns that were left without a closing checkpoint.
+ */
 export class Checkpointer implements TurnWatches {
   readonly #watches = new Set<FolderWatch>();
-  /** The agents that have told of a tool call in this launch. */
+  /** The ids of the agents that have reported a tool call since Holdfast started. */
   readonly #announcing = new Set<string>();
-  readonly #closer: Closer;
+  readonly #closer: TurnCloser;
 
-  constructor(private readonly parts: CheckpointerParts) {
-    this.#closer = new Closer(parts);
+  constructor(private readonly parts: TrackingParts) {
+    this.#closer = new TurnCloser(parts);
   }
 
   watch(turn: WatchedTurn): TurnWatch {
@@ -73,18 +45,18 @@ export class Checkpointer implements TurnWatches {
     stores.noteUsed(storeId);
     stores
       .use(storeId, folder.host, (store) => store.folder(folder.cwd).capture('opening'))
-      // The turn meets any failure again, and tells of it then.
+      // If this early capture fails, the turn's own capture will fail in the same way and report the error.
       .catch(() => undefined);
   }
 
   /** Brings the change sets of the turns that are running in a folder up to date. */
-  async lookNow(folder: HostFolder): Promise<void> {
-    await Promise.all([...this.#watches].map((watch) => watch.lookIn(folder)));
+  async scanNow(folder: HostFolder): Promise<void> {
+    await Promise.all([...this.#watches].map((watch) => watch.scanIn(folder)));
   }
 
   /**
-   * Closes the turns on a host, or only those in one folder, that a crash, a lost connection or a failed
-   * capture left open. Their folders wait for it.
+   * Takes the closing checkpoint of each turn that a crash, a lost connection or a failed capture left open,
+   * on a whole host or only in one folder. New turns and undos in those folders wait until that is done.
    */
   recover(host: Host, only?: HostFolder): void {
     const { changeSets, stores, folders, folderLocks } = this.parts;
@@ -112,7 +84,10 @@ export class Checkpointer implements TurnWatches {
     }
   }
 
-  /** Null where checkpoints are switched off. A project shares its store with its worktrees, and a chat has its own. */
+  /**
+   * Returns the id of the folder's store, or null if checkpoints are turned off. A project shares one store
+   * with its worktrees, and each standalone chat has its own.
+   */
   storeFor({ workspaceId, sessionId }: FolderOwner, { host }: HostFolder): string | null {
     const { stores, settings, workspaces } = this.parts;
     if (!projectSettings(settings.current, workspaces.get(workspaceId).path).checkpoints) {

@@ -1,50 +1,48 @@
-// The end of a turn's change set: from the judged versions to the stored entries and the card.
+// Completes a turn's change set: turns the attributed changes into stored entries, and adds the transcript's
+// card.
 import { randomUUID } from 'node:crypto';
 import type { NamedFile } from '#contract/changes';
 import type { Capture } from '../../checkpoints/capture/capturer';
-import { isCounted, type Entry, type TurnChangeSet } from '../../checkpoints/change-sets';
+import { isCounted, type ChangeEntry, type TurnChangeSet } from '../../checkpoints/change-sets';
 import type { Checkpoint } from '../../checkpoints/checkpoint';
 import { differenceOf, hasLostUnstored, uncoveredBetween } from '../../checkpoints/difference';
-import { withCounts, type Counted, type Pair } from '../../checkpoints/paired-changes';
+import { withCounts, type LineCounts, type VersionPair } from '../../checkpoints/paired-changes';
 import type { ObjectStore } from '../../checkpoints/store/object-store';
 import type { OpenStore } from '../../checkpoints/store/open-store';
-import type { Database } from '../../database/database';
 import type { HostFolder } from '../../hosts/host';
 import type { Journal } from '../../transcript/journal';
 import { changesKey, messageKey } from '../../transcript/projection';
 import { isChange, netChanges } from '../net-changes';
-import type { SessionChangeParts } from '../session-changes';
 import { doubts } from './attribution';
 import { commandOf } from './call-log';
 import { cardOf } from './change-cards';
-import { changesFrom, stepsFrom, type JudgedChange } from './entries';
+import { changesFrom, stepsFrom, type AttributedChange } from './entries';
 import { othersIn, takenBack } from './others-changes';
 import { withGitState } from './repository-changes';
+import type { TrackingParts } from './tracking-parts';
 
 const mayBeMoved = 'May be the only copy of something that checkpoints leave out, moved here';
-
-export interface ClosingParts extends SessionChangeParts {
-  readonly database: Database;
-  readonly journal: Journal;
-}
 
 export interface Findings {
   readonly opening: Checkpoint;
   readonly closing: Capture;
-  readonly steps: readonly JudgedChange[];
+  readonly steps: readonly AttributedChange[];
   /** The commands that the turn ran. */
   readonly commands: readonly string[];
-  /** Whether the turn may have written what is not stored. */
+  /** Whether the turn may have written files that checkpoints leave out. */
   readonly mayHaveWritten: boolean;
   readonly unstoredEdits?: readonly NamedFile[];
   /** What the user wrote between the agent's last turn and this one. */
-  readonly userEdits?: readonly Pair[];
-  /** The turn was a worktree's set-up, and had the folder to itself. */
+  readonly userEdits?: readonly VersionPair[];
+  /** The turn ran a worktree's set-up command, and no other turn used the folder meanwhile. */
   readonly isSetUp?: boolean;
 }
 
-/** For a turn that was cut off, or whose closing checkpoint failed. What its looks recorded stands. */
-export async function findLate(
+/**
+ * Rebuilds the findings of a turn that was interrupted, or whose closing checkpoint failed. Changes that its
+ * scans saved keep their attribution, and every later change is uncertain.
+ */
+export async function recoverFindings(
   journal: Journal,
   store: OpenStore,
   { cwd, signal }: HostFolder,
@@ -67,7 +65,7 @@ function commandsOf(journal: Journal, { sessionId, id }: TurnChangeSet): string[
 }
 
 export async function closeTurn(
-  parts: ClosingParts,
+  parts: TrackingParts,
   store: OpenStore,
   folder: HostFolder,
   turn: TurnChangeSet,
@@ -114,19 +112,21 @@ export async function closeTurn(
   });
 }
 
-/** What some of the entries come to in the files as the turn left them. */
+/** Returns the net effect of the wanted entries on the files as the turn left them, with line counts. */
 async function listed(
   objects: ObjectStore,
-  entries: readonly Entry[],
-  isWanted: (entry: Entry) => boolean,
-): Promise<(Pair & Counted)[]> {
+  entries: readonly ChangeEntry[],
+  isWanted: (entry: ChangeEntry) => boolean,
+): Promise<(VersionPair & LineCounts)[]> {
   const final = new Map(entries.map(({ path, from }) => [path, from]));
   const changes = await netChanges(objects, final, entries.filter(isWanted));
   return withCounts(objects, changes.filter(isChange));
 }
 
-/** After `mv .git kept`, deleting the new files would delete the only copy. */
-function doubtingNewFiles(steps: readonly JudgedChange[]): JudgedChange[] {
+/**
+ * Marks new files as uncertain. After a command like `mv .git kept`, undoing them would delete the only copy.
+ */
+function doubtingNewFiles(steps: readonly AttributedChange[]): AttributedChange[] {
   const stored = new Set(steps.flatMap(({ before }) => before?.id ?? []));
   return steps.map((step) => {
     const { before, after, folder, isOthers, isNamedByEdit } = step;
@@ -135,8 +135,14 @@ function doubtingNewFiles(steps: readonly JudgedChange[]): JudgedChange[] {
   });
 }
 
-/** A deletion has no time of its own, so both halves of a rename go by the half that created a file. */
-function withRenames(entries: readonly Entry[], files: readonly (Pair & Counted)[]): Entry[] {
+/**
+ * Links the two halves of each rename. A deletion has no timestamp, so it takes the attribution of the new
+ * file.
+ */
+function withRenames(
+  entries: readonly ChangeEntry[],
+  files: readonly (VersionPair & LineCounts)[],
+): ChangeEntry[] {
   const oldPaths = new Map(
     files.flatMap(({ path, oldPath }) => (oldPath ? [[path, oldPath]] : [])),
   );
@@ -150,10 +156,10 @@ function withRenames(entries: readonly Entry[], files: readonly (Pair & Counted)
   });
 }
 
-/** What the turn changed, or may have, where no earlier version is stored. */
+/** Lists the files that the turn changed, or may have changed, and that have no stored earlier version. */
 function uncoveredIn(
   { opening, closing, unstoredEdits = [] }: Findings,
-  entries: readonly Entry[],
+  entries: readonly ChangeEntry[],
 ): NamedFile[] {
   const stored = new Set(entries.flatMap(({ path, isUncaptured }) => (isUncaptured ? path : [])));
   const all = [...unstoredEdits, ...uncoveredBetween(opening, closing.checkpoint)];
@@ -162,9 +168,13 @@ function uncoveredIn(
   );
 }
 
-/** What a set-up made can be made again, and what it changed before the first message is not for Apply. */
+/**
+ * Records what a worktree's set-up command did. The ignored files that it created can be recreated, so
+ * removal may delete them. Files that it changed before the first message are not the session's work, so
+ * Apply skips them.
+ */
 function noteSetUp(
-  { worktrees, changeSets }: ClosingParts,
+  { worktrees, changeSets }: TrackingParts,
   { sessionId, storeId }: TurnChangeSet,
   { opening, closing, steps }: Findings,
 ): void {

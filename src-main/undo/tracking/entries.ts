@@ -1,28 +1,36 @@
 import { ancestorsOf } from '../../base/relative-paths';
-import { isCounted, type Changes, type Entry } from '../../checkpoints/change-sets';
+import { isCounted, type Changes, type ChangeEntry } from '../../checkpoints/change-sets';
 import { isSameVersion } from '../../checkpoints/checkpoint';
 import type { FolderChange } from '../../checkpoints/difference';
-import type { Step } from './attribution';
+import type { AttributedObservation } from './attribution';
 
-export type JudgedChange = Omit<Step, 'look' | 'earliest' | 'latest' | 'isExact'>;
+export type AttributedChange = Omit<
+  AttributedObservation,
+  'scan' | 'earliest' | 'latest' | 'isExact'
+>;
 
-/** Turns judged versions into a change set's entries, joining a file's successive steps of one kind. */
-export function changesFrom(steps: readonly JudgedChange[]): Pick<Changes, 'entries' | 'folders'> {
+/**
+ * Converts attributed changes into a change set's entries, merging a file's consecutive changes with equal
+ * attribution.
+ */
+export function changesFrom(
+  steps: readonly AttributedChange[],
+): Pick<Changes, 'entries' | 'folders'> {
   const files = steps.filter(({ folder }) => !folder);
   const entries = [...Map.groupBy(files, ({ path }) => path).values()].flatMap(joined);
   return { entries, folders: foldersFrom(steps, entries) };
 }
 
-/** The reverse of `changesFrom`, for a turn whose looks were lost in a crash. */
-export function stepsFrom({ entries, folders }: Changes): JudgedChange[] {
+/** The reverse of `changesFrom`, for a turn whose scans were lost in a crash. */
+export function stepsFrom({ entries, folders }: Changes): AttributedChange[] {
   return [
     ...entries.map(({ from, to, ...entry }) => ({ ...entry, before: to, after: from })),
     ...folders.map((folder) => ({ path: folder.path, before: null, after: null, folder })),
   ];
 }
 
-function joined(steps: readonly JudgedChange[]): Entry[] {
-  const entries: Entry[] = [];
+function joined(steps: readonly AttributedChange[]): ChangeEntry[] {
+  const entries: ChangeEntry[] = [];
   for (const step of steps) {
     const { path, before, after, isOthers, doubt, isFromOperation, isUncaptured } = step;
     const last = entries.at(-1);
@@ -43,7 +51,10 @@ function joined(steps: readonly JudgedChange[]): Entry[] {
 }
 
 /** A folder is the turn's if the turn certainly made or removed it, or changed a file in it. */
-function foldersFrom(steps: readonly JudgedChange[], entries: readonly Entry[]): FolderChange[] {
+function foldersFrom(
+  steps: readonly AttributedChange[],
+  entries: readonly ChangeEntry[],
+): FolderChange[] {
   const holdsOwn = new Set(entries.filter(isCounted).flatMap(({ path }) => ancestorsOf(path)));
   const net = new Map<string, { readonly folder: FolderChange; readonly isOwn: boolean }>();
   for (const { path, folder, isOthers, doubt } of steps) {

@@ -3,24 +3,22 @@ import { builtinAgentId } from '#contract/profile';
 import type { ToolCall } from '#contract/transcript';
 import { unlessAborted } from '../../base/unless-aborted';
 import { retryingAfterRepair, type StoredCheckpoint } from '../../checkpoints/checkpoint';
-import { areNested, type FolderLocks, type Stay } from '../../checkpoints/folder-locks';
+import { areNested, type TurnLock } from '../../checkpoints/folder-locks';
 import type { TurnWatch, WatchedTurn } from '../../controller/turn/turn-watch';
 import type { HostFolder } from '../../hosts/host';
-import type { AgentDirectory } from '../../runtimes/agent-directory';
 import type { Update } from '../../runtimes/runtime';
 import { CallLog } from './call-log';
-import type { Closer, CloserParts } from './closer';
+import type { TurnCloser } from './closer';
 import type { Caller } from './looks';
 import type { TrackedTurn } from './tracked-turn';
+import type { TrackingParts } from './tracking-parts';
 
-/** A shorter wait is not worth a word on the page. */
+/** A wait shorter than this is not shown to the user. */
 const slowMs = 400;
 
-export interface WatchParts extends CloserParts {
-  readonly folderLocks: FolderLocks;
-  readonly agents: AgentDirectory;
-  readonly closer: Closer;
-  /** The watches of all turns that are in a folder now. */
+export interface WatchContext extends TrackingParts {
+  readonly closer: TurnCloser;
+  /** The watches of all turns that currently hold a folder lock. */
   readonly watches: Set<FolderWatch>;
   readonly announcing: Set<string>;
   readonly storeFor: (folder: HostFolder) => string | null;
@@ -28,24 +26,27 @@ export interface WatchParts extends CloserParts {
   readonly checkNoUnfinishedUndo: (folder: HostFolder) => void;
 }
 
-/** One turn's stay in its folder: the waits before it, its calls, and its place among other turns. */
+/**
+ * Follows one turn in its folder: waits for the lock, logs the tool calls, and notes other turns in the same
+ * folder.
+ */
 export class FolderWatch implements TurnWatch {
   waitingFor: FileWait | null = null;
   readonly #calls = new CallLog();
   readonly #neighbours: Caller[] = [];
   readonly #skipped = new AbortController();
-  /** Aborts at a Stop, and when the user chooses not to wait. */
-  readonly #unwanted: AbortSignal;
-  #place: { readonly stay: Stay; readonly folder: HostFolder } | undefined;
+  /** Aborts when the user presses Stop, or chooses not to wait for the checkpoint. */
+  readonly #cancelled: AbortSignal;
+  #place: { readonly turnLock: TurnLock; readonly folder: HostFolder } | undefined;
   #agentId: string | null = null;
   #tracked: TrackedTurn | undefined;
-  #gap: { readonly error: unknown } | undefined;
+  #openingFailure: { readonly error: unknown } | undefined;
 
   constructor(
     private readonly turn: WatchedTurn,
-    private readonly parts: WatchParts,
+    private readonly parts: WatchContext,
   ) {
-    this.#unwanted = AbortSignal.any([turn.stopped, this.#skipped.signal]);
+    this.#cancelled = AbortSignal.any([turn.stopped, this.#skipped.signal]);
   }
 
   async open(folder: HostFolder, agentId: string | null, taken?: StoredCheckpoint): Promise<void> {
@@ -62,13 +63,13 @@ export class FolderWatch implements TurnWatch {
       if (storeId) await this.#waitFor('opening', this.#track(folder, storeId, taken));
     } catch (error) {
       turn.stopped.throwIfAborted();
-      this.#gap = { error };
+      this.#openingFailure = { error };
     }
   }
 
   skip(): void {
     const reason = new Error('You chose not to wait for it.');
-    if (this.#tracked) this.#tracked.stopLooking(reason);
+    if (this.#tracked) this.#tracked.stopScanning(reason);
     else this.#skipped.abort(reason);
   }
 
@@ -83,15 +84,17 @@ export class FolderWatch implements TurnWatch {
   }
 
   noteDispatched(): void {
-    if (this.#gap) this.parts.closer.tellGap(this.turn, this.#gap.error);
+    if (this.#openingFailure)
+      this.parts.closer.reportNoCheckpoint(this.turn, this.#openingFailure.error);
     this.#calls.noteDispatched();
-    if (this.#agentId) this.#tracked?.lookWhileQuiet();
+    if (this.#agentId) this.#tracked?.scanWhileQuiet();
   }
 
   noteUpdate(update: Update): void {
     if (update.type === 'tool' && this.#agentId) this.parts.announcing.add(this.#agentId);
-    // A `!` command lasts as long as its turn, so the two checkpoints are all the looks that it needs.
-    if (this.#calls.note(update) && update.type !== 'shell') this.#tracked?.lookSoon();
+    // A `!` command lasts for its whole turn, so the opening and closing checkpoints are the only scans it
+    // needs.
+    if (this.#calls.note(update) && update.type !== 'shell') this.#tracked?.scanSoon();
   }
 
   noteAsking(toolId: string, patch: Partial<ToolCall>): void {
@@ -104,35 +107,35 @@ export class FolderWatch implements TurnWatch {
     answer: { isAllowed: boolean; isByUser: boolean },
   ): Promise<void> {
     const call = answer.isAllowed && this.#calls.find(toolId);
-    const looking = call && this.#tracked?.lookBefore(call, answer.isByUser);
+    const scanning = call && this.#tracked?.scanBefore(call, answer.isByUser);
     const isAwaited =
-      !!looking &&
-      (await this.#waitFor('call', looking).then(
+      !!scanning &&
+      (await this.#waitFor('call', scanning).then(
         () => true,
         () => false,
       ));
     this.#calls.noteAnswer(toolId, { ...answer, isAwaited });
   }
 
-  /** Brings the stored change set up to date, if this turn works in that folder. */
-  async lookIn(folder: HostFolder): Promise<void> {
-    if (this.#place && areNested(folder, this.#place.folder)) await this.#tracked?.lookNow();
+  /** Brings the stored change set up to date, if this turn works in the given folder. */
+  async scanIn(folder: HostFolder): Promise<void> {
+    if (this.#place && areNested(folder, this.#place.folder)) await this.#tracked?.scanNow();
   }
 
   noteEnded(): void {
     this.#calls.endAll();
     this.#tracked?.noteEnded();
-    this.#place?.stay.beginClosing();
+    this.#place?.turnLock.beginClosing();
   }
 
   close(): void {
     const tracked = this.#tracked;
     if (!this.#place || !tracked) return this.leave();
-    const { stay, folder } = this.#place;
+    const { turnLock, folder } = this.#place;
     this.parts.watches.delete(this);
     const isSetUp = this.turn.origin.kind === 'set-up' && this.#neighbours.length === 0;
     void this.parts.closer
-      .close(stay, folder, async (store, { signal }) => ({
+      .close(turnLock, folder, async (store, { signal }) => ({
         ...(await tracked.find(store, signal)),
         isSetUp,
       }))
@@ -141,9 +144,9 @@ export class FolderWatch implements TurnWatch {
 
   leave(): void {
     this.parts.watches.delete(this);
-    this.#tracked?.stopLooking(new Error('The turn has left its folder.'));
+    this.#tracked?.stopScanning(new Error('The turn has left its folder.'));
     this.#tracked?.release();
-    this.#place?.stay.leave();
+    this.#place?.turnLock.leave();
   }
 
   async #waitForFolder(folder: HostFolder): Promise<void> {
@@ -158,7 +161,7 @@ export class FolderWatch implements TurnWatch {
 
   #enter(folder: HostFolder): void {
     const { watches, folderLocks } = this.parts;
-    this.#place = { stay: folderLocks.enter(folder, this.turn), folder };
+    this.#place = { turnLock: folderLocks.enter(folder, this.turn), folder };
     for (const other of watches) {
       if (!other.#place || !areNested(folder, other.#place.folder)) continue;
       other.#neighbours.push({ calls: this.#calls, folder });
@@ -170,30 +173,34 @@ export class FolderWatch implements TurnWatch {
   async #track(folder: HostFolder, storeId: string, taken?: StoredCheckpoint): Promise<void> {
     const { stores } = this.parts;
     const { TrackedTurn } = await import('./tracked-turn');
-    // A capture that began while the user typed may be the one that hangs.
+    // Stop must also cancel the warm-up capture that began while the user typed, because that may be what
+    // hangs.
     const abort = (): void =>
-      stores.ifOpen(storeId)?.folder(folder.cwd).abort(this.#unwanted.reason);
+      stores.ifOpen(storeId)?.folder(folder.cwd).abort(this.#cancelled.reason);
     this.turn.stopped.addEventListener('abort', abort);
     const request = {
       ...this.turn,
       ...{ folder, storeId, calls: this.#calls, neighbours: this.#neighbours },
       announcesCalls: () => this.#announcesCalls(),
       taken: taken?.storeId === storeId ? taken.checkpoint : undefined,
-      unwanted: this.#unwanted,
+      cancelled: this.#cancelled,
     };
     this.#tracked = await retryingAfterRepair(() => TrackedTurn.open(this.parts, request)).finally(
       () => this.turn.stopped.removeEventListener('abort', abort),
     );
   }
 
-  /** Of an agent that has never told of a call, silence proves nothing. */
+  /**
+   * Whether the agent is known to report its tool calls. If not, a change outside any call may still be the
+   * agent's.
+   */
   #announcesCalls(): boolean {
     const agentId = this.#agentId;
     if (!agentId || agentId === builtinAgentId || this.parts.announcing.has(agentId)) return true;
     return this.parts.agents.definitions().some(({ id, known }) => id === agentId && known);
   }
 
-  async #waitFor(what: FileWait, work: Promise<void>, unwanted = this.#unwanted): Promise<void> {
+  async #waitFor(what: FileWait, work: Promise<void>, cancelled = this.#cancelled): Promise<void> {
     const show = (waitingFor: FileWait | null): void => {
       if (this.waitingFor === waitingFor) return;
       this.waitingFor = waitingFor;
@@ -201,7 +208,7 @@ export class FolderWatch implements TurnWatch {
     };
     const timer = setTimeout(show, slowMs, what);
     try {
-      await unlessAborted(work, unwanted);
+      await unlessAborted(work, cancelled);
     } finally {
       clearTimeout(timer);
       show(null);

@@ -9,40 +9,41 @@ import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores
 import type { ObjectStore } from '../../checkpoints/store/object-store';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import { HostUnreachableError, type HostFolder } from '../../hosts/host';
-import { attribute, type Step } from './attribution';
+import { attribute, type AttributedObservation } from './attribution';
 import { isEdit, type Call, type CallLog } from './call-log';
 import { changesFrom } from './entries';
 import { NamedFiles } from './named-files';
 import { withReportedEdits } from './reported-edits';
-import { dated, type Sighting } from './sightings';
+import { withWriteTimes, type Observation } from './sightings';
 import { UncapturedFiles } from './uncaptured-files';
 
-/** A turn's calls, and the folder that their paths start from. */
+/** A turn's calls, and the folder that their relative paths start from. */
 export interface Caller {
   readonly calls: CallLog;
   readonly folder: HostFolder;
 }
 
-export interface LookingTurn extends Caller {
+export interface ScannedTurn extends Caller {
   readonly changeSet: TurnChangeSet;
   readonly opening: Capture;
-  /** Grows while the turn runs. */
+  /** Other turns in the same folder. Turns that start later are appended while this turn runs. */
   readonly neighbours: readonly Caller[];
   readonly announcesCalls: () => boolean;
   readonly backgroundCommands: () => Promise<string[]>;
 }
 
-interface RunningLook {
+interface RunningScan {
   readonly startedAt: number;
   readonly done: Promise<void>;
 }
 
 /**
- * The looks at a folder during one turn, which give each file a chain of versions. One runs at a time,
- * and each stores what is known so far, so that a crash keeps it.
+ * Scans a folder repeatedly during one turn. A scan is a capture that is compared with the previous capture,
+ * so each file gets a chain of dated versions. Scans run one at a time, and each saves the change set so far,
+ * so that a crash does not lose it.
  */
-export class Looks {
-  readonly #sightings: Sighting[] = [];
+export class FolderScans {
+  readonly #observations: Observation[] = [];
   readonly #uncaptured: UncapturedFiles;
   readonly #namedFiles = new Map<CallLog, NamedFiles>();
   readonly #edited = new Map<string, Version | null>();
@@ -50,31 +51,34 @@ export class Looks {
   #last: Capture;
   #background: string | undefined;
   #hasFailed = false;
-  #latest: RunningLook;
+  #latest: RunningScan;
   #next: Promise<void> | undefined;
 
   constructor(
     private readonly stores: CheckpointStores,
     private readonly changeSets: ChangeSets,
-    private readonly turn: LookingTurn,
+    private readonly turn: ScannedTurn,
   ) {
     this.#last = turn.opening;
     this.#latest = { startedAt: turn.opening.startedAt, done: Promise.resolve() };
     this.#uncaptured = new UncapturedFiles(turn.folder.cwd, stores.limits.fileBytes);
   }
 
-  /** Settles when a look has finished that started at this time or later. */
+  /** Resolves when a scan that started at or after `time` has finished. Starts a new scan if needed. */
   since(time: number): Promise<void> {
     if (this.#latest.startedAt >= time && !this.#hasFailed) return this.#latest.done;
     const start = (): Promise<void> => {
       this.#next = undefined;
-      this.#latest = { startedAt: Date.now(), done: this.#lookInPassing() };
+      this.#latest = { startedAt: Date.now(), done: this.#scanMidTurn() };
       return this.#latest.done;
     };
     return (this.#next ??= this.#latest.done.then(start, start));
   }
 
-  /** Makes an edit undoable even where checkpoints leave its files out. */
+  /**
+   * Stores the files that an edit call names, so that the edit can be undone even if checkpoints leave them
+   * out.
+   */
   async storeBeforeEdit(call: Call): Promise<void> {
     if (!isEdit(call)) return;
     const files = this.#filesOf(this.turn);
@@ -86,24 +90,27 @@ export class Looks {
     });
   }
 
-  /** Ends the look that is running, and takes no more in passing. */
+  /** Cancels the running scan, and prevents further scans except the closing scan. */
   abort(reason: unknown): void {
     this.#aborter.abort(reason);
   }
 
-  /** Settles when no look is running or due. */
+  /** Resolves when no scan is running or queued. */
   async idle(): Promise<void> {
     await Promise.allSettled([this.#latest.done, this.#next]);
   }
 
-  /** Takes the closing look, and judges every version with all that is known of the calls. */
-  async close(store: OpenStore, signal: AbortSignal): Promise<{ steps: Step[]; closing: Capture }> {
+  /** Takes the closing scan, and attributes every observed version using the complete log of calls. */
+  async close(
+    store: OpenStore,
+    signal: AbortSignal,
+  ): Promise<{ steps: AttributedObservation[]; closing: Capture }> {
     const closing = await store.folder(this.turn.folder.cwd).captureWhatFits(signal);
     await this.#record(store, closing);
-    return { steps: await this.#judge(store.objects), closing };
+    return { steps: await this.#attribute(store.objects), closing };
   }
 
-  /** The files that edit calls changed where no earlier version is stored. */
+  /** Lists the files that edit calls changed and that have no stored earlier version. */
   unstoredEdits(closing: Checkpoint): NamedFile[] {
     const files = this.#filesOf(this.turn);
     const edits = this.turn.calls.started.filter(
@@ -119,14 +126,14 @@ export class Looks {
     this.stores.ifOpen(this.turn.changeSet.storeId)?.pinned.delete(this.turn.changeSet.id);
   }
 
-  async #lookInPassing(): Promise<void> {
+  async #scanMidTurn(): Promise<void> {
     const { changeSet, folder } = this.turn;
     try {
       this.#aborter.signal.throwIfAborted();
       await this.#withStore(async (store) => {
         const capture = await store.folder(folder.cwd).capture('whole', this.#aborter.signal);
         if (!(await this.#record(store, capture))) return;
-        const changes = changesFrom(await this.#judge(store.objects));
+        const changes = changesFrom(await this.#attribute(store.objects));
         this.changeSets.save({
           ...changeSet,
           ...changes,
@@ -135,13 +142,13 @@ export class Looks {
       });
     } catch (error) {
       this.#hasFailed = true;
-      // Another look would open the connection again, which only the user may do.
+      // Another scan would reopen the connection, which only the user may do.
       if (error instanceof HostUnreachableError) this.abort(error);
       throw error;
     }
   }
 
-  /** Returns whether anything has changed since the last look. */
+  /** Records the changes since the previous scan, and returns whether there were any. */
   async #record(store: OpenStore, capture: Capture): Promise<boolean> {
     const { objects } = store;
     const { checkpoint, startedAt, endedAt } = capture;
@@ -154,9 +161,9 @@ export class Looks {
     ];
 
     if (found.length > 0) {
-      // Listing processes is slow, and a running call's own would be among them.
+      // Skip listing processes while a call runs: it is slow, and the call's own process would be listed.
       const [background] = this.turn.calls.isQuiet ? await this.turn.backgroundCommands() : [];
-      const look = {
+      const scan = {
         startedAt,
         endedAt,
         previous: { startedAt: this.#last.startedAt, endedAt: this.#last.endedAt },
@@ -164,8 +171,8 @@ export class Looks {
         background: background ?? this.#background,
       };
       if (this.turn.calls.isQuiet) this.#background = background;
-      for (const one of await dated(this.turn.folder, found, look, capture)) {
-        this.#sightings.push(one);
+      for (const one of await withWriteTimes(this.turn.folder, found, scan, capture)) {
+        this.#observations.push(one);
       }
       this.#pin(store);
     }
@@ -174,34 +181,37 @@ export class Looks {
     return found.length > 0;
   }
 
-  async #judge(objects: ObjectStore): Promise<Step[]> {
+  async #attribute(objects: ObjectStore): Promise<AttributedObservation[]> {
     const actorOf = async (caller: Caller) => {
       const [calls, files] = [caller.calls.started, this.#filesOf(caller)];
       await files.resolve(calls);
       return { calls, files };
     };
-    return attribute(this.#sightings, {
+    return attribute(this.#observations, {
       ...(await actorOf(this.turn)),
       neighbours: await Promise.all(this.turn.neighbours.map(actorOf)),
       announcesCalls: this.turn.announcesCalls(),
       shortCommandMs: this.stores.limits.shortCommandMs,
-      withEdits: async (sighting, diffs) => {
-        const key = sha256(JSON.stringify([sighting.before, sighting.after, diffs]));
+      withEdits: async (observation, diffs) => {
+        const key = sha256(JSON.stringify([observation.before, observation.after, diffs]));
         const known = this.#edited.get(key);
         const edited =
-          known === undefined ? await withReportedEdits(objects, sighting, diffs) : known;
+          known === undefined ? await withReportedEdits(objects, observation, diffs) : known;
         this.#edited.set(key, edited);
         return edited;
       },
     });
   }
 
-  /** Clean-up may run during a turn, and the stored change set does not name every version yet. */
+  /**
+   * Protects this turn's versions from clean-up, because the stored change set does not reference all of them
+   * yet.
+   */
   #pin({ pinned }: OpenStore): void {
     pinned.set(this.turn.changeSet.id, () => ({
       trees: [this.#last.checkpoint.tree],
       contents: [
-        ...this.#sightings.flatMap(idsOf),
+        ...this.#observations.flatMap(idsOf),
         ...this.#uncaptured.versionIds,
         ...[...this.#edited.values()].flatMap((version) => version?.id ?? []),
       ],

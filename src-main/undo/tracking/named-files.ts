@@ -1,22 +1,26 @@
-// Which files a tool call names.
 import { pathRulesOf, placeOf, rootedAt } from '../../base/path-rules';
 import { withAncestors } from '../../base/relative-paths';
-import { folded } from '../../checkpoints/capture/spelling';
-import type { Pair } from '../../checkpoints/paired-changes';
+import { foldName } from '../../checkpoints/capture/spelling';
+import type { VersionPair } from '../../checkpoints/paired-changes';
 import { HostUnreachableError, type HostFolder } from '../../hosts/host';
 import { commandOf, isEdit, type Call } from './call-log';
 
 const shellWord = /"([^"]*)"|'([^']*)'|((?:\\.|[^\s"'`;&|<>()=,])+)/g;
 
-/** Reads the paths in one turn's calls, which may be relative, absolute, or lead through a link. */
+/**
+ * Tells which files a turn's tool calls name. A call's paths may be relative, absolute, or lead through a
+ * symlink.
+ */
 export class NamedFiles {
-  /** By the path as the agent gave it: where a write to it lands, as a change's path. */
+  /**
+   * Maps each path as the agent gave it to the file that a write really changes, after following symlinks.
+   */
   readonly #targets = new Map<string, string>();
   readonly #keys = new WeakMap<Call, ReadonlySet<string>>();
 
   constructor(private readonly folder: HostFolder) {}
 
-  /** Call it before asking about these calls. */
+  /** Follows the symlinks in these calls' paths. The other methods rely on this having been done. */
   async resolve(calls: readonly Call[]): Promise<void> {
     for (const given of calls.filter(isEdit).flatMap(({ paths }) => paths)) {
       if (!this.#targets.has(given)) this.#targets.set(given, await this.#targetOf(given));
@@ -27,9 +31,9 @@ export class NamedFiles {
     return paths.flatMap((given) => this.#targets.get(given) ?? []);
   }
 
-  /** The same for every spelling of a file's path, whichever folder that path starts from. */
+  /** Returns a key that is equal for all paths to one file: relative or absolute, and in any letter case. */
   keyOf(path: string): string {
-    return folded(this.#absolute(path));
+    return foldName(this.#absolute(path));
   }
 
   /** The changes that an edit call reported for a file. */
@@ -38,10 +42,10 @@ export class NamedFiles {
   }
 
   /**
-   * A command's word for a folder names only the files that were deleted from it. Otherwise `npm test`
-   * would name whatever the user saves in the folder `test`.
+   * Whether a call names a file. A folder's name in a command covers only files that were deleted from the
+   * folder. Otherwise `npm test` would claim whatever the user saves in a folder called `test`.
    */
-  names(call: Call, key: string, { after }: Pick<Pair, 'after'>): boolean {
+  names(call: Call, key: string, { after }: Pick<VersionPair, 'after'>): boolean {
     const keys = this.#keysOf(call);
     if (keys.has(key)) return true;
     const own = this.keyOf('');
@@ -63,7 +67,10 @@ export class NamedFiles {
     return keys;
   }
 
-  /** Each word of a command, from the folder and from wherever a `cd` before it went. */
+  /**
+   * Returns each word of a command as a possible path, both as written and resolved against the last `cd`
+   * before it.
+   */
   #wordsOf(command: string): string[] {
     const rules = pathRulesOf(this.folder.cwd);
     const words = splitWords(command).flatMap((word) => [
@@ -95,7 +102,7 @@ export class NamedFiles {
       return real === null ? absolute : root + real;
     } catch (error) {
       if (error instanceof HostUnreachableError) throw error;
-      // A path that cannot be followed, such as a loop of links, still names the file at that path.
+      // A path that cannot be resolved, such as a symlink loop, is taken literally.
       return placeOf(absolute, cwd) ?? absolute;
     }
   }

@@ -1,33 +1,37 @@
-// What others changed since an agent's last turn: to tell the agent, and to notice if it takes that back.
+// Finds what others changed since an agent's last turn, to tell the agent and to detect if it reverses those
+// changes.
 import { structuredPatch } from 'diff';
 import { fenced } from '../../base/fenced';
 import { nameOf } from '../../base/relative-paths';
 import {
   isCounted,
   type ChangeSets,
-  type Entry,
+  type ChangeEntry,
   type FileChange,
   type TurnChangeSet,
 } from '../../checkpoints/change-sets';
 import { emptyCheckpoint } from '../../checkpoints/checkpoint';
 import { differenceOf } from '../../checkpoints/difference';
-import { idsOf, type Pair } from '../../checkpoints/paired-changes';
+import { idsOf, type VersionPair } from '../../checkpoints/paired-changes';
 import type { ObjectStore } from '../../checkpoints/store/object-store';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import { bytesOf, linesOf, withoutChange, type Lines } from '../line-changes';
 
 const caps = { names: 100, diffs: 20, fileBytes: 500_000, characters: 20_000, changedLines: 500 };
 
-/** The contents of these are never sent to a model unasked, even where git does not ignore them. */
+/**
+ * The contents of files with these names are left out of what the agent is told, even if git does not ignore
+ * them.
+ */
 const likelySecret =
   /^\.env|^\.(npmrc|netrc|pypirc)$|^id_|\.(pem|key|p12|tfvars)$|secret|credential/i;
 
-/** The oldest first: what others wrote during that turn, and then all that changed after it. */
+/** Lists what others wrote during the earlier turn, followed by everything that changed after that turn. */
 export async function changesSince(
   objects: ObjectStore,
   earlier: TurnChangeSet,
   tree: string,
-): Promise<Pair[]> {
+): Promise<VersionPair[]> {
   const [before, after] = [earlier.last.tree, tree].map((id) => ({ ...emptyCheckpoint, tree: id }));
   const between = before && after ? (await differenceOf(objects, before, after)).files : [];
   return [...othersIn(earlier.entries), ...between].filter(
@@ -35,7 +39,7 @@ export async function changesSince(
   );
 }
 
-export function othersIn(entries: readonly Entry[]): Pair[] {
+export function othersIn(entries: readonly ChangeEntry[]): VersionPair[] {
   return entries
     .filter((entry) => !isCounted(entry) && !entry.isUndone)
     .map(({ path, from, to }) => ({ path, before: to, after: from }));
@@ -44,7 +48,7 @@ export function othersIn(entries: readonly Entry[]): Pair[] {
 export async function describeChanges(
   store: OpenStore,
   cwd: string,
-  changes: readonly Pair[],
+  changes: readonly VersionPair[],
 ): Promise<string | null> {
   if (changes.length === 0) return null;
   const listed = changes.slice(0, caps.names);
@@ -73,12 +77,15 @@ export async function describeChanges(
   return `<context>\n${[heading, '', ...passages, ...more].join('\n')}\n</context>\n\n`;
 }
 
-/** Leaves out the versions that Holdfast knows to be another turn's work, or an undo's. */
+/**
+ * Keeps only the user's changes, by dropping the versions that another turn or an undo is known to have
+ * written.
+ */
 export function byTheUser(
   changeSets: ChangeSets,
   earlier: TurnChangeSet,
-  changes: readonly Pair[],
-): Pair[] {
+  changes: readonly VersionPair[],
+): VersionPair[] {
   const known = new Set(
     changeSets
       .since(earlier)
@@ -88,45 +95,53 @@ export function byTheUser(
   return changes.filter(({ path, after }) => !known.has(`${after?.id} ${path}`));
 }
 
-/** For each file in which the turn reversed an edit of the user's, what would bring that edit back. */
+/**
+ * For each file in which the turn reversed an edit of the user's, returns the change that restores the edit.
+ */
 export async function takenBack(
   objects: ObjectStore,
-  userEdits: readonly Pair[],
-  turnChanges: readonly Pair[],
+  userEdits: readonly VersionPair[],
+  turnChanges: readonly VersionPair[],
 ): Promise<FileChange[]> {
   const editsByPath = Map.groupBy(userEdits, ({ path }) => path);
-  const shifts: FileChange[] = [];
+  const fileChanges: FileChange[] = [];
   const edited = turnChanges.filter(({ path }) => editsByPath.has(path)).slice(0, caps.names);
   for (const change of edited) {
     const { path, after: final } = change;
     const edits = editsByPath.get(path)?.filter(({ before, after }) => before && after) ?? [];
     if (!final || edits.length === 0) continue;
     const contents = await objects.readAll([change, ...edits].flatMap(idsOf));
-    const textsOf = ({ before, after }: Pair) =>
+    const textsOf = ({ before, after }: VersionPair) =>
       [before, after].map((one) => linesOf(contents.get(one?.id ?? '')));
 
     const [withoutTurn, withTurn] = textsOf(change);
     let kept = withTurn;
     for (const [theirs, mine] of edits.map(textsOf)) {
       if (!kept || !withoutTurn || !theirs || !mine) continue;
-      // An edit that was gone before the turn wrote was not taken back by the turn.
+      // If the edit was already gone before the turn wrote the file, the turn did not reverse it.
       if (withEditBack(withoutTurn, theirs, mine) === withoutTurn) {
         kept = withEditBack(kept, theirs, mine);
       }
     }
     if (!kept || kept === withTurn) continue;
-    shifts.push({ path, from: final, to: { ...final, id: await objects.add(bytesOf(kept)) } });
+    fileChanges.push({ path, from: final, to: { ...final, id: await objects.add(bytesOf(kept)) } });
   }
-  return shifts;
+  return fileChanges;
 }
 
-/** The very same list if no hunk of the edit from `theirs` to `mine` is reversed in it. */
+/**
+ * Restores the hunks of the edit from `theirs` to `mine` that `current` reverses. With none, returns the same
+ * array.
+ */
 function withEditBack(current: Lines, theirs: Lines, mine: Lines): Lines {
   const { lines } = withoutChange(current, { before: mine, after: theirs }, true);
   return lines.join('') === current.join('') ? current : lines;
 }
 
-function diffOf({ before, after }: Pair, contents: ReadonlyMap<string, Buffer>): string | null {
+function diffOf(
+  { before, after }: VersionPair,
+  contents: ReadonlyMap<string, Buffer>,
+): string | null {
   const [old, now] = [before, after].map((one) => contents.get(one?.id ?? '') ?? Buffer.of());
   if (old?.includes(0) || now?.includes(0)) return null;
   const options = { context: 2, maxEditLength: caps.changedLines };

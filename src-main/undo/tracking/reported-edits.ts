@@ -1,9 +1,10 @@
 import { applyPatch, structuredPatch } from 'diff';
 import type { FileDiff } from '#contract/transcript';
 import type { Version } from '../../checkpoints/checkpoint';
-import type { Pair } from '../../checkpoints/paired-changes';
+import type { VersionPair } from '../../checkpoints/paired-changes';
 import { idOf, type ObjectStore } from '../../checkpoints/store/object-store';
 import { linkMode } from '../../hosts/disk';
+import { mergeContents } from '../../checkpoints/store/merge-contents';
 
 /** Comparing texts that differ in more lines than this would stall the main thread. */
 const mostChangedLines = 2000;
@@ -14,11 +15,11 @@ const mostChangedLines = 2000;
  */
 export async function withReportedEdits(
   objects: ObjectStore,
-  { before, after }: Pair,
+  { before, after }: VersionPair,
   diffs: readonly FileDiff[],
 ): Promise<Version | null> {
   if (!after || [before?.mode, after.mode].includes(linkMode)) return null;
-  // In Latin-1 a character is a byte, so no encoding is disturbed.
+  // Latin-1 maps each byte to one character, so the file's real encoding survives the round trip.
   let text: string | null = before ? (await objects.read(before.id)).toString('latin1') : '';
   for (const diff of diffs) text = text === null ? null : applied(text, diff);
   if (text === null) return null;
@@ -27,11 +28,14 @@ export async function withReportedEdits(
   if (idOf(bytes) === after.id) return after;
   if (!before || idOf(bytes) === before.id) return null;
   const id = await objects.add(bytes);
-  const isHeld = (await objects.merge(after.id, before.id, id)) === after.id;
+  const isHeld = (await mergeContents(objects, after.id, before.id, id)) === after.id;
   return isHeld ? { id, mode: before.mode } : null;
 }
 
-/** Agents report a fragment or the whole file, and with `\n` even where the file has `\r\n`. */
+/**
+ * Applies one reported edit. Agents report either a fragment or the whole file, and use `\n` even for CRLF
+ * files.
+ */
 function applied(text: string, { oldText, newText }: FileDiff): string | null {
   const asBytes = (given: string): string => Buffer.from(given).toString('latin1');
   if (!oldText) return asBytes(newText);

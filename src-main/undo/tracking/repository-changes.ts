@@ -1,35 +1,37 @@
-// What a turn did to git's own state, and what that says about the files that changed with it.
+// Works out what a turn did to git's state (HEAD, index, stash), and which file changes git itself made.
 import { isDeepStrictEqual } from 'node:util';
 import type { IndexChange, RepositoryChange } from '../../checkpoints/change-sets';
 import { fieldsOf, git, GitError } from '../../git/git';
 import { folderAt, inFolder, type RepositorySnapshot } from '../../git/snapshot';
 import type { HostFolder } from '../../hosts/host';
 import { doubts } from './attribution';
-import type { JudgedChange } from './entries';
+import type { AttributedChange } from './entries';
 
 const runsGit = /\b(git|gh)\b/;
 const mayBeginOperation = /\bgit\b.*\b(merge|rebase|cherry-pick|revert|pull|am)\b/s;
 const mayApplyStash = /\bgit\b.*\bstash\b.*\b(apply|pop)\b/s;
 
 interface TurnWork {
-  readonly steps: readonly JudgedChange[];
+  readonly steps: readonly AttributedChange[];
   readonly commands: readonly string[];
 }
 
-/** One repository at both ends of a turn. */
+/** One repository's state before and after a turn. */
 interface Ends {
   readonly folder: HostFolder;
   readonly before: RepositorySnapshot;
   readonly after: RepositorySnapshot;
 }
 
-/** Compares each repository that existed at both ends of a turn, and revises the steps by it. */
+/**
+ * Compares each repository before and after a turn, and corrects the attribution of the files that git wrote.
+ */
 export async function withGitState(
   outer: HostFolder,
   { steps, commands }: TurnWork,
   opening: readonly RepositorySnapshot[],
   closing: readonly RepositorySnapshot[],
-): Promise<{ steps: readonly JudgedChange[]; repositories: RepositoryChange[] }> {
+): Promise<{ steps: readonly AttributedChange[]; repositories: RepositoryChange[] }> {
   const repositories: RepositoryChange[] = [];
   for (const after of closing) {
     const before = opening.find(({ place }) => place === after.place);
@@ -59,11 +61,11 @@ export async function withGitState(
 }
 
 /** False for what others wrote, and for what the turn wrote by an edit or by a command that is not git. */
-function mayBeByGit({ isOthers, isNamedByEdit, command }: JudgedChange): boolean {
+function mayBeByGit({ isOthers, isNamedByEdit, command }: AttributedChange): boolean {
   return !isOthers && !isNamedByEdit && !(command?.namesFile && !runsGit.test(command.text));
 }
 
-/** Gives the reason why a file that git wrote is not undone by default. */
+/** Returns a function that gives the reason, if any, to leave a file that git wrote unticked in Undo. */
 async function doubtsFromGit(ends: Ends): Promise<(path: string) => string | undefined> {
   const { folder, before, after } = ends;
   const dropped = before.stash.filter((id) => !after.stash.includes(id));
@@ -73,12 +75,15 @@ async function doubtsFromGit(ends: Ends): Promise<(path: string) => string | und
     unstashed.has(path) ? doubts.fromStash : followed.has(path) ? doubts.followedHead : undefined;
 }
 
-/** The merge or the like that the turn began and left under way, and the steps that are its work. */
+/**
+ * Finds the git operation, such as a merge, that the turn started and left unfinished, and the changes it
+ * made.
+ */
 async function ownOperation(
   { folder, before, after }: Ends,
   { steps, commands }: TurnWork,
   index: readonly IndexChange[],
-): Promise<{ operation: RepositoryChange['operation']; brought: Set<JudgedChange> } | null> {
+): Promise<{ operation: RepositoryChange['operation']; brought: Set<AttributedChange> } | null> {
   const { operation, head } = after;
   if (!operation || operation.name === before.operation?.name) return null;
   const { start, autostash } = operation;
@@ -90,14 +95,14 @@ async function ownOperation(
   const inside = placedIn(after, paths);
   const related = steps.filter(({ path }) => inside.has(path));
 
-  // A later write to one of these files may be the user's, who has begun to resolve its conflicts.
+  // Only the first write counts, because a later write may be the user starting to resolve the conflicts.
   const byBeginning = related.filter(({ command }) => mayBeginOperation.test(command?.text ?? ''));
   const firsts = new Map(byBeginning.toReversed().map((step) => [step.path, step]));
   const certain = related.filter(({ isOthers, doubt }) => !isOthers && !doubt);
   const brought = new Set([...certain, ...firsts.values()]);
 
-  // The user may have begun it in a terminal of their own, and then it is not for Undo to abort. Where
-  // no file tells, as after an empty cherry-pick or a crash, the turn's commands do.
+  // Undo must not abort an operation that the user started in their own terminal. If no changed file shows
+  // who started it, as after an empty cherry-pick or a crash, the turn's commands decide.
   const isByOthers = related.length > 0 && related.every(({ isOthers }) => isOthers);
   const isOwn =
     brought.values().some(({ command }) => command) ||
@@ -106,7 +111,10 @@ async function ownOperation(
   return isOwn ? { operation: { ...operation, reachesOutside }, brought } : null;
 }
 
-/** Such a stash may be dropped later, and the files then hold the only copy of its work. */
+/**
+ * Finds stashes that the turn applied and kept. If one is dropped later, its files hold the only copy of that
+ * work.
+ */
 async function appliedStashes({ folder, before, after }: Ends, { steps, commands }: TurnWork) {
   if (!commands.some((command) => mayApplyStash.test(command))) return [];
   const written = new Set(steps.filter(mayBeByGit).map(({ path }) => path));
@@ -126,7 +134,7 @@ function indexChanges(before: RepositorySnapshot, after: RepositorySnapshot): In
   const [was, is] = [before, after].map(
     ({ staged }) => new Map(staged.map(({ path, entries }) => [path, entries])),
   );
-  // Once HEAD has moved, what is no longer staged has been committed, and commits stay.
+  // If HEAD has moved, a file that is no longer staged has been committed, and Undo does not reverse commits.
   const hasMoved = before.head !== (after.operation?.start?.commit ?? after.head);
   const paths = [...(is?.keys() ?? []), ...((!hasMoved && was?.keys()) || [])];
   return [...new Set(paths)]
@@ -134,7 +142,10 @@ function indexChanges(before: RepositorySnapshot, after: RepositorySnapshot): In
     .filter((change) => !isDeepStrictEqual(change.before, change.after));
 }
 
-/** The files that HEAD's moves brought. A commit moves HEAD too, but writes no file. */
+/**
+ * Lists the files that git rewrote when HEAD moved, as in a pull. Commits are skipped, because they write no
+ * files.
+ */
 async function followedPaths(
   folder: HostFolder,
   before: RepositorySnapshot,
@@ -174,7 +185,9 @@ async function stashedPaths(folder: HostFolder, stashes: readonly string[]): Pro
   return paths.flat();
 }
 
-/** None if the repository lacks either commit. */
+/**
+ * Lists the paths that differ between two commits. The list is empty if the repository lacks either commit.
+ */
 async function pathsBetween(
   folder: HostFolder,
   from: string | null,

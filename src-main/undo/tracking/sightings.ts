@@ -1,54 +1,58 @@
-// What a look at the folder found changed, and when each of those versions was written.
+// Estimates when each changed file that a scan found was written.
 import { isOutside } from '../../base/path-rules';
 import { ancestorsOf } from '../../base/relative-paths';
 import type { Capture } from '../../checkpoints/capture/capturer';
 import type { FolderChange } from '../../checkpoints/difference';
-import type { Pair } from '../../checkpoints/paired-changes';
+import type { VersionPair } from '../../checkpoints/paired-changes';
 import { tickOf } from '../../hosts/disk';
 import type { HostFolder } from '../../hosts/host';
 
-/** A time that is known this closely can be compared with the start of a call. */
+/**
+ * A write time counts as exact if it is known to within this range. It can then be compared with a call's
+ * start.
+ */
 const exactMs = 50;
 
-/** All times are on this machine's clock. */
-export interface Look extends Pick<Capture, 'startedAt' | 'endedAt'> {
-  /** The look before, which saw the earlier versions. */
+/** One capture of the folder during a turn. All times are on this machine's clock. */
+export interface Scan extends Pick<Capture, 'startedAt' | 'endedAt'> {
+  /** The previous scan, which saw the files' earlier versions. */
   readonly previous: Pick<Capture, 'startedAt' | 'endedAt'>;
-  /** A look in between failed, so this one did not closely follow the calls that it covers. */
+  /** A scan failed since `previous`, so this scan did not closely follow the calls that it covers. */
   readonly followsFailure: boolean;
-  /** A command that the session had running in the background at either look. */
+  /** A command that the session had running in the background during this scan or the previous one. */
   readonly background: string | undefined;
 }
 
-export interface Sighting extends Pair {
-  readonly look: Look;
+export interface Observation extends VersionPair {
+  readonly scan: Scan;
   /** The version was written between these two times. */
   readonly earliest: number;
   readonly latest: number;
   readonly isExact: boolean;
   readonly isUncaptured?: boolean;
-  /** Set if it is a folder that came or went, and no file. */
+  /** Set if the change is a folder that was created or removed, and not a file. */
   readonly folder?: FolderChange;
 }
 
-type Found = Pair & Pick<Sighting, 'isUncaptured' | 'folder'>;
+type Found = VersionPair & Pick<Observation, 'isUncaptured' | 'folder'>;
 
 /**
- * Dates each version by its ctime, since `mv` and `tar` keep the mtime. A ctime that lies outside the
- * two looks is not believed: the file came with a moved folder, or its disk has another clock.
+ * Dates each version by its ctime, because `mv` and `tar` preserve the mtime. A ctime outside the time
+ * between the two scans is ignored: either the file arrived in a moved folder, or its disk uses another
+ * clock.
  */
-export async function dated(
+export async function withWriteTimes(
   { host, cwd }: HostFolder,
   found: readonly Found[],
-  look: Look,
+  scan: Scan,
   { clock, recent }: Capture,
-): Promise<Sighting[]> {
+): Promise<Observation[]> {
   const isGone = ({ after, folder }: Found): boolean => (folder ? !folder.isMade : !after);
   const witnessesOf = (one: Found): string[] =>
     isGone(one) && !isOutside(cwd, one.path) ? ['', ...ancestorsOf(one.path)] : [one.path];
-  const facts = await host.disk.inspect(cwd, [...new Set(found.flatMap(witnessesOf))]);
+  const info = await host.disk.inspect(cwd, [...new Set(found.flatMap(witnessesOf))]);
 
-  const between = { earliest: look.previous.startedAt, latest: look.endedAt };
+  const between = { earliest: scan.previous.startedAt, latest: scan.endedAt };
   const spanOf = (changedAt = NaN): typeof between | null => {
     const at = changedAt - clock.aheadMs;
     const earliest = Math.max(Math.floor(at - clock.errorMs), between.earliest);
@@ -57,14 +61,14 @@ export async function dated(
   };
 
   return found.map((one) => {
-    const witness = witnessesOf(one).findLast((path) => facts.has(path));
-    const last = spanOf(facts.get(witness ?? one.path)?.changedAt);
-    // The file may have been written again while git read it. A deletion has no time of its own,
-    // but it came no later than the last change to the nearest folder that is left.
+    const witness = witnessesOf(one).findLast((path) => info.has(path));
+    const last = spanOf(info.get(witness ?? one.path)?.changedAt);
+    // The file may have been written again while git read it, so the ctime from before the read is the lower
+    // bound. A deleted file has no ctime, but the ctime of its nearest remaining folder is an upper bound.
     const first =
       isGone(one) || one.folder ? null : (spanOf(recent.get(one.path)?.changedAt) ?? last);
     const { earliest } = first ?? between;
     const { latest } = last ?? between;
-    return { ...one, look, earliest, latest, isExact: !!first && latest - earliest <= exactMs };
+    return { ...one, scan, earliest, latest, isExact: !!first && latest - earliest <= exactMs };
   });
 }

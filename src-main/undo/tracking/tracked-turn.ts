@@ -1,64 +1,57 @@
 import type { Capture } from '../../checkpoints/capture/capturer';
-import type { ChangeSets, TurnChangeSet } from '../../checkpoints/change-sets';
+import type { TurnChangeSet } from '../../checkpoints/change-sets';
 import type { Checkpoint } from '../../checkpoints/checkpoint';
 import type { TurnRef } from '../../checkpoints/folder-locks';
-import type { Pair } from '../../checkpoints/paired-changes';
-import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
+import type { VersionPair } from '../../checkpoints/paired-changes';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import { findRepository } from '../../git/repository';
 import type { HostFolder } from '../../hosts/host';
-import type { Turns } from '../../sessions/turns';
 import { justBeforeMs } from './attribution';
 import { commandOf, isEdit, type Call } from './call-log';
 import type { Findings } from './closing';
-import { Looks, type LookingTurn } from './looks';
+import { FolderScans, type ScannedTurn } from './looks';
 import { byTheUser, changesSince, describeChanges } from './others-changes';
+import type { TrackingParts } from './tracking-parts';
 
-/** While the agent thinks, looks take at most this share of the time, and come no closer than this. */
-const quietLooks = { share: 0.05, leastApartMs: 500 };
+/** While no call runs, scans use at most this share of the time, and are at least this far apart. */
+const quietScans = { share: 0.05, leastApartMs: 500 };
 
-interface TrackingParts {
-  readonly stores: CheckpointStores;
-  readonly changeSets: ChangeSets;
-  readonly turns: Turns;
-}
-
-interface TrackingRequest extends TurnRef, Omit<LookingTurn, 'changeSet' | 'opening'> {
+interface TrackingRequest extends TurnRef, Omit<ScannedTurn, 'changeSet' | 'opening'> {
   readonly storeId: string;
   /** A checkpoint that was taken of this folder a moment ago. */
   readonly taken: Checkpoint | undefined;
   readonly stopped: AbortSignal;
-  readonly unwanted: AbortSignal;
+  readonly cancelled: AbortSignal;
 }
 
-/** A turn that has its opening checkpoint. It decides when to look at the folder again. */
+/** A turn that has its opening checkpoint. This class decides when to scan the folder again. */
 export class TrackedTurn {
-  readonly #looks: Looks;
+  readonly #scans: FolderScans;
   #timer: NodeJS.Timeout | undefined;
-  #isLooking = true;
-  #userEdits: Pair[] | undefined;
+  #isScanning = true;
+  #userEdits: VersionPair[] | undefined;
 
   private constructor(
     private readonly parts: TrackingParts,
-    private readonly turn: LookingTurn,
+    private readonly turn: ScannedTurn,
   ) {
-    this.#looks = new Looks(parts.stores, parts.changeSets, turn);
+    this.#scans = new FolderScans(parts.stores, parts.changeSets, turn);
   }
 
   static open(parts: TrackingParts, request: TrackingRequest): Promise<TrackedTurn> {
     const { stores, changeSets } = parts;
-    const { sessionId, turnId: id, storeId, folder, taken, stopped, unwanted } = request;
+    const { sessionId, turnId: id, storeId, folder, taken, stopped, cancelled } = request;
     return stores.use(storeId, folder.host, async (store) => {
       const captured = store.folder(folder.cwd);
-      // If the user goes without, the capture goes on, so that the next turn has less to wait for.
+      // If the user skips the wait, the capture keeps running, so that the next turn's capture is quicker.
       const opening = taken
         ? await asCapture(folder, taken)
         : await captured.capture('opening', stopped);
       const [saved, progress] = await Promise.all([
         store.save(opening.checkpoint),
-        captured.snapshots(opening, unwanted),
+        captured.snapshots(opening, cancelled),
       ]);
-      unwanted.throwIfAborted();
+      cancelled.throwIfAborted();
 
       const checkpoints = { opening: saved, last: saved, progress };
       const key = { sessionId, id, kind: 'turn', storeId } as const;
@@ -84,72 +77,78 @@ export class TrackedTurn {
     });
   }
 
-  /** The agent does not wait for this look. If it fails, the next look covers its time, with less certainty. */
-  lookSoon(): void {
-    if (this.#isLooking) void this.lookNow();
+  /**
+   * Starts a scan without making the agent wait. If the scan fails, the next scan covers its time less
+   * precisely.
+   */
+  scanSoon(): void {
+    void this.scanNow();
   }
 
-  lookNow(): Promise<void> {
-    return this.#isLooking
-      ? this.#looks.since(Date.now()).catch(() => undefined)
+  scanNow(): Promise<void> {
+    return this.#isScanning
+      ? this.#scans.since(Date.now()).catch(() => undefined)
       : Promise.resolve();
   }
 
   /**
-   * A file's ctime tells only of its last write. So the folder is also looked at while no call runs,
-   * which sets a save of the user's apart from a command that later writes the same file.
+   * Scans periodically while no call runs. A ctime only records a file's last write, so without these scans a
+   * user's save could not be told apart from a later command that writes the same file.
    */
-  lookWhileQuiet(lastTookMs = this.turn.opening.endedAt - this.turn.opening.startedAt): void {
-    const look = async (): Promise<void> => {
+  scanWhileQuiet(lastTookMs = this.turn.opening.endedAt - this.turn.opening.startedAt): void {
+    const scan = async (): Promise<void> => {
       const startedAt = Date.now();
-      if (!this.turn.calls.isQuiet) return this.lookWhileQuiet(lastTookMs);
-      await this.lookNow();
-      this.lookWhileQuiet(Date.now() - startedAt);
+      if (!this.turn.calls.isQuiet) return this.scanWhileQuiet(lastTookMs);
+      await this.scanNow();
+      this.scanWhileQuiet(Date.now() - startedAt);
     };
     const pauseMs = Math.min(
-      Math.max(quietLooks.leastApartMs, lastTookMs / quietLooks.share),
+      Math.max(quietScans.leastApartMs, lastTookMs / quietScans.share),
       30_000,
     );
-    if (this.#isLooking) this.#timer = setTimeout(() => void look(), pauseMs).unref();
+    if (this.#isScanning) this.#timer = setTimeout(() => void scan(), pauseMs).unref();
   }
 
-  /** With no user to wait for, the look that the call's announcement started is recent enough. */
-  async lookBefore(call: Call, hasWaitedForUser: boolean): Promise<void> {
+  /**
+   * Scans before a permitted call runs. Unless the user was asked, the scan started by the call's
+   * announcement is reused.
+   */
+  async scanBefore(call: Call, hasWaitedForUser: boolean): Promise<void> {
     const now = Date.now();
-    await this.#looks.since(
+    await this.#scans.since(
       hasWaitedForUser ? now : Math.max(call.announcedAt, now - justBeforeMs),
     );
-    await this.#looks.storeBeforeEdit(call);
+    await this.#scans.storeBeforeEdit(call);
   }
 
   noteEnded(): void {
-    this.#isLooking = false;
+    this.#isScanning = false;
     clearTimeout(this.#timer);
   }
 
-  stopLooking(reason: unknown): void {
+  stopScanning(reason: unknown): void {
     this.noteEnded();
-    this.#looks.abort(reason);
+    this.#scans.abort(reason);
   }
 
   async find(store: OpenStore, signal = new AbortController().signal): Promise<Findings> {
-    const abort = (): void => this.#looks.abort(signal.reason);
+    const abort = (): void => this.#scans.abort(signal.reason);
     signal.addEventListener('abort', abort);
-    await this.#looks.idle();
-    const { steps, closing } = await this.#looks.close(store, signal);
+    await this.#scans.idle();
+    const { steps, closing } = await this.#scans.close(store, signal);
     return {
       opening: this.turn.opening.checkpoint,
       closing,
       steps,
       commands: this.turn.calls.started.filter((call) => !isEdit(call)).map(commandOf),
       mayHaveWritten: this.turn.calls.started.length > 0 || !this.turn.announcesCalls(),
-      unstoredEdits: this.#looks.unstoredEdits(closing.checkpoint),
+      unstoredEdits: this.#scans.unstoredEdits(closing.checkpoint),
       userEdits: this.#userEdits,
     };
   }
 
   release(): void {
-    this.#looks.release();
+    this.#scans.release();
   }
 }
 

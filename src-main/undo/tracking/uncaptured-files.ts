@@ -2,11 +2,13 @@ import type { NamedFile } from '#contract/changes';
 import { isOutside } from '../../base/path-rules';
 import { withAncestors } from '../../base/relative-paths';
 import { isSameVersion, type Checkpoint, type Version } from '../../checkpoints/checkpoint';
-import type { Pair } from '../../checkpoints/paired-changes';
+import type { VersionPair } from '../../checkpoints/paired-changes';
 import type { ObjectStore } from '../../checkpoints/store/object-store';
 import { storeSingleFile } from '../current-versions';
 
-/** The files that a turn's edit calls name in ignored folders, or outside the folder. No checkpoint holds them. */
+/**
+ * Tracks the files that edit calls name in ignored folders or outside the folder, which no checkpoint holds.
+ */
 export class UncapturedFiles {
   /** By path, the version that was last seen. Null if the file did not exist. */
   readonly #followed = new Map<string, Version | null>();
@@ -16,7 +18,10 @@ export class UncapturedFiles {
     private readonly maxBytes: number,
   ) {}
 
-  /** Stores the files that an edit is about to change. A file that is not there yet may turn out to be ignored. */
+  /**
+   * Stores the files that an edit is about to change. A file that does not exist yet is tracked in case it is
+   * ignored.
+   */
   async storeBeforeEdit(
     objects: ObjectStore,
     paths: readonly string[],
@@ -34,10 +39,10 @@ export class UncapturedFiles {
   async changes(
     objects: ObjectStore,
     checkpoint: Checkpoint,
-    captured: readonly Pair[],
-  ): Promise<Pair[]> {
+    captured: readonly VersionPair[],
+  ): Promise<VersionPair[]> {
     for (const { path } of captured) this.#followed.delete(path);
-    const changes: Pair[] = [];
+    const changes: VersionPair[] = [];
     for (const [path, before] of [...this.#followed]) {
       const after =
         before || this.#isLeftOut(path, checkpoint) ? await this.#follow(objects, path) : before;
@@ -64,7 +69,9 @@ export class UncapturedFiles {
       }));
   }
 
-  /** Undefined if the file cannot be stored, and so is followed no further. */
+  /**
+   * Stores a file's current version. If the file cannot be stored, stops tracking it and returns undefined.
+   */
   async #follow(objects: ObjectStore, path: string): Promise<Version | null | undefined> {
     const known = this.#followed.get(path);
     const version = await storeSingleFile(objects, this.cwd, path, this.maxBytes, known);

@@ -13,51 +13,51 @@ import { differenceOf, type FolderChange } from '../../checkpoints/difference';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import { readCheckout } from '../../git/branch';
 import type { HostFolder } from '../../hosts/host';
-import { carry } from '../../undo/carry';
+import { mergeChange } from '../../undo/carry';
 import {
   previewJob,
-  reachFolder,
+  waitForFolder,
   refuseIfEmpty,
   writeJob,
   type Job,
-  type WriterParts,
 } from '../../undo/change-writer';
-import { tickedIn, type Scene } from '../../undo/proposal';
+import { tickedIn, type Destination } from '../../undo/proposal';
 import { runningIn } from '../../undo/undo';
 import { Upstream } from '../../undo/upstream';
 import { unapplied } from './unapplied';
+import type { UndoParts } from '../../undo/undo-parts';
 
 const namedFiles = 5;
 const takesBack =
-  'The worktree no longer has this work, so applying it would take that out of the project';
+  'The worktree no longer has this change, so applying would remove it from the project';
 
-export async function previewApply(parts: WriterParts, sessionId: string): Promise<UndoPreview> {
+export async function previewApply(parts: UndoParts, sessionId: string): Promise<UndoPreview> {
   const job = await ApplyJob.of(parts, sessionId);
   const { files } = await previewJob(parts, job);
   const project = parts.folders.of(parts.folders.ownerFor(sessionId, 'apply'));
   return {
     target: { kind: 'apply' },
     message: '',
-    files: files.map(inWordsOfApply),
+    files: files.map(rewordForApply),
     operation: null,
     notes: job.notesOn(files),
     running: runningIn(parts, [project, job.source]),
   };
 }
 
-export async function apply(parts: WriterParts, request: Payload<'applyUndo'>): Promise<void> {
+export async function apply(parts: UndoParts, request: Payload<'applyUndo'>): Promise<void> {
   const ticks = tickedIn(request);
   await writeJob(parts, await ApplyJob.of(parts, request.sessionId), ticks);
 }
 
-/** Carries a worktree's changes forwards into its project's folder, as a new change set. */
+/** Applies a worktree's changes to the project's folder, as a new change set that can be undone. */
 class ApplyJob implements Job {
   readonly purpose = { kind: 'apply' } as const;
   readonly check = refuseIfEmpty;
   #uncovered: readonly NamedFile[] = [];
 
   private constructor(
-    private readonly parts: WriterParts,
+    private readonly parts: UndoParts,
     readonly sessionId: string,
     readonly storeId: string,
     readonly source: HostFolder,
@@ -65,45 +65,45 @@ class ApplyJob implements Job {
     private readonly start: StoredCheckpoint,
   ) {}
 
-  static async of(parts: WriterParts, sessionId: string): Promise<ApplyJob> {
+  static async of(parts: UndoParts, sessionId: string): Promise<ApplyJob> {
     const { checkpointer, worktrees, folders } = parts;
     const { id } = worktrees.needed(sessionId);
-    const source = await reachFolder(parts, sessionId, 'undo');
+    const source = await waitForFolder(parts, sessionId, 'undo');
     const storeId = checkpointer.storeFor(folders.ownerFor(sessionId, 'apply'), source);
     if (!storeId) {
-      throw onlyByGit(
+      throw cannotApply(
         'Checkpoints are switched off for this project, so an Apply could not be undone',
       );
     }
     const { start } = worktrees.kept(id);
-    if (!start) throw onlyByGit('This worktree has no checkpoint of how it began');
+    if (!start) throw cannotApply('This worktree has no checkpoint from when it was created');
     return new ApplyJob(parts, sessionId, storeId, source, id, start);
   }
 
-  async select({ store, folder, now }: Scene) {
+  async select({ store, folder, now }: Destination) {
     const { sessionId, storeId, worktreeId, source, start } = this;
     const { objects } = store;
     const { pending, ignored } = await this.parts.stores.use(start.storeId, source.host, (own) =>
       this.#readWorktree(own, store, now),
     );
-    const shifts = pending.map(({ path, from, to }) => ({ path, from, to }));
-    const paths = shifts.map(({ path }) => path);
+    const fileChanges = pending.map(({ path, from, to }) => ({ path, from, to }));
+    const paths = fileChanges.map(({ path }) => path);
 
-    // What the project has already is not this Apply's doing, and so not for its undo to take out.
+    // Changes that the project already has get no entry, so that undoing this Apply does not remove them.
     const current = await objects.files(now, paths);
     const entries = [];
-    for (const shift of shifts) {
-      const found = current.get(shift.path) ?? null;
-      const { version } = await carry(objects, found, shift);
-      if (!isSameVersion(found, version)) entries.push({ ...shift, isUndone: true });
+    for (const fileChange of fileChanges) {
+      const found = current.get(fileChange.path) ?? null;
+      const { version } = await mergeChange(objects, found, fileChange);
+      if (!isSameVersion(found, version)) entries.push({ ...fileChange, isUndone: true });
     }
     const created: ChangeSet = {
       ...{ sessionId, id: randomUUID(), kind: 'apply', storeId, worktreeId },
-      ...{ entries, folders: await emptiedBy(source, shifts), carried: shifts },
+      ...{ entries, folders: await emptiedBy(source, fileChanges), carried: fileChanges },
     };
     return {
       created,
-      shares: [{ changeSet: created }],
+      slices: [{ changeSet: created }],
       direction: 'forward',
       ignored: ignored.union(await store.folder(folder.cwd).ignored(paths)),
       warnings: new Map(
@@ -112,7 +112,7 @@ class ApplyJob implements Job {
     } as const;
   }
 
-  /** Call it after `select`. */
+  /** Returns the notes for the Apply dialog. They rely on what `select` found, so call that first. */
   notesOn(files: readonly PlannedFile[]): string[] {
     const { worktrees, changeSets } = this.parts;
     const subfolder = worktrees.get(this.worktreeId).site?.subfolder;
@@ -123,23 +123,28 @@ class ApplyJob implements Job {
         kind === 'set-up' ? carried.map(({ path }) => path) : [],
       );
     const notes = [
-      uncovered.length > 0 && `Not covered, so not applied: ${listed(uncovered)}.`,
+      uncovered.length > 0 &&
+        `Not applied, because checkpoints leave them out: ${listed(uncovered)}.`,
       bySetUp.length > 0 &&
         `What the set-up changed is not applied: ${listed([...new Set(bySetUp)])}.`,
-      subfolder && `Only what lies in ${subfolder}, the project’s folder, is applied.`,
+      subfolder && `Only changes inside the project’s folder, ${subfolder}, are applied.`,
       files.some(({ action }) => action === 'overwrite') &&
         'To resolve a conflict line by line, commit in both places and merge the branch.',
     ];
     return notes.filter((note) => !!note).map(String);
   }
 
-  /** The two stores differ only if the worktree's project has since been merged into another. */
+  /**
+   * Reads the worktree's unapplied changes. The two stores differ only if its project was merged into another
+   * project.
+   */
   async #readWorktree(own: OpenStore, project: OpenStore, projectNow: Checkpoint) {
     const { worktrees, changeSets } = this.parts;
     const { source, worktreeId } = this;
-    // Until it has ended, the files hold others' work and conflict markers beside the session's own.
+    // During an unfinished merge or rebase, the files mix the session's work with others' work and conflict
+    // markers.
     const checkout = await readCheckout(source);
-    if (checkout?.isMidway) throw new Refused('conflict', checkout.state.obstacle ?? '');
+    if (checkout?.isMidOperation) throw new Refused('conflict', checkout.state.obstacle ?? '');
     const { checkpoint: start } = this.start;
     const folder = own.folder(source.cwd);
     const { checkpoint: now } = await folder.captureWhatFits();
@@ -149,7 +154,11 @@ class ApplyJob implements Job {
       start.head && now.head
         ? await Upstream.of(own.objects, source, { ...history, start: start.head, head: now.head })
         : null;
-    const share = async (to: OpenStore, from: OpenStore, ids: readonly string[]): Promise<void> => {
+    const copyObjects = async (
+      to: OpenStore,
+      from: OpenStore,
+      ids: readonly string[],
+    ): Promise<void> => {
       if (to !== from) await to.objects.copyFrom(`${from.objects.path}/objects`, ids);
     };
 
@@ -157,38 +166,38 @@ class ApplyJob implements Job {
     const state = { start, now, sinceStart, carried, upstream };
     const pending = await unapplied(own.objects, state, async (paths) => {
       const versions = await project.objects.files(projectNow, paths);
-      await share(
+      await copyObjects(
         own,
         project,
         paths.flatMap((path) => versions.get(path)?.id ?? []),
       );
       return versions;
     });
-    await share(project, own, versionIdsOf(pending));
+    await copyObjects(project, own, versionIdsOf(pending));
     this.#uncovered = workAmong(uncovered, now).filter(({ path }) => !upstream?.paths.has(path));
     return { pending, ignored: await folder.ignored(pending.map(({ path }) => path)) };
   }
 }
 
-/** The folders that went with the deleted files. */
+/** Lists the parent folders of deleted files that no longer exist in the worktree. */
 async function emptiedBy(
   { host, cwd }: HostFolder,
-  shifts: readonly FileChange[],
+  fileChanges: readonly FileChange[],
 ): Promise<FolderChange[]> {
-  const paths = [...new Set(shifts.flatMap(({ path, to }) => (to ? [] : ancestorsOf(path))))];
+  const paths = [...new Set(fileChanges.flatMap(({ path, to }) => (to ? [] : ancestorsOf(path))))];
   const found = await host.disk.inspect(cwd, paths);
   return paths.flatMap((path) =>
     found.get(path)?.kind === 'folder' ? [] : { path, isMade: false, mode: 0o755 },
   );
 }
 
-/** Nobody expects what git ignores to be applied. */
+/** Drops ignored files from the list, because nobody expects Apply to copy them. */
 function workAmong(uncovered: readonly NamedFile[], { leftOut }: Checkpoint): NamedFile[] {
   const reasons = new Map(leftOut);
   return uncovered.filter(({ path }) => reasons.get(path)?.reason !== 'ignored');
 }
 
-function inWordsOfApply(file: PlannedFile): PlannedFile {
+function rewordForApply(file: PlannedFile): PlannedFile {
   return { ...file, caution: file.caution?.replace(' since', ' in the project') ?? null };
 }
 
@@ -197,6 +206,6 @@ function listed(names: readonly string[]): string {
   return names.slice(0, namedFiles).join(', ') + more;
 }
 
-function onlyByGit(reason: string): Refused {
+function cannotApply(reason: string): Refused {
   return new Refused('invalid', `${reason}. Commit its work, and merge its branch instead.`);
 }

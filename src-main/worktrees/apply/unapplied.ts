@@ -1,30 +1,33 @@
-// What a worktree has done that its project lacks now.
+// Finds the changes in a worktree that the project's folder does not have now.
 import { withAncestors } from '../../base/relative-paths';
 import type { CarriedChange, FileChange } from '../../checkpoints/change-sets';
 import { isSameVersion, type Checkpoint, type Version } from '../../checkpoints/checkpoint';
-import type { Pair } from '../../checkpoints/paired-changes';
+import type { VersionPair } from '../../checkpoints/paired-changes';
 import type { ObjectStore } from '../../checkpoints/store/object-store';
-import { carry } from '../../undo/carry';
+import { mergeChange } from '../../undo/carry';
 import type { Upstream } from '../../undo/upstream';
 
 export interface WorktreeState {
   readonly start: Checkpoint;
   readonly now: Checkpoint;
-  readonly sinceStart: readonly Pair[];
-  /** What set-ups changed, what was copied from the project and what Applies carried, the oldest first. */
+  readonly sinceStart: readonly VersionPair[];
+  /** The changes made by set-up commands, copied from the project, or applied earlier. Oldest first. */
   readonly carried: readonly CarriedChange[];
   /** Null where the worktree's history is not known. */
   readonly upstream: Upstream | null;
 }
 
 export interface Unapplied extends FileChange {
-  /** It only takes back what the project has, and git may have done that, as in a stash or a switch. */
+  /**
+   * The change only restores the file's base version. A stash or a branch switch may have done that by
+   * accident.
+   */
   readonly mayBeAccident: boolean;
 }
 
 /**
- * Each file starts from the version that it would have without the session's work, with those of the
- * carried changes that the project still has. So work that was undone or discarded there is offered again.
+ * Compares each file with a baseline: its version without the session's work, plus the `carried` changes that
+ * the project still has. As a result, work that was undone or discarded in the project is offered again.
  */
 export async function unapplied(
   objects: ObjectStore,
@@ -42,7 +45,7 @@ export async function unapplied(
   ]);
   const leftOut = new Map(now.leftOut);
 
-  const shifts: Unapplied[] = [];
+  const fileChanges: Unapplied[] = [];
   for (const path of paths) {
     const to = current.get(path) ?? null;
     const isUnknown =
@@ -53,9 +56,14 @@ export async function unapplied(
     const from = await withCarried(objects, base ?? null, own, project.get(path) ?? null);
     if (isSameVersion(from, to)) continue;
     const isExposed = now.head !== start.head || own.some(({ kind }) => kind === 'attachment');
-    shifts.push({ path, from, to, mayBeAccident: isExposed && isSameVersion(base ?? null, to) });
+    fileChanges.push({
+      path,
+      from,
+      to,
+      mayBeAccident: isExposed && isSameVersion(base ?? null, to),
+    });
   }
-  return shifts;
+  return fileChanges;
 }
 
 async function withCarried(
@@ -64,24 +72,27 @@ async function withCarried(
   carried: readonly CarriedChange[],
   inProject: Version | null,
 ): Promise<Version | null> {
-  // The project is known to have all changes up to the last one whose result it holds.
+  // If the project's file equals the result of some change, the project has that change and all earlier ones.
   const lastHeld = carried.findLastIndex(({ to }) => isSameVersion(to, inProject));
   let version = base;
-  for (const [at, shift] of carried.entries()) {
-    const mayBeDiscarded = shift.kind !== 'set-up' && at > lastHeld;
-    if (mayBeDiscarded && (await isDiscarded(objects, shift, inProject))) continue;
-    const next = await carry(objects, version, shift);
+  for (const [at, fileChange] of carried.entries()) {
+    const mayBeDiscarded = fileChange.kind !== 'set-up' && at > lastHeld;
+    if (mayBeDiscarded && (await isDiscarded(objects, fileChange, inProject))) continue;
+    const next = await mergeChange(objects, version, fileChange);
     if (typeof next.how === 'string') version = next.version;
   }
   return version;
 }
 
-/** A change whose lines the user has edited since conflicts, and is not discarded. */
+/**
+ * Whether the project lacks a change. A conflict means that the user edited those lines, which is not
+ * discarding them.
+ */
 async function isDiscarded(
   objects: ObjectStore,
-  shift: FileChange,
+  fileChange: FileChange,
   inProject: Version | null,
 ): Promise<boolean> {
-  const { version, how } = await carry(objects, inProject, shift);
+  const { version, how } = await mergeChange(objects, inProject, fileChange);
   return typeof how === 'string' && !isSameVersion(version, inProject);
 }

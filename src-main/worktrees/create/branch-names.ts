@@ -1,7 +1,7 @@
 const mostCharacters = 40;
 const mostWords = 6;
 
-/** A text's first words, in whichever script, as a part of a branch's name. */
+/** Turns the first words of a text, in any writing system, into a part of a branch name. */
 export function slugOf(text: string): string {
   const words =
     text
@@ -16,8 +16,8 @@ export function slugOf(text: string): string {
 }
 
 /**
- * The wanted name, or the first like it that is free. Git keeps branches as files, so a name is also
- * taken by one in other letter case, and by one that would be a folder on its way or lie inside it.
+ * Returns the wanted branch name, with a number appended if it is taken. Git stores branches as files, so a
+ * name also clashes with one that differs only in case, and `a` clashes with `a/b`.
  */
 export function freeName(wanted: string, taken: readonly string[]): string {
   const names = taken.map((name) => name.normalize('NFC').toLowerCase());

@@ -1,23 +1,24 @@
 import { branchPrefix } from '#contract/worktree';
 import { git } from '../../git/git';
-import { readBranches, resolved, type Source } from '../../git/worktrees';
+import { readBranches, resolved, type SourceRepository } from '../../git/worktrees';
 import type { Worktree, Worktrees } from '../../sessions/worktree-records';
 import { freeName, slugOf } from './branch-names';
 
 export interface Claimed {
   readonly branch: string;
-  /** Why it is not the one that the worktree was on. */
+  /** Tells the user why the worktree could not keep its previous branch. */
   readonly note?: string;
 }
 
 /**
- * Gives a worktree a branch at a commit: the one that it had, if that is free and has not moved, and
- * else a new one. The name is stored before the branch is made, so that a crash leads to no second one.
+ * Returns a branch at `head` for a worktree. The previous branch is reused if it has not moved and is not
+ * checked out elsewhere. A new branch's name is stored before the branch is created, so a crash cannot lead
+ * to two.
  */
 export async function claimBranch(
   worktrees: Worktrees,
   id: string,
-  { top }: Source,
+  { top }: SourceRepository,
   head: string,
 ): Promise<Claimed> {
   const branches = await readBranches(top);
@@ -25,7 +26,8 @@ export async function claimBranch(
   const had = branches.find(({ name, isRemote }) => name === wanted && !isRemote);
   if (had?.commit === head && !had.heldBy) return { branch: had.name };
 
-  // A remote's branch of the same name is someone else's, unless this worktree has pushed it.
+  // Avoid the names of remote branches, which are someone else's, except the name that this worktree already
+  // had.
   const taken = [
     ...branches.flatMap(({ name, isRemote }) => (isRemote && name === wanted ? [] : name)),
     ...worktrees.all().flatMap((other) => (other.id !== id && other.ownBranch) || []),
@@ -41,9 +43,12 @@ export async function claimBranch(
   };
 }
 
-/** Where a worktree stood, as far as the repository still knows once it has forgotten the worktree. */
+/**
+ * Guesses the HEAD of a worktree that git no longer lists: its branch, its first commit, or else the
+ * project's HEAD.
+ */
 export async function lastKnownHead(
-  { top }: Source,
+  { top }: SourceRepository,
   { branch, origin }: Worktree,
 ): Promise<string> {
   for (const revision of [`refs/heads/${branch}`, `${origin?.commit}^{commit}`, 'HEAD']) {

@@ -358,7 +358,7 @@ test('the branch is renamed, and a name that git would refuse or has is explaine
   const { scratch, window, inTree } = await launchInWorktree('touch a');
   const rename = (branch) => window.stores.worktrees.renameBranch(window.sessionId, branch);
   for (const odd of ['two words', '-D', '@{-1}', 'a..b', 'HEAD', 'a\0b']) {
-    expect((await rename(odd)).message).toContain('does not take that name');
+    expect((await rename(odd)).message).toContain('not a valid branch name');
   }
   expect((await rename('main')).message).toContain('already');
   await rename('früchte/$(birne)');

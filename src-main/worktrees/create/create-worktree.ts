@@ -1,76 +1,62 @@
+import assert from 'node:assert';
 import { randomUUID } from 'node:crypto';
-import { RemediableError } from '#contract/operation';
 import { projectSettings } from '#contract/settings';
 import { branchPrefix } from '#contract/worktree';
-import type { Log } from '../../base/log';
 import { nameOf, parentOf } from '../../base/relative-paths';
-import type { ChangeSets } from '../../checkpoints/change-sets';
 import type { StoredCheckpoint } from '../../checkpoints/checkpoint';
 import { differenceOf } from '../../checkpoints/difference';
-import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
 import { seed } from '../../checkpoints/capture/seeding';
 import { describeError } from '../../database/storage-failure';
-import { fieldsOf, git, longDeadlineMs } from '../../git/git';
+import { git, longDeadlineMs } from '../../git/git';
 import { commitsOnlyIn } from '../../git/own-commits';
-import { uncommittedPaths } from '../../git/working-changes';
-import { register, resolved, unregister, type Source } from '../../git/worktrees';
+import { register, unregister, type SourceRepository } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
-import type { ProcessLedger } from '../../hosts/processes/process-ledger';
 import {
   keepingRef,
   type Contents,
   type WorktreeLocation,
   type Worktree,
 } from '../../sessions/worktree-records';
-import type { SettingsFile } from '../../settings/settings-file';
-import { slugOf } from './branch-names';
 import { claimBranch } from './branches';
-import { fill, usableContents } from './restore-contents';
+import { restoreContents, usableContents } from './restore-contents';
 import { missingHooks, shareFilterKeys } from './git-extras';
 import { removeLeftovers } from '../remove/finish-removal';
-import { markAsOwn, type LinkParts } from '../repair';
+import { markAsOwn } from '../repair';
 import { includedFiles, mirror } from './local-files';
-import { sourceOf, worktreesFolder } from '../source-repository';
-
-export interface WorktreeParts extends LinkParts {
-  readonly stores: CheckpointStores;
-  readonly changeSets: ChangeSets;
-  readonly ledger: ProcessLedger;
-  readonly settings: SettingsFile;
-  readonly log: Log;
-}
+import { sourceOf } from '../source-repository';
+import type { WorktreeParts } from '../worktree-parts';
+import { chooseLocation, chooseOrigin, choosePort, uncommittedToCopy } from './worktree-choices';
 
 export interface CreatedWorktree {
-  /** Its files as they are now, if it is new. */
+  /** For a new worktree, a checkpoint of its files right after creation. */
   readonly start?: StoredCheckpoint;
-  /** What its session should be told. */
+  /** Notices to show in the session's transcript. */
   readonly notes: readonly string[];
 }
 
-/** Below the ports that systems hand out by themselves. */
-const ports = { first: 20_000, each: 10, blocks: 1200 };
 const nearlyFullBytes = 20 * 1024 * 1024;
 
-/** Puts a worktree on disk: for the first time, again after a failure or a crash, or back from an archive. */
+/** Creates a worktree on disk: for the first time, after a failure or a crash, or from an archive. */
 export class WorktreeCreation {
   readonly #notes: string[] = [];
 
   private constructor(
     private readonly parts: WorktreeParts,
     private readonly id: string,
-    private readonly source: Source,
+    private readonly source: SourceRepository,
     private readonly contents: Contents | undefined,
     private readonly stopped?: AbortSignal,
   ) {}
 
-  /** Call it with the worktree's lock held. If it fails, it leaves no folder. */
+  /** If the creation fails, the partly created folder is removed. */
   static async run(
     parts: WorktreeParts,
     id: string,
     stopped?: AbortSignal,
   ): Promise<CreatedWorktree> {
+    assert(parts.worktrees.locks.isHeld(id), 'Creating a worktree needs its lock.');
     const source = await sourceOf(parts.workspaces, parts.worktrees.get(id));
-    // A checkout of an earlier launch may still be writing there.
+    // A checkout from before a crash may still be writing to the folder, so end any leftover processes.
     await parts.ledger.clean(source.top.host);
     await removeLeftovers(parts, id);
     const { contents, note } = await usableContents(
@@ -88,27 +74,33 @@ export class WorktreeCreation {
     const { id, source, contents } = this;
     const { host } = source.top;
     const before = worktrees.get(id);
-    const origin = before.origin ?? (await this.#origin(before));
+    const origin = before.origin ?? (await chooseOrigin(source, before, contents));
     const head = contents?.head ?? origin.commit;
     const takesUncommitted = !contents && before.plan.takesUncommitted;
-    const uncommitted = takesUncommitted ? await this.#uncommitted(head) : [];
-    const site = before.site ?? (await this.#newSite(before));
+    const uncommitted = takesUncommitted ? await uncommittedToCopy(source, head) : [];
+    const site = before.site ?? (await chooseLocation(this.parts.workspaces, source, before));
     const root = { host, cwd: site.root };
     const path = site.subfolder ? `${site.root}/${site.subfolder}` : site.root;
 
     await host.disk.makeTree(parentOf(site.root));
     if (before.state === 'making') await removeHalfMade(source, site);
     else await checkFree(root);
-    worktrees.update(id, { state: 'making', site, path, origin, port: this.#freePort(before) });
+    worktrees.update(id, {
+      state: 'making',
+      site,
+      path,
+      origin,
+      port: choosePort(worktrees, before),
+    });
     const isFirst = before.isNew && !worktrees.kept(id).start;
     let start: CreatedWorktree['start'];
     try {
       await this.#checkOut(root, head);
-      // An archive holds the worktree's own copies of these.
+      // An archive already holds the worktree's own copies of ignored files such as `.env`.
       const included = contents?.files?.isWhole ? [] : await includedFiles(source);
       await mirror(source.top, included, site.root);
       await host.disk.makeTree(path);
-      if (contents) await fill(this.parts.stores, root, path, contents);
+      if (contents) await restoreContents(this.parts.stores, root, path, contents);
       await mirror(source.top, await missingHooks(source, root), site.root);
       start = isFirst ? await this.#capture(path) : undefined;
       await mirror(source.top, uncommitted, site.root);
@@ -118,8 +110,9 @@ export class WorktreeCreation {
       throw await this.#failure(site, error);
     }
     await this.#noteOmissions(root);
-    await this.#recallOwnCommits(before, head);
-    const made = start && uncommitted.length > 0 ? await this.#noteTakenAlong(path, start) : start;
+    await this.#recoverOwnCommits(before, head);
+    const made =
+      start && uncommitted.length > 0 ? await this.#recordCopiedWork(path, start) : start;
     const lacksSetUp = !!contents?.omitted?.length && !!this.#settings().setup;
     worktrees.update(
       id,
@@ -130,50 +123,6 @@ export class WorktreeCreation {
       await git(source.top, ['update-ref', '-d', keepingRef(id)], { accepts: () => true });
     }
     return { notes: this.#notes, start: made };
-  }
-
-  async #origin({ plan: { from } }: Worktree): Promise<NonNullable<Worktree['origin']>> {
-    const { top, subfolder, head, branch } = this.source;
-    if (this.contents) return { commit: this.contents.head, branch };
-    const commit = from === null ? head : await resolved(top, `refs/heads/${from}`);
-    if (!commit) throw unsuitable(`The branch ${from} no longer exists.`);
-    if (subfolder && !(await resolved(top, `${commit}:${subfolder}`))) {
-      throw unsuitable(`The branch ${from} has no folder ${subfolder}.`);
-    }
-    return { commit, branch: from ?? branch };
-  }
-
-  /** As for `git switch`, uncommitted work goes only where its files are the same in both commits. */
-  async #uncommitted(head: string): Promise<string[]> {
-    const { top } = this.source;
-    const paths = await uncommittedPaths(top);
-    const args = ['diff-tree', '-r', '-z', '--name-only', 'HEAD', head];
-    const [clash] = new Set(fieldsOf(await git(top, args))).intersection(new Set(paths));
-    if (!clash) return paths;
-    throw unsuitable(
-      `Your uncommitted work cannot be taken along: ${clash} is different on the branch to start from.`,
-    );
-  }
-
-  async #newSite({ id, title, workspaceId }: Worktree): Promise<WorktreeLocation> {
-    const { top, subfolder } = this.source;
-    const words = `${this.parts.workspaces.get(workspaceId).name} ${title}`;
-    // Build tools stumble over more than this in a path.
-    const name = slugOf(words.normalize('NFD').replace(/[^ -~]/g, ''));
-    const root = `${await worktreesFolder(top.host)}/${name}-${id.slice(0, 6)}`;
-    return { hostId: top.host.id, root, subfolder };
-  }
-
-  /** It keeps its ports from one making to the next, unless another worktree has them by then. */
-  #freePort({ id, number }: Worktree): number {
-    const others = this.parts.worktrees
-      .all()
-      .filter((one) => one.id !== id && one.state !== 'absent');
-    const portAt = (block: number): number => ports.first + (block % ports.blocks) * ports.each;
-    const blocks = Array.from({ length: others.length + 1 }, (_, step) => number + step);
-    return (
-      blocks.map(portAt).find((port) => others.every((one) => one.port !== port)) ?? ports.first
-    );
   }
 
   async #checkOut(root: HostFolder, head: string): Promise<void> {
@@ -191,14 +140,17 @@ export class WorktreeCreation {
     const args = ['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'];
     const checkedOut = git({ ...root, signal: stopped }, args, {
       config: ['checkout.workers=0'],
-      // A partial clone fetches the files' contents now.
+      // A partial clone has to fetch the files' contents during this checkout.
       env: { GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh', GIT_TERMINAL_PROMPT: '0' },
       deadlineMs: longDeadlineMs,
     });
     await Promise.all([checkedOut, this.#seed(root, checkedOut)]);
   }
 
-  /** If this fails, the first capture merely takes longer. */
+  /**
+   * Prepares the store for a quick first capture. A failure is ignored, because the capture is then only
+   * slower.
+   */
   async #seed(root: HostFolder, checkedOut: Promise<unknown>): Promise<void> {
     const { stores, worktrees } = this.parts;
     if (!worktrees.get(this.id).isNew || this.source.subfolder || !this.#settings().checkpoints) {
@@ -236,8 +188,11 @@ export class WorktreeCreation {
     }
   }
 
-  /** A second try has its parent's commits and none of its reflog, and so has an archive of an older release. */
-  async #recallOwnCommits({ branch }: Worktree, head: string): Promise<void> {
+  /**
+   * Works out the session's own commits where no reflog lists them: in a worktree made by Try again, which
+   * inherits its parent's commits, and in an archive from an older release.
+   */
+  async #recoverOwnCommits({ branch }: Worktree, head: string): Promise<void> {
     const { worktrees } = this.parts;
     const { start, ownCommits } = worktrees.kept(this.id);
     const began = start?.checkpoint.head;
@@ -248,7 +203,10 @@ export class WorktreeCreation {
     });
   }
 
-  /** Takes the checkpoint that Apply starts from. Without one the worktree is still of use. */
+  /**
+   * Takes the checkpoint that Apply compares with. A failure only adds a note, because the worktree is still
+   * usable.
+   */
   async #capture(path: string): Promise<CreatedWorktree['start']> {
     const { stores, worktrees } = this.parts;
     const { host } = this.source.top;
@@ -262,14 +220,19 @@ export class WorktreeCreation {
       return { storeId, checkpoint };
     } catch (error) {
       this.#notes.push(
-        `This worktree has no checkpoint of how it began, so its work can be committed but not applied. ${describeError(error)}`,
+        `This worktree has no checkpoint from when it was created, so its work can be committed but not applied. ${describeError(error)}`,
       );
       return undefined;
     }
   }
 
-  /** Uncommitted work that came along is not for Apply, for as long as the project still has it. */
-  async #noteTakenAlong(path: string, start: StoredCheckpoint): Promise<CreatedWorktree['start']> {
+  /**
+   * Records the uncommitted work that was copied in, so that Apply skips it while the project still has it.
+   */
+  async #recordCopiedWork(
+    path: string,
+    start: StoredCheckpoint,
+  ): Promise<CreatedWorktree['start']> {
     const { stores, changeSets } = this.parts;
     const made = await this.#capture(path);
     if (!made) return undefined;
@@ -292,8 +255,11 @@ export class WorktreeCreation {
   }
 }
 
-/** Only for a worktree that is `making`. */
-export async function removeHalfMade(source: Source, { root }: WorktreeLocation): Promise<void> {
+/** Deletes the folder without storing it, so call this only for a worktree in the state `making`. */
+export async function removeHalfMade(
+  source: SourceRepository,
+  { root }: WorktreeLocation,
+): Promise<void> {
   await source.top.host.disk.removeTree(root);
   await unregister(source, root);
 }
@@ -304,8 +270,4 @@ async function checkFree({ host, cwd }: HostFolder): Promise<void> {
   throw new Error(
     `Something else is at ${cwd}, where this worktree belongs. Move it away, and try again.`,
   );
-}
-
-function unsuitable(message: string): Error {
-  return new RemediableError(message, { kind: 'worktree', way: 'start-plainly' });
 }

@@ -3,12 +3,13 @@ import { branchWithoutGit } from '../../git/head-file';
 import type { Worktree } from '../../sessions/worktree-records';
 import { finishRemoval } from '../remove/finish-removal';
 import { checkLink } from '../repair';
-import { WorktreeCreation, type CreatedWorktree, type WorktreeParts } from './create-worktree';
+import { WorktreeCreation, type CreatedWorktree } from './create-worktree';
 import { sourceOf } from '../source-repository';
+import type { WorktreeParts } from '../worktree-parts';
 
 export { ownAttachment, withOwnPaths } from '../own-paths';
 
-/** Sees to it that a worktree is there and sound. */
+/** Makes sure that a worktree exists and that git works in it, creating or restoring it if needed. */
 export function provide(
   parts: WorktreeParts,
   id: string,

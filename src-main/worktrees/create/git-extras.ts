@@ -1,8 +1,8 @@
-// What git itself leaves out of a new worktree, though the project's checkout needs it to work.
+// Copies the git-crypt keys and ignored hooks that a checkout needs, but that `git worktree add` leaves out.
 import { isWindowsPath, placeOf } from '../../base/path-rules';
 import { hooksFolderOf } from '../../git/hooks';
 import { ignoredAmong } from '../../git/repository';
-import { gitDirectoryOf, type Source } from '../../git/worktrees';
+import { gitDirectoryOf, type SourceRepository } from '../../git/worktrees';
 import { linkMode } from '../../hosts/disk';
 import type { HostFolder } from '../../hosts/host';
 import { walk } from '../../hosts/walk';
@@ -10,12 +10,16 @@ import { walk } from '../../hosts/walk';
 const keysFolder = 'git-crypt';
 
 /** git-crypt looks for its keys in the worktree's own git directory. Call this before the checkout. */
-export async function shareFilterKeys({ common }: Source, root: HostFolder): Promise<void> {
+export async function shareFilterKeys(
+  { common }: SourceRepository,
+  root: HostFolder,
+): Promise<void> {
   const { host } = root;
   const directory =
     (await host.disk.kindOf(`${common}/${keysFolder}`)) && (await gitDirectoryOf(root));
   if (!directory) return;
-  // With a link, `git-crypt lock` removes the worktree's keys too. Windows lets few users make links.
+  // With a symlink, `git-crypt lock` removes the worktree's keys too. Windows gets a copy, because most
+  // Windows users may not create symlinks.
   if (!isWindowsPath(common)) {
     const link = { bytes: Buffer.from(`../../${keysFolder}`), mode: linkMode };
     return host.disk.put(directory, keysFolder, link);
@@ -23,8 +27,11 @@ export async function shareFilterKeys({ common }: Source, root: HostFolder): Pro
   await host.disk.copyInto(common, await filesIn({ host, cwd: common }, keysFolder), directory);
 }
 
-/** The project's hooks that git ignores, as husky's are, and that the worktree lacks. Paths are from the top. */
-export async function missingHooks({ top }: Source, root: HostFolder): Promise<string[]> {
+/**
+ * Lists the project's git-ignored hooks, such as husky's, that the worktree lacks. Paths start at the
+ * repository's root.
+ */
+export async function missingHooks({ top }: SourceRepository, root: HostFolder): Promise<string[]> {
   const hooks = await hooksFolderOf(top);
   const place = hooks && placeOf(hooks, top.cwd);
   if (!place || place.startsWith('.git/')) return [];

@@ -1,14 +1,17 @@
-// What a new worktree gets from the project's folder besides the files of a commit.
+// Copies files that are not in any commit, such as `.env`, from the project's folder into a worktree.
 import { ancestorsOf, childOf, nameOf, outermostFirst } from '../../base/relative-paths';
 import { fieldsOf, git } from '../../git/git';
 import { ignoredAmong } from '../../git/repository';
-import type { Source } from '../../git/worktrees';
+import type { SourceRepository } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
 
 const includeFile = '.worktreeinclude';
 
-/** The ignored files that `.worktreeinclude` matches, and without that file, `.env*` outside ignored folders. */
-export async function includedFiles({ top, subfolder }: Source): Promise<string[]> {
+/**
+ * Lists the ignored files that `.worktreeinclude` matches. The default is every `.env*` outside ignored
+ * folders.
+ */
+export async function includedFiles({ top, subfolder }: SourceRepository): Promise<string[]> {
   const list = async (...flags: string[]): Promise<string[]> =>
     fieldsOf(await git(top, ['ls-files', '--others', '--ignored', '-z', ...flags]));
   const rules = await top.host.disk.inspect(top.cwd, [
@@ -22,7 +25,10 @@ export async function includedFiles({ top, subfolder }: Source): Promise<string[
   return ignored.filter((path) => nameOf(path).startsWith('.env'));
 }
 
-/** Makes these paths in another folder of the same host what they are in this one: a file, a symlink or nothing. */
+/**
+ * Copies files and symlinks to another folder on the same host, and deletes there the paths that are missing
+ * here.
+ */
 export async function mirror(
   { host: { disk }, cwd }: HostFolder,
   paths: readonly string[],

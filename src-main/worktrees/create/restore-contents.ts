@@ -3,7 +3,7 @@ import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores
 import type { Checkpoint } from '../../checkpoints/checkpoint';
 import { differenceOf } from '../../checkpoints/difference';
 import { FolderWriter } from '../../checkpoints/folder-writer';
-import { gitDirectoryOf, resolved, type Source } from '../../git/worktrees';
+import { gitDirectoryOf, resolved, type SourceRepository } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
 import {
   keepingRef,
@@ -13,9 +13,12 @@ import {
 } from '../../sessions/worktree-records';
 import { lastKnownHead } from './branches';
 
-/** What a worktree is to hold. A repository that was cloned anew lacks the commits and staged files of the old one. */
+/**
+ * Returns what to restore into a worktree. If the repository was cloned again, it may lack the worktree's
+ * commits and staged files. The contents then fall back to a commit that exists, with a note for the user.
+ */
 export async function usableContents(
-  source: Source,
+  source: SourceRepository,
   worktree: Worktree,
   { contents }: StoredWork,
 ): Promise<{ contents?: Contents; note?: string }> {
@@ -32,8 +35,11 @@ export async function usableContents(
   };
 }
 
-/** Turns a worktree that has just been checked out into what was stored. `cwd` is where its sessions work. */
-export async function fill(
+/**
+ * Restores the stored files and index into a freshly checked-out worktree. `cwd` is the folder that sessions
+ * work in.
+ */
+export async function restoreContents(
   stores: CheckpointStores,
   root: HostFolder,
   cwd: string,
@@ -50,7 +56,8 @@ export async function fill(
       const capture = async (): Promise<Checkpoint> =>
         (await store.folder(folder).capture('whole')).checkpoint;
       let fresh = await capture();
-      // A file that is too large as committed is never replaced, unless it is gone first.
+      // `FolderWriter` never replaces a file that is too large to store. If the archive has a smaller version
+      // of such a committed file, or none, delete the file first.
       const stillLeftOut = new Map(files.checkpoint.leftOut);
       const replaced = fresh.leftOut.filter(
         ([path, { reason }]) => reason === 'large' && !stillLeftOut.has(path),

@@ -1,26 +1,26 @@
 import { describeError } from '../../database/storage-failure';
 import { git } from '../../git/git';
-import { readBranches, resolved, unregister, type Source } from '../../git/worktrees';
+import { readBranches, resolved, unregister, type SourceRepository } from '../../git/worktrees';
 import type { Worktree } from '../../sessions/worktree-records';
-import type { LinkParts } from '../repair';
 import { sourceOf } from '../source-repository';
+import type { WorktreeParts } from '../worktree-parts';
 
 /**
- * Ends the removal of a worktree that is `leaving`, also one that a crash cut short. If its folder is
- * still in its place, nothing of it has been touched, and it stays.
+ * Completes the removal of a worktree in the state `leaving`, also after a crash. If the folder has not been
+ * renamed yet, nothing in it was touched, and the worktree goes back to `present`.
  */
-export async function finishRemoval(parts: LinkParts, worktree: Worktree): Promise<Worktree> {
+export async function finishRemoval(parts: WorktreeParts, worktree: Worktree): Promise<Worktree> {
   const { worktrees, workspaces } = parts;
   const { id, state, site, trash, leftovers = [] } = worktree;
   if (state !== 'leaving' || !site) return worktree;
   const source = await sourceOf(workspaces, worktree);
   const { host } = source.top;
-  // Something else may have made a folder of that name since the rename.
+  // Check for `.git`, because another program may have recreated a folder of that name since the rename.
   const hasLeft = !(await host.disk.kindOf(`${site.root}/.git`));
   if (!hasLeft) return worktrees.update(id, { state: 'present' }, { contents: undefined });
 
   await unregister(source, site.root);
-  await deleteSpentBranch(source, worktree);
+  await deleteBranchIfMerged(source, worktree);
   worktrees.update(id, {
     state: 'absent',
     trash: undefined,
@@ -30,9 +30,12 @@ export async function finishRemoval(parts: LinkParts, worktree: Worktree): Promi
   return worktrees.get(id);
 }
 
-/** Deletes the folders that removals have renamed. Each stays on record until it is gone. Returns why one is not. */
+/**
+ * Deletes the folders that removals have renamed. Each stays on record until it is gone. Returns a message
+ * for the user if a folder could not be deleted.
+ */
 export async function removeLeftovers(
-  { worktrees, workspaces }: LinkParts,
+  { worktrees, workspaces }: Pick<WorktreeParts, 'worktrees' | 'workspaces'>,
   id: string,
 ): Promise<string | null> {
   const { leftovers = [], workspaceId, site } = worktrees.get(id);
@@ -45,15 +48,18 @@ export async function removeLeftovers(
         leftovers: worktrees.get(id).leftovers?.filter((one) => one !== folder),
       });
     } catch (error) {
-      obstacle = `Its work is stored, but ${folder} could not be deleted, and may hold files such as .env. Holdfast tries again each hour. ${describeError(error)}`;
+      obstacle = `The worktree’s work is stored, but ${folder} could not be deleted, and may hold files such as .env. Holdfast tries again each hour. ${describeError(error)}`;
     }
   }
   return obstacle;
 }
 
-/** Deletes a worktree's own branch if that is empty or merged. Git refuses while it is checked out. */
-export async function deleteSpentBranch(
-  { top }: Source,
+/**
+ * Deletes a worktree's own branch if it has no new commits or is merged. Git refuses if the branch is checked
+ * out.
+ */
+export async function deleteBranchIfMerged(
+  { top }: SourceRepository,
   { ownBranch, origin }: Worktree,
 ): Promise<void> {
   const tip = ownBranch && (await resolved(top, `refs/heads/${ownBranch}`));

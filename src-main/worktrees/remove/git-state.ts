@@ -4,13 +4,13 @@ import { ownGitDirectory } from '../repair';
 import { currentBranch } from '../../git/branch';
 import { firstLineOf, git } from '../../git/git';
 import { commitsMadeIn } from '../../git/own-commits';
-import { resolved, type Source } from '../../git/worktrees';
+import { resolved, type SourceRepository } from '../../git/worktrees';
 import { keepingRef, type Contents, type Worktree } from '../../sessions/worktree-records';
 import { checkSubmodulesPushed } from './losses';
 
 const indexBytes = 512 * 1024 * 1024;
 
-/** Nobody need have told git who they are. */
+/** The user may not have configured a name and email, and `git commit-tree` fails without them. */
 const identity = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((role) => [
     [`GIT_${role}_NAME`, 'Holdfast'],
@@ -20,17 +20,19 @@ const identity = Object.fromEntries(
 
 export type GitState = Pick<Contents, 'head' | 'isDetached' | 'index'> &
   Pick<Worktree, 'branch'> & {
-    /** The worktree's reflog goes with its git directory. */
+    /**
+     * The commits made in the worktree. They are recorded because the reflog is deleted with the worktree.
+     */
     readonly madeCommits?: readonly string[];
   };
 
 /**
- * Stores a worktree's HEAD and index, which needs no folder. The index is kept as it is, since a tree
- * would lose its flags. A commit of it keeps the staged files and HEAD from git's garbage collection.
+ * Stores a worktree's HEAD and index, even if its folder is gone. The index file is stored as it is, because
+ * a tree would lose its flags. A commit of the index protects HEAD and the staged files from `git gc`.
  */
 export async function storeGitState(
   stores: CheckpointStores,
-  source: Source,
+  source: SourceRepository,
   worktree: Worktree,
 ): Promise<GitState> {
   const { top } = source;
@@ -43,9 +45,10 @@ export async function storeGitState(
     config: ['core.splitIndex=false', 'core.fsync=all'],
   };
   const head = await resolved(top, 'HEAD', options.env);
-  if (!head) throw new Error('Its branch has no commit yet.');
+  if (!head) throw new Error('The worktree’s branch has no commit yet.');
   const branch = await currentBranch(top, options.env);
-  // Conflicts have no tree. They keep a folder from being removed, but not from being deleted by hand.
+  // Git cannot write a tree for an index with conflicts. Holdfast refuses to remove such a worktree, but the
+  // user may have deleted its folder by hand.
   const hasConflicts = (await git(top, ['ls-files', '--unmerged'], options)).output.length > 0;
   const tree = hasConflicts
     ? `${head}^{tree}`

@@ -1,4 +1,4 @@
-// What removing a worktree's folder would lose.
+// Finds what removing a worktree's folder would lose, because checkpoints do not cover it.
 import { Refused } from '#contract/reply';
 import { childOf, nameOf, parentOf, withAncestors } from '../../base/relative-paths';
 import type { Checkpoint } from '../../checkpoints/checkpoint';
@@ -10,26 +10,29 @@ import type { HostFolder } from '../../hosts/host';
 import { walk } from '../../hosts/walk';
 import type { StoredWork, WorktreeLocation } from '../../sessions/worktree-records';
 
-/** Ignored folders that a tool fills again by itself. */
+/** Ignored folders that tools recreate by themselves. */
 const caches = new Set(
   `node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .turbo .parcel-cache .gradle`.split(
     ' ',
   ),
 );
 
-const liesIn = (path: string, folders: readonly string[]): boolean =>
+const isInside = (path: string, folders: readonly string[]): boolean =>
   withAncestors(path).some((one) => folders.includes(one));
 
 export interface Uncovered {
-  /** It goes only if the user agrees. */
+  /** Paths that are deleted only if the user agrees. */
   readonly unstored: readonly string[];
-  /** It can be made again. */
+  /** Paths that can be recreated: caches, and unchanged output of the set-up command. */
   readonly disposable: readonly string[];
-  /** Those that hold nothing but what their remotes have. */
+  /** Submodules that contain nothing beyond what their remotes have. */
   readonly submodules: readonly string[];
 }
 
-/** Sorts what a checkpoint of a worktree's root leaves out. It refuses if commits would be lost. */
+/**
+ * Classifies the paths that a checkpoint of a worktree leaves out. Refuses if a nested repository's commits
+ * would be lost.
+ */
 export async function uncoveredIn(
   root: HostFolder,
   checkpoint: Checkpoint,
@@ -56,8 +59,9 @@ export async function uncoveredIn(
   const unstored: string[] = [];
   const disposable: string[] = [];
   for (const [path, { reason, stamp }] of leftOut) {
-    const isCommitted = reason === 'large' && !uncommitted.includes(path) && !liesIn(path, nested);
-    if (path === '.git' || isCommitted || liesIn(path, submodules)) continue;
+    const isCommitted =
+      reason === 'large' && !uncommitted.includes(path) && !isInside(path, nested);
+    if (path === '.git' || isCommitted || isInside(path, submodules)) continue;
     const made = madeBySetUp.get(path);
     const isDisposable =
       reason === 'ignored' &&
@@ -68,7 +72,9 @@ export async function uncoveredIn(
   return { unstored, disposable, submodules };
 }
 
-/** A turn may write its results into a folder that the set-up made. Every write leaves a later ctime. */
+/**
+ * Checks ctimes, because a turn may have written its results into a folder that the set-up command created.
+ */
 async function isUntouchedSince(root: HostFolder, folder: string, time?: number): Promise<boolean> {
   if (time === undefined) return false;
   const isOwn = (path: string): boolean => !caches.has(nameOf(path));
@@ -87,7 +93,10 @@ async function repositoriesIn(root: HostFolder, folders: readonly string[]): Pro
   return found;
 }
 
-/** A worktree's submodules keep their commits in its git directory, and so lose them with that. */
+/**
+ * Refuses if a submodule has unpushed commits. They live in the worktree's git directory, and would be
+ * deleted with it.
+ */
 export async function checkSubmodulesPushed(directory: HostFolder): Promise<void> {
   const enters = (path: string): boolean => !['objects', 'refs', 'logs'].includes(nameOf(path));
   for await (const [path] of walk(directory, ['modules'], enters)) {
@@ -96,7 +105,7 @@ export async function checkSubmodulesPushed(directory: HostFolder): Promise<void
     if (await hasOwnCommits({ host: directory.host, cwd }, { GIT_DIR: cwd, GIT_WORK_TREE: cwd })) {
       throw new Refused(
         'conflict',
-        `A submodule has commits that are found nowhere but in ${cwd}. Push or fetch them from there, or delete that folder.`,
+        `A submodule has commits that exist only in ${cwd}. Push or fetch them from there, or delete that folder.`,
       );
     }
   }
@@ -131,6 +140,6 @@ export async function cleanSubmodulesIn(
     if (output.length > 0) touched.push(path);
   }
   return (await submodulesOf(root)).filter(
-    (path) => nested.includes(path) && !touched.some((one) => liesIn(one, [path])),
+    (path) => nested.includes(path) && !touched.some((one) => isInside(one, [path])),
   );
 }

@@ -1,4 +1,4 @@
-// What still runs in a worktree's folder.
+// Finds the processes that are still running in a worktree's folder.
 import type { Occupant } from '#contract/worktree';
 import { isWindowsPath, placeOf } from '../../base/path-rules';
 import type { Controllers } from '../../controller/controllers';
@@ -12,7 +12,9 @@ const listWorkingDirectories = String.raw`
     lsof -d cwd -F pn
   fi`;
 
-/** The sessions' background tools, and the user's and other sessions' processes whose working directory lies in the folder. */
+/**
+ * Lists these sessions' background tools, and other processes whose working directory is inside the folder.
+ */
 export async function occupantsOf(
   controllers: Controllers,
   sessionIds: readonly string[],
@@ -33,12 +35,15 @@ export async function occupantsOf(
   ];
 }
 
-/** Of Holdfast's own processes only `tools` count, since any other is an agent or a run of git. */
+/**
+ * Holdfast's own processes are skipped unless they are in `tools`, because the rest are agents and git
+ * commands.
+ */
 async function othersIn(
   { host, cwd }: HostFolder,
   tools: readonly (number | null)[],
 ): Promise<Occupant[]> {
-  // Windows does not tell, but refuses to rename a folder that is in use.
+  // Windows does not expose working directories, but it refuses to rename a folder that is in use.
   if (isWindowsPath(cwd)) return [];
   const command = {
     command: 'sh',

@@ -122,7 +122,7 @@ test.for([
   ],
   ['A rebase is under way', 'git commit -qm A --allow-empty; git rebase -x false HEAD^ || true'],
   ['found nowhere else', 'git init -q inner; git -C inner commit -qm A --allow-empty'],
-  ['It is locked', 'git worktree lock "$PWD"'],
+  ['The worktree is locked', 'git worktree lock "$PWD"'],
   [
     'not the worktree that Holdfast made',
     'at=$PWD; cd ~/../orchard; git worktree remove "$at"; git worktree add -qb own "$at"',

@@ -1,3 +1,13 @@
+// Removes a worktree's folder. Archiving or deleting a worktree's last session uses this file, and so do the
+// requests in `worktree-actions.ts`.
+//
+// Invariant: removal never loses work. The files, HEAD and the index are stored first, and a path that
+// cannot be stored or recreated is deleted only if the user has agreed. The folder is renamed in one atomic
+// step before it is deleted, so a crash leaves either the whole worktree or a complete archive.
+//
+// A failure before the rename leaves the worktree in place, and is returned as the question's `obstacle`. A
+// renamed folder that cannot be deleted stays on record, and housekeeping tries again.
+import assert from 'node:assert';
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Refused } from '#contract/reply';
@@ -8,14 +18,14 @@ import type { OpenStore } from '../../checkpoints/store/open-store';
 import type { Checkpointer } from '../../undo/tracking/checkpointer';
 import type { Controllers } from '../../controller/controllers';
 import type { EarlyStart } from '../../controller/early-start';
-import { deleteSpentBranch, finishRemoval, removeLeftovers } from './finish-removal';
+import { deleteBranchIfMerged, finishRemoval, removeLeftovers } from './finish-removal';
 import { checkLink, ownGitDirectory } from '../repair';
-import { removeHalfMade, type WorktreeParts } from '../create/create-worktree';
+import { removeHalfMade } from '../create/create-worktree';
 import { sourceOf } from '../source-repository';
 import { describeError } from '../../database/storage-failure';
 import { readCheckout } from '../../git/branch';
 import { git } from '../../git/git';
-import { gitDirectoryOf, type Source } from '../../git/worktrees';
+import { gitDirectoryOf, type SourceRepository } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
 import { sizeOf } from '../../hosts/walk';
 import type { Dispatcher } from '../../operations/dispatcher';
@@ -26,6 +36,7 @@ import { storeGitState, type GitState } from './git-state';
 import { uncoveredIn } from './losses';
 import { occupantsOf } from './occupants';
 import { UnsavedCheck } from './unsaved-check';
+import type { WorktreeParts } from '../worktree-parts';
 
 export interface RemovalParts extends WorktreeParts {
   readonly catalog: Catalog;
@@ -37,25 +48,30 @@ export interface RemovalParts extends WorktreeParts {
   readonly folderLocks: FolderLocks;
 }
 
-/** Puts a worktree away: all of it is stored, and only then is its folder removed. */
 export class Removal {
   readonly #agreed: ReadonlySet<string>;
 
   constructor(
     private readonly parts: RemovalParts,
     private readonly id: string,
-    /** The paths that the user has agreed to lose, and the ids of the processes that they have seen. */
+    /**
+     * The paths that the user has agreed to lose, and the ids of the running processes that the user was
+     * shown.
+     */
     agreed: readonly string[] = [],
   ) {
     this.#agreed = new Set(agreed);
   }
 
-  /** What to ask before its last active session is archived or deleted. It stops and changes nothing. */
+  /**
+   * Returns what to ask the user before the worktree's last active session is archived or deleted. It changes
+   * nothing.
+   */
   async askBeforeShelving(isLastDeleted: boolean): Promise<RemovalQuestion | null> {
     const { state, site } = this.parts.worktrees.get(this.id);
     if (!site) return null;
-    // A folder that cannot be looked at cannot be removed either, so nothing of it is lost. An archive
-    // that cannot be compared with the project may be the only copy of anything in it.
+    // If the check fails for a folder on disk, the removal will fail too, so nothing is lost. If it fails for
+    // an archive, the archive may be the only copy of its files, so the user is asked about all of it.
     const unsaved = isLastDeleted
       ? await new UnsavedCheck(this.parts, this.id)
           .inAnyState()
@@ -66,7 +82,10 @@ export class Removal {
     return isAgreed ? null : this.#question({ unsaved, occupants, holdsSession: true });
   }
 
-  /** Null if it is gone or was not wanted gone. `isWanted` is asked when no turn can start there any more. */
+  /**
+   * Removes the worktree, or returns a question for the user. Returns null if the worktree is gone, or if
+   * `isWanted` returns false. `isWanted` is called once the sessions are locked, so that no turn can start.
+   */
   run(isWanted: () => boolean): Promise<RemovalQuestion | null> {
     const { catalog, locks, controllers, dispatcher, worktrees } = this.parts;
     const sessionIds = catalog.sharing(this.id).map(({ id }) => id);
@@ -77,13 +96,15 @@ export class Removal {
       for (const id of sessionIds) dispatcher.holdQueue(id);
       await Promise.all(sessionIds.map((id) => controllers.close(id)));
       return worktrees.locks
-        .hold(this.id, async () => (await this.#putAway()) ?? this.#removeLeftovers())
+        .hold(this.id, async () => (await this.#archive()) ?? this.#removeLeftovers())
         .catch((error: unknown) => this.#question({ obstacle: describeError(error) }));
     };
     return sessionIds.reduceRight((inner, id) => () => locks.hold(id, inner), work)();
   }
 
-  /** Where that cannot be found out, the host is out of reach, and the removal fails with the reason. */
+  /**
+   * Errors are ignored here. They mean that the host is unreachable, which the removal itself then reports.
+   */
   async #occupants(): Promise<Occupant[]> {
     const { worktrees, workspaces, controllers, catalog } = this.parts;
     const sessionIds = catalog.sharing(this.id).map(({ id }) => id);
@@ -98,8 +119,9 @@ export class Removal {
     return obstacle ? this.#question({ obstacle }) : null;
   }
 
-  async #putAway(): Promise<RemovalQuestion | null> {
+  async #archive(): Promise<RemovalQuestion | null> {
     const { parts, id } = this;
+    assert(parts.worktrees.locks.isHeld(id), 'Removing a worktree needs its lock.');
     const { worktrees, workspaces, earlyStart, ledger, checkpointer, folderLocks } = parts;
     const worktree = await finishRemoval(parts, worktrees.get(id));
     const { state, site } = worktree;
@@ -111,7 +133,7 @@ export class Removal {
 
     if (state !== 'present') {
       if (state === 'making') await removeHalfMade(source, site);
-      await deleteSpentBranch(source, worktrees.update(id, { state: 'absent' }));
+      await deleteBranchIfMerged(source, worktrees.update(id, { state: 'absent' }));
       return null;
     }
     checkpointer.recover(root.host, root);
@@ -128,7 +150,7 @@ export class Removal {
   }
 
   async #storeAndRemove(
-    source: Source,
+    source: SourceRepository,
     root: HostFolder,
     site: WorktreeLocation,
   ): Promise<RemovalQuestion | null> {
@@ -138,7 +160,7 @@ export class Removal {
     const storeId = stores.idFor(worktrees.get(this.id).workspaceId, root.host);
     const checkpoint = await stores.use(storeId, root.host, (store) => {
       stores.noteUsed(storeId);
-      return captureSoundly(store, root);
+      return captureAndVerify(store, root);
     });
     const { unstored, disposable, submodules } = await uncoveredIn(root, checkpoint, site, kept);
 
@@ -153,7 +175,8 @@ export class Removal {
     }
 
     const state = await storeGitState(stores, source, worktrees.get(this.id));
-    // The user's own editor and terminal have not been ended.
+    // The user's editor or terminal may have written to the folder meanwhile, so capture it again and
+    // compare.
     const { checkpoint: last } = await stores.use(storeId, root.host, (store) =>
       store.folder(root.cwd).capture('whole'),
     );
@@ -163,14 +186,14 @@ export class Removal {
     ) {
       throw new Refused(
         'conflict',
-        'Its files are still being changed. Try again once that has ended.',
+        'The worktree’s files are still being changed. Try again when the program that is writing them has finished.',
       );
     }
     await this.#leave(state, { files, submodules, omitted: [...disposable, ...unstored] }, root);
     return null;
   }
 
-  async #checkRemovable(source: Source, root: HostFolder): Promise<void> {
+  async #checkRemovable(source: SourceRepository, root: HostFolder): Promise<void> {
     const worktree = this.parts.worktrees.get(this.id);
     await checkLink(this.parts, worktree, root);
     const { host } = root;
@@ -178,22 +201,26 @@ export class Removal {
     if (!own || !named || (await host.disk.placeIn(own, named)) !== '') {
       throw new Refused(
         'conflict',
-        `What is at ${root.cwd} is not the worktree that Holdfast made.`,
+        `The folder ${root.cwd} is not the worktree that Holdfast made.`,
       );
     }
     if (await host.disk.kindOf(`${own}/locked`)) {
-      throw new Refused('conflict', 'It is locked. Unlock it with git worktree unlock.');
+      throw new Refused('conflict', 'The worktree is locked. Unlock it with git worktree unlock.');
     }
     const checkout = await readCheckout(root);
-    if (checkout?.isMidway) throw new Refused('conflict', checkout.state.obstacle ?? '');
+    if (checkout?.isMidOperation) throw new Refused('conflict', checkout.state.obstacle ?? '');
   }
 
-  /** With no `root`, the folder has gone by other hands. */
+  /**
+   * Saves the archive's record and removes the folder. `root` is missing if someone else already deleted the
+   * folder.
+   */
   async #leave(
     { branch, madeCommits = [], ...state }: GitState,
     stored: Omit<Contents, 'head'>,
     root?: HostFolder,
   ): Promise<void> {
+    assert(!root || stored.files?.isWhole, 'A folder is removed only after all of it is stored.');
     const { parts, id } = this;
     const { worktrees } = parts;
     const { ownCommits = [] } = worktrees.kept(id);
@@ -213,7 +240,7 @@ export class Removal {
     }
   }
 
-  /** With no session left, nothing would bring the worktree back. */
+  /** True if all of the worktree's sessions are deleted, so that nothing would ever restore the archive. */
   get #isOrphan(): boolean {
     return this.parts.catalog.sharing(this.id).every(({ shelf }) => shelf === 'deleted');
   }
@@ -236,8 +263,11 @@ export class Removal {
   }
 }
 
-/** A checkpoint of which each content that git does not have too has been read back. */
-async function captureSoundly(store: OpenStore, root: HostFolder): Promise<Checkpoint> {
+/**
+ * Takes a checkpoint, and reads back every stored file that is not also in HEAD, to be sure that it is
+ * intact.
+ */
+async function captureAndVerify(store: OpenStore, root: HostFolder): Promise<Checkpoint> {
   const { checkpoint } = await store.folder(root.cwd).capture('whole');
   const committed = String((await git(root, ['ls-tree', '-r', 'HEAD'])).output);
   const inGit = new Set(committed.match(/(?<= )\w+(?=\t)/g));

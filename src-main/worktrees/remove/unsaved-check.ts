@@ -1,38 +1,28 @@
-import type { ChangeSets } from '../../checkpoints/change-sets';
 import { emptyTree } from '../../checkpoints/checkpoint';
-import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
 import { childOf } from '../../base/relative-paths';
 import { lastKnownHead } from '../create/branches';
 import { usableContents } from '../create/restore-contents';
 import { sourceOf } from '../source-repository';
 import { changesBetween, stagedChanges, type RawChange } from '../../git/diff-output';
 import { folderAt } from '../../git/snapshot';
-import { resolved, type Source } from '../../git/worktrees';
+import { resolved, type SourceRepository } from '../../git/worktrees';
 import type { Host, HostFolder } from '../../hosts/host';
 import type { Catalog } from '../../sessions/catalog';
-import { keepingRef, type Contents, type Worktrees } from '../../sessions/worktree-records';
-import type { WorkspaceStore } from '../../workspaces/workspace-store';
+import { keepingRef, type Contents } from '../../sessions/worktree-records';
 import { cleanSubmodulesIn } from './losses';
 import { unsavedWork } from './unsaved';
-
-interface UnsavedCheckParts {
-  readonly stores: CheckpointStores;
-  readonly changeSets: ChangeSets;
-  readonly worktrees: Worktrees;
-  readonly workspaces: WorkspaceStore;
-  readonly catalog: Catalog;
-}
+import type { WorktreeParts } from '../worktree-parts';
 
 type Files = NonNullable<Contents['files']>;
 
-/** Finds a worktree's files wherever they are now, and lists those that nothing else has a copy of. */
+/** Lists a worktree's files that have no copy elsewhere, whether the worktree is on disk or only stored. */
 export class UnsavedCheck {
   constructor(
-    private readonly parts: UnsavedCheckParts,
+    private readonly parts: WorktreeParts & { readonly catalog: Catalog },
     private readonly id: string,
   ) {}
 
-  /** For a worktree that is on disk, is archived, or was deleted by hand. */
+  /** Works for a worktree that is on disk, is archived, or was deleted by hand. */
   async inAnyState(): Promise<string[]> {
     const { worktrees, workspaces, stores } = this.parts;
     const worktree = worktrees.get(this.id);
@@ -60,13 +50,13 @@ export class UnsavedCheck {
 
   /** `files` is a checkpoint that was just taken of the worktree's root. */
   async inFolder(
-    source: Source,
+    source: SourceRepository,
     root: HostFolder,
     files: Files,
     submodules: readonly string[],
   ): Promise<string[]> {
     const { head } = files.checkpoint;
-    if (!head) throw new Error('Its branch has no commit yet.');
+    if (!head) throw new Error('The worktree’s branch has no commit yet.');
     return this.#compare(source, { files, head, submodules }, await stagedChanges(root));
   }
 
@@ -88,7 +78,7 @@ export class UnsavedCheck {
   }
 
   async #compare(
-    { top, subfolder }: Source,
+    { top, subfolder }: SourceRepository,
     { files, head, submodules = [] }: Contents,
     staged: readonly RawChange[],
   ): Promise<string[]> {
@@ -97,7 +87,9 @@ export class UnsavedCheck {
     const { storeId, checkpoint, isWhole } = files;
     const carried = changeSets
       .carriedFrom(this.id)
-      .map((shift) => (isWhole ? { ...shift, path: childOf(subfolder, shift.path) } : shift));
+      .map((fileChange) =>
+        isWhole ? { ...fileChange, path: childOf(subfolder, fileChange.path) } : fileChange,
+      );
     const project = isWhole ? top : folderAt(top, subfolder);
     return stores.use(storeId, top.host, (store) =>
       unsavedWork(store, project, { checkpoint, head, staged, submodules, carried }),

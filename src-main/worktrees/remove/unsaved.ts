@@ -1,5 +1,5 @@
-// The work that only a worktree has. Deleting its session erases the stored copy too, so a file is safe
-// only if its content is in a commit, or in the project's folder now.
+// Finds the work that exists only in a worktree. Deleting the session erases the stored copy too, so a file
+// is safe only if its content is in a commit, or is in the project's folder now.
 import { withAncestors } from '../../base/relative-paths';
 import type { CarriedChange } from '../../checkpoints/change-sets';
 import { withGitMode, type Checkpoint, type Version } from '../../checkpoints/checkpoint';
@@ -8,7 +8,7 @@ import type { OpenStore } from '../../checkpoints/store/open-store';
 import { filesOfCommit, type RawChange, type RawSide } from '../../git/diff-output';
 import { checkedOut } from '../../git/filters';
 import type { HostFolder } from '../../hosts/host';
-import { carry } from '../../undo/carry';
+import { mergeChange } from '../../undo/carry';
 
 export interface WorktreeFiles {
   readonly checkpoint: Checkpoint;
@@ -19,7 +19,7 @@ export interface WorktreeFiles {
   readonly carried: readonly CarriedChange[];
 }
 
-/** `project` is the project's counterpart of the folder that the checkpoint was taken of. */
+/** `project` is the folder in the project that corresponds to the folder of the checkpoint. */
 export async function unsavedWork(
   store: OpenStore,
   project: HostFolder,
@@ -63,7 +63,10 @@ interface Versions {
   readonly inHead: RawSide | undefined;
 }
 
-/** Filters and line ends can make a committed file differ from its blob, and the project's file may hold more. */
+/**
+ * Whether a file is safe although its id matches no other copy. Filters and line endings can make a committed
+ * file differ from its blob, and the project's file may contain the worktree's changes plus others.
+ */
 async function isCommittedOrMerged(
   objects: ObjectStore,
   project: HostFolder,
@@ -73,6 +76,6 @@ async function isCommittedOrMerged(
   const { output } = await checkedOut(project, { id: inHead.id, path });
   const from = { id: await objects.add(output), mode: withGitMode(own.mode, inHead.mode) };
   if (from.id === own.id) return true;
-  const { version, how } = await carry(objects, theirs, { from, to: own });
+  const { version, how } = await mergeChange(objects, theirs, { from, to: own });
   return typeof how === 'string' && version?.id === theirs?.id;
 }

@@ -17,22 +17,22 @@ export interface UnusedWorktreeParts {
 export async function retryRemovals(parts: UnusedWorktreeParts): Promise<void> {
   const { worktrees } = parts;
   for (const { id, workspaceId, leftovers } of worktrees.all()) {
-    if (!leftovers?.length || !(await projectAtHand(parts, workspaceId))) continue;
+    if (!leftovers?.length || !(await reachableProject(parts, workspaceId))) continue;
     const { removeLeftovers } = await import('./finish-removal');
     await worktrees.locks.hold(id, () => removeLeftovers(parts, id));
   }
 }
 
-/** Forgets the worktrees that are put away and whose sessions are erased. It never removes a folder. */
+/** Deletes the records of removed worktrees whose sessions have been erased. It never deletes a folder. */
 export async function forgetUnusedWorktrees(parts: UnusedWorktreeParts): Promise<void> {
   const { worktrees, catalog } = parts;
   for (const worktree of worktrees.all()) {
     const { id, site, workspaceId } = worktree;
     const isUsed = catalog.sharing(id).length > 0 || worktrees.locks.isHeld(id);
     if (isOnDisk(worktree) || isUsed) continue;
-    const project = await projectAtHand(parts, workspaceId);
+    const project = await reachableProject(parts, workspaceId);
     if (site && !project) continue;
-    // With HEAD detached, nothing else keeps its commits.
+    // With a detached HEAD, this ref is all that protects the worktree's commits from `git gc`, so it stays.
     if (site && project && !worktrees.kept(id).contents?.isDetached) {
       await git(project, ['update-ref', '-d', keepingRef(id)], { accepts: () => true });
     }
@@ -40,20 +40,23 @@ export async function forgetUnusedWorktrees(parts: UnusedWorktreeParts): Promise
   }
 }
 
-/** A project that is out of reach can go all the same, and its worktrees' folders stay as they are. */
+/**
+ * Refuses to remove a project that has worktrees on disk. An unreachable project can be removed, and its
+ * worktrees stay.
+ */
 export async function checkNoWorktreeOnDisk(
   parts: UnusedWorktreeParts,
   workspaceId: string,
 ): Promise<void> {
   if (
     parts.worktrees.allIn(workspaceId).some(isOnDisk) &&
-    (await projectAtHand(parts, workspaceId))
+    (await reachableProject(parts, workspaceId))
   ) {
     throw new Refused('conflict', 'Remove the project’s worktrees first, in Settings.');
   }
 }
 
-async function projectAtHand(
+async function reachableProject(
   { workspaces, hosts }: UnusedWorktreeParts,
   workspaceId: string,
 ): Promise<HostFolder | null> {
