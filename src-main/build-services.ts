@@ -7,8 +7,8 @@ import { changeOperation } from './operations/actions';
 import { begin, installAgent, resumeTurn } from './operations/sender';
 import type { Parts } from './parts';
 import { summarizeChanges } from './review/change-summary';
-import { getPlace } from './review/place';
-import { locateFiles } from './review/references';
+import { getPlace } from './review/review-context';
+import { locateFiles } from './review/file-references';
 import { ReviewStore } from './review/review-store';
 
 /** Builds each feature once, on the parts that it needs. The request handlers get the result. */

@@ -2,7 +2,7 @@ import type { NamedFile } from '#contract/changes';
 import { ancestorsOf, nameOf, withAncestors } from '../base/relative-paths';
 import { changesIn } from '../git/diff-output';
 import { modesIn, otherModesOf, type Checkpoint, type LeftOut } from './checkpoint';
-import type { VersionPair } from './paired-changes';
+import type { VersionPair } from './version-pairs';
 import type { ObjectStore } from './store/object-store';
 
 export interface FolderChange {

@@ -11,9 +11,9 @@ import type { HostFolder } from '../hosts/host';
 import { quoted } from '../hosts/shell-quote';
 import { readStates, type Step } from '../runtimes/shell/script';
 import { changesSince } from '../review/git-changes';
-import { getPlace } from '../review/place';
+import { getPlace } from '../review/review-context';
 import { ReviewStore, type KeptMessage } from '../review/review-store';
-import { runOnBranch, type PublishingParts, type Run } from './on-branch';
+import { runOnBranch, type PublishingParts, type Run } from './run-on-branch';
 
 const shownPaths = 12;
 

@@ -5,7 +5,7 @@ import type { Checkout } from '../git/branch';
 import { firstLineOf, git } from '../git/git';
 import { quoted } from '../hosts/shell-quote';
 import { comparePage, isForGh } from './compare-page';
-import { runOnBranch, type PublishingParts } from './on-branch';
+import { runOnBranch, type PublishingParts } from './run-on-branch';
 
 /** Nobody could answer a terminal prompt, so these variables make git and `gh` fail at once instead. */
 const env = { GIT_TERMINAL_PROMPT: '0', GH_PROMPT_DISABLED: '1' };

@@ -10,7 +10,7 @@ import { standaloneWorkspaceId } from '#contract/session';
 import { opensTurn } from '#contract/transcript';
 import { branchWithoutGit } from '../git/head-file';
 import { changesKey, messageKey } from '../transcript/projection';
-import { findReviewContext, type ReviewParts } from './place';
+import { findReviewContext, type ReviewParts } from './review-context';
 
 /**
  * Gathers what the session's header shows. It never runs git or connects to a host, so it is always quick.

@@ -6,7 +6,7 @@ import type { BinarySide, FileContent } from '#contract/review';
 import { isDecodableImage, mimeTypeOf } from '../attachments/classify';
 import { decodeShowingBytes, decodeText } from '../base/text-encoding';
 import { Comparison, TooLargeError } from './comparison';
-import { getPlace, type ReviewParts } from './place';
+import { getPlace, type ReviewParts } from './review-context';
 
 const unaskedBytes = 512 * 1024;
 const unaskedImageBytes = 4 * 1024 * 1024;

@@ -11,8 +11,8 @@ import { stampOf } from '../hosts/disk';
 import { MissingCommandError, type HostFolder } from '../hosts/host';
 import { checkFolder } from '../workspaces/workspace-store';
 import { changesSince, commitBehind } from './git-changes';
-import { getPlace, type ReviewContext, type ReviewParts } from './place';
-import { filesAmong } from './references';
+import { getPlace, type ReviewContext, type ReviewParts } from './review-context';
+import { filesAmong } from './file-references';
 import { turnChanges } from './turn-changes';
 
 const usuallyGenerated =

@@ -20,7 +20,7 @@ import { Comparison } from './comparison';
 import { innermostFor } from './git-changes';
 import { staleDiffError, withoutHunk } from './hunk-reversal';
 import { filesIn } from './listing';
-import { getPlace, type ReviewContext } from './place';
+import { getPlace, type ReviewContext } from './review-context';
 import { turnIn } from './turn-changes';
 import type { UndoParts } from '../undo/undo-parts';
 

@@ -3,17 +3,12 @@ import type { ReviewedFile, Scope } from '#contract/review';
 import { sha256 } from '../base/sha256';
 import { doubtsIn, isCounted, type TurnChangeSet } from '../checkpoints/change-sets';
 import { isSameVersion, type Checkpoint } from '../checkpoints/checkpoint';
-import {
-  idsOf,
-  withCounts,
-  type LineCounts,
-  type VersionPair,
-} from '../checkpoints/paired-changes';
+import { idsOf, withCounts, type LineCounts, type VersionPair } from '../checkpoints/version-pairs';
 import type { OpenStore } from '../checkpoints/store/open-store';
 import { currentVersions } from '../undo/current-versions';
 import { isChange, netChanges } from '../undo/net-changes';
 import { sessionChanges } from '../undo/session-changes';
-import type { ReviewContext, ReviewParts } from './place';
+import type { ReviewContext, ReviewParts } from './review-context';
 
 type StatedPair = VersionPair & Pick<ReviewedFile, 'state' | 'doubt'>;
 

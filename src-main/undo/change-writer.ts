@@ -22,7 +22,7 @@ import type { OpenStore } from '../checkpoints/store/open-store';
 import type { Purpose, UndoPlan } from '../checkpoints/unfinished-undos';
 import type { HostFolder } from '../hosts/host';
 import { checkFolder } from '../workspaces/workspace-store';
-import { recordOutcome, tellLeftAlone, type Failures } from './conclusion';
+import { recordOutcome, tellLeftAlone, type Failures } from './record-outcome';
 import { applyGitStep } from './git-writer';
 import { Proposal, type Destination, type Selection, type Ticks } from './proposal';
 import { sessionChanges } from './session-changes';

@@ -2,7 +2,7 @@ import type { ChangeEntry } from '../checkpoints/change-sets';
 import { isSameVersion, type Version } from '../checkpoints/checkpoint';
 import type { ObjectStore } from '../checkpoints/store/object-store';
 import type { EntryUpdate, FileStep } from '../checkpoints/unfinished-undos';
-import { mergeChange } from './carry';
+import { mergeChange } from './merge-change';
 
 /** `back` takes changes out of a folder, and `forward` puts them in. */
 export type Direction = 'back' | 'forward';

@@ -4,7 +4,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { sha256 } from '../base/sha256';
 import { versionIdsOf, type FileChange } from '../checkpoints/change-sets';
 import { DamagedStoreError, isSameVersion, type Version } from '../checkpoints/checkpoint';
-import type { VersionPair } from '../checkpoints/paired-changes';
+import type { VersionPair } from '../checkpoints/version-pairs';
 import { idOf, type ObjectStore } from '../checkpoints/store/object-store';
 import { linkMode } from '../hosts/disk';
 import { bytesOf, linesOf, withoutChange } from './line-changes';

@@ -14,7 +14,7 @@ import type { HostFolder } from '../hosts/host';
 import { currentVersions } from './current-versions';
 import { planFile, type Direction, type FilePlan, type PlacedEntry } from './file-plan';
 import { GitPlan } from './git-plan';
-import { PathObstacles, type WantedFolders } from './surroundings';
+import { PathObstacles, type WantedFolders } from './path-obstacles';
 
 /** The folder that is about to be written, with the checkpoint that was just taken of it. */
 export interface Destination {

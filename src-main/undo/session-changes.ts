@@ -7,7 +7,7 @@ import {
   type ChangeEntry,
 } from '../checkpoints/change-sets';
 import type { Checkpoint, Version } from '../checkpoints/checkpoint';
-import { idsOf, withCounts, type LineCounts } from '../checkpoints/paired-changes';
+import { idsOf, withCounts, type LineCounts } from '../checkpoints/version-pairs';
 import type { ObjectStore } from '../checkpoints/store/object-store';
 import type { OpenStore } from '../checkpoints/store/open-store';
 import { currentVersions } from './current-versions';

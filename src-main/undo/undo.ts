@@ -8,7 +8,7 @@ import type { Purpose } from '../checkpoints/unfinished-undos';
 import { describeError } from '../database/storage-failure';
 import type { HostFolder } from '../hosts/host';
 import { previewJob, resumeJob, writeJob, type Job } from './change-writer';
-import { recordOutcome } from './conclusion';
+import { recordOutcome } from './record-outcome';
 import { defaultTicks, tickedIn, type Ticks, type WantedSlice } from './proposal';
 import { Rewinds } from './rewinds';
 import { resolveTarget, type ResolvedTarget, type SentMessage, type TurnTarget } from './targets';

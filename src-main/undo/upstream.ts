@@ -8,7 +8,7 @@ import { firstLineOf, git } from '../git/git';
 import { upstreamAncestors, type History } from '../git/own-commits';
 import { uncommittedPaths } from '../git/working-changes';
 import type { HostFolder } from '../hosts/host';
-import { mergeChange } from './carry';
+import { mergeChange } from './merge-change';
 
 export class Upstream {
   private constructor(

@@ -6,7 +6,7 @@ import { gitDirectoryOf, register, unregister, type SourceRepository } from '../
 import type { HostFolder } from '../hosts/host';
 import type { WorktreeLocation, Worktree, Worktrees } from '../sessions/worktree-records';
 import { claimBranch, lastKnownHead } from './create/branches';
-import { shareFilterKeys } from './create/git-extras';
+import { shareFilterKeys } from './create/hooks-and-filter-keys';
 import { sourceOf } from './source-repository';
 import type { WorktreeParts } from './worktree-parts';
 

@@ -9,9 +9,9 @@ import type { CheckpointLimits } from '../limits';
 import type { ObjectStore } from '../store/object-store';
 import { IgnoreRules } from './ignore-rules';
 import { detailsOf } from './modes-and-folders';
-import { foldName, foldsNames } from './spelling';
+import { foldName, foldsNames } from './name-folding';
 import { StoreIndex, type IndexChange } from './store-index';
-import { PathClassifier } from './survey';
+import { PathClassifier } from './path-classifier';
 
 /** Git compares file times in whole seconds, so it can miss a second write that follows within this time. */
 const racyWindowMs = 2000;

@@ -1,7 +1,7 @@
 import { parentOf, withAncestors } from '../../base/relative-paths';
 import type { FileInfo } from '../../hosts/disk';
 import { emptyCheckpoint, otherModesOf, withExecuteBits, type Checkpoint } from '../checkpoint';
-import type { PathClassifier } from './survey';
+import type { PathClassifier } from './path-classifier';
 
 /**
  * Builds the parts of a checkpoint that a git tree cannot hold. `removed` lists the paths that left the

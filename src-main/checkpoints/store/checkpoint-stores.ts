@@ -123,7 +123,7 @@ export class CheckpointStores {
       const store = this.#open.get(id) ?? new OpenStore(id, await storeAt(id, host), this.limits);
       this.#open.set(id, store);
       if (this.awaitsImport(id)) {
-        const { importOlderStores } = await import('./older-stores');
+        const { importOlderStores } = await import('./import-v5-stores');
         await importOlderStores(this.database, store, this.log);
       }
       return store;

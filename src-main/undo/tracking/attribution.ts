@@ -13,7 +13,7 @@ import type { Attribution } from '../../checkpoints/change-sets';
 import type { Version } from '../../checkpoints/checkpoint';
 import { commandOf, edgeMs, isEdit, type StartedCall } from './call-log';
 import type { NamedFiles } from './named-files';
-import type { Observation } from './sightings';
+import type { Observation } from './write-times';
 
 /**
  * A scan that ended at most this long before a call began counts as showing the folder just before the call.

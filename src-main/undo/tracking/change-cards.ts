@@ -10,7 +10,7 @@ import {
   type ChangeSetKey,
   type ChangeEntry,
 } from '../../checkpoints/change-sets';
-import type { LineCounts, VersionPair } from '../../checkpoints/paired-changes';
+import type { LineCounts, VersionPair } from '../../checkpoints/version-pairs';
 import type { Journal } from '../../transcript/journal';
 import { changesKey } from '../../transcript/projection';
 

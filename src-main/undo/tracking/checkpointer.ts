@@ -5,7 +5,7 @@ import { areNested } from '../../checkpoints/folder-locks';
 import type { TurnWatch, TurnWatches, WatchedTurn } from '../../controller/turn/turn-watch';
 import type { Host, HostFolder } from '../../hosts/host';
 import type { FolderOwner } from '../../sessions/session-folders';
-import { TurnCloser } from './closer';
+import { TurnCloser } from './turn-closer';
 import { FolderWatch } from './folder-watch';
 import type { TrackingParts } from './tracking-parts';
 

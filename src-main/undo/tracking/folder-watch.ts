@@ -8,8 +8,8 @@ import type { TurnWatch, WatchedTurn } from '../../controller/turn/turn-watch';
 import type { HostFolder } from '../../hosts/host';
 import type { Update } from '../../runtimes/runtime';
 import { CallLog } from './call-log';
-import type { TurnCloser } from './closer';
-import type { Caller } from './looks';
+import type { TurnCloser } from './turn-closer';
+import type { Caller } from './folder-scans';
 import type { TrackedTurn } from './tracked-turn';
 import type { TrackingParts } from './tracking-parts';
 

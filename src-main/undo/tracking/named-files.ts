@@ -1,7 +1,7 @@
 import { pathRulesOf, placeOf, rootedAt } from '../../base/path-rules';
 import { withAncestors } from '../../base/relative-paths';
-import { foldName } from '../../checkpoints/capture/spelling';
-import type { VersionPair } from '../../checkpoints/paired-changes';
+import { foldName } from '../../checkpoints/capture/name-folding';
+import type { VersionPair } from '../../checkpoints/version-pairs';
 import { HostUnreachableError, type HostFolder } from '../../hosts/host';
 import { commandOf, isEdit, type Call } from './call-log';
 

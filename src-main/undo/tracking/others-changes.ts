@@ -12,7 +12,7 @@ import {
 } from '../../checkpoints/change-sets';
 import { emptyCheckpoint } from '../../checkpoints/checkpoint';
 import { differenceOf } from '../../checkpoints/difference';
-import { idsOf, type VersionPair } from '../../checkpoints/paired-changes';
+import { idsOf, type VersionPair } from '../../checkpoints/version-pairs';
 import type { ObjectStore } from '../../checkpoints/store/object-store';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import { bytesOf, linesOf, withoutChange, type Lines } from '../line-changes';

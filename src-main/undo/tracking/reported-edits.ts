@@ -1,7 +1,7 @@
 import { applyPatch, structuredPatch } from 'diff';
 import type { FileDiff } from '#contract/transcript';
 import type { Version } from '../../checkpoints/checkpoint';
-import type { VersionPair } from '../../checkpoints/paired-changes';
+import type { VersionPair } from '../../checkpoints/version-pairs';
 import { idOf, type ObjectStore } from '../../checkpoints/store/object-store';
 import { linkMode } from '../../hosts/disk';
 import { mergeContents } from '../../checkpoints/store/merge-contents';

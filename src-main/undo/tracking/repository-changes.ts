@@ -5,7 +5,7 @@ import { fieldsOf, git, GitError } from '../../git/git';
 import { folderAt, inFolder, type RepositorySnapshot } from '../../git/snapshot';
 import type { HostFolder } from '../../hosts/host';
 import { doubts } from './attribution';
-import type { AttributedChange } from './entries';
+import type { AttributedChange } from './change-set-entries';
 
 const runsGit = /\b(git|gh)\b/;
 const mayBeginOperation = /\bgit\b.*\b(merge|rebase|cherry-pick|revert|pull|am)\b/s;

@@ -2,14 +2,14 @@ import type { Capture } from '../../checkpoints/capture/capturer';
 import type { TurnChangeSet } from '../../checkpoints/change-sets';
 import type { Checkpoint } from '../../checkpoints/checkpoint';
 import type { TurnRef } from '../../checkpoints/folder-locks';
-import type { VersionPair } from '../../checkpoints/paired-changes';
+import type { VersionPair } from '../../checkpoints/version-pairs';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import { findRepository } from '../../git/repository';
 import type { HostFolder } from '../../hosts/host';
 import { justBeforeMs } from './attribution';
 import { commandOf, isEdit, type Call } from './call-log';
-import type { Findings } from './closing';
-import { FolderScans, type ScannedTurn } from './looks';
+import type { Findings } from './finish-change-set';
+import { FolderScans, type ScannedTurn } from './folder-scans';
 import { byTheUser, changesSince, describeChanges } from './others-changes';
 import type { TrackingParts } from './tracking-parts';
 

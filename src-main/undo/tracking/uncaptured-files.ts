@@ -2,7 +2,7 @@ import type { NamedFile } from '#contract/changes';
 import { isOutside } from '../../base/path-rules';
 import { withAncestors } from '../../base/relative-paths';
 import { isSameVersion, type Checkpoint, type Version } from '../../checkpoints/checkpoint';
-import type { VersionPair } from '../../checkpoints/paired-changes';
+import type { VersionPair } from '../../checkpoints/version-pairs';
 import type { ObjectStore } from '../../checkpoints/store/object-store';
 import { storeSingleFile } from '../current-versions';
 

@@ -13,7 +13,7 @@ import { differenceOf, type FolderChange } from '../../checkpoints/difference';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import { readCheckout } from '../../git/branch';
 import type { HostFolder } from '../../hosts/host';
-import { mergeChange } from '../../undo/carry';
+import { mergeChange } from '../../undo/merge-change';
 import {
   previewJob,
   waitForFolder,

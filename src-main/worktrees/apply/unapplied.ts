@@ -2,9 +2,9 @@
 import { withAncestors } from '../../base/relative-paths';
 import type { CarriedChange, FileChange } from '../../checkpoints/change-sets';
 import { isSameVersion, type Checkpoint, type Version } from '../../checkpoints/checkpoint';
-import type { VersionPair } from '../../checkpoints/paired-changes';
+import type { VersionPair } from '../../checkpoints/version-pairs';
 import type { ObjectStore } from '../../checkpoints/store/object-store';
-import { mergeChange } from '../../undo/carry';
+import { mergeChange } from '../../undo/merge-change';
 import type { Upstream } from '../../undo/upstream';
 
 export interface WorktreeState {

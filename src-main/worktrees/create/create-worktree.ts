@@ -5,7 +5,7 @@ import { branchPrefix } from '#contract/worktree';
 import { nameOf, parentOf } from '../../base/relative-paths';
 import type { StoredCheckpoint } from '../../checkpoints/checkpoint';
 import { differenceOf } from '../../checkpoints/difference';
-import { seed } from '../../checkpoints/capture/seeding';
+import { seed } from '../../checkpoints/capture/seed-index';
 import { describeError } from '../../database/storage-failure';
 import { git, longDeadlineMs } from '../../git/git';
 import { commitsOnlyIn } from '../../git/own-commits';
@@ -19,7 +19,7 @@ import {
 } from '../../sessions/worktree-records';
 import { claimBranch } from './branches';
 import { restoreContents, usableContents } from './restore-contents';
-import { missingHooks, shareFilterKeys } from './git-extras';
+import { missingHooks, shareFilterKeys } from './hooks-and-filter-keys';
 import { removeLeftovers } from '../remove/finish-removal';
 import { markAsOwn } from '../repair';
 import { includedFiles, mirror } from './local-files';

@@ -7,7 +7,7 @@ import { WorktreeCreation, type CreatedWorktree } from './create-worktree';
 import { sourceOf } from '../source-repository';
 import type { WorktreeParts } from '../worktree-parts';
 
-export { ownAttachment, withOwnPaths } from '../own-paths';
+export { ownAttachment, withOwnPaths } from '../rewrite-paths';
 
 /** Makes sure that a worktree exists and that git works in it, creating or restoring it if needed. */
 export function provide(

@@ -6,7 +6,7 @@ import { firstLineOf, git } from '../../git/git';
 import { commitsMadeIn } from '../../git/own-commits';
 import { resolved, type SourceRepository } from '../../git/worktrees';
 import { keepingRef, type Contents, type Worktree } from '../../sessions/worktree-records';
-import { checkSubmodulesPushed } from './losses';
+import { checkSubmodulesPushed } from './uncovered-files';
 
 const indexBytes = 512 * 1024 * 1024;
 

@@ -33,8 +33,8 @@ import type { Catalog } from '../../sessions/catalog';
 import type { SessionLocks } from '../../sessions/session-locks';
 import { viewOf, type Contents, type WorktreeLocation } from '../../sessions/worktree-records';
 import { storeGitState, type GitState } from './git-state';
-import { uncoveredIn } from './losses';
-import { occupantsOf } from './occupants';
+import { uncoveredIn } from './uncovered-files';
+import { occupantsOf } from './running-processes';
 import { UnsavedCheck } from './unsaved-check';
 import type { WorktreeParts } from '../worktree-parts';
 

@@ -9,8 +9,8 @@ import { resolved, type SourceRepository } from '../../git/worktrees';
 import type { Host, HostFolder } from '../../hosts/host';
 import type { Catalog } from '../../sessions/catalog';
 import { keepingRef, type Contents } from '../../sessions/worktree-records';
-import { cleanSubmodulesIn } from './losses';
-import { unsavedWork } from './unsaved';
+import { cleanSubmodulesIn } from './uncovered-files';
+import { unsavedWork } from './unsaved-work';
 import type { WorktreeParts } from '../worktree-parts';
 
 type Files = NonNullable<Contents['files']>;

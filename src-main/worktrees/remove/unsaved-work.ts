@@ -8,7 +8,7 @@ import type { OpenStore } from '../../checkpoints/store/open-store';
 import { filesOfCommit, type RawChange, type RawSide } from '../../git/diff-output';
 import { checkedOut } from '../../git/filters';
 import type { HostFolder } from '../../hosts/host';
-import { mergeChange } from '../../undo/carry';
+import { mergeChange } from '../../undo/merge-change';
 
 export interface WorktreeFiles {
   readonly checkpoint: Checkpoint;

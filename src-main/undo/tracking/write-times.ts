@@ -3,7 +3,7 @@ import { isOutside } from '../../base/path-rules';
 import { ancestorsOf } from '../../base/relative-paths';
 import type { Capture } from '../../checkpoints/capture/capturer';
 import type { FolderChange } from '../../checkpoints/difference';
-import type { VersionPair } from '../../checkpoints/paired-changes';
+import type { VersionPair } from '../../checkpoints/version-pairs';
 import { tickOf } from '../../hosts/disk';
 import type { HostFolder } from '../../hosts/host';
 

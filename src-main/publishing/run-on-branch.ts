@@ -7,7 +7,7 @@ import type { HostFolder } from '../hosts/host';
 import { viewOf } from '../operations/operation-store';
 import { runAsTurn, type SenderParts } from '../operations/sender';
 import type { Script } from '../runtimes/shell/script';
-import { getPlace, type ReviewParts } from '../review/place';
+import { getPlace, type ReviewParts } from '../review/review-context';
 
 export interface PublishingParts extends SenderParts, Pick<ReviewParts, 'drafts' | 'folders'> {
   readonly folderLocks: FolderLocks;

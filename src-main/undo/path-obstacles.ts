@@ -1,7 +1,7 @@
 import type { NamedFile } from '#contract/changes';
 import { isOutside } from '../base/path-rules';
 import { ancestorsOf, outermostFirst, parentOf, withAncestors } from '../base/relative-paths';
-import { dropInexactNames } from '../checkpoints/capture/spelling';
+import { dropInexactNames } from '../checkpoints/capture/name-folding';
 import type { Version } from '../checkpoints/checkpoint';
 import type { FileStep, FolderStep, Writes } from '../checkpoints/unfinished-undos';
 import type { FileInfo } from '../hosts/disk';

@@ -4,17 +4,17 @@ import type { Capture } from '../../checkpoints/capture/capturer';
 import type { ChangeSets, TurnChangeSet } from '../../checkpoints/change-sets';
 import type { Checkpoint, Version } from '../../checkpoints/checkpoint';
 import { differenceOf } from '../../checkpoints/difference';
-import { idsOf } from '../../checkpoints/paired-changes';
+import { idsOf } from '../../checkpoints/version-pairs';
 import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
 import type { ObjectStore } from '../../checkpoints/store/object-store';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import { HostUnreachableError, type HostFolder } from '../../hosts/host';
 import { attribute, type AttributedObservation } from './attribution';
 import { isEdit, type Call, type CallLog } from './call-log';
-import { changesFrom } from './entries';
+import { changesFrom } from './change-set-entries';
 import { NamedFiles } from './named-files';
 import { withReportedEdits } from './reported-edits';
-import { withWriteTimes, type Observation } from './sightings';
+import { withWriteTimes, type Observation } from './write-times';
 import { UncapturedFiles } from './uncaptured-files';
 
 /** A turn's calls, and the folder that their relative paths start from. */

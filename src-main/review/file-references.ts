@@ -3,7 +3,7 @@ import { pathRulesOf, placeOf } from '../base/path-rules';
 import { ancestorsOf, withAncestors } from '../base/relative-paths';
 import type { FileInfo } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
-import { findReviewContext, type ReviewParts } from './place';
+import { findReviewContext, type ReviewParts } from './review-context';
 
 /**
  * Resolves each path that a reply mentions to a file in the session's folder, or to null if there is no such

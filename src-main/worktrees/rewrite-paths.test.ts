@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pathsUnder } from './own-paths';
+import { pathsUnder } from './rewrite-paths';
 
 test.each([
   ['/app', 'Read /app/a and "/app/b"', 'Read @a and "@b"'],

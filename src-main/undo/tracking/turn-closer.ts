@@ -13,7 +13,7 @@ import { HostUnreachableError, MissingCommandError, type HostFolder } from '../.
 import type { Turns } from '../../sessions/turns';
 import { checkFolder } from '../../workspaces/workspace-store';
 import { cardOf } from './change-cards';
-import type { Findings } from './closing';
+import type { Findings } from './finish-change-set';
 import type { TrackingParts } from './tracking-parts';
 
 type Find = (store: OpenStore, folder: HostFolder) => Promise<Findings>;
@@ -95,7 +95,7 @@ export class TurnCloser {
     const { parts } = this;
     const { stores, ledger, database, log } = parts;
     const [{ closeTurn, recoverFindings }, { sessionChanges }] = await Promise.all([
-      import('./closing'),
+      import('./finish-change-set'),
       import('../session-changes'),
     ]);
     await ledger.clean(folder.host);

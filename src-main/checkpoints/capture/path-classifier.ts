@@ -10,7 +10,7 @@ import type { HostFolder } from '../../hosts/host';
 import { CheckpointsUnavailableError, type LeftOut } from '../checkpoint';
 import type { IgnoreRules } from './ignore-rules';
 import type { CheckpointLimits } from '../limits';
-import { dropInexactNames, hasSeveralUnicodeForms } from './spelling';
+import { dropInexactNames, hasSeveralUnicodeForms } from './name-folding';
 
 export interface ClassifierOptions {
   readonly folder: HostFolder;
