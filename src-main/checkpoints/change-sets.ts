@@ -96,9 +96,7 @@ export interface TurnCheckpoints {
   readonly opening: SavedCheckpoint;
   /** The closing checkpoint, or the latest scan's checkpoint while the turn is still open. */
   readonly last: SavedCheckpoint;
-  /**
-   * Git's state when the turn began. It is set to null when the turn is closed, so it also marks open turns.
-   */
+  /** Git's state when the turn began. Closing the turn sets this to null. */
   readonly progress: readonly RepositorySnapshot[] | null;
 }
 

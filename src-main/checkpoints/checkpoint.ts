@@ -44,9 +44,7 @@ export interface Needs {
   readonly contents: readonly string[];
 }
 
-/**
- * A list of pairs is used in place of an object, because a file may be named `constructor` or `__proto__`.
- */
+/** Pairs are used instead of an object, because a file may be named `constructor` or `__proto__`. */
 export type ByPath<Value> = readonly (readonly [string, Value])[];
 
 export const emptyTree = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
@@ -68,9 +66,7 @@ export function withExecuteBits(mode: number): number {
   return mode | ((mode & 0o444) >> 2);
 }
 
-/**
- * Adjusts permission bits to match a git mode, which only tells symlinks, executables and plain files apart.
- */
+/** Adjusts permission bits to match a git mode, which only marks symlinks and executables. */
 export function withGitMode(mode: number | undefined, gitMode: string): number {
   if (parseInt(gitMode, 8) === linkMode) return linkMode;
   const bits = mode === undefined || mode === linkMode ? emptyCheckpoint.usualMode : mode;
@@ -81,9 +77,7 @@ export function withGitMode(mode: number | undefined, gitMode: string): number {
 
 const modeMaps = new WeakMap<ByPath<number>, ReadonlyMap<string, number>>();
 
-/**
- * Returns `otherModes` as a map. The map is cached, because successive checkpoints usually share one array.
- */
+/** Returns `otherModes` as a map, cached because successive checkpoints usually share one array. */
 export function otherModesOf({ otherModes }: Checkpoint): ReadonlyMap<string, number> {
   const modes = modeMaps.get(otherModes) ?? new Map(otherModes);
   modeMaps.set(otherModes, modes);

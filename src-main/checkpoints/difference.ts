@@ -20,9 +20,7 @@ export interface Difference {
 
 const folderMode = '040000';
 
-/**
- * What the user is told about a path that is left out now, and about a path that was only left out earlier.
- */
+/** What the user is told about a path that is left out now, or that was only left out earlier. */
 const reasons: Record<LeftOut['reason'], readonly [now: string, earlier: string]> = {
   large: ['Larger than 20 MB', 'Was larger than 20 MB'],
   ignored: ['Ignored by git', 'Was ignored by git'],
@@ -140,9 +138,7 @@ export function hasLostUnstored(earlier: Checkpoint, later: Checkpoint): boolean
   return hasLostHistory || before.keys().some((path) => !after.has(path) && !moved.has(path));
 }
 
-/**
- * The old and new paths of left-out items that moved with their folder, as `__pycache__` does in a rename.
- */
+/** The old and new paths of left-out items, such as `__pycache__`, that moved with their folder. */
 function movedAlong(
   before: ReadonlyMap<string, LeftOut>,
   after: ReadonlyMap<string, LeftOut>,

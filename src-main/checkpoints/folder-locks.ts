@@ -28,9 +28,7 @@ interface Occupant {
 export class FolderLocks {
   readonly #occupants = new Set<Occupant>();
 
-  /**
-   * Resolves when no undo or closing capture holds the folder. Without an argument, it waits for all folders.
-   */
+  /** Resolves when no undo or closing capture holds the given folder, or by default any folder. */
   async settled(folder?: HostFolder): Promise<void> {
     for (let busy = this.#busy(folder); busy; busy = this.#busy(folder)) await busy.gone;
   }

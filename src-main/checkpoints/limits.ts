@@ -19,10 +19,7 @@ export const checkpointLimits = {
   leastFreeBytes: gigabyte,
   /** Every other capture leaves this much disk space free for the database. */
   reservedBytes: 8 * megabyte,
-  /**
-   * If a command ran longer than this, the user may have saved a file meanwhile, so its changes are
-   * uncertain.
-   */
+  /** During a longer command the user may have saved a file, so the command's changes are uncertain. */
   shortCommandMs: 5000,
 };
 

@@ -26,9 +26,7 @@ export interface Writes {
   readonly foldersToMake: readonly FolderStep[];
 }
 
-/**
- * The changes to make in one repository. A path's index entries are replaced only if they still equal `was`.
- */
+/** The changes to make in one repository. Index entries are replaced only if they still equal `was`. */
 export interface GitStep {
   readonly changeSetId: string;
   readonly place: string;
@@ -58,10 +56,7 @@ export type Purpose =
   | { readonly kind: 'rewind'; readonly position: number }
   | { readonly kind: 'undo-rewind'; readonly rewindId: number };
 
-/**
- * Everything that an undo will write, and what to record afterwards. It is stored as JSON before the first
- * write.
- */
+/** What an undo will write and then record. The plan is stored as JSON before the first write. */
 export interface UndoPlan extends Writes {
   readonly sessionId: string;
   readonly storeId: string;

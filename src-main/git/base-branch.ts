@@ -15,10 +15,7 @@ export function remotesIn(config: ReadonlyMap<string, string>): string[] {
   return [...config.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
 }
 
-/**
- * `startBranch` is the branch that a worktree was created from. The fallback is the upstream's default
- * branch.
- */
+/** Prefers `startBranch`, the branch that a worktree was created from, to the upstream's default branch. */
 export async function findBase(
   folder: HostFolder,
   branch: string | null,
@@ -65,9 +62,7 @@ function remotesByTrust(branch: string | null, config: ReadonlyMap<string, strin
   return [...new Set([...preferred.filter((name) => remotes.includes(name)), ...remotes])];
 }
 
-/**
- * Maps each ref that exists to its target if it is symbolic, and otherwise to itself. Targets are keys too.
- */
+/** Maps each existing ref to itself, or to its target if it is symbolic. Targets are keys too. */
 export async function readRefs(
   folder: HostFolder,
   refs: readonly string[],

@@ -21,9 +21,7 @@ export interface RawChange {
 /** The flags that make a diff command print the format that `changesIn` parses. */
 export const listingFlags = ['-z', '--raw', '--numstat', '--no-abbrev'];
 
-/**
- * Turns off external diff programs. Clean filters still run, because otherwise every LFS file would differ.
- */
+/** Turns off external diff programs. Clean filters must still run, or every LFS file would differ. */
 export const plainDiffFlags = ['--no-ext-diff', '--no-textconv', '--no-color'];
 
 /** Parses `--raw -z` output. With `--numstat`, the line counts of all files follow the raw entries. */

@@ -38,10 +38,7 @@ export async function attributeOf(
   return new Map(values.filter(([, value]) => !['unspecified', 'unset'].includes(value)));
 }
 
-/**
- * Returns a blob's bytes as a checkout would write them at `path`, with filters applied. Nothing is
- * downloaded.
- */
+/** Returns a blob as a checkout would write it at `path`, with filters applied. Nothing is downloaded. */
 export async function checkedOut(
   folder: HostFolder,
   { id, path }: { readonly id: string; readonly path: string },

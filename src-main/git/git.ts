@@ -22,10 +22,7 @@ export interface GitOptions {
   readonly accepts?: (code: number) => boolean;
   /** After this long, git and its child processes are killed. */
   readonly deadlineMs?: number;
-  /**
-   * Skips the version check, for a command that must work even if git is too old for Holdfast's other
-   * features.
-   */
+  /** Skips the version check, for a command that must work even if git is too old for checkpoints. */
   readonly isForAnyVersion?: boolean;
 }
 

@@ -3,9 +3,7 @@ import type { HostFolder } from '../hosts/host';
 
 const smallFileBytes = 4096;
 
-/**
- * Reads the current branch from the HEAD file, without running git. A detached HEAD gives a short commit id.
- */
+/** Reads the current branch from the HEAD file. A detached HEAD gives a short commit id. */
 export async function branchWithoutGit({ host, cwd }: HostFolder): Promise<string | null> {
   const paths = pathRulesOf(cwd);
   const read = async (file: string): Promise<string> =>

@@ -16,14 +16,9 @@ export interface History {
   readonly head: string;
   /** Commits that the session is known to have made, but that its reflog no longer lists. */
   readonly known?: readonly string[];
-  /**
-   * A branch that only this session works on. A commit on it, or on its remote copy, can still be the
-   * session's.
-   */
+  /** A branch that only this session works on, so its commits still count as the session's once pushed. */
   readonly ownBranch?: string;
-  /**
-   * The commit that the work will be applied to. Commits reachable from it are not counted as the session's.
-   */
+  /** The commit that the work will be applied to. Its ancestors never count as the session's. */
   readonly target?: string | null;
 }
 
@@ -57,9 +52,7 @@ export async function commitsOnlyIn(
   return (await readCommits(project, head, '--not', start, 'HEAD', ...remotes)).map(({ id }) => id);
 }
 
-/**
- * Returns the newest ancestors of HEAD that the session did not make, with the first-parent ancestor first.
- */
+/** Returns HEAD's newest ancestors that the session did not make, with the first-parent ancestor first. */
 export async function upstreamAncestors(folder: HostFolder, history: History): Promise<string[]> {
   const { start, head, target } = history;
   if (head === start) return [start];

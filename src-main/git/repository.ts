@@ -34,9 +34,7 @@ export async function findRepository(folder: HostFolder): Promise<Repository | n
   };
 }
 
-/**
- * Returns the paths that match an ignore rule, even if tracked. `env` can point git at another git directory.
- */
+/** Returns the paths that match an ignore rule, even if tracked. `env` can select another git directory. */
 export async function ignoredAmong(
   folder: HostFolder,
   paths: readonly string[],

@@ -42,9 +42,7 @@ export interface RepositorySnapshot {
 
 const repositoriesAtOnce = 4;
 
-/**
- * Reads and caches the snapshots of a folder's repositories. A change in a git directory refreshes the cache.
- */
+/** Reads the snapshots of a folder's repositories, and caches each until its git directory changes. */
 export class SnapshotReader {
   readonly #known = new Map<
     string,
@@ -92,10 +90,7 @@ export function folderAt(folder: HostFolder, place: string): HostFolder {
   return place ? { ...folder, cwd: `${folder.cwd}/${place}` } : folder;
 }
 
-/**
- * Converts a path in a repository to a path in the session's folder. Returns null if it is outside the
- * folder.
- */
+/** Makes a repository's path relative to the session's folder. Returns null for a path outside it. */
 export function inFolder(
   { place, prefix }: Pick<RepositorySnapshot, 'place' | 'prefix'>,
   path: string,

@@ -42,9 +42,7 @@ type Choice = (changeSet: StoredChangeSet) => boolean;
 /** While a host is over its limit, this fraction of the deletable turns is deleted in each round. */
 const droppedShare = 0.1;
 
-/**
- * Only `clear`, which the user asks for, may connect to a host. The other methods skip disconnected hosts.
- */
+/** Only `clear`, which the user asks for, may connect to a host. Other methods skip offline hosts. */
 export class CheckpointSpace {
   constructor(private readonly parts: CheckpointSpaceParts) {}
 
@@ -134,10 +132,7 @@ export class CheckpointSpace {
     if (measured.staying > freeableBytes) this.#warnOverLimit(host, measured.staying);
   }
 
-  /**
-   * Measures how many bytes deleting every deletable change set on a host would free, and how many would
-   * stay.
-   */
+  /** Measures how many bytes deleting all deletable change sets would free, and how many would stay. */
   async #measure(host: Host, mayGo: Choice): Promise<{ freeable: number; staying: number }> {
     const { stores, changeSets } = this.parts;
     const measured = { freeable: 0, staying: 0 };
@@ -162,10 +157,7 @@ export class CheckpointSpace {
     return measured;
   }
 
-  /**
-   * Deletes the chosen change sets. Also deletes the store if nothing needs it and it is unused since
-   * `unusedBefore`.
-   */
+  /** Deletes the chosen change sets, and also the store if it is unneeded and idle since `unusedBefore`. */
   #trim(record: StoreRecord, host: Host, isDropped: Choice, unusedBefore: number): Promise<void> {
     const { stores, changeSets, unfinishedUndos, worktrees } = this.parts;
     const { id } = record;

@@ -84,10 +84,7 @@ export function commit(parts: PublishingParts, request: Payload<'commit'>): Prom
   });
 }
 
-/**
- * Returns the paths to pass to `git commit`. Refuses if git would commit anything other than what the user
- * saw.
- */
+/** Returns the paths for `git commit`. Refuses if git would commit anything that the user did not see. */
 async function pathsToCommit(
   folder: HostFolder,
   checkout: Checkout,

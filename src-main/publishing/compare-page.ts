@@ -1,15 +1,11 @@
-/**
- * The pull request pages of hosts whose name contains the key. Other hosts, such as Gitea, get GitHub's path.
- */
+/** Pull request pages, by a word in the host's name. Other hosts, such as Gitea, get GitHub's path. */
 const otherPages: Readonly<Record<string, (branch: string) => string>> = {
   gitlab: (branch) =>
     `-/merge_requests/new?merge_request%5Bsource_branch%5D=${encodeURIComponent(branch)}`,
   bitbucket: (branch) => `pull-requests/new?source=${encodeURIComponent(branch)}`,
 };
 
-/**
- * Returns the URL of the page for opening a pull request from a branch. Null if the remote is a local folder.
- */
+/** Returns the URL for opening a pull request from a branch, or null if the remote is a local folder. */
 export function comparePage(remote: string, branch: string): string | null {
   const url = urlOf(remote);
   if (!url?.hostname) return null;
@@ -29,9 +25,7 @@ function otherPageOf({ hostname }: URL): ((branch: string) => string) | undefine
   return Object.entries(otherPages).find(([word]) => hostname.includes(word))?.[1];
 }
 
-/**
- * Also parses git's `host:path` form of an SSH address. A single letter before the colon is a Windows drive.
- */
+/** Also parses git's `host:path` SSH addresses. A single letter before the colon is a Windows drive. */
 function urlOf(remote: string): URL | null {
   return URL.parse(remote.replace(/^([^/:]{2,}):(?!\/\/)\/?/, 'ssh://$1/'));
 }

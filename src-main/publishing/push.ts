@@ -28,10 +28,7 @@ export function push(parts: PublishingParts, request: Payload<'push'>): Promise<
   });
 }
 
-/**
- * Runs `gh pr create`. Where `gh` cannot be used, opens the pull request page in the browser and returns
- * null.
- */
+/** Runs `gh pr create`. Without `gh`, opens the pull request page in the browser and returns null. */
 export function createPullRequest(
   parts: PublishingParts,
   request: Payload<'createPullRequest'>,

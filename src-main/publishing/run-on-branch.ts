@@ -18,9 +18,7 @@ export interface Run extends Omit<Script, 'branch'> {
   readonly line: string;
 }
 
-/**
- * Runs the commands that `plan` returns as a shell turn. A repeated request returns the existing operation.
- */
+/** Runs the commands from `plan` as a shell turn. A repeated request returns the existing operation. */
 export async function runOnBranch<Planned extends Run | null>(
   parts: PublishingParts,
   { requestId, draftId, branch }: Payload<'push'>,

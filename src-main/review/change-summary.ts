@@ -12,9 +12,7 @@ import { branchWithoutGit } from '../git/head-file';
 import { changesKey, messageKey } from '../transcript/projection';
 import { findReviewContext, type ReviewParts } from './review-context';
 
-/**
- * Gathers what the session's header shows. It never runs git or connects to a host, so it is always quick.
- */
+/** Gathers what the session's header shows, without running git or connecting to a host. */
 export async function summarizeChanges(
   parts: ReviewParts,
   draftId: string,

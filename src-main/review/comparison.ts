@@ -32,10 +32,7 @@ export class Comparison {
     private readonly maxBytes: number,
   ) {}
 
-  /**
-   * Returns git's diff without its header, empty if no line differs. Null unless there are two different text
-   * versions.
-   */
+  /** Returns git's diff without its header. Returns null unless there are two different text versions. */
   async lines(ignoresSpace: boolean): Promise<Buffer | null> {
     const { storeId, before, after } = this.file;
     if (!before || !after || [before.mode, after.mode].includes(specialModes.link)) return null;

@@ -5,10 +5,7 @@ import type { FileInfo } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
 import { findReviewContext, type ReviewParts } from './review-context';
 
-/**
- * Resolves each path that a reply mentions to a file in the session's folder, or to null if there is no such
- * file.
- */
+/** Resolves each path that a reply mentions to a file in the session's folder, or else to null. */
 export async function locateFiles(
   parts: ReviewParts,
   { draftId, references }: Payload<'locateFiles'>,
@@ -27,10 +24,7 @@ export async function locateFiles(
   return places.map((place) => (place && found.has(place) ? place : null));
 }
 
-/**
- * Returns the paths that are regular files. A path through a symlink is skipped, as it could leave the
- * folder.
- */
+/** Returns the regular files among the paths. A path through a symlink is skipped, as it could escape. */
 export async function filesAmong(
   { host, cwd }: HostFolder,
   paths: readonly string[],

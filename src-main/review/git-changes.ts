@@ -35,9 +35,7 @@ export async function commitBehind(
   throw new Refused('not_found', `This branch has no commit in common with ${state.base}.`);
 }
 
-/**
- * Lists the differences between a commit and the files on disk, plus the uncommitted edits inside submodules.
- */
+/** Compares a commit with the files on disk, and adds the uncommitted edits inside submodules. */
 export async function changesSince(
   folder: HostFolder,
   repository: Repository,

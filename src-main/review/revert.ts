@@ -128,10 +128,7 @@ function wholeFile({ file: { path, oldPath }, current }: Subject, earlier: Versi
   ];
 }
 
-/**
- * Returns the version to revert to. A version from git gets its filters applied, and the file's current line
- * endings.
- */
+/** Returns the version to revert to. A blob from git gets its filters and the file's line endings. */
 async function earlierVersion({
   folder,
   file,

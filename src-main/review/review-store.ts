@@ -4,10 +4,7 @@ import type { Database } from '../database/database';
 
 export interface KeptMessage {
   readonly commitMessage: string | null;
-  /**
-   * HEAD's commit when the message was passed to git. It is '' with no commit, and null if git never got the
-   * message.
-   */
+  /** HEAD when `git commit` was given the message: '' in a new repository, null if it was never run. */
   readonly committedOn: string | null;
 }
 

@@ -12,9 +12,7 @@ import type { ReviewContext, ReviewParts } from './review-context';
 
 type StatedPair = VersionPair & Pick<ReviewedFile, 'state' | 'doubt'>;
 
-/**
- * Caches the last list for each folder, so that a refresh skips the line counts while nothing has changed.
- */
+/** Caches each folder's last list, so that a refresh skips the line counts if nothing has changed. */
 const lastListed = new WeakMap<object, { key: string; files: (StatedPair & LineCounts)[] }>();
 
 /**

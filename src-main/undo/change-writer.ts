@@ -30,17 +30,12 @@ import type { UndoParts } from './undo-parts';
 
 export interface Job {
   readonly sessionId: string;
-  /**
-   * The purpose also selects the folder: an Apply writes to the project's folder, other jobs to the
-   * session's.
-   */
+  /** An Apply writes to the project's folder. Every other purpose writes to the session's folder. */
   readonly purpose: Purpose;
   readonly storeId: string;
   /** The folder that the changes come from, which is also locked during the write. */
   readonly source?: HostFolder;
-  /**
-   * Chooses the changes to write. `created` is a new change set, which is saved only if some file is written.
-   */
+  /** Chooses the changes to write. `created` is a new change set, saved only if a file gets written. */
   select(destination: Destination): Promise<Selection & { readonly created?: ChangeSet }>;
   /** Can throw to refuse the plan before anything is written. */
   check?(plan: UndoPlan): void;
@@ -112,10 +107,7 @@ export async function resumeJob(
   recount(parts, stored, folder);
 }
 
-/**
- * Returns the folder that a write goes to, after waiting for the closing checkpoints of turns that ended
- * there.
- */
+/** Returns the folder to write to, once the turns that ended there have their closing checkpoints. */
 export async function waitForFolder(
   parts: UndoParts,
   sessionId: string,
@@ -176,9 +168,7 @@ function carryOut(
   return unfinishedUndos.settle(undoId, write, onWritten);
 }
 
-/**
- * Reverses a plan. Aborting a git operation is a plan's last step and cannot be reversed, so it is dropped.
- */
+/** Reverses a plan. A step that aborts a git operation cannot be reversed, so it is dropped. */
 function backwards(plan: UndoPlan): UndoPlan {
   const git = plan.git.toReversed().flatMap(({ index, abort, ...step }) => {
     const swapped = index.map(({ path, was, becomes }) => ({ path, was: becomes, becomes: was }));

@@ -5,9 +5,7 @@ import { checkpointLimits } from '../checkpoints/limits';
 import { idOf, type ObjectStore } from '../checkpoints/store/object-store';
 import { HostUnreachableError } from '../hosts/host';
 
-/**
- * Returns the current version of each entry's file. Files that are missing or cannot be stored are left out.
- */
+/** Returns the current version of each entry's file, unless the file is missing or cannot be stored. */
 export async function currentVersions(
   objects: ObjectStore,
   cwd: string,
@@ -24,9 +22,7 @@ export async function currentVersions(
   return versions;
 }
 
-/**
- * Stores one file. Returns null if the file does not exist, and undefined if it is too large or unreadable.
- */
+/** Stores one file. Returns null if the file is missing, and undefined if it is too large or unreadable. */
 export async function storeSingleFile(
   objects: ObjectStore,
   cwd: string,

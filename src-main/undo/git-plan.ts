@@ -108,10 +108,7 @@ export class GitPlan {
     });
   }
 
-  /**
-   * Lists the undone files that someone else staged. They stay staged, so a commit would still include the
-   * change.
-   */
+  /** Lists the undone files that someone else staged. A commit would still include their changes. */
   #stayingStaged(paths: ReadonlySet<string>, steps: readonly GitStep[]): string[] {
     return this.snapshots.flatMap((now) => {
       const changes = steps.flatMap(({ place, index }) => (place === now.place ? index : []));

@@ -10,10 +10,7 @@ export interface MergeResult {
   readonly how: 'plain' | 'merged' | { readonly conflict: string };
 }
 
-/**
- * Applies the change from `from` to `to` to a file whose current version is `now`, with a three-way merge if
- * needed.
- */
+/** Applies a change to a file whose current version is `now`, using a three-way merge if needed. */
 export async function mergeChange(
   objects: ObjectStore,
   now: Version | null,

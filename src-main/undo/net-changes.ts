@@ -53,9 +53,7 @@ export function isChange({ before, after }: VersionPair): boolean {
   return !isSameVersion(before, after);
 }
 
-/**
- * Merges consecutive changes to a file, wherever one change starts from the result of the previous change.
- */
+/** Merges each change to a file into the previous change, unless another edit came between them. */
 function joined(entries: readonly FileChange[]): FileChange[] {
   const fileChanges: FileChange[] = [];
   for (const { path, from, to } of entries) {

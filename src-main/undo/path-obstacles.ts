@@ -13,10 +13,7 @@ export type WantedFolders = ReadonlyMap<
   { readonly isWanted: boolean; readonly mode: number }
 >;
 
-/**
- * Knows what is on disk at the paths that a plan would write and at their parent folders, and what is in the
- * way.
- */
+/** Checks the disk for files and folders that are in the way of a plan's writes. */
 export class PathObstacles {
   private constructor(
     private readonly cwd: string,
@@ -43,10 +40,7 @@ export class PathObstacles {
     return new PathObstacles(cwd, new Map([...onDisk, ...outside]));
   }
 
-  /**
-   * Returns the reason why a file cannot be written, if any. `goes` tells whether the plan deletes a given
-   * file.
-   */
+  /** Returns why a file cannot be written, if it cannot. `goes` tells whether the plan deletes a file. */
   obstacleTo(
     { path, was, becomes }: FileStep,
     current: ReadonlyMap<string, Version>,

@@ -53,9 +53,7 @@ export interface Ticks {
   readonly shown?: readonly string[];
   readonly skipped: readonly string[];
   readonly forced: readonly string[];
-  /**
-   * The user chose not to abort an unfinished git operation, such as a merge, so its files are not undone.
-   */
+  /** The user chose not to abort an unfinished git operation, so the operation's files are not undone. */
   readonly keepsOperation?: boolean;
 }
 

@@ -14,10 +14,7 @@ interface RewindState {
   readonly undone: readonly { readonly turnId: string; readonly paths: readonly string[] }[];
 }
 
-/**
- * Rewinds a conversation and restores it, apart from its files. Call `fold` and `unfold` inside a
- * transaction.
- */
+/** Rewinds and restores a conversation, but not its files. Call `fold` and `unfold` in a transaction. */
 export class Rewinds {
   constructor(private readonly parts: UndoParts) {}
 

@@ -73,10 +73,7 @@ export function sessionChanges(
   });
 }
 
-/**
- * Files written by a pull, merge, rebase or branch switch are other people's work, even if the turn ran the
- * command.
- */
+/** What a pull, merge, rebase or branch switch wrote is others' work, even if the turn ran the command. */
 function isFromCommits({ isFromOperation, doubt }: ChangeEntry): boolean {
   return !!isFromOperation || doubt === doubts.followedHead;
 }
@@ -106,10 +103,7 @@ async function withConflictsRebased(
   return rebased;
 }
 
-/**
- * Returns a session's cache. No database record references the cached baselines, so they are pinned against
- * pruning.
- */
+/** Returns a session's cache, and pins its baselines so that pruning does not delete them. */
 function memoryOf(store: OpenStore, sessionId: string): Remembered {
   const sessions = remembered.get(store) ?? new Map<string, Remembered>();
   remembered.set(store, sessions);

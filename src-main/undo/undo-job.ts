@@ -38,10 +38,7 @@ export class UndoJob implements Job {
     return this.slices().some((slice) => open.has(slice.changeSet.id) || this.#hasWork(slice));
   }
 
-  /**
-   * Loads the wanted change sets that still exist. A plan uses one store, so only those in the first one's
-   * store count.
-   */
+  /** Loads the wanted change sets. A plan can use only one store, so those in other stores are dropped. */
   slices(): ChangeSetSlice[] {
     const { changeSets, stores, folders } = this.parts;
     const { sessionId } = this;

@@ -167,10 +167,7 @@ async function carryOut(
   );
 }
 
-/**
- * Runs `work` with the session's turn stopped, its queue held and its agent closed. The agent restarts
- * afterwards.
- */
+/** Runs `work` after stopping the session's turn, holding its queue and closing its agent. */
 function whileSessionStopped(
   parts: UndoParts,
   sessionId: string,

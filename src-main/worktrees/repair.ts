@@ -37,10 +37,7 @@ async function isLinked(root: HostFolder): Promise<boolean> {
   return (await root.host.disk.kindOf(directory)) === 'folder';
 }
 
-/**
- * Throws an error that offers a remedy unless git works in the worktree. Repairs the link if the project has
- * moved.
- */
+/** Repairs the link if the project has moved. If git still fails there, throws and offers a remedy. */
 export async function checkLink(
   { workspaces }: WorktreeParts,
   worktree: Worktree,

@@ -17,10 +17,7 @@ function counterpartsOf({ worktrees, workspaces }: WorktreeParts, own: Worktree)
   );
 }
 
-/**
- * Matches the folder at the start of a path. A Windows folder matches with either slash and in any letter
- * case.
- */
+/** Matches the folder at the start of a path. On Windows, either slash and any letter case match. */
 export function pathsUnder(folder: string): RegExp {
   const [slash, flags] = isWindowsPath(folder) ? [String.raw`[\\/]`, 'giu'] : ['/', 'gu'];
   const names = folder.split(new RegExp(slash)).map((name) => RegExp.escape(name));
@@ -34,10 +31,7 @@ export function withOwnPaths(parts: WorktreeParts, worktree: Worktree, text: str
   );
 }
 
-/**
- * Points a linked attachment at the worktree's copy of the file, copying it in if needed. Only local files
- * are linked.
- */
+/** Points a link to a local file at the worktree's copy of that file, copying the file in if needed. */
 export async function ownAttachment(
   parts: WorktreeParts,
   worktree: Worktree & { readonly site: WorktreeLocation },
@@ -63,10 +57,7 @@ export async function ownAttachment(
   return attachment;
 }
 
-/**
- * Records a file that was copied from the project, so that Apply ignores the file unless the session changes
- * it.
- */
+/** Records a file copied from the project, so that Apply ignores the file until the session changes it. */
 async function recordCopiedFile(
   { worktrees, stores, changeSets }: WorktreeParts,
   { id }: Worktree,

@@ -90,9 +90,7 @@ export function renameBranch(
   });
 }
 
-/**
- * Performs the remedy that an error offered, if it still applies. Sending the message again does the rest.
- */
+/** Performs the remedy that an error offered, if it still applies. The next send does the rest. */
 export async function repairWorktree(
   parts: WorktreeActionParts,
   { sessionId, way }: Payload<'repairWorktree'>,

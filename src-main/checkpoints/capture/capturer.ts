@@ -50,10 +50,7 @@ export class Capturer {
   readonly rules: IgnoreRules;
   readonly index: StoreIndex;
   #last: Checkpoint | undefined;
-  /**
-   * The totals of the store's index. `bytes` is an upper bound, because a file's old size is never
-   * subtracted.
-   */
+  /** The index's totals. `bytes` is an upper bound, because a file's old size is never subtracted. */
   #held = { files: 0, bytes: 0 };
   /** The files that changed so shortly before the last capture that git could miss another write to them. */
   #recent = new Map<string, FileInfo>();

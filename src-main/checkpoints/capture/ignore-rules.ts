@@ -19,9 +19,7 @@ export class IgnoreRules {
     private readonly objects: ObjectStore,
   ) {}
 
-  /**
-   * Rereads the repository. If its index changed, returns the files that are tracked despite an ignore rule.
-   */
+  /** Rereads the repository. If its index changed, returns the tracked files that match an ignore rule. */
   async refresh(): Promise<string[]> {
     const { host, cwd } = this.folder;
     const found = await findRepository(this.folder);
@@ -43,9 +41,7 @@ export class IgnoreRules {
     return this.#track('', await trackedFiles(this.folder, 'ignored'));
   }
 
-  /**
-   * Registers a nested repository and returns its tracked files. Returns nothing if it is already registered.
-   */
+  /** Registers a nested repository. The first call for each repository returns its tracked files. */
   async addNestedRepository(path: string): Promise<string[]> {
     if (path === '' || this.#tracked.has(path)) return [];
     const { host, cwd } = this.folder;

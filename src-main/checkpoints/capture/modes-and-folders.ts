@@ -3,10 +3,7 @@ import type { FileInfo } from '../../hosts/disk';
 import { emptyCheckpoint, otherModesOf, withExecuteBits, type Checkpoint } from '../checkpoint';
 import type { PathClassifier } from './path-classifier';
 
-/**
- * Builds the parts of a checkpoint that a git tree cannot hold. `removed` lists the paths that left the
- * index.
- */
+/** Builds what a checkpoint records besides its tree. `removed` lists the paths that left the index. */
 export function detailsOf(
   { covered, folders, leftOut }: PathClassifier,
   removed: readonly string[],

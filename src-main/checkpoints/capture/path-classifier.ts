@@ -23,9 +23,7 @@ export interface ClassifierOptions {
   /** The number and size of all the other files in the store's index. */
   readonly held: { readonly files: number; readonly bytes: number };
   readonly foldsNames: boolean;
-  /**
-   * Set for a partial capture: how much may be added, and the files that are already stored and cost nothing.
-   */
+  /** Set for a partial capture: how much may be added, and which files are already stored. */
   readonly allowance: {
     readonly files: number;
     readonly bytes: number;
@@ -33,9 +31,7 @@ export interface ClassifierOptions {
   } | null;
 }
 
-/**
- * Walks paths recursively, and divides them into the files that a checkpoint covers and those it leaves out.
- */
+/** Walks paths recursively, and decides which files a checkpoint covers and which it leaves out. */
 export class PathClassifier {
   readonly covered = new Map<string, FileInfo>();
   readonly leftOut = new Map<string, LeftOut>();
@@ -62,9 +58,7 @@ export class PathClassifier {
     }
   }
 
-  /**
-   * A partial capture spends its allowance on previously covered files first, and then on the smallest files.
-   */
+  /** A partial capture spends its allowance on previously covered files first, then on the smallest. */
   #inOrder(found: ReadonlyMap<string, FileInfo>): [string, FileInfo][] {
     const { allowance, indexed } = this.parts;
     if (!allowance) return [...found];

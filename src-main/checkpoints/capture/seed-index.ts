@@ -41,10 +41,7 @@ export async function seed(
   }
 }
 
-/**
- * Whether the checkout wrote every file byte for byte as committed, and the index is neither split nor
- * sparse.
- */
+/** Whether the checkout wrote every file exactly as committed, with an index that is not split or sparse. */
 async function isAsCommitted(root: HostFolder): Promise<boolean> {
   const plain = '!filter !ident !working-tree-encoding !crlf';
   const unconverted = ['!eol', 'eol=lf'].map((eol) => `:(exclude,attr:${plain} ${eol})`);

@@ -25,9 +25,7 @@ export function indexPathOf(cwd: string): string {
   return `${indexesFolder}/${sha256(cwd).slice(0, 16)}`;
 }
 
-/**
- * The git index that a store keeps for one folder. Git uses it to find what changed since the last capture.
- */
+/** A store's git index for one folder. Git uses it to find what changed since the last capture. */
 export class StoreIndex {
   readonly #file: string;
 
@@ -58,10 +56,7 @@ export class StoreIndex {
     return this.#paths('diff-files', '--name-only', '-z');
   }
 
-  /**
-   * Lists the paths that are not in the index, ignored or not. A wholly unindexed folder is listed as one
-   * path.
-   */
+  /** Lists the paths that the index lacks, even ignored ones. A wholly unindexed folder is one path. */
   async others(): Promise<string[]> {
     const paths = await this.#paths('ls-files', '--others', '--directory', '-z');
     return paths.map((path) => path.replace(/\/$/, ''));

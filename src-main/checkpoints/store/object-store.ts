@@ -42,9 +42,7 @@ const config = [
   'pack.window=0',
 ];
 
-/**
- * These attributes override a project's `.gitattributes`, which could convert line endings and run filters.
- */
+/** These override a project's `.gitattributes`, which could convert line endings and run filters. */
 const attributes = '* -text -filter -ident -working-tree-encoding !diff !merge\n';
 
 const batchBytes = 32 * 1024 * 1024;

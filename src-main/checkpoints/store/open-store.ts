@@ -10,17 +10,11 @@ const rememberedFolders = 16;
 
 type Details = Omit<Checkpoint, 'tree' | 'head'>;
 
-/**
- * A store that has been used since Holdfast started, with its caches. A project and its worktrees share a
- * store.
- */
+/** The in-memory caches of a store that has been used since Holdfast started. */
 export class OpenStore {
   /** Keyed by path, with the most recently used folder last. */
   readonly #folders = new Map<string, CapturedFolder>();
-  /**
-   * Avoids saving the same details twice. The key is the `otherModes` array, which captures reuse while
-   * unchanged.
-   */
+  /** Avoids saving the same details twice. The key is the `otherModes` array, which captures reuse. */
   #savedDetails = new WeakMap<object, { readonly details: Details; readonly id: string }>();
   /**
    * Objects that a running turn or an open panel needs, but that no database record references. Pruning keeps
@@ -59,10 +53,7 @@ export class OpenStore {
     }
   }
 
-  /**
-   * Saves a checkpoint's lists as a blob. They grow with the size of the folder, so they stay out of the
-   * database.
-   */
+  /** Saves a checkpoint's lists as a blob, because for a big folder they would bloat the database. */
   async save({ tree, head, ...details }: Checkpoint): Promise<SavedCheckpoint> {
     if (isDeepStrictEqual({ ...emptyCheckpoint, ...details }, emptyCheckpoint)) {
       return { tree, head, details: null };
@@ -80,10 +71,7 @@ export class OpenStore {
     return { ...(JSON.parse(String(await this.objects.read(details))) as Details), tree, head };
   }
 
-  /**
-   * Whether a repair has removed a tree or the details blob, so that the checkpoint can no longer be
-   * compared.
-   */
+  /** Whether a repair has removed a tree or the details blob that this checkpoint needs. */
   async lacks({ tree, details }: SavedCheckpoint): Promise<boolean> {
     const listing = await this.objects.git(['ls-tree', '-r', '-d', tree], {
       accepts: (code) => code === 1 || code === 128,

@@ -45,10 +45,7 @@ async function isIndexSound(objects: ObjectStore, index: string): Promise<boolea
   return written.code === 0 && objects.isWhole(firstLineOf(written));
 }
 
-/**
- * Lines that begin with “error in” are skipped. They complain about intact objects, such as an odd
- * `.gitmodules`.
- */
+/** Skips “error in” lines, which complain about intact objects such as an odd `.gitmodules`. */
 async function removeObjectsNamedIn(objects: ObjectStore, report: string): Promise<boolean> {
   const { disk } = objects.host;
   const errors = report.match(/^(error|fatal):.*/gm)?.join('\n') ?? '';

@@ -15,14 +15,9 @@ import { commandOf, edgeMs, isEdit, type StartedCall } from './call-log';
 import type { NamedFiles } from './named-files';
 import type { Observation } from './write-times';
 
-/**
- * A scan that ended at most this long before a call began counts as showing the folder just before the call.
- */
+/** A scan that ended at most this long before a call shows the folder as the call found it. */
 export const justBeforeMs = 250;
-/**
- * Agents announce some calls late. A call may have written a file that it names this long before it was
- * announced.
- */
+/** Agents announce some calls late, so a call may have written its file this long before the announcement. */
 const lateMs = 2000;
 
 export const doubts = {
@@ -49,10 +44,7 @@ export interface Evidence extends TurnCalls {
   readonly neighbours: readonly TurnCalls[];
   readonly announcesCalls: boolean;
   readonly shortCommandMs: number;
-  /**
-   * Applies reported edits to the earlier version. Returns null unless the later version contains those
-   * edits.
-   */
+  /** Applies reported edits to the earlier version. Returns null if the later version lacks them. */
   readonly withEdits: (
     observation: Observation,
     diffs: StartedCall['diffs'],
@@ -68,10 +60,7 @@ export type AttributedObservation = Observation & Verdict;
 
 const byEdit: Verdict = { isNamedByEdit: true };
 
-/**
- * Attributes observations, given oldest first. A version that mixes a reported edit with other changes is
- * split in two.
- */
+/** Takes observations oldest first. A version that mixes a reported edit with other changes is split. */
 export async function attribute(
   observations: readonly Observation[],
   evidence: Evidence,
@@ -106,10 +95,7 @@ class VersionAttribution {
   constructor(
     private readonly seen: Observation,
     private readonly evidence: Evidence,
-    /**
-     * The edit calls that earlier versions already account for. Each key is a call's id followed by a file's
-     * key.
-     */
+    /** The edits already found in earlier versions, each as a call's id followed by a file's key. */
     private readonly found: Set<string>,
   ) {
     this.#key = evidence.files.keyOf(seen.path);
@@ -145,9 +131,7 @@ class VersionAttribution {
     ];
   }
 
-  /**
-   * Whether nobody but this edit call can have written the file between the previous scan and the call's end.
-   */
+  /** Whether only this edit call can have written the file since the previous scan. */
   #isAllItsWork(call: StartedCall): boolean {
     const { before, after } = this.seen;
     if (!this.#fitsInTime(call)) return false;
@@ -223,10 +207,7 @@ class VersionAttribution {
     return latest >= call.mayHaveBegunAt && earliest <= endOf(call) + edgeMs;
   }
 
-  /**
-   * Whether a call that names the file can have written the version. It cannot if a scan saw the version
-   * first.
-   */
+  /** Whether a call that names the file can have written this version, which no scan saw before the call. */
   #fitsInTime(call: StartedCall): boolean {
     const { earliest, latest, scan } = this.seen;
     const from = Math.max(call.mayHaveBegunAt, call.beganAt - lateMs);

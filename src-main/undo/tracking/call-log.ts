@@ -7,9 +7,7 @@ import {
 } from '#contract/transcript';
 import type { Update } from '../../runtimes/runtime';
 
-/**
- * An agent's updates arrive with a delay, so a write this close to a call's start or end may be the call's.
- */
+/** An agent's updates are delayed, so a write this close to a call's start or end may be the call's. */
 export const edgeMs = 100;
 
 const harmlessKinds: readonly ToolKind[] = ['read', 'search', 'think', 'fetch', 'switch_mode'];
@@ -42,20 +40,14 @@ export function commandOf({ kind, input, title }: Pick<Call, 'kind' | 'input' | 
   return (kind === 'execute' && input) || title;
 }
 
-/**
- * Records when each of a turn's tool calls began and ended. Time spent waiting for permission is not
- * included.
- */
+/** Records when each of a turn's tool calls began and ended, excluding any wait for permission. */
 export class CallLog {
   readonly #calls = new Map<string, Call>();
   readonly #asking = new Set<string>();
   #dispatchedAt = Date.now();
   /** When the agent last sent any update. A call that is reported late must have begun after this time. */
   #heardAt = Date.now();
-  /**
-   * When a permission request was last answered. The agent was blocked until then, so later calls began
-   * later.
-   */
+  /** When a permission request last unblocked the agent. Calls announced afterwards began afterwards. */
   #answeredAt = 0;
 
   /** The calls that can write, and have begun. */

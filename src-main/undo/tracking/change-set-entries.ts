@@ -9,10 +9,7 @@ export type AttributedChange = Omit<
   'scan' | 'earliest' | 'latest' | 'isExact'
 >;
 
-/**
- * Converts attributed changes into a change set's entries, merging a file's consecutive changes with equal
- * attribution.
- */
+/** Builds a change set's entries, merging a file's consecutive changes that have the same attribution. */
 export function changesFrom(
   steps: readonly AttributedChange[],
 ): Pick<Changes, 'entries' | 'folders'> {

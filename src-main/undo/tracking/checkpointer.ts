@@ -9,9 +9,7 @@ import { TurnCloser } from './turn-closer';
 import { FolderWatch } from './folder-watch';
 import type { TrackingParts } from './tracking-parts';
 
-/**
- * Creates a `FolderWatch` for each turn, and closes the turns that were left without a closing checkpoint.
- */
+/** Creates a `FolderWatch` for each turn, and closes turns that were left without a closing checkpoint. */
 export class Checkpointer implements TurnWatches {
   readonly #watches = new Set<FolderWatch>();
   /** The ids of the agents that have reported a tool call since Holdfast started. */

@@ -123,9 +123,7 @@ async function listed(
   return withCounts(objects, changes.filter(isChange));
 }
 
-/**
- * Marks new files as uncertain. After a command like `mv .git kept`, undoing them would delete the only copy.
- */
+/** Marks new files as uncertain. After `mv .git kept`, undoing them would delete the only copy. */
 function doubtingNewFiles(steps: readonly AttributedChange[]): AttributedChange[] {
   const stored = new Set(steps.flatMap(({ before }) => before?.id ?? []));
   return steps.map((step) => {
@@ -135,10 +133,7 @@ function doubtingNewFiles(steps: readonly AttributedChange[]): AttributedChange[
   });
 }
 
-/**
- * Links the two halves of each rename. A deletion has no timestamp, so it takes the attribution of the new
- * file.
- */
+/** Links the halves of each rename. A deletion has no timestamp, so it gets the new file's attribution. */
 function withRenames(
   entries: readonly ChangeEntry[],
   files: readonly (VersionPair & LineCounts)[],

@@ -75,10 +75,7 @@ export class FolderScans {
     return (this.#next ??= this.#latest.done.then(start, start));
   }
 
-  /**
-   * Stores the files that an edit call names, so that the edit can be undone even if checkpoints leave them
-   * out.
-   */
+  /** Stores the files that an edit names, so that it can be undone even if checkpoints leave them out. */
   async storeBeforeEdit(call: Call): Promise<void> {
     if (!isEdit(call)) return;
     const files = this.#filesOf(this.turn);
@@ -203,10 +200,7 @@ export class FolderScans {
     });
   }
 
-  /**
-   * Protects this turn's versions from clean-up, because the stored change set does not reference all of them
-   * yet.
-   */
+  /** Protects the turn's versions from clean-up, because its stored change set lacks some of them. */
   #pin({ pinned }: OpenStore): void {
     pinned.set(this.turn.changeSet.id, () => ({
       trees: [this.#last.checkpoint.tree],

@@ -26,10 +26,7 @@ export interface WatchContext extends TrackingParts {
   readonly checkNoUnfinishedUndo: (folder: HostFolder) => void;
 }
 
-/**
- * Follows one turn in its folder: waits for the lock, logs the tool calls, and notes other turns in the same
- * folder.
- */
+/** Follows one turn: waits for the folder's lock, logs tool calls, and notes other turns in the folder. */
 export class FolderWatch implements TurnWatch {
   waitingFor: FileWait | null = null;
   readonly #calls = new CallLog();
@@ -190,10 +187,7 @@ export class FolderWatch implements TurnWatch {
     );
   }
 
-  /**
-   * Whether the agent is known to report its tool calls. If not, a change outside any call may still be the
-   * agent's.
-   */
+  /** Whether the agent reports its tool calls. If not, a change outside any call may be the agent's. */
   #announcesCalls(): boolean {
     const agentId = this.#agentId;
     if (!agentId || agentId === builtinAgentId || this.parts.announcing.has(agentId)) return true;

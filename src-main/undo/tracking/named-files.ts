@@ -7,14 +7,9 @@ import { commandOf, isEdit, type Call } from './call-log';
 
 const shellWord = /"([^"]*)"|'([^']*)'|((?:\\.|[^\s"'`;&|<>()=,])+)/g;
 
-/**
- * Tells which files a turn's tool calls name. A call's paths may be relative, absolute, or lead through a
- * symlink.
- */
+/** Tells which files a turn's tool calls name, by relative or absolute path or through a symlink. */
 export class NamedFiles {
-  /**
-   * Maps each path as the agent gave it to the file that a write really changes, after following symlinks.
-   */
+  /** Maps each path as the agent gave it to the real file, after following symlinks. */
   readonly #targets = new Map<string, string>();
   readonly #keys = new WeakMap<Call, ReadonlySet<string>>();
 
@@ -67,10 +62,7 @@ export class NamedFiles {
     return keys;
   }
 
-  /**
-   * Returns each word of a command as a possible path, both as written and resolved against the last `cd`
-   * before it.
-   */
+  /** Treats each word of a command as a path, both as written and relative to the last `cd` before it. */
   #wordsOf(command: string): string[] {
     const rules = pathRulesOf(this.folder.cwd);
     const words = splitWords(command).flatMap((word) => [

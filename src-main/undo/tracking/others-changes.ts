@@ -19,10 +19,7 @@ import { bytesOf, linesOf, withoutChange, type Lines } from '../line-changes';
 
 const caps = { names: 100, diffs: 20, fileBytes: 500_000, characters: 20_000, changedLines: 500 };
 
-/**
- * The contents of files with these names are left out of what the agent is told, even if git does not ignore
- * them.
- */
+/** The agent is never shown a diff of a file with such a name, even if git does not ignore the file. */
 const likelySecret =
   /^\.env|^\.(npmrc|netrc|pypirc)$|^id_|\.(pem|key|p12|tfvars)$|secret|credential/i;
 
@@ -77,10 +74,7 @@ export async function describeChanges(
   return `<context>\n${[heading, '', ...passages, ...more].join('\n')}\n</context>\n\n`;
 }
 
-/**
- * Keeps only the user's changes, by dropping the versions that another turn or an undo is known to have
- * written.
- */
+/** Keeps only the user's changes, by dropping the versions that another turn or an undo wrote. */
 export function byTheUser(
   changeSets: ChangeSets,
   earlier: TurnChangeSet,
@@ -95,9 +89,7 @@ export function byTheUser(
   return changes.filter(({ path, after }) => !known.has(`${after?.id} ${path}`));
 }
 
-/**
- * For each file in which the turn reversed an edit of the user's, returns the change that restores the edit.
- */
+/** For each file in which the turn reversed a user's edit, returns the change that restores the edit. */
 export async function takenBack(
   objects: ObjectStore,
   userEdits: readonly VersionPair[],
@@ -129,10 +121,7 @@ export async function takenBack(
   return fileChanges;
 }
 
-/**
- * Restores the hunks of the edit from `theirs` to `mine` that `current` reverses. With none, returns the same
- * array.
- */
+/** Restores the hunks of a user's edit that `current` reverses. If there are none, returns `current`. */
 function withEditBack(current: Lines, theirs: Lines, mine: Lines): Lines {
   const { lines } = withoutChange(current, { before: mine, after: theirs }, true);
   return lines.join('') === current.join('') ? current : lines;

@@ -32,10 +32,7 @@ export async function withReportedEdits(
   return isHeld ? { id, mode: before.mode } : null;
 }
 
-/**
- * Applies one reported edit. Agents report either a fragment or the whole file, and use `\n` even for CRLF
- * files.
- */
+/** Applies one reported edit. Agents report a fragment or the whole file, with `\n` even in CRLF files. */
 function applied(text: string, { oldText, newText }: FileDiff): string | null {
   const asBytes = (given: string): string => Buffer.from(given).toString('latin1');
   if (!oldText) return asBytes(newText);

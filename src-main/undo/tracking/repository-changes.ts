@@ -23,9 +23,7 @@ interface Ends {
   readonly after: RepositorySnapshot;
 }
 
-/**
- * Compares each repository before and after a turn, and corrects the attribution of the files that git wrote.
- */
+/** Compares each repository before and after a turn, and reattributes the files that git wrote. */
 export async function withGitState(
   outer: HostFolder,
   { steps, commands }: TurnWork,
@@ -75,10 +73,7 @@ async function doubtsFromGit(ends: Ends): Promise<(path: string) => string | und
     unstashed.has(path) ? doubts.fromStash : followed.has(path) ? doubts.followedHead : undefined;
 }
 
-/**
- * Finds the git operation, such as a merge, that the turn started and left unfinished, and the changes it
- * made.
- */
+/** Finds the git operation, such as a merge, that the turn left unfinished, and the changes it made. */
 async function ownOperation(
   { folder, before, after }: Ends,
   { steps, commands }: TurnWork,
@@ -111,10 +106,7 @@ async function ownOperation(
   return isOwn ? { operation: { ...operation, reachesOutside }, brought } : null;
 }
 
-/**
- * Finds stashes that the turn applied and kept. If one is dropped later, its files hold the only copy of that
- * work.
- */
+/** Finds the stashes that the turn applied. If one is dropped later, its files become the only copy. */
 async function appliedStashes({ folder, before, after }: Ends, { steps, commands }: TurnWork) {
   if (!commands.some((command) => mayApplyStash.test(command))) return [];
   const written = new Set(steps.filter(mayBeByGit).map(({ path }) => path));
@@ -142,10 +134,7 @@ function indexChanges(before: RepositorySnapshot, after: RepositorySnapshot): In
     .filter((change) => !isDeepStrictEqual(change.before, change.after));
 }
 
-/**
- * Lists the files that git rewrote when HEAD moved, as in a pull. Commits are skipped, because they write no
- * files.
- */
+/** Lists the files that git rewrote when HEAD moved, as in a pull. A commit rewrites no files. */
 async function followedPaths(
   folder: HostFolder,
   before: RepositorySnapshot,
@@ -185,9 +174,7 @@ async function stashedPaths(folder: HostFolder, stashes: readonly string[]): Pro
   return paths.flat();
 }
 
-/**
- * Lists the paths that differ between two commits. The list is empty if the repository lacks either commit.
- */
+/** Lists the paths that differ between two commits, or nothing if either commit is missing. */
 async function pathsBetween(
   folder: HostFolder,
   from: string | null,

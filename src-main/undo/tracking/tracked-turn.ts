@@ -77,10 +77,7 @@ export class TrackedTurn {
     });
   }
 
-  /**
-   * Starts a scan without making the agent wait. If the scan fails, the next scan covers its time less
-   * precisely.
-   */
+  /** Starts a scan without making the agent wait. If it fails, the next scan covers the same time. */
   scanSoon(): void {
     void this.scanNow();
   }
@@ -109,10 +106,7 @@ export class TrackedTurn {
     if (this.#isScanning) this.#timer = setTimeout(() => void scan(), pauseMs).unref();
   }
 
-  /**
-   * Scans before a permitted call runs. Unless the user was asked, the scan started by the call's
-   * announcement is reused.
-   */
+  /** Scans before a permitted call runs. If the user was not asked, a very recent scan is reused. */
   async scanBefore(call: Call, hasWaitedForUser: boolean): Promise<void> {
     const now = Date.now();
     await this.#scans.since(

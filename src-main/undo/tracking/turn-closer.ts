@@ -57,10 +57,7 @@ export class TurnCloser {
     }
   }
 
-  /**
-   * Tells the user that a turn has no checkpoint. A reason that applies to every turn is shown once per
-   * session.
-   */
+  /** Tells the user that a turn has no checkpoint. A lasting reason is shown once per session. */
   reportNoCheckpoint({ sessionId, turnId }: TurnRef, error: unknown): void {
     const { journal, changeSets, log } = this.parts;
     const hasNoGit = error instanceof MissingCommandError;

@@ -6,9 +6,7 @@ import type { VersionPair } from '../../checkpoints/version-pairs';
 import type { ObjectStore } from '../../checkpoints/store/object-store';
 import { storeSingleFile } from '../current-versions';
 
-/**
- * Tracks the files that edit calls name in ignored folders or outside the folder, which no checkpoint holds.
- */
+/** Tracks edited files that no checkpoint holds: those in ignored folders or outside the folder. */
 export class UncapturedFiles {
   /** By path, the version that was last seen. Null if the file did not exist. */
   readonly #followed = new Map<string, Version | null>();
@@ -18,10 +16,7 @@ export class UncapturedFiles {
     private readonly maxBytes: number,
   ) {}
 
-  /**
-   * Stores the files that an edit is about to change. A file that does not exist yet is tracked in case it is
-   * ignored.
-   */
+  /** Stores files before an edit. A missing file is tracked too, in case it turns out to be ignored. */
   async storeBeforeEdit(
     objects: ObjectStore,
     paths: readonly string[],
@@ -69,9 +64,7 @@ export class UncapturedFiles {
       }));
   }
 
-  /**
-   * Stores a file's current version. If the file cannot be stored, stops tracking it and returns undefined.
-   */
+  /** Stores a file's current version. If that fails, stops tracking the file and returns undefined. */
   async #follow(objects: ObjectStore, path: string): Promise<Version | null | undefined> {
     const known = this.#followed.get(path);
     const version = await storeSingleFile(objects, this.cwd, path, this.maxBytes, known);

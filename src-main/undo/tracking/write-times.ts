@@ -7,10 +7,7 @@ import type { VersionPair } from '../../checkpoints/version-pairs';
 import { tickOf } from '../../hosts/disk';
 import type { HostFolder } from '../../hosts/host';
 
-/**
- * A write time counts as exact if it is known to within this range. It can then be compared with a call's
- * start.
- */
+/** A write time that is known to within this range is precise enough to compare with a call's start. */
 const exactMs = 50;
 
 /** One capture of the folder during a turn. All times are on this machine's clock. */

@@ -134,10 +134,7 @@ class ApplyJob implements Job {
     return notes.filter((note) => !!note).map(String);
   }
 
-  /**
-   * Reads the worktree's unapplied changes. The two stores differ only if its project was merged into another
-   * project.
-   */
+  /** The two stores differ only if the worktree's project has been merged into another project. */
   async #readWorktree(own: OpenStore, project: OpenStore, projectNow: Checkpoint) {
     const { worktrees, changeSets } = this.parts;
     const { source, worktreeId } = this;

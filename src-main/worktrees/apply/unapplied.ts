@@ -18,10 +18,7 @@ export interface WorktreeState {
 }
 
 export interface Unapplied extends FileChange {
-  /**
-   * The change only restores the file's base version. A stash or a branch switch may have done that by
-   * accident.
-   */
+  /** The change only restores the base version, as a stash or a branch switch can do by accident. */
   readonly mayBeAccident: boolean;
 }
 
@@ -84,10 +81,7 @@ async function withCarried(
   return version;
 }
 
-/**
- * Whether the project lacks a change. A conflict means that the user edited those lines, which is not
- * discarding them.
- */
+/** Whether the project lacks a change. A conflict means that the user edited the change and kept it. */
 async function isDiscarded(
   objects: ObjectStore,
   fileChange: FileChange,

@@ -43,10 +43,7 @@ export async function claimBranch(
   };
 }
 
-/**
- * Guesses the HEAD of a worktree that git no longer lists: its branch, its first commit, or else the
- * project's HEAD.
- */
+/** Guesses the HEAD of a worktree that git no longer lists, from its branch or its starting commit. */
 export async function lastKnownHead(
   { top }: SourceRepository,
   { branch, origin }: Worktree,

@@ -147,10 +147,7 @@ export class WorktreeCreation {
     await Promise.all([checkedOut, this.#seed(root, checkedOut)]);
   }
 
-  /**
-   * Prepares the store for a quick first capture. A failure is ignored, because the capture is then only
-   * slower.
-   */
+  /** Prepares the store for a quick first capture. If this fails, that capture is only slower. */
   async #seed(root: HostFolder, checkedOut: Promise<unknown>): Promise<void> {
     const { stores, worktrees } = this.parts;
     if (!worktrees.get(this.id).isNew || this.source.subfolder || !this.#settings().checkpoints) {
@@ -203,10 +200,7 @@ export class WorktreeCreation {
     });
   }
 
-  /**
-   * Takes the checkpoint that Apply compares with. A failure only adds a note, because the worktree is still
-   * usable.
-   */
+  /** Takes the checkpoint that Apply compares with. Without it the worktree is still usable. */
   async #capture(path: string): Promise<CreatedWorktree['start']> {
     const { stores, worktrees } = this.parts;
     const { host } = this.source.top;
@@ -226,9 +220,7 @@ export class WorktreeCreation {
     }
   }
 
-  /**
-   * Records the uncommitted work that was copied in, so that Apply skips it while the project still has it.
-   */
+  /** Records the uncommitted work that was copied in, so that Apply skips it while the project has it. */
   async #recordCopiedWork(
     path: string,
     start: StoredCheckpoint,

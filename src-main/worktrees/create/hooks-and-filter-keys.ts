@@ -27,10 +27,7 @@ export async function shareFilterKeys(
   await host.disk.copyInto(common, await filesIn({ host, cwd: common }, keysFolder), directory);
 }
 
-/**
- * Lists the project's git-ignored hooks, such as husky's, that the worktree lacks. Paths start at the
- * repository's root.
- */
+/** Lists the project's git-ignored hooks, such as husky's, that the worktree lacks. */
 export async function missingHooks({ top }: SourceRepository, root: HostFolder): Promise<string[]> {
   const hooks = await hooksFolderOf(top);
   const place = hooks && placeOf(hooks, top.cwd);

@@ -7,10 +7,7 @@ import type { HostFolder } from '../../hosts/host';
 
 const includeFile = '.worktreeinclude';
 
-/**
- * Lists the ignored files that `.worktreeinclude` matches. The default is every `.env*` outside ignored
- * folders.
- */
+/** Lists the ignored files that `.worktreeinclude` matches, or by default `.env*` outside ignored folders. */
 export async function includedFiles({ top, subfolder }: SourceRepository): Promise<string[]> {
   const list = async (...flags: string[]): Promise<string[]> =>
     fieldsOf(await git(top, ['ls-files', '--others', '--ignored', '-z', ...flags]));
@@ -25,10 +22,7 @@ export async function includedFiles({ top, subfolder }: SourceRepository): Promi
   return ignored.filter((path) => nameOf(path).startsWith('.env'));
 }
 
-/**
- * Copies files and symlinks to another folder on the same host, and deletes there the paths that are missing
- * here.
- */
+/** Copies files and symlinks to another folder on the host. A path missing here is deleted there. */
 export async function mirror(
   { host: { disk }, cwd }: HostFolder,
   paths: readonly string[],

@@ -35,10 +35,7 @@ export async function usableContents(
   };
 }
 
-/**
- * Restores the stored files and index into a freshly checked-out worktree. `cwd` is the folder that sessions
- * work in.
- */
+/** Restores the stored files and index into a fresh checkout. `cwd` is the folder that sessions work in. */
 export async function restoreContents(
   stores: CheckpointStores,
   root: HostFolder,

@@ -54,10 +54,7 @@ export async function removeLeftovers(
   return obstacle;
 }
 
-/**
- * Deletes a worktree's own branch if it has no new commits or is merged. Git refuses if the branch is checked
- * out.
- */
+/** Deletes a worktree's own branch if it is empty or merged. Git refuses if it is checked out. */
 export async function deleteBranchIfMerged(
   { top }: SourceRepository,
   { ownBranch, origin }: Worktree,

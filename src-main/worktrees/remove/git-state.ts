@@ -20,9 +20,7 @@ const identity = Object.fromEntries(
 
 export type GitState = Pick<Contents, 'head' | 'isDetached' | 'index'> &
   Pick<Worktree, 'branch'> & {
-    /**
-     * The commits made in the worktree. They are recorded because the reflog is deleted with the worktree.
-     */
+    /** The commits made in the worktree, recorded because its reflog is deleted with it. */
     readonly madeCommits?: readonly string[];
   };
 

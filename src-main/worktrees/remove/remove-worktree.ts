@@ -54,19 +54,13 @@ export class Removal {
   constructor(
     private readonly parts: RemovalParts,
     private readonly id: string,
-    /**
-     * The paths that the user has agreed to lose, and the ids of the running processes that the user was
-     * shown.
-     */
+    /** The paths that the user agreed to lose, and the ids of the processes that the user was shown. */
     agreed: readonly string[] = [],
   ) {
     this.#agreed = new Set(agreed);
   }
 
-  /**
-   * Returns what to ask the user before the worktree's last active session is archived or deleted. It changes
-   * nothing.
-   */
+  /** Returns what to ask before the last active session is archived or deleted. It changes nothing. */
   async askBeforeShelving(isLastDeleted: boolean): Promise<RemovalQuestion | null> {
     const { state, site } = this.parts.worktrees.get(this.id);
     if (!site) return null;
@@ -102,9 +96,7 @@ export class Removal {
     return sessionIds.reduceRight((inner, id) => () => locks.hold(id, inner), work)();
   }
 
-  /**
-   * Errors are ignored here. They mean that the host is unreachable, which the removal itself then reports.
-   */
+  /** An error here means that the host is unreachable, which the removal itself then reports. */
   async #occupants(): Promise<Occupant[]> {
     const { worktrees, workspaces, controllers, catalog } = this.parts;
     const sessionIds = catalog.sharing(this.id).map(({ id }) => id);
@@ -211,10 +203,7 @@ export class Removal {
     if (checkout?.isMidOperation) throw new Refused('conflict', checkout.state.obstacle ?? '');
   }
 
-  /**
-   * Saves the archive's record and removes the folder. `root` is missing if someone else already deleted the
-   * folder.
-   */
+  /** Records the archive and removes the folder. `root` is missing if the folder is already gone. */
   async #leave(
     { branch, madeCommits = [], ...state }: GitState,
     stored: Omit<Contents, 'head'>,
@@ -263,10 +252,7 @@ export class Removal {
   }
 }
 
-/**
- * Takes a checkpoint, and reads back every stored file that is not also in HEAD, to be sure that it is
- * intact.
- */
+/** Takes a checkpoint, and verifies the stored copy of every file that is not also in HEAD. */
 async function captureAndVerify(store: OpenStore, root: HostFolder): Promise<Checkpoint> {
   const { checkpoint } = await store.folder(root.cwd).capture('whole');
   const committed = String((await git(root, ['ls-tree', '-r', 'HEAD'])).output);

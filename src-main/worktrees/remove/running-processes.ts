@@ -12,9 +12,7 @@ const listWorkingDirectories = String.raw`
     lsof -d cwd -F pn
   fi`;
 
-/**
- * Lists these sessions' background tools, and other processes whose working directory is inside the folder.
- */
+/** Lists these sessions' background tools, and other processes that are working inside the folder. */
 export async function occupantsOf(
   controllers: Controllers,
   sessionIds: readonly string[],
@@ -35,10 +33,7 @@ export async function occupantsOf(
   ];
 }
 
-/**
- * Holdfast's own processes are skipped unless they are in `tools`, because the rest are agents and git
- * commands.
- */
+/** Skips Holdfast's own processes unless they are in `tools`, because the rest are agents and git. */
 async function othersIn(
   { host, cwd }: HostFolder,
   tools: readonly (number | null)[],

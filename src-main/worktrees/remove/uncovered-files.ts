@@ -72,9 +72,7 @@ export async function uncoveredIn(
   return { unstored, disposable, submodules };
 }
 
-/**
- * Checks ctimes, because a turn may have written its results into a folder that the set-up command created.
- */
+/** Checks ctimes, because a turn may have written results into a folder that the set-up created. */
 async function isUntouchedSince(root: HostFolder, folder: string, time?: number): Promise<boolean> {
   if (time === undefined) return false;
   const isOwn = (path: string): boolean => !caches.has(nameOf(path));
@@ -93,10 +91,7 @@ async function repositoriesIn(root: HostFolder, folders: readonly string[]): Pro
   return found;
 }
 
-/**
- * Refuses if a submodule has unpushed commits. They live in the worktree's git directory, and would be
- * deleted with it.
- */
+/** Refuses if a submodule has unpushed commits, which would be deleted with the worktree's git directory. */
 export async function checkSubmodulesPushed(directory: HostFolder): Promise<void> {
   const enters = (path: string): boolean => !['objects', 'refs', 'logs'].includes(nameOf(path));
   for await (const [path] of walk(directory, ['modules'], enters)) {

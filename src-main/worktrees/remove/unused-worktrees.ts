@@ -40,10 +40,7 @@ export async function forgetUnusedWorktrees(parts: UnusedWorktreeParts): Promise
   }
 }
 
-/**
- * Refuses to remove a project that has worktrees on disk. An unreachable project can be removed, and its
- * worktrees stay.
- */
+/** Refuses to remove a project that has worktrees on disk, unless the project is unreachable. */
 export async function checkNoWorktreeOnDisk(
   parts: UnusedWorktreeParts,
   workspaceId: string,
