@@ -18,7 +18,7 @@ import { systemFetch } from './desktop/system-fetch';
 import { Windows } from './desktop/windows';
 import { loginEnvironment } from './hosts/environment/login-environment';
 import { freeSpace } from './housekeeping/free-space';
-import { keepHouse } from './housekeeping/housekeeping';
+import { runHousekeeping } from './housekeeping/housekeeping';
 import { buildParts, type Parts } from './parts';
 
 interface Launch {
@@ -81,5 +81,5 @@ export async function runApplication({
   await delay(firstFrameMs);
   installMenu(windows);
   flushCompileCache();
-  await keepHouse(parts, () => freeSpace(parts));
+  await runHousekeeping(parts, () => freeSpace(parts));
 }

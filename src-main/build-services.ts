@@ -7,7 +7,7 @@ import { changeOperation } from './operations/actions';
 import { begin, installAgent, resumeTurn } from './operations/sender';
 import type { Parts } from './parts';
 import { summarizeChanges } from './review/change-summary';
-import { getPlace } from './review/review-context';
+import { getReviewContext } from './review/review-context';
 import { locateFiles } from './review/file-references';
 import { ReviewStore } from './review/review-store';
 
@@ -72,7 +72,7 @@ export function buildServices(parts: Parts): Services {
       { changeSessions, searchSessions, findInSession, locateProject, removeProject },
       { ...upkeep, keeper, index, eraser },
     ),
-    review: service({ summarizeChanges, locateFiles, getPlace }, review),
+    review: service({ summarizeChanges, locateFiles, getReviewContext }, review),
     undo: lazyService(() => import('./undo/undo'), undo),
     apply: lazyService(() => import('./worktrees/apply/apply-job'), undo),
     worktreeActions: lazyService(() => import('./worktrees/worktree-actions'), upkeep),

@@ -22,7 +22,7 @@ import { RuntimeSource } from './controller/runtime-source';
 import { defaultTiming, type Timing } from './controller/timing';
 import { Turn } from './controller/turn/turn';
 import { WorktreeKeeper } from './worktrees/worktree-keeper';
-import { afterRestore, checkIfSuspect, noteDamage } from './database/damage';
+import { afterRestore, checkIntegrityIfSuspect, noteDamage } from './database/damage';
 import { openDatabase } from './database/open';
 import { DraftStore } from './drafts/draft-store';
 import { Hosts } from './hosts/hosts';
@@ -74,7 +74,7 @@ export function buildParts(options: PartsOptions) {
   };
   const inData = (name: string): string => path.join(dataFolder, name);
 
-  checkIfSuspect(dataFolder);
+  checkIntegrityIfSuspect(dataFolder);
   const database = openDatabase(dataFolder, log);
   const ledger: ProcessLedger = new ProcessLedger(database, dataFolder, log, (leftover) =>
     reportLeftover(leftover, journal, log),
@@ -281,7 +281,7 @@ export function buildParts(options: PartsOptions) {
     /** Stops every turn, ends every process, and only then closes the database. */
     async close(): Promise<void> {
       dispatcher.pause();
-      hosts.closeSilent();
+      hosts.closeUnresponsive();
       await Promise.all([controllers.closeAll(), earlyStart.close()]);
       // A closing checkpoint that takes longer is taken at the next launch.
       await Promise.race([

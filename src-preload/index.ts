@@ -1,7 +1,7 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron';
 import { channels, type Bridge } from '#contract/bridge';
 import type { AppEvent } from '#contract/events';
-import { limits, pastLimit } from '#contract/limits';
+import { limits, limitMessages } from '#contract/limits';
 import type { Reply } from '#contract/reply';
 import type { RequestName, Result } from '#contract/requests';
 
@@ -15,7 +15,7 @@ function send<Name extends RequestName>(name: Name, payload: unknown) {
 const attachFile: Bridge['attachFile'] = async ({ file, ...attachment }) => {
   const path = webUtils.getPathForFile(file);
   if (!path && file.size > limits.copiedFileBytes) {
-    return { ok: false, reason: 'too_large', message: pastLimit.file };
+    return { ok: false, reason: 'too_large', message: limitMessages.file };
   }
   const source = path ? { path } : { bytes: new Uint8Array(await file.arrayBuffer()) };
   return send('attachFile', { ...attachment, source });

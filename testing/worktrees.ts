@@ -1,6 +1,6 @@
 // Sessions in worktrees, through a window's stores, in Vitest.
 import { expect, vi } from 'vitest';
-import { plainWorktree } from '#contract/worktree';
+import { defaultWorktreePlan } from '#contract/worktree';
 import { commitAll, sh } from './folders';
 import { identity } from './review';
 import { launchIn } from './undo';
@@ -25,7 +25,7 @@ export async function launchInWorktree(
 }
 
 export function chooseWorktree(window, plan = {}) {
-  window.editor.edit({ worksIn: { ...plainWorktree, ...plan } });
+  window.editor.edit({ worksIn: { ...defaultWorktreePlan, ...plan } });
 }
 
 /** Another window, whose session has sent a message in a worktree of its own. */

@@ -50,12 +50,16 @@ test('every session opens with its messages and cards, and no file changes', asy
   const { main, window, sessions, open, expectFiles, gitIn } = await upgraded('Turns');
   for (const title of Object.keys(sessions)) {
     await open(title);
+    // The release showed a worktree's set-up as a message that starts with "!".
+    const items = window.items.map((item) =>
+      item.type === 'opening' ? { type: 'user', text: `!${item.text}` } : item,
+    );
     const shown = {
       title: window.session.title,
       shelf: window.session.shelf,
       draft: window.text,
-      types: window.items.map(({ type }) => type),
-      messages: window.texts('user'),
+      types: items.map(({ type }) => type),
+      messages: items.filter(({ type }) => type === 'user').map(({ text }) => text),
       cards: cardsIn(window),
     };
     expect(shown, title).toMatchObject(expected.sessions[title]);

@@ -85,7 +85,7 @@ const codex: KnownAgent = {
         id: 'own:codex-sandbox',
         mode: 'workspace-write',
         label: 'Codex’s sandbox',
-        hint: 'Edits, deletes and runs commands in the workspace unasked, and asks beyond it',
+        hint: 'Edits, deletes and runs commands in the folder unasked, and asks beyond it',
       },
       {
         id: 'own:codex-review',

@@ -7,13 +7,15 @@ export function pickerHandlers(services: Services) {
   return {
     setPermissionMode: ({ sessionId, mode }) => controllers.setPermissionMode(sessionId, mode),
     revokeGrant: ({ sessionId, grantId }) => choices.revoke(sessionId, grantId),
-    chooseAnew: ({ sessionId, key, value }) => choices.chooseAnew(sessionId, key, value),
-    async learnOffer({ draftId, agentId }) {
+    recordChoice: ({ sessionId, key, value }) => choices.recordChoice(sessionId, key, value),
+    async fetchAgentOptions({ draftId, agentId }) {
       if (agents.offerOf(agentId)?.options) return;
       const folder = earlyStart.folderFor(drafts.get(draftId));
       if (!folder) throw new Refused('unavailable', 'No agent can start in this folder yet.');
-      const { learnOffer } = await import('../runtimes/acp/agent-settings');
-      await consultant.consult(agentId, folder, (agent) => learnOffer(agent, folder.cwd, agents));
+      const { fetchAgentOptions } = await import('../runtimes/acp/agent-settings');
+      await consultant.consult(agentId, folder, (agent) =>
+        fetchAgentOptions(agent, folder.cwd, agents),
+      );
     },
   } satisfies Partial<Handlers>;
 }

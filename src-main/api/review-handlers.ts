@@ -16,10 +16,10 @@ export function reviewHandlers(services: Services, desktop: Desktop) {
     locateFiles: (request) => review.locateFiles(request),
     revertChange: (request) => reverts.revertChange(request),
     readReview: ({ draftId }) => reviews.read(draftId),
-    keepReview: (request) => reviews.keep(request),
+    saveReview: (request) => reviews.keep(request),
 
     async openInEditor({ draftId, path: inFolder, line }) {
-      const { host, cwd } = review.getPlace(draftId).folder;
+      const { host, cwd } = review.getReviewContext(draftId).folder;
       if (!host.isLocal) {
         throw new Refused(
           'unavailable',

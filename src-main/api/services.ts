@@ -29,7 +29,7 @@ import type * as Pushes from '../publishing/push';
 import type { summarizeChanges } from '../review/change-summary';
 import type * as Diffs from '../review/file-content';
 import type * as Listing from '../review/listing';
-import type { getPlace } from '../review/review-context';
+import type { getReviewContext } from '../review/review-context';
 import type { locateFiles } from '../review/file-references';
 import type * as Reverts from '../review/revert';
 import type { ReviewStore } from '../review/review-store';
@@ -89,7 +89,7 @@ export interface Services {
   readonly review: Service<{
     summarizeChanges: typeof summarizeChanges;
     locateFiles: typeof locateFiles;
-    getPlace: typeof getPlace;
+    getReviewContext: typeof getReviewContext;
   }>;
   readonly undo: LazyService<typeof Undo>;
   readonly apply: LazyService<typeof Apply>;

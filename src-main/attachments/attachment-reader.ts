@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import type { Attachment, AttachmentContent, AttachmentRef, ImageWork } from '#contract/attachment';
-import { limits, pastLimit } from '#contract/limits';
+import { limits, limitMessages } from '#contract/limits';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { Comment } from '#contract/review';
@@ -35,7 +35,7 @@ export class AttachmentReader {
       if (link) return this.#settle(ref, link);
 
       const bytes = 'path' in source ? await fs.readFile(source.path) : source.bytes;
-      if (bytes.length > limits.copiedFileBytes) throw new Error(pastLimit.file);
+      if (bytes.length > limits.copiedFileBytes) throw new Error(limitMessages.file);
 
       const type = await classify(bytes);
       if (type.kind === 'text') return this.#settle(ref, await this.#storeText('text', type.text));
@@ -134,7 +134,8 @@ async function linkInstead(
 }
 
 function checkPasteSize(text: string): void {
-  if (Buffer.byteLength(text) > limits.pasteBytes) throw new Refused('too_large', pastLimit.paste);
+  if (Buffer.byteLength(text) > limits.pasteBytes)
+    throw new Refused('too_large', limitMessages.paste);
 }
 
 function describeReadError(error: unknown): string {

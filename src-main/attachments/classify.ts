@@ -28,8 +28,8 @@ export async function classify(bytes: Uint8Array): Promise<Classified> {
   if (size && size.width * size.height <= limits.imagePixels && !isTruncated(bytes, mimeType)) {
     const fits =
       Math.max(size.width, size.height) <= limits.imageEdge && bytes.length <= limits.imageBytes;
-    const asItIs = fits && sendable.includes(mimeType) && !mayBeRotated(bytes);
-    return { kind: 'image', mimeType, work: asItIs ? 'verify' : 'convert' };
+    const uncomparedFile = fits && sendable.includes(mimeType) && !mayBeRotated(bytes);
+    return { kind: 'image', mimeType, work: uncomparedFile ? 'verify' : 'convert' };
   }
 
   // A PDF can be all ASCII, but it is not meant to be read as text.

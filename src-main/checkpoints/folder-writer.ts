@@ -15,7 +15,7 @@ import { DamagedStoreError, isSameVersion, type Version } from './checkpoint';
 import { idOf, type ObjectStore } from './store/object-store';
 import type { FileStep, FolderStep, Writes } from './unfinished-undos';
 import { describeError } from '../database/storage-failure';
-import { temporaryBeside } from '../hosts/disk';
+import { temporaryPathFor } from '../hosts/disk';
 import { HostUnreachableError, type HostFolder } from '../hosts/host';
 
 /** How many files are written in parallel. OpenSSH's sshd allows ten sessions per connection by default. */
@@ -81,7 +81,7 @@ export async function removeTemporaries(
 ): Promise<void> {
   const found = await host.disk.inspect(
     cwd,
-    steps.map(({ path }) => temporaryBeside(path)),
+    steps.map(({ path }) => temporaryPathFor(path)),
   );
   for (const path of found.keys()) await host.disk.put(...rootedAt(cwd, path), null);
 }

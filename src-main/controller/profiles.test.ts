@@ -52,7 +52,7 @@ test('a mode that the agent has left is shown, and is set again only when it is 
 
 test('an agent’s options are learnt before a first message, and each reaches it', async () => {
   const { main, window, agent, scratch } = await launch();
-  await window.stores.picks.learnOffer(window.editor, 'scripted', true);
+  await window.stores.picks.fetchAgentOptions(window.editor, 'scripted', true);
   expect(main.parts.agents.offerOf('scripted')).toMatchObject({
     mode: { initial: 'build', choices: { length: 2 } },
     options: [{ id: 'fast', isSwitch: true, initial: 'false' }],

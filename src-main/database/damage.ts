@@ -13,7 +13,7 @@ export function noteDamage(dataFolder: string, error: unknown): void {
   if (isDamage(error)) fs.writeFile(suspicionFile(dataFolder), '', () => undefined);
 }
 
-export function checkIfSuspect(dataFolder: string): void {
+export function checkIntegrityIfSuspect(dataFolder: string): void {
   const file = databaseFile(dataFolder);
   if (!fs.existsSync(file) && listBackups(dataFolder).length > 0) {
     throw new DamagedDatabaseError(file);
@@ -58,7 +58,7 @@ export function afterRestore(dataFolder: string, work: () => void): void {
 }
 
 /** A damaged database that was set aside may still be rescued, so its attachments must not be deleted. */
-export function hasDamagedAside(dataFolder: string): boolean {
+export function hasDamagedCopy(dataFolder: string): boolean {
   return fs.readdirSync(dataFolder).some((name) => name.includes('.sqlite.damaged-'));
 }
 

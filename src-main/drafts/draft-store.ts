@@ -17,7 +17,7 @@ import {
   type SaveResult,
 } from '#contract/draft';
 import type { Publish } from '#contract/events';
-import { limits, pastLimit } from '#contract/limits';
+import { limits, limitMessages } from '#contract/limits';
 import { defaultProfile, inheritedFrom, type Profile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
@@ -258,11 +258,11 @@ function isPastLimit({ text, attachments }: Message): boolean {
 
 function checkLimits({ text, attachments }: Message, before?: Message): void {
   if (text.length > Math.max(limits.draftCharacters, before?.text.length ?? 0)) {
-    throw new Refused('too_large', pastLimit.draft);
+    throw new Refused('too_large', limitMessages.draft);
   }
   if (
     attachments.length > Math.max(limits.attachmentsPerMessage, before?.attachments.length ?? 0)
   ) {
-    throw new Refused('too_large', pastLimit.attachments);
+    throw new Refused('too_large', limitMessages.attachments);
   }
 }

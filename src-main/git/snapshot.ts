@@ -1,7 +1,7 @@
 // Reads a repository's HEAD, staged files, stash and unfinished operation, without writing to the repository.
 import pLimit from 'p-limit';
 import { childOf, parentOf } from '../base/relative-paths';
-import { tickOf } from '../hosts/disk';
+import { timestampResolutionOf } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
 import { changesIn } from './diff-output';
 import { fieldsOf, firstLineOf, git, GitError } from './git';
@@ -137,7 +137,8 @@ async function stampOf(
   const times = watched.map((file) => found.get(file)?.changedAt ?? 0);
   // Another write within the same tick of the file system's clock would not change the ctime.
   const newest = Math.max(...times);
-  const isSettled = newest + tickOf(newest) < Date.now() + clock.aheadMs - clock.errorMs;
+  const isSettled =
+    newest + timestampResolutionOf(newest) < Date.now() + clock.aheadMs - clock.errorMs;
   return isSettled ? [directory, head, ...times].join() : null;
 }
 

@@ -38,7 +38,7 @@ export async function workingChanges(
   };
 
   return scratchLocks.hold(`${host.id} ${scratch}`, async () => {
-    await host.disk.copyAlone(repository.index, env.GIT_INDEX_FILE);
+    await host.disk.copyIntoEmptyFolder(repository.index, env.GIT_INDEX_FILE);
     // `git add` exits with 1 if it meets a nested repository that has no commit.
     const accepts = (code: number): boolean => code === 1;
     const adding = ['add', '--intent-to-add', '--sparse', '--ignore-errors', '.'];

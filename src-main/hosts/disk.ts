@@ -88,7 +88,7 @@ export interface Disk {
   makeTree(folder: string): Promise<void>;
   removeTree(folder: string): Promise<void>;
   /** Recreates the parent of `to` as an empty private folder, then copies `from`, if any, with its mtime. */
-  copyAlone(from: string, to: string): Promise<void>;
+  copyIntoEmptyFolder(from: string, to: string): Promise<void>;
   copyInto(folder: string, paths: readonly string[], other: string): Promise<void>;
   freeBytes(folder: string): Promise<number>;
   clockOffset(): Promise<ClockOffset>;
@@ -98,7 +98,7 @@ export interface Disk {
  * Returns how many milliseconds a file's timestamp can lag behind the actual write. Linux stamps files from a
  * clock that ticks every 10 ms at worst, and some file systems store only whole seconds.
  */
-export function tickOf(fileTime: number): number {
+export function timestampResolutionOf(fileTime: number): number {
   return fileTime % 1000 === 0 ? 1000 : 10;
 }
 
@@ -108,7 +108,7 @@ export function stampOf({ size, modifiedAt }: FileInfo): string {
 }
 
 /** The name is derived from the path, so that a temporary file left by a crash can be found again. */
-export function temporaryBeside(path: string): string {
+export function temporaryPathFor(path: string): string {
   return childOf(parentOf(path), `.holdfast-${sha256(nameOf(path)).slice(0, 16)}.tmp`);
 }
 

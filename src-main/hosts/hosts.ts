@@ -52,7 +52,7 @@ export class Hosts {
   }
 
   /** Disconnects unresponsive hosts so that quitting does not hang. Reconnecting ends their processes. */
-  closeSilent(): void {
+  closeUnresponsive(): void {
     for (const host of this.#remote.values()) host.closeIfUnresponsive(quitTimeoutMs);
   }
 

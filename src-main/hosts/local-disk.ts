@@ -11,7 +11,7 @@ import {
   diskRefusals,
   kindAndMode,
   linkMode,
-  temporaryBeside,
+  temporaryPathFor,
   type ClockOffset,
   type Disk,
   type Entry,
@@ -78,7 +78,7 @@ export class LocalDisk implements Disk {
   }
 
   async put(folder: string, path: string, entry: Entry | null, syncsLater = false): Promise<void> {
-    const [file, temporary] = [join(folder, path), join(folder, temporaryBeside(path))];
+    const [file, temporary] = [join(folder, path), join(folder, temporaryPathFor(path))];
     if (!(await hasRealParents(folder, path))) throw new Error(diskRefusals.noParent);
     const before = await lstat(file);
     if (before?.isDirectory()) throw new Error(diskRefusals.folder);
@@ -123,7 +123,7 @@ export class LocalDisk implements Disk {
     return fs.rm(folder, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  async copyAlone(from: string, to: string): Promise<void> {
+  async copyIntoEmptyFolder(from: string, to: string): Promise<void> {
     await this.removeTree(dirname(to));
     await this.makeTree(dirname(to));
     if (await lstat(from)) await fs.cp(from, to, { preserveTimestamps: true, dereference: true });

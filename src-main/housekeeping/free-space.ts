@@ -1,6 +1,6 @@
 import type { AttachmentStore } from '../attachments/attachment-store';
 import type { BlobStore } from '../attachments/blob-store';
-import { hasDamagedAside } from '../database/damage';
+import { hasDamagedCopy } from '../database/damage';
 import { removeOldUpgradeBackups } from '../database/upgrade';
 import type { DraftStore } from '../drafts/draft-store';
 import type { OperationStore } from '../operations/operation-store';
@@ -31,7 +31,7 @@ export async function freeSpace(parts: SweepParts, now = Date.now()): Promise<vo
     'forget unused worktrees': () => forgetUnusedWorktrees(parts),
     'remove old backups': () => removeOldUpgradeBackups(parts.dataFolder, now),
     'remove unused files': async () => {
-      if (!hasDamagedAside(parts.dataFolder)) await sweepFiles(parts, now);
+      if (!hasDamagedCopy(parts.dataFolder)) await sweepFiles(parts, now);
     },
     'clean up checkpoints': async () => {
       const { CheckpointSpace } = await import('./checkpoint-space');

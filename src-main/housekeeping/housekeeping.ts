@@ -26,7 +26,7 @@ interface HousekeepingParts {
  * Runs the background work that start-up postpones, and then cleans up every hour. Call it once the first
  * window has loaded, so that it does not delay typing.
  */
-export async function keepHouse(
+export async function runHousekeeping(
   parts: HousekeepingParts,
   freeSpace: () => Promise<void>,
 ): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Payload } from '#contract/requests';
 import type { SessionChange } from '#contract/shapes';
 import type { RemovalQuestion } from '#contract/worktree';
-import { allEnded } from '../base/all-ended';
+import { allFinished } from '../base/all-finished';
 import type { LibraryParts } from './library-parts';
 
 const loadRemoval = () => import('../worktrees/remove/remove-worktree');
@@ -19,10 +19,10 @@ export async function changeSessions(
   const ids = new Set(sessionIds.map((id) => id.toLowerCase()));
   const byWorktree = Map.groupBy(ids, (id) => (shelf && catalog.find(id)?.worktree?.id) || null);
   const changeAll = (some: readonly string[]): Promise<unknown> =>
-    allEnded(some.map((id) => locks.hold(id, () => changeSession(parts, id, change))));
+    allFinished(some.map((id) => locks.hold(id, () => changeSession(parts, id, change))));
 
   const questions: RemovalQuestion[] = [];
-  await allEnded(
+  await allFinished(
     [...byWorktree].map(async ([worktreeId, group]) => {
       if (!worktreeId) return changeAll(group);
       if (shelf === 'active') {

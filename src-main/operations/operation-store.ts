@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isBlank, type DraftBase, type Message } from '#contract/draft';
 import type { Publish } from '#contract/events';
-import { limits, pastLimit } from '#contract/limits';
+import { limits, limitMessages } from '#contract/limits';
 import type { Failure, Operation, Phase } from '#contract/operation';
 import type { ResolvedProfile } from '#contract/profile';
 import { Refused } from '#contract/reply';
@@ -110,7 +110,7 @@ export class OperationStore {
       sessionId,
     );
     if (waiting && waiting.count >= limits.queuedMessages) {
-      throw new Refused('too_large', pastLimit.queue);
+      throw new Refused('too_large', limitMessages.queue);
     }
 
     const id = randomUUID();

@@ -1,4 +1,4 @@
-import { limits, pastLimit } from '#contract/limits';
+import { limits, limitMessages } from '#contract/limits';
 import type { Operation } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
@@ -11,14 +11,14 @@ import type { HostFolder } from '../hosts/host';
 import { quoted } from '../hosts/shell-quote';
 import { readStates, type Step } from '../runtimes/shell/script';
 import { changesSince } from '../review/git-changes';
-import { getPlace } from '../review/review-context';
+import { getReviewContext } from '../review/review-context';
 import { ReviewStore, type KeptMessage } from '../review/review-store';
 import { runOnBranch, type PublishingParts, type Run } from './run-on-branch';
 
 const shownPaths = 12;
 
 export async function prepareCommit(parts: PublishingParts, draftId: string): Promise<CommitDraft> {
-  const { folder, sessionId } = getPlace(parts, draftId);
+  const { folder, sessionId } = getReviewContext(parts, draftId);
   const checkout = await readCheckout(folder);
   if (!checkout) throw await noRepository(folder);
   const files = await changesSince(folder, checkout, checkout.head);
@@ -57,7 +57,7 @@ async function isMessageCommitted(
 export function commit(parts: PublishingParts, request: Payload<'commit'>): Promise<Operation> {
   const { draftId, message, files } = request;
   if (message.length > limits.commitMessageCharacters) {
-    throw new Refused('too_large', pastLimit.commitMessage);
+    throw new Refused('too_large', limitMessages.commitMessage);
   }
   if (message.includes('\0'))
     throw new Refused('invalid', 'A commit message cannot contain a NUL character.');

@@ -7,7 +7,7 @@ import type { HostFolder } from '../hosts/host';
 import { viewOf } from '../operations/operation-store';
 import { runAsTurn, type SenderParts } from '../operations/sender';
 import type { Script } from '../runtimes/shell/script';
-import { getPlace, type ReviewParts } from '../review/review-context';
+import { getReviewContext, type ReviewParts } from '../review/review-context';
 
 export interface PublishingParts extends SenderParts, Pick<ReviewParts, 'drafts' | 'folders'> {
   readonly folderLocks: FolderLocks;
@@ -27,7 +27,7 @@ export async function runOnBranch<Planned extends Run | null>(
   const repeated = parts.operations.byRequest(requestId);
   if (repeated) return viewOf(repeated);
 
-  const { folder, workspaceId, sessionId, startBranch } = getPlace(parts, draftId);
+  const { folder, workspaceId, sessionId, startBranch } = getReviewContext(parts, draftId);
   const checkIdle = (): void => {
     // If the command were queued behind a running turn, it could commit changes that the user has not seen.
     const isBusy = sessionId && parts.dispatcher.runningTurn(sessionId);

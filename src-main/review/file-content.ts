@@ -6,7 +6,7 @@ import type { BinarySide, FileContent } from '#contract/review';
 import { isDecodableImage, mimeTypeOf } from '../attachments/classify';
 import { decodeShowingBytes, decodeText } from '../base/text-encoding';
 import { Comparison, TooLargeError } from './comparison';
-import { getPlace, type ReviewParts } from './review-context';
+import { getReviewContext, type ReviewParts } from './review-context';
 
 const unaskedBytes = 512 * 1024;
 const unaskedImageBytes = 4 * 1024 * 1024;
@@ -16,7 +16,7 @@ export async function readDiff(
   parts: ReviewParts,
   { draftId, file, isAsked, ignoresSpace }: Payload<'readDiff'>,
 ): Promise<FileContent> {
-  const { folder } = getPlace(parts, draftId);
+  const { folder } = getReviewContext(parts, draftId);
   const unasked = imageName.test(file.path) ? unaskedImageBytes : unaskedBytes;
   const maxBytes = isAsked ? limits.diffBytes : unasked;
   try {

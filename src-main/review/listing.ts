@@ -1,6 +1,6 @@
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
-import { asItIs, type Listing, type ReviewedFile, type Scope } from '#contract/review';
+import { uncomparedFile, type Listing, type ReviewedFile, type Scope } from '#contract/review';
 import { KeyedLocks } from '../base/keyed-locks';
 import { isOutside } from '../base/path-rules';
 import { sha256 } from '../base/sha256';
@@ -11,7 +11,7 @@ import { stampOf } from '../hosts/disk';
 import { MissingCommandError, type HostFolder } from '../hosts/host';
 import { checkFolder } from '../workspaces/workspace-store';
 import { changesSince, commitBehind } from './git-changes';
-import { getPlace, type ReviewContext, type ReviewParts } from './review-context';
+import { getReviewContext, type ReviewContext, type ReviewParts } from './review-context';
 import { filesAmong } from './file-references';
 import { turnChanges } from './turn-changes';
 
@@ -25,7 +25,7 @@ export function listChanges(
   parts: ReviewParts,
   { draftId, scope, also, knownDigest, connects }: Payload<'listChanges'>,
 ): Promise<Listing> {
-  const context = getPlace(parts, draftId);
+  const context = getReviewContext(parts, draftId);
   const { folder } = context;
   if (!connects && !parts.hosts.isReachable(folder.host)) {
     throw new Refused('unavailable', 'This project’s host is not connected.');
@@ -76,7 +76,7 @@ async function including(
   const side = { id: stampOf(info), mode: info.mode };
   return [
     ...files.filter((file) => file.path !== path),
-    { ...asItIs(path, side), added: 0, removed: 0, state: 'unchanged' },
+    { ...uncomparedFile(path, side), added: 0, removed: 0, state: 'unchanged' },
   ];
 }
 

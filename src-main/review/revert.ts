@@ -20,7 +20,7 @@ import { Comparison } from './comparison';
 import { innermostFor } from './git-changes';
 import { staleDiffError, withoutHunk } from './hunk-reversal';
 import { filesIn } from './listing';
-import { getPlace, type ReviewContext } from './review-context';
+import { getReviewContext, type ReviewContext } from './review-context';
 import { turnIn } from './turn-changes';
 import type { UndoParts } from '../undo/undo-parts';
 
@@ -41,7 +41,7 @@ export async function revertChange(
   request: Request,
 ): Promise<{ ledgerId: string }> {
   const { draftId, scope } = request;
-  const context = getPlace(parts, draftId);
+  const context = getReviewContext(parts, draftId);
   const { sessionId, folder } = context;
   if (!sessionId) {
     throw new Refused(

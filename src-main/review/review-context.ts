@@ -39,7 +39,7 @@ export function findReviewContext(
   return folder && { ...owner, folder, startBranch: folders.baseBranchOf(owner) };
 }
 
-export function getPlace(
+export function getReviewContext(
   { drafts, folders }: Pick<ReviewParts, 'drafts' | 'folders'>,
   draftId: string,
 ): ReviewContext {

@@ -1,5 +1,5 @@
 import type { Payload } from '#contract/requests';
-import type { KeptReview, Scope } from '#contract/review';
+import type { SavedReview, Scope } from '#contract/review';
 import type { Database } from '../database/database';
 
 export interface KeptMessage {
@@ -12,7 +12,7 @@ export interface KeptMessage {
 export class ReviewStore {
   constructor(private readonly database: Database) {}
 
-  read(draftId: string): KeptReview {
+  read(draftId: string): SavedReview {
     const sql = 'SELECT scope, viewed FROM reviews WHERE draftId = ?';
     const row = this.database.get<{ scope: string; viewed: string }>(sql, draftId);
     return {
@@ -21,7 +21,7 @@ export class ReviewStore {
     };
   }
 
-  keep({ draftId, scope, viewed }: Payload<'keepReview'>): void {
+  keep({ draftId, scope, viewed }: Payload<'saveReview'>): void {
     this.database.run(
       `INSERT INTO reviews (draftId, scope, viewed) SELECT id, ?, ? FROM drafts WHERE id = ?
        ON CONFLICT DO UPDATE SET scope = excluded.scope, viewed = excluded.viewed`,

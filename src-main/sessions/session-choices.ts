@@ -21,7 +21,7 @@ export class SessionChoices {
     this.catalog.setMoves(sessionId, [...others, { agent, key, left: [...left], now }]);
   }
 
-  chooseAnew(sessionId: string, key: string, value: string | null): void {
+  recordChoice(sessionId: string, key: string, value: string | null): void {
     const { moves } = this.catalog.get(sessionId);
     const overrides = (move: Move): boolean => move.key === key && move.left.includes(value);
     if (!moves.some(overrides)) return;

@@ -109,7 +109,7 @@ export class SessionFolders {
     }
     const { directories } = this.workspaces;
     const chatId = owner.sessionId ?? nextChatId;
-    if (!owner.sessionId) directories.makeAhead(chatId);
+    if (!owner.sessionId) directories.createEarly(chatId);
     return directories.isReady(chatId) ? this.#privateFolder(chatId) : null;
   }
 

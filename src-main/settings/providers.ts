@@ -49,7 +49,7 @@ export class Providers {
   }
 
   /** Returns an empty value for each API key variable, to hide the keys from tools. */
-  withheldVariables(): Record<string, string> {
+  blankedKeyVariables(): Record<string, string> {
     const names = Object.values(this.settings.current.providers).map((one) => one.apiKeyEnv);
     return Object.fromEntries(names.flatMap((name) => (name ? [[name, '']] : [])));
   }

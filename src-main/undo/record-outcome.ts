@@ -1,5 +1,5 @@
 import assert from 'node:assert';
-import { listedFiles, type NamedFile } from '#contract/changes';
+import { maxListedFiles, type NamedFile } from '#contract/changes';
 import type { ChangeSet } from '../checkpoints/change-sets';
 import type { EntryUpdate, UndoPlan } from '../checkpoints/unfinished-undos';
 import type { Journal } from '../transcript/journal';
@@ -27,9 +27,9 @@ export function recordOutcome(parts: UndoParts, plan: WrittenPlan, failures: Fai
   const paths = plan.steps.flatMap(({ path }) => (missed.has(path) ? [] : path)).sort();
   const leftAlone = [...failures.git, ...failures.files, ...plan.leftAlone];
   const files = {
-    paths: paths.slice(0, listedFiles),
+    paths: paths.slice(0, maxListedFiles),
     count: paths.length,
-    leftAlone: leftAlone.slice(0, listedFiles),
+    leftAlone: leftAlone.slice(0, maxListedFiles),
   };
   if (purpose.kind === 'rewind') {
     return new Rewinds(parts).fold(sessionId, purpose.position, files, updates);
@@ -65,7 +65,7 @@ export function tellLeftAlone(
   files: readonly NamedFile[],
 ): void {
   if (files.length === 0) return;
-  const lines = files.slice(0, listedFiles).map(({ path, reason }) => `${path}: ${reason}`);
+  const lines = files.slice(0, maxListedFiles).map(({ path, reason }) => `${path}: ${reason}`);
   const text = [`${lead} These files were left alone:`, ...lines].join('\n');
   journal.notice(sessionId, 'warning', text);
 }

@@ -59,7 +59,7 @@ export class PrivateDirectories {
   }
 
   /** Creates the directory for an agent that starts before its chat exists. The chat inherits its files. */
-  makeAhead(sessionId: string): void {
+  createEarly(sessionId: string): void {
     if (this.#madeAhead.has(nameOf(sessionId))) return;
     const folder = this.pathOf(sessionId);
     this.#check(rootName);

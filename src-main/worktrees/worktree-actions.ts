@@ -1,7 +1,7 @@
 // Handles the requests to list, measure, remove and repair worktrees, and to rename their branches.
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
-import { plainWorktree, type ListedWorktree, type RemovalQuestion } from '#contract/worktree';
+import { defaultWorktreePlan, type ListedWorktree, type RemovalQuestion } from '#contract/worktree';
 import { nameOf, parentOf } from '../base/relative-paths';
 import { relink } from './repair';
 import { currentBranch } from '../git/branch';
@@ -109,7 +109,7 @@ export async function repairWorktree(
     if (way === 'relink') {
       return worktree.state === 'present' && site && relink(parts, worktree, site);
     }
-    if (way === 'start-plainly') return worktrees.update(id, { plan: plainWorktree });
+    if (way === 'start-plainly') return worktrees.update(id, { plan: defaultWorktreePlan });
     if (worktree.site) throw new Refused('conflict', 'This session already has a worktree.');
     return catalog.moveToProjectFolder(sessionId);
   });

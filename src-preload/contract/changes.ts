@@ -17,7 +17,7 @@ export interface ChangedFile {
 }
 
 /** The maximum number of files listed in one transcript item. Its counts still cover all files. */
-export const listedFiles = 1000;
+export const maxListedFiles = 1000;
 
 /** The changes that a turn made to its folder, including those that it only may have made. */
 export interface TurnChanges {

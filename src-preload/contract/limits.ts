@@ -18,7 +18,7 @@ export const limits = {
 } as const;
 
 /** The message for each limit, shared because either process may detect it. */
-export const pastLimit = {
+export const limitMessages = {
   draft: 'A message can hold 1,000,000 characters. Attach longer text as a file.',
   paste: 'A paste can be 20 MB at most. Save the text as a file and attach that.',
   file: 'Pasted data can be 50 MB at most. Save it as a file and attach that.',

@@ -176,8 +176,8 @@ export const requests = {
   setPermissionMode: request({ sessionId, mode: permissionMode }).returns(),
   revokeGrant: request({ sessionId, grantId: id }).returns(),
   /** Records that the user picked this value, which cancels any `Move` away from it. */
-  chooseAnew: request({ sessionId, key: name, value: name }).returns(),
-  learnOffer: request({ draftId: id, agentId: name }).returns(),
+  recordChoice: request({ sessionId, key: name, value: name }).returns(),
+  fetchAgentOptions: request({ draftId: id, agentId: name }).returns(),
 
   skipCheckpoint: request({ sessionId, turnId: id }).returns(),
   previewUndo: request({ sessionId, target: undoTarget }).returns<UndoPreview>(),

@@ -3,7 +3,14 @@ import type { Attachment } from './attachment';
 import { limits, panelWidths } from './limits';
 import type { Operation } from './operation';
 import { request } from './request';
-import type { CommitDraft, FileContent, ChangeSummary, KeptReview, Listing, Scope } from './review';
+import type {
+  CommitDraft,
+  FileContent,
+  ChangeSummary,
+  SavedReview,
+  Listing,
+  Scope,
+} from './review';
 import { count, id, listOf, name, path } from './shapes';
 
 const draftId = id;
@@ -81,8 +88,8 @@ export const reviewRequests = {
     comments: listOf(comment),
   }).returns<Attachment>(),
 
-  readReview: request({ draftId }).returns<KeptReview>(),
-  keepReview: request({ draftId, scope: scope.nullable(), viewed: listOf(z.string()) }).returns(),
+  readReview: request({ draftId }).returns<SavedReview>(),
+  saveReview: request({ draftId, scope: scope.nullable(), viewed: listOf(z.string()) }).returns(),
   setPanel: request({
     isOpen: z.boolean(),
     width: z.int().min(panelWidths.least).max(panelWidths.most),

@@ -26,7 +26,7 @@ export interface FilePair {
 }
 
 /** A file as it is on disk, compared with nothing. */
-export function asItIs(path: string, side: FileSide = { id: '0', mode: 0 }): FilePair {
+export function uncomparedFile(path: string, side: FileSide = { id: '0', mode: 0 }): FilePair {
   return { path, before: side, after: side };
 }
 
@@ -127,7 +127,7 @@ export const blankSummary: ChangeSummary = {
 };
 
 /** The saved state of one draft's review. */
-export interface KeptReview {
+export interface SavedReview {
   readonly scope: Scope | null;
   /** Each entry is a path and the file version that was viewed. */
   readonly viewed: readonly string[];

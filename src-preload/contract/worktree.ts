@@ -4,13 +4,13 @@ export interface WorktreePlan {
   readonly takesUncommitted: boolean;
 }
 
-export const plainWorktree: WorktreePlan = { from: null, takesUncommitted: false };
+export const defaultWorktreePlan: WorktreePlan = { from: null, takesUncommitted: false };
 
 export type WorksIn = 'project' | WorktreePlan;
 
 /** Returns null for the project folder. If the user chose nothing, the project's setting decides. */
 export function planOf(chosen: WorksIn | undefined, isDefault: boolean): WorktreePlan | null {
-  if (chosen === undefined) return isDefault ? plainWorktree : null;
+  if (chosen === undefined) return isDefault ? defaultWorktreePlan : null;
   return chosen === 'project' ? null : chosen;
 }
 

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { imageUrl, type AttachmentContent, type AttachmentRef } from '#contract/attachment';
-import { limits, pastLimit } from '#contract/limits';
+import { limits, limitMessages } from '#contract/limits';
 import type { Reply } from '#contract/reply';
 import { useStoreOf } from '../base/use-store-of';
 import { Button } from '../ui/button';
@@ -65,7 +65,8 @@ function TextPreview({ attachment, content, editor, onClose }: PreviewProps): Re
   function putInline(draft: DraftEditor): void {
     const { text, caret, attachments: refs } = draft.content;
     const pasted = field.current?.value ?? '';
-    if (text.length + pasted.length > limits.draftCharacters) return setProblem(pastLimit.draft);
+    if (text.length + pasted.length > limits.draftCharacters)
+      return setProblem(limitMessages.draft);
     draft.edit({
       text: text.slice(0, caret) + pasted + text.slice(caret),
       caret: caret + pasted.length,

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { createStore } from 'zustand/vanilla';
 import type { Attachment, AttachmentRef, ImageWork } from '#contract/attachment';
-import { limits, pastLimit } from '#contract/limits';
+import { limits, limitMessages } from '#contract/limits';
 import type { Reply } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { Connection } from '../base/connection';
@@ -62,7 +62,7 @@ export class Attachments {
     // A UTF-16 unit takes at most three bytes, so shorter text need not be encoded to check its size.
     const isNear = pasted.length * 3 > limits.pasteBytes;
     if (isNear && new Blob([pasted]).size > limits.pasteBytes) {
-      return editor.refuse(pastLimit.paste);
+      return editor.refuse(limitMessages.paste);
     }
 
     const [ref] = this.#place(editor, ['Pasted text.txt']);
@@ -94,7 +94,7 @@ export class Attachments {
   #place(editor: DraftEditor, names: readonly string[]): AttachmentRef[] {
     const { attachments } = editor.content;
     if (attachments.length + names.length > limits.attachmentsPerMessage) {
-      editor.refuse(pastLimit.attachments);
+      editor.refuse(limitMessages.attachments);
       return [];
     }
     const refs = names.map((name) => ({ id: crypto.randomUUID(), name: name.slice(-1000) }));

@@ -1,6 +1,6 @@
 import { createStore } from 'zustand/vanilla';
 import type { AttachmentRef } from '#contract/attachment';
-import { limits, pastLimit } from '#contract/limits';
+import { limits, limitMessages } from '#contract/limits';
 import type { Comment } from '#contract/review';
 import type { Connection } from '../base/connection';
 import { Lane } from '../base/lane';
@@ -38,7 +38,8 @@ export class Comments {
     const { attachments } = editor.content;
     const others = attachments.filter((one) => !this.#in(one));
     if (comments.length === 0) return editor.edit({ attachments: others });
-    if (others.length >= limits.attachmentsPerMessage) return editor.refuse(pastLimit.attachments);
+    if (others.length >= limits.attachmentsPerMessage)
+      return editor.refuse(limitMessages.attachments);
 
     this.unsaved.setState((known) => new Map(known).set(ref.id, { editor, comments }), true);
     this.#lane.wake();

@@ -6,7 +6,7 @@ import {
   type KeyboardEvent,
   type ReactNode,
 } from 'react';
-import { limits, pastLimit } from '#contract/limits';
+import { limits, limitMessages } from '#contract/limits';
 import { useStoreOf } from '../base/use-store-of';
 import { useSetup } from '../library/use-library';
 import { hasModifier } from '../ui/keys';
@@ -66,7 +66,7 @@ export function MessageField({ editor, focusKey, ...props }: MessageFieldProps):
       const kept = element.textLength - (element.selectionEnd - element.selectionStart);
       if (kept + event.data.replaceAll('\r\n', '\n').length <= limits.draftCharacters) return;
       event.preventDefault();
-      editor.refuse(pastLimit.draft);
+      editor.refuse(limitMessages.draft);
     };
     element?.addEventListener('beforeinput', guard);
     return () => element?.removeEventListener('beforeinput', guard);

@@ -1,6 +1,6 @@
 import { Folder, FolderGit2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { plainWorktree, type WorktreeOffer } from '#contract/worktree';
+import { defaultWorktreePlan, type WorktreeOffer } from '#contract/worktree';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { focusComposer } from '../ui/composer-focus';
@@ -12,7 +12,7 @@ import { useWorksIn } from './use-works-in';
 /** Lets the user choose between the project folder and a new worktree, and warns about either choice. */
 export function WorksIn({ editor }: { editor: DraftEditor }): ReactNode {
   const { plan, busyTitle, offer, askOffer, choose } = useWorksIn(editor);
-  const planned = plan ?? plainWorktree;
+  const planned = plan ?? defaultWorktreePlan;
   const switchTo = (label: string, ...choice: Parameters<typeof choose>): ReactNode => (
     <Button
       onClick={() => {

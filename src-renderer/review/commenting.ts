@@ -1,7 +1,7 @@
 import { createStore } from 'zustand/vanilla';
 import { parseDiff, type DiffLine } from '#contract/diff';
-import { limits, pastLimit } from '#contract/limits';
-import { asItIs, type Comment } from '#contract/review';
+import { limits, limitMessages } from '#contract/limits';
+import { uncomparedFile, type Comment } from '#contract/review';
 import type { DraftEditor } from '../composer/draft-editor';
 import { anchorOf, locate, type Anchor } from './anchors';
 import type { ReviewParts } from './review-parts';
@@ -39,7 +39,7 @@ export class Commenting {
 
   begin(path: string, anchor: Anchor, replaced: readonly string[] = []): void {
     if (anchor.code.length + replaced.length > limits.commentedLines) {
-      return this.parts.toasts.show(pastLimit.comment);
+      return this.parts.toasts.show(limitMessages.comment);
     }
     const id = crypto.randomUUID();
     this.#blank = { id, path, ...anchor, replaced, text: '', isOpen: true, isOutdated: false };
@@ -87,7 +87,7 @@ export class Commenting {
   async #linesOf(path: string): Promise<DiffLine[] | null> {
     const reply = await this.parts.connection.once('readDiff', {
       draftId: this.editor.id,
-      file: asItIs(path),
+      file: uncomparedFile(path),
       isAsked: true,
       ignoresSpace: false,
     });

@@ -176,6 +176,6 @@ export class Review {
     const { connection, toasts } = this.parts;
     const viewed = [...this.state.getState().viewed].slice(-rememberedMarks);
     const request = { draftId: this.editor.id, scope: this.#chosenScope, viewed };
-    await toasts.report(connection.once('keepReview', request));
+    await toasts.report(connection.once('saveReview', request));
   }
 }

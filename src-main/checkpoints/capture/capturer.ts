@@ -1,4 +1,4 @@
-import { allEnded } from '../../base/all-ended';
+import { allFinished } from '../../base/all-finished';
 import { withAncestors } from '../../base/relative-paths';
 import { GitError } from '../../git/git';
 import type { Repository } from '../../git/repository';
@@ -69,7 +69,7 @@ export class Capturer {
   async capture(kind: CaptureKind): Promise<Capture> {
     const last = this.#last;
     const startedAt = Date.now();
-    const [changed, all, others, tracked, clock] = await allEnded([
+    const [changed, all, others, tracked, clock] = await allFinished([
       this.index.touched(),
       last ? Promise.resolve([]) : this.index.all(),
       this.index.others(),

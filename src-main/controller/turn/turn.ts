@@ -3,7 +3,7 @@
 // Invariant: a turn ends exactly once, and nothing is sent before it is recorded or after a Stop. If output
 // cannot be stored, the turn is stopped, so that an agent never works without a record.
 import assert from 'node:assert';
-import { pastLimit } from '#contract/limits';
+import { limitMessages } from '#contract/limits';
 import type { PermissionMode } from '#contract/profile';
 import type { Answer, QuestionAsk } from '#contract/session';
 import { addAbortListener, once } from 'node:events';
@@ -235,7 +235,7 @@ export class Turn implements Recipient {
 
   #commit(entries: readonly JournalEntry[]): void {
     if (!this.#record.isFull) this.#record.append(entries);
-    if (this.#record.isFull) this.stop({ message: pastLimit.turn });
+    if (this.#record.isFull) this.stop({ message: limitMessages.turn });
   }
 
   #end(answer: Outcome | null): void {

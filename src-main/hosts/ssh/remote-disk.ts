@@ -6,7 +6,7 @@ import {
   diskRefusals,
   kindAndMode,
   linkMode,
-  temporaryBeside,
+  temporaryPathFor,
   type ClockOffset,
   type Disk,
   type Entry,
@@ -150,7 +150,7 @@ export class RemoteDisk implements Disk {
         : `chmod ${entry.mode.toString(8)} "$received" && ${sync}`;
     // If the target is a symlink to a folder, a plain mv would move the file into that folder.
     const script = `${start}
-      received=./${nameOf(temporaryBeside(path))}
+      received=./${nameOf(temporaryPathFor(path))}
       trap 'rm -f "$received"' EXIT
       rm -f "$received"; umask 077
       ${receive(entry.bytes)}
@@ -182,7 +182,7 @@ export class RemoteDisk implements Disk {
     await this.#run(`rm -rf ${quotedPath(folder)}`);
   }
 
-  async copyAlone(from: string, to: string): Promise<void> {
+  async copyIntoEmptyFolder(from: string, to: string): Promise<void> {
     const folder = quotedPath(parentOf(to));
     await this.#run(`umask 077; rm -rf ${folder} && mkdir -p ${folder} || exit
       [ ! -e ${quotedPath(from)} ] || cp -p ${quotedPath(from)} ${quotedPath(to)}`);

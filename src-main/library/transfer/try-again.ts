@@ -3,7 +3,7 @@ import { previewOf } from '#contract/draft';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { Session } from '#contract/session';
-import { plainWorktree } from '#contract/worktree';
+import { defaultWorktreePlan } from '#contract/worktree';
 import { turnsFrom } from '../../undo/targets';
 import type { ChangeSets } from '../../checkpoints/change-sets';
 import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
@@ -51,7 +51,7 @@ export async function tryAgainInWorktree(
     );
   }
 
-  const id = worktrees.plan(workspaceId, previewOf(message), plainWorktree);
+  const id = worktrees.plan(workspaceId, previewOf(message), defaultWorktreePlan);
   // Changes that the parent's worktree had not applied by that turn must be applied from the new one too.
   const parent = worktrees.ofSession(sessionId);
   const { start } = parent ? worktrees.kept(parent.id) : {};

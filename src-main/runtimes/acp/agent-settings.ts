@@ -122,7 +122,7 @@ export class AgentSettings {
 }
 
 /** Opens a throwaway session to learn which models, modes and other options the agent offers. */
-export async function learnOffer(
+export async function fetchAgentOptions(
   agent: LaunchedAgent,
   cwd: string,
   agents: Pick<AgentDirectory, 'remember'>,

@@ -79,7 +79,9 @@ class BuiltinRuntime implements Runtime {
     const { scope, port, resume, profile } = context;
     this.agentSessionId = resume ?? randomUUID();
     this.hasResumed = resume !== null;
-    this.#ownTools = ownTools(scope, port, parts.blobs, () => parts.providers.withheldVariables());
+    this.#ownTools = ownTools(scope, port, parts.blobs, () =>
+      parts.providers.blankedKeyVariables(),
+    );
     this.#servers = this.#serversOf(profile);
   }
 

@@ -130,7 +130,7 @@ export class McpConnection {
     const { providers } = this.parts;
     if (!url) {
       const own = this.scope.folder.cwd;
-      const program = { command, args, env: { ...providers.withheldVariables(), ...env } };
+      const program = { command, args, env: { ...providers.blankedKeyVariables(), ...env } };
       const transport = new HostTransport(this.scope, program, {
         cwd: pathRulesOf(own).resolve(own, cwd),
         unwanted: this.unwanted,

@@ -91,7 +91,7 @@ class ShellTurn {
 
   async #runStep(step: Step): Promise<Exit> {
     const { scope, port } = this.context;
-    const env = { ...this.providers.withheldVariables(), ...step.env };
+    const env = { ...this.providers.blankedKeyVariables(), ...step.env };
     const onOutput = (text: string): void => {
       this.#open();
       this.#lastOutput = (this.#lastOutput + text).slice(-explainedCharacters);

@@ -28,7 +28,7 @@ export const doubts = {
   edge: 'Changed around the time of a tool call',
   unreported: 'Changed beyond what the agent reported',
   unannounced: 'Changed during the turn, by an agent that reports no tool calls',
-  followedHead: 'Only followed HEAD, as in a pull or a switch of branch',
+  followedHead: 'Only followed HEAD, as in a pull, a rebase or a switch of branch',
   fromStash: 'Came from a stash that has been popped or dropped, so no other copy is left',
   cutOff: 'Changed during the turn or after it was cut off',
 };

@@ -1,5 +1,10 @@
 // Builds and updates the “Changed files” card that the transcript shows after a turn.
-import { listedFiles, type ChangedFile, type NamedFile, type TurnChanges } from '#contract/changes';
+import {
+  maxListedFiles,
+  type ChangedFile,
+  type NamedFile,
+  type TurnChanges,
+} from '#contract/changes';
 import type { LineTotals } from '#contract/review';
 import {
   doubtsIn,
@@ -34,7 +39,7 @@ export function cardOf(changes: Changes, { own, others, uncovered }: Listed): Tu
     count: own.length,
     ...totalsOf(own),
     undone: 0,
-    uncovered: uncovered.slice(0, listedFiles),
+    uncovered: uncovered.slice(0, maxListedFiles),
     canUndo: true,
     ...(operation && { operation }),
     ...(others.length > 0 && { others: { files: listed(others), count: others.length } }),
@@ -80,7 +85,7 @@ function listed(
 ): ChangedFile[] {
   return files
     .toSorted((a, b) => (a.path < b.path ? -1 : 1))
-    .slice(0, listedFiles)
+    .slice(0, maxListedFiles)
     .map(({ path, oldPath, before, after, added, removed }) => {
       const kind = before ? (after ? 'edited' : 'deleted') : 'created';
       const doubt = doubts?.get(path);

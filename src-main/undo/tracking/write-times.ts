@@ -4,7 +4,7 @@ import { ancestorsOf } from '../../base/relative-paths';
 import type { Capture } from '../../checkpoints/capture/capturer';
 import type { FolderChange } from '../../checkpoints/difference';
 import type { VersionPair } from '../../checkpoints/version-pairs';
-import { tickOf } from '../../hosts/disk';
+import { timestampResolutionOf } from '../../hosts/disk';
 import type { HostFolder } from '../../hosts/host';
 
 /** A write time that is known to within this range is precise enough to compare with a call's start. */
@@ -53,7 +53,7 @@ export async function withWriteTimes(
   const spanOf = (changedAt = NaN): typeof between | null => {
     const at = changedAt - clock.aheadMs;
     const earliest = Math.max(Math.floor(at - clock.errorMs), between.earliest);
-    const latest = Math.min(at + clock.errorMs + tickOf(changedAt), between.latest);
+    const latest = Math.min(at + clock.errorMs + timestampResolutionOf(changedAt), between.latest);
     return earliest <= latest ? { earliest, latest } : null;
   };
 

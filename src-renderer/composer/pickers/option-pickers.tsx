@@ -32,7 +32,10 @@ export function OptionPickers({ editor }: { editor: DraftEditor }): ReactNode {
 
   useEffect(() => {
     if (!unqueriedId || !hasText || !isInstalled) return undefined;
-    const timer = setTimeout(() => void picks.learnOffer(editor, unqueriedId, false), typingMs);
+    const timer = setTimeout(
+      () => void picks.fetchAgentOptions(editor, unqueriedId, false),
+      typingMs,
+    );
     return () => clearTimeout(timer);
   }, [picks, editor, unqueriedId, hasText, isInstalled]);
   if (!agent) return null;
@@ -93,7 +96,7 @@ export function OptionPickers({ editor }: { editor: DraftEditor }): ReactNode {
             caption={/^default\b/i.test(value) ? name : value}
             tone={current === 'plan' ? 'set' : 'plain'}
             entries={entries}
-            onOpen={() => unqueriedId && void picks.learnOffer(editor, unqueriedId, true)}
+            onOpen={() => unqueriedId && void picks.fetchAgentOptions(editor, unqueriedId, true)}
           />
         );
       })}

@@ -32,7 +32,7 @@ export class ProfileActions {
     editor.edit({ profile: withChoice({ ...editor.content.profile, agent }, key, value) });
     const { sessionId } = editor.stored;
     if (sessionId) {
-      void this.toasts.report(this.connection.once('chooseAnew', { sessionId, key, value }));
+      void this.toasts.report(this.connection.once('recordChoice', { sessionId, key, value }));
     }
   }
 
@@ -41,11 +41,15 @@ export class ProfileActions {
   }
 
   /** Fetches an agent's options once. A failed request is repeated only if `insists` is true. */
-  async learnOffer({ id: draftId }: DraftEditor, agentId: string, insists: boolean): Promise<void> {
+  async fetchAgentOptions(
+    { id: draftId }: DraftEditor,
+    agentId: string,
+    insists: boolean,
+  ): Promise<void> {
     const earlier = this.inquiries.getState()[agentId];
     if (earlier && !(insists && earlier.problem)) return;
     this.inquiries.setState({ [agentId]: { problem: null } });
-    const reply = await this.connection.once('learnOffer', { draftId, agentId });
+    const reply = await this.connection.once('fetchAgentOptions', { draftId, agentId });
     if (!reply.ok) this.inquiries.setState({ [agentId]: { problem: reply.message } });
   }
 }

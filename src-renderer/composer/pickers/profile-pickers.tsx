@@ -52,7 +52,8 @@ function AgentPicker({ editor }: { editor: DraftEditor }): ReactNode {
       isChosen: one.id === profile.agent,
       run(): void {
         chooseAgent(one.id);
-        if (isFound(one) && !one.offer?.options) void picks.learnOffer(editor, one.id, false);
+        if (isFound(one) && !one.offer?.options)
+          void picks.fetchAgentOptions(editor, one.id, false);
       },
     })),
     'separator',
