@@ -1,5 +1,5 @@
 import { LLMock, type ChatCompletionRequest, type ChatMessage } from '@copilotkit/aimock';
-import { RecordingProxy } from './recording-proxy';
+import { RecordingProxy, type Refusal } from './recording-proxy';
 
 export type ToolCall = { tool: string; input: object };
 type Words = { say: string } | { stream: string };
@@ -52,6 +52,15 @@ export class ModelServer {
   /** Sets the reply to a message. After a tool's result, the model says `Finished: <message>`. */
   on(message: string, reply: Reply): void {
     this.#replies.set(message, reply);
+  }
+
+  /** Refuses every request from now on, or until a time. Call it with nothing to answer again. */
+  refuse(refusal?: Refusal, until = Infinity): void {
+    this.#proxy.refusal = () => (Date.now() < until ? refusal : undefined);
+  }
+
+  addHeaders(headers: Record<string, string>): void {
+    this.#proxy.headers = headers;
   }
 
   /** How often a text stands in the messages of the latest request in answer to a message. */

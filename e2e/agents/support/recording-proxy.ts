@@ -4,10 +4,20 @@ import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 
+export interface Refusal {
+  readonly status: number;
+  readonly headers?: Record<string, string>;
+  readonly body: object;
+}
+
 /** Stands before the mock model, which drops the fields that it has no use for, and keeps them. */
 export class RecordingProxy {
   readonly bodies: string[] = [];
   readonly keys = new Set<string>();
+  /** While this returns a refusal, that is the answer to each request. */
+  refusal: () => Refusal | undefined = () => undefined;
+  /** Added to each answer of the model. */
+  headers: Record<string, string> = {};
   readonly #server = http.createServer((request, response) => {
     this.#forward(request, response).catch(() => response.destroy());
   });
@@ -34,9 +44,14 @@ export class RecordingProxy {
     this.bodies.push(body.toString());
     const { method, headers, url: path } = request;
     this.keys.add(headers['x-goog-api-key'] ?? headers.authorization?.replace('Bearer ', ''));
+    const refusal = method === 'POST' ? this.refusal() : undefined;
+    if (refusal) {
+      response.writeHead(refusal.status, { 'content-type': 'application/json', ...refusal.headers });
+      return void response.end(JSON.stringify(refusal.body));
+    }
     const onward = http.request(this.target, { method, headers, path, agent: false });
     const [answer] = await once(onward.end(body), 'response');
-    response.writeHead(answer.statusCode, answer.headers);
+    response.writeHead(answer.statusCode, { ...answer.headers, ...this.headers });
     // A stream that the agent drops at a Stop ends in an error, which is as it should be.
     pipeline(answer.setEncoding('utf8'), withNamespaces, response, () => onward.destroy());
   }
