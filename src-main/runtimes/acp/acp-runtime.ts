@@ -20,15 +20,15 @@ import {
 } from '../runtime';
 import { AgentEndedError } from './agent-process';
 import { AgentSettings } from './agent-settings';
-import { Cancellation } from './cancellation';
+import { Cancellation } from './turns/cancellation';
 import { IdleGuard } from './idle-guard';
 import type { LaunchedAgent } from './launched-agent';
 import { mcpServersFor } from './mcp-servers';
 import { answerForAgent, withModeAnswers } from './mode-answers';
 import { openSession } from './open-session';
 import { promptBlocks } from './requests';
-import { AcpSteering } from './steering';
-import { AcpSubagents } from './subagents';
+import { AcpSteering } from './turns/steering';
+import { AcpSubagents } from './turns/subagents';
 import { modeAnnouncedIn, translate, translateSubagent } from './updates';
 
 const newWork = ['agent_message_chunk', 'agent_thought_chunk', 'tool_call'];

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import type * as acp from '@agentclientprotocol/sdk';
-import type { Subagents } from '../runtime';
+import type { Subagents } from '../../runtime';
 
 /** An agent can lose a cancel that arrives before its work begins (pi-acp 0.0.34), so it is repeated. */
 export const cancelEveryMs = 200;

@@ -1,12 +1,12 @@
 import { type Answer, chosenOption } from '#contract/session';
 import * as acp from '@agentclientprotocol/sdk';
 import { setTimeout as delay } from 'node:timers/promises';
-import { partAsText } from '../../attachments/message-parts';
-import type { PermissionRequest, Prompt, Steer, TurnControl } from '../runtime';
-import { nothingDrained, type Drained } from './acp-client';
-import type { LaunchedAgent } from './launched-agent';
-import { field } from './loose-json';
-import { promptBlocks } from './requests';
+import { partAsText } from '../../../attachments/message-parts';
+import type { PermissionRequest, Prompt, Steer, TurnControl } from '../../runtime';
+import { nothingDrained, type Drained } from '../acp-client';
+import type { LaunchedAgent } from '../launched-agent';
+import { field } from '../loose-json';
+import { promptBlocks } from '../requests';
 
 /** How long Qwen Code 0.24.4 waits after a pull, and how long an ending turn waits for a push's reply. */
 const patienceMs = 2000;

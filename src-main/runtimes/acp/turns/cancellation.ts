@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { AgentProcess } from './agent-process';
+import type { AgentProcess } from '../agent-process';
 import { cancelEveryMs, type AcpSubagents } from './subagents';
 
 /** How long an agent has to stop its subagents itself, before Holdfast cancels each subagent directly. */
