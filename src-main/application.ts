@@ -15,6 +15,7 @@ import { stayAwakeForTurns } from './desktop/stay-awake';
 import { systemCipher } from './desktop/system-cipher';
 import { systemDesktop } from './desktop/system-desktop';
 import { systemFetch } from './desktop/system-fetch';
+import { showTrayWhileWindowless } from './desktop/tray';
 import { Windows } from './desktop/windows';
 import { loginEnvironment } from './hosts/environment/login-environment';
 import { freeSpace } from './housekeeping/free-space';
@@ -61,7 +62,8 @@ export async function runApplication({
   windows.followTheme();
   handleAppEvents(windows, barrier, parts.log);
   await windows.openLocation(invocation.location);
-  notifyOfTurns(parts.settings, parts.drafts, audience, windows);
+  notifyOfTurns(parts.settings, audience, windows);
+  showTrayWhileWindowless(parts, audience, windows);
   stayAwakeForTurns(audience);
 
   // Load the request schemas and handlers while the renderer process is starting.

@@ -112,7 +112,7 @@ export function buildParts(options: PartsOptions) {
     host,
     log,
   );
-  const starter = new AgentStarter({ agents, settings, providers, blobs, version });
+  const starter = new AgentStarter({ agents, settings, providers, blobs, version, timing });
 
   const index = new SearchIndex(database, log);
   const journal = new Journal(database, publish, index);
@@ -187,6 +187,7 @@ export function buildParts(options: PartsOptions) {
       catalog,
       choices,
       agents,
+      onWakeUp: (sessionId, wakeUp) => dispatcher.wake(sessionId, wakeUp),
       log,
     }),
     createTurn: (...given) => new Turn(turnParts, ...given),
@@ -198,9 +199,14 @@ export function buildParts(options: PartsOptions) {
     log,
   });
 
-  const operations = new OperationStore(database, publish);
+  const operations = new OperationStore(database, publish, (sessionId) =>
+    catalog.announce(sessionId),
+  );
   const setUps = new SetUps({ worktrees, workspaces, settings });
-  const dispatcher = new Dispatcher({
+  const dispatcher: Dispatcher = new Dispatcher({
+    settings,
+    timing,
+    folderLocks: checkpoints.folderLocks,
     database,
     catalog,
     turns,

@@ -26,7 +26,12 @@ export function scratchForTest() {
 export class Main {
   readonly audience = new Audience();
   readonly logged: unknown[] = [];
-  readonly dialogs = { confirmStopping: vi.fn(), askAboutUnsaved: vi.fn(), copy: vi.fn() };
+  readonly dialogs = {
+    confirmStopping: vi.fn(),
+    offerToKeepRunning: vi.fn(),
+    askAboutUnsaved: vi.fn(),
+    copy: vi.fn(),
+  };
   readonly desktop = {
     rememberWindows: () => undefined,
     reportFlush: (...report) => this.barrier.report(...report),

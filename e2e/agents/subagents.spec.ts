@@ -21,15 +21,8 @@ const subagentCalls = {
   codex: { tool: 'exec_command', input: { cmd: 'echo pear >> tally' } },
 };
 
-// Claude Code's turn lasts as long as its subagents do, so it leaves none to be listed.
-const cases = [
-  ['claude', 'Stop'],
-  ['codex', 'Stop'],
-  ['codex', 'Stop process'],
-];
-
-for (const [id, way] of cases) {
-  test(`${way} ends a subagent that ${id} runs in the background`, async ({
+for (const id of ['claude', 'codex']) {
+  test(`a turn lasts while a subagent of ${id} works, and Stop ends the subagent`, async ({
     install,
     model,
     holdfast,
@@ -38,15 +31,20 @@ for (const [id, way] of cases) {
     const agent = install(id, { permissionMode: 'allow' });
     const tally = scratch.write('orchard/tally', '');
     model.on(task, { ...subagentCalls[id], isEndless: true });
-    const afterwards = way === 'Stop' ? { stream: 'Meanwhile' } : undefined;
-    model.on('Delegate it', { ...delegations[id], afterwards });
+    model.on('Delegate it', delegations[id]);
 
     const app = await holdfast.openProject();
     await app.send('Delegate it');
-    await expect.poll(() => fs.statSync(tally).size).toBeGreaterThan(10);
-    await expect(app.status).toHaveText(way === 'Stop' ? 'Running' : 'Idle');
-    await app.button(way).click();
-    await expect(app.status).toHaveText(way === 'Stop' ? 'Stopped' : 'Idle');
+    await expect(app.transcript).toContainText('Finished: Delegate it');
+    const { size } = fs.statSync(tally);
+    await expect.poll(() => fs.statSync(tally).size).toBeGreaterThan(size + 10);
+    await expect(app.status).toHaveText('Running');
+    model.on('Mind the wasps', { say: 'Noted' });
+    await app.message.fill('Mind the wasps');
+    await app.message.press('Alt+Enter');
+    await expect(app.transcript).toContainText(/Steered into the turn[^]*Noted/);
+    await agent.stop(app, 'with only a subagent working');
+    await expect(app.changes).toContainText('tally');
     await expect(app.button('Stop process')).toBeHidden();
 
     // Two whole turns give a subagent that still works the time to show it.
@@ -78,26 +76,4 @@ test('Claude Code does not go on when Stop has ended a command of its in the bac
   await expect.poll(() => model.timesAsked('Water the trees')).toBeGreaterThan(2);
   await agent.reply(app, 'Name one tree', 'A quince.');
   await expect(app.status).toHaveText('Idle');
-});
-
-test('Claude Code changes no file when a background command wakes it after its turn', async ({
-  install,
-  model,
-  holdfast,
-  scratch,
-}) => {
-  const agent = install('claude', { permissionMode: 'allow' });
-  const inBackground = (command) => ({ tool: 'Bash', input: { command, run_in_background: true } });
-  scratch.write('home/.claude/settings.json', '{ "permissions": { "allow": ["Write"] } }');
-  const app = await holdfast.openProject();
-  await agent.call(app, 'Serve it', inBackground('echo $$ > ../server.pid; exec sleep 600'));
-  await agent.call(app, 'Test it', inBackground('until test -e ../over; do sleep 0.1; done'));
-
-  const input = { file_path: `${scratch.project}/unasked`, content: 'pear\n'.repeat(100) };
-  model.on('Test it', { tool: 'Write', input, isEndless: true, isSlow: true });
-  fs.writeFileSync(`${scratch.root}/over`, '');
-  await expect(app.transcript).toContainText('again by itself');
-  await agent.reply(app, 'Name one tree', 'A quince.');
-  expect(fs.readdirSync(scratch.project)).toEqual([]);
-  expect(scratch.processes()).toContain(Number(fs.readFileSync(`${scratch.root}/server.pid`)));
 });

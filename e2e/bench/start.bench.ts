@@ -30,3 +30,29 @@ measure('memory', async ({ ours, floor, peers }) => {
     ...againstFloor(sizes, median),
   });
 });
+
+measure('memory with no window', async ({ ours, floor }) => {
+  await warmUp([ours, floor]);
+  const sizes = await interleave([ours, floor], 3, (contender) =>
+    contender.visit(async (app) => {
+      if (contender === ours) {
+        await app.type('!sleep 600\n');
+        await app.shows('[aria-label="Session status"]', 'Running');
+        await app.inMain(({ BrowserWindow, dialog }) => {
+          // The first button is Keep running.
+          dialog.showMessageBox = async () => ({ response: 0, checkboxChecked: false });
+          BrowserWindow.getAllWindows()[0].close();
+        });
+      }
+      await app.settle();
+      await delay(2000);
+      return app.memory;
+    }),
+  );
+  report({
+    measure: 'Memory with no window',
+    unit: 'MB',
+    target: { ratio: 1 },
+    ...againstFloor(sizes, median),
+  });
+});

@@ -19,7 +19,13 @@ export type Quirk =
   /** The agent reports a change of mode as a chunk of the reply. */
   | 'announcesModeInReply'
   /** The agent lists its effort levels as modes too, which would give two pickers for one setting. */
-  | 'repeatsEffortsAsModes';
+  | 'repeatsEffortsAsModes'
+  /** The agent's `terminal_output` is the command's whole output, and not a further piece of it. */
+  | 'resendsOutput'
+  /** After `/goal`, the agent starts one step after another by itself until the goal is met or paused. */
+  | 'pursuesGoals'
+  /** When a model request fails, the agent reports nothing and ends the turn as if it had succeeded. */
+  | 'hidesErrors';
 
 /** An answer on a permission card that is really a choice of permission mode. */
 export interface ModeAnswer {
@@ -43,6 +49,8 @@ export interface KnownAgent {
   readonly adapterFor?: string;
   /** For each sign-in method, the environment variable from which the agent reads its API key. */
   readonly keyVariables?: Readonly<Record<string, string>>;
+  /** The environment variable that names the agent's configuration folder, which holds one account. */
+  readonly accountVariable?: string;
   /** Null if the agent has no mode in which it asks for permission. */
   readonly modes: AgentModes | null;
   /** The first entry that matches an answer is used. */

@@ -25,6 +25,7 @@ const claude: KnownAgent = {
   args: [],
   packages: ['@agentclientprotocol/claude-agent-acp'],
   adapterFor: 'claude',
+  accountVariable: 'CLAUDE_CONFIG_DIR',
   modes: {
     asking: 'default',
     others: ['plan'],
@@ -49,6 +50,13 @@ const claude: KnownAgent = {
   ],
   sessionMeta: (isReadOnly) => ({
     claudeCode: {
+      // These tell of work that no prompt covers, of retries and of failures. See `acp/turns/signals.ts`.
+      emitRawSDKMessages: [
+        { type: 'system', subtype: 'session_state_changed' },
+        { type: 'system', subtype: 'task_notification' },
+        { type: 'system', subtype: 'api_retry' },
+        { type: 'result' },
+      ],
       options: {
         // Otherwise background subagents survive a cancel, and cancelling a subagent makes its parent start a
         // turn that nobody asked for (claude-agent-acp 0.101).
@@ -63,7 +71,7 @@ const claude: KnownAgent = {
       },
     },
   }),
-  quirks: { forksAtMessage: '0.101.0', describesInOutput: '0.101.0' },
+  quirks: { forksAtMessage: '0.117.1', describesInOutput: '0.101.0', resendsOutput: '0.117.1' },
 };
 
 const codex: KnownAgent = {
@@ -74,6 +82,7 @@ const codex: KnownAgent = {
   args: [],
   packages: ['@agentclientprotocol/codex-acp'],
   adapterFor: 'codex',
+  accountVariable: 'CODEX_HOME',
   keyVariables: { 'api-key': 'CODEX_API_KEY' },
   modes: {
     asking: 'read-only',
@@ -105,7 +114,7 @@ const codex: KnownAgent = {
     followsMidTurn: false,
     canOverruleRules: false,
   },
-  quirks: { forksAtMessage: '2.13.0', shortensTitles: '2.13.0' },
+  quirks: { forksAtMessage: '2.14.1', shortensTitles: '2.13.0', pursuesGoals: '2.14.1' },
 };
 
 const pi: KnownAgent = {
@@ -117,7 +126,7 @@ const pi: KnownAgent = {
   packages: ['pi-acp', '@earendil-works/pi-coding-agent'],
   adapterFor: 'pi',
   modes: null,
-  quirks: { ignoresMcp: '0.0.34', repeatsEffortsAsModes: '0.0.34' },
+  quirks: { ignoresMcp: '0.0.34', repeatsEffortsAsModes: '0.0.34', hidesErrors: '0.0.34' },
 };
 
 const opencode: KnownAgent = {

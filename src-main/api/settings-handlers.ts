@@ -3,6 +3,7 @@ import type { ProgramView } from '#contract/settings';
 import type { ProcessScope } from '../hosts/processes/process-scope';
 import { quoted } from '../hosts/shell-quote';
 import { expanded, tokenNameOf } from '../runtimes/mcp/mcp-server';
+import { addAccount } from '../agents/accounts';
 import { hasTypedKey, setAgentKey } from '../agents/agent-keys';
 import type { McpServer } from '../settings/settings-schema';
 import type { Desktop } from './desktop';
@@ -60,6 +61,9 @@ export function settingsHandlers(services: Services, desktop: Desktop) {
       providers: providers.views(),
       hasKeyStore: providers.keys.canStore,
       notifications: settings.current.notifications,
+      sound: settings.current.sound,
+      keepRunning: settings.current.keepRunning,
+      resumeAfterLimit: settings.current.resumeAfterLimit,
       editor: settings.current.editor ?? '',
     }),
     async setProviderKey({ providerId, key }) {
@@ -69,6 +73,7 @@ export function settingsHandlers(services: Services, desktop: Desktop) {
     listModels: async ({ providerId }) => (await loadChecks()).listModels(providers, providerId),
     testModel: async ({ model }) =>
       (await loadChecks()).testModel({ providers, blobs }, await scopeAtHome(), model),
+    addAccount: (request) => addAccount(settings, hosts.local.disk, request),
     async setAgentKey({ agentId, methodId, key }) {
       await setAgentKey(providers.keys, agents.definition(agentId), methodId, key);
       agents.announce();

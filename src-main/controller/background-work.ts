@@ -5,7 +5,7 @@ import type { LiveRuntime } from './live-runtime';
 
 const pollMs = 2000;
 
-/** Tracks the processes and subagents that a session's runtimes have left running. */
+/** Tracks the processes that a session's runtimes have left running. */
 export class BackgroundWork {
   /** A runtime stays in this map while the runtime, or anything that it started, is alive. */
   readonly #runtimes = new Map<LiveRuntime, readonly BackgroundProcess[]>();
@@ -52,15 +52,13 @@ export class BackgroundWork {
     );
   }
 
-  async stop(id: string, patienceMs: number): Promise<void> {
+  async stop(id: string): Promise<void> {
     const [live] =
       [...this.#runtimes].find(([, listed]) => listed.some((one) => one.id === id)) ?? [];
-    await live?.stopBackground(id, AbortSignal.timeout(patienceMs));
+    await live?.scope.reapBackground(id);
     await this.refresh();
     const survivor = this.listed.find((one) => one.id === id);
-    if (!survivor) return;
-    const name = survivor.pid === null ? 'The subagent' : `Process ${survivor.pid}`;
-    throw new Refused('unavailable', `${name} could not be ended.`);
+    if (survivor) throw new Refused('unavailable', `Process ${survivor.pid} could not be ended.`);
   }
 
   async close(): Promise<void> {

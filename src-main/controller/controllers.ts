@@ -1,6 +1,7 @@
 import type { PermissionMode } from '#contract/profile';
 import { noActivity, type Activity, type BackgroundProcess } from '#contract/session';
 import { SessionController, type ControllerParts } from './session-controller';
+import type { Turn } from './turn/turn';
 
 const idleAgentsKept = 4;
 
@@ -45,8 +46,15 @@ export class Controllers {
     this.find(id)?.turn?.followPermissions();
   }
 
-  runningTurns(): number {
-    return [...this.#live.values()].filter(({ turn }) => turn).length;
+  runningTurns(): Turn[] {
+    return [...this.#live.values()].flatMap(({ turn }) => turn ?? []);
+  }
+
+  /** The sessions that are running a turn, or have processes left running. */
+  activeSessionIds(): string[] {
+    return [...this.#live.values()]
+      .filter(({ turn, activity }) => turn ?? activity.processes.length > 0)
+      .map(({ sessionId }) => sessionId);
   }
 
   close(sessionId: string): Promise<void> {

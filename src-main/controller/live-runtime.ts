@@ -1,10 +1,15 @@
 import type { BackgroundProcess } from '#contract/session';
 import type { ProcessScope } from '../hosts/processes/process-scope';
-import type { Runtime, SessionPort, Update } from '../runtimes/runtime';
+import type { Runtime, SessionPort, Update, WakeUp } from '../runtimes/runtime';
 
 /** The part of a turn that receives a runtime's output and questions. */
 export interface Recipient extends Pick<SessionPort, 'emit' | 'ask'> {
   hasTool(toolId: string): boolean;
+}
+
+/** A wake-up whose output and requests are held back until it becomes a turn or is cancelled. */
+export interface PendingWakeUp extends WakeUp {
+  readonly live: LiveRuntime;
 }
 
 /**
@@ -17,15 +22,29 @@ export class LiveRuntime {
   readonly #unwanted = new AbortController();
   #asker: Recipient | undefined;
   #recent: Recipient[] = [];
+  /** Set during a pending wake-up: the deliveries that wait for its turn, in order. */
+  #held: (() => void)[] | undefined;
 
   constructor(
     readonly scope: ProcessScope,
-    facts: Pick<SessionPort, 'report' | 'subagentsChanged'>,
+    report: SessionPort['report'],
+    onWakeUp: (wakeUp: PendingWakeUp) => void,
   ) {
     this.port = {
-      emit: (update) => this.#recipientOf(update)?.emit(update),
-      ...facts,
-      ask: (...request) => this.#asker?.ask(...request) ?? Promise.resolve(null),
+      report,
+      emit: (update) => this.#deliver(() => this.#recipientOf(update)?.emit(update)),
+      ask: (...request) =>
+        new Promise((resolve) =>
+          this.#deliver(() => resolve(this.#asker?.ask(...request) ?? null)),
+        ),
+      woke: (wakeUp) => {
+        this.#held = [];
+        const cancel = (): void => {
+          wakeUp.cancel();
+          this.#release();
+        };
+        onWakeUp({ ...wakeUp, cancel, live: this });
+      },
     };
   }
 
@@ -44,18 +63,18 @@ export class LiveRuntime {
 
   dispatch(turn: Recipient): void {
     this.#recent = [turn, ...this.#recent.slice(0, 1)];
+    this.#release();
   }
 
-  /** Lists the runtime's working subagents and the processes that its tools have left running. */
+  /** Lists the processes that the runtime's tools have left running. */
   async background(): Promise<BackgroundProcess[]> {
     const processes = await this.scope.background();
-    const subagents = (this.isUsable && this.runtime?.subagents?.working) || [];
-    return [...subagents.map(({ id, title }) => ({ id, pid: null, command: title })), ...processes];
-  }
-
-  async stopBackground(id: string, patience: AbortSignal): Promise<void> {
-    await this.runtime?.subagents?.stop(id, patience);
-    await this.scope.reapBackground(id);
+    return Promise.all(
+      processes.map(async (one) => ({
+        ...one,
+        output: await this.runtime?.backgroundOutput?.(one.command),
+      })),
+    );
   }
 
   /** Ends the agent and its helper processes, but not the processes that its tools left running. */
@@ -63,6 +82,17 @@ export class LiveRuntime {
     this.#unwanted.abort();
     this.runtime?.close();
     await this.scope.reapHelpers();
+  }
+
+  #deliver(delivery: () => void): void {
+    if (this.#held) this.#held.push(delivery);
+    else delivery();
+  }
+
+  #release(): void {
+    const held = this.#held ?? [];
+    this.#held = undefined;
+    for (const delivery of held) delivery();
   }
 
   /** Updates name no turn. A tool call's updates go to the turn that began it, others to the latest. */

@@ -7,13 +7,16 @@ import type { Leftover } from '../hosts/processes/process-ledger';
 import type { Turns } from '../sessions/turns';
 import type { Journal } from '../transcript/journal';
 
+export const crashText = 'Holdfast closed unexpectedly during this turn.';
+
 /** Ends each turn that the previous launch left running. The end time stays null, because it is not known. */
 export function interruptTurns(turns: Turns, journal: Journal): void {
   for (const turn of turns.unended()) {
     turns.end(turn, { outcome: 'interrupted', endedAt: null }, () => {
       if (turn.position === null) return;
-      const text = 'Holdfast closed unexpectedly during this turn.';
-      journal.append(turn.sessionId, turn.id, [{ type: 'ending', outcome: 'interrupted', text }]);
+      journal.append(turn.sessionId, turn.id, [
+        { type: 'ending', outcome: 'interrupted', text: crashText },
+      ]);
     });
   }
 }

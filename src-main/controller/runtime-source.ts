@@ -8,7 +8,7 @@ import type { Catalog } from '../sessions/catalog';
 import type { SessionChoices } from '../sessions/session-choices';
 import type { Providers } from '../settings/providers';
 import type { EarlyStart } from './early-start';
-import { LiveRuntime } from './live-runtime';
+import { LiveRuntime, type PendingWakeUp } from './live-runtime';
 import type { Acquisition, Candidate } from './runtime-slot';
 
 interface RuntimeSourceParts {
@@ -19,6 +19,7 @@ interface RuntimeSourceParts {
   readonly catalog: Catalog;
   readonly choices: SessionChoices;
   readonly agents: AgentDirectory;
+  readonly onWakeUp: (sessionId: string, wakeUp: PendingWakeUp) => void;
   readonly log: Log;
 }
 
@@ -27,21 +28,18 @@ export class RuntimeSource {
   constructor(private readonly parts: RuntimeSourceParts) {}
 
   /** Creates a runtime for the profile's agent, or a shell runtime if the profile has no agent. */
-  candidate(
-    sessionId: string,
-    { folder, profile, signInMethod }: Acquisition,
-    subagentsChanged: () => void,
-  ): Candidate {
+  candidate(sessionId: string, { folder, profile, signInMethod }: Acquisition): Candidate {
     const { ledger, earlyStart, starter, providers } = this.parts;
     // An agent that was started early would lack the API key that the user has just typed.
     const spare = signInMethod ? undefined : earlyStart.take(folder, profile.agent);
     const scope = spare?.scope ?? ledger.createScope(folder);
     ledger.assign(scope, sessionId);
     return {
-      live: new LiveRuntime(scope, {
-        report: (fact) => this.#store(sessionId, profile.agent, fact),
-        subagentsChanged,
-      }),
+      live: new LiveRuntime(
+        scope,
+        (fact) => this.#store(sessionId, profile.agent, fact),
+        (wakeUp) => this.parts.onWakeUp(sessionId, wakeUp),
+      ),
       start: (context) =>
         profile.agent
           ? starter.start(context, spare?.launched)
@@ -55,7 +53,9 @@ export class RuntimeSource {
       if ('title' in fact) catalog.suggestTitle(sessionId, fact.title);
       else if ('usage' in fact) catalog.setUsage(sessionId, fact.usage);
       else if ('moved' in fact) choices.noteMove(sessionId, fact.profile, fact.moved, fact.to);
-      else if (agentId) {
+      else if (agentId && 'planUsage' in fact)
+        agents.remember(agentId, (known) => ({ ...known, ...fact }));
+      else if (agentId && 'commands' in fact) {
         agents.rememberCommands(agentId, catalog.get(sessionId).workspaceId, fact.commands);
       }
     } catch (error) {

@@ -43,18 +43,16 @@ export class SessionController {
     private readonly onQuiet: () => void,
   ) {
     const onBackgroundChange = (): void => {
-      parts.catalog.showBackground(sessionId, this.#background.listed);
+      // Every window gets the session record, so the commands' output is left out of it.
+      const listed = this.#background.listed.map((one) => ({ ...one, output: undefined }));
+      parts.catalog.showBackground(sessionId, listed);
       this.#announce();
       if (this.isIdle) onQuiet();
     };
     this.#background = new BackgroundWork(() => !!this.turn, onBackgroundChange, parts.log);
 
     const create = (wanted: Acquisition): Candidate => {
-      const candidate = parts.runtimes.candidate(
-        sessionId,
-        wanted,
-        () => void this.#background.refresh(),
-      );
+      const candidate = parts.runtimes.candidate(sessionId, wanted);
       this.#background.add(candidate.live);
       return candidate;
     };
@@ -92,6 +90,7 @@ export class SessionController {
       steering: this.turn?.steers.waitingIds ?? [],
       arePermissionsPending: runtime?.arePermissionsPending ?? false,
       waitingFor: this.turn?.watch.waitingFor ?? null,
+      retry: this.turn?.retry ?? null,
       stamp: this.parts.database.stamp(),
     };
   }
@@ -111,7 +110,7 @@ export class SessionController {
   }
 
   stopProcess(processId: string): Promise<void> {
-    return this.#background.stop(processId, this.parts.timing.watchdogMs);
+    return this.#background.stop(processId);
   }
 
   /** Stops the turn and ends every process of the session. */

@@ -5,6 +5,13 @@ export interface Timing {
   readonly startMs: number;
   /** How long an idle agent's process is kept running. */
   readonly idleMs: number;
+  /** How long an agent that does not report its state must be quiet before its own work counts as over. */
+  readonly quietMs: number;
 }
 
-export const defaultTiming: Timing = { watchdogMs: 3000, startMs: 90_000, idleMs: 10 * 60_000 };
+export const defaultTiming: Timing = {
+  watchdogMs: 3000,
+  startMs: 90_000,
+  idleMs: 10 * 60_000,
+  quietMs: 10_000,
+};

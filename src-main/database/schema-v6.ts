@@ -61,6 +61,9 @@ UPDATE layout SET value = json_set(value, '$.width', coalesce(
 )) WHERE name = 'sidebar';
 DELETE FROM layout WHERE name = 'sidebarWidth';
 
+-- A timed message is not sent before this time.
+ALTER TABLE operations ADD COLUMN notBefore INTEGER;
+
 CREATE TABLE change_sets (
   number INTEGER PRIMARY KEY,
   -- An Apply outlives its session for as long as a fork works in the same worktree.

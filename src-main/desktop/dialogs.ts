@@ -1,5 +1,5 @@
 import { BrowserWindow, clipboard, dialog, type MessageBoxOptions } from 'electron';
-import type { QuitDialogs, UnsavedChoice } from './quit-barrier';
+import type { LastWindowChoice, QuitDialogs, UnsavedChoice } from './quit-barrier';
 
 export function frontWindow(): BrowserWindow | undefined {
   return BrowserWindow.getFocusedWindow() ?? BrowserWindow.getAllWindows()[0];
@@ -15,19 +15,46 @@ export async function showMessage(options: MessageBoxOptions): Promise<number> {
   return (await shown.finally(() => clearInterval(ticking))).response;
 }
 
+const maxNamed = 12;
+const whatQuittingDoes =
+  'Quitting stops the agents and the processes that they started. Their output is kept, and queued messages are held.';
+
+function aboutWork(work: readonly string[], advice: string): MessageBoxOptions {
+  const more = work.length > maxNamed ? [`and ${work.length - maxNamed} more`] : [];
+  return {
+    type: 'question',
+    message:
+      work.length === 1
+        ? 'A session is still running.'
+        : `${work.length} sessions are still running.`,
+    detail: [...work.slice(0, maxNamed), ...more, '', advice].join('\n'),
+  };
+}
+
 export const quitDialogs: QuitDialogs = {
-  async confirmStopping(turns, signal) {
+  async confirmStopping(work, signal) {
     const chosen = await showMessage({
-      type: 'question',
-      message: turns === 1 ? 'A session is still running.' : `${turns} sessions are still running.`,
-      detail:
-        'Quitting stops the agents and the processes that they started. Their output is kept.',
+      ...aboutWork(work, whatQuittingDoes),
       buttons: ['Stop and quit', 'Cancel'],
       defaultId: 0,
       cancelId: 1,
       signal,
     });
     return chosen === 0;
+  },
+
+  async offerToKeepRunning(work, signal) {
+    const choices: readonly LastWindowChoice[] = ['keep-running', 'quit', 'cancel'];
+    const keeping =
+      'Holdfast can keep running with no window. To come back, use its tray icon or start it again.';
+    const chosen = await showMessage({
+      ...aboutWork(work, `${keeping}\n\n${whatQuittingDoes}`),
+      buttons: ['Keep running', 'Stop and quit', 'Cancel'],
+      defaultId: 0,
+      cancelId: 2,
+      signal,
+    });
+    return choices[chosen] ?? 'cancel';
   },
 
   async askAboutUnsaved(leaving, signal) {

@@ -31,7 +31,10 @@ export function handleAppEvents(windows: Windows, barrier: QuitBarrier, log: Log
   powerMonitor.on('shutdown', delayEnd);
   app.on('browser-window-created', (_event, window) => window.on('query-session-end', delayEnd));
 
-  app.on('window-all-closed', () => process.platform === 'darwin' || app.quit());
+  app.on(
+    'window-all-closed',
+    () => process.platform === 'darwin' || windows.keepsRunning || app.quit(),
+  );
   app.on('activate', () => windows.show(null));
   app.on('second-instance', (_event, _argv, _cwd, data) => {
     const { location = null, isImport = false } = handedOver.safeParse(data).data ?? {};

@@ -1,7 +1,7 @@
-import { app, BrowserWindow, Notification } from 'electron';
-import type { SessionStatus } from '#contract/session';
+import { app, BrowserWindow, Notification, shell } from 'electron';
+import { describeTime } from '#contract/describe-time';
+import type { Session, SessionStatus } from '#contract/session';
 import type { Audience } from '../api/audience';
-import type { DraftStore } from '../drafts/draft-store';
 import type { SettingsFile } from '../settings/settings-file';
 import type { Windows } from './windows';
 
@@ -13,36 +13,42 @@ const messages: Partial<Record<SessionStatus, string>> = {
   interrupted: 'The turn was interrupted.',
 };
 
-export function notifyOfTurns(
-  settings: SettingsFile,
-  drafts: DraftStore,
-  audience: Audience,
-  windows: Windows,
-): void {
-  const inTurn = new Map<string, SessionStatus>();
+/** Tells the user of a session that needs them, unless Holdfast is in front. A click opens the session. */
+export function notifyOfTurns(settings: SettingsFile, audience: Audience, windows: Windows): void {
+  /** How each session that has had a turn since the launch last stood. */
+  const known = new Map<string, Pick<Session, 'status' | 'turnId' | 'isUnread'>>();
   /** Keeps each session's notification alive, because a garbage-collected one no longer reports clicks. */
   const shown = new Map<string, Notification>();
 
   audience.observe((event) => {
     if (event.type !== 'session') return;
-    const { id, workspaceId, title, status, turnId } = event.session;
-    const before = inTurn.get(id);
-    if (turnId) inTurn.set(id, status);
-    else inTurn.delete(id);
-    if (!before || before === status) return;
+    const { session } = event;
+    const { id, title, status, turnId, isUnread } = session;
+    const before = known.get(id);
+    if (turnId ?? before) known.set(id, { status, turnId, isUnread });
+    const hasNews = before?.turnId
+      ? before.status !== status
+      : before && !before.isUnread && isUnread && !turnId;
+    if (!hasNews) return;
 
     shown.get(id)?.close();
     shown.delete(id);
-    const body = messages[status];
-    const isWanted = settings.current.notifications && !BrowserWindow.getFocusedWindow();
-    if (!body || !isWanted) return;
+    const body = before?.turnId ? messageFor(session) : 'This session needs you.';
+    if (!body || BrowserWindow.getFocusedWindow()) return;
+    if (settings.current.sound) shell.beep();
+    if (!settings.current.notifications) return;
     // macOS shows no notifications from an unsigned app, so also bounce the Dock icon.
     app.dock?.bounce();
     if (!Notification.isSupported()) return;
 
     const notification = new Notification({ title, body });
-    notification.on('click', () => windows.show(drafts.active({ workspaceId, sessionId: id }).id));
+    notification.on('click', () => windows.showSession(session));
     shown.set(id, notification);
     notification.show();
   });
+}
+
+function messageFor({ status, waitsUntil }: Session): string | undefined {
+  if (status !== 'failed' || !waitsUntil) return messages[status];
+  return `A usage limit was reached. The turn resumes at ${describeTime(waitsUntil)}.`;
 }

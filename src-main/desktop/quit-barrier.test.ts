@@ -25,6 +25,26 @@ test('with a turn running it asks; cancelling restores all, and agreeing leaves 
   expect((await (await main.restart()).window(null)).session.status).toBe('stopped');
 });
 
+test('closing the last window names the sessions that run or wait, and asks only once', async () => {
+  const { main, window, agent } = await launch();
+  const [client] = main.audience.clients;
+  expect(await main.barrier.closeLast(client)).toBe('quit');
+  expect(main.dialogs.offerToKeepRunning).not.toHaveBeenCalled();
+
+  agent.on('Prune', { untilCancelled: true });
+  await window.send('Prune');
+  await window.status('running');
+  await (await main.window()).send('Harvest', { notBefore: Date.now() + 60_000 });
+  main.dialogs.offerToKeepRunning.mockResolvedValue('quit');
+  expect(await main.barrier.closeLast(client)).toBe('quit');
+  expect(main.dialogs.offerToKeepRunning.mock.lastCall[0]).toEqual([
+    'Prune: running',
+    expect.stringMatching(/^Harvest: goes on at /),
+  ]);
+  expect(await main.barrier.quit()).toBe(true);
+  expect(main.dialogs.confirmStopping).not.toHaveBeenCalled();
+});
+
 test('it waits for an attachment, a send being prepared and the restore write', async () => {
   const { main, window, agent } = await launch();
   const releases = ['attachFile', 'begin', 'setRestoreTarget'].map((name) =>

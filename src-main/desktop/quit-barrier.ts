@@ -7,22 +7,27 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import type { Payload } from '#contract/requests';
 import type { Audience, Client } from '../api/audience';
-import type { Controllers } from '../controller/controllers';
 import type { DraftStore } from '../drafts/draft-store';
 import type { Dispatcher } from '../operations/dispatcher';
+import type { SettingsFile } from '../settings/settings-file';
+import { describeWork, sessionsWithWork, type WorkParts } from './unfinished-work';
 
 export type UnsavedChoice = 'wait' | 'copy' | 'leave' | 'cancel';
 
+export type LastWindowChoice = 'keep-running' | 'quit' | 'cancel';
+
 /** Each dialog closes by itself when its signal aborts. */
 export interface QuitDialogs {
-  confirmStopping(turns: number, signal: AbortSignal): Promise<boolean>;
+  /** `work` has one line for each session. */
+  confirmStopping(work: readonly string[], signal: AbortSignal): Promise<boolean>;
+  offerToKeepRunning(work: readonly string[], signal: AbortSignal): Promise<LastWindowChoice>;
   askAboutUnsaved(leaving: 'quit' | 'close', signal: AbortSignal): Promise<UnsavedChoice>;
   copy(text: string): Promise<void>;
 }
 
-interface QuitParts {
+interface QuitParts extends WorkParts {
   readonly dispatcher: Dispatcher;
-  readonly controllers: Controllers;
+  readonly settings: SettingsFile;
   readonly drafts: DraftStore;
   close(): Promise<void>;
 }
@@ -35,6 +40,8 @@ export class QuitBarrier {
   readonly #reports = new EventEmitter();
   readonly #forced = new AbortController();
   #quitting: Promise<boolean> | undefined;
+  /** The user has just chosen Stop and quit for the last window, and is not asked a second time. */
+  #hasAgreed = false;
 
   constructor(
     private readonly parts: QuitParts,
@@ -58,6 +65,17 @@ export class QuitBarrier {
     return this.#flush([client], 'close');
   }
 
+  /** Decides what closing the last window means. For `keep-running`, the window's page has saved. */
+  async closeLast(client: Client): Promise<LastWindowChoice> {
+    const work = sessionsWithWork(this.parts).map(describeWork);
+    if (work.length === 0) return 'quit';
+    const choice = this.parts.settings.current.keepRunning
+      ? 'keep-running'
+      : await this.dialogs.offerToKeepRunning(work, this.#forced.signal);
+    this.#hasAgreed = choice === 'quit';
+    return choice === 'keep-running' && !(await this.mayClose(client)) ? 'cancel' : choice;
+  }
+
   report(client: Client, { flushId, ...report }: Payload<'reportFlush'>): void {
     this.#flushes.get(flushId)?.set(client, report);
     this.#reports.emit('report');
@@ -70,13 +88,16 @@ export class QuitBarrier {
   }
 
   async #quit(): Promise<boolean> {
-    const { dispatcher, controllers } = this.parts;
+    const { dispatcher } = this.parts;
     const forced = this.#forced.signal;
     dispatcher.pause();
 
-    const turns = controllers.runningTurns();
-    const agreed =
-      turns === 0 || forced.aborted || (await this.dialogs.confirmStopping(turns, forced));
+    const work = sessionsWithWork(this.parts).filter(
+      ({ turnId, waitsUntil }) => turnId ?? waitsUntil,
+    );
+    const mustAsk = work.length > 0 && !this.#hasAgreed && !forced.aborted;
+    this.#hasAgreed = false;
+    const agreed = !mustAsk || (await this.dialogs.confirmStopping(work.map(describeWork), forced));
     if ((agreed || forced.aborted) && (await this.#flush(this.audience.clients, 'quit'))) {
       await this.parts.close();
       return true;

@@ -2,6 +2,7 @@ import { app, ipcMain, nativeTheme, type BrowserWindow, type WebContents } from 
 import { channels } from '#contract/bridge';
 import type { AppEvent } from '#contract/events';
 import { messageOf, type Refusal } from '#contract/reply';
+import type { Session } from '#contract/session';
 import type { Audience, Client } from '../api/audience';
 import type { Route } from '../api/router';
 import { coalesced } from '../base/coalesced';
@@ -37,6 +38,8 @@ interface WindowParts {
 export class Windows {
   /** The most recently focused window comes last. */
   readonly #clients = new Map<BrowserWindow, Client>();
+  /** True if the user closed the last window and left the work running. */
+  keepsRunning = false;
 
   constructor(
     private readonly parts: WindowParts,
@@ -159,6 +162,10 @@ export class Windows {
     if (client) this.audience.sendOnceStarted(client, event);
   }
 
+  showSession({ id, workspaceId }: Session): void {
+    this.show(this.parts.drafts.active({ workspaceId, sessionId: id }).id);
+  }
+
   #front(): [BrowserWindow, Client] | undefined {
     const all = [...this.#clients];
     return all.find(([window]) => window.isFocused()) ?? all.at(-1);
@@ -170,7 +177,10 @@ export class Windows {
     if (!isLast()) return window.destroy();
     // The other windows may have closed meanwhile, and a cancelled quit must leave this one usable.
     client.send({ type: 'flush-cancelled' });
-    app.quit();
+    const choice = await this.barrier.closeLast(client);
+    this.keepsRunning = choice === 'keep-running';
+    if (this.keepsRunning) window.destroy();
+    else if (choice === 'quit') app.quit();
   }
 }
 

@@ -5,6 +5,9 @@ import type { Environment } from './environment/variables';
 /** Every process of a runtime inherits this variable, which identifies the process even if it detaches. */
 export const markerVariable = 'HOLDFAST_RUNTIME';
 
+/** Claude Code (claude-agent-acp 0.117) puts about 1,500 characters of set-up before each command. */
+export const maxCommandLength = 10_000;
+
 export interface ProcessIdentity {
   readonly pid: number;
   /** The start time, in the host's own format. It detects a reused pid. Null if it is unknown. */

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { isBlank } from '#contract/draft';
-import type { Operation, Phase } from '#contract/operation';
+import { isLimitResume, type Operation, type Phase } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { OperationAction } from '#contract/shapes';
 import { outdated, viewOf, type OperationRecord, type Snapshot } from './operation-store';
+import { cancelLimitResume } from './resume';
 import { checkSendable, snapshotOf, type SenderParts } from './sender';
 import { steer } from './steering';
 
@@ -71,7 +72,7 @@ function apply(
 
   switch (action.kind) {
     case 'continue':
-      return operations.update(record, { phase: 'queued' });
+      return operations.update(record, { phase: 'queued', failure: null });
     case 'retry': {
       const { signInMethod, startsAfresh, profile } = action;
       dispatcher.remedyNextAttempt(record.id, { signInMethod, startsAfresh });
@@ -81,6 +82,8 @@ function apply(
       });
     }
     case 'remove':
+      if (waiting.includes(record.phase) && isLimitResume(viewOf(record)))
+        return cancelLimitResume(operations, sessionId);
       return operations.update(record, { phase: 'cancelled' });
     case 'undo':
       return operations.update(record, { phase: 'held' });
@@ -92,7 +95,7 @@ function apply(
 
     case 'send-now': {
       if (editDraftId) throw new Refused('invalid', 'Finish editing the message first.');
-      operations.putFirst([record]);
+      operations.putFirst([operations.update(record, { notBefore: null, failure: null })]);
       const turn = dispatcher.runningTurn(sessionId);
       return turn && database.afterCommit(() => dispatcher.stop(sessionId, turn.id, record.id));
     }

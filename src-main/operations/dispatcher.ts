@@ -5,59 +5,40 @@
 // arrived becomes `unknown`, never `queued`. A Stop, a failed turn or a restart holds the queue until the
 // user continues. If starting a message cannot be stored, it stays queued and is retried.
 import assert from 'node:assert';
-import { randomUUID } from 'node:crypto';
-import type { Failure, Phase } from '#contract/operation';
-import { defaultProfile } from '#contract/profile';
+import { isLimitResume } from '#contract/operation';
 import { Refused } from '#contract/reply';
-import type { Log } from '../base/log';
-import type { Controllers } from '../controller/controllers';
-import type { Admission } from '../controller/dispatch/admission';
-import { dispatchRequest, type Order, type SenderHooks } from '../controller/dispatch/dispatch';
+import type { PendingWakeUp } from '../controller/live-runtime';
 import type { Turn } from '../controller/turn/turn';
-import type { Ending } from '../controller/turn/turn-state';
-import type { Database } from '../database/database';
-import type { TurnOrigin } from '../runtimes/turn-origin';
-import type { Catalog } from '../sessions/catalog';
-import type { Continuities } from '../sessions/continuities';
-import type { SessionLocks } from '../sessions/session-locks';
-import type { Turns } from '../sessions/turns';
-import type { Journal } from '../transcript/journal';
-import type { OperationRecord, OperationStore, Snapshot } from './operation-store';
-import type { WorktreeSetUps } from './worktree-set-ups';
+import type { TurnRequest } from '../controller/turn/turn-request';
+import { viewOf, type OperationRecord } from './operation-store';
+import { beginMessageTurn, beginSetUpTurn, beginWakeUpTurn, type Remedies } from './turn-requests';
+import { WakeUps, type DispatcherParts } from './wake-ups';
 
-const retryMs = 1000;
-
-type Remedies = Pick<Order, 'signInMethod' | 'startsAfresh'>;
-
-interface DispatcherParts {
-  readonly database: Database;
-  readonly operations: OperationStore;
-  readonly catalog: Catalog;
-  readonly turns: Turns;
-  readonly journal: Journal;
-  readonly admission: Admission;
-  readonly continuities: Continuities;
-  readonly controllers: Controllers;
-  readonly locks: SessionLocks;
-  readonly setUps: WorktreeSetUps;
-  readonly log: Log;
-}
+/**
+ * How often a session is checked again while its next message has to wait. One long timer would be wrong
+ * after a suspend or a change of the clock, because timers do not follow the wall clock.
+ */
+const recheckMs = 1000;
 
 export class Dispatcher {
   /** For each session, the ids of the messages that were queued at a Stop and are not yet stored as held. */
   readonly #toHold = new Map<string, Set<string>>();
   /** For each operation, the sign-in method or fresh start that the user chose with Retry. */
   readonly #remedies = new Map<string, Remedies>();
+  readonly #rechecks = new Map<string, NodeJS.Timeout>();
+  readonly #wakeUps: WakeUps;
   #isPaused = false;
 
-  constructor(private readonly parts: DispatcherParts) {}
+  constructor(private readonly parts: DispatcherParts) {
+    this.#wakeUps = new WakeUps(parts);
+  }
 
   /**
    * After a restart, holds the unsent messages and marks those that were being sent as unknown. Messages
    * written by a newer version of Holdfast are left alone.
    */
   recover(): void {
-    assert.equal(this.parts.controllers.runningTurns(), 0);
+    assert.equal(this.parts.controllers.runningTurns().length, 0);
     for (const record of this.parts.operations.inPhases(['queued', 'starting', 'dispatching'])) {
       if (!record.snapshot) continue;
       this.parts.operations.update(record, {
@@ -79,23 +60,31 @@ export class Dispatcher {
     this.#remedies.set(operationId, remedies);
   }
 
-  /** Starts the session's next queued message, if there is one and the session is free. */
+  wake(sessionId: string, wakeUp: PendingWakeUp): void {
+    this.#wakeUps.add(sessionId, wakeUp);
+    this.advance(sessionId);
+  }
+
+  /** Starts the session's next turn, if one is due and the session is free. */
   advance(sessionId: string): void {
-    if (!this.parts.database.connection.open) return;
+    const { database, controllers, locks, catalog } = this.parts;
+    if (!database.connection.open) return;
     try {
       this.#holdCaught(sessionId);
-      if (this.#isPaused || this.parts.controllers.find(sessionId)?.isBusy) return;
-      const next = this.#queue(sessionId)[0];
+      if (controllers.find(sessionId)?.isBusy) return;
+      // An agent that is already working gets its turn even while the user is asked about quitting.
+      const wakeUp = this.#wakeUps.take(sessionId);
+      if (wakeUp) return this.#startWakeUp(sessionId, wakeUp);
+      const next = !this.#isPaused && this.#nextDue(sessionId);
       if (!next || next.editDraftId) return;
 
-      const obstacle =
-        this.parts.locks.released(sessionId) ?? this.parts.controllers.closing(sessionId);
+      const obstacle = locks.released(sessionId) ?? controllers.closing(sessionId);
       if (obstacle) void obstacle.then(() => this.advance(sessionId));
-      else if (this.parts.catalog.find(sessionId)?.shelf === 'deleted') this.holdQueue(sessionId);
+      else if (catalog.find(sessionId)?.shelf === 'deleted') this.holdQueue(sessionId);
       else this.#startOrSetUp(next);
     } catch (error) {
       this.parts.log('Could not start the next message', error);
-      setTimeout(() => this.advance(sessionId), retryMs).unref();
+      this.#recheckSoon(sessionId);
     }
   }
 
@@ -113,7 +102,7 @@ export class Dispatcher {
     if (isBusy || this.#isPaused) {
       throw new Refused('conflict', 'A turn is running. Wait for it, or stop it.');
     }
-    this.#startSetUp(sessionId, command);
+    void this.#run(beginSetUpTurn(this.parts, sessionId, command));
   }
 
   /** Stops the turn and holds the messages queued behind it, except the message whose id is `spared`. */
@@ -124,8 +113,9 @@ export class Dispatcher {
     // A second Stop must not hold a message that the user sent while the turn was stopping.
     const isFirst = turn.state.phase === 'working';
     turn.stop();
+    this.#wakeUps.cancel(sessionId);
     if (!isFirst) return;
-    const caught = this.#queue(sessionId).filter(({ id }) => id !== spared);
+    const caught = this.parts.operations.queueOf(sessionId).filter(({ id }) => id !== spared);
     this.#toHold.set(sessionId, new Set(caught.map(({ id }) => id)));
     this.advance(sessionId);
   }
@@ -140,20 +130,52 @@ export class Dispatcher {
   }
 
   holdQueue(sessionId: string): void {
-    for (const record of this.#queue(sessionId)) {
-      this.parts.operations.update(record, { phase: 'held' });
-    }
+    this.parts.operations.holdQueue(sessionId);
   }
 
-  #queue(sessionId: string): OperationRecord[] {
-    return this.parts.operations.inPhases(['queued'], sessionId).filter(({ snapshot }) => snapshot);
+  /** The first queued message that may go now. Others pass a "Send later", but wait behind a limit's resume. */
+  #nextDue(sessionId: string): OperationRecord | undefined {
+    for (const record of this.parts.operations.queueOf(sessionId)) {
+      const isResume = isLimitResume(viewOf(record));
+      const isDue = (record.notBefore ?? 0) <= Date.now();
+      if (isDue && !(isResume && this.#isAccountResuming(record))) return record;
+      this.#recheckSoon(sessionId);
+      if (isResume) break;
+    }
+    return undefined;
+  }
+
+  /**
+   * Sessions that share an account resume one after another, or they would use up the new allowance
+   * together and none might finish. A turn that waits for the user does not hold up the others.
+   */
+  #isAccountResuming({ snapshot }: OperationRecord): boolean {
+    const { controllers, operations } = this.parts;
+    return controllers
+      .runningTurns()
+      .some(
+        ({ request: { operationId, profile }, asks }) =>
+          operationId !== null &&
+          profile.agent === snapshot?.profile.agent &&
+          asks.waiting.length === 0 &&
+          isLimitResume(viewOf(operations.get(operationId))),
+      );
+  }
+
+  #recheckSoon(sessionId: string): void {
+    const recheck = (): void => {
+      this.#rechecks.delete(sessionId);
+      this.advance(sessionId);
+    };
+    if (!this.#rechecks.has(sessionId))
+      this.#rechecks.set(sessionId, setTimeout(recheck, recheckMs).unref());
   }
 
   #holdCaught(sessionId: string): void {
     const caught = this.#toHold.get(sessionId);
     if (caught?.size) {
       this.parts.database.transaction('written', () => {
-        for (const record of this.#queue(sessionId)) {
+        for (const record of this.parts.operations.queueOf(sessionId)) {
           if (caught.has(record.id)) this.parts.operations.update(record, { phase: 'held' });
         }
       });
@@ -163,112 +185,24 @@ export class Dispatcher {
 
   #startOrSetUp(next: OperationRecord): void {
     const command = this.parts.setUps.owedBy(next.sessionId);
-    if (command) this.#startSetUp(next.sessionId, command);
-    else this.#start(next);
+    if (command) return void this.#run(beginSetUpTurn(this.parts, next.sessionId, command));
+    const request = beginMessageTurn(this.parts, next, this.#remedies.get(next.id));
+    this.#remedies.delete(next.id);
+    void this.#run(request);
   }
 
-  /** Runs a set-up as a turn with no operation. If it ends early, the messages behind it are held. */
-  #startSetUp(sessionId: string, command: string): void {
-    const { database, turns, setUps } = this.parts;
-    const turn = { sessionId, id: randomUUID() };
-    database.transaction('written', () => turns.begin(turn));
-    const hooks: SenderHooks = {
-      dispatching: () => setUps.noteStarted(sessionId),
-      received: () => true,
-      ended: ({ outcome, delivery, failure }) => {
-        if (outcome === 'completed') setUps.noteSucceeded(sessionId);
-        if (!failure) return;
-        if (delivery === 'not-sent' || delivery === 'refused') this.#failNext(sessionId, failure);
-        this.holdQueue(sessionId);
-      },
-    };
-    const profile = { ...defaultProfile, permissionMode: 'ask', mcpServers: [] } as const;
-    this.#run({ ...turn, origin: { kind: 'set-up', command }, operationId: null, profile, hooks });
-  }
-
-  /** Shows why a set-up could not start on the next queued message, where the user can press Retry. */
-  #failNext(sessionId: string, failure: Failure): void {
-    const { operations, journal } = this.parts;
-    const [next] = this.#queue(sessionId);
-    if (next && !next.editDraftId) {
-      operations.update(operations.update(next, { phase: 'starting' }), {
-        phase: 'failed',
-        failure,
-      });
-    } else {
-      journal.notice(sessionId, 'error', failure.message);
+  /** If the turn cannot be stored, the agent is cancelled, because it must not work without a record. */
+  #startWakeUp(sessionId: string, wakeUp: PendingWakeUp): void {
+    try {
+      void this.#run(beginWakeUpTurn(this.parts, sessionId, wakeUp));
+    } catch (error) {
+      wakeUp.cancel();
+      throw error;
     }
   }
 
-  #start(record: OperationRecord): void {
-    const { id, sessionId, snapshot } = record;
-    assert(snapshot, 'A message from a newer version of Holdfast must not run.');
-    const turn = { sessionId, id: randomUUID() };
-    const starting = this.parts.database.transaction('written', () => {
-      this.parts.turns.begin(turn);
-      return this.parts.operations.update(record, { phase: 'starting', failure: null });
-    });
-
-    const remedies = this.#remedies.get(id);
-    this.#remedies.delete(id);
-    this.#run({
-      ...turn,
-      operationId: id,
-      origin: originOf(snapshot),
-      profile: snapshot.profile,
-      ...remedies,
-      hooks: this.#hooksFor(starting),
-    });
-  }
-
-  #run(order: Order): void {
-    const { sessionId } = order;
-    void this.parts.controllers
-      .obtain(sessionId)
-      .run(dispatchRequest(this.parts, order))
-      .then(() => this.advance(sessionId));
-  }
-
-  #hooksFor(starting: OperationRecord): SenderHooks {
-    const { operations, setUps } = this.parts;
-    return {
-      // This throws if the user removed the message first, because its revision has then changed.
-      dispatching: () => {
-        operations.update(starting, { phase: 'dispatching' });
-        setUps.noteMessage(starting.sessionId);
-      },
-      received: () => operations.accept(starting.id),
-      ended: (ending) => {
-        const record = operations.get(starting.id);
-        const isThisAttempt =
-          record.phase === 'dispatching' || record.revision === starting.revision;
-        if (isThisAttempt) {
-          operations.update(record, { phase: phaseAfter(ending), failure: ending.failure });
-        }
-        // Any message still in `dispatching` was steered into this turn and never acknowledged.
-        for (const steer of operations.inPhases(['dispatching'], record.sessionId)) {
-          operations.update(steer, { phase: 'unknown' });
-        }
-        if (ending.failure) this.holdQueue(record.sessionId);
-      },
-    };
-  }
-}
-
-function originOf({ text, attachments, script }: Snapshot): TurnOrigin {
-  const message = { text, attachments };
-  return script ? { kind: 'git', message, script } : { kind: 'message', message };
-}
-
-function phaseAfter({ delivery, outcome }: Ending): Phase {
-  switch (delivery) {
-    case 'not-sent':
-      return outcome === 'stopped' ? 'held' : 'failed';
-    case 'refused':
-      return 'failed';
-    case 'unknown':
-      return 'unknown';
-    case 'received':
-      return 'accepted';
+  async #run(request: TurnRequest): Promise<void> {
+    await this.parts.controllers.obtain(request.sessionId).run(request);
+    this.advance(request.sessionId);
   }
 }

@@ -14,6 +14,8 @@ export interface Snapshot extends Message {
   readonly profile: ResolvedProfile;
   /** Set for a git action. The script runs, and the message's text only describes it. */
   readonly script?: Script;
+  /** For an automatic resume, how many of its predecessors in a row the usage limit has refused. */
+  readonly refusals?: number;
 }
 
 const snapshotVersion = 1;
@@ -39,7 +41,9 @@ interface Row extends Omit<Operation, 'message' | 'failure'> {
   readonly digest: string;
 }
 
-type Change = Partial<Pick<OperationRecord, 'phase' | 'position' | 'failure' | 'editDraftId'>> & {
+type Change = Partial<
+  Pick<OperationRecord, 'phase' | 'position' | 'failure' | 'editDraftId' | 'notBefore'>
+> & {
   readonly snapshot?: Snapshot;
 };
 
@@ -48,6 +52,8 @@ export class OperationStore {
   constructor(
     private readonly database: Database,
     private readonly publish: Publish,
+    /** A session shows when its next timed message is due. */
+    private readonly onTimedChange: (sessionId: string) => void,
   ) {}
 
   get(id: string): OperationRecord {
@@ -74,6 +80,18 @@ export class OperationStore {
           : this.#select('phase = ?', phase),
       )
       .sort((a, b) => a.position - b.position);
+  }
+
+  /** The session's queued messages, except any that a newer version of Holdfast wrote. */
+  queueOf(sessionId: string): OperationRecord[] {
+    return this.inPhases(['queued'], sessionId).filter(({ snapshot }) => snapshot);
+  }
+
+  /** `limitFailure` marks the messages as held by a usage limit, so that resuming releases them. */
+  holdQueue(sessionId: string, limitFailure: Failure | null = null): void {
+    for (const record of this.queueOf(sessionId)) {
+      this.update(record, { phase: 'held', failure: limitFailure });
+    }
   }
 
   unsettled(sessionId: string): Operation[] {
@@ -109,7 +127,8 @@ export class OperationStore {
       "SELECT count(*) AS count FROM operations WHERE phase IN ('queued', 'held') AND sessionId = ?",
       sessionId,
     );
-    if (waiting && waiting.count >= limits.queuedMessages) {
+    // A full queue must not prevent the resume that lets it go on.
+    if (waiting && waiting.count >= limits.queuedMessages && !isBlank(snapshot)) {
       throw new Refused('too_large', limitMessages.queue);
     }
 
@@ -141,7 +160,8 @@ export class OperationStore {
       isAllowed &&
       this.database.run(
         `UPDATE operations SET revision = revision + 1, phase = @phase, position = @position,
-           failure = @failure, editDraftId = @editDraftId, snapshot = coalesce(@snapshot, snapshot)
+           failure = @failure, editDraftId = @editDraftId, notBefore = @notBefore,
+           snapshot = coalesce(@snapshot, snapshot)
          WHERE id = @id AND revision = @revision`,
         {
           ...next,
@@ -150,6 +170,7 @@ export class OperationStore {
         },
       );
     if (!applied) throw outdated();
+    if (record.notBefore ?? next.notBefore) this.onTimedChange(record.sessionId);
     return this.#changed(record.id);
   }
 
@@ -193,7 +214,7 @@ export function outdated(): Refused {
 }
 
 function recordOf(row: Row): OperationRecord {
-  const { id, sessionId, phase, revision, position, editDraftId, draftId, digest } = row;
+  const { id, sessionId, phase, revision, position, editDraftId, notBefore, draftId, digest } = row;
   const base = { revision: row.draftRevision, generation: row.draftGeneration };
   return {
     id,
@@ -202,6 +223,7 @@ function recordOf(row: Row): OperationRecord {
     revision,
     position,
     editDraftId,
+    notBefore,
     failure: JSON.parse(row.failure ?? 'null') as Failure | null,
     snapshot:
       row.snapshotVersion === snapshotVersion ? (JSON.parse(row.snapshot) as Snapshot) : null,
@@ -210,7 +232,8 @@ function recordOf(row: Row): OperationRecord {
 }
 
 export function viewOf(record: OperationRecord): Operation {
-  const { id, sessionId, phase, revision, position, failure, editDraftId, snapshot } = record;
+  const { id, sessionId, phase, revision, position, failure, editDraftId, notBefore, snapshot } =
+    record;
   const message = snapshot && { text: snapshot.text, attachments: snapshot.attachments };
-  return { id, sessionId, phase, revision, position, failure, editDraftId, message };
+  return { id, sessionId, phase, revision, position, failure, editDraftId, notBefore, message };
 }

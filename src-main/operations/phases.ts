@@ -1,9 +1,9 @@
 import type { Phase } from '#contract/operation';
 
-/** The allowed transitions. Only a declined steer goes from `dispatching` back to the queue. */
+/** The allowed transitions. A message returns to `queued` only if it certainly did not reach the agent. */
 const successors: Record<Phase, readonly Phase[]> = {
   queued: ['starting', 'held', 'cancelled'],
-  starting: ['dispatching', 'held', 'failed', 'cancelled'],
+  starting: ['dispatching', 'queued', 'held', 'failed', 'cancelled'],
   dispatching: ['accepted', 'failed', 'unknown', 'queued', 'held'],
   held: ['queued', 'cancelled'],
   failed: ['queued', 'cancelled'],

@@ -14,8 +14,8 @@ import {
   type Draft,
   type Message,
 } from '#contract/draft';
-import type { Operation } from '#contract/operation';
-import { builtinAgentId, resolveProfile, type Profile } from '#contract/profile';
+import { resumeTimeOf, type Operation } from '#contract/operation';
+import { resolveProfile, type Profile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Begun, Payload } from '#contract/requests';
 import { standaloneWorkspaceId } from '#contract/session';
@@ -29,11 +29,16 @@ import type { Script } from '../runtimes/shell/script';
 import { createSession, type CreationParts } from '../sessions/create-session';
 import { viewOf, type OperationRecord, type Snapshot } from './operation-store';
 import type { Worktrees } from '../sessions/worktree-records';
+import type { Turns } from '../sessions/turns';
+import type { Journal } from '../transcript/journal';
+import { passLimitResume, queueResume, readdressQueue } from './resume';
 import type { WorktreeSetUps } from './worktree-set-ups';
 import { rejectWithReason, steer, type SteeringParts } from './steering';
 
 export interface SenderParts extends SteeringParts, CreationParts {
   readonly drafts: DraftStore;
+  readonly journal: Journal;
+  readonly turns: Turns;
   readonly agents: AgentDirectory;
   readonly worktrees: Worktrees;
   readonly setUps: WorktreeSetUps;
@@ -44,7 +49,7 @@ export interface SenderParts extends SteeringParts, CreationParts {
 /** Handles Send: queues the captured draft as an operation and empties the draft, in one transaction. */
 export function begin(parts: SenderParts, request: Payload<'begin'>): Begun {
   const { database, operations, drafts, catalog, dispatcher } = parts;
-  const { requestId, steers, rejects, ...capture } = request;
+  const { requestId, steers, rejects, notBefore, ...capture } = request;
   assert(!database.connection.inTransaction, 'A nested transaction would not be synced.');
 
   const record = database.transaction('synced', () => {
@@ -63,6 +68,8 @@ export function begin(parts: SenderParts, request: Payload<'begin'>): Begun {
     const owner = { ...draft, plan: parts.setUps.planFor(draft) };
     const queued = enqueue(parts, requestId, owner, draft.content, draft.content.profile, capture);
     drafts.consume(draft.id, queued.sessionId);
+    if (notBefore) return operations.update(queued, { notBefore });
+    passLimitResume(operations, queued);
     return queued;
   });
 
@@ -102,36 +109,35 @@ export function runAsTurn(
 ): Operation {
   const { database, operations, agents, dispatcher } = parts;
   const message = { text: `!${line}`, attachments: [], script };
-  const record = database.transaction(
-    'synced',
-    () =>
-      operations.byRequest(requestId) ??
-      enqueue(parts, requestId, owner, message, agents.defaults(), null),
-  );
+  const record = database.transaction('synced', () => {
+    const repeated = operations.byRequest(requestId);
+    if (repeated) return repeated;
+    const queued = enqueue(parts, requestId, owner, message, agents.defaults(), null);
+    passLimitResume(operations, queued);
+    return queued;
+  });
   dispatcher.advance(record.sessionId);
   return viewOf(operations.get(record.id));
 }
 
-/** Asks the built-in agent to continue a turn that was cut short. Each turn resumes at most once. */
+/** Asks an agent to go on with a turn that was cut short. It may be another agent than the one that ran it. */
 export function resumeTurn(parts: SenderParts, request: Payload<'resumeTurn'>): Operation {
-  const { database, operations, dispatcher } = parts;
-  const { sessionId, turnId, profile } = request;
-  const requestId = `resume ${sessionId} ${turnId}`;
-  const snapshot = snapshotOf(parts, sessionId, emptyMessage, profile);
-  if (snapshot.profile.agent !== builtinAgentId) {
-    throw new Refused('invalid', 'Only the built-in agent can resume a turn. Send a message.');
-  }
-  const record = database.transaction('synced', () => {
-    let earlier = operations.byRequest(requestId);
-    if (!earlier) return operations.enqueue(requestId, sessionId, snapshot, null);
+  const { database, operations, dispatcher, journal, turns } = parts;
+  const { sessionId, turnId: id, afterReset } = request;
+  const { profile } = snapshotOf(parts, sessionId, emptyMessage, request.profile);
+  const ending = journal.lastEnding(sessionId, id);
+  if (!ending)
+    throw new Refused('not_found', 'That turn was not cut short, so it cannot be resumed.');
+  const notBefore = afterReset && ending.limit ? resumeTimeOf(ending.limit) : null;
 
-    // An earlier attempt that certainly did not run does not count as the one resume, so queue it again.
-    if (earlier.phase === 'cancelled') earlier = operations.update(earlier, { phase: 'held' });
-    const neverRan = earlier.phase === 'held' || earlier.phase === 'failed';
-    return neverRan ? operations.update(earlier, { phase: 'queued', snapshot }) : earlier;
+  const resume = database.transaction('synced', () => {
+    const oldAgent = turns.find({ sessionId, id })?.agentId;
+    if (ending.limit && oldAgent && oldAgent !== profile.agent)
+      readdressQueue(operations, sessionId, oldAgent, profile);
+    return queueResume(operations, { sessionId, id, profile, notBefore });
   });
   dispatcher.advance(sessionId);
-  return viewOf(operations.get(record.id));
+  return viewOf(operations.get(resume.id));
 }
 
 export function snapshotOf(

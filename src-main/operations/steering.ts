@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isBlank } from '#contract/draft';
 import type { Admission } from '../controller/dispatch/admission';
 import type { SteerHooks } from '../controller/turn/steers';
 import type { Turn } from '../controller/turn/turn';
@@ -26,7 +27,9 @@ export function steer(parts: SteeringParts, record: OperationRecord): string | n
   if (obstacle) return obstacle;
 
   const ahead = turn.steers.waitingIds.map((id) => operations.get(id));
-  database.transaction('written', () => operations.putFirst([...ahead, record]));
+  database.transaction('written', () =>
+    operations.putFirst([...ahead, operations.update(record, { notBefore: null })]),
+  );
   turn.steers.add({
     operationId,
     message: snapshot,
@@ -57,6 +60,7 @@ function obstacleFor(
   snapshot: Snapshot,
 ): string | null {
   if (editDraftId) return 'Finish editing the message first.';
+  if (isBlank(snapshot)) return 'A turn can be resumed only after the running one has ended.';
   if (state.phase !== 'working') return 'The turn is stopping.';
   const { sessionId, profile } = request;
   const obstacle = worker && admission.obstacleToSteering(sessionId, snapshot, worker);

@@ -8,6 +8,7 @@ import type {
   QuestionAsk,
   Usage,
 } from '#contract/session';
+import type { UsageWindow } from '#contract/settings';
 import type { PlanStep, Severity, Task, ToolCall } from '#contract/transcript';
 import type { MessagePart } from '../attachments/message-parts';
 import { describeError } from '../database/storage-failure';
@@ -38,6 +39,7 @@ export type Update =
 export type SessionFact =
   | { readonly title: string }
   | { readonly usage: Usage }
+  | { readonly planUsage: readonly UsageWindow[] }
   | { readonly commands: readonly Choice[] }
   /** The agent itself changed the option `moved` to the value `to`, while running with `profile`. */
   | { readonly moved: string; readonly to: string; readonly profile: Profile };
@@ -57,9 +59,20 @@ export interface PermissionRequest {
 export interface SessionPort {
   emit(update: Update): void;
   report(fact: SessionFact): void;
-  subagentsChanged(): void;
+  /** Reports that the agent has begun to work outside any turn. Call it before emitting that work. */
+  woke(wakeUp: WakeUp): void;
   /** Resolves to null if the request is cancelled by a Stop, by the turn's end, or through `withdrawn`. */
   ask(request: PermissionRequest | QuestionAsk, withdrawn?: AbortSignal): Promise<Answer | null>;
+}
+
+/** Work that an agent began by itself. The controller calls either `run` or `cancel`. */
+export interface WakeUp {
+  /** What woke the agent, in words for the user. Empty if that is not known. */
+  readonly cause: string;
+  /** Follows the work as a turn, and resolves like `Runtime.run`. */
+  readonly run: (turn: TurnControl) => Promise<Outcome>;
+  /** Stops the agent, and keeps it stopped until the next prompt. */
+  readonly cancel: () => void;
 }
 
 export interface Prompt {
@@ -88,6 +101,10 @@ export interface TurnControl {
   readonly signal: AbortSignal;
   /** Records that the message arrived. Any output does so too. */
   received(): void;
+  /** The agent is also working on something else, so from now on only `received` proves that the message arrived. */
+  expectOtherOutput(): void;
+  /** Shows that a model request is being retried, until the next output. */
+  retrying(text: string): void;
   /** Syncs records to the journal, after all output so far. Throws if they cannot be stored. */
   remember(...records: readonly PrivateRecord[]): void;
   /**
@@ -114,13 +131,6 @@ export interface RuntimeOptions {
   readonly startsAfresh?: boolean;
 }
 
-/** Agents that run inside a runtime, with no process of their own. */
-export interface Subagents {
-  readonly working: readonly { readonly id: string; readonly title: string }[];
-  /** Resolves when the subagent has stopped, or when `patience` aborts. */
-  stop(id: string, patience: AbortSignal): Promise<void>;
-}
-
 export interface Runtime {
   /** The agent's own id for the conversation. */
   readonly agentSessionId: string;
@@ -128,7 +138,6 @@ export interface Runtime {
   readonly hasResumed: boolean;
   /** True if it runs inside Holdfast, where a prompt with no receipt has certainly not arrived. */
   readonly isInProcess?: boolean;
-  readonly subagents?: Subagents;
   readonly acceptsImages: boolean;
   readonly isAlive: boolean;
   /** Set if the runtime takes messages during a turn. `wake` is called when a message may be waiting. */
@@ -139,7 +148,9 @@ export interface Runtime {
   followPermissions?(mode: PermissionMode): Promise<void>;
   /** Reconfigures the runtime to match a profile. Returns false if that needs a new runtime. */
   adopt(options: RuntimeOptions): Promise<boolean>;
-  /** Runs one turn. After a Stop, this resolves only once the runtime's subagents have stopped too. */
+  /** What a command that the agent runs in the background has printed so far, if the agent keeps that. */
+  backgroundOutput?(command: string): Promise<string | undefined>;
+  /** Runs one turn. It resolves once the agent is idle and none of its subagents works, also after a Stop. */
   run(prompt: Prompt, turn: TurnControl): Promise<Outcome>;
   /** Releases the runtime's resources. The controller ends its processes. */
   close(): void;

@@ -36,7 +36,7 @@ interface Row extends Omit<Session, Stored | 'stamp' | 'background'> {
 }
 
 type Fields = Partial<
-  Omit<Row, 'turnId' | 'worktree'> & {
+  Omit<Row, 'turnId' | 'waitsUntil' | 'worktree'> & {
     isNamed: number;
     shelvedAt: number;
     folderKind: 'project';
@@ -48,6 +48,7 @@ type LiveStatus = Pick<Session, 'status' | 'turnId'>;
 const select = `SELECT id, workspaceId, title, status, profile, usage, createdAt, updatedAt,
   shelf, isPinned, isUnread, parentId, permissionMode, moves, grants, added, removed, uncertainFiles,
   (SELECT id FROM turns WHERE sessionId = sessions.id AND outcome IS NULL) AS turnId,
+  (SELECT min(notBefore) FROM operations WHERE phase = 'queued' AND sessionId = sessions.id) AS waitsUntil,
   (SELECT title FROM sessions parent WHERE parent.id = sessions.parentId
      AND parent.shelf IN ('active', 'archived')) AS parentTitle,
   (SELECT json_object('id', id, 'branch', branch, 'path', path,
@@ -102,6 +103,12 @@ export class Catalog {
     );
     const sessions = rows.slice(0, pageSize).map((row) => this.#view(row));
     return { workspaceId, shelf, sessions, hasMore: rows.length > pageSize };
+  }
+
+  /** The active sessions with news that the user has not seen, newest first. */
+  unread(limit: number): Session[] {
+    const sql = `${select} WHERE shelf = 'active' AND isUnread ORDER BY updatedAt DESC LIMIT ?`;
+    return this.database.all<Row>(sql, limit).map((row) => this.#view(row));
   }
 
   createInProject(id: string, workspaceId: string, session: NewSession): void {

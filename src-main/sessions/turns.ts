@@ -65,7 +65,7 @@ export class Turns {
   lastOf(sessionId: string, agentId: string): string | undefined {
     return this.database.get<{ id: string }>(
       `SELECT turns.id FROM turns JOIN transcript USING (sessionId, position)
-       WHERE sessionId = ? AND agentId = ? AND rewoundBy IS NULL AND body ->> 'type' = 'user'
+       WHERE sessionId = ? AND agentId = ? AND rewoundBy IS NULL AND body ->> 'type' IN ('user', 'opening')
        ORDER BY position DESC LIMIT 1`,
       sessionId,
       agentId,

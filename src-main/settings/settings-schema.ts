@@ -73,6 +73,9 @@ export const settingsSchema = z.strictObject({
   sendKey: z.enum(['enter', 'mod-enter']).default('enter'),
   theme: z.enum(['system', 'light', 'dark']).default('system'),
   notifications: z.boolean().default(true),
+  sound: z.boolean().default(false),
+  keepRunning: z.boolean().default(false),
+  resumeAfterLimit: z.boolean().default(false),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;

@@ -10,6 +10,7 @@ import {
   type Growth,
   type TranscriptItem,
   type TranscriptPage,
+  type TurnEnding,
 } from '#contract/transcript';
 import type { Database } from '../database/database';
 import type { PrivateRecord } from '../runtimes/runtime';
@@ -80,6 +81,14 @@ export class Journal {
       this.database.afterCommit(() => this.publish({ type: 'transcript', ...event }));
       return bytes;
     });
+  }
+
+  /** How the named turn was cut short or, if none is named, the latest turn that was. */
+  lastEnding(sessionId: string, turnId?: string): TurnEnding | undefined {
+    for (const item of this.newestFirst(sessionId, 0)) {
+      if (item.body.type === 'ending' && item.turnId === (turnId ?? item.turnId)) return item.body;
+    }
+    return undefined;
   }
 
   notice(sessionId: string, severity: 'info' | 'warning' | 'error', text: string): void {

@@ -6,7 +6,7 @@ import {
   type Task,
   type ToolStatus,
   type TranscriptItem,
-  type TurnOutcome,
+  type TurnEnding,
 } from '#contract/transcript';
 import type { Update } from '../runtimes/runtime';
 
@@ -20,7 +20,7 @@ export type JournalEntry =
   | { readonly type: 'item'; readonly body: ItemBody }
   /** The message certainly did not run. Without a `steerId`, this entry also ends the turn. */
   | { readonly type: 'withdrawal'; readonly steerId?: string }
-  | { readonly type: 'ending'; readonly outcome: TurnOutcome; readonly text: string }
+  | TurnEnding
   /** Follows tool or task updates that arrived after the turn ended, and closes those with no result. */
   | { readonly type: 'aftermath' }
   | { readonly type: 'quarantined'; readonly update: Update }
@@ -176,7 +176,11 @@ export function project(
     case 'ending':
       return entry.outcome === 'completed'
         ? closed('unreported')
-        : [...closed('unknown'), ...added(entry)];
+        : [
+            ...errorRepeatedAsReply(entry, turnId, transcript),
+            ...closed('unknown'),
+            ...added(entry),
+          ];
     case 'aftermath':
       return closed('unreported');
     case 'quarantined': {
@@ -204,4 +208,19 @@ function wordsOf(update: Update): string {
   return [update.patch.title, update.patch.output]
     .map((text) => (text ? `\n${text}` : ''))
     .join('');
+}
+
+/** Claude Code (claude-agent-acp 0.117) sends an error as a reply first. The ending is the one place to show it. */
+function errorRepeatedAsReply(
+  ending: TurnEnding,
+  turnId: string | null,
+  transcript: TranscriptSoFar,
+): Change[] {
+  const last = transcript.last();
+  if (last?.turnId !== turnId || last.type !== 'assistant') return [];
+  const reply = transcript.get(last.key)?.body;
+  const rawError = ending.text.split('\n').slice(1).join('\n');
+  const isRepeated =
+    reply?.type === 'assistant' && rawError !== '' && reply.text.trim() === rawError;
+  return isRepeated ? [{ key: last.key, body: { type: 'withdrawn' } }] : [];
 }

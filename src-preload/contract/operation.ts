@@ -1,4 +1,4 @@
-import type { Message } from './draft';
+import { isBlank, type Message } from './draft';
 import type { WorktreeRepair } from './worktree';
 
 export type Phase =
@@ -43,8 +43,22 @@ export class RemediableError extends Error {
   }
 }
 
+export interface UsageLimit {
+  /** Null unless the agent or the server said when the limit resets. */
+  readonly resetsAt: number | null;
+}
+
+/** The server's clock may be a little behind, and a resume that comes early is refused. */
+const afterResetMs = 15_000;
+
+export function resumeTimeOf({ resetsAt }: UsageLimit): number | null {
+  return resetsAt === null ? null : Math.max(resetsAt, Date.now()) + afterResetMs;
+}
+
 export interface Failure {
+  /** The first line is the cause in plain words. Any further lines are the raw text of the error. */
   readonly message: string;
+  readonly limit?: UsageLimit;
   readonly remedy?: Remedy;
 }
 
@@ -58,7 +72,15 @@ export interface Operation {
   readonly position: number;
   /** Null if a newer Holdfast wrote the message. The operation is then preserved but never run. */
   readonly message: Message | null;
+  /** For a held message, this is set only if a usage limit is what held it. */
   readonly failure: Failure | null;
+  /** The message is not sent before this time. */
+  readonly notBefore: number | null;
   /** The draft that holds the message while the user edits it. */
   readonly editDraftId: string | null;
+}
+
+/** True for the timed message that resumes a turn after a usage limit. The queue waits behind it. */
+export function isLimitResume({ message, notBefore }: Operation): boolean {
+  return notBefore !== null && message !== null && isBlank(message);
 }

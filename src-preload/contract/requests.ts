@@ -126,6 +126,7 @@ export const requests = {
     ...draftWrite,
     digest: id,
     steers: z.boolean().optional(),
+    notBefore: z.int().positive().max(Date.UTC(3000)).optional(),
     /** The message is the reason for rejecting this waiting request. */
     rejects: id.optional(),
   }).returns<Begun>(),
@@ -169,7 +170,12 @@ export const requests = {
     position: count,
     side: z.enum(['before', 'after']),
   }).returns<TranscriptPage>(),
-  resumeTurn: request({ sessionId, turnId: id, profile }).returns<Operation>(),
+  resumeTurn: request({
+    sessionId,
+    turnId: id,
+    profile,
+    afterReset: z.boolean().optional(),
+  }).returns<Operation>(),
   stopTurn: request({ sessionId, turnId: id }).returns(),
   answerAsk: request({ sessionId, askId: id, answer }).returns(),
   stopProcess: request({ sessionId, processId: id }).returns(),
@@ -234,6 +240,7 @@ export const requests = {
   signInToMcpServer: request({ server: name }).returns(),
   signOutOfMcpServer: request({ server: name }).returns(),
   /** Stores the key for one sign-in method. An empty key deletes the stored key. */
+  addAccount: request({ agentId: name }).returns(),
   setAgentKey: request({
     agentId: name,
     methodId: name,

@@ -73,6 +73,8 @@ export interface Session extends Stamped {
   readonly background: readonly BackgroundProcess[];
   /** Null if the session works in the project folder, or in a chat's private folder. */
   readonly worktree: SessionWorktree | null;
+  /** When the earliest of its timed messages is due. Null if none is queued. */
+  readonly waitsUntil: number | null;
   readonly shelf: Shelf;
   readonly isPinned: boolean;
   /** A turn has ended that the user has not looked at. */
@@ -132,9 +134,10 @@ export type Answer =
 
 export interface BackgroundProcess {
   readonly id: string;
-  /** Null for a subagent, which works inside its agent's process. */
-  readonly pid: number | null;
+  readonly pid: number;
   readonly command: string;
+  /** What the command has printed, if its agent keeps that. Only `Activity` carries it. */
+  readonly output?: string;
   /** The local TCP ports on which the process listens. */
   readonly ports?: readonly number[];
 }
@@ -155,6 +158,8 @@ export interface Activity extends Stamped {
   readonly arePermissionsPending: boolean;
   /** Set once the turn has waited a while for its folder. */
   readonly waitingFor: FileWait | null;
+  /** Set while a model request is being retried, such as "Overloaded, retry 3 of 10". */
+  readonly retry: string | null;
 }
 
 export const noActivity: Omit<Activity, 'sessionId' | 'stamp'> = {
@@ -166,6 +171,7 @@ export const noActivity: Omit<Activity, 'sessionId' | 'stamp'> = {
   steering: [],
   arePermissionsPending: false,
   waitingFor: null,
+  retry: null,
 };
 
 export function optionOfKind(

@@ -16,6 +16,8 @@ export interface OfferedOption extends OfferedChoices, Choice {
 
 /** What an agent offered at its last handshake. */
 export interface Offer {
+  /** How much of its plan the agent's account had used, when the agent last said so. */
+  readonly planUsage?: readonly UsageWindow[];
   readonly model: OfferedChoices;
   readonly mode: OfferedChoices;
   readonly effort: OfferedChoices;
@@ -33,6 +35,7 @@ export interface Agent {
   /** Keyed by host id. A host has no entry until the search for the agent's command has finished. */
   readonly foundOn: Readonly<Record<string, boolean>>;
   readonly installCommand: string | null;
+  readonly canAddAccount: boolean;
   readonly offer: Offer | null;
   /** Set only for a known external agent that has a mode in which it asks for permission. */
   readonly modes: AgentModes | null;
@@ -111,6 +114,9 @@ export interface SettingsView {
   readonly providers: readonly ProviderView[];
   readonly hasKeyStore: boolean;
   readonly notifications: boolean;
+  readonly sound: boolean;
+  readonly keepRunning: boolean;
+  readonly resumeAfterLimit: boolean;
   /** Empty means that Holdfast detects the editor. */
   readonly editor: string;
 }
@@ -118,4 +124,11 @@ export interface SettingsView {
 /** A plain HTTP or loopback address is assumed to be local, because hosted services use neither. */
 export function isLocalServer({ baseUrl }: { readonly baseUrl: string }): boolean {
   return /^http:|^https:\/\/(localhost|127\.|\[::1\])/i.test(baseUrl);
+}
+
+/** One period over which a plan limits usage, such as five hours or a week. */
+export interface UsageWindow {
+  readonly name: string;
+  readonly usedPercent: number;
+  readonly resetsAt: number | null;
 }

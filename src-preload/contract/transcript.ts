@@ -1,5 +1,6 @@
 import type { Restoration, RestoringKind, TurnChanges } from './changes';
 import type { Message } from './draft';
+import type { UsageLimit } from './operation';
 
 export const toolKinds = [
   'read',
@@ -87,16 +88,24 @@ export type Severity = 'info' | 'warning' | 'error';
 
 /** Work that an agent reports as one unit. A `message` is sent from one agent to another. */
 export interface Task {
-  readonly kind: 'compaction' | 'subagent' | 'plan' | 'message';
+  readonly kind: 'compaction' | 'subagent' | 'plan' | 'message' | 'background';
   readonly title: string;
   readonly status: ToolStatus;
   readonly text: string;
 }
 
+export interface TurnEnding {
+  readonly type: 'ending';
+  readonly outcome: TurnOutcome;
+  /** The first line is the cause in plain words. Any further lines are the raw text of the error. */
+  readonly text: string;
+  readonly limit?: UsageLimit;
+}
+
 export type ItemBody =
   | ({ readonly type: 'user'; readonly confirmed: boolean; readonly isSteered?: boolean } & Message)
-  /** The first item of a turn that no message began. For a set-up, `text` is the command. */
-  | { readonly type: 'opening'; readonly origin: 'set-up'; readonly text: string }
+  /** The first item of a turn that no message began. `text` is a set-up's command, or what woke the agent. */
+  | { readonly type: 'opening'; readonly origin: 'set-up' | 'agent'; readonly text: string }
   | { readonly type: 'assistant' | 'thought'; readonly text: string; readonly messageId?: string }
   | { readonly type: 'image'; readonly mimeType: string; readonly data: string }
   /** A `shell` item is a command that the user ran; a `tool` is the agent's. */
@@ -104,7 +113,7 @@ export type ItemBody =
   | ({ readonly type: 'task' } & Task)
   | { readonly type: 'plan'; readonly steps: readonly PlanStep[] }
   | { readonly type: 'notice'; readonly severity: Severity; readonly text: string }
-  | { readonly type: 'ending'; readonly outcome: TurnOutcome; readonly text: string }
+  | TurnEnding
   | ({ readonly type: 'changes' } & TurnChanges)
   /** `turnAt` is the position of the turn whose files were restored, or 0 if `ledgerId` is set. */
   | ({

@@ -12,6 +12,7 @@ import { Queue } from '../operations/queue';
 import { PinnedPlan } from '../transcript/plan';
 import { TranscriptStore } from '../transcript/transcript-store';
 import { WorktreeNotice } from '../worktrees/worktree-notice';
+import { PlanUsage } from './plan-usage';
 
 /** The controls that stay above the Composer while the transcript scrolls. */
 export default function SessionDock({ sessionId }: { sessionId: string }): ReactNode {
@@ -27,6 +28,7 @@ export default function SessionDock({ sessionId }: { sessionId: string }): React
     <>
       {waitingFor && turnId && <FolderWait {...{ sessionId, turnId, waitingFor }} />}
       {session?.worktree && <WorktreeNotice {...{ session, isGone, hasFailed }} />}
+      <PlanUsage agentId={session?.profile?.agent ?? null} />
       <PinnedPlan steps={plan} />
       <BackgroundProcesses sessionId={sessionId} processes={processes} />
       <Queue sessionId={sessionId} canSteer={steerableAgent !== null} steering={steering} />

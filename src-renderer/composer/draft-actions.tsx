@@ -1,4 +1,4 @@
-import { Bookmark, Trash2 } from 'lucide-react';
+import { Bookmark, Clock, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { previewOf } from '#contract/draft';
@@ -10,6 +10,7 @@ import type { DraftEditor } from './draft-editor';
 import { Drafting } from './drafting';
 
 const ConfirmDialog = onDemand(() => import('../ui/confirm-dialog'));
+const SendLaterDialog = onDemand(() => import('./send-later-dialog'));
 
 interface Question {
   readonly editor: DraftEditor;
@@ -25,6 +26,12 @@ export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
   );
   const [question, setQuestion] = useState<Question | null>(null);
   if (question && question.editor !== editor) setQuestion(null);
+  /** The draft for which Send later is open, so that the dialog never sends another draft. */
+  const [timing, setTiming] = useState<DraftEditor | null>(null);
+  const sendLater = (notBefore: number): void => {
+    setTiming(null);
+    editor.send({ notBefore });
+  };
   const ask = (): void =>
     setQuestion({ editor, preview: previewOf(editor.content), confirm: editor.askToDiscard() });
 
@@ -38,6 +45,8 @@ export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
         />
       )}
       <IconButton icon={Trash2} label="Discard draft" onClick={ask} />
+      <IconButton icon={Clock} label="Send later" onClick={() => setTiming(editor)} />
+      {timing === editor && <SendLaterDialog onSend={sendLater} onClose={() => setTiming(null)} />}
 
       {question && (
         <ConfirmDialog

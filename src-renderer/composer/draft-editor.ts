@@ -34,8 +34,8 @@ export interface EditorState {
   readonly refusal: string | null;
 }
 
-/** Whether a message steers the running turn or rejects a request, instead of being queued. */
-export type Delivery = Pick<Payload<'begin'>, 'steers' | 'rejects'>;
+/** Whether a message steers the running turn, rejects a request, or waits for a time. */
+export type Delivery = Pick<Payload<'begin'>, 'steers' | 'rejects' | 'notBefore'>;
 
 interface PendingSend {
   readonly delivery: Delivery;

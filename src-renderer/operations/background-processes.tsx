@@ -1,7 +1,8 @@
 import { Activity } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { BackgroundProcess } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
+import { TerminalOutput } from '../content/terminal-output';
 import { Button } from '../ui/button';
 import { TurnControls } from './turn-controls';
 
@@ -14,14 +15,15 @@ interface BackgroundProcessesProps {
 
 export function BackgroundProcesses({ sessionId, processes }: BackgroundProcessesProps): ReactNode {
   const turns = useStoreOf(TurnControls);
+  const [openId, setOpenId] = useState<string | null>(null);
   if (processes.length === 0) return null;
   return (
     <ul
       aria-label="Background processes"
-      className="max-h-28 divide-y overflow-y-auto rounded-lg border"
+      className={`divide-y overflow-y-auto rounded-lg border ${openId ? 'max-h-[36vh]' : 'max-h-28'}`}
     >
-      {processes.map(({ id, pid, command, ports = [] }) => (
-        <li key={id} className="flex h-9 items-center gap-2 pr-1 pl-3">
+      {processes.map(({ id, pid, command, output, ports = [] }) => (
+        <li key={id} className="flex flex-wrap items-center gap-x-2 py-1 pr-1 pl-3">
           <Activity className="size-3.5 text-good" />
           <code className="min-w-0 flex-1 truncate text-xs select-text" title={command}>
             {command}
@@ -37,10 +39,24 @@ export function BackgroundProcesses({ sessionId, processes }: BackgroundProcesse
               localhost:{port}
             </a>
           ))}
-          {pid !== null && <span className="text-xs text-soft">pid {pid}</span>}
+          <span className="text-xs text-soft">pid {pid}</span>
+          {output && (
+            <Button
+              look="quiet"
+              aria-expanded={id === openId}
+              onClick={() => setOpenId(id === openId ? null : id)}
+            >
+              Output
+            </Button>
+          )}
           <Button look="quiet" onClick={() => turns.stopProcess(sessionId, id)}>
             Stop process
           </Button>
+          {output && id === openId && (
+            <div className="w-full py-1 pr-2">
+              <TerminalOutput text={output} />
+            </div>
+          )}
         </li>
       ))}
     </ul>

@@ -1,6 +1,7 @@
 import {
   ChevronDown,
   ChevronUp,
+  Clock,
   CornerDownRight,
   FastForward,
   Paperclip,
@@ -8,7 +9,8 @@ import {
   X,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { isShellCommand } from '#contract/draft';
+import { describeTime } from '#contract/describe-time';
+import { isBlank, isShellCommand } from '#contract/draft';
 import type { Operation } from '#contract/operation';
 import type { OperationAction } from '#contract/shapes';
 import { useStoreOf } from '../base/use-store-of';
@@ -80,7 +82,7 @@ interface QueuedMessageProps {
 function QueuedMessage(props: QueuedMessageProps): ReactNode {
   const { operation, isFirst, isLast, canSteer, isSteering, children } = props;
   const operations = useStoreOf(Operations);
-  const { message, phase } = operation;
+  const { message, phase, notBefore } = operation;
   const act = (kind: Exclude<OperationAction['kind'], 'retry'>) => () =>
     void operations.change(operation, { kind });
 
@@ -92,21 +94,27 @@ function QueuedMessage(props: QueuedMessageProps): ReactNode {
     );
   }
   const { text, attachments } = message;
+  const isResume = isBlank(message);
   return (
     <div className="flex h-9 items-center pr-1 pl-3">
       <span className={`w-14 shrink-0 text-xs ${phase === 'held' ? 'text-warn' : 'text-soft'}`}>
         {phase === 'held' ? 'Held' : isSteering ? 'Steering' : 'Queued'}
       </span>
       <span className="min-w-0 flex-1 truncate" title={text.slice(0, 1000)}>
-        {text.slice(0, 300) || attachments[0]?.name}
+        {isResume ? 'Resume the turn' : text.slice(0, 300) || attachments[0]?.name}
       </span>
+      {notBefore && (
+        <span className="flex shrink-0 items-center gap-1 px-2 text-xs text-soft">
+          <Clock role="img" aria-label="Not before" className="size-3" /> {describeTime(notBefore)}
+        </span>
+      )}
       {attachments.length > 0 && (
         <span className="flex items-center gap-1 px-2 text-xs text-soft">
           <Paperclip role="img" aria-label="Attached files" className="size-3" />{' '}
           {attachments.length}
         </span>
       )}
-      {canSteer && !isSteering && !isShellCommand(text) && (
+      {canSteer && !isSteering && !isResume && !isShellCommand(text) && (
         <Button
           look="quiet"
           title="Send this message into the running turn, without stopping the turn"
@@ -131,7 +139,7 @@ function QueuedMessage(props: QueuedMessageProps): ReactNode {
           />
         </>
       )}
-      <IconButton icon={Pencil} label="Edit" onClick={act('edit')} />
+      {!isResume && <IconButton icon={Pencil} label="Edit" onClick={act('edit')} />}
       <IconButton
         icon={FastForward}
         label="Send now"

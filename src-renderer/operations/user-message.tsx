@@ -26,7 +26,7 @@ export function UserMessage({
   const [isWhole, setWhole] = useState(false);
   const isFolded = !use(RevealedContext) && !isWhole && text.length > foldedCharacters;
   const font = isShellCommand(text) ? 'font-mono' : 'text-base';
-  if (isBlank(message)) return <Divider icon={Play}>You resumed the turn</Divider>;
+  if (isBlank(message)) return <Divider icon={Play}>Turn resumed</Divider>;
 
   return (
     <article className="group relative flex items-end justify-end gap-1 py-3">

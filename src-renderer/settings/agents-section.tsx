@@ -29,7 +29,7 @@ export function AgentsSection({ view }: { view: SettingsView }): ReactNode {
       <ul aria-label="Agents" className="divide-y rounded-lg border">
         {agents
           .filter(({ id }) => id !== builtinAgentId)
-          .map(({ id, name, foundOn, programFoundOn, installCommand }) => {
+          .map(({ id, name, foundOn, programFoundOn, installCommand, canAddAccount }) => {
             const own = view.agents.find((agent) => agent.id === id);
             const isFound = foundOn[localHostId];
             const canInstall = isFound === false && installCommand;
@@ -47,6 +47,9 @@ export function AgentsSection({ view }: { view: SettingsView }): ReactNode {
                   <Button onClick={() => void make(settings.forgetAgentKey(id))}>
                     Forget the key
                   </Button>
+                )}
+                {isFound && canAddAccount && (
+                  <Button onClick={() => void make(settings.addAccount(id))}>Add an account</Button>
                 )}
                 {own && <Button onClick={() => void set(['agents', id])}>Remove</Button>}
               </ProgramRow>

@@ -10,6 +10,25 @@ import { useSettingsForm } from './use-settings';
 const choicesOf = (names: Record<string, string>) =>
   Object.entries(names).map(([id, name]) => ({ id, name }));
 
+const switches = [
+  {
+    key: 'notifications',
+    label: 'Notifications',
+    hint: 'When a turn finishes or waits for you, and Holdfast is not in front.',
+  },
+  { key: 'sound', label: 'Sound', hint: 'Plays the system’s alert sound at those same moments.' },
+  {
+    key: 'resumeAfterLimit',
+    label: 'Resume after a usage limit',
+    hint: 'A turn that reaches a limit goes on by itself when the limit resets.',
+  },
+  {
+    key: 'keepRunning',
+    label: 'Keep running with no window',
+    hint: 'Closing the last window leaves work running, without asking.',
+  },
+] as const;
+
 export function GeneralSection({ view }: { view: SettingsView }): ReactNode {
   const { theme, sendKey, defaults } = useSetup();
   const { set, problem } = useSettingsForm();
@@ -37,15 +56,16 @@ export function GeneralSection({ view }: { view: SettingsView }): ReactNode {
         value={permissionMode}
         onChange={({ currentTarget }) => void set(['permissionMode'], currentTarget.value)}
       />
-      <SelectField
-        label="Notifications"
-        hint="When a turn finishes or waits for you, and Holdfast is not in front."
-        choices={choicesOf({ true: 'On', false: 'Off' })}
-        value={String(view.notifications)}
-        onChange={({ currentTarget }) =>
-          void set(['notifications'], currentTarget.value === 'true')
-        }
-      />
+      {switches.map(({ key, label, hint }) => (
+        <SelectField
+          key={key}
+          label={label}
+          hint={hint}
+          choices={choicesOf({ true: 'On', false: 'Off' })}
+          value={String(view[key])}
+          onChange={({ currentTarget }) => void set([key], currentTarget.value === 'true')}
+        />
+      ))}
       <TextField
         label="Editor"
         hint="The command that Open in editor runs, such as code or zed. Leave it empty to let Holdfast find an editor."

@@ -47,6 +47,10 @@ export class SettingsStore {
     return this.connection.once('setAgentKey', { agentId, methodId: 'none', key: '' });
   }
 
+  addAccount(agentId: string): Promise<Reply<null>> {
+    return this.connection.once('addAccount', { agentId });
+  }
+
   listModels(providerId: string): Promise<Reply<readonly ListedModel[]>> {
     return this.connection.once('listModels', { providerId });
   }

@@ -1,5 +1,6 @@
-import { Activity, FolderGit2 } from 'lucide-react';
+import { Activity, Clock, FolderGit2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { describeTime } from '#contract/describe-time';
 import type { Session } from '#contract/session';
 import { withoutPrefix } from '#contract/worktree';
 import { LineCounts } from '../content/line-counts';
@@ -27,6 +28,12 @@ export function SessionFacts({ session }: { session: Session }): ReactNode {
         </span>
         <span className="shrink-0">{(branch ?? agent ?? parentId) ? ` · ${age}` : age}</span>
       </span>
+      {session.waitsUntil && (
+        <span className="flex shrink-0 items-center gap-0.5">
+          <Clock role="img" aria-label="Goes on at" className="size-3" />
+          {describeTime(session.waitsUntil)}
+        </span>
+      )}
       {background.length > 0 && (
         <span className="flex items-center gap-0.5 text-good">
           <Activity role="img" aria-label="Left running" className="size-3" />

@@ -1,8 +1,9 @@
 import type { TranscriptItem, TurnOutcome } from '#contract/transcript';
-import { Brain, CirclePause, FolderGit2, History, Inbox } from 'lucide-react';
+import { AlarmClock, Brain, CirclePause, FolderGit2, History, Inbox } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { useStoreOf } from '../base/use-store-of';
 import { Disclosure } from '../content/disclosure';
+import { ErrorText } from '../content/error-text';
 import { Markdown } from '../content/markdown/markdown';
 import { RevealedContext } from '../content/revealed';
 import { Undoing } from '../undo/undoing';
@@ -50,6 +51,16 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
   const fork = !isRewound && <ForkButton position={position} />;
   switch (body.type) {
     case 'opening':
+      if (body.origin === 'agent') {
+        return (
+          <p className="flex items-start gap-2 pt-4 pb-1 text-soft">
+            <AlarmClock className="mt-0.5" />
+            <span className="min-w-0 wrap-anywhere select-text">
+              The agent went on by itself. {body.text}
+            </span>
+          </p>
+        );
+      }
       return (
         <p className="flex items-center gap-2 pt-3 pb-1 text-soft">
           <FolderGit2 /> <span className="shrink-0">Worktree set-up</span>
@@ -159,7 +170,9 @@ function Ending({ outcome, text }: { outcome: TurnOutcome; text: string }): Reac
   return (
     <div className="py-2">
       <Callout tone={isFailure ? 'error' : 'warning'}>
-        {isFailure ? text : `${text} Its output so far is kept, and nothing is run again.`}
+        <ErrorText
+          text={isFailure ? text : `${text} Its output so far is kept, and nothing is run again.`}
+        />
       </Callout>
     </div>
   );

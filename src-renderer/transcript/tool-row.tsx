@@ -1,4 +1,5 @@
 import {
+  Activity,
   ArrowLeftRight,
   Bot,
   Brain,
@@ -56,6 +57,7 @@ const taskLooks: Record<Task['kind'], { icon: LucideIcon; label: string }> = {
   compaction: { icon: FoldVertical, label: 'Context compacted' },
   subagent: { icon: Bot, label: 'Subagent' },
   plan: { icon: ListChecks, label: 'Plan' },
+  background: { icon: Activity, label: 'Background command' },
   message: { icon: MessageSquare, label: 'Message between agents' },
 };
 
@@ -141,7 +143,11 @@ export function TaskRow({ id, task }: { id: string; task: Task }): ReactNode {
       startsOpen={task.kind === 'plan'}
       status={<Progress status={task.status} exitCode={null} />}
     >
-      <Markdown text={task.text || 'Nothing was reported.'} />
+      {task.kind === 'background' ? (
+        <TerminalOutput text={task.text || 'It printed nothing.'} />
+      ) : (
+        <Markdown text={task.text || 'Nothing was reported.'} />
+      )}
     </Disclosure>
   );
 }

@@ -26,11 +26,13 @@ function Times({ since }: { since: number }): ReactNode {
     state,
     ({ activity }) => Object.keys(activity?.tails ?? {}).length > 0,
   );
+  const retry = useStore(state, ({ activity }) => activity?.retry);
   const silence = isFlooding ? 0 : now - heardAt * 1000;
   return (
     <p className="flex h-8 items-center gap-2 text-soft tabular-nums">
       <Spinner /> Working for {describeDuration(now - since)}
-      {silence >= silenceMs && ` · silent for ${describeDuration(silence)}`}
+      {retry && <span className="text-warn">· {retry}</span>}
+      {!retry && silence >= silenceMs && ` · silent for ${describeDuration(silence)}`}
     </p>
   );
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
+import { describeTime } from '#contract/describe-time';
 import { everySecond, useNow } from './ticker';
-import { describeDuration, describeTime } from './times';
+import { describeDuration } from './times';
 
 /** CSS draws the text, so that copying or searching a message does not include the time. */
 export function Time({ at }: { at: number | null | undefined }): ReactNode {

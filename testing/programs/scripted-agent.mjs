@@ -28,7 +28,7 @@ const log = (event, details) =>
 const send = (message) =>
   process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
 const now = () => performance.timeOrigin + performance.now();
-const fail = (code, message) => Object.assign(new Error(message), { code });
+const fail = (code, message, data) => Object.assign(new Error(message), { code, data });
 
 const answers = new Map();
 const subagentCancels = new Map();
@@ -41,6 +41,7 @@ const choices = {
 let sessionId;
 let sessionCwd = process.cwd();
 let turn;
+let wakeUp;
 let isSignedIn = false;
 let isFast = false;
 /** Whether its session was opened with rules that make it ask in spite of its own allow rules. */
@@ -62,6 +63,12 @@ const update = (body, about = sessionId) =>
   send({ method: 'session/update', params: { sessionId: about, update: body } });
 const say = (text) =>
   update({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
+
+/** With `reportsState` in its plan, it says what it is doing as Claude Code does. */
+const claudeMessage = (message) =>
+  plan().reportsState && send({ method: '_claude/sdkMessage', params: { sessionId, message } });
+const reportState = (state) =>
+  claudeMessage({ type: 'system', subtype: 'session_state_changed', state });
 
 async function until(condition) {
   while (!condition()) await delay(5);
@@ -200,13 +207,13 @@ const steps = {
     });
   },
   /** Like Claude Code's, it goes on through its parent's cancel, and loses the first of its own. */
-  subagent(id, { after }) {
+  subagent(id, { after, until: lastGate }) {
     const report = (state) =>
       update({ sessionUpdate: 'subagent_update', sessionId: id, title: id, state: { state } });
     void (after ? gate(after) : Promise.resolve()).then(async () => {
       subagentCancels.set(id, 0);
       report('running');
-      await until(() => subagentCancels.get(id) > 1);
+      await until(() => subagentCancels.get(id) > 1 || isOpen(lastGate));
       log('subagent-stopped', { id });
       report('idle');
     });
@@ -250,8 +257,23 @@ const steps = {
     update({ sessionUpdate: 'current_mode_update', currentModeId: mode });
   },
   untilCancelled: () => until(() => turn.cancelled),
-  error(message, { code = -32603 }) {
-    throw fail(code, message);
+  claudeMessage,
+  /** Starts these steps by itself once the gate `after` opens. A cancel ends them between two steps. */
+  wake(script, { after }) {
+    void gate(after).then(() => {
+      const mine = (turn = { cancelled: false, cancels: 0 });
+      wakeUp = (async () => {
+        log('woke');
+        reportState('running');
+        for (const step of script) if (!mine.cancelled) await perform([step]);
+        mine.isOver = true;
+        if (turn === mine) reportState('idle');
+        log('wake-over');
+      })();
+    });
+  },
+  error(message, { code = -32603, data }) {
+    throw fail(code, message, data);
   },
   exit(code, { stderr = '' }) {
     process.stderr.write(stderr, () => process.exit(code));
@@ -357,7 +379,13 @@ const methods = {
     const text = prompt.find((block) => !block.text?.startsWith('<context>'))?.text ?? '';
     const mine = (turn = { cancelled: false, cancels: 0 });
     log('prompt', { text, prompt, sessionId, options, isFast, cwd: process.cwd(), at: now() });
-    await perform(scriptFor(text)).finally(() => (mine.isOver = true));
+    reportState('running');
+    // Like Claude Code, it finishes its own work first, and reports idle only after its answer.
+    await wakeUp;
+    await perform(scriptFor(text)).finally(() => {
+      mine.isOver = true;
+      setImmediate(() => turn === mine && reportState('idle'));
+    });
     log('prompt-over');
     if (mine.cancelled && plan().cancel === 'error') throw fail(-32603, 'Aborted');
     return {
@@ -387,6 +415,6 @@ createInterface({ input: process.stdin })
       const result = await methods[method](params);
       if (id !== undefined) send({ id, result });
     } catch (error) {
-      send({ id, error: { code: error.code ?? -32603, message: error.message } });
+      send({ id, error: { code: error.code ?? -32603, message: error.message, data: error.data } });
     }
   });

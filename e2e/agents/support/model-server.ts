@@ -68,6 +68,10 @@ export class ModelServer {
     return JSON.stringify(this.#requests.get(message)?.messages ?? []).split(text).length - 1;
   }
 
+  get requestCount(): number {
+    return this.#cues.length;
+  }
+
   timesAsked(message: string): number {
     return this.#cues.filter((cue) => cue === message).length;
   }

@@ -21,6 +21,8 @@ export class CapturedFolder {
   /** Kills the git commands of the current `Capturer`. */
   #aborter = new AbortController();
   #hasHeldFiles = false;
+  /** The most recent capture that succeeded, whoever asked for it. */
+  latest: Capture | undefined;
 
   constructor(
     private readonly objects: ObjectStore,
@@ -39,7 +41,7 @@ export class CapturedFolder {
       const abort = (): void => this.abort(signal.reason);
       signal.addEventListener('abort', abort);
       try {
-        return await this.#capture(kind);
+        return (this.latest = await this.#capture(kind));
       } finally {
         signal.removeEventListener('abort', abort);
       }

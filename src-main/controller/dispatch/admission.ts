@@ -1,4 +1,4 @@
-import { emptyMessage, isShellCommand, type Message } from '#contract/draft';
+import { emptyMessage, isBlank, isShellCommand, type Message } from '#contract/draft';
 import type { ResolvedProfile } from '#contract/profile';
 import type { AttachmentStore } from '../../attachments/attachment-store';
 import type { BlobStore } from '../../attachments/blob-store';
@@ -12,6 +12,7 @@ import type { SessionFolders } from '../../sessions/session-folders';
 import type { SettingsFile } from '../../settings/settings-file';
 import type { Journal } from '../../transcript/journal';
 import type { AgentMemory } from './agent-memory';
+import { resumeText } from './briefing';
 import type { EarlyStart } from '../early-start';
 import type { ReadyRuntime } from '../runtime-slot';
 import type { Timing } from '../timing';
@@ -86,7 +87,9 @@ export class Admission {
 
     const { acceptsImages } = runtime;
     const prompt = {
-      text: commandLine ?? message.text,
+      text:
+        commandLine ??
+        (isBlank(message) ? resumeText(this.parts.journal.lastEnding(sessionId)) : message.text),
       parts: await wait(messageParts(attachments, { blobs, host, acceptsImages })),
       briefing: briefings.join('') || null,
     };

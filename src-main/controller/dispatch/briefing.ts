@@ -1,8 +1,9 @@
 import { isAboutProject } from '#contract/changes';
 import { plainOutput } from '#contract/terminal-text';
 import { isBlank, isShellCommand } from '#contract/draft';
-import type { ItemBody, TranscriptItem } from '#contract/transcript';
+import type { ItemBody, TranscriptItem, TurnEnding } from '#contract/transcript';
 import { shortened } from '../../base/shortened';
+import { crashText } from '../recovery';
 
 const restorings = {
   undo: 'undid an earlier turn’s changes',
@@ -65,8 +66,24 @@ function passageOf(body: ItemBody): string | null {
       return `[The user ${abort}${restorings[body.kind]} to these files, so read them again before you rely on them]\n${body.paths.join('\n')}${more}`;
     }
     case 'ending':
-      return `[The turn ended: ${body.outcome}]`;
+      return `[The turn ended: ${body.outcome}. ${whyCutShort(body)}]`;
+    case 'opening':
+      return body.origin === 'agent' ? `[The agent went on by itself. ${body.text}]` : null;
     default:
       return null;
   }
+}
+
+/** The message that Resume turn sends. */
+export function resumeText(ending: TurnEnding | undefined): string {
+  const why = ending ? ` ${whyCutShort(ending)}` : '';
+  return `The last turn was cut short.${why} Go on with the task from where it ended. A tool call with no result may or may not have run, so check before you repeat one.`;
+}
+
+/** Agents record every unfinished turn as interrupted by the user, unless they are told otherwise. */
+function whyCutShort({ outcome, text, limit }: TurnEnding): string {
+  if (outcome === 'stopped') return 'The user stopped it.';
+  const [cause] = text.split('\n');
+  const crash = text === crashText && 'The app that runs you crashed.';
+  return `${crash || (limit ? 'A usage limit was reached.' : cause)} The user did not stop it.`;
 }

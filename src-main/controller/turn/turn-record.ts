@@ -107,7 +107,10 @@ export class TurnRecord {
     if (delivery === 'refused') {
       this.append([...output, { type: 'withdrawal' }]);
     } else if (delivery !== 'not-sent') {
-      this.append([...output, { type: 'ending', outcome, text: failure?.message ?? '' }]);
+      this.append([
+        ...output,
+        { type: 'ending', outcome, text: failure?.message ?? '', limit: failure?.limit },
+      ]);
     }
     this.turn.hooks.ended(ending);
   }
@@ -120,7 +123,7 @@ export class TurnRecord {
 }
 
 function openingOf(origin: TurnOrigin): JournalEntry {
-  return origin.kind === 'set-up'
-    ? { type: 'opening', origin: origin.kind, text: origin.command }
-    : { type: 'message', ...origin.message };
+  if ('message' in origin) return { type: 'message', ...origin.message };
+  const text = origin.kind === 'agent' ? origin.cause : origin.command;
+  return { type: 'opening', origin: origin.kind, text };
 }

@@ -34,6 +34,8 @@ export interface TurnRequest extends TurnKey {
   readonly profile: ResolvedProfile;
   /** Gets the folder and the runtime ready, without sending anything to the runtime. */
   prepare(turn: StartingTurn): Promise<Worker>;
+  /** Called if the turn ends before its worker has run. */
+  readonly neverBegan?: () => void;
   readonly hooks: TurnHooks;
 }
 

@@ -5,8 +5,11 @@ import { lostConnection } from '../../hosts/host';
 import type { Outcome } from '../../runtimes/runtime';
 import { statusAfter } from '../../sessions/catalog';
 
-/** Why a turn was cut short: the user stopped it, the connection was lost, or Holdfast itself failed. */
-export type StopCause = 'user' | 'disconnected' | Failure;
+/**
+ * Why a turn was cut short: the user stopped it, the connection was lost, or Holdfast itself failed. A turn
+ * is `overtaken` if its agent wakes up before the turn's message has been sent.
+ */
+export type StopCause = 'user' | 'overtaken' | 'disconnected' | Failure;
 
 /** What became of the turn's message. */
 export type Delivery = 'not-sent' | 'refused' | 'unknown' | 'received';
@@ -15,6 +18,7 @@ export interface Ending {
   readonly outcome: TurnOutcome;
   readonly delivery: Delivery;
   readonly failure: Failure | null;
+  readonly isOvertaken?: boolean;
 }
 
 type Phase =
@@ -83,6 +87,7 @@ export class TurnState {
 /** A stopped turn ignores the runtime's answer: agents meet a cancel with success, an error or silence. */
 function endingByCause(cause: StopCause): Omit<Ending, 'delivery'> {
   if (cause === 'user') return { outcome: 'stopped', failure: null };
+  if (cause === 'overtaken') return { outcome: 'stopped', failure: null, isOvertaken: true };
   if (cause !== 'disconnected') return { outcome: 'failed', failure: cause };
   return { outcome: 'interrupted', failure: { message: lostConnection } };
 }

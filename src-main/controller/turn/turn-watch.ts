@@ -16,6 +16,8 @@ export interface TurnWatch {
    * one. Throws on Stop, and if the turn is not allowed to work there.
    */
   open(folder: HostFolder, agentId: string | null, taken?: StoredCheckpoint): Promise<void>;
+  /** Like `open`, for an agent that is already working. Only the answers to its permission requests wait. */
+  openWhileRunning(folder: HostFolder, agentId: string | null): void;
   /** Lets the turn go ahead without the checkpoint that it is waiting for. */
   skip(): void;
   /** Describes for the agent what others have changed in the folder since its last turn. */

@@ -44,6 +44,9 @@ export class Turn implements Recipient {
   #worker: Worker | undefined;
   #endingStored: Promise<void> | undefined;
   #isEndingDelayed = false;
+  #isOutputAReceipt = true;
+  /** Set while a model request is being retried. */
+  retry: string | null = null;
 
   constructor(
     private readonly parts: TurnParts,
@@ -160,7 +163,7 @@ export class Turn implements Recipient {
   }
 
   emit(update: Update): void {
-    if (update.type !== 'notice') this.#received();
+    if (update.type !== 'notice') this.#noteOutput();
     if (!this.state.hasEnded) this.watch.noteUpdate(update);
     this.output.add(update);
     // The notice may mean that the agent no longer follows the Permissions picker, so refresh the picker.
@@ -171,7 +174,7 @@ export class Turn implements Recipient {
     request: PermissionRequest | QuestionAsk,
     withdrawn?: AbortSignal,
   ): Promise<Answer | null> {
-    this.#received();
+    this.#noteOutput();
     if (request.kind === 'question') return this.asks.ask(request, withdrawn);
     if (!this.#worker || this.state.phase !== 'working') return null;
     return this.#permissions.decide(request, this.#worker.live.scope.folder, withdrawn);
@@ -205,6 +208,8 @@ export class Turn implements Recipient {
       origin,
       signal: stopped,
       received: () => this.#received(),
+      expectOtherOutput: () => (this.#isOutputAReceipt = false),
+      retrying: (text) => this.#noteOutput(text),
       remember: (...records) => this.#remember(records),
       recall: (types) => this.parts.journal.recall(sessionId, types),
       takeSteer: () => this.steers.take(),
@@ -241,6 +246,7 @@ export class Turn implements Recipient {
   #end(answer: Outcome | null): void {
     const ending = this.state.end(answer);
     if (!ending) return;
+    if (!this.#worker) this.request.neverBegan?.();
     this.asks.close();
     this.watch.noteEnded();
     const output = this.output.close(this.state.stopped.aborted);
@@ -249,6 +255,14 @@ export class Turn implements Recipient {
       this.parts.log('Could not store the end of a turn', error);
       this.#showStatus();
     });
+    this.onActivity();
+  }
+
+  /** A retry is a receipt too, because an agent asks its model only once it has the message. */
+  #noteOutput(retry: string | null = null): void {
+    if (this.#isOutputAReceipt) this.#received();
+    if (retry === this.retry) return;
+    this.retry = retry;
     this.onActivity();
   }
 

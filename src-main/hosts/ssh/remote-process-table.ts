@@ -1,4 +1,4 @@
-import { markerVariable, type ProcessInfo } from '../host';
+import { markerVariable, maxCommandLength, type ProcessInfo } from '../host';
 import { parseMacProcesses } from '../systems/mac-processes';
 import { parseStat } from '../systems/linux-processes';
 import { quoted } from '../shell-quote';
@@ -92,7 +92,7 @@ function parseRecords(bootId: string, records: readonly string[]): ProcessInfo[]
     if (later && later.birth !== stat.birth) return [];
 
     const marker = files.get(`${stat.pid}/environ`)?.[0]?.slice(markerVariable.length + 1) ?? null;
-    const command = files.get(`${stat.pid}/cmdline`)?.join(' ').trim().slice(0, 500);
+    const command = files.get(`${stat.pid}/cmdline`)?.join(' ').trim().slice(0, maxCommandLength);
     // Prefer the second reading, because a process may have changed session before it got its marker.
     return [{ ...(later ?? stat), marker, command: command || stat.command }];
   });

@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import pLimit from 'p-limit';
 import { errorCode } from '../../base/error-code';
-import { markerVariable, type ProcessInfo } from '../host';
+import { markerVariable, maxCommandLength, type ProcessInfo } from '../host';
 
 type Stat = Omit<ProcessInfo, 'marker'>;
 
@@ -107,7 +107,7 @@ async function readDetails({ pid, command }: Stat, before?: Details): Promise<De
   const entry = environment?.split('\0').find((variable) => variable.startsWith(prefix));
   return {
     marker: entry?.slice(prefix.length) ?? null,
-    command: commandLine?.replaceAll('\0', ' ').trim().slice(0, 500) || command,
+    command: commandLine?.replaceAll('\0', ' ').trim().slice(0, maxCommandLength) || command,
     doubtedSince: needsReread ? emptySince : null,
   };
 }

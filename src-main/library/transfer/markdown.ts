@@ -10,7 +10,7 @@ export function markdownOf(body: ItemBody): string | null {
       return ['## You', body.text, attached].filter(Boolean).join('\n\n');
     }
     case 'opening':
-      return `## Worktree set-up\n\n${body.text}`;
+      return `## ${body.origin === 'agent' ? 'The agent woke up' : 'Worktree set-up'}\n\n${body.text}`;
     case 'assistant':
       return `## Agent\n\n${body.text}`;
     case 'thought':

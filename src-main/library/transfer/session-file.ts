@@ -62,7 +62,7 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
     title: text,
     status,
     text,
-    kind: z.enum(['compaction', 'subagent', 'plan', 'message']),
+    kind: z.enum(['compaction', 'subagent', 'plan', 'message', 'background']),
   }),
   z.object({
     type: z.literal('plan'),
@@ -90,7 +90,7 @@ const itemBody: z.ZodType<ItemBody> = z.discriminatedUnion('type', [
     count,
     leftAlone: namedFiles,
   }),
-  z.object({ type: z.literal('opening'), origin: z.enum(['set-up']), text }),
+  z.object({ type: z.literal('opening'), origin: z.enum(['set-up', 'agent']), text }),
   z.object({ type: z.literal('notice'), severity: z.enum(['info', 'warning', 'error']), text }),
   z.object({
     type: z.literal('ending'),

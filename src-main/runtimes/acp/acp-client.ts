@@ -4,9 +4,11 @@ import type { SessionPort } from '../runtime';
 import { field } from './loose-json';
 import { elicitationResponse, questionOf } from './questions';
 import { toolPatch } from './tool-calls';
+import { signalsIn, type Signal } from './turns/signals';
 
 export interface AgentListener extends Pick<SessionPort, 'ask'> {
   onUpdate(notification: acp.SessionNotification): void;
+  onSignal(signal: Signal): void;
   drain(sessionId: unknown): Drained;
 }
 
@@ -20,14 +22,20 @@ export const nothingDrained: Drained = { items: [], hasQueuedPrompt: false };
 export const deafListener: AgentListener = {
   ask: () => Promise.resolve(null),
   onUpdate: () => undefined,
+  onSignal: () => undefined,
   drain: () => nothingDrained,
 };
 
 /** Handles the requests that an agent may send. The SDK answers any other with "method not found". */
 export function acpClient(listener: () => AgentListener, quirks: () => Quirks): acp.ClientApp {
+  const onSignals = ({ params }: { params: Signal[] }): void => {
+    for (const signal of params) listener().onSignal(signal);
+  };
   return acp
     .client({ name: 'holdfast' })
     .onNotification('session/update', ({ params }) => listener().onUpdate(params))
+    .onNotification('_claude/sdkMessage', signalsIn, onSignals)
+    .onNotification('quota/status_update', signalsIn, onSignals)
     .onRequest(
       'craft/drainMidTurnQueue',
       (params: unknown) => field(params, 'sessionId'),

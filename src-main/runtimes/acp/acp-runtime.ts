@@ -1,14 +1,12 @@
 import type { PermissionMode, ResolvedProfile } from '#contract/profile';
-import { isOpen, type ToolCall } from '#contract/transcript';
+import type { ToolCall } from '#contract/transcript';
 import type * as acp from '@agentclientprotocol/sdk';
-import { addAbortListener } from 'node:events';
 import type { Answer } from '#contract/session';
 import type { SettingsFile } from '../../settings/settings-file';
 import { chosenMcpServers } from '../../settings/settings-schema';
 import type { AgentDirectory } from '../agent-directory';
 import type { McpParts } from '../mcp/mcp-server';
 import {
-  failureOf,
   type Outcome,
   type Prompt,
   type Runtime,
@@ -18,30 +16,19 @@ import {
   type Update,
   type PermissionRequest,
 } from '../runtime';
-import { AgentEndedError } from './agent-process';
 import { AgentSettings } from './agent-settings';
-import { Cancellation } from './turns/cancellation';
-import { IdleGuard } from './idle-guard';
 import type { LaunchedAgent } from './launched-agent';
 import { mcpServersFor } from './mcp-servers';
 import { answerForAgent, withModeAnswers } from './mode-answers';
 import { openSession } from './open-session';
-import { promptBlocks } from './requests';
-import { AcpSteering } from './turns/steering';
-import { AcpSubagents } from './turns/subagents';
+import { AcpTurns } from './turns/acp-turns';
+import { signalsIn } from './turns/signals';
 import { modeAnnouncedIn, translate, translateSubagent } from './updates';
-
-const newWork = ['agent_message_chunk', 'agent_thought_chunk', 'tool_call'];
-
-const earlyEndings: Partial<Record<acp.StopReason, string>> = {
-  max_tokens: 'The reply reached the model’s length limit.',
-  max_turn_requests: 'The agent reached its limit of steps for one turn.',
-  refusal: 'The model declined to go on.',
-};
 
 export interface AcpParts extends McpParts {
   readonly agents: AgentDirectory;
   readonly settings: SettingsFile;
+  readonly timing: { readonly quietMs: number };
 }
 
 export async function startAcpRuntime(
@@ -55,16 +42,9 @@ export async function startAcpRuntime(
 }
 
 class AcpRuntime implements Runtime {
-  agentSessionId = '';
   hasResumed = false;
-  readonly subagents = new AcpSubagents(
-    (sessionId) => this.agent.process.cancel(sessionId),
-    () => this.context.port.subagentsChanged(),
-  );
-  #cancellation: Cancellation | undefined;
-  readonly #idleGuard: IdleGuard;
   readonly #settings: AgentSettings;
-  readonly #steering: AcpSteering;
+  readonly #turns: AcpTurns;
   readonly #launchedWith: string;
   readonly #isOverruling: boolean;
   #banner: string | undefined;
@@ -78,18 +58,24 @@ class AcpRuntime implements Runtime {
   ) {
     const { port, profile } = context;
     this.#settings = new AgentSettings({ agent, agents: parts.agents, port }, profile);
-    this.#idleGuard = new IdleGuard(() => agent.process.cancel(this.agentSessionId), port);
-    this.#steering = new AcpSteering(agent);
+    this.#turns = new AcpTurns(agent, context, parts.timing.quietMs);
     this.#launchedWith = this.#launchKey(profile);
     this.#isOverruling = this.#overrulesRules(profile.permissionMode);
     agent.listener = {
       ask: (request, withdrawn) =>
-        request.kind === 'permission'
-          ? this.#askPermission(request, withdrawn)
-          : port.ask(request, withdrawn),
-      drain: (sessionId) => this.#steering.drain(sessionId),
+        this.#turns.whileAsking(() =>
+          request.kind === 'permission'
+            ? this.#askPermission(request, withdrawn)
+            : port.ask(request, withdrawn),
+        ),
+      onSignal: (signal) => this.#turns.noteSignal(signal),
+      drain: (sessionId) => this.#turns.steering.drain(sessionId),
       onUpdate: (notification) => this.#onUpdate(notification),
     };
+  }
+
+  get agentSessionId(): string {
+    return this.#turns.sessionId;
   }
 
   get acceptsImages(): boolean {
@@ -101,7 +87,7 @@ class AcpRuntime implements Runtime {
   }
 
   get steering(): Runtime['steering'] {
-    return this.agent.steering ? this.#steering : undefined;
+    return this.agent.steering ? this.#turns.steering : undefined;
   }
 
   get arePermissionsPending(): boolean {
@@ -130,34 +116,15 @@ class AcpRuntime implements Runtime {
     return true;
   }
 
-  async run(prompt: Prompt, turn: TurnControl): Promise<Outcome> {
-    const sessionId = this.agentSessionId;
+  backgroundOutput(command: string): Promise<string | undefined> {
+    return this.#turns.background.outputSoFar(command);
+  }
+
+  run(prompt: Prompt, turn: TurnControl): Promise<Outcome> {
     for (const text of this.#untold.splice(0)) {
       this.context.port.emit({ type: 'notice', severity: 'warning', text });
     }
-    this.#liftStop();
-    this.#steering.begin(sessionId, turn);
-    const onStop = addAbortListener(turn.signal, () => {
-      this.#cancellation = new Cancellation(sessionId, this.subagents, this.agent.process);
-    });
-
-    try {
-      const response = await this.agent.request<acp.PromptResponse | null>('session/prompt', {
-        sessionId,
-        prompt: promptBlocks(prompt),
-      });
-      turn.received();
-      const text = response && earlyEndings[response.stopReason];
-      if (text) this.context.port.emit({ type: 'notice', severity: 'warning', text });
-      return { kind: 'completed' };
-    } catch (error) {
-      if (!(error instanceof AgentEndedError)) return { kind: 'error', ...failureOf(error) };
-      return { kind: error.disconnected ? 'disconnected' : 'died', message: error.message };
-    } finally {
-      onStop[Symbol.dispose]();
-      await Promise.all([this.#steering.end(), this.#cancellation?.settle()]);
-      if (!turn.signal.aborted) this.#idleGuard.watch();
-    }
+    return this.#turns.run(prompt, turn);
   }
 
   close(): void {
@@ -171,18 +138,12 @@ class AcpRuntime implements Runtime {
     this.#expectProcessFor(request.patch);
     const { known } = this.agent.definition;
     const asking = this.context.port.ask(withModeAnswers(request, known), withdrawn);
-    return answerForAgent(request, await this.#steering.whileAsking(request, asking), known);
+    return answerForAgent(request, await this.#turns.steering.whileAsking(request, asking), known);
   }
 
   /** Whether this mode must override the agent's own rules, which it reads only when a session opens. */
   #overrulesRules(mode: PermissionMode): boolean {
     return mode === 'read-only' && !!this.agent.definition.known?.modes?.canOverruleRules;
-  }
-
-  #liftStop(): void {
-    this.#cancellation?.lift();
-    this.#cancellation = undefined;
-    this.#idleGuard.lift();
   }
 
   async #openSession(): Promise<void> {
@@ -197,7 +158,7 @@ class AcpRuntime implements Runtime {
       this.context,
       this.#isOverruling,
     );
-    this.agentSessionId = opened.sessionId;
+    this.#turns.sessionId = opened.sessionId;
     this.hasResumed = opened.hasResumed;
     this.#banner = opened.banner;
     this.#settings.open(opened);
@@ -221,13 +182,12 @@ class AcpRuntime implements Runtime {
   #onUpdate({ sessionId, update }: acp.SessionNotification): void {
     const { port } = this.context;
     const { quirks } = this.agent;
-    if (this.agentSessionId && update.sessionUpdate === 'subagent_update') {
-      this.subagents.note(update);
-    }
+    if (this.agentSessionId) this.#turns.noteUpdate(update);
     if (this.agentSessionId && sessionId !== this.agentSessionId) {
       for (const translated of translateSubagent(sessionId, update, quirks)) this.#emit(translated);
       return;
     }
+    for (const signal of signalsIn(update._meta)) this.#turns.noteSignal(signal);
     switch (update.sessionUpdate) {
       case 'available_commands_update': {
         const commands = update.availableCommands.map(({ name, description }) => ({
@@ -251,25 +211,19 @@ class AcpRuntime implements Runtime {
         return port.report({ usage: { used: update.used, size: update.size, cost } });
       }
       default:
-        if (newWork.includes(update.sessionUpdate)) {
-          this.#cancellation?.noteNewWork();
-          this.#steering.noteNewWork();
-        }
-        if (update.sessionUpdate === 'tool_call' && isOpen(update.status ?? 'pending')) {
-          this.#idleGuard.noteToolCall();
-        }
         // Updates that arrive while the session is opening replay its history, which the journal already has.
         if (!this.agentSessionId) return;
         for (const translated of translate(update, quirks)) this.#emit(translated);
     }
   }
 
-  /** Passes an update on, except a greeting or a mode change that the agent sent as reply text. */
+  /** Passes an update on, except a greeting, an error or a mode change that the agent sent as reply text. */
   #emit(update: Update): void {
     if (update.type === 'assistant') {
-      if (update.text === this.#banner) return;
+      if (update.text === this.#banner || this.#turns.failures.takeAsErrorText(update.text)) return;
       const mode = this.agent.quirks.announcesModeInReply && modeAnnouncedIn(update.text);
       if (mode) return this.#settings.noteMode(mode);
+      this.#turns.noteReply();
     }
     if (update.type === 'tool') this.#expectProcessFor(update.patch);
     this.context.port.emit(update);

@@ -71,12 +71,17 @@ export class AgentProcess {
       return await request;
     } catch (error) {
       if (error instanceof acp.RequestError || this.isAlive) throw error;
-      const exit = await Promise.race([this.child.exited, delay(exitPatienceMs, null)]);
-      throw new AgentEndedError(this.#describeEnd(exit, error), exit?.disconnected ?? false);
+      throw await this.endedError(error);
     } finally {
       // Let the SDK deliver the updates that the agent sent before this response.
       await new Promise(setImmediate);
     }
+  }
+
+  /** Describes how the agent ended. Call it only after the connection has closed. */
+  async endedError(cause: unknown = 'its output was closed'): Promise<AgentEndedError> {
+    const exit = await Promise.race([this.child.exited, delay(exitPatienceMs, null)]);
+    return new AgentEndedError(this.#describeEnd(exit, cause), exit?.disconnected ?? false);
   }
 
   cancel(sessionId: string): void {

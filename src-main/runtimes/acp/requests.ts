@@ -56,7 +56,8 @@ export function signInMethods(
     .filter(({ _meta }) => !field(_meta, 'gateway'))
     .map((method) => {
       const { id, name, description = null } = method;
-      const command = terminalWords(method, agent)?.map(quoted).join(' ') ?? null;
+      const words = terminalWords(method, agent);
+      const command = words && [...accountWords(agent), ...words].map(quoted).join(' ');
       return {
         id,
         name,
@@ -93,4 +94,10 @@ function terminalWords(
     stringsAt(described, ['command'])[0] ?? command,
     ...(Array.isArray(own) ? own.map(String) : []),
   ];
+}
+
+/** A sign-in must reach this entry's own account, and not the agent's default one. */
+function accountWords({ known, env }: AgentDefinition): string[] {
+  const folder = known?.accountVariable && env?.[known.accountVariable];
+  return folder ? ['env', `${known.accountVariable}=${folder}`] : [];
 }

@@ -37,6 +37,9 @@ export function translate(update: acp.SessionUpdate, quirks: Quirks): Update[] {
       const call = { type: 'tool', toolId, opens, patch: toolPatch(update, quirks) } as const;
       const text = streamedOutput(update);
       if (!text || call.patch.output) return [call];
+      if (quirks.resendsOutput && field(update._meta, 'terminal_output')) {
+        return [{ ...call, patch: { ...call.patch, output: text } }];
+      }
       const output = { type: 'tool-output', toolId, text } as const;
       return opens ? [call, output] : [output, call];
     }

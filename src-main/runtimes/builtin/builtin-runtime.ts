@@ -21,6 +21,7 @@ import type { SystemContext } from './context';
 import { reportContextSize, runLoop } from './loop';
 import type { Feature } from './models/dialects';
 import { probeLocalServer, openModel, type Model } from './models/model';
+import { ModelError } from './models/model-error';
 import { compactCommand } from './offer';
 import { currentSystem, profileText, systemChange } from './system-context';
 import { titleFor } from './title';
@@ -119,7 +120,7 @@ class BuiltinRuntime implements Runtime {
     try {
       const stored = storedContext(turn);
       const known = stored?.thread === this.agentSessionId ? stored : null;
-      const parts = isCompact ? [] : userParts(prompt, known, model);
+      const parts = isCompact ? [] : userParts(prompt, model);
       turn.remember(...opening(this.agentSessionId, known, system, parts));
       for (const problem of this.mcp?.takeNewProblems() ?? []) warn(turn, problem);
       await probeLocalServer(model, control.signal);
@@ -133,7 +134,11 @@ class BuiltinRuntime implements Runtime {
       return { kind: 'completed' };
     } catch (error) {
       const kind = error instanceof HostUnreachableError ? 'disconnected' : 'error';
-      return { kind, ...failureOf(error) };
+      return {
+        kind,
+        ...failureOf(error),
+        limit: error instanceof ModelError ? error.limit : undefined,
+      };
     } finally {
       // If the server rejected the effort, reset the picker. Choosing that effort again then retries it.
       if (model.refused.delete('effort')) port.report({ moved: 'effort', to: 'default', profile });

@@ -41,7 +41,9 @@ export async function compact(turn: AgentTurn): Promise<boolean> {
   try {
     const prompt = summaryPrompt(context, messages.slice(0, cut), contextWindowOf(model));
     let summary = '';
-    for await (const part of streamWithRetries(model, { prompt }, signal, (t) => warn(turn, t))) {
+    for await (const part of streamWithRetries(model, { prompt }, signal, (text) =>
+      turn.retrying(text),
+    )) {
       if (part.type === 'text-delta') summary += part.delta;
       if (part.type === 'finish' && part.finishReason.unified === 'length') {
         throw new Error('The summary was cut off at the model’s length limit.');

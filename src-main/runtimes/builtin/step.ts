@@ -29,7 +29,7 @@ export async function runStep(turn: AgentTurn, context: Context): Promise<StepRe
   signal.throwIfAborted();
   turn.remember({ type: 'step', model: model.name, answered: digest, outcome: unknownOutcome });
   try {
-    const onWait = (text: string): void => warn(turn, text);
+    const onWait = (text: string): void => turn.retrying(text);
     for await (const part of streamWithRetries(model, { prompt, tools }, signal, onWait)) {
       hasOutput ||= isOutput(part);
       switch (part.type) {

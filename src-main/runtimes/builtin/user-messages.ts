@@ -4,7 +4,6 @@ import type { Prompt } from '../runtime';
 import type { AgentTurn } from './agent-turn';
 import {
   charactersPerToken,
-  hasContent,
   systemInEffect,
   type Context,
   type ContextRecord,
@@ -36,20 +35,12 @@ export function opening(
 export function takeSteers(turn: AgentTurn): boolean {
   const steer = turn.takeSteer();
   if (!steer) return false;
-  steer.received(userRecord(userParts(steer.prompt, null, turn.model)));
+  steer.received(userRecord(userParts(steer.prompt, turn.model)));
   takeSteers(turn);
   return true;
 }
 
-/**
- * Converts a prompt to message parts. An empty prompt resumes the turn: it adds a request to go on only if
- * the model has no message or tool result left to answer.
- */
-export function userParts(
-  { briefing, text, parts }: Prompt,
-  known: Context | null,
-  model: Model,
-): UserPart[] {
+export function userParts({ briefing, text, parts }: Prompt, model: Model): UserPart[] {
   // An unanswered message is never compacted, so limit the briefing in it to half of the context window.
   const brief = briefing && shortened(briefing, (contextWindowOf(model) * charactersPerToken) / 2);
   const words = [brief, text].flatMap((one) => (one?.trim() ? { text: one } : []));
@@ -59,11 +50,7 @@ export function userParts(
     }
     return { text: partAsText(part), ...(part.kind === 'path' && { attachedPath: part.path }) };
   });
-  if (words.length + attached.length > 0) return [...words, ...attached];
-
-  const last = known?.messages.findLast(hasContent);
-  const awaitsAnswer = last && (last.role !== 'step' || last.calls.length > 0);
-  return awaitsAnswer ? [] : [{ text: 'Go on from where you were interrupted.' }];
+  return [...words, ...attached];
 }
 
 function userRecord(parts: readonly UserPart[]): ContextRecord {

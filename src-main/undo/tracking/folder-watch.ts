@@ -10,7 +10,7 @@ import type { Update } from '../../runtimes/runtime';
 import { CallLog } from './call-log';
 import type { TurnCloser } from './turn-closer';
 import type { Caller } from './folder-scans';
-import type { TrackedTurn } from './tracked-turn';
+import type { OpeningRequest, TrackedTurn } from './tracked-turn';
 import type { TrackingParts } from './tracking-parts';
 
 /** A wait shorter than this is not shown to the user. */
@@ -37,6 +37,9 @@ export class FolderWatch implements TurnWatch {
   #place: { readonly turnLock: TurnLock; readonly folder: HostFolder } | undefined;
   #agentId: string | null = null;
   #tracked: TrackedTurn | undefined;
+  /** Set while the opening checkpoint is taken for an agent that is already working. Never rejects. */
+  #opening: Promise<void> | undefined;
+  #hasEnded = false;
   #openingFailure: { readonly error: unknown } | undefined;
 
   constructor(
@@ -62,6 +65,27 @@ export class FolderWatch implements TurnWatch {
       turn.stopped.throwIfAborted();
       this.#openingFailure = { error };
     }
+  }
+
+  openWhileRunning(folder: HostFolder, agentId: string | null): void {
+    const { parts, turn } = this;
+    this.#agentId = agentId;
+    parts.checkNoUnfinishedUndo(folder);
+    this.#enter(folder);
+    const storeId = parts.storeFor(folder);
+    if (!storeId) return;
+
+    const earlier = parts.stores.ifOpen(storeId)?.folder(folder.cwd).latest;
+    // A Stop must not cancel this capture, because the agent may already have changed files.
+    const signals = { stopped: this.#skipped.signal, cancelled: this.#skipped.signal };
+    this.#opening = this.#startTracking({ folder, storeId, taken: undefined, earlier, ...signals })
+      .then((tracked) => {
+        if (this.#hasEnded) return tracked.noteEnded();
+        tracked.scanSoon();
+        tracked.scanWhileQuiet();
+      })
+      .catch((error: unknown) => parts.closer.reportNoCheckpoint(turn, error))
+      .finally(() => (this.#opening = undefined));
   }
 
   skip(): void {
@@ -103,6 +127,7 @@ export class FolderWatch implements TurnWatch {
     toolId: string,
     answer: { isAllowed: boolean; isByUser: boolean },
   ): Promise<void> {
+    if (this.#opening) await this.#waitFor('opening', this.#opening).catch(() => undefined);
     const call = answer.isAllowed && this.#calls.find(toolId);
     const scanning = call && this.#tracked?.scanBefore(call, answer.isByUser);
     const isAwaited =
@@ -120,12 +145,14 @@ export class FolderWatch implements TurnWatch {
   }
 
   noteEnded(): void {
+    this.#hasEnded = true;
     this.#calls.endAll();
     this.#tracked?.noteEnded();
     this.#place?.turnLock.beginClosing();
   }
 
   close(): void {
+    if (this.#opening) return void this.#opening.then(() => this.close());
     const tracked = this.#tracked;
     if (!this.#place || !tracked) return this.leave();
     const { turnLock, folder } = this.#place;
@@ -140,6 +167,7 @@ export class FolderWatch implements TurnWatch {
   }
 
   leave(): void {
+    if (this.#opening) return void this.#opening.then(() => this.leave());
     this.parts.watches.delete(this);
     this.#tracked?.stopScanning(new Error('The turn has left its folder.'));
     this.#tracked?.release();
@@ -169,22 +197,30 @@ export class FolderWatch implements TurnWatch {
 
   async #track(folder: HostFolder, storeId: string, taken?: StoredCheckpoint): Promise<void> {
     const { stores } = this.parts;
-    const { TrackedTurn } = await import('./tracked-turn');
     // Stop must also cancel the warm-up capture that began while the user typed, because that may be what
     // hangs.
     const abort = (): void =>
       stores.ifOpen(storeId)?.folder(folder.cwd).abort(this.#cancelled.reason);
     this.turn.stopped.addEventListener('abort', abort);
+    await this.#startTracking({
+      folder,
+      storeId,
+      taken: taken?.storeId === storeId ? taken.checkpoint : undefined,
+      stopped: this.turn.stopped,
+      cancelled: this.#cancelled,
+    }).finally(() => this.turn.stopped.removeEventListener('abort', abort));
+  }
+
+  async #startTracking(opening: OpeningRequest): Promise<TrackedTurn> {
+    const { TrackedTurn } = await import('./tracked-turn');
     const request = {
       ...this.turn,
-      ...{ folder, storeId, calls: this.#calls, neighbours: this.#neighbours },
+      ...opening,
+      calls: this.#calls,
+      neighbours: this.#neighbours,
       announcesCalls: () => this.#announcesCalls(),
-      taken: taken?.storeId === storeId ? taken.checkpoint : undefined,
-      cancelled: this.#cancelled,
     };
-    this.#tracked = await retryingAfterRepair(() => TrackedTurn.open(this.parts, request)).finally(
-      () => this.turn.stopped.removeEventListener('abort', abort),
-    );
+    return (this.#tracked = await retryingAfterRepair(() => TrackedTurn.open(this.parts, request)));
   }
 
   /** Whether the agent reports its tool calls. If not, a change outside any call may be the agent's. */

@@ -16,10 +16,15 @@ import type { TrackingParts } from './tracking-parts';
 /** While no call runs, scans use at most this share of the time, and are at least this far apart. */
 const quietScans = { share: 0.05, leastApartMs: 500 };
 
-interface TrackingRequest extends TurnRef, Omit<ScannedTurn, 'changeSet' | 'opening'> {
+type TrackingRequest = OpeningRequest & TurnRef & Omit<ScannedTurn, 'changeSet' | 'opening'>;
+
+export interface OpeningRequest {
+  readonly folder: HostFolder;
   readonly storeId: string;
   /** A checkpoint that was taken of this folder a moment ago. */
   readonly taken: Checkpoint | undefined;
+  /** Set if the agent is already working: the folder's last capture from before it began. */
+  readonly earlier?: Capture;
   readonly stopped: AbortSignal;
   readonly cancelled: AbortSignal;
 }
@@ -44,9 +49,11 @@ export class TrackedTurn {
     return stores.use(storeId, folder.host, async (store) => {
       const captured = store.folder(folder.cwd);
       // If the user skips the wait, the capture keeps running, so that the next turn's capture is quicker.
-      const opening = taken
+      const fresh = taken
         ? await asCapture(folder, taken)
         : await captured.capture('opening', stopped);
+      // A call that began before the capture was done may have written files that the capture already holds.
+      const opening = (request.calls.started.length > 0 && request.earlier) || fresh;
       const [saved, progress] = await Promise.all([
         store.save(opening.checkpoint),
         captured.snapshots(opening, cancelled),

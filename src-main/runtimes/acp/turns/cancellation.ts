@@ -1,51 +1,61 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { AgentProcess } from '../agent-process';
-import { cancelEveryMs, type AcpSubagents } from './subagents';
+import type { AgentActivity } from './agent-activity';
 
+/** An agent can lose a cancel that arrives before its work begins (pi-acp 0.0.34), so it is repeated. */
+const cancelEveryMs = 200;
 /** How long an agent has to stop its subagents itself, before Holdfast cancels each subagent directly. */
 const subagentGraceMs = 50;
 
-/** Keeps an agent stopped, from the user's click on Stop until the next prompt. */
+/**
+ * Keeps an agent stopped, from a Stop until the next prompt. Claude Code (claude-agent-acp 0.117) starts
+ * to work again when a background command ends, even if the Stop is what ended the command.
+ */
 export class Cancellation {
   readonly #lifted = new AbortController();
-  #isAnswered = false;
-  #cancelledAt = -Infinity;
+  readonly #holds: AbortSignal;
+  /** The ACP sessions that are being cancelled. Each subagent is a session of its own. */
+  readonly #cancelling = new Set<string>();
 
   constructor(
     private readonly sessionId: string,
-    private readonly subagents: AcpSubagents,
+    private readonly activity: AgentActivity,
+    private readonly workingSubagents: ReadonlySet<string>,
     private readonly process: AgentProcess,
   ) {
-    void this.#cancelUntilAnswered();
-    const holds = AbortSignal.any([this.#lifted.signal, process.connection.signal]);
-    void delay(subagentGraceMs).then(() => holds.aborted || subagents.keepStopped(holds));
+    this.#holds = AbortSignal.any([this.#lifted.signal, process.connection.signal]);
+    activity.stopInferring();
+    this.noteWork();
+    setTimeout(() => this.#cancelSubagentsFromNowOn(), subagentGraceMs);
   }
 
-  /** Call this once the prompt has been answered. Resolves when no subagent is working. */
-  async settle(): Promise<void> {
-    this.#isAnswered = true;
-    await this.subagents.idle(this.process.connection.signal);
-  }
-
-  /**
-   * Cancels work that starts after the Stop. Claude Code (claude-agent-acp 0.101) resumes when a background
-   * command ends, even if the Stop is what ended the command.
-   */
-  noteNewWork(): void {
-    if (this.#isAnswered && performance.now() - this.#cancelledAt > cancelEveryMs) {
-      this.#cancelledAt = performance.now();
-      this.process.cancel(this.sessionId);
-    }
+  noteWork(): void {
+    void this.#cancelWhile(this.sessionId, () => this.activity.isWorking);
   }
 
   lift(): void {
     this.#lifted.abort();
   }
 
-  async #cancelUntilAnswered(): Promise<void> {
-    while (!this.#isAnswered) {
-      this.process.cancel(this.sessionId);
+  #cancelSubagentsFromNowOn(): void {
+    if (this.#holds.aborted) return;
+    const cancelAll = (): void => {
+      for (const id of this.workingSubagents) {
+        void this.#cancelWhile(id, () => this.workingSubagents.has(id));
+      }
+    };
+    this.activity.changes.on('change', cancelAll);
+    this.#holds.addEventListener('abort', () => this.activity.changes.off('change', cancelAll));
+    cancelAll();
+  }
+
+  async #cancelWhile(sessionId: string, isWorking: () => boolean): Promise<void> {
+    if (this.#cancelling.has(sessionId)) return;
+    this.#cancelling.add(sessionId);
+    do {
+      this.process.cancel(sessionId);
       await delay(cancelEveryMs, null, { ref: false });
-    }
+    } while (isWorking() && !this.#holds.aborted);
+    this.#cancelling.delete(sessionId);
   }
 }

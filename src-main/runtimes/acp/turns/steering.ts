@@ -29,7 +29,11 @@ export class AcpSteering {
   /** After a rejection, Qwen Code 0.24.4 pulls once more, but ends the turn without using the messages. */
   #isAfterRejection = false;
 
-  constructor(private readonly agent: LaunchedAgent) {}
+  constructor(
+    private readonly agent: LaunchedAgent,
+    /** Sends a message as an ordinary prompt if only subagents are working. Returns whether it did. */
+    private readonly promptInstead: (steer: Steer) => boolean,
+  ) {}
 
   begin(sessionId: string, control: TurnControl): void {
     this.#turn = { sessionId, control };
@@ -108,6 +112,9 @@ export class AcpSteering {
       const outcome = field(await this.agent.request('_session/steering', parameters), 'outcome');
       if (outcome === 'startedNewTurn') this.agent.process.cancel(sessionId);
       if (outcome === 'injected' || outcome === 'startedNewTurn') steer.received();
+      const mayPrompt =
+        outcome === 'promptRequired' && this.#turn?.control.signal.aborted === false;
+      if (mayPrompt && this.promptInstead(steer)) return;
       if (outcome === 'promptRequired' || outcome === 'failed') steer.declined();
     } catch (error) {
       // Only an error response proves that the message was declined. After any other failure, delivery is

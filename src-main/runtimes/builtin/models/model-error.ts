@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { UsageLimit } from '#contract/operation';
 import { messageOf } from '#contract/reply';
 import type { Endpoint } from '../../../settings/providers';
 import type { Feature } from './dialects';
@@ -51,6 +52,9 @@ const reset =
 const unreachable =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|bad port|ERR_(CONNECTION_(REFUSED|TIMED_OUT)|NAME_NOT|ADDRESS_UNREACHABLE|INTERNET_DISCONNECTED|UNSAFE_PORT)/;
 
+/** A server that asks for a longer wait than this is not busy: the account has reached a usage limit. */
+const longestWaitMs = 60_000;
+
 const unknownModel =
   /model.*(not.found|not exist|not a valid)|(unknown|invalid|no such) model|model:/i;
 
@@ -64,7 +68,9 @@ export interface Asked {
 /** A failed model request. The message explains the problem, then quotes the server's own error. */
 export class ModelError extends Error {
   readonly fault: Fault;
+  readonly status: number;
   readonly retryAfterMs: number | null;
+  readonly limit: UsageLimit | undefined;
 
   constructor(cause: unknown, asked: Asked) {
     const { message, statusCode, code, responseBody, responseHeaders } = report.parse(cause);
@@ -77,9 +83,16 @@ export class ModelError extends Error {
     const { key } = asked.endpoint;
     // Some servers echo the rejected API key, so redact it.
     const said = (key ? reason.replaceAll(key, '[key]') : reason).slice(0, 600);
-    super(`${headline(fault, status, evidence, asked)}\n${said}`.trim());
+    const retryAfterMs = retryAfter(responseHeaders['retry-after']);
+    const isLimit = fault === 'busy' && retryAfterMs !== null && retryAfterMs > longestWaitMs;
+    const summary = isLimit
+      ? `The usage limit of “${asked.endpoint.id}” has been reached.`
+      : headline(fault, status, evidence, asked);
+    super(`${summary}\n${said}`.trim());
     this.fault = fault;
-    this.retryAfterMs = retryAfter(responseHeaders['retry-after']);
+    this.status = status;
+    this.retryAfterMs = retryAfterMs;
+    this.limit = isLimit ? { resetsAt: Date.now() + retryAfterMs } : undefined;
   }
 }
 

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { LanguageModelV4CallOptions, LanguageModelV4StreamPart } from '@ai-sdk/provider';
 import { isLocalServer } from '#contract/settings';
+import { describeStatus } from '../../../agents/usage-limits';
 import { withEarlyCalls } from './early-calls';
 import { contextWindowOf, type Model } from './model';
 import { ModelError } from './model-error';
@@ -12,8 +13,6 @@ export type ModelRequest = Pick<LanguageModelV4CallOptions, 'prompt' | 'tools'>;
 
 const attempts = 5;
 const firstWaitMs = 1000;
-/** A longer Retry-After means that the quota is used up, so the error is shown instead of retried. */
-const longestWaitMs = 10 * 60_000;
 
 /** The timeout for a hosted server that sends nothing. A local server has no timeout by default. */
 const hostedSilenceSeconds = 300;
@@ -157,10 +156,9 @@ export async function* streamWithRetries(
     } catch (error) {
       if (!(error instanceof ModelError) || error.fault !== 'busy') throw error;
       const waitMs = error.retryAfterMs ?? firstWaitMs * 2 ** (attempt - 1);
-      if (hasOutput || attempt === attempts || waitMs > longestWaitMs) throw error;
+      if (hasOutput || attempt === attempts || error.limit) throw error;
 
-      const next = `Trying again in ${Math.ceil(waitMs / 1000)} s (${attempt + 1} of ${attempts}).`;
-      onWait(`${error.message}\n${next}`);
+      onWait(`${describeStatus(error.status)}, retry ${attempt} of ${attempts - 1}`);
       await delay(waitMs, null, { signal });
     }
   }

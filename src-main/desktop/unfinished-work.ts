@@ -1,0 +1,30 @@
+import { describeTime } from '#contract/describe-time';
+import type { Session } from '#contract/session';
+import type { Controllers } from '../controller/controllers';
+import type { OperationStore } from '../operations/operation-store';
+import type { Catalog } from '../sessions/catalog';
+
+export interface WorkParts {
+  readonly controllers: Controllers;
+  readonly operations: OperationStore;
+  readonly catalog: Catalog;
+}
+
+/** The sessions that run a turn, have messages queued, or have processes in the background. */
+export function sessionsWithWork({ controllers, operations, catalog }: WorkParts): Session[] {
+  const queued = operations.inPhases(['queued']).filter(({ snapshot }) => snapshot);
+  const ids = new Set([
+    ...controllers.activeSessionIds(),
+    ...queued.map(({ sessionId }) => sessionId),
+  ]);
+  return [...ids].flatMap((id) => catalog.find(id) ?? []);
+}
+
+/** A session's title and what it is doing, for a dialog or the tray's menu. */
+export function describeWork({ title, status, turnId, waitsUntil, background }: Session): string {
+  const name = title.length > 50 ? `${title.slice(0, 49).toWellFormed()}…` : title;
+  if (turnId) return `${name}: ${status === 'waiting' ? 'waiting for you' : 'running'}`;
+  if (waitsUntil) return `${name}: goes on at ${describeTime(waitsUntil)}`;
+  if (status === 'failed' || status === 'interrupted') return `${name}: ${status}`;
+  return `${name}: ${background.length > 0 ? 'a command runs in the background' : 'finished'}`;
+}

@@ -1,0 +1,109 @@
+// Resumes a turn that was cut short, at once or after a usage limit resets.
+//
+// A resume is an operation with a blank message, which `Admission` turns into a request to go on. The
+// turn's original message is never sent again. Each turn is resumed at most once.
+import { emptyMessage, isBlank, isShellCommand } from '#contract/draft';
+import { isLimitResume, resumeTimeOf, type Operation, type UsageLimit } from '#contract/operation';
+import type { ResolvedProfile } from '#contract/profile';
+import type { TurnKey } from '../sessions/turns';
+import type { SettingsFile } from '../settings/settings-file';
+import type { Journal } from '../transcript/journal';
+import { viewOf, type OperationRecord, type OperationStore } from './operation-store';
+
+/** After this many automatic resumes in a row have been refused, the user has to decide. */
+const maxRefusals = 2;
+
+interface ResumeRequest extends TurnKey {
+  readonly profile: ResolvedProfile;
+  readonly notBefore: number | null;
+  readonly refusals?: number;
+}
+
+/** Queues the resume ahead of all other messages, and releases those that a usage limit held. */
+export function queueResume(operations: OperationStore, request: ResumeRequest): Operation {
+  const { sessionId, id: turnId, profile, notBefore, refusals } = request;
+  const requestId = `resume ${sessionId} ${turnId}`;
+  const snapshot = { ...emptyMessage, profile, refusals };
+  let resume =
+    operations.byRequest(requestId) ?? operations.enqueue(requestId, sessionId, snapshot, null);
+
+  // An earlier attempt that certainly did not run does not count as the one resume.
+  if (resume.phase === 'cancelled') resume = operations.update(resume, { phase: 'held' });
+  if (!['queued', 'held', 'failed'].includes(resume.phase)) return viewOf(resume);
+  operations.putFirst([resume]);
+  resume = operations.update(operations.get(resume.id), { snapshot, notBefore, failure: null });
+
+  for (const held of operations.inPhases(['held'], sessionId)) {
+    if (held.failure?.limit) operations.update(held, { phase: 'queued', failure: null });
+  }
+  return viewOf(resume);
+}
+
+/** After "Continue with…", the messages that were waiting for the old agent go to the new one. */
+export function readdressQueue(
+  operations: OperationStore,
+  sessionId: string,
+  oldAgent: string,
+  profile: ResolvedProfile,
+): void {
+  for (const record of operations.inPhases(['queued', 'held'], sessionId)) {
+    const { snapshot } = record;
+    if (snapshot?.profile.agent === oldAgent) {
+      operations.update(record, { snapshot: { ...snapshot, profile } });
+    }
+  }
+}
+
+/** A new message does not wait for a usage limit. A command goes ahead of the resume, and a prompt replaces it. */
+export function passLimitResume(operations: OperationStore, message: OperationRecord): void {
+  const { sessionId, id, snapshot } = message;
+  if (!limitResumeOf(operations, sessionId)) return;
+  if (!isShellCommand(snapshot?.text ?? '')) cancelLimitResume(operations, sessionId);
+  operations.putFirst([operations.update(operations.get(id), { failure: null })]);
+}
+
+/** Removes the resume that waits for a usage limit, and holds the messages behind it again. */
+export function cancelLimitResume(operations: OperationStore, sessionId: string): void {
+  const resume = limitResumeOf(operations, sessionId);
+  if (resume) operations.update(resume, { phase: 'cancelled' });
+  operations.holdQueue(sessionId, {
+    message: 'A usage limit was reached.',
+    limit: { resetsAt: null },
+  });
+}
+
+function limitResumeOf(operations: OperationStore, sessionId: string): OperationRecord | undefined {
+  return operations
+    .inPhases(['queued', 'held'], sessionId)
+    .find((one) => isLimitResume(viewOf(one)));
+}
+
+/** Carries out the `resumeAfterLimit` setting for a turn that has just ended at a limit. */
+export function resumeAfterLimit(
+  parts: { operations: OperationStore; journal: Journal; settings: SettingsFile },
+  turn: TurnKey & { readonly profile: ResolvedProfile },
+  limit: UsageLimit,
+  operation: OperationRecord | undefined,
+): void {
+  const { operations, journal, settings } = parts;
+  const notBefore = resumeTimeOf(limit);
+  if (!settings.current.resumeAfterLimit || notBefore === null) return;
+
+  const snapshot = operation?.notBefore ? operation.snapshot : null;
+  const wasRefused = snapshot && isBlank(snapshot) && !hasWorked(journal, turn);
+  const refusals = wasRefused ? (snapshot.refusals ?? 0) + 1 : 0;
+  if (refusals < maxRefusals) queueResume(operations, { ...turn, notBefore, refusals });
+  else journal.notice(turn.sessionId, 'warning', gaveUp);
+}
+
+const gaveUp =
+  'The limit was still in force after two tries, so Holdfast will not resume this turn by itself.';
+
+function hasWorked(journal: Journal, { sessionId, id }: TurnKey): boolean {
+  for (const { turnId, body } of journal.newestFirst(sessionId, 0)) {
+    if (turnId !== id) continue;
+    if (body.type === 'user') break;
+    if (['assistant', 'thought', 'tool'].includes(body.type)) return true;
+  }
+  return false;
+}
