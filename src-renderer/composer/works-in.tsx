@@ -1,17 +1,49 @@
 import { Folder, FolderGit2 } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { defaultWorktreePlan, type WorktreeOffer } from '#contract/worktree';
+import { useEffect, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import type { DraftContent } from '#contract/draft';
+import { projectSettings } from '#contract/settings';
+import { defaultWorktreePlan, planOf, type WorktreeOffer } from '#contract/worktree';
+import { useStoreOf } from '../base/use-store-of';
+import { Library } from '../library/library';
+import { useSetup, useWorkspace } from '../library/use-library';
+import { WorktreeActions } from '../worktrees/worktree-actions';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { focusComposer } from '../ui/composer-focus';
 import type { MenuEntry } from '../ui/menu-entry';
+import { canStop } from '../ui/status';
 import type { DraftEditor } from './draft-editor';
 import { Picker } from './pickers/picker';
-import { useWorksIn } from './use-works-in';
 
 /** Lets the user choose between the project folder and a new worktree, and warns about either choice. */
 export function WorksIn({ editor }: { editor: DraftEditor }): ReactNode {
-  const { plan, busyTitle, offer, askOffer, choose } = useWorksIn(editor);
+  const worktrees = useStoreOf(WorktreeActions);
+  const workspaceId = useStore(editor.state, ({ stored }) => stored.workspaceId);
+  const chosen = useStore(editor.state, ({ content }) => content.worksIn);
+  const workspace = useWorkspace(workspaceId);
+  const plan = planOf(chosen, projectSettings(useSetup(), workspace?.path ?? null).worktree);
+  /** The title of a session that is running in the project folder. */
+  const busyTitle = useStore(
+    useStoreOf(Library).state,
+    ({ sessions }) =>
+      sessions
+        .values()
+        .find((one) => one.workspaceId === workspaceId && !one.worktree && canStop(one.status))
+        ?.title,
+  );
+
+  const offer = useStore(worktrees.offers, (offers) => offers[workspaceId]);
+  const needsOffer = plan !== null || busyTitle !== undefined;
+  useEffect(() => {
+    if (!needsOffer) return;
+    const ask = (): void => void worktrees.askOffer(workspaceId, false);
+    ask();
+    window.addEventListener('focus', ask);
+    return () => window.removeEventListener('focus', ask);
+  }, [worktrees, workspaceId, needsOffer, workspace]);
+
+  const choose = (worksIn: DraftContent['worksIn']): void => editor.edit({ worksIn });
   const planned = plan ?? defaultWorktreePlan;
   const switchTo = (label: string, ...choice: Parameters<typeof choose>): ReactNode => (
     <Button
@@ -82,7 +114,7 @@ export function WorksIn({ editor }: { editor: DraftEditor }): ReactNode {
           value={plan ? 'New worktree' : 'Project folder'}
           tone={plan ? 'set' : 'plain'}
           entries={entries}
-          onOpen={askOffer}
+          onOpen={() => void worktrees.askOffer(workspaceId, true)}
         />
         {plan && !offer?.obstacle && (
           <span className="truncate pl-2 text-xs">

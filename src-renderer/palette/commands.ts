@@ -20,50 +20,49 @@ export class Commands {
   readonly byId: Readonly<Record<CommandId, () => unknown>>;
 
   constructor(parts: CommandParts) {
-    this.byId = commandsOn(parts);
-  }
-}
-
-function commandsOn(parts: CommandParts): Commands['byId'] {
-  const { connection, toasts, navigation, overlays, library, history } = parts;
-  const show = (overlay: Overlay) => (): void => overlays.open(overlay);
-  const onPage = (act: () => unknown) => (): unknown => {
-    overlays.close();
-    parts.panel.unmaximize();
-    return act();
-  };
-
-  return {
-    'new-session': onPage(() => navigation.newSession()),
-    'new-window': () => {
-      const draftId = navigation.draft?.id;
-      return draftId && toasts.report(connection.once('openWindow', { draftId }));
-    },
-    'open-project': show({ kind: 'open-project' }),
-    import: () => parts.importing.start(),
-    'bring-in': show({ kind: 'bring-in' }),
-    palette: () =>
-      overlays.shown?.kind === 'palette' ? overlays.close() : overlays.open({ kind: 'palette' }),
-    find: onPage(() => parts.finder.open()),
-    search: onPage(() => {
-      library.changeSidebar({ isHidden: false });
-      parts.search.askForFocus();
-    }),
-    changes: () => {
+    const { connection, toasts, navigation, overlays, library, history } = parts;
+    const show = (overlay: Overlay) => (): void => overlays.open(overlay);
+    const onPage = (act: () => unknown) => (): unknown => {
       overlays.close();
-      parts.panel.toggle();
-    },
-    sidebar: () => library.changeSidebar({ isHidden: !library.state.getState().sidebar.isHidden }),
-    'next-needed': onPage(() => {
-      const needing = needingUser(library.state.getState().sessions);
-      const shown = needing.findIndex(({ id }) => id === navigation.draft?.sessionId);
-      const next = needing[(shown + 1) % needing.length];
-      return next ? navigation.open({ sessionId: next.id }) : toasts.show('No session needs you.');
-    }),
-    back: onPage(() => history.step(-1)),
-    forward: onPage(() => history.step(1)),
-    settings: show({ kind: 'settings' }),
-    shortcuts: show({ kind: 'shortcuts' }),
-    logs: () => toasts.report(connection.once('openLogs', {})),
-  };
+      parts.panel.unmaximize();
+      return act();
+    };
+
+    this.byId = {
+      'new-session': onPage(() => navigation.newSession()),
+      'new-window': () => {
+        const draftId = navigation.draft?.id;
+        return draftId && toasts.report(connection.once('openWindow', { draftId }));
+      },
+      'open-project': show({ kind: 'open-project' }),
+      import: () => parts.importing.start(),
+      'bring-in': show({ kind: 'bring-in' }),
+      palette: () =>
+        overlays.shown?.kind === 'palette' ? overlays.close() : overlays.open({ kind: 'palette' }),
+      find: onPage(() => parts.finder.open()),
+      search: onPage(() => {
+        library.changeSidebar({ isHidden: false });
+        parts.search.askForFocus();
+      }),
+      changes: () => {
+        overlays.close();
+        parts.panel.toggle();
+      },
+      sidebar: () =>
+        library.changeSidebar({ isHidden: !library.state.getState().sidebar.isHidden }),
+      'next-needed': onPage(() => {
+        const needing = needingUser(library.state.getState().sessions);
+        const shown = needing.findIndex(({ id }) => id === navigation.draft?.sessionId);
+        const next = needing[(shown + 1) % needing.length];
+        return next
+          ? navigation.open({ sessionId: next.id })
+          : toasts.show('No session needs you.');
+      }),
+      back: onPage(() => history.step(-1)),
+      forward: onPage(() => history.step(1)),
+      settings: show({ kind: 'settings' }),
+      shortcuts: show({ kind: 'shortcuts' }),
+      logs: () => toasts.report(connection.once('openLogs', {})),
+    };
+  }
 }

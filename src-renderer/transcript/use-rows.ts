@@ -1,10 +1,10 @@
-import { useMemo, useState } from 'react';
+import { useMemo, useState, useSyncExternalStore } from 'react';
 import { createStore, useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
 import { useSession } from '../library/use-library';
 import { rowsOf, type Row } from './folding';
+import { pacedItems } from './paced-items';
 import { TranscriptStore } from './transcript-store';
-import { usePacedItems } from './use-paced-items';
 
 /** This store is global, so that folds keep their state when the user switches sessions. */
 const foldChoices = createStore<ReadonlyMap<string, boolean>>(() => new Map());
@@ -15,7 +15,8 @@ export function setFoldOpen(key: string, isOpen: boolean): void {
 
 export function useRows(sessionId: string): readonly Row[] {
   const transcript = useStoreOf(TranscriptStore);
-  const items = usePacedItems();
+  const paced = useMemo(() => pacedItems(transcript), [transcript]);
+  const items = useSyncExternalStore(paced.subscribe, paced.read);
   const choices = useStore(foldChoices);
   const marked = useStore(transcript.state, ({ mark }) => mark?.position);
   const hasLater = useStore(transcript.state, (state) => state.hasLater);

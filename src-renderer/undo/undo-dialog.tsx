@@ -1,6 +1,10 @@
-import { useState, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { useStore } from 'zustand';
 import type { UndoPreview, UndoTarget } from '#contract/changes';
+import type { Reply } from '#contract/reply';
+import { unlessOutdated } from '../base/unless-outdated';
 import { useStoreOf } from '../base/use-store-of';
+import { Library } from '../library/library';
 import { Overlays } from '../navigation/overlays';
 import { Undoing } from './undoing';
 import { afterFrame } from '../ui/after-frame';
@@ -15,7 +19,6 @@ import { FileTicks } from './file-ticks';
 import { TickBox } from './tick-list';
 import { Ticks } from './ticks';
 import { leadOf, wording } from './undo-wording';
-import { usePreview } from './use-preview';
 
 interface UndoDialogProps {
   readonly sessionId: string;
@@ -23,13 +26,36 @@ interface UndoDialogProps {
   readonly onRewound: () => void;
 }
 
+/** The preview is reloaded after a refusal, and whenever a turn starts or ends. */
 export default function UndoDialog({ target, ...props }: UndoDialogProps): ReactNode {
   const overlays = useStoreOf(Overlays);
-  const { reply, refresh } = usePreview(props.sessionId, target);
+  const undoing = useStoreOf(Undoing);
+  const [reply, setReply] = useState<Reply<UndoPreview>>();
+  // Keep the resolved target, so that “the last turn” cannot change while the dialog is open.
+  const named = useRef(target);
+  const [refreshes, setRefreshes] = useState(0);
+  const turns = useStore(useStoreOf(Library).state, ({ sessions }) =>
+    [...sessions.values()]
+      .flatMap(({ turnId }) => turnId ?? [])
+      .sort()
+      .join(),
+  );
+
+  useEffect(
+    () =>
+      unlessOutdated(undoing.preview(props.sessionId, named.current), (read) => {
+        if (read.ok) named.current = read.value.target;
+        setReply(read);
+      }),
+    [undoing, props.sessionId, turns, refreshes],
+  );
+
   return (
     <Dialog title={wording[target.kind].title} width="w-140" onClose={overlays.close}>
       <AwaitedFiles reply={reply} />
-      {reply?.ok && <Choices {...props} preview={reply.value} onRefused={refresh} />}
+      {reply?.ok && (
+        <Choices {...props} preview={reply.value} onRefused={() => setRefreshes(refreshes + 1)} />
+      )}
     </Dialog>
   );
 }

@@ -1,9 +1,12 @@
-import { useMemo, useState, type ReactNode } from 'react';
+import { SquareArrowOutUpRight } from 'lucide-react';
+import { use, useMemo, useState, type ReactNode } from 'react';
 import { diffOfTexts, parseDiff, type Span } from '#contract/diff';
 import type { FileDiff } from '#contract/transcript';
-import { Button } from '../../ui/button';
-import { ChangedFile } from '../changed-file';
+import { Button, IconButton } from '../../ui/button';
+import { FileLink } from '../file-link';
 import { LineCounts } from '../line-counts';
+import { relativeTo } from '../paths';
+import { ShownFolderContext } from '../shown-folder';
 import { Diff } from './diff';
 import { DiffBar } from './diff-bar';
 import { DiffLineView } from './diff-line';
@@ -13,6 +16,7 @@ const foldedRows = 400;
 
 export function ToolDiff({ change }: { change: FileDiff }): ReactNode {
   const { path, oldText, newText, skippedLines } = change;
+  const folder = use(ShownFolderContext);
   const diff = useMemo(() => {
     // Agents send fragments of files, so a missing final newline should not be flagged.
     const ended = (text: string): string => (/(^|\n)$/.test(text) ? text : `${text}\n`);
@@ -28,10 +32,21 @@ export function ToolDiff({ change }: { change: FileDiff }): ReactNode {
   return (
     <figure className="overflow-hidden rounded-lg border bg-page">
       <figcaption className="flex min-h-8 items-center gap-2 border-b px-3 text-xs">
-        <ChangedFile file={path} line={first && first.new + Number(first.sign === '-')}>
-          {oldText === null && <span className="text-soft">new file</span>}
-          <LineCounts added={count('+')} removed={count('-')} />
-        </ChangedFile>
+        <span className="verbatim min-w-0 flex-1" title={path}>
+          <FileLink file={path} line={first && first.new + Number(first.sign === '-')}>
+            {relativeTo(folder.path, path)}
+          </FileLink>
+        </span>
+        {oldText === null && <span className="text-soft">new file</span>}
+        <LineCounts added={count('+')} removed={count('-')} />
+        {folder.open && (
+          <IconButton
+            icon={SquareArrowOutUpRight}
+            label="Open the file"
+            className="-mr-2 [&_svg]:size-3.5"
+            onClick={() => folder.open?.(path)}
+          />
+        )}
       </figcaption>
       <div tabIndex={0} className="max-h-80 overflow-y-auto -outline-offset-2">
         {(isWhole ? rows : rows.slice(0, foldedRows)).map((row) =>

@@ -1,8 +1,5 @@
-import { useMemo, useSyncExternalStore } from 'react';
-import type { TranscriptItem } from '#contract/transcript';
-import { useStoreOf } from '../base/use-store-of';
 import { afterFrame } from '../ui/after-frame';
-import { TranscriptStore } from './transcript-store';
+import type { TranscriptStore } from './transcript-store';
 
 /** The user counts as typing for this long after a keystroke. */
 const typingMs = 300;
@@ -11,16 +8,10 @@ const typingMs = 300;
 const drawEveryMs = 200;
 
 /**
- * Returns the transcript's items. While the user types, updates are throttled and drawn just after a
- * keystroke, when they are least likely to delay the next keystroke.
+ * An external store of the transcript's items. While the user types, updates are throttled and drawn just
+ * after a keystroke, when they are least likely to delay the next keystroke.
  */
-export function usePacedItems(): readonly TranscriptItem[] {
-  const transcript = useStoreOf(TranscriptStore);
-  const { subscribe, read } = useMemo(() => pacedItems(transcript), [transcript]);
-  return useSyncExternalStore(subscribe, read);
-}
-
-function pacedItems({ state }: TranscriptStore) {
+export function pacedItems({ state }: TranscriptStore) {
   let shown = state.getState().items;
 
   function subscribe(onChange: () => void): () => void {
