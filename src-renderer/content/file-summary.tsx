@@ -16,11 +16,7 @@ export function FileSummary({ file }: { file: ReviewedFile }): ReactNode {
         <span className="max-w-full shrink-0 truncate">{path.slice(cut)}</span>
       </span>
       {doubt && <UncertainMark reason={doubt} />}
-      {added === null || removed === null ? (
-        <span className="text-xs text-soft">binary</span>
-      ) : (
-        state !== 'unchanged' && <LineCounts added={added} removed={removed} />
-      )}
+      {(state !== 'unchanged' || added === null || removed === null) && <LineCounts {...file} />}
     </>
   );
 }

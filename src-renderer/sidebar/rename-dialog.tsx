@@ -3,8 +3,7 @@ import { useStoreOf } from '../base/use-store-of';
 import { SessionActions } from '../library/session-actions';
 import { useSession } from '../library/use-library';
 import { Overlays } from '../navigation/overlays';
-import { Button } from '../ui/button';
-import { Dialog } from '../ui/dialog';
+import { Dialog, DialogButtons } from '../ui/dialog';
 import { Form, TextField } from '../ui/form';
 
 export default function RenameDialog({ sessionId }: { sessionId: string }): ReactNode {
@@ -26,12 +25,7 @@ export default function RenameDialog({ sessionId }: { sessionId: string }): Reac
           maxLength={200}
           defaultValue={title}
         />
-        <div className="flex justify-end gap-2">
-          <Button onClick={overlays.close}>Cancel</Button>
-          <Button look="primary" type="submit">
-            Rename
-          </Button>
-        </div>
+        <DialogButtons onCancel={overlays.close}>Rename</DialogButtons>
       </Form>
     </Dialog>
   );

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import { Button } from './button';
-import { Dialog } from './dialog';
+import { Dialog, DialogButtons } from './dialog';
 
 interface ConfirmDialogProps {
   readonly title: string;
@@ -18,12 +17,9 @@ export default function ConfirmDialog(props: ConfirmDialogProps): ReactNode {
   return (
     <Dialog title={props.title} onClose={props.onClose}>
       <p className="wrap-anywhere text-soft">{props.children}</p>
-      <div className="flex justify-end gap-2">
-        <Button onClick={props.onClose}>Cancel</Button>
-        <Button look="danger" onClick={confirm}>
-          {props.action}
-        </Button>
-      </div>
+      <DialogButtons look="danger" type="button" onClick={confirm} onCancel={props.onClose}>
+        {props.action}
+      </DialogButtons>
     </Dialog>
   );
 }

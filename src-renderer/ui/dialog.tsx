@@ -1,7 +1,7 @@
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import { useState, type ReactNode } from 'react';
-import { IconButton } from './button';
+import { useState, type ComponentProps, type ReactNode } from 'react';
+import { Button, IconButton } from './button';
 import { focusComposer } from './composer-focus';
 
 interface DialogProps {
@@ -62,5 +62,17 @@ export function Dialog({
         </Radix.Content>
       </Radix.Portal>
     </Radix.Root>
+  );
+}
+
+type DialogButtonsProps = ComponentProps<typeof Button> & { readonly onCancel: () => void };
+
+/** Cancel, and a button that submits the form unless its props say otherwise. */
+export function DialogButtons({ onCancel, ...action }: DialogButtonsProps): ReactNode {
+  return (
+    <div className="flex justify-end gap-2">
+      <Button onClick={onCancel}>Cancel</Button>
+      <Button look="primary" type="submit" {...action} />
+    </div>
   );
 }

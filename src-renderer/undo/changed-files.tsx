@@ -45,13 +45,6 @@ function FileRow({
   onOpen,
 }: Omit<ChangedFilesProps, 'files' | 'count'> & { file: ChangedFile }): ReactNode {
   const name = <FilePath path={path} oldPath={oldPath} />;
-  const lines =
-    added === null || removed === null ? (
-      <span className="text-xs text-soft">binary</span>
-    ) : (
-      <LineCounts added={added} removed={removed} />
-    );
-
   return (
     <li className="flex min-h-6 items-center gap-2">
       <ChangeIcon kind={oldPath ? 'renamed' : kind} />
@@ -60,7 +53,7 @@ function FileRow({
         {isUndone && <span className="sr-only">, undone</span>}
       </span>
       {doubt && <UncertainMark reason={doubt} />}
-      {hasLineCounts && lines}
+      {hasLineCounts && <LineCounts added={added} removed={removed} />}
     </li>
   );
 }

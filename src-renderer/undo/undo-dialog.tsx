@@ -11,7 +11,7 @@ import { afterFrame } from '../ui/after-frame';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { focusComposer } from '../ui/composer-focus';
-import { Dialog } from '../ui/dialog';
+import { Dialog, DialogButtons } from '../ui/dialog';
 import { Form } from '../ui/form';
 import { useRequest } from '../ui/use-request';
 import { AwaitedFiles } from './awaited-files';
@@ -179,12 +179,9 @@ function Choices({ sessionId, preview, onRefused, onRewound }: ChoicesProps): Re
         </Callout>
       )}
       {problem}
-      <div className="flex justify-end gap-2">
-        <Button onClick={overlays.close}>Cancel</Button>
-        <Button look="primary" type="submit" autoFocus disabled={!canApply}>
-          {wording[target.kind].action}
-        </Button>
-      </div>
+      <DialogButtons autoFocus disabled={!canApply} onCancel={overlays.close}>
+        {wording[target.kind].action}
+      </DialogButtons>
     </Form>
   );
 }

@@ -3,8 +3,7 @@ import { useStoreOf } from '../base/use-store-of';
 import { useSession } from '../library/use-library';
 import { WorktreeActions } from './worktree-actions';
 import { Overlays } from '../navigation/overlays';
-import { Button } from '../ui/button';
-import { Dialog } from '../ui/dialog';
+import { Dialog, DialogButtons } from '../ui/dialog';
 import { Form, TextField } from '../ui/form';
 import { useRequest } from '../ui/use-request';
 
@@ -30,12 +29,9 @@ export default function BranchDialog({ sessionId }: { sessionId: string }): Reac
           defaultValue={branch}
         />
         {problem}
-        <div className="flex justify-end gap-2">
-          <Button onClick={overlays.close}>Cancel</Button>
-          <Button look="primary" type="submit" disabled={isBusy}>
-            Rename
-          </Button>
-        </div>
+        <DialogButtons disabled={isBusy} onCancel={overlays.close}>
+          Rename
+        </DialogButtons>
       </Form>
     </Dialog>
   );

@@ -66,13 +66,6 @@ export class WorktreeActions {
     await this.parts.toasts.report(this.parts.connection.once('setUpWorktree', { sessionId }));
   }
 
-  async bringBack(sessionId: string): Promise<void> {
-    const { connection, toasts } = this.parts;
-    await toasts.report(
-      connection.once('changeSessions', { sessionIds: [sessionId], change: { shelf: 'active' } }),
-    );
-  }
-
   renameBranch(sessionId: string, branch: string): Promise<Reply<null>> {
     return this.parts.connection.once('renameBranch', { sessionId, branch });
   }

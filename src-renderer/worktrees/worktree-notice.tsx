@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { Session } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
+import { SessionActions } from '../library/session-actions';
 import { WorktreeActions } from './worktree-actions';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
@@ -16,6 +17,8 @@ interface NoticeProps {
 export function WorktreeNotice({ session, isGone, hasFailed }: NoticeProps): ReactNode {
   const { id, worktree, shelf, status } = session;
   const worktrees = useStoreOf(WorktreeActions);
+  const sessions = useStoreOf(SessionActions);
+  const bringBack = () => sessions.change([session], { shelf: 'active' });
 
   const [isBusy, setBusy] = useState(false);
   const offer = (text: string, label: string, run: () => Promise<unknown>): ReactNode => {
@@ -38,18 +41,14 @@ export function WorktreeNotice({ session, isGone, hasFailed }: NoticeProps): Rea
   if (!worktree?.path || canStop(status) || hasFailed) return null;
   if (!worktree.isPresent) {
     const label = shelf === 'archived' ? 'Unarchive' : 'Bring it back';
-    return offer('This session’s worktree is put away. A message brings it back too.', label, () =>
-      worktrees.bringBack(id),
-    );
+    const text = 'This session’s worktree is put away. A message brings it back too.';
+    return offer(text, label, bringBack);
   }
   if (isGone) {
     const text =
       'This session’s worktree was deleted or moved outside Holdfast. Its branch and its last checkpoint are kept.';
-    return offer(
-      text,
-      'Make it again',
-      async () => (await worktrees.repair(id, 'remake')) && worktrees.bringBack(id),
-    );
+    const remake = async () => (await worktrees.repair(id, 'remake')) && bringBack();
+    return offer(text, 'Make it again', remake);
   }
   if (!worktree.lacksSetUp) return null;
   const text = 'This worktree is not fully set up. You can still send or continue a message.';
