@@ -43,10 +43,7 @@ export function useHighlight(scroller: RefObject<HTMLElement | null>, mark: Mark
 }
 
 function rangesOf(words: readonly string[], root: Node): Range[] {
-  const pattern = new RegExp(
-    words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'),
-    'giu',
-  );
+  const pattern = new RegExp(words.map((word) => RegExp.escape(word)).join('|'), 'giu');
   const ranges: Range[] = [];
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   for (let node; (node = walker.nextNode());) {
