@@ -7,35 +7,28 @@ import type { CheckpointUsage } from '#contract/changes';
 import { Refused } from '#contract/reply';
 import { standaloneWorkspaceId } from '#contract/session';
 import { projectSettings } from '#contract/settings';
-import type { Log } from '../base/log';
-import { versionIdsOf, type ChangeSets, type StoredChangeSet } from '../checkpoints/change-sets';
+import { versionIdsOf, type StoredChangeSet } from '../checkpoints/change-sets';
 import type { Needs } from '../checkpoints/checkpoint';
-import type { CheckpointStores, StoreRecord } from '../checkpoints/store/checkpoint-stores';
+import type { StoreRecord } from '../checkpoints/store/checkpoint-stores';
 import type { OpenStore } from '../checkpoints/store/open-store';
 import { allOf, diskSizes, pruneIndexes, pruneStore } from '../checkpoints/store/pruning';
-import type { UnfinishedUndos } from '../checkpoints/unfinished-undos';
 import type { Host } from '../hosts/host';
-import type { Hosts } from '../hosts/hosts';
-import type { Catalog } from '../sessions/catalog';
-import type { SessionFolders } from '../sessions/session-folders';
-import type { Worktrees } from '../sessions/worktree-records';
-import type { SettingsFile } from '../settings/settings-file';
-import type { Journal } from '../transcript/journal';
-import type { WorkspaceStore } from '../workspaces/workspace-store';
+import type { LibraryParts } from '../library/library-parts';
+import type { UndoParts } from '../undo/undo-parts';
 
-export interface CheckpointSpaceParts {
-  readonly stores: CheckpointStores;
-  readonly changeSets: ChangeSets;
-  readonly unfinishedUndos: UnfinishedUndos;
-  readonly hosts: Hosts;
-  readonly catalog: Catalog;
-  readonly folders: SessionFolders;
-  readonly workspaces: WorkspaceStore;
-  readonly worktrees: Worktrees;
-  readonly settings: SettingsFile;
-  readonly journal: Journal;
-  readonly log: Log;
-}
+export type CheckpointSpaceParts = Pick<
+  LibraryParts,
+  | 'stores'
+  | 'changeSets'
+  | 'hosts'
+  | 'catalog'
+  | 'workspaces'
+  | 'worktrees'
+  | 'settings'
+  | 'journal'
+  | 'log'
+> &
+  Pick<UndoParts, 'unfinishedUndos' | 'folders'>;
 
 type Choice = (changeSet: StoredChangeSet) => boolean;
 

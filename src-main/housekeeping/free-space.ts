@@ -1,23 +1,17 @@
-import type { AttachmentStore } from '../attachments/attachment-store';
-import type { BlobStore } from '../attachments/blob-store';
 import { hasDamagedCopy } from '../database/damage';
 import { removeOldUpgradeBackups } from '../database/upgrade';
-import type { DraftStore } from '../drafts/draft-store';
+import type { TransferParts } from '../library/transfer/transfer-parts';
 import type { OperationStore } from '../operations/operation-store';
 import type { CheckpointSpaceParts } from './checkpoint-space';
-import type { SessionEraser } from '../library/session-eraser';
 import { forgetUnusedWorktrees, retryRemovals } from '../worktrees/remove/unused-worktrees';
 
 /** How long a deleted session can be brought back, and an unused attachment is kept. */
 export const graceMs = 24 * 60 * 60_000;
 
-interface SweepParts extends CheckpointSpaceParts {
+interface SweepParts
+  extends CheckpointSpaceParts, Pick<TransferParts, 'eraser' | 'drafts' | 'attachments' | 'blobs'> {
   readonly dataFolder: string;
-  readonly eraser: SessionEraser;
-  readonly drafts: DraftStore;
   readonly operations: OperationStore;
-  readonly attachments: AttachmentStore;
-  readonly blobs: BlobStore;
 }
 
 /**

@@ -1,25 +1,19 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Log } from '../base/log';
-import type { Checkpointer } from '../undo/tracking/checkpointer';
+import type { LibraryParts } from '../library/library-parts';
 import { backUpIfDue } from '../database/backups';
-import type { Hosts } from '../hosts/hosts';
-import type { ProcessLedger } from '../hosts/processes/process-ledger';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { AgentStarter } from '../runtimes/agent-starter';
-import type { SearchIndex } from '../transcript/search-index';
 
 const firstAfterMs = 10_000;
 const againAfterMs = 60 * 60_000;
 
-interface HousekeepingParts {
+interface HousekeepingParts extends Pick<
+  LibraryParts,
+  'hosts' | 'ledger' | 'checkpointer' | 'index' | 'log'
+> {
   readonly dataFolder: string;
-  readonly hosts: Hosts;
-  readonly ledger: ProcessLedger;
-  readonly checkpointer: Checkpointer;
   readonly agents: AgentDirectory;
   readonly starter: AgentStarter;
-  readonly index: SearchIndex;
-  readonly log: Log;
 }
 
 /**

@@ -1,24 +1,20 @@
-import type { DraftStore } from '../drafts/draft-store';
 import type { HostFolder } from '../hosts/host';
-import type { FolderOwner, SessionFolders } from '../sessions/session-folders';
+import type { FolderOwner } from '../sessions/session-folders';
 import type { Hosts } from '../hosts/hosts';
-import type { Catalog } from '../sessions/catalog';
-import type { Journal } from '../transcript/journal';
-import type { Worktrees } from '../sessions/worktree-records';
-import type { ChangeSets } from '../checkpoints/change-sets';
-import type { CheckpointStores } from '../checkpoints/store/checkpoint-stores';
-import type { Checkpointer } from '../undo/tracking/checkpointer';
+import type { UndoParts } from '../undo/undo-parts';
 
-export interface ReviewParts {
-  readonly drafts: DraftStore;
-  readonly folders: SessionFolders;
+export interface ReviewParts extends Pick<
+  UndoParts,
+  | 'drafts'
+  | 'folders'
+  | 'catalog'
+  | 'journal'
+  | 'worktrees'
+  | 'changeSets'
+  | 'stores'
+  | 'checkpointer'
+> {
   readonly hosts: Hosts;
-  readonly catalog: Catalog;
-  readonly journal: Journal;
-  readonly worktrees: Worktrees;
-  readonly changeSets: ChangeSets;
-  readonly stores: CheckpointStores;
-  readonly checkpointer: Checkpointer;
 }
 
 /** The workspace, session and folder whose changes a draft's Changes panel shows. */

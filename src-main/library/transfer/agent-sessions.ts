@@ -12,19 +12,16 @@ import {
   type ReplayedTurn,
 } from '../../runtimes/acp/agent-archive';
 import type { AgentDirectory } from '../../runtimes/agent-directory';
-import type { Continuities } from '../../sessions/continuities';
 import type { SessionFolders } from '../../sessions/session-folders';
-import type { Turns } from '../../sessions/turns';
 import type { JournalEntry } from '../../transcript/projection';
 import { TurnOutput } from '../../transcript/turn-output';
-import type { Append, SessionAssembler } from './session-assembler';
+import type { UndoParts } from '../../undo/undo-parts';
+import type { Append } from './session-assembler';
 import type { TransferParts } from './transfer-parts';
 
-export interface BringInParts extends TransferParts {
-  readonly turns: Turns;
+export interface BringInParts extends TransferParts, Pick<UndoParts, 'turns' | 'continuities'> {
   readonly agents: AgentDirectory;
   readonly consultant: AgentConsultant;
-  readonly continuities: Continuities;
 }
 
 export async function listAgentSessions(

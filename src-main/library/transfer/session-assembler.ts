@@ -1,12 +1,9 @@
 import { standaloneWorkspaceId, type Session } from '#contract/session';
-import type { Log } from '../../base/log';
 import { GroupCommit } from '../../database/group-commit';
 import type { NewSession } from '../../sessions/catalog';
 import { createSession, type CreationParts } from '../../sessions/create-session';
-import type { Journal } from '../../transcript/journal';
 import type { JournalEntry } from '../../transcript/projection';
-import type { SearchIndex } from '../../transcript/search-index';
-import type { SessionEraser } from '../session-eraser';
+import type { LibraryParts } from '../library-parts';
 
 export interface SessionToAssemble extends NewSession {
   readonly id: string;
@@ -15,12 +12,7 @@ export interface SessionToAssemble extends NewSession {
 
 export type Append = (entries: readonly JournalEntry[], turnId?: string) => Promise<void>;
 
-interface AssemblyParts extends CreationParts {
-  readonly journal: Journal;
-  readonly index: SearchIndex;
-  readonly eraser: SessionEraser;
-  readonly log: Log;
-}
+type AssemblyParts = CreationParts & Pick<LibraryParts, 'journal' | 'index' | 'eraser' | 'log'>;
 
 /** Builds a session from an existing transcript: an imported file, a forked session or an agent's history. */
 export class SessionAssembler {

@@ -5,22 +5,15 @@ import type { Payload } from '#contract/requests';
 import type { Session } from '#contract/session';
 import { defaultWorktreePlan } from '#contract/worktree';
 import { turnsFrom } from '../../undo/targets';
-import type { ChangeSets } from '../../checkpoints/change-sets';
-import type { CheckpointStores } from '../../checkpoints/store/checkpoint-stores';
 import { offerWorktree } from '../../worktrees/source-repository';
-import type { WorktreeKeeper } from '../../worktrees/worktree-keeper';
 import { describeError } from '../../database/storage-failure';
 import { resolved } from '../../git/worktrees';
-import type { Worktrees } from '../../sessions/worktree-records';
+import type { LibraryParts } from '../library-parts';
 import { fork } from './fork';
 import type { TransferParts } from './transfer-parts';
 
-export interface TryAgainParts extends TransferParts {
-  readonly changeSets: ChangeSets;
-  readonly stores: CheckpointStores;
-  readonly worktrees: Worktrees;
-  readonly keeper: WorktreeKeeper;
-}
+export type TryAgainParts = TransferParts &
+  Pick<LibraryParts, 'changeSets' | 'stores' | 'worktrees' | 'keeper'>;
 
 /** Forks a session into a new worktree with the files and HEAD from before a turn, and drafts its message. */
 export async function tryAgainInWorktree(

@@ -13,11 +13,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { Refused } from '#contract/reply';
 import type { Occupant, RemovalQuestion } from '#contract/worktree';
 import type { Checkpoint } from '../../checkpoints/checkpoint';
-import type { FolderLocks } from '../../checkpoints/folder-locks';
 import type { OpenStore } from '../../checkpoints/store/open-store';
-import type { Checkpointer } from '../../undo/tracking/checkpointer';
-import type { Controllers } from '../../controller/controllers';
 import type { EarlyStart } from '../../controller/early-start';
+import type { UndoParts } from '../../undo/undo-parts';
 import { deleteBranchIfMerged, finishRemoval, removeLeftovers } from './finish-removal';
 import { checkLink, ownGitDirectory } from '../repair';
 import { removeHalfMade } from '../create/create-worktree';
@@ -28,9 +26,6 @@ import { git } from '../../git/git';
 import { gitDirectoryOf, type SourceRepository } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
 import { sizeOf } from '../../hosts/walk';
-import type { Dispatcher } from '../../operations/dispatcher';
-import type { Catalog } from '../../sessions/catalog';
-import type { SessionLocks } from '../../sessions/session-locks';
 import { viewOf, type Contents, type WorktreeLocation } from '../../sessions/worktree-records';
 import { storeGitState, type GitState } from './git-state';
 import { uncoveredIn } from './uncovered-files';
@@ -38,14 +33,14 @@ import { occupantsOf } from './running-processes';
 import { UnsavedCheck } from './unsaved-check';
 import type { WorktreeParts } from '../worktree-parts';
 
-export interface RemovalParts extends WorktreeParts {
-  readonly catalog: Catalog;
-  readonly locks: SessionLocks;
-  readonly controllers: Controllers;
-  readonly dispatcher: Dispatcher;
+export interface RemovalParts
+  extends
+    WorktreeParts,
+    Pick<
+      UndoParts,
+      'catalog' | 'locks' | 'controllers' | 'dispatcher' | 'checkpointer' | 'folderLocks'
+    > {
   readonly earlyStart: EarlyStart;
-  readonly checkpointer: Checkpointer;
-  readonly folderLocks: FolderLocks;
 }
 
 export class Removal {

@@ -2,14 +2,13 @@ import { Refused } from '#contract/reply';
 import { git } from '../../git/git';
 import type { HostFolder } from '../../hosts/host';
 import type { Hosts } from '../../hosts/hosts';
-import type { Catalog } from '../../sessions/catalog';
-import { isOnDisk, keepingRef, type Worktrees } from '../../sessions/worktree-records';
-import type { WorkspaceStore } from '../../workspaces/workspace-store';
+import { isOnDisk, keepingRef } from '../../sessions/worktree-records';
+import type { UndoParts } from '../../undo/undo-parts';
 
-export interface UnusedWorktreeParts {
-  readonly worktrees: Worktrees;
-  readonly catalog: Catalog;
-  readonly workspaces: WorkspaceStore;
+export interface UnusedWorktreeParts extends Pick<
+  UndoParts,
+  'worktrees' | 'catalog' | 'workspaces'
+> {
   readonly hosts: Hosts;
 }
 
