@@ -13,7 +13,7 @@ import { differenceOf, type FolderChange } from '../../checkpoints/difference';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import { readCheckout } from '../../git/branch';
 import type { HostFolder } from '../../hosts/host';
-import { mergeChange } from '../../undo/merge-change';
+import { conflicts, mergeChange, type Conflict } from '../../undo/merge-change';
 import {
   previewJob,
   waitForFolder,
@@ -30,6 +30,14 @@ import type { UndoParts } from '../../undo/undo-parts';
 const namedFiles = 5;
 const takesBack =
   'The worktree no longer has this change, so applying would remove it from the project';
+
+const conflictsInProject: Readonly<Record<string, string>> = {
+  [conflicts.deleted]: 'The file has been deleted in the project',
+  [conflicts.created]: 'A different file with this name has been created in the project',
+  [conflicts.changed]: 'The file has been changed in the project',
+  [conflicts.sameLines]:
+    'Conflict: the same lines have changed in the project, or the file is binary',
+} satisfies Record<Conflict, string>;
 
 export async function previewApply(parts: UndoParts, sessionId: string): Promise<UndoPreview> {
   const job = await ApplyJob.of(parts, sessionId);
@@ -195,7 +203,7 @@ function workAmong(uncovered: readonly NamedFile[], { leftOut }: Checkpoint): Na
 }
 
 function rewordForApply(file: PlannedFile): PlannedFile {
-  return { ...file, caution: file.caution?.replace(' since', ' in the project') ?? null };
+  return { ...file, caution: conflictsInProject[file.caution ?? ''] ?? file.caution };
 }
 
 function listed(names: readonly string[]): string {
