@@ -25,14 +25,6 @@ const syncedSingly = 100;
 /** Most file systems round a file's size up to a multiple of this. */
 const blockBytes = 4096;
 
-export function reversed({ steps, foldersToMake, foldersToRemove }: Writes): Writes {
-  return {
-    steps: steps.map(({ path, was, becomes }) => ({ path, was: becomes, becomes: was })),
-    foldersToRemove: foldersToMake,
-    foldersToMake: foldersToRemove,
-  };
-}
-
 /** Throws unless the store has every version that going forward or back would write. */
 export function checkVersions(objects: ObjectStore, { steps }: Writes): Promise<void> {
   return objects.check(steps.flatMap(contentIdsOf));

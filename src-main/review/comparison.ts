@@ -86,15 +86,7 @@ export class Comparison {
   }
 
   #locate(): Promise<Located> {
-    return (this.#located ??= innermostFor(this.folder, this.file.path).then(
-      async ({ folder, path }) => {
-        return {
-          folder,
-          path,
-          isFiltered: (await attributeOf(folder, 'filter', [path])).has(path),
-        };
-      },
-    ));
+    return (this.#located ??= innermostFor(this.folder, this.file.path).then(withFilterCheck));
   }
 
   /** Takes no lock on the store, because a read changes nothing and should not wait for a capture. */
@@ -109,6 +101,10 @@ export class Comparison {
   get #options(): GitOptions {
     return { maxBytes: this.maxBytes, config, env: { GIT_LITERAL_PATHSPECS: '1' } };
   }
+}
+
+async function withFilterCheck({ folder, path }: Omit<Located, 'isFiltered'>): Promise<Located> {
+  return { folder, path, isFiltered: (await attributeOf(folder, 'filter', [path])).has(path) };
 }
 
 function whole({ output, isCut }: RunResult): Buffer {

@@ -1,6 +1,7 @@
 import { hunksOf, parseDiff, textOfHunk, type DiffLine } from '#contract/diff';
 import { Refused } from '#contract/reply';
 import { decodeShowingBytes } from '../base/text-encoding';
+import { bytesOf } from '../undo/line-changes';
 
 export interface DrawnHunk {
   readonly hunk: string;
@@ -33,10 +34,7 @@ export function withoutHunk(bytes: Buffer, diff: Buffer, drawn: DrawnHunk): Buff
     if (sign === '-') return isInHunk ? text + (lacksEnd ? '' : lineEnd) : [];
     return sign === '+' && isInHunk ? [] : (onDisk[number - 1] ?? []);
   });
-  const ended = restored.map((line, index) =>
-    line.endsWith('\n') || index === restored.length - 1 ? line : line + lineEnd,
-  );
-  return Buffer.from(ended.join(''), 'latin1');
+  return bytesOf(restored, lineEnd);
 }
 
 /**

@@ -13,7 +13,7 @@ import { checkedOut } from '../git/filters';
 import { firstLineOf, git } from '../git/git';
 import { stampOf } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
-import { writeJob, type Job } from '../undo/change-writer';
+import { writeJob, type Job, newRevert } from '../undo/change-writer';
 import { currentVersions } from '../undo/current-versions';
 import { defaultTicks, type Destination } from '../undo/proposal';
 import { Comparison } from './comparison';
@@ -62,9 +62,7 @@ export async function revertChange(
     purpose: { kind: 'revert' },
     async select(destination) {
       const fileChanges = await changesToRevert(parts, context, destination, request);
-      const entries = fileChanges.map((fileChange) => ({ ...fileChange, isUndone: true }));
-      const created = { ...key, kind: 'revert', storeId, entries, folders: [] } as const;
-      return { created, slices: [{ changeSet: created }], direction: 'forward' };
+      return newRevert(key, storeId, fileChanges);
     },
     check({ leftAlone: [obstacle] }) {
       if (obstacle) throw new Refused('conflict', `${obstacle.path}: ${obstacle.reason}.`);

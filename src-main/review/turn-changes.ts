@@ -72,12 +72,8 @@ async function changesOf(
   const standing = own.filter(({ isUndone }) => !isUndone);
   const pairs = new Map<string, StatedPair>();
   for (const { path, from, to } of own.filter(({ isUndone }) => isUndone)) {
-    pairs.set(path, {
-      path,
-      before: pairs.has(path) ? (pairs.get(path)?.before ?? null) : from,
-      after: to,
-      state: 'undone',
-    });
+    const { before } = pairs.get(path) ?? { before: from };
+    pairs.set(path, { path, before, after: to, state: 'undone' });
   }
   const inPresent = await netChanges(objects, current, standing);
   for (const change of inPresent) pairs.set(change.path, change);

@@ -9,14 +9,13 @@
 import assert from 'node:assert';
 import { isAboutProject, isRestoring, type NamedFile } from '#contract/changes';
 import { Refused } from '#contract/reply';
-import type { ChangeSet } from '../checkpoints/change-sets';
+import type { ChangeSet, ChangeSetKey, FileChange } from '../checkpoints/change-sets';
 import { retryingAfterRepair } from '../checkpoints/checkpoint';
 import {
   checkVersions,
   fitToDisk,
   FolderWriter,
   removeTemporaries,
-  reversed,
 } from '../checkpoints/folder-writer';
 import type { OpenStore } from '../checkpoints/store/open-store';
 import type { Purpose, UndoPlan } from '../checkpoints/unfinished-undos';
@@ -120,6 +119,13 @@ export async function waitForFolder(
   return folder;
 }
 
+/** Selects file changes as a new change set, so that the revert can be undone. */
+export function newRevert(key: ChangeSetKey, storeId: string, fileChanges: readonly FileChange[]) {
+  const entries = fileChanges.map((fileChange) => ({ ...fileChange, isUndone: true }));
+  const created = { ...key, kind: 'revert', storeId, entries, folders: [] } as const;
+  return { created, slices: [{ changeSet: created }], direction: 'forward' } as const;
+}
+
 export function refuseIfEmpty({ purpose: { kind }, steps, git }: UndoPlan): void {
   if (!isRestoring(kind) || steps.length + git.length > 0) return;
   const deed = kind === 'redo' || kind === 'apply' ? kind : 'undo';
@@ -170,11 +176,17 @@ function carryOut(
 
 /** Reverses a plan. A step that aborts a git operation cannot be reversed, so it is dropped. */
 function backwards(plan: UndoPlan): UndoPlan {
-  const git = plan.git.toReversed().flatMap(({ index, abort, ...step }) => {
-    const swapped = index.map(({ path, was, becomes }) => ({ path, was: becomes, becomes: was }));
-    return abort ? [] : { ...step, index: swapped };
-  });
-  return { ...plan, ...reversed(plan), git };
+  const swapped = <State>(steps: readonly { path: string; was: State; becomes: State }[]) =>
+    steps.map(({ path, was, becomes }) => ({ path, was: becomes, becomes: was }));
+  return {
+    ...plan,
+    steps: swapped(plan.steps),
+    foldersToRemove: plan.foldersToMake,
+    foldersToMake: plan.foldersToRemove,
+    git: plan.git
+      .toReversed()
+      .flatMap(({ index, abort, ...step }) => (abort ? [] : { ...step, index: swapped(index) })),
+  };
 }
 
 /** Updates the line totals in the sidebar, in the background. */

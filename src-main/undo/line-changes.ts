@@ -20,9 +20,9 @@ export function linesOf(bytes: Buffer | undefined): Lines | undefined {
   return bytes?.length ? bytes.toString('latin1').split(/(?<=\n)/) : [];
 }
 
-export function bytesOf(lines: Lines): Buffer {
+export function bytesOf(lines: Lines, lineEnd = '\n'): Buffer {
   const ended = lines.map((line, at) =>
-    line.endsWith('\n') || at === lines.length - 1 ? line : `${line}\n`,
+    line.endsWith('\n') || at === lines.length - 1 ? line : line + lineEnd,
   );
   return Buffer.from(ended.join(''), 'latin1');
 }

@@ -3,7 +3,7 @@ import { maxListedFiles, type NamedFile } from '#contract/changes';
 import type { ChangeSet } from '../checkpoints/change-sets';
 import type { EntryUpdate, UndoPlan } from '../checkpoints/unfinished-undos';
 import type { Journal } from '../transcript/journal';
-import { Rewinds } from './rewinds';
+import { foldConversation, rewindStateOf, unfoldConversation } from './rewinds';
 import { showUndone } from './tracking/change-cards';
 import type { UndoParts } from './undo-parts';
 
@@ -32,16 +32,14 @@ export function recordOutcome(parts: UndoParts, plan: WrittenPlan, failures: Fai
     leftAlone: leftAlone.slice(0, maxListedFiles),
   };
   if (purpose.kind === 'rewind') {
-    return new Rewinds(parts).fold(sessionId, purpose.position, files, updates);
+    return foldConversation(parts, sessionId, purpose.position, files, updates);
   }
   if (purpose.kind === 'undo-rewind') {
-    const rewinds = new Rewinds(parts);
-    const lost = rewinds
-      .stateOf(sessionId, purpose.rewindId)
+    const lost = rewindStateOf(parts, sessionId, purpose.rewindId)
       .undone.filter(({ turnId }) => !changeSets.find({ sessionId, id: turnId }))
       .flatMap((turn) => turn.paths)
       .map((path) => ({ path, reason: 'Its checkpoints are not kept' }));
-    rewinds.unfold(sessionId, purpose.rewindId);
+    unfoldConversation(parts, sessionId, purpose.rewindId);
     return tellLeftAlone(journal, sessionId, 'The rewind was undone.', [...leftAlone, ...lost]);
   }
 

@@ -7,10 +7,10 @@ import { shortened } from '../base/shortened';
 import type { Purpose } from '../checkpoints/unfinished-undos';
 import { describeError } from '../database/storage-failure';
 import type { HostFolder } from '../hosts/host';
-import { previewJob, resumeJob, writeJob, type Job } from './change-writer';
+import { previewJob, resumeJob, writeJob, type Job, newRevert } from './change-writer';
 import { recordOutcome } from './record-outcome';
 import { defaultTicks, tickedIn, type Ticks, type WantedSlice } from './proposal';
-import { Rewinds } from './rewinds';
+import { rewindStateOf } from './rewinds';
 import { resolveTarget, type ResolvedTarget, type SentMessage, type TurnTarget } from './targets';
 import { UndoJob } from './undo-job';
 import type { UndoParts } from './undo-parts';
@@ -90,7 +90,7 @@ export function undoRewind(
   { sessionId, position }: Payload<'undoRewind'>,
 ): Promise<void> {
   const undone = (): WantedSlice[] =>
-    new Rewinds(parts).stateOf(sessionId, position).undone.map(({ turnId, paths }) => {
+    rewindStateOf(parts, sessionId, position).undone.map(({ turnId, paths }) => {
       const own = new Set(paths);
       return { id: turnId, wants: ({ path }) => own.has(path) };
     });
@@ -108,21 +108,12 @@ export function keepMine(
 ): Promise<void> {
   const { storeId, takenBack = [] } = parts.changeSets.findTurn({ sessionId, id: turnId }) ?? {};
   if (!storeId) throw noCheckpoints();
-  const entries = takenBack.map((fileChange) => ({ ...fileChange, isUndone: true }));
-  const created = {
-    sessionId,
-    id: randomUUID(),
-    kind: 'revert',
-    storeId,
-    entries,
-    folders: [],
-  } as const;
+  const key = { sessionId, id: randomUUID() };
   const job: Job = {
     sessionId,
     storeId,
     purpose: { kind: 'revert', keepsFrom: turnId },
-    select: () =>
-      Promise.resolve({ slices: [{ changeSet: created }], direction: 'forward', created }),
+    select: () => Promise.resolve(newRevert(key, storeId, takenBack)),
     check({ steps, leftAlone: [obstacle] }) {
       if (steps.length > 0) return;
       const reason = obstacle
