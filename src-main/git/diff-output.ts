@@ -1,5 +1,5 @@
 import type { HostFolder, RunResult } from '../hosts/host';
-import { fieldsOf, git } from './git';
+import { fieldsOf, git, entriesIn } from './git';
 
 export interface RawSide {
   /** All zeros for a file on disk that git has not hashed. */
@@ -78,14 +78,9 @@ export async function filesOfCommit(
   folder: HostFolder,
   commit: string,
 ): Promise<Map<string, RawSide>> {
-  const records = fieldsOf(await git(folder, ['ls-tree', '-r', '-z', commit]));
-  return new Map(
-    records.flatMap((record) => {
-      const cut = record.indexOf('\t');
-      const [mode = '', type, id = ''] = record.slice(0, cut).split(' ');
-      return type === 'blob' ? [[record.slice(cut + 1), { id, mode }]] : [];
-    }),
-  );
+  const entries = entriesIn(await git(folder, ['ls-tree', '-r', '-z', commit]));
+  const blobs = entries.filter(({ columns: [, type] }) => type === 'blob');
+  return new Map(blobs.map(({ path, columns: [mode = '', , id = ''] }) => [path, { id, mode }]));
 }
 
 function isFolder({ before, after }: RawChange): boolean {

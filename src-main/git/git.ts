@@ -2,7 +2,7 @@ import { isWindowsPath } from '../base/path-rules';
 import { unlessAborted } from '../base/unless-aborted';
 import { describeExit, type HostFolder, type RunResult } from '../hosts/host';
 import { redirectingVariables } from './environment';
-import { checkedVersion } from './version';
+import { checkedVersion, isAtLeast } from './version';
 
 export class GitError extends Error {}
 
@@ -52,7 +52,8 @@ export async function git(
   const version = await (signal ? unlessAborted(checking, signal) : checking);
   // Before 2.36 git has no `core.fsync`, and later versions warn about the older setting.
   const syncs = config.some((setting) => setting.startsWith('core.fsync='));
-  if (syncs && !version.isAtLeast(2, 36)) config.push('core.fsyncObjectFiles=true');
+  const hasFsync = isAtLeast(version, { major: 2, minor: 36 });
+  if (syncs && !hasFsync) config.push('core.fsyncObjectFiles=true');
   return run(folder, args, { ...options, config });
 }
 
@@ -101,6 +102,14 @@ async function run(
 /** Splits the NUL-terminated output of a git command that was run with `-z`. */
 export function fieldsOf({ output }: RunResult): string[] {
   return String(output).split('\0').slice(0, -1);
+}
+
+/** Splits the output of `ls-tree -z` or `ls-files --stage -z` into each path and the columns before it. */
+export function entriesIn(result: RunResult): { path: string; columns: string[] }[] {
+  return fieldsOf(result).map((record) => {
+    const cut = record.indexOf('\t');
+    return { path: record.slice(cut + 1), columns: record.slice(0, cut).split(' ') };
+  });
 }
 
 /** Builds the NUL-terminated input for a git command that is run with `-z`. */

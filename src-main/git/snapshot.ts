@@ -4,7 +4,7 @@ import { childOf, parentOf } from '../base/relative-paths';
 import { timestampResolutionOf } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
 import { changesIn } from './diff-output';
-import { fieldsOf, firstLineOf, git, GitError } from './git';
+import { firstLineOf, git, GitError, entriesIn } from './git';
 import { findRepository, type Repository } from './repository';
 
 /** A path whose index entries differ from HEAD. Each entry reads "mode id stage". */
@@ -159,10 +159,8 @@ async function readStaged(folder: HostFolder, head: string | null): Promise<Stag
 async function readConflicts(folder: HostFolder): Promise<Map<string, string[]>> {
   const listing = await git(folder, ['ls-files', '--unmerged', '--full-name', '-z', ':/']);
   const conflicts = new Map<string, string[]>();
-  for (const record of fieldsOf(listing)) {
-    const cut = record.indexOf('\t');
-    const path = record.slice(cut + 1);
-    conflicts.set(path, [...(conflicts.get(path) ?? []), record.slice(0, cut)]);
+  for (const { path, columns } of entriesIn(listing)) {
+    conflicts.set(path, [...(conflicts.get(path) ?? []), columns.join(' ')]);
   }
   return conflicts;
 }

@@ -5,17 +5,12 @@ const least = { major: 2, minor: 34 };
 
 export class GitTooOldError extends Error {}
 
+export type GitVersion = typeof least;
+
 const versions = new WeakMap<Host, Promise<GitVersion>>();
 
-export class GitVersion {
-  constructor(
-    private readonly major: number,
-    private readonly minor: number,
-  ) {}
-
-  isAtLeast(major: number, minor: number): boolean {
-    return this.major > major || (this.major === major && this.minor >= minor);
-  }
+export function isAtLeast({ major, minor }: GitVersion, wanted: GitVersion): boolean {
+  return major > wanted.major || (major === wanted.major && minor >= wanted.minor);
 }
 
 /** Returns the version of a host's git, and throws if it is too old. Only a supported version is cached. */
@@ -24,8 +19,8 @@ export function checkedVersion(host: Host, ask: () => Promise<string>): Promise<
   if (known) return known;
   const checking = ask().then((answer) => {
     const [found = '', major, minor] = /(\d+)\.(\d+)/.exec(answer) ?? [];
-    const version = new GitVersion(Number(major), Number(minor));
-    if (version.isAtLeast(least.major, least.minor)) return version;
+    const version = { major: Number(major), minor: Number(minor) };
+    if (isAtLeast(version, least)) return version;
     throw new GitTooOldError(
       `Checkpoints, review, commits and worktrees need git ${least.major}.${least.minor} or later, and this is git ${found}. An older git cannot stage files outside a sparse checkout, and may lack the commands that keep a checkpoint apart from your configuration and repair a worktree.`,
     );

@@ -1,7 +1,7 @@
 import { pathRulesOf } from '../base/path-rules';
 import type { HostFolder } from '../hosts/host';
 import { currentBranch } from './branch';
-import { fieldsOf, firstLineOf, git, GitError, type GitOptions } from './git';
+import { fieldsOf, firstLineOf, git, GitError, type GitOptions, entriesIn } from './git';
 
 /** The repository from which a project's worktrees are created. */
 export interface SourceRepository {
@@ -100,8 +100,6 @@ export async function gitDirectoryOf({ host, cwd }: HostFolder): Promise<string 
 
 /** The paths at which the index has a submodule. */
 export async function submodulesOf(folder: HostFolder): Promise<string[]> {
-  const records = fieldsOf(await git(folder, ['ls-files', '--stage', '-z']));
-  return records.flatMap((record) =>
-    record.startsWith('160000 ') ? record.slice(record.indexOf('\t') + 1) : [],
-  );
+  const entries = entriesIn(await git(folder, ['ls-files', '--stage', '-z']));
+  return entries.flatMap(({ path, columns: [mode] }) => (mode === '160000' ? path : []));
 }

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import {
   alternateObjectsEnv,
-  fieldsOf,
   firstLineOf,
   git,
   GitError,
   longDeadlineMs,
   type GitOptions,
+  entriesIn,
 } from '../../git/git';
 import type { Host, RunResult } from '../../hosts/host';
 import {
@@ -53,24 +53,23 @@ export function idOf(bytes: Uint8Array, type = 'blob'): string {
   return createHash('sha1').update(`${type} ${bytes.length}\0`).update(bytes).digest('hex');
 }
 
-interface SharedState {
-  /** Merge results by the ids of the three versions. An undo repeats the merges that its preview made. */
-  readonly merged: Map<string, string | null>;
-  prepared?: Promise<void>;
-}
-
 /** The bare git directory that holds a project's or a chat's checkpoints. */
 export class ObjectStore {
   constructor(
     readonly host: Host,
     readonly path: string,
     private readonly signal?: AbortSignal,
-    private readonly shared: SharedState = { merged: new Map() },
+    private readonly shared: { prepared?: Promise<void> } = {},
+    /**
+     * Merge results by the ids of the three versions, because an undo repeats the merges that its preview
+     * made. Clear it whenever objects may have been removed.
+     */
+    readonly merges = new Map<string, string | null>(),
   ) {}
 
   /** Returns a view of this store whose git commands are killed when the signal aborts. */
   abortedBy(signal: AbortSignal): ObjectStore {
-    return new ObjectStore(this.host, this.path, signal, this.shared);
+    return new ObjectStore(this.host, this.path, signal, this.shared, this.merges);
   }
 
   /** Runs git on the store. With `workTree`, git uses that folder as its working tree. */
@@ -122,17 +121,13 @@ export class ObjectStore {
     const modeOf = modesIn(checkpoint);
     const named = paths && paths.length <= namedPaths ? paths : [];
     const env = { GIT_LITERAL_PATHSPECS: '1' };
-    const listing = await this.git(['ls-tree', '-r', '-z', checkpoint.tree, '--', ...named], {
-      env,
-    });
-    return new Map(
-      fieldsOf(listing).map((record) => {
-        const cut = record.indexOf('\t');
-        const [mode = '', , id = ''] = record.slice(0, cut).split(' ');
-        const path = record.slice(cut + 1);
-        return [path, { id, mode: modeOf(path, mode) }];
-      }),
-    );
+    const args = ['ls-tree', '-r', '-z', checkpoint.tree, '--', ...named];
+    const files = new Map<string, Version>();
+    for (const { path, columns } of entriesIn(await this.git(args, { env }))) {
+      const [mode = '', , id = ''] = columns;
+      files.set(path, { id, mode: modeOf(path, mode) });
+    }
+    return files;
   }
 
   /** Reads contents in order, in batches of limited size. Throws if a content is missing or damaged. */
@@ -253,11 +248,6 @@ export class ObjectStore {
     const counts = String((await this.git(['count-objects', '-v'])).output);
     const sizes = [...counts.matchAll(/^size\S*: (\d+)/gm)];
     return sizes.reduce((sum, [, kilobytes]) => sum + Number(kilobytes) * 1024, 0);
-  }
-
-  /** The cache of `mergeContents`. Clear it whenever objects may have been removed. */
-  get merges(): Map<string, string | null> {
-    return this.shared.merged;
   }
 
   async #prepare(): Promise<void> {
