@@ -28,8 +28,8 @@ export async function classify(bytes: Uint8Array): Promise<Classified> {
   if (size && size.width * size.height <= limits.imagePixels && !isTruncated(bytes, mimeType)) {
     const fits =
       Math.max(size.width, size.height) <= limits.imageEdge && bytes.length <= limits.imageBytes;
-    const uncomparedFile = fits && sendable.includes(mimeType) && !mayBeRotated(bytes);
-    return { kind: 'image', mimeType, work: uncomparedFile ? 'verify' : 'convert' };
+    const isSendable = fits && sendable.includes(mimeType) && !mayBeRotated(bytes);
+    return { kind: 'image', mimeType, work: isSendable ? 'verify' : 'convert' };
   }
 
   // A PDF can be all ASCII, but it is not meant to be read as text.
