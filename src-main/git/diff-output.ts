@@ -1,5 +1,5 @@
 import type { HostFolder, RunResult } from '../hosts/host';
-import { fieldsOf, git, entriesIn } from './git';
+import { entriesIn, fieldsOf, git } from './git';
 
 export interface RawSide {
   /** All zeros for a file on disk that git has not hashed. */

@@ -4,7 +4,7 @@ import { childOf, parentOf } from '../base/relative-paths';
 import { timestampResolutionOf } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
 import { changesIn } from './diff-output';
-import { firstLineOf, git, GitError, entriesIn } from './git';
+import { entriesIn, firstLineOf, git, GitError } from './git';
 import { findRepository, type Repository } from './repository';
 
 /** A path whose index entries differ from HEAD. Each entry reads "mode id stage". */

@@ -1,7 +1,7 @@
 import { pathRulesOf } from '../base/path-rules';
 import type { HostFolder } from '../hosts/host';
 import { currentBranch } from './branch';
-import { fieldsOf, firstLineOf, git, GitError, type GitOptions, entriesIn } from './git';
+import { entriesIn, fieldsOf, firstLineOf, git, GitError, type GitOptions } from './git';
 
 /** The repository from which a project's worktrees are created. */
 export interface SourceRepository {

@@ -15,19 +15,10 @@ import { allOf, diskSizes, pruneIndexes, pruneStore } from '../checkpoints/store
 import type { Host } from '../hosts/host';
 import type { LibraryParts } from '../library/library-parts';
 import type { UndoParts } from '../undo/undo-parts';
+import type { WorktreeParts } from '../worktrees/worktree-parts';
 
-export type CheckpointSpaceParts = Pick<
-  LibraryParts,
-  | 'stores'
-  | 'changeSets'
-  | 'hosts'
-  | 'catalog'
-  | 'workspaces'
-  | 'worktrees'
-  | 'settings'
-  | 'journal'
-  | 'log'
-> &
+export type CheckpointSpaceParts = Omit<WorktreeParts, 'ledger'> &
+  Pick<LibraryParts, 'hosts' | 'catalog' | 'journal'> &
   Pick<UndoParts, 'unfinishedUndos' | 'folders'>;
 
 type Choice = (changeSet: StoredChangeSet) => boolean;

@@ -13,7 +13,7 @@ import { checkedOut } from '../git/filters';
 import { firstLineOf, git } from '../git/git';
 import { stampOf } from '../hosts/disk';
 import type { HostFolder } from '../hosts/host';
-import { writeJob, type Job, newRevert } from '../undo/change-writer';
+import { newRevert, writeJob, type Job } from '../undo/change-writer';
 import { currentVersions } from '../undo/current-versions';
 import { defaultTicks, type Destination } from '../undo/proposal';
 import { Comparison } from './comparison';

@@ -7,7 +7,7 @@ import { shortened } from '../base/shortened';
 import type { Purpose } from '../checkpoints/unfinished-undos';
 import { describeError } from '../database/storage-failure';
 import type { HostFolder } from '../hosts/host';
-import { previewJob, resumeJob, writeJob, type Job, newRevert } from './change-writer';
+import { newRevert, previewJob, resumeJob, writeJob, type Job } from './change-writer';
 import { recordOutcome } from './record-outcome';
 import { defaultTicks, tickedIn, type Ticks, type WantedSlice } from './proposal';
 import { rewindStateOf } from './rewinds';

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import {
   alternateObjectsEnv,
+  entriesIn,
   firstLineOf,
   git,
   GitError,
   longDeadlineMs,
   type GitOptions,
-  entriesIn,
 } from '../../git/git';
 import type { Host, RunResult } from '../../hosts/host';
 import {
