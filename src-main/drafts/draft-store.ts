@@ -100,7 +100,7 @@ export class DraftStore {
       this.attachments.expect(content.attachments);
       if (!isAt(row, request)) return this.#saveStale(row, request);
 
-      // Holdfast can join messages into a draft that is over the limit, and that draft must stay editable.
+      // Joining two messages can push a draft over the limit. Such a draft may be edited, but may not grow.
       if (isPastLimit(content)) checkLimits(content, this.#rows.contentOf(row.id));
       const saved = this.#rows.update(row, { revision: row.revision + 1 }, content, writer);
       return { outcome: 'saved', base: baseOf(saved) };

@@ -17,7 +17,7 @@ export interface ReviewParts extends Pick<
   readonly hosts: Hosts;
 }
 
-/** The workspace, session and folder whose changes a draft's Changes panel shows. */
+/** The workspace, session and folder whose changes the Changes panel shows. A draft's id identifies them. */
 export interface ReviewContext extends FolderOwner {
   readonly folder: HostFolder;
   /** The branch that the session's worktree was created from. Null without a worktree. */

@@ -8,20 +8,20 @@ const shownCharacters = 4000;
 export type OutputChange = { readonly append: string } | { readonly replace: string };
 
 /**
- * Keeps one tool's output within the journal's limit. The start is committed as it arrives. Beyond that, only
+ * Keeps one tool's output within the journal's limit. The start is stored as it arrives. Beyond that, only
  * the end is kept, in memory, until the tool finishes.
  */
 export class ToolOutput {
-  /** Identifies the committed text, which is not kept because a turn can have any number of tools. */
+  /** Identifies the stored text, which is not kept because a turn can have any number of tools. */
   #head = { length: 0, checksum: 0 };
   #headRoom = halfBytes;
   #tail = '';
   #cutCharacters = 0;
-  /** True if `#tail` replaces the committed text instead of following it. */
+  /** True if `#tail` replaces the stored text instead of following it. */
   #isRewritten = false;
 
-  /** The end of the uncommitted output, which is shown live after the committed part. */
-  get movingEnd(): string {
+  /** The end of the output that is not stored yet, which is shown live after the stored part. */
+  get liveTail(): string {
     return this.#tail.slice(-shownCharacters);
   }
 

@@ -10,7 +10,7 @@ import { ToolOutput, type OutputChange } from './tool-output';
 const batchMs = 40;
 const batchCharacters = 200_000;
 
-/** The most output kept while it cannot be committed, or after a Stop. Any more is dropped. */
+/** The most output kept while it cannot be stored, or after a Stop. Any more is dropped. */
 const backlogCharacters = 4_000_000;
 
 export interface OutputSink {
@@ -40,9 +40,9 @@ export class TurnOutput {
   ) {}
 
   get tails(): Record<string, string> {
-    const long = [...this.#tools].filter(([, output]) => output.movingEnd !== '');
+    const long = [...this.#tools].filter(([, output]) => output.liveTail !== '');
     return Object.fromEntries(
-      long.map(([id, output]) => [toolKey(this.turnId, id), output.movingEnd]),
+      long.map(([id, output]) => [toolKey(this.turnId, id), output.liveTail]),
     );
   }
 
@@ -97,7 +97,7 @@ export class TurnOutput {
     [this.#hadTails, this.#shownPlan] = [hasTails, this.plan];
   }
 
-  /** Returns the uncommitted entries, so that the transaction that ends the turn can store them. */
+  /** Returns the entries that are not stored yet, so that the transaction that ends the turn can store them. */
   close(quarantineTheRest: boolean): JournalEntry[] {
     for (const [toolId, tool] of this.#tools) this.#pushOutput(toolId, tool.finish());
     this.#isClosed = true;

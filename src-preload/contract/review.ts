@@ -72,7 +72,7 @@ export type FileContent =
       readonly before: BinarySide | null;
       readonly after: BinarySide | null;
     }
-  /** The file exceeds the size limit of the request. */
+  /** The file is too large to show. A request with `isAsked` has a higher limit. */
   | { readonly kind: 'large' };
 
 export interface RepositoryState {
@@ -111,7 +111,7 @@ export interface ReviewedTurn extends LineTotals {
 /** What is known about a folder without running git. */
 export interface ChangeSummary {
   readonly branch: string | null;
-  /** The turns that changed files, newest first. Their totals exclude undone changes. */
+  /** The running turn and the turns that changed files, newest first. Totals exclude wholly undone files. */
   readonly turns: readonly ReviewedTurn[];
   /** The turns that can be tried again: they began at a commit and still have an opening checkpoint. */
   readonly retriable: readonly string[];
@@ -126,7 +126,7 @@ export const blankSummary: ChangeSummary = {
   isGone: false,
 };
 
-/** The saved state of one draft's review. */
+/** The saved state of the Changes panel, for one session or for a project's draft. */
 export interface SavedReview {
   readonly scope: Scope | null;
   /** Each entry is a path and the file version that was viewed. */

@@ -4,7 +4,7 @@ import { Lane } from '../base/lane';
 
 const askedAtOnce = 1000;
 
-/** Finds out which file names on the page exist in the shown draft's folder. */
+/** Finds out which file names on the page exist in the current session's or project's folder. */
 export class FileLocator {
   /** `paths` maps a name to its path in the folder, or null. Links ask again when `round` changes. */
   readonly state = createStore(() => ({ round: 0, paths: new Map<string, string | null>() }));

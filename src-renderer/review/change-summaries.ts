@@ -16,7 +16,7 @@ interface SummaryState {
   readonly round: number;
 }
 
-/** Tracks the shown draft's branch and turns, without running git. */
+/** Tracks the current folder's branch and its session's turns, without running git. */
 export class ChangeSummaries {
   readonly state = createStore<SummaryState>(() => ({
     draftId: null,

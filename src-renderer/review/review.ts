@@ -44,7 +44,7 @@ function defaultScope(summary: ChangeSummary | null): Scope | null {
   );
 }
 
-/** One draft's review, while its panel is open. */
+/** The state of the Changes panel for one session or project, while the panel is open. */
 export class Review {
   readonly state = createStore<ReviewState>(() => ({
     scope: null,

@@ -130,7 +130,7 @@ export class ObjectStore {
     return files;
   }
 
-  /** Reads contents in order, in batches of limited size. Throws if a content is missing or damaged. */
+  /** Reads git blobs in order, in batches of limited size. Throws if a blob is missing or damaged. */
   async *contents(ids: readonly string[]): AsyncGenerator<Map<string, Buffer>> {
     const sizes = await this.sizes(ids);
     if (ids.some((id) => !sizes.has(id))) throw new DamagedStoreError();
@@ -153,7 +153,7 @@ export class ObjectStore {
     return (await this.readAll([id])).get(id) ?? Buffer.of();
   }
 
-  /** Throws if any of these contents is missing or damaged. */
+  /** Throws if any of these blobs is missing or damaged. */
   async check(ids: readonly string[]): Promise<void> {
     for await (const batch of this.contents(ids)) batch.clear();
   }
@@ -181,13 +181,13 @@ export class ObjectStore {
     return new Map(rows.map(([, id = '', size]) => [id, Number(size)]));
   }
 
-  /** Stores a content, and returns its id. */
+  /** Stores the bytes as a git blob, and returns its id. */
   async add(bytes: Uint8Array): Promise<string> {
     await this.prepare();
     return firstLineOf(await this.git(['hash-object', '-w', '--stdin'], { input: bytes }));
   }
 
-  /** Stores many contents with one run of git. `idOf` gives their ids. */
+  /** Stores many blobs with one run of git. `idOf` gives their ids. */
   async addAll(contents: readonly Buffer[]): Promise<void> {
     if (contents.length === 0) return;
     const input = Buffer.concat(

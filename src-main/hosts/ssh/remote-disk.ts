@@ -206,7 +206,7 @@ export class RemoteDisk implements Disk {
     const askedAt = Date.now();
     const [seconds = '', fraction = ''] = (await connection.ask('date +%s.%N')).trim().split('.');
     const halfTripMs = (Date.now() - askedAt) / 2;
-    // Only GNU's `date` knows `%N`. Any other gives whole seconds.
+    // Some versions of `date` lack `%N`. The time is then taken as the middle of the second.
     const isExact = /^\d{9}$/.test(fraction);
     const there = Number(`${seconds}.${isExact ? fraction : 5}`) * 1000;
     return { aheadMs: there - askedAt - halfTripMs, errorMs: halfTripMs + (isExact ? 1 : 500) };

@@ -9,7 +9,10 @@ import type { TransferParts } from './transfer-parts';
 
 const chunkBytes = 768 * 1024;
 
-/** Both formats are built from the transcript alone, so no other stored data can leak into an export. */
+/**
+ * Exports the title and the transcript, never a runtime's private journal entries. JSON Lines adds the
+ * session's ids and times, the project's location, and the attached files.
+ */
 export function exportSession(
   parts: TransferParts,
   sessionId: string,
