@@ -65,7 +65,7 @@ test('with no window the queue goes on, a request waits, and the tray leads back
   expect(agent.texts).toEqual(['Prune', 'Water']);
 });
 
-test('a message for later keeps the app and the machine awake, until Quit', async ({
+test('a message for later keeps the app running until Quit, and a limit’s resume keeps the machine awake', async ({
   holdfast,
   scratch,
   agent,
@@ -78,7 +78,17 @@ test('a message for later keeps the app and the machine awake, until Quit', asyn
   await app.button('Tomorrow morning').click();
   await app.button(/^Queue for .*8:00/).click();
   await expect(app.queue).toContainText(/Harvest.*8:00/);
+  expect(await app.inMain(() => globalThis.blockers.size)).toBe(0);
+
+  const resetsAt = new Date(Date.now() + 3_600_000).toISOString();
+  agent.on('Prune', { error: 'Out of quota', code: -32003, data: { resetsAt } });
+  await app.button('New session').click();
+  await app.send('Prune');
+  await app.button(/^Resume at /).click();
+  await expect(app.queue).toContainText('Resume the turn');
   expect(await app.inMain(() => globalThis.blockers.size)).toBe(1);
+  await app.sessions.filter({ hasText: 'Harvest' }).click();
+  await expect(app.queue).toContainText('Harvest');
 
   const dialogs = await app.answerDialogs('Stop and quit');
   await app.closeWindow();
@@ -96,5 +106,5 @@ test('a message for later keeps the app and the machine awake, until Quit', asyn
 
   const again = await holdfast.open();
   await expect(again.queue).toContainText(/Held.*Harvest.*8:00/);
-  expect(agent.texts).toEqual([]);
+  expect(agent.texts).toEqual(['Prune']);
 });

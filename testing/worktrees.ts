@@ -92,7 +92,6 @@ export function freezeAt({ parts }, step: number, counts = () => true): () => bo
     });
   };
   gate(host, 'spawn', ({ args }) => args.some((word) => writingGit.test(word)));
-  gate(host, 'rename');
-  for (const name of ['put', 'removeTree', 'copyInto']) gate(host.disk, name);
+  for (const name of ['put', 'rename', 'removeTree', 'copyInto']) gate(host.disk, name);
   return () => count >= step;
 }

@@ -140,7 +140,7 @@ test('Codex’s goal is one running turn, and Stop pauses it', async ({
 for (const [id, status, words] of [
   ['codex', 429, 'refusing requests for now'],
   ['claude', 529, 'servers are overloaded'],
-  ['pi', 400, 'without a reply'],
+  ['pi', 529, 'without a reply'],
 ] as const) {
   test(`${id}: a ${status} fails the turn and holds the queue, and Resume turn goes first`, async ({
     install,
@@ -158,6 +158,7 @@ for (const [id, status, words] of [
     await app.send('Step two');
     await app.send('Step three');
     if (id === 'claude') await expect(app.transcript).toContainText(/Overloaded, retry \d of 3/);
+    if (id === 'pi') await expect(app.transcript).toContainText(/retry \d of 3/);
     await expect(app.status).toHaveText('Failed');
     await expect(app.transcript).toContainText(words);
     await expect(
@@ -195,8 +196,12 @@ test('Claude Code shows its plan’s usage, and resumes by itself when a limit r
   );
   model.on('The last turn was cut short', { say: 'Two is done' });
   model.on('Step three', { say: 'Three is done' });
+  // Both steps must be queued before the limit is reached, since a later message replaces the resume.
+  await app.send('!until test -e ../queued; do sleep 0.1; done');
   await app.send('Step two');
   await app.send('Step three');
+  await expect(app.queue).toContainText('Step three');
+  scratch.write('queued', '');
   await expect(app.page.getByRole('group', { name: 'Usage limit' })).toContainText(
     'The turn resumes at',
   );

@@ -3,7 +3,7 @@ import { expect, vi } from 'vitest';
 import { isOpen } from '#contract/transcript';
 import { markerVariable } from '../../src-main/hosts/host';
 import { freeSpace } from '../../src-main/housekeeping/free-space';
-import { Main, until } from '../../testing/in-process';
+import { Main, until, until } from '../../testing/in-process';
 import { breachesOfOnce, type Delivery } from '../support/once';
 import { isAlive } from '../../testing/scratch';
 import { watchDeliveries, wordsIn } from './recording';
@@ -39,6 +39,8 @@ export async function checkPromises(scratch, cut, whole: Contents, checkFiles) {
     const env = { ...scratch.environment, [markerVariable]: marker };
     return spawn('sleep', ['600'], { env, detached: true, stdio: 'ignore' }).pid;
   });
+  // A process's environment cannot be read until it has finished starting its program.
+  await until(() => leftovers.every((pid) => scratch.processes().includes(pid)));
   const main = new Main(scratch);
   const delivered = cut.seen('delivered');
   watchDeliveries(main, (delivery) => delivered.push(delivery));

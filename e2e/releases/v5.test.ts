@@ -151,7 +151,10 @@ test.for([
   const { window, expectFiles } = await upgraded('Cut short');
   const unfinished = () => window.stores.undoing.state.getState().unfinished;
   expect(unfinished()).toMatchObject([{ sessionId: window.sessionId, kind: 'undo', files: 4 }]);
-  const reply = await window.stores.undoing.settle({ undoId: unfinished()[0].id, choice });
+  const reply = await window.stores.undoing.resolveUnfinished({
+    undoId: unfinished()[0].id,
+    choice,
+  });
   expect(reply).toMatchObject({ ok: true });
   await window.quiet();
   expect(unfinished()).toEqual([]);

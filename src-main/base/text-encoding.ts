@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { Refused } from '#contract/reply';
 
 export interface DecodedText {
   /** Invalid bytes are replaced with U+FFFD. */
@@ -63,6 +64,6 @@ function isReadable(text: string): boolean {
 }
 
 /** Settings and session files in another encoding are refused, rather than read with wrong characters. */
-export function notUnicodeError(line: number): Error {
-  return new Error(`Line ${line} is not valid UTF-8. Save the file as UTF-8.`);
+export function notUnicodeError(line: number): Refused {
+  return new Refused('invalid', `Line ${line} is not valid UTF-8. Save the file as UTF-8.`);
 }

@@ -39,6 +39,8 @@ export class LiveRuntime {
         ),
       woke: (wakeUp) => {
         this.#held = [];
+        // Processes started from now on belong to the wake-up. This fails only if the host is lost.
+        scope.beginTurn().catch(() => undefined);
         const cancel = (): void => {
           wakeUp.cancel();
           this.#release();

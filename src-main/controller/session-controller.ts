@@ -47,6 +47,8 @@ export class SessionController {
       const listed = this.#background.listed.map((one) => ({ ...one, output: undefined }));
       parts.catalog.showBackground(sessionId, listed);
       this.#announce();
+      // The end of a background command may be about to wake the agent, so it must not count as long idle.
+      this.lastActive = performance.now();
       if (this.isIdle) onQuiet();
     };
     this.#background = new BackgroundWork(() => !!this.turn, onBackgroundChange, parts.log);

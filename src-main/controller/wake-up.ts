@@ -21,8 +21,6 @@ export function wakeUpRequest(
     prepare({ watch, recipient }) {
       watch.openWhileRunning(scope.folder, agentId);
       live.prepareFor(recipient);
-      // This fails only if the host is lost, and the turn then ends for that reason.
-      scope.beginTurn().catch(() => undefined);
       return Promise.resolve({ live, runtime, agentId, run: wakeUp.run });
     },
     hooks: {

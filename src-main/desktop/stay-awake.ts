@@ -1,18 +1,28 @@
 import { powerSaveBlocker } from 'electron';
+import { isLimitResume } from '#contract/operation';
 import type { Audience } from '../api/audience';
 
-/** Keeps the machine from sleeping while an agent works or a timed message waits. The screen may still go dark. */
+/** Keeps the machine from sleeping while an agent works or a turn waits to resume. The screen may still go dark. */
 export function stayAwakeForTurns(audience: Audience): void {
+  /** By the id of the session or the operation that needs the machine awake. */
   const blockers = new Map<string, number>();
-  audience.observe((event) => {
-    if (event.type !== 'session') return;
-    const { id, turnId, status, waitsUntil } = event.session;
+  const keepAwake = (id: string, isNeeded: boolean): void => {
     const blocker = blockers.get(id);
-    if (turnId ? status !== 'waiting' : waitsUntil !== null) {
+    if (isNeeded) {
       blockers.set(id, blocker ?? powerSaveBlocker.start('prevent-app-suspension'));
     } else if (blocker !== undefined) {
       powerSaveBlocker.stop(blocker);
       blockers.delete(id);
+    }
+  };
+
+  audience.observe((event) => {
+    if (event.type === 'session') {
+      const { id, turnId, status } = event.session;
+      keepAwake(id, turnId !== null && status !== 'waiting');
+    } else if (event.type === 'operation') {
+      const { operation } = event;
+      keepAwake(operation.id, operation.phase === 'queued' && isLimitResume(operation));
     }
   });
 }

@@ -95,7 +95,7 @@ test('an unconfirmed delivery becomes unknown, and is not sent again', async () 
 test('a message whose connection goes just before dispatch is known not to be sent', async () => {
   const { main, window, agent, ssh, connection } = await launchRemote();
   const host = main.parts.hosts.folderAt(ssh.location('/')).host;
-  vi.spyOn(host, 'stage').mockImplementation(async () => {
+  vi.spyOn(host.disk, 'stage').mockImplementation(async () => {
     ssh.cut();
     await until(() => connection() === 'disconnected');
     return '/staged';

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { isBlank } from '#contract/draft';
-import { isLimitResume, type Operation, type Phase } from '#contract/operation';
+import type { Operation, Phase } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { OperationAction } from '#contract/shapes';
 import { outdated, viewOf, type OperationRecord, type Snapshot } from './operation-store';
-import { cancelLimitResume } from './resume';
+import { removeResume } from './resume';
 import { checkSendable, snapshotOf, type SenderParts } from './sender';
 import { steer } from './steering';
 
@@ -82,8 +82,7 @@ function apply(
       });
     }
     case 'remove':
-      if (waiting.includes(record.phase) && isLimitResume(viewOf(record)))
-        return cancelLimitResume(operations, sessionId);
+      if (isBlank(snapshot)) return removeResume(operations, record);
       return operations.update(record, { phase: 'cancelled' });
     case 'undo':
       return operations.update(record, { phase: 'held' });

@@ -164,6 +164,27 @@ describe('a usage limit', () => {
     expect(window.texts('notice')).toEqual([expect.stringContaining('after two tries')]);
   });
 
+  test('that a wake-up reaches again keeps the resume that the user chose, and sends one', async () => {
+    const [, ...refused] = limitSteps(resetsAt()).slice(0, 3);
+    const { window, agent } = await failing([
+      { wake: refused, after: 'wake' },
+      ...limitSteps(resetsAt()),
+    ]);
+    await resume(window, { afterReset: true });
+    agent.open('wake');
+    await until(() => window.texts('ending').length === 2);
+    moveClock(2 * hour);
+    await window.quiet();
+    expect(short(agent.texts)).toEqual(['one', 'resume', 'two']);
+  });
+
+  test('removing its resume holds the queue again', async () => {
+    const { window } = await failing(limitSteps(resetsAt()), { resumeAfterLimit: true });
+    await window.act(window.operations('queued')[0], 'remove');
+    await window.quiet();
+    expect(window.operations('held').map(({ message }) => message.text)).toEqual(['two']);
+  });
+
   test('with no reset given is not resumed by itself', async () => {
     const { window } = await failing([{ error: 'Out of credits', code: -32003 }], {
       resumeAfterLimit: true,
@@ -172,10 +193,19 @@ describe('a usage limit', () => {
     expect(window.operations('queued')).toEqual([]);
   });
 
-  test('a new prompt replaces its resume, and a command passes it', async () => {
-    const { window, agent } = await failing(limitSteps(resetsAt()), { resumeAfterLimit: true });
-    await window.send('!true');
-    await window.status('idle');
+  test('a new prompt replaces its resume, and commands pass it in order', async () => {
+    const { window, agent, scratch } = await failing(limitSteps(resetsAt()), {
+      resumeAfterLimit: true,
+    });
+    await window.send('!until test -e open; do sleep 0.02; done');
+    await window.send('!echo commit');
+    await window.send('!echo push');
+    scratch.write('orchard/open', '');
+    await until(
+      () =>
+        window.items.some(({ output }) => output === 'push\n') && window.session.status === 'idle',
+    );
+    expect(window.texts('user').slice(2)).toEqual(['!echo commit', '!echo push']);
     expect(window.operations('queued')).toHaveLength(2);
     await window.turn('something else');
     expect(agent.texts).toEqual(['one', 'something else']);

@@ -30,6 +30,9 @@ export function queueResume(operations: OperationStore, request: ResumeRequest):
   // An earlier attempt that certainly did not run does not count as the one resume.
   if (resume.phase === 'cancelled') resume = operations.update(resume, { phase: 'held' });
   if (!['queued', 'held', 'failed'].includes(resume.phase)) return viewOf(resume);
+  // A later turn can reach the same limit. Its resume replaces the earlier one, so the agent is asked once.
+  const earlier = limitResumeOf(operations, sessionId);
+  if (earlier && earlier.id !== resume.id) operations.update(earlier, { phase: 'cancelled' });
   operations.putFirst([resume]);
   resume = operations.update(operations.get(resume.id), { snapshot, notBefore, failure: null });
 
@@ -56,20 +59,21 @@ export function readdressQueue(
 
 /** A new message does not wait for a usage limit. A command goes ahead of the resume, and a prompt replaces it. */
 export function passLimitResume(operations: OperationStore, message: OperationRecord): void {
-  const { sessionId, id, snapshot } = message;
-  if (!limitResumeOf(operations, sessionId)) return;
-  if (!isShellCommand(snapshot?.text ?? '')) cancelLimitResume(operations, sessionId);
-  operations.putFirst([operations.update(operations.get(id), { failure: null })]);
+  const { sessionId, snapshot } = message;
+  const resume = limitResumeOf(operations, sessionId);
+  if (!resume) return;
+  const commands = operations
+    .queueOf(sessionId)
+    .filter(({ position }) => position < resume.position);
+  if (!isShellCommand(snapshot?.text ?? '')) removeResume(operations, resume);
+  operations.putFirst([...commands, message].map(({ id }) => operations.get(id)));
 }
 
-/** Removes the resume that waits for a usage limit, and holds the messages behind it again. */
-export function cancelLimitResume(operations: OperationStore, sessionId: string): void {
-  const resume = limitResumeOf(operations, sessionId);
-  if (resume) operations.update(resume, { phase: 'cancelled' });
-  operations.holdQueue(sessionId, {
-    message: 'A usage limit was reached.',
-    limit: { resetsAt: null },
-  });
+/** The messages behind a resume were meant to follow the resumed turn, so without it they are held. */
+export function removeResume(operations: OperationStore, resume: OperationRecord): void {
+  operations.update(resume, { phase: 'cancelled' });
+  const limitFailure = { message: 'A usage limit was reached.', limit: { resetsAt: null } };
+  operations.holdQueue(resume.sessionId, resume.notBefore ? limitFailure : null);
 }
 
 function limitResumeOf(operations: OperationStore, sessionId: string): OperationRecord | undefined {
@@ -78,7 +82,7 @@ function limitResumeOf(operations: OperationStore, sessionId: string): Operation
     .find((one) => isLimitResume(viewOf(one)));
 }
 
-/** Carries out the `resumeAfterLimit` setting for a turn that has just ended at a limit. */
+/** Schedules the resume of a turn that has just ended at a limit, if the user has asked for that. */
 export function resumeAfterLimit(
   parts: { operations: OperationStore; journal: Journal; settings: SettingsFile },
   turn: TurnKey & { readonly profile: ResolvedProfile },
@@ -86,8 +90,12 @@ export function resumeAfterLimit(
   operation: OperationRecord | undefined,
 ): void {
   const { operations, journal, settings } = parts;
-  const notBefore = resumeTimeOf(limit);
-  if (!settings.current.resumeAfterLimit || notBefore === null) return;
+  const scheduled = limitResumeOf(operations, turn.sessionId);
+  // Only a resume that was still queued when this turn ended has just been held by the limit.
+  const chosenTime = scheduled?.failure?.limit ? scheduled.notBefore : null;
+  const notBefore =
+    (chosenTime ?? settings.current.resumeAfterLimit) ? (resumeTimeOf(limit) ?? chosenTime) : null;
+  if (notBefore === null) return;
 
   const snapshot = operation?.notBefore ? operation.snapshot : null;
   const wasRefused = snapshot && isBlank(snapshot) && !hasWorked(journal, turn);

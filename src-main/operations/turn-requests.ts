@@ -97,7 +97,12 @@ export function beginWakeUpTurn(
   assert(profile, 'An agent can wake up only after it has had a turn.');
   const turn = { sessionId, id: randomUUID(), profile };
   parts.database.transaction('written', () => parts.turns.begin(turn));
-  return wakeUpRequest(turn, wakeUp, (ending) => updateQueueAfter(parts, turn, ending));
+  return wakeUpRequest(turn, wakeUp, (ending) => {
+    // A turn that never opened has no ending in the transcript, and no message to show its failure.
+    if (ending.delivery === 'not-sent' && ending.failure)
+      parts.journal.notice(sessionId, 'error', ending.failure.message);
+    updateQueueAfter(parts, turn, ending);
+  });
 }
 
 function updateQueueAfter(

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { until } from '../../testing/in-process';
-import { apply, cardsIn, launchIn, tryApply, turnAt } from '../../testing/undo';
+import { apply, cardsIn, cautions, launchIn, tryApply, turnAt } from '../../testing/undo';
 
 const edit = (more = {}) => ({ edit: 'fruit', from: 'pear', to: 'quince', ...more });
 
@@ -52,6 +52,30 @@ test('a write that does not wait for the opening checkpoint is still undoable', 
   expect(read('fruit')).toBe('quince\n');
   await apply(window, turnAt(window, 'undo'));
   expect([read('fruit'), read('notes')]).toEqual(['pear\n', 'mine\n']);
+});
+
+test('after a long sleep, an unasked command that rewrites the user’s file is not ticked', async () => {
+  const { main, window, agent, scratch, read } = await sleeping([{ command: 'echo two >> notes' }]);
+  const { stores, checkpointer, folders } = main.parts;
+  const folder = folders.ofSession(window.sessionId);
+  const captured = stores
+    .ifOpen(checkpointer.storeFor(window.editor.stored, folder))
+    .folder(folder.cwd);
+  const longAgo = Date.now() - 600_000;
+  captured.latest = { ...captured.latest, startedAt: longAgo, endedAt: longAgo };
+  // As in a large folder, the opening capture takes longer than the agent's first call.
+  const capture = captured.capture.bind(captured);
+  captured.capture = (...args) =>
+    until(() => agent.seen('call-ended').length).then(() => capture(...args));
+
+  scratch.write('orchard/notes', 'mine\n');
+  agent.open('wake');
+  await until(() => cardsIn(window).length > 0);
+  await window.quiet();
+  expect(await cautions(window, turnAt(window, 'undo'))).toEqual({
+    notes: expect.stringContaining('Changed'),
+  });
+  expect(read('notes')).toBe('mine\ntwo\n');
 });
 
 test('the line that opens the turn names the command that ended, and its output is shown', async () => {
@@ -167,29 +191,32 @@ describe('a wake-up that races', () => {
     expect(window.texts('assistant')).toEqual(['Started', 'Woken', 'echo: next']);
   });
 
-  test('a message that has left: the agent’s other output is no receipt for it', async () => {
-    const { window, agent, scratch } = await launchIn('touch fruit');
-    const toolResponse = { backgroundOutputPath: scratch.write('output', '') };
-    const call = {
-      toolCallId: 'a',
-      title: 'a',
-      rawInput: { command: 'a' },
-      _meta: { claudeCode: { toolResponse } },
-    };
-    const ended = {
-      subtype: 'task_notification',
-      tool_use_id: 'a',
-      status: 'completed',
-      summary: '',
-    };
-    agent.plan({ reportsState: true });
-    agent.on('go', { update: { sessionUpdate: 'tool_call', ...call } });
-    agent.on('next', { claudeMessage: ended }, { say: 'About the command' }, { exit: 1 });
-    await window.turn('go');
-    await window.turn('next');
-    expect(window.texts('assistant')).toEqual(['About the command']);
-    expect(window.operations('unknown')).toHaveLength(1);
-  });
+  test.each([{ exit: 1 }, { error: 'Signed out' }])(
+    'a message that has left: after other output and %o, its delivery is unknown',
+    async (end) => {
+      const { window, agent, scratch } = await launchIn('touch fruit');
+      const toolResponse = { backgroundOutputPath: scratch.write('output', '') };
+      const call = {
+        toolCallId: 'a',
+        title: 'a',
+        rawInput: { command: 'a' },
+        _meta: { claudeCode: { toolResponse } },
+      };
+      const ended = {
+        subtype: 'task_notification',
+        tool_use_id: 'a',
+        status: 'completed',
+        summary: '',
+      };
+      agent.plan({ reportsState: true });
+      agent.on('go', { update: { sessionUpdate: 'tool_call', ...call } });
+      agent.on('next', { claudeMessage: ended }, { say: 'About the command' }, end);
+      await window.turn('go');
+      await window.turn('next');
+      expect(window.texts('assistant')).toEqual(['About the command']);
+      expect(window.operations('unknown')).toHaveLength(1);
+    },
+  );
 
   test('a Stop: the turn stops, and the agent stays stopped until the next message', async () => {
     const again = { wake: [{ pause: 300 }, edit()], after: 'again' };
@@ -238,6 +265,21 @@ describe('a wake-up that races', () => {
     },
   );
 
+  test('a turn that cannot be started: the agent is cancelled, and the user is told why', async () => {
+    const { main, window, agent, read } = await sleeping([{ untilCancelled: true }, edit()]);
+    main.parts.checkpointer.checkNoUnfinishedUndo = () => {
+      throw new Error('An undo was cut short.');
+    };
+    agent.open('wake');
+    await until(() => agent.seen('wake-over').length > 0);
+    await window.quiet();
+    expect(window.texts('notice')).toEqual([
+      expect.stringContaining('so it was stopped'),
+      'An undo was cut short.',
+    ]);
+    expect(read('fruit')).toBe('pear\n');
+  });
+
   test('a Rewind: the turn is stopped, and its changes are undone too', async () => {
     const { window, read, wake } = await sleeping([edit({ asks: true }), { untilCancelled: true }]);
     await wake();
@@ -273,6 +315,7 @@ describe('a wake-up that races', () => {
     expect(window.items.map(({ type }) => type).slice(2)).toEqual([
       'user',
       'shell',
+      'notice',
       'opening',
       'tool',
       'changes',

@@ -7,6 +7,7 @@ import type { FolderLocks } from '../checkpoints/folder-locks';
 import type { Controllers } from '../controller/controllers';
 import type { PendingWakeUp } from '../controller/live-runtime';
 import type { Timing } from '../controller/timing';
+import { storageFailure } from '../database/storage-failure';
 import type { SessionLocks } from '../sessions/session-locks';
 import type { QueueParts } from './turn-requests';
 
@@ -17,6 +18,10 @@ export interface DispatcherParts extends QueueParts {
   readonly timing: Timing;
   readonly log: Log;
 }
+
+const retryMs = 5000;
+const duringCommand =
+  'The agent began to work by itself while this command ran. Files that it changes without asking before the command ends are listed with the command.';
 
 export class WakeUps {
   /** By session: the wake-up that waits for the session's running turn to end. */
@@ -38,13 +43,20 @@ export class WakeUps {
     // A message of which no byte has left goes back to the queue, and follows the agent's own turn.
     const turn = controllers.find(sessionId)?.turn;
     if (turn?.request.operationId && !turn.worker) turn.stop('overtaken');
+    if (turn?.worker?.agentId === null) this.#tell(sessionId, duringCommand);
   }
 
   /** The wake-up that may now become a turn, if there is one. Call it only while no turn runs. */
   take(sessionId: string): PendingWakeUp | undefined {
     const wakeUp = this.#remove(sessionId);
-    const obstacle = wakeUp && this.#obstacleTo(sessionId, wakeUp);
-    if (!obstacle) return wakeUp;
+    if (!wakeUp) return undefined;
+    const obstacle = this.#obstacleTo(sessionId, wakeUp);
+    if (!obstacle) {
+      return {
+        ...wakeUp,
+        cancel: () => this.#refuse(sessionId, wakeUp, 'when no turn could be started'),
+      };
+    }
     this.#refuse(sessionId, wakeUp, obstacle);
     return undefined;
   }
@@ -65,9 +77,13 @@ export class WakeUps {
   }
 
   #refuse(sessionId: string, wakeUp: PendingWakeUp | undefined, when: string): void {
-    const { database, journal, catalog, log } = this.parts;
     wakeUp?.cancel();
     const text = `The agent began to work by itself ${when}, so it was stopped. Anything that it changed in that moment is not covered by Undo. Send a message to let it go on.`;
+    this.#tell(sessionId, text);
+  }
+
+  #tell(sessionId: string, text: string): void {
+    const { database, journal, catalog, log } = this.parts;
     try {
       database.transaction('written', () => {
         journal.notice(sessionId, 'warning', text);
@@ -75,6 +91,8 @@ export class WakeUps {
       });
     } catch (error) {
       log(text, error);
+      const mayRecover = database.connection.open && storageFailure(error);
+      if (mayRecover) setTimeout(() => this.#tell(sessionId, text), retryMs).unref();
     }
   }
 

@@ -141,7 +141,7 @@ test('a revert that a crash cuts short is finished afterwards, and can then be u
   const next = await (await main.crash({ timing: { watchdogMs: 1 } })).window(window.editor.id);
   const [undo] = next.stores.undoing.state.getState().unfinished;
   expect(undo).toMatchObject({ kind: 'revert', files: 1 });
-  await next.stores.undoing.settle({ undoId: undo.id, choice: 'finish' });
+  await next.stores.undoing.resolveUnfinished({ undoId: undo.id, choice: 'finish' });
   expect(read('a')).toBe('a\n');
   const { ledgerId } = await until(() => next.items.find(({ type }) => type === 'restored'));
   await apply(next, { kind: 'unrevert', ledgerId });

@@ -30,6 +30,8 @@ type Phase =
 export class TurnState {
   #phase: Phase = { name: 'working' };
   #delivery: Exclude<Delivery, 'refused'> = 'not-sent';
+  /** True if the agent may be working on something besides this turn's message. Output is then no receipt. */
+  hasOtherOutput = false;
   readonly #stopped = new AbortController();
 
   get phase(): Phase['name'] {
@@ -78,7 +80,7 @@ export class TurnState {
     const ending =
       phase.name === 'stopping'
         ? { ...endingByCause(phase.cause), delivery: this.#delivery }
-        : endingByAnswer(answer, this.#delivery);
+        : endingByAnswer(answer, this.#delivery, this.hasOtherOutput);
     this.#phase = { name: 'ended', outcome: ending.outcome };
     return ending;
   }
@@ -92,7 +94,7 @@ function endingByCause(cause: StopCause): Omit<Ending, 'delivery'> {
   return { outcome: 'interrupted', failure: { message: lostConnection } };
 }
 
-function endingByAnswer(answer: Outcome | null, delivery: Delivery): Ending {
+function endingByAnswer(answer: Outcome | null, delivery: Delivery, mayHaveRun: boolean): Ending {
   if (!answer || answer.kind === 'completed') {
     return { outcome: 'completed', delivery, failure: null };
   }
@@ -100,7 +102,7 @@ function endingByAnswer(answer: Outcome | null, delivery: Delivery): Ending {
   return {
     outcome: kind === 'disconnected' ? 'interrupted' : 'failed',
     // An error before any output means that the runtime did not run the message.
-    delivery: kind === 'error' && delivery === 'unknown' ? 'refused' : delivery,
+    delivery: kind === 'error' && delivery === 'unknown' && !mayHaveRun ? 'refused' : delivery,
     failure,
   };
 }

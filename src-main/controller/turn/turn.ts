@@ -44,7 +44,6 @@ export class Turn implements Recipient {
   #worker: Worker | undefined;
   #endingStored: Promise<void> | undefined;
   #isEndingDelayed = false;
-  #isOutputAReceipt = true;
   /** Set while a model request is being retried. */
   retry: string | null = null;
 
@@ -208,7 +207,7 @@ export class Turn implements Recipient {
       origin,
       signal: stopped,
       received: () => this.#received(),
-      expectOtherOutput: () => (this.#isOutputAReceipt = false),
+      expectOtherOutput: () => (this.state.hasOtherOutput = true),
       retrying: (text) => this.#noteOutput(text),
       remember: (...records) => this.#remember(records),
       recall: (types) => this.parts.journal.recall(sessionId, types),
@@ -260,7 +259,7 @@ export class Turn implements Recipient {
 
   /** A retry is a receipt too, because an agent asks its model only once it has the message. */
   #noteOutput(retry: string | null = null): void {
-    if (this.#isOutputAReceipt) this.#received();
+    if (!this.state.hasOtherOutput) this.#received();
     if (retry === this.retry) return;
     this.retry = retry;
     this.onActivity();

@@ -220,10 +220,10 @@ class AcpRuntime implements Runtime {
   /** Passes an update on, except a greeting, an error or a mode change that the agent sent as reply text. */
   #emit(update: Update): void {
     if (update.type === 'assistant') {
-      if (update.text === this.#banner || this.#turns.failures.takeAsErrorText(update.text)) return;
+      if (update.text === this.#banner) return;
       const mode = this.agent.quirks.announcesModeInReply && modeAnnouncedIn(update.text);
       if (mode) return this.#settings.noteMode(mode);
-      this.#turns.noteReply();
+      if (!this.#turns.acceptAsReply(update.text)) return;
     }
     if (update.type === 'tool') this.#expectProcessFor(update.patch);
     this.context.port.emit(update);

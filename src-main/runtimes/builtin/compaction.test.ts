@@ -116,7 +116,7 @@ test('an update holds while compaction is under way or blocked, and is folded in
   const system = ({ messages }) => messages[0].text;
   const rest = ({ messages }) => JSON.stringify(messages.slice(1));
   scratch.write('orchard/AGENTS.md', 'Use spaces.');
-  window.choose({ permissionMode: 'read-only' });
+  await window.permit('read-only');
 
   server.reply({ status: 400 });
   await window.turn('third question');

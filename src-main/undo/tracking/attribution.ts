@@ -20,6 +20,9 @@ export const justBeforeMs = 250;
 /** Agents announce some calls late, so a call may have written its file this long before the announcement. */
 const lateMs = 2000;
 
+/** Longer than any pause between two scans of a running turn. */
+const longGapMs = 45_000;
+
 export const doubts = {
   during: (command: string) =>
     `Changed while \`${shortened(command.replace(/\s+/g, ' '), 60)}\` ran`,
@@ -174,7 +177,7 @@ class VersionAttribution {
       const text = suspects.map(commandOf).join('; ');
       const command = { text, namesFile: !!naming };
       if (this.#isContested()) return { doubt: doubts.otherSession, command };
-      if (certain) return { command };
+      if (certain && !this.#followsLongGap(certain)) return { command };
       return { doubt: running.length > 0 ? doubts.during(text) : doubts.edge, command };
     }
     if (this.#isContested()) return { isOthers: true };
@@ -223,6 +226,11 @@ class VersionAttribution {
     if (latest < call.beganAt || earliest > endOf(call)) return false;
     if (isExact) return earliest >= call.beganAt || call.isAwaited;
     return !scan.followsFailure && (call.isAwaited || this.#wasScannedBefore(call));
+  }
+
+  /** If so, the version may also hold edits that the user made before the call, as when an agent wakes up. */
+  #followsLongGap({ beganAt, isAwaited }: StartedCall): boolean {
+    return !isAwaited && beganAt - this.seen.scan.previous.endedAt > longGapMs;
   }
 
   #wasScannedBefore({ beganAt }: StartedCall): boolean {

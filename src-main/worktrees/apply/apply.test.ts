@@ -146,7 +146,7 @@ test.for(['finish', 'go-back'])('an Apply that a kill cut short can %s', async (
   await inProject.turn('!true');
   expect(inProject.operations('failed')[0].failure.message).toContain('cut short');
   const [{ id }] = back.stores.undoing.state.getState().unfinished;
-  await back.stores.undoing.settle({ undoId: id, choice });
+  await back.stores.undoing.resolveUnfinished({ undoId: id, choice });
   const isFinished = choice === 'finish';
   expect(contentsOf(scratch.project)).toEqual(
     isFinished ? contentsOf(back.session.worktree.path) : before,

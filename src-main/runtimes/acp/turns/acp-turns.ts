@@ -18,7 +18,7 @@ import { AgentActivity } from './agent-activity';
 import { BackgroundCommands } from './background-commands';
 import { Cancellation } from './cancellation';
 import { ModelFailures } from './model-failures';
-import type { Signal } from './signals';
+import { signalsInPiReply, type Signal } from './signals';
 import { AcpSteering } from './steering';
 
 /** Codex is idle for a moment between the steps of a goal (codex-acp 2.14). A pause this short is not the end. */
@@ -39,7 +39,7 @@ export class AcpTurns {
   sessionId = '';
   readonly steering: AcpSteering;
   readonly background: BackgroundCommands;
-  readonly failures: ModelFailures;
+  readonly #failures: ModelFailures;
   readonly #activity: AgentActivity;
   readonly #workingSubagents = new Set<string>();
   #phase: Phase = { name: 'new' };
@@ -56,7 +56,7 @@ export class AcpTurns {
     const { host } = context.scope.folder;
     this.#activity = new AgentActivity(quietMs);
     this.background = new BackgroundCommands(host.disk);
-    this.failures = new ModelFailures(agent.definition.name, host.isLocal);
+    this.#failures = new ModelFailures(agent.definition.name, host.isLocal);
     this.steering = new AcpSteering(agent, (steer) => {
       const onlySubagentsWork = !this.#activity.hasOpenPrompt && this.#workingSubagents.size > 0;
       if (onlySubagentsWork) void this.#prompt(steer.prompt, () => steer.received());
@@ -68,7 +68,7 @@ export class AcpTurns {
     if (this.#isWorking || this.#wakeUpCause) control.expectOtherOutput();
     this.#cancellation?.lift();
     this.#cancellation = undefined;
-    this.failures.clear();
+    this.#failures.clear();
     this.#begin(control);
     void this.#prompt(prompt, () => control.received());
     return this.#untilIdle(control, /^\/goal\b/.test(prompt.text));
@@ -80,14 +80,14 @@ export class AcpTurns {
       case 'state':
         this.#activity.report(signal.isWorking);
         if (!signal.isWorking) return;
-        this.failures.clear();
+        this.#failures.clear();
         return this.#noteWork();
       case 'failure':
-        return this.failures.note(signal.text);
+        return this.#failures.note(signal.text);
       case 'retry':
         return control?.retrying(signal.text);
       case 'plan-usage':
-        this.failures.usage = signal;
+        this.#failures.usage = signal;
         return this.context.port.report({ planUsage: signal.windows });
       case 'background-ended': {
         const ended = this.background.noteEnd(signal);
@@ -127,8 +127,13 @@ export class AcpTurns {
     }
   }
 
-  noteReply(): void {
-    this.#endsWithReply = true;
+  /** Returns false if this text is really an error or a retry, which some agents send as part of a reply. */
+  acceptAsReply(text: string): boolean {
+    if (this.#failures.takeAsErrorText(text)) return false;
+    const signals = this.agent.quirks.hidesErrors && signalsInPiReply(text);
+    if (!signals) return (this.#endsWithReply = true);
+    for (const signal of signals) this.noteSignal(signal);
+    return false;
   }
 
   /** A request to the user counts as an open call until it is answered. */
@@ -210,7 +215,7 @@ export class AcpTurns {
     if (error instanceof AgentEndedError) {
       return { kind: error.disconnected ? 'disconnected' : 'died', message: error.message };
     }
-    const modelFailure = this.failures.find(error);
+    const modelFailure = this.#failures.find(error);
     // The agent keeps a message that its model refused, so the message must never be sent again.
     if (modelFailure) received();
     return { kind: 'error', ...(modelFailure ?? failureOf(error)) };
@@ -232,7 +237,7 @@ export class AcpTurns {
     onStop[Symbol.dispose]();
     const outcome = this.#phase.name === 'running' ? this.#phase.outcome : undefined;
     const hasDiedWorking = this.#isWorking;
-    const modelFailure = this.failures.find();
+    const modelFailure = this.#failures.find();
     this.#phase = { name: 'idle' };
     await this.steering.end();
 

@@ -24,6 +24,16 @@ export function signalsIn(value: unknown): Signal[] {
   );
 }
 
+/** pi-acp 0.0.34 tells of retries in the reply, and ends them with the same words whether or not they worked. */
+export function signalsInPiReply(text: string): Signal[] | null {
+  if (text === 'Retry finished, resuming.') return [];
+  const [, attempt, attempts] =
+    /^Retrying \(attempt (\d+)\/(\d+), waiting \d+s\)\.{3}$/.exec(text) ?? [];
+  return attempt
+    ? [{ kind: 'retry', text: `Request failed, retry ${attempt} of ${attempts}` }]
+    : null;
+}
+
 const claudeMessage = z.union([
   z
     .object({ subtype: z.literal('session_state_changed'), state: z.string() })
