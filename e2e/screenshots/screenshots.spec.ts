@@ -72,6 +72,7 @@ const statesInGuide = {
   'an undo': ['undo'],
   'a review': ['review-comment'],
   worktrees: ['apply'],
+  'work left alone': ['usage-limit'],
 };
 
 for (const [name, states] of Object.entries(statesInGuide)) {

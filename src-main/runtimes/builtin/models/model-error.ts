@@ -53,7 +53,7 @@ const unreachable =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|bad port|ERR_(CONNECTION_(REFUSED|TIMED_OUT)|NAME_NOT|ADDRESS_UNREACHABLE|INTERNET_DISCONNECTED|UNSAFE_PORT)/;
 
 /** A server that asks for a longer wait than this is not busy: the account has reached a usage limit. */
-const longestWaitMs = 60_000;
+const longestWaitMs = 10 * 60_000;
 
 const unknownModel =
   /model.*(not.found|not exist|not a valid)|(unknown|invalid|no such) model|model:/i;
