@@ -2,7 +2,8 @@
 // `restore-contents.ts` for restoring a worktree. The caller must hold the store's lock.
 //
 // Invariant: a file is replaced atomically, and only if it still has the version that the plan expects. So
-// an edit made since the plan is never overwritten, and repeating a plan after a crash is harmless.
+// an edit made since the plan is kept, and repeating a plan after a crash is harmless. The check and the
+// write are separate steps, so an edit that lands between them can still be overwritten.
 //
 // A file that cannot be written is left as it is and reported, and the other files are still written. A
 // lost connection or a damaged store stops the whole write with an error.

@@ -55,7 +55,7 @@ async function changeSession(
   change: SessionChange,
 ): Promise<void> {
   const { database, catalog, controllers, dispatcher } = parts;
-  // `get` throws if the session is missing. Skip it for a deleted session, which can still be restored.
+  // Refuse a missing session. `get` also refuses a deleted session, but that one can still be restored.
   if (catalog.find(id)?.shelf !== 'deleted') catalog.get(id);
   if (!('shelf' in change) || change.shelf === 'active') return catalog.change(id, change);
 

@@ -6,7 +6,10 @@ import type { Host } from '../hosts/host';
 /** Editors with a window of their own, in the order in which they are looked for. */
 const knownEditors = ['code', 'cursor', 'zed', 'codium', 'subl', 'idea', 'webstorm', 'pycharm'];
 
-/** Returns false if no editor is configured or installed. The file name is never passed through a shell. */
+/**
+ * Returns false if no editor is configured or installed. The file name is passed as an argument, without a
+ * shell. The exception is a Windows batch file, which cross-spawn runs through cmd.exe with escaping.
+ */
 export async function openInEditor(
   host: Host,
   setting: string | undefined,

@@ -55,7 +55,7 @@ export interface PermissionRequest {
   readonly grant?: Grant;
 }
 
-/** A runtime's only channel to its session. */
+/** A runtime's channel to its session. Calls that belong to one turn go through `TurnControl`. */
 export interface SessionPort {
   emit(update: Update): void;
   report(fact: SessionFact): void;

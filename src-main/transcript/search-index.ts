@@ -34,7 +34,7 @@ export class SearchIndex {
     return item && { position: item.position, text: searchedText(item.body) };
   }
 
-  /** Indexes flagged items in slices, so typing is never blocked. On a full disk the old index stays. */
+  /** Indexes flagged items in slices, and yields between them. On a full disk the old index stays. */
   async catchUp(): Promise<void> {
     try {
       // Only move forward, because a streaming reply is flagged again at once and would keep this loop

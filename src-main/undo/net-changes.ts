@@ -1,5 +1,6 @@
 // Computes the net effect of change set entries on the current files. The turn's card, the review and the
-// sidebar all count lines this way, so their numbers agree and never include a line that someone else wrote.
+// sidebar all count lines this way, so their numbers agree. They leave out changes that are attributed to
+// someone else, but include uncertain changes.
 import { setImmediate as breathe } from 'node:timers/promises';
 import { sha256 } from '../base/sha256';
 import { versionIdsOf, type FileChange } from '../checkpoints/change-sets';

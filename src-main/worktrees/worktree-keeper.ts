@@ -7,7 +7,7 @@ import type { WorktreeParts } from './worktree-parts';
 
 const load = () => import('./create/ensure-worktree');
 
-/** Prepares worktrees for turns. The worktree code is loaded only when a session has a worktree. */
+/** Prepares worktrees for turns. It loads the code that creates them only for a session that has one. */
 export class WorktreeKeeper implements FolderProvider {
   constructor(private readonly parts: WorktreeParts & { readonly journal: Journal }) {}
 

@@ -1,5 +1,6 @@
 // Maps the Permissions picker to a known agent's modes. Holdfast can enforce permissions only when an
-// external agent asks, so it keeps the agent in a mode that asks, and answers as the picker says.
+// external agent asks, so it keeps the agent in a mode that asks, and answers as the picker says. The
+// exceptions are the agent's `own` modes and `underAllowAll`.
 import type { OwnPermissionMode, PermissionMode, ResolvedProfile } from './profile';
 
 /** A mode in which the agent decides for itself. The Permissions menu lists it. */

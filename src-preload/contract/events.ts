@@ -36,5 +36,8 @@ export type AppEvent =
   | { readonly type: 'flush'; readonly flushId: string }
   | { readonly type: 'flush-cancelled' };
 
-/** Pushes an event to every window but `except`, which already knows. */
+/**
+ * Pushes an event to the windows, skipping `except`, which already knows. Transcript and activity events go
+ * only to the windows that show their session.
+ */
 export type Publish = (event: AppEvent, except?: number) => void;

@@ -72,7 +72,7 @@ export interface Operation {
   readonly position: number;
   /** Null if a newer Holdfast wrote the message. The operation is then preserved but never run. */
   readonly message: Message | null;
-  /** For a held message, this is set only if a usage limit is what held it. */
+  /** Why the message failed, or the usage limit that held it. An earlier attempt's failure can remain. */
   readonly failure: Failure | null;
   /** The message is not sent before this time. */
   readonly notBefore: number | null;

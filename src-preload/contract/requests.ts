@@ -194,7 +194,7 @@ export const requests = {
     shown: listOf(path),
     /** The unticked paths, or `all` to rewind only the conversation. */
     skipped: z.union([listOf(path), z.literal('all')]),
-    /** The tokens of the files that the user ticked in spite of their caution. */
+    /** The tokens of the files that the user ticked even though the preview showed a `caution`. */
     forced: listOf(id),
     /** Do not abort the git operation, such as a merge, that the turn began. */
     keepsOperation: z.boolean().optional(),

@@ -62,7 +62,7 @@ export const reviewRequests = {
       z.object({ path, storeId: id, before: side, after: side }),
       z.object({ path: inFolder, before: side, after: side }),
     ]),
-    /** A large file is read only if this is true. */
+    /** The user asked to see the file, which raises the size limit to `limits.diffBytes`. */
     isAsked: z.boolean(),
     ignoresSpace: z.boolean(),
   }).returns<FileContent>(),

@@ -1,6 +1,7 @@
 // Records the processes that Holdfast starts, so that they can be ended after a crash or a lost connection.
 // Every runtime gets its `ProcessScope` here. A pid alone never proves ownership: a process is ended only if
-// it has this data folder's marker, matches a recorded pid and start time, or was started by such a process.
+// it has this data folder's marker, matches a recorded pid and start time, or is a descendant of such a
+// process or shares its process session.
 // A recorded process that cannot be verified or ended is left running and reported as a `Leftover`.
 
 import assert from 'node:assert';

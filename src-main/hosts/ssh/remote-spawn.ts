@@ -140,7 +140,7 @@ function abandoner(connection: Connection, pid: number, exited: Promise<unknown>
   return () => {
     if (state !== 'running') return;
     state = 'abandoned';
-    // This fails only if the connection is lost, which `exited` reports.
+    // Errors are ignored. `exited` reports a lost connection, but not a failure to list the processes.
     end().catch(() => undefined);
   };
 }

@@ -71,7 +71,7 @@ function firstKeptIndex(messages: readonly ContextMessage[], budget: number): nu
   const turnStarts = messages.flatMap(({ role }, index) => (role === 'user' ? index : []));
   const lastTurn = turnStarts.at(-1) ?? 0;
 
-  // A user message that has not been answered yet is never summarized.
+  // If the last message is the user's, it has no answer yet, so it is kept whatever its size.
   if (messages.at(-1)?.role === 'user' && fitsFrom >= lastTurn) return lastTurn;
   // Everything fits, but the user asked for a compaction, so it must still free some room.
   if (fitsFrom === 0) return lastTurn || messages.length;

@@ -41,7 +41,7 @@ export function takeSteers(turn: AgentTurn): boolean {
 }
 
 export function userParts({ briefing, text, parts }: Prompt, model: Model): UserPart[] {
-  // An unanswered message is never compacted, so limit the briefing in it to half of the context window.
+  // Compaction keeps the last unanswered message whole, so limit its briefing to half the context window.
   const brief = briefing && shortened(briefing, (contextWindowOf(model) * charactersPerToken) / 2);
   const words = [brief, text].flatMap((one) => (one?.trim() ? { text: one } : []));
   const attached = parts.map((part): UserPart => {

@@ -30,7 +30,7 @@ export interface Call extends Pick<ToolCall, 'kind' | 'title' | 'input' | 'paths
 
 export type StartedCall = Call & { readonly beganAt: number };
 
-/** An edit call changes only the files that it names. Any other call may change anything. */
+/** An edit call is assumed to change only the files that it names, unlike a command. */
 export function isEdit({ kind, paths }: Call): boolean {
   return changingKinds.includes(kind) && paths.length > 0;
 }

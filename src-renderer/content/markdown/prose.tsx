@@ -100,7 +100,7 @@ interface ProseProps {
   readonly isLast: boolean;
 }
 
-/** Shows plain text until there is time to parse the piece. Raw HTML is always shown as text. */
+/** Shows plain text until there is time to parse the piece. Raw HTML other than `<br>` is shown as text. */
 export const Prose = memo(function Prose({ text, source, isLast }: ProseProps): ReactNode {
   const attempt = (): ReactNode =>
     parsed.has(source) || !parseBudget.hasTimeLeft ? parsed.get(source) : parse(source);
