@@ -3,7 +3,7 @@ import { expect, vi } from 'vitest';
 import { isOpen } from '#contract/transcript';
 import { markerVariable } from '../../src-main/hosts/host';
 import { freeSpace } from '../../src-main/housekeeping/free-space';
-import { Main, until, until } from '../../testing/in-process';
+import { Main, until } from '../../testing/in-process';
 import { breachesOfOnce, type Delivery } from '../support/once';
 import { isAlive } from '../../testing/scratch';
 import { watchDeliveries, wordsIn } from './recording';

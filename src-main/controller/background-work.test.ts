@@ -54,21 +54,21 @@ test('Stop spares helpers and servers, and lists what cannot be told from one', 
   expect(childrenOf(agent).map(isAlive)).toEqual([true, true, true, false]);
 });
 
-test('an agent that wakes after its turn may speak, and is cancelled when it reaches for a tool', async () => {
+test('an agent that reports no state may speak after its turn, and its next call opens a turn', async () => {
   const { window, agent } = await launch();
-  const later = [{ gate: 'woken' }, { say: ' It passed.' }, { gate: 'acts' }, call('a'), call('b')];
+  const later = [{ gate: 'woken' }, { say: ' It passed.' }, { gate: 'acts' }, call('a')];
   agent.on('work', { say: 'Waiting.' }, { later });
-  agent.on('go on', call('c'));
-  const outcome = () => [agent.seen('session/cancel').length, window.texts('notice')];
   await window.turn('work');
   agent.open('woken');
   await until(() => window.texts('assistant').join().includes('It passed.'));
-  expect(outcome()).toEqual([0, []]);
+  expect(window.session.status).toBe('idle');
 
   agent.open('acts');
-  await expect.poll(outcome).toEqual([2, [expect.stringContaining('again by itself')]]);
-  await window.turn('go on');
-  expect(outcome()).toEqual([2, [expect.any(String)]]);
+  await window.status('running');
+  expect(agent.seen('session/cancel')).toEqual([]);
+  await window.stop();
+  await until(() => agent.seen('session/cancel').length > 0);
+  expect(window.session.status).toBe('stopped');
 });
 
 test('a plainly spawned server of an earlier turn is listed, and outlasts a later Stop', async () => {
@@ -93,21 +93,15 @@ test('Stopped shows only once the subagents have stopped, and one that begins la
   expect(agent.seen('start')).toHaveLength(1);
 });
 
-test('a subagent that outlasts its turn is listed, keeps the agent open, and can be stopped', async () => {
-  const { window, agent } = await launch({ timing: { idleMs: 1 } });
+test('a subagent that outlasts the prompt keeps the turn running until Stop ends it', async () => {
+  const { window, agent } = await launch();
   agent.on('delegate', { subagent: 'helper' }, { pause: 20 });
-  await window.turn('delegate');
-  expect(window.activity.processes).toEqual([
-    { id: 'helper', pid: null, command: 'Subagent: helper' },
-  ]);
+  await window.send('delegate');
+  await until(() => agent.seen('prompt-over').length > 0);
+  await window.status('running');
+  await window.stop();
+  expect([window.session.status, agent.seen('subagent-stopped').length]).toEqual(['stopped', 1]);
   expect(isAlive(agent.prompts[0].pid)).toBe(true);
-
-  const reply = await window.request('stopProcess', {
-    sessionId: window.sessionId,
-    processId: 'helper',
-  });
-  expect([reply.ok, agent.seen('subagent-stopped').length]).toEqual([true, 1]);
-  await until(() => window.activity.processes.length === 0);
 });
 
 test('a listing of processes that fails is not taken for “none”', async () => {

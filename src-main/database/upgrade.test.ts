@@ -27,12 +27,15 @@ function contentsOf(file: string, ...tables: string[]) {
   return contents;
 }
 
-test('version 5 leaves drafts, operations and the journal as they are, after a backup', () => {
+test('the upgrade leaves drafts, operations and the journal as they are, after a backup', () => {
   const { data, file } = released();
   const kept = ['drafts', 'conflict_copies', 'restore_target', 'operations'];
   const before = contentsOf(file, 'sessions', 'transcript', 'journal', ...kept);
   openDatabase(data, log).close();
-  expect(contentsOf(file, ...kept)).toEqual(before.slice(3));
+  expect(contentsOf(file, ...kept.slice(0, 3))).toEqual(before.slice(3, 6));
+  expect(contentsOf(file, 'operations')[0][1]).toEqual(
+    before[6][1].map((row) => ({ ...row, notBefore: null })),
+  );
   expect(contentsOf(file, 'journal')[0][1]).toEqual(
     before[2][1].map((row) => ({ ...row, at: null })),
   );

@@ -7,7 +7,7 @@ export function logFolder(dataFolder: string): string {
   return path.join(dataFolder, 'logs');
 }
 
-/** Logs only an error's stack, because its other fields can contain a prompt or an API key. */
+/** Logs an error's message and stack and nothing else, because its other fields can contain a prompt or an API key. */
 export function createLog(dataFolder: string): Log {
   const load = async () => {
     const { default: logger } = await import('electron-log/node');

@@ -12,7 +12,7 @@ import type { Windows } from './windows';
 const neverExecuted =
   /\.(txt|md|rst|log|csv|jsonc?|ya?ml|toml|ini|lock|sql|s?css|tsx?|mts|jsx|vue|svelte|[ch](pp)?|cc|cs|go|rs|java|kt|swift|png|jpe?g|gif|webp)$/i;
 
-/** Outside Windows, these scripts are executed only if they have the executable bit. */
+/** Outside Windows, opening one of these scripts runs it only if it has the executable bit. */
 const script = /\.([cm]?js|rb|php|lua)$/i;
 
 export function systemDesktop(windows: Windows, barrier: QuitBarrier, dataFolder: string): Desktop {

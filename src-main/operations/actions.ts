@@ -72,7 +72,7 @@ function apply(
 
   switch (action.kind) {
     case 'continue':
-      return operations.update(record, { phase: 'queued', failure: null });
+      return operations.update(record, { phase: 'queued' });
     case 'retry': {
       const { signInMethod, startsAfresh, profile } = action;
       dispatcher.remedyNextAttempt(record.id, { signInMethod, startsAfresh });
@@ -94,7 +94,7 @@ function apply(
 
     case 'send-now': {
       if (editDraftId) throw new Refused('invalid', 'Finish editing the message first.');
-      operations.putFirst([operations.update(record, { notBefore: null, failure: null })]);
+      operations.putFirst([operations.update(record, { notBefore: null })]);
       const turn = dispatcher.runningTurn(sessionId);
       return turn && database.afterCommit(() => dispatcher.stop(sessionId, turn.id, record.id));
     }

@@ -154,7 +154,9 @@ export class OperationStore {
   }
 
   update(record: OperationRecord, change: Change): OperationRecord {
-    const next = { ...record, ...change };
+    // A failure explains one phase, so it does not carry over into the next.
+    const failure = (change.phase ?? record.phase) === record.phase ? record.failure : null;
+    const next = { ...record, failure, ...change };
     const isAllowed = next.phase === record.phase || canMove(record.phase, next.phase);
     const applied =
       isAllowed &&
@@ -178,7 +180,7 @@ export class OperationStore {
   accept(id: string): boolean {
     const record = this.get(id);
     if (record.phase === 'dismissed') return false;
-    this.update(record, { phase: 'accepted', failure: null });
+    this.update(record, { phase: 'accepted' });
     return true;
   }
 

@@ -185,6 +185,14 @@ describe('a usage limit', () => {
     expect(window.operations('held').map(({ message }) => message.text)).toEqual(['two']);
   });
 
+  test('its resume does not release a message that the user removed and restored', async () => {
+    const { window, agent } = await failing(limitSteps(resetsAt()));
+    await window.act(await window.act(window.operations('held')[0], 'remove'), 'undo');
+    await resume(window);
+    await window.quiet();
+    expect([short(agent.texts), window.operations('held').length]).toEqual([['one', 'resume'], 1]);
+  });
+
   test('with no reset given is not resumed by itself', async () => {
     const { window } = await failing([{ error: 'Out of credits', code: -32003 }], {
       resumeAfterLimit: true,

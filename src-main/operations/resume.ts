@@ -34,10 +34,10 @@ export function queueResume(operations: OperationStore, request: ResumeRequest):
   const earlier = limitResumeOf(operations, sessionId);
   if (earlier && earlier.id !== resume.id) operations.update(earlier, { phase: 'cancelled' });
   operations.putFirst([resume]);
-  resume = operations.update(operations.get(resume.id), { snapshot, notBefore, failure: null });
+  resume = operations.update(operations.get(resume.id), { snapshot, notBefore });
 
   for (const held of operations.inPhases(['held'], sessionId)) {
-    if (held.failure?.limit) operations.update(held, { phase: 'queued', failure: null });
+    if (held.failure?.limit) operations.update(held, { phase: 'queued' });
   }
   return viewOf(resume);
 }

@@ -87,7 +87,7 @@ function hooksFor(
         !record.editDraftId &&
         isDeepStrictEqual(record.snapshot, snapshot);
       if (isAsSteered) {
-        const starting = operations.update(record, { phase: 'starting', failure: null });
+        const starting = operations.update(record, { phase: 'starting' });
         operations.update(starting, { phase: 'dispatching' });
       }
       return isAsSteered;

@@ -45,7 +45,7 @@ export function beginMessageTurn(
   const turn = { sessionId, id: randomUUID(), profile: snapshot.profile };
   const starting = database.transaction('written', () => {
     turns.begin(turn);
-    return operations.update(record, { phase: 'starting', failure: null });
+    return operations.update(record, { phase: 'starting' });
   });
 
   const hooks: SenderHooks = {

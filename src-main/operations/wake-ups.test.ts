@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { Ticks } from '../../src-renderer/undo/ticks';
 import { until } from '../../testing/in-process';
-import { apply, cardsIn, cautions, launchIn, tryApply, turnAt } from '../../testing/undo';
+import { apply, cardsIn, cautions, launchIn, preview, turnAt } from '../../testing/undo';
 
 const edit = (more = {}) => ({ edit: 'fruit', from: 'pear', to: 'quince', ...more });
 
@@ -231,13 +232,15 @@ describe('a wake-up that races', () => {
   });
 
   test('an Undo: the Undo is refused while the turn runs', async () => {
-    const { window, agent, wake } = await sleeping([{ gate: 'end' }]);
+    const { window, agent, read, wake } = await sleeping([{ gate: 'end' }]);
     agent.on('edit', edit());
     await window.turn('edit');
     await wake();
-    await expect(tryApply(window, turnAt(window, 'undo'))).resolves.toMatchObject({
-      reason: 'conflict',
-    });
+    const target = turnAt(window, 'undo');
+    const { files } = await preview(window, target);
+    const request = { sessionId: window.sessionId, target, ...new Ticks().asRequest(files) };
+    expect(await window.stores.undoing.apply(request)).toMatchObject({ reason: 'conflict' });
+    expect(read('fruit')).toBe('quince\n');
   });
 
   test.each([
@@ -307,7 +310,7 @@ describe('a wake-up that races', () => {
   test('a command of the user’s: the turn follows the command', async () => {
     const { window, agent, scratch } = await sleeping([edit({ asks: true })]);
     await window.send(`!until test -e ${scratch.root}/over; do sleep 0.02; done`);
-    await window.status('running');
+    await until(() => window.items.some(({ type }) => type === 'shell'));
     agent.open('wake');
     await until(() => agent.seen('call-announced').length > 0);
     scratch.write('over', '');

@@ -80,7 +80,10 @@ export class Admission {
 
     const briefings = catchesUp
       ? [
-          await keeper.ownBriefing(sessionId, memory.briefing(sessionId, agentId)),
+          await keeper.ownBriefing(
+            sessionId,
+            memory.briefing(sessionId, agentId, isBlank(message)),
+          ),
           await watch.describeOthersChanges(),
         ]
       : [];

@@ -60,11 +60,11 @@ export class AgentMemory {
   }
 
   /** Describes the part of the session that the agent neither took part in nor has been told about. */
-  briefing(sessionId: string, agentId: string): string | null {
+  briefing(sessionId: string, agentId: string, isResume: boolean): string | null {
     const { since = 0, seen = 0 } = this.parts.continuities.find(sessionId, agentId) ?? {};
     const missed = this.parts.journal.newestFirst(sessionId, seen).filter(({ turnId, body }) => {
-      // Even the agent that ran a turn cannot know that a crash ended it.
-      if (body.type === 'ending' && body.outcome === 'interrupted') return true;
+      // Even the agent that ran a turn cannot know that a crash ended it. A resume says so itself.
+      if (!isResume && body.type === 'ending' && body.outcome === 'interrupted') return true;
       const turn = turnId ? this.parts.turns.find({ sessionId, id: turnId }) : undefined;
       return turn?.agentId !== agentId || (turn.position ?? 0) <= since;
     });

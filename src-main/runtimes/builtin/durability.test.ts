@@ -53,7 +53,10 @@ describe.each(apis)('over the %s API', (api) => {
       await window.quiet();
       expect(second.value.id).toBe(first.value.id);
       expect(server.requests).toHaveLength(2);
-      expect(server.roles).toEqual(['user', 'assistant', 'tool']);
+      expect(server.roles).toEqual(['user', 'assistant', 'tool', 'user']);
+      expect(server.said('user').at(-1)).toContain(
+        how === 'SIGKILL' ? 'crashed' : 'The user stopped it',
+      );
       expect(server.said('tool')).toEqual([unknown]);
       expect(isAlive(pid)).toBe(false);
       expect(fs.readFileSync(path.join(scratch.project, 'runs'), 'utf8')).toBe('run\n');

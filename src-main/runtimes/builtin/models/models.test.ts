@@ -43,13 +43,12 @@ describe.each(apis)('over the %s API', (api) => {
   });
 
   test('429 and 5xx are retried, visibly', async () => {
-    const { server, window } = await launchBuiltin({ api });
+    const { main, server, window } = await launchBuiltin({ api });
+    const shown = new Set();
+    main.audience.observe(({ activity }) => activity?.retry && shown.add(activity.retry));
     server.reply({ status: 429, headers: now }).reply({ status: 503, headers: now });
     await window.turn('go');
-    expect(window.texts('notice')).toEqual([
-      expect.stringMatching(/429[^]*in 0 s \(2 of 5\)/),
-      expect.stringMatching(/503[^]*in 0 s \(3 of 5\)/),
-    ]);
+    expect([...shown]).toEqual(['Rate limited, retry 1 of 4', 'Overloaded, retry 2 of 4']);
     expect(window.texts('assistant')).toEqual(['Done.']);
   });
 
@@ -162,10 +161,24 @@ test('a back-off honours Retry-After, and Stop ends it', async () => {
   const { server, window } = await launchBuiltin();
   server.reply({ status: 429, headers: { 'retry-after': '300' } });
   await window.send('go');
-  await until(() => window.texts('notice').join().includes('in 300 s'));
+  await until(() => window.activity.retry);
   await window.stop();
   expect(window.session.status).toBe('stopped');
   expect(server.requests).toHaveLength(1);
+});
+
+test('a long Retry-After is a usage limit, with its reset', async () => {
+  const { server, window } = await launchBuiltin();
+  server.reply({ status: 429, headers: { 'retry-after': '3600' } });
+  const sentAt = Date.now();
+  await window.turn('go');
+  const { text, limit } = window.items.at(-1);
+  expect([text, server.requests.length]).toEqual([
+    expect.stringMatching(/^The usage limit of /),
+    1,
+  ]);
+  expect(limit.resetsAt - 3_600_000).toBeGreaterThanOrEqual(sentAt);
+  expect(limit.resetsAt - 3_600_000).toBeLessThanOrEqual(Date.now());
 });
 
 test('a server that stays busy fails the turn after five tries', async () => {
