@@ -149,8 +149,9 @@ for (const [id, status, words] of [
     scratch,
   }) => {
     install(id);
-    if (id === 'claude')
+    if (id === 'claude') {
       editLauncher(scratch, 'claude-agent-acp', 'exec ', 'export CLAUDE_CODE_MAX_RETRIES=3\nexec ');
+    }
     model.on('Step three', { say: 'Three is done' });
     model.on('The last turn was cut short', { say: 'Two is done' });
     model.refuse(refusal(status, 'overloaded_error'));

@@ -134,8 +134,9 @@ async function linkInstead(
 }
 
 function checkPasteSize(text: string): void {
-  if (Buffer.byteLength(text) > limits.pasteBytes)
+  if (Buffer.byteLength(text) > limits.pasteBytes) {
     throw new Refused('too_large', limitMessages.paste);
+  }
 }
 
 function describeReadError(error: unknown): string {

@@ -146,8 +146,9 @@ export class FolderWriter {
     const entry = await disk.read(...place, this.maxBytes);
     const found = entry && { id: idOf(entry.bytes), mode: entry.mode };
     if (isSameVersion(found, becomes)) return;
-    if (!isSameVersion(found, was))
+    if (!isSameVersion(found, was)) {
       throw new Error('The file changed just before it was to be written');
+    }
     if (!becomes) return disk.put(...place, null);
     const bytes = contents.get(becomes.id);
     if (!bytes) throw new DamagedStoreError();

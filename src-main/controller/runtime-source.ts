@@ -53,9 +53,9 @@ export class RuntimeSource {
       if ('title' in fact) catalog.suggestTitle(sessionId, fact.title);
       else if ('usage' in fact) catalog.setUsage(sessionId, fact.usage);
       else if ('moved' in fact) choices.noteMove(sessionId, fact.profile, fact.moved, fact.to);
-      else if (agentId && 'planUsage' in fact)
+      else if (agentId && 'planUsage' in fact) {
         agents.remember(agentId, (known) => ({ ...known, ...fact }));
-      else if (agentId && 'commands' in fact) {
+      } else if (agentId && 'commands' in fact) {
         agents.rememberCommands(agentId, catalog.get(sessionId).workspaceId, fact.commands);
       }
     } catch (error) {

@@ -41,8 +41,9 @@ export function parseInvocation(
   }
 
   const [location, extra] = plain.slice(hasAppArgument ? 1 : 0);
-  if (extra !== undefined)
+  if (extra !== undefined) {
     throw new Error(`Name one folder at a time. “${extra}” is an extra argument.`);
+  }
   const dataFolder = switches.get('--user-data-dir');
   if (dataFolder === '') throw new Error('--user-data-dir needs a folder.');
   const importPath = switches.get('--import');

@@ -167,8 +167,9 @@ export class Dispatcher {
       this.#rechecks.delete(sessionId);
       this.advance(sessionId);
     };
-    if (!this.#rechecks.has(sessionId))
+    if (!this.#rechecks.has(sessionId)) {
       this.#rechecks.set(sessionId, setTimeout(recheck, recheckMs).unref());
+    }
   }
 
   #holdCaught(sessionId: string): void {

@@ -126,14 +126,16 @@ export function resumeTurn(parts: SenderParts, request: Payload<'resumeTurn'>): 
   const { sessionId, turnId: id, afterReset } = request;
   const { profile } = snapshotOf(parts, sessionId, emptyMessage, request.profile);
   const ending = journal.lastEnding(sessionId, id);
-  if (!ending)
+  if (!ending) {
     throw new Refused('not_found', 'That turn was not cut short, so it cannot be resumed.');
+  }
   const notBefore = afterReset && ending.limit ? resumeTimeOf(ending.limit) : null;
 
   const resume = database.transaction('synced', () => {
     const oldAgent = turns.find({ sessionId, id })?.agentId;
-    if (ending.limit && oldAgent && oldAgent !== profile.agent)
+    if (ending.limit && oldAgent && oldAgent !== profile.agent) {
       readdressQueue(operations, sessionId, oldAgent, profile);
+    }
     return queueResume(operations, { sessionId, id, profile, notBefore });
   });
   dispatcher.advance(sessionId);

@@ -66,8 +66,9 @@ function obstacleFor(
   const obstacle = worker && admission.obstacleToSteering(sessionId, snapshot, worker);
   if (obstacle) return obstacle;
   const agent = worker?.agentId ?? profile.agent;
-  if (snapshot.profile.agent !== agent)
+  if (snapshot.profile.agent !== agent) {
     return 'This message is for a different agent, so it waits for the next turn.';
+  }
   const isSameMode =
     admission.modeOf(sessionId, snapshot.profile) ===
     admission.modeOf(sessionId, { ...profile, agent });

@@ -99,8 +99,9 @@ export function beginWakeUpTurn(
   parts.database.transaction('written', () => parts.turns.begin(turn));
   return wakeUpRequest(turn, wakeUp, (ending) => {
     // A turn that never opened has no ending in the transcript, and no message to show its failure.
-    if (ending.delivery === 'not-sent' && ending.failure)
+    if (ending.delivery === 'not-sent' && ending.failure) {
       parts.journal.notice(sessionId, 'error', ending.failure.message);
+    }
     updateQueueAfter(parts, turn, ending);
   });
 }

@@ -59,8 +59,9 @@ export function commit(parts: PublishingParts, request: Payload<'commit'>): Prom
   if (message.length > limits.commitMessageCharacters) {
     throw new Refused('too_large', limitMessages.commitMessage);
   }
-  if (message.includes('\0'))
+  if (message.includes('\0')) {
     throw new Refused('invalid', 'A commit message cannot contain a NUL character.');
+  }
   if (message.trim() === '') throw new Refused('invalid', 'Write a commit message.');
   if (files.length === 0) throw new Refused('invalid', 'No file is ticked.');
 

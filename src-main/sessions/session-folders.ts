@@ -92,8 +92,9 @@ export class SessionFolders {
     if (kind === 'private') {
       return { folder, isRemade: this.workspaces.directories.enter(sessionId) };
     }
-    if ((await folder.host.disk.kindOf(folder.cwd)) === 'folder')
+    if ((await folder.host.disk.kindOf(folder.cwd)) === 'folder') {
       return { folder, isRemade: false };
+    }
     if (kind === 'worktree') throw new MissingFolderError(folder.cwd);
     throw new RemediableError(`The project’s folder ${location} is missing.`, { kind: 'locate' });
   }

@@ -65,8 +65,9 @@ function TextPreview({ attachment, content, editor, onClose }: PreviewProps): Re
   function putInline(draft: DraftEditor): void {
     const { text, caret, attachments: refs } = draft.content;
     const pasted = field.current?.value ?? '';
-    if (text.length + pasted.length > limits.draftCharacters)
+    if (text.length + pasted.length > limits.draftCharacters) {
       return setProblem(limitMessages.draft);
+    }
     draft.edit({
       text: text.slice(0, caret) + pasted + text.slice(caret),
       caret: caret + pasted.length,

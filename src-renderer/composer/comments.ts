@@ -38,8 +38,9 @@ export class Comments {
     const { attachments } = editor.content;
     const others = attachments.filter((one) => !this.#in(one));
     if (comments.length === 0) return editor.edit({ attachments: others });
-    if (others.length >= limits.attachmentsPerMessage)
+    if (others.length >= limits.attachmentsPerMessage) {
       return editor.refuse(limitMessages.attachments);
+    }
 
     this.unsaved.setState((known) => new Map(known).set(ref.id, { editor, comments }), true);
     this.#lane.wake();

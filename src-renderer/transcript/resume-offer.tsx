@@ -87,8 +87,9 @@ function LimitOffer({ sessionId, editor, limit, resume }: LimitOfferProps): Reac
 }
 
 function describeWait({ resetsAt }: UsageLimit, scheduled: number | null | undefined): string {
-  if (scheduled)
+  if (scheduled) {
     return `The turn resumes at ${describeTime(scheduled)}, and then the queue goes on.`;
+  }
   return resetsAt
     ? `The limit resets at ${describeTime(resetsAt)}.`
     : 'It is not known when the limit resets.';

@@ -55,8 +55,9 @@ export class CapturedFolder {
    */
   captureWhatFits(signal?: AbortSignal): Promise<Capture> {
     return this.capture('whole', signal).catch((error: unknown) => {
-      if (!(error instanceof CheckpointsUnavailableError || error instanceof NoRoomError))
+      if (!(error instanceof CheckpointsUnavailableError || error instanceof NoRoomError)) {
         throw error;
+      }
       return this.capture('partial', signal);
     });
   }

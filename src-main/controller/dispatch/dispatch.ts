@@ -44,8 +44,9 @@ export function dispatchRequest(
     hooks: {
       opened(position, before) {
         hooks.dispatching();
-        if (before && admitted?.catchesUp)
+        if (before && admitted?.catchesUp) {
           memory = { before, after: { ...before, seen: position } };
+        }
         // An agent in another process may have the briefing even without a receipt, and must not get it twice.
         if (memory && !admitted?.runtime.isInProcess) continuities.set(sessionId, memory.after);
       },

@@ -78,7 +78,8 @@ function entriesOf({ text, updates }: ReplayedTurn, turnId: string): JournalEntr
 
 function projectFolder(folders: SessionFolders, workspaceId: string): HostFolder {
   const folder = folders.of({ workspaceId, sessionId: null });
-  if (!folder)
+  if (!folder) {
     throw new Refused('invalid', 'First open the project in which those sessions were started.');
+  }
   return folder;
 }

@@ -85,8 +85,9 @@ export async function attribute(
       calls: actor.calls.filter(isNear),
     });
     const nearby = { ...near(evidence), neighbours: evidence.neighbours.map(near) };
-    for (const observation of seen)
+    for (const observation of seen) {
       steps.push(...(await new VersionAttribution(observation, nearby, found).decide()));
+    }
   }
   return steps;
 }

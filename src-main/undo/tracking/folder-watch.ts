@@ -105,8 +105,9 @@ export class FolderWatch implements TurnWatch {
   }
 
   noteDispatched(): void {
-    if (this.#openingFailure)
+    if (this.#openingFailure) {
       this.parts.closer.reportNoCheckpoint(this.turn, this.#openingFailure.error);
+    }
     this.#calls.noteDispatched();
     if (this.#agentId) this.#tracked?.scanWhileQuiet();
   }

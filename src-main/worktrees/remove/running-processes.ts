@@ -45,7 +45,7 @@ async function othersIn(
     args: ['-c', listWorkingDirectories],
     env: { QUOTING_STYLE: 'literal' },
   };
-  const listing = String((await host.run(command, '/')).output);
+  const listing = String((await host.runOwned(command, '/', {})).output);
   const pids = [...listing.matchAll(/^p(\d+)\n(?:f.*\n)?n(.*)$/gm)].flatMap(
     ([, pid, folder = '']) => (placeOf(folder, cwd) === null ? [] : Number(pid)),
   );

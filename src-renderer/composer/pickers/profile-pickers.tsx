@@ -52,8 +52,9 @@ function AgentPicker({ editor }: { editor: DraftEditor }): ReactNode {
       isChosen: one.id === profile.agent,
       run(): void {
         chooseAgent(one.id);
-        if (isFound(one) && !one.offer?.options)
+        if (isFound(one) && !one.offer?.options) {
           void picks.fetchAgentOptions(editor, one.id, false);
+        }
       },
     })),
     'separator',

@@ -206,8 +206,9 @@ export class AcpTurns {
   }
 
   #hiddenError({ text }: Prompt): string | undefined {
-    if (!this.agent.quirks.hidesErrors || this.#endsWithReply || text.startsWith('/'))
+    if (!this.agent.quirks.hidesErrors || this.#endsWithReply || text.startsWith('/')) {
       return undefined;
+    }
     return `${this.agent.definition.name} ended its turn without a reply, as it does when a request to its model fails.`;
   }
 
