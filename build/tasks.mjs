@@ -64,17 +64,21 @@ async function check() {
 /**
  * Runs on Electron's own Node: the runtime that ships, and one that better-sqlite3 supports.
  * @param {string} electron
+ * @param {string[]} flags for Vitest
  */
-function unitTests(electron) {
+function unitTests(electron, ...flags) {
   // Debian has neither of these shells. Without micromamba, their tests are skipped.
   if (isOnPath('micromamba')) {
     process.env.TEST_NUSHELL = condaFile('nushell', 'bin/nu');
     process.env.TEST_PWSH = condaFile('powershell', 'bin/pwsh');
   }
-  run(electron, [packaged('vitest/vitest.mjs'), 'run', ...extra], {
+  run(electron, [packaged('vitest/vitest.mjs'), 'run', ...flags, ...extra], {
     env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
   });
 }
+
+/** These repeat one scenario many times, so they have a command of their own. CI runs that too. */
+const faultTests = ['e2e/faults/', 'undo.property'];
 
 const gitTests = ['checkpoints', 'git', 'publishing', 'review', 'undo', 'worktrees'].map(
   (folder) => `src-main/${folder}/`,
@@ -119,10 +123,14 @@ const tasks = {
   async test() {
     const electron = prepare(testPackages);
     await check();
-    unitTests(electron);
+    unitTests(electron, ...faultTests.map((pattern) => `--exclude=**/${pattern}**`));
     build();
-    electronBuilder('--dir');
-    playwright('app', 'soak', 'packaged');
+    playwright('app');
+  },
+  faults() {
+    unitTests(prepare(testPackages), ...faultTests);
+    build();
+    playwright('soak');
   },
   unit() {
     unitTests(prepare(testPackages));

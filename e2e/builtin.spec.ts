@@ -52,7 +52,8 @@ test('after a SIGKILL in a tool, its outcome is unknown and Resume turn goes on'
   await again.button('Resume turn').dblclick();
   await expect(again.transcript).toContainText('Done.');
   expect(server.requests).toHaveLength(2);
-  expect(server.roles).toEqual(['user', 'assistant', 'tool']);
+  expect(server.roles).toEqual(['user', 'assistant', 'tool', 'user']);
+  expect(server.said('user').at(-1)).toContain('crashed');
 });
 
 test('from a first launch, a key leads to a reply, and what was typed stays', async ({

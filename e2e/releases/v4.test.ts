@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { parseSettings } from '../../src-main/settings/parse-settings';
-import { Main, scratchForTest, until } from '../../testing/in-process';
+import { Main, scratchForTest } from '../../testing/in-process';
 import { ModelServer } from '../../testing/model-server';
-import { png } from '../../testing/png';
 import { answersFor, pinned, placeRelease } from './place-release';
 
 /** Today's main process on the released data folder. */

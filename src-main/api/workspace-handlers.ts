@@ -2,7 +2,6 @@ import path from 'node:path';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { parseSshLocation } from '../hosts/ssh/ssh-address';
-import { locateProject } from '../library/projects';
 import { checkFolder } from '../workspaces/workspace-store';
 import type { Desktop } from './desktop';
 import type { Handlers } from './router';

@@ -9,7 +9,6 @@ import {
   type DraftSummary,
 } from '#contract/draft';
 import type { Publish } from '#contract/events';
-import type { Profile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Database } from '../database/database';
 

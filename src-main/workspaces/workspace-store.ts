@@ -3,7 +3,6 @@ import { Refused } from '#contract/reply';
 import type { Workspace } from '#contract/session';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
-import path from 'node:path';
 import { lastNameOf } from '../base/path-rules';
 import type { Database } from '../database/database';
 import type { Host, HostFolder } from '../hosts/host';

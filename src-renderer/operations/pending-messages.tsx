@@ -4,7 +4,6 @@ import type { Operation } from '#contract/operation';
 import type { Session } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
-import { ErrorText } from '../content/error-text';
 import { useSession } from '../library/use-library';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
@@ -101,7 +100,7 @@ function NotSent({ operation, editor }: PendingProps): ReactNode {
       {message && <UserMessage message={message} />}
       <Callout tone="error" role="alert" actions={message && actions}>
         <p className="font-medium">This message was not sent.</p>
-        <ErrorText text={failure?.message ?? ''} />
+        <p>{failure?.message}</p>
         {remedy?.kind === 'sign-in' &&
           remedy.methods.map((method) => (
             <SignIn

@@ -29,6 +29,7 @@ export default function MenuPopup({ request, entries, onClose }: MenuPopupProps)
         </Menu.Trigger>
         <Menu.Content
           loop
+          tabIndex={0}
           align="start"
           sideOffset={4}
           collisionPadding={8}

@@ -46,7 +46,10 @@ export class RecordingProxy {
     this.keys.add(headers['x-goog-api-key'] ?? headers.authorization?.replace('Bearer ', ''));
     const refusal = method === 'POST' ? this.refusal() : undefined;
     if (refusal) {
-      response.writeHead(refusal.status, { 'content-type': 'application/json', ...refusal.headers });
+      response.writeHead(refusal.status, {
+        'content-type': 'application/json',
+        ...refusal.headers,
+      });
       return void response.end(JSON.stringify(refusal.body));
     }
     const onward = http.request(this.target, { method, headers, path, agent: false });

@@ -162,7 +162,9 @@ export class Turn implements Recipient {
   }
 
   emit(update: Update): void {
-    if (update.type !== 'notice') this.#noteOutput();
+    // Neither a notice nor the end of a background command shows that the model has answered.
+    const isBackground = update.type === 'task' && update.patch.kind === 'background';
+    if (update.type !== 'notice' && !isBackground) this.#noteOutput();
     if (!this.state.hasEnded) this.watch.noteUpdate(update);
     this.output.add(update);
     // The notice may mean that the agent no longer follows the Permissions picker, so refresh the picker.

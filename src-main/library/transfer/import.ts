@@ -16,7 +16,7 @@ import {
   type Rejected,
 } from './import-plan';
 import { readLines } from './json-lines';
-import type { Append, SessionAssembler } from './session-assembler';
+import type { Append } from './session-assembler';
 import type { TransferParts } from './transfer-parts';
 
 const batchEntries = 200;

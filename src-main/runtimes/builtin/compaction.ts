@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { LanguageModelV4Prompt } from '@ai-sdk/provider';
 import type { Task } from '#contract/transcript';
 import { shortened } from '../../base/shortened';
-import { readContext, warn, type AgentTurn } from './agent-turn';
+import { readContext, type AgentTurn } from './agent-turn';
 import {
   charactersPerToken,
   estimateTokens,

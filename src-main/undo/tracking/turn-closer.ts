@@ -10,7 +10,6 @@ import type { OpenStore } from '../../checkpoints/store/open-store';
 import { describeError } from '../../database/storage-failure';
 import { GitTooOldError } from '../../git/version';
 import { HostUnreachableError, MissingCommandError, type HostFolder } from '../../hosts/host';
-import type { Turns } from '../../sessions/turns';
 import { checkFolder } from '../../workspaces/workspace-store';
 import { cardOf } from './change-cards';
 import type { Findings } from './finish-change-set';

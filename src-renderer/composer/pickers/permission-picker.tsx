@@ -103,7 +103,7 @@ function caveatOf(
   const canAsk =
     modes && (!offer?.options || offer.mode.choices.some((one) => one.id === modes.asking));
   if (!canAsk) {
-    const note = `${name} asks for permission only if its own configuration says so. This setting applies only when it asks.`;
+    const note = `${name} asks for permission only if its own configuration says so. This setting applies only when the agent asks.`;
     return { caveat: 'not enforced', note };
   }
   return chosen === 'read-only' && modes.canOverruleRules
