@@ -51,6 +51,8 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           npm test
+          npm run test:faults
+          npm run test:packaged
           npm run test:install
 
       # The tests' own scripts are written for GNU's utilities. Holdfast calls Apple's ps by its path.
