@@ -277,7 +277,7 @@ for (const id of ['claude', 'codex', 'qwen'] as const) {
   });
 }
 
-test('Stop ends a tool that a steer made Claude Code move to the background', async ({
+test('Stop ends Claude Code’s tool while a steer waits for that tool', async ({
   install,
   holdfast,
   model,
@@ -288,8 +288,9 @@ test('Stop ends a tool that a steer made Claude Code move to the background', as
   model.on('Talk meanwhile', { stream: 'Meanwhile,' });
   await app.message.fill('Talk meanwhile');
   await app.message.press('Alt+Enter');
-  await expect(app.transcript).toContainText('Meanwhile, word0');
+  await expect(app.transcript).toContainText('Steered into the turn');
   expect(pids.map(isAlive)).toEqual([true, true]);
   await agent.stop(app, 'after a steer');
   expect(pids.map(isAlive)).toEqual([false, false]);
+  await agent.reply(app, 'Name one tree', 'A quince.');
 });

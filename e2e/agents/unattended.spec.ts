@@ -141,6 +141,9 @@ for (const [id, status, words] of [
   ['codex', 429, 'refusing requests for now'],
   ['claude', 529, 'servers are overloaded'],
   ['pi', 529, 'without a reply'],
+  ['opencode', 400, 'Refused by the test'],
+  ['qwen', 400, 'Refused by the test'],
+  ['gemini', 400, 'Refused by the test'],
 ] as const) {
   test(`${id}: a ${status} fails the turn and holds the queue, and Resume turn goes first`, async ({
     install,
@@ -154,7 +157,7 @@ for (const [id, status, words] of [
     }
     model.on('Step three', { say: 'Three is done' });
     model.on('The last turn was cut short', { say: 'Two is done' });
-    model.refuse(refusal(status, 'overloaded_error'));
+    model.refuse(refusal(status, status === 400 ? 'invalid_request_error' : 'overloaded_error'));
     const app = await holdfast.openProject();
     await app.send('Step two');
     await app.send('Step three');

@@ -1,6 +1,7 @@
 import type { AgentModes } from '#contract/agent-modes';
 import type { KnownAgentId, PermissionMode } from '#contract/profile';
 import type { ToolKind } from '#contract/transcript';
+import type { Command } from '../hosts/host';
 
 /** Ways in which an agent departs from ACP. A workaround applies only to the agents that list its quirk. */
 export type Quirk =
@@ -51,6 +52,8 @@ export interface KnownAgent {
   readonly keyVariables?: Readonly<Record<string, string>>;
   /** The environment variable that names the agent's configuration folder, which holds one account. */
   readonly accountVariable?: string;
+  /** The last words of a command that the agent runs for itself during a session. It is not a tool. */
+  readonly helperCommand?: Command;
   /** Null if the agent has no mode in which it asks for permission. */
   readonly modes: AgentModes | null;
   /** The first entry that matches an answer is used. */

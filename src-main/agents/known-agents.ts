@@ -26,6 +26,8 @@ const claude: KnownAgent = {
   packages: ['@agentclientprotocol/claude-agent-acp'],
   adapterFor: 'claude',
   accountVariable: 'CLAUDE_CONFIG_DIR',
+  // claude-agent-acp 0.117 checks the sign-in this way after a turn.
+  helperCommand: { command: 'auth', args: ['status', '--json'] },
   modes: {
     asking: 'default',
     others: ['plan'],

@@ -59,6 +59,8 @@ class AcpRuntime implements Runtime {
     const { port, profile } = context;
     this.#settings = new AgentSettings({ agent, agents: parts.agents, port }, profile);
     this.#turns = new AcpTurns(agent, context, parts.timing.quietMs);
+    const helper = agent.definition.known?.helperCommand;
+    if (helper) context.scope.roles.expectServer(helper);
     this.#launchedWith = this.#launchKey(profile);
     this.#isOverruling = this.#overrulesRules(profile.permissionMode);
     agent.listener = {

@@ -3,6 +3,7 @@ import type { Occupant } from '#contract/worktree';
 import { isWindowsPath, placeOf } from '../../base/path-rules';
 import type { Controllers } from '../../controller/controllers';
 import type { HostFolder } from '../../hosts/host';
+import { familyOf } from '../../hosts/processes/process-family';
 
 /** Prints `p` and a process id, and then `n` and that process's working directory, as `lsof` does. */
 const listWorkingDirectories = String.raw`
@@ -34,10 +35,7 @@ export async function occupantsOf(
 }
 
 /** Skips Holdfast's own processes unless they are in `tools`, because the rest are agents and git. */
-async function othersIn(
-  { host, cwd }: HostFolder,
-  tools: readonly (number | null)[],
-): Promise<Occupant[]> {
+async function othersIn({ host, cwd }: HostFolder, tools: readonly number[]): Promise<Occupant[]> {
   // Windows does not expose working directories, but it refuses to rename a folder that is in use.
   if (isWindowsPath(cwd)) return [];
   const command = {
@@ -50,7 +48,11 @@ async function othersIn(
     ([, pid, folder = '']) => (placeOf(folder, cwd) === null ? [] : Number(pid)),
   );
   if (pids.length === 0) return [];
-  return (await host.processes())
-    .filter(({ pid, marker }) => pids.includes(pid) && (marker === null || tools.includes(pid)))
+  const table = await host.processes();
+  // Codex (codex-acp 2.14) does not pass the marker on to its MCP servers, so descendants count as marked.
+  const marked = table.filter(({ marker }) => marker !== null);
+  const own = new Set(familyOf(marked, table, new Set(table.map(({ leader }) => leader))));
+  return table
+    .filter((one) => pids.includes(one.pid) && (!own.has(one) || tools.includes(one.pid)))
     .map(({ pid, birth, command }) => ({ id: `process ${pid} ${birth}`, command, isOwned: false }));
 }

@@ -59,7 +59,9 @@ export class BackgroundCommands {
       taskId: toolId,
       patch: {
         kind: 'background',
-        title: `${title} ${how}`,
+        title: hasSucceeded
+          ? title
+          : `${title} (${exitCode ? `exit code ${exitCode}` : 'stopped'})`,
         status: hasSucceeded ? 'completed' : 'failed',
         text,
       },

@@ -63,10 +63,21 @@ export class ModelFailures {
     }
 
     const cause = describeModelError(raw);
-    const isReported = this.#text !== undefined || field(response?.data, 'errorKind');
+    const isReported = this.#text !== undefined || (response && isFromModelApi(response));
     if (!cause && !isReported) return null;
     const headline =
       cause ?? `${this.agentName} could not finish, because a request to its model failed.`;
     return { message: `${headline}\n${raw}`.trim() };
   }
+}
+
+/** Each agent marks an error of its model's API in its own way. */
+function isFromModelApi({ code, data }: acp.RequestError): boolean {
+  const [details = ''] = stringsAt(data, ['details']);
+  return (
+    field(data, 'errorKind') !== undefined || // claude-agent-acp 0.117
+    field(data, 'errorName') === 'APIError' || // OpenCode 1.19
+    /^[45]\d\d /.test(details) || // Qwen Code 0.24
+    (code >= 400 && code < 600) // Gemini CLI 0.72
+  );
 }
