@@ -26,7 +26,9 @@ export type Quirk =
   /** After `/goal`, the agent starts one step after another by itself until the goal is met or paused. */
   | 'pursuesGoals'
   /** When a model request fails, the agent reports nothing and ends the turn as if it had succeeded. */
-  | 'hidesErrors';
+  | 'hidesErrors'
+  /** The agent drops a message from its own history if the reply to it fails or is stopped. */
+  | 'forgetsUnfinishedTurn';
 
 /** An answer on a permission card that is really a choice of permission mode. */
 export interface ModeAnswer {

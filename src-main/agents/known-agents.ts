@@ -186,7 +186,11 @@ const gemini: KnownAgent = {
     canOverruleRules: false,
   },
   modeAnswers: [{ label: /for this session$/i, kinds: ['edit'], sets: 'edits' }],
-  quirks: { namesPlanInTitle: '0.72.0', announcesModeInReply: '0.72.0' },
+  quirks: {
+    namesPlanInTitle: '0.72.0',
+    announcesModeInReply: '0.72.0',
+    forgetsUnfinishedTurn: '0.72.0',
+  },
 };
 
 export const knownAgents = [claude, codex, pi, opencode, qwen, gemini];

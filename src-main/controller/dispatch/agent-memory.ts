@@ -1,3 +1,4 @@
+import { isBlank, isShellCommand } from '#contract/draft';
 import { afterMoves, type ResolvedProfile, builtinAgentId } from '#contract/profile';
 import type { Database } from '../../database/database';
 import type { AgentDirectory } from '../../runtimes/agent-directory';
@@ -62,12 +63,17 @@ export class AgentMemory {
   /** Describes the part of the session that the agent neither took part in nor has been told about. */
   briefing(sessionId: string, agentId: string, isResume: boolean): string | null {
     const { since = 0, seen = 0 } = this.parts.continuities.find(sessionId, agentId) ?? {};
-    const missed = this.parts.journal.newestFirst(sessionId, seen).filter(({ turnId, body }) => {
-      // Even the agent that ran a turn cannot know that a crash ended it. A resume says so itself.
-      if (!isResume && body.type === 'ending' && body.outcome === 'interrupted') return true;
-      const turn = turnId ? this.parts.turns.find({ sessionId, id: turnId }) : undefined;
-      return turn?.agentId !== agentId || (turn.position ?? 0) <= since;
-    });
+    const forgottenFrom = isResume ? this.#forgottenFrom(sessionId, agentId) : Infinity;
+    const after = Math.min(seen, forgottenFrom - 1);
+    const missed = this.parts.journal
+      .newestFirst(sessionId, after)
+      .filter(({ position, turnId, body }) => {
+        if (position >= forgottenFrom) return true;
+        // Even the agent that ran a turn cannot know that a crash ended it. A resume says so itself.
+        if (!isResume && body.type === 'ending' && body.outcome === 'interrupted') return true;
+        const turn = turnId ? this.parts.turns.find({ sessionId, id: turnId }) : undefined;
+        return turn?.agentId !== agentId || (turn.position ?? 0) <= since;
+      });
     return briefingOf(missed, seen === 0);
   }
 
@@ -98,6 +104,17 @@ export class AgentMemory {
       return body.type === 'assistant' ? body.messageId : undefined;
     }
     return undefined;
+  }
+
+  /** The position of the message that a resume refers to, if this agent has dropped it. Otherwise Infinity. */
+  #forgottenFrom(sessionId: string, agentId: string): number {
+    const { agents, journal } = this.parts;
+    const { known } = agents.definitions().find(({ id }) => id === agentId) ?? {};
+    if (!known?.quirks.forgetsUnfinishedTurn) return Infinity;
+    const message = journal
+      .newestFirst(sessionId, 0)
+      .find(({ body }) => body.type === 'user' && !isBlank(body) && !isShellCommand(body.text));
+    return message?.position ?? Infinity;
   }
 
   #describeBreak(sessionId: string, agentId: string, hasResumed: boolean): string | null {
