@@ -9,6 +9,9 @@ import { requests } from './src-preload/contract/requests';
 
 const resolve = { alias: { '#contract': path.resolve('src-preload/contract') } };
 
+/** The `module` field of @xterm/headless 6.0.0 names a file that the package does not have. */
+const headlessModule = '@xterm/headless/lib-headless/xterm-headless.mjs';
+
 /** The notices of the libraries that are bundled in. */
 const license = { fileName: 'licenses.md' };
 const unlisted = [
@@ -52,7 +55,7 @@ export default defineConfig({
   },
   renderer: {
     root: 'src-renderer',
-    resolve,
+    resolve: { alias: { ...resolve.alias, '@xterm/headless': headlessModule } },
     plugins: [react(), tailwindcss(), eagerCompilation(), furtherLicenses(unlisted)],
     worker: { format: 'es' },
     build: {

@@ -31,11 +31,20 @@ export default {
     process.platform === 'win32'
       ? '!node_modules/koffi/{doc,lib,vendor}'
       : '!node_modules/{koffi,@koromix/*}/**',
+    '!node_modules/@xterm/headless/**/*.{mjs,map}',
+    '!node_modules/node-pty/{src,scripts,third_party,node_modules}',
+    `!node_modules/node-pty/prebuilds/!(${machine})/**`,
+    '!node_modules/node-pty/**/*.pdb',
     '!node_modules/better-sqlite3/{deps,src}',
     `!node_modules/better-sqlite3/prebuilds/!(${machine}.node)`,
   ],
   asar: { smartUnpack: false },
-  asarUnpack: ['**/*.node', `node_modules/@vscode/ripgrep-${machine}/bin/*`],
+  // node-pty starts helper programs and a worker from its own folder.
+  asarUnpack: [
+    '**/*.node',
+    'node_modules/node-pty/**',
+    `node_modules/@vscode/ripgrep-${machine}/bin/*`,
+  ],
 
   electronFuses: {
     runAsNode: false,

@@ -22,6 +22,7 @@ export const testPackages = [
   'zsh',
   'fish',
   'tcsh',
+  'vim',
   'direnv',
   'fuse3',
   'python3-fusepy',

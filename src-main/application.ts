@@ -10,6 +10,7 @@ import { installMenu } from './desktop/menu';
 import { notifyOfTurns } from './desktop/notifications';
 import { openOrExplain } from './desktop/open-or-explain';
 import { serveApp } from './desktop/protocol';
+import { startPtyHost } from './desktop/pty-host-process';
 import { QuitBarrier } from './desktop/quit-barrier';
 import { stayAwakeForTurns } from './desktop/stay-awake';
 import { systemCipher } from './desktop/system-cipher';
@@ -48,6 +49,7 @@ export async function runApplication({
       log: writeLog,
       cipher: systemCipher,
       fetch: systemFetch,
+      startPtyHost,
       environment: loginEnvironment(process.env),
     });
   if (invocation.importPath !== null) return importAndExit(open, dataFolder, invocation.importPath);

@@ -18,7 +18,7 @@ export function buildServices(parts: Parts): Services {
     parts;
   const { changeSets, stores, folderLocks, unfinishedUndos, checkpointer, keeper, locks } = parts;
   const { memory, earlyStart, consultant, admission, controllers, operations, dispatcher } = parts;
-  const { setUps, eraser, assembler, version, log } = parts;
+  const { setUps, terminals, eraser, assembler, version, log } = parts;
 
   const sessions = {
     database,
@@ -38,7 +38,7 @@ export function buildServices(parts: Parts): Services {
   const undo = { ...sessions, ...checkpoints, ...running, continuities, memory };
   const review = { ...sessions, ...checkpoints, hosts };
   const publishing = { ...queue, folderLocks };
-  const upkeep = { ...review, ...running, earlyStart, ledger, settings };
+  const upkeep = { ...review, ...running, earlyStart, ledger, settings, terminals };
   const transfer = { ...sessions, locks, assembler, eraser, attachments, blobs };
 
   return {
@@ -65,6 +65,7 @@ export function buildServices(parts: Parts): Services {
     operations,
     dispatcher,
     setUps,
+    terminals,
     reviews: new ReviewStore(database),
 
     queue: service({ begin, installAgent, resumeTurn, changeOperation }, queue),
@@ -76,6 +77,11 @@ export function buildServices(parts: Parts): Services {
     undo: lazyService(() => import('./undo/undo'), undo),
     apply: lazyService(() => import('./worktrees/apply/apply-job'), undo),
     worktreeActions: lazyService(() => import('./worktrees/worktree-actions'), upkeep),
+    terminalActions: lazyService(() => import('./terminals/terminal-actions'), {
+      ...queue,
+      terminals,
+      settings,
+    }),
     listing: lazyService(() => import('./review/listing'), review),
     diffs: lazyService(() => import('./review/file-content'), review),
     reverts: lazyService(() => import('./review/revert'), undo),

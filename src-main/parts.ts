@@ -46,6 +46,10 @@ import { Worktrees } from './sessions/worktree-records';
 import { KeyStore, type Cipher } from './settings/key-store';
 import { Providers } from './settings/providers';
 import { SettingsFile } from './settings/settings-file';
+import { runGitStep } from './terminals/git-step-runner';
+import { PtyClient, type StartPtyHost } from './terminals/pty-client';
+import { TerminalStore } from './terminals/terminal-store';
+import { Terminals } from './terminals/terminals';
 import { Journal } from './transcript/journal';
 import { SearchIndex } from './transcript/search-index';
 import { FileFinder } from './workspaces/file-finder';
@@ -61,6 +65,7 @@ export interface PartsOptions {
   readonly environment: ReadEnvironment;
   readonly cipher: Cipher;
   readonly fetch: typeof fetch;
+  readonly startPtyHost: StartPtyHost;
   readonly timing?: Timing;
   readonly checkpointLimits?: CheckpointLimits;
 }
@@ -124,6 +129,11 @@ export function buildParts(options: PartsOptions) {
   const worktrees = new Worktrees(database, catalog);
   const folders = new SessionFolders(catalog, workspaces, worktrees, hosts);
   const locks = new SessionLocks();
+  const ptys = new PtyClient(options.startPtyHost);
+  const terminals = new Terminals(
+    { ptys, store: new TerminalStore(database, log), ledger, log },
+    publish,
+  );
 
   const changeSets = new ChangeSets(database, (turn) => showCheckpointsGone(journal, turn));
   const checkpoints = {
@@ -188,6 +198,7 @@ export function buildParts(options: PartsOptions) {
       choices,
       agents,
       onWakeUp: (sessionId, wakeUp) => dispatcher.wake(sessionId, wakeUp),
+      runInTerminal: (...step) => runGitStep({ terminals, catalog, workspaces, folders }, ...step),
       log,
     }),
     createTurn: (...given) => new Turn(turnParts, ...given),
@@ -268,6 +279,7 @@ export function buildParts(options: PartsOptions) {
     worktrees,
     keeper,
     locks,
+    terminals,
     ...checkpoints,
     checkpointer,
     memory,
@@ -288,7 +300,7 @@ export function buildParts(options: PartsOptions) {
     async close(): Promise<void> {
       dispatcher.pause();
       hosts.closeUnresponsive();
-      await Promise.all([controllers.closeAll(), earlyStart.close()]);
+      await Promise.all([controllers.closeAll(), earlyStart.close(), terminals.shutDown()]);
       // A closing checkpoint that takes longer is taken at the next launch.
       await Promise.race([
         checkpoints.folderLocks.settled(),

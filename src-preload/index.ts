@@ -4,6 +4,7 @@ import type { AppEvent } from '#contract/events';
 import { limits, limitMessages } from '#contract/limits';
 import type { Reply } from '#contract/reply';
 import type { RequestName, Result } from '#contract/requests';
+import type { ScreenMessage } from '#contract/terminal';
 
 /** Filled in from the contract by the build. */
 declare const REQUEST_NAMES: RequestName[];
@@ -35,10 +36,18 @@ const subscribe: Bridge['subscribe'] = (listener) => {
   return () => void ipcRenderer.off(channels.events, forward);
 };
 
+const connectTerminal: Bridge['connectTerminal'] = (terminalId, listener) => {
+  const { port1: own, port2: other } = new MessageChannel();
+  own.onmessage = ({ data }) => listener(data as ScreenMessage);
+  ipcRenderer.postMessage(channels.terminal, terminalId, [other]);
+  return { send: (message) => own.postMessage(message), close: () => own.close() };
+};
+
 const methods = REQUEST_NAMES.map((name) => [name, (payload = {}) => send(name, payload)] as const);
 
 contextBridge.exposeInMainWorld('holdfast', {
   ...Object.fromEntries(methods),
   attachFile,
   subscribe,
+  connectTerminal,
 });

@@ -13,6 +13,7 @@ import { buildServices } from '../src-main/build-services';
 import { buildParts } from '../src-main/parts';
 import { createStores } from '../src-renderer/app/stores';
 import { Scratch } from './scratch';
+import { connectTerminal, startPtyHost } from './terminals';
 import { Wire } from './wire';
 
 export const until = (condition) => vi.waitUntil(condition, { timeout: 15_000, interval: 5 });
@@ -34,6 +35,7 @@ export class Main {
   };
   readonly desktop = {
     rememberWindows: () => undefined,
+    usesScreenReader: () => false,
     reportFlush: (...report) => this.barrier.report(...report),
   };
   readonly parts;
@@ -53,6 +55,7 @@ export class Main {
       log,
       cipher: { isAvailable: () => false },
       fetch,
+      startPtyHost,
       ...options,
       environment: readEnvironment ?? (async () => ({ ...scratch.environment, ...environment })),
       timing: { ...defaultTiming, ...timing },
@@ -77,6 +80,7 @@ export class Main {
     }
     const wire = new Wire(this.audience, this.route, draftId);
     this.#wires.push(wire);
+    wire.bridge.connectTerminal = (...given) => connectTerminal(this.parts.terminals, ...given);
     const stores = createStores(wire.bridge, async () => 'original', patienceMs);
     expect(await stores.start()).toBeNull();
     return new Window(this, stores, wire);

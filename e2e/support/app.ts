@@ -61,6 +61,21 @@ export class View {
   get diffs() {
     return this.panel.getByRole('group', { name: 'Diffs' });
   }
+  get terminal() {
+    return this.page.getByRole('region', { name: 'Terminal', exact: true });
+  }
+  /** The rows that the terminal shows. */
+  get screen() {
+    return this.terminal.locator('.xterm-rows');
+  }
+
+  /** Opens a terminal, and has its shell work something out. */
+  async tryTerminal() {
+    await this.page.keyboard.press('Control+`');
+    await this.page.keyboard.type('echo answer-$((6 * 7))\n');
+    await expect(this.screen).toContainText('answer-42');
+  }
+
   get comment() {
     return this.page.getByRole('textbox', { name: 'Comment', exact: true });
   }

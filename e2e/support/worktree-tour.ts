@@ -61,7 +61,7 @@ export async function worktreeTour({ holdfast, scratch, agent }, visit) {
   await app.button('Keep the folder').click();
 
   await app.button('Settings').click();
-  await app.page.getByRole('tab', { name: 'Worktrees' }).click();
+  await app.page.getByRole('tab', { name: 'Projects' }).click();
   await expect(app.dialog.getByRole('listitem')).toContainText('KB');
   await visit(app, 'settings-worktrees');
 }

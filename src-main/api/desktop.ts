@@ -12,5 +12,6 @@ export interface Desktop {
   openWithoutRunning(path: string): Promise<void>;
   openInBrowser(address: string): Promise<void>;
   openLogs(): Promise<void>;
+  usesScreenReader(): boolean;
   reportFlush(client: Client, report: Payload<'reportFlush'>): void;
 }

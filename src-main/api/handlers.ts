@@ -9,6 +9,7 @@ import type { Handlers } from './router';
 import type { Services } from './services';
 import { sessionHandlers } from './session-handlers';
 import { settingsHandlers } from './settings-handlers';
+import { terminalHandlers } from './terminal-handlers';
 import { transferHandlers } from './transfer-handlers';
 import { undoHandlers } from './undo-handlers';
 import { windowHandlers } from './window-handlers';
@@ -28,6 +29,7 @@ export function createHandlers(services: Services, audience: Audience, desktop: 
     ...transferHandlers(services, desktop),
     ...workspaceHandlers(services, desktop),
     ...worktreeHandlers(services),
+    ...terminalHandlers(services, desktop),
     ...settingsHandlers(services, desktop),
   };
 }

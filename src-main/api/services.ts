@@ -40,6 +40,8 @@ import type { SessionChoices } from '../sessions/session-choices';
 import type { SessionFolders } from '../sessions/session-folders';
 import type { Providers } from '../settings/providers';
 import type { SettingsFile } from '../settings/settings-file';
+import type * as TerminalActions from '../terminals/terminal-actions';
+import type { Terminals } from '../terminals/terminals';
 import type { Journal } from '../transcript/journal';
 import type * as Undo from '../undo/undo';
 import type { FileFinder } from '../workspaces/file-finder';
@@ -71,6 +73,7 @@ export interface Services {
   readonly operations: OperationStore;
   readonly dispatcher: Dispatcher;
   readonly setUps: WorktreeSetUps;
+  readonly terminals: Terminals;
   readonly reviews: ReviewStore;
 
   readonly queue: Service<{
@@ -94,6 +97,7 @@ export interface Services {
   readonly undo: LazyService<typeof Undo>;
   readonly apply: LazyService<typeof Apply>;
   readonly worktreeActions: LazyService<typeof WorktreeActions>;
+  readonly terminalActions: LazyService<typeof TerminalActions>;
   readonly listing: LazyService<typeof Listing>;
   readonly diffs: LazyService<typeof Diffs>;
   readonly reverts: LazyService<typeof Reverts>;

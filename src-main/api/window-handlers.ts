@@ -1,5 +1,6 @@
 import { initialPanel } from '#contract/review';
 import { initialSidebar } from '#contract/session';
+import { initialTerminalLayout } from '#contract/terminal';
 import { loadLayout, saveLayout } from '../settings/layout';
 import type { Audience } from './audience';
 import type { Desktop } from './desktop';
@@ -8,7 +9,7 @@ import type { Handlers } from './router';
 import type { Services } from './services';
 
 export function windowHandlers(services: Services, audience: Audience, desktop: Desktop) {
-  const { database, drafts, catalog, workspaces, agents, unfinishedUndos } = services;
+  const { database, drafts, catalog, workspaces, agents, unfinishedUndos, terminals } = services;
   return {
     start(_, client) {
       const { draftId, reading } = client;
@@ -30,6 +31,8 @@ export function windowHandlers(services: Services, audience: Audience, desktop: 
         unfinishedUndos: unfinishedUndos.list(),
         sidebar: loadLayout(database, 'sidebar') ?? initialSidebar,
         panel: loadLayout(database, 'panel') ?? initialPanel,
+        terminals: terminals.tabs(),
+        terminalLayout: loadLayout(database, 'terminal') ?? initialTerminalLayout,
         pages: listed.map(({ id }) => catalog.page({ workspaceId: id, shelf: 'active' })),
       };
     },

@@ -64,6 +64,15 @@ DELETE FROM layout WHERE name = 'sidebarWidth';
 -- A timed message is not sent before this time.
 ALTER TABLE operations ADD COLUMN notBefore INTEGER;
 
+-- A terminal's tab and its last lines. A folder's id is that of a project, a worktree or a chat.
+CREATE TABLE terminals (
+  id TEXT PRIMARY KEY,
+  folderId TEXT NOT NULL,
+  kind TEXT NOT NULL CHECK (kind IN ('shell', 'run', 'command')),
+  name TEXT NOT NULL,
+  text TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE change_sets (
   number INTEGER PRIMARY KEY,
   -- An Apply outlives its session for as long as a fork works in the same worktree.

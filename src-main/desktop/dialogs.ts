@@ -1,5 +1,6 @@
 import { BrowserWindow, clipboard, dialog, type MessageBoxOptions } from 'electron';
 import type { LastWindowChoice, QuitDialogs, UnsavedChoice } from './quit-barrier';
+import type { Work } from './unfinished-work';
 
 export function frontWindow(): BrowserWindow | undefined {
   return BrowserWindow.getFocusedWindow() ?? BrowserWindow.getAllWindows()[0];
@@ -17,16 +18,18 @@ export async function showMessage(options: MessageBoxOptions): Promise<number> {
 
 const maxNamed = 12;
 const whatQuittingDoes =
-  'Quitting stops the agents and the processes that they started. Their output is kept, and queued messages are held.';
+  'Quitting stops the agents, the terminals and the processes that they started. Their output is kept, and queued messages are held.';
 
-function aboutWork(work: readonly string[], advice: string): MessageBoxOptions {
+function aboutWork({ sessions, terminals }: Work, advice: string): MessageBoxOptions {
+  const work = [...terminals, ...sessions];
   const more = work.length > maxNamed ? [`and ${work.length - maxNamed} more`] : [];
+  const subject = Object.entries({ session: sessions.length, terminal: terminals.length })
+    .filter(([, count]) => count > 0)
+    .map(([noun, count]) => (count === 1 ? `a ${noun}` : `${count} ${noun}s`))
+    .join(' and ');
   return {
     type: 'question',
-    message:
-      work.length === 1
-        ? 'A session is still running.'
-        : `${work.length} sessions are still running.`,
+    message: `${subject.replace(/^a/, 'A')} ${work.length === 1 ? 'is' : 'are'} still running.`,
     detail: [...work.slice(0, maxNamed), ...more, '', advice].join('\n'),
   };
 }

@@ -7,7 +7,7 @@ export function installMenu(windows: Windows): void {
   const separator: Item = { type: 'separator' };
   const command = (id: CommandId): Item => ({
     label: commands[id].label,
-    accelerator: commands[id].keys ? `CmdOrCtrl+${commands[id].keys}` : undefined,
+    accelerator: commands[id].keys?.replace(/^(?!Ctrl\+)/, 'CmdOrCtrl+'),
     click: () => windows.sendToFront({ type: 'command', command: id }),
   });
 
@@ -38,6 +38,7 @@ export function installMenu(windows: Windows): void {
     command('find'),
     command('search'),
     command('changes'),
+    command('terminal'),
     command('sidebar'),
     separator,
     command('next-needed'),

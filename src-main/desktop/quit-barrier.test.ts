@@ -37,7 +37,7 @@ test('closing the last window names the sessions that run or wait, and asks only
   await (await main.window()).send('Harvest', { notBefore: Date.now() + 60_000 });
   main.dialogs.offerToKeepRunning.mockResolvedValue('quit');
   expect(await main.barrier.closeLast(client)).toBe('quit');
-  expect(main.dialogs.offerToKeepRunning.mock.lastCall[0]).toEqual([
+  expect(main.dialogs.offerToKeepRunning.mock.lastCall[0].sessions).toEqual([
     'Prune: running',
     expect.stringMatching(/^Harvest: goes on at /),
   ]);

@@ -10,7 +10,7 @@ import type { Audience, Client } from '../api/audience';
 import type { DraftStore } from '../drafts/draft-store';
 import type { Dispatcher } from '../operations/dispatcher';
 import type { SettingsFile } from '../settings/settings-file';
-import { describeWork, sessionsWithWork, type WorkParts } from './unfinished-work';
+import { sessionsWithWork, workOf, type Work, type WorkParts } from './unfinished-work';
 
 export type UnsavedChoice = 'wait' | 'copy' | 'leave' | 'cancel';
 
@@ -18,9 +18,8 @@ export type LastWindowChoice = 'keep-running' | 'quit' | 'cancel';
 
 /** Each dialog closes by itself when its signal aborts. */
 export interface QuitDialogs {
-  /** `work` has one line for each session. */
-  confirmStopping(work: readonly string[], signal: AbortSignal): Promise<boolean>;
-  offerToKeepRunning(work: readonly string[], signal: AbortSignal): Promise<LastWindowChoice>;
+  confirmStopping(work: Work, signal: AbortSignal): Promise<boolean>;
+  offerToKeepRunning(work: Work, signal: AbortSignal): Promise<LastWindowChoice>;
   askAboutUnsaved(leaving: 'quit' | 'close', signal: AbortSignal): Promise<UnsavedChoice>;
   copy(text: string): Promise<void>;
 }
@@ -67,8 +66,8 @@ export class QuitBarrier {
 
   /** Decides what closing the last window means. For `keep-running`, the window's page has saved. */
   async closeLast(client: Client): Promise<LastWindowChoice> {
-    const work = sessionsWithWork(this.parts).map(describeWork);
-    if (work.length === 0) return 'quit';
+    const work = await workOf(this.parts, sessionsWithWork(this.parts));
+    if (!work) return 'quit';
     const choice = this.parts.settings.current.keepRunning
       ? 'keep-running'
       : await this.dialogs.offerToKeepRunning(work, this.#forced.signal);
@@ -92,12 +91,13 @@ export class QuitBarrier {
     const forced = this.#forced.signal;
     dispatcher.pause();
 
-    const work = sessionsWithWork(this.parts).filter(
+    const sessions = sessionsWithWork(this.parts).filter(
       ({ turnId, waitsUntil }) => turnId ?? waitsUntil,
     );
-    const mustAsk = work.length > 0 && !this.#hasAgreed && !forced.aborted;
+    const mayAsk = !this.#hasAgreed && !forced.aborted;
     this.#hasAgreed = false;
-    const agreed = !mustAsk || (await this.dialogs.confirmStopping(work.map(describeWork), forced));
+    const work = mayAsk && (await workOf(this.parts, sessions));
+    const agreed = !work || forced.aborted || (await this.dialogs.confirmStopping(work, forced));
     if ((agreed || forced.aborted) && (await this.#flush(this.audience.clients, 'quit'))) {
       await this.parts.close();
       return true;

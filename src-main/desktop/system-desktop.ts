@@ -38,6 +38,7 @@ export function systemDesktop(windows: Windows, barrier: QuitBarrier, dataFolder
     rememberWindows: () => windows.remember(),
     openPath,
     openInBrowser: (address) => shell.openExternal(address),
+    usesScreenReader: () => app.accessibilitySupportEnabled,
     reportFlush: (client, report) => barrier.report(client, report),
 
     async chooseFolder() {

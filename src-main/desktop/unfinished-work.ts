@@ -3,11 +3,29 @@ import type { Session } from '#contract/session';
 import type { Controllers } from '../controller/controllers';
 import type { OperationStore } from '../operations/operation-store';
 import type { Catalog } from '../sessions/catalog';
+import type { BusyTerminal, Terminals } from '../terminals/terminals';
 
 export interface WorkParts {
   readonly controllers: Controllers;
   readonly operations: OperationStore;
   readonly catalog: Catalog;
+  readonly terminals: Terminals;
+}
+
+/** One line for each session and each terminal that quitting would stop. */
+export interface Work {
+  readonly sessions: readonly string[];
+  readonly terminals: readonly string[];
+}
+
+export async function workOf(parts: WorkParts, sessions: readonly Session[]): Promise<Work | null> {
+  const terminals = (await parts.terminals.busy()).map(describeTerminal);
+  const isAny = sessions.length + terminals.length > 0;
+  return isAny ? { sessions: sessions.map(describeWork), terminals } : null;
+}
+
+export function describeTerminal({ place, command }: BusyTerminal): string {
+  return `Terminal in ${clipped(place)}: ${clipped(command)}`;
 }
 
 /** The sessions that run a turn, have messages queued, or have processes in the background. */
@@ -22,9 +40,13 @@ export function sessionsWithWork({ controllers, operations, catalog }: WorkParts
 
 /** A session's title and what it is doing, for a dialog or the tray's menu. */
 export function describeWork({ title, status, turnId, waitsUntil, background }: Session): string {
-  const name = title.length > 50 ? `${title.slice(0, 49).toWellFormed()}…` : title;
+  const name = clipped(title);
   if (turnId) return `${name}: ${status === 'waiting' ? 'waiting for you' : 'running'}`;
   if (waitsUntil) return `${name}: goes on at ${describeTime(waitsUntil)}`;
   if (status === 'failed' || status === 'interrupted') return `${name}: ${status}`;
   return `${name}: ${background.length > 0 ? 'a command runs in the background' : 'finished'}`;
+}
+
+function clipped(text: string): string {
+  return text.length > 50 ? `${text.slice(0, 49).toWellFormed()}…` : text;
 }

@@ -1,4 +1,11 @@
-import { app, ipcMain, nativeTheme, type BrowserWindow, type WebContents } from 'electron';
+import {
+  app,
+  ipcMain,
+  nativeTheme,
+  type BrowserWindow,
+  type IpcMainInvokeEvent,
+  type WebContents,
+} from 'electron';
 import { channels } from '#contract/bridge';
 import type { AppEvent } from '#contract/events';
 import { messageOf, type Refusal } from '#contract/reply';
@@ -11,6 +18,7 @@ import type { Database } from '../database/database';
 import type { DraftStore } from '../drafts/draft-store';
 import { loadLayout, saveLayout, type SavedWindow } from '../settings/layout';
 import type { SettingsFile } from '../settings/settings-file';
+import type { Terminals } from '../terminals/terminals';
 import type { WorkspaceStore } from '../workspaces/workspace-store';
 import { boundsOf, cascaded, createWindow } from './create-window';
 import { showMessage } from './dialogs';
@@ -32,6 +40,7 @@ interface WindowParts {
   readonly settings: SettingsFile;
   readonly workspaces: WorkspaceStore;
   readonly drafts: DraftStore;
+  readonly terminals: Terminals;
   readonly log: Log;
 }
 
@@ -56,13 +65,13 @@ export class Windows {
   }
 
   serve(routing: Promise<Route>): void {
-    ipcMain.handle(channels.request, ({ sender, senderFrame }, name: unknown, payload: unknown) => {
-      const client = this.audience.clients.find(({ id }) => id === sender.id);
-      const isOurPage =
-        senderFrame === sender.mainFrame && senderFrame.url.split('#')[0] === pageUrl();
-      return client && isOurPage
-        ? routing.then((route) => route(client, name, payload))
-        : foreignPageRefusal;
+    ipcMain.handle(channels.request, (event, name: unknown, payload: unknown) => {
+      const client = this.#senderOf(event);
+      return client ? routing.then((route) => route(client, name, payload)) : foreignPageRefusal;
+    });
+    ipcMain.on(channels.terminal, (event, terminalId: unknown) => {
+      const [port] = event.ports;
+      if (port && this.#senderOf(event)) this.parts.terminals.attach(String(terminalId), port);
     });
   }
 
@@ -164,6 +173,16 @@ export class Windows {
 
   showSession({ id, workspaceId }: Session): void {
     this.show(this.parts.drafts.active({ workspaceId, sessionId: id }).id);
+  }
+
+  /** Returns undefined unless the message came from Holdfast's own page. */
+  #senderOf({
+    sender,
+    senderFrame,
+  }: Pick<IpcMainInvokeEvent, 'sender' | 'senderFrame'>): Client | undefined {
+    const isOurPage =
+      senderFrame === sender.mainFrame && senderFrame.url.split('#')[0] === pageUrl();
+    return isOurPage ? this.audience.clients.find(({ id }) => id === sender.id) : undefined;
   }
 
   #front(): [BrowserWindow, Client] | undefined {

@@ -88,6 +88,20 @@ export const lostConnection = 'The connection was lost.';
 
 export class HostUnreachableError extends Error {}
 
+/** A program on this machine, with its complete environment, to be started in a pseudo-terminal. */
+export interface TerminalProgram {
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly cwd: string;
+  readonly env: Environment;
+}
+
+export interface TerminalStart {
+  readonly program: TerminalProgram;
+  /** Call this as soon as the program has a pid. */
+  readonly onStarted: (pid: number) => void;
+}
+
 export interface Platform {
   /** The operating system and processor, such as "Linux on x86_64". */
   readonly system: string;
@@ -120,11 +134,17 @@ export interface Host {
   /** Like `run`, but an abort, a quit or a crash also ends the program's descendants. An abort throws. */
   runOwned(command: Command, cwd: string, options: RunOptions): Promise<RunResult>;
   shellCommand(line: string): Promise<Command>;
+  /** The user's login shell, as a terminal starts it. */
+  interactiveShell(): Promise<Command>;
+  /** Returns the local program that runs `command` on this host when it is given a pseudo-terminal. */
+  inTerminal(command: Command, cwd: string): Promise<TerminalStart>;
   platform(): Promise<Platform>;
   isInstalled(command: string): Promise<boolean>;
 
   /** Lists the running processes, without zombies. */
   processes(): Promise<ProcessInfo[]>;
+  /** The TCP ports on which these processes listen, in ascending order. */
+  listeningPorts(pids: readonly number[]): Promise<number[]>;
   /** Signals each target, unless its pid now belongs to another process. */
   signal(targets: readonly ProcessInfo[], signal: 'SIGTERM' | 'SIGKILL'): Promise<void>;
 }

@@ -18,6 +18,7 @@ import {
   type RunOptions,
   type RunOwned,
   type RunResult,
+  type TerminalStart,
 } from './host';
 import { LocalDisk } from './local-disk';
 import { localSystem } from './systems/local-system';
@@ -46,12 +47,10 @@ export class LocalHost implements Host {
   }
 
   async spawn(given: Command, cwd: string): Promise<Child> {
-    const { command, excludedEnv = [] } = given;
-    const inherited = without(await this.environment(), (name) => excludedEnv.includes(name));
+    const { command } = given;
+    const env = await this.#environmentFor(given, cwd);
     try {
-      return await (
-        await this.system()
-      ).spawn({ ...given, env: { ...inherited, PWD: cwd, ...given.env } }, cwd);
+      return await (await this.system()).spawn({ ...given, env }, cwd);
     } catch (error) {
       // The system gives the same error for a missing folder as for a missing program.
       if (!(await this.disk.kindOf(cwd))) throw new MissingFolderError(cwd);
@@ -74,6 +73,17 @@ export class LocalHost implements Host {
     return (await (await this.system()).userShell(this, await this.environment()))(line);
   }
 
+  async interactiveShell(): Promise<Command> {
+    return (await this.system()).interactiveShell(this, await this.environment());
+  }
+
+  async inTerminal(given: Command, cwd: string): Promise<TerminalStart> {
+    if (!(await this.disk.kindOf(cwd))) throw new MissingFolderError(cwd);
+    const all = await this.#environmentFor(given, cwd);
+    const env = without(all, (name) => all[name] === undefined);
+    return (await this.system()).inTerminal({ command: given.command, args: given.args, cwd, env });
+  }
+
   async platform(): Promise<Platform> {
     const name = os.type().replace('Darwin', 'macOS').replace('_NT', '');
     return {
@@ -90,6 +100,10 @@ export class LocalHost implements Host {
     return (await this.system()).table.read();
   }
 
+  async listeningPorts(pids: readonly number[]): Promise<number[]> {
+    return (await this.system()).listeningPorts(this, pids);
+  }
+
   async signal(targets: readonly ProcessInfo[], signal: NodeJS.Signals): Promise<void> {
     const { table } = await this.system();
     for (const target of targets) {
@@ -100,5 +114,10 @@ export class LocalHost implements Host {
         if (!['ESRCH', 'EPERM'].includes(errorCode(error))) throw error;
       }
     }
+  }
+
+  async #environmentFor({ env, excludedEnv = [] }: Command, cwd: string): Promise<Environment> {
+    const inherited = without(await this.environment(), (name) => excludedEnv.includes(name));
+    return { ...inherited, PWD: cwd, ...env };
   }
 }

@@ -1,8 +1,14 @@
+import type { Environment } from './environment/variables';
 import type { Command, Host, Platform } from './host';
 
 /** Fish, tcsh and nushell reject `--` after `-c`, so a space stops the line being read as an option. */
 export function inShell(shell: string, line: string): Command {
   return { command: shell, args: ['-c', line.replace(/^[-+]/, ' $&')] };
+}
+
+/** Every common shell takes `-l`, and is interactive when its input is a terminal. */
+export function loginShell({ SHELL }: Environment): Command {
+  return { command: SHELL || '/bin/sh', args: ['-l'] };
 }
 
 export async function posixShellOf(host: Pick<Host, 'isInstalled'>): Promise<Platform['shell']> {

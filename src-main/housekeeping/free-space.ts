@@ -2,6 +2,7 @@ import { hasDamagedCopy } from '../database/damage';
 import { removeOldUpgradeBackups } from '../database/upgrade';
 import type { TransferParts } from '../library/transfer/transfer-parts';
 import type { OperationStore } from '../operations/operation-store';
+import type { Terminals } from '../terminals/terminals';
 import type { CheckpointSpaceParts } from './checkpoint-space';
 import { forgetUnusedWorktrees, retryRemovals } from '../worktrees/remove/unused-worktrees';
 
@@ -12,6 +13,7 @@ interface SweepParts
   extends CheckpointSpaceParts, Pick<TransferParts, 'eraser' | 'drafts' | 'attachments' | 'blobs'> {
   readonly dataFolder: string;
   readonly operations: OperationStore;
+  readonly terminals: Terminals;
 }
 
 /**
@@ -23,6 +25,7 @@ export async function freeSpace(parts: SweepParts, now = Date.now()): Promise<vo
     'erase deleted sessions': () => eraseExpired(parts, now),
     'finish removing worktrees': () => retryRemovals(parts),
     'forget unused worktrees': () => forgetUnusedWorktrees(parts),
+    'close unreachable terminals': () => closeOrphanedTerminals(parts),
     'remove old backups': () => removeOldUpgradeBackups(parts.dataFolder, now),
     'remove unused files': async () => {
       if (!hasDamagedCopy(parts.dataFolder)) await sweepFiles(parts, now);
@@ -58,4 +61,15 @@ async function sweepFiles(parts: SweepParts, now: number): Promise<void> {
   await blobs.sweep(files, now - graceMs);
   await hosts.local.disk.sweepStaged(files);
   await parts.workspaces.directories.sweep();
+}
+
+/** A terminal's folder can go away with a discarded draft, or with a worktree that was given up. */
+async function closeOrphanedTerminals(parts: SweepParts): Promise<void> {
+  const { terminals, workspaces, worktrees, catalog, drafts } = parts;
+  const projectIds = new Set(workspaces.list().map(({ id }) => id));
+  for (const { folderId: id } of terminals.tabs()) {
+    const isInUse =
+      projectIds.has(id) || drafts.has(id) || (worktrees.find(id) ?? catalog.find(id));
+    if (!isInUse) await terminals.closeIn(id);
+  }
 }

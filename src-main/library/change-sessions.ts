@@ -2,6 +2,7 @@ import type { Payload } from '#contract/requests';
 import type { SessionChange } from '#contract/shapes';
 import type { RemovalQuestion } from '#contract/worktree';
 import { allFinished } from '../base/all-finished';
+import { terminalsIn } from '../worktrees/remove/running-processes';
 import type { LibraryParts } from './library-parts';
 
 const loadRemoval = () => import('../worktrees/remove/remove-worktree');
@@ -24,7 +25,11 @@ export async function changeSessions(
   const questions: RemovalQuestion[] = [];
   await allFinished(
     [...byWorktree].map(async ([worktreeId, group]) => {
-      if (!worktreeId) return changeAll(group);
+      if (!worktreeId) {
+        const asked = shelf && shelf !== 'active' ? await askAboutChats(parts, group, agreed) : [];
+        questions.push(...asked);
+        return changeAll(group.filter((id) => !asked.some(({ folderId }) => folderId === id)));
+      }
       if (shelf === 'active') {
         await changeAll(group);
         return void (await keeper.provide(group[0] ?? ''));
@@ -49,17 +54,34 @@ export async function changeSessions(
   return questions.length > 0 ? questions : null;
 }
 
+/** A chat's terminals close with the chat. A project's terminals belong to the project, and stay. */
+async function askAboutChats(
+  { terminals }: LibraryParts,
+  sessionIds: readonly string[],
+  agreed: readonly string[] = [],
+): Promise<RemovalQuestion[]> {
+  const questions: RemovalQuestion[] = [];
+  const withTerminals = new Set(terminals.tabs().map(({ folderId }) => folderId));
+  for (const folderId of withTerminals.intersection(new Set(sessionIds))) {
+    const occupants = await terminalsIn(terminals, folderId);
+    if (occupants.every(({ id }) => agreed.includes(id))) continue;
+    const nothingElse = { worktree: null, obstacle: null, unsaved: [], unstored: [] };
+    questions.push({ ...nothingElse, folderId, occupants, holdsSession: true });
+  }
+  return questions;
+}
+
 async function changeSession(
   parts: LibraryParts,
   id: string,
   change: SessionChange,
 ): Promise<void> {
-  const { database, catalog, controllers, dispatcher } = parts;
+  const { database, catalog, controllers, dispatcher, terminals } = parts;
   // Refuse a missing session. `get` also refuses a deleted session, but that one can still be restored.
   if (catalog.find(id)?.shelf !== 'deleted') catalog.get(id);
   if (!('shelf' in change) || change.shelf === 'active') return catalog.change(id, change);
 
-  await controllers.close(id);
+  await Promise.all([controllers.close(id), terminals.closeIn(id)]);
   database.transaction('synced', () => {
     dispatcher.holdQueue(id);
     catalog.change(id, change);

@@ -29,6 +29,7 @@ export async function removeProject(
   const deleted = deletedOnes();
   await checkNoWorktreeOnDisk(parts, workspaceId);
   if (deleted.length > 0 && !request.erasesDeleted) return deleted.length;
+  await closeIdleTerminals(parts, workspaceId);
   for (const id of deleted) await parts.eraser.eraseIfOn('deleted', id);
   await forgetUnusedWorktrees(parts);
   return database.transaction('synced', () => {
@@ -60,6 +61,7 @@ export async function locateProject(
   const other = workspaces.at(location);
   if (!other || other.id === workspaceId) return workspaces.relocate(workspaceId, location);
 
+  await closeIdleTerminals(parts, workspaceId);
   return database.transaction('synced', () => {
     catalog.moveAll(workspaceId, other.id);
     drafts.moveAll(workspaceId, other.id);
@@ -69,4 +71,15 @@ export async function locateProject(
     workspaces.remove(workspaceId);
     return workspaces.confirm(other.id);
   });
+}
+
+async function closeIdleTerminals({ terminals }: LibraryParts, workspaceId: string): Promise<void> {
+  const [busy] = await terminals.busy(workspaceId);
+  if (busy) {
+    throw new Refused(
+      'conflict',
+      `A terminal of this project still runs ${busy.command}. Stop that first.`,
+    );
+  }
+  await terminals.closeIn(workspaceId);
 }

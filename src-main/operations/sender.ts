@@ -166,16 +166,27 @@ export function checkSendable({ text, attachments }: Message): void {
   }
 }
 
+interface Owner extends Pick<Draft, 'workspaceId' | 'sessionId'> {
+  /** The id of the draft that is being sent. */
+  readonly id?: string;
+  readonly plan?: WorktreePlan | null;
+}
+
+/** A chat's folder is named after its id, and a terminal or an early start may have made that folder. */
+function newSessionId({ workspaces, earlyStart }: SenderParts, { workspaceId, id }: Owner): string {
+  if (workspaceId !== standaloneWorkspaceId) return randomUUID();
+  return id && workspaces.directories.has(id) ? id : earlyStart.takeChatId();
+}
+
 function enqueue(
   parts: SenderParts,
   requestId: string,
-  owner: Pick<Draft, 'workspaceId' | 'sessionId'> & { readonly plan?: WorktreePlan | null },
+  owner: Owner,
   message: Message,
   profile: Profile,
   capture: OperationRecord['capture'],
 ): OperationRecord {
-  const isChat = owner.workspaceId === standaloneWorkspaceId;
-  const sessionId = owner.sessionId ?? (isChat ? parts.earlyStart.takeChatId() : randomUUID());
+  const sessionId = owner.sessionId ?? newSessionId(parts, owner);
   if (!owner.sessionId) {
     const { workspaceId, plan } = owner;
     const title = previewOf(message);

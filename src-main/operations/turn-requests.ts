@@ -64,7 +64,7 @@ export function beginMessageTurn(
       updateQueueAfter(parts, turn, ending, now);
     },
   };
-  const origin = originOf(snapshot);
+  const origin = originOf(id, snapshot);
   return dispatchRequest(parts, { ...turn, operationId: id, origin, ...remedies, hooks });
 }
 
@@ -132,9 +132,9 @@ function failNext({ operations, journal }: QueueParts, sessionId: string, failur
   }
 }
 
-function originOf({ text, attachments, script }: Snapshot): TurnOrigin {
+function originOf(operationId: string, { text, attachments, script }: Snapshot): TurnOrigin {
   const message = { text, attachments };
-  return script ? { kind: 'git', message, script } : { kind: 'message', message };
+  return script ? { kind: 'git', message, script, operationId } : { kind: 'message', message };
 }
 
 function phaseAfter({ delivery, outcome, isOvertaken }: Ending): Phase {

@@ -9,7 +9,7 @@ import type {
   Usage,
 } from '#contract/session';
 import type { UsageWindow } from '#contract/settings';
-import type { PlanStep, Severity, Task, ToolCall } from '#contract/transcript';
+import type { PlanStep, Notice, Task, ToolCall } from '#contract/transcript';
 import type { MessagePart } from '../attachments/message-parts';
 import { describeError } from '../database/storage-failure';
 import type { ProcessScope } from '../hosts/processes/process-scope';
@@ -33,7 +33,7 @@ export type Update =
       readonly append?: string;
     }
   | { readonly type: 'plan'; readonly planId: string; readonly steps: readonly PlanStep[] }
-  | { readonly type: 'notice'; readonly severity: Severity; readonly text: string };
+  | Notice;
 
 /** Information about the session that is stored however the turn ends. */
 export type SessionFact =

@@ -6,7 +6,12 @@ export type TurnOrigin =
   /** The user sent a message, either to an agent or, after a `!`, to the shell. */
   | { readonly kind: 'message'; readonly message: Message }
   /** The user chose a git action. `message` describes `script` in the queue and the transcript. */
-  | { readonly kind: 'git'; readonly message: Message; readonly script: Script }
+  | {
+      readonly kind: 'git';
+      readonly message: Message;
+      readonly script: Script;
+      readonly operationId: string;
+    }
   /** A worktree needs its project's set-up command. */
   | { readonly kind: 'set-up'; readonly command: string }
   /** The agent began to work by itself. `cause` says why, in words for the user. */

@@ -114,6 +114,12 @@ export class SessionFolders {
     return directories.isReady(chatId) ? this.#privateFolder(chatId) : null;
   }
 
+  /** Returns a chat's folder, and creates it if necessary. The chat itself need not exist yet. */
+  enterChat(chatId: string): HostFolder {
+    this.workspaces.directories.enter(chatId);
+    return this.#privateFolder(chatId);
+  }
+
   /** Applies the remedy that `enter` offered in its error. */
   repair(sessionId: string): void {
     const { workspaceId } = this.catalog.get(sessionId);

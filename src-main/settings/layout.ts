@@ -1,5 +1,6 @@
 import type { PanelLayout } from '#contract/review';
 import type { SidebarLayout } from '#contract/session';
+import type { TerminalLayout } from '#contract/terminal';
 import type { ReadingPlace } from '#contract/transcript';
 import type { Database } from '../database/database';
 
@@ -31,6 +32,7 @@ interface Layout {
   readonly windows: readonly SavedWindow[];
   readonly sidebar: SidebarLayout;
   readonly panel: PanelLayout;
+  readonly terminal: TerminalLayout;
 }
 
 export function saveLayout<Name extends keyof Layout>(

@@ -57,7 +57,12 @@ const mcpServer = z
   .refine(({ command, url }) => !command !== !url, 'Give either a command or a url');
 
 const project = z
-  .strictObject({ checkpoints: z.boolean(), worktree: z.boolean(), setup: z.string().trim() })
+  .strictObject({
+    checkpoints: z.boolean(),
+    worktree: z.boolean(),
+    setup: z.string().trim(),
+    run: z.record(z.string().min(1).max(100), z.string().trim().min(1)),
+  })
   .partial();
 
 export const settingsSchema = z.strictObject({

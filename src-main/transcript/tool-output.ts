@@ -1,5 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { limits } from '#contract/limits';
+import { needsEmulator } from '#contract/output-screen';
+import { laidOut } from '../base/laid-out';
 
 /** Half of the output limit, less some room for the "characters cut" marker. */
 const halfBytes = limits.toolOutputBytes / 2 - 64;
@@ -66,10 +68,19 @@ export class ToolOutput {
   }
 
   #trimTail(): void {
+    if (Buffer.byteLength(this.#tail) > halfBytes) this.#tail = withoutRedraws(this.#tail);
     const kept = lastBytes(this.#tail, halfBytes);
     this.#cutCharacters += this.#tail.length - kept.length;
     this.#tail = kept;
   }
+}
+
+/** Lays out the complete lines. A first line that redraws the stored text's last line gets its own line. */
+function withoutRedraws(output: string): string {
+  if (!needsEmulator(output)) return output;
+  const end = Math.max(0, output.lastIndexOf('\n'), output.lastIndexOf('\r'));
+  const text = laidOut(output.slice(0, end));
+  return `${text.startsWith('\n') ? '' : '\n'}${text}${output.slice(end)}`;
 }
 
 function firstBytes(text: string, bytes: number): string {

@@ -44,7 +44,7 @@ export class PrivateDirectories {
   /** Only records the name. If creating the directory fails later, the turn fails but keeps its message. */
   reserve(sessionId: string): Reservation {
     const name = nameOf(sessionId);
-    this.#record(name, this.#madeAhead.get(name) ?? null);
+    this.#record(name, this.#recorded(name));
     this.#madeAhead.delete(name);
     return new Reservation(sessionId.toLowerCase());
   }
@@ -65,6 +65,11 @@ export class PrivateDirectories {
     this.#check(rootName);
     fs.mkdirSync(folder, { mode: 0o700 });
     this.#madeAhead.set(nameOf(sessionId), identityOf(fs.lstatSync(folder, { bigint: true })));
+  }
+
+  /** True if `enter` has made a directory under this id, which it may do before the chat exists. */
+  has(sessionId: string): boolean {
+    return this.#recorded(nameOf(sessionId)) !== null;
   }
 
   isReady(sessionId: string): boolean {

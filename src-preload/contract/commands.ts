@@ -1,4 +1,7 @@
-/** The actions that the application menu, the palette and the page's keys all start. */
+/**
+ * The actions that the application menu, the palette and the page's keys all start. `keys` go with Ctrl, or
+ * with Cmd on macOS, unless they name Ctrl themselves.
+ */
 export const commands = {
   'new-session': { label: 'New session', keys: 'N' },
   'new-window': { label: 'New window', keys: 'Shift+N' },
@@ -9,6 +12,7 @@ export const commands = {
   find: { label: 'Find in this session', keys: 'F' },
   search: { label: 'Search all sessions', keys: 'Shift+F' },
   changes: { label: 'Show or hide Changes', keys: 'D' },
+  terminal: { label: 'Show or hide the terminal', keys: 'Ctrl+`' },
   sidebar: { label: 'Show or hide the sidebar', keys: 'B' },
   'next-needed': { label: 'Next session that needs you', keys: 'J' },
   back: { label: 'Go back', keys: '[' },

@@ -5,6 +5,7 @@ import type { Draft, DraftSummary, DraftTarget } from './draft';
 import type { Operation } from './operation';
 import type { Activity, Session, Workspace } from './session';
 import type { Setup } from './settings';
+import type { TerminalTab } from './terminal';
 import type { Growth, TranscriptItem } from './transcript';
 
 export type AppEvent =
@@ -19,6 +20,7 @@ export type AppEvent =
   | { readonly type: 'import-progress'; readonly percent: number }
   | { readonly type: 'activity'; readonly activity: Activity }
   | { readonly type: 'unfinished-undos'; readonly undos: readonly UnfinishedUndo[] }
+  | { readonly type: 'terminals'; readonly tabs: readonly TerminalTab[] }
   | { readonly type: 'setup'; readonly setup: Setup }
   /** The changes made by the journal entries from `after` (exclusive) to `sequence`. */
   | {

@@ -21,6 +21,7 @@ export const limits = {
 export const limitMessages = {
   draft: 'A message can hold 1,000,000 characters. Attach longer text as a file.',
   paste: 'A paste can be 20 MB at most. Save the text as a file and attach that.',
+  terminalPaste: 'A paste can be 20 MB at most. Save the text as a file instead.',
   file: 'Pasted data can be 50 MB at most. Save it as a file and attach that.',
   attachments: 'A message can hold 100 attachments. Attach their folder instead.',
   turn: 'The turn was stopped because it had stored 500 MB, the limit for one turn.',
@@ -31,3 +32,4 @@ export const limitMessages = {
 
 export const sidebarWidths = { least: 180, most: 520 } as const;
 export const panelWidths = { least: 320, most: 4000 } as const;
+export const terminalHeights = { least: 120, most: 4000 } as const;

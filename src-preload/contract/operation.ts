@@ -18,6 +18,12 @@ export interface SignInMethod {
   readonly description: string | null;
   /** Set when the user has to sign in by running this in a terminal. */
   readonly command: string | null;
+  /** The same command, for Holdfast to run. A failure that was stored before schema v6 does not have it. */
+  readonly program?: {
+    readonly command: string;
+    readonly args: readonly string[];
+    readonly env?: Readonly<Record<string, string>>;
+  };
   /** Missing in failures that were stored by schema v4. */
   readonly agentId?: string;
   /** The environment variable from which the agent reads its key, if this method needs a key. */

@@ -27,6 +27,8 @@ import {
   shelf,
   undoTarget,
 } from './shapes';
+import type { TerminalLayout, TerminalTab } from './terminal';
+import { terminalRequests } from './terminal-requests';
 import type { ReadingPlace, TranscriptPage } from './transcript';
 import type { AgentSession, ImportResult } from './transfer';
 import type { RemovalQuestion } from './worktree';
@@ -58,6 +60,8 @@ export interface Startup {
   readonly setup: Setup;
   readonly sidebar: SidebarLayout;
   readonly panel: PanelLayout;
+  readonly terminals: readonly TerminalTab[];
+  readonly terminalLayout: TerminalLayout;
   readonly unfinishedUndos: readonly UnfinishedUndo[];
   /** The saved scroll position in the transcript. Null means the end. */
   readonly place: ReadingPlace | null;
@@ -141,7 +145,7 @@ export const requests = {
     shelf,
     before: z.object({ isPinned: z.boolean(), updatedAt: count, id }).optional(),
   }).returns<SessionPage>(),
-  /** Returns null, or a question for each worktree that could not be removed. */
+  /** Returns null, or a question for each worktree that was not removed and each chat with a busy terminal. */
   changeSessions: request({
     sessionIds: z.array(sessionId).max(100_000),
     change: sessionChange,
@@ -212,6 +216,7 @@ export const requests = {
 
   ...reviewRequests,
   ...worktreeRequests,
+  ...terminalRequests,
 
   findAgents: request({ workspaceId: id.optional() }).returns(),
   installAgent: request({

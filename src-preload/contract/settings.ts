@@ -51,6 +51,8 @@ export interface ProjectSettings {
   readonly worktree: boolean;
   /** The command that runs in each new worktree. */
   readonly setup?: string;
+  /** The project's Run commands, by name. */
+  readonly run?: Readonly<Record<string, string>>;
 }
 
 /** `location` is a project's path or address, and null for a chat. A key may end in a slash. */

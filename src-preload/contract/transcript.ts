@@ -102,8 +102,16 @@ export interface TurnEnding {
   readonly limit?: UsageLimit;
 }
 
+export interface Notice {
+  readonly type: 'notice';
+  readonly severity: Severity;
+  readonly text: string;
+  /** The operation of a git action that failed for want of a terminal, and can be repeated in one. */
+  readonly needsTerminal?: string;
+}
+
 export type ItemBody =
-  | ({ readonly type: 'user'; readonly confirmed: boolean; readonly isSteered?: boolean } & Message)
+  | ({ readonly type: 'user'; readonly confirmed: boolean; readonly isSteered?: boolean; readonly isGitAction?: boolean } & Message)
   /** The first item of a turn that no message began. `text` is a set-up's command, or what woke the agent. */
   | { readonly type: 'opening'; readonly origin: 'set-up' | 'agent'; readonly text: string }
   | { readonly type: 'assistant' | 'thought'; readonly text: string; readonly messageId?: string }
@@ -112,7 +120,7 @@ export type ItemBody =
   | ({ readonly type: 'tool' | 'shell' } & ToolCall)
   | ({ readonly type: 'task' } & Task)
   | { readonly type: 'plan'; readonly steps: readonly PlanStep[] }
-  | { readonly type: 'notice'; readonly severity: Severity; readonly text: string }
+  | Notice
   | TurnEnding
   | ({ readonly type: 'changes' } & TurnChanges)
   /** `turnAt` is the position of the turn whose files were restored, or 0 if `ledgerId` is set. */

@@ -46,17 +46,22 @@ export interface ListedWorktree extends SessionWorktree {
   readonly title: string | null;
 }
 
-/** A process that still uses a worktree's folder. */
+/** A process that still uses a folder. */
 export interface Occupant {
   readonly id: string;
   readonly command: string;
-  /** One of the worktree's sessions started the process, so removal stops it. Others keep running. */
+  /** The process belongs to one of the folder's sessions or terminals, so removal stops it. Others keep running. */
   readonly isOwned: boolean;
 }
 
-/** Why a worktree was not removed. Unless there is an `obstacle`, the user can agree to the losses. */
+/**
+ * Why a worktree was not removed, or why a chat was not archived or deleted. Unless there is an `obstacle`,
+ * the user can agree to the losses.
+ */
 export interface RemovalQuestion {
-  readonly worktree: SessionWorktree;
+  /** The id of the worktree, or of the chat. */
+  readonly folderId: string;
+  readonly worktree: SessionWorktree | null;
   /** Archiving or deleting the session waits for the user's answer. */
   readonly holdsSession: boolean;
   readonly obstacle: string | null;

@@ -54,7 +54,7 @@ function dialogFor(overlay: Overlay, overlays: Overlays, transcript: TranscriptS
       const [ask, ...asks] = overlay.asks;
       const next =
         asks.length > 0 ? () => overlays.open({ kind: 'removal', asks }) : overlays.close;
-      return ask && <RemovalDialog key={ask.question.worktree.id} {...ask} onClose={next} />;
+      return ask && <RemovalDialog key={ask.question.folderId} {...ask} onClose={next} />;
     }
     case 'undo':
       return (

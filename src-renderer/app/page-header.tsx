@@ -14,6 +14,8 @@ import { useSession, useWorkspace } from '../library/use-library';
 import { WorktreeActions } from '../worktrees/worktree-actions';
 import { Navigation } from '../navigation/navigation';
 import { Commands } from '../palette/commands';
+import { RunButton } from '../terminal/run-button';
+import { TerminalButton } from '../terminal/terminal-button';
 import { afterFrame } from '../ui/after-frame';
 import { Button, IconButton } from '../ui/button';
 import { useMenu } from '../ui/menu';
@@ -21,7 +23,13 @@ import { StatusIcon, statusLabels } from '../ui/status';
 import { useMarkRead } from './use-mark-read';
 import { WorktreeButton } from '../worktrees/worktree-button';
 
-export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
+export function PageHeader({
+  editor,
+  folderId,
+}: {
+  editor: DraftEditor;
+  folderId: string;
+}): ReactNode {
   const { workspaceId, sessionId } = useStore(editor.state, ({ stored }) => stored);
   const sessions = useStoreOf(SessionActions);
   const projects = useStoreOf(ProjectActions);
@@ -78,6 +86,16 @@ export function PageHeader({ editor }: { editor: DraftEditor }): ReactNode {
       {session?.parentId && <Parent session={session} />}
       {session?.worktree && <WorktreeButton worktree={session.worktree} actions={ofWorktree} />}
       {(session ?? workspace?.path) && <ChangesButton session={session} />}
+      <div className="flex min-w-14 items-center justify-end">
+        {workspace?.path && (
+          <RunButton
+            folderId={folderId}
+            projectPath={workspace.path}
+            isLocal={workspace.connection === null}
+          />
+        )}
+        <TerminalButton folderId={folderId} />
+      </div>
       {session?.usage && <UsageMeter usage={session.usage} />}
       <span
         role="status"

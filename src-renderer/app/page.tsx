@@ -1,20 +1,25 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
+import { Attachments } from '../composer/attachments';
 import type { DraftEditor } from '../composer/draft-editor';
 import { DropZone } from '../composer/drop-zone';
 import { useShownEditor } from '../composer/use-shown-editor';
 import { ShownFolderContext } from '../content/shown-folder';
 import { useSetup } from '../library/use-library';
 import { Panel } from '../navigation/panel';
+import { TerminalDock } from '../terminal/terminal-dock';
+import { Terminals } from '../terminal/terminals';
 import { Undoing } from '../undo/undoing';
 import { useHasDrawn } from '../ui/after-frame';
 import { Callout } from '../ui/callout';
+import { focusComposer } from '../ui/composer-focus';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { onDemand } from '../ui/on-demand';
 import { SetupOffer } from './agent-choices';
 import { DockedComposer } from './docked-composer';
 import { PageHeader } from './page-header';
+import { useFolderId } from './use-folder-id';
 import { useShownFolder } from './use-shown-folder';
 import { Welcome } from './welcome';
 
@@ -36,11 +41,18 @@ export function Page(): ReactNode {
   const hasPanel = useStore(useStoreOf(Panel).layout, ({ isOpen }) => isOpen);
   const hasDrawn = useHasDrawn();
   const folder = useShownFolder(editor);
+  const folderId = useFolderId(editor);
+  const hasTerminal = useStore(useStoreOf(Terminals).state, ({ shown }) => folderId in shown);
+  const attachments = useStoreOf(Attachments);
+  const attachOutput = (text: string): void => {
+    attachments.addPaste(editor, text, 'Terminal output.txt');
+    focusComposer();
+  };
 
   return (
     <ShownFolderContext value={folder}>
       <main className="flex min-w-0 flex-1 flex-col in-data-panel:min-w-[min(420px,50vw)]">
-        <PageHeader editor={editor} />
+        <PageHeader editor={editor} folderId={folderId} />
         <div className="relative min-h-16 flex-1 contain-strict">
           <ErrorBoundary key={editor.id} what="The transcript">
             <Conversation sessionId={sessionId} editor={editor} />
@@ -63,6 +75,9 @@ export function Page(): ReactNode {
           </div>
           <DockedComposer editor={editor} />
         </div>
+        {hasTerminal && hasDrawn && (
+          <TerminalDock folderId={folderId} onAddToMessage={attachOutput} />
+        )}
         <DropZone editor={editor} />
       </main>
       {hasPanel && hasDrawn && (

@@ -30,6 +30,8 @@ import { TurnControls } from '../operations/turn-controls';
 import { Undoing } from '../undo/undoing';
 import { Commands } from '../palette/commands';
 import { SettingsStore } from '../settings/settings-store';
+import { RunCommands } from '../terminal/run-commands';
+import { Terminals } from '../terminal/terminals';
 import { Finder } from '../transcript/finder';
 import { TranscriptStore } from '../transcript/transcript-store';
 import { Toasts } from '../ui/toasts';
@@ -85,7 +87,16 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
   const finder = new Finder(connection, transcript, navigation);
   search.state.subscribe((now, before) => before.query && !now.query && transcript.clearMark());
   const undoing = new Undoing({ ...libraryParts, editors });
-  const commands = new Commands({ ...libraryParts, importing, search, finder, panel, history });
+  const terminals = new Terminals(libraryParts);
+  const commands = new Commands({
+    ...libraryParts,
+    terminals,
+    importing,
+    search,
+    finder,
+    panel,
+    history,
+  });
 
   const started = Promise.withResolvers<void>();
 
@@ -120,6 +131,8 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
         return transcript.receiveActivity(event.activity);
       case 'transcript':
         return transcript.receive(event);
+      case 'terminals':
+        return terminals.receive(event.tabs);
       case 'setup':
         return setup.receive(event.setup);
       case 'unfinished-undos':
@@ -143,6 +156,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
     const { opened, place } = reply.value;
     if (opened.session && place) transcript.restorePlace(opened.session.id, place);
     library.start(reply.value);
+    terminals.start(reply.value);
     panel.layout.setState(reply.value.panel);
     setup.receive(reply.value.setup);
     undoing.receiveUnfinished(reply.value.unfinishedUndos);
@@ -173,6 +187,8 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
     locator,
     changeSummaries,
     worktrees,
+    terminals,
+    runCommands: new RunCommands(libraryParts, terminals),
     reviewParts: new ReviewParts(connection, toasts, attachments, comments, panel, changeSummaries),
     fileActions: new FileActions({ ...libraryParts, undoing }),
     publisher: new Publisher({ ...libraryParts, panel, transcript }),

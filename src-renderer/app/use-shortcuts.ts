@@ -7,6 +7,8 @@ import { Navigation } from '../navigation/navigation';
 import { Overlays } from '../navigation/overlays';
 import { TurnControls } from '../operations/turn-controls';
 import { Commands } from '../palette/commands';
+import { isInTerminal, isKeptFromProgram, isTerminalToggle } from '../terminal/terminal-keys';
+import { Terminals } from '../terminal/terminals';
 import { belongsToIme, isMac, shortcutOf } from '../ui/keys';
 
 const sideButtons: Record<number, CommandId> = { 3: 'back', 4: 'forward' };
@@ -18,21 +20,32 @@ function arrowCommand({ key, altKey, ctrlKey, shiftKey }: KeyboardEvent): Comman
 }
 
 export function useShortcuts(): void {
-  const commands = useStoreOf(Commands).byId;
+  const actions = useStoreOf(Commands);
+  const commands = actions.byId;
   const turns = useStoreOf(TurnControls);
   const overlays = useStoreOf(Overlays);
   const editors = useStoreOf(Editors);
   const navigation = useStoreOf(Navigation);
   const history = useStoreOf(History);
+  const terminals = useStoreOf(Terminals);
 
   useEffect(() => {
     // Stop input method (IME) key events here, so that no field, menu or dialog has to check for them.
+    // xterm.js needs them, though, for the input methods that type without composing.
     const leaveToIme = (event: KeyboardEvent): void => {
-      if (belongsToIme(event)) event.stopImmediatePropagation();
+      if (belongsToIme(event) && !isInTerminal(event.target)) event.stopImmediatePropagation();
     };
 
     const onKey = (event: KeyboardEvent): void => {
       if (event.defaultPrevented) return;
+      const isFromTerminal = isInTerminal(event.target);
+      if (isFromTerminal && !isKeptFromProgram(event)) return;
+      if (isTerminalToggle(event)) {
+        event.preventDefault();
+        if (event.repeat) return;
+        // An open terminal first gets the focus. Only from inside it does the key hide it.
+        return isFromTerminal ? terminals.hide() : actions.openTerminal();
+      }
       if (event.key === 'Escape' && !event.repeat) {
         if (overlays.shown) overlays.close();
         else if (!document.querySelector('[role=dialog], [aria-haspopup][aria-expanded=true]')) {
@@ -67,5 +80,5 @@ export function useShortcuts(): void {
       { signal },
     );
     return () => listening.abort();
-  }, [commands, turns, overlays, editors, navigation, history]);
+  }, [actions, commands, turns, overlays, editors, navigation, history, terminals]);
 }

@@ -1,6 +1,7 @@
 import type { Bridge, PagePayload } from '#contract/bridge';
 import { messageOf, type Reply } from '#contract/reply';
 import type { RequestName, Result } from '#contract/requests';
+import type { TerminalLink } from '#contract/terminal';
 
 type Answer<Name extends RequestName> = Promise<Reply<Result<Name>>>;
 
@@ -49,6 +50,10 @@ export class Connection {
   async #send<Name extends RequestName>(name: Name, payload: PagePayload<Name>): Answer<Name> {
     const method = this.bridge[name] as (payload: PagePayload<Name>) => Answer<Name>;
     return method(payload);
+  }
+
+  connectTerminal(...given: Parameters<Bridge['connectTerminal']>): TerminalLink {
+    return this.bridge.connectTerminal(...given);
   }
 
   pause(): Promise<void> {

@@ -58,14 +58,14 @@ export class Attachments {
     }
   }
 
-  addPaste(editor: DraftEditor, pasted: string): void {
+  addPaste(editor: DraftEditor, pasted: string, name = 'Pasted text.txt'): void {
     // A UTF-16 unit takes at most three bytes, so shorter text need not be encoded to check its size.
     const isNear = pasted.length * 3 > limits.pasteBytes;
     if (isNear && new Blob([pasted]).size > limits.pasteBytes) {
       return editor.refuse(limitMessages.paste);
     }
 
-    const [ref] = this.#place(editor, ['Pasted text.txt']);
+    const [ref] = this.#place(editor, [name]);
     if (ref) this.#track(this.#writeText(editor, ref, pasted.replace(/\r\n?/g, '\n')));
   }
 

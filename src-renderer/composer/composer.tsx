@@ -1,4 +1,4 @@
-import { isBlank, isShellCommand } from '#contract/draft';
+import { isBlank, isShellCommand, shellCommandOf } from '#contract/draft';
 import { standaloneWorkspaceId } from '#contract/session';
 import { ArrowUp, ListPlus, Square, Terminal } from 'lucide-react';
 import { Fragment, type MouseEvent, type ReactNode } from 'react';
@@ -7,6 +7,8 @@ import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
 import { useSetup } from '../library/use-library';
 import { Navigation } from '../navigation/navigation';
+import { RunInTerminalButton } from '../terminal/terminal-button';
+import { Terminals } from '../terminal/terminals';
 import { IconButton } from '../ui/button';
 import { composerId, focusComposer } from '../ui/composer-focus';
 import { altEnter, withModifier } from '../ui/keys';
@@ -44,6 +46,7 @@ export function Composer({
 }: ComposerProps): ReactNode {
   const library = useStoreOf(Library);
   const navigation = useStoreOf(Navigation);
+  const terminals = useStoreOf(Terminals);
   const { sendKey } = useSetup();
   const arrivals = useStore(navigation.state, (state) => state.arrivals);
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
@@ -67,6 +70,12 @@ export function Composer({
     if (!own) return editor.send(rejecting ? { rejects: rejecting.askId } : { steers });
     editor.edit({ text: '', caret: 0 });
     onCommand(own.id);
+  };
+  const runInTerminal = async (): Promise<void> => {
+    const { text } = editor.content;
+    const line = shellCommandOf(text).trim();
+    const hasOpened = line && (await terminals.runLine(line));
+    if (hasOpened && editor.content.text === text) editor.edit({ text: '', caret: 0 });
   };
   const whileRunning = canSteer
     ? `Queue a follow-up, or steer with ${altEnter}`
@@ -113,9 +122,12 @@ export function Composer({
           <div className="flex min-w-0 flex-1 flex-wrap items-center gap-0.5">
             <AttachButton editor={editor} />
             {isShell ? (
-              <span className="flex h-7 items-center gap-1.5 px-2 text-accent">
-                <Terminal /> Runs as a shell command
-              </span>
+              <>
+                <span className="flex h-7 items-center gap-1.5 px-2 text-accent">
+                  <Terminal /> Runs as a shell command
+                </span>
+                <RunInTerminalButton look="quiet" onClick={runInTerminal} />
+              </>
             ) : (
               <ProfilePickers editor={editor} arePermissionsPending={arePermissionsPending} />
             )}

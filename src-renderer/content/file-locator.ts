@@ -30,6 +30,13 @@ export class FileLocator {
     if (this.#waiting.push(name) === 1) queueMicrotask(() => this.#lane.wake());
   }
 
+  /** Looks the names up afresh, for output that can name a file that was only just created. */
+  async find(references: readonly string[]): Promise<readonly (string | null)[]> {
+    const request = { draftId: this.#draftId ?? '', references: references.slice(0, askedAtOnce) };
+    const reply = await this.connection.once('locateFiles', request);
+    return reply.ok ? reply.value : [];
+  }
+
   async #ask(): Promise<void> {
     const draftId = this.#draftId;
     const references = this.#waiting.splice(0, askedAtOnce);

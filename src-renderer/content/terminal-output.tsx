@@ -7,21 +7,25 @@ import {
   type CSSProperties,
   type ReactNode,
 } from 'react';
-import { asTerminalShows, plainOutput } from '#contract/terminal-text';
+import { withoutColors } from '#contract/output-screen';
 import { Button } from '../ui/button';
 import { CopyButton } from '../ui/copy-button';
+import { useLaidOut } from './use-laid-out';
 
-/** Laying out a megabyte of text on every chunk would stall typing. */
+/** Drawing a megabyte of text on every chunk would stall typing. */
 const foldedCharacters = 20_000;
 
 const hues = ['red', 'green', 'yellow', 'blue', 'magenta', 'cyan'];
 
-export function TerminalOutput({ text }: { text: string }): ReactNode {
+/** `tail` is the live end of output that is too long to be stored as it arrives. */
+export function TerminalOutput(props: { text: string; tail?: string }): ReactNode {
+  const [head, tail] = [useLaidOut(props.text), useLaidOut(props.tail ?? '')];
+  const text = tail ? `${head}\n[…]\n${tail}` : head;
   const [isWhole, setWhole] = useState(false);
   const isFolded = !isWhole && text.length > foldedCharacters;
   const shown = isFolded ? text.slice(-foldedCharacters) : text;
   const runs = useMemo(
-    () => Anser.ansiToJson(asTerminalShows(shown), { use_classes: true, remove_empty: true }),
+    () => Anser.ansiToJson(shown, { use_classes: true, remove_empty: true }),
     [shown],
   );
 
@@ -53,7 +57,7 @@ export function TerminalOutput({ text }: { text: string }): ReactNode {
         ))}
       </pre>
       <CopyButton
-        text={() => plainOutput(text)}
+        text={() => withoutColors(text)}
         label="Copy output"
         className="absolute top-0.5 right-2 bg-well opacity-0 group-hover/output:opacity-100 focus:opacity-100"
       />

@@ -124,7 +124,7 @@ export class SessionActions {
 
     let moved = sessions;
     for (const question of questions ?? []) {
-      const own = sessions.filter(({ worktree }) => worktree?.id === question.worktree.id);
+      const own = sessions.filter(({ id, worktree }) => (worktree?.id ?? id) === question.folderId);
       const hasMoved = !question.holdsSession;
       if (!hasMoved) moved = moved.filter((one) => !own.includes(one));
       const agree = (paths: readonly string[]): void => {

@@ -10,7 +10,7 @@ export interface RemovalAsk {
 
 export type Overlay =
   | { readonly kind: 'palette' | 'shortcuts' | 'import' | 'bring-in' | 'open-project' }
-  | { readonly kind: 'settings'; readonly section?: 'agents' }
+  | { readonly kind: 'settings'; readonly section?: 'agents' | 'projects' }
   | { readonly kind: 'provider'; readonly presetId: string }
   | { readonly kind: 'removal'; readonly asks: readonly RemovalAsk[] }
   | { readonly kind: 'rename' | 'rename-branch'; readonly sessionId: string }

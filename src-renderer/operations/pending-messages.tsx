@@ -5,6 +5,7 @@ import type { Session } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
 import { useSession } from '../library/use-library';
+import { Terminals } from '../terminal/terminals';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { focusComposer } from '../ui/composer-focus';
@@ -76,6 +77,7 @@ export function PendingMessages({
 
 function NotSent({ operation, editor }: PendingProps): ReactNode {
   const operations = useStoreOf(Operations);
+  const terminals = useStoreOf(Terminals);
   const { message, failure } = operation;
   const remedy = failure?.remedy;
   const retry = (remedies?: { signInMethod?: string; startsAfresh?: boolean }): void =>
@@ -107,6 +109,9 @@ function NotSent({ operation, editor }: PendingProps): ReactNode {
               key={method.id}
               method={method}
               onChoose={() => retry({ signInMethod: method.id })}
+              onRunInTerminal={() =>
+                void terminals.signIn(operation, method.id, editor.content.profile)
+              }
             />
           ))}
       </Callout>

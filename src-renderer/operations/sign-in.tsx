@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { SignInMethod } from '#contract/operation';
 import { useStoreOf } from '../base/use-store-of';
+import { RunInTerminalButton } from '../terminal/terminal-button';
 import { Button } from '../ui/button';
 import { CopyButton } from '../ui/copy-button';
 import { Form, TextField } from '../ui/form';
@@ -9,13 +10,15 @@ import { Operations } from './operations';
 export function SignIn({
   method,
   onChoose,
+  onRunInTerminal,
 }: {
   method: SignInMethod;
   onChoose: () => void;
+  onRunInTerminal: () => void;
 }): ReactNode {
   const operations = useStoreOf(Operations);
   const [asksForKey, setAsksForKey] = useState(false);
-  const { name, description, command, keyVariable } = method;
+  const { name, description, command, program, keyVariable } = method;
   const choose = async (key = ''): Promise<void> => {
     if (await operations.setAgentKey(method, key)) onChoose();
   };
@@ -23,10 +26,12 @@ export function SignIn({
   if (command !== null) {
     return (
       <div>
-        {name}: run this in a terminal, then choose Retry.
-        <p className="mt-1 flex items-center rounded-md bg-page pl-2">
+        {name}: once this command succeeds in Holdfast’s terminal, the message is sent. If you run
+        it elsewhere, choose Retry.
+        <p className="mt-1 flex items-center gap-1 rounded-md bg-page pl-2">
           <code className="verbatim flex-1">{command}</code>
           <CopyButton text={command} label="Copy command" />
+          {program && <RunInTerminalButton onClick={onRunInTerminal} />}
         </p>
       </div>
     );

@@ -6,6 +6,7 @@ import type { SessionSearch } from '../library/session-search';
 import type { History } from '../navigation/history';
 import type { Overlay } from '../navigation/overlays';
 import type { Panel } from '../navigation/panel';
+import type { Terminals } from '../terminal/terminals';
 import type { Finder } from '../transcript/finder';
 
 interface CommandParts extends LibraryParts {
@@ -14,13 +15,16 @@ interface CommandParts extends LibraryParts {
   readonly finder: Finder;
   readonly panel: Panel;
   readonly history: History;
+  readonly terminals: Terminals;
 }
 
 export class Commands {
   readonly byId: Readonly<Record<CommandId, () => unknown>>;
+  /** Shows the terminal if it is hidden, and puts the focus in it. */
+  readonly openTerminal: () => void;
 
   constructor(parts: CommandParts) {
-    const { connection, toasts, navigation, overlays, library, history } = parts;
+    const { connection, toasts, navigation, overlays, library, history, terminals } = parts;
     const show = (overlay: Overlay) => (): void => overlays.open(overlay);
     const onPage = (act: () => unknown) => (): unknown => {
       overlays.close();
@@ -28,6 +32,7 @@ export class Commands {
       return act();
     };
 
+    this.openTerminal = onPage(() => terminals.open());
     this.byId = {
       'new-session': onPage(() => navigation.newSession()),
       'new-window': () => {
@@ -48,6 +53,7 @@ export class Commands {
         overlays.close();
         parts.panel.toggle();
       },
+      terminal: () => (terminals.isOpen ? terminals.hide() : this.openTerminal()),
       sidebar: () =>
         library.changeSidebar({ isHidden: !library.state.getState().sidebar.isHidden }),
       'next-needed': onPage(() => {

@@ -4,7 +4,7 @@ import { useStoreOf } from '../base/use-store-of';
 import { useSetup } from '../library/use-library';
 import { Overlays } from '../navigation/overlays';
 import { Dialog } from '../ui/dialog';
-import { altEnter, answerKeys, withModifier } from '../ui/keys';
+import { altEnter, answerKeys, terminalShortcut, withModifier } from '../ui/keys';
 
 export default function ShortcutList(): ReactNode {
   const overlays = useStoreOf(Overlays);
@@ -35,6 +35,13 @@ export default function ShortcutList(): ReactNode {
       ['Mark the file as viewed', 'V'],
       ['Fold or unfold it', 'X'],
       ['Open it in the editor', 'O'],
+    ],
+    Terminal: [
+      ['Copy', terminalShortcut('C')],
+      ['Paste', terminalShortcut('V')],
+      ['Find', terminalShortcut('F')],
+      ['Add to message', terminalShortcut('A')],
+      ['New terminal', terminalShortcut('T')],
     ],
     Window: [
       ...Object.values(commands).flatMap(({ label, keys }) =>

@@ -1,6 +1,7 @@
 import { commandIds, commands } from '#contract/commands';
 import { isBlank } from '#contract/draft';
 import { listedShelves } from '#contract/session';
+import { projectSettings } from '#contract/settings';
 import { useStoreOf } from '../base/use-store-of';
 import { Drafting } from '../composer/drafting';
 import { ownCommands } from '../composer/own-commands';
@@ -9,6 +10,8 @@ import { Library } from '../library/library';
 import { ProjectActions } from '../library/project-actions';
 import { SessionActions } from '../library/session-actions';
 import { shelfLabels } from '../library/shelves';
+import { useSetup } from '../library/use-library';
+import { RunCommands } from '../terminal/run-commands';
 import { WorktreeActions } from '../worktrees/worktree-actions';
 import { Navigation } from '../navigation/navigation';
 import { TurnControls } from '../operations/turn-controls';
@@ -36,6 +39,8 @@ export function usePaletteActions(): PaletteEntry[] {
   const settings = useStoreOf(SettingsStore);
   const toasts = useStoreOf(Toasts);
   const undoing = useStoreOf(Undoing);
+  const runCommands = useStoreOf(RunCommands);
+  const setup = useSetup();
   const runs = useStoreOf(Commands).byId;
   const { workspaces, sessions: known } = library.state.getState();
   const editor = useShownEditor();
@@ -59,6 +64,9 @@ export function usePaletteActions(): PaletteEntry[] {
       hint: `/${name}`,
       run: () => undoing.propose({ kind: id }),
     })),
+    ...Object.entries(projectSettings(setup, workspace?.path ?? null).run ?? {}).map(
+      ([name, line]) => ({ label: `Run ${name}`, hint: line, run: () => runCommands.start(name) }),
+    ),
     ...(canKeep
       ? [{ label: 'Keep this draft for later', run: () => drafting.keepForLater(editor) }]
       : []),

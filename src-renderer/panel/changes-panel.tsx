@@ -49,7 +49,7 @@ export default function ChangesPanel({ editor }: { editor: DraftEditor }): React
           <ResizeEdge
             label="Panel width"
             edge="left"
-            width={width}
+            size={width}
             limits={panelWidths}
             onResize={(wanted) => panel.layout.setState({ width: wanted })}
             onDone={() => panel.change({})}

@@ -10,10 +10,10 @@ import { AgentsSection } from './agents-section';
 import { CheckpointsSection } from './checkpoints-section';
 import { GeneralSection } from './general-section';
 import { McpSection } from './mcp-section';
+import { ProjectsSection } from './projects-section';
 import { ProvidersSection } from './providers-section';
 import { SettingsStore } from './settings-store';
 import { useSettingsView } from './use-settings';
-import { WorktreesSection } from './worktrees-section';
 
 const sections = [
   { id: 'general', name: 'General', Section: GeneralSection },
@@ -21,7 +21,7 @@ const sections = [
   { id: 'providers', name: 'Providers', Section: ProvidersSection },
   { id: 'mcp', name: 'MCP servers', Section: McpSection },
   { id: 'checkpoints', name: 'Checkpoints', Section: CheckpointsSection },
-  { id: 'worktrees', name: 'Worktrees', Section: WorktreesSection },
+  { id: 'projects', name: 'Projects', Section: ProjectsSection },
 ];
 
 export default function SettingsDialog({ section = 'general' }: { section?: string }): ReactNode {

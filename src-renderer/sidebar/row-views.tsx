@@ -8,6 +8,7 @@ import { Library } from '../library/library';
 import { ProjectActions } from '../library/project-actions';
 import { SetupStore } from '../library/setup-store';
 import { Navigation } from '../navigation/navigation';
+import { RunningMark } from '../terminal/running-mark';
 import { IconButton } from '../ui/button';
 import { useMenu } from '../ui/menu';
 
@@ -53,6 +54,7 @@ export const WorkspaceRow = memo(function WorkspaceRow({
             />
           </button>
         </h2>
+        <RunningMark folderId={id} />
         {connection && (
           <span
             className={`flex items-center gap-1 ${connectionLooks[connection].colour}`}

@@ -6,6 +6,7 @@ import { withoutPrefix } from '#contract/worktree';
 import { LineCounts } from '../content/line-counts';
 import { UncertainMark } from '../content/uncertain-mark';
 import { useSetup } from '../library/use-library';
+import { RunningMark } from '../terminal/running-mark';
 import { everyMinute, useNow } from '../ui/ticker';
 import { describeAge } from '../ui/times';
 
@@ -34,6 +35,7 @@ export function SessionFacts({ session }: { session: Session }): ReactNode {
           {describeTime(session.waitsUntil)}
         </span>
       )}
+      {worktree && <RunningMark folderId={worktree.id} />}
       {background.length > 0 && (
         <span className="flex items-center gap-0.5 text-good">
           <Activity role="img" aria-label="Left running" className="size-3" />

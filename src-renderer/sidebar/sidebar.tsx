@@ -85,7 +85,7 @@ export function Sidebar(): ReactNode {
       <ResizeEdge
         label="Sidebar width"
         edge="right"
-        width={width}
+        size={width}
         limits={sidebarWidths}
         onResize={(dragged) => library.resizeSidebar(dragged)}
         onDone={() => library.changeSidebar({})}

@@ -1,5 +1,14 @@
+import { isShellCommand, shellCommandOf } from '#contract/draft';
 import type { TranscriptItem, TurnOutcome } from '#contract/transcript';
-import { AlarmClock, Brain, CirclePause, FolderGit2, History, Inbox } from 'lucide-react';
+import {
+  AlarmClock,
+  Brain,
+  CirclePause,
+  FolderGit2,
+  History,
+  Inbox,
+  SquareTerminal,
+} from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { useStoreOf } from '../base/use-store-of';
 import { Disclosure } from '../content/disclosure';
@@ -8,6 +17,8 @@ import { Markdown } from '../content/markdown/markdown';
 import { RevealedContext } from '../content/revealed';
 import { Undoing } from '../undo/undoing';
 import { UserMessage } from '../operations/user-message';
+import { RunInTerminalButton } from '../terminal/terminal-button';
+import { Terminals } from '../terminal/terminals';
 import { IconButton } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { CopyButton } from '../ui/copy-button';
@@ -47,6 +58,7 @@ export const ItemView = memo(function ItemView({ item, isMarked }: ItemProps): R
 /** A rewound item is read-only. */
 function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }): ReactNode {
   const undoing = useStoreOf(Undoing);
+  const terminals = useStoreOf(Terminals);
   const { key, position, turnId, at, body } = item;
   const fork = !isRewound && <ForkButton position={position} />;
   switch (body.type) {
@@ -79,6 +91,13 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
             />
           )}
           {fork}
+          {!isRewound && isShellCommand(body.text) && !body.isGitAction && (
+            <IconButton
+              icon={SquareTerminal}
+              label="Run in terminal"
+              onClick={() => void terminals.runLine(shellCommandOf(body.text))}
+            />
+          )}
           {!isRewound && turnId && <TryAgainButton position={position} turnId={turnId} />}
         </UserMessage>
       );
@@ -126,12 +145,19 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
           </div>
         </div>
       );
-    case 'notice':
+    case 'notice': {
+      const operationId = !isRewound && body.needsTerminal;
+      const offer = operationId && (
+        <RunInTerminalButton onClick={() => terminals.repeatGitAction(operationId)} />
+      );
       return (
         <div className="py-2">
-          <Callout tone={body.severity}>{body.text}</Callout>
+          <Callout tone={body.severity} actions={offer}>
+            {body.text}
+          </Callout>
         </div>
       );
+    }
     case 'ending':
       return <Ending outcome={body.outcome} text={body.text} />;
     case 'changes':

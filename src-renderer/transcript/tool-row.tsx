@@ -17,7 +17,7 @@ import {
 } from 'lucide-react';
 import { use, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { plainOutput } from '#contract/terminal-text';
+import { withoutColors } from '#contract/output-screen';
 import {
   changingKinds,
   isOpen,
@@ -32,6 +32,7 @@ import { Markdown } from '../content/markdown/markdown';
 import { ShownFolderContext } from '../content/shown-folder';
 import { TerminalOutput } from '../content/terminal-output';
 import { ToolRequest } from '../content/tool-request';
+import { useLaidOut } from '../content/use-laid-out';
 import { Spinner } from '../ui/status';
 import { Elapsed } from '../ui/time';
 import { outputForPeople, subjectOf } from './tool-words';
@@ -74,7 +75,7 @@ export function ToolRow({
 }): ReactNode {
   const tail = useStore(useStoreOf(TranscriptStore).state, ({ activity }) => activity?.tails[id]);
   const folder = use(ShownFolderContext).path;
-  const output = tail ? `${tool.output}\n[…]\n${tail}` : outputForPeople(tool);
+  const output = outputForPeople(tool);
   const isRunning = tool.kind === 'execute' && isOpen(tool.status) && tool.permission !== 'waiting';
   const hasFailed = tool.status === 'failed' && tool.permission !== 'rejected';
   const changesFiles = changingKinds.includes(tool.kind);
@@ -108,13 +109,13 @@ export function ToolRow({
       icon={toolIcons[tool.kind]}
       summary={startsOpen ? 'Shell' : subjectOf(tool, folder)}
       tone={hasFailed ? 'text-danger' : changesFiles ? 'text-ink' : undefined}
-      whileClosed={isRunning && output && <LastLines text={output} />}
+      whileClosed={isRunning && output && <LastLines text={tail ?? output} />}
       status={status}
       startsOpen={startsOpen}
     >
       {!startsOpen && <ToolRequest tool={tool} />}
-      {output ? (
-        <TerminalOutput text={output} />
+      {output || tail ? (
+        <TerminalOutput text={output} tail={tail} />
       ) : (
         tool.diffs.length === 0 && !tool.plan && <p className="text-xs text-soft">No output</p>
       )}
@@ -123,7 +124,8 @@ export function ToolRow({
 }
 
 function LastLines({ text }: { text: string }): ReactNode {
-  const lines = plainOutput(text.slice(-lastCharacters)).split('\n').slice(-lastLines);
+  const end = useLaidOut(text).slice(-lastCharacters);
+  const lines = withoutColors(end).split('\n').slice(-lastLines);
   return (
     <pre className="overflow-hidden pb-1 pl-5.5 font-mono text-xs text-soft">
       {lines.join('\n')}

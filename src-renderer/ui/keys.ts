@@ -8,7 +8,13 @@ export function hasModifier(event: { ctrlKey: boolean; metaKey: boolean }): bool
 
 /** Formats a shortcut with Ctrl, or with ⌘ on macOS. */
 export function withModifier(keys: string): string {
+  if (keys.startsWith('Ctrl+')) return keys;
   return isMac ? `⌘${keys.replace('Shift+', '⇧')}` : `Ctrl+${keys}`;
+}
+
+/** In a terminal, Ctrl with a letter belongs to the program, so Holdfast's shortcuts add Shift. */
+export function terminalShortcut(letter: string): string {
+  return withModifier(isMac ? letter : `Shift+${letter}`);
 }
 
 /** Some input methods end composition before the final key arrives. That key has code 229. */

@@ -10,14 +10,18 @@ import { Dialog } from '../ui/dialog';
 const maxShown = 500;
 const listLook = 'max-h-[28vh] divide-y overflow-y-auto rounded-lg border';
 
-/** Explains why a worktree cannot be removed, or asks before deleting files that exist only there. */
+/** Explains why a worktree cannot be removed, or asks before deleting files or ending processes. */
 export default function RemovalDialog({
   question,
   agree,
   onClose,
 }: RemovalAsk & { onClose: () => void }): ReactNode {
   const { worktree, holdsSession, obstacle, unsaved, unstored, occupants } = question;
-  const title = unsaved.length > 0 ? 'Delete unsaved work?' : 'Remove the worktree’s folder?';
+  const [title, action] = !worktree
+    ? ['Close this chat’s terminals?', 'Close terminals']
+    : unsaved.length > 0
+      ? ['Delete unsaved work?', 'Delete']
+      : ['Remove the worktree’s folder?', 'Remove'];
   const confirm = (): void => {
     onClose();
     agree([...unsaved, ...unstored.map(({ path }) => path), ...occupants.map(({ id }) => id)]);
@@ -25,9 +29,11 @@ export default function RemovalDialog({
 
   return (
     <Dialog title={obstacle ? 'The worktree stays' : title} width="w-140" onClose={onClose}>
-      <p className="wrap-anywhere text-soft select-text">
-        <span className="font-medium text-ink">{worktree.branch}</span> in {worktree.path}
-      </p>
+      {worktree && (
+        <p className="wrap-anywhere text-soft select-text">
+          <span className="font-medium text-ink">{worktree.branch}</span> in {worktree.path}
+        </p>
+      )}
       {obstacle && <Callout tone="warning">{obstacle}</Callout>}
       <Occupants occupants={occupants} />
       <Losses label="Unsaved work" files={unsaved.map((path) => ({ path }))}>
@@ -47,7 +53,7 @@ export default function RemovalDialog({
         </Button>
         {!obstacle && (
           <Button look="danger" onClick={confirm}>
-            {unsaved.length > 0 ? 'Delete' : 'Remove'}
+            {action}
           </Button>
         )}
       </div>

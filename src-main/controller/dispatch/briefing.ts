@@ -1,7 +1,7 @@
 import { isAboutProject } from '#contract/changes';
-import { plainOutput } from '#contract/terminal-text';
 import { isBlank, isShellCommand } from '#contract/draft';
 import type { ItemBody, TranscriptItem, TurnEnding } from '#contract/transcript';
+import { plainOutput } from '../../base/laid-out';
 import { shortened } from '../../base/shortened';
 import { crashText } from '../recovery';
 

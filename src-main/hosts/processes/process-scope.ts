@@ -13,7 +13,6 @@ import {
   type ProcessInfo,
 } from '../host';
 import { unwrapCommand } from './unwrap-command';
-import { listeningPorts } from './listening-ports';
 import { familyOf, identityKey, isSameProcess, ownedProcesses } from './process-family';
 import { ProcessRoles, type Role } from './process-roles';
 import { reap } from './reaper';
@@ -46,15 +45,14 @@ export class ProcessScope {
   }
 
   /**
-   * Starts a program unless `unwanted` has aborted. It gets the variables of a terminal in the scope's
-   * folder. `isPlain` skips those, for Holdfast's own git commands, which may run before the folder has its
+   * Returns the command with the scope's marker and the variables of a terminal in the scope's folder.
+   * `isPlain` skips those variables, for Holdfast's own git commands, which may run before the folder has its
    * files.
    */
-  async spawn(
+  async prepare(
     command: Command,
-    role: Exclude<Role, 'unclear'>,
-    { cwd = this.folder.cwd, unwanted = new AbortController().signal, isPlain = false } = {},
-  ): Promise<Child> {
+    { unwanted = new AbortController().signal, isPlain = false } = {},
+  ): Promise<Command> {
     await this.ledger.clean();
     await this.ledger.guard();
     unwanted.throwIfAborted();
@@ -62,19 +60,32 @@ export class ProcessScope {
     const inFolder = isPlain ? {} : await unlessAborted(this.#variables(unwanted), unwanted);
     const inherited = without(inFolder, (name) => excludedEnv.includes(name));
     this.#checkConnection();
-    const env = { ...inherited, ...this.folder.env, ...command.env };
-    const child = await this.folder.host.spawn(this.#marked({ ...command, env }), cwd);
+    return this.#marked({ ...command, env: { ...inherited, ...this.folder.env, ...command.env } });
+  }
+
+  /** Starts a program unless `unwanted` has aborted. See `prepare`. */
+  async spawn(
+    command: Command,
+    role: Exclude<Role, 'unclear'>,
+    options: { cwd?: string; unwanted?: AbortSignal; isPlain?: boolean } = {},
+  ): Promise<Child> {
+    const { host, cwd } = this.folder;
+    const child = await host.spawn(await this.prepare(command, options), options.cwd ?? cwd);
     this.roles.spawned(child.pid, role);
     if (role === 'tool') this.#recordOrphans(child);
     return child;
   }
 
   /** Records a child that was just spawned. Call it once the child's output is being read. */
-  async track(child: Child): Promise<void> {
+  async track(child: Pick<Child, 'pid' | 'exited'>): Promise<void> {
     let running = true;
-    void child.exited.then(() => (running = false));
+    void Promise.allSettled([child.exited]).then(() => (running = false));
     // The pid cannot be reused until our own child has exited.
     await this.#members((process) => running && process.pid === child.pid);
+  }
+
+  list(): Promise<ProcessInfo[]> {
+    return this.#members();
   }
 
   saveRecords(): void {
@@ -129,15 +140,15 @@ export class ProcessScope {
     const tools = this.#among(await this.#members(), 'tool', 'unclear');
     const pids = new Set(tools.map(({ pid }) => pid));
     const roots = tools.filter(({ parent }) => !pids.has(parent));
-    const { isLocal } = this.folder.host;
+    const { host } = this.folder;
     const leaders = new Set(tools.map(({ leader }) => leader));
     return Promise.all(
       roots.map(async (root) => ({
         id: identityKey(root),
         pid: root.pid,
         command: unwrapCommand(root.command),
-        ports: isLocal
-          ? await listeningPorts(familyOf([root], tools, leaders).map(({ pid }) => pid))
+        ports: host.isLocal
+          ? await host.listeningPorts(familyOf([root], tools, leaders).map(({ pid }) => pid))
           : [],
       })),
     );

@@ -5,7 +5,7 @@ import type { Child, HostUnreachableError } from '../host';
 import { Channel } from './channel';
 import { ControlShell } from './control-shell';
 import { createControlSocket, type ControlSocket } from './control-socket';
-import { startSsh, type SshTarget } from './ssh-client';
+import { sshCommand, startSsh, type SshTarget } from './ssh-client';
 import { connectionFailure, connectionLost } from './ssh-failure';
 
 /** ssh's ConnectTimeout does not cover the login, where a stuck key agent or profile can hang. */
@@ -96,6 +96,11 @@ export class Connection {
     const { code, disconnected } = await channel.exited;
     if (disconnected) throw this.lost();
     return { code, output: Buffer.concat(output), errors: errors.trim() };
+  }
+
+  /** Returns the local command that runs a line on the host with a tty, over this connection. */
+  withTty(remoteLine: string): ReturnType<typeof sshCommand> {
+    return sshCommand(this.target, this.socket.clientArguments, remoteLine, true);
   }
 
   async #logIn(stop: AbortSignal): Promise<void> {

@@ -94,6 +94,31 @@ export async function spawnOn(
   throw new Error(`“${command}” could not be started. ${reason}`);
 }
 
+/**
+ * Returns the remote command line that starts a program on a tty. The tty is the program's input, so the
+ * script cannot arrive there. It waits in a private temporary file instead, which it deletes as it starts.
+ */
+export async function terminalLineOn(
+  connection: Connection,
+  login: Environment,
+  { command, args, env = {}, excludedEnv = [] }: Command,
+  cwd: string,
+): Promise<string> {
+  // The login environment was read without a terminal, so its SSH_TTY and GPG_TTY would be wrong.
+  const script = `rm -f "$0"
+    ${exportsOf(login)}
+    cd ${quotedPath(cwd)} || exit
+    unset hf_none ${excludedEnv.map(quoted).join(' ')}
+    ${Object.entries(env).map(exportOf).join('\n')}
+    SSH_TTY=$(tty); export SSH_TTY GPG_TTY="$SSH_TTY"
+    exec ${[command, ...args].map(quoted).join(' ')}`;
+  const store = 'file=$(mktemp) && cat >"$file" && printf %s "$file"';
+  const { code, output, errors } = await connection.run(store, Buffer.from(script));
+  if (code !== 0)
+    throw new Error(`The terminal’s script could not be stored on the host. ${errors}`);
+  return `exec /bin/sh ${quoted(String(output))}`;
+}
+
 export async function startScriptOn(
   connection: Connection,
   script: string,

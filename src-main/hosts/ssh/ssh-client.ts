@@ -1,6 +1,6 @@
 import { errorCode } from '../../base/error-code';
 import type { Environment } from '../environment/variables';
-import type { Child } from '../host';
+import type { Child, Command } from '../host';
 import { quoted } from '../shell-quote';
 import { localSystem } from '../systems/local-system';
 import type { SshAddress } from './ssh-address';
@@ -40,12 +40,13 @@ export function scriptLine(script: string): string {
   return `${newline}; eval ${quoted(script).replaceAll('\n', `'"$hf_newline"'`)}\n`;
 }
 
-export async function startSsh(
+/** Returns the ssh command that runs `remoteLine`. With `hasTty`, `~` is no escape character. */
+export function sshCommand(
   { address, args, environment }: SshTarget,
   sharing: readonly string[],
-  script: string,
-): Promise<Child> {
-  const line = scriptLine(script);
+  remoteLine: string,
+  hasTty: boolean,
+): Command & { readonly env: Environment } {
   const sshArguments = [
     ...required.flatMap((option) => ['-o', option]),
     ...sharing,
@@ -53,15 +54,24 @@ export async function startSsh(
     ...(address.port === null ? [] : ['-p', String(address.port)]),
     ...args(),
     ...timeoutOptions.flatMap((option) => ['-o', option]),
-    '-T',
+    ...(hasTty ? ['-tt', '-e', 'none'] : ['-T']),
     '--',
     address.host,
-    bootstrap,
+    remoteLine,
   ];
   // A jump host's ssh does not inherit BatchMode, so also stop it from opening a password dialog.
   const env = { ...environment, SSH_ASKPASS_REQUIRE: 'never' };
+  return { command: 'ssh', args: sshArguments, env };
+}
+
+export async function startSsh(
+  target: SshTarget,
+  sharing: readonly string[],
+  script: string,
+): Promise<Child> {
+  const line = scriptLine(script);
   const { spawn } = await localSystem();
-  const child = await spawn({ command: 'ssh', args: sshArguments, env }, undefined).catch(
+  const child = await spawn(sshCommand(target, sharing, bootstrap, false), undefined).catch(
     (error: unknown) => {
       throw errorCode(error) === 'ENOENT' ? missingSsh(error) : error;
     },

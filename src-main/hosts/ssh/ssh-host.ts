@@ -1,8 +1,9 @@
+import os from 'node:os';
 import { collect } from '../child';
 import type { Disk } from '../disk';
 import { readLogin } from '../environment/login-shell';
 import { CachedLoginEnvironment } from '../environment/cached-login-environment';
-import type { Environment } from '../environment/variables';
+import { without, type Environment } from '../environment/variables';
 import type {
   Child,
   Command,
@@ -12,13 +13,16 @@ import type {
   RunOptions,
   RunOwned,
   RunResult,
+  TerminalStart,
 } from '../host';
-import { inShell, posixShellOf } from '../shells';
+import { parsePorts, portsScript } from '../processes/listening-ports';
+import { inShell, loginShell, posixShellOf } from '../shells';
+import { localSystem } from '../systems/local-system';
 import { Connection } from './connection';
 import { RemoteDisk } from './remote-disk';
 import { RemoteProcessTable } from './remote-process-table';
 import { RemoteSearch } from './remote-search';
-import { isInstalledOn, spawnOn, startScriptOn } from './remote-spawn';
+import { isInstalledOn, spawnOn, startScriptOn, terminalLineOn } from './remote-spawn';
 import { formatAuthority, type SshAddress } from './ssh-address';
 import { connectionLost } from './ssh-failure';
 
@@ -76,6 +80,18 @@ export class SshHost implements Host {
     return inShell((await this.loginEnvironment.atHome()).SHELL || '/bin/sh', line);
   }
 
+  async interactiveShell(): Promise<Command> {
+    return loginShell(await this.loginEnvironment.atHome());
+  }
+
+  async inTerminal(command: Command, cwd: string): Promise<TerminalStart> {
+    const connection = await this.#connect();
+    const login = await this.loginEnvironment.atHome();
+    const ssh = connection.withTty(await terminalLineOn(connection, login, command, cwd));
+    const env = { ...without(ssh.env, (name) => !ssh.env[name]), TERM: command.env?.TERM };
+    return (await localSystem()).inTerminal({ ...ssh, env, cwd: os.homedir() });
+  }
+
   async platform(): Promise<Platform> {
     return (this.#platform ??= {
       system: (await (await this.#connect()).ask('uname -sm')).trim().replace(' ', ' on '),
@@ -90,6 +106,10 @@ export class SshHost implements Host {
 
   async processes(): Promise<ProcessInfo[]> {
     return new RemoteProcessTable(await this.#connect()).read();
+  }
+
+  async listeningPorts(pids: readonly number[]): Promise<number[]> {
+    return parsePorts(await (await this.#connect()).ask(portsScript(pids)));
   }
 
   async signal(targets: readonly ProcessInfo[], signal: 'SIGTERM' | 'SIGKILL'): Promise<void> {

@@ -1,5 +1,13 @@
 import type { Environment } from '../environment/variables';
-import type { Child, Command, Host, Platform, ProcessInfo } from '../host';
+import type {
+  Child,
+  Command,
+  Host,
+  Platform,
+  ProcessInfo,
+  TerminalProgram,
+  TerminalStart,
+} from '../host';
 
 export interface ProcessTable {
   /** Lists the running processes, or at least all those that Holdfast started. */
@@ -18,6 +26,10 @@ export interface System {
   ) => Promise<Child>;
   readonly isInstalled: (command: string, env: Environment) => Promise<boolean>;
   readonly userShell: (host: Host, env: Environment) => Promise<Platform['shell']['command']>;
+  readonly interactiveShell: (host: Host, env: Environment) => Promise<Command>;
+  /** Rejects with a `MissingCommandError` if there is no such program. */
+  readonly inTerminal: (program: TerminalProgram) => Promise<TerminalStart>;
+  readonly listeningPorts: (host: Host, pids: readonly number[]) => Promise<number[]>;
   readonly modelShell: (host: Host) => Promise<Platform['shell']>;
   /** Returns the variables that a new terminal would have, or null if they cannot be read. */
   readonly readLogin: (

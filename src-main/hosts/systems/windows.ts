@@ -1,9 +1,11 @@
+import os from 'node:os';
 import path from 'node:path';
 import crossSpawn from 'cross-spawn';
 import { adoptChild } from '../child';
 import type { Environment } from '../environment/variables';
-import { markerVariable } from '../host';
+import { markerVariable, MissingCommandError } from '../host';
 import { kindOf } from '../local-files';
+import { parseNetstat } from '../processes/listening-ports';
 import { powerShellOf } from '../shells';
 import type { System } from './system';
 import { userEnvironment } from './windows-api';
@@ -46,6 +48,25 @@ export const windows: System = {
     return adopted;
   },
 
+  async inTerminal(given) {
+    const command = await find(given.command, given.env, given.cwd);
+    if (!command) throw new MissingCommandError(given.command);
+    const marker = given.env[markerVariable];
+    return {
+      program: { ...given, command, env: withoutDuplicateNames(given.env) },
+      onStarted: (pid) => void (marker && jobs.addJob(pid, marker)),
+    };
+  },
+
+  async listeningPorts(host, pids) {
+    const { output } = await host.run({ command: 'netstat', args: ['-ano'] }, os.homedir());
+    return parseNetstat(String(output), pids);
+  },
+
+  interactiveShell: async (host) => ({
+    command: (await powerShellOf(host)).command('').command,
+    args: ['-NoLogo'],
+  }),
   isInstalled: async (command, env) => (await find(command, env)) !== undefined,
   userShell: async (host) => (await powerShellOf(host)).command,
   modelShell: powerShellOf,

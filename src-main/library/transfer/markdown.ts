@@ -1,7 +1,7 @@
 import { restoringWords } from '#contract/changes';
 import type { ItemBody, ToolCall } from '#contract/transcript';
-import { plainOutput } from '#contract/terminal-text';
 import { fenced } from '../../base/fenced';
+import { plainOutput } from '../../base/laid-out';
 
 export function markdownOf(body: ItemBody): string | null {
   switch (body.type) {

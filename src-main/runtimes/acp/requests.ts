@@ -56,13 +56,13 @@ export function signInMethods(
     .filter(({ _meta }) => !field(_meta, 'gateway'))
     .map((method) => {
       const { id, name, description = null } = method;
-      const words = terminalWords(method, agent);
-      const command = words && [...accountWords(agent), ...words].map(quoted).join(' ');
+      const program = terminalProgram(method, agent);
       return {
         id,
         name,
         description,
-        command,
+        command: program ? lineOf(program, agent) : null,
+        program,
         agentId: agent.id,
         keyVariable: keyVariables.get(id),
       };
@@ -73,31 +73,28 @@ export function signInMethods(
  * The command that signs in from a terminal. OpenCode 1.19.5 and Qwen Code 0.24.4 each describe theirs in a
  * different shape under `_meta`.
  */
-function terminalWords(
+function terminalProgram(
   method: acp.AuthMethod,
   { command, args }: AgentDefinition,
-): string[] | null {
+): SignInMethod['program'] {
   if ('type' in method && method.type === 'terminal') {
-    const variables = Object.entries(method.env ?? {}).map(([key, value]) => `${key}=${value}`);
-    return [
-      ...(variables.length > 0 ? ['env', ...variables] : []),
-      command,
-      ...args,
-      ...(method.args ?? []),
-    ];
+    return { command, args: [...args, ...(method.args ?? [])], env: method.env ?? {} };
   }
   const { _meta } = method;
   const described = field(_meta, 'terminal-auth') ?? (field(_meta, 'type') === 'terminal' && _meta);
-  if (!described) return null;
+  if (!described) return undefined;
   const own = field(described, 'args');
-  return [
-    stringsAt(described, ['command'])[0] ?? command,
-    ...(Array.isArray(own) ? own.map(String) : []),
-  ];
+  return {
+    command: stringsAt(described, ['command'])[0] ?? command,
+    args: Array.isArray(own) ? own.map(String) : [],
+  };
 }
 
-/** A sign-in must reach this entry's own account, and not the agent's default one. */
-function accountWords({ known, env }: AgentDefinition): string[] {
-  const folder = known?.accountVariable && env?.[known.accountVariable];
-  return folder ? ['env', `${known.accountVariable}=${folder}`] : [];
+/** The line names the account's folder, so that it signs in to this entry's account wherever it is run. */
+function lineOf(program: NonNullable<SignInMethod['program']>, agent: AgentDefinition): string {
+  const name = agent.known?.accountVariable;
+  const account = name && agent.env?.[name] ? { [name]: agent.env[name] } : {};
+  const variables = Object.entries({ ...account, ...program.env }).map((pair) => pair.join('='));
+  const prefix = variables.length > 0 ? ['env', ...variables] : [];
+  return [...prefix, program.command, ...program.args].map(quoted).join(' ');
 }

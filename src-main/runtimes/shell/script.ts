@@ -2,7 +2,7 @@ import { Refused } from '#contract/reply';
 import { findRepository } from '../../git/repository';
 import { folderAt } from '../../git/snapshot';
 import { stampOf } from '../../hosts/disk';
-import type { Command, HostFolder } from '../../hosts/host';
+import type { Command, Exit, HostFolder } from '../../hosts/host';
 
 export interface Step extends Command {
   readonly input?: string;
@@ -21,16 +21,41 @@ export interface Script {
   readonly afterFailure?: Step;
   /** Tells the user what state a failure leaves things in. */
   readonly failure: string;
+  /** Set to run the last step in a terminal tab with this id, where it can ask for a password. */
+  readonly terminalId?: string;
 }
+
+export interface TerminalStep {
+  readonly terminalId: string;
+  /** Describes the step for the user. */
+  readonly line: string;
+  readonly step: Step;
+  readonly signal: AbortSignal;
+}
+
+export type RunInTerminal = (request: TerminalStep) => Promise<Exit>;
+
+/** Failures that a prompt would have avoided. */
+const promptCauses: readonly (readonly [RegExp, string])[] = [
+  [
+    /could not read (username|password)|authentication failed|permission denied \(/i,
+    'The remote wants a password or the passphrase of a key.',
+  ],
+  [
+    /host key verification failed/i,
+    'SSH does not know the remote host’s key, or the key has changed.',
+  ],
+  [
+    /failed to sign|signing failed|incorrect passphrase|couldn.t (load|sign)/i,
+    'Git could not sign it. The signing key may be locked.',
+  ],
+  [/\/dev\/tty/, 'A hook or a helper wants to ask you something.'],
+];
 
 const causes: readonly (readonly [RegExp, string])[] = [
   [
     /tell me who you are|empty ident name|no (email|name) was given/i,
     'Git does not know who you are. Set user.name and user.email with git config.',
-  ],
-  [
-    /could not read (username|password)|authentication failed|permission denied \(/i,
-    'The remote wants a password or a key, which Holdfast cannot ask for. Set up a credential helper or an SSH agent, or push from a terminal.',
   ],
   [
     /\[rejected\]/,
@@ -73,7 +98,14 @@ export async function checkFilesUnchanged(
   );
 }
 
-export function explainFailure({ failure }: Script, output: string): string {
-  const cause = causes.find(([sign]) => sign.test(output))?.[1];
-  return `${failure} ${cause ?? 'The output above says why.'}`;
+export function explainFailure(
+  { failure, terminalId }: Script,
+  output: string,
+): { text: string; needsPrompt: boolean } {
+  if (terminalId) return { text: `${failure} The terminal says why.`, needsPrompt: true };
+  const [prompt, other] = [promptCauses, causes].map(
+    (known) => known.find(([sign]) => sign.test(output))?.[1],
+  );
+  const cause = other ?? prompt ?? 'The output above says why.';
+  return { text: `${failure} ${cause}`, needsPrompt: cause === prompt };
 }

@@ -10,20 +10,30 @@ import {
   type TurnControl,
 } from '../runtime';
 import { runProgram } from './run-command';
-import { checkFilesUnchanged, explainFailure, type Script, type Step } from './script';
+import {
+  checkFilesUnchanged,
+  explainFailure,
+  type RunInTerminal,
+  type Script,
+  type Step,
+} from './script';
 
 const toolId = 'shell';
 const explainedCharacters = 8000;
 
 /** Runs `!command` messages, git actions and set-ups. On Stop, the controller ends their processes. */
-export function startShellRuntime(context: RuntimeContext, providers: Providers): Promise<Runtime> {
+export function startShellRuntime(
+  context: RuntimeContext,
+  providers: Providers,
+  runInTerminal: RunInTerminal,
+): Promise<Runtime> {
   return Promise.resolve({
     agentSessionId: '',
     hasResumed: false,
     acceptsImages: false,
     isAlive: true,
     adopt: () => Promise.resolve(true),
-    run: (prompt, turn) => new ShellTurn(context, providers, prompt, turn).run(),
+    run: (prompt, turn) => new ShellTurn(context, providers, runInTerminal, prompt, turn).run(),
     close: () => undefined,
   });
 }
@@ -35,6 +45,7 @@ class ShellTurn {
   constructor(
     private readonly context: RuntimeContext,
     private readonly providers: Providers,
+    private readonly runInTerminal: RunInTerminal,
     private readonly prompt: Prompt,
     private readonly turn: TurnControl,
   ) {}
@@ -60,23 +71,35 @@ class ShellTurn {
       return { kind: 'error', message };
     }
     if (origin.kind === 'git' && code !== 0 && !this.turn.signal.aborted) {
-      port.emit({
-        type: 'notice',
-        severity: 'error',
-        text: explainFailure(origin.script, this.#lastOutput),
-      });
+      const { text, needsPrompt } = explainFailure(origin.script, this.#lastOutput);
+      const offer = needsPrompt && { needsTerminal: origin.operationId };
+      port.emit({ type: 'notice', severity: 'error', text, ...offer });
     }
     return { kind: 'completed' };
   }
 
   async #runScript(script: Script): Promise<Exit> {
-    const { branch, steps, afterSuccess, afterFailure } = script;
+    const { branch, steps, afterSuccess, afterFailure, terminalId } = script;
     const { folder } = this.context.scope;
     const { checkReadyOn } = await import('../../git/branch');
     await checkReadyOn(folder, branch);
     await checkFilesUnchanged(folder, script);
-    const run = (step: Step): Promise<Exit> =>
-      this.#runStep({ ...step, excludedEnv: redirectingVariables });
+    const run = (given: Step): Promise<Exit> => {
+      const step = { ...given, excludedEnv: redirectingVariables };
+      if (!terminalId || given !== steps.at(-1)) return this.#runStep(step);
+      this.#open();
+      this.context.port.emit({
+        type: 'tool-output',
+        toolId,
+        text: 'The output is in the terminal.\n',
+      });
+      return this.runInTerminal({
+        terminalId,
+        step,
+        line: this.prompt.text,
+        signal: this.turn.signal,
+      });
+    };
 
     let exit: Exit = { code: 0, signal: null };
     for (const step of steps) {

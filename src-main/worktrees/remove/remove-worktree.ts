@@ -15,6 +15,7 @@ import type { Occupant, RemovalQuestion } from '#contract/worktree';
 import type { Checkpoint } from '../../checkpoints/checkpoint';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import type { EarlyStart } from '../../controller/early-start';
+import type { Terminals } from '../../terminals/terminals';
 import type { UndoParts } from '../../undo/undo-parts';
 import { deleteBranchIfMerged, finishRemoval, removeLeftovers } from './finish-removal';
 import { checkLink, ownGitDirectory } from '../repair';
@@ -29,7 +30,7 @@ import { sizeOf } from '../../hosts/walk';
 import { viewOf, type Contents, type WorktreeLocation } from '../../sessions/worktree-records';
 import { storeGitState, type GitState } from './git-state';
 import { uncoveredIn } from './uncovered-files';
-import { occupantsOf } from './running-processes';
+import { occupantsOf, terminalsIn } from './running-processes';
 import { UnsavedCheck } from './unsaved-check';
 import type { WorktreeParts } from '../worktree-parts';
 
@@ -41,6 +42,7 @@ export interface RemovalParts
       'catalog' | 'locks' | 'controllers' | 'dispatcher' | 'checkpointer' | 'folderLocks'
     > {
   readonly earlyStart: EarlyStart;
+  readonly terminals: Terminals;
 }
 
 export class Removal {
@@ -76,7 +78,7 @@ export class Removal {
    * `isWanted` returns false. `isWanted` is called once the sessions are locked, so that no turn can start.
    */
   run(isWanted: () => boolean): Promise<RemovalQuestion | null> {
-    const { catalog, locks, controllers, dispatcher, worktrees } = this.parts;
+    const { catalog, locks, controllers, dispatcher, worktrees, terminals } = this.parts;
     const sessionIds = catalog.sharing(this.id).map(({ id }) => id);
     const work = async (): Promise<RemovalQuestion | null> => {
       if (!isWanted()) return null;
@@ -84,6 +86,7 @@ export class Removal {
       if (!this.#hasAgreed(occupants.map(({ id }) => id))) return this.#question({ occupants });
       for (const id of sessionIds) dispatcher.holdQueue(id);
       await Promise.all(sessionIds.map((id) => controllers.close(id)));
+      await terminals.closeIn(this.id);
       return worktrees.locks
         .hold(this.id, async () => (await this.#archive()) ?? this.#removeLeftovers())
         .catch((error: unknown) => this.#question({ obstacle: describeError(error) }));
@@ -93,12 +96,14 @@ export class Removal {
 
   /** An error here means that the host is unreachable, which the removal itself then reports. */
   async #occupants(): Promise<Occupant[]> {
-    const { worktrees, workspaces, controllers, catalog } = this.parts;
+    const { worktrees, workspaces, controllers, catalog, terminals } = this.parts;
     const sessionIds = catalog.sharing(this.id).map(({ id }) => id);
     const { state, site, workspaceId } = worktrees.get(this.id);
     const host = workspaces.folderOf(workspaceId)?.host;
     if (state !== 'present' || !site || host?.id !== site.hostId) return [];
-    return occupantsOf(controllers, sessionIds, { host, cwd: site.root }).catch(() => []);
+    const root = { host, cwd: site.root };
+    const others = await occupantsOf(controllers, sessionIds, root).catch(() => []);
+    return [...(await terminalsIn(terminals, this.id)), ...others];
   }
 
   async #removeLeftovers(): Promise<RemovalQuestion | null> {
@@ -236,6 +241,7 @@ export class Removal {
   #question(found: Partial<RemovalQuestion>): RemovalQuestion {
     const worktree = viewOf(this.parts.worktrees.get(this.id));
     return {
+      folderId: this.id,
       worktree,
       holdsSession: false,
       obstacle: null,

@@ -4,6 +4,7 @@ import { isWindowsPath, placeOf } from '../../base/path-rules';
 import type { Controllers } from '../../controller/controllers';
 import type { HostFolder } from '../../hosts/host';
 import { familyOf } from '../../hosts/processes/process-family';
+import type { Terminals } from '../../terminals/terminals';
 
 /** Prints `p` and a process id, and then `n` and that process's working directory, as `lsof` does. */
 const listWorkingDirectories = String.raw`
@@ -12,6 +13,14 @@ const listWorkingDirectories = String.raw`
   else
     lsof -d cwd -F pn
   fi`;
+
+export async function terminalsIn(terminals: Terminals, folderId: string): Promise<Occupant[]> {
+  return (await terminals.busy(folderId)).map(({ id, command }) => ({
+    id: `terminal ${id}`,
+    command: `Terminal: ${command}`,
+    isOwned: true,
+  }));
+}
 
 /** Lists these sessions' background tools, and other processes that are working inside the folder. */
 export async function occupantsOf(

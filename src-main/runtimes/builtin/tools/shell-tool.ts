@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { plainOutput } from '#contract/terminal-text';
+import { OutputScreen, withoutColors } from '#contract/output-screen';
 import { z } from 'zod';
+import { emulator } from '../../../base/laid-out';
 import { shortened } from '../../../base/shortened';
 import {
   describeExit,
@@ -14,6 +15,10 @@ import { completed, defineTool, grantFor, resultCharacters, type Tool } from './
 
 /** How long to watch a background command: enough for a server to fail or to print its address. */
 const backgroundLookMs = 1500;
+
+function forModel(laidOut: string): string {
+  return shortened(withoutColors(laidOut), resultCharacters);
+}
 
 export function shellTool(scope: ProcessScope, environment: () => Command['env']): Tool {
   return defineTool(
@@ -29,11 +34,11 @@ export function shellTool(scope: ProcessScope, environment: () => Command['env']
       shown: { title: command, input: command, kind: 'execute', description },
       grant: grantFor(command, 'shell', command),
       async run(onOutput) {
-        let output = '';
+        const screen = new OutputScreen(emulator, forModel);
         let isHeard = true;
         const hear = (text: string): void => {
           if (!isHeard) return;
-          output = shortened(output + text, resultCharacters);
+          screen.write(text);
           onOutput(text);
         };
         const { pid, exited } = await runCommand(scope, command, hear, signal, environment());
@@ -46,7 +51,8 @@ export function shellTool(scope: ProcessScope, environment: () => Command['env']
         ]);
         waited.abort();
         isHeard = false;
-        const text = (ending: string): string => `${plainOutput(output)}\n[${ending}]`.trimStart();
+        const text = (ending: string): string =>
+          `${forModel(screen.text)}\n[${ending}]`.trimStart();
 
         if (exit?.disconnected) throw new HostUnreachableError(lostConnection);
         if (exit) {

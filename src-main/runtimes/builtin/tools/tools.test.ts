@@ -124,6 +124,21 @@ test('malformed arguments and unknown tools go back to the model', async () => {
   expect(launched.window.session.status).toBe('idle');
 });
 
+test('a progress bar does not push a warning out of a command’s result', async () => {
+  const launched = await launchBuiltin();
+  const command = String.raw`for step in $(seq 6000); do
+    printf '\rDownloading piece %s of 6000' $step
+    if [ $step = 3100 ]; then printf '\nwarning: a checksum does not match\n'; fi
+  done`;
+  const [result] = await results(launched, call('shell', { command }));
+  expect(result.split('\n')).toEqual([
+    'Downloading piece 3100 of 6000',
+    'warning: a checksum does not match',
+    'Downloading piece 6000 of 6000',
+    '[The command exited with code 0.]',
+  ]);
+});
+
 test('the shell ends a command at its limit, and leaves a background one running', async () => {
   const launched = await launchBuiltin();
   const { scratch, window } = launched;

@@ -14,6 +14,7 @@ import { describeSize } from '../ui/amounts';
 import { Button } from '../ui/button';
 import { SelectField, TextField } from '../ui/form';
 import { useRequest } from '../ui/use-request';
+import { RunCommandFields } from './run-command-fields';
 import { useSettingsForm } from './use-settings';
 
 const places = [
@@ -21,7 +22,7 @@ const places = [
   { id: 'true', name: 'New worktree' },
 ];
 
-export function WorktreesSection(): ReactNode {
+export function ProjectsSection(): ReactNode {
   const worktrees = useStoreOf(WorktreeActions);
   const workspaces = useStore(useStoreOf(Library).state, (state) => state.workspaces);
   const [listed, setListed] = useState<readonly ListedWorktree[]>([]);
@@ -47,6 +48,7 @@ export function WorktreesSection(): ReactNode {
               className="space-y-3 rounded-lg border p-3"
             >
               <ProjectFields workspace={workspace} path={workspace.path} />
+              <RunCommandFields path={workspace.path} />
               <ul
                 aria-label={`Worktrees of ${workspace.name}`}
                 className="divide-y border-t empty:hidden"

@@ -1,0 +1,151 @@
+// One terminal inside the terminals' process: its screen, its program, and the pages that show it.
+//
+// Invariant: output is parsed as soon as it arrives, so the screen is always current. A page that attaches
+// therefore gets a snapshot and then exactly the output that follows it, with no gap and no repeat.
+import type { IPty } from 'node-pty';
+import { z } from 'zod';
+import { messageOf } from '#contract/reply';
+import type { ScreenSize, ViewMessage } from '#contract/terminal';
+import { coalesced } from '../../base/coalesced';
+import type { Port, Report, Spawn } from './messages';
+import { startPty } from './pty';
+import { Screen, type Look } from './screen';
+import { Viewer } from './viewer';
+
+const savedLines = 1000;
+const saveDelayMs = 500;
+const fullReset = '\x1bc';
+
+const color = z.string().regex(/^#[\da-f]{6}$/);
+const cells = z.int().min(2).max(2000);
+const viewMessage: z.ZodType<ViewMessage> = z.discriminatedUnion('type', [
+  z.object({ type: z.enum(['input', 'binary']), text: z.string() }),
+  z.object({ type: z.literal('parsed'), length: z.int() }),
+  z.object({ type: z.literal('resize'), cols: cells, rows: cells }),
+  z.object({ type: z.literal('colors'), foreground: color, background: color }),
+]);
+
+export class HostedTerminal {
+  readonly #screen: Screen;
+  readonly #viewers = new Set<Viewer>();
+  readonly #saveSoon = coalesced(saveDelayMs, () => this.#save());
+  #pty: IPty | undefined;
+  #isDisposed = false;
+
+  constructor(
+    private readonly id: string,
+    savedText: string,
+    private readonly look: Look,
+    private readonly report: (report: Report) => void,
+  ) {
+    this.#screen = new Screen(look, (answer) => this.type(answer));
+    this.#screen.write(asOutput(savedText));
+  }
+
+  attach(port: Port): void {
+    const viewer = new Viewer(port);
+    this.#viewers.add(viewer);
+    viewer.resize(this.#screen.size);
+    viewer.show(this.#screen.snapshot());
+    port.on('message', ({ data }) => this.#receive(viewer, viewMessage.safeParse(data).data));
+    port.on('close', () => {
+      this.#viewers.delete(viewer);
+      this.#regulate();
+    });
+    port.start();
+  }
+
+  /** What an earlier program left on the screen stays as plain text. None of its modes are kept. */
+  spawn(spawn: Spawn): void {
+    const { id, report } = this;
+    const earlier = asOutput(this.#screen.lastLines(savedLines));
+    const heading = spawn.heading === null ? '' : asOutput(`$ ${spawn.heading}`);
+    this.#show(`${fullReset}\x1b[2m${earlier}${earlier && '\r\n'}${heading}\x1b[0m`);
+    try {
+      const pty = startPty(spawn, this.#screen, {
+        started: (pid) => report({ type: 'started', id, pid }),
+        output: (text) => this.#show(text),
+        exited: (exit) => {
+          // A program that could not be ended may exit after its successor has started.
+          if (this.#pty !== pty) return;
+          this.#pty = undefined;
+          this.#save();
+          report({ type: 'exited', id, exit });
+        },
+      });
+      this.#pty = pty;
+    } catch (error) {
+      report({ type: 'failed', id, message: messageOf(error) });
+    }
+  }
+
+  type(input: string | Buffer): void {
+    this.#pty?.write(input);
+  }
+
+  hangUp(): void {
+    this.#save();
+    this.#pty?.kill();
+  }
+
+  dispose(): void {
+    this.#isDisposed = true;
+    for (const { port } of this.#viewers) port.close();
+    this.#viewers.clear();
+    this.#screen.terminal.dispose();
+  }
+
+  #receive(viewer: Viewer, message: ViewMessage | undefined): void {
+    switch (message?.type) {
+      case 'input':
+        return this.type(message.text);
+      case 'binary':
+        return this.type(Buffer.from(message.text, 'binary'));
+      case 'parsed':
+        viewer.noteParsed(message.length);
+        return this.#regulate();
+      case 'resize':
+        return this.#resize({ cols: message.cols, rows: message.rows });
+      case 'colors':
+        this.look.colors = message;
+        return;
+      case undefined:
+        return;
+    }
+  }
+
+  #show(text: string): void {
+    if (this.#isDisposed) return;
+    for (const viewer of this.#viewers) viewer.show(text);
+    this.#screen.write(text);
+    this.#regulate();
+    this.#saveSoon();
+  }
+
+  /** Pages resize only when they are told to here, so every screen wraps the same output the same way. */
+  #resize(size: ScreenSize): void {
+    this.look.size = size;
+    this.#screen.terminal.resize(size.cols, size.rows);
+    for (const viewer of this.#viewers) viewer.resize(size);
+    try {
+      this.#pty?.resize(size.cols, size.rows);
+    } catch {
+      // The tty has just closed, and its exit is about to be reported.
+    }
+  }
+
+  #regulate(): void {
+    if (this.#viewers.values().some(({ isBehind }) => isBehind)) this.#pty?.pause();
+    else this.#pty?.resume();
+  }
+
+  #save(): void {
+    if (this.#isDisposed) return;
+    this.report({ type: 'text', id: this.id, text: this.#screen.lastLines(savedLines) });
+  }
+}
+
+/** Removes control characters, so that the text can neither set a mode nor ask for an answer. */
+function asOutput(text: string): string {
+  return text && `${text.replace(/[^\P{Cc}\n\t]/gu, '').replaceAll('\n', '\r\n')}\r\n`;
+}

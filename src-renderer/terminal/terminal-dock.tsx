@@ -1,0 +1,60 @@
+import { useLayoutEffect, useRef, type ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { terminalHeights } from '#contract/limits';
+import { useStoreOf } from '../base/use-store-of';
+import { focusComposer } from '../ui/composer-focus';
+import { ErrorBoundary } from '../ui/error-boundary';
+import { onDemand } from '../ui/on-demand';
+import { ResizeEdge } from '../ui/resize-edge';
+import type { TerminalPanelProps } from './terminal-panel';
+import { Terminals } from './terminals';
+
+const TerminalPanel = onDemand(() => import('./terminal-panel'));
+
+/** The region under the Composer. It appears at once, while xterm.js is still loading. */
+export function TerminalDock(props: TerminalPanelProps): ReactNode {
+  const terminals = useStoreOf(Terminals);
+  const height = useStore(terminals.state, (state) => state.height);
+  const holdsKeys = useStore(terminals.state, ({ typedAhead }) => typedAhead !== null);
+  const region = useRef<HTMLElement>(null);
+
+  useLayoutEffect(() => {
+    const element = region.current;
+    return () => {
+      const focused = document.activeElement;
+      if (focused === document.body || element?.contains(focused)) focusComposer();
+    };
+  }, []);
+
+  return (
+    <section
+      ref={region}
+      aria-label="Terminal"
+      data-terminal
+      className="relative flex max-h-[calc(100%-16rem)] min-h-24 shrink-0 flex-col border-t"
+      style={{ height }}
+    >
+      <ResizeEdge
+        label="Terminal height"
+        edge="top"
+        size={height}
+        limits={terminalHeights}
+        onResize={(wanted) => terminals.state.setState({ height: wanted })}
+        onDone={() => terminals.saveLayout()}
+      />
+      {/* Without this, a command typed right after Ctrl+` would be sent to the agent. */}
+      {holdsKeys && (
+        <textarea
+          autoFocus
+          aria-label="Terminal input"
+          className="sr-only"
+          onChange={({ target }) => terminals.state.setState({ typedAhead: target.value })}
+          onBlur={({ relatedTarget }) => relatedTarget && terminals.takeTypedAhead()}
+        />
+      )}
+      <ErrorBoundary what="The terminal">
+        <TerminalPanel {...props} />
+      </ErrorBoundary>
+    </section>
+  );
+}
