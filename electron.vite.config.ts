@@ -34,7 +34,10 @@ export default defineConfig({
     plugins: [orderlyRestart(), commonJsFolder()],
     build: {
       license,
-      lib: { entry: 'src-main/index.ts', formats: ['cjs'] },
+      lib: {
+        entry: { index: 'src-main/index.ts', 'pty-host': 'src-main/desktop/pty-host-entry.ts' },
+        formats: ['cjs'],
+      },
       rolldownOptions: {
         output: {
           strict: true,

@@ -33,6 +33,7 @@ for (const source of ['tarball', 'git'] as const) {
     await view.turn('Hello');
     expect(agent.prompts[0].cwd).toBe(scratch.project);
     await view.makeAndUndo(scratch.project);
+    await view.tryTerminal();
 
     command.process.kill('SIGTERM');
     expect(await command.ended).toEqual({ code: 0, signal: null });

@@ -48,6 +48,7 @@ test('the packaged app runs a turn, undoes one, and has them after a restart', a
   await view.turn('Hello');
   expect(agent.prompts[0].cwd).toBe(scratch.project);
   await view.makeAndUndo(scratch.project);
+  await view.tryTerminal();
 
   command.process.kill('SIGTERM');
   expect(await command.ended).toEqual({ code: 0, signal: null });

@@ -5,6 +5,7 @@ import { awkwardReply } from './awkward-reply';
 import { png } from '../../testing/png';
 import { reviewTour } from './review-tour';
 import { attributionTour, undoTour } from './undo-tour';
+import { terminalTour } from './terminal-tour';
 import { unattendedTour } from './unattended-tour';
 import { worktreeTour } from './worktree-tour';
 import { prepareSampleTask, sampleRequest } from './sample-task';
@@ -20,6 +21,7 @@ async function dialogAfter(app, opening, visit, name) {
 
 /** Each takes the test's fixtures, and calls `visit(app, name)` in each state that it reaches. */
 export const tours = {
+  'a terminal': terminalTour,
   'work left alone': unattendedTour,
   async 'first launch'({ holdfast, scratch, server }, visit) {
     scratch.write('data/settings.json', '{}');

@@ -37,9 +37,10 @@ export class TerminalProcess {
     private readonly ptys: PtyClient,
   ) {}
 
-  get shellName(): string | undefined {
-    const command = this.#shell?.command;
-    return command && pathRulesOf(command).basename(command, '.exe');
+  /** A shell's tab is named after its foreground program. Over SSH that is always ssh, so it is ignored. */
+  nameFor(foreground: string | undefined): string | undefined {
+    const isKnown = this.#shell && this.launch.folder.host.isLocal && foreground;
+    return isKnown ? foreground.replace(/^\S*\//, '').slice(0, shownCharacters) : this.#shellName;
   }
 
   get isCancelled(): boolean {
@@ -146,9 +147,14 @@ export class TerminalProcess {
     ]);
   }
 
+  get #shellName(): string | undefined {
+    const command = this.#shell?.command;
+    return command && pathRulesOf(command).basename(command, '.exe');
+  }
+
   /** A shell that has replaced itself with another program, using `exec`, no longer counts. */
   #isShell({ pid, leader, command }: ProcessInfo): boolean {
-    const name = this.shellName;
+    const name = this.#shellName;
     if (!name || pid !== (leader ?? pid)) return false;
     return command.includes(name) && command.endsWith(this.#shell?.args.join(' ') ?? '');
   }

@@ -122,9 +122,10 @@ export class Terminal {
         if (process !== this.#latest) return;
         return this.#change({
           state: { phase: 'running' },
-          name: process?.shellName ?? this.tab.name,
+          name: process?.nameFor(undefined) ?? this.tab.name,
         });
       case 'text':
+        this.#change({ name: process?.nameFor(report.foreground) ?? this.tab.name });
         store.save(this.tab, report.text);
         return this.#inspections.noteOutput();
       case 'exited':

@@ -14,7 +14,7 @@ export interface TerminalTab {
   /** See `folderIdOf`. */
   readonly folderId: string;
   readonly kind: TerminalKind;
-  /** The shell's name, the Run command's name, or the command line. */
+  /** The shell's foreground program, the Run command's name, or the command line. */
   readonly name: string;
   readonly state: TerminalState;
   /** The command lines of the programs that run in the tab, apart from its shell. */

@@ -54,7 +54,7 @@ export function TerminalTabs({ tabs, shownId }: TerminalTabsProps): ReactNode {
               {tab.kind === 'run' && (
                 <Play className={`size-3 ${isLive(tab) ? 'fill-current text-good' : ''}`} />
               )}
-              <span className="max-w-40 truncate">{labelOf(tab)}</span>
+              <span className="max-w-40 truncate">{tab.name}</span>
               {tab.ports[0] && <span className="text-good tabular-nums">:{tab.ports[0]}</span>}
               {/* A tab may not contain another control. From the keyboard, Delete closes the tab. */}
               <span
@@ -84,9 +84,4 @@ export function TerminalTabs({ tabs, shownId }: TerminalTabsProps): ReactNode {
       )}
     </>
   );
-}
-
-/** A shell's tab is named after the program that runs in it, without that program's folder. */
-function labelOf({ kind, name, programs }: TerminalTab): string {
-  return (kind === 'shell' && programs.at(-1)?.replace(/^\S*\//, '')) || name;
 }

@@ -6,7 +6,7 @@ import { changesBetween, without, type Environment } from './variables';
 
 /** These variables describe how Holdfast itself was started, and would mislead its child processes. */
 const notInherited = new RegExp(
-  `^(ELECTRON_|npm_(package|lifecycle)_|(NODE_ENV_ELECTRON_VITE|CHROME_DESKTOP|${markerVariable})$)`,
+  `^(ELECTRON_|npm_(package|lifecycle)_|(NODE_ENV_ELECTRON_VITE|CHROME_DESKTOP|ORIGINAL_XDG_CURRENT_DESKTOP|${markerVariable})$)`,
 );
 
 /** Matches the variables that `readLogin` can report. If one of them is absent there, it was unset. */
@@ -14,9 +14,15 @@ const reported = /^(?!SHLVL$|AWK(LIB)?PATH$)\w+$/;
 
 /** Merges Holdfast's own environment with the login shell's, because a desktop launcher gives a bare PATH. */
 export function loginEnvironment(given: Environment, timeoutMs?: number): ReadEnvironment {
+  // Chromium sets this address if the session has no bus, which would stop other programs from starting one.
+  const isChromiums = (name: string): boolean =>
+    name === 'DBUS_SESSION_BUS_ADDRESS' && given[name] === 'disabled:';
   // Windows spells PATH as "Path".
   const own = {
-    ...without(given, (name) => notInherited.test(name) || /^path$/i.test(name)),
+    ...without(
+      given,
+      (name) => notInherited.test(name) || isChromiums(name) || /^path$/i.test(name),
+    ),
     PATH: given.PATH,
   };
   let atHome: Environment = {};

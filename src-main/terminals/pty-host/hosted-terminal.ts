@@ -141,7 +141,14 @@ export class HostedTerminal {
 
   #save(): void {
     if (this.#isDisposed) return;
-    this.report({ type: 'text', id: this.id, text: this.#screen.lastLines(savedLines) });
+    // On Windows, node-pty does not know the foreground program.
+    const foreground = process.platform === 'win32' ? undefined : this.#pty?.process;
+    this.report({
+      type: 'text',
+      id: this.id,
+      text: this.#screen.lastLines(savedLines),
+      foreground,
+    });
   }
 }
 

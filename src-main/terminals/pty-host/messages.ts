@@ -36,5 +36,5 @@ export type Report = { readonly id: string } & (
   /** All of the program's output is on the screen by now. */
   | { readonly type: 'exited'; readonly exit: Exit }
   /** The last lines on the screen. They are reported shortly after any output, and before `exited`. */
-  | { readonly type: 'text'; readonly text: string }
+  | { readonly type: 'text'; readonly text: string; readonly foreground: string | undefined }
 );
