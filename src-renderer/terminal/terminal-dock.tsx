@@ -31,7 +31,7 @@ export function TerminalDock(props: TerminalPanelProps): ReactNode {
       ref={region}
       aria-label="Terminal"
       data-terminal
-      className="relative flex max-h-[calc(100%-16rem)] min-h-24 shrink-0 flex-col border-t"
+      className="relative flex max-h-[calc(100%-24rem)] min-h-24 shrink-0 flex-col border-t"
       style={{ height }}
     >
       <ResizeEdge

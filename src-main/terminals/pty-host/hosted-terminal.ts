@@ -60,7 +60,7 @@ export class HostedTerminal {
     const { id, report } = this;
     const earlier = asOutput(this.#screen.lastLines(savedLines));
     const heading = spawn.heading === null ? '' : asOutput(`$ ${spawn.heading}`);
-    this.#show(`${fullReset}\x1b[2m${earlier}${earlier && '\r\n'}${heading}\x1b[0m`);
+    this.#show(`${fullReset}\x1b[90m${earlier}${earlier && '\r\n'}${heading}\x1b[0m`);
     try {
       const pty = startPty(spawn, this.#screen, {
         started: (pid) => report({ type: 'started', id, pid }),
