@@ -9,7 +9,10 @@ import type { Parts } from './parts';
 import { summarizeChanges } from './review/change-summary';
 import { getReviewContext } from './review/review-context';
 import { locateFiles } from './review/file-references';
+import { FileRecords } from './review/files/file-records';
 import { ReviewStore } from './review/review-store';
+import { listSentComments, noteSent, resolveComment } from './review/sent-comments';
+import { ResolutionDrafts } from './undo/conflicts/resolution-drafts';
 
 /** Builds each feature once, on the parts that it needs. The request handlers get the result. */
 export function buildServices(parts: Parts): Services {
@@ -19,6 +22,10 @@ export function buildServices(parts: Parts): Services {
   const { changeSets, stores, folderLocks, unfinishedUndos, checkpointer, keeper, locks } = parts;
   const { memory, earlyStart, consultant, admission, controllers, operations, dispatcher } = parts;
   const { setUps, terminals, eraser, assembler, version, log } = parts;
+
+  const reviews = new ReviewStore(database);
+  const fileRecords = new FileRecords(database);
+  const resolutionDrafts = new ResolutionDrafts(database);
 
   const sessions = {
     database,
@@ -35,8 +42,9 @@ export function buildServices(parts: Parts): Services {
   const running = { controllers, dispatcher, locks };
 
   const queue = { ...sessions, operations, dispatcher, admission, agents, setUps, earlyStart };
-  const undo = { ...sessions, ...checkpoints, ...running, continuities, memory };
+  const undo = { ...sessions, ...checkpoints, ...running, continuities, memory, resolutionDrafts };
   const review = { ...sessions, ...checkpoints, hosts };
+  const files = { ...review, fileRecords };
   const publishing = { ...queue, folderLocks };
   const upkeep = { ...review, ...running, earlyStart, ledger, settings, terminals };
   const transfer = { ...sessions, locks, assembler, eraser, attachments, blobs };
@@ -48,7 +56,6 @@ export function buildServices(parts: Parts): Services {
     settings,
     providers,
     workspaces,
-    files: parts.files,
     blobs,
     attachments,
     reader: parts.reader,
@@ -66,7 +73,9 @@ export function buildServices(parts: Parts): Services {
     dispatcher,
     setUps,
     terminals,
-    reviews: new ReviewStore(database),
+    reviews,
+    fileRecords,
+    resolutionDrafts,
 
     queue: service({ begin, installAgent, resumeTurn, changeOperation }, queue),
     library: service(
@@ -74,6 +83,10 @@ export function buildServices(parts: Parts): Services {
       { ...upkeep, keeper, index, eraser },
     ),
     review: service({ summarizeChanges, locateFiles, getReviewContext }, review),
+    sentComments: service(
+      { listSentComments, noteSent, resolveComment },
+      { drafts, operations, attachments, reviews },
+    ),
     undo: lazyService(() => import('./undo/undo'), undo),
     apply: lazyService(() => import('./worktrees/apply/apply-job'), undo),
     worktreeActions: lazyService(() => import('./worktrees/worktree-actions'), upkeep),
@@ -84,6 +97,13 @@ export function buildServices(parts: Parts): Services {
     }),
     listing: lazyService(() => import('./review/listing'), review),
     diffs: lazyService(() => import('./review/file-content'), review),
+    viewedMarks: lazyService(
+      async () => ({ markViewed: (await import('./review/since-viewed')).markViewed }),
+      review,
+    ),
+    lineHistory: lazyService(() => import('./review/line-history'), review),
+    browsing: lazyService(() => import('./review/files/browsing'), files),
+    saving: lazyService(() => import('./review/files/saving'), files),
     reverts: lazyService(() => import('./review/revert'), undo),
     commits: lazyService(() => import('./publishing/commit'), publishing),
     pushes: lazyService(() => import('./publishing/push'), publishing),

@@ -52,7 +52,6 @@ import { TerminalStore } from './terminals/terminal-store';
 import { Terminals } from './terminals/terminals';
 import { Journal } from './transcript/journal';
 import { SearchIndex } from './transcript/search-index';
-import { FileFinder } from './workspaces/file-finder';
 import { PrivateDirectories } from './workspaces/private-directories';
 import { WorkspaceStore } from './workspaces/workspace-store';
 
@@ -294,7 +293,6 @@ export function buildParts(options: PartsOptions) {
     eraser,
     assembler,
     reader: new AttachmentReader(attachments, blobs),
-    files: new FileFinder(),
 
     /** Stops every turn, ends every process, and only then closes the database. */
     async close(): Promise<void> {

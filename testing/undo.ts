@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { expect } from 'vitest';
 import { checkpointLimits } from '../src-main/checkpoints/limits';
 import { edgeMs } from '../src-main/undo/tracking/call-log';
+import { describeConflicts } from '../src-preload/contract/conflicts';
 import { groupOf, Ticks } from '../src-renderer/undo/ticks';
 import { sh } from './folders';
 import { Main, scratchForTest, until } from './in-process';
@@ -42,17 +43,24 @@ export async function preview(window, target) {
   return reply.value;
 }
 
+/** What the dialog warns of, for each file. */
 export async function cautions(window, target) {
   const { files } = await preview(window, target);
-  return Object.fromEntries(files.map(({ path, caution }) => [path, caution]));
+  return Object.fromEntries(
+    files.map(({ path, caution, conflicts }) => [
+      path,
+      caution ?? (conflicts ? describeConflicts(conflicts) : null),
+    ]),
+  );
 }
 
 /**
  * As the dialog does. `tick` names files to tick in spite of their caution, or is 'all' for All files.
+ * A conflict in such a file is resolved with theirs, and any other with mine, unless `resolve` is given.
  * `group` is the heading of a group to tick. `skipped` names files to untick, or is 'all' for a rewind without its files.
  */
 export async function tryApply(window, target, choices = {}) {
-  const { tick = [], skipped = [], group, keepsOperation = false } = choices;
+  const { tick = [], skipped = [], group, keepsOperation = false, resolve } = choices;
   const { files } = await preview(window, target);
   const named = (paths) => files.filter(({ path }) => paths.includes(path));
   const ticks = new Ticks()
@@ -61,7 +69,11 @@ export async function tryApply(window, target, choices = {}) {
     .withFiles(tick === 'all' ? [] : named(tick), true)
     .withUncertain(group ? files.filter((file) => groupOf(file) === group) : [], true)
     .withFiles(skipped === 'all' ? [] : named(skipped), false);
-  const request = { sessionId: window.sessionId, target, ...ticks.asRequest(files) };
+  const byDefault = ({ path }) => (tick === 'all' || tick.includes(path) ? 'theirs' : 'mine');
+  const resolutions = Object.fromEntries(
+    ticks.conflictsIn(files).map((conflict) => [conflict.key, (resolve ?? byDefault)(conflict)]),
+  );
+  const request = { sessionId: window.sessionId, target, resolutions, ...ticks.asRequest(files) };
   const reply = await window.stores.undoing.apply(
     skipped === 'all' ? { ...request, skipped } : request,
   );

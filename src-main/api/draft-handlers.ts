@@ -5,7 +5,7 @@ import type { Services } from './services';
 const recalledPrompts = 100;
 
 export function draftHandlers(services: Services) {
-  const { drafts, operations, controllers, earlyStart, setUps, folders, files } = services;
+  const { drafts, operations, controllers, earlyStart, setUps } = services;
   return {
     openDraft: ({ target }) => openDraft(services, target),
     saveDraft(request, client) {
@@ -23,9 +23,5 @@ export function draftHandlers(services: Services) {
     keepDraft: ({ draftId }) => drafts.keep(draftId),
     resolveConflict: (request) => drafts.resolveConflict(request),
     listPrompts: () => operations.recentMessages(recalledPrompts),
-    findFiles({ draftId, query }) {
-      const folder = folders.of(drafts.get(draftId));
-      return folder ? files.find(folder, query) : [];
-    },
   } satisfies Partial<Handlers>;
 }

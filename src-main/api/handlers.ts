@@ -2,6 +2,7 @@ import { attachmentHandlers } from './attachment-handlers';
 import type { Audience } from './audience';
 import type { Desktop } from './desktop';
 import { draftHandlers } from './draft-handlers';
+import { fileHandlers } from './file-handlers';
 import { libraryHandlers } from './library-handlers';
 import { pickerHandlers } from './picker-handlers';
 import { reviewHandlers } from './review-handlers';
@@ -25,6 +26,7 @@ export function createHandlers(services: Services, audience: Audience, desktop: 
     ...pickerHandlers(services),
     ...undoHandlers(services),
     ...reviewHandlers(services, desktop),
+    ...fileHandlers(services),
     ...libraryHandlers(services),
     ...transferHandlers(services, desktop),
     ...workspaceHandlers(services, desktop),

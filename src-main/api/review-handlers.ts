@@ -9,12 +9,17 @@ const loadEditor = () => import('../review/editor');
 
 export function reviewHandlers(services: Services, desktop: Desktop) {
   const { review, reviews, listing, diffs, reverts, commits, pushes, settings } = services;
+  const { sentComments, viewedMarks, lineHistory } = services;
   return {
     summarizeChanges: ({ draftId }) => review.summarizeChanges(draftId),
     listChanges: (request) => listing.listChanges(request),
     readDiff: (request) => diffs.readDiff(request),
     locateFiles: (request) => review.locateFiles(request),
     revertChange: (request) => reverts.revertChange(request),
+    listSentComments: ({ draftId }) => sentComments.listSentComments(draftId),
+    resolveComment: ({ draftId, commentId }) => sentComments.resolveComment(draftId, commentId),
+    markViewed: (request) => viewedMarks.markViewed(request),
+    findTurnOfLine: (request) => lineHistory.findTurnOfLine(request),
     readReview: ({ draftId }) => reviews.read(draftId),
     saveReview: (request) => reviews.keep(request),
 

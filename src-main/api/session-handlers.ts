@@ -3,9 +3,13 @@ import type { Handlers } from './router';
 import type { Services } from './services';
 
 export function sessionHandlers(services: Services) {
-  const { queue, catalog, journal, operations, controllers, dispatcher } = services;
+  const { queue, catalog, journal, operations, controllers, dispatcher, sentComments } = services;
   return {
-    begin: queue.begin,
+    begin(request) {
+      const begun = queue.begin(request);
+      sentComments.noteSent(request.draftId, begun.operation.message);
+      return begun;
+    },
     installAgent: queue.installAgent,
     changeOperation: queue.changeOperation,
     resumeTurn: queue.resumeTurn,

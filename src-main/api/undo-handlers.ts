@@ -8,8 +8,10 @@ export function undoHandlers(services: Services) {
       const turn = dispatcher.runningTurn(sessionId);
       if (turn?.id === turnId) turn.watch.skip();
     },
-    previewUndo: ({ sessionId, target }) =>
-      target.kind === 'apply' ? apply.previewApply(sessionId) : undo.previewUndo(sessionId, target),
+    previewUndo: ({ sessionId, target, resolutions }) =>
+      target.kind === 'apply'
+        ? apply.previewApply(sessionId, resolutions)
+        : undo.previewUndo(sessionId, target, resolutions),
     applyUndo: (request) =>
       request.target.kind === 'apply'
         ? apply.apply(request)

@@ -25,6 +25,7 @@ export async function replaceFile(
   {
     temporary = path.join(path.dirname(file), `.holdfast-${randomUUID()}.tmp`),
     isSynced = true,
+    moveIntoPlace = (from: string, to: string): Promise<void> | void => renameWithRetries(from, to),
   } = {},
 ): Promise<void> {
   const folder = path.dirname(file);
@@ -36,7 +37,7 @@ export async function replaceFile(
       await fs.chown(temporary, like.uid ?? -1, like.gid ?? -1).catch(() => undefined);
       await fs.chmod(temporary, like.mode);
     }
-    await renameWithRetries(temporary, file);
+    await moveIntoPlace(temporary, file);
   } catch (error) {
     await fs.rm(temporary, { force: true });
     throw error;

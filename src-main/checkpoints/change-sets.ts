@@ -86,7 +86,7 @@ export interface ChangeSet extends ChangeSetKey, Changes {
    * A `set-up` or `attachment` change set has no entries. It only records changes to a worktree that are not
    * the session's work. `attachment` covers every file copied from the project, including uncommitted work.
    */
-  readonly kind: 'turn' | 'revert' | 'apply' | 'set-up' | 'attachment';
+  readonly kind: 'turn' | 'revert' | 'apply' | 'set-up' | 'attachment' | 'save';
   readonly storeId: string;
   /** Set if the change set has `carried` changes. It is then kept for as long as the worktree's record. */
   readonly worktreeId?: string | null;
@@ -137,7 +137,7 @@ export function versionIdsOf(fileChanges: readonly FileChange[]): string[] {
   return fileChanges.flatMap(({ from, to }) => [from?.id ?? [], to?.id ?? []].flat());
 }
 
-/** The database table of change sets, for turns, reverts and Applies alike. */
+/** The database table of change sets, for turns, reverts, saves and Applies alike. */
 export class ChangeSets {
   constructor(
     private readonly database: Database,
@@ -156,6 +156,12 @@ export class ChangeSets {
   /** Returns a store's change sets, oldest first. */
   inStore(storeId: string): StoredChangeSet[] {
     return this.#where('storeId = ? ORDER BY takenAt', storeId);
+  }
+
+  /** A store's turns that may have changed a file, oldest first. The test is textual, and so cheap. */
+  turnsThatMention(storeId: string, path: string): TurnChangeSet[] {
+    const condition = `storeId = ? AND kind = 'turn' AND sessionId IS NOT NULL AND instr(changes, ?)`;
+    return this.#where(`${condition} ORDER BY takenAt`, storeId, JSON.stringify(path));
   }
 
   /** The change sets that were made or written since a turn began, that turn's included. */

@@ -50,7 +50,7 @@ export interface EntryUpdate extends Pick<
 }
 
 export type Purpose =
-  | { readonly kind: 'undo' | 'redo' | 'unrevert' | 'apply' | 'unapply' }
+  | { readonly kind: 'undo' | 'redo' | 'unrevert' | 'apply' | 'unapply' | 'unsave' }
   /** For Keep mine, `keepsFrom` is the id of the turn that reversed the user's edits. */
   | { readonly kind: 'revert'; readonly keepsFrom?: string }
   | { readonly kind: 'rewind'; readonly position: number }

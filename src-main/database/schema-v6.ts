@@ -73,13 +73,55 @@ CREATE TABLE terminals (
   text TEXT NOT NULL
 ) STRICT;
 
+UPDATE layout SET value = json_set(value, '$.tab', 'changes') WHERE name = 'panel';
+
+-- An unsaved edit of a file. Its base is in a table of its own, because the edit is rewritten at each key.
+CREATE TABLE file_edits (
+  id TEXT PRIMARY KEY,
+  folderId TEXT NOT NULL,
+  path TEXT NOT NULL,
+  revision INTEGER NOT NULL,
+  splices TEXT NOT NULL,
+  changedAt INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX file_edits_by_path ON file_edits (folderId, path);
+
+CREATE TABLE file_edit_bases (
+  id TEXT PRIMARY KEY REFERENCES file_edits ON DELETE CASCADE,
+  base TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE recent_files (folderId TEXT NOT NULL, path TEXT NOT NULL, UNIQUE (folderId, path)) STRICT;
+
+-- What the user has chosen or typed for a conflict that has not been written yet.
+CREATE TABLE resolution_drafts (
+  key TEXT PRIMARY KEY,
+  resolution TEXT NOT NULL,
+  changedAt INTEGER NOT NULL
+) STRICT;
+
+-- The version of a file that the user last marked as viewed. It is JSON null for a deleted file.
+CREATE TABLE viewed_files (
+  draftId TEXT NOT NULL REFERENCES drafts ON DELETE CASCADE,
+  path TEXT NOT NULL,
+  storeId TEXT NOT NULL REFERENCES checkpoint_stores ON DELETE CASCADE,
+  version TEXT NOT NULL,
+  PRIMARY KEY (draftId, path)
+) STRICT;
+
+CREATE INDEX viewed_files_in_store ON viewed_files (storeId);
+
+-- The ids of the sent comments that the user has resolved.
+ALTER TABLE reviews ADD COLUMN resolved TEXT NOT NULL DEFAULT '[]';
+
 CREATE TABLE change_sets (
   number INTEGER PRIMARY KEY,
   -- An Apply outlives its session for as long as a fork works in the same worktree.
   sessionId TEXT REFERENCES sessions (id) ON DELETE SET NULL,
   -- For a turn, the turn's id.
   id TEXT NOT NULL,
-  kind TEXT NOT NULL CHECK (kind IN ('turn', 'revert', 'apply', 'set-up', 'attachment')),
+  kind TEXT NOT NULL CHECK (kind IN ('turn', 'revert', 'apply', 'set-up', 'attachment', 'save')),
   storeId TEXT NOT NULL REFERENCES checkpoint_stores,
   -- Set if the worktree's next Apply needs this change set.
   worktreeId TEXT REFERENCES worktrees (id) ON DELETE CASCADE,

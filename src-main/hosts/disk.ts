@@ -79,6 +79,13 @@ export interface Disk {
    * durable only after `sync`, which is much faster for many files.
    */
   put(folder: string, path: string, entry: Entry | null, syncsLater?: boolean): Promise<void>;
+  /** Like `put` for a regular file, but returns false and changes nothing unless the file has `expected`. */
+  putIfUnchanged(
+    folder: string,
+    path: string,
+    expected: Buffer | null,
+    entry: Entry,
+  ): Promise<boolean>;
   sync(folder: string): Promise<void>;
   /** Does nothing if the path exists. Without `mode`, the folder gets the system's default. */
   makeFolder(folder: string, path: string, mode?: number): Promise<void>;

@@ -21,12 +21,13 @@ import {
 import type { Environment } from './environment/variables';
 import type { Host } from './host';
 import { kindOf, nullIfAbsent, placeIn, readFile, rename, writeFile } from './local-files';
+import { swapIfUnchanged } from './local-swap';
 import { listArguments, readListing, readMatches, runRipgrep, searchArguments } from './ripgrep';
 
 const pathsAtOnce = 256;
 const foldersAtOnce = 16;
 
-/** No call here is synchronous, so a slow or hung disk never stalls the main thread. */
+/** Only the last step of `putIfUnchanged` is synchronous, so a slow disk does not stall the main thread. */
 export class LocalDisk implements Disk {
   readonly kindOf = kindOf;
   readonly placeIn = placeIn;
@@ -93,6 +94,30 @@ export class LocalDisk implements Disk {
     }
     await fs.symlink(entry.bytes, temporary);
     await renameWithRetries(temporary, file);
+  }
+
+  async putIfUnchanged(
+    folder: string,
+    path: string,
+    expected: Buffer | null,
+    entry: Entry,
+  ): Promise<boolean> {
+    const [file, temporary] = [join(folder, path), join(folder, temporaryPathFor(path))];
+    if (!(await hasRealParents(folder, path))) throw new Error(diskRefusals.noParent);
+    const before = await lstat(file);
+    if (before?.isDirectory()) throw new Error(diskRefusals.folder);
+    await fs.rm(temporary, { force: true });
+    let isSwapped = false;
+    await replaceFile(
+      file,
+      entry.bytes,
+      { mode: entry.mode, uid: before?.uid, gid: before?.gid },
+      {
+        temporary,
+        moveIntoPlace: () => void (isSwapped = swapIfUnchanged(temporary, file, expected)),
+      },
+    );
+    return isSwapped;
   }
 
   async sync(folder: string): Promise<void> {

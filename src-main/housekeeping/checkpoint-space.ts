@@ -14,12 +14,13 @@ import type { OpenStore } from '../checkpoints/store/open-store';
 import { allOf, diskSizes, pruneIndexes, pruneStore } from '../checkpoints/store/pruning';
 import type { Host } from '../hosts/host';
 import type { LibraryParts } from '../library/library-parts';
+import { ReviewStore } from '../review/review-store';
 import type { UndoParts } from '../undo/undo-parts';
 import type { WorktreeParts } from '../worktrees/worktree-parts';
 
 export type CheckpointSpaceParts = Omit<WorktreeParts, 'ledger'> &
   Pick<LibraryParts, 'hosts' | 'catalog' | 'journal'> &
-  Pick<UndoParts, 'unfinishedUndos' | 'folders'>;
+  Pick<UndoParts, 'database' | 'unfinishedUndos' | 'folders'>;
 
 type Choice = (changeSet: StoredChangeSet) => boolean;
 
@@ -180,14 +181,16 @@ export class CheckpointSpace {
     return allOf([...kept.map(needsOf), ...ofWorktrees]);
   }
 
-  /** Each folder that exists keeps its index, so that its next capture is quick. */
-  #folderNeeds(store: OpenStore, { owner }: StoreRecord): Promise<Needs> {
+  /** Each folder that exists keeps its index, so that its next capture is quick. Viewed versions stay too. */
+  async #folderNeeds(store: OpenStore, { owner }: StoreRecord): Promise<Needs> {
     const { workspaces, worktrees, folders } = this.parts;
     const own = workspaces.has(owner) ? workspaces.folderOf(owner) : folders.ofSession(owner);
     const present = worktrees
       .allIn(owner)
       .flatMap(({ state, path }) => (state === 'present' && path) || []);
-    return pruneIndexes(store, own ? [own.cwd, ...present] : present);
+    const viewed = new ReviewStore(this.parts.database).markedContentsIn(store.id);
+    const indexes = await pruneIndexes(store, own ? [own.cwd, ...present] : present);
+    return allOf([indexes, { trees: [], contents: viewed }]);
   }
 
   /** An open turn is kept until the retention period has passed, because it may still be closed or undone. */

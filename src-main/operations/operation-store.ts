@@ -98,6 +98,13 @@ export class OperationStore {
     return this.inPhases(unsettledPhases, sessionId).map(viewOf);
   }
 
+  /** A session's messages that have attachments and that the user has not taken back, oldest first. */
+  withAttachments(sessionId: string): OperationRecord[] {
+    const condition = `sessionId = ? AND phase NOT IN ('cancelled', 'dismissed')
+      AND json_array_length(snapshot, '$.attachments') > 0 ORDER BY rowid`;
+    return this.#select(condition, sessionId);
+  }
+
   /** Returns the newest message first. */
   recentMessages(limit: number): Message[] {
     return this.#select('1 ORDER BY rowid DESC LIMIT ?', limit)

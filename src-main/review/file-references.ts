@@ -25,7 +25,7 @@ export async function locateFiles(
 }
 
 /** Returns the regular files among the paths. A path through a symlink is skipped, as it could escape. */
-export async function filesAmong(
+async function filesAmong(
   { host, cwd }: HostFolder,
   paths: readonly string[],
 ): Promise<Map<string, FileInfo>> {

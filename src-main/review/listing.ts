@@ -1,18 +1,17 @@
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
-import { uncomparedFile, type Listing, type ReviewedFile, type Scope } from '#contract/review';
+import type { Listing, ReviewedFile, Scope } from '#contract/review';
 import { KeyedLocks } from '../base/keyed-locks';
 import { isOutside } from '../base/path-rules';
 import { sha256 } from '../base/sha256';
 import { describeError } from '../database/storage-failure';
 import { noRepository, readCheckout, type Checkout } from '../git/branch';
 import { generatedAmong } from '../git/working-changes';
-import { stampOf } from '../hosts/disk';
 import { MissingCommandError, type HostFolder } from '../hosts/host';
 import { checkFolder } from '../workspaces/workspace-store';
 import { changesSince, commitBehind } from './git-changes';
 import { getReviewContext, type ReviewContext, type ReviewParts } from './review-context';
-import { filesAmong } from './file-references';
+import { changesSinceViewed } from './since-viewed';
 import { turnChanges } from './turn-changes';
 
 const usuallyGenerated =
@@ -23,7 +22,7 @@ const refreshes = new KeyedLocks();
 /** If the scope cannot be listed, the reason is returned as `problem`, so that the panel can keep polling. */
 export function listChanges(
   parts: ReviewParts,
-  { draftId, scope, also, knownDigest, connects }: Payload<'listChanges'>,
+  { draftId, scope, knownDigest, connects }: Payload<'listChanges'>,
 ): Promise<Listing> {
   const context = getReviewContext(parts, draftId);
   const { folder } = context;
@@ -43,7 +42,6 @@ export function listChanges(
       const hasNoGit = error instanceof MissingCommandError;
       problem = hasNoGit ? 'Changes need git, which is not installed.' : describeError(error);
     }
-    if (also) files = await including(folder, files, also);
 
     const digest = sha256(JSON.stringify(files));
     const listed =
@@ -59,25 +57,14 @@ export async function filesIn(
   scope: Scope,
 ): Promise<ReviewedFile[]> {
   if (scope.kind === 'turn' || scope.kind === 'session') return turnChanges(parts, context, scope);
+  if (scope.kind === 'viewed') {
+    const hasTurns = parts.changeSets.idsWithChanges(context.sessionId ?? '').length > 0;
+    const kind = hasTurns || !checkout ? 'session' : 'uncommitted';
+    return changesSinceViewed(parts, context, await filesIn(parts, context, checkout, { kind }));
+  }
   const { folder } = context;
   if (!checkout) throw await noRepository(folder);
   return changesSince(folder, checkout, await commitBehind(folder, checkout, scope.kind));
-}
-
-/** Makes sure that the list has the current version of `path`, adding the file as unchanged if needed. */
-async function including(
-  folder: HostFolder,
-  files: ReviewedFile[],
-  path: string,
-): Promise<ReviewedFile[]> {
-  if (files.some((file) => file.path === path && !file.state)) return files;
-  const info = (await filesAmong(folder, [path])).get(path);
-  if (!info) return files;
-  const side = { id: stampOf(info), mode: info.mode };
-  return [
-    ...files.filter((file) => file.path !== path),
-    { ...uncomparedFile(path, side), added: 0, removed: 0, state: 'unchanged' },
-  ];
 }
 
 async function arranged(

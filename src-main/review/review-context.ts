@@ -5,6 +5,7 @@ import type { UndoParts } from '../undo/undo-parts';
 
 export interface ReviewParts extends Pick<
   UndoParts,
+  | 'database'
   | 'drafts'
   | 'folders'
   | 'catalog'
@@ -19,6 +20,7 @@ export interface ReviewParts extends Pick<
 
 /** The workspace, session and folder whose changes the Changes panel shows. A draft's id identifies them. */
 export interface ReviewContext extends FolderOwner {
+  readonly draftId: string;
   readonly folder: HostFolder;
   /** The branch that the session's worktree was created from. Null without a worktree. */
   readonly startBranch: string | null;
@@ -32,7 +34,7 @@ export function findReviewContext(
   const { workspaceId, sessionId } = drafts.get(draftId);
   const owner = { workspaceId, sessionId };
   const folder = folders.of(owner);
-  return folder && { ...owner, folder, startBranch: folders.baseBranchOf(owner) };
+  return folder && { ...owner, draftId, folder, startBranch: folders.baseBranchOf(owner) };
 }
 
 export function getReviewContext(
@@ -41,5 +43,10 @@ export function getReviewContext(
 ): ReviewContext {
   const { workspaceId, sessionId } = drafts.get(draftId);
   const owner = { workspaceId, sessionId };
-  return { ...owner, folder: folders.get(owner), startBranch: folders.baseBranchOf(owner) };
+  return {
+    ...owner,
+    draftId,
+    folder: folders.get(owner),
+    startBranch: folders.baseBranchOf(owner),
+  };
 }

@@ -1,5 +1,6 @@
 import type { Payload } from '#contract/requests';
 import type { SavedReview, Scope } from '#contract/review';
+import type { Version } from '../checkpoints/checkpoint';
 import type { Database } from '../database/database';
 
 export interface KeptMessage {
@@ -8,7 +9,10 @@ export interface KeptMessage {
   readonly committedOn: string | null;
 }
 
-/** Stores the Changes panel's state for each draft: the scope, the viewed files and the commit message. */
+/**
+ * Stores the Changes panel's state for each draft: the scope, the viewed files, the resolved comments
+ * and the commit message.
+ */
 export class ReviewStore {
   constructor(private readonly database: Database) {}
 
@@ -29,6 +33,55 @@ export class ReviewStore {
       JSON.stringify(viewed),
       draftId,
     );
+  }
+
+  /** Leaves a turn's scope, which keeps showing a line as that turn wrote it after a later turn has fixed it. */
+  showPresent(draftId: string): void {
+    const sql = `UPDATE reviews SET scope = '{"kind":"session"}' WHERE draftId = ? AND scope ->> 'kind' = 'turn'`;
+    this.database.run(sql, draftId);
+  }
+
+  resolvedComments(draftId: string): string[] {
+    const row = this.database.get<{ resolved: string }>(
+      'SELECT resolved FROM reviews WHERE draftId = ?',
+      draftId,
+    );
+    return JSON.parse(row?.resolved ?? '[]') as string[];
+  }
+
+  setResolvedComments(draftId: string, ids: readonly string[]): void {
+    this.database.run(
+      `INSERT INTO reviews (draftId, resolved) SELECT id, ? FROM drafts WHERE id = ?
+       ON CONFLICT DO UPDATE SET resolved = excluded.resolved`,
+      JSON.stringify([...new Set(ids)]),
+      draftId,
+    );
+  }
+
+  /** The version of each file that was last marked as viewed. Null stands for a deleted file. */
+  marksOf(draftId: string, storeId: string): Map<string, Version | null> {
+    const sql = 'SELECT path, version FROM viewed_files WHERE draftId = ? AND storeId = ?';
+    const rows = this.database.all<{ path: string; version: string }>(sql, draftId, storeId);
+    return new Map(rows.map(({ path, version }) => [path, JSON.parse(version) as Version | null]));
+  }
+
+  setMark(
+    draftId: string,
+    path: string,
+    mark: { storeId: string; version: Version | null } | null,
+  ): void {
+    this.database.transaction('written', () => {
+      this.database.run('DELETE FROM viewed_files WHERE draftId = ? AND path = ?', draftId, path);
+      if (!mark) return;
+      const sql = 'INSERT INTO viewed_files (draftId, path, storeId, version) VALUES (?, ?, ?, ?)';
+      this.database.run(sql, draftId, path, mark.storeId, JSON.stringify(mark.version));
+    });
+  }
+
+  /** The contents that a store must keep for as long as the store itself is kept. */
+  markedContentsIn(storeId: string): string[] {
+    const sql = `SELECT version ->> 'id' AS id FROM viewed_files WHERE storeId = ? AND version <> 'null'`;
+    return this.database.all<{ id: string }>(sql, storeId).map(({ id }) => id);
   }
 
   message(draftId: string): KeptMessage {

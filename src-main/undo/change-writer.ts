@@ -8,6 +8,7 @@
 // stored, and the folder refuses turns and other writes until the user chooses Finish or Go back.
 import assert from 'node:assert';
 import { isAboutProject, isRestoring, type NamedFile } from '#contract/changes';
+import type { Resolutions } from '#contract/conflicts';
 import { Refused } from '#contract/reply';
 import type { ChangeSet, ChangeSetKey, FileChange } from '../checkpoints/change-sets';
 import { retryingAfterRepair } from '../checkpoints/checkpoint';
@@ -21,6 +22,8 @@ import type { OpenStore } from '../checkpoints/store/open-store';
 import type { Purpose, UndoPlan } from '../checkpoints/unfinished-undos';
 import type { HostFolder } from '../hosts/host';
 import { checkFolder } from '../workspaces/workspace-store';
+import { withTurnAuthors } from './conflicts/line-authors';
+import type { Resolving } from './file-plan';
 import { recordOutcome, tellLeftAlone, type Failures } from './record-outcome';
 import { applyGitStep } from './git-writer';
 import { Proposal, type Destination, type Selection, type Ticks } from './proposal';
@@ -41,12 +44,20 @@ export interface Job {
 }
 
 /** Works out what a job would do now, without waiting for running turns or writing to the folder. */
-export async function previewJob(parts: UndoParts, job: Job): Promise<Proposal> {
+export async function previewJob(
+  parts: UndoParts,
+  job: Job,
+  resolutions: Resolutions = {},
+): Promise<Proposal> {
   const folder = await waitForFolder(parts, job.sessionId, job.purpose.kind);
   await parts.checkpointer.scanNow(folder);
   return retryingAfterRepair(() =>
     withDestination(parts, job, folder, async (destination) =>
-      Proposal.of(destination, await job.select(destination)),
+      Proposal.of(
+        destination,
+        await job.select(destination),
+        resolvingFor(parts, job, destination, resolutions),
+      ),
     ),
   );
 }
@@ -61,7 +72,8 @@ export async function writeJob(parts: UndoParts, job: Job, ticks: Ticks): Promis
     return withDestination(parts, job, folder, async (destination) => {
       const { store } = destination;
       const { created, ...selection } = await job.select(destination);
-      const chosen = (await Proposal.of(destination, selection)).choose(ticks);
+      const resolving = { resolutions: ticks.resolutions ?? {}, authors: authorsFor(purpose) };
+      const chosen = (await Proposal.of(destination, selection, resolving)).choose(ticks);
       const unordered = { sessionId, storeId, purpose, created, ...chosen };
       job.check?.(unordered);
       await checkVersions(store.objects, unordered);
@@ -75,6 +87,7 @@ export async function writeJob(parts: UndoParts, job: Job, ticks: Ticks): Promis
     });
   };
   await alone(parts, locked, () => retryingAfterRepair(write));
+  parts.resolutionDrafts.forget(ticks.resolutions ?? {});
   recount(parts, job, folder);
 }
 
@@ -126,10 +139,44 @@ export function newRevert(key: ChangeSetKey, storeId: string, fileChanges: reado
   return { created, slices: [{ changeSet: created }], direction: 'forward' } as const;
 }
 
-export function refuseIfEmpty({ purpose: { kind }, steps, git }: UndoPlan): void {
+export function refuseIfEmpty({ purpose: { kind }, steps, git, leftAlone }: UndoPlan): void {
   if (!isRestoring(kind) || steps.length + git.length > 0) return;
   const deed = kind === 'redo' || kind === 'apply' ? kind : 'undo';
-  throw new Refused('conflict', `There is nothing to ${deed}.`);
+  const why = leftAlone.length > 0 ? ' Every file would stay as it is.' : '';
+  throw new Refused('conflict', `There is nothing to ${deed}.${why}`);
+}
+
+const incomingAuthors: Record<Purpose['kind'], string> = {
+  undo: 'Before the turn',
+  rewind: 'Before the turn',
+  redo: 'The turn',
+  'undo-rewind': 'The turn',
+  revert: 'Before the change',
+  unrevert: 'Before the revert',
+  apply: 'This session’s worktree',
+  unapply: 'Before the Apply',
+  unsave: 'Before your save',
+};
+
+function authorsFor({ kind }: Purpose): Resolving['authors'] {
+  return {
+    mine: isAboutProject(kind) ? 'You, in the project' : 'You',
+    theirs: incomingAuthors[kind],
+  };
+}
+
+function resolvingFor(
+  parts: UndoParts,
+  { purpose, storeId }: Job,
+  { store: { objects }, folder }: Destination,
+  resolutions: Resolutions,
+): Resolving {
+  return {
+    resolutions,
+    authors: authorsFor(purpose),
+    withAuthors: (...given) =>
+      withTurnAuthors(parts, { objects, folder, storeId }, 'mine', ...given),
+  };
 }
 
 function alone(

@@ -84,7 +84,7 @@ function hunksBetween(before: Lines, after: Lines): Hunk[] {
 }
 
 /** For each line of `one`, returns the index of the matching line in `other`, or -1. */
-function aligned(one: Lines, other: Lines): number[] {
+export function aligned(one: Lines, other: Lines): number[] {
   // Like git, first drop the lines that only one text has. That makes diffing a fully rewritten file cheap.
   const shared = (lines: Lines, others: ReadonlySet<string>): number[] =>
     lines.flatMap((line, at) => (others.has(line) ? at : []));

@@ -1,7 +1,8 @@
 // Works out what undoing or redoing change sets would do to a folder, and which files are ticked by default.
-// A file is ticked only if every change that it would lose is certainly the turn's, and none of them
-// conflicts.
+// A file is ticked only if every change that it would lose is certainly the turn's. A conflict is
+// resolved only by the user, and a write that has no dialog leaves a file with a conflict alone.
 import type { NamedFile, PlannedFile } from '#contract/changes';
+import { describeConflicts, type Resolutions } from '#contract/conflicts';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { sha256 } from '../base/sha256';
@@ -12,7 +13,13 @@ import type { UndoPlan } from '../checkpoints/unfinished-undos';
 import type { RepositorySnapshot } from '../git/snapshot';
 import type { HostFolder } from '../hosts/host';
 import { currentVersions } from './current-versions';
-import { planFile, type Direction, type FilePlan, type PlacedEntry } from './file-plan';
+import {
+  planFile,
+  type Direction,
+  type FilePlan,
+  type PlacedEntry,
+  type Resolving,
+} from './file-plan';
 import { GitPlan } from './git-plan';
 import { PathObstacles, type WantedFolders } from './path-obstacles';
 
@@ -53,6 +60,7 @@ export interface Ticks {
   readonly shown?: readonly string[];
   readonly skipped: readonly string[];
   readonly forced: readonly string[];
+  readonly resolutions?: Resolutions;
   /** The user chose not to abort an unfinished git operation, so the operation's files are not undone. */
   readonly keepsOperation?: boolean;
 }
@@ -98,6 +106,7 @@ export class Proposal {
   static async of(
     { store, folder, now, repositories }: Destination,
     selection: Selection,
+    resolving: Resolving,
   ): Promise<Proposal> {
     const { slices, direction } = selection;
     const placed = slices.flatMap((slice) => entriesOf(slice, direction));
@@ -122,22 +131,31 @@ export class Proposal {
     for (const [path, all] of Map.groupBy(placed, ({ entry }) => entry.path)) {
       const isLost = versionIdsOf(all.map(({ entry }) => entry)).some((id) => !held.has(id));
       const plan = (some: readonly PlacedEntry[]): Promise<FilePlan> =>
-        planFile(store.objects, path, current.get(path) ?? null, isLost ? [] : some, direction);
+        planFile(
+          store.objects,
+          { path, was: current.get(path) ?? null },
+          isLost ? [] : some,
+          direction,
+          resolving,
+        );
       const file = await proposeFile(all, selection, git, plan);
       files.set(path, isLost ? { ...file, obstacle: 'Its stored version is damaged' } : file);
     }
     const goes = (path: string): boolean => files.get(path)?.plan.becomes === null;
     for (const file of files.values()) {
-      file.obstacle ??= obstacles.obstacleTo(file.plan, current, goes);
+      const { plan } = file;
+      const furthest = plan.conflicts.length > 0 ? { ...plan, becomes: plan.atMost } : plan;
+      file.obstacle ??= obstacles.obstacleTo(furthest, current, goes);
     }
     return new Proposal(rowsOf(files), folders, obstacles, git);
   }
 
-  /** The rows of the dialog. Files with a caution come first. */
+  /** The rows of the dialog. Files with a caution or a conflict come first. */
   get files(): PlannedFile[] {
+    const isPlain = ({ caution, conflicts }: PlannedFile): number => Number(!caution && !conflicts);
     return this.rows
       .map(describe)
-      .sort((a, b) => Number(!a.caution) - Number(!b.caution) || (a.path < b.path ? -1 : 1));
+      .sort((a, b) => isPlain(a) - isPlain(b) || (a.path < b.path ? -1 : 1));
   }
 
   /** Notes for the user about git state that the write affects or leaves. */
@@ -147,7 +165,7 @@ export class Proposal {
 
   /**
    * Turns the user's choices into a plan. A file with a caution is included only if the user ticked it, and
-   * neither its current nor its planned version has changed since.
+   * it has not changed since.
    */
   choose(ticks: Ticks): Omit<UndoPlan, 'sessionId' | 'storeId' | 'purpose'> {
     const shown = ticks.shown && new Set(ticks.shown);
@@ -159,18 +177,41 @@ export class Proposal {
     }
     const [skipped, forced] = [new Set(ticks.skipped), new Set(ticks.forced)];
     const chosen: FilePlan[] = [];
-    const leftAlone: NamedFile[] = [];
+    const [leftAlone, partlyKept]: [NamedFile[], NamedFile[]] = [[], []];
     for (const row of this.rows) {
-      const { path, caution, isBlocked, token, rest, isFromOperation } = describe(row);
+      const {
+        path,
+        caution,
+        isBlocked,
+        token,
+        rest,
+        isFromOperation,
+        conflicts = [],
+      } = describe(row);
       const isHeldBack = isFromOperation && ticks.keepsOperation;
       const takesRest = !!rest && forced.has(rest.token);
       const isTicked = takesRest || (caution ? forced.has(token) : !skipped.has(path));
-      if (isTicked && !isBlocked && !isHeldBack) {
-        chosen.push(...row.map(({ plan, withRest }) => (takesRest && withRest) || plan));
+      const isOpen = conflicts.some(({ key }) => !ticks.resolutions?.[key]);
+      const isWanted = isTicked && !isBlocked && !isHeldBack;
+      if (isWanted && isOpen && shown) {
+        throw new Refused(
+          'conflict',
+          `${path} has a conflict that was not shown yet. Look at it again.`,
+        );
+      }
+      const plans = row.map(({ plan, withRest }) => (takesRest && withRest) || plan);
+      const keepsMine = conflicts.length > 0 && plans.every(({ updates }) => updates.length === 0);
+      if (isWanted && !isOpen && !keepsMine) {
+        chosen.push(...plans);
+        const kept = conflicts.filter(({ key }) => ticks.resolutions?.[key] === 'mine');
+        if (kept.length > 0)
+          partlyKept.push({
+            path,
+            reason: `${describeConflicts(kept)}: only those lines were left alone`,
+          });
       } else {
-        const reason = isHeldBack
-          ? `The ${this.git.operation} was not aborted`
-          : (caution ?? 'Not ticked');
+        const why = isWanted ? describeConflicts(conflicts) : (caution ?? 'Not ticked');
+        const reason = isHeldBack ? `The ${this.git.operation} was not aborted` : why;
         leftAlone.push(...row.map(({ plan }) => ({ path: plan.path, reason })));
       }
     }
@@ -181,7 +222,7 @@ export class Proposal {
       ...this.obstacles.folderSteps(steps, leftAlone, this.folders),
       git: this.git.steps(new Set(steps.map(({ path }) => path)), !ticks.keepsOperation),
       updates: chosen.flatMap(({ updates }) => updates),
-      leftAlone: leftAlone.sort((a, b) => (a.path < b.path ? -1 : 1)),
+      leftAlone: [...leftAlone, ...partlyKept].sort((a, b) => (a.path < b.path ? -1 : 1)),
     };
   }
 }
@@ -229,7 +270,7 @@ function rowsOf(files: ReadonlyMap<string, ProposedFile>): Row[] {
     }
     // If either half of a rename has a problem, each half gets its own checkbox.
     const isPlain = [file, source].every(
-      (one) => !one.plan.conflict && !one.obstacle && !one.withRest,
+      (one) => one.plan.conflicts.length === 0 && !one.obstacle && !one.withRest,
     );
     if (!isPlain) continue;
     rows.set(path, [file, source]);
@@ -244,16 +285,18 @@ function describe(row: Row): PlannedFile {
   const action = source && actionOf(plan) !== 'none' ? 'rename' : actionOf(source?.plan ?? plan);
   const uncertain = row.find((file) => file.doubt && !file.withRest)?.doubt;
   const warning = row.find((file) => file.warning)?.warning;
-  const risk = obstacle ?? (action === 'none' ? undefined : (plan.conflict ?? warning));
-  const hasRest = withRest && doubt && !obstacle && !withRest.conflict;
+  const risk = obstacle ?? (action === 'none' ? undefined : warning);
+  const hasRest =
+    withRest && doubt && !obstacle && plan.conflicts.length + withRest.conflicts.length === 0;
   return {
     path: plan.path,
     oldPath: source?.plan.path,
     action,
     caution: risk ?? (action === 'none' ? null : (uncertain ?? null)),
+    conflicts: plan.conflicts.length > 0 && !obstacle ? plan.conflicts : undefined,
     isBlocked: obstacle !== undefined,
     token: tokenOf(plans),
-    // Ticking a group must never overwrite anything, so a file with a conflict or a warning is in no group.
+    // Ticking a group must never overwrite anything, so a file with a warning is in no group.
     group: risk || action === 'none' ? undefined : uncertain,
     rest: hasRest
       ? { group: doubt, action: actionOf(withRest), token: tokenOf([withRest, plan]) }
@@ -262,17 +305,18 @@ function describe(row: Row): PlannedFile {
   };
 }
 
-function actionOf({ was, becomes, conflict, hasMerged }: FilePlan): PlannedFile['action'] {
+function actionOf({ was, becomes, conflicts, hasMerged }: FilePlan): PlannedFile['action'] {
+  if (conflicts.length > 0) return 'resolve';
   if (isSameVersion(was, becomes)) return 'none';
   if (!becomes) return 'delete';
-  return conflict && was ? 'overwrite' : hasMerged ? 'merge' : 'restore';
+  return hasMerged ? 'merge' : 'restore';
 }
 
 function tokenOf(plans: readonly FilePlan[]): string {
-  return sha256(JSON.stringify(plans.map(({ path, was, becomes }) => [path, was, becomes])));
+  return sha256(plans.map(({ identity }) => identity).join());
 }
 
-export function tickedIn({ shown, skipped, forced, keepsOperation }: Payload<'applyUndo'>): Ticks {
+export function tickedIn({ skipped, ...request }: Payload<'applyUndo'>): Ticks {
   if (skipped === 'all') throw new Refused('invalid', 'No file is ticked.');
-  return { shown, skipped, forced, keepsOperation };
+  return { ...request, skipped };
 }

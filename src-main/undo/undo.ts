@@ -1,6 +1,7 @@
 // Handles the requests for Undo, Redo, Rewind and Keep mine.
 import { randomUUID } from 'node:crypto';
 import { isRestoring, type UndoPreview } from '#contract/changes';
+import type { Resolutions } from '#contract/conflicts';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { shortened } from '../base/shortened';
@@ -22,6 +23,7 @@ export async function previewUndo(
   parts: UndoParts,
   sessionId: string,
   given: TurnTarget,
+  resolutions?: Resolutions,
 ): Promise<UndoPreview> {
   const { folders } = parts;
   const owner = folders.ownerFor(sessionId, given.kind);
@@ -35,7 +37,7 @@ export async function previewUndo(
   const notes: string[] = [];
   const proposal = !job.concernsFiles
     ? null
-    : await previewJob(parts, job).catch((error: unknown) => {
+    : await previewJob(parts, job, resolutions).catch((error: unknown) => {
         if (!isRewind) throw error;
         notes.push(`The files cannot be put back. ${describeError(error)}`);
         return null;

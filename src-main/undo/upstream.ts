@@ -74,7 +74,7 @@ export class Upstream {
     for (const { before, after } of merged) {
       const fileChange = { from: await stored(before), to: await stored(after) };
       const carried = await mergeChange(this.objects, version, fileChange);
-      if (typeof carried.how === 'string') version = carried.version;
+      if (carried.how !== 'conflict') version = carried.version;
     }
     return version;
   }

@@ -1,3 +1,5 @@
+import type { Conflict } from './conflicts';
+
 /** A file that was skipped, with the reason. */
 export interface NamedFile {
   readonly path: string;
@@ -49,7 +51,15 @@ export interface Restoration {
 }
 
 /** A `revert` affects one file or hunk. An `apply` copies a worktree's changes into its project. */
-export const restoringKinds = ['undo', 'redo', 'revert', 'unrevert', 'apply', 'unapply'] as const;
+export const restoringKinds = [
+  'undo',
+  'redo',
+  'revert',
+  'unrevert',
+  'apply',
+  'unapply',
+  'unsave',
+] as const;
 export type RestoringKind = (typeof restoringKinds)[number];
 
 export const restoringWords: Record<RestoringKind, string> = {
@@ -58,6 +68,7 @@ export const restoringWords: Record<RestoringKind, string> = {
   revert: 'Reverted',
   unrevert: 'Revert undone',
   apply: 'Applied to the project',
+  unsave: 'Save undone',
   unapply: 'Taken back out of the project',
 };
 
@@ -80,7 +91,7 @@ export type UndoTarget =
       readonly ofOthers?: boolean;
       readonly rewindAt?: number;
     }
-  | { readonly kind: 'unrevert' | 'unapply'; readonly ledgerId: string }
+  | { readonly kind: 'unrevert' | 'unapply' | 'unsave'; readonly ledgerId: string }
   | { readonly kind: 'apply' }
   /** `position` defaults to the last message. */
   | { readonly kind: 'rewind'; readonly position?: number };
@@ -89,12 +100,14 @@ export interface PlannedFile {
   readonly path: string;
   /** Set for a rename. Both paths share one checkbox. */
   readonly oldPath?: string;
-  readonly action: 'restore' | 'merge' | 'overwrite' | 'delete' | 'rename' | 'none';
+  readonly action: 'restore' | 'merge' | 'resolve' | 'delete' | 'rename' | 'none';
   /** Why the file starts unticked. */
   readonly caution: string | null;
+  /** The user resolves these before the file is written. The file's other changes go through. */
+  readonly conflicts?: readonly Conflict[];
   /** The file's current content is not backed up, so the file cannot be ticked. */
   readonly isBlocked: boolean;
-  /** A hash of the file's current and planned versions. */
+  /** A hash of the file's current version and of the changes to it. */
   readonly token: string;
   /** Set if all the file's changes are uncertain. It is the group's heading, and equals `caution`. */
   readonly group?: string;

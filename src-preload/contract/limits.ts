@@ -13,6 +13,8 @@ export const limits = {
   toolOutputBytes: megabyte,
   turnBytes: 500 * megabyte,
   diffBytes: 50 * megabyte,
+  editedFileBytes: 2 * megabyte,
+  viewedFileBytes: 20 * megabyte,
   commentedLines: 200,
   commitMessageCharacters: 20_000,
 } as const;

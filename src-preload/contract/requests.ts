@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Attachment, ImageWork } from './attachment';
 import type { CheckpointUsage, UndoPreview, UnfinishedUndo } from './changes';
 import type { Draft, DraftBase, DraftSummary, Message, SaveResult } from './draft';
+import { fileRequests } from './file-requests';
 import { sidebarWidths } from './limits';
 import type { Operation } from './operation';
 import { request } from './request';
@@ -22,6 +23,7 @@ import {
   path,
   permissionMode,
   profile,
+  resolutions,
   sessionChange,
   sessionId,
   shelf,
@@ -109,7 +111,6 @@ export const requests = {
   }).returns(),
   listCommands: request({ workspaceId: id, agentId: name }).returns<readonly Choice[]>(),
   listPrompts: request({}).returns<readonly Message[]>(),
-  findFiles: request({ draftId: id, query: name }).returns<readonly string[]>(),
 
   attachFile: request({
     attachmentId: id,
@@ -190,7 +191,11 @@ export const requests = {
   fetchAgentOptions: request({ draftId: id, agentId: name }).returns(),
 
   skipCheckpoint: request({ sessionId, turnId: id }).returns(),
-  previewUndo: request({ sessionId, target: undoTarget }).returns<UndoPreview>(),
+  previewUndo: request({
+    sessionId,
+    target: undoTarget,
+    resolutions: resolutions.optional(),
+  }).returns<UndoPreview>(),
   applyUndo: request({
     sessionId,
     target: undoTarget,
@@ -200,6 +205,8 @@ export const requests = {
     skipped: z.union([listOf(path), z.literal('all')]),
     /** The tokens of the files that the user ticked even though the preview showed a `caution`. */
     forced: listOf(id),
+    /** Every conflict in a ticked file needs a resolution, or the request is refused. */
+    resolutions: resolutions.optional(),
     /** Do not abort the git operation, such as a merge, that the turn began. */
     keepsOperation: z.boolean().optional(),
   }).returns(),
@@ -215,6 +222,7 @@ export const requests = {
   clearCheckpoints: request({ workspaceId: id }).returns(),
 
   ...reviewRequests,
+  ...fileRequests,
   ...worktreeRequests,
   ...terminalRequests,
 

@@ -1,31 +1,35 @@
 import { z } from 'zod';
 import type { Attachment } from './attachment';
+import type { LineAuthor } from './files';
 import { limits, panelWidths } from './limits';
 import type { Operation } from './operation';
 import { request } from './request';
-import type {
-  CommitDraft,
-  FileContent,
-  ChangeSummary,
-  SavedReview,
-  Listing,
-  Scope,
+import {
+  panelTabs,
+  type ChangeSummary,
+  type CommitDraft,
+  type FileContent,
+  type Listing,
+  type SavedReview,
+  type Scope,
+  type SentComment,
 } from './review';
-import { count, id, listOf, name, path } from './shapes';
+import { count, id, inFolder, listOf, name, path } from './shapes';
 
 const draftId = id;
 
 const scope: z.ZodType<Scope, Scope> = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('turn'), turnId: id.optional() }),
-  z.object({ kind: z.enum(['session', 'uncommitted', 'branch']) }),
+  z.object({ kind: z.enum(['session', 'uncommitted', 'branch', 'viewed']) }),
 ]);
 
-const inFolder = path.refine(
-  (given) => given.split('/').every((one) => !['', '.', '..'].includes(one)),
-  'It has to be a path inside the folder',
-);
-
 const side = z.object({ id: id.regex(/^[\da-f][\da-f:.]*$/), mode: count }).nullable();
+
+// A file from a checkpoint may lie outside the folder, so its path is only a label.
+const filePair = z.union([
+  z.object({ path, storeId: id, before: side, after: side }),
+  z.object({ path: inFolder, before: side, after: side }),
+]);
 
 const comment = z.object({
   id,
@@ -49,19 +53,13 @@ export const reviewRequests = {
   listChanges: request({
     draftId,
     scope,
-    /** A file to list even if it has no changes. */
-    also: inFolder.optional(),
     knownDigest: id.optional(),
     /** Whether to connect to a remote host that is disconnected. */
     connects: z.boolean().optional(),
   }).returns<Listing>(),
   readDiff: request({
     draftId,
-    // A file from a checkpoint may lie outside the folder, so its path is only a label.
-    file: z.union([
-      z.object({ path, storeId: id, before: side, after: side }),
-      z.object({ path: inFolder, before: side, after: side }),
-    ]),
+    file: filePair,
     /** The user asked to see the file, which raises the size limit to `limits.diffBytes`. */
     isAsked: z.boolean(),
     ignoresSpace: z.boolean(),
@@ -88,10 +86,22 @@ export const reviewRequests = {
     comments: listOf(comment),
   }).returns<Attachment>(),
 
+  listSentComments: request({ draftId }).returns<readonly SentComment[]>(),
+  resolveComment: request({ draftId, commentId: id }).returns(),
+  markViewed: request({ draftId, file: filePair, isViewed: z.boolean() }).returns(),
+  /** Returns null if no turn wrote the line. */
+  findTurnOfLine: request({
+    draftId,
+    file: filePair,
+    side: z.enum(['old', 'new']),
+    line: count,
+  }).returns<LineAuthor | null>(),
+
   readReview: request({ draftId }).returns<SavedReview>(),
   saveReview: request({ draftId, scope: scope.nullable(), viewed: listOf(z.string()) }).returns(),
   setPanel: request({
     isOpen: z.boolean(),
+    tab: z.enum(panelTabs),
     width: z.int().min(panelWidths.least).max(panelWidths.most),
     fillsWindow: z.boolean(),
     listsFiles: z.boolean(),

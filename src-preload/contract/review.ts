@@ -1,7 +1,8 @@
 export type Scope =
   /** `turnId` defaults to the running turn, or to the last turn that changed a file. */
   | { readonly kind: 'turn'; readonly turnId?: string }
-  | { readonly kind: 'session' | 'uncommitted' | 'branch' };
+  /** `viewed` compares each file with the version that the user last marked as viewed. */
+  | { readonly kind: 'session' | 'uncommitted' | 'branch' | 'viewed' };
 
 export interface LineTotals {
   readonly added: number;
@@ -35,11 +36,8 @@ export interface ReviewedFile extends FilePair {
   /** Line counts, or null if git treats the file as binary. */
   readonly added: number | null;
   readonly removed: number | null;
-  /**
-   * Set if `after` is not the current file, because the change was undone or the file changed again. An
-   * `unchanged` file is listed only because the user asked to see it.
-   */
-  readonly state?: 'undone' | 'superseded' | 'unchanged';
+  /** Set if `after` is not the current file, because the change was undone or the file changed again. */
+  readonly state?: 'undone' | 'superseded';
   /** Why some or all of the change may not be the session's. */
   readonly doubt?: string;
   readonly isGenerated?: boolean;
@@ -141,8 +139,12 @@ export interface CommitDraft {
   readonly repository: RepositoryState;
 }
 
+export const panelTabs = ['changes', 'files'] as const;
+export type PanelTab = (typeof panelTabs)[number];
+
 export interface PanelLayout {
   readonly isOpen: boolean;
+  readonly tab: PanelTab;
   readonly width: number;
   readonly fillsWindow: boolean;
   readonly listsFiles: boolean;
@@ -153,6 +155,7 @@ export interface PanelLayout {
 
 export const initialPanel: PanelLayout = {
   isOpen: false,
+  tab: 'changes',
   width: 560,
   fillsWindow: false,
   listsFiles: true,
@@ -178,6 +181,12 @@ export interface Comment {
   readonly isOpen: boolean;
   /** `code` is no longer in the file. */
   readonly isOutdated: boolean;
+}
+
+/** A comment in a message that the user has sent, until the user resolves it. */
+export interface SentComment extends Comment {
+  /** The message is still queued or held, or its delivery failed. */
+  readonly isWaiting: boolean;
 }
 
 export function linesOf({ side, line, code }: Pick<Comment, 'side' | 'line' | 'code'>): string {

@@ -1,6 +1,7 @@
 // Schemas shared by the request payloads.
 import { z } from 'zod';
 import type { UndoTarget } from './changes';
+import { limits } from './limits';
 import { permissionModes } from './profile';
 import { listedShelves } from './session';
 
@@ -78,12 +79,23 @@ export const undoTarget: z.ZodType<UndoTarget, UndoTarget> = z.discriminatedUnio
     ofOthers: z.boolean().optional(),
     rewindAt: count.optional(),
   }),
-  z.object({ kind: z.enum(['unrevert', 'unapply']), ledgerId: id }),
+  z.object({ kind: z.enum(['unrevert', 'unapply', 'unsave']), ledgerId: id }),
   z.object({ kind: z.literal('apply') }),
   z.object({ kind: z.literal('rewind'), position: count.optional() }),
 ]);
 
 export const path = z.string().min(1).max(10_000);
+
+export const inFolder = path.refine(
+  (given) => given.split('/').every((one) => !['', '.', '..'].includes(one) && !one.includes('\0')),
+  'It has to be a path inside the folder',
+);
+
+export const resolution = z.union([
+  z.enum(['mine', 'theirs', 'both']),
+  z.strictObject({ text: z.string().max(limits.viewedFileBytes) }),
+]);
+export const resolutions = z.record(id, resolution);
 
 const fieldValue = z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]);
 

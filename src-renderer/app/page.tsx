@@ -25,7 +25,7 @@ import { Welcome } from './welcome';
 
 const Transcript = onDemand(() => import('../transcript/transcript'));
 const UnfinishedUndoOffer = onDemand(() => import('../undo/unfinished-undo'));
-const ChangesPanel = onDemand(() => import('../panel/changes-panel'));
+const SidePanel = onDemand(() => import('../panel/side-panel'));
 const SessionDock = onDemand(() => import('./session-dock'));
 
 /**
@@ -81,8 +81,8 @@ export function Page(): ReactNode {
         <DropZone editor={editor} />
       </main>
       {hasPanel && hasDrawn && (
-        <ErrorBoundary key={editor.id} what="The Changes panel">
-          <ChangesPanel editor={editor} />
+        <ErrorBoundary key={editor.id} what="The side panel">
+          <SidePanel editor={editor} />
         </ErrorBoundary>
       )}
     </ShownFolderContext>

@@ -3,6 +3,9 @@ import type { AppEvent } from '#contract/events';
 import { standaloneWorkspaceId } from '#contract/session';
 import { Answers } from '../asks/answers';
 import { Connection } from '../base/connection';
+import { DraftWrites } from '../base/draft-writes';
+import { Files } from '../review/files/files';
+import { ConflictChoices } from '../undo/conflicts/conflict-choices';
 import { Publisher } from '../publishing/publisher';
 import { FileActions } from '../review/file-actions';
 import { ChangeSummaries } from '../review/change-summaries';
@@ -57,7 +60,8 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
   const transcript = new TranscriptStore(connection, operations);
   const navigation = new Navigation(connection, toasts, editors);
   const setup = new SetupStore(connection, toasts, navigation, overlays);
-  const closing = new Closing(connection, editors, attachments, navigation);
+  const draftWrites = new DraftWrites(connection);
+  const closing = new Closing(connection, editors, attachments, navigation, draftWrites);
 
   const history = new History(navigation);
   const panel = new Panel(connection, toasts);
@@ -88,8 +92,10 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
   search.state.subscribe((now, before) => before.query && !now.query && transcript.clearMark());
   const undoing = new Undoing({ ...libraryParts, editors });
   const terminals = new Terminals(libraryParts);
+  const files = new Files({ connection, toasts, panel, draftWrites, changeSummaries, undoing });
   const commands = new Commands({
     ...libraryParts,
+    files,
     terminals,
     importing,
     search,
@@ -188,9 +194,12 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
     changeSummaries,
     worktrees,
     terminals,
+    files,
+    draftWrites,
+    conflictChoices: new ConflictChoices(connection, draftWrites),
     runCommands: new RunCommands(libraryParts, terminals),
     reviewParts: new ReviewParts(connection, toasts, attachments, comments, panel, changeSummaries),
-    fileActions: new FileActions({ ...libraryParts, undoing }),
+    fileActions: new FileActions({ ...libraryParts, undoing, panel, transcript }),
     publisher: new Publisher({ ...libraryParts, panel, transcript }),
     sessions: new SessionActions(libraryParts),
     projects: new ProjectActions(libraryParts),

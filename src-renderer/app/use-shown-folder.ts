@@ -25,7 +25,7 @@ export function useShownFolder(editor: DraftEditor): ShownFolder {
         workspace?.connection === null
           ? (file) => projects.open(workspace.id, sessionId, file)
           : null,
-      reveal: (path, line) => panel.show({ path, line }),
+      reveal: (path, line) => panel.reveal(path, line),
     }),
     [projects, panel, workspace, sessionId, worktreePath],
   );

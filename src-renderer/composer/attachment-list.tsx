@@ -3,6 +3,7 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { imageUrl, type AttachmentContent, type AttachmentRef } from '#contract/attachment';
 import { useStoreOf } from '../base/use-store-of';
+import { CommentCard } from '../content/comment-card';
 import { IconButton } from '../ui/button';
 import { onDemand } from '../ui/on-demand';
 import { Spinner } from '../ui/status';
@@ -46,6 +47,17 @@ function Chip({
   const [isOpen, setOpen] = useState(false);
   const isLarge = !editor && content.kind === 'image';
   const isFailed = content.kind === 'failed';
+
+  if (!editor && content.kind === 'text' && content.comments) {
+    const written = content.comments.filter(({ text }) => text.trim() !== '');
+    return (
+      <li aria-label={name} className="w-140 max-w-full space-y-2">
+        {written.map((comment) => (
+          <CommentCard key={comment.id} comment={comment} namesFile quotes className="bg-page" />
+        ))}
+      </li>
+    );
+  }
 
   return (
     <li

@@ -1,6 +1,7 @@
 import { createStore } from 'zustand/vanilla';
 import type { Payload } from '#contract/requests';
 import type { Connection } from '../base/connection';
+import type { DraftWrites } from '../base/draft-writes';
 import type { Navigation } from '../navigation/navigation';
 import type { Attachments } from './attachments';
 import type { Editors } from './editors';
@@ -14,6 +15,7 @@ export class Closing {
     private readonly editors: Editors,
     private readonly attachments: Attachments,
     private readonly navigation: Navigation,
+    private readonly draftWrites: DraftWrites,
   ) {}
 
   async flush(flushId: string): Promise<void> {
@@ -25,7 +27,9 @@ export class Closing {
 
     report('saving');
     while (this.state.getState().flushId === flushId) {
-      const saved = await Promise.all(this.editors.all.map((editor) => editor.flush()));
+      const saved = await Promise.all(
+        [...this.editors.all, this.draftWrites].map((one) => one.flush()),
+      );
       if (saved.every(Boolean)) {
         await Promise.all([this.attachments.settled(), this.navigation.restoreTargetWritten()]);
         if (this.editors.all.every((editor) => editor.isSaved)) return report('saved');

@@ -1,4 +1,4 @@
-import { FileDiff, FileMinus, FilePlus, FileSymlink, FileText } from 'lucide-react';
+import { FileDiff, FileMinus, FilePlus, FileSymlink } from 'lucide-react';
 import type { ReactNode } from 'react';
 
 const kinds = {
@@ -6,7 +6,6 @@ const kinds = {
   edited: { Icon: FileDiff, label: 'Edited', colour: 'text-soft' },
   deleted: { Icon: FileMinus, label: 'Deleted', colour: 'text-danger' },
   renamed: { Icon: FileSymlink, label: 'Renamed', colour: 'text-warn' },
-  unchanged: { Icon: FileText, label: 'Unchanged', colour: 'text-soft' },
 };
 
 export type ChangeKind = keyof typeof kinds;

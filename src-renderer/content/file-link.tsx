@@ -6,7 +6,7 @@ import { FileLocator } from './file-locator';
 import type { Reference } from './markdown/reference-syntax';
 import { ShownFolderContext } from './shown-folder';
 
-/** Links to a file in the Changes panel. If the folder has no such file, it renders plain text. */
+/** Links to a file in the side panel. If the folder has no such file, it renders plain text. */
 export function FileLink({ file, line, children }: Reference & { children: ReactNode }): ReactNode {
   const locator = useStoreOf(FileLocator);
   const { reveal } = use(ShownFolderContext);

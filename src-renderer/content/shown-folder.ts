@@ -6,7 +6,7 @@ export interface ShownFolder {
   readonly path: string | null;
   /** Opens a file outside Holdfast. Null where that cannot be done, as on a remote host. */
   readonly open: ((file: string) => void) | null;
-  /** Shows a file in the Changes panel. `path` is relative to the folder. */
+  /** Shows a file in the side panel. `path` is relative to the folder. */
   readonly reveal: (path: string, line?: number) => void;
 }
 

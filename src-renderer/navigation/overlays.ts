@@ -9,7 +9,9 @@ export interface RemovalAsk {
 }
 
 export type Overlay =
-  | { readonly kind: 'palette' | 'shortcuts' | 'import' | 'bring-in' | 'open-project' }
+  | {
+      readonly kind: 'palette' | 'shortcuts' | 'import' | 'bring-in' | 'open-project' | 'open-file';
+    }
   | { readonly kind: 'settings'; readonly section?: 'agents' | 'projects' }
   | { readonly kind: 'provider'; readonly presetId: string }
   | { readonly kind: 'removal'; readonly asks: readonly RemovalAsk[] }

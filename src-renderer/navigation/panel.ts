@@ -1,5 +1,5 @@
 import { createStore } from 'zustand/vanilla';
-import { initialPanel, type PanelLayout, type Scope } from '#contract/review';
+import { initialPanel, type PanelLayout, type PanelTab, type Scope } from '#contract/review';
 import type { Connection } from '../base/connection';
 import type { Toasts } from '../ui/toasts';
 
@@ -9,23 +9,49 @@ export interface PanelTarget {
   readonly line?: number;
 }
 
+export interface FileTarget {
+  readonly path?: string;
+  readonly line?: number;
+  /** The line's text, by which the line is found if `line` counts in another version of the file. */
+  readonly code?: string;
+}
+
 export class Panel {
   readonly layout = createStore<PanelLayout>(() => initialPanel);
-  /** Holds what the user asked to see until the Changes panel has loaded and can show it. */
+  /** Holds what the user asked to see until the Changes tab has loaded and can show it. */
   readonly requested = createStore<PanelTarget | null>(() => null);
+  /** The same for the Files tab. */
+  readonly requestedFile = createStore<FileTarget | null>(() => null);
 
   constructor(
     private readonly connection: Connection,
     private readonly toasts: Toasts,
   ) {}
 
-  show(requested: PanelTarget = {}): void {
-    this.requested.setState(requested, true);
-    this.change({ isOpen: true });
+  isShowing(wanted: PanelTab): boolean {
+    const { isOpen, tab } = this.layout.getState();
+    return isOpen && tab === wanted;
   }
 
-  toggle(): void {
-    if (this.layout.getState().isOpen) this.change({ isOpen: false });
+  show(requested: PanelTarget = {}): void {
+    this.requested.setState(requested, true);
+    this.change({ isOpen: true, tab: 'changes' });
+  }
+
+  showFile(requested: FileTarget = {}): void {
+    this.requestedFile.setState(requested, true);
+    this.change({ isOpen: true, tab: 'files' });
+  }
+
+  /** Follows a link to a file. The Changes tab passes a file that has no diff on to the Files tab. */
+  reveal(path: string, line?: number): void {
+    if (this.isShowing('files')) this.showFile({ path, line });
+    else this.show({ path, line });
+  }
+
+  toggle(tab: PanelTab): void {
+    if (this.isShowing(tab)) this.change({ isOpen: false });
+    else if (tab === 'files') this.showFile();
     else this.show();
   }
 

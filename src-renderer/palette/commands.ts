@@ -1,4 +1,5 @@
 import type { CommandId } from '#contract/commands';
+import type { PanelTab } from '#contract/review';
 import { needingUser } from '../library/attention';
 import type { Importing } from '../library/importing';
 import type { LibraryParts } from '../library/session-actions';
@@ -6,6 +7,7 @@ import type { SessionSearch } from '../library/session-search';
 import type { History } from '../navigation/history';
 import type { Overlay } from '../navigation/overlays';
 import type { Panel } from '../navigation/panel';
+import type { Files } from '../review/files/files';
 import type { Terminals } from '../terminal/terminals';
 import type { Finder } from '../transcript/finder';
 
@@ -14,6 +16,7 @@ interface CommandParts extends LibraryParts {
   readonly search: SessionSearch;
   readonly finder: Finder;
   readonly panel: Panel;
+  readonly files: Files;
   readonly history: History;
   readonly terminals: Terminals;
 }
@@ -30,6 +33,10 @@ export class Commands {
       overlays.close();
       parts.panel.unmaximize();
       return act();
+    };
+    const toggle = (tab: PanelTab) => (): void => {
+      overlays.close();
+      parts.panel.toggle(tab);
     };
 
     this.openTerminal = onPage(() => terminals.open());
@@ -49,10 +56,10 @@ export class Commands {
         library.changeSidebar({ isHidden: false });
         parts.search.askForFocus();
       }),
-      changes: () => {
-        overlays.close();
-        parts.panel.toggle();
-      },
+      'open-file': show({ kind: 'open-file' }),
+      'save-file': () => parts.files.saveShown(),
+      changes: toggle('changes'),
+      files: toggle('files'),
       terminal: () => (terminals.isOpen ? terminals.hide() : this.openTerminal()),
       sidebar: () =>
         library.changeSidebar({ isHidden: !library.state.getState().sidebar.isHidden }),

@@ -34,7 +34,14 @@ export default function ShortcutList(): ReactNode {
       ['Comment on them', 'C'],
       ['Mark the file as viewed', 'V'],
       ['Fold or unfold it', 'X'],
-      ['Open it in the editor', 'O'],
+      ['Edit the line in the Files tab', 'E'],
+      ['Find the turn that changed the line', 'T'],
+      ['Open the file in your own editor', 'O'],
+    ],
+    Files: [
+      ['Find in the file', withModifier('F')],
+      ['Comment on the selected lines', withModifier('Shift+M')],
+      ['Leave the editor', 'Esc  Tab'],
     ],
     Terminal: [
       ['Copy', terminalShortcut('C')],

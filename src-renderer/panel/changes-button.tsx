@@ -13,7 +13,7 @@ import { ChangeSummaries } from '../review/change-summaries';
 export function ChangesButton({ session }: { session: Session | undefined }): ReactNode {
   const panel = useStoreOf(Panel);
   const changeSummaries = useStoreOf(ChangeSummaries);
-  const isOpen = useStore(panel.layout, (layout) => layout.isOpen);
+  const isOpen = useStore(panel.layout, (layout) => layout.isOpen && layout.tab === 'changes');
   const { summary, listed } = useStore(changeSummaries.state);
   const { added, removed } = listed ?? session ?? { added: 0, removed: 0 };
   const hasLines = added + removed > 0;
@@ -35,7 +35,7 @@ export function ChangesButton({ session }: { session: Session | undefined }): Re
         aria-description={hasLines ? `${added} lines added, ${removed} removed` : undefined}
         aria-expanded={isOpen}
         title={withModifier(commands.changes.keys)}
-        onClick={() => panel.toggle()}
+        onClick={() => panel.toggle('changes')}
       >
         Changes {hasLines && <LineCounts added={added} removed={removed} />}
       </Button>

@@ -7,6 +7,9 @@ export type Anchor = Pick<Comment, 'side' | 'line' | 'code' | 'around'>;
 /** One weight for each line of `around`. Nearer lines are better evidence of a match. */
 const neighbourWeights = [1, 2, 4, 4, 2, 1];
 
+/** How far changed code can have grown, with the lines below it still counting as its neighbours. */
+const mostAddedLines = 50;
+
 /** Braces and blank lines occur everywhere, so they are no evidence of a match. */
 const hasWords = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
 
@@ -71,4 +74,34 @@ export function locate(
   if (!best || (best.proof === 0 && !isSole)) return null;
   const { indexes } = version;
   return { start: indexes[best.at] ?? 0, end: (indexes[best.at + code.length - 1] ?? 0) + 1 };
+}
+
+/** Finds where an anchor's code was, after that code has changed: between the lines that surrounded it. */
+export function locateChanged(
+  lines: readonly DiffLine[],
+  { side, line, code, around }: Anchor,
+): Span | null {
+  const version = new Version(lines, side);
+  const { indexes } = version;
+  /** Finds the gap between two lines that best fits some of the neighbours, or else returns undefined. */
+  const bestGap = (neighbours: readonly number[], near: number): number | undefined =>
+    [...indexes.keys(), indexes.length]
+      .map((at) => {
+        const now = version.around(at, 0);
+        const same = neighbours.filter(
+          (one) => now[one] === around[one] && hasWords(now[one] ?? ''),
+        );
+        return { at, proof: same.reduce((sum, one) => sum + (neighbourWeights[one] ?? 0), 0) };
+      })
+      .filter(({ proof }) => proof > 0)
+      .sort((a, b) => b.proof - a.proof || Math.abs(a.at - near) - Math.abs(b.at - near))[0]?.at;
+
+  const start = bestGap([0, 1, 2], line - 1);
+  const expectedEnd = (start ?? line - 1) + code.length;
+  const end = bestGap([3, 4, 5], expectedEnd);
+  const fits =
+    end !== undefined &&
+    (start === undefined || (end >= start && end <= expectedEnd + mostAddedLines));
+  const last = indexes[Math.max(0, Math.min(fits ? end : expectedEnd, indexes.length) - 1)];
+  return last === undefined ? null : { start: last, end: last + 1 };
 }

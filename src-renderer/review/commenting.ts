@@ -1,21 +1,31 @@
 import { createStore } from 'zustand/vanilla';
 import { parseDiff, type DiffLine } from '#contract/diff';
 import { limits, limitMessages } from '#contract/limits';
-import { uncomparedFile, type Comment } from '#contract/review';
+import { uncomparedFile, type Comment, type SentComment } from '#contract/review';
+import { NewestOnly } from '../base/newest-only';
 import type { DraftEditor } from '../composer/draft-editor';
 import { anchorOf, locate, type Anchor } from './anchors';
 import type { ReviewParts } from './review-parts';
 
+export interface TrackedComment extends SentComment {
+  /** Whether the comment's code has changed since. Undefined until the file has been read. */
+  readonly isChanged?: boolean;
+}
+
 interface CommentingState {
+  /** The comments in the draft. */
   readonly all: readonly Comment[];
+  /** The sent comments that the user has not resolved. Null until main has listed them. */
+  readonly sent: readonly TrackedComment[] | null;
   /** The comment that the user has just created or opened. It takes the focus. */
   readonly activeId: string | null;
 }
 
 export class Commenting {
-  readonly state = createStore<CommentingState>(() => ({ all: [], activeId: null }));
+  readonly state = createStore<CommentingState>(() => ({ all: [], sent: null, activeId: null }));
   /** A comment that has no text yet, and so is not saved in the draft. */
   #blank: Comment | null = null;
+  readonly #sentReads = new NewestOnly(() => this.#readSent());
 
   constructor(
     private readonly parts: ReviewParts,
@@ -24,7 +34,7 @@ export class Commenting {
 
   /** Subscribes to the draft's comments, and returns a function that unsubscribes. */
   start(): () => void {
-    const { attachments, comments } = this.parts;
+    const { attachments, comments, changeSummaries } = this.parts;
     const update = (): void => this.#update();
     const stops = [
       this.editor.state.subscribe(
@@ -32,8 +42,16 @@ export class Commenting {
       ),
       attachments.state.subscribe(update),
       comments.unsaved.subscribe(update),
+      this.editor.state.subscribe(
+        (now, before) =>
+          now.stored.generation !== before.stored.generation && this.#sentReads.push(),
+      ),
+      changeSummaries.state.subscribe(
+        (now, before) => now.round !== before.round && this.#sentReads.push(),
+      ),
     ];
     update();
+    this.#sentReads.push();
     return () => stops.forEach((stop) => stop());
   }
 
@@ -65,8 +83,15 @@ export class Commenting {
     this.#save(this.state.getState().all.filter((comment) => comment.id !== id));
   }
 
+  async resolve(commentId: string): Promise<void> {
+    const { connection, toasts } = this.parts;
+    await toasts.report(connection.once('resolveComment', { draftId: this.editor.id, commentId }));
+    this.#sentReads.push();
+  }
+
   /** Updates each comment's line number, or marks the comment as outdated if its code is gone. */
   async reanchor(): Promise<void> {
+    if (this.state.getState().sent?.length) this.#sentReads.push();
     const current = (): Comment[] => this.parts.comments.of(this.editor);
     for (const path of new Set(
       current().flatMap(({ side, path }) => (side === 'new' ? path : [])),
@@ -81,6 +106,18 @@ export class Commenting {
       });
       if (JSON.stringify(moved) !== JSON.stringify(before)) this.#save(moved);
     }
+  }
+
+  /** Lists the sent comments, and compares each with its file as that is now. */
+  async #readSent(): Promise<void> {
+    const reply = await this.parts.connection.once('listSentComments', { draftId: this.editor.id });
+    if (!reply.ok) return;
+    const sent: TrackedComment[] = [];
+    for (const [path, comments] of Map.groupBy(reply.value, (comment) => comment.path)) {
+      const lines = await this.#linesOf(path);
+      sent.push(...comments.map((comment) => (lines ? tracked(comment, lines) : comment)));
+    }
+    this.state.setState({ sent });
   }
 
   /** Returns no lines for a deleted file, and null if the file cannot be read as text. */
@@ -107,4 +144,11 @@ export class Commenting {
     const written = this.parts.comments.of(this.editor).filter(({ id }) => id !== this.#blank?.id);
     this.state.setState({ all: this.#blank ? [...written, this.#blank] : written });
   }
+}
+
+/** Removed lines count as changed once they are back in the file. */
+function tracked(comment: SentComment, lines: readonly DiffLine[]): TrackedComment {
+  const found = locate(lines, { ...comment, side: 'new' });
+  if (comment.side === 'old') return { ...comment, isChanged: !!found };
+  return { ...comment, ...(found && anchorOf(lines, found)), isChanged: !found };
 }

@@ -1,4 +1,4 @@
-import { ChevronRight, SquareArrowOutUpRight, Undo2 } from 'lucide-react';
+import { ChevronRight, FilePen, SquareArrowOutUpRight, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { versionOf } from '#contract/review';
@@ -12,7 +12,7 @@ export const headerHeight = 36;
 
 export function FileHeader({ section }: { section: Section }): ReactNode {
   const review = useReview();
-  const { revert, openInEditor } = useFileActions();
+  const { revert, edit, openInEditor } = useFileActions();
   const { file, fold, isViewed, loaded } = section;
   const { path, after, state } = file;
   const hasCursor = useStore(review.state, ({ cursor }) => cursor?.path === path && !cursor.lines);
@@ -35,6 +35,14 @@ export function FileHeader({ section }: { section: Section }): ReactNode {
         <ChevronRight className={`size-3.5 text-soft ${fold ? '' : 'rotate-90'}`} />
         <FileSummary file={file} />
       </button>
+      {after && (
+        <IconButton
+          icon={FilePen}
+          label="Open in Files"
+          className="[&_svg]:size-3.5"
+          onClick={() => edit(section)}
+        />
+      )}
       {openInEditor && after && (
         <IconButton
           icon={SquareArrowOutUpRight}
@@ -51,16 +59,14 @@ export function FileHeader({ section }: { section: Section }): ReactNode {
           onClick={() => revert(path, { version })}
         />
       )}
-      {state !== 'unchanged' && (
-        <label className="flex h-7 items-center gap-1.5 pl-1.5 text-xs text-soft">
-          <input
-            type="checkbox"
-            checked={isViewed}
-            onChange={() => review.setViewed(file, !isViewed)}
-          />
-          Viewed
-        </label>
-      )}
+      <label className="flex h-7 items-center gap-1.5 pl-1.5 text-xs text-soft">
+        <input
+          type="checkbox"
+          checked={isViewed}
+          onChange={() => review.setViewed(file, !isViewed)}
+        />
+        Viewed
+      </label>
     </div>
   );
 }

@@ -6,6 +6,7 @@ import { counted, describeSize } from '../ui/amounts';
 import { Button } from '../ui/button';
 import { isSubmodule } from './diffs';
 import { needsDiff, type Section } from './review-rows';
+import { useFileActions } from './use-file-actions';
 import { useReview } from './use-review';
 
 const lineHeight = 20;
@@ -14,6 +15,7 @@ const guessedHeight = (lines: number): number => Math.min(lines + 7, 40) * lineH
 
 export function FileNote({ section }: { section: Section }): ReactNode {
   const review = useReview();
+  const { edit } = useFileActions();
   const { file, loaded, isAsked } = section;
   const content = needsDiff(section) ? loaded?.content : null;
   const facts = [
@@ -29,6 +31,9 @@ export function FileNote({ section }: { section: Section }): ReactNode {
         <div className="flex min-h-9 items-center gap-3 px-3 py-1 text-xs text-soft">
           <p className="min-w-0 flex-1 wrap-anywhere select-text">{facts.join(' ')}</p>
           {canShow && <Button onClick={() => review.setUnfolded(file.path, true)}>Show</Button>}
+          {file.state === 'superseded' && (
+            <Button onClick={() => edit(section)}>Show it as it is now</Button>
+          )}
           {content?.kind === 'failed' && (
             <Button onClick={() => review.diffs.keepOnly((one) => one.content.kind !== 'failed')}>
               Try again
@@ -123,7 +128,7 @@ function statusOf(section: Section): string[] {
           : 'A large file, so it starts folded.',
       ];
     case 'text':
-      if (content.diff.hunks.length > 0 || file.state === 'unchanged') return [];
+      if (content.diff.hunks.length > 0) return [];
       return [
         ignoresSpace ? 'Only white space has changed.' : 'Its text is the same, in other bytes.',
       ];

@@ -5,8 +5,6 @@ import { NewestOnly } from '../base/newest-only';
 
 interface Query {
   readonly scope: Scope;
-  /** A file to list even if it has no changes. */
-  readonly also?: string;
 }
 
 export interface ListingState {

@@ -1,4 +1,4 @@
-import { ListTree, Maximize2, Minimize2, Settings2, X } from 'lucide-react';
+import { ListTree, Settings2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { Scope } from '#contract/review';
@@ -18,7 +18,7 @@ const switches = {
 export function PanelToolbar(): ReactNode {
   const panel = useStoreOf(Panel);
   const layout = useStore(panel.layout);
-  const { fillsWindow, listsFiles } = layout;
+  const { listsFiles } = layout;
   const options = useMenu('View options', () =>
     (['isSplit', 'wraps', 'ignoresSpace'] as const).map((key) => ({
       label: switches[key],
@@ -28,7 +28,7 @@ export function PanelToolbar(): ReactNode {
   );
 
   return (
-    <div className="flex h-11 shrink-0 items-center gap-0.5 border-b px-2">
+    <div className="flex h-10 shrink-0 items-center gap-0.5 border-b px-2">
       <ScopeField />
       <IconButton
         icon={ListTree}
@@ -38,12 +38,6 @@ export function PanelToolbar(): ReactNode {
         onClick={() => panel.change({ listsFiles: !listsFiles })}
       />
       <IconButton icon={Settings2} label="View options" {...options.trigger} />
-      <IconButton
-        icon={fillsWindow ? Minimize2 : Maximize2}
-        label={fillsWindow ? 'Show the conversation' : 'Fill the window'}
-        onClick={() => panel.change({ fillsWindow: !fillsWindow })}
-      />
-      <IconButton icon={X} label="Close the panel" onClick={() => panel.toggle()} />
       {options.popup}
     </div>
   );
@@ -58,6 +52,7 @@ function ScopeField(): ReactNode {
   const choices = new Map<string, { name: string; scope: Scope }>([
     ['turn', { name: 'Last turn', scope: { kind: 'turn' } }],
     ['session', { name: 'This session', scope: { kind: 'session' } }],
+    ['viewed', { name: 'Since I looked', scope: { kind: 'viewed' } }],
     ['uncommitted', { name: 'Uncommitted', scope: { kind: 'uncommitted' } }],
     ['branch', { name: base ? `Branch, against ${base}` : 'Branch', scope: { kind: 'branch' } }],
   ]);

@@ -2,7 +2,7 @@ import type { Span } from '#contract/diff';
 import type { Comment, ReviewedFile } from '#contract/review';
 import type { Diff } from '../content/diff/diff';
 import { rowsOf, type DiffRow } from '../content/diff/diff-rows';
-import { locate, type Anchor } from './anchors';
+import { locate, locateChanged, type Anchor } from './anchors';
 import { isSubmodule, type Loaded } from './diffs';
 import { viewedKeyOf, type ReviewState } from './review';
 
@@ -30,7 +30,7 @@ export type Row = { readonly key: string } & (
     }
 );
 
-export type Placed = Anchor & Pick<Comment, 'id' | 'path'>;
+export type Placed = Anchor & Pick<Comment, 'id' | 'path'> & { readonly isSent?: boolean };
 
 export interface RowSources extends Pick<ReviewState, 'viewed' | 'isUnfolded' | 'opened'> {
   readonly files: readonly ReviewedFile[];
@@ -62,7 +62,7 @@ export function reviewRows(sources: RowSources): Row[] {
 }
 
 export function needsDiff({ file, fold }: Section): boolean {
-  const isOnlyMoved = file.added === 0 && file.removed === 0 && file.state !== 'unchanged';
+  const isOnlyMoved = file.added === 0 && file.removed === 0;
   return !fold && !isSubmodule(file) && !isOnlyMoved;
 }
 
@@ -86,7 +86,9 @@ function addSection(
   const diff = needsDiff(section) && loaded?.content.kind === 'text' ? loaded.content.diff : null;
   const placed = comments.map((comment) => ({
     ...comment,
-    span: diff && locate(diff.lines, comment),
+    span:
+      diff &&
+      (locate(diff.lines, comment) ?? (comment.isSent ? locateChanged(diff.lines, comment) : null)),
   }));
   const addComment = ({ id, span }: (typeof placed)[number]): unknown =>
     rows.push({ key: id, kind: 'comment', section, id, isDetached: !span });
@@ -98,13 +100,10 @@ function addSection(
   placed.filter(({ span }) => !span).forEach(addComment);
   if (!diff) return;
 
-  const shown =
-    file.state === 'unchanged'
-      ? [{ start: 0, end: diff.lines.length }]
-      : [
-          ...(opened.get(path) ?? []).map((lines) => indexesOf(diff, lines)),
-          ...placed.flatMap(({ span }) => span ?? []),
-        ];
+  const shown = [
+    ...(opened.get(path) ?? []).map((lines) => indexesOf(diff, lines)),
+    ...placed.flatMap(({ span }) => span ?? []),
+  ];
   const under = Map.groupBy(placed, ({ span }) => (span?.end ?? 0) - 1);
   const isWhole = !file.before || !file.after;
   for (const row of rowsOf(diff, shown, isSplit)) {

@@ -1,6 +1,13 @@
 import { createStore } from 'zustand/vanilla';
 import type { Span } from '#contract/diff';
-import { versionOf, type ChangeSummary, type ReviewedFile, type Scope } from '#contract/review';
+import {
+  versionOf,
+  type ChangeSummary,
+  type ReviewedFile,
+  type Scope,
+  type SentComment,
+} from '#contract/review';
+import { Lane } from '../base/lane';
 import { NewestOnly } from '../base/newest-only';
 import type { DraftEditor } from '../composer/draft-editor';
 import type { PanelTarget } from '../navigation/panel';
@@ -59,6 +66,7 @@ export class Review {
   readonly diffs: Diffs;
   readonly commenting: Commenting;
   readonly #saves = new NewestOnly(() => this.#save());
+  readonly #marks = new Lane(() => null);
   #chosenScope: Scope | null = null;
 
   constructor(
@@ -77,6 +85,7 @@ export class Review {
     const stops = [
       this.commenting.start(),
       this.listings.state.subscribe((now, before) => this.#receive(now, before)),
+      this.commenting.state.subscribe((now, before) => this.#noteSent(now.sent, before.sent)),
       () => this.listings.follow(null),
       () => this.diffs.want([]),
     ];
@@ -114,6 +123,7 @@ export class Review {
     isUnfolded.delete(file.path);
     this.state.setState({ viewed, isUnfolded });
     this.#saves.push();
+    void this.#marks.add(() => this.#mark(file, isViewed));
   }
 
   setUnfolded(path: string, isIt: boolean): void {
@@ -141,20 +151,41 @@ export class Review {
   }
 
   #showTarget(requested: PanelTarget, scope: Scope): void {
-    // If a scope is given, the file is already listed in that scope and may no longer be on disk.
     if (requested.scope) this.setScope(scope);
-    else this.#show(scope, { also: requested.path, connects: true });
+    else this.#show(scope, { connects: true });
     if (requested.path) this.setUnfolded(requested.path, true);
     this.state.setState({ target: requested, ...(requested.path && { filter: '' }) });
     this.parts.panel.requested.setState(null, true);
   }
 
-  #show(scope: Scope, { also, connects }: { also?: string; connects: boolean }): void {
+  #show(scope: Scope, { connects }: { connects: boolean }): void {
     this.state.setState({ scope });
-    this.listings.follow({ scope, also }, { connects });
+    this.listings.follow({ scope }, { connects });
   }
 
-  #receive({ files, query, repository }: ListingState, before: ListingState): void {
+  /** A turn's diff would keep showing the lines as they were, so sending comments leaves that scope. */
+  #noteSent(sent: readonly SentComment[] | null, before: readonly SentComment[] | null): void {
+    const hasNew = before && sent?.some(({ id }) => !before.some((known) => known.id === id));
+    if (hasNew && this.state.getState().scope?.kind === 'turn') this.setScope({ kind: 'session' });
+  }
+
+  /** A link has no scope, and means the file as it is now. If no diff shows that, the Files tab does. */
+  #passOnLink({ files, query, failure }: ListingState): void {
+    const { target } = this.state.getState();
+    if (!target?.path || target.scope || (query !== this.listings.query && !failure)) return;
+    if (!files.some(({ path, state }) => path === target.path && !state))
+      this.parts.panel.showFile(target);
+  }
+
+  async #mark(file: ReviewedFile, isViewed: boolean): Promise<void> {
+    const { connection, toasts } = this.parts;
+    await toasts.report(connection.once('markViewed', { draftId: this.editor.id, file, isViewed }));
+    if (this.state.getState().scope?.kind === 'viewed') this.listings.refresh();
+  }
+
+  #receive(listing: ListingState, before: ListingState): void {
+    const { files, query, repository } = listing;
+    this.#passOnLink(listing);
     const isAnotherScope = JSON.stringify(query?.scope) !== JSON.stringify(before.query?.scope);
     if (isAnotherScope) {
       this.state.setState(({ target }) => ({

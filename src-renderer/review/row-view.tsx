@@ -1,13 +1,15 @@
 import { Undo2 } from 'lucide-react';
-import { memo, type ReactNode } from 'react';
+import { memo, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { textOfHunk } from '#contract/diff';
 import { DiffBar } from '../content/diff/diff-bar';
 import { DiffLineView } from '../content/diff/diff-line';
 import { Button } from '../ui/button';
 import { CommentBox } from './comment-box';
+import { focusDiffs } from './diffs-focus';
 import { FileHeader } from './file-header';
 import { FileNote } from './file-note';
+import { LineActions } from './line-actions';
 import type { Cursor } from './review';
 import { oldLinesOf, type Row } from './review-rows';
 import { useFileActions } from './use-file-actions';
@@ -23,13 +25,20 @@ export const RowView = memo(function RowView(props: { row: Row; isSplit: boolean
     case 'note':
       return <FileNote section={row.section} />;
     case 'comment':
-      return <CommentBox id={row.id} isDetached={row.isDetached} />;
+      return <Comment row={row} />;
     case 'bar':
       return <Bar row={row} />;
     case 'line':
       return <Lines row={row} isSplit={isSplit} />;
   }
 });
+
+function Comment({ row: { id, isDetached } }: { row: RowOf<'comment'> }): ReactNode {
+  const { commenting } = useReview();
+  return (
+    <CommentBox commenting={commenting} id={id} isDetached={isDetached} onLeave={focusDiffs} />
+  );
+}
 
 function Bar({ row: { section, diff, gap, hunk } }: { row: RowOf<'bar'> }): ReactNode {
   const review = useReview();
@@ -64,23 +73,34 @@ function Bar({ row: { section, diff, gap, hunk } }: { row: RowOf<'bar'> }): Reac
 function Lines({ row, isSplit }: { row: RowOf<'line'>; isSplit: boolean }): ReactNode {
   const { state } = useReview();
   const { diff, at, beside = at, section } = row;
-  const { path, before, after, state: fileState } = section.file;
+  const { path, before, after } = section.file;
   const isChosen = useStore(state, ({ cursor }) => covers(cursor, path, at));
   const isBesideChosen = useStore(state, ({ cursor }) => covers(cursor, path, beside));
   // A file that has only one version is never shown side by side.
-  const only = !before || fileState === 'unchanged' ? 'new' : after ? undefined : 'old';
+  const only = !before ? 'new' : after ? undefined : 'old';
 
-  if (only ?? !isSplit) {
-    return (
-      <div data-path={path}>
-        <DiffLineView diff={diff} at={at} side={only} isChosen={isChosen} takesComments />
-      </div>
-    );
-  }
+  const isOneColumn = only ?? !isSplit;
+  const [isHovered, setHovered] = useState(false);
+  const line = diff.lines[beside];
+
   return (
-    <div data-path={path} className="grid grid-cols-2 divide-x">
-      <DiffLineView diff={diff} at={at} side="old" isChosen={isChosen} takesComments />
-      <DiffLineView diff={diff} at={beside} side="new" isChosen={isBesideChosen} takesComments />
+    <div
+      data-path={path}
+      className={isOneColumn ? 'relative' : 'relative grid grid-cols-2 *:first:border-r'}
+      onMouseEnter={() => setHovered(true)}
+      onMouseLeave={() => setHovered(false)}
+    >
+      <DiffLineView
+        diff={diff}
+        at={at}
+        side={isOneColumn ? only : 'old'}
+        isChosen={isChosen}
+        takesComments
+      />
+      {!isOneColumn && (
+        <DiffLineView diff={diff} at={beside} side="new" isChosen={isBesideChosen} takesComments />
+      )}
+      {isHovered && line && <LineActions section={section} line={line} />}
     </div>
   );
 }

@@ -11,7 +11,7 @@ type Step = 1 | -1;
 
 export function useDiffInput(reader: Reader): ComponentProps<'div'> {
   const review = useReview();
-  const { openInEditor } = useFileActions();
+  const { edit, showTurn, openInEditor } = useFileActions();
   const cursor = () => review.state.getState().cursor;
 
   function choose(path: string, to: number, extending: boolean): void {
@@ -71,6 +71,8 @@ export function useDiffInput(reader: Reader): ComponentProps<'div'> {
       c: comment,
       v: () => section && review.setViewed(section.file, !section.isViewed),
       x: () => section && review.setUnfolded(section.file.path, section.fold !== null),
+      e: () => section && edit(section),
+      t: () => section && showTurn(section),
       o: () => section && openInEditor?.(section),
       Enter: target instanceof HTMLElement && target.id === diffsId ? comment : undefined,
     };

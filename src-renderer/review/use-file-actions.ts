@@ -1,7 +1,10 @@
 import { use } from 'react';
+import type { DiffLine } from '#contract/diff';
 import type { Payload } from '#contract/requests';
 import { useStoreOf } from '../base/use-store-of';
+import { codeOf } from '../content/diff/diff';
 import { ShownFolderContext } from '../content/shown-folder';
+import { Panel } from '../navigation/panel';
 import { FileActions } from './file-actions';
 import { focusDiffs } from './diffs-focus';
 import type { Section } from './review-rows';
@@ -10,6 +13,7 @@ import { useReview } from './use-review';
 export function useFileActions() {
   const { editor, listings, state } = useReview();
   const actions = useStoreOf(FileActions);
+  const panel = useStoreOf(Panel);
   const isLocal = use(ShownFolderContext).open !== null;
   const draftId = editor.id;
 
@@ -20,14 +24,39 @@ export function useFileActions() {
     if (scope) void actions.revert({ draftId, scope, path, drawn }).then(() => listings.refresh());
   }
 
-  /** Opens at the selected line, or else at the first change. */
-  function openInEditor({ file: { path }, loaded }: Section): void {
+  /** The selected line, or else the first change. */
+  function currentLine({ file: { path }, loaded }: Section): DiffLine | undefined {
     const { cursor } = state.getState();
     const lines = loaded?.content.kind === 'text' ? loaded.content.diff.lines : [];
     const chosen = cursor?.path === path ? lines[cursor.lines?.to ?? -1] : undefined;
-    const line = chosen ?? lines.find(({ sign }) => sign !== ' ');
-    actions.openInEditor({ draftId, path, line: line && line.new + Number(line.sign === '-') });
+    return chosen ?? lines.find(({ sign }) => sign !== ' ');
   }
 
-  return { revert, openInEditor: isLocal ? openInEditor : null };
+  function edit(section: Section, line = currentLine(section)): void {
+    const code = line && line.sign !== '-' ? codeOf(line) : undefined;
+    panel.showFile({ path: section.file.path, line: line && numberOf(line), code });
+  }
+
+  function showTurn(section: Section, line = currentLine(section)): void {
+    if (!line) return;
+    const side = line.sign === '-' ? 'old' : 'new';
+    void actions.showTurn({
+      draftId,
+      file: section.loaded?.file ?? section.file,
+      side,
+      line: line[side],
+    });
+  }
+
+  function openInEditor(section: Section): void {
+    const line = currentLine(section);
+    actions.openInEditor({ draftId, path: section.file.path, line: line && numberOf(line) });
+  }
+
+  return { revert, edit, showTurn, openInEditor: isLocal ? openInEditor : null };
+}
+
+/** A line's number in the new version. A removed line gives the number of the line that follows it. */
+function numberOf(line: DiffLine): number {
+  return line.new + Number(line.sign === '-');
 }

@@ -3,6 +3,7 @@ import { useStore } from 'zustand';
 import type { ReviewedFile } from '#contract/review';
 import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
+import type { Commenting } from './commenting';
 import { Review } from './review';
 import { ReviewParts } from './review-parts';
 import { reviewRows, type Placed, type Row } from './review-rows';
@@ -47,12 +48,19 @@ export function useRows(isSplit: boolean): readonly Row[] {
   const viewed = useStore(review.state, (state) => state.viewed);
   const isUnfolded = useStore(review.state, (state) => state.isUnfolded);
   const opened = useStore(review.state, (state) => state.opened);
-  // Select a JSON string without the comments' text, so that typing does not rebuild the rows.
-  const places = useStore(review.commenting.state, ({ all }) =>
-    JSON.stringify(all.map((comment) => ({ ...comment, text: '', isOpen: false }))),
+  const comments = usePlaces(review.commenting);
+  return useMemo(
+    () => reviewRows({ files, diffs, viewed, isUnfolded, opened, comments, isSplit }),
+    [files, diffs, viewed, isUnfolded, opened, comments, isSplit],
   );
-  return useMemo(() => {
-    const comments = JSON.parse(places) as Placed[];
-    return reviewRows({ files, diffs, viewed, isUnfolded, opened, comments, isSplit });
-  }, [files, diffs, viewed, isUnfolded, opened, places, isSplit]);
+}
+
+/** Where the comments are, sent or not. The result stays the same object while a comment's text is typed. */
+export function usePlaces(commenting: Commenting): readonly Placed[] {
+  const places = useStore(commenting.state, ({ all, sent }) => {
+    const others = sent?.filter(({ id }) => !all.some((unsent) => unsent.id === id)) ?? [];
+    const comments = [...others.map((comment) => ({ ...comment, isSent: true })), ...all];
+    return JSON.stringify(comments.map((comment) => ({ ...comment, text: '', isOpen: false })));
+  });
+  return useMemo(() => JSON.parse(places) as Placed[], [places]);
 }

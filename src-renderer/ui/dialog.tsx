@@ -33,7 +33,7 @@ export function Dialog({
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-20 bg-scrim" />
+        <Radix.Overlay className="fixed inset-0 z-20 bg-scrim [[role=dialog]~&]:z-30" />
         <Radix.Content
           aria-describedby={undefined}
           onCloseAutoFocus={restoreFocus}

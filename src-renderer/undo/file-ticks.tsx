@@ -1,5 +1,6 @@
 import { useId, type ReactElement, type ReactNode } from 'react';
 import type { PlannedFile, UndoTarget } from '#contract/changes';
+import { describeConflicts } from '#contract/conflicts';
 import { FilePath } from '../content/file-path';
 import { WithCommand } from '../content/with-command';
 import { counted } from '../ui/amounts';
@@ -9,7 +10,7 @@ import { groupOf, stateOf, type Ticks } from './ticks';
 const actions: Record<PlannedFile['action'], string> = {
   restore: 'Undo only this change',
   merge: 'Merge with other edits',
-  overwrite: 'Overwrite all later edits',
+  resolve: 'You choose next',
   delete: 'Delete',
   rename: 'Rename',
   none: 'Nothing to change',
@@ -20,7 +21,6 @@ const applying: typeof actions = {
   ...actions,
   restore: 'Apply',
   merge: 'Merge with the project’s edits',
-  overwrite: 'Overwrite the project’s edits',
 };
 
 const actionsByKind: Partial<Record<UndoTarget['kind'], typeof actions>> = {
@@ -102,11 +102,12 @@ function GroupRow(props: FileTicksProps & { heading: string }): ReactNode {
 function FileRow(props: FileTicksProps & Extract<Row, { file: PlannedFile }>): ReactNode {
   const { kind, file, targetKind, isDisabled, ticks, onChange } = props;
   const id = useId();
-  const { path, oldPath, group, caution } = file;
+  const { path, oldPath, group, caution, conflicts } = file;
   const isRest = kind === 'rest';
   const isTicked = isRest ? ticks.hasRest(file) : ticks.has(file);
   const { action } = (ticks.hasRest(file) && file.rest) || file;
-  const note = isRest ? 'The changes in this file that are not certainly the turn’s' : caution;
+  const warnings = [caution, conflicts && describeConflicts(conflicts)].filter(Boolean).join('. ');
+  const note = isRest ? 'The changes in this file that are not certainly the turn’s' : warnings;
 
   return (
     <label

@@ -15,6 +15,7 @@ const summaries: Record<RestoringKind, (files: string) => string> = {
   revert: (files) => `reverted changes to ${files}`,
   unrevert: (files) => `brought back the changes to ${files}`,
   apply: (files) => `applied ${files} to the project`,
+  unsave: (files) => `undid a save of ${files}`,
   unapply: (files) => `took ${files} back out of the project`,
 };
 

@@ -1,4 +1,5 @@
 import type { PlannedFile } from '#contract/changes';
+import type { Conflict } from '#contract/conflicts';
 import type { Payload } from '#contract/requests';
 
 /** Whether none, some or all of what a checkbox stands for is ticked. */
@@ -69,6 +70,11 @@ export class Ticks {
 
   keepingOperation(keepsOperation: boolean): Ticks {
     return new Ticks(this.skipped, this.forced, keepsOperation);
+  }
+
+  /** The conflicts that the user has to resolve before the ticked files can be written. */
+  conflictsIn(files: readonly PlannedFile[]): Conflict[] {
+    return files.flatMap((file) => (this.has(file) && file.conflicts) || []);
   }
 
   asRequest(files: readonly PlannedFile[]): Omit<Payload<'applyUndo'>, 'sessionId' | 'target'> {

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { UndoPreview, UndoTarget } from '#contract/changes';
+import type { Conflict, Resolutions } from '#contract/conflicts';
 import type { Reply } from '#contract/reply';
 import { unlessOutdated } from '../base/unless-outdated';
 import { useStoreOf } from '../base/use-store-of';
@@ -13,12 +14,15 @@ import { Callout } from '../ui/callout';
 import { focusComposer } from '../ui/composer-focus';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { Form } from '../ui/form';
+import { onDemand } from '../ui/on-demand';
 import { useRequest } from '../ui/use-request';
 import { AwaitedFiles } from './awaited-files';
 import { FileTicks } from './file-ticks';
 import { TickBox } from './tick-list';
 import { Ticks } from './ticks';
 import { leadOf, wording } from './undo-wording';
+
+const ConflictDialog = onDemand(() => import('./conflicts/conflict-dialog'));
 
 interface UndoDialogProps {
   readonly sessionId: string;
@@ -33,7 +37,7 @@ export default function UndoDialog({ target, ...props }: UndoDialogProps): React
   const [reply, setReply] = useState<Reply<UndoPreview>>();
   // Keep the resolved target, so that “the last turn” cannot change while the dialog is open.
   const named = useRef(target);
-  const [refreshes, setRefreshes] = useState(0);
+  const [refusal, setRefusal] = useState<{ resolutions?: Resolutions }>({});
   const turns = useStore(useStoreOf(Library).state, ({ sessions }) =>
     [...sessions.values()]
       .flatMap(({ turnId }) => turnId ?? [])
@@ -43,18 +47,25 @@ export default function UndoDialog({ target, ...props }: UndoDialogProps): React
 
   useEffect(
     () =>
-      unlessOutdated(undoing.preview(props.sessionId, named.current), (read) => {
-        if (read.ok) named.current = read.value.target;
-        setReply(read);
-      }),
-    [undoing, props.sessionId, turns, refreshes],
+      unlessOutdated(
+        undoing.preview(props.sessionId, named.current, refusal.resolutions),
+        (read) => {
+          if (read.ok) named.current = read.value.target;
+          setReply(read);
+        },
+      ),
+    [undoing, props.sessionId, turns, refusal],
   );
 
   return (
     <Dialog title={wording[target.kind].title} width="w-140" onClose={overlays.close}>
       <AwaitedFiles reply={reply} />
       {reply?.ok && (
-        <Choices {...props} preview={reply.value} onRefused={() => setRefreshes(refreshes + 1)} />
+        <Choices
+          {...props}
+          preview={reply.value}
+          onRefused={(resolutions) => setRefusal({ resolutions })}
+        />
       )}
     </Dialog>
   );
@@ -62,7 +73,7 @@ export default function UndoDialog({ target, ...props }: UndoDialogProps): React
 
 interface ChoicesProps extends Omit<UndoDialogProps, 'target'> {
   readonly preview: UndoPreview;
-  readonly onRefused: () => void;
+  readonly onRefused: (resolutions?: Resolutions) => void;
 }
 
 function Choices({ sessionId, preview, onRefused, onRewound }: ChoicesProps): ReactNode {
@@ -71,6 +82,7 @@ function Choices({ sessionId, preview, onRefused, onRewound }: ChoicesProps): Re
   const { make, problem, isBusy } = useRequest();
   const [takesFiles, setTakesFiles] = useState(true);
   const [ticks, setTicks] = useState(new Ticks());
+  const [conflicts, setConflicts] = useState<readonly Conflict[] | null>(null);
 
   const { target, message, files, operation, notes, running } = preview;
   const isRewind = target.kind === 'rewind';
@@ -87,23 +99,31 @@ function Choices({ sessionId, preview, onRefused, onRewound }: ChoicesProps): Re
   const hasWork = isRewind || aborts || files.some((file) => ticks.has(file));
   const canApply = !isBusy && awaited.length === 0 && hasWork;
 
-  const apply = async (): Promise<void> => {
+  const apply = async (resolutions?: Resolutions): Promise<void> => {
     const chosen = ticks.asRequest(files);
     const request = {
       sessionId,
       target,
       ...chosen,
+      resolutions,
       skipped: writes ? chosen.skipped : 'all',
     } as const;
-    if ((await make(undoing.apply(request))) === undefined) return onRefused();
+    const outcome = await make(undoing.apply(request));
+    setConflicts(null);
+    if (outcome === undefined) return onRefused(resolutions);
     overlays.close();
     if (!isRewind) return;
     onRewound();
     afterFrame(focusComposer);
   };
 
+  const submit = (): unknown => {
+    const open = writes ? ticks.conflictsIn(files) : [];
+    return open.length > 0 ? setConflicts(open) : apply();
+  };
+
   return (
-    <Form onSubmit={() => canApply && apply()}>
+    <Form onSubmit={() => canApply && submit()}>
       <p className="text-soft">{leadOf(target)}</p>
       {message && <p className="truncate rounded-lg bg-well px-3 py-1.5">{message}</p>}
       {[
@@ -182,6 +202,9 @@ function Choices({ sessionId, preview, onRefused, onRewound }: ChoicesProps): Re
       <DialogButtons autoFocus disabled={!canApply} onCancel={overlays.close}>
         {wording[target.kind].action}
       </DialogButtons>
+      {conflicts && (
+        <ConflictDialog conflicts={conflicts} onDone={apply} onCancel={() => setConflicts(null)} />
+      )}
     </Form>
   );
 }

@@ -26,6 +26,11 @@ export const wording = {
     action: 'Undo',
     lead: 'Takes these changes out of the project folder again. The worktree keeps them, and they can be applied again.',
   },
+  unsave: {
+    title: 'Undo the save',
+    action: 'Undo',
+    lead: 'Takes what you saved out of the file again. Later edits stay.',
+  },
   rewind: {
     title: 'Rewind',
     action: 'Rewind',

@@ -1,5 +1,6 @@
 import { createStore } from 'zustand/vanilla';
 import type { UndoPreview, UndoTarget, UnfinishedUndo } from '#contract/changes';
+import type { Resolutions } from '#contract/conflicts';
 import type { Reply } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { TranscriptPage } from '#contract/transcript';
@@ -28,8 +29,20 @@ export class Undoing {
     else this.parts.toasts.show(`This session has nothing to ${target.kind} yet.`);
   }
 
-  preview(sessionId: string, target: UndoTarget): Promise<Reply<UndoPreview>> {
-    return this.parts.connection.once('previewUndo', { sessionId, target });
+  /** Goes to that draft's session first, because a toast can outlast a switch of session. */
+  proposeIn(draftId: string, target: UndoTarget): void {
+    const { navigation } = this.parts;
+    if (navigation.draft?.id === draftId) this.propose(target);
+    else void navigation.open({ draftId }).then(() => this.propose(target));
+  }
+
+  /** In a rewind, the conflicts of an earlier turn depend on how those of a later turn were resolved. */
+  preview(
+    sessionId: string,
+    target: UndoTarget,
+    resolutions?: Resolutions,
+  ): Promise<Reply<UndoPreview>> {
+    return this.parts.connection.once('previewUndo', { sessionId, target, resolutions });
   }
 
   async apply(request: Payload<'applyUndo'>): Promise<Reply<null>> {

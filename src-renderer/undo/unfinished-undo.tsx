@@ -15,6 +15,7 @@ const names = {
   unrevert: 'Undoing a revert',
   apply: 'An Apply',
   unapply: 'Undoing an Apply',
+  unsave: 'Undoing a save',
   rewind: 'A rewind',
   'undo-rewind': 'Taking back a rewind',
 };

@@ -9,6 +9,7 @@ const restorings = {
   undo: 'undid an earlier turn’s changes',
   redo: 'redid an earlier turn’s changes',
   revert: 'reverted changes',
+  unsave: 'undid a save',
   unrevert: 'brought back reverted changes',
 };
 

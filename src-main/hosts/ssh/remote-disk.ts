@@ -160,6 +160,37 @@ export class RemoteDisk implements Disk {
     await this.#run(script, entry.bytes);
   }
 
+  /** Follows the same steps as `swapIfUnchanged`. The expected content arrives first on stdin. */
+  async putIfUnchanged(
+    folder: string,
+    path: string,
+    expected: Buffer | null,
+    entry: Entry,
+  ): Promise<boolean> {
+    const input = Buffer.concat([expected ?? Buffer.of(), entry.bytes]);
+    const size = expected?.length ?? 0;
+    const hasExpected = (name: string): string =>
+      `[ -f "${name}" ] && dd if="$received" bs=${size || 1} count=${Math.min(size, 1)} 2>/dev/null | cmp -s - "${name}"`;
+    const swap = expected
+      ? `ln "$file" "$old" 2>/dev/null
+        ${hasExpected('$file')} && { [ ! -e "$old" ] || [ "$old" -ef "$file" ]; } || exit 0
+        mv -f "$new" "$file" || exit
+        [ ! -e "$old" ] || { ${hasExpected('$old')}; } || { mv -f "$old" "$file"; exit; }`
+      : `[ ! -e "$file" ] && [ ! -L "$file" ] || exit 0
+        mv -f "$new" "$file" || exit`;
+    const script = `${enterParent(folder, path, refusal(diskRefusals.noParent))}
+      [ ! -d "$file" ] || ${refusal(diskRefusals.folder)}
+      new=./${nameOf(temporaryPathFor(path))}; old=$new.old; received=$(mktemp) || exit
+      trap 'rm -f "$received" "$new" "$old"' EXIT
+      rm -f "$new" "$old"; umask 077
+      ${receive(input)}
+      tail -c +${size + 1} "$received" >"$new" && chmod ${entry.mode.toString(8)} "$new" || exit
+      sync "$new" 2>/dev/null
+      ${swap}
+      printf swapped`;
+    return String(await this.#run(script, input)) === 'swapped';
+  }
+
   async sync(folder: string): Promise<void> {
     await this.#run(`sync -f ${quotedPath(folder)} 2>/dev/null || sync`);
   }

@@ -107,6 +107,7 @@ class VersionAttribution {
 
   async decide(): Promise<AttributedObservation[]> {
     const { seen, evidence } = this;
+    if (seen.isSave) return [{ ...seen, isOthers: true }];
     const edits = evidence.calls.filter(
       (call) => isEdit(call) && call.status !== 'failed' && this.#isNamedBy(call),
     );

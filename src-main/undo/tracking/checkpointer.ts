@@ -6,6 +6,7 @@ import type { TurnWatch, TurnWatches, WatchedTurn } from '../../controller/turn/
 import type { Host, HostFolder } from '../../hosts/host';
 import type { FolderOwner } from '../../sessions/session-folders';
 import { TurnCloser } from './turn-closer';
+import type { EditorSave } from './editor-saves';
 import { FolderWatch } from './folder-watch';
 import type { TrackingParts } from './tracking-parts';
 
@@ -45,6 +46,11 @@ export class Checkpointer implements TurnWatches {
       .use(storeId, folder.host, (store) => store.folder(folder.cwd).capture('opening'))
       // If this early capture fails, the turn's own capture will fail in the same way and report the error.
       .catch(() => undefined);
+  }
+
+  /** Tells the turns that are running in a folder that the user is saving a file there. */
+  noteSave(folder: HostFolder, save: EditorSave): void {
+    for (const watch of this.#watches) watch.noteSave(folder, save);
   }
 
   /** Brings the change sets of the turns that are running in a folder up to date. */

@@ -12,6 +12,7 @@ import { HostUnreachableError, type HostFolder } from '../../hosts/host';
 import { attribute, type AttributedObservation } from './attribution';
 import { isEdit, type Call, type CallLog } from './call-log';
 import { changesFrom } from './change-set-entries';
+import type { EditorSaves } from './editor-saves';
 import { NamedFiles } from './named-files';
 import { withReportedEdits } from './reported-edits';
 import { withWriteTimes, type Observation } from './write-times';
@@ -28,6 +29,7 @@ export interface ScannedTurn extends Caller {
   readonly opening: Capture;
   /** Other turns in the same folder. Turns that start later are appended while this turn runs. */
   readonly neighbours: readonly Caller[];
+  readonly saves: EditorSaves;
   readonly announcesCalls: () => boolean;
   readonly backgroundCommands: () => Promise<string[]>;
 }
@@ -151,11 +153,11 @@ export class FolderScans {
     const { checkpoint, startedAt, endedAt } = capture;
     const { files, folders } = await differenceOf(objects, this.#last.checkpoint, checkpoint);
     const uncaptured = await this.#uncaptured.changes(objects, checkpoint, files);
-    const found = [
+    const found = await this.turn.saves.separate(objects, capture, [
       ...files,
       ...uncaptured.map((pair) => ({ ...pair, isUncaptured: true })),
       ...folders.map((folder) => ({ path: folder.path, before: null, after: null, folder })),
-    ];
+    ]);
 
     if (found.length > 0) {
       // Skip listing processes while a call runs: it is slow, and the call's own process would be listed.

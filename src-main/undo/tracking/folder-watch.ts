@@ -1,6 +1,7 @@
 import type { FileWait } from '#contract/changes';
 import { builtinAgentId } from '#contract/profile';
 import type { ToolCall } from '#contract/transcript';
+import { pathRulesOf, placeOf } from '../../base/path-rules';
 import { unlessAborted } from '../../base/unless-aborted';
 import { retryingAfterRepair, type StoredCheckpoint } from '../../checkpoints/checkpoint';
 import { areNested, type TurnLock } from '../../checkpoints/folder-locks';
@@ -8,6 +9,7 @@ import type { TurnWatch, WatchedTurn } from '../../controller/turn/turn-watch';
 import type { HostFolder } from '../../hosts/host';
 import type { Update } from '../../runtimes/runtime';
 import { CallLog } from './call-log';
+import { EditorSaves, type EditorSave } from './editor-saves';
 import type { TurnCloser } from './turn-closer';
 import type { Caller } from './folder-scans';
 import type { OpeningRequest, TrackedTurn } from './tracked-turn';
@@ -31,6 +33,7 @@ export class FolderWatch implements TurnWatch {
   waitingFor: FileWait | null = null;
   readonly #calls = new CallLog();
   readonly #neighbours: Caller[] = [];
+  readonly #saves = new EditorSaves();
   readonly #skipped = new AbortController();
   /** Aborts when the user presses Stop, or chooses not to wait for the checkpoint. */
   readonly #cancelled: AbortSignal;
@@ -145,6 +148,14 @@ export class FolderWatch implements TurnWatch {
     if (this.#place && areNested(folder, this.#place.folder)) await this.#tracked?.scanNow();
   }
 
+  noteSave({ host, cwd }: HostFolder, save: EditorSave): void {
+    const own = this.#place?.folder;
+    const path = own?.host === host && placeOf(pathRulesOf(cwd).join(cwd, save.path), own.cwd);
+    if (!path) return;
+    this.#saves.add({ ...save, path });
+    void Promise.allSettled([save.writing]).then(() => this.#tracked?.scanSoon());
+  }
+
   noteEnded(): void {
     this.#hasEnded = true;
     this.#calls.endAll();
@@ -219,6 +230,7 @@ export class FolderWatch implements TurnWatch {
       ...opening,
       calls: this.#calls,
       neighbours: this.#neighbours,
+      saves: this.#saves,
       announcesCalls: () => this.#announcesCalls(),
     };
     return (this.#tracked = await retryingAfterRepair(() => TrackedTurn.open(this.parts, request)));

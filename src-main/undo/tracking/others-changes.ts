@@ -83,6 +83,7 @@ export function byTheUser(
   const known = new Set(
     changeSets
       .since(earlier)
+      .filter(({ kind }) => kind !== 'save')
       .flatMap(({ entries }) => entries.filter(isCounted))
       .map(({ path, from }) => `${from?.id} ${path}`),
   );

@@ -27,11 +27,17 @@ export interface Observation extends VersionPair {
   readonly latest: number;
   readonly isExact: boolean;
   readonly isUncaptured?: boolean;
+  /** The user saved this version in the Files tab. */
+  readonly isSave?: boolean;
   /** Set if the change is a folder that was created or removed, and not a file. */
   readonly folder?: FolderChange;
 }
 
-type Found = VersionPair & Pick<Observation, 'isUncaptured' | 'folder'>;
+export interface Found
+  extends VersionPair, Pick<Observation, 'isUncaptured' | 'isSave' | 'folder'> {
+  /** The version's ctime, if a later write has replaced the version on disk. */
+  readonly changedAt?: number;
+}
 
 /**
  * Dates each version by its ctime, because `mv` and `tar` preserve the mtime. A ctime outside the time
@@ -59,11 +65,13 @@ export async function withWriteTimes(
 
   return found.map((one) => {
     const witness = witnessesOf(one).findLast((path) => info.has(path));
-    const last = spanOf(info.get(witness ?? one.path)?.changedAt);
+    const last = spanOf(one.changedAt ?? info.get(witness ?? one.path)?.changedAt);
     // The file may have been written again while git read it, so the ctime from before the read is the lower
     // bound. A deleted file has no ctime, but the ctime of its nearest remaining folder is an upper bound.
     const first =
-      isGone(one) || one.folder ? null : (spanOf(recent.get(one.path)?.changedAt) ?? last);
+      isGone(one) || one.folder
+        ? null
+        : (spanOf(one.changedAt ?? recent.get(one.path)?.changedAt) ?? last);
     const { earliest } = first ?? between;
     const { latest } = last ?? between;
     return { ...one, scan, earliest, latest, isExact: !!first && latest - earliest <= exactMs };

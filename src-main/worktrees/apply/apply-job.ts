@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { NamedFile, PlannedFile, UndoPreview } from '#contract/changes';
+import type { NamedFile, UndoPreview } from '#contract/changes';
+import type { Resolutions } from '#contract/conflicts';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { ancestorsOf } from '../../base/relative-paths';
@@ -13,7 +14,7 @@ import { differenceOf, type FolderChange } from '../../checkpoints/difference';
 import type { OpenStore } from '../../checkpoints/store/open-store';
 import { readCheckout } from '../../git/branch';
 import type { HostFolder } from '../../hosts/host';
-import { conflicts, mergeChange, type Conflict } from '../../undo/merge-change';
+import { mergeChange } from '../../undo/merge-change';
 import {
   previewJob,
   waitForFolder,
@@ -31,24 +32,20 @@ const namedFiles = 5;
 const takesBack =
   'The worktree no longer has this change, so applying would remove it from the project';
 
-const conflictsInProject: Readonly<Record<string, string>> = {
-  [conflicts.deleted]: 'The file has been deleted in the project',
-  [conflicts.created]: 'A different file with this name has been created in the project',
-  [conflicts.changed]: 'The file has been changed in the project',
-  [conflicts.sameLines]:
-    'Conflict: the same lines have changed in the project, or the file is binary',
-} satisfies Record<Conflict, string>;
-
-export async function previewApply(parts: UndoParts, sessionId: string): Promise<UndoPreview> {
+export async function previewApply(
+  parts: UndoParts,
+  sessionId: string,
+  resolutions?: Resolutions,
+): Promise<UndoPreview> {
   const job = await ApplyJob.of(parts, sessionId);
-  const { files } = await previewJob(parts, job);
+  const { files } = await previewJob(parts, job, resolutions);
   const project = parts.folders.of(parts.folders.ownerFor(sessionId, 'apply'));
   return {
     target: { kind: 'apply' },
     message: '',
-    files: files.map(rewordForApply),
+    files,
     operation: null,
-    notes: job.notesOn(files),
+    notes: job.notes,
     running: runningIn(parts, [project, job.source]),
   };
 }
@@ -120,8 +117,8 @@ class ApplyJob implements Job {
     } as const;
   }
 
-  /** Returns the notes for the Apply dialog. They rely on what `select` found, so call that first. */
-  notesOn(files: readonly PlannedFile[]): string[] {
+  /** The notes for the Apply dialog. They rely on what `select` found, so call that first. */
+  get notes(): string[] {
     const { worktrees, changeSets } = this.parts;
     const subfolder = worktrees.get(this.worktreeId).site?.subfolder;
     const uncovered = this.#uncovered.map(({ path, reason }) => `${path} (${reason})`);
@@ -136,8 +133,6 @@ class ApplyJob implements Job {
       bySetUp.length > 0 &&
         `What the set-up changed is not applied: ${listed([...new Set(bySetUp)])}.`,
       subfolder && `Only changes inside the project’s folder, ${subfolder}, are applied.`,
-      files.some(({ action }) => action === 'overwrite') &&
-        'To resolve a conflict line by line, commit in both places and merge the branch.',
     ];
     return notes.filter((note) => !!note).map(String);
   }
@@ -200,10 +195,6 @@ async function emptiedBy(
 function workAmong(uncovered: readonly NamedFile[], { leftOut }: Checkpoint): NamedFile[] {
   const reasons = new Map(leftOut);
   return uncovered.filter(({ path }) => reasons.get(path)?.reason !== 'ignored');
-}
-
-function rewordForApply(file: PlannedFile): PlannedFile {
-  return { ...file, caution: conflictsInProject[file.caution ?? ''] ?? file.caution };
 }
 
 function listed(names: readonly string[]): string {

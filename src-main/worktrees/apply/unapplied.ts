@@ -76,7 +76,7 @@ async function withCarried(
     const mayBeDiscarded = fileChange.kind !== 'set-up' && at > lastHeld;
     if (mayBeDiscarded && (await isDiscarded(objects, fileChange, inProject))) continue;
     const next = await mergeChange(objects, version, fileChange);
-    if (typeof next.how === 'string') version = next.version;
+    if (next.how !== 'conflict') version = next.version;
   }
   return version;
 }
@@ -88,5 +88,5 @@ async function isDiscarded(
   inProject: Version | null,
 ): Promise<boolean> {
   const { version, how } = await mergeChange(objects, inProject, fileChange);
-  return typeof how === 'string' && !isSameVersion(version, inProject);
+  return how !== 'conflict' && !isSameVersion(version, inProject);
 }

@@ -77,5 +77,5 @@ async function isCommittedOrMerged(
   const from = { id: await objects.add(output), mode: withGitMode(own.mode, inHead.mode) };
   if (from.id === own.id) return true;
   const { version, how } = await mergeChange(objects, theirs, { from, to: own });
-  return typeof how === 'string' && version?.id === theirs?.id;
+  return how !== 'conflict' && version?.id === theirs?.id;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { launch } from '../../testing/in-process';
+import { launch } from '../../../testing/in-process';
 
 test('a bare @ lists the shallowest files first, and a query finds one behind many others', async () => {
   const { window, scratch } = await launch();

@@ -1,6 +1,5 @@
 import { useEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { panelWidths } from '#contract/limits';
 import type { Scope } from '#contract/review';
 import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
@@ -8,8 +7,6 @@ import { useSession } from '../library/use-library';
 import { Panel } from '../navigation/panel';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
-import { focusComposer } from '../ui/composer-focus';
-import { ResizeEdge } from '../ui/resize-edge';
 import { DiffList } from '../review/diff-list';
 import { focusDiffs } from '../review/diffs-focus';
 import { FileList } from '../review/file-list';
@@ -22,57 +19,38 @@ const nothing: Record<Scope['kind'], string> = {
   session: 'This session has not changed any file.',
   uncommitted: 'Everything is committed.',
   branch: 'This branch does not differ from its base.',
+  viewed: 'Nothing has changed since you marked the files as viewed.',
 };
 
-export default function ChangesPanel({ editor }: { editor: DraftEditor }): ReactNode {
+export function ChangesTab({ editor }: { editor: DraftEditor }): ReactNode {
   const panel = useStoreOf(Panel);
   const review = useNewReview(editor);
-  const { width, fillsWindow, listsFiles } = useStore(panel.layout);
+  const listsFiles = useStore(panel.layout, (layout) => layout.listsFiles);
   const hasFiles = useStore(review.listings.state, ({ files }) => files.length > 0);
   const sessionId = useStore(editor.state, ({ stored }) => stored.sessionId);
   const isAbsent = useSession(sessionId)?.worktree?.isPresent === false;
 
   useEffect(() => {
     if (panel.requested.getState()) focusDiffs();
-    // The Composer may be hidden behind the panel, so focus it only after the panel has unmounted.
-    return () => queueMicrotask(() => document.activeElement === document.body && focusComposer());
   }, [panel]);
 
   return (
     <ReviewContext value={review}>
-      <section
-        aria-label="Changes"
-        className={`@container visible flex flex-col bg-page contain-layout contain-size ${fillsWindow ? 'fixed inset-0 z-10' : 'relative border-l'}`}
-        style={fillsWindow ? undefined : { flex: `0 1 ${width}px`, minWidth: panelWidths.least }}
-      >
-        {!fillsWindow && (
-          <ResizeEdge
-            label="Panel width"
-            edge="left"
-            size={width}
-            limits={panelWidths}
-            onResize={(wanted) => panel.layout.setState({ width: wanted })}
-            onDone={() => panel.change({})}
-          />
-        )}
-        <PanelToolbar />
-        {isAbsent ? (
-          <p className="px-6 py-12 text-center text-soft">
-            This session’s worktree is not on disk.
-          </p>
-        ) : (
-          <>
-            <div className="flex min-h-0 flex-1 flex-col @3xl:flex-row">
-              {listsFiles && hasFiles && <FileList />}
-              <div className="flex min-h-0 min-w-0 flex-1 flex-col">
-                <Status />
-                <DiffList />
-              </div>
+      <PanelToolbar />
+      {isAbsent ? (
+        <p className="px-6 py-12 text-center text-soft">This session’s worktree is not on disk.</p>
+      ) : (
+        <>
+          <div className="flex min-h-0 flex-1 flex-col @3xl:flex-row">
+            {listsFiles && hasFiles && <FileList />}
+            <div className="flex min-h-0 min-w-0 flex-1 flex-col">
+              <Status />
+              <DiffList />
             </div>
-            <PublishBar />
-          </>
-        )}
-      </section>
+          </div>
+          <PublishBar />
+        </>
+      )}
     </ReviewContext>
   );
 }

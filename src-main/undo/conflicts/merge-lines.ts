@@ -1,0 +1,49 @@
+import { aligned, type Lines } from '../line-changes';
+
+/** `at` is the index of the first of `mine` in my version, or of the line that follows if `mine` is empty. */
+export interface Clash {
+  readonly at: number;
+  readonly mine: Lines;
+  readonly theirs: Lines;
+}
+
+/**
+ * A three-way merge that keeps its clashes apart, where `git merge-file` would write markers into the text.
+ * Like git's, it takes changes to neighbouring lines for a clash.
+ */
+export function mergeLines(base: Lines, mine: Lines, theirs: Lines): (string | Clash)[] {
+  const inMine = [...aligned(base, mine), mine.length];
+  const inTheirs = [...aligned(base, theirs), theirs.length];
+  const parts: (string | Clash)[] = [];
+  let [baseFrom, mineFrom, theirsFrom] = [0, 0, 0];
+
+  // The lines that all three versions have divide the texts into sections, which are merged one by one.
+  for (const [baseTo, mineTo] of inMine.entries()) {
+    const theirsTo = inTheirs[baseTo] ?? -1;
+    if (mineTo < 0 || theirsTo < 0) continue;
+    const [own, other] = [mine.slice(mineFrom, mineTo), theirs.slice(theirsFrom, theirsTo)];
+    const [was, ownText, otherText] = [base.slice(baseFrom, baseTo), own, other].map((lines) =>
+      lines.join(''),
+    );
+    if (ownText === was) parts.push(otherText ?? '');
+    else if (otherText === was || otherText === ownText) parts.push(ownText ?? '');
+    else parts.push(...narrowed({ at: mineFrom, mine: own, theirs: other }));
+    parts.push(base[baseTo] ?? '');
+    [baseFrom, mineFrom, theirsFrom] = [baseTo + 1, mineTo + 1, theirsTo + 1];
+  }
+  return parts;
+}
+
+/** Moves the lines that both sides begin or end with out of a clash. */
+function narrowed({ at, mine, theirs }: Clash): (string | Clash)[] {
+  const shortest = Math.min(mine.length, theirs.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && mine[head] === theirs[head]) head++;
+  while (head + tail < shortest && mine.at(-1 - tail) === theirs.at(-1 - tail)) tail++;
+  const middleOf = (lines: Lines): Lines => lines.slice(head, lines.length - tail);
+  return [
+    mine.slice(0, head).join(''),
+    { at: at + head, mine: middleOf(mine), theirs: middleOf(theirs) },
+    mine.slice(mine.length - tail).join(''),
+  ];
+}

@@ -1,0 +1,42 @@
+import type { ReactNode } from 'react';
+import { Markdown } from '../../content/markdown/markdown';
+
+export function canRender(path: string): boolean {
+  return /\.(md|markdown|mdx|svg)$/i.test(path);
+}
+
+/** An SVG is shown as an image, in which its scripts do not run and its links do not load. */
+export function Rendered({ path, text }: { path: string; text: string }): ReactNode {
+  if (/\.svg$/i.test(path)) {
+    return (
+      <Picture path={path} url={`data:image/svg+xml,${encodeURIComponent(text.toWellFormed())}`} />
+    );
+  }
+  return (
+    <div
+      role="document"
+      aria-label={path}
+      tabIndex={0}
+      className="min-h-0 flex-1 overflow-y-auto px-5 py-4 outline-none"
+    >
+      <Markdown text={text} />
+    </div>
+  );
+}
+
+export function Picture({
+  path,
+  url,
+  caption,
+}: {
+  path: string;
+  url: string;
+  caption?: string;
+}): ReactNode {
+  return (
+    <figure className="flex min-h-0 flex-1 flex-col gap-2 bg-well p-4">
+      <img alt={path} src={url} className="min-h-0 flex-1 object-scale-down" />
+      {caption && <figcaption className="text-center text-xs text-soft">{caption}</figcaption>}
+    </figure>
+  );
+}

@@ -1,0 +1,88 @@
+import { MergeView } from '@codemirror/merge';
+import { Annotation, EditorState, type Extension } from '@codemirror/state';
+import { EditorView, lineNumbers } from '@codemirror/view';
+import { useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
+import type { Conflict } from '#contract/conflicts';
+import { editingCode, highlightAs, showingCode } from '../../content/code-editor';
+
+type Lines = NonNullable<Conflict['lines']>;
+
+/** Marks a change that came from a button, and so is no edit of the user's. */
+const fromChoice = Annotation.define<boolean>();
+const readOnly = [EditorState.readOnly.of(true), EditorView.editable.of(false)];
+
+function showingLines(label: string, first: number): Extension {
+  const numbers = lineNumbers({ formatNumber: (number) => String(number + first - 1) });
+  return [showingCode(label), numbers, EditorView.lineWrapping];
+}
+
+/** Shows the clashing lines side by side, between the lines that surround them. */
+export function BothSides({ conflict, lines }: { conflict: Conflict; lines: Lines }): ReactNode {
+  const parent = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (!parent.current) return;
+    const { start, above, below } = lines;
+    const first = start - (above.split('\n').length - 1);
+    const sideOf = (label: string, text: string) => ({
+      doc: (above + text + below).replace(/\r?\n$/, ''),
+      extensions: [showingLines(label, first), readOnly],
+    });
+    const [a, b] = [sideOf('Mine', conflict.mine.text), sideOf('Theirs', conflict.theirs.text)];
+    const view = new MergeView({ parent: parent.current, a, b, gutter: false });
+    void highlightAs(conflict.path, view.a, view.b);
+    return () => view.destroy();
+  }, [conflict, lines]);
+  return <div ref={parent} className="*:max-h-72" />;
+}
+
+interface ResultEditorProps {
+  readonly path: string;
+  readonly lines: Lines;
+  readonly text: string;
+  readonly onEdit: (text: string) => void;
+}
+
+/** The editor leaves out the last line end, which would look like an extra empty line. */
+export function ResultEditor({ path, lines, text, onEdit }: ResultEditorProps): ReactNode {
+  const parent = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  const { start, above, below, canEdit } = lines;
+  const doc = text.replace(/\n$/, '');
+  const currentDoc = useEffectEvent(() => doc);
+  const edit = useEffectEvent((typed: string) =>
+    onEdit(
+      typed !== '' && (below !== '' || text.endsWith('\n') || text === '') ? `${typed}\n` : typed,
+    ),
+  );
+
+  useEffect(() => {
+    if (!parent.current) return;
+    const created = new EditorView({
+      parent: parent.current,
+      doc: currentDoc(),
+      extensions: [
+        showingLines('Result', start),
+        canEdit ? editingCode(above + currentDoc() + below) : readOnly,
+        EditorView.updateListener.of(({ transactions, state }) => {
+          if (transactions.some((one) => one.docChanged && !one.annotation(fromChoice)))
+            edit(state.doc.toString());
+        }),
+      ],
+    });
+    view.current = created;
+    void highlightAs(path, created);
+    return () => created.destroy();
+  }, [path, start, above, below, canEdit]);
+
+  // The replacement is in the editor's history, so Undo brings back typed text after a button has replaced it.
+  useEffect(() => {
+    const shown = view.current?.state.doc;
+    if (!shown || shown.toString() === doc) return;
+    view.current?.dispatch({
+      changes: { from: 0, to: shown.length, insert: doc },
+      annotations: fromChoice.of(true),
+    });
+  }, [doc]);
+
+  return <div ref={parent} className="*:max-h-72" />;
+}
