@@ -16,6 +16,10 @@ test.each([
   ['1%\r2%\nall:\n\tcc  a.c \n漢字 e\u0301 🙂', '2%\nall:\n\tcc  a.c \n漢字 e\u0301 🙂'],
   [`\r${'漢x'.repeat(400)}\nend`, `${'漢x'.repeat(400)}\nend`],
   ['warning\n\x1b[2J\x1b[Hagain', 'warning\nagain'],
+  ['warning\n\x1b[H\x1b[2J\x1b[3Jagain', 'warning\nagain'],
+  ['warning\n\x1bcagain', 'warning\nagain'],
+  ['warning\n\x1b[?1049hfull screen', 'warning\nfull screen'],
+  ['binary \x1b(0junk\nerror', 'binary junk\nerror'],
 ])('%j reads %j', (output, shown) => {
   expect(plainOutput(output)).toBe(shown);
 });
@@ -53,4 +57,22 @@ test('a progress bar of many megabytes does not push a warning out of the journa
     'warning: a checksum does not match',
     'Downloading piece 200000 of 200000',
   ]);
+});
+
+test.each([...'STLMIZb'])('a huge count before %s does not hold the process', (final) => {
+  expect(plainOutput(`before\x1b[2000000000${final} after`)).toBe('before after');
+});
+
+test.each(['\r', '\x1b[2K\r'])('a last redraw with %j spares the line above it', (redraw) => {
+  const tool = new ToolOutput();
+  const output = `${'\rDownloading'.repeat(100_000)}\nwarning: no checksum\n${redraw}Done`;
+  const stored = tool.append(output).append + tool.finish().append;
+  expect(plainOutput(stored)).toMatch(/\nwarning: no checksum\nDone$/);
+});
+
+test('the journal does not spend time on laying out a flood that redraws nothing', () => {
+  const tool = new ToolOutput();
+  const line = '\x1b[35m\x1b[Kpears.ts\x1b[m\x1b[K: a line that grep found\n';
+  tool.append(line.repeat(30_000));
+  expect(tool.finish().append.slice(-line.length)).toBe(line);
 });

@@ -1,11 +1,14 @@
 import { crc32 } from 'node:zlib';
 import { limits } from '#contract/limits';
-import { needsEmulator } from '#contract/output-screen';
-import { laidOut } from '../base/laid-out';
+import { OutputScreen } from '#contract/output-screen';
+import { emulator } from '../base/laid-out';
 
 /** Half of the output limit, less some room for the "characters cut" marker. */
 const halfBytes = limits.toolOutputBytes / 2 - 64;
 const shownCharacters = 4000;
+const escape = '\x1b';
+/** Matches a move of the cursor back over earlier text. Without one, laying out would save no room. */
+const redraw = new RegExp(`\\r(?!\\n)|[\\b]|${escape}(\\[[\\d;]*[ADFGHdfu]|[8M])`);
 
 export type OutputChange = { readonly append: string } | { readonly replace: string };
 
@@ -77,9 +80,10 @@ export class ToolOutput {
 
 /** Lays out the complete lines. A first line that redraws the stored text's last line gets its own line. */
 function withoutRedraws(output: string): string {
-  if (!needsEmulator(output)) return output;
+  if (!redraw.test(output)) return output;
   const end = Math.max(0, output.lastIndexOf('\n'), output.lastIndexOf('\r'));
-  const text = laidOut(output.slice(0, end));
+  const screen = new OutputScreen(emulator).write(output.slice(0, end));
+  const text = screen.text + (screen.isOnEmptyLine ? '\n' : '');
   return `${text.startsWith('\n') ? '' : '\n'}${text}${output.slice(end)}`;
 }
 

@@ -16,6 +16,7 @@ const cols = 250;
 const pieceLength = 1000;
 /** A terminal turns a tab into spaces. A model needs the tab, so a Unicode noncharacter stands in for it. */
 const tabStandIn = '\uFDD0';
+const alternateScreenModes = [47, 1047, 1049];
 
 export function needsEmulator(output: string): boolean {
   return movement.test(output);
@@ -45,6 +46,13 @@ export class OutputScreen {
     return (this.#finished + shown).trimEnd();
   }
 
+  /** True if the next output starts a new line. `text` does not show this, because its end is trimmed. */
+  get isOnEmptyLine(): boolean {
+    const buffer = this.#screen?.buffer.active;
+    if (!buffer) return this.#finished.endsWith('\n');
+    return !buffer.getLine(buffer.baseY + buffer.cursorY)?.translateToString(true);
+  }
+
   write(output: string): this {
     if (this.#screen) this.#emulate(this.#screen, output);
     else if (needsEmulator(output)) this.#startEmulator(output);
@@ -67,6 +75,7 @@ export class OutputScreen {
       allowProposedApi: true,
       logLevel: 'off',
     });
+    ignoreHarmfulSequences(this.#screen);
     this.#emulate(this.#screen, recent + output);
   }
 
@@ -82,6 +91,26 @@ export class OutputScreen {
       this.#lastCollected?.dispose();
       this.#lastCollected = screen.registerMarker(-buffer.cursorY - 1);
     }
+  }
+}
+
+/** Output is a record of what a command said, and is laid out in the main process and in the page. */
+function ignoreHarmfulSequences({ parser }: Terminal): void {
+  // A reset, the erasing of the scrollback, and the alternate screen would hide earlier lines.
+  parser.registerEscHandler({ final: 'c' }, () => true);
+  parser.registerCsiHandler({ final: 'J' }, ([part]) => part === 3);
+  for (const final of ['h', 'l']) {
+    parser.registerCsiHandler({ prefix: '?', final }, (modes) =>
+      alternateScreenModes.some((mode) => modes.includes(mode)),
+    );
+  }
+  // Binary output can select the line-drawing characters, which would garble every later letter.
+  for (const intermediates of '()') {
+    parser.registerEscHandler({ intermediates, final: '0' }, () => true);
+  }
+  // xterm.js 6 loops as often as these sequences ask, which can take hours.
+  for (const final of 'STLMIZb') {
+    parser.registerCsiHandler({ final }, ([count]) => Number(count) > cols);
   }
 }
 
