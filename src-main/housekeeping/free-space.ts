@@ -63,7 +63,7 @@ async function sweepFiles(parts: SweepParts, now: number): Promise<void> {
   await parts.workspaces.directories.sweep();
 }
 
-/** A terminal's folder can go away with a discarded draft, or with a worktree that was given up. */
+/** Closes the terminals of projects, worktrees and chats that no longer exist. */
 async function closeOrphanedTerminals(parts: SweepParts): Promise<void> {
   const { terminals, workspaces, worktrees, catalog, drafts } = parts;
   const projectIds = new Set(workspaces.list().map(({ id }) => id));

@@ -28,6 +28,9 @@ export class Terminal {
   /** The process that was asked for last. It becomes `#current` once the one before it has been stopped. */
   #latest: TerminalProcess | undefined;
   #current: TerminalProcess | undefined;
+  /** How often the terminals' process has crashed since a program last started in this tab. */
+  #crashes = 0;
+  #isDisposed = false;
   readonly #oneAtATime = pLimit(1);
   readonly #inspections = new InspectionTimer(() => void this.inspect());
 
@@ -47,6 +50,7 @@ export class Terminal {
 
   /** Stops what runs in the tab, and runs a program. Returns null if the program did not exit by itself. */
   async run(launch: Launch): Promise<Exit | null> {
+    if (this.#isDisposed) return null;
     const { ptys, ledger } = this.parts;
     const scope = ledger.createScope(launch.folder);
     const process = new TerminalProcess(this.tab.id, launch, scope, ptys);
@@ -96,6 +100,7 @@ export class Terminal {
 
   /** Like `stop`, but it does not wait for a command to shut down by itself, and it frees the screen. */
   async dispose(): Promise<ProcessInfo[]> {
+    this.#isDisposed = true;
     this.#latest?.cancel();
     this.#latest = undefined;
     try {
@@ -119,6 +124,8 @@ export class Terminal {
     switch (report.type) {
       case 'started':
         process?.noteStarted(report.pid).catch((error: unknown) => process.fail(error));
+        if (this.#crashes > 1) this.#reconnectPages();
+        this.#crashes = 0;
         if (process !== this.#latest) return;
         return this.#change({
           state: { phase: 'running' },
@@ -135,9 +142,14 @@ export class Terminal {
       case 'lost':
         log('The terminals’ process ended', this.tab.id);
         process?.fail(new Error('Holdfast’s terminal process crashed, which ended this terminal.'));
-        return this.#change({ generation: this.tab.generation + 1 });
+        // A page that reconnects starts the process again, which would never end if it cannot start.
+        if (++this.#crashes === 1) this.#reconnectPages();
     }
   };
+
+  #reconnectPages(): void {
+    this.#change({ generation: this.tab.generation + 1 });
+  }
 
   #change(change: Partial<TerminalTab>): void {
     const before = this.tab;

@@ -92,9 +92,7 @@ test('a turn’s Stop spares the terminal', async () => {
 
 test('pages that attach during a flood see each line once', async () => {
   const { window } = await launch();
-  await window.stores.terminals.runLine(
-    String.raw`seq -f $'\033[31m%.0f\033[0m' 120000`,
-  );
+  await window.stores.terminals.runLine(String.raw`seq -f $'\033[31m%.0f\033[0m' 120000`);
   const first = new ShownTerminal(window);
   await first.shows(/\d{4}/);
   const pages = [first];
@@ -150,7 +148,10 @@ test('after a crash the last 1,000 lines return as text, above a shell that gets
   shell.type(String.raw`printf '\033[?1049h\033[?1003h\033[?1004h\033[?2004h'; sleep 600` + '\r');
   await until(() => main.rows('SELECT text FROM terminals')[0].text.includes('sleep 600'));
 
-  const recorder = scratch.write('recorder', '#!/bin/sh\nstty raw -echo; echo ready; exec cat > input');
+  const recorder = scratch.write(
+    'recorder',
+    '#!/bin/sh\nstty raw -echo; echo ready; exec cat > input',
+  );
   fs.chmodSync(recorder, 0o755);
   const again = await (await main.crash({ environment: { SHELL: recorder } })).window();
   const restored = new ShownTerminal(again);
@@ -224,7 +225,11 @@ test('archiving a worktree names its busy terminal once, and closes its terminal
 });
 
 test.each([
-  ['shell', ({ scratch }) => (scratch.shell = '/bin/none'), 'The command “/bin/none” was not found.'],
+  [
+    'shell',
+    ({ scratch }) => (scratch.shell = '/bin/none'),
+    'The command “/bin/none” was not found.',
+  ],
   ['folder', ({ scratch }) => fs.rmdirSync(scratch.project), 'is missing'],
 ])('a missing %s is named in the tab', async (_, spoil, reason) => {
   const launched = await launch();
@@ -248,4 +253,35 @@ test('a lost connection ends the tab, and the next one ends what was left', asyn
   await shell.reaches('running');
   await shell.run('true');
   expect(pids.filter(isAlive)).toEqual([]);
+});
+
+test('a host that has stopped answering does not hold back a quit', async () => {
+  const { main, window, ssh } = await launchRemote();
+  const shell = await openShell(window);
+  shell.type('sleep 600\r');
+  await expect.poll(() => shell.tab.programs).toEqual(['sleep 600']);
+  ssh.blackHole();
+  main.dialogs.confirmStopping.mockResolvedValue(true);
+  const quitting = main.barrier.quit();
+  await expect.poll(() => main.dialogs.confirmStopping, { timeout: 4000 }).toHaveBeenCalled();
+  expect(await quitting).toBe(true);
+});
+
+test('nothing starts in a tab once a quit has ended the terminals', async () => {
+  const { main, window } = await launch();
+  const shell = await openShell(window);
+  shell.type('exit 1\r');
+  await shell.reaches('ended');
+  await main.parts.terminals.shutDown();
+  await window.stores.terminals.reviveShell(shell.id);
+  expect(main.parts.terminals.tabs()[0].state.phase).toBe('ended');
+});
+
+test('the next new chat does not inherit the folder of a chat that began with a terminal', async () => {
+  const window = await new Main().window(null);
+  await (await openShell(window)).run('echo pears > made');
+  await window.turn('!ls');
+  const first = window.stores.terminals.folderId;
+  await window.stores.navigation.newSession();
+  expect(window.stores.terminals.folderId).not.toBe(first);
 });

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Publish } from '#contract/events';
 import { Refused } from '#contract/reply';
 import { isLive, type TerminalTab } from '#contract/terminal';
@@ -5,6 +6,8 @@ import type { ProcessInfo } from '../hosts/host';
 import type { Port } from './pty-host/messages';
 import { Terminal, type TerminalParts } from './terminal';
 import type { StoredTab } from './terminal-store';
+
+const inspectionTimeoutMs = 2000;
 
 /** A terminal in which something other than an idle shell runs. */
 export interface BusyTerminal {
@@ -56,8 +59,10 @@ export class Terminals {
     });
   }
 
+  /** Inspects the terminals first. If a host does not answer in time, its last inspection stands. */
   async busy(folderId?: string): Promise<BusyTerminal[]> {
-    await Promise.all(this.#in(folderId).map((terminal) => terminal.inspect()));
+    const inspecting = Promise.all(this.#in(folderId).map((terminal) => terminal.inspect()));
+    await Promise.race([inspecting, delay(inspectionTimeoutMs, null, { ref: false })]);
     return this.knownBusy(folderId);
   }
 
