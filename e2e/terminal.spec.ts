@@ -371,3 +371,19 @@ test('a remote folder’s terminal shares the connection', async ({
   await expect(app.screen).not.toContainText('hunter2');
   expect(ssh.connections).toBe(1);
 });
+
+test('an open find field does not take the keys that are meant for another tab', async ({
+  holdfast,
+  scratch,
+  keys,
+}) => {
+  const app = await holdfast.openProject();
+  await openTerminal(app, keys);
+  await keys.press('ctrl+shift+f');
+  await expect(app.terminal.getByRole('textbox', { name: 'Find in the terminal' })).toBeFocused();
+  await app.button('New terminal').click();
+  await expect(app.terminal.getByRole('tab')).toHaveText(['bash', 'bash']);
+  await expect(app.screen).toContainText(/[$#]/);
+  await keys.run('echo pears > fruit');
+  await expect.poll(() => read(scratch, 'fruit')).toBe('pears\n');
+});

@@ -28,10 +28,11 @@ export default function TerminalPanel({ folderId, onAddToMessage }: TerminalPane
   const shownId = useStore(terminals.state, ({ shown }) => shown[folderId]);
   const tab = tabs.find(({ id }) => id === shownId);
   const [view, setView] = useState<XtermView | null>(null);
-  const [findOpenings, setFindOpenings] = useState(0);
+  // The find field belongs to one view. In the next tab's view it would take the focus again.
+  const [find, setFind] = useState<{ view: XtermView; openings: number } | null>(null);
 
   const shortcuts = {
-    F: () => setFindOpenings((count) => count + 1),
+    F: () => setFind(view && { view, openings: (find?.openings ?? 0) + 1 }),
     A: () => view && onAddToMessage(view.excerpt()),
     T: () => void terminals.openShell(),
   };
@@ -85,9 +86,7 @@ export default function TerminalPanel({ folderId, onAddToMessage }: TerminalPane
             onView={setView}
           />
         )}
-        {view && findOpenings > 0 && (
-          <TerminalFind view={view} openings={findOpenings} onClose={() => setFindOpenings(0)} />
-        )}
+        {find && find.view === view && <TerminalFind {...find} onClose={() => setFind(null)} />}
       </div>
       {tab && <TabStatus key={tab.id} tab={tab} />}
     </>
