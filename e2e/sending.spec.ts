@@ -198,7 +198,7 @@ test('the built preload exposes exactly the contract, and no way to name a path'
 }) => {
   const { page } = await holdfast.open();
   const exposed = await page.evaluate(() => Object.keys(window.holdfast));
-  expect(exposed.sort()).toEqual([...Object.keys(requests), 'subscribe'].sort());
+  expect(exposed.sort()).toEqual([...Object.keys(requests), 'subscribe', 'connectTerminal'].sort());
   expect(
     await page.evaluate(() =>
       ['require', 'process', 'ipcRenderer'].filter((name) => name in window),

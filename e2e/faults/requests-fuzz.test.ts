@@ -47,8 +47,9 @@ function inStep(main: Main, payload) {
   return revision === undefined ? payload : { ...payload, revision, generation, digest };
 }
 
-/** A path that is read is always one in the scratch folder. */
+/** A path that is read is always one in the scratch folder, and a terminal runs only a harmless line. */
 function confined(payload, scratch) {
+  if (typeof payload?.line === 'string') return { ...payload, line: 'true' };
   const path = payload?.source?.path;
   if (typeof path !== 'string') return payload;
   const name = ['notes.txt', '', 'absent', 'notes.txt/below', '\0'][path.length % 5];

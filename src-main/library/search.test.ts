@@ -146,7 +146,7 @@ test(
       });
     // These read all of something that is small however much is stored, or are a full-text match.
     const harmless =
-      /workspaces_in_order|attachments_unsettled|turns_unended|change_sets_unclosed|unfinished_undos|VIRTUAL TABLE INDEX \d+:M/;
+      /workspaces_in_order|attachments_unsettled|turns_unended|change_sets_unclosed|unfinished_undos|SCAN terminals|VIRTUAL TABLE INDEX \d+:M/;
     expect(steps.length).toBeGreaterThan(30);
     expect(
       steps.filter(({ detail }) => /SCAN|TEMP B-TREE/.test(detail) && !harmless.test(detail)),
