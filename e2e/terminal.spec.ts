@@ -387,3 +387,40 @@ test('an open find field does not take the keys that are meant for another tab',
   await keys.run('echo pears > fruit');
   await expect.poll(() => read(scratch, 'fruit')).toBe('pears\n');
 });
+
+test('Tab and Ctrl keys that are typed before the terminal is ready are the program’s', async ({
+  holdfast,
+  scratch,
+  keys,
+}) => {
+  scratch.write('orchard/fruit', '');
+  const app = await holdfast.openProject();
+  // The terminal waits for its font, so this keeps it from being ready.
+  await app.page.evaluate(() => {
+    const { promise, resolve } = Promise.withResolvers();
+    Object.assign(window, { finishLoading: resolve });
+    document.fonts.load = () => promise;
+  });
+  await app.message.click();
+  await keys.press('ctrl+grave');
+  await keys.type('echo plums junk');
+  await keys.press('ctrl+w');
+  await keys.type('> fru');
+  await keys.press('Tab', 'Return');
+  await app.page.evaluate(() => window.finishLoading([]));
+  await expect.poll(() => read(scratch, 'fruit')).toBe('plums\n');
+});
+
+test('the focus stays in the terminal when the terminals’ process crashes', async ({
+  holdfast,
+  keys,
+}) => {
+  const app = await holdfast.openProject();
+  await openTerminal(app, keys);
+  await app.inMain(({ app }) => {
+    const { pid } = app.getAppMetrics().find(({ name }) => name === 'Holdfast terminals');
+    process.kill(pid, 'SIGKILL');
+  });
+  await expect(app.terminal.getByRole('status')).toContainText('crashed');
+  await expect(app.terminal.locator('.xterm-helper-textarea')).toBeFocused();
+});

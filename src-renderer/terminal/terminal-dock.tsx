@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, type ReactNode } from 'react';
+import { useLayoutEffect, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { terminalHeights } from '#contract/limits';
 import { useStoreOf } from '../base/use-store-of';
@@ -6,6 +6,7 @@ import { focusComposer } from '../ui/composer-focus';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { onDemand } from '../ui/on-demand';
 import { ResizeEdge } from '../ui/resize-edge';
+import { controlCodeOf } from './terminal-keys';
 import type { TerminalPanelProps } from './terminal-panel';
 import { Terminals } from './terminals';
 
@@ -25,6 +26,15 @@ export function TerminalDock(props: TerminalPanelProps): ReactNode {
       if (focused === document.body || element?.contains(focused)) focusComposer();
     };
   }, []);
+
+  // Otherwise Tab would leave the field and drop its text, and Ctrl+W would close the window.
+  const holdControlKey = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
+    const code = controlCodeOf(event.nativeEvent);
+    if (!code) return;
+    event.preventDefault();
+    event.currentTarget.value += code;
+    terminals.state.setState({ typedAhead: event.currentTarget.value });
+  };
 
   return (
     <section
@@ -49,6 +59,7 @@ export function TerminalDock(props: TerminalPanelProps): ReactNode {
           aria-label="Terminal input"
           className="sr-only"
           onChange={({ target }) => terminals.state.setState({ typedAhead: target.value })}
+          onKeyDown={holdControlKey}
           onBlur={({ relatedTarget }) => relatedTarget && terminals.takeTypedAhead()}
         />
       )}

@@ -18,3 +18,18 @@ export function isKeptFromProgram(event: KeyboardEvent): boolean {
   const isLetter = /^\p{L}$/u.test(key) || (key.length > 1 && code.startsWith('Key'));
   return key === 'Tab' || isTerminalToggle(event) || (shiftKey && isLetter);
 }
+
+const namedKeyCodes = new Map([
+  ['Tab', '\t'],
+  ['Escape', '\x1b'],
+  ['ArrowUp', '\x1b[A'],
+  ['ArrowDown', '\x1b[B'],
+]);
+
+/** What a terminal sends for the common keys that type nothing in a text field. */
+export function controlCodeOf(event: KeyboardEvent): string | undefined {
+  const { key, ctrlKey, altKey, isComposing } = event;
+  if (isComposing || altKey || isKeptFromProgram(event)) return undefined;
+  const isControlLetter = ctrlKey && /^[a-z]$/i.test(key);
+  return isControlLetter ? String.fromCharCode(key.charCodeAt(0) % 32) : namedKeyCodes.get(key);
+}

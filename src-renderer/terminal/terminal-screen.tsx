@@ -18,7 +18,6 @@ import { ShownFolderContext } from '../content/shown-folder';
 import { counted } from '../ui/amounts';
 import ConfirmDialog from '../ui/confirm-dialog';
 import { Toasts } from '../ui/toasts';
-import { isInTerminal } from './terminal-keys';
 import { Terminals } from './terminals';
 import { loadFont } from './xterm-theme';
 import { XtermView } from './xterm-view';
@@ -39,7 +38,7 @@ export function TerminalScreen({ tab, shortcuts, onView }: TerminalScreenProps):
   const [view, setView] = useState<XtermView | null>(null);
   const [paste, setPaste] = useState<string | null>(null);
   const wantsFocus = useStore(terminals.state, ({ typedAhead }) => typedAhead !== null);
-  const { id, state } = tab;
+  const { id, folderId, state } = tab;
 
   const shortcutFor = useEffectEvent((letter: string) => shortcuts[letter]);
   const reveal = useEffectEvent((path: string, line?: number) => folder.reveal(path, line));
@@ -71,15 +70,14 @@ export function TerminalScreen({ tab, shortcuts, onView }: TerminalScreenProps):
     };
   }, [terminals, locator, id, onView]);
 
-  // When this tab closes while it has the focus, the tab that is shown next takes the focus.
+  // When this screen is replaced while it has the focus, the folder's next screen takes the focus.
   useLayoutEffect(() => {
     const element = container.current;
     return () => {
-      const hadFocus = element?.contains(document.activeElement) && isInTerminal(element);
-      const isGone = !terminals.state.getState().tabs.some((one) => one.id === id);
-      if (hadFocus && isGone && terminals.isOpen) terminals.open();
+      const hadFocus = element?.contains(document.activeElement);
+      if (hadFocus && terminals.folderId === folderId && terminals.isOpen) terminals.open();
     };
-  }, [terminals, id]);
+  }, [terminals, folderId]);
 
   useEffect(() => view?.setPhase(state.phase), [view, state.phase]);
   useEffect(() => {
