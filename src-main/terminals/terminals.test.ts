@@ -285,3 +285,14 @@ test('the next new chat does not inherit the folder of a chat that began with a 
   await window.stores.navigation.newSession();
   expect(window.stores.terminals.folderId).not.toBe(first);
 });
+
+test('a program that ends leaves no mouse or focus reports for the next one', async () => {
+  const { window } = await launch();
+  await window.stores.terminals.runLine(String.raw`printf '\033[?1003h\033[?1004h%s\n' left`);
+  const shown = new ShownTerminal(window);
+  await shown.shows(/^left/m);
+  await shown.reaches('ended');
+  await expect
+    .poll(() => shown.screen.modes)
+    .toMatchObject({ mouseTrackingMode: 'none', sendFocusMode: false });
+});

@@ -15,6 +15,8 @@ import { Viewer } from './viewer';
 const savedLines = 1000;
 const saveDelayMs = 500;
 const fullReset = '\x1bc';
+/** Mouse and focus reports that a program left on would reach the next program as typed junk. */
+const reportsOff = '\x1b[?1000l\x1b[?1004l';
 
 const color = z.string().regex(/^#[\da-f]{6}$/);
 const cells = z.int().min(2).max(2000);
@@ -69,6 +71,7 @@ export class HostedTerminal {
           // A program that could not be ended may exit after its successor has started.
           if (this.#pty !== pty) return;
           this.#pty = undefined;
+          this.#show(reportsOff);
           this.#save();
           report({ type: 'exited', id, exit });
         },
