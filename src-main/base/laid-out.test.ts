@@ -36,8 +36,9 @@ test('no line is lost or doubled, wherever the chunks end', () => {
   fc.assert(
     fc.property(fc.integer({ min: 1, max: 5000 }), (length) => {
       const screen = new OutputScreen(emulator);
-      for (let at = 0; at < output.length; at += length)
+      for (let at = 0; at < output.length; at += length) {
         screen.write(output.slice(at, at + length));
+      }
       expect(screen.text).toBe(lines.join('\n'));
     }),
     { seed: 1, numRuns: 12 },

@@ -16,7 +16,9 @@ signal.signal(signal.SIGINT, lambda *_: (time.sleep(0.7), print('closed cleanly'
 time.sleep(600)`;
 
 async function startServer(window, scratch) {
-  const { path } = window.stores.library.state.getState().workspaces.get(window.editor.stored.workspaceId);
+  const { path } = window.stores.library.state
+    .getState()
+    .workspaces.get(window.editor.stored.workspaceId);
   const line = `python3 ${scratch.write('server.py', server)}`;
   await window.stores.runCommands.saveAndStart(path, { name: 'dev', line });
   const run = new ShownTerminal(window);
@@ -81,7 +83,10 @@ test.each([
   const { window, scratch } = await launch();
   scratch.write('orchard/package.json', content);
   scratch.write('orchard/pnpm-lock.yaml', '');
-  scratch.write('orchard/Makefile', 'CC := $(shell touch ran)\r\n.PHONY: serve\r\nserve: a\r\n\tx: y\r\n');
+  scratch.write(
+    'orchard/Makefile',
+    'CC := $(shell touch ran)\r\n.PHONY: serve\r\nserve: a\r\n\tx: y\r\n',
+  );
   const { value } = await window.stores.runCommands.listScripts();
   expect(value.map(({ line }) => line)).toEqual([
     'pnpm run dev',

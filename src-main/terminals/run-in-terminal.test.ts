@@ -11,7 +11,9 @@ import { launchIn } from '../../testing/undo';
 async function repeatInTerminal(window) {
   const { terminals } = window.stores;
   const count = terminals.state.getState().tabs.length;
-  await terminals.repeatGitAction(window.items.findLast((item) => item.needsTerminal).needsTerminal);
+  await terminals.repeatGitAction(
+    window.items.findLast((item) => item.needsTerminal).needsTerminal,
+  );
   const { id } = await until(() => terminals.state.getState().tabs[count]);
   expect(terminals.state.getState().shown[terminals.folderId]).toBe(id);
   return new ShownTerminal(window);
@@ -35,16 +37,22 @@ describe.each(['local', 'ssh'])('%s', (where) => {
     await prompt.reaches('ended');
     await window.quiet();
     expect(sh(scratch, 'git show --format=%s --name-only')).toBe('Ripen\n\n*\na\n');
-    expect(sh(scratch, 'git cat-file commit HEAD; git status --short')).toMatch(/SSH SIGNATURE.*\n\?\? other\n$/s);
+    expect(sh(scratch, 'git cat-file commit HEAD; git status --short')).toMatch(
+      /SSH SIGNATURE.*\n\?\? other\n$/s,
+    );
     expect(prompt.text).not.toContain('sesame');
   });
 });
 
 test('a commit is not repeated in a terminal once its files have changed', async () => {
-  const { window, scratch } = await launchIn(`${identity}; echo a > a; ${pushAll}; echo 1 >> a; ${lockedKey}`);
+  const { window, scratch } = await launchIn(
+    `${identity}; echo a > a; ${pushAll}; echo 1 >> a; ${lockedKey}`,
+  );
   await reviewer(window).commit(['a'], 'Ripen');
   sh(scratch, 'echo unseen >> a');
-  await window.stores.terminals.repeatGitAction(window.items.findLast((item) => item.needsTerminal).needsTerminal);
+  await window.stores.terminals.repeatGitAction(
+    window.items.findLast((item) => item.needsTerminal).needsTerminal,
+  );
   await window.quiet();
   expect(window.operations('failed')[0].failure.message).toContain('a has changed');
   expect(window.stores.terminals.state.getState().tabs).toEqual([]);
@@ -91,7 +99,9 @@ test('a sign-in that succeeds sends the waiting message once, and one that fails
     return () => (prompt.type(`${code}\r`), prompt.reaches('ended'));
   };
 
-  await (await signIn(41))();
+  await (
+    await signIn(41)
+  )();
   expect(window.operations('failed')).toEqual([failed]);
   agent.plan({ signIn: null });
   for (const finish of [await signIn(42), await signIn(42)]) await finish();

@@ -13,7 +13,11 @@ import type { Update } from '../runtimes/runtime';
 export type JournalEntry =
   | Update
   /** The user's message, written just before it is sent. A steered message has a `steerId`. */
-  | ({ readonly type: 'message'; readonly steerId?: string; readonly isGitAction?: boolean } & Message)
+  | ({
+      readonly type: 'message';
+      readonly steerId?: string;
+      readonly isGitAction?: boolean;
+    } & Message)
   | Extract<ItemBody, { type: 'opening' }>
   | { readonly type: 'receipt'; readonly steerId?: string }
   /** A finished item, from an import or from a fork's parent. */

@@ -111,7 +111,12 @@ export interface Notice {
 }
 
 export type ItemBody =
-  | ({ readonly type: 'user'; readonly confirmed: boolean; readonly isSteered?: boolean; readonly isGitAction?: boolean } & Message)
+  | ({
+      readonly type: 'user';
+      readonly confirmed: boolean;
+      readonly isSteered?: boolean;
+      readonly isGitAction?: boolean;
+    } & Message)
   /** The first item of a turn that no message began. `text` is a set-up's command, or what woke the agent. */
   | { readonly type: 'opening'; readonly origin: 'set-up' | 'agent'; readonly text: string }
   | { readonly type: 'assistant' | 'thought'; readonly text: string; readonly messageId?: string }

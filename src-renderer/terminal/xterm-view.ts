@@ -61,8 +61,9 @@ export class XtermView {
     xterm.attachCustomKeyEventHandler((event) => this.#isForProgram(event));
     xterm.open(container);
     // The screen reader mode, which also announces new output, has its own copy of the rows.
-    if (!options.usesScreenReader)
+    if (!options.usesScreenReader) {
       container.querySelector('.xterm-rows')?.removeAttribute('aria-hidden');
+    }
 
     this.#feed = new ScreenFeed(xterm, options.connect, () => document.hidden);
     xterm.onData((text) => this.type(text));

@@ -114,8 +114,9 @@ export async function terminalLineOn(
     exec ${[command, ...args].map(quoted).join(' ')}`;
   const store = 'file=$(mktemp) && cat >"$file" && printf %s "$file"';
   const { code, output, errors } = await connection.run(store, Buffer.from(script));
-  if (code !== 0)
+  if (code !== 0) {
     throw new Error(`The terminal’s script could not be stored on the host. ${errors}`);
+  }
   return `exec /bin/sh ${quoted(String(output))}`;
 }
 
