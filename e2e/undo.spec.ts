@@ -18,8 +18,8 @@ test('a turn’s changes are listed, undone file by file, and redone', async ({
 
   await app.changes.getByRole('button', { name: 'Undo' }).click();
   await expect(app.dialog).toHaveAccessibleName('Undo changes');
-  await expect(checkbox(app, 'b')).not.toBeChecked();
-  await expect(checkbox(app, 'b')).toHaveAccessibleDescription(/same lines/);
+  await expect(checkbox(app, 'b')).toHaveAccessibleDescription(/Conflict at line 1/);
+  await checkbox(app, 'b').uncheck();
   await checkbox(app, 'c').uncheck();
   await app.dialog.getByRole('button', { name: 'Undo' }).click();
   await expect(

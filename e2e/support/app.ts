@@ -61,6 +61,23 @@ export class View {
   get diffs() {
     return this.panel.getByRole('group', { name: 'Diffs' });
   }
+  get files() {
+    return this.page.getByRole('region', { name: 'Files' });
+  }
+  get editor() {
+    return this.page.getByRole('textbox', { name: 'File editor' });
+  }
+  get conflicts() {
+    return this.page.getByRole('dialog', { name: 'Resolve conflicts' });
+  }
+
+  async openFile(query: string) {
+    await this.page.keyboard.press('Control+P');
+    await this.page.keyboard.type(query);
+    await expect(this.page.getByRole('combobox', { name: 'Open file' })).toHaveValue(query);
+    await this.page.keyboard.press('Enter');
+  }
+
   get terminal() {
     return this.page.getByRole('region', { name: 'Terminal', exact: true });
   }

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { expect } from './app';
 import { awkwardReply } from './awkward-reply';
 import { png } from '../../testing/png';
+import { filesTour } from './files-tour';
 import { reviewTour } from './review-tour';
 import { attributionTour, undoTour } from './undo-tour';
 import { terminalTour } from './terminal-tour';
@@ -22,6 +23,7 @@ async function dialogAfter(app, opening, visit, name) {
 /** Each takes the test's fixtures, and calls `visit(app, name)` in each state that it reaches. */
 export const tours = {
   'a terminal': terminalTour,
+  'files and conflicts': filesTour,
   'work left alone': unattendedTour,
   async 'first launch'({ holdfast, scratch, server }, visit) {
     scratch.write('data/settings.json', '{}');

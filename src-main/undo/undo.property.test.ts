@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
 import { contentsOf, sh } from '../../testing/folders';
 import { Random } from '../../testing/random';
@@ -68,7 +69,16 @@ test.for([1, 2, 3])(
       const taken = files.filter(({ caution }) => isForced || !caution).map((file) => file.path);
       if (taken.length === 0) continue;
       const [before, words] = [filesIn(folder), wordsIn(folder)];
-      await apply(window, turnAt(window, kind, index), { tick: isForced ? 'all' : [] });
+      const reply = await tryApply(window, turnAt(window, kind, index), {
+        tick: isForced ? 'all' : [],
+      });
+      if (!reply.ok) {
+        expect(reply.message).toContain('Every file would stay as it is');
+        expect(files.filter(({ path, conflicts }) => taken.includes(path) && !conflicts)).toEqual(
+          [],
+        );
+        continue;
+      }
       undos++;
 
       // Unless the user overwrote a conflict, an undo removes no word but its own turn's.
@@ -79,14 +89,12 @@ test.for([1, 2, 3])(
 
       // Whatever it replaced comes back, and so does what it wrote.
       const after = filesIn(folder);
-      const written = files
-        .filter(({ action, path }) => action !== 'none' && taken.includes(path))
-        .map((file) => file.path);
+      const written = names.filter((name) => !isDeepStrictEqual(before.get(name), after.get(name)));
       if (written.length === 0) continue;
       const only = { tick: written, skipped: names.filter((name) => !written.includes(name)) };
       await apply(window, turnAt(window, opposite, index), only);
       expect(filesIn(folder)).toEqual(before);
-      await apply(window, turnAt(window, kind, index), only);
+      await apply(window, turnAt(window, kind, index), { ...only, tick: isForced ? written : [] });
       expect(filesIn(folder)).toEqual(after);
     }
     expect(undos).toBeGreaterThan(5);

@@ -163,7 +163,7 @@ test('a conflict is left alone and named, and overwriting it can be taken back',
   expect(window.items.at(-1)).toMatchObject({
     type: 'restored',
     paths: ['b'],
-    leftAlone: [{ path: 'a', reason: expect.stringContaining('same lines') }, { path: 'c' }],
+    leftAlone: [{ path: 'a', reason: 'Conflict at line 1' }, { path: 'c' }],
   });
 
   await apply(window, turnAt(window, 'undo'), { tick: ['a'] });
@@ -173,20 +173,22 @@ test('a conflict is left alone and named, and overwriting it can be taken back',
   expect((await cautions(window, turnAt(window, 'undo'))).a).toContain('overwritten');
 });
 
-test('a tick does not hold for a file that has changed since it was shown', async () => {
+test('a choice does not hold for lines that have changed since they were shown', async () => {
   const { scratch, window, read } = await launchIn('echo start > a; echo start > b');
   await window.turn('!echo agent > a; echo agent > b');
   sh(scratch, 'echo seen > a');
   const { target, files } = await preview(window, turnAt(window, 'undo'));
   sh(scratch, 'echo unseen > a');
-  await window.request('applyUndo', {
+  const reply = await window.request('applyUndo', {
     sessionId: window.sessionId,
     target,
     shown: ['a', 'b'],
     skipped: [],
     forced: [files[0].token],
+    resolutions: { [files[0].conflicts[0].key]: 'theirs' },
   });
-  expect(['a', 'b'].map(read)).toEqual(['unseen\n', 'start\n']);
+  expect(reply.message).toBe('a has a conflict that was not shown yet. Look at it again.');
+  expect(['a', 'b'].map(read)).toEqual(['unseen\n', 'agent\n']);
 });
 
 test('what is not stored is named, and never deleted or overwritten', async () => {

@@ -203,6 +203,9 @@ test.each([
   ['/usr/bin', undefined],
   ['look in /usr', undefined],
   ['@done ', undefined],
+  ['@icon@2x', 'file'],
+  ['see @"my no', 'file'],
+  ['@"my notes.md"', undefined],
 ])('completion for “%s”', (text, kind) => expect(triggerAt(text, text.length)?.kind).toBe(kind));
 
 test('a completed path with a space is quoted', () => {

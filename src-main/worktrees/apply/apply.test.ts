@@ -89,7 +89,7 @@ test('conflicts and ignored files are named and left, and what the project has i
   sh(scratch, 'echo mine > clash; echo 2 > same');
   expect(await cautions(window, target)).toEqual({
     '.env': 'Ignored by git',
-    clash: expect.stringContaining('same lines'),
+    clash: 'Conflict at line 1',
     fine: null,
   });
   expect((await preview(window, target)).notes).toEqual([
