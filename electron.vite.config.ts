@@ -26,6 +26,8 @@ const unlisted = [
   'regex',
   'regex-recursion',
   'regex-utilities',
+  '@xterm/addon-serialize',
+  '@xterm/headless',
 ];
 
 export default defineConfig({

@@ -27,12 +27,12 @@ export default {
     'out',
     'resources/icons/64x64.png',
     'LICENSE',
-    '!node_modules/node-addon-api',
+    '!**/node_modules/node-addon-api',
     process.platform === 'win32'
       ? '!node_modules/koffi/{doc,lib,vendor}'
       : '!node_modules/{koffi,@koromix/*}/**',
     '!node_modules/@xterm/headless/**/*.{mjs,map}',
-    '!node_modules/node-pty/{src,scripts,third_party,node_modules}',
+    '!node_modules/node-pty/{src,scripts,third_party}',
     `!node_modules/node-pty/prebuilds/!(${machine})/**`,
     '!node_modules/node-pty/**/*.pdb',
     '!node_modules/better-sqlite3/{deps,src}',

@@ -5,11 +5,20 @@ import path from 'node:path';
 import { test as base, projectRoot } from '../support/app';
 
 /** What npm tells the script that it runs would steer the npm under test. */
-const env = Object.fromEntries(
+const inherited = Object.fromEntries(
   Object.entries(process.env).filter(
     ([name]) => !/^npm_(package|lifecycle|command|config_(local_|global_)?prefix)/.test(name),
   ),
 );
+
+/** No install may need a compiler. With these, whatever tries to build a native module fails. */
+const withoutCompiler = {
+  CC: 'false',
+  CXX: 'false',
+  MAKE: 'false',
+  NODE_GYP_FORCE_PYTHON: 'false',
+};
+const env = { ...inherited, ...withoutCompiler };
 
 function run(cwd: string, program: string, ...args: string[]) {
   return execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();

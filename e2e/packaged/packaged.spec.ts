@@ -118,14 +118,18 @@ test('Node’s variables reach its commands, and run no code in the app', async 
   expect(command.stderr).not.toContain('Planted code ran');
 });
 
-test('beside the archive lie only this machine’s SQLite and ripgrep', ({ copy }) => {
+test('beside the archive lie only this machine’s SQLite, ripgrep and node-pty', ({ copy }) => {
   const resources = path.join(copy, 'resources');
   const files = fs
     .readdirSync(resources, { recursive: true, encoding: 'utf8' })
     .filter((file) => fs.statSync(path.join(resources, file)).isFile());
-  expect(files.sort()).toEqual([
+  // All of node-pty is unpacked, so its scripts are here too.
+  const ptyScript = /node-pty\/(lib\/.+\.js|package\.json)$/;
+  expect(files.filter((file) => !ptyScript.test(file)).sort()).toEqual([
     'app.asar',
     `app.asar.unpacked/node_modules/@vscode/ripgrep-linux-${process.arch}/bin/rg`,
     `app.asar.unpacked/node_modules/better-sqlite3/prebuilds/linux-${process.arch}.node`,
+    'app.asar.unpacked/node_modules/node-pty/LICENSE',
+    `app.asar.unpacked/node_modules/node-pty/prebuilds/linux-${process.arch}/pty.node`,
   ]);
 });
