@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { defineConfig } from 'vite';
 
-const entries = ['host.test.ts', 'sessions.test.ts', 'owner.ts'].map(
+const entries = ['host.test.ts', 'sessions.test.ts', 'terminal.test.ts', 'owner.ts'].map(
   (name) => `e2e/windows/${name}`,
 );
 const programs = ['testing/programs/scripted-agent.mjs', 'testing/programs/mcp-server.mjs'];
