@@ -27,7 +27,7 @@ export default {
     'out',
     'resources/icons/64x64.png',
     'LICENSE',
-    '!**/node_modules/node-addon-api',
+    '!**/node-addon-api/**',
     process.platform === 'win32'
       ? '!node_modules/koffi/{doc,lib,vendor}'
       : '!node_modules/{koffi,@koromix/*}/**',
