@@ -93,12 +93,27 @@ export class Floor extends Contender {
   }
 }
 
+/** A window with only xterm.js and node-pty. */
+export class BareTerminal extends Contender {
+  readonly name = 'baseline';
+  readonly composer = '.xterm-helper-textarea';
+  size = { cols: 80, rows: 24 };
+
+  protected async start() {
+    const PAGE_URL = pathToFileURL(program('terminal.html')).href;
+    const TERMINAL_SIZE = JSON.stringify(this.size);
+    return this.spawn([program('terminal-window.cjs')], { PAGE_URL, TERMINAL_SIZE });
+  }
+}
+
 export class Holdfast extends Contender {
   readonly composer = 'textarea[aria-label="Message"]';
   readonly stop = 'button[aria-label="Stop"]';
   readonly transcript = '[role="log"]';
   readonly status = '[aria-label="Session status"]';
   project = this.scratch.project;
+  /** The folder of the built app. */
+  checkout = projectRoot;
 
   constructor(
     display: Display,
@@ -110,7 +125,7 @@ export class Holdfast extends Contender {
   }
 
   protected async start() {
-    return this.spawn([projectRoot, this.project]);
+    return this.spawn([this.checkout, this.project]);
   }
 
   protected around<R>(app: RunningApp, work: () => Promise<R>) {

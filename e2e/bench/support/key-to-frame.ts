@@ -2,7 +2,7 @@ import { expect } from './bench';
 import type { Contender } from './contenders';
 import type { RunningApp } from './running-app';
 
-const sentence = 'please read the failing test and then tell me why the parser drops a line';
+export const sentence = 'please read the failing test and then tell me why the parser drops a line';
 
 /**
  * From one key to the next, and out of step with the display's frames. At a held key's pace Chromium

@@ -21,6 +21,20 @@ export function pageTools() {
     throw new Error(`The page never showed ${isShown}. It says: ${document.body.innerText}`);
   }
 
+  /**
+   * Like `frameWhen`, for an element that is drawn in animation frames, as a terminal's rows are. Polling
+   * could look just before the drawing, and would then count one frame too many.
+   */
+  const drawnWhen = (selector: string, isShown: () => unknown) =>
+    new Promise<number>((resolve) => {
+      const changes = new MutationObserver(() => {
+        if (!isShown()) return;
+        changes.disconnect();
+        resolve(painted());
+      });
+      changes.observe(find(selector), { subtree: true, childList: true, characterData: true });
+    });
+
   /** When the system saw the next such input, which is before a busy page hears of it. */
   const next = (type: string) =>
     new Promise<number>((resolve) => {
@@ -36,7 +50,7 @@ export function pageTools() {
   const textOf = (selector: string): string =>
     (find(selector) as HTMLTextAreaElement)?.value ?? find(selector)?.textContent ?? '';
 
-  return { now, find, frameWhen, next, isEditable, textOf };
+  return { now, find, frameWhen, drawnWhen, next, isEditable, textOf };
 }
 
 export type PageTools = ReturnType<typeof pageTools>;
