@@ -72,6 +72,7 @@ const statesInGuide = {
   'an undo': ['undo'],
   'a review': ['review-comment'],
   worktrees: ['apply'],
+  'a terminal': ['terminal'],
   'work left alone': ['usage-limit'],
 };
 
