@@ -11,6 +11,7 @@ export class BackgroundWork {
   readonly #runtimes = new Map<LiveRuntime, readonly BackgroundProcess[]>();
   /** True if listing some runtime's processes failed last time, so more may be running than are listed. */
   #isInDoubt = false;
+  #announced = JSON.stringify([[], false]);
   #timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -33,10 +34,12 @@ export class BackgroundWork {
 
   /** Updates the list now, and keeps polling while anything may still be running. */
   async refresh(): Promise<void> {
-    const before = JSON.stringify([this.listed, this.#isInDoubt]);
     const looks = await Promise.all([...this.#runtimes.keys()].map((live) => this.#look(live)));
     this.#isInDoubt = looks.includes('failed');
-    if (before !== JSON.stringify([this.listed, this.#isInDoubt])) this.onChange();
+    // Refreshes can overlap, so compare with what was announced last.
+    const before = this.#announced;
+    this.#announced = JSON.stringify([this.listed, this.#isInDoubt]);
+    if (before !== this.#announced) this.onChange();
 
     clearTimeout(this.#timer);
     if (!this.isKnownToBeEmpty) this.#timer = setTimeout(() => void this.refresh(), pollMs).unref();
