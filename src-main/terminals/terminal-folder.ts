@@ -1,5 +1,5 @@
 import { standaloneWorkspaceId } from '#contract/session';
-import { folderIdOf } from '#contract/terminal';
+import { folderIdOf } from '#contract/folder-id';
 import type { HostFolder } from '../hosts/host';
 import type { Catalog } from '../sessions/catalog';
 import type { FolderOwner, SessionFolders } from '../sessions/session-folders';

@@ -1,5 +1,3 @@
-import { standaloneWorkspaceId } from './session';
-
 /** A tab runs the user's shell, one of the project's Run commands, or one other program that needs a tty. */
 export type TerminalKind = 'shell' | 'run' | 'command';
 
@@ -33,16 +31,6 @@ export interface TerminalLayout {
 export const initialTerminalLayout: TerminalLayout = { height: 260, shown: {} };
 
 export const scrollbackLines = 10_000;
-
-/** Sessions that work in the same folder get the same id, and so share their terminals. */
-export function folderIdOf(
-  draft: { readonly id: string; readonly workspaceId: string; readonly sessionId: string | null },
-  worktreeId: string | null | undefined,
-): string {
-  const isChat = draft.workspaceId === standaloneWorkspaceId;
-  // A chat whose terminal was opened before its first message takes its draft's id as its own.
-  return worktreeId ?? (isChat ? (draft.sessionId ?? draft.id) : draft.workspaceId);
-}
 
 export function isLive({ state }: Pick<TerminalTab, 'state'>): boolean {
   return state.phase === 'starting' || state.phase === 'running';

@@ -1,5 +1,5 @@
 import { useStore } from 'zustand';
-import { folderIdOf } from '#contract/terminal';
+import { folderIdOf } from '#contract/folder-id';
 import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
 import { Library } from '../library/library';

@@ -3,12 +3,8 @@ import type { Operation } from '#contract/operation';
 import type { Profile } from '#contract/profile';
 import type { Reply } from '#contract/reply';
 import type { Startup } from '#contract/requests';
-import {
-  folderIdOf,
-  initialTerminalLayout,
-  type TerminalLayout,
-  type TerminalTab,
-} from '#contract/terminal';
+import { folderIdOf } from '#contract/folder-id';
+import { initialTerminalLayout, type TerminalLayout, type TerminalTab } from '#contract/terminal';
 import type { Connection } from '../base/connection';
 import type { LibraryParts } from '../library/session-actions';
 

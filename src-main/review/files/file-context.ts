@@ -1,5 +1,5 @@
 import { Refused } from '#contract/reply';
-import { folderIdOf } from '#contract/terminal';
+import { folderIdOf } from '#contract/folder-id';
 import type { Log } from '../../base/log';
 import type { HostFolder } from '../../hosts/host';
 import { getReviewContext, type ReviewContext, type ReviewParts } from '../review-context';
