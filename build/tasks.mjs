@@ -67,9 +67,10 @@ async function check() {
  * @param {string[]} flags for Vitest
  */
 function unitTests(electron, ...flags) {
-  // Debian has neither of these shells. Without micromamba, their tests are skipped.
+  // Debian has neither of these shells, nor a recent gh. Without micromamba, their tests are skipped.
   if (isOnPath('micromamba')) {
     process.env.TEST_NUSHELL = condaFile('nushell', 'bin/nu');
+    process.env.TEST_GH = condaFile('gh', 'bin/gh');
     process.env.TEST_PWSH = condaFile('powershell', 'bin/pwsh');
   }
   run(electron, [packaged('vitest/vitest.mjs'), 'run', ...flags, ...extra], {

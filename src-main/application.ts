@@ -85,5 +85,6 @@ export async function runApplication({
   await delay(firstFrameMs);
   installMenu(windows);
   flushCompileCache();
+  parts.pullRequests.start();
   await runHousekeeping(parts, () => freeSpace(parts));
 }

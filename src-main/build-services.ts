@@ -22,6 +22,7 @@ export function buildServices(parts: Parts): Services {
   const { changeSets, stores, folderLocks, unfinishedUndos, checkpointer, keeper, locks } = parts;
   const { memory, earlyStart, consultant, admission, controllers, operations, dispatcher } = parts;
   const { setUps, terminals, eraser, assembler, version, log } = parts;
+  const { branches, pullRequests, draftActions, publish } = parts;
 
   const reviews = new ReviewStore(database);
   const fileRecords = new FileRecords(database);
@@ -45,7 +46,17 @@ export function buildServices(parts: Parts): Services {
   const undo = { ...sessions, ...checkpoints, ...running, continuities, memory, resolutionDrafts };
   const review = { ...sessions, ...checkpoints, hosts };
   const files = { ...review, fileRecords };
-  const publishing = { ...queue, folderLocks };
+  const publishing = {
+    ...queue,
+    ...undo,
+    branches,
+    pullRequests,
+    draftActions,
+    consultant,
+    hosts,
+    settings,
+    publish,
+  };
   const upkeep = { ...review, ...running, earlyStart, ledger, settings, terminals };
   const transfer = { ...sessions, locks, assembler, eraser, attachments, blobs };
 
@@ -76,6 +87,7 @@ export function buildServices(parts: Parts): Services {
     reviews,
     fileRecords,
     resolutionDrafts,
+    draftActions,
 
     queue: service({ begin, installAgent, resumeTurn, changeOperation }, queue),
     library: service(
@@ -105,8 +117,7 @@ export function buildServices(parts: Parts): Services {
     browsing: lazyService(() => import('./review/files/browsing'), files),
     saving: lazyService(() => import('./review/files/saving'), files),
     reverts: lazyService(() => import('./review/revert'), undo),
-    commits: lazyService(() => import('./publishing/commit'), publishing),
-    pushes: lazyService(() => import('./publishing/push'), publishing),
+    landing: lazyService(() => import('./publishing/landing'), publishing),
     forks: lazyService(() => import('./library/transfer/fork'), transfer),
     retries: lazyService(() => import('./library/transfer/try-again'), {
       ...transfer,

@@ -33,13 +33,18 @@ import { SessionEraser } from './library/session-eraser';
 import { SessionAssembler } from './library/transfer/session-assembler';
 import { Dispatcher } from './operations/dispatcher';
 import { OperationStore } from './operations/operation-store';
+import { DraftActions } from './publishing/actions/draft-actions';
+import { runGitAction } from './publishing/actions/git-actions';
+import { BranchRecords } from './publishing/branch-records';
+import { PullRequestWatcher } from './publishing/pull-requests/watcher';
+import { Restager } from './publishing/standing/restager';
 import { SetUps } from './worktrees/set-ups';
 import { AgentDirectory } from './runtimes/agent-directory';
 import { AgentStarter } from './runtimes/agent-starter';
 import { Catalog } from './sessions/catalog';
 import { Continuities } from './sessions/continuities';
 import { SessionChoices } from './sessions/session-choices';
-import { SessionFolders } from './sessions/session-folders';
+import { SessionFolders, type FolderOwner } from './sessions/session-folders';
 import { SessionLocks } from './sessions/session-locks';
 import { Turns } from './sessions/turns';
 import { Worktrees } from './sessions/worktree-records';
@@ -152,6 +157,23 @@ export function buildParts(options: PartsOptions) {
   });
   const keeper = new WorktreeKeeper(folderParts);
 
+  const ownerOf = (sessionId: string): FolderOwner => ({
+    workspaceId: catalog.find(sessionId)?.workspaceId ?? '',
+    sessionId,
+  });
+  const runInTerminal = runGitStep.bind(null, { terminals, catalog, workspaces, folders });
+  const branches = new BranchRecords(database, catalog);
+  const standingParts = { ...folderParts, branches, catalog, drafts, folders, hosts, publish };
+  const pullRequests = new PullRequestWatcher(standingParts);
+  const restager = new Restager(standingParts);
+  const actionParts = { ...standingParts, pullRequests };
+  const draftActions = new DraftActions({
+    ...actionParts,
+    providers,
+    runInTerminal,
+    onEnded: (owner) => restager.soon(owner),
+  });
+
   const earlyStart = new EarlyStart({
     checkpointer,
     catalog,
@@ -197,7 +219,10 @@ export function buildParts(options: PartsOptions) {
       choices,
       agents,
       onWakeUp: (sessionId, wakeUp) => dispatcher.wake(sessionId, wakeUp),
-      runInTerminal: (...step) => runGitStep({ terminals, catalog, workspaces, folders }, ...step),
+      gitRunnerFor: (sessionId) => ({
+        runAction: (...action) => runGitAction(actionParts, ownerOf(sessionId), ...action),
+        runInTerminal: (step) => runInTerminal(ownerOf(sessionId), step),
+      }),
       log,
     }),
     createTurn: (...given) => new Turn(turnParts, ...given),
@@ -228,6 +253,7 @@ export function buildParts(options: PartsOptions) {
     controllers,
     locks,
     setUps,
+    afterTurn: (sessionId) => restager.soon(ownerOf(sessionId)),
   });
 
   const eraser = new SessionEraser(catalog, journal, directories, locks);
@@ -292,13 +318,25 @@ export function buildParts(options: PartsOptions) {
     setUps,
     eraser,
     assembler,
+    branches,
+    pullRequests,
+    draftActions,
+    restager,
+    publish,
     reader: new AttachmentReader(attachments, blobs),
 
     /** Stops every turn, ends every process, and only then closes the database. */
     async close(): Promise<void> {
       dispatcher.pause();
+      restager.close();
+      pullRequests.close();
       hosts.closeUnresponsive();
-      await Promise.all([controllers.closeAll(), earlyStart.close(), terminals.shutDown()]);
+      await Promise.all([
+        controllers.closeAll(),
+        earlyStart.close(),
+        terminals.shutDown(),
+        draftActions.close(),
+      ]);
       // A closing checkpoint that takes longer is taken at the next launch.
       await Promise.race([
         checkpoints.folderLocks.settled(),

@@ -103,6 +103,8 @@ export class Main {
     const bytes = files.map((file) => fs.readFileSync(file));
     for (const wire of this.#wires) wire.cut();
     this.parts.dispatcher.pause();
+    this.parts.restager.close();
+    this.parts.pullRequests.close();
     this.parts.settings.close();
     this.parts.database.close();
     for (const [index, file] of files.entries()) fs.writeFileSync(file, bytes[index]);

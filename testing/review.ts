@@ -2,6 +2,7 @@
 import { expect } from 'vitest';
 import { hunksOf, parseDiff, textOfHunk } from '#contract/diff';
 import { versionOf } from '#contract/review';
+import { until } from './in-process';
 
 export const identity = `git config --global user.name Tests
   git config --global user.email tests@holdfast.invalid
@@ -41,15 +42,17 @@ export function reviewer(window) {
     }));
   }
 
-  /** Runs a request that starts a shell turn, to that turn's end. */
+  /** Runs a request that starts a git action, to that action's end. */
   async function run(name, payload = {}) {
     const reply = await attempt(name, {
       requestId: crypto.randomUUID(),
       branch: 'main',
       ...payload,
     });
-    if (reply.value) await window.stores.navigation.open({ sessionId: reply.value.sessionId });
-    if (reply.value) await window.quiet();
+    const { draftActions } = window.main.parts;
+    await until(() => !draftActions.isRunning(window.editor.stored.workspaceId));
+    await window.wire.drained();
+    if (window.sessionId) await window.quiet();
     return reply;
   }
 

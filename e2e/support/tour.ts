@@ -4,6 +4,7 @@ import { expect } from './app';
 import { awkwardReply } from './awkward-reply';
 import { png } from '../../testing/png';
 import { filesTour } from './files-tour';
+import { landingTour } from './landing-tour';
 import { reviewTour } from './review-tour';
 import { attributionTour, undoTour } from './undo-tour';
 import { terminalTour } from './terminal-tour';
@@ -24,6 +25,7 @@ async function dialogAfter(app, opening, visit, name) {
 export const tours = {
   'a terminal': terminalTour,
   'files and conflicts': filesTour,
+  landing: landingTour,
   'work left alone': unattendedTour,
   async 'first launch'({ holdfast, scratch, server }, visit) {
     scratch.write('data/settings.json', '{}');

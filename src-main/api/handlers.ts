@@ -3,6 +3,7 @@ import type { Audience } from './audience';
 import type { Desktop } from './desktop';
 import { draftHandlers } from './draft-handlers';
 import { fileHandlers } from './file-handlers';
+import { landingHandlers } from './landing-handlers';
 import { libraryHandlers } from './library-handlers';
 import { pickerHandlers } from './picker-handlers';
 import { reviewHandlers } from './review-handlers';
@@ -27,6 +28,7 @@ export function createHandlers(services: Services, audience: Audience, desktop: 
     ...undoHandlers(services),
     ...reviewHandlers(services, desktop),
     ...fileHandlers(services),
+    ...landingHandlers(services, desktop),
     ...libraryHandlers(services),
     ...transferHandlers(services, desktop),
     ...workspaceHandlers(services, desktop),

@@ -8,7 +8,7 @@ import type { Services } from './services';
 const loadEditor = () => import('../review/editor');
 
 export function reviewHandlers(services: Services, desktop: Desktop) {
-  const { review, reviews, listing, diffs, reverts, commits, pushes, settings } = services;
+  const { review, reviews, listing, diffs, reverts, settings } = services;
   const { sentComments, viewedMarks, lineHistory } = services;
   return {
     summarizeChanges: ({ draftId }) => review.summarizeChanges(draftId),
@@ -43,13 +43,5 @@ export function reviewHandlers(services: Services, desktop: Desktop) {
       if (await openInEditor(host, settings.current.editor, file, line)) return;
       await (inFolder ? desktop.openWithoutRunning(file) : desktop.openPath(file));
     },
-
-    prepareCommit: ({ draftId }) => commits.prepareCommit(draftId),
-    saveCommitMessage: ({ draftId, message }) =>
-      reviews.keepMessage(draftId, { commitMessage: message, committedOn: null }),
-    commit: (request) => commits.commit(request),
-    push: (request) => pushes.push(request),
-    createPullRequest: (request) =>
-      pushes.createPullRequest(request, (page) => desktop.openInBrowser(page)),
   } satisfies Partial<Handlers>;
 }

@@ -24,8 +24,8 @@ import type { Dispatcher } from '../operations/dispatcher';
 import type { OperationStore } from '../operations/operation-store';
 import type { begin, installAgent, resumeTurn } from '../operations/sender';
 import type { WorktreeSetUps } from '../operations/worktree-set-ups';
-import type * as Commits from '../publishing/commit';
-import type * as Pushes from '../publishing/push';
+import type { DraftActions } from '../publishing/actions/draft-actions';
+import type * as Landing from '../publishing/landing';
 import type { summarizeChanges } from '../review/change-summary';
 import type * as Diffs from '../review/file-content';
 import type * as Browsing from '../review/files/browsing';
@@ -80,6 +80,7 @@ export interface Services {
   readonly setUps: WorktreeSetUps;
   readonly terminals: Terminals;
   readonly reviews: ReviewStore;
+  readonly draftActions: DraftActions;
   readonly fileRecords: FileRecords;
   readonly resolutionDrafts: ResolutionDrafts;
 
@@ -113,8 +114,7 @@ export interface Services {
   readonly browsing: LazyService<typeof Browsing>;
   readonly saving: LazyService<typeof Saving>;
   readonly reverts: LazyService<typeof Reverts>;
-  readonly commits: LazyService<typeof Commits>;
-  readonly pushes: LazyService<typeof Pushes>;
+  readonly landing: LazyService<typeof Landing>;
   readonly forks: LazyService<typeof Forks>;
   readonly retries: LazyService<typeof Retries>;
   readonly exporter: LazyService<typeof Exporter>;

@@ -1,10 +1,13 @@
+import type { ResolvedProfile } from '#contract/profile';
+import type { Answer as Reply } from '#contract/session';
 import { Refused } from '#contract/reply';
 import { unlessAborted } from '../base/unless-aborted';
-import type { HostFolder } from '../hosts/host';
+import type { Host, HostFolder } from '../hosts/host';
 import type { ProcessLedger } from '../hosts/processes/process-ledger';
 import type { LaunchedAgent } from '../runtimes/acp/launched-agent';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { AgentStarter } from '../runtimes/agent-starter';
+import type { PrivateRecord, Runtime, SessionPort, TurnControl } from '../runtimes/runtime';
 import type { Timing } from './timing';
 
 interface ConsultantParts {
@@ -14,7 +17,9 @@ interface ConsultantParts {
   readonly timing: Timing;
 }
 
-/** Starts an external agent outside any session, asks it one question, and then ends all of its processes. */
+const longestAnswerMs = 3 * 60_000;
+
+/** Starts an agent outside any session, asks it one question, and then ends all of its processes. */
 export class AgentConsultant {
   constructor(private readonly parts: ConsultantParts) {}
 
@@ -35,4 +40,71 @@ export class AgentConsultant {
       await scope.reapAll();
     }
   }
+
+  /** Sends one prompt in a throwaway session, in an empty folder, and rejects every request of the agent's. */
+  async ask(
+    profile: ResolvedProfile,
+    host: Host,
+    text: string,
+    stopped: AbortSignal,
+  ): Promise<string> {
+    const { starter, ledger } = this.parts;
+    const ended = new AbortController();
+    const signal = AbortSignal.any([stopped, ended.signal, AbortSignal.timeout(longestAnswerMs)]);
+    const { withScratchFolder } = await import('../git/filters');
+    let reply = '';
+    const port: SessionPort = {
+      emit(update) {
+        // What the agent says before a tool call is not its answer.
+        if (update.type === 'tool' && update.opens) reply = '';
+        if (update.type === 'assistant') reply += update.text;
+      },
+      report: () => undefined,
+      woke: (wakeUp) => wakeUp.cancel(),
+      ask: (request) => Promise.resolve(refusalOf(request)),
+    };
+
+    return withScratchFolder({ host, cwd: '' }, async (cwd) => {
+      const scope = ledger.createScope({ host, cwd });
+      let runtime: Runtime | undefined;
+      try {
+        runtime = await unlessAborted(
+          starter.start({ profile, scope, port, signal, resume: null }),
+          signal,
+        );
+        const outcome = await unlessAborted(
+          runtime.run({ text, parts: [], briefing: null }, unrecordedTurn(text, signal)),
+          signal,
+        );
+        if (outcome.kind !== 'completed') throw new Refused('unavailable', outcome.message);
+        return reply;
+      } finally {
+        ended.abort();
+        runtime?.close();
+        await scope.reapAll();
+      }
+    });
+  }
+}
+
+function refusalOf(request: Parameters<SessionPort['ask']>[0]): Reply | null {
+  if (request.kind !== 'permission') return { kind: 'declined' };
+  const option = request.options.find(({ kind }) => kind === 'reject_once');
+  return option ? { kind: 'option', optionId: option.id } : null;
+}
+
+/** A turn whose records stay in memory. */
+function unrecordedTurn(text: string, signal: AbortSignal): TurnControl {
+  const records: PrivateRecord[] = [];
+  const nothing = (): undefined => undefined;
+  return {
+    origin: { kind: 'message', message: { text, attachments: [] } },
+    signal,
+    received: nothing,
+    expectOtherOutput: nothing,
+    retrying: nothing,
+    takeSteer: nothing,
+    remember: (...more) => void records.push(...more),
+    recall: (types) => records.filter(({ type }) => types.includes(type)),
+  };
 }

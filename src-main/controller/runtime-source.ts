@@ -1,10 +1,9 @@
 import type { Log } from '../base/log';
-import type { Exit } from '../hosts/host';
 import type { ProcessLedger } from '../hosts/processes/process-ledger';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { AgentStarter } from '../runtimes/agent-starter';
 import type { SessionFact } from '../runtimes/runtime';
-import type { TerminalStep } from '../runtimes/shell/script';
+import type { GitRunner } from '../runtimes/shell/script';
 import { startShellRuntime } from '../runtimes/shell/shell-runtime';
 import type { Catalog } from '../sessions/catalog';
 import type { SessionChoices } from '../sessions/session-choices';
@@ -22,7 +21,7 @@ interface RuntimeSourceParts {
   readonly choices: SessionChoices;
   readonly agents: AgentDirectory;
   readonly onWakeUp: (sessionId: string, wakeUp: PendingWakeUp) => void;
-  readonly runInTerminal: (sessionId: string, request: TerminalStep) => Promise<Exit>;
+  readonly gitRunnerFor: (sessionId: string) => GitRunner;
   readonly log: Log;
 }
 
@@ -32,7 +31,7 @@ export class RuntimeSource {
 
   /** Creates a runtime for the profile's agent, or a shell runtime if the profile has no agent. */
   candidate(sessionId: string, { folder, profile, signInMethod }: Acquisition): Candidate {
-    const { ledger, earlyStart, starter, providers, runInTerminal } = this.parts;
+    const { ledger, earlyStart, starter, providers, gitRunnerFor } = this.parts;
     // An agent that was started early would lack the API key that the user has just typed.
     const spare = signInMethod ? undefined : earlyStart.take(folder, profile.agent);
     const scope = spare?.scope ?? ledger.createScope(folder);
@@ -46,7 +45,7 @@ export class RuntimeSource {
       start: (context) =>
         profile.agent
           ? starter.start(context, spare?.launched)
-          : startShellRuntime(context, providers, (step) => runInTerminal(sessionId, step)),
+          : startShellRuntime(context, providers, gitRunnerFor(sessionId)),
     };
   }
 

@@ -92,6 +92,24 @@ CREATE TABLE file_edit_bases (
   base TEXT NOT NULL
 ) STRICT;
 
+CREATE TABLE branches (
+  workspaceId TEXT NOT NULL REFERENCES workspaces (id) ON DELETE CASCADE,
+  branch TEXT NOT NULL,
+  record TEXT NOT NULL,
+  PRIMARY KEY (workspaceId, branch)
+) STRICT;
+
+-- localStage is what git says. stage, which the sidebar shows, also takes the pull request into account.
+CREATE TABLE session_stages (
+  sessionId TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE,
+  branch TEXT NOT NULL,
+  head TEXT,
+  localStage TEXT,
+  stage TEXT
+) STRICT;
+
+CREATE INDEX session_stages_by_branch ON session_stages (branch);
+
 CREATE TABLE recent_files (folderId TEXT NOT NULL, path TEXT NOT NULL, UNIQUE (folderId, path)) STRICT;
 
 -- What the user has chosen or typed for a conflict that has not been written yet.

@@ -4,13 +4,14 @@ import type { HostFolder } from '../hosts/host';
 import { findBase, readRefs, remotesIn, type BaseBranch } from './base-branch';
 import { fieldsOf, firstLineOf, git, type GitOptions } from './git';
 import { findRepository, type Repository } from './repository';
-import { readOperation } from './snapshot';
+import { readOperation, type GitOperation } from './snapshot';
 
 /** A repository, with the state of its current branch: its base, its remote and what is unpushed. */
 export interface Checkout extends Repository {
   readonly state: RepositoryState;
   readonly base: BaseBranch | null;
   readonly hasUpstream: boolean;
+  readonly operation: GitOperation | null;
   /** A git operation, such as a merge, is unfinished or has left conflicts. `state.obstacle` says which. */
   readonly isMidOperation: boolean;
 }
@@ -90,7 +91,14 @@ export async function readCheckout(
     isPushed: unpushed === null ? upstream === `refs/heads/${branch}` : unpushed === 0,
     base: base?.refs[0].replace(/^refs\/(heads|remotes)\//, '') ?? null,
   };
-  return { ...repository, state, base, hasUpstream: upstream !== undefined, isMidOperation };
+  return {
+    ...repository,
+    state,
+    base,
+    hasUpstream: upstream !== undefined,
+    isMidOperation,
+    operation,
+  };
 }
 
 async function countSince(folder: HostFolder, ref: string): Promise<number> {
@@ -118,7 +126,7 @@ function remoteOf(branch: string | null, config: ReadonlyMap<string, string>): s
   return wanted.find((name) => name && remotes.includes(name)) ?? sole ?? null;
 }
 
-async function readConfig(folder: HostFolder): Promise<Map<string, string>> {
+export async function readConfig(folder: HostFolder): Promise<Map<string, string>> {
   const args = ['config', '-z', '--get-regexp', String.raw`^(branch|remote)\.`];
   const entries = fieldsOf(await git(folder, args, { accepts: (code) => code === 1 }));
   return new Map(entries.map((entry) => entry.split('\n', 2) as [string, string]));

@@ -205,5 +205,6 @@ export class Dispatcher {
   async #run(request: TurnRequest): Promise<void> {
     await this.parts.controllers.obtain(request.sessionId).run(request);
     this.advance(request.sessionId);
+    this.parts.afterTurn(request.sessionId);
   }
 }

@@ -244,5 +244,16 @@ export function viewOf(record: OperationRecord): Operation {
   const { id, sessionId, phase, revision, position, failure, editDraftId, notBefore, snapshot } =
     record;
   const message = snapshot && { text: snapshot.text, attachments: snapshot.attachments };
-  return { id, sessionId, phase, revision, position, failure, editDraftId, notBefore, message };
+  return {
+    id,
+    sessionId,
+    phase,
+    revision,
+    position,
+    failure,
+    editDraftId,
+    notBefore,
+    message,
+    action: snapshot?.script?.title?.doing,
+  };
 }

@@ -32,6 +32,7 @@ export interface QueueParts {
   readonly admission: Admission;
   readonly continuities: Continuities;
   readonly setUps: WorktreeSetUps;
+  readonly afterTurn: (sessionId: string) => void;
 }
 
 export function beginMessageTurn(

@@ -9,11 +9,14 @@ import { asFields, git } from '../git/git';
 import { untrackedFiles } from '../git/working-changes';
 import type { HostFolder } from '../hosts/host';
 import { quoted } from '../hosts/shell-quote';
-import { readStates, type Step } from '../runtimes/shell/script';
+import { lineOf, readStates, type Step } from '../runtimes/shell/script';
 import { changesSince } from '../review/git-changes';
 import { getReviewContext } from '../review/review-context';
 import { ReviewStore, type KeptMessage } from '../review/review-store';
-import { runOnBranch, type PublishingParts, type Run } from './run-on-branch';
+import { runOnBranch, type Action } from './actions/run-action';
+import { counted } from './counted';
+import type { PublishingParts } from './publishing-parts';
+import { pushing, remoteOf } from './push';
 
 const shownPaths = 12;
 
@@ -54,8 +57,7 @@ async function isMessageCommitted(
   return tidied(String(output)).includes(tidied(commitMessage ?? ''));
 }
 
-export function commit(parts: PublishingParts, request: Payload<'commit'>): Promise<Operation> {
-  const { draftId, message, files } = request;
+export function checkMessage(message: string): void {
   if (message.length > limits.commitMessageCharacters) {
     throw new Refused('too_large', limitMessages.commitMessage);
   }
@@ -63,6 +65,14 @@ export function commit(parts: PublishingParts, request: Payload<'commit'>): Prom
     throw new Refused('invalid', 'A commit message cannot contain a NUL character.');
   }
   if (message.trim() === '') throw new Refused('invalid', 'Write a commit message.');
+}
+
+export function commit(
+  parts: PublishingParts,
+  request: Payload<'commit'>,
+): Promise<Operation | null> {
+  const { draftId, branch, message, files, pushes } = request;
+  checkMessage(message);
   if (files.length === 0) throw new Refused('invalid', 'No file is ticked.');
 
   return runOnBranch(parts, request, async (folder, checkout) => {
@@ -81,7 +91,20 @@ export function commit(parts: PublishingParts, request: Payload<'commit'>): Prom
       ticked,
       ticked.filter((path) => untracked.has(path)),
     );
-    return { ...run, files: ticked.map((path) => [path, seen.get(path) ?? null] as const) };
+    const target = pushes && `${remoteOf(checkout)}/${branch}`;
+    const push = target && {
+      step: pushing(checkout, branch),
+      doing: `Pushing to ${target}`,
+      done: `pushed to ${target}`,
+      failure: 'The commit was made, but the push failed.',
+    };
+    const what = counted(files.length, 'file');
+    return {
+      ...run,
+      ...(push && { push, line: `${run.line} && ${lineOf(push.step)}` }),
+      title: { doing: `Committing ${what}`, done: `Committed ${what}` },
+      files: ticked.map((path) => [path, seen.get(path) ?? null] as const),
+    };
   });
 }
 
@@ -127,21 +150,28 @@ async function pathsToCommit(
   return [...all];
 }
 
-function committing(message: string, paths: readonly string[], untracked: readonly string[]): Run {
+/** `folder` is given for a commit in another folder than the session's. */
+export function committing(
+  message: string,
+  paths: readonly string[],
+  untracked: readonly string[],
+  folder?: string,
+): Omit<Action, 'branch'> {
+  const there = folder ? ['-C', folder] : [];
   const named = paths.slice(0, shownPaths).map(quoted).join(' ');
   const more = paths.length > shownPaths ? ` # and ${paths.length - shownPaths} more` : '';
   const hasUntracked = untracked.length > 0;
   return {
-    line: `git commit -m ${quoted(message.trim())} -- ${named}${more}`,
+    line: `${['git', ...there.map(quoted)].join(' ')} commit -m ${quoted(message.trim())} -- ${named}${more}`,
     steps: [
       // `git commit --only` refuses files that are not in the index.
-      ...(hasUntracked ? [gitOn(untracked, 'add', '--intent-to-add', '--sparse')] : []),
-      gitOn(paths, 'commit', '--only', `--message=${message}`),
+      ...(hasUntracked ? [gitOn(untracked, ...there, 'add', '--intent-to-add', '--sparse')] : []),
+      gitOn(paths, ...there, 'commit', '--only', `--message=${message}`),
     ],
     // If a hook rewrote a file, the index still has the old version, which would show as a staged reversal.
-    afterSuccess: gitOn(paths, 'reset', '--quiet'),
+    afterSuccess: gitOn(paths, ...there, 'reset', '--quiet'),
     afterFailure: hasUntracked
-      ? gitOn(untracked, 'rm', '--cached', '--sparse', '--quiet', '--ignore-unmatch')
+      ? gitOn(untracked, ...there, 'rm', '--cached', '--sparse', '--quiet', '--ignore-unmatch')
       : undefined,
     failure: 'The commit failed. Your files and your message are kept.',
   };

@@ -6,7 +6,6 @@ import { commitAll, contentsOf, sh } from '../../testing/folders';
 import { until } from '../../testing/in-process';
 import { identity, pushAll, reviewer } from '../../testing/review';
 import { cardsIn, launchIn } from '../../testing/undo';
-import { comparePage } from './compare-page';
 
 const hook = (script) =>
   `printf '#!/bin/sh\\n%s\\n' '${script}' > .git/hooks/pre-commit; chmod +x .git/hooks/*`;
@@ -17,6 +16,7 @@ async function launchWith(script = '', options = {}) {
     options,
   );
   const { scratch, window } = launched;
+  await window.turn('Ripen the pears');
   return {
     ...launched,
     review: reviewer(window),
@@ -70,10 +70,9 @@ test('the message starts from the title, outlives a crash and a failure, and is 
   const { main, scratch, window, review } = await launchWith(
     hook('echo Lint failed; test -e ../mended'),
   );
-  await window.turn('Ripen the pears');
   expect((await review.ask('prepareCommit')).message).toBe('Ripen the pears');
-  window.stores.publisher.saveMessage(window.editor, 'Ripen on day');
-  await window.editor.flush();
+  window.stores.publisher.saveMessage(window.editor.id, 'Ripen on day');
+  await window.stores.draftWrites.flush();
 
   const again = reviewer(await (await main.crash()).window(window.editor.id));
   expect((await again.ask('prepareCommit')).message).toBe('Ripen on day');
@@ -162,7 +161,6 @@ test.each(['a Stop', 'a crash'])(
     const { main, scratch, window, review, git, said } = await launchWith(
       hook('echo Testing; echo ran >> ../runs; test -e ../quick || sleep 600'),
     );
-    await window.turn('hello');
     await review.attempt('commit', {
       requestId: 'slow',
       branch: 'main',
@@ -186,7 +184,6 @@ test.each(['a Stop', 'a crash'])(
 
 test('a commit that failed to start does not run on another branch when it is tried again', async () => {
   const { main, scratch, window, review, git } = await launchWith();
-  await window.turn('hello');
   vi.spyOn(main.parts.folders, 'enter').mockRejectedValueOnce(new Error('The disk hiccuped.'));
   await review.commit(['a']);
   sh(scratch, 'git switch -qc other');
@@ -203,7 +200,7 @@ test('a push is never forced', async () => {
     'git commit -qam Theirs; git push -q; git reset -q HEAD~; git commit -qam Mine',
   );
   await review.run('push');
-  expect(said()).toMatch(/push failed.*Pull them first/);
+  expect(said()).toMatch(/push failed.*Choose Update branch/);
   expect(git('-C ../origin log -1 --format=%s main')).toBe('Theirs');
 });
 
@@ -220,60 +217,43 @@ test('a push that wants a password says so, and does not wait for one', async ()
   expect(said()).toMatch(/wants a password/);
 });
 
-test('a pull request is made by gh once the branch is pushed', async () => {
-  const standIn = `${import.meta.dirname}/../../testing/programs/gh.sh`;
-  const environment = {};
-  const { main, scratch, review, said } = await launchWith(
-    `git remote set-branches origin main; git switch -qc ripe; git commit -qam Ripe; mkdir ../bin; install '${standIn}' ../bin/gh`,
-    { environment },
+test('a git action from a draft makes no session, shows its output, and can be stopped', async () => {
+  const { main, scratch, window } = await launchIn(
+    `${identity}; touch a; ${commitAll}; echo 1 > a; ${hook('echo checking; test -e ../go || sleep 600')}`,
   );
-  environment.PATH = `${scratch.environment.PATH}:${scratch.root}/bin`;
-  await main.parts.agents.findAgain();
-  const onRipe = { branch: 'ripe' };
-  expect((await review.run('createPullRequest', onRipe)).message).toMatch(/Push the branch first/);
-  await review.run('push', onRipe);
-  await review.run('createPullRequest', onRipe);
-  expect(said()).toContain('/pull/1');
-  expect(sh(scratch, 'cat ~/gh-calls')).toBe('pr create --fill --base main\n');
-  await review.run('createPullRequest', onRipe);
-  expect(said()).toMatch(/already exists.*No pull request was created/s);
-});
-
-test('without gh, the host’s page opens', async () => {
-  const { main, review } = await launchWith(
-    'git remote set-url origin git@forge.invalid:orchard/pears.git',
-  );
-  vi.spyOn(main.parts.hosts.local, 'isInstalled').mockResolvedValue(false);
-  main.desktop.openInBrowser = vi.fn();
-  expect(await review.run('createPullRequest')).toEqual({ ok: true, value: null });
-  expect(main.desktop.openInBrowser).toHaveBeenCalledWith(
-    'https://forge.invalid/orchard/pears/compare/main?expand=1',
-  );
-});
-
-test.each([
-  ['https://me:token@github.com/a/b.git', 'https://github.com/a/b/compare/fix/%231?expand=1'],
-  ['ssh://git@forge.invalid:2222/a/b/', 'https://forge.invalid/a/b/compare/fix/%231?expand=1'],
-  [
-    'git@gitlab.com:a/b/c.git',
-    'https://gitlab.com/a/b/c/-/merge_requests/new?merge_request%5Bsource_branch%5D=fix%2F%231',
-  ],
-  ['git@bitbucket.org:a/b.git', 'https://bitbucket.org/a/b/pull-requests/new?source=fix%2F%231'],
-  ['/srv/pears.git', null],
-  ['C:\\pears', null],
-  ['file:///srv/pears', null],
-])('the page for %s', (remote, page) => {
-  expect(comparePage(remote, 'fix/#1')).toBe(page);
-});
-
-test('a commit with no session yet gets one', async () => {
-  const { window } = await launchIn(`${identity}; touch a; ${commitAll}; echo 1 > a`);
-  await window.stores.publisher.commit({
+  const { workspaceId } = window.editor.stored;
+  const action = () => window.stores.standings.state.getState().actions[workspaceId];
+  const request = {
     draftId: window.editor.id,
     branch: 'main',
     files: await reviewer(window).tick(['a']),
     message: 'One',
+  };
+  await window.stores.publisher.start('commit', request);
+  await until(() => action()?.output.includes('checking'));
+  expect(action()).toMatchObject({ title: 'Committing 1 file', status: 'in_progress' });
+  window.stores.publisher.changeDraftAction({ workspaceId, actionId: action().id });
+  await until(() => action().status === 'interrupted');
+  expect(scratch.processes()).toEqual([]);
+
+  sh(scratch, 'touch ../go');
+  await window.stores.publisher.start('commit', request);
+  await until(() => action().title === 'Committed 1 file');
+  expect(sh(scratch, 'git log -1 --format=%s')).toBe('One\n');
+  expect(main.rows('SELECT id FROM sessions')).toEqual([]);
+});
+
+test('Commit and push is one action, and a push that fails leaves the commit', async () => {
+  const { scratch, window, review, git, said } = await launchWith();
+  await review.commit(['a'], 'Ripen', { pushes: true });
+  expect(git('-C ../origin log -1 --format=%s')).toBe('Ripen');
+  expect(window.items.at(-1)).toMatchObject({
+    isGitAction: true,
+    title: 'Committed 1 file, and pushed to origin/main',
   });
-  await window.quiet();
-  expect(window.items).toContainEqual(expect.objectContaining({ type: 'shell', exitCode: 0 }));
+
+  sh(scratch, 'echo 2 >> a; mv ../origin ../gone');
+  await review.commit(['a'], 'Again', { pushes: true });
+  expect(git('log -1 --format=%s')).toBe('Again');
+  expect(said()).toContain('The commit was made, but the push failed.');
 });

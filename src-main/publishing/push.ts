@@ -1,62 +1,88 @@
+import type { Lease } from '#contract/landing';
 import type { Operation } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { Checkout } from '../git/branch';
-import { firstLineOf, git } from '../git/git';
-import { quoted } from '../hosts/shell-quote';
-import { comparePage, isForGh } from './compare-page';
-import { runOnBranch, type PublishingParts } from './run-on-branch';
+import { fetchBriefly } from '../git/fetch';
+import { listCommits } from '../git/history';
+import { getReviewContext, type ReviewContext } from '../review/review-context';
+import { lineOf, type Step } from '../runtimes/shell/script';
+import { runOnBranch, stepOf } from './actions/run-action';
+import type { PublishingParts } from './publishing-parts';
+import { readBranch } from './standing/standing';
 
-/** Nobody could answer a terminal prompt, so these variables make git and `gh` fail at once instead. */
-const env = { GIT_TERMINAL_PROMPT: '0', GH_PROMPT_DISABLED: '1' };
-
-export function push(parts: PublishingParts, request: Payload<'push'>): Promise<Operation> {
-  const { branch } = request;
-  return runOnBranch(parts, request, (_, checkout) => {
-    const remote = remoteOf(checkout);
-    const upstream = checkout.hasUpstream ? [] : ['--set-upstream'];
-    // Explicit flags and a full refspec keep the user's config from pushing other branches or tags, or
-    // forcing.
-    const alone = ['--no-follow-tags', '--recurse-submodules=check'];
-    const refs = `refs/heads/${branch}:refs/heads/${branch}`;
-    const args = ['push', ...upstream, ...alone, '--', remote, refs];
+export function push(parts: PublishingParts, request: Payload<'push'>): Promise<Operation | null> {
+  const { branch, lease } = request;
+  return runOnBranch(parts, request, async (_, checkout, context) => {
+    if (!checkout.state.hasCommits)
+      throw new Refused('invalid', 'This repository has no commit yet.');
+    if (lease && lease !== (await leasedCommit(parts, context, branch))) {
+      throw new Refused(
+        'conflict',
+        'The remote branch has moved since it was shown. Look at it again.',
+      );
+    }
+    const step = pushing(checkout, branch, lease);
+    const target = `${remoteOf(checkout)}/${branch}`;
     return {
-      line: `git ${args.map(quoted).join(' ')}`,
-      steps: [{ command: 'git', args, env }],
+      line: lineOf(step),
+      steps: [step],
+      title: {
+        doing: `Pushing to ${target}`,
+        done: `${lease ? 'Replaced' : 'Pushed to'} ${target}`,
+      },
       failure: 'The push failed. Your commits are kept.',
     };
   });
 }
 
-/** Runs `gh pr create`. Without `gh`, opens the pull request page in the browser and returns null. */
-export function createPullRequest(
-  parts: PublishingParts,
-  request: Payload<'createPullRequest'>,
-  openInBrowser: (address: string) => Promise<void>,
-): Promise<Operation | null> {
-  return runOnBranch(parts, request, async (folder, checkout) => {
-    const remote = remoteOf(checkout);
-    if (!checkout.state.isPushed) throw new Refused('conflict', 'Push the branch first.');
-    const location = firstLineOf(await git(folder, ['remote', 'get-url', '--', remote]));
-    if (isForGh(location) && (await folder.host.isInstalled('gh'))) {
-      const { base } = checkout;
-      const args = ['pr', 'create', '--fill', ...(base ? ['--base', base.name] : [])];
-      const failure = 'No pull request was created.';
-      return {
-        line: `gh ${args.map(quoted).join(' ')}`,
-        steps: [{ command: 'gh', args, env }],
-        failure,
-      };
-    }
-    const page = comparePage(location, request.branch);
-    if (!page) throw new Refused('invalid', `${remote} is not on a host that has pull requests.`);
-    await openInBrowser(page);
-    return null;
-  });
+/** Explicit flags and a full refspec keep the user's config from pushing other branches or tags, or forcing. */
+export function pushing(checkout: Checkout, branch: string, lease?: string): Step {
+  const ref = `refs/heads/${branch}`;
+  const flags = [
+    ...(checkout.hasUpstream ? [] : ['--set-upstream']),
+    ...(lease ? [`--force-with-lease=${ref}:${lease}`] : []),
+    ...['--no-follow-tags', '--recurse-submodules=check'],
+  ];
+  return stepOf('git', 'push', ...flags, '--', remoteOf(checkout), `${ref}:${ref}`);
 }
 
-function remoteOf({ state }: Checkout): string {
-  if (!state.hasCommits) throw new Refused('invalid', 'This repository has no commit yet.');
+/** Lists every commit that the lease would take off the remote branch, as that is now. */
+export async function prepareLease(
+  parts: PublishingParts,
+  { draftId, branch }: Payload<'prepareLease'>,
+): Promise<Lease> {
+  const context = getReviewContext(parts, draftId);
+  const remote = (await readBranch(parts, context, context.folder))?.standing.remote;
+  if (remote) await fetchBriefly(context.folder, remote.name, branch);
+  const commit = await leasedCommit(parts, context, branch);
+  return {
+    commit,
+    dropped: await listCommits(context.folder, `refs/heads/${branch}..${commit}`, '--'),
+  };
+}
+
+async function leasedCommit(
+  parts: PublishingParts,
+  context: ReviewContext,
+  branch: string,
+): Promise<string> {
+  const standing = (await readBranch(parts, context, context.folder))?.standing;
+  if (standing?.branch !== branch)
+    throw new Refused('conflict', `The folder is no longer on ${branch}.`);
+  if (standing.isDefault)
+    throw new Refused(
+      'invalid',
+      `${branch} is a default branch, which Holdfast never pushes by force.`,
+    );
+  if (standing.remote?.isRewritten && standing.remote.commit) return standing.remote.commit;
+  throw new Refused(
+    'conflict',
+    'The remote has a commit that this branch never held. Choose Update branch to bring it in.',
+  );
+}
+
+export function remoteOf({ state }: Checkout): string {
   if (state.remote) return state.remote;
   throw new Refused(
     'invalid',

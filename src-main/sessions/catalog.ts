@@ -36,7 +36,7 @@ interface Row extends Omit<Session, Stored | 'stamp' | 'background'> {
 }
 
 type Fields = Partial<
-  Omit<Row, 'turnId' | 'waitsUntil' | 'worktree'> & {
+  Omit<Row, 'turnId' | 'waitsUntil' | 'worktree' | 'stage'> & {
     isNamed: number;
     shelvedAt: number;
     folderKind: 'project';
@@ -49,11 +49,13 @@ const select = `SELECT id, workspaceId, title, status, profile, usage, createdAt
   shelf, isPinned, isUnread, parentId, permissionMode, moves, grants, added, removed, uncertainFiles,
   (SELECT id FROM turns WHERE sessionId = sessions.id AND outcome IS NULL) AS turnId,
   (SELECT min(notBefore) FROM operations WHERE phase = 'queued' AND sessionId = sessions.id) AS waitsUntil,
+  (SELECT stage FROM session_stages WHERE sessionId = sessions.id) AS stage,
   (SELECT title FROM sessions parent WHERE parent.id = sessions.parentId
      AND parent.shelf IN ('active', 'archived')) AS parentTitle,
   (SELECT json_object('id', id, 'branch', branch, 'path', path,
      'isPresent', json(iif(state = 'present', 'true', 'false')),
-     'lacksSetUp', json(coalesce(facts -> 'lacksSetUp', 'false')))
+     'lacksSetUp', json(coalesce(facts -> 'lacksSetUp', 'false')),
+     'isUntrusted', json(coalesce(facts -> 'isUntrusted', 'false')))
    FROM worktrees WHERE worktrees.id = worktreeId) AS worktree
   FROM sessions`;
 const pageSize = 50;

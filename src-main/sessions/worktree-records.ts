@@ -23,6 +23,8 @@ interface WorktreeDetails {
   readonly setUp: 'owed' | 'begun' | 'over';
   /** True if the last set-up failed or its files are gone, and no message has been sent since. */
   readonly lacksSetUp?: boolean;
+  /** Its code came from a remote branch. Until the user agrees, it gets no `.env` files and no set-up. */
+  readonly isUntrusted?: boolean;
   readonly site?: WorktreeLocation;
   /** Each worktree reserves ten ports, starting at this one. */
   readonly port?: number;
@@ -120,7 +122,13 @@ export class Worktrees {
   /** Records a worktree to be created later, and returns its id. No folder is created yet. */
   plan(workspaceId: string, title: string, plan: WorktreePlan): string {
     const id = randomUUID();
-    const facts: WorktreeDetails = { title, plan, isNew: true, setUp: 'owed' };
+    const facts: WorktreeDetails = {
+      title,
+      plan,
+      isNew: true,
+      setUp: 'owed',
+      isUntrusted: !!plan.remote,
+    };
     const kept: StoredWork = { disposable: [] };
     const sql = `INSERT INTO worktrees (id, workspaceId, state, facts, kept)
       VALUES (?, ?, 'absent', ?, ?)`;
@@ -185,8 +193,15 @@ export function isOnDisk({ state, leftovers = [] }: Worktree): boolean {
   return state !== 'absent' || leftovers.length > 0;
 }
 
-export function viewOf({ id, branch, path, state, lacksSetUp = false }: Worktree): SessionWorktree {
-  return { id, branch, path, isPresent: state === 'present', lacksSetUp };
+export function viewOf({
+  id,
+  branch,
+  path,
+  state,
+  lacksSetUp = false,
+  isUntrusted = false,
+}: Worktree): SessionWorktree {
+  return { id, branch, path, isPresent: state === 'present', lacksSetUp, isUntrusted };
 }
 
 function recordOf({ facts, ...row }: Row): Worktree {

@@ -60,6 +60,7 @@ const project = z
   .strictObject({
     checkpoints: z.boolean(),
     worktree: z.boolean(),
+    fetch: z.boolean(),
     setup: z.string().trim(),
     run: z.record(z.string().min(1).max(100), z.string().trim().min(1)),
   })

@@ -6,6 +6,8 @@ import type { Payload } from '#contract/requests';
 import { projectSettings } from '#contract/settings';
 import { isLive, type ProjectScript } from '#contract/terminal';
 import type { Command, Exit, ProcessInfo } from '../hosts/host';
+import { resolved } from '../git/worktrees';
+import { lineOf, whatIsLeft } from '../runtimes/shell/script';
 import { changeOperation } from '../operations/actions';
 import { runAsTurn, type SenderParts } from '../operations/sender';
 import type { SettingsFile } from '../settings/settings-file';
@@ -66,17 +68,22 @@ export function signInInTerminal(
 }
 
 /** The action runs as a turn again, with the same checks. Only its last step runs in the terminal. */
-export function repeatInTerminal(
+/** If the commit of a Commit and push has been made, only the push is repeated. */
+export async function repeatInTerminal(
   parts: TerminalActionParts,
   { terminalId, sessionId, operationId }: Payload<'repeatInTerminal'>,
-): void {
+): Promise<void> {
   const { snapshot, sessionId: ownerId } = parts.operations.get(operationId);
   if (!snapshot?.script || ownerId !== sessionId) {
     throw new Refused('invalid', 'That git action was not made in this session.');
   }
   const { workspaceId } = parts.catalog.get(sessionId);
   const request = { requestId: terminalId, workspaceId, sessionId };
-  runAsTurn(parts, request, snapshot.text.slice(1), { ...snapshot.script, terminalId });
+  const { script } = snapshot;
+  const head = script.push && (await resolved(parts.folders.get(request), 'HEAD'));
+  const left = whatIsLeft(script, !!head && !Object.values(script.refs ?? {}).includes(head));
+  const line = left === script ? snapshot.text.slice(1) : lineOf(...left.steps);
+  runAsTurn(parts, request, line, { ...left, terminalId });
 }
 
 export function startRunCommand(

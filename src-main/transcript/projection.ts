@@ -17,6 +17,7 @@ export type JournalEntry =
       readonly type: 'message';
       readonly steerId?: string;
       readonly isGitAction?: boolean;
+      readonly briefing?: string;
     } & Message)
   | Extract<ItemBody, { type: 'opening' }>
   | { readonly type: 'receipt'; readonly steerId?: string }

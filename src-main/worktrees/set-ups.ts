@@ -25,8 +25,8 @@ export class SetUps implements WorktreeSetUps {
   }
 
   owedBy(sessionId: string): string | undefined {
-    const isOwed = this.parts.worktrees.ofSession(sessionId)?.setUp === 'owed';
-    return isOwed ? this.commandFor(sessionId) : undefined;
+    const { setUp, isUntrusted } = this.parts.worktrees.ofSession(sessionId) ?? {};
+    return setUp === 'owed' && !isUntrusted ? this.commandFor(sessionId) : undefined;
   }
 
   noteStarted(sessionId: string): void {

@@ -2,6 +2,10 @@ import { RemediableError, type Remedy } from '#contract/operation';
 import type { WorktreeOffer } from '#contract/worktree';
 import { placeOf } from '../base/path-rules';
 import { describeError } from '../database/storage-failure';
+import { remotesIn } from '../git/base-branch';
+import { readConfig } from '../git/branch';
+import { listRemoteBranches } from '../git/fetch';
+import { git } from '../git/git';
 import { readBranches, readSource, resolved, type SourceRepository } from '../git/worktrees';
 import { MissingCommandError, type Host, type HostFolder } from '../hosts/host';
 import type { Worktree } from '../sessions/worktree-records';
@@ -13,16 +17,52 @@ export async function worktreesFolder(host: Host): Promise<string> {
   return `${(await host.disk.places()).home}/.holdfast/worktrees`;
 }
 
-export async function offerWorktree(project: HostFolder): Promise<WorktreeOffer> {
+/** `asksRemotes` also offers the remote branches that have not been fetched yet. */
+export async function offerWorktree(
+  project: HostFolder,
+  asksRemotes: boolean,
+): Promise<WorktreeOffer> {
   try {
     const { top, branch } = await sourceOfNew(project);
-    const others = (await readBranches(top))
-      .filter(({ name, isRemote }) => !isRemote && name !== branch)
-      .map(({ name }) => name);
-    return { obstacle: null, branch, others: others.slice(0, offeredBranches) };
+    const local = (await readBranches(top)).flatMap(({ name, isRemote }) => (isRemote ? [] : name));
+    const listed = await Promise.all(
+      remotesIn(await readConfig(top)).map((remote) => branchesOn(top, remote, asksRemotes)),
+    );
+    return {
+      obstacle: null,
+      branch,
+      others: local.filter((name) => name !== branch).slice(0, offeredBranches),
+      remote: listed
+        .flat()
+        .filter(({ name }) => !local.includes(name))
+        .slice(0, offeredBranches),
+    };
   } catch (error) {
-    return { obstacle: describeError(error), branch: null, others: [] };
+    return { obstacle: describeError(error), branch: null, others: [], remote: [] };
   }
+}
+
+/** Branches that have never been fetched come first, as the newest, and then the others by date. */
+async function branchesOn(
+  top: HostFolder,
+  remote: string,
+  asks: boolean,
+): Promise<WorktreeOffer['remote']> {
+  const place = `refs/remotes/${remote}/`;
+  const { output } = await git(top, [
+    'for-each-ref',
+    '--sort=-committerdate',
+    '--format=%(refname)',
+    place,
+  ]);
+  const known = String(output)
+    .split('\n')
+    .map((ref) => ref.slice(place.length))
+    .filter((name) => name && name !== 'HEAD');
+  const unfetched = asks
+    ? (await listRemoteBranches(top, remote)).filter((name) => !known.includes(name))
+    : [];
+  return [...unfetched, ...known].map((name) => ({ remote, name }));
 }
 
 /** Returns the repository of a worktree's project. If there is none, throws an error that offers a remedy. */

@@ -3,7 +3,10 @@ import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { defaultWorktreePlan, type ListedWorktree, type RemovalQuestion } from '#contract/worktree';
 import { nameOf, parentOf } from '../base/relative-paths';
+import { includedFiles, mirror } from './create/local-files';
 import { relink } from './repair';
+import { sourceOf } from './source-repository';
+import { ignoredAmong } from '../git/repository';
 import { currentBranch } from '../git/branch';
 import { git } from '../git/git';
 import { resolved } from '../git/worktrees';
@@ -55,6 +58,32 @@ export function removeWorktree(
   return new Removal(parts, worktreeId, agreed).run(() => {
     if (!catalog.sharing(worktreeId).some(({ id }) => dispatcher.runningTurn(id))) return true;
     throw new Refused('conflict', 'A turn is running in that worktree. Wait for it, or stop it.');
+  });
+}
+
+/** Copies in the ignored files that were held back. A file that the worktree already has stays. */
+export function trustWorktree(
+  { worktrees, workspaces }: WorktreeActionParts,
+  sessionId: string,
+): Promise<void> {
+  const { id } = worktrees.needed(sessionId);
+  return worktrees.locks.hold(id, async () => {
+    const worktree = worktrees.get(id);
+    const { site, state, isUntrusted } = worktree;
+    if (site && state === 'present' && isUntrusted) {
+      const source = await sourceOf(workspaces, worktree);
+      const root = { host: source.top.host, cwd: site.root };
+      const included = await includedFiles(source);
+      const present = await root.host.disk.inspect(root.cwd, included);
+      // If this branch does not ignore a secret file, the next commit would take that file.
+      const ignored = await ignoredAmong(root, included);
+      await mirror(
+        source.top,
+        included.filter((path) => ignored.has(path) && !present.has(path)),
+        site.root,
+      );
+    }
+    worktrees.update(id, { isUntrusted: false });
   });
 }
 

@@ -2,6 +2,7 @@ import type { Attachment } from './attachment';
 import type { UnfinishedUndo } from './changes';
 import type { CommandId } from './commands';
 import type { Draft, DraftSummary, DraftTarget } from './draft';
+import type { DraftAction } from './landing';
 import type { Operation } from './operation';
 import type { Activity, Session, Workspace } from './session';
 import type { Setup } from './settings';
@@ -21,6 +22,13 @@ export type AppEvent =
   | { readonly type: 'activity'; readonly activity: Activity }
   | { readonly type: 'unfinished-undos'; readonly undos: readonly UnfinishedUndo[] }
   | { readonly type: 'terminals'; readonly tabs: readonly TerminalTab[] }
+  /** A fetch or a look at a pull request has ended, so a branch of this project may stand differently. */
+  | { readonly type: 'standing'; readonly workspaceId: string }
+  | {
+      readonly type: 'draft-action';
+      readonly workspaceId: string;
+      readonly action: DraftAction | null;
+    }
   | { readonly type: 'setup'; readonly setup: Setup }
   /** The changes made by the journal entries from `after` (exclusive) to `sequence`. */
   | {

@@ -70,6 +70,8 @@ export interface Failure {
 
 /** One message on its way from Send to the agent. */
 export interface Operation {
+  /** Set for a git action, in words. */
+  readonly action?: string;
   readonly id: string;
   readonly sessionId: string;
   readonly phase: Phase;

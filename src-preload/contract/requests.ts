@@ -3,6 +3,7 @@ import type { Attachment, ImageWork } from './attachment';
 import type { CheckpointUsage, UndoPreview, UnfinishedUndo } from './changes';
 import type { Draft, DraftBase, DraftSummary, Message, SaveResult } from './draft';
 import { fileRequests } from './file-requests';
+import { landingRequests } from './landing-requests';
 import { sidebarWidths } from './limits';
 import type { Operation } from './operation';
 import { request } from './request';
@@ -223,6 +224,7 @@ export const requests = {
 
   ...reviewRequests,
   ...fileRequests,
+  ...landingRequests,
   ...worktreeRequests,
   ...terminalRequests,
 

@@ -2,12 +2,10 @@ import { z } from 'zod';
 import type { Attachment } from './attachment';
 import type { LineAuthor } from './files';
 import { limits, panelWidths } from './limits';
-import type { Operation } from './operation';
 import { request } from './request';
 import {
   panelTabs,
   type ChangeSummary,
-  type CommitDraft,
   type FileContent,
   type Listing,
   type SavedReview,
@@ -45,7 +43,6 @@ const comment = z.object({
 });
 
 /** These requests run once per request id, and only if the folder is still on `branch`. */
-const onBranch = { requestId: id, draftId, branch: name };
 
 /** The requests of the Changes panel. `draftId` selects the folder in which the draft's session works. */
 export const reviewRequests = {
@@ -109,18 +106,4 @@ export const reviewRequests = {
     wraps: z.boolean(),
     ignoresSpace: z.boolean(),
   }).returns(),
-
-  prepareCommit: request({ draftId }).returns<CommitDraft>(),
-  saveCommitMessage: request({
-    draftId,
-    message: z.string().max(limits.draftCharacters),
-  }).returns(),
-  commit: request({
-    ...onBranch,
-    message: z.string(),
-    files: listOf(z.object({ path, version: name })),
-  }).returns<Operation>(),
-  push: request(onBranch).returns<Operation>(),
-  /** Returns null if it opened the git host's web page instead of running a command. */
-  createPullRequest: request(onBranch).returns<Operation | null>(),
 };

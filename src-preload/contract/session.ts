@@ -1,4 +1,5 @@
 import type { FileWait } from './changes';
+import type { Stage } from './landing';
 import type { Move, PermissionMode, ResolvedProfile } from './profile';
 import type { Stamped } from './stamp';
 import type { PlanStep, ToolCall } from './transcript';
@@ -73,6 +74,8 @@ export interface Session extends Stamped {
   readonly background: readonly BackgroundProcess[];
   /** Null if the session works in the project folder, or in a chat's private folder. */
   readonly worktree: SessionWorktree | null;
+  /** Where the session's work stands in git. Null if it has none. */
+  readonly stage: Stage | null;
   /** When the earliest of its timed messages is due. Null if none is queued. */
   readonly waitsUntil: number | null;
   readonly shelf: Shelf;

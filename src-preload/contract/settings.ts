@@ -49,6 +49,8 @@ export interface ProjectSettings {
   readonly checkpoints: boolean;
   /** New sessions get a worktree. */
   readonly worktree: boolean;
+  /** If false, the base is fetched only when the user asks. */
+  readonly fetch: boolean;
   /** The command that runs in each new worktree. */
   readonly setup?: string;
   /** The project's Run commands, by name. */
@@ -66,6 +68,7 @@ export function projectSettings(
   return own.reduce<ProjectSettings>((all, given) => ({ ...all, ...given }), {
     checkpoints: true,
     worktree: false,
+    fetch: true,
   });
 }
 

@@ -40,7 +40,7 @@ export const content = z.object({
   worksIn: z
     .union([
       z.literal('project'),
-      z.object({ from: name.nullable(), takesUncommitted: z.boolean() }),
+      z.object({ from: name.nullable(), remote: name.optional(), takesUncommitted: z.boolean() }),
     ])
     .optional(),
 });

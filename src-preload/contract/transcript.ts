@@ -53,6 +53,8 @@ export interface ToolCall {
   readonly input: string;
   /** What the agent says that the call is for. */
   readonly description?: string;
+  /** The call is a git action, and `title` says in words what it does. */
+  readonly isGitAction?: boolean;
   /** The plan that the agent wants approved, as Markdown. */
   readonly plan?: string;
   readonly output: string;
@@ -116,6 +118,8 @@ export type ItemBody =
       readonly confirmed: boolean;
       readonly isSteered?: boolean;
       readonly isGitAction?: boolean;
+      /** What the agent is told of a git action. */
+      readonly briefing?: string;
     } & Message)
   /** The first item of a turn that no message began. `text` is a set-up's command, or what woke the agent. */
   | { readonly type: 'opening'; readonly origin: 'set-up' | 'agent'; readonly text: string }

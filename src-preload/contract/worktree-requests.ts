@@ -18,6 +18,8 @@ export const worktreeRequests = {
   /** Forks a session before a sent message, into a worktree with the files as they were then. */
   tryAgainInWorktree: request({ sessionId, position: count }).returns<Session>(),
   renameBranch: request({ sessionId, branch: name.trim().min(1) }).returns(),
+  /** Gives a worktree from a remote branch its `.env` files, and runs its set-up. */
+  trustWorktree: request({ sessionId }).returns(),
   setUpWorktree: request({ sessionId }).returns(),
   repairWorktree: request({ sessionId, way: z.enum(worktreeRepairs) }).returns(),
 

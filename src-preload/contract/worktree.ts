@@ -1,6 +1,8 @@
 export interface WorktreePlan {
   /** The branch to start from. Null means the project's current branch at the first message. */
   readonly from: string | null;
+  /** Set if `from` is a branch of this remote. */
+  readonly remote?: string;
   readonly takesUncommitted: boolean;
 }
 
@@ -29,6 +31,8 @@ export interface SessionWorktree {
   readonly isPresent: boolean;
   /** The set-up command has not succeeded, or the files that it created are gone. */
   readonly lacksSetUp: boolean;
+  /** Its code came from a remote branch, and the user has not yet agreed to give that code their secrets or to run it. */
+  readonly isUntrusted: boolean;
 }
 
 /** What a new worktree of a project can start from. */
@@ -38,6 +42,8 @@ export interface WorktreeOffer {
   readonly branch: string | null;
   /** The other branches, the most recent first. */
   readonly others: readonly string[];
+  /** The remote branches that have no local branch of the same name. */
+  readonly remote: readonly { readonly remote: string; readonly name: string }[];
 }
 
 export interface ListedWorktree extends SessionWorktree {

@@ -17,6 +17,12 @@ const ImportDialog = onDemandWithKeys(() => import('../sidebar/import-dialog'));
 const BringInDialog = onDemandWithKeys(() => import('../sidebar/bring-in-dialog'));
 const UndoDialog = onDemandWithKeys(() => import('../undo/undo-dialog'));
 const CommitDialog = onDemandWithKeys(() => import('../publishing/commit-dialog'));
+const MergeDialog = onDemandWithKeys(() => import('../publishing/merge-dialog'));
+const PullRequestDialog = onDemandWithKeys(() => import('../publishing/pull-request-dialog'));
+const ApplyAndCommitDialog = onDemandWithKeys(
+  () => import('../publishing/apply-and-commit-dialog'),
+);
+const QuestionDialog = onDemandWithKeys(() => import('../ui/question-dialog'));
 const BranchDialog = onDemandWithKeys(() => import('../worktrees/branch-dialog'));
 const RemovalDialog = onDemandWithKeys(() => import('../worktrees/removal-dialog'));
 
@@ -68,7 +74,15 @@ function dialogFor(overlay: Overlay, overlays: Overlays, transcript: TranscriptS
         />
       );
     case 'commit':
-      return <CommitDialog draftId={overlay.draftId} paths={overlay.paths} />;
+      return <CommitDialog {...overlay} />;
+    case 'apply-and-commit':
+      return <ApplyAndCommitDialog sessionId={overlay.sessionId} />;
+    case 'merge':
+      return <MergeDialog {...overlay} />;
+    case 'pull-request':
+      return <PullRequestDialog {...overlay} />;
+    case 'question':
+      return <QuestionDialog {...overlay} onClose={overlays.close} />;
     case 'import':
       return <ImportDialog />;
     case 'bring-in':

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
 import { Attachments } from '../composer/attachments';
@@ -8,6 +8,7 @@ import { useShownEditor } from '../composer/use-shown-editor';
 import { ShownFolderContext } from '../content/shown-folder';
 import { useSetup } from '../library/use-library';
 import { Panel } from '../navigation/panel';
+import { Standings } from '../publishing/standings';
 import { TerminalDock } from '../terminal/terminal-dock';
 import { Terminals } from '../terminal/terminals';
 import { Undoing } from '../undo/undoing';
@@ -26,6 +27,7 @@ import { Welcome } from './welcome';
 const Transcript = onDemand(() => import('../transcript/transcript'));
 const UnfinishedUndoOffer = onDemand(() => import('../undo/unfinished-undo'));
 const SidePanel = onDemand(() => import('../panel/side-panel'));
+const DraftActionRow = onDemand(() => import('../publishing/draft-action-row'));
 const SessionDock = onDemand(() => import('./session-dock'));
 
 /**
@@ -69,6 +71,7 @@ export function Page(): ReactNode {
               <UnfinishedUndoOffer key={undo.id} undo={undo} />
             ))}
             <ErrorBoundary key={editor.id} what="The queue">
+              {!sessionId && <DraftAction workspaceId={editor.stored.workspaceId} />}
               {sessionId && <SetupOffer editor={editor} sessionId={sessionId} />}
               {sessionId && <SessionDock sessionId={sessionId} />}
             </ErrorBoundary>
@@ -87,6 +90,13 @@ export function Page(): ReactNode {
       )}
     </ShownFolderContext>
   );
+}
+
+function DraftAction({ workspaceId }: { workspaceId: string }): ReactNode {
+  const standings = useStoreOf(Standings);
+  const action = useStore(standings.state, ({ actions }) => actions[workspaceId]);
+  useEffect(() => void standings.loadAction(workspaceId), [standings, workspaceId]);
+  return action && <DraftActionRow action={action} />;
 }
 
 function Conversation(props: { sessionId: string | null; editor: DraftEditor }): ReactNode {

@@ -12,7 +12,10 @@ import { Queue } from '../operations/queue';
 import { PinnedPlan } from '../transcript/plan';
 import { TranscriptStore } from '../transcript/transcript-store';
 import { WorktreeNotice } from '../worktrees/worktree-notice';
+import { onDemand } from '../ui/on-demand';
 import { PlanUsage } from './plan-usage';
+
+const LandingNotices = onDemand(() => import('../publishing/landing-notices'));
 
 /** The controls that stay above the Composer while the transcript scrolls. */
 export default function SessionDock({ sessionId }: { sessionId: string }): ReactNode {
@@ -28,6 +31,9 @@ export default function SessionDock({ sessionId }: { sessionId: string }): React
     <>
       {waitingFor && turnId && <FolderWait {...{ sessionId, turnId, waitingFor }} />}
       {session?.worktree && <WorktreeNotice {...{ session, isGone, hasFailed }} />}
+      {session && !turnId && (session.worktree?.isPresent ?? session.stage) && (
+        <LandingNotices session={session} />
+      )}
       <PlanUsage agentId={session?.profile?.agent ?? null} />
       <PinnedPlan steps={plan} />
       <BackgroundProcesses sessionId={sessionId} processes={processes} />

@@ -6,6 +6,7 @@ import { Connection } from '../base/connection';
 import { DraftWrites } from '../base/draft-writes';
 import { Files } from '../review/files/files';
 import { ConflictChoices } from '../undo/conflicts/conflict-choices';
+import { Standings } from '../publishing/standings';
 import { Publisher } from '../publishing/publisher';
 import { FileActions } from '../review/file-actions';
 import { ChangeSummaries } from '../review/change-summaries';
@@ -104,10 +105,13 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
     history,
   });
 
+  const standings = new Standings(connection, navigation, () => changeSummaries.refresh());
+
   const started = Promise.withResolvers<void>();
 
   function receive(event: AppEvent): unknown {
     changeSummaries.receive(event);
+    standings.receive(event);
     switch (event.type) {
       case 'draft':
         return editors.receive(event.draft);
@@ -200,7 +204,15 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
     runCommands: new RunCommands(libraryParts, terminals),
     reviewParts: new ReviewParts(connection, toasts, attachments, comments, panel, changeSummaries),
     fileActions: new FileActions({ ...libraryParts, undoing, panel, transcript }),
-    publisher: new Publisher({ ...libraryParts, panel, transcript }),
+    publisher: new Publisher({
+      ...libraryParts,
+      panel,
+      transcript,
+      draftWrites,
+      attachments,
+      standings,
+    }),
+    standings,
     sessions: new SessionActions(libraryParts),
     projects: new ProjectActions(libraryParts),
     drafting: new Drafting(connection, navigation),

@@ -56,7 +56,7 @@ export function WorksIn({ editor }: { editor: DraftEditor }): ReactNode {
     </Button>
   );
 
-  const startEntries = ({ branch, others }: WorktreeOffer): MenuEntry[] => [
+  const startEntries = ({ branch, others, remote }: WorktreeOffer): MenuEntry[] => [
     'separator',
     {
       label: 'Take uncommitted work along',
@@ -69,8 +69,14 @@ export function WorksIn({ editor }: { editor: DraftEditor }): ReactNode {
     ...[null, ...others].map((from) => ({
       label: from ?? branch ?? 'The current commit',
       hint: from === null && branch ? 'The current branch' : null,
-      isChosen: plan !== null && (plan.from === branch ? null : plan.from) === from,
-      run: () => choose({ ...planned, from }),
+      isChosen: plan !== null && !plan.remote && (plan.from === branch ? null : plan.from) === from,
+      run: () => choose({ from, takesUncommitted: planned.takesUncommitted }),
+    })),
+    ...(remote.length > 0 ? [{ note: 'Carry on a remote branch' }] : []),
+    ...remote.map((one) => ({
+      label: `${one.remote}/${one.name}`,
+      isChosen: plan?.remote === one.remote && plan.from === one.name,
+      run: () => choose({ ...planned, from: one.name, remote: one.remote }),
     })),
   ];
   const entries = (): MenuEntry[] => [
@@ -88,7 +94,7 @@ export function WorksIn({ editor }: { editor: DraftEditor }): ReactNode {
     },
     ...(offer && !offer.obstacle ? startEntries(offer) : []),
   ];
-  const start = plan?.from ?? offer?.branch;
+  const start = plan?.remote ? `${plan.remote}/${plan.from}` : (plan?.from ?? offer?.branch);
 
   return (
     <>

@@ -1,6 +1,9 @@
 import { createStore } from 'zustand/vanilla';
 import type { UndoTarget } from '#contract/changes';
+import type { Standing } from '#contract/landing';
+import type { Result } from '#contract/requests';
 import type { RemovalQuestion } from '#contract/worktree';
+import type { Question } from '../ui/question-dialog';
 
 export interface RemovalAsk {
   readonly question: RemovalQuestion;
@@ -15,10 +18,24 @@ export type Overlay =
   | { readonly kind: 'settings'; readonly section?: 'agents' | 'projects' }
   | { readonly kind: 'provider'; readonly presetId: string }
   | { readonly kind: 'removal'; readonly asks: readonly RemovalAsk[] }
-  | { readonly kind: 'rename' | 'rename-branch'; readonly sessionId: string }
+  | { readonly kind: 'rename' | 'rename-branch' | 'apply-and-commit'; readonly sessionId: string }
   | { readonly kind: 'undo'; readonly sessionId: string; readonly target: UndoTarget }
   /** `paths` are the files to tick at first. */
-  | { readonly kind: 'commit'; readonly draftId: string; readonly paths: readonly string[] | 'all' }
+  | {
+      readonly kind: 'commit';
+      readonly draftId: string;
+      readonly paths: readonly string[] | 'all';
+      readonly pushes: boolean;
+    }
+  | { readonly kind: 'merge'; readonly draftId: string; readonly standing: Standing }
+  | {
+      readonly kind: 'pull-request';
+      readonly draftId: string;
+      readonly branch: string;
+      readonly head: string;
+      readonly text: NonNullable<Result<'preparePullRequest'>>;
+    }
+  | ({ readonly kind: 'question' } & Question)
   | { readonly kind: 'locate'; readonly workspaceId: string };
 
 /** The one dialog that a window shows. */

@@ -60,7 +60,7 @@ export function PendingMessages({
           />
         );
       })}
-      {starting?.message && <UserMessage message={starting.message} />}
+      {starting?.message && !starting.action && <UserMessage message={starting.message} />}
       {progress && (
         <div className="flex h-8 items-center gap-2 text-soft">
           <Spinner /> {progress}
@@ -78,7 +78,7 @@ export function PendingMessages({
 function NotSent({ operation, editor }: PendingProps): ReactNode {
   const operations = useStoreOf(Operations);
   const terminals = useStoreOf(Terminals);
-  const { message, failure } = operation;
+  const { message, failure, action } = operation;
   const remedy = failure?.remedy;
   const retry = (remedies?: { signInMethod?: string; startsAfresh?: boolean }): void =>
     void operations.change(operation, {
@@ -99,9 +99,11 @@ function NotSent({ operation, editor }: PendingProps): ReactNode {
   );
   return (
     <div className="pb-2">
-      {message && <UserMessage message={message} />}
+      {message && !action && <UserMessage message={message} />}
       <Callout tone="error" role="alert" actions={message && actions}>
-        <p className="font-medium">This message was not sent.</p>
+        <p className="font-medium">
+          {action ? `${action} did not start.` : 'This message was not sent.'}
+        </p>
         <p>{failure?.message}</p>
         {remedy?.kind === 'sign-in' &&
           remedy.methods.map((method) => (

@@ -93,7 +93,8 @@ function QueuedMessage(props: QueuedMessageProps): ReactNode {
       </p>
     );
   }
-  const { text, attachments } = message;
+  const { attachments } = message;
+  const text = operation.action ?? message.text;
   const isResume = isBlank(message);
   return (
     <div className="flex h-9 items-center pr-1 pl-3">
@@ -114,7 +115,7 @@ function QueuedMessage(props: QueuedMessageProps): ReactNode {
           {attachments.length}
         </span>
       )}
-      {canSteer && !isSteering && !isResume && !isShellCommand(text) && (
+      {canSteer && !isSteering && !isResume && !isShellCommand(message.text) && (
         <Button
           look="quiet"
           title="Send this message into the running turn, without stopping the turn"

@@ -15,6 +15,9 @@ import { RunCommands } from '../terminal/run-commands';
 import { WorktreeActions } from '../worktrees/worktree-actions';
 import { Navigation } from '../navigation/navigation';
 import { TurnControls } from '../operations/turn-controls';
+import { landingSteps, stepLabels } from '../publishing/landing-steps';
+import { Publisher } from '../publishing/publisher';
+import { takeStep } from '../publishing/take-step';
 import { Undoing } from '../undo/undoing';
 import { SettingsStore } from '../settings/settings-store';
 import { withModifier } from '../ui/keys';
@@ -40,6 +43,7 @@ export function usePaletteActions(): PaletteEntry[] {
   const toasts = useStoreOf(Toasts);
   const undoing = useStoreOf(Undoing);
   const runCommands = useStoreOf(RunCommands);
+  const publisher = useStoreOf(Publisher);
   const setup = useSetup();
   const runs = useStoreOf(Commands).byId;
   const { workspaces, sessions: known } = library.state.getState();
@@ -67,6 +71,13 @@ export function usePaletteActions(): PaletteEntry[] {
     ...Object.entries(projectSettings(setup, workspace?.path ?? null).run ?? {}).map(
       ([name, line]) => ({ label: `Run ${name}`, hint: line, run: () => runCommands.start(name) }),
     ),
+    ...(workspace?.path ? landingSteps : [])
+      .filter((step) => !step.startsWith('apply'))
+      .map((step) => ({
+        label: stepLabels[step],
+        hint: 'Git',
+        run: () => takeStep(publisher, step),
+      })),
     ...(canKeep
       ? [{ label: 'Keep this draft for later', run: () => drafting.keepForLater(editor) }]
       : []),

@@ -1,74 +1,117 @@
-import { GitBranch } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Ellipsis, GitBranch } from 'lucide-react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
+import type { Standing } from '#contract/landing';
+import { usePolling } from '../base/use-polling';
 import { useStoreOf } from '../base/use-store-of';
 import { useSession } from '../library/use-library';
-import { Overlays } from '../navigation/overlays';
-import { counted } from '../ui/amounts';
-import { Button } from '../ui/button';
-import { canStop } from '../ui/status';
-import { useRequest } from '../ui/use-request';
+import {
+  describeStanding,
+  landingSteps,
+  nextStep,
+  obstacleTo,
+  stepLabels,
+  type LandingStep,
+} from '../publishing/landing-steps';
 import { Publisher } from '../publishing/publisher';
+import { PullRequestRow } from '../publishing/pull-request-row';
+import { Standings } from '../publishing/standings';
+import { takeStep } from '../publishing/take-step';
+import { UnfinishedLandingOffer } from '../publishing/unfinished-landing';
+import { useStanding } from '../publishing/use-standing';
 import { useReview } from '../review/use-review';
+import { Button, IconButton } from '../ui/button';
+import { useMenu } from '../ui/menu';
+import { canStop } from '../ui/status';
+
+/** These steps have a button whenever they can be taken, and not only when they are next. */
+const alwaysShown: readonly LandingStep[] = ['apply', 'update', 'merge'];
 
 export function PublishBar(): ReactNode {
   const { editor, listings } = useReview();
-  const overlays = useStoreOf(Overlays);
   const publisher = useStoreOf(Publisher);
-  const repository = useStore(listings.state, (state) => state.repository);
+  const { repository, query } = useStore(listings.state);
+  const standing = useStanding(editor.id);
   const session = useSession(useStore(editor.state, ({ stored }) => stored.sessionId));
-  const { make, problem, isBusy } = useRequest();
+  const isActing = useStore(
+    useStoreOf(Standings).state,
+    ({ actions }) => actions[editor.stored.workspaceId]?.status === 'in_progress',
+  );
+  const [isTaking, setTaking] = useState(false);
+  const isWorktree = !!session?.worktree?.isPresent;
+  const isBusy = isTaking || (session ? canStop(session.status) : isActing);
 
-  const draftId = editor.id;
-  const { branch, obstacle, remote, unpushed, isPushed, hasCommits } = repository ?? {};
-  const canPublish = branch && hasCommits && !obstacle && !isBusy && !canStop(session?.status);
-  const publish = (name: 'push' | 'createPullRequest') => (): void => {
-    if (branch) {
-      void make(publisher.publish(name, { draftId, branch })).then(() => listings.refresh());
-    }
-  };
-  const commit = (): void => {
-    const { files, query } = listings.state.getState();
+  function take(step: LandingStep): void {
+    const { files } = listings.state.getState();
     const isOfTurns = query?.scope.kind === 'turn' || query?.scope.kind === 'session';
     const own = files.flatMap(({ path, state }) => (!state || state === 'superseded' ? path : []));
-    overlays.open({ kind: 'commit', draftId, paths: isOfTurns ? own : 'all' });
-  };
+    setTaking(true);
+    void takeStep(publisher, step, isOfTurns ? own : 'all').finally(() => setTaking(false));
+  }
+
+  const next = standing ? nextStep(standing, isWorktree) : 'commit';
+  const possible = landingSteps.filter((step) =>
+    standing ? !obstacleTo(step, standing, isWorktree) : step === 'apply' && isWorktree,
+  );
+  const beside = possible.filter(
+    (step) => step !== next && alwaysShown.includes(step) && isWorthAButton(step, standing),
+  );
+  const others = possible.filter((step) => step !== next && !beside.includes(step));
+  const menu = useMenu('Other steps', () =>
+    others.map((step) => ({ label: stepLabels[step], run: () => take(step) })),
+  );
+  const { unfinished, pullRequest, obstacle } = standing ?? {};
+  const branch = standing?.branch ?? repository?.branch;
+  const words = standing ? describeStanding(standing) : '';
 
   return (
     <div className="shrink-0 space-y-2 border-t p-2">
-      {problem}
-      {obstacle && <p className="px-1 text-xs text-warn">{obstacle}</p>}
+      {repository && <Watch />}
+      {standing && pullRequest && (
+        <PullRequestRow editor={editor} standing={standing} pullRequest={pullRequest} />
+      )}
+      {unfinished && (
+        <UnfinishedLandingOffer editor={editor} unfinished={unfinished} isBusy={isBusy} />
+      )}
+      {!unfinished && obstacle && <p className="px-1 text-xs text-warn">{obstacle}</p>}
       <div className="flex flex-wrap items-center justify-end gap-1.5">
-        <span className="flex min-w-16 flex-1 items-center gap-1 px-1 text-xs text-soft">
-          {branch && <GitBranch className="size-3.5" />}
-          <span className="truncate" title={branch ?? undefined}>
-            {branch}
-            {!!unpushed && ` · ${counted(unpushed, 'commit')} to push`}
-          </span>
-        </span>
-        {hasCommits && remote && (
-          <Button disabled={!canPublish || !isPushed} onClick={publish('createPullRequest')}>
-            Create pull request
-          </Button>
-        )}
-        {hasCommits && (
-          <Button disabled={!canPublish || unpushed === 0} onClick={publish('push')}>
-            Push
-          </Button>
-        )}
-        {session?.worktree?.isPresent && (
+        <div className="min-w-40 flex-1 px-1 text-xs text-soft">
+          <p className="flex items-center gap-1" title={branch ?? undefined}>
+            {branch && <GitBranch className="size-3.5" />}
+            <span className="truncate">{branch}</span>
+          </p>
+          <p role="status" aria-label="Where the branch stands" className="text-ink empty:hidden">
+            {!unfinished && words}
+          </p>
+        </div>
+        {[...beside, ...(next ? [next] : [])].map((step) => (
           <Button
-            onClick={() =>
-              overlays.open({ kind: 'undo', sessionId: session.id, target: { kind: 'apply' } })
-            }
+            key={step}
+            look={step === next ? 'primary' : 'plain'}
+            disabled={isBusy && step !== 'commit' && step !== 'apply'}
+            onClick={() => take(step)}
           >
-            Apply to project
+            {stepLabels[step]}
           </Button>
-        )}
-        <Button look="primary" onClick={commit}>
-          Commit
-        </Button>
+        ))}
+        {others.length > 0 && <IconButton icon={Ellipsis} label="Other steps" {...menu.trigger} />}
       </div>
+      {menu.popup}
     </div>
   );
+}
+
+function isWorthAButton(step: LandingStep, standing: Standing | null): boolean {
+  return step === 'update' ? !!standing?.incoming : !standing?.isMerged;
+}
+
+/** Reads the branch after the first listing, so as not to slow that, and again whenever the listing changes. */
+function Watch(): null {
+  const standings = useStoreOf(Standings);
+  const { editor, listings } = useReview();
+  const { files, repository } = useStore(listings.state);
+  const status = useSession(editor.stored.sessionId)?.status;
+  usePolling(standings, 5000);
+  useEffect(() => void standings.refresh(), [standings, files, repository, status]);
+  return null;
 }

@@ -1,17 +1,15 @@
-import { useCallback, useEffect, useMemo, useState, type ReactNode } from 'react';
-import type { Reply } from '#contract/reply';
+import { useMemo, useState, type ReactNode } from 'react';
 import { versionOf, type CommitDraft, type ReviewedFile } from '#contract/review';
 import { useStoreOf } from '../base/use-store-of';
-import { Editors } from '../composer/editors';
-import { useIsClosing } from '../composer/use-is-closing';
 import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Dialog } from '../ui/dialog';
-import { Form, LinesField } from '../ui/form';
-import { hasModifier, withModifier } from '../ui/keys';
+import { Form } from '../ui/form';
+import { withModifier } from '../ui/keys';
 import { useRequest } from '../ui/use-request';
 import { AwaitedFiles } from '../undo/awaited-files';
+import { CommitMessage, useCommitDraft } from './commit-message';
 import { Publisher } from './publisher';
 import { FileSummary } from '../content/file-summary';
 import { TickBox, TickList } from '../undo/tick-list';
@@ -20,24 +18,17 @@ import { stateOf, withAll } from '../undo/ticks';
 interface CommitDialogProps {
   readonly draftId: string;
   readonly paths: readonly string[] | 'all';
+  readonly pushes: boolean;
 }
 
-export default function CommitDialog({ draftId, paths }: CommitDialogProps): ReactNode {
+export default function CommitDialog(props: CommitDialogProps): ReactNode {
   const overlays = useStoreOf(Overlays);
-  const publisher = useStoreOf(Publisher);
-  const [reply, setReply] = useState<Reply<CommitDraft>>();
-  const refresh = useCallback(
-    () => void publisher.prepareCommit(draftId).then(setReply),
-    [publisher, draftId],
-  );
-  useEffect(refresh, [refresh]);
+  const [reply, refresh] = useCommitDraft(props.draftId);
 
   return (
     <Dialog title="Commit" width="w-140" onClose={overlays.close}>
       <AwaitedFiles reply={reply} />
-      {reply?.ok && (
-        <CommitForm draftId={draftId} paths={paths} draft={reply.value} onRefused={refresh} />
-      )}
+      {reply?.ok && <CommitForm {...props} draft={reply.value} onRefused={refresh} />}
     </Dialog>
   );
 }
@@ -47,11 +38,9 @@ interface CommitFormProps extends CommitDialogProps {
   readonly onRefused: () => void;
 }
 
-function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): ReactNode {
+function CommitForm({ draftId, paths, pushes, draft, onRefused }: CommitFormProps): ReactNode {
   const overlays = useStoreOf(Overlays);
   const publisher = useStoreOf(Publisher);
-  const editor = useStoreOf(Editors).find(draftId);
-  const isClosing = useIsClosing();
   const { make, problem, isBusy } = useRequest();
   const { repository } = draft;
   const files = useMemo(() => draft.files.filter(({ submodule }) => !submodule), [draft]);
@@ -76,8 +65,11 @@ function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): Reac
 
   const commit = async (): Promise<void> => {
     if (!canCommit) return;
-    if (await make(publisher.commit({ draftId, branch, message, files: ticked }))) overlays.close();
-    else onRefused();
+    const started = await make(
+      publisher.start('commit', { draftId, branch, message, files: ticked, pushes }),
+    );
+    if (started === undefined) onRefused();
+    else overlays.close();
   };
 
   return (
@@ -87,21 +79,12 @@ function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): Reac
           {obstacle}
         </Callout>
       )}
-      <LinesField
-        label="Commit message"
-        autoFocus
-        rows={4}
+      <CommitMessage
+        draftId={draftId}
+        draft={draft}
+        paths={ticked.map(({ path }) => path)}
         value={message}
-        readOnly={isClosing}
-        onFocus={({ currentTarget }) =>
-          message === draft.message &&
-          currentTarget.setSelectionRange(draft.isKept ? message.length : 0, message.length)
-        }
-        onChange={({ currentTarget: { value } }) => {
-          setMessage(value);
-          if (editor) publisher.saveMessage(editor, value);
-        }}
-        onKeyDown={(event) => event.key === 'Enter' && hasModifier(event) && void commit()}
+        onChange={setMessage}
       />
       {submodules.length > 0 && (
         <Callout tone="info">
@@ -134,7 +117,7 @@ function CommitForm({ draftId, paths, draft, onRefused }: CommitFormProps): Reac
         <span className="min-w-0 flex-1 truncate text-soft">{branch && `To ${branch}`}</span>
         <Button onClick={overlays.close}>Cancel</Button>
         <Button look="primary" type="submit" title={withModifier('Enter')} disabled={!canCommit}>
-          Commit
+          {pushes ? 'Commit and push' : 'Commit'}
         </Button>
       </div>
     </Form>

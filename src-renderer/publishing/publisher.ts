@@ -1,64 +1,117 @@
-import type { Operation } from '#contract/operation';
+import type { PagePayload } from '#contract/bridge';
 import type { Reply } from '#contract/reply';
-import type { Payload } from '#contract/requests';
+import type { Payload, Result } from '#contract/requests';
 import type { CommitDraft } from '#contract/review';
-import { NewestOnly } from '../base/newest-only';
+import type { DraftWrites } from '../base/draft-writes';
+import type { Attachments } from '../composer/attachments';
 import type { DraftEditor } from '../composer/draft-editor';
 import type { LibraryParts } from '../library/session-actions';
 import type { Panel } from '../navigation/panel';
 import type { TranscriptStore } from '../transcript/transcript-store';
+import type { Standings } from './standings';
 
-interface PublisherParts extends LibraryParts {
+export interface PublisherParts extends LibraryParts {
   readonly panel: Panel;
   readonly transcript: TranscriptStore;
+  readonly draftWrites: DraftWrites;
+  readonly attachments: Attachments;
+  readonly standings: Standings;
 }
 
-type Unnumbered<Request> = Omit<Request, 'requestId'>;
+type ActionName =
+  | 'commit'
+  | 'applyAndCommit'
+  | 'push'
+  | 'updateBranch'
+  | 'finishLanding'
+  | 'mergeBranch'
+  | 'createPullRequest';
 
-/** Commits, pushes and creates pull requests, and saves a commit message as it is typed. */
+const fixRequests = {
+  checks: { name: 'Failed checks of the pull request.txt', text: 'Fix the failed checks.' },
+  comments: {
+    name: 'Review comments of the pull request.txt',
+    text: 'Address the review comments.',
+  },
+};
+
+/** Starts git actions, and keeps the messages for them as they are typed. */
 export class Publisher {
-  readonly #messages = new NewestOnly<string>((message, draftId) =>
-    this.parts.toasts.report(this.parts.connection.once('saveCommitMessage', { draftId, message })),
-  );
+  constructor(readonly parts: PublisherParts) {}
 
-  constructor(private readonly parts: PublisherParts) {}
+  /** Starts an action, and brings the place where its output appears into view. */
+  async start<Name extends ActionName>(
+    name: Name,
+    request: Omit<Payload<Name>, 'requestId'>,
+  ): Promise<Reply<Result<Name>>> {
+    const { connection, navigation, panel, transcript, draftWrites, standings } = this.parts;
+    await draftWrites.flush();
+    const hasMovedOn = navigation.watch();
+    const payload = { ...request, requestId: crypto.randomUUID() } as PagePayload<Name>;
+    const reply = await connection.once(name, payload);
+    if (!reply.ok) void standings.refresh();
+    if (!reply.ok || hasMovedOn()) return reply;
+    panel.unmaximize();
+    if (navigation.draft?.sessionId) transcript.jump(null);
+    return reply;
+  }
 
   async prepareCommit(draftId: string): Promise<Reply<CommitDraft>> {
-    await this.#messages.idle();
+    await this.parts.draftWrites.flush();
     return this.parts.connection.once('prepareCommit', { draftId });
   }
 
-  saveMessage(editor: DraftEditor, message: string): void {
-    this.#messages.push(message, editor.id);
-    editor.waitFor(this.#messages.idle());
+  saveMessage(draftId: string, message: string): void {
+    const { connection, draftWrites } = this.parts;
+    draftWrites.push(`message ${draftId}`, () =>
+      connection.once('saveCommitMessage', { draftId, message }),
+    );
   }
 
-  async commit(request: Unnumbered<Payload<'commit'>>): Promise<Reply<Operation>> {
-    await this.#messages.idle();
-    const requestId = crypto.randomUUID();
-    return this.#watch(this.parts.connection.once('commit', { ...request, requestId }));
+  savePullRequestText(request: Payload<'savePullRequestText'>): void {
+    const { connection, draftWrites } = this.parts;
+    draftWrites.push(`pull request ${request.draftId}`, () =>
+      connection.once('savePullRequestText', request),
+    );
   }
 
-  publish(
-    name: 'push' | 'createPullRequest',
-    request: Unnumbered<Payload<'push'>>,
-  ): Promise<Reply<Operation | null>> {
-    const requestId = crypto.randomUUID();
-    return this.#watch(this.parts.connection.once(name, { ...request, requestId }));
+  writeMessage(request: Payload<'writeMessage'>): Promise<Reply<string>> {
+    return this.parts.connection.once('writeMessage', request);
   }
 
-  /** Shows the command's output, opening the command's session if that is not already shown. */
-  async #watch<Started extends Operation | null>(
-    starting: Promise<Reply<Started>>,
-  ): Promise<Reply<Started>> {
-    const { navigation, panel, transcript } = this.parts;
-    const hasMovedOn = navigation.watch();
-    const reply = await starting;
-    if (!reply.ok || !reply.value || hasMovedOn()) return reply;
-    const { sessionId } = reply.value;
-    panel.unmaximize();
-    if (sessionId === navigation.draft?.sessionId) transcript.jump(null);
-    else await navigation.open({ sessionId });
-    return reply;
+  stopWriting(draftId: string): void {
+    void this.parts.connection.once('stopWritingMessage', { draftId });
+  }
+
+  readConflicts(draftId: string): Promise<Result<'readUpdateConflicts'> | undefined> {
+    return this.parts.toasts.report(this.parts.connection.once('readUpdateConflicts', { draftId }));
+  }
+
+  async resolveConflicts(request: Payload<'resolveUpdateConflicts'>): Promise<void> {
+    const { toasts, connection, standings } = this.parts;
+    await toasts.report(connection.once('resolveUpdateConflicts', request));
+    await standings.refresh();
+  }
+
+  /** Text from a pull request is other people's, so it reaches the agent only as an attachment that the user sends. */
+  async attachToFix(editor: DraftEditor, what: keyof typeof fixRequests): Promise<void> {
+    const { toasts, connection, attachments } = this.parts;
+    const described = await toasts.report(
+      connection.once('describePullRequest', { draftId: editor.id, what }),
+    );
+    if (!described) return;
+    attachments.addPaste(editor, described, fixRequests[what].name);
+    if (editor.content.text === '') this.addToMessage(editor, fixRequests[what].text);
+  }
+
+  /** Adds to what the user has typed, and never replaces it. */
+  addToMessage(editor: DraftEditor, addition: string): void {
+    const text = [editor.content.text.trimEnd(), addition].filter(Boolean).join('\n\n');
+    editor.edit({ text, caret: text.length });
+    this.parts.panel.unmaximize();
+  }
+
+  changeDraftAction(request: Payload<'changeDraftAction'>): void {
+    void this.parts.toasts.report(this.parts.connection.once('changeDraftAction', request));
   }
 }

@@ -17,6 +17,11 @@ import { useRequest } from '../ui/use-request';
 import { RunCommandFields } from './run-command-fields';
 import { useSettingsForm } from './use-settings';
 
+const fetchChoices = [
+  { id: 'true', name: 'Automatically' },
+  { id: 'false', name: 'Only when asked' },
+];
+
 const places = [
   { id: 'false', name: 'Project folder' },
   { id: 'true', name: 'New worktree' },
@@ -71,7 +76,7 @@ export function ProjectsSection(): ReactNode {
 }
 
 function ProjectFields({ workspace, path }: { workspace: Workspace; path: string }): ReactNode {
-  const { worktree, setup } = projectSettings(useSetup(), path);
+  const { worktree, setup, fetch } = projectSettings(useSetup(), path);
   const { set, problem } = useSettingsForm();
   return (
     <>
@@ -86,6 +91,14 @@ function ProjectFields({ workspace, path }: { workspace: Workspace; path: string
           value={String(worktree)}
           onChange={({ currentTarget }) =>
             void set(['projects', path, 'worktree'], currentTarget.value === 'true')
+          }
+        />
+        <SelectField
+          label="Fetch the base"
+          choices={fetchChoices}
+          value={String(fetch)}
+          onChange={({ currentTarget }) =>
+            void set(['projects', path, 'fetch'], currentTarget.value === 'true')
           }
         />
         <TextField

@@ -1,6 +1,7 @@
 import { Activity, Clock, FolderGit2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { describeTime } from '#contract/describe-time';
+import { stageLabels, type Stage } from '#contract/landing';
 import type { Session } from '#contract/session';
 import { withoutPrefix } from '#contract/worktree';
 import { LineCounts } from '../content/line-counts';
@@ -10,10 +11,19 @@ import { RunningMark } from '../terminal/running-mark';
 import { everyMinute, useNow } from '../ui/ticker';
 import { describeAge } from '../ui/times';
 
+const shortLabels: Partial<Record<Stage, string>> = { open: 'PR open', failing: 'PR failing' };
+const stageTones: Partial<Record<Stage, string>> = {
+  failing: 'text-danger',
+  conflicts: 'text-warn',
+  unfinished: 'text-warn',
+  merged: 'text-good',
+};
+
 /** A row's second line. It is outside the link, so that the link's accessible name is just the title. */
 export function SessionFacts({ session }: { session: Session }): ReactNode {
   const { profile, updatedAt, added, removed, uncertainFiles, background, parentId, worktree } =
     session;
+  const stage = session.turnId ? null : session.stage;
   const agent = useSetup().agents.find(({ id }) => id === profile?.agent)?.name;
   const age = describeAge(updatedAt, useNow(everyMinute));
   const branch = worktree?.branch ? withoutPrefix(worktree.branch) : null;
@@ -45,7 +55,14 @@ export function SessionFacts({ session }: { session: Session }): ReactNode {
       {uncertainFiles > 0 && (
         <UncertainMark reason="Some of these changes may not be this session’s" />
       )}
-      {added + removed > 0 && <LineCounts added={added} removed={removed} />}
+      {stage && (
+        <span className={`shrink-0 ${stageTones[stage] ?? ''}`}>
+          {shortLabels[stage] ?? stageLabels[stage]}
+        </span>
+      )}
+      {added + removed > 0 && (!stage || stage === 'uncommitted') && (
+        <LineCounts added={added} removed={removed} />
+      )}
     </p>
   );
 }

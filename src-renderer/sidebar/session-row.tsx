@@ -1,6 +1,7 @@
 import { Archive, GitFork, PencilLine, Pin } from 'lucide-react';
 import { memo, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { stageLabels } from '#contract/landing';
 import type { SearchHit } from '#contract/requests';
 import type { Session } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
@@ -42,6 +43,7 @@ export const SessionRow = memo(function SessionRow({
     isSelected && 'Selected',
     status !== 'idle' && statusLabels[status],
     isUnread && 'Unread',
+    !session.turnId && session.stage && stageLabels[session.stage],
     hasDraft && 'Unsent text',
     session.isPinned && 'Pinned',
     session.shelf === 'archived' && 'Archived',

@@ -13,6 +13,7 @@ import { Button, IconButton } from '../ui/button';
 import { withModifier } from '../ui/keys';
 import { ResizeEdge } from '../ui/resize-edge';
 import { useMenu } from '../ui/menu';
+import { ArchiveMerged } from './archive-merged';
 import { SearchBox } from './search-box';
 import { selectedSessions } from './selection';
 import { SessionList } from './session-list';
@@ -73,6 +74,7 @@ export function Sidebar(): ReactNode {
       >
         {hasDrawn && <SessionList />}
       </nav>
+      <ArchiveMerged />
       <SelectionBar />
       <div className="flex shrink-0 items-center gap-1 border-t p-2">
         <Button look="quiet" className="min-w-8 flex-1" onClick={commands['open-project']}>

@@ -109,9 +109,13 @@ export class Terminals {
   async repeatGitAction(operationId: string): Promise<void> {
     const { connection, toasts, navigation } = this.parts;
     const sessionId = navigation.draft?.sessionId ?? '';
-    const terminalId = (this.#awaitedId = crypto.randomUUID());
-    const request = { terminalId, sessionId, operationId };
+    const request = { terminalId: this.awaitNew(), sessionId, operationId };
     await toasts.report(connection.insist('repeatInTerminal', request));
+  }
+
+  /** Returns the id for a tab that main is about to open. The tab is shown once it arrives. */
+  awaitNew(): string {
+    return (this.#awaitedId = crypto.randomUUID());
   }
 
   async stop(terminalId: string): Promise<void> {

@@ -80,6 +80,8 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
         </p>
       );
     case 'user':
+      // The action's own row follows, and says in words what was done.
+      if (body.isGitAction) return <div className="h-2" />;
       return (
         <UserMessage message={body} isSteered={body.isSteered} at={at}>
           {!isRewound && (
@@ -91,7 +93,7 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
             />
           )}
           {fork}
-          {!isRewound && isShellCommand(body.text) && !body.isGitAction && (
+          {!isRewound && isShellCommand(body.text) && (
             <IconButton
               icon={SquareTerminal}
               label="Run in terminal"
@@ -134,7 +136,14 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
     }
     case 'tool':
     case 'shell':
-      return <ToolRow id={key} tool={body} at={at} startsOpen={body.type === 'shell'} />;
+      return (
+        <ToolRow
+          id={key}
+          tool={body}
+          at={at}
+          startsOpen={body.type === 'shell' && !body.isGitAction}
+        />
+      );
     case 'task':
       return <TaskRow id={key} task={body} />;
     case 'plan':

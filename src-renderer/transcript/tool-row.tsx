@@ -5,6 +5,7 @@ import {
   Brain,
   FileText,
   FoldVertical,
+  GitCommitHorizontal,
   Globe,
   ListChecks,
   MessageSquare,
@@ -98,7 +99,10 @@ export function ToolRow({
         {wasNotRun ? (
           <span>not run</span>
         ) : (
-          <Progress status={tool.status} exitCode={tool.exitCode} />
+          <Progress
+            status={tool.status}
+            exitCode={tool.isGitAction && !hasFailed ? null : tool.exitCode}
+          />
         )}
       </>
     );
@@ -106,12 +110,12 @@ export function ToolRow({
   return (
     <Disclosure
       id={id}
-      icon={toolIcons[tool.kind]}
-      summary={startsOpen ? 'Shell' : subjectOf(tool, folder)}
-      tone={hasFailed ? 'text-danger' : changesFiles ? 'text-ink' : undefined}
+      icon={tool.isGitAction ? GitCommitHorizontal : toolIcons[tool.kind]}
+      summary={startsOpen ? 'Shell' : tool.isGitAction ? tool.title : subjectOf(tool, folder)}
+      tone={hasFailed ? 'text-danger' : changesFiles || tool.isGitAction ? 'text-ink' : undefined}
       whileClosed={isRunning && output && <LastLines text={tail ?? output} />}
       status={status}
-      startsOpen={startsOpen}
+      startsOpen={startsOpen || (tool.isGitAction && hasFailed)}
     >
       {!startsOpen && <ToolRequest tool={tool} />}
       {output || tail ? (

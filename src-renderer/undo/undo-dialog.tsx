@@ -3,6 +3,7 @@ import { useStore } from 'zustand';
 import type { UndoPreview, UndoTarget } from '#contract/changes';
 import type { Conflict, Resolutions } from '#contract/conflicts';
 import type { Reply } from '#contract/reply';
+import type { Payload } from '#contract/requests';
 import { unlessOutdated } from '../base/unless-outdated';
 import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
@@ -27,7 +28,14 @@ const ConflictDialog = onDemand(() => import('./conflicts/conflict-dialog'));
 interface UndoDialogProps {
   readonly sessionId: string;
   readonly target: UndoTarget;
-  readonly onRewound: () => void;
+  readonly onRewound?: () => void;
+  /** Replaces the dialog's action with one that does more, such as Apply and commit. */
+  readonly variant?: {
+    readonly action: string;
+    readonly isReady: boolean;
+    readonly fields: ReactNode;
+    readonly run: (request: Payload<'applyUndo'>) => Promise<Reply<unknown>>;
+  };
 }
 
 /** The preview is reloaded after a refusal, and whenever a turn starts or ends. */
@@ -76,7 +84,7 @@ interface ChoicesProps extends Omit<UndoDialogProps, 'target'> {
   readonly onRefused: (resolutions?: Resolutions) => void;
 }
 
-function Choices({ sessionId, preview, onRefused, onRewound }: ChoicesProps): ReactNode {
+function Choices({ sessionId, preview, onRefused, onRewound, variant }: ChoicesProps): ReactNode {
   const undoing = useStoreOf(Undoing);
   const overlays = useStoreOf(Overlays);
   const { make, problem, isBusy } = useRequest();
@@ -97,7 +105,7 @@ function Choices({ sessionId, preview, onRefused, onRewound }: ChoicesProps): Re
       ? running.filter((turn) => !isRewind || turn.sessionId !== sessionId)
       : [];
   const hasWork = isRewind || aborts || files.some((file) => ticks.has(file));
-  const canApply = !isBusy && awaited.length === 0 && hasWork;
+  const canApply = !isBusy && awaited.length === 0 && hasWork && variant?.isReady !== false;
 
   const apply = async (resolutions?: Resolutions): Promise<void> => {
     const chosen = ticks.asRequest(files);
@@ -108,12 +116,12 @@ function Choices({ sessionId, preview, onRefused, onRewound }: ChoicesProps): Re
       resolutions,
       skipped: writes ? chosen.skipped : 'all',
     } as const;
-    const outcome = await make(undoing.apply(request));
+    const outcome = await make(variant ? variant.run(request) : undoing.apply(request));
     setConflicts(null);
     if (outcome === undefined) return onRefused(resolutions);
     overlays.close();
     if (!isRewind) return;
-    onRewound();
+    onRewound?.();
     afterFrame(focusComposer);
   };
 
@@ -198,9 +206,10 @@ function Choices({ sessionId, preview, onRefused, onRewound }: ChoicesProps): Re
           folder.
         </Callout>
       )}
+      {variant?.fields}
       {problem}
-      <DialogButtons autoFocus disabled={!canApply} onCancel={overlays.close}>
-        {wording[target.kind].action}
+      <DialogButtons autoFocus={!variant} disabled={!canApply} onCancel={overlays.close}>
+        {variant?.action ?? wording[target.kind].action}
       </DialogButtons>
       {conflicts && (
         <ConflictDialog conflicts={conflicts} onDone={apply} onCancel={() => setConflicts(null)} />

@@ -30,6 +30,10 @@ export class WorktreeActions {
         run: () => overlays.open({ kind: 'undo', sessionId, target: { kind: 'apply' } }),
       },
       {
+        label: 'Apply and commit…',
+        run: () => overlays.open({ kind: 'apply-and-commit', sessionId }),
+      },
+      {
         label: 'Rename the branch…',
         run: () => overlays.open({ kind: 'rename-branch', sessionId }),
       },
@@ -48,7 +52,9 @@ export class WorktreeActions {
 
   async askOffer(workspaceId: string, connects: boolean): Promise<void> {
     const reply = await this.parts.connection.once('offerWorktree', { workspaceId, connects });
-    const offer = reply.ok ? reply.value : { obstacle: reply.message, branch: null, others: [] };
+    const offer = reply.ok
+      ? reply.value
+      : { obstacle: reply.message, branch: null, others: [], remote: [] };
     if (offer) this.offers.setState({ [workspaceId]: offer });
   }
 
@@ -64,6 +70,10 @@ export class WorktreeActions {
 
   async setUp(sessionId: string): Promise<void> {
     await this.parts.toasts.report(this.parts.connection.once('setUpWorktree', { sessionId }));
+  }
+
+  async trust(sessionId: string): Promise<void> {
+    await this.parts.toasts.report(this.parts.connection.once('trustWorktree', { sessionId }));
   }
 
   renameBranch(sessionId: string, branch: string): Promise<Reply<null>> {

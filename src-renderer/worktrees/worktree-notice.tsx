@@ -50,6 +50,11 @@ export function WorktreeNotice({ session, isGone, hasFailed }: NoticeProps): Rea
     const remake = async () => (await worktrees.repair(id, 'remake')) && bringBack();
     return offer(text, 'Make it again', remake);
   }
+  if (worktree.isUntrusted) {
+    const text =
+      'This worktree’s code is from a remote branch, so it has got no .env files, and Holdfast has run none of it.';
+    return offer(text, 'Trust it and set it up', () => worktrees.trust(id));
+  }
   if (!worktree.lacksSetUp) return null;
   const text = 'This worktree is not fully set up. You can still send or continue a message.';
   return offer(text, 'Run the set-up again', () => worktrees.setUp(id));

@@ -46,6 +46,7 @@ export function briefingOf(
 function passageOf(body: ItemBody): string | null {
   switch (body.type) {
     case 'user': {
+      if (body.isGitAction) return body.briefing ?? null;
       // An unconfirmed message may already have run. Including it would send it again, which only the user
       // may do.
       if (!body.confirmed || isBlank(body) || isShellCommand(body.text)) return null;

@@ -123,7 +123,13 @@ export class TurnRecord {
 }
 
 function openingOf(origin: TurnOrigin): JournalEntry {
-  if (origin.kind === 'git') return { type: 'message', ...origin.message, isGitAction: true };
+  if (origin.kind === 'git')
+    return {
+      type: 'message',
+      ...origin.message,
+      isGitAction: true,
+      briefing: origin.script.briefing,
+    };
   if (origin.kind === 'message') return { type: 'message', ...origin.message };
   const text = origin.kind === 'agent' ? origin.cause : origin.command;
   return { type: 'opening', origin: origin.kind, text };

@@ -33,7 +33,7 @@ export async function tryAgainInWorktree(
 
   const project = folders.of({ workspaceId, sessionId: null });
   if (!project) throw new Refused('invalid', 'Only a project’s sessions can have a worktree.');
-  const { obstacle } = await offerWorktree(project);
+  const { obstacle } = await offerWorktree(project, false);
   if (obstacle) throw new Refused('invalid', obstacle);
   const { opening, storeId } = turn;
   const head = opening.head && (await resolved(project, `${opening.head}^{commit}`));
@@ -47,6 +47,7 @@ export async function tryAgainInWorktree(
   const id = worktrees.plan(workspaceId, previewOf(message), defaultWorktreePlan);
   // Changes that the parent's worktree had not applied by that turn must be applied from the new one too.
   const parent = worktrees.ofSession(sessionId);
+  if (parent?.isUntrusted) worktrees.update(id, { isUntrusted: true });
   const { start } = parent ? worktrees.kept(parent.id) : {};
   const inherits = parent && start?.storeId === storeId;
   // Store the checkpoint in the worktree's record, so that it can be created after the turn's record is gone.

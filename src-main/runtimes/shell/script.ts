@@ -3,26 +3,75 @@ import { findRepository } from '../../git/repository';
 import { folderAt } from '../../git/snapshot';
 import { stampOf } from '../../hosts/disk';
 import type { Command, Exit, HostFolder } from '../../hosts/host';
+import { quoted } from '../../hosts/shell-quote';
 
 export interface Step extends Command {
   readonly input?: string;
 }
 
+/** A change of a branch and of its checkout's files, which a kill could leave half done. */
+export interface BranchMove {
+  readonly kind: 'update' | 'merge';
+  /** The root of the checkout whose files change. */
+  readonly checkout: string;
+  readonly ref: string;
+  /** The ref's commit before the move. */
+  readonly from: string;
+  /** The files after the move. Null if no file changes, or if that is not known. */
+  readonly tree: string | null;
+  /** Makes the whole move, starting at `from`. */
+  readonly step?: Step;
+}
+
 /** The programs that a git action runs. They start without a shell, so arguments need no quoting. */
 export interface Script {
-  /** Nothing runs unless the folder is on this branch. */
+  /** The action in words. An action that a release before these words has queued has none. */
+  readonly title?: { readonly doing: string; readonly done: string; readonly atConflict?: string };
+  /** Tells the user what state a failure leaves things in. */
+  readonly failure: string;
+  /** What the agent is told of the action, beside its command and its output. */
+  readonly briefing?: string;
+
+  /** Nothing runs unless the folder is on this branch, and ready for a commit. */
   readonly branch: string;
+  /** If set, this git operation must be under way instead, or none for null. */
+  readonly operationId?: string | null;
+  /** Nothing runs unless each of these refs is still at its commit. */
+  readonly refs?: Readonly<Record<string, string>>;
+  /** Nothing runs unless each of these folders is still on its branch. */
+  readonly checkouts?: Readonly<Record<string, string>>;
   /** Nothing runs unless these files are still as the user saw them. Null means an absent file. */
   readonly files?: readonly (readonly [path: string, state: string | null])[];
+  /** Another folder that the steps write to, and that is locked meanwhile. `files` and `branch` are then about it. */
+  readonly project?: string;
+
   /** Each step runs only if the steps before it succeeded. */
   readonly steps: readonly Step[];
   /** Clean-up steps. Their exit codes do not affect the script's result. */
   readonly afterSuccess?: Step;
   readonly afterFailure?: Step;
-  /** Tells the user what state a failure leaves things in. */
-  readonly failure: string;
+  /** A push that follows a commit. If the push fails, the commit stands. */
+  readonly push?: {
+    readonly step: Step;
+    readonly failure: string;
+    readonly doing: string;
+    readonly done: string;
+  };
   /** Set to run the last step in a terminal tab with this id, where it can ask for a password. */
   readonly terminalId?: string;
+
+  readonly move?: BranchMove;
+  /** On success, this worktree branch counts as landed for as long as its files have this digest. */
+  readonly applied?: { readonly branch: string; readonly digest: string };
+  /** The remote on which the action opens a pull request. */
+  readonly opensPullRequest?: string;
+}
+
+export interface ScriptExit extends Exit {
+  /** The steps succeeded, and it is the push after them that did not. */
+  readonly isOfPush?: boolean;
+  /** An update has stopped at a conflict. That is no failure, since the user or the agent goes on from there. */
+  readonly isAtConflict?: boolean;
 }
 
 export interface TerminalStep {
@@ -33,7 +82,25 @@ export interface TerminalStep {
   readonly signal: AbortSignal;
 }
 
-export type RunInTerminal = (request: TerminalStep) => Promise<Exit>;
+export interface StepRunner {
+  readonly signal: AbortSignal;
+  readonly run: (step: Step) => Promise<Exit>;
+  readonly runInTerminal: (step: Step, terminalId: string) => Promise<Exit>;
+}
+
+/** How a session's shell runtime runs git actions. */
+export interface GitRunner {
+  readonly runAction: (
+    folder: HostFolder,
+    script: Script,
+    runner: StepRunner,
+  ) => Promise<ScriptExit>;
+  readonly runInTerminal: (request: TerminalStep) => Promise<Exit>;
+}
+
+export function lineOf(...steps: readonly Step[]): string {
+  return steps.map(({ command, args }) => [command, ...args.map(quoted)].join(' ')).join(' && ');
+}
 
 /** Failures that a prompt would have avoided. */
 const promptCauses: readonly (readonly [RegExp, string])[] = [
@@ -58,8 +125,12 @@ const causes: readonly (readonly [RegExp, string])[] = [
     'Git does not know who you are. Set user.name and user.email with git config.',
   ],
   [
+    /\(stale info\)/,
+    'The remote branch has moved since it was shown, so none of its commits was dropped.',
+  ],
+  [
     /\[rejected\]/,
-    'The remote has commits that this branch lacks. Pull them first: Holdfast never pushes by force.',
+    'The remote has commits that this branch lacks. Choose Update branch to bring them in.',
   ],
   [/\[remote rejected\]/, 'The remote refused it, for the reason above.'],
   [
@@ -108,4 +179,23 @@ export function explainFailure(
   );
   const cause = other ?? prompt ?? 'The output above says why.';
   return { text: `${failure} ${cause}`, needsPrompt: cause === prompt };
+}
+
+/** The action's title once it has ended. Undefined if the title stays as it was. */
+export function titleAfter(script: Script, exit: ScriptExit): string | undefined {
+  const { title, push } = script;
+  if (exit.code === 0) return push ? `${title?.done}, and ${push.done}` : title?.done;
+  if (exit.isOfPush) return `${title?.done}, but the push did not go through`;
+  return exit.isAtConflict ? title?.atConflict : undefined;
+}
+
+/** The part of a script that has not succeeded, which is what a second attempt runs. */
+export function whatIsLeft(script: Script, isOfPush: boolean | undefined): Script {
+  const { branch, push, terminalId } = script;
+  if (!push || !isOfPush) return script;
+  const title = {
+    doing: push.doing,
+    done: push.done.replace(/^./, (first) => first.toUpperCase()),
+  };
+  return { branch, terminalId, title, steps: [push.step], failure: push.failure };
 }

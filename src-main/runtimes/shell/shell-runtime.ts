@@ -1,4 +1,3 @@
-import { redirectingVariables } from '../../git/environment';
 import { describeExit, lostConnection, type Exit } from '../../hosts/host';
 import type { Providers } from '../../settings/providers';
 import {
@@ -11,10 +10,12 @@ import {
 } from '../runtime';
 import { runProgram } from './run-command';
 import {
-  checkFilesUnchanged,
   explainFailure,
-  type RunInTerminal,
+  titleAfter,
+  whatIsLeft,
+  type GitRunner,
   type Script,
+  type ScriptExit,
   type Step,
 } from './script';
 
@@ -25,7 +26,7 @@ const explainedCharacters = 8000;
 export function startShellRuntime(
   context: RuntimeContext,
   providers: Providers,
-  runInTerminal: RunInTerminal,
+  gitRunner: GitRunner,
 ): Promise<Runtime> {
   return Promise.resolve({
     agentSessionId: '',
@@ -33,7 +34,7 @@ export function startShellRuntime(
     acceptsImages: false,
     isAlive: true,
     adopt: () => Promise.resolve(true),
-    run: (prompt, turn) => new ShellTurn(context, providers, runInTerminal, prompt, turn).run(),
+    run: (prompt, turn) => new ShellTurn(context, providers, gitRunner, prompt, turn).run(),
     close: () => undefined,
   });
 }
@@ -45,7 +46,7 @@ class ShellTurn {
   constructor(
     private readonly context: RuntimeContext,
     private readonly providers: Providers,
-    private readonly runInTerminal: RunInTerminal,
+    private readonly gitRunner: GitRunner,
     private readonly prompt: Prompt,
     private readonly turn: TurnControl,
   ) {}
@@ -53,7 +54,7 @@ class ShellTurn {
   async run(): Promise<Outcome> {
     const { port, scope } = this.context;
     const { origin } = this.turn;
-    let exit: Exit;
+    let exit: ScriptExit;
     try {
       exit = await (origin.kind === 'git'
         ? this.#runScript(origin.script)
@@ -64,52 +65,42 @@ class ShellTurn {
 
     const { code, disconnected } = exit;
     if (disconnected) return { kind: 'disconnected', message: lostConnection };
-    const status = code === 0 ? 'completed' : 'failed';
-    port.emit({ type: 'shell', toolId, patch: { status, exitCode: code } });
+    const script = origin.kind === 'git' ? origin.script : null;
+    const isDone = code === 0 || exit.isAtConflict;
+    const title = script && titleAfter(script, exit);
+    const patch = {
+      status: isDone ? 'completed' : 'failed',
+      exitCode: code,
+      ...(title && { title }),
+    } as const;
+    port.emit({ type: 'shell', toolId, patch });
     if (origin.kind === 'set-up' && code !== 0) {
       const message = `The worktree’s set-up ${describeExit(exit)}.`;
       return { kind: 'error', message };
     }
-    if (origin.kind === 'git' && code !== 0 && !this.turn.signal.aborted) {
-      const { text, needsPrompt } = explainFailure(origin.script, this.#lastOutput);
+    if (origin.kind === 'git' && !isDone && !this.turn.signal.aborted) {
+      const { text, needsPrompt } = explainFailure(
+        whatIsLeft(origin.script, exit.isOfPush),
+        this.#lastOutput,
+      );
       const offer = needsPrompt && { needsTerminal: origin.operationId };
       port.emit({ type: 'notice', severity: 'error', text, ...offer });
     }
     return { kind: 'completed' };
   }
 
-  async #runScript(script: Script): Promise<Exit> {
-    const { branch, steps, afterSuccess, afterFailure, terminalId } = script;
-    const { folder } = this.context.scope;
-    const { checkReadyOn } = await import('../../git/branch');
-    await checkReadyOn(folder, branch);
-    await checkFilesUnchanged(folder, script);
-    const run = (given: Step): Promise<Exit> => {
-      const step = { ...given, excludedEnv: redirectingVariables };
-      if (!terminalId || given !== steps.at(-1)) return this.#runStep(step);
-      this.#open();
-      this.context.port.emit({
-        type: 'tool-output',
-        toolId,
-        text: 'The output is in the terminal.\n',
-      });
-      return this.runInTerminal({
-        terminalId,
-        step,
-        line: this.prompt.text,
-        signal: this.turn.signal,
-      });
-    };
-
-    let exit: Exit = { code: 0, signal: null };
-    for (const step of steps) {
-      if (this.turn.signal.aborted) return { code: null, signal: 'SIGTERM' };
-      exit = await run(step);
-      if (exit.code !== 0) break;
-    }
-    const tidying = exit.code === 0 ? afterSuccess : afterFailure;
-    if (tidying && !exit.disconnected && !this.turn.signal.aborted) await run(tidying);
-    return exit;
+  #runScript(script: Script): Promise<ScriptExit> {
+    const { scope, port } = this.context;
+    const { signal } = this.turn;
+    return this.gitRunner.runAction(scope.folder, script, {
+      signal,
+      run: (step) => this.#runStep(step),
+      runInTerminal: (step, terminalId) => {
+        this.#open();
+        port.emit({ type: 'tool-output', toolId, text: 'The output is in the terminal.\n' });
+        return this.gitRunner.runInTerminal({ terminalId, step, line: this.prompt.text, signal });
+      },
+    });
   }
 
   async #runStep(step: Step): Promise<Exit> {
@@ -129,7 +120,18 @@ class ShellTurn {
     if (this.#isOpen) return;
     this.#isOpen = true;
     const line = this.prompt.text;
-    const patch = { title: line, input: line, kind: 'execute', status: 'in_progress' } as const;
+    const { origin } = this.turn;
+    const action = origin.kind === 'git' && {
+      isGitAction: true,
+      title: origin.script.title?.doing ?? line,
+    };
+    const patch = {
+      title: line,
+      input: line,
+      kind: 'execute',
+      status: 'in_progress',
+      ...action,
+    } as const;
     this.context.port.emit({ type: 'shell', toolId, opens: true, patch });
   }
 }

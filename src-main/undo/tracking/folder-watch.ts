@@ -62,7 +62,9 @@ export class FolderWatch implements TurnWatch {
     this.#enter(folder);
 
     try {
-      const storeId = parts.storeFor(folder);
+      // What an Update or a Merge writes is not the session's work, and has no Undo.
+      const isLanding = turn.origin.kind === 'git' && turn.origin.script.move;
+      const storeId = isLanding ? null : parts.storeFor(folder);
       if (storeId) await this.#waitFor('opening', this.#track(folder, storeId, taken));
     } catch (error) {
       turn.stopped.throwIfAborted();

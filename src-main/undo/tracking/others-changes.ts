@@ -20,7 +20,7 @@ import { bytesOf, linesOf, withoutChange, type Lines } from '../line-changes';
 const caps = { names: 100, diffs: 20, fileBytes: 500_000, characters: 20_000, changedLines: 500 };
 
 /** The agent is never shown a diff of a file with such a name, even if git does not ignore the file. */
-const likelySecret =
+export const likelySecret =
   /^\.env|^\.(npmrc|netrc|pypirc)$|^id_|\.(pem|key|p12|tfvars)$|secret|credential/i;
 
 /** Lists what others wrote during the earlier turn, followed by everything that changed after that turn. */
@@ -111,6 +111,8 @@ export async function takenBack(
     let kept = withTurn;
     for (const [theirs, mine] of edits.map(textsOf)) {
       if (!kept || !withoutTurn || !theirs || !mine) continue;
+      // Git wrote these conflict markers, and the turn was right to remove them.
+      if (mine.some((line) => line.startsWith('<<<<<<< '))) continue;
       // If the edit was already gone before the turn wrote the file, the turn did not reverse it.
       if (withEditBack(withoutTurn, theirs, mine) === withoutTurn) {
         kept = withEditBack(kept, theirs, mine);

@@ -203,5 +203,5 @@ function listed(names: readonly string[]): string {
 }
 
 function cannotApply(reason: string): Refused {
-  return new Refused('invalid', `${reason}. Commit its work, and merge its branch instead.`);
+  return new Refused('invalid', `${reason}. Choose Commit, and then Merge.`);
 }

@@ -9,7 +9,7 @@ import { seed } from '../../checkpoints/capture/seed-index';
 import { describeError } from '../../database/storage-failure';
 import { git, longDeadlineMs } from '../../git/git';
 import { commitsOnlyIn } from '../../git/own-commits';
-import { register, unregister, type SourceRepository } from '../../git/worktrees';
+import { register, resolved, unregister, type SourceRepository } from '../../git/worktrees';
 import type { HostFolder } from '../../hosts/host';
 import {
   keepingRef,
@@ -23,9 +23,10 @@ import { missingHooks, shareFilterKeys } from './hooks-and-filter-keys';
 import { removeLeftovers } from '../remove/finish-removal';
 import { markAsOwn } from '../repair';
 import { includedFiles, mirror } from './local-files';
+import { chooseStart } from './starting-commit';
 import { sourceOf } from '../source-repository';
 import type { WorktreeParts } from '../worktree-parts';
-import { chooseLocation, chooseOrigin, choosePort, uncommittedToCopy } from './worktree-choices';
+import { chooseLocation, choosePort, uncommittedToCopy } from './worktree-choices';
 
 export interface CreatedWorktree {
   /** For a new worktree, a checkpoint of its files right after creation. */
@@ -74,7 +75,7 @@ export class WorktreeCreation {
     const { id, source, contents } = this;
     const { host } = source.top;
     const before = worktrees.get(id);
-    const origin = before.origin ?? (await chooseOrigin(source, before, contents));
+    const origin = before.origin ?? (await this.#chooseOrigin(before));
     const head = contents?.head ?? origin.commit;
     const takesUncommitted = !contents && before.plan.takesUncommitted;
     const uncommitted = takesUncommitted ? await uncommittedToCopy(source, head) : [];
@@ -97,7 +98,8 @@ export class WorktreeCreation {
     try {
       await this.#checkOut(root, head);
       // An archive already holds the worktree's own copies of ignored files such as `.env`.
-      const included = contents?.files?.isWhole ? [] : await includedFiles(source);
+      const included =
+        contents?.files?.isWhole || before.isUntrusted ? [] : await includedFiles(source);
       await mirror(source.top, included, site.root);
       await host.disk.makeTree(path);
       if (contents) await restoreContents(this.parts.stores, root, path, contents);
@@ -113,7 +115,8 @@ export class WorktreeCreation {
     await this.#recoverOwnCommits(before, head);
     const made =
       start && uncommitted.length > 0 ? await this.#recordCopiedWork(path, start) : start;
-    const lacksSetUp = !!contents?.omitted?.length && !!this.#settings().setup;
+    const lacksSetUp =
+      !!contents?.omitted?.length && !!this.#settings().setup && !before.isUntrusted;
     worktrees.update(
       id,
       { state: 'present', isNew: false, lacksSetUp },
@@ -123,6 +126,18 @@ export class WorktreeCreation {
       await git(source.top, ['update-ref', '-d', keepingRef(id)], { accepts: () => true });
     }
     return { notes: this.#notes, start: made };
+  }
+
+  async #chooseOrigin(worktree: Worktree): Promise<NonNullable<Worktree['origin']>> {
+    const { source, contents } = this;
+    if (contents) return { commit: contents.head, branch: source.branch };
+    const { origin, note } = await chooseStart(source, worktree, this.#settings().fetch);
+    if (note) this.#notes.push(note);
+    // Work on a remote branch goes on under that branch's own name, so that a push reaches it.
+    const isFree =
+      worktree.plan.remote && !(await resolved(source.top, `refs/heads/${origin.branch}`));
+    if (isFree) this.parts.worktrees.update(this.id, { branch: origin.branch });
+    return origin;
   }
 
   async #checkOut(root: HostFolder, head: string): Promise<void> {

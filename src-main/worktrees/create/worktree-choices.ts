@@ -1,34 +1,15 @@
-// Chooses a new worktree's starting commit, folder and ports. Nothing here writes to disk.
+// Chooses a new worktree's folder and ports, and the uncommitted work to copy. Nothing here writes to disk.
 import { RemediableError } from '#contract/operation';
 import { fieldsOf, git } from '../../git/git';
 import { uncommittedPaths } from '../../git/working-changes';
-import { resolved, type SourceRepository } from '../../git/worktrees';
-import type {
-  Contents,
-  Worktree,
-  WorktreeLocation,
-  Worktrees,
-} from '../../sessions/worktree-records';
+import type { SourceRepository } from '../../git/worktrees';
+import type { Worktree, WorktreeLocation, Worktrees } from '../../sessions/worktree-records';
 import type { WorkspaceStore } from '../../workspaces/workspace-store';
 import { worktreesFolder } from '../source-repository';
 import { slugOf } from './branch-names';
 
 /** Each worktree reserves ten ports. All of them are below the ephemeral ports that systems assign. */
 const ports = { first: 20_000, each: 10, blocks: 1200 };
-
-export async function chooseOrigin(
-  { top, subfolder, head, branch }: SourceRepository,
-  { plan: { from } }: Worktree,
-  contents: Contents | undefined,
-): Promise<NonNullable<Worktree['origin']>> {
-  if (contents) return { commit: contents.head, branch };
-  const commit = from === null ? head : await resolved(top, `refs/heads/${from}`);
-  if (!commit) throw unsuitable(`The branch ${from} no longer exists.`);
-  if (subfolder && !(await resolved(top, `${commit}:${subfolder}`))) {
-    throw unsuitable(`The branch ${from} has no folder ${subfolder}.`);
-  }
-  return { commit, branch: from ?? branch };
-}
 
 /** Like `git switch`, refuses if a file with uncommitted changes differs between the two commits. */
 export async function uncommittedToCopy(
@@ -64,6 +45,6 @@ export function choosePort(worktrees: Worktrees, { id, number }: Worktree): numb
   return blocks.map(portAt).find((port) => others.every((one) => one.port !== port)) ?? ports.first;
 }
 
-function unsuitable(message: string): Error {
+export function unsuitable(message: string): Error {
   return new RemediableError(message, { kind: 'worktree', way: 'start-plainly' });
 }

@@ -1,0 +1,212 @@
+// Reads where a branch stands against its base and its remote. Nothing here touches the checkout or the network.
+import type { BaseStanding, Incoming, RemoteStanding, Standing } from '#contract/landing';
+import { sha256 } from '../../base/sha256';
+import { readRefs, type BaseBranch } from '../../git/base-branch';
+import { readCheckout, type Checkout } from '../../git/branch';
+import { countCommits, hasEverHeld, isAncestor } from '../../git/history';
+import { isSquashedInto, previewMerge } from '../../git/merge-preview';
+import { uncommittedPaths } from '../../git/working-changes';
+import { resolved } from '../../git/worktrees';
+import type { HostFolder } from '../../hosts/host';
+import { readStates } from '../../runtimes/shell/script';
+import type { FolderOwner } from '../../sessions/session-folders';
+import type { BranchKey, BranchRecord } from '../branch-records';
+import type { StandingParts } from '../publishing-parts';
+import { remoteAddress } from '../pull-requests/remote-address';
+import { readUnfinished } from '../update/unfinished';
+
+export interface Reading {
+  readonly standing: Standing;
+  readonly checkout: Checkout;
+  /** Null for a detached HEAD. During a rebase, this is the branch that is being rebased. */
+  readonly key: BranchKey | null;
+  readonly uncommitted: readonly string[];
+}
+
+interface Tip {
+  readonly ref: string;
+  readonly commit: string;
+}
+
+type Comparison = Pick<Standing, 'base' | 'incoming' | 'remote' | 'isDefault' | 'isMerged'>;
+
+const notCompared: Comparison = {
+  base: null,
+  incoming: null,
+  remote: null,
+  isDefault: false,
+  isMerged: false,
+};
+
+/** The last comparison of each folder, which holds for as long as none of its commits has moved. */
+const comparisons = new Map<string, { readonly of: string; readonly comparison: Comparison }>();
+
+/** Returns null if the folder is not in a git repository. */
+export async function readBranch(
+  parts: StandingParts,
+  owner: FolderOwner,
+  folder: HostFolder,
+): Promise<Reading | null> {
+  const checkout = await readCheckout(folder, parts.folders.baseBranchOf(owner));
+  if (!checkout) return null;
+  const { head, state, operation } = checkout;
+  const branch = state.branch ?? operation?.start?.branch?.replace('refs/heads/', '') ?? null;
+  const key = branch ? { workspaceId: owner.workspaceId, branch } : null;
+  const record = key ? parts.branches.get(key) : {};
+
+  const [uncommitted, unfinished, comparison] = await Promise.all([
+    uncommittedPaths(folder),
+    readUnfinished(folder, checkout, record.move),
+    key && head && state.branch ? compare(parts, folder, key, head, checkout) : notCompared,
+  ]);
+  const isApplied =
+    !!record.appliedAt && record.appliedAt === (await digestOf(folder, head, uncommitted));
+  const standing: Standing = {
+    ...comparison,
+    ...{ branch, head, unfinished, obstacle: state.obstacle, uncommitted: uncommitted.length },
+    isMerged:
+      isApplied ||
+      (uncommitted.length === 0 && (comparison.isMerged || isMergedOnHost(record, head))),
+    pullRequest: record.pullRequest ?? null,
+    pullRequestProblem: null,
+  };
+  return { standing, checkout, key, uncommitted };
+}
+
+/** Changes whenever the commit or an uncommitted file does. */
+export async function digestOf(
+  folder: HostFolder,
+  head: string | null,
+  uncommitted: readonly string[],
+): Promise<string> {
+  return sha256(
+    JSON.stringify([head, uncommitted, [...(await readStates(folder, uncommitted))].sort()]),
+  );
+}
+
+/** The local copy of a base, and its copy on the most trusted remote. A fork's stale copy is left out. */
+export function copiesOf({ refs }: BaseBranch): { local?: string; fetched?: string } {
+  return {
+    local: refs.find((ref) => ref.startsWith('refs/heads/')),
+    fetched: refs.find((ref) => ref.startsWith('refs/remotes/')),
+  };
+}
+
+function isMergedOnHost({ pullRequest }: BranchRecord, head: string | null): boolean {
+  return pullRequest?.state === 'merged' && pullRequest.head === head;
+}
+
+async function compare(
+  parts: StandingParts,
+  folder: HostFolder,
+  key: BranchKey,
+  head: string,
+  checkout: Checkout,
+): Promise<Comparison> {
+  const { base, state } = checkout;
+  const { branch } = key;
+  const tipOf = async (ref: string | null | undefined): Promise<Tip | null> => {
+    const commit = ref && (await resolved(folder, ref));
+    return commit ? { ref, commit } : null;
+  };
+  const copies = base ? copiesOf(base) : {};
+  const [local, fetched, own] = await Promise.all([
+    tipOf(copies.local),
+    tipOf(copies.fetched),
+    tipOf(state.remote && `refs/remotes/${state.remote}/${branch}`),
+  ]);
+  const place = `${folder.host.id} ${folder.cwd}`;
+  const of = JSON.stringify([branch, head, local, fetched, own, state]);
+  const known = comparisons.get(place);
+  if (known?.of === of) return known.comparison;
+
+  const bases = [local, fetched].filter((tip) => tip !== null);
+  const commits = bases.map(({ commit }) => commit);
+  const ahead = await countCommits(folder, head, commits);
+  const isDefault =
+    !base || base.name === branch || (await isDefaultOn(folder, state.remote, branch));
+  const remote = await remoteStanding(folder, checkout, { branch, head, own, ahead });
+  const isMerged =
+    !isDefault && (await hasLanded(parts, folder, key, { head, ahead, bases: commits }));
+  const pulled = own && !remote?.isRewritten ? await incomingFrom(folder, head, [own]) : null;
+  const incoming = pulled ?? (isMerged ? null : await incomingFrom(folder, head, bases));
+
+  const baseStanding: BaseStanding | null = base && {
+    name: base.name,
+    ahead,
+    localCommit: local?.commit ?? null,
+  };
+  const comparison = { base: baseStanding, incoming, remote, isDefault, isMerged };
+  comparisons.set(place, { of, comparison });
+  return comparison;
+}
+
+async function isDefaultOn(
+  folder: HostFolder,
+  remote: string | null,
+  branch: string,
+): Promise<boolean> {
+  const place = `refs/remotes/${remote}/`;
+  const target = (await readRefs(folder, [`${place}HEAD`])).get(`${place}HEAD`);
+  return target ? target === place + branch : ['main', 'master'].includes(branch);
+}
+
+async function remoteStanding(
+  folder: HostFolder,
+  { state }: Checkout,
+  { branch, head, own, ahead }: { branch: string; head: string; own: Tip | null; ahead: number },
+): Promise<RemoteStanding | null> {
+  if (!state.remote) return null;
+  const unpushed = state.unpushed ?? (state.isPushed ? 0 : ahead);
+  const hasDiverged = own && unpushed > 0 && !(await isAncestor(folder, own.commit, head));
+  return {
+    name: state.remote,
+    commit: own?.commit ?? (state.isPushed ? head : null),
+    unpushed,
+    isRewritten: !!hasDiverged && (await hasEverHeld(folder, branch, own.commit)),
+    hasPullRequests: (await remoteAddress(folder, state.remote)) !== null,
+  };
+}
+
+/** A branch with no commits of its own is in its base too, so it counts only if it once had some. */
+async function hasLanded(
+  { branches }: StandingParts,
+  folder: HostFolder,
+  key: BranchKey,
+  { head, ahead, bases }: { head: string; ahead: number; bases: readonly string[] },
+): Promise<boolean> {
+  const { lastAhead } = branches.get(key);
+  if (ahead === 0) return !!lastAhead && (await isAncestor(folder, lastAhead, head));
+  branches.change(key, { lastAhead: head });
+  return isSquashedIntoAny(folder, head, bases);
+}
+
+async function isSquashedIntoAny(
+  folder: HostFolder,
+  head: string,
+  bases: readonly string[],
+): Promise<boolean> {
+  for (const base of new Set(bases)) {
+    if (await isAncestor(folder, base, head)) continue;
+    const { tree, conflicts } = await previewMerge(folder, base, head);
+    const addsNothing =
+      conflicts.length === 0 && tree === (await resolved(folder, `${base}^{tree}`));
+    if (addsNothing || (await isSquashedInto(folder, head, base))) return true;
+  }
+  return false;
+}
+
+/** Picks the tip that brings the most commits. If one tip contains the other, that is the newer one. */
+async function incomingFrom(
+  folder: HostFolder,
+  head: string,
+  tips: readonly Tip[],
+): Promise<Incoming | null> {
+  const counted = await Promise.all(
+    tips.map(async (tip) => ({ ...tip, count: await countCommits(folder, tip.commit, [head]) })),
+  );
+  const [best] = counted.sort((a, b) => b.count - a.count);
+  if (!best?.count) return null;
+  const { conflicts } = await previewMerge(folder, head, best.commit);
+  return { ...best, name: best.ref.replace(/^refs\/(heads|remotes)\//, ''), conflicts };
+}
