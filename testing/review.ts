@@ -1,8 +1,7 @@
 // The Changes panel's requests, as a window makes them, in Vitest.
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { hunksOf, parseDiff, textOfHunk } from '#contract/diff';
 import { versionOf } from '#contract/review';
-import { until } from './in-process';
 
 export const identity = `git config --global user.name Tests
   git config --global user.email tests@holdfast.invalid
@@ -50,7 +49,7 @@ export function reviewer(window) {
       ...payload,
     });
     const { draftActions } = window.main.parts;
-    await until(() => !draftActions.isRunning(window.editor.stored.workspaceId));
+    await vi.waitUntil(() => !draftActions.isRunning(window.editor.stored.workspaceId), 20_000);
     await window.wire.drained();
     if (window.sessionId) await window.quiet();
     return reply;

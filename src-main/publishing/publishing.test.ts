@@ -168,7 +168,9 @@ test.each(['a Stop', 'a crash'])(
       message: 'Slow',
     });
     await until(() => said().includes('Testing') && fs.existsSync(`${scratch.root}/runs`));
-    expect((await review.run('push')).message).toMatch(/turn is running/);
+    expect((await review.attempt('push', { requestId: 'push', branch: 'main' })).message).toMatch(
+      /turn is running/,
+    );
 
     const next =
       end === 'a Stop'

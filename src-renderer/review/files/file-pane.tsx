@@ -20,7 +20,7 @@ import { goTo } from './file-view';
 import { Files } from './files';
 import { OpenFile } from './open-file';
 import { canRender, Picture, Rendered } from './rendered';
-import { usePolling } from './use-polling';
+import { usePolling } from '../../base/use-polling';
 
 interface FilePaneProps {
   readonly draftId: string;

@@ -15,7 +15,7 @@ import { FileBrowser } from './file-browser';
 import { FilePane } from './file-pane';
 import { FileTree } from './file-tree';
 import { Files } from './files';
-import { usePolling } from './use-polling';
+import { usePolling } from '../../base/use-polling';
 
 export default function FilesTab({ editor }: { editor: DraftEditor }): ReactNode {
   const files = useStoreOf(Files);
