@@ -57,6 +57,16 @@ describe.each([
   });
 });
 
+test('a huge count in an escape sequence freezes neither screen, and an ordinary count works', async () => {
+  const { window } = await launch();
+  const shell = await openShell(window);
+  await shell.run(
+    String.raw`for f in S T L M I Z b; do printf 'x\033[2147483647%s' $f; done; printf '\ny\033[9b\n'`,
+  );
+  expect(shell.text).toContain('xxxxxxx\nyyyyyyyyyy\n');
+  await new ShownTerminal(window).shows('xxxxxxx\nyyyyyyyyyy\n');
+});
+
 test('an idle shell closes without a question, and one that was replaced asks', async () => {
   const { window } = await launch();
   const idle = await openShell(window);

@@ -9,6 +9,16 @@ export function writeNow(screen: Terminal, text: string): void {
   screen.write(text);
 }
 
+/**
+ * xterm.js 6 loops as often as the sequences that scroll, insert lines, delete lines, tab or repeat ask it to,
+ * which can take hours. Such a sequence is ignored if its count is over `most`.
+ */
+export function ignoreHugeCounts({ parser }: Pick<Terminal, 'parser'>, most: number): void {
+  for (const final of 'STLMIZb') {
+    parser.registerCsiHandler({ final }, ([count]) => Number(count) > most);
+  }
+}
+
 /** Returns the last `count` lines as plain text. A line that was wrapped counts as one line. */
 export function lastLinesOf(buffer: Pick<IBuffer, 'length' | 'getLine'>, count: number): string {
   const lines: string[] = [];

@@ -2,7 +2,7 @@
 // one line. The page, the clipboard and the models all get this text. Lay output out before cutting it, or
 // the redraws use up the room that the real messages need.
 import type { IBufferCell, IBufferLine, IMarker, Terminal } from '@xterm/headless';
-import { writeNow } from './headless-screen';
+import { ignoreHugeCounts, writeNow } from './headless-screen';
 
 const escape = '\x1b';
 const colorCodes = new RegExp(`${escape}\\[[\\d;:]*m`, 'g');
@@ -76,6 +76,7 @@ export class OutputScreen {
       logLevel: 'off',
     });
     ignoreHarmfulSequences(this.#screen);
+    ignoreHugeCounts(this.#screen, cols);
     this.#emulate(this.#screen, recent + output);
   }
 
@@ -107,10 +108,6 @@ function ignoreHarmfulSequences({ parser }: Terminal): void {
   // Binary output can select the line-drawing characters, which would garble every later letter.
   for (const intermediates of '()') {
     parser.registerEscHandler({ intermediates, final: '0' }, () => true);
-  }
-  // xterm.js 6 loops as often as these sequences ask, which can take hours.
-  for (const final of 'STLMIZb') {
-    parser.registerCsiHandler({ final }, ([count]) => Number(count) > cols);
   }
 }
 

@@ -31,6 +31,8 @@ export interface TerminalLayout {
 export const initialTerminalLayout: TerminalLayout = { height: 260, shown: {} };
 
 export const scrollbackLines = 10_000;
+/** A screen has at most this many rows, and this many columns. */
+export const mostCells = 2000;
 
 export function isLive({ state }: Pick<TerminalTab, 'state'>): boolean {
   return state.phase === 'starting' || state.phase === 'running';

@@ -1,5 +1,11 @@
 import type { Terminal } from '@xterm/xterm';
-import type { ScreenMessage, TerminalLink, ViewMessage } from '#contract/terminal';
+import { ignoreHugeCounts } from '#contract/headless-screen';
+import {
+  mostCells,
+  type ScreenMessage,
+  type TerminalLink,
+  type ViewMessage,
+} from '#contract/terminal';
 
 /** Must stay under the backlog at which the terminals' process resumes a paused program. */
 const acknowledgeAt = 4000;
@@ -19,6 +25,7 @@ export class ScreenFeed {
     private readonly isHidden: () => boolean,
   ) {
     ignoreQueries(screen);
+    ignoreHugeCounts(screen, mostCells);
   }
 
   /** Starts again from a snapshot, unless the feed is connected. */

@@ -5,7 +5,7 @@
 import type { IPty } from 'node-pty';
 import { z } from 'zod';
 import { messageOf } from '#contract/reply';
-import type { ScreenSize, ViewMessage } from '#contract/terminal';
+import { mostCells, type ScreenSize, type ViewMessage } from '#contract/terminal';
 import { coalesced } from '../../base/coalesced';
 import type { Port, Report, Spawn } from './messages';
 import { startPty } from './pty';
@@ -19,7 +19,7 @@ const fullReset = '\x1bc';
 const reportsOff = '\x1b[?1000l\x1b[?1004l';
 
 const color = z.string().regex(/^#[\da-f]{6}$/);
-const cells = z.int().min(2).max(2000);
+const cells = z.int().min(2).max(mostCells);
 const viewMessage: z.ZodType<ViewMessage> = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['input', 'binary']), text: z.string() }),
   z.object({ type: z.literal('parsed'), length: z.int() }),

@@ -1,8 +1,8 @@
 import { SerializeAddon } from '@xterm/addon-serialize';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import type { Terminal } from '@xterm/headless';
-import { lastLinesOf, writeNow } from '#contract/headless-screen';
-import { scrollbackLines, type ScreenColors, type ScreenSize } from '#contract/terminal';
+import { ignoreHugeCounts, lastLinesOf, writeNow } from '#contract/headless-screen';
+import { mostCells, scrollbackLines, type ScreenColors, type ScreenSize } from '#contract/terminal';
 import { emulator } from '../../base/laid-out';
 
 const escape = '\x1b';
@@ -46,6 +46,7 @@ export class Screen {
     this.terminal.loadAddon(new Unicode11Addon());
     this.terminal.unicode.activeVersion = '11';
     this.terminal.onData((text) => text && answer(text));
+    ignoreHugeCounts(this.terminal, mostCells);
     this.#answerColorQueries(look, answer);
     this.#trackExtraState();
   }
