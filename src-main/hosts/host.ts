@@ -100,6 +100,8 @@ export interface TerminalStart {
   readonly program: TerminalProgram;
   /** Call this as soon as the program has a pid. */
   readonly onStarted: (pid: number) => void;
+  /** Call this when the program has ended, or will never start. */
+  readonly cleanUp?: () => void;
 }
 
 export interface Platform {

@@ -56,9 +56,22 @@ export class TerminalProcess {
   async start(prepareScreen: () => void): Promise<void> {
     const { signal } = this.#cancelled;
     signal.throwIfAborted();
-    this.#start = await unlessAborted(this.#prepare(), signal);
-    this.#phase = 'running';
-    prepareScreen();
+    const preparing = this.#prepare();
+    // An abandoned preparation still finishes. If it fails, it has left nothing behind.
+    const cleanUp = (): void =>
+      void preparing.then(
+        (start) => start.cleanUp?.(),
+        () => undefined,
+      );
+    try {
+      this.#start = await unlessAborted(preparing, signal);
+      this.#phase = 'running';
+      prepareScreen();
+    } catch (error) {
+      cleanUp();
+      throw error;
+    }
+    this.exited.then(cleanUp, cleanUp);
     const heading = this.launch.command?.line ?? null;
     this.ptys.send({ type: 'spawn', id: this.id, program: this.#start.program, heading });
     if (this.launch.folder.host.isLocal) return;

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { launch, Main, until } from '../../testing/in-process';
 import { launchRemote } from '../../testing/remote';
 import { isAlive } from '../../testing/scratch';
 import { openShell, ShownTerminal } from '../../testing/terminals';
 import { launchInWorktree, shelve } from '../../testing/worktrees';
+import { Connection } from '../hosts/ssh/connection';
 
 /** Starts a job with nohup, a detached one, and a detached one that has no marker. */
 async function leaveJobs(shell, scratch) {
@@ -264,6 +265,36 @@ test('a lost connection ends the tab, and the next one ends what was left', asyn
   await shell.run('true');
   expect(pids.filter(isAlive)).toEqual([]);
 });
+
+test.each(['the tab closes', 'ssh fails', 'the connection is lost'])(
+  'a remote terminal’s script does not stay on the host if %s before it starts',
+  async (mishap) => {
+    const { main, window, ssh } = await launchRemote();
+    const { terminals } = window.stores;
+    const stored = Promise.withResolvers<string>();
+    const goOn = Promise.withResolvers<void>();
+    const { writeTemporary } = Connection.prototype;
+    const spy = vi.spyOn(Connection.prototype, 'writeTemporary');
+    onTestFinished(() => spy.mockRestore());
+    spy.mockImplementation(async function (this: Connection, content) {
+      const file = await writeTemporary.call(this, content);
+      stored.resolve(file);
+      await goOn.promise;
+      const failing = { ...this.withTty(''), command: '/bin/false' };
+      if (mishap === 'ssh fails') this.withTty = () => failing;
+      return file;
+    });
+
+    await terminals.openShell();
+    const file = await stored.promise;
+    expect(fs.statSync(file).mode & 0o777).toBe(0o600);
+    if (mishap === 'the tab closes') await terminals.close(main.parts.terminals.tabs()[0].id, true);
+    if (mishap === 'the connection is lost') ssh.cut();
+    else goOn.resolve();
+    await until(() => !fs.existsSync(file));
+    goOn.resolve();
+  },
+);
 
 test('a host that has stopped answering does not hold back a quit', async () => {
   const { main, window, ssh } = await launchRemote();

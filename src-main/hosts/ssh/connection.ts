@@ -98,6 +98,15 @@ export class Connection {
     return { code, output: Buffer.concat(output), errors: errors.trim() };
   }
 
+  /** Writes a private file, which lasts no longer than this connection, and returns its path. */
+  async writeTemporary(content: string): Promise<string> {
+    const script = `file=$(mktemp ${this.shell.temporaryPrefix}XXXXXXXX) || exit
+      cat >"$file" && printf %s "$file" || { rm -f "$file"; exit 1; }`;
+    const { code, output, errors } = await this.run(script, Buffer.from(content));
+    if (code !== 0) throw new Error(`A temporary file could not be written on the host. ${errors}`);
+    return String(output);
+  }
+
   /** Returns the local command that runs a line on the host with a tty, over this connection. */
   withTty(remoteLine: string): ReturnType<typeof sshCommand> {
     return sshCommand(this.target, this.socket.clientArguments, remoteLine, true);

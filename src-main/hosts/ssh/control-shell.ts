@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Child } from '../host';
 import { Frames } from '../frames';
 import { scriptLine } from './ssh-client';
@@ -11,11 +12,15 @@ export class ControlShell {
   readonly #waiting: PromiseWithResolvers<string>[] = [];
   #state: { ssh: Child } | { failure: Error } = { failure: new Error('Not connected yet.') };
 
+  /** Shell syntax for the start of a path. When the connection ends, files that start so are removed. */
+  readonly temporaryPrefix = `"\${TMPDIR:-/tmp}"/holdfast-${randomUUID()}.`;
+
   readonly script = `${this.#frames.tell('')}
     while IFS= read -r hf_line; do
       (eval "$hf_line") </dev/null 2>/dev/null
       ${this.#frames.tell('')}
-    done`;
+    done
+    rm -f ${this.temporaryPrefix}*`;
 
   async attach(ssh: Child): Promise<void> {
     const chunks: Buffer[] = [];

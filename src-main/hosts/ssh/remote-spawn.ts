@@ -97,13 +97,14 @@ export async function spawnOn(
 /**
  * Returns the remote command line that starts a program on a tty. The tty is the program's input, so the
  * script cannot arrive there. It waits in a private temporary file instead, which it deletes as it starts.
+ * The script holds the login environment, so `cleanUp` deletes it in case it never started.
  */
 export async function terminalLineOn(
   connection: Connection,
   login: Environment,
   { command, args, env = {}, excludedEnv = [] }: Command,
   cwd: string,
-): Promise<string> {
+): Promise<{ line: string; cleanUp: () => void }> {
   // The login environment was read without a terminal, so its SSH_TTY and GPG_TTY would be wrong.
   const script = `rm -f "$0"
     ${exportsOf(login)}
@@ -112,12 +113,10 @@ export async function terminalLineOn(
     ${Object.entries(env).map(exportOf).join('\n')}
     SSH_TTY=$(tty); export SSH_TTY GPG_TTY="$SSH_TTY"
     exec ${[command, ...args].map(quoted).join(' ')}`;
-  const store = 'file=$(mktemp) && cat >"$file" && printf %s "$file"';
-  const { code, output, errors } = await connection.run(store, Buffer.from(script));
-  if (code !== 0) {
-    throw new Error(`The terminal’s script could not be stored on the host. ${errors}`);
-  }
-  return `exec /bin/sh ${quoted(String(output))}`;
+  const file = quoted(await connection.writeTemporary(script));
+  // This fails only if the connection is lost, and then the host removes the file by itself.
+  const cleanUp = (): void => void connection.ask(`rm -f ${file}`).catch(() => undefined);
+  return { line: `exec /bin/sh ${file}`, cleanUp };
 }
 
 export async function startScriptOn(

@@ -87,9 +87,16 @@ export class SshHost implements Host {
   async inTerminal(command: Command, cwd: string): Promise<TerminalStart> {
     const connection = await this.#connect();
     const login = await this.loginEnvironment.atHome();
-    const ssh = connection.withTty(await terminalLineOn(connection, login, command, cwd));
+    const { line, cleanUp } = await terminalLineOn(connection, login, command, cwd);
+    const ssh = connection.withTty(line);
     const env = { ...without(ssh.env, (name) => !ssh.env[name]), TERM: command.env?.TERM };
-    return (await localSystem()).inTerminal({ ...ssh, env, cwd: os.homedir() });
+    try {
+      const start = await (await localSystem()).inTerminal({ ...ssh, env, cwd: os.homedir() });
+      return { ...start, cleanUp };
+    } catch (error) {
+      cleanUp();
+      throw error;
+    }
   }
 
   async platform(): Promise<Platform> {
