@@ -71,6 +71,7 @@ const statesInGuide = {
   'first launch': ['first-launch'],
   'an undo': ['undo'],
   'a review': ['review-comment'],
+  'files and conflicts': ['editor'],
   worktrees: ['apply'],
   'a terminal': ['terminal'],
   'work left alone': ['usage-limit'],
