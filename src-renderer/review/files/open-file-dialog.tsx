@@ -1,5 +1,5 @@
 import { Command } from 'cmdk';
-import { useEffect, useState, type ReactNode } from 'react';
+import { memo, useCallback, useEffect, useRef, useState, type ReactNode } from 'react';
 import type { Reply } from '#contract/reply';
 import { unlessOutdated } from '../../base/unless-outdated';
 import { useStoreOf } from '../../base/use-store-of';
@@ -27,20 +27,25 @@ export default function OpenFileDialog(): ReactNode {
   const { name, line } = parseFileQuery(typed);
   const paths = found?.reply.ok ? found.reply.value : [];
 
-  useEffect(
-    () =>
-      unlessOutdated(files.find(draftId, name), (reply) => {
-        setFound({ name, reply });
-        setChosen('0');
-      }),
-    [files, draftId, name],
-  );
+  // An empty query makes main list the folder again, so the first answer is used when the field is emptied.
+  const unfiltered = useRef<Promise<Found['reply']>>(null);
+  useEffect(() => {
+    const finding =
+      name === '' ? (unfiltered.current ??= files.find(draftId, '')) : files.find(draftId, name);
+    return unlessOutdated(finding, (reply) => {
+      setFound({ name, reply });
+      setChosen('0');
+    });
+  }, [files, draftId, name]);
 
-  function open(path: string | undefined): void {
-    if (!path) return;
-    overlays.close();
-    panel.showFile({ path, line });
-  }
+  const open = useCallback(
+    (path: string | undefined): void => {
+      if (!path) return;
+      overlays.close();
+      panel.showFile({ path, line });
+    },
+    [overlays, panel, line],
+  );
 
   return (
     <Dialog title="Open file" isBare width="w-150" onClose={overlays.close}>
@@ -65,19 +70,12 @@ export default function OpenFileDialog(): ReactNode {
           className="h-11 shrink-0 border-b px-4 text-base outline-none"
           onValueChange={setTyped}
         />
-        <Command.List label="Files" className="max-h-96 overflow-y-auto p-1.5">
-          {/* Rows are keyed by position, so that a new list only changes their text. */}
-          {paths.map((path, index) => (
-            <Command.Item
-              key={index}
-              value={String(index)}
-              aria-label={path}
-              className="menu-row"
-              onSelect={() => open(path)}
-            >
-              <FileName path={path} />
-            </Command.Item>
-          ))}
+        <Command.List
+          label="Files"
+          aria-busy={found?.name !== name}
+          className="max-h-96 overflow-y-auto p-1.5"
+        >
+          <Rows paths={paths} open={open} />
         </Command.List>
         {found && paths.length === 0 && (
           <p role="status" className="px-4 pt-2 pb-5 text-center text-soft">
@@ -88,3 +86,23 @@ export default function OpenFileDialog(): ReactNode {
     </Dialog>
   );
 }
+
+interface RowsProps {
+  readonly paths: readonly string[];
+  readonly open: (path: string) => void;
+}
+
+/** A key does not render the rows until its answer arrives. They are keyed by position, so only text changes. */
+const Rows = memo(function Rows({ paths, open }: RowsProps): ReactNode {
+  return paths.map((path, index) => (
+    <Command.Item
+      key={index}
+      value={String(index)}
+      aria-label={path}
+      className="menu-row"
+      onSelect={() => open(path)}
+    >
+      <FileName path={path} />
+    </Command.Item>
+  ));
+});
