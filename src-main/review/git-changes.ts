@@ -1,6 +1,7 @@
 import { limits } from '#contract/limits';
 import { Refused } from '#contract/reply';
 import { specialModes, type FileSide, type ReviewedFile } from '#contract/review';
+import { allFinished } from '../base/all-finished';
 import { ancestorsOf, childOf } from '../base/relative-paths';
 import type { Checkout } from '../git/branch';
 import type { RawChange, RawSide } from '../git/diff-output';
@@ -43,14 +44,18 @@ export async function changesSince(
 ): Promise<ReviewedFile[]> {
   const changes = await workingChanges(folder, repository, commit);
   const paths = changes.flatMap(({ path, after }) => (after ? path : []));
-  const onDisk = await folder.host.disk.inspect(folder.cwd, paths);
-  const filtered = [...(await attributeOf(folder, 'filter', paths)).keys()];
+  const [filters, onDisk, inSubmodules] = await allFinished([
+    attributeOf(folder, 'filter', paths),
+    folder.host.disk.inspect(folder.cwd, paths),
+    editsInSubmodules(folder, repository),
+  ]);
+  const ranks = new Map([...filters.keys()].map((path, rank) => [path, rank]));
 
   const files: ReviewedFile[] = [];
   for (const change of changes) {
     const { path, oldPath, before, after } = change;
     const info = onDisk.get(path);
-    const rank = filtered.indexOf(path);
+    const rank = ranks.get(path) ?? -1;
     const isCountable = rank < countedFiltered.files && (info?.size ?? 0) <= countedFiltered.bytes;
     const lines =
       rank < 0 ? change.lines : isCountable ? await unfilteredLines(folder, change) : null;
@@ -63,7 +68,7 @@ export async function changesSince(
       removed: lines?.removed ?? null,
     });
   }
-  return [...files, ...(await editsInSubmodules(folder, repository))];
+  return [...files, ...inSubmodules];
 }
 
 /**
