@@ -74,7 +74,8 @@ measure('hidden flood', async ({ ours, floor }) => {
       await app.inPage(({ frameWhen, find }, where) => frameWhen(() => !find(where)), rows);
       await ours.tryComposer(app);
       const times = await keysToFrames(app, ours, pace);
-      expect(await app.load(500), 'The load of the flood').toBeGreaterThan(50);
+      // Holdfast paces a hidden flood, so this only proves that the flood is still running.
+      expect(await app.load(500), 'The load of the flood').toBeGreaterThan(10);
       await ours.clear(app);
       return times;
     });

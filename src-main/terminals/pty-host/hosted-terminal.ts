@@ -8,6 +8,7 @@ import { messageOf } from '#contract/reply';
 import { mostCells, type ScreenSize, type ViewMessage } from '#contract/terminal';
 import { coalesced } from '../../base/coalesced';
 import type { Port, Report, Spawn } from './messages';
+import { Pacer } from './pacer';
 import { startPty } from './pty';
 import { Screen, type Look } from './screen';
 import { Viewer } from './viewer';
@@ -31,6 +32,7 @@ export class HostedTerminal {
   readonly #screen: Screen;
   readonly #viewers = new Set<Viewer>();
   readonly #saveSoon = coalesced(saveDelayMs, () => this.#save());
+  readonly #pacer = new Pacer(() => this.#regulate());
   #pty: IPty | undefined;
   #isDisposed = false;
 
@@ -120,7 +122,9 @@ export class HostedTerminal {
   #show(text: string): void {
     if (this.#isDisposed) return;
     for (const viewer of this.#viewers) viewer.show(text);
+    const startedAt = performance.now();
     this.#screen.write(text);
+    if (this.#viewers.size === 0) this.#pacer.spend(performance.now() - startedAt);
     this.#regulate();
     this.#saveSoon();
   }
@@ -138,7 +142,8 @@ export class HostedTerminal {
   }
 
   #regulate(): void {
-    if (this.#viewers.values().some(({ isBehind }) => isBehind)) this.#pty?.pause();
+    const isAhead = this.#viewers.values().some(({ isBehind }) => isBehind);
+    if (isAhead || this.#pacer.isResting) this.#pty?.pause();
     else this.#pty?.resume();
   }
 
