@@ -13,7 +13,7 @@ export const paces = { held: 35, typed: 70 };
 /** Types a sentence, and returns the time from each key to the end of the frame that shows it. */
 export async function keysToFrames(
   app: RunningApp,
-  { composer }: Contender,
+  { composer }: Pick<Contender, 'composer'>,
   keyEveryMs = paces.held,
   mostStretch = 1.25,
 ) {
