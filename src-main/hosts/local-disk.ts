@@ -114,7 +114,9 @@ export class LocalDisk implements Disk {
       { mode: entry.mode, uid: before?.uid, gid: before?.gid },
       {
         temporary,
-        moveIntoPlace: () => void (isSwapped = swapIfUnchanged(temporary, file, expected)),
+        moveIntoPlace: async () => {
+          isSwapped = await swapIfUnchanged(temporary, file, expected);
+        },
       },
     );
     return isSwapped;

@@ -160,7 +160,7 @@ export class RemoteDisk implements Disk {
     await this.#run(script, entry.bytes);
   }
 
-  /** Follows the same steps as `swapIfUnchanged`. The expected content arrives first on stdin. */
+  /** Follows `swapIfUnchanged`, but waits for no late write. The expected content comes first on stdin. */
   async putIfUnchanged(
     folder: string,
     path: string,
