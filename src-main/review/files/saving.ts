@@ -81,8 +81,9 @@ function merged(
   const form = decoded?.isUnicode ? decoded : plainForm;
   const [base, mine] = [encodeText(baseText, form), encodeText(edited, form)];
   const theirs = onDisk?.bytes ?? null;
-  if (theirs?.equals(base) || theirs?.equals(mine))
+  if (theirs?.equals(base) || theirs?.equals(mine)) {
     return { bytes: mine, conflicts: [], wasMerged: false };
+  }
   return { ...resolveFile({ path, base, mine, theirs }, authors, resolutions), wasMerged: true };
 }
 

@@ -29,11 +29,18 @@ export function withSplices(base: string, splices: readonly Splice[]): string {
     const lineEnd = lineEndNear(base, start);
     const inserted = isSame
       ? replaced
-      : text.replaceAll('\n', () => earlierEnds.shift() ?? lineEnd);
-    result += base.slice(copiedUpTo, start) + inserted;
+      : text
+          .split('\n')
+          .reduce((left, line) => joined(left, earlierEnds.shift() ?? lineEnd) + line);
+    result = joined(result, joined(base.slice(copiedUpTo, start), inserted));
     copiedUpTo = end;
   }
-  return result + base.slice(copiedUpTo);
+  return joined(result, base.slice(copiedUpTo));
+}
+
+/** A lone CR that comes to stand before an LF would turn two line breaks into one, so the LF becomes CRLF. */
+function joined(left: string, right: string): string {
+  return right.startsWith('\n') && left.endsWith('\r') ? `${left}\r${right}` : left + right;
 }
 
 function lineEndNear(text: string, offset: number): string {
