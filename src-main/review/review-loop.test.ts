@@ -37,3 +37,16 @@ test('a changed line names the turn that wrote or removed it, after other lines 
   const { items } = window.stores.transcript.state.getState();
   expect(items.find((item) => item.position === position).body.text).toContain('first');
 });
+
+test('a mark never makes Since I looked read a file outside the folder', async () => {
+  const { scratch, window } = await launchIn(
+    `mkdir ../outside; echo secret > ../outside/key; ln -s ../outside link; ${commitAll}`,
+  );
+  await window.turn('!echo new > a');
+  const { ask, find, summary } = reviewer(window);
+  const { storeId } = await find('session', 'a');
+  for (const path of [`${scratch.root}/outside/key`, '../outside/key', 'link/key']) {
+    await ask('markViewed', { file: { path, storeId, before: null, after: null }, isViewed: true });
+  }
+  expect(await summary('viewed')).toEqual(['a +1 -0']);
+});

@@ -2,6 +2,8 @@
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { ReviewedFile } from '#contract/review';
+import { inFolder } from '#contract/shapes';
+import { isOutside } from '../base/path-rules';
 import { idsOf, withCounts } from '../checkpoints/version-pairs';
 import { stampOf } from '../hosts/disk';
 import { currentVersions, storeSingleFile } from '../undo/current-versions';
@@ -20,6 +22,8 @@ export async function markViewed(
   if (!isViewed) return reviews.setMark(draftId, path, null);
   const context = getReviewContext(parts, draftId);
   const { host, cwd } = context.folder;
+  // A marked file is read from disk later, and a checkpoint's file can have any path.
+  if (isOutside(cwd, path) || !inFolder.safeParse(path).success) return;
   const storeId = checkpointer.storeFor(context, context.folder);
   if (!storeId) return;
   if (!after || ('storeId' in file && file.storeId === storeId)) {
