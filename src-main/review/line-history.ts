@@ -28,10 +28,10 @@ export async function findTurnOfLine(
   const start = ordered.findIndex(
     ({ from }) => from?.id === file[side === 'new' ? 'after' : 'before']?.id,
   );
-  const authors = await stores.use(storeId, folder.host, ({ objects }) =>
+  const { added } = await stores.use(storeId, folder.host, ({ objects }) =>
     authorsOfLines(objects, bytes, ordered.slice(Math.max(0, start))),
   );
-  const turn = authors[line - 1];
+  const turn = added[line - 1];
   if (!turn) return null;
   const position = journal.item(turn.sessionId, messageKey(turn.id))?.position;
   const isShown = position !== undefined && journal.itemAt(turn.sessionId, position);

@@ -204,11 +204,12 @@ export class Proposal {
       if (isWanted && !isOpen && !keepsMine) {
         chosen.push(...plans);
         const kept = conflicts.filter(({ key }) => ticks.resolutions?.[key] === 'mine');
-        if (kept.length > 0)
+        if (kept.length > 0) {
           partlyKept.push({
             path,
             reason: `${describeConflicts(kept)}: only those lines were left alone`,
           });
+        }
       } else {
         const why = isWanted ? describeConflicts(conflicts) : (caution ?? 'Not ticked');
         const reason = isHeldBack ? `The ${this.git.operation} was not aborted` : why;

@@ -17,6 +17,8 @@ export interface Conflict {
   readonly lines?: {
     /** The number of the first clashing line in my version. */
     readonly start: number;
+    /** The same number in their version. */
+    readonly theirStart: number;
     readonly above: string;
     readonly below: string;
     /** False if the file is not Unicode, so that typed text could not be encoded. */
@@ -30,7 +32,8 @@ export type Resolution = 'mine' | 'theirs' | 'both' | { readonly text: string };
 export type Resolutions = Readonly<Record<string, Resolution>>;
 
 export function describeConflicts(conflicts: readonly Conflict[]): string {
-  const starts = conflicts.flatMap(({ lines }) => lines?.start ?? []);
+  // In a rewind, several turns can clash with the same line.
+  const starts = [...new Set(conflicts.flatMap(({ lines }) => lines?.start ?? []))];
   if (starts.length === 0) return 'Conflict over the whole file';
   const more = starts.length > 3 ? ` and ${starts.length - 3} more` : '';
   const subject = starts.length === 1 ? 'Conflict at line' : 'Conflicts at lines';

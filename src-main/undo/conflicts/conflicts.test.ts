@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { openFile } from '../../../testing/files';
 import { commitAll, sh } from '../../../testing/folders';
 import { Random } from '../../../testing/random';
 import { apply, launchIn, messageAt, preview, turnAt } from '../../../testing/undo';
@@ -41,6 +42,29 @@ test('each side is named for who wrote it', async () => {
     [expect.stringContaining('s/agent20/later/'), 'Before the turn'],
     [expect.stringMatching(/^You/), 'Before the turn'],
   ]);
+});
+
+test('a later turn is named for the lines and the files that it deleted', async () => {
+  const { scratch, window } = await launchIn('seq 20 > a; echo b > b; echo c > c');
+  await window.turn('!sed -i "s/^5$/five/; s/^15$/fifteen/" a; echo more | tee -a b c');
+  await window.turn('!sed -i /five/d a; rm b');
+  sh(scratch, 'sed -i /fifteen/d a; rm c');
+  const { files } = await preview(window, turnAt(window, 'undo', 0));
+  const turn = expect.stringContaining('rm b');
+  expect(files.map(({ conflicts }) => conflicts.map(({ mine }) => mine.author))).toEqual([
+    [turn, 'You'],
+    [turn],
+    ['You'],
+  ]);
+});
+
+test('a save names the turn for its line, though the same text stands earlier in the file', async () => {
+  const { window } = await launchIn('seq 20 > a');
+  const { file, replace, state } = await openFile(window, 'a');
+  replace('15', 'mine');
+  await window.turn('!sed -i s/^15$/3/ a');
+  await file.save();
+  expect(state().conflicts[0].theirs.author).toContain('s/^15$/3/');
 });
 
 test('a rewind takes the clean hunks, and a binary file gets a choice between whole files', async () => {

@@ -5,7 +5,7 @@ import { opensTurn } from '#contract/transcript';
 import { decodeText } from '../../base/text-encoding';
 import { isCounted, type ChangeSetKey, type FileChange } from '../../checkpoints/change-sets';
 import type { Version } from '../../checkpoints/checkpoint';
-import type { ObjectStore } from '../../checkpoints/store/object-store';
+import { idOf, type ObjectStore } from '../../checkpoints/store/object-store';
 import type { HostFolder } from '../../hosts/host';
 import { messageKey } from '../../transcript/projection';
 import { aligned, type Lines } from '../line-changes';
@@ -39,22 +39,30 @@ export function turnChangesTo(
     .reverse();
 }
 
-/** For each line of `bytes`, returns the change that added it, or undefined if none of them did. */
+/** An entry is undefined where none of the changes is the author. */
+interface LineAuthors {
+  /** For each line, the change that added it. */
+  readonly added: readonly (TurnChange | undefined)[];
+  /** For each line, and for the end of the file, the change that removed the lines just above. */
+  readonly removed: readonly (TurnChange | undefined)[];
+}
+
 export async function authorsOfLines(
   objects: ObjectStore,
   bytes: Buffer,
   newestFirst: readonly TurnChange[],
-): Promise<(TurnChange | undefined)[]> {
+): Promise<LineAuthors> {
   const linesIn = (content: Buffer): Lines => splitLines(decodeText(content)?.text ?? '');
   const read = async (version: Version | null): Promise<Lines> =>
     version ? linesIn(await objects.read(version.id)) : [];
 
   let lines = linesIn(bytes);
-  /** Where each of the original lines is in `lines`, or -1 once it can be followed no further. */
-  let places = lines.map((_, index) => index);
-  const authors = places.map((): TurnChange | undefined => undefined);
+  /** Where each original line, and then the file's end, is in `lines`. It is -1 once a line is lost. */
+  let places = [...lines.keys(), lines.length];
+  const added: (TurnChange | undefined)[] = lines.map(() => undefined);
+  const removed: (TurnChange | undefined)[] = places.map(() => undefined);
   const stepTo = (earlier: Lines): void => {
-    const moves = aligned(lines, earlier);
+    const moves = [...aligned(lines, earlier), earlier.length];
     [lines, places] = [earlier, places.map((place) => moves[place] ?? -1)];
   };
   for (const change of newestFirst) {
@@ -62,10 +70,17 @@ export async function authorsOfLines(
     const written = places;
     stepTo(await read(change.to));
     for (const [index, place] of written.entries()) {
-      if (place >= 0 && places[index] === -1) authors[index] = change;
+      if (place >= 0 && places[index] === -1) added[index] = change;
+      if (gapAbove(written, index) === 0 && gapAbove(places, index) > 0) removed[index] ??= change;
     }
   }
-  return authors;
+  return { added, removed };
+}
+
+/** Counts the lines between an original line and the one before it. Returns -1 if either is lost. */
+function gapAbove(places: readonly number[], index: number): number {
+  const [above, own = -1] = [places[index - 1], places[index]];
+  return own < 0 || above === -1 ? -1 : own - (above ?? -1) - 1;
 }
 
 export function openingOf({ journal }: AuthorParts, { sessionId, id }: ChangeSetKey): string {
@@ -82,19 +97,20 @@ export async function withTurnAuthors(
   conflicts: readonly Conflict[],
 ): Promise<Conflict[]> {
   const changes = turnChangesTo(parts, storeId, folder, conflicts[0]?.path ?? '');
-  if (!bytes || changes.length === 0) return [...conflicts];
-  const authors = await authorsOfLines(objects, bytes, changes);
-  const text = decodeText(bytes)?.text ?? '';
+  const [newest] = changes;
+  if (!newest) return [...conflicts];
+  const { added, removed } = await authorsOfLines(objects, bytes ?? Buffer.of(), changes);
+  const writersOf = ({ lines, [side]: { text } }: Conflict): (TurnChange | undefined)[] => {
+    if (!lines) return [newest.from?.id === (bytes ? idOf(bytes) : undefined) ? newest : undefined];
+    const start = (side === 'mine' ? lines.start : lines.theirStart) - 1;
+    return text === '' ? [removed[start]] : added.slice(start, start + splitLines(text).length);
+  };
   return conflicts.map((conflict) => {
-    const own = conflict[side].text;
-    const found = conflict.lines && own ? text.indexOf(own) : -1;
-    if (found < 0) return conflict;
-    const start =
-      side === 'mine' ? (conflict.lines?.start ?? 1) - 1 : splitLines(text.slice(0, found)).length;
-    const writers = new Set(authors.slice(start, start + splitLines(own).length));
-    const names = [...writers].map((turn) =>
-      turn ? `The turn “${openingOf(parts, turn)}”` : conflict[side].author,
+    const own = conflict[side];
+    const names = writersOf(conflict).map((turn) =>
+      turn ? `The turn “${openingOf(parts, turn)}”` : own.author,
     );
-    return { ...conflict, [side]: { text: own, author: [...new Set(names)].join(', and ') } };
+    const author = [...new Set(names)].join(', and ') || own.author;
+    return { ...conflict, [side]: { ...own, author } };
   });
 }

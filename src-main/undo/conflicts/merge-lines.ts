@@ -3,6 +3,8 @@ import { aligned, type Lines } from '../line-changes';
 /** `at` is the index of the first of `mine` in my version, or of the line that follows if `mine` is empty. */
 export interface Clash {
   readonly at: number;
+  /** The same index for `theirs`, in their version. */
+  readonly theirsAt: number;
   readonly mine: Lines;
   readonly theirs: Lines;
 }
@@ -27,7 +29,7 @@ export function mergeLines(base: Lines, mine: Lines, theirs: Lines): (string | C
     );
     if (ownText === was) parts.push(otherText ?? '');
     else if (otherText === was || otherText === ownText) parts.push(ownText ?? '');
-    else parts.push(...narrowed({ at: mineFrom, mine: own, theirs: other }));
+    else parts.push(...narrowed({ at: mineFrom, theirsAt: theirsFrom, mine: own, theirs: other }));
     parts.push(base[baseTo] ?? '');
     [baseFrom, mineFrom, theirsFrom] = [baseTo + 1, mineTo + 1, theirsTo + 1];
   }
@@ -35,7 +37,7 @@ export function mergeLines(base: Lines, mine: Lines, theirs: Lines): (string | C
 }
 
 /** Moves the lines that both sides begin or end with out of a clash. */
-function narrowed({ at, mine, theirs }: Clash): (string | Clash)[] {
+function narrowed({ at, theirsAt, mine, theirs }: Clash): (string | Clash)[] {
   const shortest = Math.min(mine.length, theirs.length);
   let [head, tail] = [0, 0];
   while (head < shortest && mine[head] === theirs[head]) head++;
@@ -43,7 +45,7 @@ function narrowed({ at, mine, theirs }: Clash): (string | Clash)[] {
   const middleOf = (lines: Lines): Lines => lines.slice(head, lines.length - tail);
   return [
     mine.slice(0, head).join(''),
-    { at: at + head, mine: middleOf(mine), theirs: middleOf(theirs) },
+    { at: at + head, theirsAt: theirsAt + head, mine: middleOf(mine), theirs: middleOf(theirs) },
     mine.slice(mine.length - tail).join(''),
   ];
 }

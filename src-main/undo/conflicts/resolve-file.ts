@@ -66,6 +66,7 @@ export function resolveFile(
       theirs: { author: authors.theirs, text: shown(part.theirs) },
       lines: {
         start: part.at + 1,
+        theirStart: part.theirsAt + 1,
         above: shown(mine.slice(Math.max(0, part.at - contextLines), part.at)),
         below: shown(mine.slice(end, end + contextLines)),
         canEdit: isUnicode,
