@@ -24,6 +24,10 @@ export function valueFor(schema, field: string, source: Source, depth = 0): unkn
       return Object.fromEntries(some(() => [random.pick(oddTexts), inner(def.valueType)]));
     case 'array':
       return some(() => inner(def.element));
+    case 'tuple':
+      return def.items.map((item) => inner(item));
+    case 'readonly':
+      return inner(def.innerType);
     case 'union':
       return inner(random.pick(def.options));
     case 'optional':

@@ -55,14 +55,21 @@ export async function confirm(subject: Subject, name = '') {
   if (!(await soon(() => click(subject, '[role="dialog"] [type="submit"]:enabled', name), 15))) {
     return;
   }
-  await soon(async () => !(await isShown(subject, '[role="dialog"]')));
+  await soon(async () => {
+    // Conflicts come in a second dialog, in which Done alone keeps the user's own lines.
+    await click(subject, '[role="dialog"] button:enabled', '^Done$');
+    return !(await isShown(subject, '[role="dialog"]'));
+  });
 }
 
 /** Closes whatever stands in front of the Composer, and puts the caret at its end. */
 export async function backToComposer(subject: Subject) {
   const isCovered = () => isShown(subject, '[role="dialog"], [role="menu"]');
-  if (await isCovered()) await press(subject, 'Escape');
-  await soon(async () => !(await isCovered()), 10);
+  // The conflict view stands on top of another dialog.
+  for (let layer = 0; layer < 2 && (await isCovered()); layer++) {
+    await press(subject, 'Escape');
+    await soon(async () => !(await isCovered()), 10);
+  }
   await click(subject, '[aria-expanded="true"]', '^Changes$');
   await subject.inPage(() => document.querySelector('#message')?.focus());
 }

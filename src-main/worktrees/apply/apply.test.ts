@@ -94,7 +94,6 @@ test('conflicts and ignored files are named and left, and what the project has i
   });
   expect((await preview(window, target)).notes).toEqual([
     expect.stringContaining('huge (Larger than 20 MB)'),
-    expect.stringContaining('merge the branch'),
   ]);
   await apply(window, target);
   expect(window.items.at(-1).leftAlone.map(({ path }) => path)).toEqual(['.env', 'clash']);
