@@ -175,6 +175,7 @@ export class Proposal {
         'More files have changed since the list was shown. Look at it again.',
       );
     }
+    this.#checkResolutions(ticks.resolutions ?? {});
     const [skipped, forced] = [new Set(ticks.skipped), new Set(ticks.forced)];
     const chosen: FilePlan[] = [];
     const [leftAlone, partlyKept]: [NamedFile[], NamedFile[]] = [[], []];
@@ -225,6 +226,23 @@ export class Proposal {
       updates: chosen.flatMap(({ updates }) => updates),
       leftAlone: [...leftAlone, ...partlyKept].sort((a, b) => (a.path < b.path ? -1 : 1)),
     };
+  }
+
+  /**
+   * In a rewind, one choice can remove a later conflict over the same lines. Their side is then written there,
+   * which must not happen if the user chose or typed something else.
+   */
+  #checkResolutions(resolutions: Resolutions): void {
+    const keys = new Set(
+      this.rows.flat().flatMap(({ plan }) => plan.conflicts.map(({ key }) => key)),
+    );
+    if (Object.entries(resolutions).every(([key, one]) => one === 'theirs' || keys.has(key))) {
+      return;
+    }
+    throw new Refused(
+      'conflict',
+      'The conflicts have changed, so nothing was written. Look at them again.',
+    );
   }
 }
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { openFile } from '../../../testing/files';
 import { commitAll, sh } from '../../../testing/folders';
 import { Random } from '../../../testing/random';
-import { apply, launchIn, messageAt, preview, turnAt } from '../../../testing/undo';
+import { apply, launchIn, messageAt, preview, tryApply, turnAt } from '../../../testing/undo';
 import { resolveFile } from './resolve-file';
 
 const words = (text) => text.match(/[a-z]+\d*/g) ?? [];
@@ -76,6 +76,18 @@ test('a rewind takes the clean hunks, and a binary file gets a choice between wh
     resolve: ({ lines }) => (lines ? 'mine' : 'theirs'),
   });
   expect([words(read('a')), read('b')]).toEqual([['user'], '\0old']);
+});
+
+test('a rewind is refused if one choice would drop what was typed for another', async () => {
+  const { scratch, window, read } = await launchIn('seq 9 > a');
+  await window.turn('!sed -i s/5/first/ a');
+  await window.turn('!sed -i s/first/second/ a');
+  sh(scratch, 'sed -i s/second/user/ a');
+  const reply = await tryApply(window, messageAt(window, '!sed -i s/5/first/ a'), {
+    resolve: ({ theirs }) => (theirs.text === 'first\n' ? 'theirs' : { text: 'typed' }),
+  });
+  expect(reply.message).toContain('The conflicts have changed');
+  expect(words(read('a'))).toEqual(['user']);
 });
 
 test('what is typed in the conflict view returns after a crash, and is forgotten once it is written', async () => {
