@@ -20,6 +20,7 @@ export async function undoTour({ holdfast, scratch }, visit) {
   await expect(fileBoxes(app)).toHaveCount(5);
   await visit(app, 'undo');
   await app.dialog.getByRole('button', { name: 'Undo' }).click();
+  await app.conflicts.getByRole('button', { name: 'Done' }).click();
   await expect(app.button('Redo')).toBeVisible();
   await visit(app, 'undone');
   await app.confirm(app.changes, 'Redo');
@@ -28,6 +29,7 @@ export async function undoTour({ holdfast, scratch }, visit) {
   await expect(fileBoxes(app)).toHaveCount(5);
   await visit(app, 'rewind');
   await app.dialog.getByRole('button', { name: 'Rewind' }).click();
+  await app.conflicts.getByRole('button', { name: 'Done' }).click();
   await app.button(/rewound/).click();
   await expect(app.changes).toBeVisible();
   await visit(app, 'rewound');

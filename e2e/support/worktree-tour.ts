@@ -43,9 +43,10 @@ export async function worktreeTour({ holdfast, scratch, agent }, visit) {
   await visit(app, 'worktree');
 
   await app.button('Apply to project').click();
-  await expect(app.dialog.getByRole('checkbox', { checked: true, name: /\./ })).toHaveCount(2);
+  await expect(app.dialog.getByRole('checkbox', { checked: true, name: /\./ })).toHaveCount(3);
   await visit(app, 'apply');
   await app.button('Apply').click();
+  await app.conflicts.getByRole('button', { name: 'Done' }).click();
   await expect(app.transcript).toContainText('You applied 2 files to the project');
   await app.button('Changes').click();
 
