@@ -26,13 +26,14 @@ test('a file is found, fixed and saved by keys alone, and a kill loses no key', 
 
   const again = await holdfast.open();
   await expect(again.files.getByRole('button', { name: 'Save' })).toBeEnabled();
+  await expect(again.editor.getByText('// ripe')).toBeInViewport();
   await again.editor.press('Control+S');
   await expect
     .poll(() => read(scratch, 'src/ripeness.ts'))
     .toBe(before.replace('const n120', '// ripe\r\nconst n120'));
   await expect(again.files.getByRole('button', { name: 'Save' })).toBeDisabled();
 
-  sh(scratch, 'sed -i "1s/n1/fromDisk/" src/ripeness.ts');
+  sh(scratch, 'sed -i s/n118/fromDisk/ src/ripeness.ts');
   await expect(again.editor).toContainText('fromDisk');
   await again.editor.press('Control+F');
   await again.page.keyboard.type('n190\n');
@@ -99,12 +100,14 @@ test('after a comment is sent, the panel shows the fix with the comment under it
   await expect(app.transcript.getByRole('article', { name: 'On a, line 10' })).toContainText(
     /a tpyo.*Spelling/,
   );
-  await comment.getByRole('button', { name: 'Resolve' }).click();
-  await expect(comment).toBeHidden();
+  await app.send('!sed -i 1d a');
+  const moved = app.diffs.getByRole('article', { name: 'On a, line 9' });
+  await moved.getByRole('button', { name: 'Resolve' }).click();
+  await expect(moved).toBeHidden();
 
   await app.diffs.locator('.diff-line', { hasText: 'a typo' }).hover();
   await app.button('Which turn changed this line?').click();
-  await expect(app.page.getByText('This turn wrote line 10: “Fix it”')).toBeVisible();
+  await expect(app.page.getByText('This turn wrote line 9: “Fix it”')).toBeVisible();
   await app.diffs.getByRole('button', { name: 'Edit', exact: true }).click();
   await expect(app.editor).toBeFocused();
   await app.page.keyboard.type('not ');
@@ -140,4 +143,67 @@ test('the conflict view resolves an undo by keys, and keeps what was typed when 
   await app.conflicts.getByRole('button', { name: 'Done' }).click();
   await expect(app.dialog).toHaveCount(0);
   expect(read(scratch, 'a')).toBe(sh(scratch, 'seq 34; echo typed user; seq 35 40'));
+});
+
+test('Enter breaks the line in a conflict at the end of a file that has no final newline', async ({
+  holdfast,
+  scratch,
+}) => {
+  scratch.write('orchard/a', 'one\ntwo');
+  const app = await holdfast.openProject();
+  const { keyboard } = app.page;
+  await app.openFile('a:2');
+  await expect(app.editor).toBeFocused();
+  await keyboard.type('my ');
+  scratch.write('orchard/a', 'one\ntheirs');
+  await keyboard.press('Control+S');
+  await app.conflicts.getByRole('textbox', { name: 'Result' }).press('End');
+  await keyboard.type('\nthree');
+  await app.conflicts.getByRole('button', { name: 'Done' }).click();
+  await expect.poll(() => read(scratch, 'a')).toBe('one\nmy two\nthree');
+});
+
+test('an unsaved edit stays with the project when its draft starts in a worktree, and after a quit', async ({
+  holdfast,
+  scratch,
+}) => {
+  sh(scratch, `echo pear > fruit; ${commitAll}`);
+  const app = await holdfast.openProject();
+  await app.pick('Works in', 'New worktree');
+  await app.openFile('fruit');
+  await expect(app.editor).toBeFocused();
+  await app.page.keyboard.type('ripe ');
+  await app.send('!touch made');
+  await expect(app.changes).toBeVisible();
+  await app.openFile('fruit');
+  await expect(app.editor).toHaveText('pear');
+
+  await app.page.keyboard.press('Control+N');
+  await expect(app.editor).toHaveText('ripe pear');
+  await app.editor.press('a');
+  await app.closeWindow();
+  await app.exited();
+  await expect((await holdfast.open()).editor).toHaveText('aripe pear');
+});
+
+test('the two sides of a conflict stay level when their wrapped lines change height', async ({
+  holdfast,
+  scratch,
+}) => {
+  const textWith = (word) => `${'above '.repeat(10)}\n${word}${'long '.repeat(18)}\nbelow\n`;
+  scratch.write('orchard/a', textWith(''));
+  const app = await holdfast.openProject();
+  await app.openFile('a:2');
+  await expect(app.editor).toBeFocused();
+  await app.page.keyboard.type('mine ');
+  scratch.write('orchard/a', textWith('ours '));
+  await app.page.keyboard.press('Control+S');
+  const lastLines = app.conflicts.getByText('below');
+  await expect(lastLines).toHaveCount(2);
+  const tops = () => lastLines.evaluateAll((all) => all.map((one) => one.offsetTop));
+  for (const width of [800, 1280]) {
+    await app.resize(width, 600);
+    await app.page.screenshot();
+    await expect.poll(async () => new Set(await tops()).size).toBe(1);
+  }
 });

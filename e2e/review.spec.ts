@@ -171,17 +171,13 @@ test('a reference in any form opens its file at its line, and one to no file sta
 
   const links = app.transcript.getByRole('link');
   await expect(links).toHaveCount(6);
-  for (const [index, text] of [
-    'pear42',
-    'pear142',
-    'pear242',
-    'pear342',
-    'pear7',
-    'plum70',
-  ].entries()) {
+  for (const [index, text] of ['pear42', 'pear142', 'pear242', 'pear342', 'pear7'].entries()) {
     await links.nth(index).click();
     await expect(chosen(app).getByText(text, { exact: true })).toBeInViewport();
   }
+  // A file that has no diff opens in the Files tab.
+  await links.last().click();
+  await expect(app.editor.getByText('plum70', { exact: true })).toBeInViewport();
 
   const editor = scratch.write('bin/subl', '#!/bin/sh\necho "$@" > ~/opened');
   fs.chmodSync(editor, 0o755);
@@ -191,8 +187,13 @@ test('a reference in any form opens its file at its line, and one to no file sta
   await expect
     .poll(() => fs.readFileSync(`${scratch.data}/settings.json`, 'utf8'))
     .toContain(editor);
-  await header(app, 'a b.ts').getByRole('button', { name: 'Open in editor' }).click();
+  await app.files.getByRole('button', { name: 'Open in editor' }).click();
   await expect.poll(() => sh(scratch, 'cat ~/opened || true')).toContain('a b.ts:70');
+  await app.page.getByRole('tab', { name: 'Changes' }).click();
+  await links.first().click();
+  await expect(chosen(app).getByText('pear42', { exact: true })).toBeInViewport();
+  await header(app, 'src/turn.ts').getByRole('button', { name: 'Open in editor' }).click();
+  await expect.poll(() => sh(scratch, 'cat ~/opened')).toContain('turn.ts:42');
 
   // The agent did not say where its fragment lies, so its lines have no number.
   await app.button(/^Edit it/).click();
@@ -219,4 +220,6 @@ test('the panel of a chat that has not begun says that it has no folder', async 
   const app = await holdfast.open();
   await app.page.keyboard.press('Control+D');
   await expect(app.panel).toContainText('There is no folder here yet.');
+  await app.page.getByRole('tab', { name: 'Files' }).click();
+  await expect(app.files.getByRole('status')).toHaveText('There is no folder here yet.');
 });

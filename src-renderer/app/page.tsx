@@ -85,7 +85,8 @@ export function Page(): ReactNode {
       </main>
       {hasPanel && hasDrawn && (
         <ErrorBoundary key={editor.id} what="The side panel">
-          <SidePanel editor={editor} />
+          {/* A first message can move the draft to a worktree, where the project's edits do not belong. */}
+          <SidePanel key={folderId} editor={editor} />
         </ErrorBoundary>
       )}
     </ShownFolderContext>

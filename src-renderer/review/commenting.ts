@@ -4,7 +4,7 @@ import { limits, limitMessages } from '#contract/limits';
 import { uncomparedFile, type Comment, type SentComment } from '#contract/review';
 import { NewestOnly } from '../base/newest-only';
 import type { DraftEditor } from '../composer/draft-editor';
-import { anchorOf, locate, type Anchor } from './anchors';
+import { anchorOf, locate, locateChanged, type Anchor } from './anchors';
 import type { ReviewParts } from './review-parts';
 
 export interface TrackedComment extends SentComment {
@@ -150,5 +150,8 @@ export class Commenting {
 function tracked(comment: SentComment, lines: readonly DiffLine[]): TrackedComment {
   const found = locate(lines, { ...comment, side: 'new' });
   if (comment.side === 'old') return { ...comment, isChanged: !!found };
-  return { ...comment, ...(found && anchorOf(lines, found)), isChanged: !found };
+  if (found) return { ...comment, ...anchorOf(lines, found), isChanged: false };
+  const end = locateChanged(lines, comment)?.end;
+  const line = end === undefined ? comment.line : Math.max(1, end - comment.code.length + 1);
+  return { ...comment, line, isChanged: true };
 }

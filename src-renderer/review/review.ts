@@ -173,8 +173,9 @@ export class Review {
   #passOnLink({ files, query, failure }: ListingState): void {
     const { target } = this.state.getState();
     if (!target?.path || target.scope || (query !== this.listings.query && !failure)) return;
-    if (!files.some(({ path, state }) => path === target.path && !state))
+    if (!files.some(({ path, state }) => path === target.path && !state)) {
       this.parts.panel.showFile(target);
+    }
   }
 
   async #mark(file: ReviewedFile, isViewed: boolean): Promise<void> {

@@ -2,7 +2,7 @@ import { createStore } from 'zustand/vanilla';
 import type { FolderView, LineMatch } from '#contract/files';
 import { NewestOnly } from '../../base/newest-only';
 import type { FileTarget } from '../../navigation/panel';
-import type { FileParts } from './files';
+import type { FileParts } from './file-parts';
 
 export interface BrowserState extends FolderView {
   readonly expanded: ReadonlySet<string>;
@@ -13,7 +13,7 @@ export interface BrowserState extends FolderView {
   readonly phrase: string;
   /** Null while there is no phrase, and until its first search has ended. */
   readonly found: { readonly matches: readonly LineMatch[]; readonly hasMore: boolean } | null;
-  readonly problem: string | null;
+  readonly problem: { readonly reason: string; readonly message: string } | null;
   readonly isLoaded: boolean;
 }
 
@@ -79,8 +79,9 @@ export class FileBrowser {
   setPhrase(phrase: string): void {
     clearTimeout(this.#searchTimer);
     this.state.setState({ phrase, ...(phrase === '' && { found: null }) });
-    if (phrase !== '')
+    if (phrase !== '') {
       this.#searchTimer = setTimeout(() => void this.#search(phrase), typingPauseMs);
+    }
   }
 
   #show(path: string): void {
@@ -94,7 +95,7 @@ export class FileBrowser {
     const request = { draftId: this.draftId, subfolders: [...expanded], connects: this.#connects };
     this.#connects = false;
     const reply = await this.parts.connection.once('listFolders', request);
-    if (!reply.ok) return this.state.setState({ problem: reply.message });
+    if (!reply.ok) return this.state.setState({ problem: reply });
     const isSame = JSON.stringify(entries) === JSON.stringify(reply.value.entries);
     this.state.setState({
       ...reply.value,

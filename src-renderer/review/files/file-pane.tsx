@@ -1,12 +1,13 @@
 import { openSearchPanel } from '@codemirror/search';
 import type { EditorView } from '@codemirror/view';
-import { BookOpen, MessageSquarePlus, Search } from 'lucide-react';
-import { useEffect, useMemo, useState, type ReactNode } from 'react';
+import { BookOpen, MessageSquarePlus, Search, SquareArrowOutUpRight } from 'lucide-react';
+import { use, useEffect, useMemo, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { commands } from '#contract/commands';
 import { DraftWrites } from '../../base/draft-writes';
 import { useStoreOf } from '../../base/use-store-of';
 import { FileName } from '../../content/file-summary';
+import { ShownFolderContext } from '../../content/shown-folder';
 import type { FileTarget } from '../../navigation/panel';
 import { describeSize } from '../../ui/amounts';
 import { Button, IconButton } from '../../ui/button';
@@ -14,6 +15,7 @@ import { Callout } from '../../ui/callout';
 import { withModifier } from '../../ui/keys';
 import ConflictDialog from '../../undo/conflicts/conflict-dialog';
 import type { Commenting } from '../commenting';
+import { FileActions } from '../file-actions';
 import { selectedAnchor } from './comment-slots';
 import { FileEditor } from './file-editor';
 import { goTo } from './file-view';
@@ -32,6 +34,8 @@ interface FilePaneProps {
 
 export function FilePane({ draftId, path, target, commenting }: FilePaneProps): ReactNode {
   const files = useStoreOf(Files);
+  const actions = useStoreOf(FileActions);
+  const isLocal = use(ShownFolderContext).open !== null;
   const file = useMemo(() => OpenFile.of(files, draftId, path), [files, draftId, path]);
   const { view: content, isDirty, conflicts, version } = useStore(file.state);
   const [view, setView] = useState<EditorView | null>(null);
@@ -74,6 +78,16 @@ export function FilePane({ draftId, path, target, commenting }: FilePaneProps): 
               onClick={() => commenting.begin(path, selectedAnchor(view.state))}
             />
           </>
+        )}
+        {isLocal && (
+          <IconButton
+            icon={SquareArrowOutUpRight}
+            label="Open in editor"
+            onClick={() => {
+              const line = view?.state.doc.lineAt(view.state.selection.main.head).number;
+              actions.openInEditor({ draftId, path, line });
+            }}
+          />
         )}
         {isDirty && (
           <Button look="quiet" onClick={() => (file.discard(), view?.focus())}>

@@ -35,14 +35,17 @@ export function createFileView(
   const comment = ({ state }: EditorView): boolean => (actions.comment(state), true);
   const withinLimit = ({ newDoc, startState }: Transaction): boolean => {
     const fits = newDoc.length <= Math.max(limits.editedFileBytes, startState.doc.length);
-    if (!fits)
+    if (!fits) {
       actions.refuse('That would make the file larger than 2 MB, which is the editor’s limit.');
+    }
     return fits;
   };
 
   const view = new EditorView({
     parent,
     doc: file.doc,
+    selection: { anchor: file.editStart },
+    scrollTo: EditorView.scrollIntoView(file.editStart, { y: 'center' }),
     extensions: [
       showingCode('File editor'),
       // Mod-d, which would select the next occurrence, shows the Changes tab.
@@ -66,8 +69,9 @@ export function createFileView(
     ],
     dispatchTransactions(transactions) {
       view.update(transactions);
-      for (const one of transactions)
+      for (const one of transactions) {
         if (one.docChanged && !one.annotation(fromFile)) file.edit(one.changes);
+      }
     },
   });
   file.onChange = (changes, isUsers) =>

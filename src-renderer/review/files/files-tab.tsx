@@ -127,6 +127,13 @@ function Unsaved({ browser }: { browser: FileBrowser }): ReactNode {
 
 function Status({ browser }: { browser: FileBrowser }): ReactNode {
   const { entries, found, problem, isLoaded } = useStore(browser.state);
+  if (problem?.reason === 'not_found') {
+    return (
+      <p role="status" className="px-6 py-10 text-center wrap-anywhere text-soft">
+        {problem.message}
+      </p>
+    );
+  }
   if (problem) {
     const retry = (
       <Button onClick={() => void browser.refresh({ connects: true })}>Try again</Button>
@@ -134,7 +141,7 @@ function Status({ browser }: { browser: FileBrowser }): ReactNode {
     return (
       <div className="px-2 pb-2">
         <Callout tone="warning" role="alert" actions={retry}>
-          {problem}
+          {problem.message}
         </Callout>
       </div>
     );

@@ -1,20 +1,6 @@
 import type { Reply } from '#contract/reply';
-import type { Connection } from '../../base/connection';
-import type { DraftWrites } from '../../base/draft-writes';
-import type { Panel } from '../../navigation/panel';
-import type { Toasts } from '../../ui/toasts';
-import type { Undoing } from '../../undo/undoing';
-import type { ChangeSummaries } from '../change-summaries';
+import type { FileParts } from './file-parts';
 import type { OpenFile } from './open-file';
-
-export interface FileParts {
-  readonly connection: Connection;
-  readonly toasts: Toasts;
-  readonly panel: Panel;
-  readonly draftWrites: DraftWrites;
-  readonly changeSummaries: ChangeSummaries;
-  readonly undoing: Undoing;
-}
 
 /** What a window knows of its files while the Files tab, whose code loads on demand, is closed. */
 export class Files {

@@ -8,7 +8,7 @@ import { createStore } from 'zustand/vanilla';
 import type { Conflict, Resolutions } from '#contract/conflicts';
 import type { FileOnDisk, FileView, SaveOutcome } from '#contract/files';
 import { Lane } from '../../base/lane';
-import type { Files } from './files';
+import type { FileParts } from './file-parts';
 import { StoredEdit } from './stored-edit';
 import { UnsavedEdit } from './unsaved-edit';
 
@@ -28,6 +28,12 @@ interface OpenFileState {
 
 /** `isUsers` is set for a change that the user can take back with the editor's Undo. */
 type ChangeListener = (changes: ChangeSet, isUsers: boolean) => void;
+
+/** What an open file needs of the window's `Files` store. */
+interface Files {
+  readonly parts: FileParts;
+  readonly unstored: Map<string, OpenFile>;
+}
 
 const diffLimits = { scanLimit: 5000, timeout: 100 };
 
@@ -63,6 +69,11 @@ export class OpenFile {
 
   get doc(): Text {
     return this.#edit.doc;
+  }
+
+  /** Where the unsaved edit begins, or 0 if there is none. */
+  get editStart(): number {
+    return this.#edit.splices[0]?.[0] ?? 0;
   }
 
   /** Reads the file the first time, and after that only if it has changed. */
@@ -155,14 +166,16 @@ export class OpenFile {
     const { unstored, parts } = this.files;
     const key = `${this.draftId} ${this.path}`;
     this.#edit = edit;
-    if (edit.isEmpty === this.state.getState().isDirty)
+    if (edit.isEmpty === this.state.getState().isDirty) {
       this.state.setState({ isDirty: !edit.isEmpty });
+    }
     unstored.set(key, this);
     parts.draftWrites.push(key, async () => {
       const written = this.#edit;
       const reply = await this.#stored.write(written);
-      if (reply.ok && (written === this.#edit || (written.isEmpty && this.#edit.isEmpty)))
+      if (reply.ok && (written === this.#edit || (written.isEmpty && this.#edit.isEmpty))) {
         unstored.delete(key);
+      }
       return reply;
     });
   }

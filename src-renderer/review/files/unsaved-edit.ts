@@ -1,7 +1,7 @@
 import { ChangeSet, Text } from '@codemirror/state';
 import type { Splice } from '#contract/files';
 
-export function docOf(text: string): Text {
+function docOf(text: string): Text {
   return Text.of(text.split(/\r\n?|\n/));
 }
 

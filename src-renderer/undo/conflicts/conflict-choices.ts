@@ -18,8 +18,9 @@ export class ConflictChoices {
     const reply = await this.connection.once('readResolutions', {
       keys: conflicts.map(({ key }) => key),
     });
-    if (reply.ok)
+    if (reply.ok) {
       this.state.setState((known) => ({ ...reply.value, ...(!isStored && known) }), true);
+    }
   }
 
   choose(conflicts: readonly Conflict[], resolution: Resolution): void {

@@ -30,29 +30,37 @@ export function BothSides({ conflict, lines }: { conflict: Conflict; lines: Line
     const [a, b] = [sideOf('Mine', conflict.mine.text), sideOf('Theirs', conflict.theirs.text)];
     const view = new MergeView({ parent: parent.current, a, b, gutter: false });
     void highlightAs(conflict.path, view.a, view.b);
-    return () => view.destroy();
+    // @codemirror/merge 6 can align the sides while only one has measured its wrapped lines, and it then
+    // keeps the wrong gap. Reconfiguring makes it align them again.
+    const sizes = new ResizeObserver(() => view.reconfigure({}));
+    for (const { contentDOM } of [view.a, view.b]) sizes.observe(contentDOM);
+    return () => {
+      sizes.disconnect();
+      view.destroy();
+    };
   }, [conflict, lines]);
   return <div ref={parent} className="*:max-h-72" />;
 }
 
 interface ResultEditorProps {
-  readonly path: string;
+  readonly conflict: Conflict;
   readonly lines: Lines;
   readonly text: string;
   readonly onEdit: (text: string) => void;
 }
 
 /** The editor leaves out the last line end, which would look like an extra empty line. */
-export function ResultEditor({ path, lines, text, onEdit }: ResultEditorProps): ReactNode {
+export function ResultEditor({ conflict, lines, text, onEdit }: ResultEditorProps): ReactNode {
+  const { path, mine, theirs } = conflict;
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const { start, above, below, canEdit } = lines;
-  const doc = text.replace(/\n$/, '');
+  // A side has no last line end only at the end of a file, and there the text is shown exactly.
+  const isEnded = [mine, theirs].every((side) => side.text === '' || side.text.endsWith('\n'));
+  const doc = isEnded ? text.replace(/\n$/, '') : text;
   const currentDoc = useEffectEvent(() => doc);
   const edit = useEffectEvent((typed: string) =>
-    onEdit(
-      typed !== '' && (below !== '' || text.endsWith('\n') || text === '') ? `${typed}\n` : typed,
-    ),
+    onEdit(isEnded && typed !== '' ? `${typed}\n` : typed),
   );
 
   useEffect(() => {
@@ -64,8 +72,9 @@ export function ResultEditor({ path, lines, text, onEdit }: ResultEditorProps): 
         showingLines('Result', start),
         canEdit ? editingCode(above + currentDoc() + below) : readOnly,
         EditorView.updateListener.of(({ transactions, state }) => {
-          if (transactions.some((one) => one.docChanged && !one.annotation(fromChoice)))
+          if (transactions.some((one) => one.docChanged && !one.annotation(fromChoice))) {
             edit(state.doc.toString());
+          }
         }),
       ],
     });

@@ -23,8 +23,14 @@ export function ConflictHunk({
 
   function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
     const { target, currentTarget, ctrlKey, metaKey, altKey } = event;
-    if ((target instanceof HTMLElement && target.isContentEditable) || ctrlKey || metaKey || altKey)
+    if (
+      (target instanceof HTMLElement && target.isContentEditable) ||
+      ctrlKey ||
+      metaKey ||
+      altKey
+    ) {
       return;
+    }
     const chosen = offered.find((one) => one[0] === event.key);
     const next = {
       j: currentTarget.nextElementSibling,
@@ -61,9 +67,12 @@ export function ConflictHunk({
           </Button>
         ))}
       </div>
-      <div className="grid grid-cols-2 divide-x">
+      <div className="grid grid-cols-2">
         {Object.entries({ Mine: mine, Theirs: theirs }).map(([side, { author, text }]) => (
-          <div key={side} className="min-w-0 px-3 py-1.5">
+          <div
+            key={side}
+            className="min-w-0 px-3 py-1.5 last:shadow-[inset_1px_0_var(--color-line)]"
+          >
             <p className="truncate text-xs text-soft" title={author}>
               <span className="font-medium text-ink">{side}:</span> {author}
             </p>
@@ -81,7 +90,7 @@ export function ConflictHunk({
               : ', which is not Unicode and so cannot be edited'}
           </p>
           <ResultEditor
-            path={path}
+            conflict={conflict}
             lines={lines}
             text={resultOf(conflict, resolution)}
             onEdit={(text) => choices.choose([conflict], { text })}
