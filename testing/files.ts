@@ -1,6 +1,6 @@
 // The Files tab's editor, as a window drives it, in Vitest.
 import { ChangeSet } from '@codemirror/state';
-import { OpenFile } from '../src-renderer/review/files/open-file';
+import { OpenFile } from '../src-renderer/files/open-file';
 
 export async function openFile(window, path: string) {
   const file = OpenFile.of(window.stores.files, window.editor.id, path);

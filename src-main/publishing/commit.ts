@@ -14,7 +14,7 @@ import { changesSince } from '../review/git-changes';
 import { getReviewContext } from '../review/review-context';
 import { ReviewStore, type KeptMessage } from '../review/review-store';
 import { runOnBranch, type Action } from './actions/run-action';
-import { counted } from './counted';
+import { counted } from '#contract/amounts';
 import type { PublishingParts } from './publishing-parts';
 import { pushing, remoteOf } from './push';
 

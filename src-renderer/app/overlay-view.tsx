@@ -7,7 +7,7 @@ import { ErrorBoundary } from '../ui/error-boundary';
 import { onDemandWithKeys } from '../ui/on-demand';
 
 const Palette = onDemandWithKeys(() => import('../palette/palette'));
-const OpenFileDialog = onDemandWithKeys(() => import('../review/files/open-file-dialog'));
+const OpenFileDialog = onDemandWithKeys(() => import('../files/open-file-dialog'));
 const ShortcutList = onDemandWithKeys(() => import('../palette/shortcut-list'));
 const SettingsDialog = onDemandWithKeys(() => import('../settings/settings-dialog'));
 const ProviderDialog = onDemandWithKeys(() => import('../settings/provider-dialog'));

@@ -4,7 +4,7 @@ import { standaloneWorkspaceId } from '#contract/session';
 import { Answers } from '../asks/answers';
 import { Connection } from '../base/connection';
 import { DraftWrites } from '../base/draft-writes';
-import { Files } from '../review/files/files';
+import { Files } from '../files/files';
 import { ConflictChoices } from '../undo/conflicts/conflict-choices';
 import { Standings } from '../publishing/standings';
 import { Publisher } from '../publishing/publisher';

@@ -1,5 +1,5 @@
 import type { AttachmentContent } from '#contract/attachment';
-import { counted, describeSize } from '../ui/amounts';
+import { counted, describeSize } from '#contract/amounts';
 
 const kinds = { image: 'Image', text: 'Text', paste: 'Text', file: 'File' };
 

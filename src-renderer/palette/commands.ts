@@ -7,7 +7,7 @@ import type { SessionSearch } from '../library/session-search';
 import type { History } from '../navigation/history';
 import type { Overlay } from '../navigation/overlays';
 import type { Panel } from '../navigation/panel';
-import type { Files } from '../review/files/files';
+import type { Files } from '../files/files';
 import type { Terminals } from '../terminal/terminals';
 import type { Finder } from '../transcript/finder';
 

@@ -74,16 +74,16 @@ export function PublishBar(): ReactNode {
         <UnfinishedLandingOffer editor={editor} unfinished={unfinished} isBusy={isBusy} />
       )}
       {!unfinished && obstacle && <p className="px-1 text-xs text-warn">{obstacle}</p>}
-      <div className="flex flex-wrap items-center justify-end gap-1.5">
-        <div className="min-w-40 flex-1 px-1 text-xs text-soft">
-          <p className="flex items-center gap-1" title={branch ?? undefined}>
-            {branch && <GitBranch className="size-3.5" />}
-            <span className="truncate">{branch}</span>
-          </p>
-          <p role="status" aria-label="Where the branch stands" className="text-ink empty:hidden">
-            {!unfinished && words}
-          </p>
-        </div>
+      <div className="flex flex-wrap items-center gap-x-3 px-1 text-xs">
+        <p className="flex min-w-0 items-center gap-1 text-soft" title={branch ?? undefined}>
+          {branch && <GitBranch className="size-3.5" />}
+          <span className="truncate">{branch}</span>
+        </p>
+        <p role="status" aria-label="Where the branch stands">
+          {!unfinished && words}
+        </p>
+      </div>
+      <div className="flex flex-wrap items-center justify-end gap-1.5 empty:hidden">
         {[...beside, ...(next ? [next] : [])].map((step) => (
           <Button
             key={step}

@@ -19,7 +19,7 @@ interface TabProps {
 
 const tabs: Record<PanelTab, { name: string; View: ComponentType<TabProps> }> = {
   changes: { name: 'Changes', View: ChangesTab },
-  files: { name: 'Files', View: onDemand(() => import('../review/files/files-tab')) },
+  files: { name: 'Files', View: onDemand(() => import('../files/files-tab')) },
 };
 
 export default function SidePanel({ editor }: TabProps): ReactNode {

@@ -1,6 +1,6 @@
 // Decides what the Changes panel's foot says about a branch, and which step comes next.
 import { isOpenPullRequest, type Standing } from '#contract/landing';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 
 export const stepLabels = {
   commit: 'Commit',

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import type { Standing } from '#contract/landing';
 import { useStoreOf } from '../base/use-store-of';
 import { Overlays } from '../navigation/overlays';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import { Callout } from '../ui/callout';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { Form } from '../ui/form';

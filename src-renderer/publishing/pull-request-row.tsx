@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import { isOpenPullRequest, type PullRequest, type Standing } from '#contract/landing';
 import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
 import { Publisher } from './publisher';

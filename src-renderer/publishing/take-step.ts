@@ -1,6 +1,6 @@
 // Takes a landing step from the panel's foot or from the palette, and asks what has to be asked first.
 import type { Standing } from '#contract/landing';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import { obstacleTo, type LandingStep } from './landing-steps';
 import type { Publisher } from './publisher';
 

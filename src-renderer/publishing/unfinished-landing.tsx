@@ -3,7 +3,7 @@ import type { Conflict } from '#contract/conflicts';
 import type { UnfinishedLanding } from '#contract/landing';
 import { useStoreOf } from '../base/use-store-of';
 import type { DraftEditor } from '../composer/draft-editor';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { focusComposer } from '../ui/composer-focus';

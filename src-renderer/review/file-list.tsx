@@ -2,7 +2,7 @@ import { Check } from 'lucide-react';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import { FileSummary } from '../content/file-summary';
 import { viewedKeyOf } from './review';
 import { useReview, useShownFiles } from './use-review';

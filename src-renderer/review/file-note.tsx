@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { limits } from '#contract/limits';
 import { specialModes, type BinarySide, type FileSide, type ReviewedFile } from '#contract/review';
 import { type Diff, isOn, type Side } from '../content/diff/diff';
-import { counted, describeSize } from '../ui/amounts';
+import { counted, describeSize } from '#contract/amounts';
 import { Button } from '../ui/button';
 import { isSubmodule } from './diffs';
 import { needsDiff, type Section } from './review-rows';

@@ -6,7 +6,7 @@ import { unlessOutdated } from '../base/unless-outdated';
 import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
 import { useSetup } from '../library/use-library';
-import { describeSize } from '../ui/amounts';
+import { describeSize } from '#contract/amounts';
 import { Button } from '../ui/button';
 import ConfirmDialog from '../ui/confirm-dialog';
 import { SettingsStore } from './settings-store';

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { McpTest, ProgramView, SettingsView } from '#contract/settings';
 import { useStoreOf } from '../base/use-store-of';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Spinner } from '../ui/status';

@@ -10,7 +10,7 @@ import { Library } from '../library/library';
 import { useSetup } from '../library/use-library';
 import { WorktreeActions } from '../worktrees/worktree-actions';
 import type { RemovalAsk } from '../navigation/overlays';
-import { describeSize } from '../ui/amounts';
+import { describeSize } from '#contract/amounts';
 import { Button } from '../ui/button';
 import { SelectField, TextField } from '../ui/form';
 import { useRequest } from '../ui/use-request';

@@ -5,7 +5,7 @@ import type { Session } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
 import { SessionActions } from '../library/session-actions';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 
 function mergedIn(sessions: ReadonlyMap<string, Session>): Session[] {
   return [...sessions.values()].filter(

@@ -15,7 +15,7 @@ import { unlessOutdated } from '../base/unless-outdated';
 import { useStoreOf } from '../base/use-store-of';
 import { FileLocator } from '../content/file-locator';
 import { ShownFolderContext } from '../content/shown-folder';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import ConfirmDialog from '../ui/confirm-dialog';
 import { Toasts } from '../ui/toasts';
 import { Terminals } from './terminals';

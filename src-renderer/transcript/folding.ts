@@ -7,7 +7,7 @@ import {
   type ToolKind,
   type TranscriptItem,
 } from '#contract/transcript';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import { describeDuration } from '../ui/times';
 
 export interface Fold {

@@ -5,7 +5,7 @@ import type { ItemBody, TranscriptItem, TranscriptPage } from '#contract/transcr
 import { useStoreOf } from '../base/use-store-of';
 import { NamedFiles } from '../content/file-path';
 import { Undoing } from '../undo/undoing';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
 import { TranscriptStore } from './transcript-store';

@@ -7,7 +7,7 @@ import { NamedFiles } from '../content/file-path';
 import { LineCounts } from '../content/line-counts';
 import { Panel } from '../navigation/panel';
 import { Undoing } from './undoing';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import { Button } from '../ui/button';
 import { ChangedFiles } from './changed-files';
 

@@ -3,7 +3,7 @@ import type { PlannedFile, UndoTarget } from '#contract/changes';
 import { describeConflicts } from '#contract/conflicts';
 import { FilePath } from '../content/file-path';
 import { WithCommand } from '../content/with-command';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import { TickBox, TickList } from './tick-list';
 import { groupOf, stateOf, type Ticks } from './ticks';
 

@@ -6,7 +6,7 @@ import { useStoreOf } from '../base/use-store-of';
 import { Disclosure } from '../content/disclosure';
 import { FilePath, NamedFiles } from '../content/file-path';
 import { Undoing } from './undoing';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import { Button } from '../ui/button';
 
 const summaries: Record<RestoringKind, (files: string) => string> = {

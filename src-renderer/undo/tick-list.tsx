@@ -1,6 +1,6 @@
 import { useMemo, useState, type ComponentProps, type ReactElement, type ReactNode } from 'react';
 import { Virtualizer } from 'virtua';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import type { TickState } from './ticks';
 
 /** Shorter lists get no filter field. */

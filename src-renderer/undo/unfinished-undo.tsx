@@ -3,7 +3,7 @@ import type { UnfinishedUndo } from '#contract/changes';
 import type { Payload } from '#contract/requests';
 import { useStoreOf } from '../base/use-store-of';
 import { Undoing } from './undoing';
-import { counted } from '../ui/amounts';
+import { counted } from '#contract/amounts';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { useRequest } from '../ui/use-request';

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { RemovalQuestion } from '#contract/worktree';
 import { FilePath } from '../content/file-path';
 import type { RemovalAsk } from '../navigation/overlays';
-import { counted, describeSize } from '../ui/amounts';
+import { counted, describeSize } from '#contract/amounts';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Dialog } from '../ui/dialog';

@@ -9,7 +9,7 @@ import { previewMerge } from '../../git/merge-preview';
 import type { HostFolder } from '../../hosts/host';
 import { lineOf, type BranchMove, type Step } from '../../runtimes/shell/script';
 import { runOnBranch, stepOf, type Action } from '../actions/run-action';
-import { counted } from '../counted';
+import { counted } from '#contract/amounts';
 import { checkWayIsClear, listed } from '../in-the-way';
 import type { PublishingParts } from '../publishing-parts';
 import { topOf } from '../repository-top';

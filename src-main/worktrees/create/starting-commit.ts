@@ -1,4 +1,5 @@
 // Chooses the commit that a new worktree starts from.
+import { counted } from '#contract/amounts';
 import { findBase } from '../../git/base-branch';
 import { readConfig } from '../../git/branch';
 import { fetchBriefly, remoteIn } from '../../git/fetch';
@@ -69,7 +70,7 @@ async function fromLocal(
   const fetched = await resolved(top, ref);
   const count = fetched ? await countCommits(top, fetched, [commit]) : 0;
   if (!fetched || count === 0) return local;
-  const news = count === 1 ? '1 commit' : `${count} commits`;
+  const news = counted(count, 'commit');
   const fits =
     (await isAncestor(top, commit, fetched)) &&
     (!takesUncommitted || (await uncommittedToCopy(source, fetched).then(Boolean, () => false)));

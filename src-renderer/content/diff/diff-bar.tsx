@@ -1,7 +1,7 @@
 import { ChevronsDown, ChevronsUp, UnfoldVertical } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Span } from '#contract/diff';
-import { counted } from '../../ui/amounts';
+import { counted } from '#contract/amounts';
 import { Button, IconButton } from '../../ui/button';
 import type { Diff } from './diff';
 

@@ -1,7 +1,7 @@
 import { memo, useEffect, useMemo, useState, type CSSProperties, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { DiffLine } from '#contract/diff';
-import { counted } from '../../ui/amounts';
+import { counted } from '#contract/amounts';
 import { isOn, lineCharacters, type Diff, type Side } from './diff';
 import { changedWords, piecesOf } from './line-pieces';
 

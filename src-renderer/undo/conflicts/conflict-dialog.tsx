@@ -4,7 +4,7 @@ import type { Conflict, Resolutions } from '#contract/conflicts';
 import { DraftWrites } from '../../base/draft-writes';
 import { unlessOutdated } from '../../base/unless-outdated';
 import { useStoreOf } from '../../base/use-store-of';
-import { counted } from '../../ui/amounts';
+import { counted } from '#contract/amounts';
 import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog, DialogButtons } from '../../ui/dialog';

@@ -1,7 +1,7 @@
 import { createStore } from 'zustand/vanilla';
 import type { FolderView, LineMatch } from '#contract/files';
-import { NewestOnly } from '../../base/newest-only';
-import type { FileTarget } from '../../navigation/panel';
+import { NewestOnly } from '../base/newest-only';
+import type { FileTarget } from '../navigation/panel';
 import type { FileParts } from './file-parts';
 
 export interface BrowserState extends FolderView {

@@ -7,7 +7,7 @@ import { ChangeSet, type Text } from '@codemirror/state';
 import { createStore } from 'zustand/vanilla';
 import type { Conflict, Resolutions } from '#contract/conflicts';
 import type { FileOnDisk, FileView, SaveOutcome } from '#contract/files';
-import { Lane } from '../../base/lane';
+import { Lane } from '../base/lane';
 import type { FileParts } from './file-parts';
 import { StoredEdit } from './stored-edit';
 import { UnsavedEdit } from './unsaved-edit';

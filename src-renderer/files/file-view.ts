@@ -11,8 +11,8 @@ import {
   type BlockInfo,
 } from '@codemirror/view';
 import { limits } from '#contract/limits';
-import { editingCode, highlightAs, showingCode } from '../../content/code-editor';
-import type { FileTarget } from '../../navigation/panel';
+import { editingCode, highlightAs, showingCode } from '../content/code-editor';
+import type { FileTarget } from '../navigation/panel';
 import { commentSlots } from './comment-slots';
 import type { OpenFile } from './open-file';
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Markdown } from '../../content/markdown/markdown';
+import { Markdown } from '../content/markdown/markdown';
 
 export function canRender(path: string): boolean {
   return /\.(md|markdown|mdx|svg)$/i.test(path);

@@ -1,6 +1,6 @@
 import type { FileEdit } from '#contract/files';
 import type { Reply } from '#contract/reply';
-import type { Connection } from '../../base/connection';
+import type { Connection } from '../base/connection';
 import type { UnsavedEdit } from './unsaved-edit';
 
 type Stored = Omit<FileEdit, 'splices'>;

@@ -2,8 +2,8 @@
 import { StateEffect, StateField, type EditorState, type Text } from '@codemirror/state';
 import { Decoration, EditorView, WidgetType, type DecorationSet } from '@codemirror/view';
 import type { DiffLine } from '#contract/diff';
-import { anchorOf, locate, locateChanged, type Anchor } from '../anchors';
-import type { Placed } from '../review-rows';
+import { anchorOf, locate, locateChanged, type Anchor } from '../review/anchors';
+import type { Placed } from '../review/review-rows';
 
 export interface Slot {
   readonly id: string;

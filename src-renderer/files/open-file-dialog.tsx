@@ -1,13 +1,13 @@
 import { Command } from 'cmdk';
 import { memo, useCallback, useEffect, useRef, useState, type ReactNode } from 'react';
 import type { Reply } from '#contract/reply';
-import { unlessOutdated } from '../../base/unless-outdated';
-import { useStoreOf } from '../../base/use-store-of';
-import { useShownEditor } from '../../composer/use-shown-editor';
-import { FileName } from '../../content/file-summary';
-import { Overlays } from '../../navigation/overlays';
-import { Panel } from '../../navigation/panel';
-import { Dialog } from '../../ui/dialog';
+import { unlessOutdated } from '../base/unless-outdated';
+import { useStoreOf } from '../base/use-store-of';
+import { useShownEditor } from '../composer/use-shown-editor';
+import { FileName } from '../content/file-summary';
+import { Overlays } from '../navigation/overlays';
+import { Panel } from '../navigation/panel';
+import { Dialog } from '../ui/dialog';
 import { parseFileQuery } from './file-query';
 import { Files } from './files';
 

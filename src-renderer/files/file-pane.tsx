@@ -4,25 +4,25 @@ import { BookOpen, MessageSquarePlus, Search, SquareArrowOutUpRight } from 'luci
 import { use, useEffect, useMemo, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { commands } from '#contract/commands';
-import { DraftWrites } from '../../base/draft-writes';
-import { useStoreOf } from '../../base/use-store-of';
-import { FileName } from '../../content/file-summary';
-import { ShownFolderContext } from '../../content/shown-folder';
-import type { FileTarget } from '../../navigation/panel';
-import { describeSize } from '../../ui/amounts';
-import { Button, IconButton } from '../../ui/button';
-import { Callout } from '../../ui/callout';
-import { withModifier } from '../../ui/keys';
-import ConflictDialog from '../../undo/conflicts/conflict-dialog';
-import type { Commenting } from '../commenting';
-import { FileActions } from '../file-actions';
+import { DraftWrites } from '../base/draft-writes';
+import { useStoreOf } from '../base/use-store-of';
+import { FileName } from '../content/file-summary';
+import { ShownFolderContext } from '../content/shown-folder';
+import type { FileTarget } from '../navigation/panel';
+import { describeSize } from '#contract/amounts';
+import { Button, IconButton } from '../ui/button';
+import { Callout } from '../ui/callout';
+import { withModifier } from '../ui/keys';
+import ConflictDialog from '../undo/conflicts/conflict-dialog';
+import type { Commenting } from '../review/commenting';
+import { FileActions } from '../review/file-actions';
 import { selectedAnchor } from './comment-slots';
 import { FileEditor } from './file-editor';
 import { goTo } from './file-view';
 import { Files } from './files';
 import { OpenFile } from './open-file';
 import { canRender, Picture, Rendered } from './rendered';
-import { usePolling } from '../../base/use-polling';
+import { usePolling } from '../base/use-polling';
 
 interface FilePaneProps {
   readonly draftId: string;
