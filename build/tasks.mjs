@@ -79,7 +79,7 @@ function unitTests(electron, ...flags) {
 }
 
 /** These repeat one scenario many times, so they have a command of their own. CI runs that too. */
-const faultTests = ['e2e/faults/', 'undo.property'];
+const faultTests = ['e2e/faults/', 'undo.property', 'checks.property'];
 
 const gitTests = ['checkpoints', 'git', 'publishing', 'review', 'undo', 'worktrees'].map(
   (folder) => `src-main/${folder}/`,

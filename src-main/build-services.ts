@@ -22,7 +22,7 @@ export function buildServices(parts: Parts): Services {
   const { changeSets, stores, folderLocks, unfinishedUndos, checkpointer, keeper, locks } = parts;
   const { memory, earlyStart, consultant, admission, controllers, operations, dispatcher } = parts;
   const { setUps, terminals, eraser, assembler, version, log } = parts;
-  const { branches, pullRequests, draftActions, publish } = parts;
+  const { branches, pullRequests, draftActions, publish, checkParts, autoChecks } = parts;
 
   const reviews = new ReviewStore(database);
   const fileRecords = new FileRecords(database);
@@ -57,7 +57,15 @@ export function buildServices(parts: Parts): Services {
     settings,
     publish,
   };
-  const upkeep = { ...review, ...running, earlyStart, ledger, settings, terminals };
+  const upkeep = {
+    ...review,
+    ...running,
+    earlyStart,
+    ledger,
+    settings,
+    terminals,
+    stopChecks: parts.stopChecks,
+  };
   const transfer = { ...sessions, locks, assembler, eraser, attachments, blobs };
 
   return {
@@ -88,6 +96,7 @@ export function buildServices(parts: Parts): Services {
     fileRecords,
     resolutionDrafts,
     draftActions,
+    autoChecks,
 
     queue: service({ begin, installAgent, resumeTurn, changeOperation }, queue),
     library: service(
@@ -118,6 +127,7 @@ export function buildServices(parts: Parts): Services {
     saving: lazyService(() => import('./review/files/saving'), files),
     reverts: lazyService(() => import('./review/revert'), undo),
     landing: lazyService(() => import('./publishing/landing'), publishing),
+    checks: lazyService(() => import('./checks/check-actions'), { ...checkParts, autoChecks }),
     forks: lazyService(() => import('./library/transfer/fork'), transfer),
     retries: lazyService(() => import('./library/transfer/try-again'), {
       ...transfer,

@@ -5,6 +5,9 @@ import { AttachmentReader } from './attachments/attachment-reader';
 import { AttachmentStore } from './attachments/attachment-store';
 import { BlobStore } from './attachments/blob-store';
 import type { Log } from './base/log';
+import { AutoChecks } from './checks/auto-checks';
+import { CheckRecords } from './checks/check-records';
+import { CheckRuns, stopped } from './checks/check-runs';
 import { ChangeSets } from './checkpoints/change-sets';
 import { CheckpointStores } from './checkpoints/store/checkpoint-stores';
 import { FolderLocks } from './checkpoints/folder-locks';
@@ -237,6 +240,19 @@ export function buildParts(options: PartsOptions) {
   const operations = new OperationStore(database, publish, (sessionId) =>
     catalog.announce(sessionId),
   );
+  const checkRecords = new CheckRecords(database, catalog);
+  const checkRuns = new CheckRuns(timing.checkMs);
+  const checkParts = {
+    ...standingParts,
+    database,
+    turns,
+    checkpointer,
+    operations,
+    providers,
+    checkRecords,
+    checkRuns,
+  };
+  const autoChecks = new AutoChecks(checkParts, (sessionId) => dispatcher.advance(sessionId));
   const setUps = new SetUps({ worktrees, workspaces, settings });
   const dispatcher: Dispatcher = new Dispatcher({
     settings,
@@ -253,6 +269,7 @@ export function buildParts(options: PartsOptions) {
     controllers,
     locks,
     setUps,
+    checks: autoChecks,
     afterTurn: (sessionId) => restager.soon(ownerOf(sessionId)),
   });
 
@@ -273,6 +290,7 @@ export function buildParts(options: PartsOptions) {
       attachments.recover();
       interruptTurns(turns, journal);
       dispatcher.recover();
+      checkRecords.recover();
     });
   } catch (error) {
     settings.close();
@@ -322,6 +340,11 @@ export function buildParts(options: PartsOptions) {
     pullRequests,
     draftActions,
     restager,
+    checkParts,
+    checkRuns,
+    stopChecks: (folderId: string) =>
+      checkRuns.stopIn(folderId, stopped('The worktree was removed.')),
+    autoChecks,
     publish,
     reader: new AttachmentReader(attachments, blobs),
 
@@ -336,6 +359,7 @@ export function buildParts(options: PartsOptions) {
         earlyStart.close(),
         terminals.shutDown(),
         draftActions.close(),
+        checkRuns.close(),
       ]);
       // A closing checkpoint that takes longer is taken at the next launch.
       await Promise.race([

@@ -104,6 +104,7 @@ export class Main {
     for (const wire of this.#wires) wire.cut();
     this.parts.dispatcher.pause();
     this.parts.restager.close();
+    void this.parts.checkRuns.close();
     this.parts.pullRequests.close();
     this.parts.settings.close();
     this.parts.database.close();

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { expect } from './app';
 import { awkwardReply } from './awkward-reply';
 import { png } from '../../testing/png';
+import { checksTour } from './checks-tour';
 import { filesTour } from './files-tour';
 import { landingTour } from './landing-tour';
 import { reviewTour } from './review-tour';
@@ -26,6 +27,7 @@ export const tours = {
   'a terminal': terminalTour,
   'files and conflicts': filesTour,
   landing: landingTour,
+  checks: checksTour,
   'work left alone': unattendedTour,
   async 'first launch'({ holdfast, scratch, server }, visit) {
     scratch.write('data/settings.json', '{}');

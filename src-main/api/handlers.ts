@@ -1,5 +1,6 @@
 import { attachmentHandlers } from './attachment-handlers';
 import type { Audience } from './audience';
+import { checkHandlers } from './check-handlers';
 import type { Desktop } from './desktop';
 import { draftHandlers } from './draft-handlers';
 import { fileHandlers } from './file-handlers';
@@ -29,6 +30,7 @@ export function createHandlers(services: Services, audience: Audience, desktop: 
     ...reviewHandlers(services, desktop),
     ...fileHandlers(services),
     ...landingHandlers(services, desktop),
+    ...checkHandlers(services),
     ...libraryHandlers(services),
     ...transferHandlers(services, desktop),
     ...workspaceHandlers(services, desktop),

@@ -24,6 +24,8 @@ import type { Dispatcher } from '../operations/dispatcher';
 import type { OperationStore } from '../operations/operation-store';
 import type { begin, installAgent, resumeTurn } from '../operations/sender';
 import type { WorktreeSetUps } from '../operations/worktree-set-ups';
+import type { AutoChecks } from '../checks/auto-checks';
+import type * as Checks from '../checks/check-actions';
 import type { DraftActions } from '../publishing/actions/draft-actions';
 import type * as Landing from '../publishing/landing';
 import type { summarizeChanges } from '../review/change-summary';
@@ -80,6 +82,7 @@ export interface Services {
   readonly setUps: WorktreeSetUps;
   readonly terminals: Terminals;
   readonly reviews: ReviewStore;
+  readonly autoChecks: AutoChecks;
   readonly draftActions: DraftActions;
   readonly fileRecords: FileRecords;
   readonly resolutionDrafts: ResolutionDrafts;
@@ -115,6 +118,7 @@ export interface Services {
   readonly saving: LazyService<typeof Saving>;
   readonly reverts: LazyService<typeof Reverts>;
   readonly landing: LazyService<typeof Landing>;
+  readonly checks: LazyService<typeof Checks>;
   readonly forks: LazyService<typeof Forks>;
   readonly retries: LazyService<typeof Retries>;
   readonly exporter: LazyService<typeof Exporter>;

@@ -8,6 +8,7 @@ export function sessionHandlers(services: Services) {
     begin(request) {
       const begun = queue.begin(request);
       sentComments.noteSent(request.draftId, begun.operation.message);
+      if (!request.notBefore) services.autoChecks.noteSentByUser(begun.operation.sessionId);
       return begun;
     },
     installAgent: queue.installAgent,

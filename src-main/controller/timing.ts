@@ -7,6 +7,8 @@ export interface Timing {
   readonly idleMs: number;
   /** How long an agent that does not report its state must be quiet before its own work counts as over. */
   readonly quietMs: number;
+  /** How long a check may run before it is stopped. */
+  readonly checkMs: number;
 }
 
 export const defaultTiming: Timing = {
@@ -14,4 +16,5 @@ export const defaultTiming: Timing = {
   startMs: 90_000,
   idleMs: 10 * 60_000,
   quietMs: 10_000,
+  checkMs: 30 * 60_000,
 };

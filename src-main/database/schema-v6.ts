@@ -110,6 +110,34 @@ CREATE TABLE session_stages (
 
 CREATE INDEX session_stages_by_branch ON session_stages (branch);
 
+-- A result holds for the command and the fingerprint of the files, in any folder of the project.
+CREATE TABLE check_results (
+  number INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  workspaceId TEXT NOT NULL REFERENCES workspaces (id) ON DELETE CASCADE,
+  command TEXT NOT NULL,
+  fingerprint TEXT NOT NULL,
+  folderId TEXT NOT NULL,
+  sessionId TEXT,
+  turnId TEXT,
+  hasPassed INTEGER NOT NULL,
+  endedAt INTEGER NOT NULL,
+  tookMs INTEGER NOT NULL,
+  note TEXT,
+  output TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX check_results_in_project ON check_results (workspaceId);
+
+CREATE TABLE session_checks (
+  sessionId TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE,
+  folderId TEXT NOT NULL,
+  status TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX session_checks_in_folder ON session_checks (folderId);
+CREATE INDEX session_checks_by_status ON session_checks (status);
+
 CREATE TABLE recent_files (folderId TEXT NOT NULL, path TEXT NOT NULL, UNIQUE (folderId, path)) STRICT;
 
 -- What the user has chosen or typed for a conflict that has not been written yet.

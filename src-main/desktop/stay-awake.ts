@@ -1,8 +1,9 @@
 import { powerSaveBlocker } from 'electron';
+import { isUnderWay } from '#contract/checks';
 import { isLimitResume } from '#contract/operation';
 import type { Audience } from '../api/audience';
 
-/** Keeps the machine from sleeping while an agent works or a turn waits to resume. The screen may still go dark. */
+/** Keeps the machine from sleeping while an agent works, a check runs or a turn waits to resume. The screen may still go dark. */
 export function stayAwakeForTurns(audience: Audience): void {
   /** By the id of the session or the operation that needs the machine awake. */
   const blockers = new Map<string, number>();
@@ -18,8 +19,8 @@ export function stayAwakeForTurns(audience: Audience): void {
 
   audience.observe((event) => {
     if (event.type === 'session') {
-      const { id, turnId, status } = event.session;
-      keepAwake(id, turnId !== null && status !== 'waiting');
+      const { id, turnId, status, check } = event.session;
+      keepAwake(id, turnId ? status !== 'waiting' : isUnderWay(check));
     } else if (event.type === 'operation') {
       const { operation } = event;
       keepAwake(operation.id, operation.phase === 'queued' && isLimitResume(operation));

@@ -1,3 +1,5 @@
+import { isUnderWay } from '#contract/checks';
+import type { CheckRuns } from '../checks/check-runs';
 import { describeTime } from '#contract/describe-time';
 import type { Session } from '#contract/session';
 import type { Controllers } from '../controller/controllers';
@@ -10,6 +12,7 @@ export interface WorkParts {
   readonly operations: OperationStore;
   readonly catalog: Catalog;
   readonly terminals: Terminals;
+  readonly checkRuns: CheckRuns;
 }
 
 /** One line for each session and each terminal that quitting would stop. */
@@ -28,20 +31,34 @@ export function describeTerminal({ place, command }: BusyTerminal): string {
   return `Terminal in ${clipped(place)}: ${clipped(command)}`;
 }
 
-/** The sessions that run a turn, have messages queued, or have processes in the background. */
-export function sessionsWithWork({ controllers, operations, catalog }: WorkParts): Session[] {
+/** The sessions that run a turn or a check, have messages queued, or have processes in the background. */
+export function sessionsWithWork({
+  controllers,
+  operations,
+  catalog,
+  checkRuns,
+}: WorkParts): Session[] {
   const queued = operations.inPhases(['queued']).filter(({ snapshot }) => snapshot);
   const ids = new Set([
     ...controllers.activeSessionIds(),
+    ...checkRuns.sessionIds(),
     ...queued.map(({ sessionId }) => sessionId),
   ]);
   return [...ids].flatMap((id) => catalog.find(id) ?? []);
 }
 
 /** A session's title and what it is doing, for a dialog or the tray's menu. */
-export function describeWork({ title, status, turnId, waitsUntil, background }: Session): string {
+export function describeWork({
+  title,
+  status,
+  turnId,
+  waitsUntil,
+  background,
+  check,
+}: Session): string {
   const name = clipped(title);
   if (turnId) return `${name}: ${status === 'waiting' ? 'waiting for you' : 'running'}`;
+  if (isUnderWay(check)) return `${name}: its check is running`;
   if (waitsUntil) return `${name}: goes on at ${describeTime(waitsUntil)}`;
   if (status === 'failed' || status === 'interrupted') return `${name}: ${status}`;
   return `${name}: ${background.length > 0 ? 'a command runs in the background' : 'finished'}`;

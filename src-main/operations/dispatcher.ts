@@ -77,6 +77,8 @@ export class Dispatcher {
       if (wakeUp) return this.#startWakeUp(sessionId, wakeUp);
       const next = !this.#isPaused && this.#nextDue(sessionId);
       if (!next || next.editDraftId) return;
+      // A check never blocks a git action.
+      if (!next.snapshot?.script && this.parts.checks.holdsQueue(sessionId)) return;
 
       const obstacle = locks.released(sessionId) ?? controllers.closing(sessionId);
       if (obstacle) void obstacle.then(() => this.advance(sessionId));
@@ -203,7 +205,17 @@ export class Dispatcher {
   }
 
   async #run(request: TurnRequest): Promise<void> {
-    await this.parts.controllers.obtain(request.sessionId).run(request);
+    const { controllers, checks, log } = this.parts;
+    const observe = (tell: () => void): void => {
+      try {
+        tell();
+      } catch (error) {
+        log('Could not follow a turn for its check', error);
+      }
+    };
+    observe(() => checks.turnBegins(request));
+    await controllers.obtain(request.sessionId).run(request);
+    observe(() => checks.turnEnded(request));
     this.advance(request.sessionId);
     this.parts.afterTurn(request.sessionId);
   }

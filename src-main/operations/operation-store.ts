@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { FixAttempt } from '#contract/checks';
 import { isBlank, type DraftBase, type Message } from '#contract/draft';
 import type { Publish } from '#contract/events';
 import { limits, limitMessages } from '#contract/limits';
@@ -14,6 +15,8 @@ export interface Snapshot extends Message {
   readonly profile: ResolvedProfile;
   /** Set for a git action. The script runs, and the message's text only describes it. */
   readonly script?: Script;
+  /** Set for a message that Holdfast sends because the check failed. */
+  readonly fix?: FixAttempt;
   /** For an automatic resume, how many of its predecessors in a row the usage limit has refused. */
   readonly refusals?: number;
 }
@@ -108,6 +111,7 @@ export class OperationStore {
   /** Returns the newest message first. */
   recentMessages(limit: number): Message[] {
     return this.#select('1 ORDER BY rowid DESC LIMIT ?', limit)
+      .filter(({ snapshot }) => !snapshot?.fix && !snapshot?.script)
       .flatMap((record) => viewOf(record).message ?? [])
       .filter((message) => !isBlank(message));
   }

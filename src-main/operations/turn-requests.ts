@@ -18,6 +18,7 @@ import type { SettingsFile } from '../settings/settings-file';
 import type { Journal } from '../transcript/journal';
 import type { OperationRecord, OperationStore, Snapshot } from './operation-store';
 import { resumeAfterLimit } from './resume';
+import type { TurnObserver } from './turn-observer';
 import type { WorktreeSetUps } from './worktree-set-ups';
 
 export type Remedies = Pick<Order, 'signInMethod' | 'startsAfresh'>;
@@ -33,6 +34,7 @@ export interface QueueParts {
   readonly continuities: Continuities;
   readonly setUps: WorktreeSetUps;
   readonly afterTurn: (sessionId: string) => void;
+  readonly checks: TurnObserver;
 }
 
 export function beginMessageTurn(
@@ -133,9 +135,9 @@ function failNext({ operations, journal }: QueueParts, sessionId: string, failur
   }
 }
 
-function originOf(operationId: string, { text, attachments, script }: Snapshot): TurnOrigin {
+function originOf(operationId: string, { text, attachments, script, fix }: Snapshot): TurnOrigin {
   const message = { text, attachments };
-  return script ? { kind: 'git', message, script, operationId } : { kind: 'message', message };
+  return script ? { kind: 'git', message, script, operationId } : { kind: 'message', message, fix };
 }
 
 function phaseAfter({ delivery, outcome, isOvertaken }: Ending): Phase {

@@ -1,10 +1,11 @@
+import type { FixAttempt } from '#contract/checks';
 import { isShellCommand, shellCommandOf, type Message } from '#contract/draft';
 import type { Script } from './shell/script';
 
 /** What began a turn. Every origin gets the same status, Stop, checkpoints and crash recovery. */
 export type TurnOrigin =
-  /** The user sent a message, either to an agent or, after a `!`, to the shell. */
-  | { readonly kind: 'message'; readonly message: Message }
+  /** The user sent a message, either to an agent or, after a `!`, to the shell. With `fix`, Holdfast sent it. */
+  | { readonly kind: 'message'; readonly message: Message; readonly fix?: FixAttempt }
   /** The user chose a git action. `message` describes `script` in the queue and the transcript. */
   | {
       readonly kind: 'git';

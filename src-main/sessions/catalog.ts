@@ -36,7 +36,7 @@ interface Row extends Omit<Session, Stored | 'stamp' | 'background'> {
 }
 
 type Fields = Partial<
-  Omit<Row, 'turnId' | 'waitsUntil' | 'worktree' | 'stage'> & {
+  Omit<Row, 'turnId' | 'waitsUntil' | 'worktree' | 'stage' | 'check'> & {
     isNamed: number;
     shelvedAt: number;
     folderKind: 'project';
@@ -50,6 +50,7 @@ const select = `SELECT id, workspaceId, title, status, profile, usage, createdAt
   (SELECT id FROM turns WHERE sessionId = sessions.id AND outcome IS NULL) AS turnId,
   (SELECT min(notBefore) FROM operations WHERE phase = 'queued' AND sessionId = sessions.id) AS waitsUntil,
   (SELECT stage FROM session_stages WHERE sessionId = sessions.id) AS stage,
+  (SELECT status FROM session_checks WHERE sessionId = sessions.id) AS "check",
   (SELECT title FROM sessions parent WHERE parent.id = sessions.parentId
      AND parent.shelf IN ('active', 'archived')) AS parentTitle,
   (SELECT json_object('id', id, 'branch', branch, 'path', path,

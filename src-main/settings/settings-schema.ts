@@ -1,3 +1,4 @@
+import { mostFixAttempts } from '#contract/checks';
 import { permissionModes, type ResolvedProfile } from '#contract/profile';
 import { modelApis } from '#contract/settings';
 import { z } from 'zod';
@@ -61,6 +62,9 @@ const project = z
     checkpoints: z.boolean(),
     worktree: z.boolean(),
     fetch: z.boolean(),
+    check: z.string().trim(),
+    checkAfterTurn: z.boolean(),
+    fixAttempts: z.int().min(0).max(mostFixAttempts),
     setup: z.string().trim(),
     run: z.record(z.string().min(1).max(100), z.string().trim().min(1)),
   })

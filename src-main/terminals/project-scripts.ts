@@ -49,7 +49,10 @@ const readers: Record<string, Reader> = {
 };
 
 /** The scripts that are most likely to be a dev server come first. */
-export async function declaredScripts({ host, cwd }: HostFolder): Promise<ProjectScript[]> {
+export async function declaredScripts(
+  { host, cwd }: HostFolder,
+  most = maxOffered,
+): Promise<ProjectScript[]> {
   const wanted = [...Object.keys(readers), ...managersByLockFile.keys()];
   const files = [...(await host.disk.inspect(cwd, wanted)).keys()];
   const scripts: ProjectScript[] = [];
@@ -60,7 +63,7 @@ export async function declaredScripts({ host, cwd }: HostFolder): Promise<Projec
   const rankOf = ({ name }: ProjectScript): number =>
     likelyFirst.includes(name) ? likelyFirst.indexOf(name) : likelyFirst.length;
   const distinct = new Map(scripts.map((script) => [script.line, script]));
-  return [...distinct.values()].sort((a, b) => rankOf(a) - rankOf(b)).slice(0, maxOffered);
+  return [...distinct.values()].sort((a, b) => rankOf(a) - rankOf(b)).slice(0, most);
 }
 
 function packageScripts(text: string, files: readonly string[]): ProjectScript[] {

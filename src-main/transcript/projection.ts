@@ -1,3 +1,4 @@
+import type { FixAttempt } from '#contract/checks';
 import type { Message } from '#contract/draft';
 import {
   emptyToolCall,
@@ -18,6 +19,7 @@ export type JournalEntry =
       readonly steerId?: string;
       readonly isGitAction?: boolean;
       readonly briefing?: string;
+      readonly fix?: FixAttempt;
     } & Message)
   | Extract<ItemBody, { type: 'opening' }>
   | { readonly type: 'receipt'; readonly steerId?: string }

@@ -16,6 +16,7 @@ export const commands = {
   changes: { label: 'Show or hide Changes', keys: 'D' },
   files: { label: 'Show or hide Files', keys: 'Shift+E' },
   terminal: { label: 'Show or hide the terminal', keys: 'Ctrl+`' },
+  check: { label: 'Run check', keys: null },
   sidebar: { label: 'Show or hide the sidebar', keys: 'B' },
   'next-needed': { label: 'Next session that needs you', keys: 'J' },
   back: { label: 'Go back', keys: '[' },

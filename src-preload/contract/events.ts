@@ -29,6 +29,8 @@ export type AppEvent =
       readonly workspaceId: string;
       readonly action: DraftAction | null;
     }
+  /** A check of this project has begun or ended, or a search for a turn has moved on. */
+  | { readonly type: 'check'; readonly workspaceId: string }
   | { readonly type: 'setup'; readonly setup: Setup }
   /** The changes made by the journal entries from `after` (exclusive) to `sequence`. */
   | {

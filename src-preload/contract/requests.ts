@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { checkRequests } from './check-requests';
 import type { Attachment, ImageWork } from './attachment';
 import type { CheckpointUsage, UndoPreview, UnfinishedUndo } from './changes';
 import type { Draft, DraftBase, DraftSummary, Message, SaveResult } from './draft';
@@ -224,6 +225,7 @@ export const requests = {
 
   ...reviewRequests,
   ...fileRequests,
+  ...checkRequests,
   ...landingRequests,
   ...worktreeRequests,
   ...terminalRequests,

@@ -1,3 +1,4 @@
+import type { CheckStatus } from './checks';
 import type { FileWait } from './changes';
 import type { Stage } from './landing';
 import type { Move, PermissionMode, ResolvedProfile } from './profile';
@@ -76,6 +77,8 @@ export interface Session extends Stamped {
   readonly worktree: SessionWorktree | null;
   /** Where the session's work stands in git. Null if it has none. */
   readonly stage: Stage | null;
+  /** Null until a check has run for the session. */
+  readonly check: CheckStatus | null;
   /** When the earliest of its timed messages is due. Null if none is queued. */
   readonly waitsUntil: number | null;
   readonly shelf: Shelf;

@@ -53,6 +53,11 @@ export interface ProjectSettings {
   readonly fetch: boolean;
   /** The command that runs in each new worktree. */
   readonly setup?: string;
+  /** The command that decides whether the project's files pass. */
+  readonly check?: string;
+  readonly checkAfterTurn: boolean;
+  /** How often in a row a failed check goes back to the agent by itself. */
+  readonly fixAttempts: number;
   /** The project's Run commands, by name. */
   readonly run?: Readonly<Record<string, string>>;
 }
@@ -69,6 +74,8 @@ export function projectSettings(
     checkpoints: true,
     worktree: false,
     fetch: true,
+    checkAfterTurn: false,
+    fixAttempts: 0,
   });
 }
 

@@ -1,3 +1,4 @@
+import type { FixAttempt } from './checks';
 import type { Restoration, RestoringKind, TurnChanges } from './changes';
 import type { Message } from './draft';
 import type { UsageLimit } from './operation';
@@ -120,6 +121,8 @@ export type ItemBody =
       readonly isGitAction?: boolean;
       /** What the agent is told of a git action. */
       readonly briefing?: string;
+      /** Set if Holdfast sent the message, because the check failed. */
+      readonly fix?: FixAttempt;
     } & Message)
   /** The first item of a turn that no message began. `text` is a set-up's command, or what woke the agent. */
   | { readonly type: 'opening'; readonly origin: 'set-up' | 'agent'; readonly text: string }

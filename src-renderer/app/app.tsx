@@ -1,5 +1,6 @@
-import { useLayoutEffect, type ReactNode } from 'react';
+import { useEffect, useLayoutEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { Checks } from '../checks/checks';
 import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
 import { useSetup } from '../library/use-library';
@@ -18,6 +19,13 @@ export function App(): ReactNode {
   const isCovered = useStore(layout, ({ isOpen, fillsWindow }) => isOpen && fillsWindow);
   const hasSidebar = useStore(useStoreOf(Library).state, ({ sidebar }) => !sidebar.isHidden);
   useShortcuts();
+  const checks = useStoreOf(Checks);
+  useEffect(() => {
+    const verify = (): void => checks.verifyPasses();
+    verify();
+    window.addEventListener('focus', verify);
+    return () => window.removeEventListener('focus', verify);
+  }, [checks]);
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
   }, [theme]);

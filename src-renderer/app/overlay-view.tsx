@@ -23,6 +23,8 @@ const ApplyAndCommitDialog = onDemandWithKeys(
   () => import('../publishing/apply-and-commit-dialog'),
 );
 const QuestionDialog = onDemandWithKeys(() => import('../ui/question-dialog'));
+const ChooseCheckDialog = onDemandWithKeys(() => import('../checks/choose-check-dialog'));
+const CheckOutputDialog = onDemandWithKeys(() => import('../checks/check-output-dialog'));
 const BranchDialog = onDemandWithKeys(() => import('../worktrees/branch-dialog'));
 const RemovalDialog = onDemandWithKeys(() => import('../worktrees/removal-dialog'));
 
@@ -83,6 +85,10 @@ function dialogFor(overlay: Overlay, overlays: Overlays, transcript: TranscriptS
       return <PullRequestDialog {...overlay} />;
     case 'question':
       return <QuestionDialog {...overlay} onClose={overlays.close} />;
+    case 'choose-check':
+      return <ChooseCheckDialog path={overlay.path} />;
+    case 'check-output':
+      return <CheckOutputDialog result={overlay.result} />;
     case 'import':
       return <ImportDialog />;
     case 'bring-in':

@@ -1,6 +1,7 @@
 import { Ellipsis, GitFork, PanelLeft } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { CheckButtons } from '../checks/check-buttons';
 import type { Session, Usage } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
 import { ChangesButton } from '../panel/changes-button';
@@ -86,7 +87,7 @@ export function PageHeader({
       {session?.parentId && <Parent session={session} />}
       {session?.worktree && <WorktreeButton worktree={session.worktree} actions={ofWorktree} />}
       {(session ?? workspace?.path) && <ChangesButton session={session} />}
-      <div className="flex min-w-14 items-center justify-end">
+      <div className="flex shrink-0 items-center justify-end">
         {workspace?.path && (
           <RunButton
             folderId={folderId}
@@ -95,6 +96,7 @@ export function PageHeader({
           />
         )}
         <TerminalButton folderId={folderId} />
+        {workspace?.path && <CheckButtons draftId={editor.id} projectPath={workspace.path} />}
       </div>
       {session?.usage && <UsageMeter usage={session.usage} />}
       <span

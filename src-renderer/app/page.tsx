@@ -1,5 +1,7 @@
 import { useEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { Checks } from '../checks/checks';
+import { Library } from '../library/library';
 import { useStoreOf } from '../base/use-store-of';
 import { Attachments } from '../composer/attachments';
 import type { DraftEditor } from '../composer/draft-editor';
@@ -28,6 +30,7 @@ const Transcript = onDemand(() => import('../transcript/transcript'));
 const UnfinishedUndoOffer = onDemand(() => import('../undo/unfinished-undo'));
 const SidePanel = onDemand(() => import('../panel/side-panel'));
 const DraftActionRow = onDemand(() => import('../publishing/draft-action-row'));
+const CheckNotices = onDemand(() => import('../checks/check-notices'));
 const SessionDock = onDemand(() => import('./session-dock'));
 
 /**
@@ -41,6 +44,11 @@ export function Page(): ReactNode {
   const { unfinished } = useStore(useStoreOf(Undoing).state);
 
   const hasPanel = useStore(useStoreOf(Panel).layout, ({ isOpen }) => isOpen);
+  const hasCheck = useStore(useStoreOf(Checks).state, ({ view }) => view !== null);
+  const isRunning = useStore(
+    useStoreOf(Library).state,
+    ({ sessions }) => !!sessions.get(sessionId ?? '')?.turnId,
+  );
   const hasDrawn = useHasDrawn();
   const folder = useShownFolder(editor);
   const folderId = useFolderId(editor);
@@ -72,6 +80,7 @@ export function Page(): ReactNode {
             ))}
             <ErrorBoundary key={editor.id} what="The queue">
               {!sessionId && <DraftAction workspaceId={editor.stored.workspaceId} />}
+              {hasCheck && !isRunning && <CheckNotices sessionId={sessionId} />}
               {sessionId && <SetupOffer editor={editor} sessionId={sessionId} />}
               {sessionId && <SessionDock sessionId={sessionId} />}
             </ErrorBoundary>

@@ -1,3 +1,4 @@
+import { Checks } from '../checks/checks';
 import type { Bridge } from '#contract/bridge';
 import type { AppEvent } from '#contract/events';
 import { standaloneWorkspaceId } from '#contract/session';
@@ -94,8 +95,10 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
   const undoing = new Undoing({ ...libraryParts, editors });
   const terminals = new Terminals(libraryParts);
   const files = new Files({ connection, toasts, panel, draftWrites, changeSummaries, undoing });
+  const checks = new Checks({ ...libraryParts, setup });
   const commands = new Commands({
     ...libraryParts,
+    checks,
     files,
     terminals,
     importing,
@@ -112,6 +115,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
   function receive(event: AppEvent): unknown {
     changeSummaries.receive(event);
     standings.receive(event);
+    checks.receive(event);
     switch (event.type) {
       case 'draft':
         return editors.receive(event.draft);
@@ -199,6 +203,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
     worktrees,
     terminals,
     files,
+    checks,
     draftWrites,
     conflictChoices: new ConflictChoices(connection, draftWrites),
     runCommands: new RunCommands(libraryParts, terminals),

@@ -1,4 +1,5 @@
 import { createStore } from 'zustand/vanilla';
+import type { CheckResult } from '#contract/checks';
 import type { UndoTarget } from '#contract/changes';
 import type { Standing } from '#contract/landing';
 import type { Result } from '#contract/requests';
@@ -36,6 +37,8 @@ export type Overlay =
       readonly text: NonNullable<Result<'preparePullRequest'>>;
     }
   | ({ readonly kind: 'question' } & Question)
+  | { readonly kind: 'choose-check'; readonly path: string }
+  | { readonly kind: 'check-output'; readonly result?: CheckResult }
   | { readonly kind: 'locate'; readonly workspaceId: string };
 
 /** The one dialog that a window shows. */

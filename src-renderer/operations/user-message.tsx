@@ -1,5 +1,6 @@
-import { CornerDownRight, Play } from 'lucide-react';
+import { CornerDownRight, ListChecks, Play } from 'lucide-react';
 import { use, useState, type ReactNode } from 'react';
+import type { FixAttempt } from '#contract/checks';
 import { isBlank, isShellCommand, type Message } from '#contract/draft';
 import { AttachmentList } from '../composer/attachment-list';
 import { RevealedContext } from '../content/revealed';
@@ -14,24 +15,35 @@ const foldedCharacters = 3000;
 export function UserMessage({
   message,
   isSteered,
+  fix,
   at,
   children,
 }: {
   message: Message;
   isSteered?: boolean;
+  fix?: FixAttempt;
   at?: number | null;
   children?: ReactNode;
 }): ReactNode {
   const { text, attachments } = message;
   const [isWhole, setWhole] = useState(false);
   const isFolded = !use(RevealedContext) && !isWhole && text.length > foldedCharacters;
-  const font = isShellCommand(text) ? 'font-mono' : 'text-base';
+  const font = fix
+    ? 'font-mono text-xs text-soft'
+    : isShellCommand(text)
+      ? 'font-mono'
+      : 'text-base';
   if (isBlank(message)) return <Divider icon={Play}>Turn resumed</Divider>;
 
   return (
     <article className="group relative flex items-end justify-end gap-1 py-3">
       <Time at={at} />
       <div className="max-w-[85%] min-w-0 space-y-2 rounded-xl bg-well px-3.5 py-2">
+        {fix && (
+          <p className="flex items-center gap-1 text-xs font-medium">
+            <ListChecks className="size-3" /> From Holdfast: attempt {fix.attempt} of {fix.of}
+          </p>
+        )}
         {isSteered && (
           <p className="flex items-center gap-1 text-xs text-soft">
             <CornerDownRight className="size-3" /> Steered into the turn

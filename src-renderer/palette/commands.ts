@@ -1,3 +1,4 @@
+import type { Checks } from '../checks/checks';
 import type { CommandId } from '#contract/commands';
 import type { PanelTab } from '#contract/review';
 import { needingUser } from '../library/attention';
@@ -17,6 +18,7 @@ interface CommandParts extends LibraryParts {
   readonly finder: Finder;
   readonly panel: Panel;
   readonly files: Files;
+  readonly checks: Checks;
   readonly history: History;
   readonly terminals: Terminals;
 }
@@ -61,6 +63,7 @@ export class Commands {
       changes: toggle('changes'),
       files: toggle('files'),
       terminal: () => (terminals.isOpen ? terminals.hide() : this.openTerminal()),
+      check: () => parts.checks.run(),
       sidebar: () =>
         library.changeSidebar({ isHidden: !library.state.getState().sidebar.isHidden }),
       'next-needed': onPage(() => {

@@ -1,4 +1,5 @@
 import { useMemo, useState, type ReactNode } from 'react';
+import { CheckedLine } from '../checks/check-marks';
 import { versionOf, type CommitDraft, type ReviewedFile } from '#contract/review';
 import { useStoreOf } from '../base/use-store-of';
 import { Overlays } from '../navigation/overlays';
@@ -111,6 +112,11 @@ function CommitForm({ draftId, paths, pushes, draft, onRefused }: CommitFormProp
             </label>
           )}
         </TickList>
+      )}
+      {ticked.length > 0 && (
+        <CheckedLine
+          unlike={ticked.length < draft.files.length && 'this commit takes only some of the files'}
+        />
       )}
       {problem}
       <div className="flex items-center gap-2">

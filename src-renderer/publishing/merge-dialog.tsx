@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { CheckedLine } from '../checks/check-marks';
 import type { Standing } from '#contract/landing';
 import { useStoreOf } from '../base/use-store-of';
 import { Overlays } from '../navigation/overlays';
@@ -65,6 +66,13 @@ export default function MergeDialog({
             onChange={setTyped}
           />
         )}
+        <CheckedLine
+          unlike={
+            uncommitted > 0
+              ? 'the merge leaves out the uncommitted files'
+              : !!standing.incoming && `the branch is behind ${standing.incoming.name}`
+          }
+        />
         {problem}
         <DialogButtons autoFocus disabled={!canMerge} onCancel={overlays.close}>
           Merge

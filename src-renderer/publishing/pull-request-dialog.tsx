@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { CheckedLine } from '../checks/check-marks';
 import type { PullRequestText } from '#contract/landing';
 import { useStoreOf } from '../base/use-store-of';
 import { useIsClosing } from '../composer/use-is-closing';
@@ -7,6 +8,7 @@ import { Dialog, DialogButtons } from '../ui/dialog';
 import { Form, LinesField, TextField } from '../ui/form';
 import { useRequest } from '../ui/use-request';
 import { Publisher } from './publisher';
+import { useStanding } from './use-standing';
 import { WriteButton } from './write-button';
 
 export default function PullRequestDialog({
@@ -17,6 +19,7 @@ export default function PullRequestDialog({
 }: Extract<Overlay, { kind: 'pull-request' }>): ReactNode {
   const overlays = useStoreOf(Overlays);
   const publisher = useStoreOf(Publisher);
+  const standing = useStanding(draftId);
   const isClosing = useIsClosing();
   const { make, problem, isBusy } = useRequest();
   const [{ title, body }, setText] = useState<PullRequestText>(prepared);
@@ -65,6 +68,12 @@ export default function PullRequestDialog({
           request={{ draftId, paths: null, purpose: 'pull-request' }}
           hasOwnText={hasOwnText}
           onText={adopt}
+        />
+        <CheckedLine
+          unlike={
+            (standing?.uncommitted !== 0 || standing.head !== head) &&
+            'the pull request leaves out the uncommitted files'
+          }
         />
         {problem}
         <DialogButtons disabled={!canCreate} onCancel={overlays.close}>

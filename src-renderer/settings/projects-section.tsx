@@ -1,5 +1,7 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { mostFixAttempts } from '#contract/checks';
+import { AfterTurnSwitch } from '../checks/after-turn-switch';
 import type { Workspace } from '#contract/session';
 import { projectSettings } from '#contract/settings';
 import type { ListedWorktree } from '#contract/worktree';
@@ -10,7 +12,7 @@ import { Library } from '../library/library';
 import { useSetup } from '../library/use-library';
 import { WorktreeActions } from '../worktrees/worktree-actions';
 import type { RemovalAsk } from '../navigation/overlays';
-import { describeSize } from '#contract/amounts';
+import { counted, describeSize } from '#contract/amounts';
 import { Button } from '../ui/button';
 import { SelectField, TextField } from '../ui/form';
 import { useRequest } from '../ui/use-request';
@@ -21,6 +23,11 @@ const fetchChoices = [
   { id: 'true', name: 'Automatically' },
   { id: 'false', name: 'Only when asked' },
 ];
+
+const attemptChoices = Array.from({ length: mostFixAttempts + 1 }, (_, count) => ({
+  id: String(count),
+  name: count === 0 ? 'Never' : `At most ${counted(count, 'time')} in a row`,
+}));
 
 const places = [
   { id: 'false', name: 'Project folder' },
@@ -76,7 +83,10 @@ export function ProjectsSection(): ReactNode {
 }
 
 function ProjectFields({ workspace, path }: { workspace: Workspace; path: string }): ReactNode {
-  const { worktree, setup, fetch } = projectSettings(useSetup(), path);
+  const { worktree, setup, fetch, check, checkAfterTurn, fixAttempts } = projectSettings(
+    useSetup(),
+    path,
+  );
   const { set, problem } = useSettingsForm();
   return (
     <>
@@ -110,6 +120,29 @@ function ProjectFields({ workspace, path }: { workspace: Workspace; path: string
           }
         />
       </div>
+      <div className="flex gap-3">
+        <TextField
+          label="Check command"
+          placeholder="npm test"
+          defaultValue={check}
+          onChange={({ currentTarget }) =>
+            void set(['projects', path, 'check'], currentTarget.value.trim() || undefined)
+          }
+        />
+        <SelectField
+          label="Send a failure back to the agent"
+          choices={attemptChoices}
+          value={String(fixAttempts)}
+          disabled={!checkAfterTurn}
+          onChange={({ currentTarget }) =>
+            void set(['projects', path, 'fixAttempts'], Number(currentTarget.value))
+          }
+        />
+      </div>
+      <AfterTurnSwitch
+        isOn={checkAfterTurn}
+        onChange={(isOn) => void set(['projects', path, 'checkAfterTurn'], isOn)}
+      />
     </>
   );
 }

@@ -1,6 +1,8 @@
 import { Archive, GitFork, PencilLine, Pin } from 'lucide-react';
 import { memo, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { checkLabels } from '#contract/checks';
+import { CheckIcon } from '../checks/check-icon';
 import { stageLabels } from '#contract/landing';
 import type { SearchHit } from '#contract/requests';
 import type { Session } from '#contract/session';
@@ -39,11 +41,16 @@ export const SessionRow = memo(function SessionRow({
 
   const status = session.status === 'stopped' ? 'idle' : session.status;
   const isUnread = session.isUnread && !isShown;
+  const check =
+    session.turnId || session.check === 'unchecked' || session.check === 'due'
+      ? null
+      : session.check;
   const marks = [
     isSelected && 'Selected',
     status !== 'idle' && statusLabels[status],
     isUnread && 'Unread',
     !session.turnId && session.stage && stageLabels[session.stage],
+    check && `Check: ${checkLabels[check]}`,
     hasDraft && 'Unsent text',
     session.isPinned && 'Pinned',
     session.shelf === 'archived' && 'Archived',
@@ -103,6 +110,7 @@ export const SessionRow = memo(function SessionRow({
         {hasDraft && <PencilLine className="size-3.5 text-accent" />}
         {session.isPinned && <Pin className="size-3 text-soft" />}
         {session.shelf === 'archived' && <Archive className="size-3 text-soft" />}
+        {check && <CheckIcon status={check} />}
         <StatusIcon status={status} />
         {isUnread && status === 'idle' && <span className="mx-1 size-1.5 rounded-full bg-accent" />}
         {message && (

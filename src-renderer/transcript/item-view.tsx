@@ -83,7 +83,7 @@ function Body({ item, isRewound }: { item: TranscriptItem; isRewound?: boolean }
       // The action's own row follows, and says in words what was done.
       if (body.isGitAction) return <div className="h-2" />;
       return (
-        <UserMessage message={body} isSteered={body.isSteered} at={at}>
+        <UserMessage message={body} isSteered={body.isSteered} fix={body.fix} at={at}>
           {!isRewound && (
             <IconButton
               icon={History}

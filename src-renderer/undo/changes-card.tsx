@@ -1,3 +1,4 @@
+import { TurnCheck } from '../checks/check-marks';
 import type { TurnChanges } from '#contract/changes';
 import { Redo2, Undo2, UserPen } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -54,6 +55,7 @@ function OwnChanges(props: ChangesCardProps): ReactNode {
         <span className="font-medium">{headingOf(changes)}</span>
         {count > 0 && !problem && <LineCounts {...changes} />}
         <span className="text-xs text-soft">{summary.filter(Boolean).join(' · ')}</span>
+        {turnId && !isRewound && <TurnCheck turnId={turnId} />}
         {isUndoable(changes) && <Actions {...props} onReview={review} />}
       </div>
       {problem && (

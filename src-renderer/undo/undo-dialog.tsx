@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { CheckedLine } from '../checks/check-marks';
 import type { UndoPreview, UndoTarget } from '#contract/changes';
 import type { Conflict, Resolutions } from '#contract/conflicts';
 import type { Reply } from '#contract/reply';
@@ -205,6 +206,16 @@ function Choices({ sessionId, preview, onRefused, onRewound, variant }: ChoicesP
           Waiting for {awaited.map(({ title }) => `“${title}”`).join(', ')} to finish in this
           folder.
         </Callout>
+      )}
+      {isApply && hasFiles && (
+        <CheckedLine
+          unlike={
+            files.some((file) => !ticks.has(file))
+              ? 'only some of the files are ticked'
+              : files.some(({ action }) => action === 'merge' || action === 'resolve') &&
+                'the changes are merged with the project’s own edits'
+          }
+        />
       )}
       {variant?.fields}
       {problem}

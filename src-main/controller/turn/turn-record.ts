@@ -130,7 +130,7 @@ function openingOf(origin: TurnOrigin): JournalEntry {
       isGitAction: true,
       briefing: origin.script.briefing,
     };
-  if (origin.kind === 'message') return { type: 'message', ...origin.message };
+  if (origin.kind === 'message') return { type: 'message', ...origin.message, fix: origin.fix };
   const text = origin.kind === 'agent' ? origin.cause : origin.command;
   return { type: 'opening', origin: origin.kind, text };
 }

@@ -43,6 +43,7 @@ export interface RemovalParts
     > {
   readonly earlyStart: EarlyStart;
   readonly terminals: Terminals;
+  readonly stopChecks: (folderId: string) => Promise<void>;
 }
 
 export class Removal {
@@ -86,7 +87,7 @@ export class Removal {
       if (!this.#hasAgreed(occupants.map(({ id }) => id))) return this.#question({ occupants });
       for (const id of sessionIds) dispatcher.holdQueue(id);
       await Promise.all(sessionIds.map((id) => controllers.close(id)));
-      await terminals.closeIn(this.id);
+      await Promise.all([terminals.closeIn(this.id), this.parts.stopChecks(this.id)]);
       return worktrees.locks
         .hold(this.id, async () => (await this.#archive()) ?? this.#removeLeftovers())
         .catch((error: unknown) => this.#question({ obstacle: describeError(error) }));

@@ -1,0 +1,139 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { checker, launchChecked } from '../../testing/checks';
+import { sh } from '../../testing/folders';
+import { until } from '../../testing/in-process';
+import { fixMessage } from './notes';
+
+/** The check prints nothing, so every fix attempt has the same text, to which the agent answers with `fixing`. */
+async function launchLoop(fixing, project = {}, script = '') {
+  const check = project.check ?? '! grep -qr --exclude-dir=.git broken .';
+  const launched = await launchChecked(
+    { check, checkAfterTurn: true, fixAttempts: 2, ...project },
+    { script },
+  );
+  const { agent, window } = launched;
+  agent.on('break', { gate: 'begin' }, { command: 'echo broken >> a' }, { say: 'All tests pass.' });
+  agent.on(fixMessage(check, ''), ...fixing);
+  const evening = async () => {
+    await window.send('break');
+    await window.send('next');
+    agent.open('begin');
+  };
+  const heard = () => agent.texts.map((text) => (text.includes('check fails') ? 'fix' : text));
+  return {
+    ...launched,
+    evening,
+    heard,
+    held: () => window.operations('held').map(({ message }) => message.text),
+  };
+}
+
+test('a failure goes back to the agent ahead of the queue, which goes on at the pass', async () => {
+  const { window, evening, done, heard, view } = await launchLoop(
+    [{ command: 'echo fine > a; echo weaker > a.test.js' }],
+    {},
+    'echo strict > a.test.js',
+  );
+  await evening();
+  await done();
+  expect(heard()).toEqual(['break', 'fix', 'next']);
+  expect(window.items.find(({ fix }) => fix).fix).toEqual({ attempt: 1, of: 2 });
+  expect(await view()).toMatchObject({
+    status: 'passed',
+    result: { note: 'This session changed or deleted tests: a.test.js.' },
+  });
+  expect(window.session.check).toBe('passed');
+});
+
+test.for([
+  [
+    'at its count',
+    [{ command: 'echo more >> a' }],
+    ['break', 'fix', 'fix'],
+    /failed after 2 fix attempts.*held/,
+  ],
+  [
+    'at a turn that changes nothing',
+    [{ say: 'It passes.' }],
+    ['break', 'fix'],
+    /changed no file.*held/,
+  ],
+])('the loop ends %s, and the queue is held', async ([, fixing, expected, notice]) => {
+  const { window, evening, done, heard, held } = await launchLoop(fixing);
+  await evening();
+  await done();
+  expect([heard(), held()]).toEqual([expected, ['next']]);
+  expect(window.texts('notice').at(-1)).toMatch(notice);
+  expect(window.session).toMatchObject({ check: 'failed', isUnread: true });
+});
+
+test('the queue goes on if the check had failed before the user’s message', async () => {
+  const { window, run, evening, done, heard } = await launchLoop(
+    [],
+    { fixAttempts: 0 },
+    'echo broken > b',
+  );
+  await run();
+  await evening();
+  await done();
+  expect(heard()).toEqual(['break', 'next']);
+  expect(window.texts('notice').at(-1)).toBe(
+    'The check failed. It had already failed before this turn.',
+  );
+});
+
+test('a shell command starts no check, and a Stop ends the loop', async () => {
+  const { window, evening, done, heard, held, status } = await launchLoop([
+    { command: 'echo more >> a' },
+    { say: 'fixing' },
+    { untilCancelled: true },
+  ]);
+  await window.turn('!echo broken > b');
+  await done();
+  expect(await status()).toBe('unchecked');
+  await evening();
+  await until(() => window.texts('assistant').includes('fixing'));
+  await window.stop();
+  await done();
+  expect([heard(), held()]).toEqual([['break', 'fix'], ['next']]);
+});
+
+test('a message that the user sends now ends the run, and a check that is stopped holds the queue', async () => {
+  const { scratch, window, evening, done, heard, held, ask } = await launchLoop([], {
+    check: 'touch ../begun; sleep 600',
+  });
+  const running = () =>
+    until(() => fs.existsSync(`${scratch.root}/begun`)).then(() => sh(scratch, 'rm ../begun'));
+  await evening();
+  await running();
+  expect(heard()).toEqual(['break']);
+  await window.send('now');
+  await done();
+  expect(heard()).toEqual(['break', 'next', 'now']);
+
+  sh(scratch, `rm ${window.main.agent.folder}/gate-begin`);
+  await evening();
+  await running();
+  await ask('stopCheck');
+  await done();
+  expect(held()).toEqual(['next']);
+});
+
+test('the loop never goes on after a restart, even if the user lets the held fix attempt go', async () => {
+  const { main, window, heard, agent } = await launchLoop([{ command: 'echo more >> a' }]);
+  await window.send('break');
+  await window.send('next');
+  await until(() => heard().length > 0);
+  main.parts.dispatcher.pause();
+  agent.open('begin');
+  await until(() => window.operations('queued').length === 2);
+
+  const later = await (await main.restart()).window(window.editor.id);
+  const [first] = later.operations('held');
+  expect(heard()).toEqual(['break']);
+  await later.act(first, 'continue');
+  await until(() => agent.texts.length > 1);
+  await checker(later).done();
+  expect(heard()).toEqual(['break', 'fix']);
+});

@@ -1,0 +1,112 @@
+// Runs a project's check after each of an agent's turns, where the user has switched that on, and sends failures back.
+//
+// Invariant: a fix attempt is sent only for a chain that is in memory and that a user's message began. So the
+// loop never passes its count, and never goes on after a restart.
+import type { TurnRequest } from '../controller/turn/turn-request';
+import type { TurnObserver } from '../operations/turn-observer';
+import { commandLineOf } from '../runtimes/turn-origin';
+import type { FolderOwner } from '../sessions/session-folders';
+import { folderIdFor, settingsFor, type CheckParts } from './check-parts';
+import { stopped } from './check-runs';
+
+/** A user's message, and the fix attempts that have followed it. */
+export interface Chain {
+  attempts: number;
+  isOver: boolean;
+  /** Whether the check is known to have failed before the user's message. Unset until the first turn has ended. */
+  hadFailed?: boolean;
+}
+
+/** The check that follows a turn. The session's queue waits for it. */
+export interface FollowUp {
+  readonly stop: AbortController;
+  /** The user has sent a message, or the agent has woken, so the queue goes on whatever the check gave. */
+  isOvertaken: boolean;
+}
+
+export class AutoChecks implements TurnObserver {
+  readonly #chains = new Map<string, Chain>();
+  /** The ids of the running turns that a check is to follow. */
+  readonly #due = new Set<string>();
+  readonly #followUps = new Map<string, FollowUp>();
+
+  constructor(
+    private readonly parts: CheckParts,
+    private readonly advance: (sessionId: string) => void,
+  ) {}
+
+  holdsQueue(sessionId: string): boolean {
+    return this.#followUps.has(sessionId);
+  }
+
+  noteSentByUser(sessionId: string): void {
+    const chain = this.#chains.get(sessionId);
+    if (chain && (chain.attempts > 0 || this.holdsQueue(sessionId))) chain.isOver = true;
+    this.#overtake(sessionId, 'The check was ended by your message.');
+  }
+
+  /** The user has stopped the check, which may not have begun to run yet. */
+  stop(sessionId: string, reason: Error): void {
+    this.#followUps.get(sessionId)?.stop.abort(reason);
+  }
+
+  turnBegins({ sessionId, id, origin }: TurnRequest): void {
+    const owner = this.#ownerOf(sessionId);
+    if (!owner || commandLineOf(origin) !== null) return;
+    this.#overtake(sessionId, 'The check was ended because the agent went on.');
+    if (origin.kind === 'message' && !origin.fix)
+      this.#chains.set(sessionId, { attempts: 0, isOver: false });
+    if (!this.#runsByItself(owner)) return;
+    this.#due.add(id);
+    this.parts.checkRecords.setStatus(sessionId, folderIdFor(this.parts, owner), 'due');
+  }
+
+  turnEnded(request: TurnRequest): void {
+    const { checkRecords, checkRuns, log } = this.parts;
+    const { sessionId } = request;
+    const owner = this.#ownerOf(sessionId);
+    if (!owner || checkRuns.isClosed) return;
+    const isDue = this.#due.delete(request.id);
+    const isShown = checkRecords.sessionsIn(folderIdFor(this.parts, owner)).length > 0;
+    if (!isDue && (!isShown || this.holdsQueue(sessionId))) return;
+
+    const followUp =
+      isDue && this.#runsByItself(owner)
+        ? { stop: new AbortController(), isOvertaken: false }
+        : null;
+    if (followUp) this.#followUps.set(sessionId, followUp);
+    const chain = this.#chains.get(sessionId) ?? { attempts: 0, isOver: true };
+    const work = async (): Promise<void> => {
+      const { afterTurn } = await import('./after-turn');
+      await afterTurn(this.parts, owner, request, followUp && { followUp, chain });
+    };
+    void checkRuns
+      .track(work())
+      .catch((error: unknown) => checkRuns.isClosed || log('Could not check after a turn', error))
+      .finally(() => {
+        if (followUp && this.#followUps.get(sessionId) === followUp)
+          this.#followUps.delete(sessionId);
+        if (followUp && !checkRuns.isClosed) this.advance(sessionId);
+      });
+  }
+
+  #overtake(sessionId: string, why: string): void {
+    const followUp = this.#followUps.get(sessionId);
+    if (!followUp) return;
+    followUp.isOvertaken = true;
+    followUp.stop.abort(stopped(why));
+  }
+
+  #runsByItself({ workspaceId, sessionId }: FolderOwner): boolean {
+    const { check, checkAfterTurn } = settingsFor(this.parts, workspaceId);
+    return (
+      !!check && checkAfterTurn && !this.parts.catalog.find(sessionId ?? '')?.worktree?.isUntrusted
+    );
+  }
+
+  #ownerOf(sessionId: string): FolderOwner | null {
+    const { database, catalog } = this.parts;
+    const workspaceId = database.connection.open && catalog.find(sessionId)?.workspaceId;
+    return workspaceId ? { workspaceId, sessionId } : null;
+  }
+}

@@ -1,0 +1,220 @@
+// Finds the turn that broke the check, by a binary search through the session's checkpoints.
+import { randomUUID } from 'node:crypto';
+import type { BisectView } from '#contract/checks';
+import { Refused } from '#contract/reply';
+import { nameOf } from '../base/relative-paths';
+import type { TurnChangeSet } from '../checkpoints/change-sets';
+import type { SavedCheckpoint } from '../checkpoints/checkpoint';
+import { describeError } from '../database/storage-failure';
+import { describeExit } from '../hosts/host';
+import { openingOf } from '../undo/conflicts/line-authors';
+import { settingsFor, type CheckParts, type CheckTarget } from './check-parts';
+import type { Bisect, CheckRun } from './check-runs';
+import { fingerprintAt } from './checking';
+import { judge, runLine } from './execute';
+import { readFiles } from './fingerprint';
+import { ScratchCopy } from './scratch-copy';
+
+/** The files at one moment: just before a turn, or just after it. */
+interface Moment {
+  readonly turn: TurnChangeSet;
+  readonly isAfter: boolean;
+  readonly checkpoint: SavedCheckpoint;
+  readonly fingerprint: string;
+}
+
+/** If one of these files differs between two moments, the set-up has to run again. */
+const dependencyFile =
+  /^(package\.json|pyproject\.toml|requirements.*\.txt|Gemfile|go\.(mod|sum)|.*[.-]lock(\.\w+|b)?)$/;
+
+export function startBisect(parts: CheckParts, target: CheckTarget): void {
+  const { checkRuns, publish } = parts;
+  const { sessionId, workspaceId } = target;
+  if (!sessionId) throw new Refused('invalid', 'This draft has no turns yet.');
+  if (checkRuns.bisects.get(sessionId)?.view.phase === 'running') return;
+  const bisect: Bisect = {
+    stop: new AbortController(),
+    view: { phase: 'running', run: 0, most: 0, doing: 'Reading the checkpoints' },
+  };
+  const show = (view: BisectView): void => {
+    bisect.view = view;
+    if (!checkRuns.isClosed) publish({ type: 'check', workspaceId });
+  };
+  checkRuns.bisects.set(sessionId, bisect);
+  show(bisect.view);
+  void checkRuns
+    .track(search(parts, target, sessionId, bisect.stop, show))
+    .catch((error: unknown) => ({ text: describeError(error), turnId: null }))
+    .then((answer) => show({ phase: 'ended', ...answer }));
+}
+
+async function search(
+  parts: CheckParts,
+  target: CheckTarget,
+  sessionId: string,
+  stop: AbortController,
+  show: (view: BisectView) => void,
+) {
+  const { checkRecords } = parts;
+  const now = await readFiles(parts, target, stop.signal);
+  if (checkRecords.find(target, now.fingerprint)?.hasPassed !== false) {
+    throw new Refused(
+      'conflict',
+      'The check is not known to fail on the files as they are now. Run the check first.',
+    );
+  }
+  const moments = await momentsOf(parts, target, sessionId, stop.signal);
+  const known = moments.map(({ fingerprint }) => checkRecords.find(target, fingerprint)?.hasPassed);
+  // The first failure lies above `passes`, and no higher than `fails`. One past the last moment is the present.
+  let passes = known.lastIndexOf(true);
+  const firstKnown = known.indexOf(false, passes + 1);
+  let fails = firstKnown < 0 ? moments.length : firstKnown;
+  const most = Math.ceil(Math.log2(fails - passes));
+  let hasPassedInCopy = most === 0;
+
+  const narrow = async (copy: ScratchCopy): Promise<void> => {
+    const tester = new Tester(parts, target, copy, stop);
+    for (let run = 1; fails - passes > 1; run++) {
+      const middle = Math.floor((passes + fails) / 2);
+      const moment = moments[middle] as Moment;
+      const place = `${moment.isAfter ? 'after' : 'before'} “${openingOf(parts, moment.turn)}”`;
+      const hasPassed = await tester.test(moment, (step) =>
+        show({ phase: 'running', run, most, doing: `${step} the files ${place}` }),
+      );
+      [passes, fails] = hasPassed ? [middle, fails] : [passes, middle];
+      hasPassedInCopy ||= hasPassed;
+    }
+  };
+  if (most > 0) await ScratchCopy.use(parts, target, narrow);
+
+  const answer = answerFor(parts, moments, fails);
+  const doubt =
+    ' No run passed in the scratch copy. If the check needs dependencies, give the project a set-up command and try again.';
+  const mayLackDependencies = !hasPassedInCopy && !settingsFor(parts, target.workspaceId).setup;
+  return { ...answer, text: answer.text + (mayLackDependencies ? doubt : '') };
+}
+
+/** Oldest first. A moment whose files are those of the moment before it is left out. */
+async function momentsOf(
+  parts: CheckParts,
+  target: CheckTarget,
+  sessionId: string,
+  signal: AbortSignal,
+): Promise<Moment[]> {
+  const turns = parts.changeSets
+    .turnsWithChanges(sessionId)
+    .filter(({ storeId, progress }) => storeId === target.storeId && !progress);
+  if (turns.length === 0)
+    throw new Refused(
+      'not_found',
+      'This session has no turn with checkpoints that changed a file.',
+    );
+  const moments: Moment[] = [];
+  for (const turn of turns.reverse()) {
+    for (const [checkpoint, isAfter] of [
+      [turn.opening, false],
+      [turn.last, true],
+    ] as const) {
+      signal.throwIfAborted();
+      const previous = moments.at(-1);
+      if (JSON.stringify(previous?.checkpoint) === JSON.stringify(checkpoint)) continue;
+      const fingerprint = await fingerprintAt(parts, target, checkpoint);
+      if (fingerprint !== previous?.fingerprint)
+        moments.push({ turn, isAfter, checkpoint, fingerprint });
+    }
+  }
+  return moments;
+}
+
+function answerFor(
+  parts: CheckParts,
+  moments: readonly Moment[],
+  fails: number,
+): { text: string; turnId: string | null } {
+  const moment = moments[fails];
+  if (fails === 0)
+    return {
+      text: 'The check failed from the start, before this session’s first change.',
+      turnId: null,
+    };
+  if (!moment)
+    return { text: 'No turn broke the check. An edit after the last turn did.', turnId: null };
+  const name = `“${openingOf(parts, moment.turn)}”`;
+  if (!moment.isAfter)
+    return {
+      text: `No turn broke the check. An edit between turns did, before ${name}.`,
+      turnId: null,
+    };
+  return { text: `The check first fails after the turn ${name}.`, turnId: moment.turn.id };
+}
+
+/** Checks moments in a scratch copy, and stores the results. */
+class Tester {
+  #setUpFor: string | undefined;
+
+  constructor(
+    private readonly parts: CheckParts,
+    private readonly target: CheckTarget,
+    private readonly copy: ScratchCopy,
+    private readonly stop: AbortController,
+  ) {}
+
+  test({ checkpoint }: Moment, show: (step: string) => void): Promise<boolean> {
+    const { parts, copy, stop } = this;
+    const { workspaceId, sessionId, command } = this.target;
+    const place = { ...this.target, folder: copy.folder };
+    const run: CheckRun = {
+      folderId: copy.folder.cwd,
+      sessionId,
+      stop,
+      startedAt: null,
+      output: '',
+    };
+    show('Waiting to check');
+    return parts.checkRuns.run(run, async () => {
+      await copy.restore(checkpoint);
+      await this.#setUp(place, run, show);
+      show('Checking');
+      const { hasPassed, files, tookMs } = await judge(parts, place, run);
+      const result = {
+        id: randomUUID(),
+        hasPassed,
+        fingerprint: files.fingerprint,
+        endedAt: Date.now(),
+        tookMs,
+        turnId: null,
+      };
+      const note = 'It ran in a scratch copy of these files.';
+      parts.checkRecords.add({
+        ...result,
+        note,
+        workspaceId,
+        sessionId,
+        command,
+        folderId: run.folderId,
+        output: run.output.toWellFormed(),
+      });
+      return hasPassed;
+    });
+  }
+
+  async #setUp(place: CheckTarget, run: CheckRun, show: (step: string) => void): Promise<void> {
+    const { parts } = this;
+    const { setup } = settingsFor(parts, place.workspaceId);
+    if (!setup || parts.catalog.find(place.sessionId ?? '')?.worktree?.isUntrusted) return;
+    const { states } = await readFiles(parts, place, run.stop.signal);
+    const dependencies = JSON.stringify(
+      [...states].filter(([path]) => dependencyFile.test(nameOf(path))),
+    );
+    if (dependencies === this.#setUpFor) return;
+    show('Setting up');
+    const exit = await runLine(parts, place.folder, setup, run);
+    if (exit.code !== 0)
+      throw new Refused(
+        'unavailable',
+        `The project’s set-up ${describeExit(exit)} in the scratch copy, so the search has ended.`,
+      );
+    this.#setUpFor = dependencies;
+    run.output = '';
+  }
+}
