@@ -1,5 +1,6 @@
 // A project with a check, in Vitest. The check passes unless a file says “broken”, and logs each run.
 import fs from 'node:fs';
+import { vi } from 'vitest';
 import { isUnderWay } from '#contract/checks';
 import { commitAll } from './folders';
 import { until } from './in-process';
@@ -40,13 +41,15 @@ export function checker(window) {
     run: () => ask('runCheck').then(settled),
     /** Waits for the turns, their checks and any fix attempts. */
     async done() {
-      const { autoChecks } = window.main.parts;
+      const { autoChecks, catalog, controllers, operations } = window.main.parts;
+      const { sessionId } = window;
+      const isBusy = () =>
+        controllers.find(sessionId)?.isBusy ||
+        autoChecks.holdsQueue(sessionId) ||
+        isUnderWay(catalog.get(sessionId).check) ||
+        operations.queueOf(sessionId).length > 0;
+      await vi.waitUntil(() => !isBusy(), { timeout: 25_000, interval: 10 });
       await window.wire.drained();
-      const isIdle = () =>
-        !window.session.turnId &&
-        !isUnderWay(window.session.check) &&
-        !autoChecks.holdsQueue(window.sessionId);
-      await until(() => isIdle() && window.operations('queued', 'starting').length === 0);
     },
   };
 }

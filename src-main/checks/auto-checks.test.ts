@@ -130,6 +130,7 @@ test('the loop never goes on after a restart, even if the user lets the held fix
   await until(() => window.operations('queued').length === 2);
 
   const later = await (await main.restart()).window(window.editor.id);
+  await later.quiet();
   const [first] = later.operations('held');
   expect(heard()).toEqual(['break']);
   await later.act(first, 'continue');

@@ -19,7 +19,8 @@ test.for([1, 2])(
     );
     const { scratch, agent } = launched;
     let { main, window } = launched;
-    const edit = () => `echo ${random.pick(['1', '1', '2', 'x'])} > ${random.pick(['a', 'b'])}`;
+    const edit = () =>
+      `echo ${random.pick(['1', '1', '1', '2', '2', 'x'])} > ${random.pick(['a', 'b'])}`;
     const steps = {
       edit: () => sh(scratch, edit()),
       check: () => checker(window).ask('runCheck'),
@@ -38,7 +39,6 @@ test.for([1, 2])(
       },
     };
 
-    let passes = 0;
     for (let step = 0; step < 40; step++) {
       await steps[
         random.pick([
@@ -58,10 +58,11 @@ test.for([1, 2])(
         ])
       ](step);
       if ((await checker(window).status()) !== 'passed') continue;
-      passes++;
       const now = sh(scratch, "cat a b | tr -d '\\n'");
       expect(fs.readFileSync(`${scratch.root}/passed`, 'utf8').split('\n')).toContain(now);
     }
-    expect(passes).toBeGreaterThan(0);
+    await checker(window).settled();
+    sh(scratch, 'echo 1 > a; echo 1 > b');
+    expect((await checker(window).run()).status).toBe('passed');
   },
 );

@@ -96,6 +96,7 @@ test('two checks run at once, and the others say that they wait', async () => {
   const launched = await launchChecked();
   const { scratch, window } = launched;
   await setCheck(launched, gated(scratch));
+  await window.turn('none');
   const all = [
     window,
     await anotherWorktree(window, 'one'),
