@@ -13,8 +13,9 @@ const site = 'http://github.localhost/orchard/pears';
 const paged =
   (all) =>
   ({ first, last, after }) => {
-    if ((first ?? last) > 100)
+    if ((first ?? last) > 100) {
       throw new Error('Requesting more than 100 records exceeds the limit.');
+    }
     const start = Number(after ?? 0);
     const nodes = all.slice(start, start + Math.min(first ?? last, 60));
     const end = start + nodes.length;
@@ -167,17 +168,19 @@ export class GitHubServer {
     const send = (status, value) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
     this.requests.push(pathname);
-    if (this.fault === 'limit')
+    if (this.fault === 'limit') {
       return send(200, {
         errors: [{ type: 'RATE_LIMITED', message: 'API rate limit exceeded for user ID 1.' }],
       });
+    }
     if (this.fault === 'empty') return response.end();
     const job = /jobs\/(\d+)\/logs$/.exec(pathname)?.[1];
     if (job) return response.writeHead(302, { location: `/stored/${job}` }).end();
-    if (pathname.startsWith('/stored/'))
+    if (pathname.startsWith('/stored/')) {
       return response
         .writeHead(200, { 'content-type': 'text/plain' })
         .end(this.logs[pathname.slice(8)]);
+    }
     if (pathname !== '/graphql') return send(404, { message: 'Not Found' });
     const { query: source, variables: variableValues } = JSON.parse(body);
     return send(200, await graphql({ schema, source, variableValues, rootValue: this.#root }));

@@ -4,7 +4,7 @@ import { sh } from './folders';
 import { reviewer } from './review';
 import { launchInWorktree } from './worktrees';
 
-export const withRemote = `git init -q --bare ../origin; git remote add origin "$PWD/../origin"; git push -qu origin main
+const withRemote = `git init -q --bare ../origin; git remote add origin "$PWD/../origin"; git push -qu origin main
   git clone -q ../origin ../colleague`;
 
 export async function launchLanding({ then = '', ...options } = {}) {

@@ -3,7 +3,7 @@ import type { HostFolder } from '../hosts/host';
 import { git, type GitOptions } from './git';
 
 /** How long a fetch may delay something that the user is waiting for. */
-export const fetchWaitMs = 2000;
+const fetchWaitMs = 2000;
 
 /** These settings make git, ssh and credential helpers fail instead of asking for anything. */
 const withoutPrompts = {

@@ -41,11 +41,12 @@ export function applyAndCommit(
 
     await apply(parts, { ...request, sessionId, target: { kind: 'apply' } });
     const paths = (await uncommittedPaths(project)).filter((path) => ticked.has(path));
-    if (paths.length === 0)
+    if (paths.length === 0) {
       throw new Refused(
         'conflict',
         'The changes were applied, but git ignores all of them, so nothing was committed.',
       );
+    }
     const untracked = new Set(await untrackedFiles(project));
     const seen = await readStates(project, paths);
     const own = await readBranch(parts, context, context.folder);

@@ -103,8 +103,9 @@ function withPullRequest(
   pullRequest: PullRequest | undefined,
 ): Stage | null {
   if (stage === 'uncommitted' || stage === 'unfinished') return stage;
-  if (pullRequest?.state === 'merged' && (pullRequest.head === head || stage === 'pushed'))
+  if (pullRequest?.state === 'merged' && (pullRequest.head === head || stage === 'pushed')) {
     return 'merged';
+  }
   if (stage !== 'pushed' || !isOpenPullRequest(pullRequest)) return stage;
   return pullRequest.checks === 'failed' ? 'failing' : 'open';
 }

@@ -79,8 +79,9 @@ export async function stepsBack(
       info.kind === 'link' ||
       info.size === 0 ||
       [before, after].some((blobs) => blobs.get(path) === ids.get(path))
-    )
+    ) {
       return true;
+    }
     return /^<{7} /m.test(String((await host.disk.read(top.cwd, path, info.size))?.bytes));
   };
   const written: string[] = [];

@@ -29,8 +29,9 @@ export function mergeBranch(
   if (message !== null) checkMessage(message);
   return runOnBranch(parts, request, async (folder, { base }) => {
     const { local: ref, fetched } = base ? copiesOf(base) : {};
-    if (!base || !ref)
+    if (!base || !ref) {
       throw new Refused('invalid', 'This branch has no local base to be merged into.');
+    }
     const { name } = base;
     if ((await resolved(folder, ref)) !== from) {
       throw new Refused('conflict', `${name} has moved since it was shown. Look at it again.`);
@@ -39,13 +40,14 @@ export function mergeBranch(
     const cwd = (await readBranches(folder)).find(
       (one) => one.name === name && !one.isRemote,
     )?.heldBy;
-    if (cwd)
+    if (cwd) {
       await checkCheckout(
         parts,
         { host: folder.host, cwd },
         name,
         await changedPaths(folder, from, to),
       );
+    }
 
     // A fetch from the repository itself only fast-forwards, and refuses a branch that has been checked out since.
     const step = cwd
@@ -76,11 +78,12 @@ export function mergeBranch(
       tree: cwd ? to : null,
       step,
     };
-    if (message !== null)
+    if (message !== null) {
       new ReviewStore(parts.database).keepMessage(draftId, {
         commitMessage: message,
         committedOn: from,
       });
+    }
     return {
       line: lineOf(step),
       steps: [step],
@@ -134,11 +137,13 @@ async function makeCommit(
       `Your ${name} has diverged from its remote, and a squash would swallow the remote’s commits. Update ${name} first, or merge without squashing.`,
     );
   }
-  if (await isAncestor(folder, head, onto))
+  if (await isAncestor(folder, head, onto)) {
     throw new Refused('conflict', `${name} already has all of this branch’s commits.`);
+  }
   const isUpToDate = await isAncestor(folder, onto, head);
-  if (isUpToDate && message === null && (await readSetting(folder, 'merge.ff')) !== 'false')
+  if (isUpToDate && message === null && (await readSetting(folder, 'merge.ff')) !== 'false') {
     return head;
+  }
 
   const { tree, conflicts } = isUpToDate
     ? { tree: `${head}^{tree}`, conflicts: [] }
@@ -149,11 +154,12 @@ async function makeCommit(
       `This branch conflicts with ${name} in ${listed(conflicts)}. Choose Update branch first.`,
     );
   }
-  if (!tree)
+  if (!tree) {
     throw new Refused(
       'conflict',
       `This git can merge only a branch that is up to date with ${name}. Choose Update branch first.`,
     );
+  }
 
   const parents = (message === null ? [onto, head] : [onto]).flatMap((id) => ['-p', id]);
   const signs = (await readSetting(folder, 'commit.gpgSign')) === 'true' ? ['--gpg-sign'] : [];

@@ -14,8 +14,9 @@ import { readBranch } from './standing/standing';
 export function push(parts: PublishingParts, request: Payload<'push'>): Promise<Operation | null> {
   const { branch, lease } = request;
   return runOnBranch(parts, request, async (_, checkout, context) => {
-    if (!checkout.state.hasCommits)
+    if (!checkout.state.hasCommits) {
       throw new Refused('invalid', 'This repository has no commit yet.');
+    }
     if (lease && lease !== (await leasedCommit(parts, context, branch))) {
       throw new Refused(
         'conflict',
@@ -68,13 +69,15 @@ async function leasedCommit(
   branch: string,
 ): Promise<string> {
   const standing = (await readBranch(parts, context, context.folder))?.standing;
-  if (standing?.branch !== branch)
+  if (standing?.branch !== branch) {
     throw new Refused('conflict', `The folder is no longer on ${branch}.`);
-  if (standing.isDefault)
+  }
+  if (standing.isDefault) {
     throw new Refused(
       'invalid',
       `${branch} is a default branch, which Holdfast never pushes by force.`,
     );
+  }
   if (standing.remote?.isRewritten && standing.remote.commit) return standing.remote.commit;
   throw new Refused(
     'conflict',

@@ -114,7 +114,6 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
 
   function receive(event: AppEvent): unknown {
     changeSummaries.receive(event);
-    standings.receive(event);
     checks.receive(event);
     switch (event.type) {
       case 'draft':
@@ -147,6 +146,9 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
         return transcript.receive(event);
       case 'terminals':
         return terminals.receive(event.tabs);
+      case 'standing':
+      case 'draft-action':
+        return standings.receive(event);
       case 'setup':
         return setup.receive(event.setup);
       case 'unfinished-undos':

@@ -25,12 +25,13 @@ export default function LandingNotices({ session }: { session: Session }): React
   usePolling(standings, 60_000);
   useEffect(() => void standings.refresh(), [standings, session.stage]);
 
-  if (unfinished)
+  if (unfinished) {
     return (
       !isInPanel && (
         <UnfinishedLandingOffer editor={editor} unfinished={unfinished} isBusy={false} />
       )
     );
+  }
   if (session.stage !== 'merged' || session.shelf !== 'active') return null;
   return (
     <Callout

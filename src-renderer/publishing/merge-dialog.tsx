@@ -37,8 +37,9 @@ export default function MergeDialog({
   };
   const canMerge = !isBusy && request.message?.trim() !== '';
   const merge = async (): Promise<void> => {
-    if (canMerge && (await make(publisher.start('mergeBranch', request))) !== undefined)
+    if (canMerge && (await make(publisher.start('mergeBranch', request))) !== undefined) {
       overlays.close();
+    }
   };
 
   return (

@@ -39,8 +39,9 @@ export default function PullRequestDialog({
 
   async function create(): Promise<void> {
     const request = { draftId, branch, head, title, body };
-    if (canCreate && (await make(publisher.start('createPullRequest', request))) !== undefined)
+    if (canCreate && (await make(publisher.start('createPullRequest', request))) !== undefined) {
       overlays.close();
+    }
   }
 
   return (

@@ -61,8 +61,9 @@ export class Standings {
     if (
       (event.type !== 'standing' && event.type !== 'draft-action') ||
       event.workspaceId !== workspaceId
-    )
+    ) {
       return;
+    }
     if (event.type === 'draft-action' && event.action?.status === 'in_progress') return;
     if (event.type === 'draft-action') this.onActionEnded();
     if (this.state.getState().draftId === id) void this.refresh();

@@ -37,8 +37,9 @@ export async function takeStep(
   const obstacle = standing
     ? obstacleTo(step, standing, isWorktree)
     : 'This folder is not in a git repository, or its host is not connected.';
-  if (!standing?.branch || !standing.head || obstacle)
+  if (!standing?.branch || !standing.head || obstacle) {
     return toasts.show(obstacle ?? 'This repository has no commit yet.');
+  }
 
   const shown = { draftId, branch: standing.branch, head: standing.head };
   if (step === 'update') return update(publisher, shown, standing);

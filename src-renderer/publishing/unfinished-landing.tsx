@@ -88,8 +88,9 @@ export function UnfinishedLandingOffer({ editor, unfinished, isBusy }: OfferProp
 }
 
 function describe({ kind, isCutShort, unresolved }: UnfinishedLanding): string {
-  if (isCutShort)
+  if (isCutShort) {
     return `The ${kind} was cut short. Continue finishes it, and Abort puts the files back as they were.`;
+  }
   if (unresolved.length === 0) return 'The conflicts are resolved. Continue finishes the update.';
   const more = unresolved.length > namedFiles ? ' and others' : '';
   return `The update stopped at conflicts in ${counted(unresolved.length, 'file')}: ${unresolved.slice(0, namedFiles).join(', ')}${more}.`;

@@ -28,8 +28,9 @@ export function WriteButton(props: WriteButtonProps): ReactNode {
   async function write(): Promise<void> {
     setProgress('writing');
     const reply = await publisher.writeMessage(props.request);
-    if (!reply.ok)
+    if (!reply.ok) {
       return setProgress(reply.reason === 'not_running' ? 'idle' : { problem: reply.message });
+    }
     if (latest.current.hasOwnText) return setProgress({ suggestion: reply.value });
     adopt(reply.value);
   }

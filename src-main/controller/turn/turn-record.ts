@@ -123,13 +123,14 @@ export class TurnRecord {
 }
 
 function openingOf(origin: TurnOrigin): JournalEntry {
-  if (origin.kind === 'git')
+  if (origin.kind === 'git') {
     return {
       type: 'message',
       ...origin.message,
       isGitAction: true,
       briefing: origin.script.briefing,
     };
+  }
   if (origin.kind === 'message') return { type: 'message', ...origin.message, fix: origin.fix };
   const text = origin.kind === 'agent' ? origin.cause : origin.command;
   return { type: 'opening', origin: origin.kind, text };

@@ -30,13 +30,15 @@ export async function runGitAction(
     await checkAsShown(folder, script);
     if (move) {
       branches.change(key, { move: { ...move, startedAt: Date.now() } });
-      if (sessionId)
+      if (sessionId) {
         branches.setStage(sessionId, workspaceId, { branch, head: null, stage: 'unfinished' });
+      }
     }
     const exit = await runSteps(folder, script, runner);
     if (move && hasEndedByItself(exit, runner.signal)) branches.change(key, { move: undefined });
-    if (applied && exit.code === 0)
+    if (applied && exit.code === 0) {
       branches.change({ workspaceId, branch: applied.branch }, { appliedAt: applied.digest });
+    }
     if (script.opensPullRequest) void pullRequests.readNow(key, script.opensPullRequest);
     return exit;
   };

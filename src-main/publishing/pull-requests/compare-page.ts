@@ -28,8 +28,9 @@ export function comparePage({ source, target, branch, base }: Proposal): string 
     const refs = { sourceBranch: `refs/heads/${branch}`, targetBranch: `refs/heads/${base}` };
     return `${site}${server}/pull-requests?create&${query(refs)}`;
   }
-  if (site.includes('bitbucket'))
+  if (site.includes('bitbucket')) {
     return `${site}${path}/pull-requests/new?${query({ source: branch, dest: base })}`;
+  }
   if (site.includes('gitlab')) {
     const refs = { 'merge_request[source_branch]': branch, 'merge_request[target_branch]': base };
     return `${site}${path}/-/merge_requests/new?${query(refs)}`;

@@ -44,8 +44,9 @@ export async function preparePullRequest(
     ...(checkout.base?.refs ?? []),
   );
   const [subject = branch, ...lines] = messages[0]?.split('\n') ?? [];
-  if (messages.length <= 1)
+  if (messages.length <= 1) {
     return { title: subject.slice(0, 256), body: lines.join('\n').trim(), base, isKept: false };
+  }
   const body = messages
     .reverse()
     .map((message) => `- ${message.split('\n', 1)[0]}`)
@@ -71,8 +72,9 @@ export function createPullRequest(
   request: Payload<'createPullRequest'>,
 ): Promise<Operation | null> {
   const { branch, title, body } = request;
-  if (title.trim() === '' || `${title}${body}`.includes('\0'))
+  if (title.trim() === '' || `${title}${body}`.includes('\0')) {
     throw new Refused('invalid', 'Write a title, with no NUL character in it or in the text.');
+  }
   return runOnBranch(parts, request, async (folder, checkout) => {
     const { source, base } = await proposalFor(folder, checkout, branch);
     const { host, owner, name } = await findGhRepository(folder);
@@ -105,11 +107,12 @@ async function proposalFor(
 ): Promise<Proposal> {
   const { base, state } = checkout;
   const remote = remoteOf(checkout);
-  if (!base || base.name === branch)
+  if (!base || base.name === branch) {
     throw new Refused(
       'invalid',
       `${branch} is the base itself. A pull request needs another branch.`,
     );
+  }
   if (!state.isPushed) throw new Refused('conflict', 'Push the branch first.');
   const { fetched } = copiesOf(base);
   const source = await remoteAddress(folder, remote);

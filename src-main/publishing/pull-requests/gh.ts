@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { redirectingVariables } from '../../git/environment';
 import type { HostFolder } from '../../hosts/host';
 
-export class GhError extends Error {}
+class GhError extends Error {}
 
 export interface GhRepository {
   readonly host: string;
@@ -36,7 +36,7 @@ export async function gh(
   );
 }
 
-export function parseAnswer<Value>(shape: z.ZodType<Value>, text: string): Value {
+function parseAnswer<Value>(shape: z.ZodType<Value>, text: string): Value {
   try {
     return shape.parse(JSON.parse(text));
   } catch (cause) {

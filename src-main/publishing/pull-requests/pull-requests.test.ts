@@ -111,8 +111,9 @@ describe.skipIf(!process.env.TEST_GH)('with the real gh', () => {
     });
     expect(window.session.stage).toBe('failing');
 
-    for (const what of ['checks', 'comments'])
+    for (const what of ['checks', 'comments']) {
       await window.stores.publisher.attachToFix(window.editor, what);
+    }
     expect(agent.prompts).toHaveLength(1);
     await window.turn();
     const sent = JSON.stringify(agent.prompts.at(-1));

@@ -6,7 +6,7 @@ import type { BranchKey } from '../branch-records';
 import { findGhRepository, repositoryIn } from './gh';
 import { findPullRequests, readFailedChecks, readOpenThreads, readSummaries } from './queries';
 import { ownerIn, remoteAddress } from './remote-address';
-import type { WatcherParts } from './watcher';
+import type { WatcherParts } from './watcher-parts';
 
 /** Reads a branch's pull request with its failed checks and its open comments. */
 export async function readClosely(

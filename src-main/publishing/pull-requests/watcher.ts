@@ -1,21 +1,8 @@
-import type { Publish } from '#contract/events';
 import type { RemoteStanding } from '#contract/landing';
 import { messageOf } from '#contract/reply';
 import type { HostFolder } from '../../hosts/host';
-import type { Hosts } from '../../hosts/hosts';
-import type { Catalog } from '../../sessions/catalog';
-import type { Journal } from '../../transcript/journal';
-import type { WorkspaceStore } from '../../workspaces/workspace-store';
-import type { BranchKey, BranchRecords } from '../branch-records';
-
-export interface WatcherParts {
-  readonly branches: BranchRecords;
-  readonly catalog: Catalog;
-  readonly hosts: Hosts;
-  readonly journal: Journal;
-  readonly publish: Publish;
-  readonly workspaces: WorkspaceStore;
-}
+import type { BranchKey } from '../branch-records';
+import type { WatcherParts } from './watcher-parts';
 
 interface ProjectState {
   /** Reads run one after another. */

@@ -72,8 +72,9 @@ function fetchIfDue(
   { base }: Checkout,
 ): void {
   const fetched = base && copiesOf(base).fetched;
-  if (!fetched || !projectSettings(settings.current, workspaces.get(workspaceId).path).fetch)
+  if (!fetched || !projectSettings(settings.current, workspaces.get(workspaceId).path).fetch) {
     return;
+  }
   const key = `${workspaceId} ${fetched}`;
   if (Date.now() - (lastFetches.get(key) ?? 0) < fetchEveryMs) return;
   lastFetches.set(key, Date.now());

@@ -17,8 +17,9 @@ export class Restager {
   /** Call this after anything that may have changed a folder's files or commits. */
   soon(owner: FolderOwner): void {
     const key = owner.sessionId ?? owner.workspaceId;
-    if (this.#isClosed || owner.workspaceId === standaloneWorkspaceId || this.#timers.has(key))
+    if (this.#isClosed || owner.workspaceId === standaloneWorkspaceId || this.#timers.has(key)) {
       return;
+    }
     const run = (): void => {
       this.#timers.delete(key);
       this.#lane
@@ -43,8 +44,9 @@ export class Restager {
       session && (session.worktree ?? session.stage ?? session.added + session.removed > 0);
     if (owner.sessionId && (!hasWork || session.shelf !== 'active')) return;
     const folder = folders.of(owner);
-    if (!folder || (await folder.host.disk.kindOf(folder.cwd).catch(() => null)) !== 'folder')
+    if (!folder || (await folder.host.disk.kindOf(folder.cwd).catch(() => null)) !== 'folder') {
       return;
+    }
     await folderLocks.settled(folder);
     await (await import('./stages')).restage(this.parts, owner);
   }

@@ -11,8 +11,9 @@ export async function restage(parts: StandingParts, owner: FolderOwner): Promise
   const { folders, worktrees, hosts, folderLocks } = parts;
   const read = async (): Promise<void> => {
     const folder = folders.of(owner);
-    if (!folder || !hosts.isReachable(folder.host) || folderLocks.running(folder).length > 0)
+    if (!folder || !hosts.isReachable(folder.host) || folderLocks.running(folder).length > 0) {
       return;
+    }
     const reading = await readBranch(parts, owner, folder);
     if (reading) storeStages(parts, owner, reading);
   };
@@ -32,8 +33,9 @@ export function storeStages(
   const set = (id: string, stage: Stage | null): void =>
     branches.setStage(id, workspaceId, { branch: key.branch, head: standing.head, stage });
   const worktreeId = sessionId && catalog.folderOf(sessionId).worktreeId;
-  if (worktreeId)
+  if (worktreeId) {
     return catalog.sharing(worktreeId).forEach(({ id }) => set(id, stageOf(standing)));
+  }
 
   // Sessions in the project folder share a branch, so each goes by the files that its own turns changed.
   const uncommitted = new Set(reading.uncommitted);

@@ -45,8 +45,9 @@ async function stateOf(
   top: HostFolder,
   { path, ours, theirs, onDisk }: Omit<ConflictedFile, 'state'>,
 ): Promise<ConflictedFile['state']> {
-  if (!onDisk)
+  if (!onDisk) {
     return (await top.host.disk.inspect(top.cwd, [path])).has(path) ? 'whole' : 'resolved';
+  }
   if (onDisk.bytes.toString('latin1').search(markedHunk) >= 0) return 'marked';
   if (!ours || !theirs || onDisk.mode === specialModes.link) return 'whole';
   // Git leaves our side in place of a file that it cannot merge line by line.

@@ -135,8 +135,9 @@ async function stepsInOperation(
     ];
   }
   const marked = [...new Set([...unresolved, ...(await stagedWithMarkers(top, command))])];
-  if (marked.length > 0)
+  if (marked.length > 0) {
     throw new Refused('conflict', `Conflicts are left in ${listed(marked)}. Resolve them first.`);
+  }
   return [...staging, stepOf('git', command, '--continue')];
 }
 

@@ -38,8 +38,9 @@ export async function updateBranch(
     }
     const top = topOf(folder, checkout);
     const fork = await mergeBase(top, request.head, incoming.commit);
-    if (!fork)
+    if (!fork) {
       throw new Refused('conflict', `${incoming.name} has no commit in common with this branch.`);
+    }
     const rebases = await rebaseSetting(top, request.branch);
     await checkCleanEnough(top, rebases !== null && fork !== request.head);
     const inTheWay = await checkWayIsClear(

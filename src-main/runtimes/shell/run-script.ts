@@ -34,8 +34,9 @@ export async function checkAsShown(folder: HostFolder, script: Script): Promise<
     const name = ref.replace(/^refs\/(heads|remotes)\//, '');
     throw new Refused('conflict', `${name} has moved since you chose this, so nothing was done.`);
   }
-  for (const [cwd, name] of Object.entries(script.checkouts ?? {}))
+  for (const [cwd, name] of Object.entries(script.checkouts ?? {})) {
     await checkReadyOn({ host: folder.host, cwd }, name);
+  }
   await checkFilesUnchanged(place, script);
 }
 

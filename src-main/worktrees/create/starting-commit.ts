@@ -38,13 +38,14 @@ export async function chooseStart(
 async function fromRemote(top: HostFolder, remote: string, branch: string): Promise<Start> {
   const ref = `refs/remotes/${remote}/${branch}`;
   const isKnown = (await readConfig(top)).has(`remote.${remote}.url`);
-  if (isKnown)
+  if (isKnown) {
     await fetchBriefly(
       top,
       remote,
       branch,
       (await resolved(top, ref)) ? undefined : firstFetchWaitMs,
     );
+  }
   const commit = await resolved(top, ref);
   if (!commit) throw unsuitable(`The branch ${remote}/${branch} could not be fetched.`);
   return { origin: { commit, branch } };
