@@ -93,6 +93,7 @@ export function buildServices(parts: Parts): Services {
     setUps,
     terminals,
     reviews,
+    restager: parts.restager,
     fileRecords,
     resolutionDrafts,
     draftActions,

@@ -1,7 +1,8 @@
 import type { Handlers } from './router';
 import type { Services } from './services';
 
-export function fileHandlers({ browsing, saving, fileRecords, resolutionDrafts }: Services) {
+export function fileHandlers(services: Services) {
+  const { browsing, saving, fileRecords, resolutionDrafts, drafts, restager } = services;
   return {
     findFiles: (request) => browsing.findFiles(request),
     listFolders: (request) => browsing.listFolders(request),
@@ -12,7 +13,7 @@ export function fileHandlers({ browsing, saving, fileRecords, resolutionDrafts }
     keepFileEdit: (request) => browsing.keepFileEdit(request),
     dropFileEdit: ({ editId, revision }) => fileRecords.dropEdit(editId, revision),
     async saveFile(request) {
-      const outcome = await saving.saveFile(request);
+      const outcome = await restager.after(drafts.get(request.draftId), saving.saveFile(request));
       if (outcome.kind === 'saved') resolutionDrafts.forget(request.resolutions);
       return outcome;
     },

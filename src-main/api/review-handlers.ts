@@ -9,13 +9,14 @@ const loadEditor = () => import('../review/editor');
 
 export function reviewHandlers(services: Services, desktop: Desktop) {
   const { review, reviews, listing, diffs, reverts, settings } = services;
-  const { sentComments, viewedMarks, lineHistory } = services;
+  const { sentComments, viewedMarks, lineHistory, drafts, restager } = services;
   return {
     summarizeChanges: ({ draftId }) => review.summarizeChanges(draftId),
     listChanges: (request) => listing.listChanges(request),
     readDiff: (request) => diffs.readDiff(request),
     locateFiles: (request) => review.locateFiles(request),
-    revertChange: (request) => reverts.revertChange(request),
+    revertChange: (request) =>
+      restager.after(drafts.get(request.draftId), reverts.revertChange(request)),
     listSentComments: ({ draftId }) => sentComments.listSentComments(draftId),
     resolveComment: ({ draftId, commentId }) => sentComments.resolveComment(draftId, commentId),
     markViewed: (request) => viewedMarks.markViewed(request),

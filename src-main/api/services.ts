@@ -28,6 +28,7 @@ import type { AutoChecks } from '../checks/auto-checks';
 import type * as Checks from '../checks/check-actions';
 import type { DraftActions } from '../publishing/actions/draft-actions';
 import type * as Landing from '../publishing/landing';
+import type { Restager } from '../publishing/standing/restager';
 import type { summarizeChanges } from '../review/change-summary';
 import type * as Diffs from '../review/file-content';
 import type * as Browsing from '../review/files/browsing';
@@ -84,6 +85,7 @@ export interface Services {
   readonly reviews: ReviewStore;
   readonly autoChecks: AutoChecks;
   readonly draftActions: DraftActions;
+  readonly restager: Restager;
   readonly fileRecords: FileRecords;
   readonly resolutionDrafts: ResolutionDrafts;
 

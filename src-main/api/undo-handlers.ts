@@ -2,7 +2,11 @@ import type { Handlers } from './router';
 import type { Services } from './services';
 
 export function undoHandlers(services: Services) {
-  const { undo, apply, checkpointSpace, dispatcher, journal } = services;
+  const { undo, apply, checkpointSpace, dispatcher, journal, folders, restager } = services;
+  const restaging = <Value>(
+    { sessionId }: { sessionId: string },
+    work: Promise<Value>,
+  ): Promise<Value> => restager.after(folders.ownerFor(sessionId, 'undo'), work);
   return {
     skipCheckpoint({ sessionId, turnId }) {
       const turn = dispatcher.runningTurn(sessionId);
@@ -15,9 +19,9 @@ export function undoHandlers(services: Services) {
     applyUndo: (request) =>
       request.target.kind === 'apply'
         ? apply.apply(request)
-        : undo.applyUndo(request.target, request),
-    keepMine: (request) => undo.keepMine(request),
-    undoRewind: (request) => undo.undoRewind(request),
+        : restaging(request, undo.applyUndo(request.target, request)),
+    keepMine: (request) => restaging(request, undo.keepMine(request)),
+    undoRewind: (request) => restaging(request, undo.undoRewind(request)),
     resolveUnfinishedUndo: (request) => undo.resolveUnfinishedUndo(request),
     readRewound: ({ sessionId, position, after }) => journal.rewound(sessionId, position, after),
     measureCheckpoints: async () => (await checkpointSpace()).usage(),

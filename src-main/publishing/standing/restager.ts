@@ -31,6 +31,11 @@ export class Restager {
     this.#timers.set(key, setTimeout(run, restMs).unref());
   }
 
+  /** Reads the stage once `work` has ended, whether or not it succeeded. */
+  after<Value>(owner: FolderOwner, work: Promise<Value>): Promise<Value> {
+    return work.finally(() => this.soon(owner));
+  }
+
   close(): void {
     this.#isClosed = true;
     for (const timer of this.#timers.values()) clearTimeout(timer);
