@@ -127,7 +127,11 @@ export class Worktrees {
       plan,
       isNew: true,
       setUp: 'owed',
-      isUntrusted: !!plan.remote,
+      isUntrusted:
+        !!plan.remote ||
+        this.allIn(workspaceId).some(
+          (other) => other.isUntrusted && !!plan.from && other.branch === plan.from,
+        ),
     };
     const kept: StoredWork = { disposable: [] };
     const sql = `INSERT INTO worktrees (id, workspaceId, state, facts, kept)

@@ -22,7 +22,7 @@ import { restoreContents, usableContents } from './restore-contents';
 import { missingHooks, shareFilterKeys } from './hooks-and-filter-keys';
 import { removeLeftovers } from '../remove/finish-removal';
 import { markAsOwn } from '../repair';
-import { includedFiles, mirror } from './local-files';
+import { includedFiles, isEnvFile, mirror } from './local-files';
 import { chooseStart } from './starting-commit';
 import { sourceOf } from '../source-repository';
 import type { WorktreeParts } from '../worktree-parts';
@@ -78,7 +78,9 @@ export class WorktreeCreation {
     const origin = before.origin ?? (await this.#chooseOrigin(before));
     const head = contents?.head ?? origin.commit;
     const takesUncommitted = !contents && before.plan.takesUncommitted;
-    const uncommitted = takesUncommitted ? await uncommittedToCopy(source, head) : [];
+    const uncommitted = (takesUncommitted ? await uncommittedToCopy(source, head) : []).filter(
+      (path) => !(before.isUntrusted && isEnvFile(path)),
+    );
     const site = before.site ?? (await chooseLocation(this.parts.workspaces, source, before));
     const root = { host, cwd: site.root };
     const path = site.subfolder ? `${site.root}/${site.subfolder}` : site.root;

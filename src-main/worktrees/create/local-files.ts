@@ -19,7 +19,11 @@ export async function includedFiles({ top, subfolder }: SourceRepository): Promi
     return [...(await ignoredAmong(top, await list(`--exclude-per-directory=${includeFile}`)))];
   }
   const ignored = await list('--exclude-standard', '--directory');
-  return ignored.filter((path) => nameOf(path).startsWith('.env'));
+  return ignored.filter(isEnvFile);
+}
+
+export function isEnvFile(path: string): boolean {
+  return nameOf(path).startsWith('.env');
 }
 
 /** Copies files and symlinks to another folder on the host. A path missing here is deleted there. */
