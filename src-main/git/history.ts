@@ -83,6 +83,12 @@ export async function changedPaths(
   );
 }
 
+/** The paths that any commit of a range adds, from the repository's root. */
+export async function pathsAddedIn(folder: HostFolder, range: string): Promise<string[]> {
+  const args = ['log', '--no-show-signature', '-z', '--format=', '--name-only', '--no-renames'];
+  return fieldsOf(await git(folder, [...args, '--diff-filter=A', range, '--']));
+}
+
 /** Whether a branch has ever pointed at a commit or at one of its descendants, by the branch's reflog. */
 export async function hasEverHeld(
   folder: HostFolder,
@@ -94,6 +100,26 @@ export async function hasEverHeld(
     String((await git(folder, args, { accepts: () => true })).output).match(/\w+/g) ?? [];
   const input = [commit, ...held.map((id) => `^${id}`), ''].join('\n');
   return firstLineOf(await git(folder, ['rev-list', '--max-count=1', '--stdin'], { input })) === '';
+}
+
+export interface BranchStart {
+  readonly commit: string;
+  /** In seconds since 1970. */
+  readonly at: number;
+}
+
+/** The oldest entry of a branch's reflog, which tells it from an earlier branch of the same name. */
+export async function readBranchStart(
+  folder: HostFolder,
+  branch: string,
+): Promise<BranchStart | null> {
+  const args = ['log', '--walk-reflogs', '--no-show-signature', '--date=unix', '--format=%H %gd'];
+  const { output } = await git(folder, [...args, `refs/heads/${branch}`, '--'], {
+    accepts: () => true,
+  });
+  const [, commit, at] =
+    /^(\w+) .*\{(\d+)\}$/.exec(String(output).trimEnd().split('\n').at(-1) ?? '') ?? [];
+  return commit ? { commit, at: Number(at) } : null;
 }
 
 /** Null if the setting is not set. */

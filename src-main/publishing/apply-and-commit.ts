@@ -25,7 +25,13 @@ export function applyAndCommit(
     const { workspaceId, sessionId } = context;
     if (!sessionId) throw new Refused('invalid', 'This session does not work in a worktree.');
     const project = parts.folders.get({ workspaceId, sessionId: null });
-    const branch = (await currentBranch(project)) ?? '';
+    const branch = await currentBranch(project);
+    if (!branch) {
+      throw new Refused(
+        'conflict',
+        'The project folder is on no branch. Switch it to one, or choose Apply to project.',
+      );
+    }
     const { head } = await checkReadyOn(project, branch);
     const { files } = await previewApply(parts, sessionId, resolutions);
     const ticked = new Set(
@@ -51,6 +57,7 @@ export function applyAndCommit(
     const seen = await readStates(project, paths);
     const own = await readBranch(parts, context, context.folder);
     const applied = own?.key &&
+      own.standing.base?.name === branch &&
       skipped.length === 0 && {
         branch: own.key.branch,
         digest: await digestOf(context.folder, own.standing.head, own.uncommitted),

@@ -5,6 +5,7 @@ import {
   type Stage,
 } from '#contract/landing';
 import type { Database } from '../database/database';
+import type { BranchStart } from '../git/history';
 import type { BranchMove } from '../runtimes/shell/script';
 import type { Catalog } from '../sessions/catalog';
 
@@ -15,6 +16,8 @@ export interface BranchKey {
 
 /** What Holdfast remembers about a branch, because git cannot tell it later. */
 export interface BranchRecord {
+  /** Names get used again, so the rest holds only for the branch that began like this. */
+  readonly start?: BranchStart;
   /** An Update or a Merge that began and has not ended by itself. */
   readonly move?: BranchMove & { readonly startedAt: number };
   /** The branch's commit when it was last seen to have commits that its base lacks. */
@@ -61,6 +64,18 @@ export class BranchRecords {
     });
   }
 
+  /** Forgets what was known about an earlier branch of the same name. */
+  noteStart(key: BranchKey, start: BranchStart): void {
+    const known = this.get(key).start ?? start;
+    if (known.commit !== start.commit || known.at !== start.at) {
+      const sql = 'DELETE FROM branches WHERE workspaceId = ? AND branch = ?';
+      this.database.transaction('written', () =>
+        this.database.run(sql, key.workspaceId, key.branch),
+      );
+    }
+    this.change(key, { start });
+  }
+
   /** The open pull requests of active sessions. */
   watched(): (BranchKey & { readonly pullRequest: PullRequest })[] {
     const sql = `SELECT workspaceId, branch, record -> 'pullRequest' AS pullRequest FROM branches
@@ -103,7 +118,7 @@ function withPullRequest(
   pullRequest: PullRequest | undefined,
 ): Stage | null {
   if (stage === 'uncommitted' || stage === 'unfinished') return stage;
-  if (pullRequest?.state === 'merged' && (pullRequest.head === head || stage === 'pushed')) {
+  if (pullRequest?.state === 'merged' && pullRequest.head === head) {
     return 'merged';
   }
   if (stage !== 'pushed' || !isOpenPullRequest(pullRequest)) return stage;

@@ -4,7 +4,7 @@ import { commitAll, sh } from '../../testing/folders';
 import { launchBuiltin } from '../../testing/builtin';
 import { launchLanding } from '../../testing/landing';
 import { identity, reviewer } from '../../testing/review';
-import { preview } from '../../testing/undo';
+import { apply, preview, turnAt } from '../../testing/undo';
 import { anotherWorktree } from '../../testing/worktrees';
 import { nextStep } from '../../src-renderer/publishing/landing-steps';
 
@@ -20,6 +20,11 @@ test.for([
     });
     await window.turn('!sed -i s/^5$/mine/ a');
     await stage('uncommitted');
+    if (where === 'local') {
+      await apply(window, turnAt(window, 'undo'));
+      await stage(null);
+      await apply(window, turnAt(window, 'redo'));
+    }
     await work('echo new > c');
     await stage('committed');
     sh(
@@ -36,6 +41,16 @@ test.for([
     expect(await standing()).toMatchObject({ isMerged: true, incoming: null });
   },
 );
+
+test('a new branch with the name of a merged one is not merged', async () => {
+  const { work, merge, standing, inTree, window } = await launchLanding();
+  await work('echo mine > b');
+  await merge();
+  expect((await standing()).isMerged).toBe(true);
+  const { branch } = window.session.worktree;
+  inTree(`git switch -q --detach main; git branch -D ${branch}; git switch -qc ${branch}`);
+  expect((await standing()).isMerged).toBe(false);
+});
 
 test('Merge refuses a conflict, and work or an ignored file in its way', async () => {
   const { scratch, work, merge, git, read } = await launchLanding();
@@ -90,7 +105,7 @@ test('a lease drops only the commits that were shown, and never one that the bra
 });
 
 test('Apply and commit makes one commit in the project, of the session’s files alone', async () => {
-  const { main, scratch, window, review, git, stage } = await launchLanding();
+  const { main, scratch, window, review, git, stage, standing } = await launchLanding();
   await window.turn('!echo mine > a; git mv b moved; echo new > c');
   const run = async () => {
     const { files } = await preview(window, { kind: 'apply' });
@@ -112,6 +127,11 @@ test('Apply and commit makes one commit in the project, of the session’s files
   await stage('merged');
   await window.turn('!echo more > c');
   await stage('uncommitted');
+  sh(scratch, 'git switch -q --detach');
+  expect((await run()).message).toContain('The project folder is on no branch');
+  sh(scratch, 'git switch -qc other');
+  await run();
+  expect([git('show other:c'), (await standing()).isMerged]).toEqual(['more', false]);
 });
 
 test('a new worktree starts from the fetched base, and the fetch moves no other ref', async () => {
@@ -138,8 +158,8 @@ test('a worktree from a remote branch gets no secrets and no set-up until the us
   const launched = await launchLanding({
     first: null,
     setup: 'touch ran.local',
-    then: 'echo KEY=1 > .env.local',
-    plan: { from: 'theirs', remote: 'origin' },
+    then: 'echo KEY=1 > .env.local; echo KEY=2 > .env',
+    plan: { from: 'theirs', remote: 'origin', takesUncommitted: true },
   });
   const { window, colleague, inTree, work, push, git } = launched;
   colleague('echo new > c', 'theirs');
@@ -150,6 +170,14 @@ test('a worktree from a remote branch gets no secrets and no set-up until the us
   expect(offer.value.remote).toEqual([{ remote: 'origin', name: 'theirs' }]);
   await window.turn('Carry on');
   expect(inTree('ls -A').split('\n')).toEqual(['.git', '.gitignore', 'a', 'b', 'c', '']);
+  const second = await anotherWorktree(window, 'Try another way', { from: 'theirs' });
+  expect(fs.readdirSync(second.session.worktree.path)).toEqual([
+    '.git',
+    '.gitignore',
+    'a',
+    'b',
+    'c',
+  ]);
 
   await window.stores.worktrees.trust(window.sessionId);
   await window.quiet();

@@ -52,6 +52,8 @@ export interface UnfinishedLanding {
   readonly kind: 'update' | 'merge';
   /** A Stop or a crash ended git before it had finished. */
   readonly isCutShort: boolean;
+  /** Continue has to abort and begin again, and so discards what Abort would. */
+  readonly restarts?: boolean;
   readonly unresolved: readonly string[];
   /** Files with edits that Abort would discard. */
   readonly edited: readonly string[];

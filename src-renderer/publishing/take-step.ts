@@ -65,7 +65,7 @@ async function update(
     overlays.open({
       kind: 'question',
       title: 'Overwrite ignored files?',
-      text: `${incoming.name} has files of these names. Git ignores yours, so no commit holds them, and they cannot be brought back.`,
+      text: 'The update writes files of these names. Git ignores yours, so no commit holds them, and they cannot be brought back.',
       items: ignored,
       choices: [
         { label: 'Overwrite them', look: 'danger', run: () => run([...overwritten, ...ignored]) },
@@ -132,12 +132,13 @@ export async function finishLanding(
     await toasts.report(publisher.start('finishLanding', { draftId, token, way }));
     await standings.refresh();
   };
-  if (way === 'continue' || edited.length === 0) return run();
+  if (edited.length === 0 || (way === 'continue' && !unfinished.restarts)) return run();
+  const isAbort = way === 'abort';
   overlays.open({
     kind: 'question',
-    title: `Abort the ${kind}?`,
-    text: 'The branch goes back to how it was. What has been resolved or edited in these files since is discarded.',
+    title: isAbort ? `Abort the ${kind}?` : `Begin the ${kind} again?`,
+    text: `${isAbort ? 'The branch goes back to how it was.' : 'A rebase that was cut short has to start over.'} What has been resolved or edited in these files since is discarded.`,
     items: edited,
-    choices: [{ label: 'Abort', look: 'danger', run }],
+    choices: [{ label: isAbort ? 'Abort' : 'Continue', look: 'danger', run }],
   });
 }

@@ -45,7 +45,7 @@ async function launchPushed(address = 'http://github.localhost/orchard/pears.git
 
 describe.skipIf(!process.env.TEST_GH)('with the real gh', () => {
   test('a pull request is made with the text that the user saw, and followed until it is merged', async () => {
-    const { window, review, server, branch, look, stage, lastAction, standing } =
+    const { window, review, server, branch, look, stage, lastAction, standing, work, git } =
       await launchPushed();
     server.add({ headRefName: branch, owner: 'stranger', state: 'CLOSED' });
     expect((await look()).pullRequest).toBeNull();
@@ -74,6 +74,11 @@ describe.skipIf(!process.env.TEST_GH)('with the real gh', () => {
     server.pullRequests[1].state = 'MERGED';
     expect((await look()).isMerged).toBe(true);
     expect(window.session).toMatchObject({ stage: 'merged', isUnread: true });
+
+    await work('echo later > b');
+    git(`update-ref refs/remotes/origin/${branch} ${branch}`);
+    await standing();
+    await stage('pushed');
   });
 
   test('a failure on a later page is found, and Fix attaches the end of its log and the open comments', async () => {

@@ -15,7 +15,7 @@ export async function readClosely(
   key: BranchKey,
   remote: string,
 ): Promise<void> {
-  const known = parts.branches.get(key).pullRequest;
+  const { pullRequest: known, start } = parts.branches.get(key);
   const repository = known ? repositoryIn(known.url) : await findGhRepository(project);
   const address = await remoteAddress(project, remote);
   const all = await findPullRequests(
@@ -32,7 +32,8 @@ export async function readClosely(
   const isOwn =
     isOpen ||
     found.number === known?.number ||
-    (await isAncestor(project, found.head, `refs/heads/${key.branch}`));
+    ((await isAncestor(project, found.head, `refs/heads/${key.branch}`)) &&
+      !(start && (await isAncestor(project, found.head, start.commit))));
   if (!isOwn) return;
   const failed =
     isOpen && found.checks === 'failed'

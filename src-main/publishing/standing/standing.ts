@@ -3,7 +3,7 @@ import type { BaseStanding, Incoming, RemoteStanding, Standing } from '#contract
 import { sha256 } from '../../base/sha256';
 import { readRefs, type BaseBranch } from '../../git/base-branch';
 import { readCheckout, type Checkout } from '../../git/branch';
-import { countCommits, hasEverHeld, isAncestor } from '../../git/history';
+import { countCommits, hasEverHeld, isAncestor, readBranchStart } from '../../git/history';
 import { isSquashedInto, previewMerge } from '../../git/merge-preview';
 import { uncommittedPaths } from '../../git/working-changes';
 import { resolved } from '../../git/worktrees';
@@ -52,7 +52,7 @@ export async function readBranch(
   const { head, state, operation } = checkout;
   const branch = state.branch ?? operation?.start?.branch?.replace('refs/heads/', '') ?? null;
   const key = branch ? { workspaceId: owner.workspaceId, branch } : null;
-  const record = key ? parts.branches.get(key) : {};
+  const record = key ? await readRecord(parts, folder, key, checkout) : {};
 
   const [uncommitted, unfinished, comparison] = await Promise.all([
     uncommittedPaths(folder),
@@ -61,16 +61,35 @@ export async function readBranch(
   ]);
   const isApplied =
     !!record.appliedAt && record.appliedAt === (await digestOf(folder, head, uncommitted));
+  const isLanded =
+    uncommitted.length === 0 &&
+    (comparison.isMerged || (await isMergedOnHost(folder, record, head)));
   const standing: Standing = {
     ...comparison,
     ...{ branch, head, unfinished, obstacle: state.obstacle, uncommitted: uncommitted.length },
-    isMerged:
-      isApplied ||
-      (uncommitted.length === 0 && (comparison.isMerged || isMergedOnHost(record, head))),
+    isMerged: isApplied || isLanded,
     pullRequest: record.pullRequest ?? null,
     pullRequestProblem: null,
   };
   return { standing, checkout, key, uncommitted };
+}
+
+/** Reads a branch's record, after dropping what no longer holds. */
+async function readRecord(
+  { branches }: StandingParts,
+  folder: HostFolder,
+  key: BranchKey,
+  { operation }: Checkout,
+): Promise<BranchRecord> {
+  const start = await readBranchStart(folder, key.branch);
+  if (start) branches.noteStart(key, start);
+  // Git was killed after it had moved the ref. If the record stayed, a later reset would look like a cut.
+  const { move } = branches.get(key);
+  const isOver = move && !operation && (await resolved(folder, move.ref)) !== move.from;
+  if (isOver && branches.get(key).move?.startedAt === move.startedAt) {
+    branches.change(key, { move: undefined });
+  }
+  return branches.get(key);
 }
 
 /** Changes whenever the commit or an uncommitted file does. */
@@ -92,8 +111,12 @@ export function copiesOf({ refs }: BaseBranch): { local?: string; fetched?: stri
   };
 }
 
-function isMergedOnHost({ pullRequest }: BranchRecord, head: string | null): boolean {
-  return pullRequest?.state === 'merged' && pullRequest.head === head;
+async function isMergedOnHost(
+  folder: HostFolder,
+  { pullRequest }: BranchRecord,
+  head: string | null,
+): Promise<boolean> {
+  return pullRequest?.state === 'merged' && !!head && isAncestor(folder, head, pullRequest.head);
 }
 
 async function compare(
@@ -116,7 +139,8 @@ async function compare(
     tipOf(state.remote && `refs/remotes/${state.remote}/${branch}`),
   ]);
   const place = `${folder.host.id} ${folder.cwd}`;
-  const of = JSON.stringify([branch, head, local, fetched, own, state]);
+  const { start } = parts.branches.get(key);
+  const of = JSON.stringify([branch, start, head, local, fetched, own, state]);
   const known = comparisons.get(place);
   if (known?.of === of) return known.comparison;
 

@@ -3,7 +3,7 @@ import type { UnfinishedLanding } from '#contract/landing';
 import type { Operation } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
-import type { Checkout } from '../../git/branch';
+import { currentBranch, type Checkout } from '../../git/branch';
 import { asFields, git } from '../../git/git';
 import type { HostFolder } from '../../hosts/host';
 import { lineOf, type BranchMove, type Step } from '../../runtimes/shell/script';
@@ -14,7 +14,7 @@ import type { PublishingParts } from '../publishing-parts';
 import { topOf } from '../repository-top';
 import { readBranch } from '../standing/standing';
 import { conflictedFiles } from './conflicted-files';
-import { isMergeCommitted } from './unfinished';
+import { differingPaths, isMergeCommitted } from './unfinished';
 import { stopsAtConflict } from './update';
 
 type Way = Payload<'finishLanding'>['way'];
@@ -87,6 +87,16 @@ async function stepsAfterCut(
   move: BranchRecord['move'],
 ): Promise<Step[]> {
   if (!move) return [];
+  const name = move.ref.replace('refs/heads/', '');
+  const there = { host: top.host, cwd: move.checkout };
+  if (move.tree && (await currentBranch(there).catch(() => null)) !== name) {
+    // The files that git left half done went with the checkout, so there is nothing to put back.
+    if (way === 'abort') return [];
+    throw new Refused(
+      'conflict',
+      `${move.checkout} is no longer on ${name}. Choose Abort, and begin again.`,
+    );
+  }
   return [
     ...(await stepsBack(top.host, move)),
     ...(way === 'continue' && move.step ? [move.step] : []),
@@ -107,7 +117,13 @@ async function stepsInOperation(
   // Git's own abort leaves the new files that a killed git had written and not yet listed in the index.
   const aborting = [...(isCutShort && move ? await stepsBack(top.host, move) : []), abort];
   if (way === 'abort') return aborting;
-  const paths = (await conflictedFiles(top)).map(({ path }) => path);
+  // A rebase begins with everything committed, so any edit since is part of resolving. Git insists on it too.
+  const paths = [
+    ...new Set([
+      ...(await conflictedFiles(top)).map(({ path }) => path),
+      ...(command === 'rebase' ? await differingPaths(top) : []),
+    ]),
+  ];
   const staging =
     paths.length > 0
       ? [

@@ -33,21 +33,31 @@ export async function readUnfinished(
   const files = await conflictedFiles(top);
   const unresolved = files.flatMap(({ path, state }) => (state === 'resolved' ? [] : path));
   // `git rebase --abort` resets every tracked file, and `git merge --abort` only those that the merge wrote.
-  const unstaged =
-    operation.name === 'rebase'
-      ? fieldsOf(await git(top, ['diff', '-z', '--name-only', '--no-renames']))
-      : [];
-  const edited = [...new Set([...files.map(({ path }) => path), ...unstaged])].filter(
+  const unstaged = operation.name === 'rebase' ? await differingPaths(top) : [];
+  // Both discard whatever has been staged. AUTO_MERGE is the tree that git itself arrived at.
+  const staged = await differingPaths(
+    top,
+    '--cached',
+    (await resolved(top, 'AUTO_MERGE')) ?? 'HEAD',
+  );
+  const edited = [...new Set([...files.map(({ path }) => path), ...unstaged, ...staged])].filter(
     (path) => !unresolved.includes(path),
   );
   const isCutShort = move?.kind === 'update' && files.length === 0;
   return {
     kind: 'update',
     isCutShort,
+    restarts: isCutShort && operation.name === 'rebase',
     unresolved,
     edited,
     token: sha256(JSON.stringify([operation.id, head, edited])),
   };
+}
+
+/** With no `selection`, these are the files that have unstaged changes. */
+export async function differingPaths(top: HostFolder, ...selection: string[]): Promise<string[]> {
+  const args = ['diff', '-z', '--name-only', '--no-renames', '--ignore-submodules'];
+  return fieldsOf(await git(top, [...args, ...selection, '--']));
 }
 
 /** Git was killed after it had made the merge commit, and before it had cleared the state of the merge. */

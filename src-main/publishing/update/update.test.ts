@@ -68,6 +68,7 @@ test.for(['false', 'true'])(
     await review.ask('resolveUpdateConflicts', {
       resolutions: { [lines.key]: 'both', [whole.key]: 'mine' },
     });
+    if (rebases === 'true') inTree('echo .cache >> .gitignore');
     await finish('continue');
 
     expect(await standing()).toMatchObject({ unfinished: null, incoming: null, uncommitted: 0 });
@@ -95,7 +96,8 @@ test('the agent resolves the conflicts, and Abort names what it would discard', 
   expect(contentsOf(tree())).toEqual(before);
 
   await update();
-  inTree('git add a b');
+  inTree('echo draft > d; git add a b d');
+  expect((await standing()).unfinished.edited).toContain('d');
   expect((await finish('continue')).message).toContain('Conflicts are left in a');
 });
 
@@ -112,6 +114,14 @@ test('uncommitted work is never stashed or overwritten, and an ignored file only
   expect(inTree('cat keys.local')).toBe('secret\n');
   await update(['keys.local']);
   expect(inTree('cat keys.local d; git stash list')).toBe('theirs\ndraft\n');
+});
+
+test('a rebase asks before it replays a commit over an ignored file', async () => {
+  const { work, colleague, update } = await launchLanding({ then: 'git config pull.rebase true' });
+  await work('echo secret > keys.local; git add -f keys.local');
+  await work('git rm -q --cached keys.local');
+  colleague('echo new > c');
+  expect((await update()).value.ignored).toEqual(['keys.local']);
 });
 
 /** Kills git, with no chance to tidy up, while it writes the file `m`, which has a filter for the purpose. */
@@ -156,4 +166,31 @@ describe.for(['continue', 'abort'])('after git is killed halfway, %s', (way) => 
     expect(await standing()).toMatchObject({ unfinished: null, isMerged: way === 'continue' });
     if (way === 'abort') expect(contentsOf(scratch.project)).toEqual(before);
   });
+});
+
+test('a Merge that was cut short can be aborted after the project has left the base', async () => {
+  const { scratch, work, merge, stage, finish, standing } = await launchLanding({
+    then: killedAtM,
+  });
+  await work('echo new > m');
+  sh(scratch, 'touch ~/armed');
+  await merge();
+  await stage('unfinished');
+  sh(scratch, 'rm -f .git/index.lock; git switch -qc other');
+  expect((await finish('continue')).message).toContain('is no longer on main');
+  await finish('abort');
+  expect((await standing()).unfinished).toBeNull();
+});
+
+test('a move that git had finished when it was killed is forgotten', async () => {
+  const { scratch, work, merge, standing, git } = await launchLanding();
+  await work('echo mine > b');
+  sh(
+    scratch,
+    `printf '#!/bin/sh\\nkill -9 $PPID' > .git/hooks/post-merge; chmod +x .git/hooks/post-merge`,
+  );
+  await merge();
+  expect(await standing()).toMatchObject({ unfinished: null, isMerged: true });
+  git('reset -q HEAD^');
+  expect(await standing()).toMatchObject({ unfinished: null, isMerged: false });
 });

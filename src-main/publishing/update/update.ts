@@ -4,7 +4,7 @@ import type { Operation } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { git } from '../../git/git';
-import { changedPaths, listCommits, mergeBase, readSetting } from '../../git/history';
+import { changedPaths, listCommits, mergeBase, pathsAddedIn, readSetting } from '../../git/history';
 import { previewMerge } from '../../git/merge-preview';
 import type { HostFolder } from '../../hosts/host';
 import { lineOf, type BranchMove, type Step } from '../../runtimes/shell/script';
@@ -42,10 +42,13 @@ export async function updateBranch(
       throw new Refused('conflict', `${incoming.name} has no commit in common with this branch.`);
     }
     const rebases = await rebaseSetting(top, request.branch);
-    await checkCleanEnough(top, rebases !== null && fork !== request.head);
+    const replays = rebases !== null && fork !== request.head;
+    await checkCleanEnough(top, replays);
+    // A replayed commit may add a file that a later one removes, and that is now an ignored file.
+    const replayed = replays ? await pathsAddedIn(top, `${fork}..${request.head}`) : [];
     const inTheWay = await checkWayIsClear(
       top,
-      await changedPaths(top, fork, incoming.commit),
+      [...(await changedPaths(top, fork, incoming.commit)), ...replayed],
       'this folder',
     );
     ignored = inTheWay.filter((path) => !request.overwritten.includes(path));
