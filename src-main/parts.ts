@@ -270,7 +270,7 @@ export function buildParts(options: PartsOptions) {
     locks,
     setUps,
     checks: autoChecks,
-    afterTurn: (sessionId) => restager.soon(ownerOf(sessionId)),
+    afterTurn: (sessionId) => restager.afterTurn(sessionId),
   });
 
   const eraser = new SessionEraser(catalog, journal, directories, locks);

@@ -31,6 +31,11 @@ export class Restager {
     this.#timers.set(key, setTimeout(run, restMs).unref());
   }
 
+  /** A turn can end after the database has closed. */
+  afterTurn(sessionId: string): void {
+    if (!this.#isClosed) this.soon(this.parts.folders.ownerFor(sessionId, 'undo'));
+  }
+
   /** Reads the stage once `work` has ended, whether or not it succeeded. */
   after<Value>(owner: FolderOwner, work: Promise<Value>): Promise<Value> {
     return work.finally(() => this.soon(owner));
