@@ -74,14 +74,17 @@ export function PublishBar(): ReactNode {
         <UnfinishedLandingOffer editor={editor} unfinished={unfinished} isBusy={isBusy} />
       )}
       {!unfinished && obstacle && <p className="px-1 text-xs text-warn">{obstacle}</p>}
-      <div className="flex flex-wrap items-center gap-x-3 px-1 text-xs">
-        <p className="flex min-w-0 items-center gap-1 text-soft" title={branch ?? undefined}>
-          {branch && <GitBranch className="size-3.5" />}
-          <span className="truncate">{branch}</span>
-        </p>
-        <p role="status" aria-label="Where the branch stands">
-          {!unfinished && words}
-        </p>
+      <div className="flex items-center gap-1.5">
+        <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 px-1 text-xs">
+          <p className="flex min-w-0 items-center gap-1 text-soft" title={branch ?? undefined}>
+            {branch && <GitBranch className="size-3.5" />}
+            <span className="truncate">{branch}</span>
+          </p>
+          <p role="status" aria-label="Where the branch stands">
+            {!unfinished && words}
+          </p>
+        </div>
+        {others.length > 0 && <IconButton icon={Ellipsis} label="Other steps" {...menu.trigger} />}
       </div>
       <div className="flex flex-wrap items-center justify-end gap-1.5 empty:hidden">
         {[...beside, ...(next ? [next] : [])].map((step) => (
@@ -94,7 +97,6 @@ export function PublishBar(): ReactNode {
             {stepLabels[step]}
           </Button>
         ))}
-        {others.length > 0 && <IconButton icon={Ellipsis} label="Other steps" {...menu.trigger} />}
       </div>
       {menu.popup}
     </div>

@@ -93,7 +93,9 @@ export function describeStanding({
   uncommitted,
 }: Standing): string {
   if (isMerged) return `Merged into ${base?.name ?? 'its base'}`;
-  const unpushed = remote?.commit ? remote.unpushed : 0;
+  // After an update, the unpushed commits include the base's, which are not this branch's work.
+  const own = isDefault ? Infinity : (base?.ahead ?? Infinity);
+  const unpushed = remote?.commit ? Math.min(remote.unpushed, own) : 0;
   const parts = [
     !isDefault && !!base?.ahead && counted(base.ahead, 'commit'),
     unpushed > 0 && `${isDefault ? counted(unpushed, 'commit') : unpushed} to push`,

@@ -137,7 +137,7 @@ export async function finishLanding(
   overlays.open({
     kind: 'question',
     title: isAbort ? `Abort the ${kind}?` : `Begin the ${kind} again?`,
-    text: `${isAbort ? 'The branch goes back to how it was.' : 'A rebase that was cut short has to start over.'} What has been resolved or edited in these files since is discarded.`,
+    text: `${isAbort ? 'The branch goes back to how it was.' : 'A rebase that was cut short has to start over.'} Everything in these files that is not committed is discarded.`,
     items: edited,
     choices: [{ label: isAbort ? 'Abort' : 'Continue', look: 'danger', run }],
   });

@@ -52,7 +52,7 @@ export function WorktreeNotice({ session, isGone, hasFailed }: NoticeProps): Rea
   }
   if (worktree.isUntrusted) {
     const text =
-      'This worktree’s code is from a remote branch, so it has got no .env files, and Holdfast has run none of it.';
+      'This worktree’s code is from a remote branch, so it has no .env files and no set-up yet.';
     return offer(text, 'Trust it and set it up', () => worktrees.trust(id));
   }
   if (!worktree.lacksSetUp) return null;
