@@ -32,7 +32,7 @@ export function applyAndCommit(
         'The project folder is on no branch. Switch it to one, or choose Apply to project.',
       );
     }
-    const { head } = await checkReadyOn(project, branch);
+    const { head } = await checkReadyOn(project, request.branch ?? branch);
     const { files } = await previewApply(parts, sessionId, resolutions);
     const ticked = new Set(
       files.flatMap(({ path, oldPath }) => (skipped.includes(path) ? [] : [path, oldPath ?? path])),

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { commitAll, sh } from '../../testing/folders';
 import { launchBuiltin } from '../../testing/builtin';
-import { launchLanding } from '../../testing/landing';
+import { lander, launchLanding } from '../../testing/landing';
 import { identity, reviewer } from '../../testing/review';
 import { apply, preview, turnAt } from '../../testing/undo';
-import { anotherWorktree } from '../../testing/worktrees';
+import { anotherWorktree, chooseWorktree } from '../../testing/worktrees';
 import { nextStep } from '../../src-renderer/publishing/landing-steps';
 
 test.for([
@@ -15,9 +15,10 @@ test.for([
   'Merge lands a branch whose base has moved, and uncommitted work stays (%s, squashed as %s)',
   { timeout: 90_000 },
   async ([where, message]) => {
-    const { scratch, window, work, merge, git, stage, standing, read } = await launchLanding({
-      where,
-    });
+    const { scratch, window, work, merge, update, git, stage, standing, read } =
+      await launchLanding({
+        where,
+      });
     await window.turn('!sed -i s/^5$/mine/ a');
     await stage('uncommitted');
     if (where === 'local') {
@@ -32,7 +33,11 @@ test.for([
       'sed -i s/^25$/main/ a; git commit -qam Moved; echo staged > b; git add b; echo draft > d',
     );
 
-    await merge(message);
+    // Before 2.38, git cannot merge without a checkout.
+    if ((await merge(message)).message?.includes('This git can merge only')) {
+      await update();
+      await merge(message);
+    }
     expect(read('a').match(/[a-z]+/g)).toEqual(['mine', 'main']);
     expect(git('status --short')).toBe('M  b\n?? d');
     expect(git('log -1 --format=%p').split(' ')).toHaveLength(message ? 1 : 2);
@@ -49,6 +54,28 @@ test('a new branch with the name of a merged one is not merged', async () => {
   expect((await standing()).isMerged).toBe(true);
   const { branch } = window.session.worktree;
   inTree(`git switch -q --detach main; git branch -D ${branch}; git switch -qc ${branch}`);
+  expect((await standing()).isMerged).toBe(false);
+});
+
+test('a project in a subfolder is updated and merged as its whole repository', async () => {
+  const { main, scratch, git } = await launchLanding({
+    first: null,
+    then: 'mkdir app; echo app > app/main; git add -A; git commit -qm App',
+  });
+  const { id: workspaceId } = await main.parts.workspaces.openProject(`${scratch.project}/app`);
+  const window = await main.window(main.parts.drafts.active({ workspaceId, sessionId: null }).id);
+  const { review, work, update, finish, merge, standing } = lander(window);
+  chooseWorktree(window);
+  await work('echo mine > main; echo mine > ../b');
+  sh(scratch, 'echo theirs > b; git commit -qam Moved');
+  await update();
+  const [{ key, path }] = await review.ask('readUpdateConflicts');
+  await review.ask('resolveUpdateConflicts', { resolutions: { [key]: 'both' } });
+  await finish('continue');
+  await merge();
+  expect([path, git('show main:b'), git('status --short')]).toEqual(['b', 'mine\ntheirs', '']);
+  expect((await standing()).isMerged).toBe(true);
+  sh(scratch, 'echo more >> ../b', window.session.worktree.path);
   expect((await standing()).isMerged).toBe(false);
 });
 
@@ -107,9 +134,10 @@ test('a lease drops only the commits that were shown, and never one that the bra
 test('Apply and commit makes one commit in the project, of the session’s files alone', async () => {
   const { main, scratch, window, review, git, stage, standing } = await launchLanding();
   await window.turn('!echo mine > a; git mv b moved; echo new > c');
-  const run = async () => {
+  const run = async (branch = undefined) => {
     const { files } = await preview(window, { kind: 'apply' });
     return review.run('applyAndCommit', {
+      branch,
       message: 'Ripen',
       shown: files.map(({ path }) => path),
       skipped: [],
@@ -130,6 +158,7 @@ test('Apply and commit makes one commit in the project, of the session’s files
   sh(scratch, 'git switch -q --detach');
   expect((await run()).message).toContain('The project folder is on no branch');
   sh(scratch, 'git switch -qc other');
+  expect((await run('main')).message).toContain('meant for main');
   await run();
   expect([git('show other:c'), (await standing()).isMerged]).toEqual(['more', false]);
 });

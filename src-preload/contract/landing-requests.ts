@@ -38,6 +38,8 @@ export const landingRequests = {
   /** Applies the ticked files as `applyUndo` does, and commits them in the project folder. */
   applyAndCommit: request({
     ...action,
+    /** The project folder's branch, as it was shown. */
+    branch: z.string().optional(),
     message: z.string(),
     shown: listOf(path),
     skipped: listOf(path),

@@ -3,7 +3,14 @@ import type { BaseStanding, Incoming, RemoteStanding, Standing } from '#contract
 import { sha256 } from '../../base/sha256';
 import { readRefs, type BaseBranch } from '../../git/base-branch';
 import { readCheckout, type Checkout } from '../../git/branch';
-import { countCommits, hasEverHeld, isAncestor, readBranchStart } from '../../git/history';
+import {
+  changedPaths,
+  countCommits,
+  hasEverHeld,
+  isAncestor,
+  mergeBase,
+  readBranchStart,
+} from '../../git/history';
 import { isSquashedInto, previewMerge } from '../../git/merge-preview';
 import { uncommittedPaths } from '../../git/working-changes';
 import { resolved } from '../../git/worktrees';
@@ -13,6 +20,7 @@ import type { FolderOwner } from '../../sessions/session-folders';
 import type { BranchKey, BranchRecord } from '../branch-records';
 import type { StandingParts } from '../publishing-parts';
 import { remoteAddress } from '../pull-requests/remote-address';
+import { topOf } from '../repository-top';
 import { readUnfinished } from '../update/unfinished';
 
 export interface Reading {
@@ -67,11 +75,23 @@ export async function readBranch(
   const standing: Standing = {
     ...comparison,
     ...{ branch, head, unfinished, obstacle: state.obstacle, uncommitted: uncommitted.length },
-    isMerged: isApplied || isLanded,
+    isMerged: (isApplied || isLanded) && !(await hasWorkOutside(parts, owner, folder, checkout)),
     pullRequest: record.pullRequest ?? null,
     pullRequestProblem: null,
   };
   return { standing, checkout, key, uncommitted };
+}
+
+/** A project may be a subfolder of its repository, while the whole worktree is the session's. */
+async function hasWorkOutside(
+  { worktrees }: StandingParts,
+  { sessionId }: FolderOwner,
+  folder: HostFolder,
+  checkout: Checkout,
+): Promise<boolean> {
+  if (!checkout.prefix || !sessionId || !worktrees.ofSession(sessionId)) return false;
+  const paths = await uncommittedPaths(topOf(folder, checkout));
+  return paths.some((path) => !path.startsWith(checkout.prefix));
 }
 
 /** Reads a branch's record, after dropping what no longer holds. */
@@ -211,7 +231,9 @@ async function isSquashedIntoAny(
   bases: readonly string[],
 ): Promise<boolean> {
   for (const base of new Set(bases)) {
-    if (await isAncestor(folder, base, head)) continue;
+    const fork = await mergeBase(folder, head, base);
+    // Commits that cancel each other out add nothing to any base, and yet have not been merged.
+    if (!fork || fork === base || (await changedPaths(folder, fork, head)).length === 0) continue;
     const { tree, conflicts } = await previewMerge(folder, base, head);
     const addsNothing =
       conflicts.length === 0 && tree === (await resolved(folder, `${base}^{tree}`));
