@@ -28,6 +28,7 @@ describe.each(['local', 'ssh'])('%s', (where) => {
       `${identity}; echo a > a; ${pushAll}; echo 1 >> a; touch '*' other; ${lockedKey}`,
       { where },
     );
+    await window.turn('!true');
     await reviewer(window).commit(['a', '*'], 'Ripen');
     expect(window.texts('notice').at(-1)).toContain('The signing key may be locked');
 
@@ -48,6 +49,7 @@ test('a commit is not repeated in a terminal once its files have changed', async
   const { window, scratch } = await launchIn(
     `${identity}; echo a > a; ${pushAll}; echo 1 >> a; ${lockedKey}`,
   );
+  await window.turn('!true');
   await reviewer(window).commit(['a'], 'Ripen');
   sh(scratch, 'echo unseen >> a');
   await window.stores.terminals.repeatGitAction(
@@ -69,6 +71,7 @@ test('a push asks for its password in a terminal, and Stop ends the prompt', asy
   const { window } = await launchIn(
     `${identity}; echo a > a; ${pushAll}; git remote set-url origin http://me@127.0.0.1:${server.address().port}/pears`,
   );
+  await window.turn('!true');
   await reviewer(window).run('push');
 
   const first = await repeatInTerminal(window);

@@ -67,8 +67,10 @@ export function signInInTerminal(
   });
 }
 
-/** The action runs as a turn again, with the same checks. Only its last step runs in the terminal. */
-/** If the commit of a Commit and push has been made, only the push is repeated. */
+/**
+ * The action runs as a turn again, with the same checks. Only its last step runs in the terminal.
+ * If the commit of a Commit and push has been made, only the push is repeated.
+ */
 export async function repeatInTerminal(
   parts: TerminalActionParts,
   { terminalId, sessionId, operationId }: Payload<'repeatInTerminal'>,

@@ -106,6 +106,7 @@ test('it starts from the chosen branch, in the project’s subfolder, and is rev
     obstacle: null,
     branch: 'main',
     others: ['feature'],
+    remote: [],
   });
   chooseWorktree(window, { from: 'feature' });
   await window.turn('!touch made');
