@@ -73,6 +73,7 @@ const statesInGuide = {
   'a review': ['review-comment'],
   'files and conflicts': ['editor'],
   worktrees: ['apply'],
+  landing: ['branch-behind'],
   'a terminal': ['terminal'],
   'work left alone': ['usage-limit'],
 };
