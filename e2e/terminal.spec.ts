@@ -4,6 +4,8 @@ import path from 'node:path';
 import { isAlive } from '../testing/scratch';
 import { SshServer } from '../testing/ssh-server';
 import { expect, test as base } from './support/app';
+import { commitAll, sh } from '../testing/folders';
+import { identity } from '../testing/review';
 
 const test = base.extend<{ ssh: SshServer; keys }>({
   ssh: SshServer.fixture,
@@ -423,4 +425,35 @@ test('the focus stays in the terminal when the terminals’ process crashes', as
   });
   await expect(app.terminal.getByRole('status')).toContainText('crashed');
   await expect(app.terminal.locator('.xterm-helper-textarea')).toBeFocused();
+});
+
+test('a commit from a draft asks for its signing key’s passphrase in a terminal, and makes no session', async ({
+  holdfast,
+  scratch,
+}) => {
+  const signer = scratch.write(
+    'signer',
+    `#!/bin/sh
+     printf 'Passphrase: ' > /dev/tty && read -r answer < /dev/tty || exit 2
+     cat > /dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo "$answer"`,
+  );
+  sh(
+    scratch,
+    `${identity}; touch a; ${commitAll}; echo pear > a
+     chmod +x ${signer}; git config gpg.program ${signer}; git config commit.gpgSign true`,
+  );
+  const app = await holdfast.openProject();
+  await app.button('Changes').click();
+  await app.button('Commit').click();
+  await app.field('Commit message').fill('Ripen');
+  await app.dialog.getByRole('button', { name: 'Commit' }).click();
+  await app.button('Run in terminal').click();
+  await expect(app.screen).toContainText('Passphrase:');
+  await app.page.keyboard.type('medlar\n');
+
+  await expect(app.page.getByRole('group', { name: 'Git action' })).toContainText(
+    'Committed 1 file',
+  );
+  expect(sh(scratch, 'git cat-file commit HEAD')).toContain('gpgsig medlar\n\nRipen');
+  await expect(app.sessions).toHaveCount(0);
 });
