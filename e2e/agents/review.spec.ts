@@ -41,7 +41,7 @@ test('Claude Code’s work is reviewed, commented on, partly reverted, committed
   );
   await message.fill('Ripen the fifth pear');
   await first.dialog.getByRole('button', { name: 'Commit' }).click();
-  await expect(first.transcript).toContainText('3 files changed');
+  await expect(first.transcript).toContainText('Committed 3 files');
   await first.kill();
 
   const app = await holdfast.open();
@@ -50,7 +50,7 @@ test('Claude Code’s work is reviewed, commented on, partly reverted, committed
     'Ripen the fifth pear\nStart\n',
   );
   await app.button('Push').click();
-  await expect(app.button('Create pull request')).toBeEnabled();
+  await expect(app.transcript).toContainText('Pushed to origin/ripe');
   expect(sh(scratch, 'cd ../origin; git show --format=%s --numstat ripe')).toBe(
     'Ripen the fifth pear\n\n1\t0\tbasket.ts\n0\t1\tnotes.md\n1\t1\tpears.ts\n',
   );
