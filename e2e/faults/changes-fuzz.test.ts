@@ -58,26 +58,23 @@ async function inStep(payload, name, ask) {
     const { view } = (await ask('openFile', payload)).value ?? {};
     return { ...payload, base: view?.text ?? '', splices: [[0, 0, '# saved\n']] };
   }
-  if (
-    !['readDiff', 'markViewed', 'findTurnOfLine', 'revertChange', 'commit', 'push'].includes(name)
-  ) {
+  if (!['readDiff', 'markViewed', 'findTurnOfLine', 'revertChange'].includes(name)) {
     return payload;
   }
-  // Earlier rounds may have committed or undone all that there was.
+  // Earlier rounds may have undone all that there was.
   if (name === 'revertChange') payload = { ...payload, scope: { kind: 'uncommitted' } };
   const scope = payload.scope ?? { kind: 'uncommitted' };
   const listing = (await ask('listChanges', { draftId: payload.draftId, scope })).value;
   const [file = {}] = JSON.parse(listing?.files ?? '[]');
   const [path, version] = [file.path, versionOf(file)];
-  const { branch } = (await ask('summarizeChanges', payload)).value ?? {};
-  return { ...payload, file, path, drawn: { version }, files: [{ path, version }], branch };
+  return { ...payload, file, path, drawn: { version } };
 }
 
 const groups = [
   {
     group: 'Changes and Undo',
     names: changing,
-    succeeding: ['applyUndo', 'readDiff', 'revertChange', 'commit', 'removeWorktree'],
+    succeeding: ['applyUndo', 'readDiff', 'revertChange', 'removeWorktree'],
   },
   { group: 'Files', names: Object.keys(fileRequests), succeeding: Object.keys(fileRequests) },
 ];

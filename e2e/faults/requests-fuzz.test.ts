@@ -13,6 +13,7 @@ function knownValues(main: Main, scratch) {
   const sessions = column(main, 'SELECT id FROM sessions ORDER BY number');
   const attachments = column(main, 'SELECT id FROM attachments ORDER BY rowid');
   const agents = () => ['scripted', 'builtin'];
+  const commits = () => ['0'.repeat(40)];
   return {
     sessionId: sessions,
     sessionIds: sessions,
@@ -26,6 +27,9 @@ function knownValues(main: Main, scratch) {
     operationId: column(main, 'SELECT id FROM operations ORDER BY rowid'),
     copyId: column(main, 'SELECT id FROM conflict_copies ORDER BY rowid'),
     turnId: column(main, 'SELECT id FROM turns WHERE outcome IS NULL'),
+    head: commits,
+    base: commits,
+    commit: commits,
     providerId: () => ['mock'],
     model: () => ['mock/m', 'large'],
     key: () => ['theme', 'sendKey', 'permissionMode', 'notifications', 'nothing'],
