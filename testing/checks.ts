@@ -7,7 +7,7 @@ import { until } from './in-process';
 import { reviewer } from './review';
 import { launchIn } from './undo';
 
-export const usualCheck =
+const usualCheck =
   'echo run >> "$HOME/runs"; ! grep -r --exclude-dir=.git --exclude="*.log" broken .';
 
 export async function launchChecked(project = {}, { script = '', ...options } = {}) {

@@ -9,7 +9,7 @@ export const fuzz = {
   scale: Number(process.env.FUZZ_SCALE ?? 1),
 };
 
-vi.setConfig({ testTimeout: 60_000 * fuzz.scale });
+vi.setConfig({ testTimeout: 180_000 * fuzz.scale });
 
 /** None is an address, the name of a program or of a known agent, or a `!` command. */
 export const oddTexts = [

@@ -74,6 +74,7 @@ const statesInGuide = {
   'files and conflicts': ['editor'],
   worktrees: ['apply'],
   landing: ['branch-behind'],
+  checks: ['check-failed'],
   'a terminal': ['terminal'],
   'work left alone': ['usage-limit'],
 };

@@ -5,10 +5,24 @@ import { isCounted } from '../checkpoints/change-sets';
 import type { TurnRequest } from '../controller/turn/turn-request';
 import { describeError } from '../database/storage-failure';
 import type { FolderOwner } from '../sessions/session-folders';
-import type { Chain, FollowUp } from './auto-checks';
 import { settingsFor, targetOf, type CheckParts, type CheckTarget } from './check-parts';
 import { check, resultAt, showStatus, viewOf } from './checking';
 import { fixMessage } from './notes';
+
+/** A user's message, and the fix attempts that have followed it. */
+export interface Chain {
+  attempts: number;
+  isOver: boolean;
+  /** Whether the check is known to have failed before the user's message. Unset until the first turn has ended. */
+  hadFailed?: boolean;
+}
+
+/** The check that follows a turn. The session's queue waits for it. */
+export interface FollowUp {
+  readonly stop: AbortController;
+  /** The user has sent a message, or the agent has woken, so the queue goes on whatever the check gave. */
+  isOvertaken: boolean;
+}
 
 interface Automatic {
   readonly followUp: FollowUp;
@@ -62,8 +76,9 @@ async function checkTurn(
       origin.kind !== 'message' ||
       !origin.fix ||
       (await viewOf(parts, owner))?.status === 'passed'
-    )
+    ) {
       return false;
+    }
     return askUser(
       parts,
       request,
@@ -74,13 +89,14 @@ async function checkTurn(
 
   const result = await check(parts, target, followUp.stop);
   if (result?.hasPassed) return false;
-  if (!result)
+  if (!result) {
     return askUser(
       parts,
       request,
       automatic,
       parts.checkRuns.lastRuns.get(target.folderId)?.problem ?? 'The check gave no result.',
     );
+  }
 
   const most = settingsFor(parts, owner.workspaceId).fixAttempts;
   if (chain.isOver || followUp.stop.signal.aborted || chain.attempts >= most) {

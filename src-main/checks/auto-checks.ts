@@ -6,23 +6,9 @@ import type { TurnRequest } from '../controller/turn/turn-request';
 import type { TurnObserver } from '../operations/turn-observer';
 import { commandLineOf } from '../runtimes/turn-origin';
 import type { FolderOwner } from '../sessions/session-folders';
+import type { Chain, FollowUp } from './after-turn';
 import { folderIdFor, settingsFor, type CheckParts } from './check-parts';
 import { stopped } from './check-runs';
-
-/** A user's message, and the fix attempts that have followed it. */
-export interface Chain {
-  attempts: number;
-  isOver: boolean;
-  /** Whether the check is known to have failed before the user's message. Unset until the first turn has ended. */
-  hadFailed?: boolean;
-}
-
-/** The check that follows a turn. The session's queue waits for it. */
-export interface FollowUp {
-  readonly stop: AbortController;
-  /** The user has sent a message, or the agent has woken, so the queue goes on whatever the check gave. */
-  isOvertaken: boolean;
-}
 
 export class AutoChecks implements TurnObserver {
   readonly #chains = new Map<string, Chain>();
@@ -54,8 +40,9 @@ export class AutoChecks implements TurnObserver {
     const owner = this.#ownerOf(sessionId);
     if (!owner || commandLineOf(origin) !== null) return;
     this.#overtake(sessionId, 'The check was ended because the agent went on.');
-    if (origin.kind === 'message' && !origin.fix)
+    if (origin.kind === 'message' && !origin.fix) {
       this.#chains.set(sessionId, { attempts: 0, isOver: false });
+    }
     if (!this.#runsByItself(owner)) return;
     this.#due.add(id);
     this.parts.checkRecords.setStatus(sessionId, folderIdFor(this.parts, owner), 'due');
@@ -84,8 +71,9 @@ export class AutoChecks implements TurnObserver {
       .track(work())
       .catch((error: unknown) => checkRuns.isClosed || log('Could not check after a turn', error))
       .finally(() => {
-        if (followUp && this.#followUps.get(sessionId) === followUp)
+        if (followUp && this.#followUps.get(sessionId) === followUp) {
           this.#followUps.delete(sessionId);
+        }
         if (followUp && !checkRuns.isClosed) this.advance(sessionId);
       });
   }

@@ -104,11 +104,12 @@ async function momentsOf(
   const turns = parts.changeSets
     .turnsWithChanges(sessionId)
     .filter(({ storeId, progress }) => storeId === target.storeId && !progress);
-  if (turns.length === 0)
+  if (turns.length === 0) {
     throw new Refused(
       'not_found',
       'This session has no turn with checkpoints that changed a file.',
     );
+  }
   const moments: Moment[] = [];
   for (const turn of turns.reverse()) {
     for (const [checkpoint, isAfter] of [
@@ -119,8 +120,9 @@ async function momentsOf(
       const previous = moments.at(-1);
       if (JSON.stringify(previous?.checkpoint) === JSON.stringify(checkpoint)) continue;
       const fingerprint = await fingerprintAt(parts, target, checkpoint);
-      if (fingerprint !== previous?.fingerprint)
+      if (fingerprint !== previous?.fingerprint) {
         moments.push({ turn, isAfter, checkpoint, fingerprint });
+      }
     }
   }
   return moments;
@@ -132,19 +134,22 @@ function answerFor(
   fails: number,
 ): { text: string; turnId: string | null } {
   const moment = moments[fails];
-  if (fails === 0)
+  if (fails === 0) {
     return {
       text: 'The check failed from the start, before this session’s first change.',
       turnId: null,
     };
-  if (!moment)
+  }
+  if (!moment) {
     return { text: 'No turn broke the check. An edit after the last turn did.', turnId: null };
+  }
   const name = `“${openingOf(parts, moment.turn)}”`;
-  if (!moment.isAfter)
+  if (!moment.isAfter) {
     return {
       text: `No turn broke the check. An edit between turns did, before ${name}.`,
       turnId: null,
     };
+  }
   return { text: `The check first fails after the turn ${name}.`, turnId: moment.turn.id };
 }
 
@@ -209,11 +214,12 @@ class Tester {
     if (dependencies === this.#setUpFor) return;
     show('Setting up');
     const exit = await runLine(parts, place.folder, setup, run);
-    if (exit.code !== 0)
+    if (exit.code !== 0) {
       throw new Refused(
         'unavailable',
         `The project’s set-up ${describeExit(exit)} in the scratch copy, so the search has ended.`,
       );
+    }
     this.#setUpFor = dependencies;
     run.output = '';
   }

@@ -32,8 +32,9 @@ export async function readCheck(parts: Parts, { draftId }: OfDraft): Promise<Che
   const folderId = folderIdFor(parts, owner);
   // A check that is under way sets the rows itself, when it ends.
   for (const id of isUnderWay(status) ? [] : checkRecords.sessionsIn(folderId)) {
-    if (!isUnderWay(catalog.find(id)?.check) && !autoChecks.holdsQueue(id))
+    if (!isUnderWay(catalog.find(id)?.check) && !autoChecks.holdsQueue(id)) {
       checkRecords.setStatus(id, folderId, status);
+    }
   }
   return view;
 }
@@ -119,8 +120,9 @@ export function startBisect(parts: Parts, { draftId }: OfDraft): void {
 export function endBisect({ drafts, checkRuns, publish }: Parts, { draftId }: OfDraft): void {
   const { sessionId, workspaceId } = drafts.get(draftId);
   const bisect = checkRuns.bisects.get(sessionId ?? '');
-  if (bisect?.view.phase === 'running')
+  if (bisect?.view.phase === 'running') {
     return bisect.stop.abort(stopped('The search was stopped.'));
+  }
   checkRuns.bisects.delete(sessionId ?? '');
   publish({ type: 'check', workspaceId });
 }

@@ -104,8 +104,9 @@ export class CheckRecords {
     const sql = `INSERT INTO session_checks (sessionId, folderId, status) SELECT id, @folderId, @status FROM sessions WHERE id = @sessionId
       ON CONFLICT DO UPDATE SET folderId = @folderId, status = @status WHERE (folderId, status) IS NOT (@folderId, @status)`;
     this.database.transaction('written', () => {
-      if (this.database.run(sql, { sessionId, folderId, status }) > 0)
+      if (this.database.run(sql, { sessionId, folderId, status }) > 0) {
         this.catalog.announce(sessionId);
+      }
     });
   }
 

@@ -90,8 +90,9 @@ export class CheckRuns {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    for (const { stop } of [...this.#runs, ...this.bisects.values()])
+    for (const { stop } of [...this.#runs, ...this.bisects.values()]) {
       stop.abort(stopped('Holdfast is quitting.'));
+    }
     await Promise.all(this.#work);
   }
 }

@@ -53,8 +53,9 @@ export function showStatus(parts: CheckParts, owner: FolderOwner, status: CheckS
     const others = checkRecords
       .sessionsIn(folderId)
       .filter((id) => catalog.find(id)?.check !== 'due');
-    for (const id of new Set([...others, ...(owner.sessionId ? [owner.sessionId] : [])]))
+    for (const id of new Set([...others, ...(owner.sessionId ? [owner.sessionId] : [])])) {
       checkRecords.setStatus(id, folderId, status);
+    }
     publish({ type: 'check', workspaceId: owner.workspaceId });
   } catch (error) {
     log('Could not store a check’s status', error);
@@ -74,8 +75,9 @@ export async function viewOf(parts: CheckParts, owner: FolderOwner): Promise<Che
   try {
     const target =
       parts.folders.of(owner) && checkRuns.in(folderId).length === 0 && targetOf(parts, owner);
-    if (target && hosts.isReachable(target.folder.host))
+    if (target && hosts.isReachable(target.folder.host)) {
       ({ fingerprint } = await readFiles(parts, target));
+    }
   } catch (error) {
     unreadable = describeError(error);
   }

@@ -66,8 +66,9 @@ async function attempt(
   if (exit.code === null) throw stopped(`The check ${describeExit(exit)}, so it gave no result.`);
 
   const after = await readFiles(parts, place, signal);
-  if (after.fingerprint !== before.fingerprint)
+  if (after.fingerprint !== before.fingerprint) {
     throw changedMeanwhile(pathsThatDiffer(before.states, after.states));
+  }
   return {
     hasPassed: exit.code === 0,
     files: before,

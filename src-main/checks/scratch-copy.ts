@@ -34,16 +34,18 @@ export class ScratchCopy {
     inUse.add(name);
     try {
       await host.disk.makeTree(root.cwd);
-      for (const left of await host.disk.list(parent, ['']))
+      for (const left of await host.disk.list(parent, [''])) {
         if (!inUse.has(left)) await host.disk.removeTree(`${parent}/${left}`);
+      }
       const source = await readSource(folder);
       const cloning = { env: { GIT_ALLOW_PROTOCOL: 'file' }, deadlineMs: longDeadlineMs };
-      if (source)
+      if (source) {
         await git(
           root,
           ['clone', '--quiet', '--shared', '--no-checkout', '--', source.common, '.'],
           cloning,
         );
+      }
       const cwd = source?.subfolder ? `${root.cwd}/${source.subfolder}` : root.cwd;
       return await work(new ScratchCopy(parts, storeId, root, { host, cwd, env }, source !== null));
     } finally {

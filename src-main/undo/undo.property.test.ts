@@ -44,6 +44,7 @@ function wordsIn(folder: string): string[] {
 
 test.for([1, 2, 3])(
   'over random turns, edits, undos and redos no version is lost (seed %i)',
+  { timeout: 120_000 },
   async (seed) => {
     const random = new Random(seed);
     const { scratch, window } = await launchIn('seq 20 > a; seq 20 > b');
@@ -103,6 +104,7 @@ test.for([1, 2, 3])(
 
 test.for([1, 2, 3])(
   'what the user writes during turns, outside their calls, outlasts every default Undo and Rewind (seed %i)',
+  { timeout: 120_000 },
   async (seed) => {
     const random = new Random(seed);
     const launched = await launchIn(

@@ -96,6 +96,9 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
   const terminals = new Terminals(libraryParts);
   const files = new Files({ connection, toasts, panel, draftWrites, changeSummaries, undoing });
   const checks = new Checks({ ...libraryParts, setup });
+  changeSummaries.state.subscribe(
+    (now, before) => now.round !== before.round && checks.refreshIn(navigation.draft?.workspaceId),
+  );
   const commands = new Commands({
     ...libraryParts,
     checks,
@@ -114,7 +117,6 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
 
   function receive(event: AppEvent): unknown {
     changeSummaries.receive(event);
-    checks.receive(event);
     switch (event.type) {
       case 'draft':
         return editors.receive(event.draft);
@@ -149,6 +151,8 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
       case 'standing':
       case 'draft-action':
         return standings.receive(event);
+      case 'check':
+        return checks.refreshIn(event.workspaceId);
       case 'setup':
         return setup.receive(event.setup);
       case 'unfinished-undos':

@@ -46,8 +46,9 @@ export default function CheckNotices({ sessionId }: { sessionId: string | null }
       </Callout>
     );
   }
-  if (status === 'passed' && result?.note)
+  if (status === 'passed' && result?.note) {
     return <Callout tone="info">The check passed. {result.note}</Callout>;
+  }
   return problem && status !== 'passed' && <Callout tone="warning">{problem}</Callout>;
 }
 

@@ -1,6 +1,5 @@
 import { createStore } from 'zustand/vanilla';
 import type { CheckView } from '#contract/checks';
-import type { AppEvent } from '#contract/events';
 import type { Reply } from '#contract/reply';
 import { projectSettings } from '#contract/settings';
 import { NewestOnly } from '../base/newest-only';
@@ -31,15 +30,12 @@ export class Checks {
     this.state.setState({ draftId: null, view: null });
   }
 
-  receive(event: AppEvent): void {
-    const { id, workspaceId, sessionId } = this.parts.navigation.draft ?? {};
-    const isOwn =
-      event.type === 'check'
-        ? event.workspaceId === workspaceId
-        : event.type === 'transcript' &&
-          event.sessionId === sessionId &&
-          event.items.some(({ body }) => ['changes', 'restored', 'rewind'].includes(body.type));
-    if (isOwn && this.state.getState().draftId === id) void this.refresh();
+  /** Call this when a project's files or its check may have changed. Nothing is read unless the check is shown. */
+  refreshIn(workspaceId: string | undefined): void {
+    const { draft } = this.parts.navigation;
+    if (draft?.workspaceId === workspaceId && draft?.id === this.state.getState().draftId) {
+      void this.refresh();
+    }
   }
 
   /** The first time in a project, asks which command to run. */
@@ -47,9 +43,9 @@ export class Checks {
     const { navigation, library, setup, overlays, toasts } = this.parts;
     const path = library.state.getState().workspaces.get(navigation.draft?.workspaceId ?? '')?.path;
     if (!path) return toasts.show('Only a project has a check.');
-    if (projectSettings(setup.state.getState() ?? { projects: {} }, path).check)
+    if (projectSettings(setup.state.getState() ?? { projects: {} }, path).check) {
       await this.request('runCheck');
-    else overlays.open({ kind: 'choose-check', path });
+    } else overlays.open({ kind: 'choose-check', path });
   }
 
   async request(name: 'runCheck' | 'stopCheck' | 'startBisect' | 'endBisect'): Promise<void> {

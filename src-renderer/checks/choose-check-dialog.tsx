@@ -25,8 +25,12 @@ export default function ChooseCheckDialog({ path }: { path: string }): ReactNode
   const canRun = !isBusy && command.trim() !== '';
 
   async function run(): Promise<void> {
-    if (canRun && (await make(checks.saveAndRun(path, command.trim(), isAutomatic))) !== undefined)
+    if (
+      canRun &&
+      (await make(checks.saveAndRun(path, command.trim(), isAutomatic))) !== undefined
+    ) {
       overlays.close();
+    }
   }
 
   return (

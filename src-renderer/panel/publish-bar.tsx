@@ -104,6 +104,7 @@ export function PublishBar(): ReactNode {
 }
 
 function isWorthAButton(step: LandingStep, standing: Standing | null): boolean {
+  if (step === 'merge' && standing?.incoming?.conflicts.length) return false;
   return step === 'update' ? !!standing?.incoming : !standing?.isMerged;
 }
 
