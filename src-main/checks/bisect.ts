@@ -9,6 +9,7 @@ import { describeError } from '../database/storage-failure';
 import { describeExit } from '../hosts/host';
 import { openingOf } from '../undo/conflicts/line-authors';
 import { settingsFor, type CheckParts, type CheckTarget } from './check-parts';
+import type { NewResult } from './check-records';
 import type { Bisect, CheckRun } from './check-runs';
 import { fingerprintAt } from './checking';
 import { judge, runLine } from './execute';
@@ -70,7 +71,7 @@ async function search(
   const firstKnown = known.indexOf(false, passes + 1);
   let fails = firstKnown < 0 ? moments.length : firstKnown;
   const most = Math.ceil(Math.log2(fails - passes));
-  let hasPassedInCopy = most === 0;
+  let isInDoubt = false;
 
   const narrow = async (copy: ScratchCopy): Promise<void> => {
     const tester = new Tester(parts, target, copy, stop);
@@ -82,16 +83,15 @@ async function search(
         show({ phase: 'running', run, most, doing: `${step} the files ${place}` }),
       );
       [passes, fails] = hasPassed ? [middle, fails] : [passes, middle];
-      hasPassedInCopy ||= hasPassed;
     }
+    isInDoubt = !tester.canPass;
   };
   if (most > 0) await ScratchCopy.use(parts, target, narrow);
 
   const answer = answerFor(parts, moments, fails);
   const doubt =
-    ' No run passed in the scratch copy. If the check needs dependencies, give the project a set-up command and try again.';
-  const mayLackDependencies = !hasPassedInCopy && !settingsFor(parts, target.workspaceId).setup;
-  return { ...answer, text: answer.text + (mayLackDependencies ? doubt : '') };
+    ' No run passed in the scratch copy, where no set-up ran. If the check needs dependencies, give the project a set-up command and try again.';
+  return { ...answer, text: answer.text + (isInDoubt ? doubt : '') };
 }
 
 /** Oldest first. A moment whose files are those of the moment before it is left out. */
@@ -156,6 +156,11 @@ function answerFor(
 /** Checks moments in a scratch copy, and stores the results. */
 class Tester {
   #setUpFor: string | undefined;
+  /** Ignored files that the set-up wrote. Putting a checkpoint back removes those that it lacks. */
+  #madeBySetUp: readonly string[] = [];
+  #hasPassed = false;
+  /** Failures that may only mean that the copy lacks dependencies. They are stored once that is ruled out. */
+  readonly #unstored: NewResult[] = [];
 
   constructor(
     private readonly parts: CheckParts,
@@ -163,6 +168,11 @@ class Tester {
     private readonly copy: ScratchCopy,
     private readonly stop: AbortController,
   ) {}
+
+  /** Whether the copy is known to have what the check needs. */
+  get canPass(): boolean {
+    return this.#hasPassed || this.#setUpFor !== undefined;
+  }
 
   test({ checkpoint }: Moment, show: (step: string) => void): Promise<boolean> {
     const { parts, copy, stop } = this;
@@ -190,7 +200,7 @@ class Tester {
         turnId: null,
       };
       const note = 'It ran in a scratch copy of these files.';
-      parts.checkRecords.add({
+      this.#unstored.push({
         ...result,
         note,
         workspaceId,
@@ -199,6 +209,8 @@ class Tester {
         folderId: run.folderId,
         output: run.output.toWellFormed(),
       });
+      this.#hasPassed ||= hasPassed;
+      if (this.canPass) for (const one of this.#unstored.splice(0)) parts.checkRecords.add(one);
       return hasPassed;
     });
   }
@@ -207,11 +219,12 @@ class Tester {
     const { parts } = this;
     const { setup } = settingsFor(parts, place.workspaceId);
     if (!setup || parts.catalog.find(place.sessionId ?? '')?.worktree?.isUntrusted) return;
-    const { states } = await readFiles(parts, place, run.stop.signal);
+    const { states, ignored } = await readFiles(parts, place, run.stop.signal);
     const dependencies = JSON.stringify(
       [...states].filter(([path]) => dependencyFile.test(nameOf(path))),
     );
-    if (dependencies === this.#setUpFor) return;
+    const isIntact = this.#madeBySetUp.every((path) => ignored.has(path));
+    if (dependencies === this.#setUpFor && isIntact) return;
     show('Setting up');
     const exit = await runLine(parts, place.folder, setup, run);
     if (exit.code !== 0) {
@@ -220,6 +233,10 @@ class Tester {
         `The project’s set-up ${describeExit(exit)} in the scratch copy, so the search has ended.`,
       );
     }
+    const after = await readFiles(parts, place, run.stop.signal);
+    this.#madeBySetUp = [...after.ignored].filter(
+      (path) => !ignored.has(path) || this.#madeBySetUp.includes(path),
+    );
     this.#setUpFor = dependencies;
     run.output = '';
   }

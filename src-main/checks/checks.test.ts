@@ -169,3 +169,20 @@ test('the search says so if the check failed from the start', async () => {
     turnId: null,
   });
 });
+
+test('failures in a scratch copy that lacks dependencies do not mislead the next search', async () => {
+  const { main, scratch, window, ask, run, view } = await launchChecked({
+    check: 'test -e deps.log && ! grep -q broken a',
+  });
+  await window.turn('!echo more >> a');
+  await window.turn('!echo broken >> a');
+  await run();
+  const search = async () => {
+    await ask('startBisect');
+    await until(async () => (await view()).bisect.phase === 'ended');
+    return (await view()).bisect.text;
+  };
+  expect(await search()).toContain('No run passed in the scratch copy');
+  await main.parts.settings.change(['projects', scratch.project, 'setup'], 'touch deps.log');
+  expect(await search()).toMatch(/first fails after the turn “.*broken/);
+});

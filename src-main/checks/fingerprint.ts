@@ -9,6 +9,8 @@ export interface CheckedFiles {
   readonly fingerprint: string;
   /** For each path, a string that differs whenever the file's content or executable bit does. */
   readonly states: ReadonlyMap<string, string>;
+  /** The files that the checkpoint holds although git ignores them. */
+  readonly ignored: ReadonlySet<string>;
 }
 
 interface Place {
@@ -62,7 +64,7 @@ export async function filesOf(
   const all = [...stored, ...unstored].sort(([a], [b]) => (a < b ? -1 : 1));
   const ignored = await store.folder(cwd).ignored(all.map(([path]) => path));
   const states = new Map(all.filter(([path]) => !ignored.has(path)));
-  return { states, fingerprint: sha256(JSON.stringify([...states])) };
+  return { states, ignored, fingerprint: sha256(JSON.stringify([...states])) };
 }
 
 export function pathsThatDiffer<State>(
