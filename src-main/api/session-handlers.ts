@@ -12,7 +12,12 @@ export function sessionHandlers(services: Services) {
       return begun;
     },
     installAgent: queue.installAgent,
-    changeOperation: queue.changeOperation,
+    changeOperation(request) {
+      const operation = queue.changeOperation(request);
+      if (request.action.kind === 'send-now' || request.action.kind === 'steer')
+        services.autoChecks.noteSentByUser(operation.sessionId);
+      return operation;
+    },
     resumeTurn: queue.resumeTurn,
 
     readSession({ sessionId, around }, client) {

@@ -6,7 +6,7 @@ import type { TurnRequest } from '../controller/turn/turn-request';
 import { describeError } from '../database/storage-failure';
 import type { FolderOwner } from '../sessions/session-folders';
 import { settingsFor, targetOf, type CheckParts, type CheckTarget } from './check-parts';
-import { check, resultAt, showStatus, viewOf } from './checking';
+import { check, refreshStatus, resultAt, showStatus, viewOf } from './checking';
 import { fixMessage } from './notes';
 
 /** A user's message, and the fix attempts that have followed it. */
@@ -35,7 +35,7 @@ export async function afterTurn(
   request: TurnRequest,
   automatic: Automatic | null,
 ): Promise<void> {
-  const { folders, folderLocks, catalog, checkRuns } = parts;
+  const { folders, folderLocks, checkRuns } = parts;
   const folder = folders.of(owner);
   if (folder) await folderLocks.settled(folder);
   const isSentBack =
@@ -44,13 +44,10 @@ export async function afterTurn(
       askUser(parts, request, automatic, describeError(error)),
     ));
   if (checkRuns.isClosed) return;
-  if (isSentBack) return showStatus(parts, owner, 'due');
+  if (!isSentBack) return refreshStatus(parts, owner);
 
-  const status = (await viewOf(parts, owner))?.status ?? 'unchecked';
-  const session = catalog.find(request.sessionId);
-  // A later turn may have begun meanwhile, and its own check is then due.
-  const isLater = !!session?.turnId && session.check === 'due';
-  if (!isLater) showStatus(parts, owner, status);
+  // The fix attempt makes a check due for this session only. The folder's other sessions show the failure.
+  showStatus(parts, owner, 'failed', 'due');
 }
 
 /** Returns true if the failure has gone back to the agent. */
@@ -98,7 +95,8 @@ async function checkTurn(
     );
   }
 
-  const most = settingsFor(parts, owner.workspaceId).fixAttempts;
+  const { checkAfterTurn, fixAttempts } = settingsFor(parts, owner.workspaceId);
+  const most = checkAfterTurn ? fixAttempts : 0;
   if (chain.isOver || followUp.stop.signal.aborted || chain.attempts >= most) {
     const tries =
       chain.attempts > 0

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { checker, launchChecked } from '../../testing/checks';
 import { sh } from '../../testing/folders';
 import { until } from '../../testing/in-process';
+import { shelve } from '../../testing/worktrees';
 import { fixMessage } from './notes';
 
 /** The check prints nothing, so every fix attempt has the same text, to which the agent answers with `fixing`. */
@@ -137,4 +138,36 @@ test('the loop never goes on after a restart, even if the user lets the held fix
   await until(() => agent.texts.length > 1);
   await checker(later).done();
   expect(heard()).toEqual(['break', 'fix']);
+});
+
+test('a fix attempt leaves no check due for the folder’s other sessions', async () => {
+  const { main, window, evening, done } = await launchLoop([{ command: 'echo fine > a' }]);
+  const { workspaceId } = window.editor.stored;
+  await window.turn('hello');
+  const other = await main.window(main.parts.drafts.active({ workspaceId, sessionId: null }).id);
+  await other.turn('hello');
+  await checker(other).done();
+  await evening();
+  await done();
+  expect(main.parts.catalog.get(other.sessionId).check).toBe('passed');
+});
+
+test('Send now ends the run, and so does archiving the session', async () => {
+  const { main, scratch, window, evening, done, heard, held } = await launchLoop([], {
+    check: 'touch ../begun; sleep 600',
+  });
+  const running = () =>
+    until(() => fs.existsSync(`${scratch.root}/begun`)).then(() => sh(scratch, 'rm ../begun'));
+  await evening();
+  await running();
+  await window.act(window.operations('queued')[0], 'send-now');
+  await done();
+  expect(heard()).toEqual(['break', 'next']);
+
+  sh(scratch, `rm ${main.agent.folder}/gate-begin`);
+  await evening();
+  await running();
+  await shelve(window, 'archived');
+  await done();
+  expect([heard(), held()]).toEqual([['break', 'next', 'break'], ['next']]);
 });

@@ -2,6 +2,7 @@
 //
 // Invariant: a fix attempt is sent only for a chain that is in memory and that a user's message began. So the
 // loop never passes its count, and never goes on after a restart.
+import { isBlank } from '#contract/draft';
 import type { TurnRequest } from '../controller/turn/turn-request';
 import type { TurnObserver } from '../operations/turn-observer';
 import { commandLineOf } from '../runtimes/turn-origin';
@@ -36,12 +37,26 @@ export class AutoChecks implements TurnObserver {
     this.#followUps.get(sessionId)?.stop.abort(reason);
   }
 
+  /** The session is being rewound, archived or deleted, so nothing more may be run or sent for it. */
+  endFor(sessionId: string): void {
+    const chain = this.#chains.get(sessionId);
+    if (chain) chain.isOver = true;
+    const why = 'The check was stopped, so it gave no result.';
+    this.#overtake(sessionId, why);
+    this.parts.checkRuns.stopFor(sessionId, stopped(why));
+  }
+
   turnBegins({ sessionId, id, origin }: TurnRequest): void {
     const owner = this.#ownerOf(sessionId);
     if (!owner || commandLineOf(origin) !== null) return;
     this.#overtake(sessionId, 'The check was ended because the agent went on.');
+    const { bisects } = this.parts.checkRuns;
+    // An old search's answer would stand in front of this turn's result.
+    if (bisects.get(sessionId)?.view.phase === 'ended') bisects.delete(sessionId);
     if (origin.kind === 'message' && !origin.fix) {
-      this.#chains.set(sessionId, { attempts: 0, isOver: false });
+      // A blank message resumes a turn, perhaps by itself. Resuming a fix attempt must not renew the count.
+      const resumesFix = isBlank(origin.message) && !!this.#chains.get(sessionId)?.attempts;
+      if (!resumesFix) this.#chains.set(sessionId, { attempts: 0, isOver: false });
     }
     if (!this.#runsByItself(owner)) return;
     this.#due.add(id);

@@ -88,6 +88,12 @@ export class CheckRuns {
     await this.#folders.hold(folderId, () => Promise.resolve());
   }
 
+  /** Stops a session's runs, and its search. */
+  stopFor(sessionId: string, reason: Refused): void {
+    this.bisects.get(sessionId)?.stop.abort(stopped('The search was stopped.'));
+    for (const run of this.#runs) if (run.sessionId === sessionId) run.stop.abort(reason);
+  }
+
   async close(): Promise<void> {
     this.#isClosed = true;
     for (const { stop } of [...this.#runs, ...this.bisects.values()]) {

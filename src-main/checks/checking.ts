@@ -44,18 +44,27 @@ export async function check(
   }
 }
 
-/** Gives the owner's session a status, and every other session of the folder that shows one. */
-export function showStatus(parts: CheckParts, owner: FolderOwner, status: CheckStatus): void {
+/**
+ * Gives the owner's session a status, and every other session of the folder that shows one. A session whose
+ * check is due keeps that status until its own turn has ended.
+ */
+export function showStatus(
+  parts: CheckParts,
+  owner: FolderOwner,
+  status: CheckStatus,
+  ownStatus = status,
+): void {
   const { checkRecords, checkRuns, catalog, publish, log } = parts;
   if (checkRuns.isClosed) return;
   try {
     const folderId = folderIdFor(parts, owner);
     const others = checkRecords
       .sessionsIn(folderId)
-      .filter((id) => catalog.find(id)?.check !== 'due');
-    for (const id of new Set([...others, ...(owner.sessionId ? [owner.sessionId] : [])])) {
-      checkRecords.setStatus(id, folderId, status);
-    }
+      .filter((id) => id !== owner.sessionId && catalog.find(id)?.check !== 'due');
+    const session = catalog.find(owner.sessionId ?? '');
+    if (session && !(session.turnId && session.check === 'due'))
+      checkRecords.setStatus(session.id, folderId, ownStatus);
+    for (const id of others) checkRecords.setStatus(id, folderId, status);
     publish({ type: 'check', workspaceId: owner.workspaceId });
   } catch (error) {
     log('Could not store a check’s status', error);

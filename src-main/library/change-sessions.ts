@@ -81,6 +81,7 @@ async function changeSession(
   if (catalog.find(id)?.shelf !== 'deleted') catalog.get(id);
   if (!('shelf' in change) || change.shelf === 'active') return catalog.change(id, change);
 
+  dispatcher.endChecks(id);
   await Promise.all([controllers.close(id), terminals.closeIn(id)]);
   database.transaction('synced', () => {
     dispatcher.holdQueue(id);

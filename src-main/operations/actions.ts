@@ -142,8 +142,8 @@ function apply(
       }
       checkSendable(content);
       const { text, attachments } = content;
-      const script = text === snapshot.text ? snapshot.script : undefined;
-      const edited = { ...snapshot, text, attachments, script };
+      const { script, fix }: Partial<Snapshot> = text === snapshot.text ? snapshot : {};
+      const edited = { ...snapshot, text, attachments, script, fix };
       return operations.update(record, { editDraftId: null, snapshot: edited });
     }
   }

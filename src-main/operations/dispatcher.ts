@@ -135,6 +135,11 @@ export class Dispatcher {
     this.parts.operations.holdQueue(sessionId);
   }
 
+  /** Ends the session's check, its search, and its loop of fix attempts. */
+  endChecks(sessionId: string): void {
+    this.parts.checks.endFor(sessionId);
+  }
+
   /** The first queued message that may go now. Others pass a "Send later", but wait behind a limit's resume. */
   #nextDue(sessionId: string): OperationRecord | undefined {
     for (const record of this.parts.operations.queueOf(sessionId)) {

@@ -145,12 +145,12 @@ export function resumeTurn(parts: SenderParts, request: Payload<'resumeTurn'>): 
 export function snapshotOf(
   { catalog, agents }: Pick<SenderParts, 'catalog' | 'agents'>,
   sessionId: string,
-  { text, attachments, script }: Omit<Snapshot, 'profile'>,
+  { text, attachments, script, fix }: Omit<Snapshot, 'profile'>,
   profile: Profile,
 ): Snapshot {
   const own = catalog.get(sessionId);
   const resolved = resolveProfile(profile, own, agents.defaults());
-  return { text, attachments, script, profile: resolved };
+  return { text, attachments, script, fix, profile: resolved };
 }
 
 export function checkSendable({ text, attachments }: Message): void {

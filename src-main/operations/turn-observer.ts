@@ -5,6 +5,8 @@ export interface TurnObserver {
   turnBegins(request: TurnRequest): void;
   /** Called before the session's next message can start. */
   turnEnded(request: TurnRequest): void;
+  /** The session is being rewound, archived or deleted. */
+  endFor(sessionId: string): void;
   /** Whether the session's queued messages have to wait. The observer advances the queue when they need not. */
   holdsQueue(sessionId: string): boolean;
 }

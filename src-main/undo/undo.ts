@@ -160,7 +160,7 @@ async function carryOut(
   );
 }
 
-/** Runs `work` after stopping the session's turn, holding its queue and closing its agent. */
+/** Runs `work` after stopping the session's turn and check, holding its queue and closing its agent. */
 function whileSessionStopped(
   parts: UndoParts,
   sessionId: string,
@@ -170,6 +170,7 @@ function whileSessionStopped(
   return locks.hold(sessionId, async () => {
     const turn = dispatcher.runningTurn(sessionId);
     if (turn) dispatcher.stop(sessionId, turn.id);
+    dispatcher.endChecks(sessionId);
     await controllers.find(sessionId)?.free;
     database.transaction('written', () => dispatcher.holdQueue(sessionId));
     const folder = folders.ofSession(sessionId);
