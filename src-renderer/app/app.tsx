@@ -13,19 +13,21 @@ import { Page } from './page';
 import { useShortcuts } from './use-shortcuts';
 
 export function App(): ReactNode {
-  const { theme } = useSetup();
+  const { theme, projects } = useSetup();
   const { layout } = useStoreOf(Panel);
   const hasPanel = useStore(layout, ({ isOpen }) => isOpen);
   const isCovered = useStore(layout, ({ isOpen, fillsWindow }) => isOpen && fillsWindow);
   const hasSidebar = useStore(useStoreOf(Library).state, ({ sidebar }) => !sidebar.isHidden);
   useShortcuts();
   const checks = useStoreOf(Checks);
+  // A pass holds for one command, so the sidebar's passes are verified again when a command changes.
+  const checkCommands = JSON.stringify(Object.values(projects).map(({ check }) => check));
   useEffect(() => {
     const verify = (): void => checks.verifyPasses();
     verify();
     window.addEventListener('focus', verify);
     return () => window.removeEventListener('focus', verify);
-  }, [checks]);
+  }, [checks, checkCommands]);
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
   }, [theme]);

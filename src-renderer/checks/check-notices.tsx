@@ -22,7 +22,8 @@ export default function CheckNotices({ sessionId }: { sessionId: string | null }
     </Button>
   );
 
-  if (bisect && sessionId) return <Search sessionId={sessionId} bisect={bisect} />;
+  const isMended = bisect?.phase === 'ended' && status === 'passed';
+  if (bisect && sessionId && !isMended) return <Search sessionId={sessionId} bisect={bisect} />;
   if (status === 'failed' && result) {
     const actions = (
       <>
