@@ -14,8 +14,9 @@ export function sessionHandlers(services: Services) {
     installAgent: queue.installAgent,
     changeOperation(request) {
       const operation = queue.changeOperation(request);
-      if (request.action.kind === 'send-now' || request.action.kind === 'steer')
+      if (request.action.kind === 'send-now' || request.action.kind === 'steer') {
         services.autoChecks.noteSentByUser(operation.sessionId);
+      }
       return operation;
     },
     resumeTurn: queue.resumeTurn,

@@ -62,8 +62,9 @@ export function showStatus(
       .sessionsIn(folderId)
       .filter((id) => id !== owner.sessionId && catalog.find(id)?.check !== 'due');
     const session = catalog.find(owner.sessionId ?? '');
-    if (session && !(session.turnId && session.check === 'due'))
+    if (session && !(session.turnId && session.check === 'due')) {
       checkRecords.setStatus(session.id, folderId, ownStatus);
+    }
     for (const id of others) checkRecords.setStatus(id, folderId, status);
     publish({ type: 'check', workspaceId: owner.workspaceId });
   } catch (error) {
