@@ -20,7 +20,7 @@ export interface Chain {
 /** The check that follows a turn. The session's queue waits for it. */
 export interface FollowUp {
   readonly stop: AbortController;
-  /** The user has sent a message, or the agent has woken, so the queue goes on whatever the check gave. */
+  /** The user or the agent has moved on, so the queue is left as it is, whatever the check gave. */
   isOvertaken: boolean;
 }
 

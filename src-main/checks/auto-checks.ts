@@ -54,8 +54,9 @@ export class AutoChecks implements TurnObserver {
     // An old search's answer would stand in front of this turn's result.
     if (bisects.get(sessionId)?.view.phase === 'ended') bisects.delete(sessionId);
     if (origin.kind === 'message' && !origin.fix) {
-      // A blank message resumes a turn, perhaps by itself. Resuming a fix attempt must not renew the count.
-      const resumesFix = isBlank(origin.message) && !!this.#chains.get(sessionId)?.attempts;
+      // A blank message resumes a turn, perhaps by itself. That must not renew the count, and after a
+      // restart the count is not known.
+      const resumesFix = isBlank(origin.message) && this.#chains.get(sessionId)?.attempts !== 0;
       if (!resumesFix) this.#chains.set(sessionId, { attempts: 0, isOver: false });
     }
     if (!this.#runsByItself(owner)) return;
