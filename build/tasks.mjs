@@ -81,6 +81,15 @@ function unitTests(electron, ...flags) {
 /** These repeat one scenario many times, so they have a command of their own. CI runs that too. */
 const faultTests = ['e2e/faults/', 'undo.property', 'checks.property'];
 
+const withoutFaultTests = faultTests.map((pattern) => `--exclude=**/${pattern}**`);
+
+/**
+ * By name, the tests that repeat another over SSH, that cut a connection, that go through every step of a long
+ * scenario, or that audit every view. They have a command of their own too, which CI also runs.
+ */
+const slowTests = String.raw`\b(ssh|SSH|blackHole)\b|at each step|through 32 turns`;
+const slowSpecs = 'axe finds nothing';
+
 const gitTests = ['checkpoints', 'git', 'publishing', 'review', 'undo', 'worktrees'].map(
   (folder) => `src-main/${folder}/`,
 );
@@ -124,8 +133,15 @@ const tasks = {
   async test() {
     const electron = prepare(testPackages);
     await check();
-    unitTests(electron, ...faultTests.map((pattern) => `--exclude=**/${pattern}**`));
+    unitTests(electron, ...withoutFaultTests, `--testNamePattern=^(?!.*(${slowTests}))`);
     build();
+    extra.push(`--grep-invert=${slowSpecs}`);
+    playwright('app');
+  },
+  slow() {
+    unitTests(prepare(testPackages), ...withoutFaultTests, `--testNamePattern=${slowTests}`);
+    build();
+    extra.push(`--grep=${slowSpecs}`);
     playwright('app');
   },
   faults() {

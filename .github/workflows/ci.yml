@@ -51,6 +51,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           npm test
+          npm run test:slow
           npm run test:faults
           npm run test:packaged
           npm run test:install

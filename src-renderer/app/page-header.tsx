@@ -87,7 +87,7 @@ export function PageHeader({
       {session?.parentId && <Parent session={session} />}
       {session?.worktree && <WorktreeButton worktree={session.worktree} actions={ofWorktree} />}
       {(session ?? workspace?.path) && <ChangesButton session={session} />}
-      <div className="flex shrink-0 items-center justify-end">
+      <div className="flex min-w-14 items-center justify-end">
         {workspace?.path && (
           <RunButton
             folderId={folderId}
@@ -96,8 +96,12 @@ export function PageHeader({
           />
         )}
         <TerminalButton folderId={folderId} />
-        {workspace?.path && <CheckButtons draftId={editor.id} projectPath={workspace.path} />}
       </div>
+      {workspace?.path && (
+        <div className="-ml-2 flex shrink-0 items-center @max-xs:hidden">
+          <CheckButtons draftId={editor.id} projectPath={workspace.path} />
+        </div>
+      )}
       {session?.usage && <UsageMeter usage={session.usage} />}
       <span
         role="status"
@@ -138,7 +142,7 @@ function UsageMeter({ usage: { used, size, cost } }: { usage: Usage }): ReactNod
   const tokens = `${used.toLocaleString()} of ${size.toLocaleString()} tokens`;
   return (
     <span
-      className="flex shrink-0 items-center gap-2 text-xs text-soft tabular-nums"
+      className="flex shrink-0 items-center gap-2 text-xs text-soft tabular-nums @max-md:sr-only"
       title={`Context: ${tokens}`}
     >
       <span

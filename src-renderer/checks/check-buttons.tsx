@@ -25,7 +25,7 @@ export function CheckButtons({
   const { check: command } = projectSettings(useSetup(), projectPath);
   const { status = 'unchecked', result } = useCheck() ?? {};
   const label = (
-    <span role="status" aria-label="Check" className={command ? '@max-md:sr-only' : 'sr-only'}>
+    <span role="status" aria-label="Check" className={command ? '@max-lg:sr-only' : 'sr-only'}>
       {checkLabels[status]}
     </span>
   );

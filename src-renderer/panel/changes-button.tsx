@@ -37,7 +37,12 @@ export function ChangesButton({ session }: { session: Session | undefined }): Re
         title={withModifier(commands.changes.keys)}
         onClick={() => panel.toggle('changes')}
       >
-        Changes {hasLines && <LineCounts added={added} removed={removed} />}
+        Changes{' '}
+        {hasLines && (
+          <span className="contents @max-lg:hidden">
+            <LineCounts added={added} removed={removed} />
+          </span>
+        )}
       </Button>
     </>
   );
