@@ -87,7 +87,7 @@ export function PageHeader({
       {session?.parentId && <Parent session={session} />}
       {session?.worktree && <WorktreeButton worktree={session.worktree} actions={ofWorktree} />}
       {(session ?? workspace?.path) && <ChangesButton session={session} />}
-      <div className="flex min-w-14 items-center justify-end">
+      <div className="flex min-w-14 items-center justify-end @max-xs:-mx-2">
         {workspace?.path && (
           <RunButton
             folderId={folderId}
@@ -106,7 +106,7 @@ export function PageHeader({
       <span
         role="status"
         aria-label="Session status"
-        className="flex shrink-0 items-center gap-1.5 pl-2 text-soft"
+        className="flex shrink-0 items-center gap-1.5 pl-2 text-soft @max-xs:pl-0"
       >
         <StatusIcon status={status} />
         {statusLabels[status]}
