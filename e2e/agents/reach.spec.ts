@@ -64,5 +64,6 @@ test('Qwen Code’s sign-in is a command to run', async ({ install, holdfast, sc
   change(`${scratch.home}/bin/qwen`, /export OPENAI_API_KEY.*/);
   const app = await holdfast.openProject();
   await app.send('Name a tree');
-  await expect(app.transcript).toContainText(/run this in a terminal.*qwen --auth-type/s);
+  await expect(app.transcript).toContainText('qwen --auth-type');
+  await expect(app.button('Run in terminal')).toBeVisible();
 });
