@@ -87,7 +87,7 @@ const withoutFaultTests = faultTests.map((pattern) => `--exclude=**/${pattern}**
  * By name, the tests that repeat another over SSH, that cut a connection, that go through every step of a long
  * scenario, or that audit every view. They have a command of their own too, which CI also runs.
  */
-const slowTests = String.raw`\b(ssh|SSH|blackHole)\b|at each step|through 32 turns`;
+const slowTests = String.raw`\b(ssh|SSH|blackHole)\b|at each step|killed halfway|bad wire|32 turns`;
 const slowSpecs = 'axe finds nothing';
 
 const gitTests = ['checkpoints', 'git', 'publishing', 'review', 'undo', 'worktrees'].map(
