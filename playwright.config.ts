@@ -17,6 +17,13 @@ export default defineConfig({
     { name: 'install', testDir: 'e2e/install', workers: 1 },
     { name: 'servers', testDir: 'e2e/servers', timeout: 600_000, workers: 1 },
     {
+      name: 'night',
+      testMatch: 'night/*.spec.ts',
+      timeout: 1_800_000,
+      expect: { timeout: 60_000 },
+      workers: 1,
+    },
+    {
       name: 'agents',
       testDir: 'e2e/agents',
       timeout: 180_000,

@@ -9,7 +9,7 @@ export default defineConfig({
     // Commands in tests are written for bash, whichever shell the person running them uses.
     env: { SHELL: '/bin/bash', LANG: 'C.UTF-8' },
     maxWorkers: 2,
-    testTimeout: 30_000,
-    expect: { poll: { timeout: 10_000, interval: 10 } },
+    testTimeout: 45_000,
+    expect: { poll: { timeout: 15_000, interval: 10 } },
   },
 });

@@ -70,6 +70,8 @@ export default {
   appImage: { executableArgs: [] },
   mac: {
     target: 'dmg',
+    // Electron 44 and later do not start on an older macOS.
+    minimumSystemVersion: '13.0',
     icon: 'resources/icon-mac.png',
     category: 'public.app-category.developer-tools',
   },

@@ -46,17 +46,22 @@ function electronBuilder(...args) {
   tool('electron-builder/cli.js', '--config', config, '--publish', 'never', ...args);
 }
 
-/** ESLint takes longer than the other three together, so they run beside it. */
-async function check() {
-  const eslint = spawn(
-    process.execPath,
-    [packaged('eslint/bin/eslint.js'), '--max-warnings', '0', '.'],
-    { cwd: root, stdio: 'inherit' },
-  );
+const asNode = () => ({ ...process.env, ELECTRON_RUN_AS_NODE: '1' });
+
+/**
+ * ESLint takes as long as the other checks and the build together, so they run beside it. Electron's Node
+ * runs these tools a third faster than Node 20 does.
+ * @param {string} electron
+ */
+async function checkAndBuild(electron) {
+  const options = { cwd: root, env: asNode() };
+  const lint = [packaged('eslint/bin/eslint.js'), '--max-warnings', '0', '.'];
+  const eslint = spawn(electron, lint, { ...options, stdio: 'inherit' });
   const linted = once(eslint, 'exit');
-  tool('prettier/bin/prettier.cjs', '--check', '.');
-  tool('typescript/bin/tsc', '-p', '.');
+  run(electron, [packaged('prettier/bin/prettier.cjs'), '--check', '.'], options);
+  run(electron, [packaged('typescript/bin/tsc'), '-p', '.'], options);
   tool('knip/bin/knip.js');
+  build();
   await linted;
   if (eslint.exitCode !== 0) throw new Error('ESLint failed.');
 }
@@ -73,9 +78,7 @@ function unitTests(electron, ...flags) {
     process.env.TEST_GH = condaFile('gh', 'bin/gh');
     process.env.TEST_PWSH = condaFile('powershell', 'bin/pwsh');
   }
-  run(electron, [packaged('vitest/vitest.mjs'), 'run', ...flags, ...extra], {
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
-  });
+  run(electron, [packaged('vitest/vitest.mjs'), 'run', ...flags, ...extra], { env: asNode() });
 }
 
 /** These repeat one scenario many times, so they have a command of their own. CI runs that too. */
@@ -88,7 +91,7 @@ const withoutFaultTests = faultTests.map((pattern) => `--exclude=**/${pattern}**
  * scenario, or that audit every view. They have a command of their own too, which CI also runs.
  */
 const slowTests = String.raw`\b(ssh|SSH|blackHole)\b|at each step|killed halfway|bad wire|32 turns`;
-const slowSpecs = 'axe finds nothing';
+const slowSpecs = 'axe finds nothing|one notch of a real wheel';
 
 const gitTests = ['checkpoints', 'git', 'publishing', 'review', 'undo', 'worktrees'].map(
   (folder) => `src-main/${folder}/`,
@@ -127,14 +130,14 @@ const tasks = {
     build();
   },
   async check() {
-    installDependencies(root);
-    await check();
+    await checkAndBuild(prepare(appPackages));
   },
   async test() {
     const electron = prepare(testPackages);
-    await check();
-    unitTests(electron, ...withoutFaultTests, `--testNamePattern=^(?!.*(${slowTests}))`);
-    build();
+    await checkAndBuild(electron);
+    const quick = [...withoutFaultTests, `--testNamePattern=^(?!.*(${slowTests}))`];
+    // A third worker uses the time in which the other two wait for a process or for the disk.
+    unitTests(electron, ...quick, '--maxWorkers=3');
     extra.push(`--grep-invert=${slowSpecs}`);
     playwright('app');
   },
@@ -176,6 +179,12 @@ const tasks = {
     build();
     playwright('agents');
   },
+  night() {
+    prepare(testPackages);
+    installDependencies(path.join(root, 'e2e', 'agents', 'programs'));
+    build();
+    playwright('night');
+  },
   servers() {
     prepare(testPackages);
     build();
@@ -201,14 +210,19 @@ const tasks = {
       args: extra.splice(0),
       options: {
         kills: { type: 'string', default: '330' },
+        minutes: { type: 'string', default: '600' },
         seed: { type: 'string', default: String(randomInt(1_000_000)) },
       },
     });
-    if (![values.kills, values.seed].every((value) => /^\d+$/.test(value))) {
-      throw new Error('--kills and --seed each take a whole number.');
+    if (!Object.values(values).every((value) => /^\d+$/.test(value))) {
+      throw new Error('--kills, --minutes and --seed each take a whole number.');
     }
     console.log(`Seed: ${values.seed}`);
-    Object.assign(process.env, { SOAK_KILLS: values.kills, SOAK_SEED: values.seed });
+    Object.assign(process.env, {
+      SOAK_KILLS: values.kills,
+      SOAK_MINUTES: values.minutes,
+      SOAK_SEED: values.seed,
+    });
     prepare(testPackages);
     build();
     playwright('soak');

@@ -30,6 +30,7 @@ test('the agent reads, asks to edit with a diff, runs the test and calls an MCP 
   await app.inMain(({ shell }) => {
     shell.openPath = async (target) => ((globalThis.opened = target), '');
   });
+  await app.button(/^Worked for/).click();
   await app.button(/^Edit src/).click();
   await app.button('Open the file').click();
   await expect.poll(() => app.inMain(() => globalThis.opened)).toBe(file);

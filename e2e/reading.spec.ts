@@ -98,7 +98,7 @@ test('routine work folds, and a failure, the plan and a running command stay in 
     ...['a', 'b', 'c'].map((name) =>
       call(name, 'read', { locations: [{ path: name }], ...output(`a medlar in ${name}`) }),
     ),
-    call('d', 'search'),
+    call('d', 'search', { rawInput: { pattern: '"ripe"', limit: 3 } }),
     call('e', 'edit', {
       title: 'Editing files',
       content: [{ type: 'diff', path: 'rule.ts', newText: '1' }],
@@ -134,6 +134,8 @@ test('routine work folds, and a failure, the plan and a running command stay in 
   await app.page.keyboard.press('Control+F');
   await app.field('Find in this session').fill('medlar in b');
   await expect(app.transcript.getByText('a medlar in b')).toBeInViewport();
+  await app.button(/^Call d/).click();
+  await expect(app.transcript.locator('dt, dd')).toHaveText(['pattern', '"ripe"', 'limit', '3']);
 });
 
 test('a reader who scrolls up during a fast stream stays there', async ({ holdfast, agent }) => {
@@ -150,6 +152,43 @@ test('a reader who scrolls up during a fast stream stays there', async ({ holdfa
     await scrollUp();
     await expect.poll(below).toBeGreaterThan(2500);
     await app.button('Go to the end').click();
+    await expect(app.button('Go to the end')).toBeHidden();
+  }
+});
+
+test('one notch of a real wheel leaves a fast stream, wherever it falls between two frames', async ({
+  holdfast,
+  agent,
+  display,
+}) => {
+  agent.on('go', { say: 'Pears.\n\n'.repeat(150) }, { stream: 'More pears.\n\n', everyMs: 5 });
+  const app = await holdfast.openProject();
+  await app.send('go');
+  await expect(app.transcript).toContainText('More pears.');
+  const middle = await app.transcript.evaluate((log) => {
+    const { x, y, width, height } = log.getBoundingClientRect();
+    return [screenX + x + width / 2, screenY + y + height / 2].map(Math.round);
+  });
+  await display.xdotool('mousemove', ...middle);
+
+  for (let notch = 0; notch < 20; notch++) {
+    // Resolves with how far the view has moved since the wheel turned, once the stream has gone on.
+    const watch = await app.transcript.evaluateHandle((log) => ({
+      moved: new Promise((resolve) => {
+        const onWheel = () => {
+          const { scrollTop, scrollHeight } = log;
+          const look = () =>
+            log.scrollHeight > scrollHeight + 700
+              ? resolve(log.scrollTop - scrollTop)
+              : requestAnimationFrame(look);
+          look();
+        };
+        log.addEventListener('wheel', onWheel, { once: true, passive: true });
+      }),
+    }));
+    await display.xdotool('click', 4);
+    expect(await watch.evaluate(({ moved }) => moved), `notch ${notch}`).toBeLessThanOrEqual(0);
+    await app.button('Go to the end').dispatchEvent('click');
     await expect(app.button('Go to the end')).toBeHidden();
   }
 });

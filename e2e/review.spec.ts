@@ -223,3 +223,14 @@ test('the panel of a chat that has not begun says that it has no folder', async 
   await app.page.getByRole('tab', { name: 'Files' }).click();
   await expect(app.files.getByRole('status')).toHaveText('There is no folder here yet.');
 });
+
+test('Commit is offered only in a git repository', async ({ holdfast, scratch, agent }) => {
+  agent.on('plant', { run: 'echo pear > trees' }, { say: 'echo: plant' });
+  const app = await holdfast.openProject();
+  await app.turn('plant');
+  await app.page.keyboard.press('Control+D');
+  await expect(line(app, 'pear')).toBeVisible();
+  await expect(app.button('Commit')).toBeHidden();
+  sh(scratch, 'git init -q');
+  await expect(app.button('Commit')).toBeVisible();
+});

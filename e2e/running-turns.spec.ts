@@ -1,4 +1,5 @@
 import { expect, test } from './support/app';
+import { sh } from '../testing/folders';
 import { isAlive } from '../testing/scratch';
 
 test('a permission card shows the exact command, takes no keys, and survives a reload', async ({
@@ -144,10 +145,20 @@ test('the launch after a SIGKILL reaps what was left, unasked', async ({
   await again.turn('next');
 });
 
-test('what Holdfast starts inherits none of Chromium’s files and sockets', async ({ holdfast }) => {
+test('what Holdfast starts inherits none of Chromium’s files and sockets', async ({
+  holdfast,
+  scratch,
+}) => {
   const app = await holdfast.openProject();
-  await app.send(
-    `!echo "others: [$(find /proc/$$/fd -type l ! -name '[012]' ! -lname /dev/null ! -lname 'pipe:*')]"`,
-  );
-  await expect(app.transcript).toContainText('others: []');
+  // Chromium's threads may open a descriptor at the moment of the spawn, so only older ones are judged.
+  const listing = (pid) =>
+    `find /proc/${pid}/fd -type l ! -name '[012]' ! -lname /dev/null -printf '%f %l\\n' || true`;
+  const ofMain = sh(scratch, listing(await app.inMain(() => process.pid)))
+    .trim()
+    .split('\n');
+  expect(ofMain.length).toBeGreaterThan(20);
+  await app.send(`!(${listing('$$')}) > inherited; echo "listed $((6 * 7))"`);
+  await expect(app.transcript).toContainText('listed 42');
+  const inherited = sh(scratch, 'cat inherited').split('\n');
+  expect(ofMain.filter((descriptor) => inherited.includes(descriptor))).toEqual([]);
 });

@@ -251,7 +251,8 @@ test('HTML, scripts, javascript: links and remote images in a reply run and fetc
   await expect(app.transcript.locator('script, img, iframe')).toHaveCount(0);
 
   for (const link of ['script link', 'file link', 'web link']) {
-    await app.transcript.getByText(link).click();
+    // Without Ctrl, a link to loopback would open in Preview.
+    await app.transcript.getByText(link).click({ modifiers: ['Control'] });
   }
   await expect.poll(() => app.inMain(() => globalThis.opened)).toEqual([`${origin}/page`]);
   expect(

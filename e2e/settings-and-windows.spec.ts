@@ -5,6 +5,19 @@ import { expect, test } from './support/app';
 const boundsOf = (app) =>
   app.inMain(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds());
 
+test('the agent that was chosen before a project is opened stays chosen', async ({
+  holdfast,
+  scratch,
+  agent,
+}) => {
+  scratch.settings({ agents: { other: { ...agent.definition, name: 'Other' } } });
+  const app = await holdfast.open();
+  await app.pick('Agent', 'Other');
+  await app.openProject(scratch.project);
+  await expect(app.button('Run check')).toBeVisible();
+  await expect(app.button('Agent: Other')).toBeVisible();
+});
+
 test('Settings applies each change at once, and keeps the comments', async ({
   holdfast,
   scratch,
@@ -36,6 +49,14 @@ test('Settings applies each change at once, and keeps the comments', async ({
   await app.field('Variables or headers').fill('TOKEN=a=b');
   await app.button('Add').click();
   await expect(app.dialog.getByRole('listitem')).toContainText('docs-mcp');
+  await app.button('Add a server').click();
+  await app.field('Name').fill('chat');
+  await app.field('Command or URL').fill('https://chat.invalid/mcp');
+  await app.field('OAuth client ID').fill('own');
+  await app.field('OAuth callback port').fill('3118');
+  await app.button('Add').click();
+  await expect(app.dialog).toContainText('chat.invalid');
+  expect(fs.readFileSync(file, 'utf8')).toMatch(/"clientId": "own",\s*"callbackPort": 3118/);
   await app.page.keyboard.press('Escape');
 
   await expect(app.button('Permissions: Read only')).toBeVisible();

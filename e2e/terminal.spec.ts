@@ -236,13 +236,13 @@ test('paste, find, links and Add to message', async ({ holdfast, scratch, keys, 
   );
   await keys.run(String.raw`clear; printf 'http://localhost:1/cart\nsrc/pears.ts:2 failed\n'`);
   await expect(app.screen).toHaveText(/^http:.*failed/);
-  const follow = async (y: number) => {
+  const follow = async (y: number, modifiers = []) => {
     await app.screen.hover({ force: true, position: { x: 20, y } });
     await expect(app.terminal.locator('.xterm-cursor-pointer')).toHaveCount(1);
-    await app.screen.click({ force: true, position: { x: 20, y } });
+    await app.screen.click({ force: true, position: { x: 20, y }, modifiers });
     await app.screen.hover({ force: true, position: { x: 300, y: 100 } });
   };
-  await follow(8);
+  await follow(8, ['Control']);
   await expect.poll(() => app.inMain(() => globalThis.opened)).toBe('http://localhost:1/cart');
 
   await keys.press('ctrl+shift+f');

@@ -50,6 +50,8 @@ export async function runApplication({
       cipher: systemCipher,
       fetch: systemFetch,
       startPtyHost,
+      loadBrowser: async () =>
+        (await import('./desktop/preview/electron-browser')).electronBrowser(),
       environment: loginEnvironment(process.env),
     });
   if (invocation.importPath !== null) return importAndExit(open, dataFolder, invocation.importPath);

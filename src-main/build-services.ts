@@ -6,6 +6,7 @@ import { searchSessions, findInSession } from './library/search';
 import { changeOperation } from './operations/actions';
 import { begin, installAgent, resumeTurn } from './operations/sender';
 import type { Parts } from './parts';
+import { findTurnPorts } from './preview/turn-ports';
 import { summarizeChanges } from './review/change-summary';
 import { getReviewContext } from './review/review-context';
 import { locateFiles } from './review/file-references';
@@ -65,6 +66,7 @@ export function buildServices(parts: Parts): Services {
     settings,
     terminals,
     stopChecks: parts.stopChecks,
+    forgetPreview: parts.forgetPreview,
   };
   const transfer = { ...sessions, locks, assembler, eraser, attachments, blobs };
 
@@ -87,11 +89,13 @@ export function buildServices(parts: Parts): Services {
     unfinishedUndos,
     earlyStart,
     consultant,
+    asides: parts.asides,
     controllers,
     operations,
     dispatcher,
     setUps,
     terminals,
+    previews: parts.previews,
     reviews,
     restager: parts.restager,
     fileRecords,
@@ -102,13 +106,14 @@ export function buildServices(parts: Parts): Services {
     queue: service({ begin, installAgent, resumeTurn, changeOperation }, queue),
     library: service(
       { changeSessions, searchSessions, findInSession, locateProject, removeProject },
-      { ...upkeep, keeper, index, eraser },
+      { ...upkeep, keeper, index, eraser, asides: parts.asides },
     ),
     review: service({ summarizeChanges, locateFiles, getReviewContext }, review),
     sentComments: service(
       { listSentComments, noteSent, resolveComment },
       { drafts, operations, attachments, reviews },
     ),
+    turnPorts: service({ findTurnPorts }, { drafts, catalog, folders, controllers }),
     undo: lazyService(() => import('./undo/undo'), undo),
     apply: lazyService(() => import('./worktrees/apply/apply-job'), undo),
     worktreeActions: lazyService(() => import('./worktrees/worktree-actions'), upkeep),

@@ -5,7 +5,7 @@ import { claimDataFolder } from './desktop/data-folder';
 import { readInvocation } from './desktop/launch';
 import { queueOpenFileEvents } from './desktop/open-file-event';
 import { registerScheme } from './desktop/protocol';
-import { liftConnectionLimit } from './desktop/system-fetch';
+import { liftConnectionLimit, withholdClientCertificates } from './desktop/system-fetch';
 
 // This file does only what must happen before Electron is ready. The rest loads from the compile cache.
 const invocation = readInvocation();
@@ -14,6 +14,7 @@ const dataFolder = invocation && claimDataFolder(invocation);
 if (invocation && dataFolder) {
   registerScheme();
   liftConnectionLimit();
+  withholdClientCertificates();
   queueOpenFileEvents();
   // Logging out kills Chromium's GPU process too, which would make Electron 45 abort while it is quitting.
   app.commandLine.appendSwitch('disable-gpu-process-crash-limit');

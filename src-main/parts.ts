@@ -1,6 +1,7 @@
 import type { Publish } from '#contract/events';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { Asides } from './aside/asides';
 import { AttachmentReader } from './attachments/attachment-reader';
 import { AttachmentStore } from './attachments/attachment-store';
 import { BlobStore } from './attachments/blob-store';
@@ -36,6 +37,9 @@ import { SessionEraser } from './library/session-eraser';
 import { SessionAssembler } from './library/transfer/session-assembler';
 import { Dispatcher } from './operations/dispatcher';
 import { OperationStore } from './operations/operation-store';
+import type { Browser } from './preview/browser';
+import { PreviewKeeper } from './preview/preview-keeper';
+import { PreviewRecords } from './preview/preview-records';
 import { DraftActions } from './publishing/actions/draft-actions';
 import { runGitAction } from './publishing/actions/git-actions';
 import { BranchRecords } from './publishing/branch-records';
@@ -73,6 +77,7 @@ export interface PartsOptions {
   readonly cipher: Cipher;
   readonly fetch: typeof fetch;
   readonly startPtyHost: StartPtyHost;
+  readonly loadBrowser: () => Promise<Browser>;
   readonly timing?: Timing;
   readonly checkpointLimits?: CheckpointLimits;
 }
@@ -92,6 +97,7 @@ export function buildParts(options: PartsOptions) {
     reportLeftover(leftover, journal, log),
   );
   const host = new LocalHost(dataFolder, options.environment, ledger.run);
+  host.disk.temporaries.removeLeftovers(log);
 
   const settings = new SettingsFile(dataFolder, () => {
     agents.announce();
@@ -141,6 +147,10 @@ export function buildParts(options: PartsOptions) {
     { ptys, store: new TerminalStore(database, log), ledger, log },
     publish,
   );
+  const previews = new PreviewKeeper(
+    { records: new PreviewRecords(database), drafts, folders, workspaces, hosts, log },
+    options.loadBrowser,
+  );
 
   const changeSets = new ChangeSets(database, (turn) => showCheckpointsGone(journal, turn));
   const checkpoints = {
@@ -188,6 +198,7 @@ export function buildParts(options: PartsOptions) {
     log,
   });
   const consultant = new AgentConsultant({ agents, starter, ledger, timing });
+  const asides = new Asides({ agents, catalog, consultant, hosts, journal, workspaces });
   const memory = new AgentMemory({ database, catalog, continuities, turns, journal, agents });
   const admission = new Admission({
     attachments,
@@ -323,11 +334,14 @@ export function buildParts(options: PartsOptions) {
     keeper,
     locks,
     terminals,
+    previews,
+    forgetPreview: (folderId: string) => previews.forgetWhere((id) => id === folderId),
     ...checkpoints,
     checkpointer,
     memory,
     earlyStart,
     consultant,
+    asides,
     choices,
     admission,
     controllers,
@@ -357,7 +371,9 @@ export function buildParts(options: PartsOptions) {
       await Promise.all([
         controllers.closeAll(),
         earlyStart.close(),
+        asides.close(),
         terminals.shutDown(),
+        previews.close(),
         draftActions.close(),
         checkRuns.close(),
       ]);

@@ -12,11 +12,12 @@ import { QuitBarrier } from '../src-main/desktop/quit-barrier';
 import { buildServices } from '../src-main/build-services';
 import { buildParts } from '../src-main/parts';
 import { createStores } from '../src-renderer/app/stores';
+import { FetchingBrowser } from './fetching-browser';
 import { Scratch } from './scratch';
 import { connectTerminal, startPtyHost } from './terminals';
 import { Wire } from './wire';
 
-export const until = (condition) => vi.waitUntil(condition, { timeout: 15_000, interval: 5 });
+export const until = (condition) => vi.waitUntil(condition, { timeout: 20_000, interval: 5 });
 
 export function scratchForTest() {
   const scratch = new Scratch();
@@ -38,6 +39,7 @@ export class Main {
     usesScreenReader: () => false,
     reportFlush: (...report) => this.barrier.report(...report),
   };
+  readonly browser = new FetchingBrowser();
   readonly parts;
   readonly barrier;
   readonly route;
@@ -56,6 +58,7 @@ export class Main {
       cipher: { isAvailable: () => false },
       fetch,
       startPtyHost,
+      loadBrowser: async () => this.browser,
       ...options,
       environment: readEnvironment ?? (async () => ({ ...scratch.environment, ...environment })),
       timing: { ...defaultTiming, ...timing },

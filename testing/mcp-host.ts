@@ -2,7 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { Readable } from 'node:stream';
-import { Server, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
+import {
+  createMcpHandler,
+  Server,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
 import {
   InvalidGrantError,
   InvalidTokenError,
@@ -13,6 +17,11 @@ import {
 import express from 'express';
 
 export const mcpTool = (name, inputSchema = { type: 'object' }) => ({ name, inputSchema });
+
+function relay(answer, response) {
+  response.writeHead(answer.status, Object.fromEntries(answer.headers)).flushHeaders();
+  Readable.from(answer.body ?? []).pipe(response);
+}
 
 export class McpHost {
   origin = '';
@@ -27,12 +36,15 @@ export class McpHost {
   readonly #app = express().use(express.json());
   readonly #listener = this.#app.listen(0, '127.0.0.1');
 
-  /** It serves `/mcp`, `/sse`, and `/private` for those who have signed in. */
-  static async start() {
+  /**
+   * It serves `/mcp`, `/sse`, and `/private` for those who have signed in. `/modern` speaks only MCP 2026-07-28.
+   * Given a `client`, it knows only that one and registers no others, like GitHub's and Slack's servers.
+   */
+  static async start(client?) {
     const host = new McpHost();
     await once(host.#listener, 'listening');
     host.origin = `http://127.0.0.1:${host.#listener.address().port}`;
-    host.#route();
+    host.#route(client);
     return host;
   }
 
@@ -46,8 +58,12 @@ export class McpHost {
     this.#listener.closeAllConnections();
   }
 
-  #route() {
+  #route(client) {
     const provider = this.#oauthProvider();
+    if (client) {
+      provider.clientsStore = { getClient: (id) => (id === client.client_id ? client : undefined) };
+    }
+    const modern = createMcpHandler(() => this.#server(), { legacy: 'reject' });
     const resourceMetadataUrl = `${this.origin}/.well-known/oauth-protected-resource/private`;
     const urls = {
       issuerUrl: new URL(this.origin),
@@ -58,10 +74,14 @@ export class McpHost {
       .use(mcpAuthRouter({ provider, ...urls }))
       .use('/private', requireBearerAuth({ verifier: provider, resourceMetadataUrl }))
       .all(['/mcp', '/private'], (request, response) => this.#serveHttp(request, response))
+      .all('/modern', async ({ method, headers, body }, response) => {
+        const request = new Request(this.origin, { method, headers });
+        relay(await modern.fetch(request, { parsedBody: body }), response);
+      })
       .get('/sse', (_, response) => {
         const transport = new SSEServerTransport('/messages', response);
         this.#sessions.set(transport.sessionId, transport);
-        return this.#connect(transport);
+        return this.#server().connect(transport);
       })
       .post('/messages', (request, response) =>
         this.#sessions
@@ -79,15 +99,14 @@ export class McpHost {
         sessionIdGenerator: randomUUID,
         onsessioninitialized: (made) => void this.#sessions.set(made, transport),
       });
-    if (!id) await this.#connect(transport);
+    if (!id) await this.#server().connect(transport);
     const answer = await transport.handleRequest(new Request(this.origin, { method, headers }), {
       parsedBody: body,
     });
-    response.writeHead(answer.status, Object.fromEntries(answer.headers)).flushHeaders();
-    Readable.from(answer.body ?? []).pipe(response);
+    relay(answer, response);
   }
 
-  #connect(transport) {
+  #server() {
     const options = {
       capabilities: { tools: { listChanged: true } },
       instructions: 'Count twice.',
@@ -97,7 +116,7 @@ export class McpHost {
     server.setRequestHandler('tools/call', async ({ params }) => ({
       content: await this.answer(params, server),
     }));
-    return server.connect(transport);
+    return server;
   }
 
   /** Its user agrees at once. */

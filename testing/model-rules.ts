@@ -27,6 +27,14 @@ export function signature({ system, tools, messages }, messageIndex, blockIndex)
   return createHash('sha256').update(text).digest('base64');
 }
 
+function tooManyCacheMarks(body) {
+  const count = JSON.stringify(body).split('"cache_control":').length - 1;
+  return count > 4 && `A maximum of 4 blocks with cache_control may be provided. Found ${count}.`;
+}
+
+/** The models that label their messages with a phase. */
+export const hasPhases = (model) => /^gpt-(5\.3-codex|5\.[4-9]|[6-9])/.test(model);
+
 const byApi = {
   *openai({ model, tools = [], messages }) {
     if (/^gpt-5\.[6-9]/.test(model) && tools.length > 0) {
@@ -40,10 +48,13 @@ const byApi = {
     }
   },
 
-  *'openai-responses'({ tools = [], input }) {
+  *'openai-responses'({ model, tools = [], input }, { phases }) {
     yield* openaiTools(tools);
     for (const [index, item] of input.entries()) {
       const { type, call_id: id } = item;
+      // OpenAI accepts a lost phase and then answers worse, which a test could not notice.
+      const phase = hasPhases(model) && item.role === 'assistant' && phases.get(item.content);
+      if (phase && item.phase !== phase) yield `input[${index}] has lost its phase`;
       const isKnown = type === 'reasoning' ? item.encrypted_content : type !== 'item_reference';
       if (!isKnown) yield `Item with id '${item.id}' not found. Items are not persisted.`;
       if (
@@ -59,6 +70,10 @@ const byApi = {
 
   *anthropic(body) {
     const { model, tools = [], messages } = body;
+    if (tooManyCacheMarks(body)) yield tooManyCacheMarks(body);
+    if (body.thinking?.type === 'adaptive' && /claude-(3|\w+-4-[0-5])/.test(model)) {
+      yield 'adaptive thinking is not supported on this model';
+    }
     for (const [index, { input_schema: schema }] of tools.entries()) {
       if (schema.anyOf ?? schema.oneOf ?? schema.allOf) {
         yield `tools.${index}.custom.input_schema: does not support oneOf, allOf, or anyOf at the top level`;
@@ -80,7 +95,10 @@ const byApi = {
     }
   },
 
-  *gemini({ contents }) {
+  *gemini({ contents, generationConfig }, { url }) {
+    if (generationConfig?.thinkingConfig?.includeThoughts && /gemini-2\.0|gemma-3/.test(url)) {
+      yield 'Thinking is not enabled for this model';
+    }
     for (const { parts } of contents) {
       const call = parts.find((part) => part.functionCall);
       if (call && !call.thoughtSignature) yield 'Function call is missing a thought_signature';
@@ -89,6 +107,7 @@ const byApi = {
 };
 
 const byHost = {
+  'openrouter.ai': (body) => body.model.startsWith('anthropic/') && tooManyCacheMarks(body),
   'api.deepseek.com': (body) =>
     fromAssistant(body).some((one) => one.reasoning_content === undefined) &&
     'The reasoning_content in the thinking mode must be passed back to the API.',
@@ -97,7 +116,7 @@ const byHost = {
     "property 'messages.2.assistant.reasoning_content' is unsupported",
 };
 
-/** The first reason to refuse a request, if there is one. */
-export function refusalOf(api, host, body) {
-  return byApi[api](body).next().value ?? (byHost[host]?.(body) || undefined);
+/** The first reason to refuse a request, if there is one. `phases` maps each text sent so far to its phase. */
+export function refusalOf(api, body, { host, url, phases }) {
+  return byApi[api](body, { url, phases }).next().value ?? (byHost[host]?.(body) || undefined);
 }

@@ -48,6 +48,17 @@ function messagesOf({ system = [], input = [], contents = [], messages = fromIte
   });
 }
 
+/** The body and headers with which an API asks for a wait. Gemini gives the wait only in the body. */
+function askToWait(api, { status, waitSeconds }) {
+  const message = 'Too many requests';
+  if (api !== 'gemini') return [{ error: { message } }, { 'retry-after': waitSeconds }];
+  const details = [
+    { '@type': 'type.googleapis.com/google.rpc.QuotaFailure' },
+    { '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay: `${waitSeconds}s` },
+  ];
+  return [{ error: { code: status, message, status: 'RESOURCE_EXHAUSTED', details } }];
+}
+
 export class ModelServer {
   readonly requests = [];
   /** Why it refused requests by the real servers' rules. */
@@ -64,6 +75,7 @@ export class ModelServer {
   otherwise: (request) => unknown[] = () => [{ text: 'Done.' }];
   #replies = [];
   #lastCallId = 0;
+  readonly #phases = new Map();
   readonly #server = http.createServer((request, response) => void this.#answer(request, response));
 
   static async start() {
@@ -88,8 +100,8 @@ export class ModelServer {
   };
 
   /**
-   * Queues the answer to one request. It is a refusal, `{ status, message, code, headers }`, or
-   * steps: `{ text }`, `{ thought }`, `{ call, input, id }`, `{ tokens }`, `{ error }`, `'drop'`,
+   * Queues the answer to one request. It is a refusal, `{ status, message, code, headers, waitSeconds }`, or
+   * steps: `{ text, phase }`, `{ thought }`, `{ call, input, id }`, `{ tokens }`, `{ error }`, `'drop'`,
    * `'end'`, `'hang'`, `'reset'`, `'cut'` (at the output limit), or a function to wait for, which is given the writer, request and response.
    */
   reply(...steps) {
@@ -142,19 +154,21 @@ export class ModelServer {
     response.on('close', () => (seen.isClosed = true));
     const isForTitle = !body.tools && /\n\nWrite a title/.test(seen.messages.at(-1).text);
     (isForTitle ? this.titleRequests : this.requests).push(seen);
-    const message = refusalOf(api, headers['x-forwarded-host'], body);
+    const phases = this.#phases;
+    const message = refusalOf(api, body, { host: headers['x-forwarded-host'], url, phases });
     if (message) return (this.refusals.push(message), refuse({ status: 400, message }));
 
     const steps = isForTitle
       ? [{ text: this.title }]
       : (this.#replies.shift() ?? this.otherwise(seen));
+    if (steps[0]?.waitSeconds) return json(steps[0].status, ...askToWait(api, steps[0]));
     if (steps[0]?.status) return refuse(steps[0]);
     if (steps[0] === 'reset') return response.socket.resetAndDestroy();
 
     response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
     const send = (event) => response.write(`data: ${JSON.stringify(event)}\n\n`);
     const sign = (place) => signature(body, body.messages.length, place);
-    const writer = writers[api](send, { body, sign });
+    const writer = writers[api](send, { body, sign, phases });
     for (const step of steps) {
       if (step === 'hang') return;
       if (step === 'drop') return response.socket.end();
@@ -163,7 +177,7 @@ export class ModelServer {
         await step(writer, seen, response);
         continue;
       }
-      if (step.text) writer.text(step.text);
+      if (step.text) writer.text(step.text, step.phase);
       if (step.thought) writer.thought(step.thought);
       if (step.error) return (writer.error(step.error), response.end());
       if (step.call) {

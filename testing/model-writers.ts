@@ -1,4 +1,5 @@
 // How each model API streams a reply. Every writer takes the same calls.
+import { hasPhases } from './model-rules';
 
 function chatWriter(send) {
   let calls = 0;
@@ -23,7 +24,7 @@ function chatWriter(send) {
   };
 }
 
-function responsesWriter(send, { body }) {
+function responsesWriter(send, { body, phases }) {
   let index = -1;
   let open = null;
   const event = (type, more) =>
@@ -33,15 +34,16 @@ function responsesWriter(send, { body }) {
     open = null;
   };
   const add = (item) => {
-    if (open?.type === item.type) return;
+    if (open?.type === item.type && open.phase === item.phase) return;
     close();
     open = { id: `item_${++index}`, ...item };
     event('output_item.added', { item: open });
   };
   event('created', { response: { id: 'reply', created_at: 1, model: body.model } });
   return {
-    text(delta) {
-      add({ type: 'message' });
+    text(delta, phase = 'final_answer') {
+      add({ type: 'message', ...(hasPhases(body.model) && { phase }) });
+      phases.set((open.text = (open.text ?? '') + delta), open.phase);
       event('output_text.delta', { delta });
     },
     thought(delta) {
@@ -71,7 +73,9 @@ function responsesWriter(send, { body }) {
   };
 }
 
-function anthropicWriter(send, { sign }) {
+function anthropicWriter(send, { body, sign }) {
+  const omitsThoughts =
+    /claude-[a-z]+-5/.test(body.model) && body.thinking?.display !== 'summarized';
   const types = [];
   let open = null;
   const close = () => {
@@ -95,7 +99,10 @@ function anthropicWriter(send, { sign }) {
   return {
     text: (text) => block({ type: 'text', text: '' }, { type: 'text_delta', text }),
     thought: (thinking) =>
-      block({ type: 'thinking', thinking: '' }, { type: 'thinking_delta', thinking }),
+      block(
+        { type: 'thinking', thinking: '' },
+        { type: 'thinking_delta', thinking: omitsThoughts ? '' : thinking },
+      ),
     call(id, name, input) {
       const start = { type: 'tool_use', id, name, input: {} };
       block(start, { type: 'input_json_delta', partial_json: input });
@@ -112,12 +119,13 @@ function anthropicWriter(send, { sign }) {
   };
 }
 
-function geminiWriter(send) {
+function geminiWriter(send, { body }) {
+  const includesThoughts = body.generationConfig?.thinkingConfig?.includeThoughts;
   const parts = (list, more) =>
     send({ candidates: [{ content: { role: 'model', parts: list }, ...more }] });
   return {
     text: (text) => parts([{ text }]),
-    thought: (text) => parts([{ text, thought: true }]),
+    thought: (text) => includesThoughts && parts([{ text, thought: true }]),
     call: (_, name, input) =>
       parts([{ functionCall: { name, args: JSON.parse(input) }, thoughtSignature: 'signed' }]),
     end: (_, isCut) => parts([], { finishReason: isCut ? 'MAX_TOKENS' : 'STOP' }),

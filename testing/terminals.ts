@@ -36,11 +36,13 @@ export class ShownTerminal {
   constructor(
     private readonly window,
     readonly id = window.stores.terminals.state.getState().shown[window.stores.terminals.folderId],
+    size = { cols: 80, rows: 24 },
   ) {
     const connect = (listener) => window.stores.terminals.connect(id, listener);
     this.feed = new ScreenFeed(this.screen, connect, () => false);
     this.screen.onData((text) => this.type(text));
     this.feed.connect();
+    this.feed.send({ type: 'resize', ...size });
     onTestFinished(() => this.feed.disconnect());
   }
 

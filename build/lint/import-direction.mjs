@@ -4,9 +4,9 @@ import { root } from '../commands.mjs';
 /** In each process, a folder imports only the folders after it. */
 const layers = new Map(
   Object.entries({
-    'src-main': `desktop api housekeeping library checks publishing review worktrees undo terminals operations controller sessions transcript runtimes
+    'src-main': `desktop api housekeeping library preview aside checks publishing review worktrees undo terminals operations controller sessions transcript runtimes
       agents checkpoints drafts attachments workspaces settings git hosts database base`,
-    'src-renderer': `app sidebar palette settings panel files review publishing transcript undo checks asks operations composer
+    'src-renderer': `app sidebar palette settings panel preview files review publishing transcript undo checks aside asks operations composer
       terminal worktrees library navigation content ui base`,
   }).map(([area, folders]) => [area, folders.split(/\s+/)]),
 );

@@ -48,14 +48,16 @@ for (const [id, { failure, asksBeforeEdits, reportsWhatItRead }] of Object.entri
       model.on('Replace a tree', edit(file, 'quince', 'medlar'));
       await app.send('Replace a tree');
       if (asksBeforeEdits) {
-        await expect(app.permission.getByRole('figure')).toContainText(diff);
+        await expect(app.permission.getByRole('figure')).toContainText(
+          /trees\.txt.*apple2-quince2\+medlar33 plum/s,
+        );
         expect(fs.readFileSync(file, 'utf8')).toContain('quince');
         await agent.allow(app);
       }
       await agent.finish(app, 'Replace a tree');
       expect(fs.readFileSync(file, 'utf8')).toBe('apple\nmedlar\nplum\n');
       await openLastRow();
-      await expect(app.transcript.getByRole('figure')).toContainText(diff);
+      await expect(app.transcript.getByRole('figure').last()).toContainText(diff);
     });
 
     await test.step('A command and its output', async () => {

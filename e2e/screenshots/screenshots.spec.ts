@@ -76,6 +76,7 @@ const statesInGuide = {
   landing: ['branch-behind'],
   checks: ['check-failed'],
   'a terminal': ['terminal'],
+  'a preview': ['preview'],
   'work left alone': ['usage-limit'],
 };
 

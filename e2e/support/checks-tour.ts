@@ -47,4 +47,12 @@ export async function checksTour({ holdfast, scratch, agent }, visit) {
   await expect(check).toHaveText('Passed');
   sh(scratch, 'echo Pears > README.md');
   await expect(check).toHaveText('Changed since');
+
+  await app.page.keyboard.press('Control+D');
+  await app.button('Commit').click();
+  await app.dialog.getByRole('checkbox', { name: 'README.md' }).check();
+  await app.dialog.getByRole('button', { name: 'Run check' }).click();
+  await expect(app.dialog).toContainText('The check passed on exactly these files.');
+  await app.button('Cancel').click();
+  await expect(app.transcript).toContainText('Changed since it failed at');
 }

@@ -29,6 +29,13 @@ export class Display {
     await once(this.#gtk('copy', JSON.stringify(forms)).stdout, 'data');
   }
 
+  /** Saves the screen, with native views that a page's own screenshot lacks. Returns a point's colour. */
+  async capture(file: string, [x, y] = [0, 0]) {
+    const args = [path.join(import.meta.dirname, 'programs/screen.py'), file, String(x), String(y)];
+    const env = this.#environment;
+    return (await promisify(execFile)('/usr/bin/python3', args, { env })).stdout.trim();
+  }
+
   async readClipboard() {
     const args = ['-selection', 'clipboard', '-o'];
     return (await promisify(execFile)('xclip', args, { env: this.#environment })).stdout;

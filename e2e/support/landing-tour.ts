@@ -38,6 +38,7 @@ export async function landingTour({ holdfast, scratch, agent }, visit) {
   await app.conflicts.getByRole('button', { name: 'Done' }).click();
   await app.button('Continue').click();
   await expect(stands).toHaveText('2 commits');
+  await expect(app.message).toBeFocused();
 
   await app.button('Merge').click();
   await app.dialog.getByRole('checkbox').check();
@@ -51,6 +52,7 @@ export async function landingTour({ holdfast, scratch, agent }, visit) {
   await visit(app, 'merged');
 
   await app.button('Archive the session').click();
+  await expect(app.message).toBeFocused();
   await app.page.keyboard.press('Control+N');
   await expect(stands).toHaveText('1 file uncommitted');
   await app.panel.getByRole('button', { name: 'Commit' }).click();

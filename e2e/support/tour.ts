@@ -1,13 +1,16 @@
 // Every page and dialog of the app, for the accessibility test and for the screenshots.
 import fs from 'node:fs';
 import { expect } from './app';
+import { asideTour } from './aside-tour';
 import { awkwardReply } from './awkward-reply';
 import { png } from '../../testing/png';
 import { checksTour } from './checks-tour';
 import { filesTour } from './files-tour';
+import { frameTour } from './frame-tour';
 import { landingTour } from './landing-tour';
 import { reviewTour } from './review-tour';
 import { attributionTour, undoTour } from './undo-tour';
+import { previewTour } from './preview-tour';
 import { terminalTour } from './terminal-tour';
 import { unattendedTour } from './unattended-tour';
 import { worktreeTour } from './worktree-tour';
@@ -25,9 +28,12 @@ async function dialogAfter(app, opening, visit, name) {
 /** Each takes the test's fixtures, and calls `visit(app, name)` in each state that it reaches. */
 export const tours = {
   'a terminal': terminalTour,
+  'a preview': previewTour,
+  'a crowded frame': frameTour,
   'files and conflicts': filesTour,
   landing: landingTour,
   checks: checksTour,
+  'a question aside': asideTour,
   'work left alone': unattendedTour,
   async 'first launch'({ holdfast, scratch, server }, visit) {
     scratch.write('data/settings.json', '{}');
@@ -108,6 +114,7 @@ export const tours = {
     await visit(app, 'question');
 
     await app.button('Stop').click();
+    await app.button(/^Worked for/).click();
     await app.button(/^sh test.sh/).click();
     await expect(app.button('Resume turn')).toBeVisible();
     await visit(app, 'stopped');

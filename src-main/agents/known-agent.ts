@@ -19,16 +19,31 @@ export type Quirk =
   | 'namesPlanInTitle'
   /** The agent reports a change of mode as a chunk of the reply. */
   | 'announcesModeInReply'
+  /** The agent sends the answer to `/context` twice: as a message, and again as the turn's result. */
+  | 'repeatsContextReport'
   /** The agent lists its effort levels as modes too, which would give two pickers for one setting. */
   | 'repeatsEffortsAsModes'
   /** The agent's `terminal_output` is the command's whole output, and not a further piece of it. */
   | 'resendsOutput'
+  /** The agent accepts a steer at once, but first finishes its model's response and that response's calls. */
+  | 'readsSteersAfterTools'
   /** After `/goal`, the agent starts one step after another by itself until the goal is met or paused. */
   | 'pursuesGoals'
   /** When a model request fails, the agent reports nothing and ends the turn as if it had succeeded. */
   | 'hidesErrors'
   /** The agent drops a message from its own history if the reply to it fails or is stopped. */
   | 'forgetsUnfinishedTurn';
+
+/** Where the attachments of a slash command go. */
+export type AttachmentPlace =
+  /** In front of the command, for an agent that looks for a command only in the last block. */
+  | 'before'
+  /** At the end of the command's own text. Images remain blocks of their own. */
+  | 'arguments'
+  /** Like `arguments`, but every attachment is stored as a file, and only its path is given. */
+  | 'path-arguments'
+  /** The command never reaches the model, and attachments would keep it from running or be dropped. */
+  | 'nowhere';
 
 /** An answer on a permission card that is really a choice of permission mode. */
 export interface ModeAnswer {
@@ -60,6 +75,8 @@ export interface KnownAgent {
   readonly modes: AgentModes | null;
   /** The first entry that matches an answer is used. */
   readonly modeAnswers?: readonly ModeAnswer[];
+  /** The first pattern that matches a command's name, without the slash, places its attachments. */
+  readonly commandAttachments: readonly (readonly [RegExp, AttachmentPlace])[];
   /** Builds the `_meta` field of each request that opens a session. */
   readonly sessionMeta?: (isReadOnly: boolean) => Record<string, unknown>;
   /** Maps each quirk to the version of the agent in which it was last seen. */

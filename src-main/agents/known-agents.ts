@@ -50,9 +50,18 @@ const claude: KnownAgent = {
     { label: /^Yes, (allow all|auto-accept) edits/, sets: 'edits' },
     { label: /^Yes, manually approve edits$/, sets: 'ask', isPassedOn: true },
   ],
+  // Claude Code takes a command only from a prompt's last block. For the commands in the first two entries,
+  // claude-agent-acp 0.117 also needs the command to be the first block.
+  commandAttachments: [
+    [/^(context|usage|extra-usage|heapdump|mcp)$/, 'nowhere'],
+    [/^mcp:/, 'path-arguments'],
+    [/^(autocompact|compact|config|effort|model|output-style|reload-skills|rename)$/, 'nowhere'],
+    [/./, 'before'],
+  ],
   sessionMeta: (isReadOnly) => ({
     claudeCode: {
-      // These tell of work that no prompt covers, of retries and of failures. See `acp/turns/signals.ts`.
+      // These messages report work that no prompt started, retries and failures. See
+      // `acp/turns/signals.ts`.
       emitRawSDKMessages: [
         { type: 'system', subtype: 'session_state_changed' },
         { type: 'system', subtype: 'task_notification' },
@@ -73,7 +82,13 @@ const claude: KnownAgent = {
       },
     },
   }),
-  quirks: { forksAtMessage: '0.117.1', describesInOutput: '0.101.0', resendsOutput: '0.117.1' },
+  quirks: {
+    forksAtMessage: '0.117.1',
+    describesInOutput: '0.101.0',
+    resendsOutput: '0.117.1',
+    readsSteersAfterTools: '0.117.1',
+    repeatsContextReport: '0.117.1',
+  },
 };
 
 const codex: KnownAgent = {
@@ -116,6 +131,12 @@ const codex: KnownAgent = {
     followsMidTurn: false,
     canOverruleRules: false,
   },
+  // codex-acp 2.14 reads only the first block of its own commands. A skill's name starts with `$`, and its
+  // prompt is passed on whole.
+  commandAttachments: [
+    [/^(review|goal)$/, 'path-arguments'],
+    [/^[^$]/, 'nowhere'],
+  ],
   quirks: { forksAtMessage: '2.14.1', shortensTitles: '2.13.0', pursuesGoals: '2.14.1' },
 };
 
@@ -128,6 +149,11 @@ const pi: KnownAgent = {
   packages: ['pi-acp', '@earendil-works/pi-coding-agent'],
   adapterFor: 'pi',
   modes: null,
+  // pi-acp 0.0.34 splits a template's arguments as a shell would, which strips the quotes from a file's text.
+  commandAttachments: [
+    [/^(compact|autocompact|export|session|name|steering|follow-up|changelog)$/, 'nowhere'],
+    [/./, 'path-arguments'],
+  ],
   quirks: { ignoresMcp: '0.0.34', repeatsEffortsAsModes: '0.0.34', hidesErrors: '0.0.34' },
 };
 
@@ -139,6 +165,9 @@ const opencode: KnownAgent = {
   args: ['acp'],
   packages: ['opencode-ai'],
   modes: null,
+  // OpenCode 1.19.5 drops a command's images. It joins the text into one line of arguments, and runs any
+  // !`command` that it finds there, so a file's text must stay out.
+  commandAttachments: [[/./, 'path-arguments']],
   quirks: {},
 };
 
@@ -167,6 +196,14 @@ const qwen: KnownAgent = {
     { label: /^Allow All Edits$|auto-accept edits$/i, sets: 'edits' },
     { label: /manually approve edits$/i, sets: 'ask', isPassedOn: true },
   ],
+  // Qwen Code 0.24.4 keeps only the first text block of a command, and its images.
+  commandAttachments: [
+    [
+      /^(auth|clear|compress(-fast)?|config|context|diff|directory|docs|doctor|effort|export|extensions|hooks|language|model|output-style|stats|status|tasks|update)$/,
+      'nowhere',
+    ],
+    [/./, 'arguments'],
+  ],
   quirks: { pullsSteers: '0.24.4' },
 };
 
@@ -186,6 +223,8 @@ const gemini: KnownAgent = {
     canOverruleRules: false,
   },
   modeAnswers: [{ label: /for this session$/i, kinds: ['edit'], sets: 'edits' }],
+  // Over ACP, Gemini CLI 0.72 offers only commands that it answers without its model.
+  commandAttachments: [[/./, 'nowhere']],
   quirks: {
     namesPlanInTitle: '0.72.0',
     announcesModeInReply: '0.72.0',

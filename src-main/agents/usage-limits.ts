@@ -4,7 +4,7 @@ import type { UsageWindow } from '#contract/settings';
 /** How much of its plan an account has used. */
 export interface PlanUsage {
   readonly windows: readonly UsageWindow[];
-  /** Set while the account's requests are refused: when the agent says that this ends. */
+  /** Set while the account's requests are refused: the time at which the agent says the limit resets. */
   readonly refusedUntil: number | null;
 }
 

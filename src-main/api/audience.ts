@@ -12,6 +12,8 @@ export interface Client {
   sessionId: string | null;
   /** A page that has not started yet cannot have unsaved text. */
   hasStarted: boolean;
+  /** Aborts when the window has closed. */
+  readonly left: AbortController;
 }
 
 /** Sends the main process's events to the open pages. */
@@ -40,7 +42,8 @@ export class Audience {
   };
 
   join(id: number, draftId: string | null, send: Client['send']): Client {
-    const client = { id, send, draftId, reading: null, sessionId: null, hasStarted: false };
+    const left = new AbortController();
+    const client = { id, send, left, draftId, reading: null, sessionId: null, hasStarted: false };
     this.#clients.add(client);
     return client;
   }
@@ -58,6 +61,7 @@ export class Audience {
 
   leave(client: Client): void {
     this.#clients.delete(client);
+    client.left.abort();
   }
 
   observe(observer: (event: AppEvent) => void): void {

@@ -7,7 +7,7 @@ const recalledPrompts = 100;
 export function draftHandlers(services: Services) {
   const { drafts, operations, controllers, earlyStart, setUps } = services;
   return {
-    openDraft: ({ target }) => openDraft(services, target),
+    openDraft: ({ target }, client) => openDraft(services, target, client.draftId),
     saveDraft(request, client) {
       earlyStart.typed(() => {
         const draft = drafts.get(request.draftId);

@@ -1,3 +1,4 @@
+import { asideHandlers } from './aside-handlers';
 import { attachmentHandlers } from './attachment-handlers';
 import type { Audience } from './audience';
 import { checkHandlers } from './check-handlers';
@@ -7,6 +8,7 @@ import { fileHandlers } from './file-handlers';
 import { landingHandlers } from './landing-handlers';
 import { libraryHandlers } from './library-handlers';
 import { pickerHandlers } from './picker-handlers';
+import { previewHandlers } from './preview-handlers';
 import { reviewHandlers } from './review-handlers';
 import type { Handlers } from './router';
 import type { Services } from './services';
@@ -31,11 +33,13 @@ export function createHandlers(services: Services, audience: Audience, desktop: 
     ...fileHandlers(services),
     ...landingHandlers(services, desktop),
     ...checkHandlers(services),
+    ...asideHandlers(services),
     ...libraryHandlers(services),
     ...transferHandlers(services, desktop),
     ...workspaceHandlers(services, desktop),
     ...worktreeHandlers(services),
     ...terminalHandlers(services, desktop),
+    ...previewHandlers(services),
     ...settingsHandlers(services, desktop),
   };
 }

@@ -1,3 +1,4 @@
+import { builtinAgentId } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Handlers } from './router';
 import type { Services } from './services';
@@ -8,6 +9,14 @@ export function pickerHandlers(services: Services) {
     setPermissionMode: ({ sessionId, mode }) => controllers.setPermissionMode(sessionId, mode),
     revokeGrant: ({ sessionId, grantId }) => choices.revoke(sessionId, grantId),
     recordChoice: ({ sessionId, key, value }) => choices.recordChoice(sessionId, key, value),
+    async listCommands({ draftId, agentId }) {
+      const draft = drafts.get(draftId);
+      const commands = agents.commandsOf(agentId, draft.workspaceId) ?? [];
+      const folder = agentId === builtinAgentId && earlyStart.folderFor(draft);
+      if (!folder) return commands;
+      const { listSkills } = await import('../runtimes/builtin/skills');
+      return [...commands, ...(await listSkills(folder))];
+    },
     async fetchAgentOptions({ draftId, agentId }) {
       if (agents.offerOf(agentId)?.options) return;
       const folder = earlyStart.folderFor(drafts.get(draftId));

@@ -1,3 +1,4 @@
+import type { Asides } from '../aside/asides';
 import type { AttachmentReader } from '../attachments/attachment-reader';
 import type { AttachmentStore } from '../attachments/attachment-store';
 import type { BlobStore } from '../attachments/blob-store';
@@ -26,6 +27,8 @@ import type { begin, installAgent, resumeTurn } from '../operations/sender';
 import type { WorktreeSetUps } from '../operations/worktree-set-ups';
 import type { AutoChecks } from '../checks/auto-checks';
 import type * as Checks from '../checks/check-actions';
+import type { PreviewKeeper } from '../preview/preview-keeper';
+import type { findTurnPorts } from '../preview/turn-ports';
 import type { DraftActions } from '../publishing/actions/draft-actions';
 import type * as Landing from '../publishing/landing';
 import type { Restager } from '../publishing/standing/restager';
@@ -77,11 +80,13 @@ export interface Services {
   readonly unfinishedUndos: UnfinishedUndos;
   readonly earlyStart: EarlyStart;
   readonly consultant: AgentConsultant;
+  readonly asides: Asides;
   readonly controllers: Controllers;
   readonly operations: OperationStore;
   readonly dispatcher: Dispatcher;
   readonly setUps: WorktreeSetUps;
   readonly terminals: Terminals;
+  readonly previews: PreviewKeeper;
   readonly reviews: ReviewStore;
   readonly autoChecks: AutoChecks;
   readonly draftActions: DraftActions;
@@ -108,6 +113,7 @@ export interface Services {
     getReviewContext: typeof getReviewContext;
   }>;
   readonly sentComments: Service<typeof SentComments>;
+  readonly turnPorts: Service<{ findTurnPorts: typeof findTurnPorts }>;
   readonly undo: LazyService<typeof Undo>;
   readonly apply: LazyService<typeof Apply>;
   readonly worktreeActions: LazyService<typeof WorktreeActions>;

@@ -44,7 +44,6 @@ export function settingsHandlers(services: Services, desktop: Desktop) {
   return {
     findAgents: ({ workspaceId }) =>
       agents.findAgain(workspaceId ? workspaces.folderOf(workspaceId)?.host : undefined),
-    listCommands: ({ agentId, workspaceId }) => agents.commandsOf(agentId, workspaceId) ?? [],
     changeSetting: ({ key, value }) => settings.change(key, value),
     async openSettingsFile() {
       await settings.ensureExists();

@@ -12,13 +12,21 @@ export type MessagePart = { readonly name: string } & (
 const inlineTextBytes = 400_000;
 const inlineImageBytes = 20 * 1024 * 1024;
 
+export interface PartsTarget {
+  readonly blobs: BlobStore;
+  readonly host: Host;
+  readonly acceptsImages: boolean;
+  /** If false, even a short text is passed as a file path. */
+  readonly acceptsText?: boolean;
+}
+
 /** An attachment that cannot be sent inline is passed to the agent as a file path. */
 export async function messageParts(
   attachments: readonly Attachment[],
-  { blobs, host, acceptsImages }: { blobs: BlobStore; host: Host; acceptsImages: boolean },
+  { blobs, host, acceptsImages, acceptsText = true }: PartsTarget,
 ): Promise<MessagePart[]> {
   const parts: MessagePart[] = [];
-  let textRoom = inlineTextBytes;
+  let textRoom = acceptsText ? inlineTextBytes : 0;
   let imageRoom = acceptsImages ? inlineImageBytes : 0;
 
   const staged = async (name: string, file: StoredFile): Promise<MessagePart> => {

@@ -14,6 +14,10 @@ export async function writeDurably(file: string, content: Content): Promise<void
   await replaceFile(file, content, { mode: 0o600 });
 }
 
+export function newTemporaryPath(file: string): string {
+  return path.join(path.dirname(file), `.holdfast-${randomUUID()}.tmp`);
+}
+
 /**
  * Replaces a file atomically, by renaming a temporary file over it. The file gets the mode and owner of
  * `like`, or else the system's defaults. If `isSynced` is false, the caller must sync it.
@@ -23,7 +27,7 @@ export async function replaceFile(
   content: Content,
   like?: { readonly mode: number; readonly uid?: number; readonly gid?: number },
   {
-    temporary = path.join(path.dirname(file), `.holdfast-${randomUUID()}.tmp`),
+    temporary = newTemporaryPath(file),
     isSynced = true,
     moveIntoPlace = (from: string, to: string): Promise<void> | void => renameWithRetries(from, to),
   } = {},

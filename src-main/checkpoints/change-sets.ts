@@ -158,7 +158,10 @@ export class ChangeSets {
     return this.#where('storeId = ? ORDER BY takenAt', storeId);
   }
 
-  /** A store's turns that may have changed a file, oldest first. The test is textual, and so cheap. */
+  /**
+   * A store's turns that may have changed a file, oldest first. It is a cheap text match, so it can
+   * include turns that did not.
+   */
   turnsThatMention(storeId: string, path: string): TurnChangeSet[] {
     const condition = `storeId = ? AND kind = 'turn' AND sessionId IS NOT NULL AND instr(changes, ?)`;
     return this.#where(`${condition} ORDER BY takenAt`, storeId, JSON.stringify(path));

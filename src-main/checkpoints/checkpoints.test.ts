@@ -177,6 +177,17 @@ test('checkpoints that are switched off stay so through Locate', async () => {
   ]);
 });
 
+test('a turn that rewrites very many files is undone exactly, and makes no pack for each file', async () => {
+  const { scratch, window } = await launchIn(
+    'for n in $(seq 1100); do echo $((n % 900)) > $n; done',
+  );
+  const before = contentsOf(scratch.project);
+  await window.turn('!for file in *; do echo more >> $file; done; : > 1; ln -s 1 link');
+  await apply(window, turnAt(window, 'undo'));
+  expect(contentsOf(scratch.project)).toEqual(before);
+  expect(Number(sh(scratch, `find ${scratch.data} -name '*.pack' | wc -l`))).toBeLessThan(5);
+});
+
 test('a file that vanishes while git reads the folder is simply absent', async () => {
   const scratch = scratchForTest();
   sh(scratch, 'mkdir gen; echo a > a');

@@ -1,13 +1,16 @@
-// What follows a turn: its check, then a fix attempt, the next message, or the user.
+// Runs the check after a turn, and then sends a fix attempt, releases the queue, or hands over to the user.
 import { randomUUID } from 'node:crypto';
 import type { CheckResult } from '#contract/checks';
+import { isBlank } from '#contract/draft';
 import { isCounted } from '../checkpoints/change-sets';
 import type { TurnRequest } from '../controller/turn/turn-request';
 import { describeError } from '../database/storage-failure';
+import type { TurnOrigin } from '../runtimes/turn-origin';
 import type { FolderOwner } from '../sessions/session-folders';
 import { settingsFor, targetOf, type CheckParts, type CheckTarget } from './check-parts';
-import { check, refreshStatus, resultAt, showStatus, viewOf } from './checking';
+import { refreshStatus, showStatus, viewOf } from './check-status';
 import { fixMessage } from './notes';
+import { check, resultAt } from './run-check';
 
 /** A user's message, and the fix attempts that have followed it. */
 export interface Chain {
@@ -15,12 +18,14 @@ export interface Chain {
   isOver: boolean;
   /** Whether the check is known to have failed before the user's message. Unset until the first turn has ended. */
   hadFailed?: boolean;
+  /** A wake-up or the user's message has ended a check, so the check has to run even if no more files change. */
+  isCheckOwed?: boolean;
 }
 
 /** The check that follows a turn. The session's queue waits for it. */
 export interface FollowUp {
   readonly stop: AbortController;
-  /** The user or the agent has moved on, so the queue is left as it is, whatever the check gave. */
+  /** The user or the agent has started new work, so the check's result no longer affects the queue. */
   isOvertaken: boolean;
 }
 
@@ -50,7 +55,7 @@ export async function afterTurn(
   showStatus(parts, owner, 'failed', 'due');
 }
 
-/** Returns true if the failure has gone back to the agent. */
+/** Returns true if the failure was sent back to the agent as a fix attempt. */
 async function checkTurn(
   parts: CheckParts,
   owner: FolderOwner,
@@ -68,14 +73,11 @@ async function checkTurn(
   const turn = parts.changeSets.findTurn({ sessionId, id });
   if (turn) chain.hadFailed ??= (await resultAt(parts, target, turn.opening))?.hasPassed === false;
   // A turn with no change set had no checkpoint, and may have changed anything.
-  if (turn && !turn.entries.some(isCounted)) {
-    if (
-      origin.kind !== 'message' ||
-      !origin.fix ||
-      (await viewOf(parts, owner))?.status === 'passed'
-    ) {
-      return false;
-    }
+  const hasChanged = !turn || turn.entries.some(isCounted);
+  if (!hasChanged && !(await isCheckOwed(parts, target, request, chain))) {
+    const isFix =
+      origin.kind === 'message' && (origin.fix ?? (isResume(origin) && chain.attempts > 0));
+    if (!isFix || (await viewOf(parts, owner))?.status === 'passed') return false;
     return askUser(
       parts,
       request,
@@ -84,6 +86,7 @@ async function checkTurn(
     );
   }
 
+  if (!followUp.isOvertaken) chain.isCheckOwed = false;
   const result = await check(parts, target, followUp.stop);
   if (result?.hasPassed) return false;
   if (!result) {
@@ -98,19 +101,50 @@ async function checkTurn(
   const { checkAfterTurn, fixAttempts } = settingsFor(parts, owner.workspaceId);
   const most = checkAfterTurn ? fixAttempts : 0;
   if (chain.isOver || followUp.stop.signal.aborted || chain.attempts >= most) {
-    const tries =
-      chain.attempts > 0
-        ? ` after ${chain.attempts === 1 ? 'one fix attempt' : `${chain.attempts} fix attempts`}`
-        : '';
-    return askUser(
-      parts,
-      request,
-      automatic,
-      `The check failed${tries}. ${result.note ?? ''}`.trim(),
-    );
+    return askUser(parts, request, automatic, describeFailure(parts, request, result, chain));
   }
   sendBack(parts, target, request, result, { attempt: ++chain.attempts, of: most });
   return true;
+}
+
+function isResume(origin: TurnOrigin): boolean {
+  return origin.kind === 'message' && isBlank(origin.message);
+}
+
+/**
+ * A wake-up or a resume carries on earlier work. If that work's check was ended by the wake-up, or never began
+ * because its turn was cut short, then this turn has to be checked even if it has changed nothing itself.
+ * A check that the user's message ended runs once the queue is empty, so that the message does not wait for it.
+ */
+async function isCheckOwed(
+  parts: CheckParts,
+  target: CheckTarget,
+  { sessionId, origin }: TurnRequest,
+  chain: Chain,
+): Promise<boolean> {
+  const carriesOn = origin.kind === 'agent' || isResume(origin);
+  if (carriesOn && chain.isCheckOwed) return true;
+  const isLastInQueue = parts.operations.queueOf(sessionId).length === 0;
+  if (!carriesOn && !(chain.isCheckOwed && isLastInQueue)) return false;
+  const [changed] = parts.changeSets.turnsWithChanges(sessionId, 1);
+  return changed?.storeId === target.storeId && !(await resultAt(parts, target, changed.last));
+}
+
+/**
+ * The failure and its note already show above the Composer. So the transcript mentions the failure only to
+ * explain why the fix attempts ended, why the queue is held, or why the queue goes on.
+ */
+function describeFailure(
+  { operations }: CheckParts,
+  { sessionId }: TurnRequest,
+  { note }: CheckResult,
+  { attempts, hadFailed }: Chain,
+): string | null {
+  if (attempts > 0) {
+    return `The check failed after ${attempts === 1 ? 'one fix attempt' : `${attempts} fix attempts`}.`;
+  }
+  if (operations.queueOf(sessionId).length === 0) return null;
+  return hadFailed ? `The check failed. ${note ?? ''}`.trim() : 'The check failed.';
 }
 
 /** The fix attempt is an ordinary message, which goes ahead of those that are queued. */
@@ -133,12 +167,15 @@ function sendBack(
   );
 }
 
-/** Ends the loop, and says why. The queued messages are held, unless the failure is older than the user's message. */
+/**
+ * Ends the fix loop with a notice. The queued messages are held, unless the check was already
+ * failing before the user's message.
+ */
 function askUser(
   parts: CheckParts,
   { sessionId }: TurnRequest,
   { followUp, chain }: Automatic,
-  why: string,
+  why: string | null,
 ): false {
   const { database, operations, journal, catalog, checkRuns } = parts;
   if (followUp.isOvertaken || checkRuns.isClosed) return false;
@@ -146,7 +183,9 @@ function askUser(
   database.transaction('written', () => {
     const holds = !chain.hadFailed && operations.queueOf(sessionId).length > 0;
     if (holds) operations.holdQueue(sessionId);
-    journal.notice(sessionId, 'warning', holds ? `${why} The queued messages are held.` : why);
+    if (why) {
+      journal.notice(sessionId, 'warning', holds ? `${why} The queued messages are held.` : why);
+    }
     catalog.change(sessionId, { isUnread: true });
   });
   return false;

@@ -52,7 +52,7 @@ test.for([
     'at its count',
     [{ command: 'echo more >> a' }],
     ['break', 'fix', 'fix'],
-    /failed after 2 fix attempts.*held/,
+    /failed after 2 fix attempts\. The queued messages are held/,
   ],
   [
     'at a turn that changes nothing',
@@ -84,6 +84,21 @@ test('the queue goes on if the check had failed before the user’s message', as
   );
 });
 
+test.for([
+  [['break'], []],
+  [['break', 'next'], ['The check failed. The queued messages are held.']],
+])(
+  'the transcript mentions a failure only if it affects the queue: %j',
+  async ([sent, notices]) => {
+    const { window, agent, done } = await launchLoop([], { fixAttempts: 0 });
+    for (const text of sent) await window.send(text);
+    agent.open('begin');
+    await done();
+    expect(window.texts('notice')).toEqual(notices);
+    expect(window.session).toMatchObject({ check: 'failed', isUnread: true });
+  },
+);
+
 test('a shell command starts no check, and a Stop ends the loop', async () => {
   const { window, evening, done, heard, held, status } = await launchLoop([
     { command: 'echo more >> a' },
@@ -100,18 +115,23 @@ test('a shell command starts no check, and a Stop ends the loop', async () => {
   expect([heard(), held()]).toEqual([['break', 'fix'], ['next']]);
 });
 
+/** Runs until it is ended, unless the test has asked for one quick pass. */
+const slowUnlessQuick = 'rm ../quick 2>/dev/null || { touch ../begun; sleep 600; }';
+
 test('a message that the user sends now ends the run, and a check that is stopped holds the queue', async () => {
   const { scratch, window, evening, done, heard, held, ask } = await launchLoop([], {
-    check: 'touch ../begun; sleep 600',
+    check: slowUnlessQuick,
   });
   const running = () =>
     until(() => fs.existsSync(`${scratch.root}/begun`)).then(() => sh(scratch, 'rm ../begun'));
   await evening();
   await running();
   expect(heard()).toEqual(['break']);
+  scratch.write('quick', '');
   await window.send('now');
   await done();
   expect(heard()).toEqual(['break', 'next', 'now']);
+  expect(window.session.check, 'The check is repeated after the last message').toBe('passed');
 
   sh(scratch, `rm ${window.main.agent.folder}/gate-begin`);
   await evening();
@@ -154,15 +174,16 @@ test('a fix attempt leaves no check due for the folder’s other sessions', asyn
 
 test('Send now ends the run, and so does archiving the session', async () => {
   const { main, scratch, window, evening, done, heard, held } = await launchLoop([], {
-    check: 'touch ../begun; sleep 600',
+    check: slowUnlessQuick,
   });
   const running = () =>
     until(() => fs.existsSync(`${scratch.root}/begun`)).then(() => sh(scratch, 'rm ../begun'));
   await evening();
   await running();
+  scratch.write('quick', '');
   await window.act(window.operations('queued')[0], 'send-now');
   await done();
-  expect(heard()).toEqual(['break', 'next']);
+  expect([heard(), window.session.check]).toEqual([['break', 'next'], 'passed']);
 
   sh(scratch, `rm ${main.agent.folder}/gate-begin`);
   await evening();
@@ -170,4 +191,52 @@ test('Send now ends the run, and so does archiving the session', async () => {
   await shelve(window, 'archived');
   await done();
   expect([heard(), held()]).toEqual([['break', 'next', 'break'], ['next']]);
+});
+
+test('a wake-up that ends a check and changes nothing is checked in its place', async () => {
+  const { scratch, window, agent, done, heard } = await launchLoop([{ command: 'echo fine > a' }], {
+    check: 'if mkdir ../begun 2>/dev/null; then sleep 600; fi; ! grep -q broken a',
+  });
+  agent.plan({ reportsState: true });
+  const wake = { wake: [{ say: 'The server has started.' }], after: 'wake' };
+  agent.on('serve', { gate: 'begin' }, { command: 'echo broken >> a' }, wake);
+  await window.send('serve');
+  await window.send('next');
+  agent.open('begin');
+  await until(() => fs.existsSync(`${scratch.root}/begun`));
+  agent.open('wake');
+  await done();
+  expect([heard(), window.session.check]).toEqual([['serve', 'fix', 'next'], 'passed']);
+});
+
+/** Sends `start` and `next`, and resumes the turn that fails. The resumed turn changes nothing. */
+async function failAndResume({ window, agent, done }) {
+  await window.send('start');
+  await window.send('next');
+  agent.open('begin');
+  await window.status('failed');
+  await done();
+  const { items } = window.stores.transcript.state.getState();
+  const { turnId } = items.findLast(({ body }) => body.type === 'ending');
+  const { profile } = window.editor.content;
+  await window.request('resumeTurn', { sessionId: window.sessionId, turnId, profile });
+  await done();
+}
+
+const atLimit = { error: 'Out of quota', code: -32003 };
+
+test('a resumed turn that changes nothing is checked for what the turn before it changed', async () => {
+  const loop = await launchLoop([{ command: 'echo fine > a' }]);
+  loop.agent.on('start', { gate: 'begin' }, { command: 'echo broken >> a' }, atLimit);
+  await failAndResume(loop);
+  expect(loop.heard().slice(2)).toEqual(['fix', 'next']);
+  expect(loop.window.session.check).toBe('passed');
+});
+
+test('a resumed fix attempt that changes nothing holds the queue', async () => {
+  const loop = await launchLoop([atLimit]);
+  loop.agent.on('start', { gate: 'begin' }, { command: 'echo broken >> a' });
+  await failAndResume(loop);
+  expect(loop.held()).toEqual(['next']);
+  expect(loop.window.texts('notice').at(-1)).toMatch(/changed no file.*held/);
 });

@@ -8,12 +8,12 @@ import type { TurnObserver } from '../operations/turn-observer';
 import { commandLineOf } from '../runtimes/turn-origin';
 import type { FolderOwner } from '../sessions/session-folders';
 import type { Chain, FollowUp } from './after-turn';
-import { folderIdFor, settingsFor, type CheckParts } from './check-parts';
+import { settingsFor, type CheckParts } from './check-parts';
 import { stopped } from './check-runs';
 
 export class AutoChecks implements TurnObserver {
   readonly #chains = new Map<string, Chain>();
-  /** The ids of the running turns that a check is to follow. */
+  /** The ids of the running turns that will be checked when they end. */
   readonly #due = new Set<string>();
   readonly #followUps = new Map<string, FollowUp>();
 
@@ -29,6 +29,7 @@ export class AutoChecks implements TurnObserver {
   noteSentByUser(sessionId: string): void {
     const chain = this.#chains.get(sessionId);
     if (chain && (chain.attempts > 0 || this.holdsQueue(sessionId))) chain.isOver = true;
+    if (chain && this.holdsQueue(sessionId)) chain.isCheckOwed = true;
     this.#overtake(sessionId, 'The check was ended by your message.');
   }
 
@@ -49,19 +50,22 @@ export class AutoChecks implements TurnObserver {
   turnBegins({ sessionId, id, origin }: TurnRequest): void {
     const owner = this.#ownerOf(sessionId);
     if (!owner || commandLineOf(origin) !== null) return;
+    const chain = this.#chains.get(sessionId);
+    if (chain && origin.kind === 'agent' && this.holdsQueue(sessionId)) chain.isCheckOwed = true;
     this.#overtake(sessionId, 'The check was ended because the agent went on.');
     const { bisects } = this.parts.checkRuns;
-    // An old search's answer would stand in front of this turn's result.
+    // Drop a finished bisect, or its answer would hide this turn's check result.
     if (bisects.get(sessionId)?.view.phase === 'ended') bisects.delete(sessionId);
     if (origin.kind === 'message' && !origin.fix) {
-      // A blank message resumes a turn, perhaps by itself. That must not renew the count, and after a
-      // restart the count is not known.
-      const resumesFix = isBlank(origin.message) && this.#chains.get(sessionId)?.attempts !== 0;
-      if (!resumesFix) this.#chains.set(sessionId, { attempts: 0, isOver: false });
+      // A blank message resumes a turn, possibly automatically. It must not reset the count of fix
+      // attempts, nor start a new count after a restart, when the old count is unknown.
+      const resumesFix = isBlank(origin.message) && chain?.attempts !== 0;
+      const isCheckOwed = chain?.isCheckOwed;
+      if (!resumesFix) this.#chains.set(sessionId, { attempts: 0, isOver: false, isCheckOwed });
     }
     if (!this.#runsByItself(owner)) return;
     this.#due.add(id);
-    this.parts.checkRecords.setStatus(sessionId, folderIdFor(this.parts, owner), 'due');
+    this.parts.checkRecords.setStatus(sessionId, this.parts.folders.idOf(owner), 'due');
   }
 
   turnEnded(request: TurnRequest): void {
@@ -70,7 +74,7 @@ export class AutoChecks implements TurnObserver {
     const owner = this.#ownerOf(sessionId);
     if (!owner || checkRuns.isClosed) return;
     const isDue = this.#due.delete(request.id);
-    const isShown = checkRecords.sessionsIn(folderIdFor(this.parts, owner)).length > 0;
+    const isShown = checkRecords.sessionsIn(this.parts.folders.idOf(owner)).length > 0;
     if (!isDue && (!isShown || this.holdsQueue(sessionId))) return;
 
     const followUp =

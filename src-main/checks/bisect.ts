@@ -11,9 +11,8 @@ import { openingOf } from '../undo/conflicts/line-authors';
 import { settingsFor, type CheckParts, type CheckTarget } from './check-parts';
 import type { NewResult } from './check-records';
 import type { Bisect, CheckRun } from './check-runs';
-import { fingerprintAt } from './checking';
 import { judge, runLine } from './execute';
-import { readFiles } from './fingerprint';
+import { fingerprintAt, readFiles } from './fingerprint';
 import { ScratchCopy } from './scratch-copy';
 
 /** The files at one moment: just before a turn, or just after it. */
@@ -66,7 +65,8 @@ async function search(
   }
   const moments = await momentsOf(parts, target, sessionId, stop.signal);
   const known = moments.map(({ fingerprint }) => checkRecords.find(target, fingerprint)?.hasPassed);
-  // The first failure lies above `passes`, and no higher than `fails`. One past the last moment is the present.
+  // The first failing moment has an index above `passes` and at most `fails`. The index
+  // `moments.length` stands for the current files.
   let passes = known.lastIndexOf(true);
   const firstKnown = known.indexOf(false, passes + 1);
   let fails = firstKnown < 0 ? moments.length : firstKnown;
@@ -74,7 +74,7 @@ async function search(
   let isInDoubt = false;
 
   const narrow = async (copy: ScratchCopy): Promise<void> => {
-    const tester = new Tester(parts, target, copy, stop);
+    const tester = new MomentTester(parts, target, copy, stop);
     for (let run = 1; fails - passes > 1; run++) {
       const middle = Math.floor((passes + fails) / 2);
       const moment = moments[middle] as Moment;
@@ -94,7 +94,10 @@ async function search(
   return { ...answer, text: answer.text + (isInDoubt ? doubt : '') };
 }
 
-/** Oldest first. A moment whose files are those of the moment before it is left out. */
+/**
+ * Lists the session's moments, oldest first. A moment with the same files as the previous moment is
+ * left out.
+ */
 async function momentsOf(
   parts: CheckParts,
   target: CheckTarget,
@@ -154,12 +157,15 @@ function answerFor(
 }
 
 /** Checks moments in a scratch copy, and stores the results. */
-class Tester {
+class MomentTester {
   #setUpFor: string | undefined;
-  /** Ignored files that the set-up wrote. Putting a checkpoint back removes those that it lacks. */
+  /** The ignored files that the set-up wrote. Restoring a checkpoint that lacks these files deletes them. */
   #madeBySetUp: readonly string[] = [];
   #hasPassed = false;
-  /** Failures that may only mean that the copy lacks dependencies. They are stored once that is ruled out. */
+  /**
+   * Failures that may only mean that the copy lacks dependencies. They are stored once `canPass`
+   * rules that out.
+   */
   readonly #unstored: NewResult[] = [];
 
   constructor(

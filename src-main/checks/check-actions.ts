@@ -4,10 +4,11 @@ import type { Payload } from '#contract/requests';
 import { declaredScripts } from '../terminals/project-scripts';
 import type { AutoChecks } from './auto-checks';
 import * as bisecting from './bisect';
-import { folderIdFor, targetOf, type CheckParts } from './check-parts';
+import { targetOf, type CheckParts } from './check-parts';
 import { stopped } from './check-runs';
-import { check, refreshStatus, viewOf } from './checking';
+import { refreshStatus, viewOf } from './check-status';
 import { fixMessage } from './notes';
+import { check } from './run-check';
 
 type Parts = CheckParts & { readonly autoChecks: AutoChecks };
 type OfDraft = Payload<'readCheck'>;
@@ -29,8 +30,8 @@ export async function readCheck(parts: Parts, { draftId }: OfDraft): Promise<Che
   const owner = parts.drafts.get(draftId);
   const view = await viewOf(parts, owner);
   const status = view?.status ?? 'unchecked';
-  const folderId = folderIdFor(parts, owner);
-  // A check that is under way sets the rows itself, when it ends.
+  const folderId = parts.folders.idOf(owner);
+  // Update the folder's sessions, unless a check is under way. That check updates them when it ends.
   for (const id of isUnderWay(status) ? [] : checkRecords.sessionsIn(folderId)) {
     if (!isUnderWay(catalog.find(id)?.check) && !autoChecks.holdsQueue(id)) {
       checkRecords.setStatus(id, folderId, status);
@@ -45,7 +46,7 @@ export function readCheckOutput(
 ): string {
   const { checkRuns, checkRecords } = parts;
   if (resultId) return checkRecords.outputOf(resultId);
-  const folderId = folderIdFor(parts, parts.drafts.get(draftId));
+  const folderId = parts.folders.idOf(parts.drafts.get(draftId));
   return (
     (checkRuns.in(folderId)[0] ?? checkRuns.lastRuns.get(folderId))?.output.toWellFormed() ?? ''
   );
@@ -100,7 +101,7 @@ export async function stopCheck(parts: Parts, { draftId }: OfDraft): Promise<voi
   const owner = parts.drafts.get(draftId);
   const reason = stopped('The check was stopped, so it gave no result.');
   if (owner.sessionId) parts.autoChecks.stop(owner.sessionId, reason);
-  await parts.checkRuns.stopIn(folderIdFor(parts, owner), reason);
+  await parts.checkRuns.stopIn(parts.folders.idOf(owner), reason);
 }
 
 export function writeFixMessage(

@@ -1,5 +1,4 @@
 import type { Publish } from '#contract/events';
-import { folderIdOf } from '#contract/folder-id';
 import { Refused } from '#contract/reply';
 import { projectSettings, type ProjectSettings } from '#contract/settings';
 import type { HostFolder } from '../hosts/host';
@@ -53,16 +52,6 @@ export function settingsFor(
   return projectSettings(settings.current, workspaces.get(workspaceId).path);
 }
 
-export function folderIdFor(
-  { catalog }: Pick<CheckParts, 'catalog'>,
-  { workspaceId, sessionId }: FolderOwner,
-): string {
-  return folderIdOf(
-    { id: workspaceId, workspaceId, sessionId },
-    sessionId && catalog.folderOf(sessionId).worktreeId,
-  );
-}
-
 export function targetOf(parts: CheckParts, { workspaceId, sessionId }: FolderOwner): CheckTarget {
   const owner = { workspaceId, sessionId };
   const { check: command } = settingsFor(parts, workspaceId);
@@ -75,5 +64,5 @@ export function targetOf(parts: CheckParts, { workspaceId, sessionId }: FolderOw
       'A check needs checkpoints to know which files it ran on, and they are switched off for this project.',
     );
   }
-  return { ...owner, command, folder, storeId, folderId: folderIdFor(parts, owner) };
+  return { ...owner, command, folder, storeId, folderId: parts.folders.idOf(owner) };
 }

@@ -2,7 +2,7 @@ import type { CheckResult, CheckStatus } from '#contract/checks';
 import type { Database } from '../database/database';
 import type { Catalog } from '../sessions/catalog';
 
-/** What a result is stored under, beside the fingerprint of the files. */
+/** A result is stored under this key and the fingerprint of the checked files. */
 export interface CheckKey {
   readonly workspaceId: string;
   readonly command: string;
@@ -85,7 +85,7 @@ export class CheckRecords {
     });
   }
 
-  /** The sessions whose rows show the check of a folder. */
+  /** The sessions whose sidebar rows show this folder's check status. */
   sessionsIn(folderId: string): string[] {
     const sql = 'SELECT sessionId FROM session_checks WHERE folderId = ?';
     return this.database
@@ -93,7 +93,7 @@ export class CheckRecords {
       .map(({ sessionId }) => sessionId);
   }
 
-  /** One active session for each folder whose row says Passed. */
+  /** Returns one active session for each folder whose status is Passed. */
   passedSessions(): string[] {
     const sql = `SELECT sessionId FROM session_checks JOIN sessions ON id = sessionId
       WHERE session_checks.status = 'passed' AND shelf = 'active' GROUP BY +folderId`;

@@ -11,7 +11,7 @@ export interface CheckRun {
   readonly folderId: string;
   readonly sessionId: string | null;
   readonly stop: AbortController;
-  /** Null while the run waits for its turn. */
+  /** Null while the run is queued. */
   startedAt: number | null;
   output: string;
 }
@@ -21,14 +21,14 @@ export interface Bisect {
   view: BisectView;
 }
 
-/** Holds the checks that run or wait, and lets two run at once, and one in a folder. */
+/** Holds the running and queued checks. At most two run at once, and only one in each folder. */
 export class CheckRuns {
-  /** By folder: the output of its last run, and why that gave no result if it gave none. */
+  /** By folder id: the last run's output and, if that run gave no result, the reason. */
   readonly lastRuns = new Map<
     string,
     { readonly output: string; readonly problem: string | null }
   >();
-  /** By session. */
+  /** By session id. */
   readonly bisects = new Map<string, Bisect>();
   readonly #runs = new Set<CheckRun>();
   readonly #slots = pLimit(mostAtOnce);
@@ -43,7 +43,7 @@ export class CheckRuns {
     return this.#isClosed;
   }
 
-  /** The oldest run comes first, so a run that has begun comes before those that wait for it. */
+  /** Lists a folder's runs, oldest first, so a running check comes before the queued checks. */
   in(folderId: string): CheckRun[] {
     return [...this.#runs].filter((run) => run.folderId === folderId);
   }
@@ -52,7 +52,7 @@ export class CheckRuns {
     return [...this.#runs].flatMap(({ sessionId }) => sessionId ?? []);
   }
 
-  /** The run is listed from this call on. Stopping it while it waits ends the wait at once. */
+  /** Queues a run, which is listed at once. If it is stopped while queued, this rejects immediately. */
   async run<Value>(run: CheckRun, work: () => Promise<Value>): Promise<Value> {
     const { signal } = run.stop;
     if (this.#isClosed) throw stopped('Holdfast is quitting.');
@@ -88,7 +88,7 @@ export class CheckRuns {
     await this.#folders.hold(folderId, () => Promise.resolve());
   }
 
-  /** Stops a session's runs, and its search. */
+  /** Stops a session's runs and its bisect. */
   stopFor(sessionId: string, reason: Refused): void {
     this.bisects.get(sessionId)?.stop.abort(stopped('The search was stopped.'));
     for (const run of this.#runs) if (run.sessionId === sessionId) run.stop.abort(reason);
@@ -103,7 +103,7 @@ export class CheckRuns {
   }
 }
 
-/** The reason for ending a run on purpose. */
+/** Builds the abort reason for a run that is ended on purpose. */
 export function stopped(why: string): Refused {
   return new Refused('not_running', why);
 }

@@ -144,6 +144,8 @@ test.for([
     }
     await run();
     const before = contentsOf(scratch.project, { withGit: true });
+    const scratchCopies = `${scratch.home}/.holdfast/worktrees/.scratch`;
+    fs.mkdirSync(`${scratchCopies}/of-another-holdfast`, { recursive: true });
     const search = async () => {
       await ask('startBisect');
       await expect.poll(async () => (await view()).bisect.phase, { timeout: 60_000 }).toBe('ended');
@@ -153,7 +155,7 @@ test.for([
     const used = runs();
     expect(used - 1).toBeLessThanOrEqual(7);
     expect(contentsOf(scratch.project, { withGit: true })).toEqual(before);
-    expect(fs.readdirSync(`${scratch.home}/.holdfast/worktrees/.scratch`)).toEqual([]);
+    expect(fs.readdirSync(scratchCopies)).toEqual(['of-another-holdfast']);
     expect([(await search()).text, runs()]).toEqual([expect.stringMatching(answer), used]);
   },
 );

@@ -2,6 +2,7 @@
 //
 // Invariant: a verdict is given only if the command ended by itself, and the files were the same from before it
 // began until after it ended.
+import { listed } from '#contract/amounts';
 import { describeExit, lostConnection, type Exit, type HostFolder } from '../hosts/host';
 import { runProgram } from '../runtimes/shell/run-command';
 import type { CheckParts } from './check-parts';
@@ -22,7 +23,6 @@ interface Place {
 }
 
 const keptCharacters = 200_000;
-const namedFiles = 5;
 
 /** For each project's check, the files that it is known to rewrite with the same content, as a code generator does. */
 const rewrittenByCheck = new Map<string, ReadonlySet<string>>();
@@ -34,14 +34,15 @@ export async function judge(parts: CheckParts, place: Place, run: CheckRun): Pro
   const first = await attempt(parts, place, run);
   if (first.rewritten.every(isOwn)) return first;
 
-  // A file was written, and is as it was. Either the check did that, or someone changed the file and changed it
-  // back, in which case the check may have seen other content. Only the check does the same again.
+  // A file was written during the run but has its old content. Either the check rewrote it, or
+  // someone edited it and reverted the edit, and then the check may have seen other content. A
+  // second run tells which, because only the check would rewrite the same file again.
   run.output = '';
   const second = await attempt(parts, place, run);
-  const strange = second.rewritten.filter(
+  const unexplained = second.rewritten.filter(
     (path) => !first.rewritten.includes(path) && !isOwn(path),
   );
-  if (strange.length > 0) throw changedMeanwhile(strange);
+  if (unexplained.length > 0) throw changedMeanwhile(unexplained);
   rewrittenByCheck.set(key, new Set(second.rewritten));
   return second;
 }
@@ -77,7 +78,10 @@ async function attempt(
   };
 }
 
-/** Runs a command line with no input, and ends every process that it started. Throws if it was cut off. */
+/**
+ * Runs a command line with no input, and ends every process that it started. Throws if it is
+ * stopped, times out or loses its connection.
+ */
 export async function runLine(
   { ledger, providers, checkRuns }: CheckParts,
   folder: HostFolder,
@@ -111,8 +115,7 @@ export async function runLine(
 }
 
 function changedMeanwhile(paths: readonly string[]): Error {
-  const more = paths.length > namedFiles ? ` and ${paths.length - namedFiles} more` : '';
   return stopped(
-    `These files changed while the check ran, so it gave no result: ${paths.slice(0, namedFiles).join(', ')}${more}. If the check writes them, have git ignore them.`,
+    `These files changed while the check ran, so it gave no result: ${listed(paths)}. If the check writes them, have git ignore them.`,
   );
 }

@@ -1,6 +1,6 @@
 // Identifies the files that a check's result is about: those that git does not ignore.
 import { sha256 } from '../base/sha256';
-import { withGitMode, type Checkpoint } from '../checkpoints/checkpoint';
+import { withGitMode, type Checkpoint, type SavedCheckpoint } from '../checkpoints/checkpoint';
 import type { OpenStore } from '../checkpoints/store/open-store';
 import type { HostFolder } from '../hosts/host';
 import type { CheckParts } from './check-parts';
@@ -20,7 +20,7 @@ interface Place {
 
 const rememberedFolders = 8;
 
-/** The last answer for each folder, because the page asks every second and the files seldom change. */
+/** Caches each folder's last fingerprint, because the page asks every second and the files seldom change. */
 const remembered = new Map<string, { readonly of: string; readonly files: CheckedFiles }>();
 
 export function readFiles(
@@ -31,7 +31,7 @@ export function readFiles(
   stores.noteUsed(storeId);
   return stores.use(storeId, folder.host, async (store) => {
     const { checkpoint, repository } = await store.folder(folder.cwd).capture('whole', signal);
-    // Whether a file is ignored also depends on whether it is tracked, which the index decides.
+    // The cache key includes git's index, because a tracked file never counts as ignored.
     const index =
       repository &&
       (await folder.host.disk.inspect(folder.cwd, [repository.index])).get(repository.index);
@@ -48,8 +48,8 @@ export function readFiles(
   });
 }
 
-/** A checkpoint from the past is judged by the folder's present ignore rules. */
-export async function filesOf(
+/** Fingerprints a checkpoint. The folder's current ignore rules apply, even to an old checkpoint. */
+async function filesOf(
   store: OpenStore,
   cwd: string,
   checkpoint: Checkpoint,
@@ -57,7 +57,7 @@ export async function filesOf(
   const stored = [...(await store.objects.files(checkpoint))].map(
     ([path, { id, mode }]) => [path, `${id} ${withGitMode(undefined, mode.toString(8))}`] as const,
   );
-  // A file that is too large to store, or cannot be read, goes by its size and time.
+  // A file that is too large to store, or cannot be read, is identified by its size and mtime.
   const unstored = checkpoint.leftOut.flatMap(([path, { reason, stamp }]) =>
     reason === 'large' || reason === 'unreadable' ? [[path, `${reason} ${stamp}`] as const] : [],
   );
@@ -65,6 +65,18 @@ export async function filesOf(
   const ignored = await store.folder(cwd).ignored(all.map(([path]) => path));
   const states = new Map(all.filter(([path]) => !ignored.has(path)));
   return { states, ignored, fingerprint: sha256(JSON.stringify([...states])) };
+}
+
+export function fingerprintAt(
+  { stores }: CheckParts,
+  { storeId, folder }: Place,
+  checkpoint: SavedCheckpoint,
+): Promise<string> {
+  return stores.use(
+    storeId,
+    folder.host,
+    async (open) => (await filesOf(open, folder.cwd, await open.load(checkpoint))).fingerprint,
+  );
 }
 
 export function pathsThatDiffer<State>(

@@ -1,27 +1,31 @@
-// What a result says beside Passed or Failed, and the message that asks for a fix.
+// Writes the note that is shown beside Passed or Failed, and the message that asks for a fix.
+import { listed } from '#contract/amounts';
 import { parse } from 'jsonc-parser';
 import type { CheckResult } from '#contract/checks';
 import { fenced } from '../base/fenced';
 import { plainOutput } from '../base/laid-out';
 import { nameOf } from '../base/relative-paths';
 import { isCounted, type TurnChangeSet } from '../checkpoints/change-sets';
+import { ownOpenings } from '../controller/dispatch/own-prompts';
 import type { CheckTarget } from './check-parts';
 
 const fixCaps = { lines: 80, characters: 6000 };
-const namedFiles = 4;
 
 const testFile =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e|testdata)\/|[._-](test|spec)s?\.\w+$|(^|\/)(test[_.-][^/]*|conftest\.py)$|[a-z]Tests?\.\w+$/;
 const runnerSettings =
   /^((jest|vitest|playwright|karma)\.conf(ig)?\.\w+|\.mocharc.*|pytest\.ini|tox\.ini|phpunit\.xml)$/;
-/** For each program, the file that says what it runs. */
+/** For each task runner, the file that defines its tasks. */
 const scriptFiles: readonly (readonly [RegExp, RegExp])[] = [
   [/\b(npm|pnpm|yarn|bun)\b/, /^package\.json$/],
   [/\bmake\b/, /^(GNU)?[Mm]akefile$/],
   [/\bjust\b/, /^[Jj]ustfile$/],
 ];
 
-/** A pass is worth less if the session has changed what it has to pass. New tests weaken nothing. */
+/**
+ * Warns if the session changed or deleted tests or the check's script, which could explain a pass.
+ * Newly added files are not reported.
+ */
 export async function noteOnPass(
   { command, folder }: CheckTarget,
   turns: readonly TurnChangeSet[],
@@ -49,10 +53,7 @@ export async function noteOnPass(
     runnerSettings.test(nameOf(path)) ||
     scriptFiles.some(([program, file]) => program.test(command) && file.test(path));
   const describe = (what: string, some: readonly string[]): string[] => {
-    const more = some.length > namedFiles ? ` and ${some.length - namedFiles} more` : '';
-    return some.length > 0
-      ? [`This session changed or deleted ${what}: ${some.slice(0, namedFiles).join(', ')}${more}.`]
-      : [];
+    return some.length > 0 ? [`This session changed or deleted ${what}: ${listed(some, 4)}.`] : [];
   };
   const tests = paths.filter((path) => testFile.test(path) && !isScript(path));
   return (
@@ -78,7 +79,7 @@ export function fixMessage(command: string, output: string): string {
     .join('\n')
     .slice(-fixCaps.characters);
   return [
-    'The project’s check fails. Find the cause and fix it, and do not weaken the tests or the check to make it pass.',
+    `${ownOpenings.fix} Find the cause and fix it, and do not weaken the tests or the check to make it pass.`,
     `The command:\n${fenced(command, '')}`,
     `The end of its output:\n${fenced(end.toWellFormed() || '(none)', '')}`,
   ].join('\n\n');

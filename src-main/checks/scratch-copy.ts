@@ -1,4 +1,4 @@
-// A throwaway checkout in which a session's earlier files are put back and checked.
+// A throwaway checkout in which a session's earlier files are restored and checked.
 import { randomUUID } from 'node:crypto';
 import type { SavedCheckpoint } from '../checkpoints/checkpoint';
 import { git, longDeadlineMs } from '../git/git';
@@ -29,13 +29,17 @@ export class ScratchCopy {
     work: (copy: ScratchCopy) => Promise<Value>,
   ): Promise<Value> {
     const { host, env } = folder;
-    const [parent, name] = [`${await worktreesFolder(host)}/.scratch`, randomUUID()];
+    const parent = `${await worktreesFolder(host)}/.scratch`;
+    const name = `${storeId}-${randomUUID()}`;
     const root = { host, cwd: `${parent}/${name}` };
     inUse.add(name);
     try {
       await host.disk.makeTree(root.cwd);
+      // Delete what a crash left behind. A copy from another store may be in use by another Holdfast.
       for (const left of await host.disk.list(parent, [''])) {
-        if (!inUse.has(left)) await host.disk.removeTree(`${parent}/${left}`);
+        if (left.startsWith(storeId) && !inUse.has(left)) {
+          await host.disk.removeTree(`${parent}/${left}`);
+        }
       }
       const source = await readSource(folder);
       const cloning = { env: { GIT_ALLOW_PROTOCOL: 'file' }, deadlineMs: longDeadlineMs };

@@ -1,4 +1,4 @@
-import type { ResolvedProfile } from '#contract/profile';
+import { builtinAgentId, type ResolvedProfile } from '#contract/profile';
 import type { Answer as Reply } from '#contract/session';
 import { Refused } from '#contract/reply';
 import { unlessAborted } from '../base/unless-aborted';
@@ -7,7 +7,7 @@ import type { ProcessLedger } from '../hosts/processes/process-ledger';
 import type { LaunchedAgent } from '../runtimes/acp/launched-agent';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { AgentStarter } from '../runtimes/agent-starter';
-import type { PrivateRecord, Runtime, SessionPort, TurnControl } from '../runtimes/runtime';
+import type { PrivateRecord, Prompt, Runtime, SessionPort, TurnControl } from '../runtimes/runtime';
 import type { Timing } from './timing';
 
 interface ConsultantParts {
@@ -41,16 +41,40 @@ export class AgentConsultant {
     }
   }
 
-  /** Sends one prompt in a throwaway session, in an empty folder, and rejects every request of the agent's. */
+  /**
+   * Returns the read-only profile that `ask` needs. `purpose` completes the error "Holdfast does
+   * not start it to …".
+   */
+  async readOnlyProfile(
+    own: ResolvedProfile,
+    host: Host,
+    purpose: string,
+  ): Promise<ResolvedProfile> {
+    const { agents } = this.parts;
+    const agent = await agents.choose(own.agent, host);
+    if (agent !== builtinAgentId && !agents.definition(agent).known?.modes) {
+      throw new Refused(
+        'unavailable',
+        `Read only cannot be enforced for ${agents.nameOf(agent)}, so Holdfast does not start it to ${purpose}.`,
+      );
+    }
+    return { ...own, agent, mode: null, permissionMode: 'read-only', mcpServers: [] };
+  }
+
+  /**
+   * Sends one prompt in a throwaway session, in an empty folder, and rejects all of the agent's
+   * permission requests and questions.
+   */
   async ask(
     profile: ResolvedProfile,
     host: Host,
-    text: string,
+    { text, briefing }: Pick<Prompt, 'text' | 'briefing'>,
     stopped: AbortSignal,
   ): Promise<string> {
     const { starter, ledger } = this.parts;
     const ended = new AbortController();
-    const signal = AbortSignal.any([stopped, ended.signal, AbortSignal.timeout(longestAnswerMs)]);
+    const overdue = AbortSignal.timeout(longestAnswerMs);
+    const signal = AbortSignal.any([stopped, ended.signal, overdue]);
     const { withScratchFolder } = await import('../git/filters');
     let reply = '';
     const port: SessionPort = {
@@ -73,11 +97,15 @@ export class AgentConsultant {
           signal,
         );
         const outcome = await unlessAborted(
-          runtime.run({ text, parts: [], briefing: null }, unrecordedTurn(text, signal)),
+          runtime.run({ text, parts: [], briefing }, unrecordedTurn(text, signal)),
           signal,
         );
         if (outcome.kind !== 'completed') throw new Refused('unavailable', outcome.message);
         return reply;
+      } catch (error) {
+        throw overdue.aborted
+          ? new Refused('unavailable', 'The agent did not answer in time.')
+          : error;
       } finally {
         ended.abort();
         runtime?.close();

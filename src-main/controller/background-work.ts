@@ -45,14 +45,12 @@ export class BackgroundWork {
     if (!this.isKnownToBeEmpty) this.#timer = setTimeout(() => void this.refresh(), pollMs).unref();
   }
 
-  /** The commands running right now, including the turn's. A runtime that cannot be listed is skipped. */
-  async commands(): Promise<string[]> {
+  /** The processes running right now, including the turn's. A runtime that cannot be listed is skipped. */
+  async running(): Promise<BackgroundProcess[]> {
     const looks = await Promise.allSettled(
       [...this.#runtimes.keys()].map((live) => live.scope.background()),
     );
-    return looks.flatMap((look) =>
-      look.status === 'fulfilled' ? look.value.map(({ command }) => command) : [],
-    );
+    return looks.flatMap((look) => (look.status === 'fulfilled' ? look.value : []));
   }
 
   async stop(id: string): Promise<void> {

@@ -9,6 +9,7 @@ import type { Catalog } from '../sessions/catalog';
 import type { SessionChoices } from '../sessions/session-choices';
 import type { Providers } from '../settings/providers';
 import type { EarlyStart } from './early-start';
+import { quotesOwnPrompt } from './dispatch/own-prompts';
 import { LiveRuntime, type PendingWakeUp } from './live-runtime';
 import type { Acquisition, Candidate } from './runtime-slot';
 
@@ -52,8 +53,9 @@ export class RuntimeSource {
   #store(sessionId: string, agentId: string | null, fact: SessionFact): void {
     const { catalog, choices, agents, log } = this.parts;
     try {
-      if ('title' in fact) catalog.suggestTitle(sessionId, fact.title);
-      else if ('usage' in fact) catalog.setUsage(sessionId, fact.usage);
+      if ('title' in fact) {
+        if (!quotesOwnPrompt(fact.title)) catalog.suggestTitle(sessionId, fact.title);
+      } else if ('usage' in fact) catalog.setUsage(sessionId, fact.usage);
       else if ('moved' in fact) choices.noteMove(sessionId, fact.profile, fact.moved, fact.to);
       else if (agentId && 'planUsage' in fact) {
         agents.remember(agentId, (known) => ({ ...known, ...fact }));

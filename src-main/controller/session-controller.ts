@@ -1,5 +1,5 @@
 import type { Publish } from '#contract/events';
-import type { Activity } from '#contract/session';
+import type { Activity, BackgroundProcess } from '#contract/session';
 import type { Log } from '../base/log';
 import type { Database } from '../database/database';
 import type { AgentDirectory } from '../runtimes/agent-directory';
@@ -47,7 +47,7 @@ export class SessionController {
       const listed = this.#background.listed.map((one) => ({ ...one, output: undefined }));
       parts.catalog.showBackground(sessionId, listed);
       this.#announce();
-      // The end of a background command may be about to wake the agent, so it must not count as long idle.
+      // Restart the idle timer, because the end of a background command may be about to wake the agent.
       this.lastActive = performance.now();
       if (this.isIdle) onQuiet();
     };
@@ -111,6 +111,11 @@ export class SessionController {
     return this.#agent.evict();
   }
 
+  /** The processes that the session's tools are running, during a turn too. */
+  tools(): Promise<BackgroundProcess[]> {
+    return this.#background.running();
+  }
+
   stopProcess(processId: string): Promise<void> {
     return this.#background.stop(processId);
   }
@@ -130,7 +135,7 @@ export class SessionController {
       request,
       slot,
       () => this.#announce(),
-      () => this.#background.commands(),
+      async () => (await this.tools()).map(({ command }) => command),
     );
     try {
       await this.#running.run();

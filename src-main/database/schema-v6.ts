@@ -73,6 +73,9 @@ CREATE TABLE terminals (
   text TEXT NOT NULL
 ) STRICT;
 
+-- The address that a folder's preview last showed.
+CREATE TABLE previews (folderId TEXT PRIMARY KEY, address TEXT NOT NULL) STRICT;
+
 UPDATE layout SET value = json_set(value, '$.tab', 'changes') WHERE name = 'panel';
 
 -- An unsaved edit of a file. Its base is in a table of its own, because the edit is rewritten at each key.

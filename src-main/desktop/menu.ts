@@ -1,6 +1,20 @@
-import { Menu, type MenuItemConstructorOptions as Item } from 'electron';
+import { BrowserWindow, Menu, type MenuItemConstructorOptions as Item } from 'electron';
 import { commands, type CommandId } from '#contract/commands';
 import type { Windows } from './windows';
+
+const zoomStep = 0.5;
+
+/** Electron's zoom roles act on whatever has the focus. In a previewed page they would undo its chosen width. */
+function zoom(label: string, key: string, change: (level: number) => number): Item {
+  return {
+    label,
+    accelerator: `CmdOrCtrl+${key}`,
+    click(_, window) {
+      if (!(window instanceof BrowserWindow)) return;
+      window.webContents.setZoomLevel(change(window.webContents.getZoomLevel()));
+    },
+  };
+}
 
 export function installMenu(windows: Windows): void {
   const isMac = process.platform === 'darwin';
@@ -41,6 +55,7 @@ export function installMenu(windows: Windows): void {
     command('search'),
     command('changes'),
     command('files'),
+    command('preview'),
     command('terminal'),
     command('sidebar'),
     separator,
@@ -48,12 +63,14 @@ export function installMenu(windows: Windows): void {
     command('back'),
     command('forward'),
     separator,
-    { role: 'zoomIn', accelerator: 'CmdOrCtrl+=' },
+    zoom('Zoom In', '=', (level) => level + zoomStep),
     // On macOS this shortcut works only if a menu item declares it.
     ...(isMac
       ? [{ role: 'pasteAndMatchStyle', accelerator: 'Cmd+Shift+V', visible: false } as const]
       : []),
-    ...(['zoomOut', 'resetZoom', 'togglefullscreen'] as const).map((role) => ({ role })),
+    zoom('Zoom Out', '-', (level) => level - zoomStep),
+    zoom('Actual Size', '0', () => 0),
+    { role: 'togglefullscreen' },
   ];
 
   Menu.setApplicationMenu(

@@ -27,8 +27,6 @@ const headers = {
   'x-content-type-options': 'nosniff',
 };
 
-const notFound = { statusCode: 404, data: Buffer.alloc(0) };
-
 const mimeTypes: Record<string, string> = {
   '.html': 'text/html',
   '.js': 'text/javascript',
@@ -63,13 +61,11 @@ export function serveApp(blobs: BlobStore): void {
     return [fs.readFileSync(path.join(pageFolder, pathname)), mimeTypes[path.extname(pathname)]];
   }
 
-  // In Electron 45, `protocol.handle` needs the Response class, which loads more slowly than the whole page.
-  protocol.registerBufferProtocol(scheme, ({ url }, respond) => {
-    void read(new URL(url).pathname)
-      .catch(() => [])
-      .then(([data, mimeType]) =>
-        respond(data && mimeType ? { data, mimeType, headers } : notFound),
-      );
+  protocol.handle(scheme, async ({ url }) => {
+    const [bytes, mimeType] = await read(new URL(url).pathname).catch(() => []);
+    return bytes && mimeType
+      ? new Response(new Uint8Array(bytes), { headers: { ...headers, 'content-type': mimeType } })
+      : new Response(null, { status: 404 });
   });
 
   const isGranted = (permission: string): boolean => permission === 'clipboard-sanitized-write';

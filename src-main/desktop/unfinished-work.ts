@@ -61,7 +61,8 @@ export function describeWork({
   if (isUnderWay(check)) return `${name}: its check is running`;
   if (waitsUntil) return `${name}: goes on at ${describeTime(waitsUntil)}`;
   if (status === 'failed' || status === 'interrupted') return `${name}: ${status}`;
-  return `${name}: ${background.length > 0 ? 'a command runs in the background' : 'finished'}`;
+  if (background.length > 0) return `${name}: a command runs in the background`;
+  return `${name}: ${check === 'failed' ? 'its check failed' : 'finished'}`;
 }
 
 function clipped(text: string): string {

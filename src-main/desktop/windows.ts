@@ -83,6 +83,7 @@ export class Windows {
     const client = this.audience.join(contents.id, draftId, eventSender(contents));
     client.reading = reading;
     this.#clients.set(window, client);
+    this.parts.settings.poll('usual');
 
     const rememberSoon = coalesced(boundsDelayMs, () => this.remember(window));
     window.on('resize', rememberSoon).on('move', rememberSoon);
@@ -112,6 +113,7 @@ export class Windows {
       this.audience.leave(client);
       this.barrier.forget(client);
       this.remember();
+      if (this.#clients.size === 0 && this.keepsRunning) this.parts.settings.poll('slow');
     });
   }
 

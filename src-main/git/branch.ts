@@ -1,7 +1,7 @@
 import { Refused } from '#contract/reply';
 import type { RepositoryState } from '#contract/review';
 import type { HostFolder } from '../hosts/host';
-import { findBase, readRefs, remotesIn, type BaseBranch } from './base-branch';
+import { findBase, remotesIn, type BaseBranch, type Ref } from './base-branch';
 import { fieldsOf, firstLineOf, git, type GitOptions } from './git';
 import { findRepository, type Repository } from './repository';
 import { readOperation, type GitOperation } from './snapshot';
@@ -10,6 +10,8 @@ import { readOperation, type GitOperation } from './snapshot';
 export interface Checkout extends Repository {
   readonly state: RepositoryState;
   readonly base: BaseBranch | null;
+  /** The copies of the branch and of its base, and each remote's `HEAD`, by their full names. */
+  readonly refs: ReadonlyMap<string, Ref>;
   readonly hasUpstream: boolean;
   readonly operation: GitOperation | null;
   /** A git operation, such as a merge, is unfinished or has left conflicts. `state.obstacle` says which. */
@@ -71,10 +73,7 @@ export async function readCheckout(
   ]);
   const remote = remoteOf(branch, config);
   const pushed = `refs/remotes/${remote}/${branch}`;
-  const [refs, base] = await Promise.all([
-    readRefs(folder, [pushed]),
-    findBase(folder, branch, config, startBranch),
-  ]);
+  const { base, refs } = await findBase(folder, branch, config, startBranch);
   const work = operation?.name === 'am' ? 'git am' : operation?.name;
   const hasCommits = repository.head !== null;
   const unpushed = hasCommits && refs.has(pushed) ? await countSince(folder, pushed) : null;
@@ -95,6 +94,7 @@ export async function readCheckout(
     ...repository,
     state,
     base,
+    refs,
     hasUpstream: upstream !== undefined,
     isMidOperation,
     operation,

@@ -22,6 +22,8 @@ export interface GitOptions {
   readonly accepts?: (code: number) => boolean;
   /** After this long, git and its child processes are killed. */
   readonly deadlineMs?: number;
+  /** Has `update-index` write its objects into one pack, which for thousands of files is several times faster. */
+  readonly writesOnePack?: boolean;
   /** Skips the version check, for a command that must work even if git is too old for checkpoints. */
   readonly isForAnyVersion?: boolean;
 }
@@ -54,6 +56,10 @@ export async function git(
   const syncs = config.some((setting) => setting.startsWith('core.fsync='));
   const hasFsync = isAtLeast(version, { major: 2, minor: 36 });
   if (syncs && !hasFsync) config.push('core.fsyncObjectFiles=true');
+  // Git streams a "big" file into a pack. An older `update-index` may write a pack for each file.
+  if (options.writesOnePack && isAtLeast(version, { major: 2, minor: 39 })) {
+    config.push('core.bigFileThreshold=1', 'core.fsync=objects,derived-metadata');
+  }
   return run(folder, args, { ...options, config });
 }
 

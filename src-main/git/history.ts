@@ -1,4 +1,4 @@
-// Questions about commits and their ancestry.
+// Git queries about commits and their ancestry.
 import type { CommitSummary } from '#contract/landing';
 import type { HostFolder } from '../hosts/host';
 import { fieldsOf, firstLineOf, git } from './git';
@@ -108,7 +108,10 @@ export interface BranchStart {
   readonly at: number;
 }
 
-/** The oldest entry of a branch's reflog, which tells it from an earlier branch of the same name. */
+/**
+ * The oldest entry of a branch's reflog, which distinguishes the branch from an earlier branch of
+ * the same name.
+ */
 export async function readBranchStart(
   folder: HostFolder,
   branch: string,

@@ -176,14 +176,11 @@ export async function readOperation(
     CHERRY_PICK_HEAD: 'cherry-pick',
     REVERT_HEAD: 'revert',
   } as const;
-  const [found, resolved] = await Promise.all([
-    host.disk.inspect(directory, ['rebase-merge', 'rebase-apply', 'rebase-apply/applying']),
-    // With reftable (seen in git 2.56) these refs are not files in the git directory, so git has to resolve
-    // them.
-    git(folder, ['cat-file', '--batch-check'], {
-      input: [...Object.keys(refs), 'MERGE_AUTOSTASH'].join('\n'),
-    }),
+  const found = await host.disk.inspect(directory, [
+    ...['rebase-merge', 'rebase-apply', 'rebase-apply/applying', 'reftable'],
+    ...Object.keys(refs),
   ]);
+  if (found.size === 0) return null;
 
   const rebase = ['rebase-merge', 'rebase-apply'].find((name) => found.has(name));
   if (found.has('rebase-apply/applying')) return { name: 'am', id: `am ${head}` };
@@ -200,6 +197,10 @@ export async function readOperation(
       ...(autostash && { autostash }),
     };
   }
+  // With reftable (seen in git 2.56) these refs are not files in the git directory, so git resolves them.
+  const resolved = await git(folder, ['cat-file', '--batch-check'], {
+    input: [...Object.keys(refs), 'MERGE_AUTOSTASH'].join('\n'),
+  });
   const answers = String(resolved.output).split('\n');
   const at = answers.findIndex((answer) => answer.includes(' commit '));
   const name = Object.values(refs)[at];

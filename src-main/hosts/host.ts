@@ -122,6 +122,14 @@ export interface LoginEnvironment {
   forget(): void;
 }
 
+/** A port on this machine's loopback interface that leads to a port on a remote host. */
+export interface PortForward {
+  readonly port: number;
+  /** Aborts when the connection is lost, which ends the forward. */
+  readonly lost: AbortSignal;
+  readonly close: () => Promise<void>;
+}
+
 export interface Host {
   readonly id: string;
   readonly isLocal: boolean;
@@ -147,6 +155,8 @@ export interface Host {
   processes(): Promise<ProcessInfo[]>;
   /** The TCP ports on which these processes listen, in ascending order. */
   listeningPorts(pids: readonly number[]): Promise<number[]>;
+  /** Only a remote host has this method. `address` is a loopback address of that host. */
+  forwardPort?(address: string, port: number): Promise<PortForward>;
   /** Signals each target, unless its pid now belongs to another process. */
   signal(targets: readonly ProcessInfo[], signal: 'SIGTERM' | 'SIGKILL'): Promise<void>;
 }

@@ -23,6 +23,7 @@ import type { Host } from './host';
 import { kindOf, nullIfAbsent, placeIn, readFile, rename, writeFile } from './local-files';
 import { swapIfUnchanged } from './local-swap';
 import { listArguments, readListing, readMatches, runRipgrep, searchArguments } from './ripgrep';
+import { TemporaryFiles } from './temporary-files';
 
 const pathsAtOnce = 256;
 const foldersAtOnce = 16;
@@ -32,14 +33,20 @@ export class LocalDisk implements Disk {
   readonly kindOf = kindOf;
   readonly placeIn = placeIn;
   readonly readFile = readFile;
-  readonly writeFile = writeFile;
   readonly rename = rename;
+  readonly temporaries: TemporaryFiles;
 
   constructor(
     private readonly dataFolder: string,
     private readonly environment: () => Promise<Environment>,
     private readonly run: Host['run'],
-  ) {}
+  ) {
+    this.temporaries = new TemporaryFiles(dataFolder);
+  }
+
+  writeFile(file: string, bytes: Uint8Array, sessionFolder: string): Promise<void> {
+    return writeFile(file, bytes, sessionFolder, this.temporaries);
+  }
 
   async places(): ReturnType<Disk['places']> {
     const home = (await this.environment()).HOME ?? os.homedir();
@@ -108,16 +115,12 @@ export class LocalDisk implements Disk {
     if (before?.isDirectory()) throw new Error(diskRefusals.folder);
     await fs.rm(temporary, { force: true });
     let isSwapped = false;
-    await replaceFile(
-      file,
-      entry.bytes,
-      { mode: entry.mode, uid: before?.uid, gid: before?.gid },
-      {
-        temporary,
-        moveIntoPlace: async () => {
-          isSwapped = await swapIfUnchanged(temporary, file, expected);
-        },
-      },
+    const like = { mode: entry.mode, uid: before?.uid, gid: before?.gid };
+    const moveIntoPlace = async (): Promise<void> => {
+      isSwapped = await swapIfUnchanged(temporary, file, expected);
+    };
+    await this.temporaries.during(temporary, () =>
+      replaceFile(file, entry.bytes, like, { temporary, moveIntoPlace }),
     );
     return isSwapped;
   }

@@ -1,9 +1,10 @@
 import type { Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { renameWithRetries, replaceFile } from '../base/durable-file';
+import { newTemporaryPath, renameWithRetries, replaceFile } from '../base/durable-file';
 import { errorCode } from '../base/error-code';
 import { MissingFolderError } from './host';
+import type { TemporaryFiles } from './temporary-files';
 
 export async function kindOf(file: string): Promise<'file' | 'folder' | null> {
   const stat = await fs.stat(file).catch(nullIfAbsent);
@@ -27,6 +28,7 @@ export async function writeFile(
   file: string,
   bytes: Uint8Array,
   sessionFolder: string,
+  temporaries: TemporaryFiles,
 ): Promise<void> {
   const [target, root] = await Promise.all([resolveLinks(file), resolveLinks(sessionFolder)]);
   if ((await kindOf(root)) !== 'folder') throw new MissingFolderError(sessionFolder);
@@ -35,7 +37,10 @@ export async function writeFile(
   // A rename would replace even a read-only file, so check for write permission first.
   if (before) await fs.access(target, fs.constants.W_OK);
   else await makeFolders(path.dirname(target), root);
-  await replaceFile(target, bytes, before ?? undefined);
+  const temporary = newTemporaryPath(target);
+  await temporaries.during(temporary, () =>
+    replaceFile(target, bytes, before ?? undefined, { temporary }),
+  );
 }
 
 export async function rename(from: string, to: string): Promise<void> {

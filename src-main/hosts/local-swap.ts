@@ -8,13 +8,18 @@ import { setTimeout as delay } from 'node:timers/promises';
 /** How long a program that opened the file just before the rename is given to write to it. */
 const graceMs = 100;
 
+/** Where the file that is being replaced has a second name during the swap. */
+export function linkPathFor(replacement: string): string {
+  return `${replacement}.old`;
+}
+
 /** Renames `replacement` over `file`, unless the file's content is not `expected`. Null expects no file. */
 export async function swapIfUnchanged(
   replacement: string,
   file: string,
   expected: Buffer | null,
 ): Promise<boolean> {
-  // Windows cannot rename over an open file, so no write can go astray there.
+  // Windows cannot rename over an open file, so no write can be lost there.
   if (!expected || process.platform === 'win32' || !fs.existsSync(file)) {
     return swapNow(replacement, file, expected);
   }
@@ -30,7 +35,7 @@ export async function swapIfUnchanged(
       if (late.length > expected.length) fs.appendFileSync(file, late.subarray(expected.length));
       return true;
     }
-    // The other program's content goes back in, and the caller starts again from that.
+    // Restore the other program's content. The caller then retries from that content.
     fs.writeFileSync(replacement, late, { mode: 0o600, flush: true });
     fs.chmodSync(replacement, Number(mode));
     return !swapNow(replacement, file, written);
@@ -50,7 +55,7 @@ function swapNow(
   expected: Buffer | null,
   inode?: bigint,
 ): boolean {
-  const old = `${replacement}.old`;
+  const old = linkPathFor(replacement);
   try {
     const isLinked = expected !== null && tryToLink(file, old);
     const identity = identityOf(file);

@@ -2,6 +2,7 @@ import { hasDamagedCopy } from '../database/damage';
 import { removeOldUpgradeBackups } from '../database/upgrade';
 import type { TransferParts } from '../library/transfer/transfer-parts';
 import type { OperationStore } from '../operations/operation-store';
+import type { PreviewKeeper } from '../preview/preview-keeper';
 import type { Terminals } from '../terminals/terminals';
 import type { CheckpointSpaceParts } from './checkpoint-space';
 import { forgetUnusedWorktrees, retryRemovals } from '../worktrees/remove/unused-worktrees';
@@ -14,6 +15,7 @@ interface SweepParts
   readonly dataFolder: string;
   readonly operations: OperationStore;
   readonly terminals: Terminals;
+  readonly previews: PreviewKeeper;
 }
 
 /**
@@ -26,6 +28,7 @@ export async function freeSpace(parts: SweepParts, now = Date.now()): Promise<vo
     'finish removing worktrees': () => retryRemovals(parts),
     'forget unused worktrees': () => forgetUnusedWorktrees(parts),
     'close unreachable terminals': () => closeOrphanedTerminals(parts),
+    'clear unreachable previews': () => clearOrphanedPreviews(parts),
     'remove old backups': () => removeOldUpgradeBackups(parts.dataFolder, now),
     'remove unused files': async () => {
       if (!hasDamagedCopy(parts.dataFolder)) await sweepFiles(parts, now);
@@ -63,13 +66,21 @@ async function sweepFiles(parts: SweepParts, now: number): Promise<void> {
   await parts.workspaces.directories.sweep();
 }
 
-/** Closes the terminals of projects, worktrees and chats that no longer exist. */
+/** False for a project, a worktree or a chat that no longer exists. */
+function folderExists({ workspaces, worktrees, catalog, drafts }: SweepParts, id: string): boolean {
+  const isProject = workspaces.list().some((workspace) => workspace.id === id);
+  return isProject || drafts.has(id) || !!(worktrees.find(id) ?? catalog.find(id));
+}
+
 async function closeOrphanedTerminals(parts: SweepParts): Promise<void> {
-  const { terminals, workspaces, worktrees, catalog, drafts } = parts;
-  const projectIds = new Set(workspaces.list().map(({ id }) => id));
-  for (const { folderId: id } of terminals.tabs()) {
-    const isInUse =
-      projectIds.has(id) || drafts.has(id) || (worktrees.find(id) ?? catalog.find(id));
-    if (!isInUse) await terminals.closeIn(id);
+  for (const { folderId } of parts.terminals.tabs()) {
+    if (!folderExists(parts, folderId)) await parts.terminals.closeIn(folderId);
   }
+}
+
+/** A removed worktree is included, in case a crash came between its removal and the clearing of its preview. */
+function clearOrphanedPreviews(parts: SweepParts): Promise<void> {
+  return parts.previews.forgetWhere(
+    (id) => !folderExists(parts, id) || parts.worktrees.find(id)?.state === 'absent',
+  );
 }

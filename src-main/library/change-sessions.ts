@@ -87,4 +87,5 @@ async function changeSession(
     dispatcher.holdQueue(id);
     catalog.change(id, change);
   });
+  await parts.asides.dismissIn(id);
 }

@@ -1,3 +1,4 @@
+import type { Asides } from '../aside/asides';
 import type { SearchIndex } from '../transcript/search-index';
 import type { UndoParts } from '../undo/undo-parts';
 import type { RemovalParts } from '../worktrees/remove/remove-worktree';
@@ -7,6 +8,7 @@ import type { SessionEraser } from './session-eraser';
 
 export interface LibraryParts
   extends RemovalParts, UnusedWorktreeParts, Pick<UndoParts, 'database' | 'drafts' | 'journal'> {
+  readonly asides: Asides;
   readonly index: SearchIndex;
   readonly keeper: WorktreeKeeper;
   readonly eraser: SessionEraser;

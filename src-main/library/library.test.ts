@@ -6,6 +6,8 @@ import { bodiesOf, importRecords, textsOf } from '../../testing/library';
 import { isAlive } from '../../testing/scratch';
 import { header, message } from '../../testing/session-files';
 import { freeSpace, graceMs } from '../housekeeping/free-space';
+import { fixMessage } from '../checks/notes';
+import { resumeText } from '../controller/dispatch/briefing';
 
 const change = (window, sessionIds, what) =>
   window.request('changeSessions', { sessionIds, change: what });
@@ -67,6 +69,20 @@ test('a name that the user gave outlasts the agent’s title', async () => {
   await change(window, [window.sessionId], { title: ' Mine\nalone ' });
   await window.turn('two');
   expect(window.session.title).toBe('Mine alone');
+});
+
+test('an agent’s title that only quotes a briefing, a resume or a fix attempt is ignored', async () => {
+  const { window, agent } = await launch();
+  await window.turn('!echo ready');
+  await window.turn('one');
+  const { title } = window.session;
+  const briefed = agent.prompts[0].prompt.map(({ text }) => text).join(' ');
+  const updates = [briefed, resumeText(undefined), fixMessage('make', '')].map((quoted) => ({
+    update: { sessionUpdate: 'session_info_update', title: quoted },
+  }));
+  agent.on('two', ...updates, { say: 'ok' });
+  await window.turn('two');
+  expect(window.session.title).toBe(title);
 });
 
 test.each(['archived', 'deleted'])(

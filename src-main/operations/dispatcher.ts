@@ -135,12 +135,15 @@ export class Dispatcher {
     this.parts.operations.holdQueue(sessionId);
   }
 
-  /** Ends the session's check, its search, and its loop of fix attempts. */
+  /** Ends the session's check, its bisect, and its loop of fix attempts. */
   endChecks(sessionId: string): void {
     this.parts.checks.endFor(sessionId);
   }
 
-  /** The first queued message that may go now. Others pass a "Send later", but wait behind a limit's resume. */
+  /**
+   * The first queued message that is due. Later messages overtake a "Send later" message, but wait
+   * behind a resume after a usage limit.
+   */
   #nextDue(sessionId: string): OperationRecord | undefined {
     for (const record of this.parts.operations.queueOf(sessionId)) {
       const isResume = isLimitResume(viewOf(record));

@@ -17,7 +17,7 @@ export interface Snapshot extends Message {
   readonly script?: Script;
   /** Set for a message that Holdfast sends because the check failed. */
   readonly fix?: FixAttempt;
-  /** For an automatic resume, how many of its predecessors in a row the usage limit has refused. */
+  /** For an automatic resume, how many earlier resumes in a row the usage limit has refused. */
   readonly refusals?: number;
 }
 
@@ -55,7 +55,10 @@ export class OperationStore {
   constructor(
     private readonly database: Database,
     private readonly publish: Publish,
-    /** A session shows when its next timed message is due. */
+    /**
+     * Called when a message with a send time changes, because the session shows when its next such
+     * message is due.
+     */
     private readonly onTimedChange: (sessionId: string) => void,
   ) {}
 
@@ -138,7 +141,7 @@ export class OperationStore {
       "SELECT count(*) AS count FROM operations WHERE phase IN ('queued', 'held') AND sessionId = ?",
       sessionId,
     );
-    // A full queue must not prevent the resume that lets it go on.
+    // A resume is exempt from the limit, because a full queue could not move on without it.
     if (waiting && waiting.count >= limits.queuedMessages && !isBlank(snapshot)) {
       throw new Refused('too_large', limitMessages.queue);
     }

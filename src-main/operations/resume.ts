@@ -30,7 +30,8 @@ export function queueResume(operations: OperationStore, request: ResumeRequest):
   // An earlier attempt that certainly did not run does not count as the one resume.
   if (resume.phase === 'cancelled') resume = operations.update(resume, { phase: 'held' });
   if (!['queued', 'held', 'failed'].includes(resume.phase)) return viewOf(resume);
-  // A later turn can reach the same limit. Its resume replaces the earlier one, so the agent is asked once.
+  // A later turn can reach the same limit. Its resume replaces the earlier resume, so that the
+  // agent is asked only once.
   const earlier = limitResumeOf(operations, sessionId);
   if (earlier && earlier.id !== resume.id) operations.update(earlier, { phase: 'cancelled' });
   operations.putFirst([resume]);
@@ -91,7 +92,8 @@ export function resumeAfterLimit(
 ): void {
   const { operations, journal, settings } = parts;
   const scheduled = limitResumeOf(operations, turn.sessionId);
-  // Only a resume that was still queued when this turn ended has just been held by the limit.
+  // Keep the time of an earlier resume only if the limit has just held it, which means that it was
+  // still queued when this turn ended.
   const chosenTime = scheduled?.failure?.limit ? scheduled.notBefore : null;
   const notBefore =
     (chosenTime ?? settings.current.resumeAfterLimit) ? (resumeTimeOf(limit) ?? chosenTime) : null;

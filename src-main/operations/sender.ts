@@ -172,7 +172,10 @@ interface Owner extends Pick<Draft, 'workspaceId' | 'sessionId'> {
   readonly plan?: WorktreePlan | null;
 }
 
-/** A chat's folder is named after its id, and a terminal or an early start may have made that folder. */
+/**
+ * A chat's folder is named after the chat's id, so reuse the id of a folder that a terminal or an
+ * early start has already created.
+ */
 function newSessionId({ workspaces, earlyStart }: SenderParts, { workspaceId, id }: Owner): string {
   if (workspaceId !== standaloneWorkspaceId) return randomUUID();
   return id && workspaces.directories.has(id) ? id : earlyStart.takeChatId();

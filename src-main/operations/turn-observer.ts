@@ -7,6 +7,9 @@ export interface TurnObserver {
   turnEnded(request: TurnRequest): void;
   /** The session is being rewound, archived or deleted. */
   endFor(sessionId: string): void;
-  /** Whether the session's queued messages have to wait. The observer advances the queue when they need not. */
+  /**
+   * Whether the session's queued messages have to wait. The observer advances the queue when the
+   * wait is over.
+   */
   holdsQueue(sessionId: string): boolean;
 }

@@ -363,6 +363,25 @@ describe('subagents', () => {
     expect(agent.texts).toEqual(['go', 'next']);
   });
 
+  test.for(['reports its state', 'is stopped'])(
+    'one that is only announced keeps the turn open until it %s',
+    async (ending) => {
+      const { window, agent } = await launchIn('touch fruit');
+      const update = { sessionUpdate: 'subagent_update', sessionId: 'helper' };
+      agent.on('go', { update }, { subagent: 'helper', after: 'start', until: 'done' });
+      await window.send('go');
+      await until(() => agent.seen('prompt-over').length > 0);
+      if (ending === 'is stopped') await window.stop();
+      else for (const gate of ['done', 'start']) agent.open(gate);
+      await window.quiet();
+      const subagent = window.items.find(({ type }) => type === 'task');
+      expect(window.items.filter(({ type }) => type === 'opening')).toEqual([]);
+      expect([window.session.status, subagent.status === 'completed']).toEqual(
+        ending === 'is stopped' ? ['stopped', false] : ['idle', true],
+      );
+    },
+  );
+
   test('a steer goes in as an ordinary prompt while only they work', async () => {
     const { window, agent } = await delegated();
     await window.send('also this', { steers: true });

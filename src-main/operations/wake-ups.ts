@@ -34,13 +34,14 @@ export class WakeUps {
     const status = database.connection.open ? catalog.find(sessionId)?.status : 'stopped';
     if (status === 'stopping' || status === 'stopped') return wakeUp.cancel();
 
-    // A `!` command can run for hours, and the agent's requests would wait unseen for as long.
+    // Cancel the wake-up after a while, because a `!` command can run for hours and the agent's
+    // requests would wait unseen all that time.
     const giveUp = (): void =>
       this.#refuse(sessionId, this.#remove(sessionId), 'while a command was running');
     this.cancel(sessionId);
     this.#waiting.set(sessionId, { wakeUp, timeout: setTimeout(giveUp, timing.quietMs).unref() });
 
-    // A message of which no byte has left goes back to the queue, and follows the agent's own turn.
+    // A message that has not been sent yet goes back to the queue, and runs after the agent's own turn.
     const turn = controllers.find(sessionId)?.turn;
     if (turn?.request.operationId && !turn.worker) turn.stop('overtaken');
     if (turn?.worker?.agentId === null) this.#tell(sessionId, duringCommand);

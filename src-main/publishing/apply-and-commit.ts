@@ -9,8 +9,7 @@ import type { UndoParts } from '../undo/undo-parts';
 import { apply, previewApply } from '../worktrees/apply/apply-job';
 import { runAction } from './actions/run-action';
 import { checkMessage, committing } from './commit';
-import { counted } from '#contract/amounts';
-import { listed } from './in-the-way';
+import { counted, listed } from '#contract/amounts';
 import type { PublishingParts } from './publishing-parts';
 import { digestOf, readBranch } from './standing/standing';
 

@@ -16,9 +16,12 @@ export interface BranchKey {
 
 /** What Holdfast remembers about a branch, because git cannot tell it later. */
 export interface BranchRecord {
-  /** Names get used again, so the rest holds only for the branch that began like this. */
+  /**
+   * Where the branch was created. Branch names get reused, so the other fields apply only to the
+   * branch with this start.
+   */
   readonly start?: BranchStart;
-  /** An Update or a Merge that began and has not ended by itself. */
+  /** An Update or a Merge that is running, or was interrupted. */
   readonly move?: BranchMove & { readonly startedAt: number };
   /** The branch's commit when it was last seen to have commits that its base lacks. */
   readonly lastAhead?: string;
@@ -28,7 +31,9 @@ export interface BranchRecord {
   readonly pullRequestText?: PullRequestText;
 }
 
-/** A session's stage as git alone gives it, with the branch and the commit that it was read at. */
+/**
+ * A session's stage before its pull request is considered, with the branch and commit at which it was read.
+ */
 export interface LocalStage {
   readonly branch: string;
   readonly head: string | null;
@@ -37,6 +42,8 @@ export interface LocalStage {
 
 /** Owns the tables `branches` and `session_stages`. */
 export class BranchRecords {
+  readonly #moving = new Set<BranchKey>();
+
   constructor(
     private readonly database: Database,
     private readonly catalog: Catalog,
@@ -49,7 +56,10 @@ export class BranchRecords {
     ) as BranchRecord;
   }
 
-  /** A move is synced, because git's next write relies on the record. */
+  /**
+   * A change that records a `move` is synced to disk, because recovering from an interrupted git
+   * relies on that record.
+   */
   change(key: BranchKey, change: BranchRecord): void {
     const before = this.get(key);
     const record = JSON.stringify({ ...before, ...change });
@@ -64,7 +74,26 @@ export class BranchRecords {
     });
   }
 
-  /** Forgets what was known about an earlier branch of the same name. */
+  /** Git is at work on the branch's recorded move, so that move has not been cut short. */
+  isMoving({ workspaceId, branch }: BranchKey): boolean {
+    return [...this.#moving].some(
+      (key) => key.workspaceId === workspaceId && key.branch === branch,
+    );
+  }
+
+  async whileMoving<Result>(key: BranchKey, work: () => Promise<Result>): Promise<Result> {
+    this.#moving.add(key);
+    try {
+      return await work();
+    } finally {
+      this.#moving.delete(key);
+    }
+  }
+
+  /**
+   * Records a branch's start. If it differs from the stored start, the record belongs to an earlier
+   * branch of the same name, and is deleted.
+   */
   noteStart(key: BranchKey, start: BranchStart): void {
     const known = this.get(key).start ?? start;
     if (known.commit !== start.commit || known.at !== start.at) {

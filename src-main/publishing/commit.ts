@@ -1,3 +1,4 @@
+import { counted } from '#contract/amounts';
 import { limits, limitMessages } from '#contract/limits';
 import type { Operation } from '#contract/operation';
 import { Refused } from '#contract/reply';
@@ -5,7 +6,8 @@ import type { Payload } from '#contract/requests';
 import { versionOf, type CommitDraft } from '#contract/review';
 import { ancestorsOf } from '../base/relative-paths';
 import { noRepository, readCheckout, type Checkout } from '../git/branch';
-import { asFields, git } from '../git/git';
+import { git } from '../git/git';
+import { pathspecsFromStdin } from '../git/pathspecs';
 import { untrackedFiles } from '../git/working-changes';
 import type { HostFolder } from '../hosts/host';
 import { quoted } from '../hosts/shell-quote';
@@ -13,8 +15,7 @@ import { lineOf, readStates, type Step } from '../runtimes/shell/script';
 import { changesSince } from '../review/git-changes';
 import { getReviewContext } from '../review/review-context';
 import { ReviewStore, type KeptMessage } from '../review/review-store';
-import { runOnBranch, type Action } from './actions/run-action';
-import { counted } from '#contract/amounts';
+import { runOnBranch, stepOf, type Action } from './actions/run-action';
 import type { PublishingParts } from './publishing-parts';
 import { pushing, remoteOf } from './push';
 
@@ -161,26 +162,22 @@ export function committing(
   const named = paths.slice(0, shownPaths).map(quoted).join(' ');
   const more = paths.length > shownPaths ? ` # and ${paths.length - shownPaths} more` : '';
   const hasUntracked = untracked.length > 0;
+  const on = (commitPaths: readonly string[], ...args: string[]): Step => ({
+    ...stepOf('git', ...there, ...args, ...pathspecsFromStdin),
+    commitPaths,
+  });
   return {
     line: `${['git', ...there.map(quoted)].join(' ')} commit -m ${quoted(message.trim())} -- ${named}${more}`,
     steps: [
       // `git commit --only` refuses files that are not in the index.
-      ...(hasUntracked ? [gitOn(untracked, ...there, 'add', '--intent-to-add', '--sparse')] : []),
-      gitOn(paths, ...there, 'commit', '--only', `--message=${message}`),
+      ...(hasUntracked ? [on(untracked, 'add', '--intent-to-add', '--sparse')] : []),
+      on(paths, 'commit', '--only', `--message=${message}`),
     ],
     // If a hook rewrote a file, the index still has the old version, which would show as a staged reversal.
-    afterSuccess: gitOn(paths, ...there, 'reset', '--quiet'),
+    afterSuccess: on(paths, 'reset', '--quiet'),
     afterFailure: hasUntracked
-      ? gitOn(untracked, ...there, 'rm', '--cached', '--sparse', '--quiet', '--ignore-unmatch')
+      ? on(untracked, 'rm', '-r', '--cached', '--sparse', '--quiet', '--ignore-unmatch')
       : undefined,
     failure: 'The commit failed. Your files and your message are kept.',
-  };
-}
-
-function gitOn(paths: readonly string[], ...args: string[]): Step {
-  return {
-    command: 'git',
-    args: [...args, '--pathspec-from-file=-', '--pathspec-file-nul'],
-    input: asFields(paths.map((path) => `:(literal)${path}`)),
   };
 }

@@ -121,9 +121,11 @@ test('a lease drops only the commits that were shown, and never one that the bra
   await push({ lease: lease.commit });
   expect(lastAction().status).toBe('failed');
   expect(git(`-C ../origin log -1 --format=%s ${branch}`)).toBe('From a colleague');
-  expect((await review.attempt('prepareLease', { branch })).message).toContain('never held');
+  expect((await review.attempt('prepareLease', { branch })).message).toContain(
+    'never on this branch',
+  );
   expect((await push({ lease: git(`rev-parse origin/${branch}`) })).message).toContain(
-    'never held',
+    'never on this branch',
   );
 
   git(`-C ../origin update-ref refs/heads/${branch} ${lease.commit}`);
@@ -241,6 +243,6 @@ test('an agent that Read only does not bind is not started to write a message', 
   const { review, agent } = await launchLanding();
   expect(
     (await review.attempt('writeMessage', { paths: ['a'], purpose: 'commit' })).message,
-  ).toContain('does not bind');
+  ).toContain('cannot be enforced');
   expect(agent.prompts).toHaveLength(1);
 });

@@ -1,7 +1,9 @@
-// Merge: lands a branch in its local base.
+// Merges a branch into its local base branch.
 //
-// Invariant: the commit is made outside any checkout, and the base then moves to it in one fast-forward. So a
-// conflict never reaches the project folder, and the user's uncommitted and ignored files are never touched.
+// Invariant: the commit is made outside any checkout, and the base is then fast-forwarded to it. So
+// a conflict never reaches the project folder, and the user's uncommitted and ignored files are
+// never touched.
+import { listed } from '#contract/amounts';
 import type { Operation } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
@@ -15,7 +17,7 @@ import { ReviewStore } from '../review/review-store';
 import { lineOf, type BranchMove } from '../runtimes/shell/script';
 import { runOnBranch, stepOf } from './actions/run-action';
 import { checkMessage } from './commit';
-import { checkWayIsClear, listed } from './in-the-way';
+import { checkOverwrites } from './overwrite-check';
 import type { PublishingParts } from './publishing-parts';
 import { copiesOf } from './standing/standing';
 
@@ -112,7 +114,7 @@ async function checkCheckout(
     );
   }
   await checkReadyOn(top, name);
-  const ignored = await checkWayIsClear(top, paths, top.cwd);
+  const ignored = await checkOverwrites(top, paths, top.cwd);
   if (ignored.length > 0) {
     throw new Refused(
       'conflict',
@@ -128,13 +130,14 @@ async function makeCommit(
   name: string,
   fetched?: string,
 ): Promise<string> {
-  // The branch may hold commits of the fetched base that the local base lacks. A squash must not swallow them.
+  // The branch may contain commits from the remote's base that the local base lacks. A squash must
+  // not fold those commits into its own.
   const shared = (fetched && (await mergeBase(folder, head, fetched))) ?? base;
   const onto = (await isAncestor(folder, base, shared)) ? shared : base;
   if (message !== null && !(await isAncestor(folder, shared, onto))) {
     throw new Refused(
       'conflict',
-      `Your ${name} has diverged from its remote, and a squash would swallow the remote’s commits. Update ${name} first, or merge without squashing.`,
+      `Your ${name} has diverged from its remote, and the remote’s commits would be squashed too. Update ${name} first, or merge without squashing.`,
     );
   }
   if (await isAncestor(folder, head, onto)) {

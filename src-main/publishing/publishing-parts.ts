@@ -7,7 +7,7 @@ import type { DraftActions } from './actions/draft-actions';
 import type { BranchRecords } from './branch-records';
 import type { PullRequestWatcher } from './pull-requests/watcher';
 
-/** What it takes to read where a branch stands. */
+/** The parts needed to read a branch's standing. */
 export interface StandingParts
   extends
     Pick<

@@ -66,6 +66,34 @@ test('the first commit of a repository, made twice by one request, is made once'
   expect(sh(scratch, 'git log --format=%s; git status --short')).toBe('One\n?? b\n');
 });
 
+test('a commit of very many files takes nothing else from their folders, also when it is tried again', async () => {
+  const { main, scratch, window, review, git } = await launchWith(
+    `mkdir whole edited staged beside new; touch $(seq -f whole/%g 1100) {edited,staged,beside}/{1,2}
+    echo '*.log' > .gitignore; git add .; git commit -qm Many
+    for file in whole/* edited/* staged/1 beside/*; do echo 1 >> $file; done
+    git rm -q staged/2; touch beside/3 new/1 new/2 new/ignored.log; ${hook('test -e ../mended')}`,
+  );
+  const unticked = ['edited/2', 'staged/2', 'beside/3'];
+  const ticked = (await review.list('uncommitted')).files
+    .map(({ path }) => path)
+    .filter((path) => !unticked.includes(path));
+  const before = git('status --short');
+  await review.commit(ticked, 'Most');
+  expect(git('status --short')).toBe(before);
+
+  vi.spyOn(main.parts.folders, 'enter').mockRejectedValueOnce(new Error('The disk hiccuped.'));
+  await review.commit(ticked, 'Most');
+  sh(scratch, 'touch ../mended whole/late; git add whole/late');
+  await window.act(window.operations('failed').at(-1), 'retry', {
+    profile: window.editor.content.profile,
+  });
+  await window.quiet();
+  expect(git('show --format= --name-only').split('\n').sort()).toEqual(ticked.sort());
+  expect(git('status --short --no-renames')).toBe(
+    ' M edited/2\nD  staged/2\nA  whole/late\n?? beside/3',
+  );
+});
+
 test('the message starts from the title, outlives a crash and a failure, and is spent by its commit', async () => {
   const { main, scratch, window, review } = await launchWith(
     hook('echo Lint failed; test -e ../mended'),

@@ -48,7 +48,7 @@ export function pushing(checkout: Checkout, branch: string, lease?: string): Ste
   return stepOf('git', 'push', ...flags, '--', remoteOf(checkout), `${ref}:${ref}`);
 }
 
-/** Lists every commit that the lease would take off the remote branch, as that is now. */
+/** Fetches the remote branch, and lists the commits that `--force-with-lease` would drop from it. */
 export async function prepareLease(
   parts: PublishingParts,
   { draftId, branch }: Payload<'prepareLease'>,
@@ -81,7 +81,7 @@ async function leasedCommit(
   if (standing.remote?.isRewritten && standing.remote.commit) return standing.remote.commit;
   throw new Refused(
     'conflict',
-    'The remote has a commit that this branch never held. Choose Update branch to bring it in.',
+    'The remote has a commit that was never on this branch. Choose Update branch to bring it in.',
   );
 }
 

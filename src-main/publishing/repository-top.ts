@@ -2,7 +2,9 @@ import { pathRulesOf } from '../base/path-rules';
 import type { Repository } from '../git/repository';
 import type { HostFolder } from '../hosts/host';
 
-/** The root of the checkout that a folder lies in. A merge or a rebase acts on the whole checkout. */
+/**
+ * Returns the root of the checkout that contains a folder. A merge or a rebase acts on the whole checkout.
+ */
 export function topOf(folder: HostFolder, { prefix }: Repository): HostFolder {
   return {
     ...folder,

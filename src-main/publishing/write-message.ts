@@ -1,10 +1,5 @@
 // Has a session's agent draft a commit message, or a pull request's title and text.
-import {
-  builtinAgentId,
-  defaultProfile,
-  resolveProfile,
-  type ResolvedProfile,
-} from '#contract/profile';
+import { defaultProfile, resolveProfile, type ResolvedProfile } from '#contract/profile';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { fenced } from '../base/fenced';
@@ -21,6 +16,8 @@ import { likelySecret } from '../undo/tracking/others-changes';
 import type { PublishingParts } from './publishing-parts';
 import { topOf } from './repository-top';
 import { copiesOf } from './standing/standing';
+
+type WritingParts = PublishingParts & { readonly consultant: AgentConsultant };
 
 const caps = {
   files: 60,
@@ -41,7 +38,7 @@ const tasks = {
 const writing = new Map<string, AbortController>();
 
 export async function writeMessage(
-  parts: PublishingParts & { readonly consultant: AgentConsultant },
+  parts: WritingParts,
   { draftId, paths, purpose }: Payload<'writeMessage'>,
 ): Promise<string> {
   stopWritingMessage(parts, { draftId });
@@ -61,7 +58,12 @@ export async function writeMessage(
     `Recent commit messages:\n${fenced(examples.map((one) => shortened(one, caps.exampleCharacters)).join('\n---\n'), '')}`,
     `The change:\n${fenced(await (paths ? uncommittedDiff(folder, checkout, paths) : branchDiff(folder, checkout, purpose === 'commit')), 'diff')}`,
   ].join('\n\n');
-  const reply = await parts.consultant.ask(profile, folder.host, prompt, stop.signal);
+  const reply = await parts.consultant.ask(
+    profile,
+    folder.host,
+    { text: prompt, briefing: null },
+    stop.signal,
+  );
   const text = reply
     .trim()
     .replace(/^(`{3,})\w*\n([^]*)\n\1$/, '$2')
@@ -78,8 +80,8 @@ export function stopWritingMessage(
   writing.delete(draftId);
 }
 
-async function profileFor(
-  { agents, catalog, drafts }: PublishingParts,
+function profileFor(
+  { agents, catalog, consultant, drafts }: WritingParts,
   { draftId, sessionId, folder }: ReviewContext,
 ): Promise<ResolvedProfile> {
   const session = sessionId ? catalog.get(sessionId) : null;
@@ -90,14 +92,7 @@ async function profileFor(
         session,
         agents.defaults(),
       );
-  const agent = await agents.choose(own.agent, folder.host);
-  if (agent !== builtinAgentId && !agents.definition(agent).known?.modes) {
-    throw new Refused(
-      'unavailable',
-      `Read only does not bind ${agents.nameOf(agent)}, so Holdfast does not start it to write a message.`,
-    );
-  }
-  return { ...own, agent, mode: null, permissionMode: 'read-only', mcpServers: [] };
+  return consultant.readOnlyProfile(own, folder.host, 'write a message');
 }
 
 async function uncommittedDiff(
@@ -135,7 +130,7 @@ async function branchDiff(
   );
 }
 
-/** A file whose name suggests a secret is only named. */
+/** Joins the files' diffs. A file whose name suggests a secret is listed without its diff. */
 async function describe(
   paths: readonly string[],
   diffFor: (path: string) => Promise<string>,

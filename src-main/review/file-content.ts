@@ -8,8 +8,8 @@ import { decodeShowingBytes, decodeText } from '../base/text-encoding';
 import { Comparison, TooLargeError } from './comparison';
 import { getReviewContext, type ReviewParts } from './review-context';
 
-const unaskedBytes = 512 * 1024;
-const unaskedImageBytes = 4 * 1024 * 1024;
+const autoLoadBytes = 512 * 1024;
+const autoLoadImageBytes = 4 * 1024 * 1024;
 const imageName = /\.(a?png|jpe?g|gif|webp|avif|bmp)$/i;
 
 export async function readDiff(
@@ -17,8 +17,8 @@ export async function readDiff(
   { draftId, file, isAsked, ignoresSpace }: Payload<'readDiff'>,
 ): Promise<FileContent> {
   const { folder } = getReviewContext(parts, draftId);
-  const unasked = imageName.test(file.path) ? unaskedImageBytes : unaskedBytes;
-  const maxBytes = isAsked ? limits.diffBytes : unasked;
+  const autoLoadLimit = imageName.test(file.path) ? autoLoadImageBytes : autoLoadBytes;
+  const maxBytes = isAsked ? limits.diffBytes : autoLoadLimit;
   try {
     return await contentOf(new Comparison(parts.stores, folder, file, maxBytes), ignoresSpace);
   } catch (error) {

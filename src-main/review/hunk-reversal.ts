@@ -1,7 +1,7 @@
 import { hunksOf, parseDiff, textOfHunk, type DiffLine } from '#contract/diff';
 import { Refused } from '#contract/reply';
 import { decodeShowingBytes } from '../base/text-encoding';
-import { bytesOf } from '../undo/line-changes';
+import { bytesOf, splitLines } from '../undo/line-changes';
 
 export interface DrawnHunk {
   readonly hunk: string;
@@ -26,7 +26,7 @@ export function withoutHunk(bytes: Buffer, diff: Buffer, drawn: DrawnHunk): Buff
 
   // Latin-1 maps each byte to one character, so the file's real encoding survives the round trip.
   const lines = parseDiff(diff.toString('latin1'));
-  const onDisk = bytes.length > 0 ? bytes.toString('latin1').split(/(?<=\n)/) : [];
+  const onDisk = splitLines(bytes.toString('latin1'));
   const lineEnd = lineEndOf(lines, onDisk);
 
   const restored = lines.flatMap(({ sign, text, new: number, lacksEnd }, index) => {

@@ -21,7 +21,7 @@ export async function findTurnOfLine(
 
   await checkpointer.scanNow(folder);
   const all = turnChangesTo(parts, storeId, folder, file.path);
-  // With the changes reversed and in the opposite order, the turn that removed a line is the one that adds it.
+  // To find the turn that removed a line, run the history backwards. That turn then adds the line.
   const ordered =
     side === 'new' ? all : all.reverse().map((one) => ({ ...one, from: one.to, to: one.from }));
   // An earlier turn's own diff shows an earlier version, so the search starts at that version.

@@ -35,7 +35,10 @@ export class ReviewStore {
     );
   }
 
-  /** Leaves a turn's scope, which keeps showing a line as that turn wrote it after a later turn has fixed it. */
+  /**
+   * Switches from a turn's scope to the session's. A turn's scope would keep showing a line as that
+   * turn wrote it, even after a later turn has fixed the line.
+   */
   showPresent(draftId: string): void {
     const sql = `UPDATE reviews SET scope = '{"kind":"session"}' WHERE draftId = ? AND scope ->> 'kind' = 'turn'`;
     this.database.run(sql, draftId);
@@ -78,7 +81,7 @@ export class ReviewStore {
     });
   }
 
-  /** The contents that a store must keep for as long as the store itself is kept. */
+  /** The ids of the viewed versions, which pruning must not delete from the store. */
   markedContentsIn(storeId: string): string[] {
     const sql = `SELECT version ->> 'id' AS id FROM viewed_files WHERE storeId = ? AND version <> 'null'`;
     return this.database.all<{ id: string }>(sql, storeId).map(({ id }) => id);

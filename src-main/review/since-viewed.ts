@@ -1,4 +1,5 @@
-// The scope "Since I looked", and the marks that it compares with.
+// Stores the version of each file that the user marked as viewed, and lists the changes since for
+// the scope "Since I looked".
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { ReviewedFile } from '#contract/review';
@@ -22,7 +23,8 @@ export async function markViewed(
   if (!isViewed) return reviews.setMark(draftId, path, null);
   const context = getReviewContext(parts, draftId);
   const { host, cwd } = context.folder;
-  // A marked file is read from disk later, and a checkpoint's file can have any path.
+  // A marked file is later read from disk, so skip any path outside the folder. A checkpoint can
+  // list such paths.
   if (isOutside(cwd, path) || !inFolder.safeParse(path).success) return;
   const storeId = checkpointer.storeFor(context, context.folder);
   if (!storeId) return;

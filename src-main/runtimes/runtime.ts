@@ -78,6 +78,7 @@ export interface WakeUp {
 export interface Prompt {
   readonly text: string;
   readonly parts: readonly MessagePart[];
+  readonly partsComeFirst?: boolean;
   /** What happened in the session that this agent has not seen. */
   readonly briefing: string | null;
 }
@@ -141,9 +142,17 @@ export interface Runtime {
   readonly acceptsImages: boolean;
   readonly isAlive: boolean;
   /** Set if the runtime takes messages during a turn. `wake` is called when a message may be waiting. */
-  readonly steering?: { wake(): void };
+  readonly steering?: {
+    wake(): void;
+    /** True if the model gets a message only together with the next results of its tools. */
+    readonly isReadAfterTools?: boolean;
+  };
   /** True if the runtime cannot apply the current permission mode until its next turn. */
   readonly arePermissionsPending?: boolean;
+  /** Resolves once a new agent has reported its slash commands, or has had enough time to. */
+  readonly commandsKnown?: Promise<void>;
+  /** Adds to a prompt what its slash command stands for, if the runtime expands commands itself. */
+  expand?(prompt: Prompt): Promise<Prompt>;
   /** Applies a new permission mode to the running turn, as far as the runtime can. */
   followPermissions?(mode: PermissionMode): Promise<void>;
   /** Reconfigures the runtime to match a profile. Returns false if that needs a new runtime. */

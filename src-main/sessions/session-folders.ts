@@ -1,4 +1,5 @@
 import { isAboutProject } from '#contract/changes';
+import { folderIdOf } from '#contract/folder-id';
 import { RemediableError } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import { standaloneWorkspaceId } from '#contract/session';
@@ -40,6 +41,12 @@ export class SessionFolders {
         return isThere && path ? { host: project.host, cwd: path, env } : null;
       }
     }
+  }
+
+  /** The id of a draft's or a session's folder, which need not be on disk. Only a new chat needs `id`. */
+  idOf({ workspaceId, sessionId, id = workspaceId }: FolderOwner & { id?: string }): string {
+    const worktreeId = sessionId && this.catalog.folderOf(sessionId).worktreeId;
+    return folderIdOf({ id, workspaceId, sessionId }, worktreeId);
   }
 
   /** Like `of`, but throws with an explanation if there is no folder. */

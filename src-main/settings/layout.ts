@@ -1,15 +1,9 @@
+import type { Rectangle } from '#contract/preview';
 import type { PanelLayout } from '#contract/review';
 import type { SidebarLayout } from '#contract/session';
 import type { TerminalLayout } from '#contract/terminal';
 import type { ReadingPlace } from '#contract/transcript';
 import type { Database } from '../database/database';
-
-interface Rectangle {
-  readonly x: number;
-  readonly y: number;
-  readonly width: number;
-  readonly height: number;
-}
 
 export interface Bounds extends Rectangle {
   readonly maximized: boolean;

@@ -10,14 +10,14 @@ import { danglingDefaults, parseSettings } from './parse-settings';
 import { settingsSchema, type Settings } from './settings-schema';
 
 /** The file is polled, because polling works for symlinks and for editors that save by renaming. */
-const pollMs = 300;
+const pollMs = { usual: 300, slow: 3000 };
 
 /** Watches `settings.json`. While the file cannot be read or parsed, the last valid settings stay in use. */
 export class SettingsFile {
   readonly path: string;
   current: Settings = settingsSchema.parse({});
   problems: readonly string[] = [];
-  readonly #secondLook: NodeJS.Timeout;
+  #secondLook: NodeJS.Timeout | undefined;
   #text: string | undefined;
   readonly #oneAtATime = pLimit(1);
   readonly #onFileChange = (): void => this.refresh();
@@ -28,9 +28,15 @@ export class SettingsFile {
   ) {
     this.path = path.join(dataFolder, 'settings.json');
     this.#load();
-    fs.watchFile(this.path, { interval: pollMs, persistent: false }, this.#onFileChange);
+    this.poll('usual');
+  }
+
+  /** With no window open, polling is most of what an idle Holdfast does, so it is slowed down then. */
+  poll(pace: keyof typeof pollMs): void {
+    this.close();
+    fs.watchFile(this.path, { interval: pollMs[pace], persistent: false }, this.#onFileChange);
     // `watchFile` takes its first stat in another thread, and misses a change made before that.
-    this.#secondLook = setTimeout(this.#onFileChange, pollMs).unref();
+    this.#secondLook = setTimeout(this.#onFileChange, pollMs.usual).unref();
   }
 
   refresh(): void {

@@ -40,6 +40,16 @@ const foreignKeys = [
   'version',
 ];
 
+/** A client that the user registered by hand, for a server that registers none on demand. */
+const oauth = z
+  .strictObject({
+    clientId: z.string().min(1),
+    clientSecret: z.string().min(1),
+    callbackPort: z.int().min(1).max(65_535),
+    scopes: z.union([z.string(), args.transform((scopes) => scopes.join(' '))]),
+  })
+  .partial();
+
 const mcpServer = z
   .strictObject({
     ...Object.fromEntries(foreignKeys.map((key) => [key, z.unknown().optional()])),
@@ -54,6 +64,7 @@ const mcpServer = z
       .refine((url) => url.includes('${') || webAddress.safeParse(url).success, 'Invalid URL')
       .optional(),
     headers: env.default({}),
+    oauth: oauth.optional(),
   })
   .refine(({ command, url }) => !command !== !url, 'Give either a command or a url');
 

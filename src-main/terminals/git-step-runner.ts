@@ -6,7 +6,10 @@ import type { FolderOwner } from '../sessions/session-folders';
 import { terminalFolderOf, type TerminalFolderParts } from './terminal-folder';
 import type { Terminals } from './terminals';
 
-/** Runs the step of a git action that may ask for a password. The action's Stop ends it. */
+/**
+ * Runs one step of a git action in a terminal, where it can ask for a password. Stopping the action
+ * ends the step.
+ */
 export async function runGitStep(
   parts: TerminalFolderParts & { readonly terminals: Terminals },
   { workspaceId, sessionId }: FolderOwner,
@@ -15,7 +18,7 @@ export async function runGitStep(
   const { folderId, ...where } = terminalFolderOf(parts, { id, workspaceId, sessionId });
   const { disk } = where.folder.host;
 
-  // The terminal is the program's input now, so what the program would have read there goes in a file.
+  // The program's stdin is now the terminal, so the step's input is passed in a file instead.
   const [{ own }, name] = [await disk.places(), `paths-${randomUUID()}`];
   if (step.input !== undefined) {
     await disk.makeTree(own);

@@ -1,10 +1,10 @@
-const leastGapMs = 1500;
-const longestGapMs = 30_000;
+const minGapMs = 1500;
+const maxGapMs = 30_000;
 
 /**
- * Decides when to list a terminal's processes and ports, so that a quiet terminal costs nothing. They are
- * listed after any output. A server may begin to listen in silence, so they are listed a few more times at
- * doubling intervals.
+ * Decides when to list a terminal's processes and ports, so that a quiet terminal costs nothing.
+ * They are listed after any output, and a few more times at doubling intervals, because a server
+ * may begin to listen without printing anything.
  */
 export class InspectionTimer {
   #timer: NodeJS.Timeout | undefined;
@@ -13,7 +13,7 @@ export class InspectionTimer {
   constructor(private readonly inspect: () => void) {}
 
   noteOutput(): void {
-    this.#schedule(this.#lastAt + leastGapMs - performance.now(), leastGapMs);
+    this.#schedule(this.#lastAt + minGapMs - performance.now(), minGapMs);
   }
 
   cancel(): void {
@@ -24,7 +24,7 @@ export class InspectionTimer {
     this.cancel();
     const fire = (): void => {
       this.#lastAt = performance.now();
-      if (nextGapMs <= longestGapMs) this.#schedule(nextGapMs, nextGapMs * 2);
+      if (nextGapMs <= maxGapMs) this.#schedule(nextGapMs, nextGapMs * 2);
       this.inspect();
     };
     this.#timer = setTimeout(fire, Math.max(0, waitMs)).unref();

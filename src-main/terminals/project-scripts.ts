@@ -72,7 +72,8 @@ function packageScripts(text: string, files: readonly string[]): ProjectScript[]
     /^(npm|pnpm|yarn|bun)@/.exec(packageManager)?.[1] ??
     files.map((file) => managersByLockFile.get(file)).find(Boolean) ??
     'npm';
-  // npm runs "pre" and "post" scripts by itself, and would read a leading dash as an option.
+  // Skip "pre" and "post" scripts, which npm runs by itself, and names with a leading dash, which
+  // npm would read as options.
   const isHook = (name: string): boolean =>
     Object.hasOwn(scripts, /^(?:pre|post)(.+)/.exec(name)?.[1] ?? '');
   return Object.entries(scripts)

@@ -34,7 +34,8 @@ export function openShell(parts: TerminalActionParts, request: Payload<'openShel
   if (isLive(terminal.tab)) return;
 
   afterExit(parts, terminal.run({ ...where, command: null }), async ({ code }) => {
-    // The tab stays if it may show an error, or if closing it would end something that the shell left.
+    // Keep the tab if it may show an error, or if closing it would end a process that the shell
+    // left running.
     if (code === 0 && terminal.tab.programs.length === 0) await terminals.close(id);
   });
 }
@@ -68,8 +69,8 @@ export function signInInTerminal(
 }
 
 /**
- * The action runs as a turn again, with the same checks. Only its last step runs in the terminal.
- * If the commit of a Commit and push has been made, only the push is repeated.
+ * Runs a git action again as a turn, with the same checks, but with its last step in a terminal. If
+ * a Commit and push has already made its commit, only the push is repeated.
  */
 export async function repeatInTerminal(
   parts: TerminalActionParts,
@@ -137,7 +138,7 @@ function folderFor(parts: TerminalActionParts, draftId: string): TerminalFolder 
   return terminalFolderOf(parts, parts.drafts.get(draftId));
 }
 
-/** A repeated request finds its tab, and runs nothing. */
+/** Runs a command in a new tab. If the tab exists, the request is a repeat and nothing runs. */
 function runOnce(
   { terminals }: TerminalActionParts,
   id: string,

@@ -1,5 +1,4 @@
 import { standaloneWorkspaceId } from '#contract/session';
-import { folderIdOf } from '#contract/folder-id';
 import type { HostFolder } from '../hosts/host';
 import type { Catalog } from '../sessions/catalog';
 import type { FolderOwner, SessionFolders } from '../sessions/session-folders';
@@ -23,7 +22,7 @@ export function terminalFolderOf(
   draft: FolderOwner & { readonly id: string },
 ): TerminalFolder {
   const session = draft.sessionId ? catalog.get(draft.sessionId) : undefined;
-  const folderId = folderIdOf(draft, session?.worktree?.id);
+  const folderId = folders.idOf(draft);
   const isChat = draft.workspaceId === standaloneWorkspaceId;
   const ownName = (isChat || session?.worktree) && session?.title;
   return {

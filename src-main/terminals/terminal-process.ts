@@ -9,7 +9,7 @@ import type { PtyClient } from './pty-client';
 import { terminalVariables } from './terminal-variables';
 
 /** How long a command gets to shut down after Ctrl+C, and how long an exit may take to be reported. */
-const patienceMs = 3000;
+const exitTimeoutMs = 3000;
 const shownCharacters = 200;
 
 export interface Launch {
@@ -75,7 +75,8 @@ export class TerminalProcess {
     const heading = this.launch.command?.line ?? null;
     this.ptys.send({ type: 'spawn', id: this.id, program: this.#start.program, heading });
     if (this.launch.folder.host.isLocal) return;
-    // Whatever was started over a lost connection is ended at the next one, so the tab must not look alive.
+    // After a lost connection, reconnecting ends the remote processes, so the tab must not look
+    // alive meanwhile.
     this.scope.lost.addEventListener('abort', () => this.#hangUp(), { signal });
   }
 
@@ -126,7 +127,8 @@ export class TerminalProcess {
   /** Returns the processes that survived. */
   async end(): Promise<ProcessInfo[]> {
     if (this.#phase === 'preparing') return [];
-    // List the processes while their parents are alive. A process with no marker is known only that way.
+    // List the processes while their parents are alive, because a process with no marker variable
+    // can be recognized only by its parent.
     await this.scope.list().finally(() => this.#hangUp());
     const survivors = await this.scope.reapAll();
     await this.#exitOrTimeout();
@@ -156,7 +158,7 @@ export class TerminalProcess {
     if (this.#phase !== 'running') return;
     await Promise.race([
       Promise.allSettled([this.exited]),
-      delay(patienceMs, null, { ref: false }),
+      delay(exitTimeoutMs, null, { ref: false }),
     ]);
   }
 

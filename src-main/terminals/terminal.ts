@@ -25,7 +25,7 @@ export class Terminal {
   tab: TerminalTab;
   /** The session or project in whose folder the tab runs, for dialogs that name busy terminals. */
   place = '';
-  /** The process that was asked for last. It becomes `#current` once the one before it has been stopped. */
+  /** The most recently requested process. It becomes `#current` once the previous process has stopped. */
   #latest: TerminalProcess | undefined;
   #current: TerminalProcess | undefined;
   /** How often the terminals' process has crashed since a program last started in this tab. */
@@ -78,7 +78,7 @@ export class Terminal {
     }
   }
 
-  /** Lists the tab's programs afresh. If that fails, the last list stands. */
+  /** Lists the tab's programs again. If that fails, the previous list is kept. */
   async inspect(): Promise<readonly string[]> {
     const process = this.#current;
     try {
@@ -142,7 +142,8 @@ export class Terminal {
       case 'lost':
         log('The terminals’ process ended', this.tab.id);
         process?.fail(new Error('Holdfast’s terminal process crashed, which ended this terminal.'));
-        // A page that reconnects starts the process again, which would never end if it cannot start.
+        // A page that reconnects restarts the terminals' process. Reconnect only after the first
+        // crash, or a process that cannot start would be restarted forever.
         if (++this.#crashes === 1) this.#reconnectPages();
     }
   };

@@ -7,6 +7,7 @@ import { isAlive } from '../../testing/scratch';
 import { openShell, ShownTerminal } from '../../testing/terminals';
 import { launchInWorktree, shelve } from '../../testing/worktrees';
 import { Connection } from '../hosts/ssh/connection';
+import { HostedTerminal } from './pty-host/hosted-terminal';
 
 /** Starts a job with nohup, a detached one, and a detached one that has no marker. */
 async function leaveJobs(shell, scratch) {
@@ -15,6 +16,14 @@ async function leaveJobs(shell, scratch) {
     `nohup ${job('a')} >/dev/null & setsid -f ${job('b')}; env -i setsid -w ${job('c')} &`,
   );
   return Promise.all(['a', 'b', 'c'].map((name) => until(() => scratch.pidIn(`${name}.pid`))));
+}
+
+/** Resolves when the terminals' process has been told to start the shell. */
+async function openUnshownShell(window) {
+  const spawn = vi.spyOn(HostedTerminal.prototype, 'spawn');
+  await window.stores.terminals.openShell();
+  await until(() => spawn.mock.calls.length > 0);
+  spawn.mockRestore();
 }
 
 describe.each([
@@ -33,6 +42,13 @@ describe.each([
 
     shell.type('exit\r');
     await until(() => !shell.tab && !window.stores.terminals.isOpen);
+  });
+
+  test('a shell starts at the size of the page that first shows it', async () => {
+    const { window, scratch } = await start();
+    fs.writeFileSync(path.join(scratch.home, '.bash_profile'), 'echo "began at $(stty size)"\n');
+    await openUnshownShell(window);
+    await new ShownTerminal(window, undefined, { cols: 101, rows: 31 }).shows('began at 31 101');
   });
 
   test('closing asks if something runs, and then ends detached processes too', async () => {
@@ -266,6 +282,13 @@ test('a lost connection ends the tab, and the next one ends what was left', asyn
   expect(pids.filter(isAlive)).toEqual([]);
 });
 
+test('a lost connection ends a tab that no page has shown yet', async () => {
+  const { main, window, ssh } = await launchRemote();
+  await openUnshownShell(window);
+  ssh.cut();
+  await until(() => main.parts.terminals.tabs()[0].state.phase === 'ended');
+});
+
 test.each(['the tab closes', 'ssh fails', 'the connection is lost'])(
   'a remote terminal’s script does not stay on the host if %s before it starts',
   async (mishap) => {
@@ -286,6 +309,7 @@ test.each(['the tab closes', 'ssh fails', 'the connection is lost'])(
     });
 
     await terminals.openShell();
+    new ShownTerminal(window);
     const file = await stored.promise;
     expect(fs.statSync(file).mode & 0o777).toBe(0o600);
     if (mishap === 'the tab closes') await terminals.close(main.parts.terminals.tabs()[0].id, true);

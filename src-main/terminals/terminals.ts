@@ -17,7 +17,7 @@ export interface BusyTerminal {
   readonly command: string;
 }
 
-/** The terminal tabs of every folder. Until one is shown or started, they are only rows in the database. */
+/** The terminal tabs of every folder. Until a tab is shown or started, it is only a row in the database. */
 export class Terminals {
   readonly #byId = new Map<string, Terminal>();
   #isClosed = false;
@@ -59,7 +59,7 @@ export class Terminals {
     });
   }
 
-  /** Inspects the terminals first. If a host does not answer in time, its last inspection stands. */
+  /** Inspects the terminals first. If a host does not answer in time, its previous inspection is used. */
   async busy(folderId?: string): Promise<BusyTerminal[]> {
     const inspecting = Promise.all(this.#in(folderId).map((terminal) => terminal.inspect()));
     await Promise.race([inspecting, delay(inspectionTimeoutMs, null, { ref: false })]);

@@ -17,6 +17,8 @@ export type JournalEntry =
   | ({
       readonly type: 'message';
       readonly steerId?: string;
+      /** The agent reads a steered message only together with the next results of its tools. */
+      readonly isReadAfterTools?: boolean;
       readonly isGitAction?: boolean;
       readonly briefing?: string;
       readonly fix?: FixAttempt;
@@ -96,12 +98,15 @@ export function project(
 
   switch (entry.type) {
     case 'message': {
-      const { steerId, ...message } = entry;
+      const { steerId, isReadAfterTools, ...message } = entry;
+      const waitsForResponse =
+        isReadAfterTools && !transcript.openIn(turnId).some(({ body }) => body.type === 'tool');
       const body = {
         ...message,
         type: 'user',
         confirmed: false,
         ...(steerId && { isSteered: true }),
+        ...(waitsForResponse && { waitsForResponse }),
       } as const;
       return [{ key: messageKey(turnId, entry), body }];
     }

@@ -56,7 +56,8 @@ export async function planFile(
     conflicts.push(...(resolved?.conflicts ?? []));
 
     const isUnchanged = isSameVersion(found, becomes);
-    // If my side was kept throughout, the change is still in force, and can be undone another time.
+    // If every conflict kept my side, nothing was undone, so the entry stays as it is and can be
+    // undone later.
     if (resolved?.conflicts.length && isUnchanged) continue;
     const dropsMine = resolved?.conflicts.some(({ key }) => {
       const resolution = resolving.resolutions[key];

@@ -14,10 +14,15 @@ interface Hunk {
   readonly removed: Lines;
 }
 
+/** Each line keeps its line end. */
+export function splitLines(text: string): string[] {
+  return text === '' ? [] : text.split(/(?<=\n)/);
+}
+
 /** Returns undefined for a binary file. Latin-1 maps each byte to one character, so any encoding survives. */
 export function linesOf(bytes: Buffer | undefined): Lines | undefined {
   if (bytes?.includes(0)) return undefined;
-  return bytes?.length ? bytes.toString('latin1').split(/(?<=\n)/) : [];
+  return splitLines(bytes?.toString('latin1') ?? '');
 }
 
 export function bytesOf(lines: Lines, lineEnd = '\n'): Buffer {

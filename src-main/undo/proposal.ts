@@ -229,8 +229,9 @@ export class Proposal {
   }
 
   /**
-   * In a rewind, one choice can remove a later conflict over the same lines. Their side is then written there,
-   * which must not happen if the user chose or typed something else.
+   * In a rewind, resolving one conflict can make a later conflict on the same lines disappear, and
+   * "theirs" is then written there. Refuse if the user had chosen or typed something else for that
+   * later conflict.
    */
   #checkResolutions(resolutions: Resolutions): void {
     const keys = new Set(

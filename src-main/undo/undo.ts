@@ -1,5 +1,6 @@
 // Handles the requests for Undo, Redo, Rewind and Keep mine.
 import { randomUUID } from 'node:crypto';
+import { listed } from '#contract/amounts';
 import { isRestoring, type UndoPreview } from '#contract/changes';
 import type { Resolutions } from '#contract/conflicts';
 import { Refused } from '#contract/reply';
@@ -17,7 +18,6 @@ import { UndoJob } from './undo-job';
 import type { UndoParts } from './undo-parts';
 
 const quotedCharacters = 200;
-const namedTurns = 5;
 
 export async function previewUndo(
   parts: UndoParts,
@@ -183,10 +183,9 @@ function whileSessionStopped(
 function notesOnGaps(job: UndoJob, turns: readonly SentMessage[]): string[] {
   const known = new Set<string | null>(job.slices().map(({ changeSet }) => changeSet.id));
   const without = turns.filter(({ turnId }) => !known.has(turnId)).reverse();
-  const names = without.slice(0, namedTurns).map(({ text }) => `“${shortened(text.trim(), 60)}”`);
-  const more = without.length > namedTurns ? ` and ${without.length - namedTurns} more` : '';
+  const names = without.map(({ text }) => `“${shortened(text.trim(), 60)}”`);
   return names.length > 0
-    ? [`These turns have no checkpoint, so their changes stay: ${names.join(', ')}${more}.`]
+    ? [`These turns have no checkpoint, so their changes stay: ${listed(names)}.`]
     : [];
 }
 

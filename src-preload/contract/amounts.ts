@@ -10,3 +10,9 @@ export function describeSize(bytes: number): string {
     ? `${(bytes / 1024 ** 2).toFixed(1)} MB`
     : `${(bytes / 1024 ** 3).toFixed(1)} GB`;
 }
+
+/** Names the first few, as in "a, b, c and 12 more". */
+export function listed(names: readonly string[], most = 5): string {
+  const more = names.length > most ? ` and ${names.length - most} more` : '';
+  return names.slice(0, most).join(', ') + more;
+}

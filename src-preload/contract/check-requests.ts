@@ -10,7 +10,10 @@ export const checkRequests = {
   readCheck: request({ draftId }).returns<CheckView | null>(),
   /** Without `resultId`, the output of the folder's running check, or of its last run. */
   readCheckOutput: request({ draftId, resultId: id.optional() }).returns<string>(),
-  /** Makes sure that each Passed in the sidebar still holds, since files may have been edited outside Holdfast. */
+  /**
+   * Checks that each Passed in the sidebar is still true, because files may have been edited
+   * outside Holdfast.
+   */
   verifyPasses: request({}).returns(),
   listCheckCommands: request({ draftId }).returns<readonly string[]>(),
   runCheck: request({ draftId }).returns(),
@@ -18,6 +21,6 @@ export const checkRequests = {
   /** The message that asks the agent to fix a failure. */
   writeFixMessage: request({ draftId, resultId: id }).returns<string>(),
   startBisect: request({ draftId }).returns(),
-  /** Stops the search, or dismisses its answer. */
+  /** Stops the bisect, or dismisses its answer. */
   endBisect: request({ draftId }).returns(),
 };

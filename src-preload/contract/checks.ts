@@ -48,9 +48,12 @@ export type BisectView =
 export interface CheckView {
   readonly command: string;
   readonly status: CheckStatus;
-  /** The folder's files as they are now. Null while the check runs, and if they cannot be read. */
+  /**
+   * The fingerprint of the folder's current files. Null while the check runs, and if the files
+   * cannot be read.
+   */
   readonly fingerprint: string | null;
-  /** The result for those files, or else the folder's last result. */
+  /** The result for the current files, or else the folder's last result. */
   readonly result: CheckResult | null;
   /** When the running check began. */
   readonly startedAt: number | null;

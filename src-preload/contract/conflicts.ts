@@ -2,7 +2,7 @@
 export interface ConflictSide {
   /** Who wrote this side, such as “You” or the title of a session. */
   readonly author: string;
-  /** The clashing lines. For a whole file, a description such as “Deleted”. */
+  /** The conflicting lines. For a whole file, a description such as “Deleted”. */
   readonly text: string;
 }
 
@@ -15,7 +15,7 @@ export interface Conflict {
   readonly theirs: ConflictSide;
   /** Missing if the choice is between whole files, as for a binary file or a deletion. */
   readonly lines?: {
-    /** The number of the first clashing line in my version. */
+    /** The number of the first conflicting line in my version. */
     readonly start: number;
     /** The same number in their version. */
     readonly theirStart: number;
@@ -32,7 +32,7 @@ export type Resolution = 'mine' | 'theirs' | 'both' | { readonly text: string };
 export type Resolutions = Readonly<Record<string, Resolution>>;
 
 export function describeConflicts(conflicts: readonly Conflict[]): string {
-  // In a rewind, several turns can clash with the same line.
+  // In a rewind, several turns can conflict at the same line.
   const starts = [...new Set(conflicts.flatMap(({ lines }) => lines?.start ?? []))];
   if (starts.length === 0) return 'Conflict over the whole file';
   const more = starts.length > 3 ? ` and ${starts.length - 3} more` : '';

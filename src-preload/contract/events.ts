@@ -4,6 +4,8 @@ import type { CommandId } from './commands';
 import type { Draft, DraftSummary, DraftTarget } from './draft';
 import type { DraftAction } from './landing';
 import type { Operation } from './operation';
+import type { PreviewState } from './preview';
+import type { KeyPress } from './shortcuts';
 import type { Activity, Session, Workspace } from './session';
 import type { Setup } from './settings';
 import type { TerminalTab } from './terminal';
@@ -22,15 +24,21 @@ export type AppEvent =
   | { readonly type: 'activity'; readonly activity: Activity }
   | { readonly type: 'unfinished-undos'; readonly undos: readonly UnfinishedUndo[] }
   | { readonly type: 'terminals'; readonly tabs: readonly TerminalTab[] }
-  /** A fetch or a look at a pull request has ended, so a branch of this project may stand differently. */
+  /**
+   * A fetch or a pull request poll has finished, so the standing of this project's branches may
+   * have changed.
+   */
   | { readonly type: 'standing'; readonly workspaceId: string }
   | {
       readonly type: 'draft-action';
       readonly workspaceId: string;
       readonly action: DraftAction | null;
     }
-  /** A check of this project has begun or ended, or a search for a turn has moved on. */
+  /** A check in this project has begun or ended, or a bisect has made progress. */
   | { readonly type: 'check'; readonly workspaceId: string }
+  | { readonly type: 'preview'; readonly state: PreviewState }
+  /** One of Holdfast's shortcuts was pressed while the previewed page had the focus. */
+  | { readonly type: 'preview-key'; readonly press: KeyPress }
   | { readonly type: 'setup'; readonly setup: Setup }
   /** The changes made by the journal entries from `after` (exclusive) to `sequence`. */
   | {

@@ -29,8 +29,8 @@ export const fileRequests = {
   /** Returns null if the file still has that stamp, or if its host is not connected. */
   rereadFile: request({ ...file, stamp: name }).returns<FileOnDisk | null>(),
   /**
-   * Stores an unsaved edit. `base` is sent only with revision 1. Returns false if the stored edit is not at
-   * the revision before, because another window has changed or saved it.
+   * Stores an unsaved edit. `base` is sent only with revision 1. Returns false if the stored edit
+   * is not at the previous revision, because another window has changed or saved it.
    */
   keepFileEdit: request({
     ...file,

@@ -10,8 +10,8 @@ export function writeNow(screen: Terminal, text: string): void {
 }
 
 /**
- * xterm.js 6 loops as often as the sequences that scroll, insert lines, delete lines, tab or repeat ask it to,
- * which can take hours. Such a sequence is ignored if its count is over `most`.
+ * Ignores a scroll, insert-line, delete-line, tab or repeat sequence whose count is over `most`.
+ * xterm.js 6 loops once per count, which can take hours.
  */
 export function ignoreHugeCounts({ parser }: Pick<Terminal, 'parser'>, most: number): void {
   for (const final of 'STLMIZb') {

@@ -22,8 +22,9 @@ type Started = Operation | null;
 /** The requests that commit, push, update and merge a branch. `draftId` selects the folder. */
 export const landingRequests = {
   /**
-   * Returns null for a folder outside git, or on a host that is not connected. If a fetch or a look at the
-   * pull request is due, that runs afterwards and ends with a `standing` event. `fetches` waits for a fetch.
+   * Returns null for a folder outside git, or on a host that is not connected. A fetch or pull
+   * request poll that is due runs afterwards, and ends with a `standing` event. With `fetches`, the
+   * reply waits for a fetch.
    */
   readStanding: request({ draftId, fetches: z.boolean().optional() }).returns<Standing | null>(),
 

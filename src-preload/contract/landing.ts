@@ -21,15 +21,18 @@ export interface CommitSummary {
 export interface BaseStanding {
   /** The name without a remote's prefix, such as `main`. */
   readonly name: string;
-  /** The commits that no copy of the base has. */
+  /** The number of the branch's commits that neither the local base nor its remote-tracking branch has. */
   readonly ahead: number;
-  /** The local branch, which Merge moves. Null if there is none, or if that is the branch itself. */
+  /**
+   * The commit of the local base branch, which Merge moves. Null if there is no local base, or if
+   * the base is the branch itself.
+   */
   readonly localCommit: string | null;
 }
 
 /** The commits that Update branch would bring in. */
 export interface Incoming {
-  /** Such as `main`, or `origin/ripe` for the branch's own remote branch. */
+  /** Such as `main`, or `origin/my-feature` for the branch's own remote branch. */
   readonly name: string;
   readonly ref: string;
   readonly commit: string;
@@ -42,7 +45,7 @@ export interface RemoteStanding {
   /** The remote branch's commit. Null if the branch has not been pushed. */
   readonly commit: string | null;
   readonly unpushed: number;
-  /** The branch held the remote's commits once and has replaced them, as after a rebase. */
+  /** The branch once contained the remote's commits and has rewritten them, as a rebase does. */
   readonly isRewritten: boolean;
   readonly hasPullRequests: boolean;
 }
@@ -52,7 +55,7 @@ export interface UnfinishedLanding {
   readonly kind: 'update' | 'merge';
   /** A Stop or a crash ended git before it had finished. */
   readonly isCutShort: boolean;
-  /** Continue has to abort and begin again, and so discards what Abort would. */
+  /** Continue has to abort and start again, so it discards the same edits as Abort. */
   readonly restarts?: boolean;
   readonly unresolved: readonly string[];
   /** Files with edits that Abort would discard. */

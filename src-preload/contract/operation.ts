@@ -70,7 +70,7 @@ export interface Failure {
 
 /** One message on its way from Send to the agent. */
 export interface Operation {
-  /** Set for a git action, in words. */
+  /** For a git action, a description such as "Pushing to origin/main". */
   readonly action?: string;
   readonly id: string;
   readonly sessionId: string;

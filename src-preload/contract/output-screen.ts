@@ -95,7 +95,7 @@ export class OutputScreen {
   }
 }
 
-/** Output is a record of what a command said, and is laid out in the main process and in the page. */
+/** A command's output is a record, so these sequences must not hide or garble any of it. */
 function ignoreHarmfulSequences({ parser }: Terminal): void {
   // A reset, the erasing of the scrollback, and the alternate screen would hide earlier lines.
   parser.registerEscHandler({ final: 'c' }, () => true);

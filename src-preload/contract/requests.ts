@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { asideRequests } from './aside-requests';
 import { checkRequests } from './check-requests';
 import type { Attachment, ImageWork } from './attachment';
 import type { CheckpointUsage, UndoPreview, UnfinishedUndo } from './changes';
@@ -7,6 +8,7 @@ import { fileRequests } from './file-requests';
 import { landingRequests } from './landing-requests';
 import { sidebarWidths } from './limits';
 import type { Operation } from './operation';
+import { previewRequests } from './preview-requests';
 import { request } from './request';
 import type { PanelLayout } from './review';
 import { reviewRequests } from './review-requests';
@@ -111,7 +113,7 @@ export const requests = {
     sessionId,
     place: z.object({ position: count, offset: z.number() }).nullable(),
   }).returns(),
-  listCommands: request({ workspaceId: id, agentId: name }).returns<readonly Choice[]>(),
+  listCommands: request({ draftId: id, agentId: name }).returns<readonly Choice[]>(),
   listPrompts: request({}).returns<readonly Message[]>(),
 
   attachFile: request({
@@ -226,9 +228,11 @@ export const requests = {
   ...reviewRequests,
   ...fileRequests,
   ...checkRequests,
+  ...asideRequests,
   ...landingRequests,
   ...worktreeRequests,
   ...terminalRequests,
+  ...previewRequests,
 
   findAgents: request({ workspaceId: id.optional() }).returns(),
   installAgent: request({
@@ -256,8 +260,9 @@ export const requests = {
   /** Replies after the user has approved the sign-in in the browser. */
   signInToMcpServer: request({ server: name }).returns(),
   signOutOfMcpServer: request({ server: name }).returns(),
-  /** Stores the key for one sign-in method. An empty key deletes the stored key. */
+  /** Adds a settings entry for another account of this agent. */
   addAccount: request({ agentId: name }).returns(),
+  /** Stores the key for one sign-in method. An empty key deletes the stored key. */
   setAgentKey: request({
     agentId: name,
     methodId: name,

@@ -42,8 +42,6 @@ const comment = z.object({
   isOutdated: z.boolean(),
 });
 
-/** These requests run once per request id, and only if the folder is still on `branch`. */
-
 /** The requests of the Changes panel. `draftId` selects the folder in which the draft's session works. */
 export const reviewRequests = {
   summarizeChanges: request({ draftId }).returns<ChangeSummary>(),

@@ -139,7 +139,7 @@ export interface CommitDraft {
   readonly repository: RepositoryState;
 }
 
-export const panelTabs = ['changes', 'files'] as const;
+export const panelTabs = ['changes', 'files', 'preview'] as const;
 export type PanelTab = (typeof panelTabs)[number];
 
 export interface PanelLayout {

@@ -79,7 +79,7 @@ export interface Session extends Stamped {
   readonly stage: Stage | null;
   /** Null until a check has run for the session. */
   readonly check: CheckStatus | null;
-  /** When the earliest of its timed messages is due. Null if none is queued. */
+  /** When the session's earliest message with a send time is due. Null if no such message is queued. */
   readonly waitsUntil: number | null;
   readonly shelf: Shelf;
   readonly isPinned: boolean;
@@ -133,6 +133,11 @@ export interface QuestionAsk {
 /** Something that a turn needs from the user before it can go on. */
 export type Ask = (PermissionAsk | QuestionAsk) & { readonly id: string };
 
+/** True if the agent asks to go ahead with its plan. */
+export function isPlanAsk(ask: Ask | PermissionAsk | undefined): boolean {
+  return ask?.kind === 'permission' && ask.tool.kind === 'switch_mode';
+}
+
 export type Answer =
   | { readonly kind: 'option'; readonly optionId: string }
   | { readonly kind: 'values'; readonly values: Readonly<Record<string, FieldValue>> }
@@ -144,7 +149,7 @@ export interface BackgroundProcess {
   readonly command: string;
   /** What the command has printed, if its agent keeps that. Only `Activity` carries it. */
   readonly output?: string;
-  /** The local TCP ports on which the process listens. */
+  /** The TCP ports on which the process listens, on its host. */
   readonly ports?: readonly number[];
 }
 

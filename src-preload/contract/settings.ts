@@ -56,7 +56,7 @@ export interface ProjectSettings {
   /** The command that decides whether the project's files pass. */
   readonly check?: string;
   readonly checkAfterTurn: boolean;
-  /** How often in a row a failed check goes back to the agent by itself. */
+  /** How many times in a row a failed check is automatically sent back to the agent. */
   readonly fixAttempts: number;
   /** The project's Run commands, by name. */
   readonly run?: Readonly<Record<string, string>>;

@@ -25,6 +25,8 @@ export const toolStatuses = [
   'in_progress',
   'completed',
   'failed',
+  // Stop cut the call off, so it may have done part of its work.
+  'stopped',
   // The call was abandoned, and is known to have changed nothing.
   'interrupted',
   // The turn was interrupted before the call reported a result.
@@ -109,7 +111,10 @@ export interface Notice {
   readonly type: 'notice';
   readonly severity: Severity;
   readonly text: string;
-  /** The operation of a git action that failed for want of a terminal, and can be repeated in one. */
+  /**
+   * The id of a git action's operation that failed because it needed a terminal. It can be repeated
+   * in a terminal.
+   */
   readonly needsTerminal?: string;
 }
 
@@ -118,6 +123,8 @@ export type ItemBody =
       readonly type: 'user';
       readonly confirmed: boolean;
       readonly isSteered?: boolean;
+      /** The agent reads this steered message only after the model response that it was waiting for. */
+      readonly waitsForResponse?: boolean;
       readonly isGitAction?: boolean;
       /** What the agent is told of a git action. */
       readonly briefing?: string;

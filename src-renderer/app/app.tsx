@@ -20,7 +20,7 @@ export function App(): ReactNode {
   const hasSidebar = useStore(useStoreOf(Library).state, ({ sidebar }) => !sidebar.isHidden);
   useShortcuts();
   const checks = useStoreOf(Checks);
-  // A pass holds for one command, so the sidebar's passes are verified again when a command changes.
+  // A pass applies to one check command, so the sidebar's passes are verified again when a command changes.
   const checkCommands = JSON.stringify(Object.values(projects).map(({ check }) => check));
   useEffect(() => {
     const verify = (): void => checks.verifyPasses();

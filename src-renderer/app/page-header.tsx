@@ -1,168 +1,138 @@
-import { Ellipsis, GitFork, PanelLeft } from 'lucide-react';
-import { useEffect, type ReactNode } from 'react';
+import { GitBranch, GitFork, PanelLeft } from 'lucide-react';
+import { useRef, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { CheckButtons } from '../checks/check-buttons';
-import type { Session, Usage } from '#contract/session';
+import type { Session } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
-import { ChangesButton } from '../panel/changes-button';
-import { useChangeSummary } from '../review/use-change-summary';
+import { CheckButtons } from '../checks/check-buttons';
 import type { DraftEditor } from '../composer/draft-editor';
-import { needingUser } from '../library/attention';
 import { Library } from '../library/library';
-import { ProjectActions } from '../library/project-actions';
-import { SessionActions } from '../library/session-actions';
 import { useSession, useWorkspace } from '../library/use-library';
-import { WorktreeActions } from '../worktrees/worktree-actions';
 import { Navigation } from '../navigation/navigation';
 import { Commands } from '../palette/commands';
+import { ChangesButton } from '../panel/changes-button';
+import { PreviewOffer } from '../preview/preview-offer';
+import { ChangeSummaries } from '../review/change-summaries';
+import { useChangeSummary } from '../review/use-change-summary';
 import { RunButton } from '../terminal/run-button';
 import { TerminalButton } from '../terminal/terminal-button';
-import { afterFrame } from '../ui/after-frame';
-import { Button, IconButton } from '../ui/button';
-import { useMenu } from '../ui/menu';
+import { IconButton } from '../ui/button';
 import { StatusIcon, statusLabels } from '../ui/status';
-import { useMarkRead } from './use-mark-read';
+import { WorktreeActions } from '../worktrees/worktree-actions';
 import { WorktreeButton } from '../worktrees/worktree-button';
+import { HeaderMenu } from './header-menu';
+import { UsageMeter } from './usage-meter';
+import { useHeaderOverflow } from './use-header-overflow';
+import { useMarkRead } from './use-mark-read';
+import { useWindowTitle } from './use-window-title';
 
-export function PageHeader({
-  editor,
-  folderId,
-}: {
-  editor: DraftEditor;
-  folderId: string;
-}): ReactNode {
+interface PageHeaderProps {
+  readonly editor: DraftEditor;
+  readonly folderId: string;
+}
+
+/**
+ * The title and the status always show. When space runs out, `data-part` elements overflow into the
+ * Actions menu.
+ */
+export function PageHeader({ editor, folderId }: PageHeaderProps): ReactNode {
   const { workspaceId, sessionId } = useStore(editor.state, ({ stored }) => stored);
-  const sessions = useStoreOf(SessionActions);
-  const projects = useStoreOf(ProjectActions);
   const worktrees = useStoreOf(WorktreeActions);
+  const commands = useStoreOf(Commands).byId;
   const workspace = useWorkspace(workspaceId);
   const session = useSession(sessionId);
-  const library = useStoreOf(Library);
-  const commands = useStoreOf(Commands).byId;
-  const needing = useStore(library.state, (state) => needingUser(state.sessions).length);
-  const isSidebarHidden = useStore(library.state, ({ sidebar }) => sidebar.isHidden);
+  const isSidebarHidden = useStore(useStoreOf(Library).state, ({ sidebar }) => sidebar.isHidden);
+  const header = useRef<HTMLElement>(null);
   const title = session?.title ?? 'Draft';
   const status = session?.status ?? 'idle';
-  const ofWorkspace = workspace ? projects.actionsFor(workspace, sessionId) : [];
-  const ofWorktree = () => (session && workspace ? worktrees.actionsFor(session, workspace) : []);
-  const menu = useMenu('Actions', () =>
-    [session ? sessions.actionsFor([session]) : [], ofWorktree(), ofWorkspace]
-      .filter((group) => group.length > 0)
-      .flatMap((group, index) => (index > 0 ? ['separator' as const, ...group] : group)),
-  );
+  const projectPath = workspace?.path;
+  const hasFolder = !!(session ?? projectPath);
 
   useMarkRead(sessionId);
   useChangeSummary(editor.id);
-  useEffect(() => {
-    document.title = `${needing > 0 ? `(${needing}) ` : ''}${title} — Holdfast`;
-  }, [title, needing]);
-  useEffect(
-    () => afterFrame(() => void navigator.setAppBadge(needing).catch(console.warn)),
-    [needing],
-  );
+  useWindowTitle(title);
+  useHeaderOverflow(header);
 
   return (
-    <header className="@container flex h-11 shrink-0 items-center gap-2 border-b px-4">
+    <header ref={header} className="flex h-11 shrink-0 items-center border-b pr-2 pl-4">
       {isSidebarHidden && (
         <IconButton
           icon={PanelLeft}
           label="Show the sidebar"
-          className="-ml-2"
+          className="mr-1 -ml-2"
           onClick={commands.sidebar}
         />
       )}
       <span
-        className="max-w-48 shrink-0 truncate text-soft @max-lg:hidden"
-        title={workspace?.path ?? undefined}
+        data-part="project"
+        className="flex shrink-0 gap-2 pr-2"
+        title={projectPath ?? undefined}
       >
-        {workspace?.name}
+        <span className="max-w-48 truncate text-soft">{workspace?.name}</span>
+        <span aria-hidden className="text-edge">
+          /
+        </span>
       </span>
-      <span aria-hidden className="text-edge @max-lg:hidden">
-        /
-      </span>
-      <h1 className="min-w-0 flex-1 truncate font-medium">{title}</h1>
+      <h1 className="min-w-0 truncate font-medium" title={title}>
+        {title}
+      </h1>
       {session?.shelf === 'archived' && (
-        <span className="rounded bg-well px-1.5 text-xs text-soft">Archived</span>
+        <span className="ml-2 rounded bg-well px-1.5 text-xs text-soft">Archived</span>
       )}
-      {session?.parentId && <Parent session={session} />}
-      {session?.worktree && <WorktreeButton worktree={session.worktree} actions={ofWorktree} />}
-      {(session ?? workspace?.path) && <ChangesButton session={session} />}
-      <div className="flex min-w-14 items-center justify-end @max-xs:-mx-2">
-        {workspace?.path && (
-          <RunButton
-            folderId={folderId}
-            projectPath={workspace.path}
-            isLocal={workspace.connection === null}
-          />
-        )}
-        <TerminalButton folderId={folderId} />
-      </div>
-      {workspace?.path && (
-        <div className="-ml-2 flex shrink-0 items-center @max-xs:hidden">
-          <CheckButtons draftId={editor.id} projectPath={workspace.path} />
-        </div>
-      )}
-      {session?.usage && <UsageMeter usage={session.usage} />}
       <span
         role="status"
         aria-label="Session status"
-        className="flex shrink-0 items-center gap-1.5 pl-2 text-soft @max-xs:pl-0"
+        className="mr-auto flex shrink-0 items-center gap-1 px-2.5 text-xs text-soft"
       >
         <StatusIcon status={status} />
         {statusLabels[status]}
       </span>
-      {(session ?? workspace?.path) && (
-        <IconButton icon={Ellipsis} label="Actions" className="-mr-2" {...menu.trigger} />
+
+      {session?.usage && <UsageMeter usage={session.usage} />}
+      {session?.worktree && workspace ? (
+        <WorktreeButton
+          worktree={session.worktree}
+          actions={() => worktrees.actionsFor(session, workspace)}
+        />
+      ) : (
+        <Branch />
       )}
-      {menu.popup}
+      <div data-actions="Header" className="flex shrink-0 items-center">
+        {session?.parentId && <Parent session={session} />}
+        {projectPath && <CheckButtons draftId={editor.id} projectPath={projectPath} />}
+        {projectPath && <RunButton folderId={folderId} projectPath={projectPath} />}
+        <PreviewOffer folderId={folderId} />
+        <TerminalButton folderId={folderId} />
+        {hasFolder && <ChangesButton session={session} />}
+      </div>
+      {hasFolder && <HeaderMenu header={header} session={session} workspace={workspace} />}
     </header>
   );
 }
 
-function Parent({ session }: { session: Session }): ReactNode {
-  const navigation = useStoreOf(Navigation);
-  const { parentId, parentTitle } = session;
-  const label = `Forked from ${parentTitle ?? 'a session that is not here'}`;
+function Branch(): ReactNode {
+  const branch = useStore(useStoreOf(ChangeSummaries).state, ({ summary }) => summary?.branch);
+  if (!branch) return null;
   return (
-    <Button
-      look="quiet"
-      className="max-w-[30%] min-w-8 text-xs disabled:opacity-100"
-      title={label}
-      disabled={!parentTitle}
-      onClick={() => parentId && void navigation.open({ sessionId: parentId })}
+    <span
+      data-part="branch"
+      className="flex max-w-44 shrink-0 items-center gap-1 px-2 text-xs text-soft"
+      title={branch}
     >
-      <GitFork className="size-3.5" />{' '}
-      <span className={session.worktree ? 'sr-only' : 'truncate'}>{label}</span>
-    </Button>
+      <GitBranch role="img" aria-label="Branch" className="size-3.5" />
+      <span className="truncate">{branch}</span>
+    </span>
   );
 }
 
-function UsageMeter({ usage: { used, size, cost } }: { usage: Usage }): ReactNode {
-  const percent = size > 0 ? Math.min(100, Math.round((used / size) * 100)) : 0;
-  const tokens = `${used.toLocaleString()} of ${size.toLocaleString()} tokens`;
+function Parent({ session: { parentId, parentTitle } }: { session: Session }): ReactNode {
+  const navigation = useStoreOf(Navigation);
   return (
-    <span
-      className="flex shrink-0 items-center gap-2 text-xs text-soft tabular-nums @max-md:sr-only"
-      title={`Context: ${tokens}`}
-    >
-      <span
-        role="meter"
-        aria-label="Context used"
-        aria-valuenow={percent}
-        aria-valuetext={tokens}
-        className="h-1 w-10 overflow-hidden rounded-full bg-chosen @max-lg:hidden"
-      >
-        <span
-          className={`block h-full ${percent > 80 ? 'bg-warn' : 'bg-soft'}`}
-          style={{ width: `${percent}%` }}
-        />
-      </span>
-      <span>
-        {percent}%
-        {cost && cost.amount > 0 && (
-          <span className="@max-lg:hidden">{` · ${cost.amount.toFixed(2)} ${cost.currency}`}</span>
-        )}
-      </span>
-    </span>
+    <IconButton
+      data-part="parent"
+      icon={GitFork}
+      label={`Forked from ${parentTitle ?? 'a session that is not here'}`}
+      disabled={!parentTitle}
+      onClick={() => parentId && void navigation.open({ sessionId: parentId })}
+    />
   );
 }

@@ -1,5 +1,7 @@
 import { useEffect, type ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { isPlanAsk } from '#contract/session';
+import { AsideDock } from '../aside/aside-dock';
 import { Checks } from '../checks/checks';
 import { Library } from '../library/library';
 import { useStoreOf } from '../base/use-store-of';
@@ -13,6 +15,7 @@ import { Panel } from '../navigation/panel';
 import { Standings } from '../publishing/standings';
 import { TerminalDock } from '../terminal/terminal-dock';
 import { Terminals } from '../terminal/terminals';
+import { TranscriptStore } from '../transcript/transcript-store';
 import { Undoing } from '../undo/undoing';
 import { useHasDrawn } from '../ui/after-frame';
 import { Callout } from '../ui/callout';
@@ -49,6 +52,9 @@ export function Page(): ReactNode {
     useStoreOf(Library).state,
     ({ sessions }) => !!sessions.get(sessionId ?? '')?.turnId,
   );
+  const hasPlan = useStore(useStoreOf(TranscriptStore).state, ({ activity }) =>
+    isPlanAsk(activity?.asks[0]),
+  );
   const hasDrawn = useHasDrawn();
   const folder = useShownFolder(editor);
   const folderId = useFolderId(editor);
@@ -61,15 +67,18 @@ export function Page(): ReactNode {
 
   return (
     <ShownFolderContext value={folder}>
-      <main className="flex min-w-0 flex-1 flex-col in-data-panel:min-w-[min(420px,50vw)]">
+      <main className="flex min-w-0 flex-1 flex-col [anchor-name:--page] in-data-panel:min-w-[min(420px,50vw)]">
         <PageHeader editor={editor} folderId={folderId} />
-        <div className="relative min-h-16 flex-1 contain-strict">
+        {/* A long plan takes this space. The conversation then hides, instead of showing as a sliver. */}
+        <div
+          className={`relative flex-1 contain-strict [container-type:size] ${hasPlan ? 'min-h-3 *:[@container(height<6rem)]:invisible' : 'min-h-16'}`}
+        >
           <ErrorBoundary key={editor.id} what="The transcript">
             <Conversation sessionId={sessionId} editor={editor} />
           </ErrorBoundary>
         </div>
         <div className="column flex min-h-0 flex-col gap-2 pb-4">
-          <div className="min-h-0 space-y-2 overflow-y-auto empty:hidden">
+          <div className="flex min-h-0 flex-col gap-2 overflow-y-auto *:shrink-0 empty:hidden">
             {problems.length > 0 && (
               <Callout tone="warning" role="alert">
                 {problems.slice(0, 5).join('\n')}
@@ -85,6 +94,7 @@ export function Page(): ReactNode {
               {sessionId && <SessionDock sessionId={sessionId} />}
             </ErrorBoundary>
           </div>
+          <AsideDock editor={editor} />
           <DockedComposer editor={editor} />
         </div>
         {hasTerminal && hasDrawn && (

@@ -7,7 +7,10 @@ import { everyMinute, useNow } from '../ui/ticker';
 
 const warnAtPercent = 80;
 
-/** How much of its plan the agent's account has used. The fullest window is shown, and the tooltip has all. */
+/**
+ * Shows how much of its plan the agent's account has used. The most used limit is shown, and the
+ * tooltip lists all limits.
+ */
 export function PlanUsage({ agentId }: { agentId: string | null }): ReactNode {
   const now = useNow(everyMinute);
   const reported = useSetup().agents.find(({ id }) => id === agentId)?.offer?.planUsage ?? [];

@@ -2,6 +2,7 @@ import { Checks } from '../checks/checks';
 import type { Bridge } from '#contract/bridge';
 import type { AppEvent } from '#contract/events';
 import { standaloneWorkspaceId } from '#contract/session';
+import { Asides } from '../aside/asides';
 import { Answers } from '../asks/answers';
 import { Connection } from '../base/connection';
 import { DraftWrites } from '../base/draft-writes';
@@ -34,6 +35,7 @@ import { Operations } from '../operations/operations';
 import { TurnControls } from '../operations/turn-controls';
 import { Undoing } from '../undo/undoing';
 import { Commands } from '../palette/commands';
+import { Preview } from '../preview/preview';
 import { SettingsStore } from '../settings/settings-store';
 import { RunCommands } from '../terminal/run-commands';
 import { Terminals } from '../terminal/terminals';
@@ -95,12 +97,17 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
   const undoing = new Undoing({ ...libraryParts, editors });
   const terminals = new Terminals(libraryParts);
   const files = new Files({ connection, toasts, panel, draftWrites, changeSummaries, undoing });
+  const preview = new Preview({ connection, toasts, navigation, panel, editors, attachments });
   const checks = new Checks({ ...libraryParts, setup });
   changeSummaries.state.subscribe(
     (now, before) => now.round !== before.round && checks.refreshIn(navigation.draft?.workspaceId),
   );
+  const picks = new ProfileActions(connection, toasts);
   const commands = new Commands({
     ...libraryParts,
+    editors,
+    setup,
+    picks,
     checks,
     files,
     terminals,
@@ -153,6 +160,9 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
         return standings.receive(event);
       case 'check':
         return checks.refreshIn(event.workspaceId);
+      case 'preview':
+      case 'preview-key':
+        return preview.receive(event);
       case 'setup':
         return setup.receive(event.setup);
       case 'unfinished-undos':
@@ -209,6 +219,7 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
     worktrees,
     terminals,
     files,
+    preview,
     checks,
     draftWrites,
     conflictChoices: new ConflictChoices(connection, draftWrites),
@@ -227,8 +238,9 @@ export function createStores(bridge: Bridge, prepareImage: PrepareImage, retryMs
     sessions: new SessionActions(libraryParts),
     projects: new ProjectActions(libraryParts),
     drafting: new Drafting(connection, navigation),
-    picks: new ProfileActions(connection, toasts),
+    picks,
     turns: new TurnControls(connection, toasts, library),
+    asides: new Asides(connection),
     answers: new Answers(connection, toasts),
     settings: new SettingsStore(connection, toasts),
     start,

@@ -1,15 +1,20 @@
 import { useEffect } from 'react';
-import { commandIds, commands as definitions, type CommandId } from '#contract/commands';
+import type { CommandId } from '#contract/commands';
+import { commandOf, isTerminalToggle, sessionNumberOf } from '#contract/shortcuts';
+import { Asides } from '../aside/asides';
 import { useStoreOf } from '../base/use-store-of';
 import { Editors } from '../composer/editors';
+import { Library } from '../library/library';
 import { History } from '../navigation/history';
 import { Navigation } from '../navigation/navigation';
 import { Overlays } from '../navigation/overlays';
 import { TurnControls } from '../operations/turn-controls';
 import { Commands } from '../palette/commands';
-import { isInTerminal, isKeptFromProgram, isTerminalToggle } from '../terminal/terminal-keys';
+import { rowsOf } from '../sidebar/rows';
+import { isInTerminal, isKeptFromProgram } from '../terminal/terminal-keys';
 import { Terminals } from '../terminal/terminals';
-import { belongsToIme, isMac, shortcutOf } from '../ui/keys';
+import { focusComposer } from '../ui/composer-focus';
+import { belongsToIme, isMac } from '../ui/keys';
 
 const sideButtons: Record<number, CommandId> = { 3: 'back', 4: 'forward' };
 const arrows: Record<string, CommandId> = { ArrowLeft: 'back', ArrowRight: 'forward' };
@@ -19,6 +24,12 @@ function arrowCommand({ key, altKey, ctrlKey, shiftKey }: KeyboardEvent): Comman
   return altKey && !ctrlKey && !shiftKey && !isMac ? arrows[key] : undefined;
 }
 
+const isInPanel = (target: EventTarget | null): boolean =>
+  target instanceof Element && target.closest('[data-side-panel]') !== null;
+
+const hasPopup = (): boolean =>
+  document.querySelector('[role=dialog], [aria-haspopup][aria-expanded=true]') !== null;
+
 export function useShortcuts(): void {
   const actions = useStoreOf(Commands);
   const commands = actions.byId;
@@ -27,13 +38,27 @@ export function useShortcuts(): void {
   const editors = useStoreOf(Editors);
   const navigation = useStoreOf(Navigation);
   const history = useStoreOf(History);
+  const library = useStoreOf(Library);
   const terminals = useStoreOf(Terminals);
+  const asides = useStoreOf(Asides);
 
   useEffect(() => {
     // Stop input method (IME) key events here, so that no field, menu or dialog has to check for them.
     // xterm.js needs them, though, for the input methods that type without composing.
     const leaveToIme = (event: KeyboardEvent): void => {
       if (belongsToIme(event) && !isInTerminal(event.target)) event.stopImmediatePropagation();
+    };
+
+    // A button in the panel may remove itself, which leaves the focus nowhere. Esc still must not stop a turn.
+    let wasInPanel = false;
+
+    const dismissAsideOrStop = (): void => {
+      const sessionId = navigation.draft?.sessionId;
+      const editor = editors.find(navigation.draft?.id);
+      if (sessionId && asides.state.getState()[sessionId]) {
+        asides.dismiss(sessionId);
+        focusComposer();
+      } else if (editor) void turns.stop(editor);
     };
 
     const onKey = (event: KeyboardEvent): void => {
@@ -48,19 +73,22 @@ export function useShortcuts(): void {
       }
       if (event.key === 'Escape' && !event.repeat) {
         if (overlays.shown) overlays.close();
-        else if (!document.querySelector('[role=dialog], [aria-haspopup][aria-expanded=true]')) {
-          const editor = editors.find(navigation.draft?.id);
-          if (editor) void turns.stop(editor);
-        }
+        else if (!hasPopup() && !wasInPanel) dismissAsideOrStop();
       }
       if (event.key === 'Tab' && event.ctrlKey) {
         event.preventDefault();
         return history.cycle(event.shiftKey ? -1 : 1);
       }
-      const keys = shortcutOf(event);
-      const command = keys
-        ? commandIds.find((id) => definitions[id].keys === keys)
-        : arrowCommand(event);
+      const sessionNumber = sessionNumberOf(event, isMac);
+      if (sessionNumber) {
+        event.preventDefault();
+        const row = rowsOf(library.state.getState(), null).filter(({ kind }) => kind === 'session')[
+          sessionNumber - 1
+        ];
+        overlays.close();
+        return void (row && navigation.open({ sessionId: row.key }));
+      }
+      const command = commandOf(event, isMac) ?? arrowCommand(event);
       if (!command) return;
       event.preventDefault();
       if (!event.repeat) commands[command]();
@@ -70,6 +98,9 @@ export function useShortcuts(): void {
     const { signal } = listening;
     window.addEventListener('keydown', leaveToIme, { capture: true, signal });
     window.addEventListener('keydown', onKey, { signal });
+    window.addEventListener('focusin', ({ target }) => (wasInPanel = isInPanel(target)), {
+      signal,
+    });
     window.addEventListener('keyup', ({ key }) => key === 'Control' && history.endCycle(), {
       signal,
     });
@@ -80,5 +111,16 @@ export function useShortcuts(): void {
       { signal },
     );
     return () => listening.abort();
-  }, [actions, commands, turns, overlays, editors, navigation, history, terminals]);
+  }, [
+    actions,
+    commands,
+    turns,
+    overlays,
+    editors,
+    navigation,
+    history,
+    library,
+    terminals,
+    asides,
+  ]);
 }

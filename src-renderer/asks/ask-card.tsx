@@ -1,12 +1,14 @@
-import { Hand, MessageSquareX } from 'lucide-react';
+import { ChevronsDownUp, ChevronsUpDown, Hand, MessageSquareX } from 'lucide-react';
 import { useLayoutEffect, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { optionOfKind, type Answer, type Ask } from '#contract/session';
+import { commands } from '#contract/commands';
+import { isPlanAsk, optionOfKind, type Answer, type Ask } from '#contract/session';
 import type { ToolCall } from '#contract/transcript';
 import { useStoreOf } from '../base/use-store-of';
 import { useSession } from '../library/use-library';
-import { Button } from '../ui/button';
+import { Button, IconButton } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
+import { withModifier } from '../ui/keys';
 import { Answers } from './answers';
 import { PermissionForm } from './permission-form';
 import { QuestionForm } from './question-form';
@@ -17,14 +19,15 @@ interface AskCardProps {
   readonly moreWaiting: number;
 }
 
-/** The card never takes the focus, and its shortcuts need two modifiers, so typing cannot answer it. */
+/** The card never takes the focus by itself, and its shortcuts need two modifiers, so typing cannot answer it. */
 export function AskCard({ sessionId, ask, moreWaiting }: AskCardProps): ReactNode {
   const answers = useStoreOf(Answers);
   const [isAnswered, setAnswered] = useState(false);
+  const [isFolded, setFolded] = useState(false);
   const isSettling = useStore(answers.state, (state) => state.isSettling);
   const isWaiting = useSession(sessionId)?.status === 'waiting';
   const isOpen = isWaiting && !isAnswered && !isSettling;
-  const isPlan = ask.kind === 'permission' && ask.tool.kind === 'switch_mode';
+  const isPlan = isPlanAsk(ask);
 
   useLayoutEffect(() => () => answers.noteCardGone(), [answers]);
 
@@ -35,14 +38,16 @@ export function AskCard({ sessionId, ask, moreWaiting }: AskCardProps): ReactNod
   }
 
   return (
-    <div className="relative">
+    <div className="@container relative flex min-h-28 shrink! flex-col">
       <fieldset
         aria-label={ask.kind === 'permission' ? 'Permission request' : 'Question'}
         disabled={!isOpen}
-        className={`flex min-w-0 flex-col gap-2 rounded-xl border border-warn/40 bg-warn/5 p-3 ${isPlan ? 'max-h-[calc(100vh-16rem)]' : 'max-h-[48vh]'}`}
+        data-waiting-card
+        tabIndex={-1}
+        className={`flex min-h-0 min-w-0 flex-col gap-2 rounded-xl border border-warn/40 bg-warn/5 p-3 ${isPlan ? '' : 'max-h-[60vh]'}`}
       >
         <p
-          className={`flex shrink-0 gap-2 font-medium ${ask.kind === 'permission' ? 'pr-44' : ''}`}
+          className={`flex shrink-0 gap-2 font-medium ${ask.kind === 'permission' ? 'pr-16 @lg:pr-52' : ''}`}
         >
           <Hand className="mt-0.5 text-warn" />
           <span className="max-h-24 min-w-0 overflow-y-auto wrap-anywhere whitespace-pre-wrap select-text">
@@ -59,14 +64,24 @@ export function AskCard({ sessionId, ask, moreWaiting }: AskCardProps): ReactNod
         ) : (
           <PermissionForm
             ask={ask}
+            isFolded={isFolded}
             takesKeys={isOpen && !isPlan}
             onAnswer={(given) => void answer(given)}
           />
         )}
       </fieldset>
-      {ask.kind === 'permission' && optionOfKind(ask, 'reject_once') && (
-        <ReasonButton askId={ask.id} />
-      )}
+      <div className="absolute top-2 right-2 flex">
+        {ask.kind === 'permission' && optionOfKind(ask, 'reject_once') && (
+          <ReasonButton askId={ask.id} />
+        )}
+        {isPlan && (
+          <IconButton
+            icon={isFolded ? ChevronsUpDown : ChevronsDownUp}
+            label={isFolded ? 'Show the plan' : 'Fold the plan, to see the conversation'}
+            onClick={() => setFolded(!isFolded)}
+          />
+        )}
+      </div>
     </div>
   );
 }
@@ -79,14 +94,16 @@ function ReasonButton({ askId }: { askId: string }): ReactNode {
     <Button
       look="quiet"
       aria-pressed={isExplaining}
-      title="Your next message rejects this, and tells the agent why"
-      className="absolute top-2 right-2 aria-pressed:bg-chosen aria-pressed:text-ink"
+      data-command="reject-with-reason"
+      title={`Your next message rejects this, and tells the agent why (${withModifier(commands['reject-with-reason'].keys)})`}
+      className="aria-pressed:bg-chosen aria-pressed:text-ink"
       onClick={() => {
         answers.explain(isExplaining ? null : askId);
         focusComposer();
       }}
     >
-      <MessageSquareX className="size-3.5" /> Reject with a reason
+      <MessageSquareX className="size-3.5" />
+      <span className="@max-lg:sr-only">Reject with a reason</span>
     </Button>
   );
 }

@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, type ReactNode } from 'react';
 import {
+  isPlanAsk,
   optionOfKind,
   type Answer,
   type PermissionAsk,
@@ -7,9 +8,10 @@ import {
 } from '#contract/session';
 import { ToolRequest } from '../content/tool-request';
 import { Button } from '../ui/button';
-import { answerKeys, shortcutOf, withModifier } from '../ui/keys';
+import { answerKeys, shortcutOf } from '#contract/shortcuts';
+import { isMac, withModifier } from '../ui/keys';
 
-/** Nearly every request has the first two options, so their buttons never move. */
+/** Nearly every request has the first two options, so their buttons come first. */
 const order: readonly PermissionOption['kind'][] = [
   'allow_once',
   'reject_once',
@@ -22,11 +24,18 @@ const keyedKinds = ['allow_once', 'reject_once'] as const;
 interface PermissionFormProps {
   readonly ask: PermissionAsk;
   readonly takesKeys: boolean;
+  /** Hides what is asked about, and leaves the buttons. */
+  readonly isFolded: boolean;
   readonly onAnswer: (answer: Answer) => void;
 }
 
-export function PermissionForm({ ask, takesKeys, onAnswer }: PermissionFormProps): ReactNode {
-  const isPlan = ask.tool.kind === 'switch_mode';
+export function PermissionForm({
+  ask,
+  takesKeys,
+  isFolded,
+  onAnswer,
+}: PermissionFormProps): ReactNode {
+  const isPlan = isPlanAsk(ask);
   const choose = ({ id }: PermissionOption): void => onAnswer({ kind: 'option', optionId: id });
   const keysOf = (option: PermissionOption): string | undefined => {
     const kind = keyedKinds.find((one) => optionOfKind(ask, one) === option);
@@ -34,7 +43,7 @@ export function PermissionForm({ ask, takesKeys, onAnswer }: PermissionFormProps
   };
 
   const onKey = useEffectEvent((event: KeyboardEvent): void => {
-    const option = ask.options.find((one) => keysOf(one) === shortcutOf(event));
+    const option = ask.options.find((one) => keysOf(one) === shortcutOf(event, isMac));
     if (!option) return;
     // Ctrl+Shift+Y and Ctrl+Shift+X also edit text on some systems.
     event.preventDefault();
@@ -52,12 +61,14 @@ export function PermissionForm({ ask, takesKeys, onAnswer }: PermissionFormProps
     <>
       <div
         tabIndex={isPlan ? 0 : undefined}
+        data-card-text={isPlan || undefined}
+        hidden={isFolded}
         className="min-h-0 space-y-2 overflow-y-auto empty:hidden"
       >
         <ToolRequest tool={ask.tool} />
       </div>
       {ask.note && <p className="text-xs text-soft">{ask.note}</p>}
-      <div className={`flex shrink-0 gap-2 ${isPlan ? 'flex-wrap' : 'flex-wrap-reverse'}`}>
+      <div className="flex shrink-0 flex-wrap gap-2">
         {options.map((option) => {
           const keys = keysOf(option);
           return (
@@ -68,7 +79,7 @@ export function PermissionForm({ ask, takesKeys, onAnswer }: PermissionFormProps
                 option.sets ? `${option.name}. This changes the Permissions picker.` : option.name
               }
               look={option === optionOfKind(ask, 'allow_once') ? 'primary' : 'plain'}
-              className={`max-w-full ${keys ? 'min-w-44 justify-between' : ''}`}
+              className={`max-w-full ${keys ? 'justify-between gap-3! @md:min-w-44' : ''}`}
               // The second half of a double click could land on the next request's card.
               onClick={({ detail }) => detail < 2 && choose(option)}
             >

@@ -24,30 +24,28 @@ export function CheckButtons({
   const overlays = useStoreOf(Overlays);
   const { check: command } = projectSettings(useSetup(), projectPath);
   const { status = 'unchecked', result } = useCheck() ?? {};
-  const label = (
-    <span role="status" aria-label="Check" className={command ? '@max-lg:sr-only' : 'sr-only'}>
-      {checkLabels[status]}
-    </span>
-  );
 
   return (
     <>
-      {command && <Follow key={`${draftId} ${command}`} />}
+      {command && <CheckPolling key={`${draftId} ${command}`} />}
       {isUnderWay(status) ? (
         <IconButton
           icon={Square}
           label="End the check"
+          data-part="run-check"
           onClick={() => void checks.request('stopCheck')}
         />
       ) : (
         <IconButton
           icon={ListChecks}
           label="Run check"
+          data-part="run-check"
+          data-command="check"
           title={command ? `Run check: ${command}` : 'Run check'}
           onClick={() => void checks.run()}
         />
       )}
-      {command ? (
+      {command && (
         <Button
           look="quiet"
           aria-label="Show the check’s output"
@@ -58,20 +56,25 @@ export function CheckButtons({
           ]
             .filter(Boolean)
             .join('\n')}
-          className="text-xs"
+          className="px-1.5! text-xs"
           onClick={() => overlays.open({ kind: 'check-output' })}
         >
           <CheckIcon status={status} />
-          {label}
+          <span
+            data-part="label"
+            data-text={checkLabels[status]}
+            className="after:content-[attr(data-text)]"
+          />
         </Button>
-      ) : (
-        label
       )}
+      <span role="status" aria-label="Check" className="sr-only">
+        {checkLabels[status]}
+      </span>
     </>
   );
 }
 
-function Follow(): null {
+function CheckPolling(): null {
   const checks = useStoreOf(Checks);
   usePolling(checks, 1000);
   useEffect(() => () => checks.forget(), [checks]);

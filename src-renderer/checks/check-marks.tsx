@@ -5,6 +5,7 @@ import { useStoreOf } from '../base/use-store-of';
 import { Overlays } from '../navigation/overlays';
 import { Button } from '../ui/button';
 import { CheckIcon } from './check-icon';
+import { Checks } from './checks';
 import { useCheck } from './use-check';
 
 /** The result for the files that a turn left, on that turn's card. */
@@ -14,6 +15,7 @@ export function TurnCheck({ turnId }: { turnId: string }): ReactNode {
   const result = view?.ofTurns.find((one) => one.turnId === turnId);
   if (!view?.fingerprint || !result) return null;
   const status = result.fingerprint !== view.fingerprint ? 'changed' : view.status;
+  const time = describeTime(result.endedAt);
   return (
     <Button
       look="quiet"
@@ -22,16 +24,20 @@ export function TurnCheck({ turnId }: { turnId: string }): ReactNode {
       onClick={() => overlays.open({ kind: 'check-output', result })}
     >
       <CheckIcon status={status} />
-      {checkLabels[status]} · {describeTime(result.endedAt)}
+      {status === 'changed'
+        ? `Changed since it ${result.hasPassed ? 'passed' : 'failed'} at ${time}`
+        : `${checkLabels[status]} · ${time}`}
     </Button>
   );
 }
 
 /**
- * Says, in a dialog, whether what the dialog would take has passed. `unlike` is the reason why that differs from
- * the folder's files, which are what the check knows.
+ * A line in a dialog that says whether the files to be committed or merged have passed the check.
+ * The check covers the folder's files, so `unlike` gives the reason if the dialog takes different
+ * files.
  */
 export function CheckedLine({ unlike }: { unlike: string | false }): ReactNode {
+  const checks = useStoreOf(Checks);
   const view = useCheck();
   if (!view) return null;
   const { status, result } = view;
@@ -47,7 +53,12 @@ export function CheckedLine({ unlike }: { unlike: string | false }): ReactNode {
   return (
     <p className="flex items-start gap-2 text-soft *:first:mt-0.75">
       <CheckIcon status={unlike ? 'unchecked' : status} />
-      {text}
+      <span className="flex-1">{text}</span>
+      {!unlike && (status === 'unchecked' || status === 'changed') && (
+        <Button className="-my-1" onClick={() => void checks.run()}>
+          Run check
+        </Button>
+      )}
     </p>
   );
 }

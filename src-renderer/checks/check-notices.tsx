@@ -10,7 +10,10 @@ import { focusComposer } from '../ui/composer-focus';
 import { Checks } from './checks';
 import { useCheck } from './use-check';
 
-/** What the check has to say above the Composer: a failure, a run with no result, a doubtful pass, or a search. */
+/**
+ * The check's notices above the Composer: a failure, a run with no result, a pass with a warning,
+ * or a bisect.
+ */
 export default function CheckNotices({ sessionId }: { sessionId: string | null }): ReactNode {
   const checks = useStoreOf(Checks);
   const overlays = useStoreOf(Overlays);
@@ -22,8 +25,10 @@ export default function CheckNotices({ sessionId }: { sessionId: string | null }
     </Button>
   );
 
-  const isMended = bisect?.phase === 'ended' && status === 'passed';
-  if (bisect && sessionId && !isMended) return <Search sessionId={sessionId} bisect={bisect} />;
+  const isFixed = bisect?.phase === 'ended' && status === 'passed';
+  if (bisect && sessionId && !isFixed) {
+    return <BisectNotice sessionId={sessionId} bisect={bisect} />;
+  }
   if (status === 'failed' && result) {
     const actions = (
       <>
@@ -53,7 +58,7 @@ export default function CheckNotices({ sessionId }: { sessionId: string | null }
   return problem && status !== 'passed' && <Callout tone="warning">{problem}</Callout>;
 }
 
-function Search({ sessionId, bisect }: { sessionId: string; bisect: BisectView }): ReactNode {
+function BisectNotice({ sessionId, bisect }: { sessionId: string; bisect: BisectView }): ReactNode {
   const checks = useStoreOf(Checks);
   const overlays = useStoreOf(Overlays);
   const panel = useStoreOf(Panel);

@@ -13,7 +13,7 @@ import { CheckIcon } from './check-icon';
 import { Checks } from './checks';
 import { useCheck } from './use-check';
 
-/** Shows one result, or by default the check as it stands, with its output as that arrives. */
+/** Shows the output of one result or, by default, the folder's current check with its live output. */
 export default function CheckOutputDialog({ result: chosen }: { result?: CheckResult }): ReactNode {
   const checks = useStoreOf(Checks);
   const overlays = useStoreOf(Overlays);

@@ -25,7 +25,7 @@ export class Checks {
     return this.#reads.idle();
   }
 
-  /** Call this when the page stops following the files, so that an old Passed is never shown again. */
+  /** Call this when the page stops polling the check, so that an outdated Passed is never shown again. */
   forget(): void {
     this.state.setState({ draftId: null, view: null });
   }
@@ -38,7 +38,7 @@ export class Checks {
     }
   }
 
-  /** The first time in a project, asks which command to run. */
+  /** Runs the check. If the project has no check command yet, asks for one. */
   async run(): Promise<void> {
     const { navigation, library, setup, overlays, toasts } = this.parts;
     const path = library.state.getState().workspaces.get(navigation.draft?.workspaceId ?? '')?.path;
@@ -78,9 +78,7 @@ export class Checks {
     const message = await toasts.report(
       connection.once('writeFixMessage', { draftId: editor.id, resultId }),
     );
-    if (!message) return;
-    const text = [editor.content.text.trimEnd(), message].filter(Boolean).join('\n\n');
-    editor.edit({ text, caret: text.length });
+    if (message) editor.append({ text: message, attachments: [] });
   }
 
   /** Call this when the window gets the focus, since files may have been edited in another app. */

@@ -30,8 +30,12 @@ interface ComposerProps {
   readonly editor: DraftEditor;
   readonly onStop: () => void;
   readonly onCommand: (id: OwnCommand['id']) => void;
+  /** Returns true if the text is a question aside, which must not be sent. */
+  readonly takeAside: () => boolean;
   readonly arePermissionsPending: boolean;
   readonly canSteer: boolean;
+  /** While a request waits, the Composer shrinks to one line to leave room for it. */
+  readonly isCompact: boolean;
   /** Set while the message is to be the reason for rejecting a request. */
   readonly rejecting: { readonly askId: string; readonly cancel: () => void } | null;
 }
@@ -40,8 +44,10 @@ export function Composer({
   editor,
   onStop,
   onCommand,
+  takeAside,
   arePermissionsPending,
   canSteer,
+  isCompact,
   rejecting,
 }: ComposerProps): ReactNode {
   const library = useStoreOf(Library);
@@ -63,6 +69,7 @@ export function Composer({
   const { agent } = useProfile(editor);
 
   const send = (steers = false): void => {
+    if (takeAside()) return;
     const typed = editor.content.text.trim();
     const own = ownCommandsBeside(agent?.offer?.commands ?? []).find(
       ({ name }) => typed === `/${name}`,
@@ -98,7 +105,10 @@ export function Composer({
       <DraftNotices editor={editor} />
       {!isShell && <InstallOffer key={editor.id} editor={editor} />}
       {beginsInProject && <WorksIn editor={editor} />}
-      <div className="relative rounded-xl border border-edge bg-card shadow-card has-[textarea:focus]:border-accent">
+      <div
+        data-compact={isCompact || undefined}
+        className="relative flex flex-wrap items-end rounded-xl border border-edge bg-card shadow-card has-[textarea:focus]:border-accent"
+      >
         {arrivals > 1 && !sessionId && (
           <div
             key={arrivals}
@@ -118,8 +128,9 @@ export function Composer({
             onEscape={rejecting?.cancel}
           />
         </Fragment>
-        <div className="flex items-end gap-1 px-2 pb-2">
-          <div className="flex min-w-0 flex-1 flex-wrap items-center gap-0.5">
+        {/* Everything is in one row that wraps, so that the order is the same at every width. */}
+        <div className="flex w-full flex-wrap items-center gap-0.5 px-2 pb-2 in-data-compact:ml-auto in-data-compact:w-auto in-data-compact:py-1.5">
+          <div data-actions="Composer" className="contents">
             <AttachButton editor={editor} />
             {isShell ? (
               <>
@@ -132,26 +143,30 @@ export function Composer({
               <ProfilePickers editor={editor} arePermissionsPending={arePermissionsPending} />
             )}
           </div>
-          {!isEmpty && <DraftActions editor={editor} />}
-          {/* Stop does not replace Send, or a double click on Send would stop the turn. */}
-          {isRunning && (
+          <div className="ml-auto flex gap-1">
+            <div data-actions="Composer" className="contents">
+              {!isEmpty && <DraftActions editor={editor} />}
+            </div>
+            {/* Stop does not replace Send, or a double click on Send would stop the turn. */}
+            {isRunning && (
+              <IconButton
+                icon={Square}
+                label="Stop"
+                title="Stop (Esc)"
+                look="plain"
+                className="[&_svg]:size-3 [&_svg]:fill-current"
+                {...refocusing(onStop)}
+              />
+            )}
             <IconButton
-              icon={Square}
-              label="Stop"
-              title="Stop (Esc)"
-              look="plain"
-              className="[&_svg]:size-3 [&_svg]:fill-current"
-              {...refocusing(onStop)}
+              icon={isRunning ? ListPlus : ArrowUp}
+              label="Send"
+              title={`${isRunning && !rejecting ? 'Queue' : 'Send'} (${sendKey === 'enter' ? 'Enter' : withModifier('Enter')})`}
+              look="primary"
+              disabled={isEmpty}
+              {...refocusing(() => send())}
             />
-          )}
-          <IconButton
-            icon={isRunning ? ListPlus : ArrowUp}
-            label="Send"
-            title={`${isRunning && !rejecting ? 'Queue' : 'Send'} (${sendKey === 'enter' ? 'Enter' : withModifier('Enter')})`}
-            look="primary"
-            disabled={isEmpty}
-            {...refocusing(() => send())}
-          />
+          </div>
         </div>
       </div>
     </div>

@@ -8,6 +8,8 @@ import { focusComposer } from '../ui/composer-focus';
 import { onDemand } from '../ui/on-demand';
 import type { DraftEditor } from './draft-editor';
 import { Drafting } from './drafting';
+import { ownCommandNameIn } from './own-commands';
+import { useProfile } from './use-profile';
 
 const ConfirmDialog = onDemand(() => import('../ui/confirm-dialog'));
 const SendLaterDialog = onDemand(() => import('./send-later-dialog'));
@@ -20,6 +22,7 @@ interface Question {
 
 export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
   const drafting = useStoreOf(Drafting);
+  const { agent } = useProfile(editor);
   const canKeep = useStore(
     editor.state,
     ({ stored }) => stored.role === 'active' && !stored.sessionId,
@@ -28,6 +31,12 @@ export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
   if (question && question.editor !== editor) setQuestion(null);
   /** The draft for which Send later is open, so that the dialog never sends another draft. */
   const [timing, setTiming] = useState<DraftEditor | null>(null);
+  const chooseTime = (): void => {
+    // A scheduled message goes straight to the agent, which would take Holdfast's command for a prompt.
+    const command = ownCommandNameIn(editor.content.text, agent);
+    if (command) editor.refuse(`/${command} runs at once, so it cannot be sent later.`);
+    else setTiming(editor);
+  };
   const sendLater = (notBefore: number): void => {
     setTiming(null);
     editor.send({ notBefore });
@@ -45,7 +54,7 @@ export function DraftActions({ editor }: { editor: DraftEditor }): ReactNode {
         />
       )}
       <IconButton icon={Trash2} label="Discard draft" onClick={ask} />
-      <IconButton icon={Clock} label="Send later" onClick={() => setTiming(editor)} />
+      <IconButton icon={Clock} label="Send later" onClick={chooseTime} />
       {timing === editor && <SendLaterDialog onSend={sendLater} onClose={() => setTiming(null)} />}
 
       {question && (

@@ -13,7 +13,7 @@ export function DraftAttachments({
   const refs = useStore(editor.state, ({ content }) => content.attachments);
   if (refs.length === 0) return null;
   return (
-    <div className="max-h-[22vh] overflow-y-auto px-3 pt-3">
+    <div className="max-h-[22vh] w-full overflow-y-auto px-3 pt-3 in-data-compact:max-h-16">
       <AttachmentList label={label} refs={refs} editor={editor} />
     </div>
   );

@@ -35,11 +35,8 @@ export class Drafting {
     return reply.ok ? reply.value : [];
   }
 
-  async listCommands({ stored }: DraftEditor, agentId: string): Promise<readonly Choice[]> {
-    const reply = await this.connection.once('listCommands', {
-      workspaceId: stored.workspaceId,
-      agentId,
-    });
+  async listCommands({ id: draftId }: DraftEditor, agentId: string): Promise<readonly Choice[]> {
+    const reply = await this.connection.once('listCommands', { draftId, agentId });
     return reply.ok ? reply.value : [];
   }
 

@@ -105,7 +105,7 @@ export function MessageField({ editor, focusKey, ...props }: MessageFieldProps):
   }
 
   return (
-    <div {...completion.comboboxProps}>
+    <div {...completion.comboboxProps} className="min-w-0 grow basis-40">
       <CompletionList completion={completion} />
       <textarea
         ref={field}
@@ -115,7 +115,7 @@ export function MessageField({ editor, focusKey, ...props }: MessageFieldProps):
         readOnly={isClosing}
         spellCheck={!props.isMonospace}
         {...completion.fieldProps}
-        className={`block field-sizing-content max-h-[35vh] min-h-14 w-full resize-none px-3.5 pt-3 pb-1 outline-none ${props.isMonospace ? 'font-mono text-sm/5.5' : 'text-base'}`}
+        className={`block field-sizing-content max-h-[35vh] min-h-14 w-full resize-none px-3.5 pt-3 pb-1 outline-none in-data-compact:max-h-24 in-data-compact:min-h-0 in-data-compact:py-2 in-data-compact:placeholder:truncate ${props.isMonospace ? 'font-mono text-sm/5.5' : 'text-base'}`}
         onInput={({ currentTarget: { value, selectionEnd } }) => {
           editor.edit({ text: value, caret: selectionEnd });
           completion.typed();

@@ -1,4 +1,6 @@
+import { builtinAgentId } from '#contract/profile';
 import type { Choice } from '#contract/session';
+import type { Agent } from '#contract/settings';
 
 /** Holdfast's slash commands. An agent's command with the same name takes precedence. */
 export const ownCommands = [
@@ -10,4 +12,40 @@ export type OwnCommand = (typeof ownCommands)[number];
 
 export function ownCommandsBeside(agentCommands: readonly Choice[]): OwnCommand[] {
   return ownCommands.filter((own) => !agentCommands.some(({ name }) => name === own.name));
+}
+
+/** This one replaces an agent's command of the same name, which would enter the session and wait its turn. */
+export const asideCommand = {
+  id: 'btw',
+  name: 'btw',
+  description: 'Ask aside, without disturbing the session',
+} as const;
+
+/** The question is answered by a copy of the agent, which Read only must keep from changing anything. */
+export function canAnswerAside({ id, modes }: Agent): boolean {
+  return id === builtinAgentId || modes !== null;
+}
+
+/** The text after `/btw`, or null if the message does not start with that command. */
+export function asideQuestionIn(text: string): string | null {
+  const [word = ''] = text.split(/\s/, 1);
+  return word === `/${asideCommand.name}` ? text.slice(word.length).trim() : null;
+}
+
+/** The name of the command in a message that Holdfast runs itself, or null if the agent gets the message. */
+export function ownCommandNameIn(text: string, agent?: Agent): string | null {
+  const agentCommands = agent?.offer?.commands ?? [];
+  if (asideQuestionIn(text) !== null) {
+    const hasSameName = agentCommands.some(({ name }) => name === asideCommand.name);
+    return agent && !canAnswerAside(agent) && hasSameName ? null : asideCommand.name;
+  }
+  const own = ownCommandsBeside(agentCommands).find(({ name }) => text.trim() === `/${name}`);
+  return own?.name ?? null;
+}
+
+/** What `/` offers in a session: the agent's commands, and then Holdfast's. */
+export function commandsInSession(agentCommands: readonly Choice[], agent?: Agent): Choice[] {
+  const all = [...agentCommands, ...ownCommandsBeside(agentCommands)];
+  if (!agent || !canAnswerAside(agent)) return all;
+  return [...all.filter(({ name }) => name !== asideCommand.name), asideCommand];
 }

@@ -7,7 +7,7 @@ import { fileNameOf } from '../content/paths';
 import { completionText, triggerAt, type Trigger } from './completion-trigger';
 import type { DraftEditor } from './draft-editor';
 import { Drafting } from './drafting';
-import { ownCommandsBeside } from './own-commands';
+import { commandsInSession } from './own-commands';
 import { useProfile } from './use-profile';
 
 export type Completion = ReturnType<typeof useCompletion>;
@@ -48,10 +48,11 @@ export function useCompletion(editor: DraftEditor, field: RefObject<HTMLTextArea
   const paths = found && found.start === trigger?.start ? found.paths : [];
   const options =
     trigger && trigger.start !== dismissedAt
-      ? optionsFor(trigger, paths, [
-          ...commands,
-          ...(editor.stored.sessionId ? ownCommandsBeside(commands) : []),
-        ])
+      ? optionsFor(
+          trigger,
+          paths,
+          editor.stored.sessionId ? commandsInSession(commands, agent) : commands,
+        )
       : [];
   const isOpen = options.length > 0;
   const index = Math.min(chosenIndex, options.length - 1);

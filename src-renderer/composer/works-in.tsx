@@ -113,7 +113,7 @@ export function WorksIn({ editor }: { editor: DraftEditor }): ReactNode {
           {offer?.obstacle}
         </Callout>
       )}
-      <div className="mb-1 flex items-center text-soft">
+      <div data-actions="Composer" className="mb-1 flex items-center text-soft">
         <Picker
           icon={plan ? FolderGit2 : Folder}
           label="Works in"

@@ -1,8 +1,11 @@
+import pLimit from 'p-limit';
 import { createStore } from 'zustand/vanilla';
 import type { Connection } from '../base/connection';
 import { Lane } from '../base/lane';
+import { svgUrl } from './svg-url';
 
 const askedAtOnce = 1000;
+const keptImages = 20;
 
 /** Finds out which file names on the page exist in the current session's or project's folder. */
 export class FileLocator {
@@ -12,6 +15,8 @@ export class FileLocator {
   #draftId: string | undefined;
   #asked = new Set<string>();
   #waiting: string[] = [];
+  #images = new Map<string, { readonly stamp: string; readonly url: string | null }>();
+  readonly #readingImages = pLimit(2);
 
   constructor(private readonly connection: Connection) {}
 
@@ -19,6 +24,7 @@ export class FileLocator {
   lookIn(draftId: string): void {
     const { round, paths } = this.state.getState();
     const isSame = draftId === this.#draftId;
+    if (!isSame) this.#images = new Map();
     [this.#draftId, this.#asked, this.#waiting] = [draftId, new Set(), []];
     this.state.setState({ round: round + 1, paths: isSame ? paths : new Map() });
   }
@@ -35,6 +41,28 @@ export class FileLocator {
     const request = { draftId: this.#draftId ?? '', references: references.slice(0, askedAtOnce) };
     const reply = await this.connection.once('locateFiles', request);
     return reply.ok ? reply.value : [];
+  }
+
+  /** The image that was last read from this path, so that a row has its height as soon as it is drawn. */
+  knownImage(path: string): string | null {
+    return this.#images.get(path)?.url ?? null;
+  }
+
+  /** Returns the file as a data URL, or null if it is not an image. An unchanged file is not read again. */
+  async readImage(path: string): Promise<string | null> {
+    const images = this.#images;
+    const known = images.get(path);
+    const request = { draftId: this.#draftId ?? '', path, stamp: known?.stamp ?? '' };
+    const reply = await this.#readingImages(() => this.connection.once('rereadFile', request));
+    if (!reply.ok || !reply.value) return known?.url ?? null;
+
+    const { stamp, view } = reply.value;
+    const isSvg = view.kind === 'text' && /\.svg$/i.test(path);
+    const url = isSvg ? svgUrl(view.text) : view.kind === 'image' ? view.url : null;
+    images.delete(path);
+    images.set(path, { stamp, url });
+    if (images.size > keptImages) images.delete(images.keys().next().value ?? '');
+    return url;
   }
 
   async #ask(): Promise<void> {

@@ -8,10 +8,13 @@ export interface ShownFolder {
   readonly open: ((file: string) => void) | null;
   /** Shows a file in the side panel. `path` is relative to the folder. */
   readonly reveal: (path: string, line?: number) => void;
+  /** Opens a loopback address in the Preview tab unless `inBrowser`, and any other in the system's browser. */
+  readonly openLink: (address: string, inBrowser: boolean) => void;
 }
 
 export const ShownFolderContext = createContext<ShownFolder>({
   path: null,
   open: null,
   reveal: () => undefined,
+  openLink: () => undefined,
 });

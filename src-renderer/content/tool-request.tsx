@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { ToolCall } from '#contract/transcript';
 import { ToolDiff } from './diff/tool-diff';
 import { Markdown } from './markdown/markdown';
+import { ToolArguments } from './tool-arguments';
 
 export function ToolRequest({
   tool: { title, input, diffs, paths, kind, plan },
@@ -20,14 +21,7 @@ export function ToolRequest({
     kind === 'execute' ? input || title : diffs.length === 0 && (input || paths.join('\n'));
   return (
     <>
-      {words && (
-        <pre
-          tabIndex={0}
-          className="verbatim max-h-60 overflow-y-auto rounded-lg border bg-page px-3 py-2"
-        >
-          {words}
-        </pre>
-      )}
+      {words && <ToolArguments text={words} isJson={kind !== 'execute'} />}
       {diffs.map((diff, index) => (
         <ToolDiff key={index} change={diff} />
       ))}

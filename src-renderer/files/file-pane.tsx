@@ -53,6 +53,7 @@ export function FilePane({ draftId, path, target, commenting }: FilePaneProps): 
       <div
         role="group"
         aria-label={path}
+        data-actions="Files"
         className="flex h-9 shrink-0 items-center gap-0.5 border-b bg-side pr-2 pl-3"
       >
         <FileName path={path} />

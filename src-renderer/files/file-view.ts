@@ -1,4 +1,4 @@
-// Builds the CodeMirror view of an open file, and keeps the two in step.
+// Builds the CodeMirror view of an open file, and keeps the view and the `OpenFile` in sync.
 import { indentWithTab } from '@codemirror/commands';
 import { search, searchKeymap } from '@codemirror/search';
 import { Annotation, Compartment, EditorState, Transaction, type Text } from '@codemirror/state';
@@ -48,7 +48,8 @@ export function createFileView(
     scrollTo: EditorView.scrollIntoView(file.editStart, { y: 'center' }),
     extensions: [
       showingCode('File editor'),
-      // Mod-d, which would select the next occurrence, shows the Changes tab.
+      // Mod-d is left out: CodeMirror would select the next occurrence, but Holdfast uses it for
+      // the Changes tab.
       keymap.of([
         { key: 'Mod-Shift-m', run: comment },
         ...searchKeymap.filter(({ key }) => key !== 'Mod-d'),
@@ -74,11 +75,11 @@ export function createFileView(
       }
     },
   });
-  file.onChange = (changes, isUsers) =>
+  file.onChange = (changes, isUndoable) =>
     view.dispatch({
       changes,
       filter: false,
-      annotations: [fromFile.of(true), Transaction.addToHistory.of(isUsers)],
+      annotations: [fromFile.of(true), Transaction.addToHistory.of(isUndoable)],
     });
   void highlightAs(file.path, view);
   return view;

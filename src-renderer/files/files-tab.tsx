@@ -31,11 +31,7 @@ export default function FilesTab({ editor }: { editor: DraftEditor }): ReactNode
   const besideFile =
     'max-h-[30%] shrink-0 border-b @3xl:max-h-none @3xl:w-64 @3xl:border-r @3xl:border-b-0';
   return (
-    // Esc is a common key in an editor, so here it does not stop the turn.
-    <div
-      className="contents"
-      onKeyDown={(event) => event.key === 'Escape' && event.preventDefault()}
-    >
+    <>
       <Toolbar browser={browser} />
       <Unsaved browser={browser} />
       <div className="flex min-h-0 flex-1 flex-col @3xl:flex-row">
@@ -55,7 +51,7 @@ export default function FilesTab({ editor }: { editor: DraftEditor }): ReactNode
           />
         )}
       </div>
-    </div>
+    </>
   );
 }
 
@@ -68,7 +64,7 @@ function Toolbar({ browser }: { browser: FileBrowser }): ReactNode {
   useEffect(() => void (target && !target.path && field.current?.focus()), [target]);
 
   return (
-    <div className="flex h-10 shrink-0 items-center gap-0.5 border-b px-2">
+    <div data-actions="Files" className="flex h-10 shrink-0 items-center gap-0.5 border-b px-2">
       <input
         ref={field}
         type="search"

@@ -2,9 +2,12 @@ import type { Reply } from '#contract/reply';
 import type { FileParts } from './file-parts';
 import type { OpenFile } from './open-file';
 
-/** What a window knows of its files while the Files tab, whose code loads on demand, is closed. */
+/**
+ * The file state that a window keeps even while the Files tab is closed. The tab's own code loads
+ * on demand.
+ */
 export class Files {
-  /** Files with keys that main has not stored yet. Opening one again continues with that object. */
+  /** Files with edits that main has not stored yet. Reopening such a file reuses its `OpenFile`. */
   readonly unstored = new Map<string, OpenFile>();
   #shown: OpenFile | null = null;
 

@@ -92,7 +92,10 @@ interface RowsProps {
   readonly open: (path: string) => void;
 }
 
-/** A key does not render the rows until its answer arrives. They are keyed by position, so only text changes. */
+/**
+ * Memoized, so that a keystroke does not render the rows until its results arrive. Rows are keyed
+ * by position, so only their text changes.
+ */
 const Rows = memo(function Rows({ paths, open }: RowsProps): ReactNode {
   return paths.map((path, index) => (
     <Command.Item

@@ -26,8 +26,8 @@ interface OpenFileState {
   readonly version: number;
 }
 
-/** `isUsers` is set for a change that the user can take back with the editor's Undo. */
-type ChangeListener = (changes: ChangeSet, isUsers: boolean) => void;
+/** `isUndoable` is true for a change that belongs in the editor's undo history. */
+type ChangeListener = (changes: ChangeSet, isUndoable: boolean) => void;
 
 /** What an open file needs of the window's `Files` store. */
 interface Files {
@@ -46,13 +46,13 @@ export class OpenFile {
     conflicts: null,
     version: 0,
   }));
-  /** The editor sets this, to hear of changes that were not typed into it. */
+  /** The editor sets this listener to receive changes that were not typed into it. */
   onChange: ChangeListener | null = null;
   readonly #lane = new Lane(() => null);
   readonly #stored: StoredEdit;
   #edit = UnsavedEdit.of('');
   #onDisk: FileOnDisk | null = null;
-  /** The keys typed since the running save began. */
+  /** The changes typed since the running save began. */
   #sinceSave: ChangeSet | null = null;
 
   private constructor(

@@ -1,16 +1,14 @@
 import type { ReactNode } from 'react';
 import { Markdown } from '../content/markdown/markdown';
+import { svgUrl } from '../content/svg-url';
 
 export function canRender(path: string): boolean {
   return /\.(md|markdown|mdx|svg)$/i.test(path);
 }
 
-/** An SVG is shown as an image, in which its scripts do not run and its links do not load. */
 export function Rendered({ path, text }: { path: string; text: string }): ReactNode {
   if (/\.svg$/i.test(path)) {
-    return (
-      <Picture path={path} url={`data:image/svg+xml,${encodeURIComponent(text.toWellFormed())}`} />
-    );
+    return <Picture path={path} url={svgUrl(text)} />;
   }
   return (
     <div

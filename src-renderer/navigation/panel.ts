@@ -12,7 +12,7 @@ export interface PanelTarget {
 export interface FileTarget {
   readonly path?: string;
   readonly line?: number;
-  /** The line's text, by which the line is found if `line` counts in another version of the file. */
+  /** The line's text, which is used to find the line if `line` refers to another version of the file. */
   readonly code?: string;
 }
 
@@ -20,8 +20,10 @@ export class Panel {
   readonly layout = createStore<PanelLayout>(() => initialPanel);
   /** Holds what the user asked to see until the Changes tab has loaded and can show it. */
   readonly requested = createStore<PanelTarget | null>(() => null);
-  /** The same for the Files tab. */
+  /** Like `requested`, for the Files tab. */
   readonly requestedFile = createStore<FileTarget | null>(() => null);
+  /** True from the shortcut that opens Preview until its address field has taken the focus. */
+  #wantsAddress = false;
 
   constructor(
     private readonly connection: Connection,
@@ -52,7 +54,18 @@ export class Panel {
   toggle(tab: PanelTab): void {
     if (this.isShowing(tab)) this.change({ isOpen: false });
     else if (tab === 'files') this.showFile();
-    else this.show();
+    else if (tab === 'changes') this.show();
+    else {
+      this.change({ isOpen: true, tab });
+      this.#wantsAddress = true;
+    }
+  }
+
+  /** Returns true once, if Preview was opened so that an address can be typed. */
+  takeAddressRequest(): boolean {
+    const isWanted = this.#wantsAddress;
+    this.#wantsAddress = false;
+    return isWanted;
   }
 
   /** Brings the conversation back into view. */
@@ -62,6 +75,7 @@ export class Panel {
   }
 
   change(change: Partial<PanelLayout>): void {
+    this.#wantsAddress = false;
     this.layout.setState(change);
     void this.toasts.report(this.connection.once('setPanel', this.layout.getState()));
   }

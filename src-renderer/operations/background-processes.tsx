@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { BackgroundProcess } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
 import { TerminalOutput } from '../content/terminal-output';
+import { WebLink } from '../content/web-link';
 import { Button } from '../ui/button';
 import { TurnControls } from './turn-controls';
 
@@ -29,15 +30,13 @@ export function BackgroundProcesses({ sessionId, processes }: BackgroundProcesse
             {command}
           </code>
           {ports.slice(0, linkedPorts).map((port) => (
-            <a
+            <WebLink
               key={port}
-              href={`http://localhost:${port}`}
-              target="_blank"
-              rel="noreferrer"
+              address={`http://localhost:${port}`}
               className="text-xs text-accent underline underline-offset-2"
             >
               localhost:{port}
-            </a>
+            </WebLink>
           ))}
           <span className="text-xs text-soft">pid {pid}</span>
           {output && (

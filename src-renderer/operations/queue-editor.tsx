@@ -5,6 +5,8 @@ import { DraftAttachments } from '../composer/draft-attachments';
 import type { DraftEditor } from '../composer/draft-editor';
 import { DraftNotices } from '../composer/draft-notices';
 import { MessageField } from '../composer/message-field';
+import { ownCommandNameIn } from '../composer/own-commands';
+import { useProfile } from '../composer/use-profile';
 import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
 import { Operations } from './operations';
@@ -24,8 +26,21 @@ export function QueueEditor({
     void operations.openEditor(draftId).then(setEditor);
   }, [operations, draftId]);
 
-  if (!editor) return null;
+  return editor && <QueuedMessageForm operation={operation} editor={editor} />;
+}
+
+interface FormProps {
+  readonly operation: Operation;
+  readonly editor: DraftEditor;
+}
+
+function QueuedMessageForm({ operation, editor }: FormProps): ReactNode {
+  const operations = useStoreOf(Operations);
+  const { agent } = useProfile(editor);
   const finish = (kind: 'save-edit' | 'cancel-edit') => async (): Promise<void> => {
+    // A queued message goes straight to the agent, which would take Holdfast's command for a prompt.
+    const command = kind === 'save-edit' && ownCommandNameIn(editor.content.text, agent);
+    if (command) return editor.refuse(`/${command} runs at once, so it cannot be queued.`);
     if (!(await editor.flush())) return;
     const hadFocus = document.activeElement?.closest('[aria-label="Queued messages"]');
     if ((await operations.change(operation, { kind })) && hadFocus) focusComposer();

@@ -1,6 +1,9 @@
+import { flushSync } from 'react-dom';
 import type { Checks } from '../checks/checks';
 import type { CommandId } from '#contract/commands';
 import type { PanelTab } from '#contract/review';
+import { focusWaitingCard } from '../asks/card-focus';
+import { togglePlan, type PlanParts } from '../composer/pickers/plan-mode';
 import { needingUser } from '../library/attention';
 import type { Importing } from '../library/importing';
 import type { LibraryParts } from '../library/session-actions';
@@ -11,8 +14,9 @@ import type { Panel } from '../navigation/panel';
 import type { Files } from '../files/files';
 import type { Terminals } from '../terminal/terminals';
 import type { Finder } from '../transcript/finder';
+import { pressButtonOf } from '../ui/page-actions';
 
-interface CommandParts extends LibraryParts {
+interface CommandParts extends LibraryParts, PlanParts {
   readonly importing: Importing;
   readonly search: SessionSearch;
   readonly finder: Finder;
@@ -32,14 +36,19 @@ export class Commands {
     const { connection, toasts, navigation, overlays, library, history, terminals } = parts;
     const show = (overlay: Overlay) => (): void => overlays.open(overlay);
     const onPage = (act: () => unknown) => (): unknown => {
-      overlays.close();
-      parts.panel.unmaximize();
+      // Draw the page first, because a hidden or covered element cannot take the focus.
+      flushSync(() => {
+        overlays.close();
+        parts.panel.unmaximize();
+      });
       return act();
     };
     const toggle = (tab: PanelTab) => (): void => {
       overlays.close();
       parts.panel.toggle(tab);
     };
+    const press = (command: CommandId, ifAbsent: string): (() => unknown) =>
+      onPage(() => pressButtonOf(command) || toasts.show(ifAbsent));
 
     this.openTerminal = onPage(() => terminals.open());
     this.byId = {
@@ -62,8 +71,14 @@ export class Commands {
       'save-file': () => parts.files.saveShown(),
       changes: toggle('changes'),
       files: toggle('files'),
+      preview: toggle('preview'),
       terminal: () => (terminals.isOpen ? terminals.hide() : this.openTerminal()),
       check: () => parts.checks.run(),
+      plan: onPage(() => togglePlan(parts)),
+      model: press('model', 'This agent offers no choice of model.'),
+      permissions: press('permissions', 'A shell command has no permissions to choose.'),
+      'waiting-card': onPage(() => focusWaitingCard() || toasts.show('No request is waiting.')),
+      'reject-with-reason': press('reject-with-reason', 'No request is waiting to be rejected.'),
       sidebar: () =>
         library.changeSidebar({ isHidden: !library.state.getState().sidebar.isHidden }),
       'next-needed': onPage(() => {

@@ -1,5 +1,6 @@
 import { Command } from 'cmdk';
 import { useState, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import { useStore } from 'zustand';
 import { useStoreOf } from '../base/use-store-of';
 import { needingUser } from '../library/attention';
@@ -85,7 +86,8 @@ export default function Palette(): ReactNode {
                       value={id}
                       className="menu-row"
                       onSelect={() => {
-                        overlays.close();
+                        // The dialog has to be gone first, or it would take back the focus that `run` moves.
+                        flushSync(overlays.close);
                         run();
                       }}
                     >

@@ -4,7 +4,8 @@ import { useStoreOf } from '../base/use-store-of';
 import { useSetup } from '../library/use-library';
 import { Overlays } from '../navigation/overlays';
 import { Dialog } from '../ui/dialog';
-import { altEnter, answerKeys, terminalShortcut, withModifier } from '../ui/keys';
+import { answerKeys } from '#contract/shortcuts';
+import { altEnter, terminalShortcut, withModifier } from '../ui/keys';
 
 export default function ShortcutList(): ReactNode {
   const overlays = useStoreOf(Overlays);
@@ -17,6 +18,7 @@ export default function ShortcutList(): ReactNode {
       ['Stop the turn', 'Esc'],
       ['Allow a request once', withModifier(answerKeys.allow_once)],
       ['Reject a request', withModifier(answerKeys.reject_once)],
+      ['Scroll the conversation', 'PgUp  PgDn'],
       ['Earlier prompts, when empty', 'Up'],
       ['Paste long text inline', withModifier('Shift+V')],
       ['Files, commands, the shell', '@  /  !'],
@@ -54,6 +56,7 @@ export default function ShortcutList(): ReactNode {
       ...Object.values(commands).flatMap(({ label, keys }) =>
         keys ? [[label.replace('…', ''), withModifier(keys)] as const] : [],
       ),
+      ['One of the first nine sessions', withModifier('1…9')],
       ['Recent sessions', 'Ctrl+Tab'],
       ['Zoom in, out, reset', `${withModifier('=')}  -  0`],
     ],

@@ -1,9 +1,8 @@
-import { commandIds, commands } from '#contract/commands';
-import { isBlank } from '#contract/draft';
+import { useEffect, useState } from 'react';
+import { commandIds, commands, type CommandId } from '#contract/commands';
 import { listedShelves } from '#contract/session';
 import { projectSettings } from '#contract/settings';
 import { useStoreOf } from '../base/use-store-of';
-import { Drafting } from '../composer/drafting';
 import { ownCommands } from '../composer/own-commands';
 import { useShownEditor } from '../composer/use-shown-editor';
 import { Library } from '../library/library';
@@ -14,13 +13,17 @@ import { useSetup } from '../library/use-library';
 import { RunCommands } from '../terminal/run-commands';
 import { WorktreeActions } from '../worktrees/worktree-actions';
 import { Navigation } from '../navigation/navigation';
+import { Panel } from '../navigation/panel';
 import { TurnControls } from '../operations/turn-controls';
 import { landingSteps, stepLabels } from '../publishing/landing-steps';
 import { Publisher } from '../publishing/publisher';
 import { takeStep } from '../publishing/take-step';
+import { scopeChoices } from '../review/scope-choices';
 import { Undoing } from '../undo/undoing';
 import { SettingsStore } from '../settings/settings-store';
+import { afterFrame } from '../ui/after-frame';
 import { withModifier } from '../ui/keys';
+import { toolbarActions } from '../ui/page-actions';
 import { Toasts } from '../ui/toasts';
 import { Commands } from './commands';
 
@@ -31,13 +34,15 @@ export interface PaletteEntry {
   readonly run: () => unknown;
 }
 
+const forWaitingCard: readonly CommandId[] = ['waiting-card', 'reject-with-reason'];
+
 export function usePaletteActions(): PaletteEntry[] {
   const navigation = useStoreOf(Navigation);
   const library = useStoreOf(Library);
   const sessions = useStoreOf(SessionActions);
   const projects = useStoreOf(ProjectActions);
   const worktrees = useStoreOf(WorktreeActions);
-  const drafting = useStoreOf(Drafting);
+  const panel = useStoreOf(Panel);
   const turns = useStoreOf(TurnControls);
   const settings = useStoreOf(SettingsStore);
   const toasts = useStoreOf(Toasts);
@@ -48,14 +53,21 @@ export function usePaletteActions(): PaletteEntry[] {
   const runs = useStoreOf(Commands).byId;
   const { workspaces, sessions: known } = library.state.getState();
   const editor = useShownEditor();
-  const { sessionId, workspaceId, role } = editor.stored;
+  const { sessionId, workspaceId } = editor.stored;
   const session = known.get(sessionId ?? '');
   const workspace = workspaces.get(workspaceId);
-  const canKeep = !session && role === 'active' && !isBlank(editor.content);
+  // Ctrl+Tab or a notification can change the page behind the palette. The actions of the page before it
+  // would then act on a session that is no longer on screen, so they are dropped and read again.
+  const [read, setRead] = useState(() => ({ editor, actions: toolbarActions() }));
+  const isOutdated = read.editor !== editor;
+  useEffect(() => {
+    if (isOutdated) afterFrame(() => setRead({ editor, actions: toolbarActions() }));
+  }, [isOutdated, editor]);
 
   const entries: Omit<PaletteEntry, 'id'>[] = [
     ...commandIds
       .filter((id) => id !== 'palette' && (id !== 'find' || session))
+      .filter((id) => !forWaitingCard.includes(id) || session?.status === 'waiting')
       .map((id) => {
         const { label, keys } = commands[id];
         return { label, hint: keys ? withModifier(keys) : undefined, run: runs[id] };
@@ -78,9 +90,11 @@ export function usePaletteActions(): PaletteEntry[] {
         hint: 'Git',
         run: () => takeStep(publisher, step),
       })),
-    ...(canKeep
-      ? [{ label: 'Keep this draft for later', run: () => drafting.keepForLater(editor) }]
-      : []),
+    ...(isOutdated ? [] : read.actions),
+    ...((session ?? workspace?.path) ? scopeChoices() : []).map(({ name, scope }) => ({
+      label: `Changes: ${name}`,
+      run: () => panel.show({ scope }),
+    })),
     ...(session && workspace
       ? [...sessions.actionsFor([session]), ...worktrees.actionsFor(session, workspace)]
       : []
@@ -105,5 +119,8 @@ export function usePaletteActions(): PaletteEntry[] {
       run: () => toasts.report(settings.change(['theme'], value)),
     })),
   ];
-  return entries.map((entry, index) => ({ ...entry, id: `action ${index}` }));
+  // A toolbar's button can do the same as an entry above it.
+  return entries
+    .filter(({ label }, index) => entries.findIndex((one) => one.label === label) === index)
+    .map((entry) => ({ ...entry, id: `action ${entry.label}` }));
 }

@@ -1,4 +1,4 @@
-import { GitBranch } from 'lucide-react';
+import { FileDiff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { commands } from '#contract/commands';
@@ -14,36 +14,26 @@ export function ChangesButton({ session }: { session: Session | undefined }): Re
   const panel = useStoreOf(Panel);
   const changeSummaries = useStoreOf(ChangeSummaries);
   const isOpen = useStore(panel.layout, (layout) => layout.isOpen && layout.tab === 'changes');
-  const { summary, listed } = useStore(changeSummaries.state);
+  const { listed } = useStore(changeSummaries.state);
   const { added, removed } = listed ?? session ?? { added: 0, removed: 0 };
   const hasLines = added + removed > 0;
 
   return (
-    <>
-      {!session?.worktree && summary?.branch && (
-        <span
-          className="flex max-w-[22%] min-w-0 items-center gap-1 text-xs text-soft @max-sm:hidden"
-          title={summary.branch}
-        >
-          <GitBranch role="img" aria-label="Branch" className="size-3.5" />
-          <span className="truncate">{summary.branch}</span>
-        </span>
-      )}
-      <Button
-        look="quiet"
-        aria-label="Changes"
-        aria-description={hasLines ? `${added} lines added, ${removed} removed` : undefined}
-        aria-expanded={isOpen}
-        title={withModifier(commands.changes.keys)}
-        onClick={() => panel.toggle('changes')}
-      >
-        Changes{' '}
-        {hasLines && (
-          <span className="contents @max-lg:hidden">
-            <LineCounts added={added} removed={removed} />
-          </span>
-        )}
-      </Button>
-    </>
+    <Button
+      look="quiet"
+      data-part="changes"
+      data-command="changes"
+      aria-label="Changes"
+      aria-description={hasLines ? `${added} lines added, ${removed} removed` : undefined}
+      aria-expanded={isOpen}
+      title={`Changes (${withModifier(commands.changes.keys)})`}
+      className="px-1.5!"
+      onClick={() => panel.toggle('changes')}
+    >
+      <FileDiff />
+      <span data-part="label" className="flex items-center gap-1.5">
+        Changes {hasLines && <LineCounts added={added} removed={removed} />}
+      </span>
+    </Button>
   );
 }

@@ -24,7 +24,7 @@ import { Button, IconButton } from '../ui/button';
 import { useMenu } from '../ui/menu';
 import { canStop } from '../ui/status';
 
-/** These steps have a button whenever they can be taken, and not only when they are next. */
+/** These steps get a button whenever they are possible, even if they are not the next step. */
 const alwaysShown: readonly LandingStep[] = ['apply', 'update', 'merge'];
 
 export function PublishBar(): ReactNode {
@@ -49,7 +49,8 @@ export function PublishBar(): ReactNode {
     void takeStep(publisher, step, isOfTurns ? own : 'all').finally(() => setTaking(false));
   }
 
-  const next = standing ? nextStep(standing, isWorktree) : 'commit';
+  // Commit is offered while the branch is still being read, but not in a folder outside git.
+  const next = standing ? nextStep(standing, isWorktree) : repository && 'commit';
   const possible = landingSteps.filter((step) =>
     standing ? !obstacleTo(step, standing, isWorktree) : step === 'apply' && isWorktree,
   );
@@ -66,12 +67,16 @@ export function PublishBar(): ReactNode {
 
   return (
     <div className="shrink-0 space-y-2 border-t p-2">
-      {repository && <Watch />}
+      {repository && <StandingPolling />}
       {standing && pullRequest && (
-        <PullRequestRow editor={editor} standing={standing} pullRequest={pullRequest} />
+        <div data-actions="Pull request">
+          <PullRequestRow editor={editor} standing={standing} pullRequest={pullRequest} />
+        </div>
       )}
       {unfinished && (
-        <UnfinishedLandingOffer editor={editor} unfinished={unfinished} isBusy={isBusy} />
+        <div data-actions="Git">
+          <UnfinishedLandingOffer editor={editor} unfinished={unfinished} isBusy={isBusy} />
+        </div>
       )}
       {!unfinished && obstacle && <p className="px-1 text-xs text-warn">{obstacle}</p>}
       <div className="flex items-center gap-1.5">
@@ -108,8 +113,11 @@ function isWorthAButton(step: LandingStep, standing: Standing | null): boolean {
   return step === 'update' ? !!standing?.incoming : !standing?.isMerged;
 }
 
-/** Reads the branch after the first listing, so as not to slow that, and again whenever the listing changes. */
-function Watch(): null {
+/**
+ * Polls the branch's standing. It is mounted after the first listing so as not to delay that
+ * listing, and also refreshes when the listing changes.
+ */
+function StandingPolling(): null {
   const standings = useStoreOf(Standings);
   const { editor, listings } = useReview();
   const { files, repository } = useStore(listings.state);

@@ -20,6 +20,7 @@ interface TabProps {
 const tabs: Record<PanelTab, { name: string; View: ComponentType<TabProps> }> = {
   changes: { name: 'Changes', View: ChangesTab },
   files: { name: 'Files', View: onDemand(() => import('../files/files-tab')) },
+  preview: { name: 'Preview', View: onDemand(() => import('../preview/preview-tab')) },
 };
 
 export default function SidePanel({ editor }: TabProps): ReactNode {
@@ -37,7 +38,9 @@ export default function SidePanel({ editor }: TabProps): ReactNode {
     <Tabs.Root asChild value={tab} onValueChange={(to) => panel.change({ tab: to as PanelTab })}>
       <section
         aria-label={name}
-        className={`@container visible flex flex-col bg-page contain-layout contain-size ${fillsWindow ? 'fixed inset-0 z-10' : 'relative border-l'}`}
+        data-side-panel
+        tabIndex={-1}
+        className={`@container visible flex flex-col bg-page outline-none contain-layout contain-size ${fillsWindow ? 'fixed inset-0 z-10' : 'relative border-l'}`}
         style={fillsWindow ? undefined : { flex: `0 1 ${width}px`, minWidth: panelWidths.least }}
       >
         {!fillsWindow && (
@@ -50,12 +53,16 @@ export default function SidePanel({ editor }: TabProps): ReactNode {
             onDone={() => panel.change({})}
           />
         )}
-        <div className="flex h-11 shrink-0 items-center gap-0.5 border-b px-2">
+        <div
+          data-actions="Side panel"
+          className="flex h-11 shrink-0 items-center gap-0.5 border-b px-2"
+        >
           <Tabs.List aria-label="Side panel" className="mr-auto flex gap-0.5">
             {panelTabs.map((one) => (
               <Tabs.Trigger
                 key={one}
                 value={one}
+                data-command={one}
                 className="h-7 rounded-md px-2.5 font-medium text-soft hover:bg-hover aria-selected:bg-chosen aria-selected:text-ink"
               >
                 {tabs[one].name}

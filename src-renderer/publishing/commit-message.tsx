@@ -9,7 +9,7 @@ import { hasModifier } from '../ui/keys';
 import { Publisher } from './publisher';
 import { WriteButton } from './write-button';
 
-/** Reads the uncommitted files and the kept message. The second value reads them again. */
+/** Loads the uncommitted files and the saved commit message. The returned function reloads them. */
 export function useCommitDraft(draftId: string): [Reply<CommitDraft> | undefined, () => void] {
   const publisher = useStoreOf(Publisher);
   const [reply, setReply] = useState<Reply<CommitDraft>>();

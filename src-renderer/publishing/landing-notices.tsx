@@ -8,11 +8,15 @@ import { SessionActions } from '../library/session-actions';
 import { Panel } from '../navigation/panel';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
+import { focusComposer } from '../ui/composer-focus';
 import { Standings } from './standings';
 import { UnfinishedLandingOffer } from './unfinished-landing';
 import { useStanding } from './use-standing';
 
-/** What an idle session with work in git has to say above the Composer. Showing it keeps its branch watched. */
+/**
+ * The notices above the Composer for an unfinished update or merged work. While mounted, this polls
+ * the branch's standing.
+ */
 export default function LandingNotices({ session }: { session: Session }): ReactNode {
   const standings = useStoreOf(Standings);
   const sessions = useStoreOf(SessionActions);
@@ -33,15 +37,12 @@ export default function LandingNotices({ session }: { session: Session }): React
     );
   }
   if (session.stage !== 'merged' || session.shelf !== 'active') return null;
+  const archive = (): void => {
+    focusComposer();
+    void sessions.move([session], 'archived');
+  };
   return (
-    <Callout
-      tone="info"
-      actions={
-        <Button onClick={() => void sessions.move([session], 'archived')}>
-          Archive the session
-        </Button>
-      }
-    >
+    <Callout tone="info" actions={<Button onClick={archive}>Archive the session</Button>}>
       This session’s work is in {base?.name ?? 'its base'}.
     </Callout>
   );

@@ -1,4 +1,4 @@
-// Decides what the Changes panel's foot says about a branch, and which step comes next.
+// Decides how the Changes panel's footer describes a branch, and which step it offers next.
 import { isOpenPullRequest, type Standing } from '#contract/landing';
 import { counted } from '#contract/amounts';
 
@@ -62,11 +62,11 @@ export function obstacleTo(
   );
 }
 
-/** Null if there is nothing to do, or if the rest is up to a pull request. */
+/** Null if there is nothing to do, or if the work now only waits on its pull request. */
 export function nextStep(standing: Standing, isWorktree: boolean): LandingStep | null {
   const { incoming, pullRequest, isMerged, base, branch } = standing;
   if (isMerged) return null;
-  // An open pull request that merges cleanly need not follow every commit of its base.
+  // A branch whose open pull request has no conflicts does not need every new commit of its base.
   const isBase = incoming && incoming.name !== `${standing.remote?.name}/${branch}`;
   const isBehind =
     incoming && !(isBase && isOpenPullRequest(pullRequest) && incoming.conflicts.length === 0);

@@ -46,8 +46,8 @@ export default function MergeDialog({
     <Dialog title="Merge" width="w-130" onClose={overlays.close}>
       <Form onSubmit={merge}>
         <p className="wrap-anywhere text-soft">
-          Lands {counted(base.ahead, 'commit')} of {branch} in your local {base.name}. Uncommitted
-          work in the project stays as it is, and nothing is pushed.
+          Merges {counted(base.ahead, 'commit')} of {branch} into your local {base.name}.
+          Uncommitted work in the project stays as it is, and nothing is pushed.
         </p>
         {uncommitted > 0 && (
           <Callout tone="warning">

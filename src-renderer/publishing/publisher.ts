@@ -93,7 +93,10 @@ export class Publisher {
     await standings.refresh();
   }
 
-  /** Text from a pull request is other people's, so it reaches the agent only as an attachment that the user sends. */
+  /**
+   * Other people wrote a pull request's logs and comments, so they reach the agent only as an
+   * attachment that the user sends.
+   */
   async attachToFix(editor: DraftEditor, what: keyof typeof fixRequests): Promise<void> {
     const { toasts, connection, attachments } = this.parts;
     const described = await toasts.report(
@@ -106,8 +109,7 @@ export class Publisher {
 
   /** Adds to what the user has typed, and never replaces it. */
   addToMessage(editor: DraftEditor, addition: string): void {
-    const text = [editor.content.text.trimEnd(), addition].filter(Boolean).join('\n\n');
-    editor.edit({ text, caret: text.length });
+    editor.append({ text: addition, attachments: [] });
     this.parts.panel.unmaximize();
   }
 

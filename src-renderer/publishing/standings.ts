@@ -36,7 +36,7 @@ export class Standings {
     return this.#refreshes.idle();
   }
 
-  /** `fetches` waits for a fetch first. */
+  /** If `fetches` is true, the remote is fetched first. */
   read(fetches = false): Promise<Reply<Standing | null>> {
     const draftId = this.navigation.draft?.id ?? '';
     return this.#lane.add(async () => {

@@ -1,4 +1,5 @@
-// Takes a landing step from the panel's foot or from the palette, and asks what has to be asked first.
+// Runs a step such as Push or Merge from the panel's footer or the palette, after any confirmation
+// that it needs.
 import type { Standing } from '#contract/landing';
 import { counted } from '#contract/amounts';
 import { obstacleTo, type LandingStep } from './landing-steps';

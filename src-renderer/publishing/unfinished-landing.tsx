@@ -21,7 +21,7 @@ interface OfferProps {
   readonly isBusy: boolean;
 }
 
-/** The ways through an update's conflicts, and out of an Update or a Merge that was cut short. */
+/** Offers to resolve, continue or abort an update that has conflicts, or an interrupted Update or Merge. */
 export function UnfinishedLandingOffer({ editor, unfinished, isBusy }: OfferProps): ReactNode {
   const publisher = useStoreOf(Publisher);
   const [conflicts, setConflicts] = useState<readonly Conflict[]>();
@@ -39,6 +39,10 @@ export function UnfinishedLandingOffer({ editor, unfinished, isBusy }: OfferProp
       `Updating this branch stopped at conflicts in these files:\n${files}\n\nResolve each conflict so that the purpose of both sides is kept, and remove the markers. Do not commit, continue or abort: I will do that.`,
     );
     focusComposer();
+  };
+  const finish = (way: 'continue' | 'abort'): void => {
+    focusComposer();
+    void finishLanding(publisher, draftId, way);
   };
   const actions = (
     <>
@@ -59,11 +63,11 @@ export function UnfinishedLandingOffer({ editor, unfinished, isBusy }: OfferProp
       <Button
         look={hasConflicts ? 'plain' : 'primary'}
         disabled={isBusy || hasConflicts}
-        onClick={() => void finishLanding(publisher, draftId, 'continue')}
+        onClick={() => finish('continue')}
       >
         Continue
       </Button>
-      <Button disabled={isBusy} onClick={() => void finishLanding(publisher, draftId, 'abort')}>
+      <Button disabled={isBusy} onClick={() => finish('abort')}>
         Abort
       </Button>
     </>

@@ -9,7 +9,7 @@ import { Publisher } from './publisher';
 
 interface WriteButtonProps {
   readonly request: Payload<'writeMessage'>;
-  /** The field holds text of the user's, which the agent's text must not replace unasked. */
+  /** The user has typed in the field, so the agent's text must not replace the text without asking. */
   readonly hasOwnText: boolean;
   readonly onText: (text: string) => void;
 }
@@ -20,7 +20,7 @@ export function WriteButton(props: WriteButtonProps): ReactNode {
   const publisher = useStoreOf(Publisher);
   const { draftId } = props.request;
   const [progress, setProgress] = useState<Progress>('idle');
-  // The user may type while the agent writes, so the answer goes by the props as they are when it arrives.
+  // The user may type while the agent writes, so the reply is handled with the latest props.
   const latest = useRef(props);
   useEffect(() => void (latest.current = props));
   useEffect(() => () => publisher.stopWriting(draftId), [publisher, draftId]);

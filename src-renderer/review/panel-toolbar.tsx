@@ -7,6 +7,7 @@ import { Panel } from '../navigation/panel';
 import { IconButton } from '../ui/button';
 import { useMenu } from '../ui/menu';
 import { ChangeSummaries } from './change-summaries';
+import { scopeChoices } from './scope-choices';
 import { useReview } from './use-review';
 
 const switches = {
@@ -28,7 +29,7 @@ export function PanelToolbar(): ReactNode {
   );
 
   return (
-    <div className="flex h-10 shrink-0 items-center gap-0.5 border-b px-2">
+    <div data-actions="Changes" className="flex h-10 shrink-0 items-center gap-0.5 border-b px-2">
       <ScopeField />
       <IconButton
         icon={ListTree}
@@ -49,13 +50,9 @@ function ScopeField(): ReactNode {
   const base = useStore(review.listings.state, ({ repository }) => repository?.base);
   const turns = useStore(useStoreOf(ChangeSummaries).state, ({ summary }) => summary?.turns) ?? [];
 
-  const choices = new Map<string, { name: string; scope: Scope }>([
-    ['turn', { name: 'Last turn', scope: { kind: 'turn' } }],
-    ['session', { name: 'This session', scope: { kind: 'session' } }],
-    ['viewed', { name: 'Since I looked', scope: { kind: 'viewed' } }],
-    ['uncommitted', { name: 'Uncommitted', scope: { kind: 'uncommitted' } }],
-    ['branch', { name: base ? `Branch, against ${base}` : 'Branch', scope: { kind: 'branch' } }],
-  ]);
+  const choices = new Map<string, { name: string; scope: Scope }>(
+    scopeChoices(base).map((choice) => [choice.scope.kind, choice]),
+  );
   for (const { turnId, message, isRunning } of turns) {
     const name = `${isRunning ? 'Running' : 'Turn'}: ${message}`;
     choices.set(turnId, { name, scope: { kind: 'turn', turnId } });

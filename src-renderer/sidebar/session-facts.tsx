@@ -30,18 +30,23 @@ export function SessionFacts({ session }: { session: Session }): ReactNode {
   const [port] = background.flatMap(({ ports = [] }) => ports);
 
   return (
-    <p className="pointer-events-none absolute inset-x-2 bottom-1 flex items-center gap-2 text-xs text-soft">
-      <span className="flex min-w-0 flex-1 items-center gap-1">
-        {branch && <FolderGit2 role="img" aria-label="Worktree" className="size-3" />}
-        {/* Only the branch or the agent fits. The branch tells parallel sessions apart. */}
-        <span className="truncate">
-          {branch ?? [parentId && 'Fork', agent].filter(Boolean).join(' · ')}
+    // A fact that does not fit wraps onto a second line, which is cut off.
+    <p className="pointer-events-none absolute inset-x-2 bottom-1 flex h-lh flex-wrap items-center gap-x-2 overflow-hidden text-xs text-soft">
+      <span className="flex h-lh min-w-12 flex-1 flex-wrap gap-x-1 overflow-hidden">
+        <span className="flex min-w-0 items-center gap-1">
+          {branch && <FolderGit2 role="img" aria-label="Worktree" className="size-3" />}
+          {/* Only the branch or the agent fits. The branch tells parallel sessions apart. */}
+          <span className="truncate">
+            {branch ?? [parentId && 'Fork', agent].filter(Boolean).join(' · ')}
+          </span>
         </span>
-        <span className="shrink-0">{(branch ?? agent ?? parentId) ? ` · ${age}` : age}</span>
+        <span className="whitespace-nowrap">
+          {(branch ?? agent ?? parentId) ? ` · ${age}` : age}
+        </span>
       </span>
       {session.waitsUntil && (
         <span className="flex shrink-0 items-center gap-0.5">
-          <Clock role="img" aria-label="Goes on at" className="size-3" />
+          <Clock role="img" aria-label="Continues at" className="size-3" />
           {describeTime(session.waitsUntil)}
         </span>
       )}

@@ -1,9 +1,10 @@
 import { Play } from 'lucide-react';
-import { useState, type MouseEvent, type ReactNode } from 'react';
+import { use, useState, type MouseEvent, type ReactNode } from 'react';
 import type { Reply } from '#contract/reply';
 import { projectSettings } from '#contract/settings';
 import type { ProjectScript, TerminalTab } from '#contract/terminal';
 import { useStoreOf } from '../base/use-store-of';
+import { ShownFolderContext } from '../content/shown-folder';
 import { useSetup } from '../library/use-library';
 import { Overlays } from '../navigation/overlays';
 import { Button, IconButton } from '../ui/button';
@@ -16,11 +17,10 @@ import { useRunningCommands } from './use-running-commands';
 interface RunButtonProps {
   readonly folderId: string;
   readonly projectPath: string;
-  readonly isLocal: boolean;
 }
 
 /** The header's Run button, followed by the Run commands that are running in the folder. */
-export function RunButton({ folderId, projectPath, isLocal }: RunButtonProps): ReactNode {
+export function RunButton({ folderId, projectPath }: RunButtonProps): ReactNode {
   const runs = useStoreOf(RunCommands);
   const overlays = useStoreOf(Overlays);
   const commands = Object.entries(projectSettings(useSetup(), projectPath).run ?? {});
@@ -61,11 +61,12 @@ export function RunButton({ folderId, projectPath, isLocal }: RunButtonProps): R
   return (
     <>
       {running.map((tab) => (
-        <RunningCommand key={tab.id} tab={tab} isLocal={isLocal} />
+        <RunningCommand key={tab.id} tab={tab} />
       ))}
       <IconButton
         icon={Play}
         label="Run"
+        data-part="run"
         title={only ? `Run ${only[1]}` : 'Run'}
         {...(!only && menu.trigger)}
         onClick={onClick}
@@ -76,14 +77,15 @@ export function RunButton({ folderId, projectPath, isLocal }: RunButtonProps): R
   );
 }
 
-function RunningCommand({ tab, isLocal }: { tab: TerminalTab; isLocal: boolean }): ReactNode {
+function RunningCommand({ tab }: { tab: TerminalTab }): ReactNode {
   const terminals = useStoreOf(Terminals);
   const runs = useStoreOf(RunCommands);
+  const { openLink } = use(ShownFolderContext);
   const { id, name, ports } = tab;
   const menu = useMenu(name, () => [
-    ...(isLocal ? ports : []).map((port) => ({
-      label: `Open localhost:${port}`,
-      run: () => void window.open(`http://localhost:${port}`, '_blank', 'noreferrer'),
+    ...ports.map((port) => ({
+      label: `Preview localhost:${port}`,
+      run: () => openLink(`http://localhost:${port}`, false),
     })),
     { label: 'Show output', run: () => terminals.select(id) },
     { label: 'Restart', run: () => void runs.start(name, { restarts: true }) },
@@ -95,12 +97,12 @@ function RunningCommand({ tab, isLocal }: { tab: TerminalTab; isLocal: boolean }
       <Button
         look="quiet"
         aria-label={`Running: ${name}${port}`}
-        className="min-w-0 text-xs"
+        data-part="running"
+        className="max-w-32 text-xs"
         {...menu.trigger}
       >
         <span className="size-1.5 shrink-0 rounded-full bg-good" />
-        <span className={`truncate ${port && '@max-2xl:hidden'}`}>{name}</span>
-        {port && <span className="tabular-nums">{port}</span>}
+        <span className="truncate">{name}</span>
       </Button>
       {menu.popup}
     </>

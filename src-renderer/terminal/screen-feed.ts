@@ -7,7 +7,10 @@ import {
   type ViewMessage,
 } from '#contract/terminal';
 
-/** Must stay under the backlog at which the terminals' process resumes a paused program. */
+/**
+ * The page acknowledges output after this many characters. Keep it below `resumeUnder` in
+ * `viewer.ts`, or a paused program would never resume.
+ */
 const acknowledgeAt = 4000;
 
 export type Connect = (listener: (message: ScreenMessage) => void) => TerminalLink;
@@ -21,7 +24,10 @@ export class ScreenFeed {
   constructor(
     private readonly screen: FedScreen,
     private readonly connectTo: Connect,
-    /** A hidden page runs its timers slowly. It would hold the program back, so it disconnects. */
+    /**
+     * Chromium throttles a hidden page's timers, which would pause the program, so a hidden page
+     * disconnects.
+     */
     private readonly isHidden: () => boolean,
   ) {
     ignoreQueries(screen);

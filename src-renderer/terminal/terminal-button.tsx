@@ -16,6 +16,8 @@ export function TerminalButton({ folderId }: { folderId: string }): ReactNode {
     <IconButton
       icon={SquareTerminal}
       label="Terminal"
+      data-part="terminal"
+      data-command="terminal"
       title={`Terminal (${commands.terminal.keys})`}
       aria-expanded={isOpen}
       aria-description={isBusy ? 'A program is running' : undefined}

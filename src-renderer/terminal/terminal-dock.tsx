@@ -27,7 +27,8 @@ export function TerminalDock(props: TerminalPanelProps): ReactNode {
     };
   }, []);
 
-  // Otherwise Tab would leave the field and drop its text, and Ctrl+W would close the window.
+  // Buffer control keys too. Otherwise Tab would leave the field and drop its text, and Ctrl+W
+  // would close the window.
   const holdControlKey = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
     const code = controlCodeOf(event.nativeEvent);
     if (!code) return;
@@ -41,7 +42,8 @@ export function TerminalDock(props: TerminalPanelProps): ReactNode {
       ref={region}
       aria-label="Terminal"
       data-terminal
-      className="relative flex max-h-[calc(100%-24rem)] min-h-24 shrink-0 flex-col border-t"
+      // The terminal gives up its height first, so that a waiting request still shows what it asks for.
+      className="relative flex max-h-[calc(100%-24rem)] min-h-24 shrink-100000 flex-col border-t"
       style={{ height }}
     >
       <ResizeEdge

@@ -1,15 +1,14 @@
+import { isTerminalToggle } from '#contract/shortcuts';
 import { isMac } from '../ui/keys';
 
 export function isInTerminal(target: EventTarget | null): boolean {
   return target instanceof Element && target.closest('[data-terminal]') !== null;
 }
 
-/** Ctrl+` on every system. On some layouts that key types something else, or is a dead key. */
-export function isTerminalToggle({ ctrlKey, altKey, key, code }: KeyboardEvent): boolean {
-  return ctrlKey && !altKey && (key === '`' || code === 'Backquote');
-}
-
-/** True for the few keys that Holdfast keeps while a terminal has the focus. The rest are the program's. */
+/**
+ * True for the few keys that Holdfast handles while a terminal has the focus. All other keys go to
+ * the program.
+ */
 export function isKeptFromProgram(event: KeyboardEvent): boolean {
   const { ctrlKey, shiftKey, altKey, metaKey, key, code } = event;
   if (isMac && metaKey) return true;

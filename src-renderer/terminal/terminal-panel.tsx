@@ -28,7 +28,7 @@ export default function TerminalPanel({ folderId, onAddToMessage }: TerminalPane
   const shownId = useStore(terminals.state, ({ shown }) => shown[folderId]);
   const tab = tabs.find(({ id }) => id === shownId);
   const [view, setView] = useState<XtermView | null>(null);
-  // The find field belongs to one view. In the next tab's view it would take the focus again.
+  // The find field is tied to one view. Otherwise it would reopen in the next tab and take the focus.
   const [find, setFind] = useState<{ view: XtermView; openings: number } | null>(null);
 
   const shortcuts = {

@@ -42,6 +42,7 @@ export function TerminalScreen({ tab, shortcuts, onView }: TerminalScreenProps):
 
   const shortcutFor = useEffectEvent((letter: string) => shortcuts[letter]);
   const reveal = useEffectEvent((path: string, line?: number) => folder.reveal(path, line));
+  const openLink = useEffectEvent(folder.openLink);
   const onPaste = useEffectEvent((text: string): void => {
     if (text.length > limits.pasteBytes) toasts.show(limitMessages.terminalPaste);
     else if (view?.wouldRunPaste(text)) setPaste(text);
@@ -58,6 +59,7 @@ export function TerminalScreen({ tab, shortcuts, onView }: TerminalScreenProps):
         connect: (listener) => terminals.connect(id, listener),
         shortcutFor: (letter) => shortcutFor(letter),
         onPaste: (text) => onPaste(text),
+        openLink: (...link) => openLink(...link),
         files: { find: (names) => locator.find(names), reveal: (...place) => reveal(...place) },
       });
       setView(made);

@@ -10,7 +10,7 @@ import type { LibraryParts } from '../library/session-actions';
 
 interface TerminalsState extends TerminalLayout {
   readonly tabs: readonly TerminalTab[];
-  /** Holds what is typed between asking for the terminal and its taking the focus. Null otherwise. */
+  /** The keys typed after the terminal was asked for and before it has the focus. Null at other times. */
   readonly typedAhead: string | null;
 }
 
@@ -26,7 +26,7 @@ export class Terminals {
   readonly connect: Connection['connectTerminal'];
   /** The tab that was shown when a folder's terminal was last hidden. */
   readonly #lastShown = new Map<string, string>();
-  /** The tab of a git action, which appears only when the action's turn gets to it. */
+  /** The id of a git action's tab, which main opens only when the action reaches its terminal step. */
   #awaitedId: string | undefined;
   #hasEvent = false;
 

@@ -5,7 +5,8 @@ import { WebLinksAddon } from '@xterm/addon-web-links';
 import { Terminal } from '@xterm/xterm';
 import { lastLinesOf } from '#contract/headless-screen';
 import { scrollbackLines, type TerminalState } from '#contract/terminal';
-import { isMac, shortcutOf } from '../ui/keys';
+import { shortcutOf } from '#contract/shortcuts';
+import { hasModifier, isMac } from '../ui/keys';
 import { fileLinkProvider, type FileLinks } from './file-links';
 import { ScreenFeed, type Connect } from './screen-feed';
 import { isKeptFromProgram } from './terminal-keys';
@@ -19,6 +20,7 @@ interface XtermOptions {
   readonly connect: Connect;
   readonly shortcutFor: (letter: string) => (() => unknown) | undefined;
   readonly onPaste: (text: string) => void;
+  readonly openLink: (address: string, inBrowser: boolean) => void;
   readonly files: FileLinks;
 }
 
@@ -37,8 +39,8 @@ export class XtermView {
     container: HTMLElement,
     private readonly options: XtermOptions,
   ) {
-    const openLink = (_: MouseEvent, address: string): void => {
-      if (!xterm.hasSelection()) window.open(address, '_blank', 'noreferrer');
+    const openLink = (event: MouseEvent, address: string): void => {
+      if (!xterm.hasSelection()) options.openLink(address, hasModifier(event));
     };
     // A link's text can differ from its address, so the address is shown under the pointer.
     const hover = (_: MouseEvent, address: string): void => void (container.title = address);
@@ -139,7 +141,10 @@ export class XtermView {
     this.#feed.send({ type: 'colors', foreground, background });
   }
 
-  /** A terminal has one size. If two windows show it, the one that was used last decides. */
+  /**
+   * Asks to resize the terminal to this view. If two windows show the terminal, the window that was
+   * used last sets its size.
+   */
   #claimSize(): void {
     const size = this.#fit.proposeDimensions();
     if (size) this.#feed.send({ type: 'resize', ...size });
@@ -153,7 +158,7 @@ export class XtermView {
       }
       return true;
     }
-    const letter = shortcutOf(event)?.replace(isMac ? '' : 'Shift+', '') ?? '';
+    const letter = shortcutOf(event, isMac)?.replace(isMac ? '' : 'Shift+', '') ?? '';
     const copy = (): unknown =>
       this.#xterm.hasSelection() && navigator.clipboard.writeText(this.#xterm.getSelection());
     const shortcut = letter === 'C' ? copy : this.options.shortcutFor(letter);

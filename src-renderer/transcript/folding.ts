@@ -9,6 +9,8 @@ import {
 } from '#contract/transcript';
 import { counted } from '#contract/amounts';
 import { describeDuration } from '../ui/times';
+import { withoutRepeatedPlans } from './repeated-plans';
+import { answersToSteers } from './steer-answers';
 
 export interface Fold {
   readonly kind: 'work' | 'routine';
@@ -24,6 +26,7 @@ export type Row = { readonly key: string; readonly position: number; readonly de
 export interface FoldOptions {
   /** Whether the last turn among the items may still go on. */
   readonly isRunning: boolean;
+  readonly runningTurnId: string | null;
   /** The folds that the user has opened or closed by hand, by key. */
   readonly choices: ReadonlyMap<string, boolean>;
   /** The turns that ended while the user was reading them. They stay unfolded. */
@@ -39,7 +42,8 @@ const routineKinds: readonly ToolKind[] = ['read', 'search', 'fetch', 'think'];
 export function rowsOf(items: readonly TranscriptItem[], options: FoldOptions): Row[] {
   const shown = items.filter(({ body }) => body.type !== 'withdrawn');
   const turns = runsOf(shown, (_, { body }) => !opensTurn(body));
-  return turns.flatMap((turn, index) => {
+  return turns.flatMap((whole, index) => {
+    const turn = withoutRepeatedPlans(whole, options.runningTurnId);
     const isOver = !(options.isRunning && index === turns.length - 1);
     const isCompleted = isOver && !turn.some(({ body }) => body.type === 'ending');
     return isCompleted ? finishedTurn(turn, options) : withRunsFolded(turn, 0, options);
@@ -59,12 +63,13 @@ function finishedTurn(turn: readonly TranscriptItem[], options: FoldOptions): Ro
   // Key by the last item: the turn's start may not be loaded, and in a fork all turns share one id.
   const key = `work ${work.at(-1)?.key}`;
   const answer = turn.findLast(({ body }) => body.type === 'assistant');
+  const steerAnswers = answersToSteers(turn);
   const staysInView = (item: TranscriptItem, index: number): boolean =>
     !isQuiet(item.body) ||
-    ('decision' in item.body && item.body.decision !== null) ||
+    (item.body.type === 'tool' && item.body.kind === 'switch_mode' && !!item.body.plan) ||
     item === answer ||
-    (item.body.type === 'assistant' &&
-      (work[index - 1]?.body.type === 'user' || precedesRemark(work, index)));
+    steerAnswers.has(item) ||
+    (item.body.type === 'assistant' && precedesRemark(work, index));
   const fold = {
     kind: 'work',
     summary: began && ended ? `Worked for ${describeDuration(ended - began)}` : 'Worked',

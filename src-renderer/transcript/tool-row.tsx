@@ -29,6 +29,7 @@ import {
 } from '#contract/transcript';
 import { useStoreOf } from '../base/use-store-of';
 import { Disclosure } from '../content/disclosure';
+import { FileExcerpt } from '../content/file-excerpt';
 import { Markdown } from '../content/markdown/markdown';
 import { ShownFolderContext } from '../content/shown-folder';
 import { TerminalOutput } from '../content/terminal-output';
@@ -36,7 +37,7 @@ import { ToolRequest } from '../content/tool-request';
 import { useLaidOut } from '../content/use-laid-out';
 import { Spinner } from '../ui/status';
 import { Elapsed } from '../ui/time';
-import { outputForPeople, subjectOf } from './tool-words';
+import { fileReadBy, outputForPeople, subjectOf } from './tool-words';
 import { TranscriptStore } from './transcript-store';
 
 const lastLines = 4;
@@ -80,7 +81,12 @@ export function ToolRow({
   const isRunning = tool.kind === 'execute' && isOpen(tool.status) && tool.permission !== 'waiting';
   const hasFailed = tool.status === 'failed' && tool.permission !== 'rejected';
   const changesFiles = changingKinds.includes(tool.kind);
-  const wasNotRun = tool.status === 'interrupted' && tool.permission === 'waiting';
+  const wasNotRun =
+    (tool.status === 'interrupted' || tool.status === 'stopped') && tool.permission === 'waiting';
+  // An approval is routine, so it is shown only inside the row. The answer to a plan is not,
+  // because it also chooses a mode.
+  const isApproved = tool.permission === 'granted' && tool.kind !== 'switch_mode';
+  const readFile = !tail && output ? fileReadBy(tool) : undefined;
   const hasProgress = tool.status !== 'completed' || tool.exitCode !== null;
   const status =
     tool.permission === 'rejected' ? (
@@ -89,7 +95,7 @@ export function ToolRow({
       </span>
     ) : (
       <>
-        {tool.decision && (
+        {tool.decision && !isApproved && (
           <span className="max-w-40 truncate">
             {tool.decision}
             {hasProgress && ' ·'}
@@ -117,11 +123,16 @@ export function ToolRow({
       status={status}
       startsOpen={startsOpen || (tool.isGitAction && hasFailed)}
     >
-      {!startsOpen && <ToolRequest tool={tool} />}
-      {output || tail ? (
+      {!startsOpen && !readFile && <ToolRequest tool={tool} />}
+      {readFile ? (
+        <FileExcerpt path={readFile} output={output} />
+      ) : output || tail ? (
         <TerminalOutput text={output} tail={tail} />
       ) : (
         tool.diffs.length === 0 && !tool.plan && <p className="text-xs text-soft">No output</p>
+      )}
+      {isApproved && tool.decision && (
+        <p className="text-xs text-soft">You answered “{tool.decision}”.</p>
       )}
     </Disclosure>
   );
@@ -170,6 +181,7 @@ function Progress({
   }
   if (status === 'unreported') return <span>outcome unknown</span>;
   if (status === 'interrupted') return <span>interrupted</span>;
+  if (status === 'stopped') return <span>stopped</span>;
   if (exitCode !== null) {
     return <span className={exitCode ? 'text-danger' : ''}>exit code {exitCode}</span>;
   }

@@ -81,8 +81,8 @@ function LoadedTranscript({ sessionId, editor }: TranscriptProps): ReactNode {
             startMargin={16}
             bufferSize={500}
           >
-            {(row) => (
-              <div key={row.key} style={{ paddingLeft: row.depth * indent }}>
+            {(row, index) => (
+              <div key={row.key} data-row={index} style={{ paddingLeft: row.depth * indent }}>
                 {'item' in row ? (
                   <ItemView item={row.item} isMarked={row.position === mark?.position} />
                 ) : (

@@ -31,6 +31,7 @@ export function useRows(sessionId: string): readonly Row[] {
 
   return useMemo(() => {
     const isRunning = hasLater || items.some((item) => turnId && item.turnId === turnId);
-    return rowsOf(items, { isRunning, choices, keptOpen: seen.keptOpen, marked });
+    const { keptOpen } = seen;
+    return rowsOf(items, { isRunning, runningTurnId: turnId, choices, keptOpen, marked });
   }, [items, choices, marked, hasLater, turnId, seen]);
 }

@@ -10,9 +10,13 @@ import type { VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
 import type { ReadingPlace } from '#contract/transcript';
 import { useStoreOf } from '../base/use-store-of';
+import { composerId } from '../ui/composer-focus';
+import { hasModifier } from '../ui/keys';
 import type { Row } from './folding';
+import { LastRowHold } from './last-row-hold';
 import { TranscriptStore } from './transcript-store';
 
+const pageKeys: Partial<Record<string, number>> = { PageUp: -1, PageDown: 1 };
 const endSlack = 24;
 const loadAhead = 800;
 /** How long the list may go on scrolling by itself after a jump, as it measures its items. */
@@ -35,9 +39,17 @@ export function useScrolling(
     setSeen({ items, hasShifted: !!before && !!now && before.position !== now.position });
   }
 
+  const [hold] = useState(() => new LastRowHold());
+  const holdLastRow = useEffectEvent(() => {
+    const index = items.length - 1;
+    const row = scroller.current?.querySelector<HTMLElement>(`[data-row="${index}"]`);
+    if (row && list.current) hold.begin(row, list.current.getItemSize(index));
+  });
+
   const arrivesBy = useRef(0);
   const arrive = useEffectEvent(() => {
     const { place } = transcript;
+    hold.release();
     arrivesBy.current = place ? performance.now() + arrivalMs : 0;
     const index = place ? items.findIndex(({ position }) => position >= place.position) : -1;
     if (place && index >= 0) list.current?.scrollToIndex(index, { offset: place.offset });
@@ -63,7 +75,15 @@ export function useScrolling(
     /** The user's last input scrolls up, although the scrolling may not have begun yet. */
     let isGoingUp = false;
 
-    const leaveEnd = (): void => transcript.setPlace(placeIn(element) ?? transcript.place);
+    const leaveEnd = (): void => {
+      const place = placeIn(element) ?? transcript.place;
+      if (place && !transcript.place) holdLastRow();
+      transcript.setPlace(place);
+    };
+    const followEnd = (): void => {
+      hold.release();
+      transcript.setPlace(null);
+    };
     const settle = (): void => {
       const { scrollTop: top, scrollHeight: height, clientHeight } = element;
       const below = height - top - clientHeight;
@@ -79,17 +99,18 @@ export function useScrolling(
 
     const isArriving = (): boolean => performance.now() < arrivesBy.current;
     const onScroll = (): void => {
+      hold.prolong();
       if (isArriving()) return settle();
       const { scrollTop: top, scrollHeight: height, clientHeight } = element;
       const below = height - top - clientHeight;
       // Measuring items also scrolls the list. If the height is unchanged, the user did the scrolling.
       const isSteady = height === last.height;
       const isAtEnd = below < endSlack && !transcript.state.getState().hasLater;
-      if (top > last.top && isAtEnd && !isGoingUp) transcript.setPlace(null);
+      if (top > last.top && isAtEnd && !isGoingUp) followEnd();
       else if (isSteady && (transcript.place || (top < last.top && below > 1))) leaveEnd();
       settle();
     };
-    const onWheel = ({ deltaY }: WheelEvent): void => {
+    const onWheel = ({ deltaY }: Pick<WheelEvent, 'deltaY'>): void => {
       arrivesBy.current = 0;
       isGoingUp = deltaY < 0;
       if (isGoingUp && element.scrollTop > 0) leaveEnd();
@@ -99,6 +120,21 @@ export function useScrolling(
       if (isGoingUp && !(target instanceof HTMLTextAreaElement) && element.scrollTop > 0) {
         leaveEnd();
       }
+    };
+    // A message that is too long for its field keeps these keys until it has scrolled to its own end.
+    const onComposerKey = (event: KeyboardEvent): void => {
+      const { key, target, shiftKey, altKey } = event;
+      const isComposer = target instanceof HTMLElement && target.id === composerId;
+      const direction = pageKeys[key];
+      if (!isComposer || !direction || shiftKey || altKey || hasModifier(event)) return;
+      const room =
+        direction < 0
+          ? target.scrollTop
+          : target.scrollHeight - target.clientHeight - target.scrollTop;
+      if (room > 1) return;
+      event.preventDefault();
+      onWheel({ deltaY: direction });
+      element.scrollBy({ top: direction * element.clientHeight * 0.85 });
     };
     const resizes = new ResizeObserver(() => {
       // The user may have scrolled in this frame, before the scroll event has fired.
@@ -120,14 +156,16 @@ export function useScrolling(
     element.addEventListener('pointerdown', () => ([isHeld, isGoingUp] = [true, false]), {
       signal,
     });
+    window.addEventListener('keydown', onComposerKey, { signal });
     window.addEventListener('pointerup', () => (isHeld = false), { signal });
     resizes.observe(element);
     resizes.observe(element.firstElementChild);
     return () => {
       listening.abort();
       resizes.disconnect();
+      hold.release();
     };
-  }, [scroller, transcript]);
+  }, [scroller, transcript, hold]);
 
   /** Stops following the end, so that opening a fold does not move the view. */
   const stay = (): void => transcript.setPlace(scroller.current && placeIn(scroller.current));

@@ -2,7 +2,7 @@ import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
 import { useState, type ComponentProps, type ReactNode } from 'react';
 import { Button, IconButton } from './button';
-import { focusComposer } from './composer-focus';
+import { rememberFocus } from './remember-focus';
 
 interface DialogProps {
   readonly title: string;
@@ -20,14 +20,12 @@ export function Dialog({
   onClose,
   children,
 }: DialogProps): ReactNode {
-  const [opener] = useState(document.activeElement);
+  const [returnFocus] = useState(rememberFocus);
 
   // If the dialog's action has moved the focus somewhere, leave it there.
   const restoreFocus = (event: Event): void => {
     event.preventDefault();
-    if (document.activeElement !== document.body) return;
-    if (opener instanceof HTMLElement && opener.isConnected) opener.focus();
-    else focusComposer();
+    if (document.activeElement === document.body) returnFocus();
   };
 
   return (

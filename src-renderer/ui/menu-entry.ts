@@ -14,5 +14,7 @@ export type MenuEntry =
 export interface MenuRequest {
   readonly label: string;
   readonly at: DOMRect;
-  readonly opener: HTMLElement;
+  /** The element that gets the focus when the menu closes. */
+  readonly returnTo: HTMLElement;
+  readonly isByKey: boolean;
 }

@@ -2,6 +2,7 @@ import { Check, Square, SquareCheck } from 'lucide-react';
 import { DropdownMenu as Menu } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { createPortal } from 'react-dom';
+import { focusComposer } from './composer-focus';
 import type { MenuEntry, MenuRequest } from './menu-entry';
 
 interface MenuPopupProps {
@@ -11,14 +12,19 @@ interface MenuPopupProps {
 }
 
 export default function MenuPopup({ request, entries, onClose }: MenuPopupProps): ReactNode {
-  const { at, opener, label } = request;
+  const { at, returnTo, label, isByKey } = request;
   const restoreFocus = (event: Event): void => {
     event.preventDefault();
-    if (document.activeElement === document.body) opener.focus();
+    if (document.activeElement !== document.body) return;
+    if (returnTo !== document.body && returnTo.checkVisibility()) returnTo.focus();
+    else focusComposer();
   };
+  const first = isByKey
+    ? entries.find((entry) => typeof entry === 'object' && 'run' in entry)
+    : null;
 
   return createPortal(
-    <div role="region" aria-label={`${label} menu`}>
+    <div role="region" data-menu aria-label={`${label} menu`}>
       <Menu.Root open modal={false} onOpenChange={onClose}>
         <Menu.Trigger asChild>
           <span
@@ -39,7 +45,7 @@ export default function MenuPopup({ request, entries, onClose }: MenuPopupProps)
           className="floating max-h-[min(28rem,var(--radix-popper-available-height))] max-w-84 min-w-44 overflow-y-auto p-1"
         >
           {entries.map((entry, index) => (
-            <MenuRow key={index} entry={entry} />
+            <MenuRow key={index} entry={entry} takesFocus={entry === first} />
           ))}
         </Menu.Content>
       </Menu.Root>
@@ -48,7 +54,9 @@ export default function MenuPopup({ request, entries, onClose }: MenuPopupProps)
   );
 }
 
-function MenuRow({ entry }: { entry: MenuEntry }): ReactNode {
+const focus = (item: HTMLElement | null): void => item?.focus({ preventScroll: true });
+
+function MenuRow({ entry, takesFocus }: { entry: MenuEntry; takesFocus: boolean }): ReactNode {
   if (entry === 'separator') return <Menu.Separator className="my-1 border-t" />;
   if ('note' in entry) {
     return <Menu.Label className="px-2 py-1 text-xs text-soft">{entry.note}</Menu.Label>;
@@ -59,6 +67,7 @@ function MenuRow({ entry }: { entry: MenuEntry }): ReactNode {
   const role = isOn === undefined ? 'menuitemradio' : 'menuitemcheckbox';
   return (
     <Menu.Item
+      ref={takesFocus ? focus : undefined}
       className="menu-row"
       textValue={label}
       {...(isChecked !== undefined && { role, 'aria-checked': isChecked })}

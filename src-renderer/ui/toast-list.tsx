@@ -13,7 +13,7 @@ export function ToastList(): ReactNode {
     <section
       aria-label="Notices"
       aria-live="polite"
-      className="pointer-events-auto fixed top-14 right-4 z-25 max-w-96 in-data-panel:right-auto in-data-panel:left-4 space-y-2"
+      className="pointer-events-auto fixed top-14 right-4 z-25 max-w-96 in-data-panel:right-auto in-data-panel:left-[calc(anchor(--page_left,0px)+1rem)] space-y-2"
     >
       {toasts.map((toast) => (
         <ToastRow key={toast.id} toast={toast} />

@@ -23,7 +23,7 @@ interface FolderWaitProps {
 /** The user can skip any wait except the wait for an undo. */
 export function FolderWait({ waitingFor, ...turn }: FolderWaitProps): ReactNode {
   const undoing = useStoreOf(Undoing);
-  const skip = <Button onClick={() => undoing.skipCheckpoint(turn)}>Go without</Button>;
+  const skip = <Button onClick={() => undoing.skipCheckpoint(turn)}>Skip the checkpoint</Button>;
   return (
     <Callout tone="info" actions={waitingFor !== 'undo' && skip}>
       {reasons[waitingFor]}

@@ -27,7 +27,7 @@ interface TickListProps<File, Row> {
   readonly files: readonly File[];
   readonly tickedCount: number;
   readonly isDisabled?: boolean;
-  /** These three are given the files that pass the filter. */
+  /** `stateOf`, `onTick` and `rowsOf` receive only the files that match the filter. */
   readonly stateOf: (files: readonly File[]) => TickState;
   readonly onTick: (files: readonly File[], isTicked: boolean) => void;
   readonly rowsOf: (files: readonly File[]) => readonly Row[];

@@ -22,11 +22,12 @@ export function WorktreeButton({ worktree, actions }: WorktreeButtonProps): Reac
         look="quiet"
         aria-label={`Worktree: ${name}`}
         title={[name, path].filter(Boolean).join('\n')}
-        className="max-w-[22%] min-w-8 text-xs"
+        data-part="branch"
+        className="max-w-44 shrink-0 text-xs"
         {...trigger}
       >
         <FolderGit2 className={`size-3.5 ${isPresent ? 'text-accent' : ''}`} />
-        <span className="truncate @max-sm:hidden">{withoutPrefix(name)}</span>
+        <span className="truncate">{withoutPrefix(name)}</span>
       </Button>
       {popup}
     </>

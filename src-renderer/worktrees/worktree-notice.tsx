@@ -41,7 +41,7 @@ export function WorktreeNotice({ session, isGone, hasFailed }: NoticeProps): Rea
   if (!worktree?.path || canStop(status) || hasFailed) return null;
   if (!worktree.isPresent) {
     const label = shelf === 'archived' ? 'Unarchive' : 'Bring it back';
-    const text = 'This session’s worktree is put away. A message brings it back too.';
+    const text = 'This session’s worktree was saved and removed. Sending a message restores it.';
     return offer(text, label, bringBack);
   }
   if (isGone) {

@@ -1,4 +1,5 @@
 // A real MCP server with one tool. It counts a "mountain" at great length.
+// With LEGACY=reject, it speaks only MCP 2026-07-28.
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
@@ -14,4 +15,4 @@ function orchard() {
 }
 
 console.log('A banner that is not JSON');
-serveStdio(orchard);
+serveStdio(orchard, { legacy: process.env.LEGACY });

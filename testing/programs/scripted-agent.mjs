@@ -114,9 +114,9 @@ function state() {
 async function callTool(details, wouldAsk, work) {
   const asks = wouldAsk && !decidesAlone(details);
   const toolCall = { toolCallId: randomUUID(), ...details };
-  const { toolCallId, locations } = toolCall;
+  const { toolCallId, title, locations } = toolCall;
   const logStage = (event) =>
-    log(event, { toolCallId, cwd: sessionCwd, file: locations?.[0].path, at: now() });
+    log(event, { toolCallId, title, cwd: sessionCwd, file: locations?.[0].path, at: now() });
   const report = (status) => update({ sessionUpdate: 'tool_call_update', toolCallId, status });
 
   logStage('call-announced');
@@ -259,8 +259,9 @@ const steps = {
   untilCancelled: () => until(() => turn.cancelled),
   claudeMessage,
   /** Starts these steps by itself once the gate `after` opens. A cancel ends them between two steps. */
-  wake(script, { after }) {
+  wake(script, { after, onlyIfIdle = false }) {
     void gate(after).then(() => {
+      if (onlyIfIdle && !turn.isOver) return;
       const mine = (turn = { cancelled: false, cancels: 0 });
       wakeUp = (async () => {
         log('woke');

@@ -56,6 +56,7 @@ model = "m"
 model_provider = "mock"
 check_for_update_on_startup = false
 web_search = "disabled"
+tools.update_plan.enabled = true
 analytics.enabled = false
 feedback.enabled = false
 otel.metrics_exporter = "none"

@@ -1,7 +1,8 @@
 import { LLMock, type ChatCompletionRequest, type ChatMessage } from '@copilotkit/aimock';
 import { RecordingProxy, type Refusal } from './recording-proxy';
 
-export type ToolCall = { tool: string; input: object };
+/** `preface` is what the model says in the same response, before it makes the call. */
+export type ToolCall = { tool: string; input: object; preface?: string };
 type Words = { say: string } | { stream: string };
 /** An endless call is made again after each result. A slow one's arguments come piece by piece. */
 type Reply =
@@ -114,16 +115,12 @@ export class ModelServer {
   #replyTo(request: ChatCompletionRequest): Reply {
     const cue = this.#cueOf(request);
     const reply = this.#replies.get(cue) ?? { say: 'Orchard work' };
-    if ('calls' in reply) {
-      const made = request.messages.filter(({ role }) => role === 'tool').length;
-      return reply.calls[made] ?? reply.afterwards;
-    }
-    if (!('tool' in reply) || reply.isEndless) return reply;
-
     const { messages } = request;
     const asked = messages.findLastIndex((one) => one.role === 'user' && textOf(one).includes(cue));
-    const hasResult = messages.slice(asked).some(({ role }) => role === 'tool');
-    return hasResult ? (reply.afterwards ?? { say: `Finished: ${cue}` }) : reply;
+    const answered = messages.slice(asked).filter(({ role }) => role === 'tool').length;
+    if ('calls' in reply) return reply.calls[answered] ?? reply.afterwards;
+    if (!('tool' in reply) || reply.isEndless) return reply;
+    return answered > 0 ? (reply.afterwards ?? { say: `Finished: ${cue}` }) : reply;
   }
 
   #respond(request: ChatCompletionRequest) {
@@ -133,6 +130,7 @@ export class ModelServer {
     const reply = this.#replyTo(request);
     if ('say' in reply) return { content: reply.say };
     if ('stream' in reply) return { content: `${reply.stream} ${endlessWords}` };
-    return { toolCalls: [{ name: reply.tool, arguments: JSON.stringify(reply.input) }] };
+    const toolCalls = [{ name: reply.tool, arguments: JSON.stringify(reply.input) }];
+    return reply.preface ? { content: reply.preface, toolCalls } : { toolCalls };
   }
 }

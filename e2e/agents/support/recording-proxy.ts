@@ -15,7 +15,7 @@ export class RecordingProxy {
   readonly bodies: string[] = [];
   readonly keys = new Set<string>();
   /** While this returns a refusal, that is the answer to each request. */
-  refusal: () => Refusal | undefined = () => undefined;
+  refusal: (body: string) => Refusal | undefined = () => undefined;
   /** Added to each answer of the model. */
   headers: Record<string, string> = {};
   readonly #server = http.createServer((request, response) => {
@@ -44,7 +44,7 @@ export class RecordingProxy {
     this.bodies.push(body.toString());
     const { method, headers, url: path } = request;
     this.keys.add(headers['x-goog-api-key'] ?? headers.authorization?.replace('Bearer ', ''));
-    const refusal = method === 'POST' ? this.refusal() : undefined;
+    const refusal = method === 'POST' ? this.refusal(body.toString()) : undefined;
     if (refusal) {
       response.writeHead(refusal.status, {
         'content-type': 'application/json',

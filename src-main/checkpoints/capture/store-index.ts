@@ -5,7 +5,6 @@ import {
   fieldsOf,
   firstLineOf,
   longDeadlineMs,
-  type GitOptions,
 } from '../../git/git';
 import type { Repository } from '../../git/repository';
 import { linkMode, type Entry } from '../../hosts/disk';
@@ -17,6 +16,9 @@ export interface IndexChange {
   /** Files that Holdfast has read itself, because they changed while git read them. */
   readonly read?: ReadonlyMap<string, Entry>;
 }
+
+/** More new objects than this are written as one pack, and not as a file each. */
+const mostLooseObjects = 1000;
 
 export const indexesFolder = 'indexes';
 
@@ -63,16 +65,42 @@ export class StoreIndex {
   }
 
   /** Applies the change to the index, stores the new contents, and returns the id of the resulting tree. */
-  async update(
+  update(change: IndexChange): Promise<string> {
+    return this.#write(change, this.#file, null);
+  }
+
+  /**
+   * Fills an empty index by borrowing the repository's objects, which saves compressing them again. The index
+   * is moved into place only after the store has copied those objects, because a turn may delete `.git`.
+   */
+  async fillFromRepository(added: readonly string[], repository: Repository): Promise<string> {
+    const file = `${this.#file}.first`;
+    const tree = await this.#write({ removed: [], added }, file, repository);
+    await this.objects.copyFrom(repository.objects, [tree]);
+    await this.objects.host.disk.rename(file, this.#file);
+    return tree;
+  }
+
+  async #write(
     { removed, added, read = new Map() }: IndexChange,
-    more?: GitOptions['env'],
+    indexFile: string,
+    borrowsFrom: Repository | null,
   ): Promise<string> {
     const { objects, workTree } = this;
-    const options = { env: { GIT_INDEX_FILE: this.#file, ...more }, deadlineMs: longDeadlineMs };
+    const alternates = borrowsFrom && alternateObjectsEnv(borrowsFrom.objects);
+    const env = { GIT_INDEX_FILE: indexFile, ...alternates };
+    const options = { env, deadlineMs: longDeadlineMs };
     const run = async (fields: readonly string[], ...flags: string[]): Promise<void> => {
       if (fields.length === 0) return;
       const input = asFields(fields);
-      await objects.git(['update-index', '-z', ...flags], { ...options, input, workTree });
+      // Writing a pack compresses each file before git notices that it can borrow the object.
+      const writesOnePack = !borrowsFrom && fields.length > mostLooseObjects;
+      await objects.git(['update-index', '-z', ...flags], {
+        ...options,
+        input,
+        workTree,
+        writesOnePack,
+      });
     };
     await run(removed, '--force-remove', '--stdin');
     await run(added, '--add', '--remove', '--replace', '--stdin');
@@ -83,21 +111,6 @@ export class StoreIndex {
     });
     await run(lines, '--replace', '--index-info');
     return firstLineOf(await objects.git(['write-tree'], options));
-  }
-
-  /**
-   * Fills an empty index by borrowing the repository's objects, which saves compressing them again. The index
-   * is moved into place only after the store has copied those objects, because a turn may delete `.git`.
-   */
-  async fillFromRepository(added: readonly string[], repository: Repository): Promise<string> {
-    const env = {
-      GIT_INDEX_FILE: `${this.#file}.first`,
-      ...alternateObjectsEnv(repository.objects),
-    };
-    const tree = await this.update({ removed: [], added }, env);
-    await this.objects.copyFrom(repository.objects, [tree]);
-    await this.objects.host.disk.rename(env.GIT_INDEX_FILE, this.#file);
-    return tree;
   }
 
   async #paths(...args: string[]): Promise<string[]> {

@@ -80,7 +80,7 @@ export class CheckpointStores {
     return this.#lockOf(id).alone(() => this.#run(id, host, work));
   }
 
-  /** Whether stores of schema v5 have yet to be copied into this one. */
+  /** Whether stores from schema v5 still have to be copied into this store. */
   awaitsImport(id: string): boolean {
     return !!this.database.get('SELECT 1 FROM store_imports WHERE storeId = ?', id);
   }

@@ -1,5 +1,6 @@
 import { emptyMessage, isBlank, isShellCommand, type Message } from '#contract/draft';
-import type { ResolvedProfile } from '#contract/profile';
+import { builtinAgentId, type ResolvedProfile } from '#contract/profile';
+import type { AttachmentPlace } from '../../agents/known-agent';
 import type { AttachmentStore } from '../../attachments/attachment-store';
 import type { BlobStore } from '../../attachments/blob-store';
 import { messageParts } from '../../attachments/message-parts';
@@ -13,6 +14,7 @@ import type { SettingsFile } from '../../settings/settings-file';
 import type { Journal } from '../../transcript/journal';
 import type { AgentMemory } from './agent-memory';
 import { resumeText } from './briefing';
+import { promptWithAttachments } from './command-prompt';
 import type { EarlyStart } from '../early-start';
 import type { ReadyRuntime } from '../runtime-slot';
 import type { Timing } from '../timing';
@@ -75,8 +77,17 @@ export class Admission {
     // This comes before the briefing, because it may wait for an undo that the briefing must mention.
     await watch.open(folder, agentId, isAsMade ? made : undefined);
 
-    // An agent recognizes a slash command only at the very start of a prompt, so a command gets no briefing.
-    const catchesUp = agentId !== null && !memory.isCommand(sessionId, agentId, message.text);
+    const isCommand = (): boolean =>
+      agentId !== null && memory.isCommand(sessionId, agentId, message.text);
+    if (runtime.commandsKnown && /^\/[^\s/]+(\s|$)/.test(message.text) && !isCommand()) {
+      await wait(runtime.commandsKnown);
+    }
+    // A briefing would hide a slash command from the agent, or be dropped, so it waits for the next message.
+    const catchesUp = agentId !== null && !isCommand();
+    const place =
+      agentId && !catchesUp && attachments.length > 0
+        ? this.#placeAttachments(sessionId, agentId, message.text)
+        : undefined;
 
     const briefings = catchesUp
       ? [
@@ -88,14 +99,15 @@ export class Admission {
         ]
       : [];
 
-    const { acceptsImages } = runtime;
-    const prompt = {
-      text:
-        commandLine ??
-        (isBlank(message) ? resumeText(this.parts.journal.lastEnding(sessionId)) : message.text),
-      parts: await wait(messageParts(attachments, { blobs, host, acceptsImages })),
+    const text =
+      commandLine ??
+      (isBlank(message) ? resumeText(this.parts.journal.lastEnding(sessionId)) : message.text);
+    const target = { blobs, host, acceptsImages: runtime.acceptsImages };
+    const written = {
+      ...(await wait(promptWithAttachments(text, attachments, target, place))),
       briefing: briefings.join('') || null,
     };
+    const prompt = runtime.expand ? await wait(runtime.expand(written)) : written;
     await wait(live.scope.beginTurn());
     return { live, runtime, agentId, prompt, catchesUp };
   }
@@ -108,7 +120,8 @@ export class Admission {
     const target = { blobs, host: folder.host, acceptsImages: turn.runtime.acceptsImages };
     const ready = await attachments.ready(message.attachments);
     const parts = await messageParts(await keeper.ownAttachments(sessionId, folder, ready), target);
-    return { text: message.text, parts, briefing: null };
+    const prompt = { text: message.text, parts, briefing: null };
+    return turn.runtime.expand?.(prompt) ?? prompt;
   }
 
   /** Tells the user why a message must wait for the turn to end. Null if it can be steered. */
@@ -128,6 +141,27 @@ export class Admission {
   /** The agent mode that a profile resolves to, allowing for mode changes that the agent has made since. */
   modeOf(sessionId: string, profile: ResolvedProfile): string | null {
     return this.parts.memory.currentProfile(sessionId, profile).mode;
+  }
+
+  /** Finds where a slash command's attachments go, and tells the user if the command cannot take them. */
+  #placeAttachments(sessionId: string, agentId: string, text: string): AttachmentPlace | undefined {
+    const { agents, journal } = this.parts;
+    const [name = ''] = text.slice(1).split(/\s/, 1);
+    // The built-in agent's skills count as ordinary messages, which leaves only /compact.
+    const place =
+      agentId === builtinAgentId
+        ? 'nowhere'
+        : agents
+            .definition(agentId)
+            .known?.commandAttachments.find(([names]) => names.test(name))?.[1];
+    if (place === 'nowhere') {
+      journal.notice(
+        sessionId,
+        'info',
+        `/${name} takes no attachments, so it is sent without them.`,
+      );
+    }
+    return place;
   }
 
   async #enterFolder(sessionId: string): Promise<HostFolder> {

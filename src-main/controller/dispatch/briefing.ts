@@ -4,6 +4,7 @@ import type { ItemBody, TranscriptItem, TurnEnding } from '#contract/transcript'
 import { plainOutput } from '../../base/laid-out';
 import { shortened } from '../../base/shortened';
 import { crashText } from '../recovery';
+import { ownOpenings } from './own-prompts';
 
 const restorings = {
   undo: 'undid an earlier turn’s changes',
@@ -79,7 +80,7 @@ function passageOf(body: ItemBody): string | null {
 /** The message that Resume turn sends. */
 export function resumeText(ending: TurnEnding | undefined): string {
   const why = ending ? ` ${whyCutShort(ending)}` : '';
-  return `The last turn was cut short.${why} Go on with the task from where it ended. A tool call with no result may or may not have run, so check before you repeat one.`;
+  return `${ownOpenings.resume}${why} Go on with the task from where it ended. A tool call with no result may or may not have run, so check before you repeat one.`;
 }
 
 /** Agents record every unfinished turn as interrupted by the user, unless they are told otherwise. */

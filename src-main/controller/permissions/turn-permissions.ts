@@ -1,6 +1,13 @@
+import { randomUUID } from 'node:crypto';
 import { limits } from '#contract/limits';
 import type { PermissionMode, ResolvedProfile } from '#contract/profile';
-import { optionOfKind, type Answer, type PermissionOption, chosenOption } from '#contract/session';
+import {
+  optionOfKind,
+  type Answer,
+  type PermissionAsk,
+  type PermissionOption,
+  chosenOption,
+} from '#contract/session';
 import { emptyToolCall, type ToolCall } from '#contract/transcript';
 import type { Durability } from '../../database/database';
 import type { HostFolder } from '../../hosts/host';
@@ -10,6 +17,7 @@ import { toolKey } from '../../transcript/projection';
 import type { Asks } from '../turn/asks';
 import type { TurnParts } from '../turn/turn-request';
 import type { TurnWatch } from '../turn/turn-watch';
+import { placeEdits } from './place-edits';
 import { reachOf, verdictFor, type Reach } from './policy';
 
 interface AskingTurn extends TurnKey {
@@ -70,7 +78,7 @@ export class TurnPermissions {
     const rule = (): Decision | null => this.#byMode(request, tool, reach);
     const ruled = rule();
     const { option, ...settled } =
-      ruled ?? (await this.#byUser(request, tool, reach, rule, withdrawn));
+      ruled ?? (await this.#byUser(request, tool, folder, reach, rule, withdrawn));
     const isAllowed = settled.permission === 'granted' && !turn.stopped.aborted;
     await turn.watch.noteAnswer(toolId, { isAllowed, isByUser: !ruled });
     if (turn.stopped.aborted) {
@@ -98,6 +106,7 @@ export class TurnPermissions {
   async #byUser(
     { toolId, options, grant }: PermissionRequest,
     tool: ToolCall,
+    folder: HostFolder,
     reach: Reach,
     rule: () => Decision | null,
     withdrawn?: AbortSignal,
@@ -120,8 +129,9 @@ export class TurnPermissions {
       : reach === 'guarded' && tool.kind !== 'switch_mode'
         ? guardedNote
         : undefined;
-    const answer = await turn.asks.ask(
+    const answer = await this.#ask(
       { kind: 'permission', tool, options, note },
+      folder,
       AbortSignal.any([overtaken.signal, ...(withdrawn ? [withdrawn] : [])]),
     );
     this.#reconsiderers.delete(reconsider);
@@ -132,6 +142,27 @@ export class TurnPermissions {
     if (option.sets) turn.setMode(option.sets);
     const permission = option.kind.startsWith('allow') ? 'granted' : 'rejected';
     return { option, decision: option.name, permission };
+  }
+
+  /** Shows the card at once, and adds an edit's place in its file later, so that nothing waits for the read. */
+  async #ask(
+    card: PermissionAsk,
+    folder: HostFolder,
+    withdrawn: AbortSignal,
+  ): Promise<Answer | null> {
+    const { asks } = this.turn;
+    const askId = randomUUID();
+    const answering = asks.ask(card, withdrawn, askId);
+    if (card.tool.diffs.length === 0) return answering;
+
+    const answered = new AbortController();
+    placeEdits(card.tool, folder, answered.signal)
+      .then(({ diffs, notes }) => {
+        const note = [card.note, ...notes].filter(Boolean).join(' ') || undefined;
+        asks.revise(askId, { ...card, tool: { ...card.tool, diffs }, note });
+      })
+      .catch((error: unknown) => this.parts.log('Could not find an edit in its file', error));
+    return answering.finally(() => answered.abort());
   }
 }
 

@@ -22,11 +22,14 @@ export class Asks {
     return [...this.#waiting.values()].map(({ ask }) => ask);
   }
 
-  ask(request: PermissionAsk | QuestionAsk, withdrawn?: AbortSignal): Promise<Answer | null> {
+  ask(
+    request: PermissionAsk | QuestionAsk,
+    withdrawn?: AbortSignal,
+    id: string = randomUUID(),
+  ): Promise<Answer | null> {
     const isFull = this.#waiting.size >= asksAtOnce;
     if (this.#isClosed || isFull || withdrawn?.aborted) return Promise.resolve(null);
     return new Promise((resolve) => {
-      const id = randomUUID();
       const settle = (answer: Answer | null): void => {
         if (!this.#waiting.delete(id)) return;
         resolve(answer);
@@ -36,6 +39,14 @@ export class Asks {
       this.#waiting.set(id, { ask: { ...request, id }, settle });
       this.onChange();
     });
+  }
+
+  /** Replaces what a request shows, if the request is still waiting. */
+  revise(askId: string, request: PermissionAsk): void {
+    const waiting = this.#waiting.get(askId);
+    if (!waiting) return;
+    waiting.ask = { ...request, id: askId };
+    this.onChange();
   }
 
   answer(askId: string, answer: Answer): void {

@@ -35,6 +35,7 @@ interface SteeredTurn {
 
 interface Waiting extends SteerRequest {
   prompt?: Prompt;
+  isReadAfterTools?: boolean;
 }
 
 /** The messages waiting to be steered into a turn. Each stays queued until the runtime takes it. */
@@ -72,15 +73,14 @@ export class Steers {
     const [next] = this.#waiting;
     if (!next?.prompt || state.phase !== 'working') return undefined;
     this.#waiting.shift();
-    const { prompt, hooks, message } = next;
+    const { prompt, hooks, message, isReadAfterTools } = next;
+    const { text, attachments } = message;
     const steerId = randomUUID();
 
     this.turn.flush();
     const hasLeft = this.#commit(() => {
       if (!hooks.dispatching()) return false;
-      record.append([
-        { type: 'message', steerId, text: message.text, attachments: message.attachments },
-      ]);
+      record.append([{ type: 'message', steerId, text, attachments, isReadAfterTools }]);
       return true;
     });
     if (!hasLeft) return this.take();
@@ -108,7 +108,10 @@ export class Steers {
     this.turn.changed();
     // On an error the message stays queued. Its own turn will hit the same error and show it to the user.
     const prompt = await this.turn.worker
-      .then((worker) => request.prepare(worker))
+      .then((worker) => {
+        waiting.isReadAfterTools = worker.runtime.steering?.isReadAfterTools;
+        return request.prepare(worker);
+      })
       .catch(() => null);
     if (prompt) waiting.prompt = prompt;
     else this.#waiting = this.#waiting.filter((other) => other !== waiting);

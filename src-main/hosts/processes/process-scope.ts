@@ -147,9 +147,7 @@ export class ProcessScope {
         id: identityKey(root),
         pid: root.pid,
         command: unwrapCommand(root.command),
-        ports: host.isLocal
-          ? await host.listeningPorts(familyOf([root], tools, leaders).map(({ pid }) => pid))
-          : [],
+        ports: await host.listeningPorts(familyOf([root], tools, leaders).map(({ pid }) => pid)),
       })),
     );
   }

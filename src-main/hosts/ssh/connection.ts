@@ -1,10 +1,11 @@
 import type { Writable } from 'node:stream';
 import pLimit from 'p-limit';
 import { tailOf } from '../child';
-import type { Child, HostUnreachableError } from '../host';
+import type { Child, HostUnreachableError, PortForward } from '../host';
 import { Channel } from './channel';
 import { ControlShell } from './control-shell';
 import { createControlSocket, type ControlSocket } from './control-socket';
+import { localPortFor } from './local-port';
 import { sshCommand, startSsh, type SshTarget } from './ssh-client';
 import { connectionFailure, connectionLost } from './ssh-failure';
 
@@ -34,7 +35,7 @@ export interface ScriptResult {
 export class Connection {
   readonly #clients = new Set<Child>();
   readonly #opening = pLimit(openingAtOnce);
-  #isLost = false;
+  readonly #loss = new AbortController();
   /** Resolves when all of the connection's local processes have exited. */
   readonly closed: Promise<unknown>;
 
@@ -63,13 +64,17 @@ export class Connection {
     // If the control shell ends, close the master too. It would otherwise stay open for other sessions.
     master.stdout.once('end', master.abandon);
     this.closed = master.exited.then(() => {
-      this.#isLost = true;
+      this.#loss.abort();
       onLost();
       shell.fail(this.lost());
       const clients = [...this.#clients];
       for (const client of clients) client.abandon();
       return Promise.all([socket.remove(), ...clients.map(({ exited }) => exited)]);
     });
+  }
+
+  get #isLost(): boolean {
+    return this.#loss.signal.aborted;
   }
 
   lost(): HostUnreachableError {
@@ -112,6 +117,31 @@ export class Connection {
     return sshCommand(this.target, this.socket.clientArguments, remoteLine, true);
   }
 
+  /** Listens on this machine's loopback interface only, whatever the user's GatewayPorts option says. */
+  async forward(address: string, remotePort: number): Promise<PortForward> {
+    const port = await localPortFor(remotePort);
+    const rule = `localhost:${port}:${address}:${remotePort}`;
+    const { request } = this.socket;
+    if (!request) return this.#forwardAlone(port, rule);
+
+    await request('forward', rule);
+    const close = async (): Promise<void> => (this.#isLost ? undefined : request('cancel', rule));
+    return { port, lost: this.#loss.signal, close };
+  }
+
+  /** Windows' ssh cannot share a connection, so a forward needs its own. It ends when its stdin closes. */
+  async #forwardAlone(port: number, rule: string): Promise<PortForward> {
+    const options = ['-o', 'ClearAllForwardings=no', '-L', rule];
+    const { channel, hangUp } = await this.#open(() => 'read -r _', options);
+    const ended = new AbortController();
+    const exited = channel.exited.then(() => ended.abort());
+    const close = (): Promise<void> => {
+      hangUp();
+      return exited;
+    };
+    return { port, lost: ended.signal, close };
+  }
+
   async #logIn(stop: AbortSignal): Promise<void> {
     const { master } = this;
     const diagnostics = tailOf(master.stderr, 4000);
@@ -128,11 +158,14 @@ export class Connection {
     }
   }
 
-  async #open(script: (channel: Channel) => string): Promise<OpenChannel> {
+  async #open(
+    script: (channel: Channel) => string,
+    options: readonly string[] = [],
+  ): Promise<OpenChannel> {
     if (this.#isLost) throw this.lost();
     const channel = new Channel();
     const wrapped = channel.wrap(script(channel));
-    const ssh = await startSsh(this.target, this.socket.clientArguments, wrapped);
+    const ssh = await startSsh(this.target, [...options, ...this.socket.clientArguments], wrapped);
     this.#clients.add(ssh);
     void ssh.exited.then(() => this.#clients.delete(ssh));
     if (this.#isLost) ssh.abandon();

@@ -2,12 +2,14 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { adoptChild, isolatedPipes } from '../child';
+import { adoptChild, collect, isolatedPipes } from '../child';
 import type { Environment } from '../environment/variables';
 
 export interface ControlSocket {
   readonly masterArguments: readonly string[];
   readonly clientArguments: readonly string[];
+  /** Asks the master to start or end a local forward. Absent where ssh cannot share a connection. */
+  readonly request?: (action: 'forward' | 'cancel', rule: string) => Promise<void>;
   readonly remove: () => Promise<unknown>;
 }
 
@@ -43,6 +45,13 @@ export async function createControlSocket(environment: Environment): Promise<Con
   return {
     masterArguments: ['-o', 'ControlMaster=yes', ...socket],
     clientArguments: ['-o', 'ControlMaster=no', ...socket],
+    request: async (action, rule) => {
+      // Without the user's configuration, so that its own forwards are not started as well.
+      const args = ['-F', '/dev/null', ...socket, '-O', action, '-L', rule, 'unused'];
+      const ssh = await adoptChild(spawn('ssh', args, { env, stdio: isolatedPipes() }));
+      const { code, errors } = await collect(ssh);
+      if (code !== 0) throw new Error(`ssh could not ${action} the port. ${errors}`);
+    },
     remove: () => {
       janitor.stdin.end();
       return janitor.exited;

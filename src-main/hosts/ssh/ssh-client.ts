@@ -48,8 +48,8 @@ export function sshCommand(
   hasTty: boolean,
 ): Command & { readonly env: Environment } {
   const sshArguments = [
-    ...required.flatMap((option) => ['-o', option]),
     ...sharing,
+    ...required.flatMap((option) => ['-o', option]),
     ...(address.user === null ? [] : ['-l', address.user]),
     ...(address.port === null ? [] : ['-p', String(address.port)]),
     ...args(),

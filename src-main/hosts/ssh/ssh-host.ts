@@ -9,6 +9,7 @@ import type {
   Command,
   Host,
   Platform,
+  PortForward,
   ProcessInfo,
   RunOptions,
   RunOwned,
@@ -117,6 +118,10 @@ export class SshHost implements Host {
 
   async listeningPorts(pids: readonly number[]): Promise<number[]> {
     return parsePorts(await (await this.#connect()).ask(portsScript(pids)));
+  }
+
+  async forwardPort(address: string, port: number): Promise<PortForward> {
+    return (await this.#connect()).forward(address, port);
   }
 
   async signal(targets: readonly ProcessInfo[], signal: 'SIGTERM' | 'SIGKILL'): Promise<void> {

@@ -1,10 +1,10 @@
 // Surrounds every git action, whether a turn or a draft runs it.
 //
 // Invariant: before git begins to move a branch and its files, that move is synced to the branch's record. It
-// is cleared only when git has ended by itself, so after a Stop or a crash the record names what was cut short.
+// is cleared only when git has ended by itself and left no file half done, so the record names what was cut short.
 import type { FolderLocks } from '../../checkpoints/folder-locks';
 import type { Exit, HostFolder } from '../../hosts/host';
-import type { Script, ScriptExit, StepRunner } from '../../runtimes/shell/script';
+import type { BranchMove, Script, ScriptExit, StepRunner } from '../../runtimes/shell/script';
 import type { FolderOwner } from '../../sessions/session-folders';
 import type { BranchRecords } from '../branch-records';
 import type { PullRequestWatcher } from '../pull-requests/watcher';
@@ -35,14 +35,28 @@ export async function runGitAction(
       }
     }
     const exit = await runSteps(folder, script, runner);
-    if (move && hasEndedByItself(exit, runner.signal)) branches.change(key, { move: undefined });
+    if (move && (await isOver(folder, move, exit, runner.signal))) {
+      branches.change(key, { move: undefined });
+    }
     if (applied && exit.code === 0) {
       branches.change({ workspaceId, branch: applied.branch }, { appliedAt: applied.digest });
     }
     if (script.opensPullRequest) void pullRequests.readNow(key, script.opensPullRequest);
     return exit;
   };
-  return project ? folderLocks.alone({ host: folder.host, cwd: project }, run) : run();
+  const work = move ? () => branches.whileMoving(key, run) : run;
+  return project ? folderLocks.alone({ host: folder.host, cwd: project }, work) : work();
+}
+
+async function isOver(
+  { host }: HostFolder,
+  move: BranchMove,
+  exit: Exit,
+  stopped: AbortSignal,
+): Promise<boolean> {
+  if (!hasEndedByItself(exit, stopped)) return false;
+  const { isLeftHalfDone } = await import('../written-by-git');
+  return exit.code === 0 || !(await isLeftHalfDone(host, move));
 }
 
 /** A shell reports a program that a signal ended as 128 plus the signal's number. 129 is git's usage error. */

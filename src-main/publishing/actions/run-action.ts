@@ -1,6 +1,7 @@
 import type { Operation } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import { checkReadyOn, type Checkout } from '../../git/branch';
+import { literalPathspecs, pathspecsFromStdin } from '../../git/pathspecs';
 import type { HostFolder } from '../../hosts/host';
 import { viewOf } from '../../operations/operation-store';
 import { runAsTurn } from '../../operations/sender';
@@ -23,6 +24,11 @@ const env = { GIT_TERMINAL_PROMPT: '0', GH_PROMPT_DISABLED: '1', GIT_EDITOR: 'tr
 
 export function stepOf(command: 'git' | 'gh', ...args: string[]): Step {
   return { command, args, env };
+}
+
+/** A git command on exactly these paths. */
+export function gitOn(paths: readonly string[], ...args: string[]): Step {
+  return { ...stepOf('git', ...args, ...pathspecsFromStdin), input: literalPathspecs(paths) };
 }
 
 /**

@@ -8,7 +8,7 @@ export interface Proposal {
   readonly base: string;
 }
 
-/** The hosts that only SSH uses, with the web hosts that they stand for. */
+/** Maps SSH-only host names to their web hosts. */
 const webHosts: Readonly<Record<string, string>> = {
   'ssh.github.com': 'github.com',
   'altssh.gitlab.com': 'gitlab.com',
@@ -42,7 +42,7 @@ export function comparePage({ source, target, branch, base }: Proposal): string 
   return `${upstream.site}${upstream.path}/compare/${inPath(base)}...${fork}${inPath(branch)}?expand=1`;
 }
 
-/** `origin` drops any token in the URL. An SSH port is dropped because the web server does not use it. */
+/** `URL.origin` drops any token in the URL. An SSH port is dropped because the web server does not use it. */
 function placeOf(url: URL): { site: string; path: string } {
   const site = /^https?:$/.test(url.protocol)
     ? url.origin

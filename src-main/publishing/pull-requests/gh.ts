@@ -1,4 +1,4 @@
-// Runs the user's `gh`, and checks the shape of what it answers.
+// Runs the user's `gh`, and validates its output.
 import { z } from 'zod';
 import { redirectingVariables } from '../../git/environment';
 import type { HostFolder } from '../../hosts/host';
@@ -21,7 +21,7 @@ const env = {
   GH_FORCE_TTY: '',
 };
 
-/** Throws at any error, so that a partial answer is never taken for a whole one. */
+/** Throws on any error, so that truncated output is never mistaken for a complete answer. */
 export async function gh(
   { host, cwd }: HostFolder,
   args: readonly string[],
@@ -32,7 +32,8 @@ export async function gh(
   const { code, output, errors, isCut } = await host.runOwned(command, cwd, options);
   if (code === 0 && !isCut) return String(output);
   throw new GhError(
-    errors.replace(/^gh: /, '').split('\n', 1)[0]?.slice(0, 300) || 'gh gave no whole answer.',
+    errors.replace(/^gh: /, '').split('\n', 1)[0]?.slice(0, 300) ||
+      'The answer from gh was incomplete.',
   );
 }
 

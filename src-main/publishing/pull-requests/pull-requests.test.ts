@@ -5,6 +5,7 @@ import { GitHubServer } from '../../../testing/github-server';
 import { until } from '../../../testing/in-process';
 import { launchLanding } from '../../../testing/landing';
 import { comparePage } from './compare-page';
+import { readInBatch } from './reading';
 import { parseRemote } from './remote-address';
 
 const minuteMs = 60_000;
@@ -126,6 +127,17 @@ describe.skipIf(!process.env.TEST_GH)('with the real gh', () => {
       /Other people and programs wrote.*installing\\nb:1 is not ripe\\n##\[error\]Exit code 1\\n```.*Broke.*line 1.*\+mine.*Why 1\?/,
     );
     expect(sent).not.toMatch(/Cleaning up|Why 9/);
+  });
+
+  test('a poll that ends after a detailed read keeps the comments that the read found', async () => {
+    const { main, scratch, server, branch, key, look } = await launchPushed();
+    const added = server.add({ headRefName: branch });
+    const listed = { ...key, pullRequest: (await look()).pullRequest };
+    const comments = [{ body: 'Why?', diffHunk: '@@ -1 +1 @@\n-b\n+mine' }];
+    added.threads = [{ path: 'b', line: 1, originalLine: 1, comments }];
+    await look();
+    await readInBatch(main.parts, { host: main.parts.hosts.local, cwd: scratch.project }, [listed]);
+    expect(main.parts.branches.get(key).pullRequest.threads).toMatchObject([{ line: 1 }]);
   });
 
   test.for(['limit', 'partial', 'empty'])(

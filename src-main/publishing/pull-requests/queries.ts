@@ -45,6 +45,15 @@ const summary = z.object({
   ),
 });
 
+/** Validates a pull request's URL too, because later reads go to the repository that the stored URL names. */
+const summaryOn = ({ host }: GhRepository) =>
+  summary.refine(({ url, number }) => {
+    const address = URL.parse(url);
+    return (
+      address?.host === host && new RegExp(`^(/[^/]+){2}/pull/${number}$`).test(address.pathname)
+    );
+  });
+
 const link = webAddress.nullable().catch(null);
 
 /** A check is a run of an app, such as GitHub Actions, or a status that another service has set. */
@@ -117,7 +126,7 @@ function summaryOf(found: z.infer<typeof summary>): Summary {
   const state = (
     { OPEN: found.isDraft ? 'draft' : 'open', CLOSED: 'closed', MERGED: 'merged' } as const
   )[found.state];
-  // Just after a push, GitHub can list the checks of the commit before.
+  // Just after a push, GitHub can still list the previous commit's checks.
   return {
     number,
     url,
@@ -142,7 +151,7 @@ export async function findPullRequests(
     project,
     repository,
     query,
-    z.object({ pullRequests: nodesOf(summary) }),
+    z.object({ pullRequests: nodesOf(summaryOn(repository)) }),
   );
   const isOwn = (one: z.infer<typeof summary>): boolean =>
     one.headRepositoryOwner?.login.toLowerCase() === owner.toLowerCase();
@@ -159,7 +168,12 @@ export async function readSummaries(
     .map((number) => `n${number}: pullRequest(number: ${number}) { ${summaryFields} }`)
     .join('\n');
   return Object.values(
-    await queryRepository(project, repository, { fields }, z.record(z.string(), summary)),
+    await queryRepository(
+      project,
+      repository,
+      { fields },
+      z.record(z.string(), summaryOn(repository)),
+    ),
   ).map(summaryOf);
 }
 

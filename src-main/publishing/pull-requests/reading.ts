@@ -1,4 +1,4 @@
-// Reads pull requests through `gh`, stores them, and tells their sessions of a failed check or a merge.
+// Reads pull requests through `gh`, stores them, and notifies their sessions of a failed check or a merge.
 import { isOpenPullRequest, type PullRequest } from '#contract/landing';
 import { isAncestor } from '../../git/history';
 import type { HostFolder } from '../../hosts/host';
@@ -9,7 +9,7 @@ import { ownerIn, remoteAddress } from './remote-address';
 import type { WatcherParts } from './watcher-parts';
 
 /** Reads a branch's pull request with its failed checks and its open comments. */
-export async function readClosely(
+export async function readInDetail(
   parts: WatcherParts,
   project: HostFolder,
   key: BranchKey,
@@ -28,7 +28,7 @@ export async function readClosely(
   if (!found) return parts.branches.change(key, { pullRequest: undefined });
 
   const isOpen = found.state === 'open' || found.state === 'draft';
-  // A finished pull request may be that of an earlier branch with the same name.
+  // A closed or merged pull request may belong to an earlier branch with the same name.
   const isOwn =
     isOpen ||
     found.number === known?.number ||
@@ -44,7 +44,7 @@ export async function readClosely(
 }
 
 /** Reads the state of a project's known pull requests with one run of `gh`, and runs no git. */
-export async function readTogether(
+export async function readInBatch(
   parts: WatcherParts,
   project: HostFolder,
   watched: readonly (BranchKey & { pullRequest: PullRequest })[],
@@ -56,8 +56,10 @@ export async function readTogether(
     const repository = repositoryIn(group[0]?.pullRequest.url ?? '');
     for (const summary of await readSummaries(project, repository, [...known.keys()])) {
       const key = known.get(summary.number);
-      if (!key) continue;
-      const { head, failed, threads } = key.pullRequest;
+      // A detailed read may have stored newer threads and checks since `watched` was listed.
+      const stored = key && parts.branches.get(key).pullRequest;
+      if (!key || stored?.number !== summary.number) continue;
+      const { head, failed, threads } = stored;
       store(parts, key, {
         ...summary,
         threads,

@@ -5,27 +5,34 @@ import type { BranchKey } from '../branch-records';
 import type { WatcherParts } from './watcher-parts';
 
 interface ProjectState {
-  /** Reads run one after another. */
+  /** Chains the project's reads, so that they run one at a time. */
   lane: Promise<void>;
-  togetherAt: number;
+  batchReadAt: number;
   failures: number;
   retryAt: number;
   problem: string | null;
-  /** For each branch: when its pull request was last read, and the remote commit at which that was. */
+  /**
+   * For each branch: when its pull request was last read, the remote branch's commit then, and when
+   * a push was last seen.
+   */
   readonly reads: Map<string, { at: number; commit?: string | null; pushedAt: number }>;
 }
 
 const minuteMs = 60_000;
 const othersEveryMs = 15 * minuteMs;
 const longestBackOffMs = 60 * minuteMs;
-/** For this long after a push, a pull request with no checks counts as having checks that are about to start. */
+/**
+ * For this long after a push, a pull request is polled as if its checks were running, because they
+ * may be about to start.
+ */
 const checksStartMs = 5 * minuteMs;
 
 const load = () => import('./reading');
 
 /**
- * Decides when pull requests are read: at most every minute for one that is on screen or has checks running,
- * and every 15 minutes for a project's other open ones together. Each failure doubles a project's wait.
+ * Decides when pull requests are read. A pull request that is on screen or has checks running is
+ * read at most every minute. A project's other open pull requests are read together every 15
+ * minutes. Each failure doubles the project's back-off.
  */
 export class PullRequestWatcher {
   readonly #projects = new Map<string, ProjectState>();
@@ -47,7 +54,10 @@ export class PullRequestWatcher {
     return this.#stateOf(workspaceId).problem;
   }
 
-  /** A push makes the pull request due at once, since its checks are then about another commit. */
+  /**
+   * Reads the shown branch's pull request if it is due. A push makes it due at once, because the
+   * stored checks are then for an older commit.
+   */
   noteShown(key: BranchKey, { name, commit }: RemoteStanding): void {
     const { reads } = this.#stateOf(key.workspaceId);
     const last = reads.get(key.branch);
@@ -59,11 +69,11 @@ export class PullRequestWatcher {
       pushedAt: isPushed ? Date.now() : (last?.pushedAt ?? 0),
     });
     void this.#read(key.workspaceId, async (project) =>
-      (await load()).readClosely(this.parts, project, key, name),
+      (await load()).readInDetail(this.parts, project, key, name),
     );
   }
 
-  /** Reads a pull request now, because the user is waiting for it or has just made it. */
+  /** Reads a pull request now, because the user is waiting for it or has just created it. */
   async readNow(key: BranchKey, remote: string): Promise<void> {
     const state = this.#stateOf(key.workspaceId);
     state.retryAt = 0;
@@ -73,7 +83,7 @@ export class PullRequestWatcher {
       pushedAt: Date.now(),
     });
     await this.#read(key.workspaceId, async (project) =>
-      (await load()).readClosely(this.parts, project, key, remote),
+      (await load()).readInDetail(this.parts, project, key, remote),
     );
   }
 
@@ -84,16 +94,16 @@ export class PullRequestWatcher {
       (one) => one.workspaceId,
     )) {
       const state = this.#stateOf(workspaceId);
-      const isTime = now - state.togetherAt >= othersEveryMs;
+      const isTime = now - state.batchReadAt >= othersEveryMs;
       const due = all.filter(({ branch, pullRequest: { checks } }) => {
         const { at = 0, pushedAt = 0 } = state.reads.get(branch) ?? {};
         const isRunning = checks === 'running' || now - pushedAt < checksStartMs;
         return now - at >= minuteMs && (isTime || isRunning);
       });
       if (due.length === 0 || now < state.retryAt) continue;
-      if (isTime) state.togetherAt = now;
+      if (isTime) state.batchReadAt = now;
       await this.#read(workspaceId, async (project) =>
-        (await load()).readTogether(this.parts, project, due),
+        (await load()).readInBatch(this.parts, project, due),
       );
     }
   }
@@ -121,7 +131,7 @@ export class PullRequestWatcher {
   #stateOf(workspaceId: string): ProjectState {
     const blank = {
       lane: Promise.resolve(),
-      togetherAt: 0,
+      batchReadAt: 0,
       failures: 0,
       retryAt: 0,
       problem: null,

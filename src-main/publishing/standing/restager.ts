@@ -31,7 +31,7 @@ export class Restager {
     this.#timers.set(key, setTimeout(run, restMs).unref());
   }
 
-  /** A turn can end after the database has closed. */
+  /** Does nothing after `close`, because a turn can end after the database has closed. */
   afterTurn(sessionId: string): void {
     if (!this.#isClosed) this.soon(this.parts.folders.ownerFor(sessionId, 'undo'));
   }

@@ -8,7 +8,7 @@ import { readBranch, type Reading } from './standing';
 const recentTurns = 50;
 
 export async function restage(parts: StandingParts, owner: FolderOwner): Promise<void> {
-  const { folders, worktrees, hosts, folderLocks } = parts;
+  const { folders, hosts, folderLocks } = parts;
   const read = async (): Promise<void> => {
     const folder = folders.of(owner);
     if (!folder || !hosts.isReachable(folder.host) || folderLocks.running(folder).length > 0) {
@@ -17,9 +17,17 @@ export async function restage(parts: StandingParts, owner: FolderOwner): Promise
     const reading = await readBranch(parts, owner, folder);
     if (reading) storeStages(parts, owner, reading);
   };
-  // Without the lock, a removal would find these git processes in the worktree, and ask about them.
-  const worktree = owner.sessionId && worktrees.ofSession(owner.sessionId);
-  await (worktree ? worktrees.locks.hold(worktree.id, read) : read());
+  await withWorktreeLock(parts, owner, read);
+}
+
+/** Without the lock, removing the worktree would find these git processes in it, and ask about them. */
+export function withWorktreeLock<Value>(
+  { worktrees }: StandingParts,
+  { sessionId }: FolderOwner,
+  read: () => Promise<Value>,
+): Promise<Value> {
+  const worktree = sessionId && worktrees.ofSession(sessionId);
+  return worktree ? worktrees.locks.hold(worktree.id, read) : read();
 }
 
 export function storeStages(
@@ -37,7 +45,8 @@ export function storeStages(
     return catalog.sharing(worktreeId).forEach(({ id }) => set(id, stageOf(standing)));
   }
 
-  // Sessions in the project folder share a branch, so each goes by the files that its own turns changed.
+  // Sessions in the project folder share a branch, so each session's stage depends on the files
+  // that its own turns changed.
   const uncommitted = new Set(reading.uncommitted);
   const waiting = branches.sessionsOn(key).filter((id) => {
     const { stage } = branches.localStageOf(id) ?? {};

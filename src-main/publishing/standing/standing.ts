@@ -1,7 +1,7 @@
 // Reads where a branch stands against its base and its remote. Nothing here touches the checkout or the network.
 import type { BaseStanding, Incoming, RemoteStanding, Standing } from '#contract/landing';
 import { sha256 } from '../../base/sha256';
-import { readRefs, type BaseBranch } from '../../git/base-branch';
+import type { BaseBranch } from '../../git/base-branch';
 import { readCheckout, type Checkout } from '../../git/branch';
 import {
   changedPaths,
@@ -46,7 +46,7 @@ const notCompared: Comparison = {
   isMerged: false,
 };
 
-/** The last comparison of each folder, which holds for as long as none of its commits has moved. */
+/** Caches each folder's last comparison, which stays valid until one of the compared refs moves. */
 const comparisons = new Map<string, { readonly of: string; readonly comparison: Comparison }>();
 
 /** Returns null if the folder is not in a git repository. */
@@ -61,6 +61,7 @@ export async function readBranch(
   const branch = state.branch ?? operation?.start?.branch?.replace('refs/heads/', '') ?? null;
   const key = branch ? { workspaceId: owner.workspaceId, branch } : null;
   const record = key ? await readRecord(parts, folder, key, checkout) : {};
+  const isMoving = !!key && parts.branches.isMoving(key);
 
   const [uncommitted, unfinished, comparison] = await Promise.all([
     uncommittedPaths(folder),
@@ -74,7 +75,8 @@ export async function readBranch(
     (comparison.isMerged || (await isMergedOnHost(folder, record, head)));
   const standing: Standing = {
     ...comparison,
-    ...{ branch, head, unfinished, obstacle: state.obstacle, uncommitted: uncommitted.length },
+    ...{ branch, head, obstacle: state.obstacle, uncommitted: uncommitted.length },
+    unfinished: isMoving && unfinished?.isCutShort ? null : unfinished,
     isMerged: (isApplied || isLanded) && !(await hasWorkOutside(parts, owner, folder, checkout)),
     pullRequest: record.pullRequest ?? null,
     pullRequestProblem: null,
@@ -82,7 +84,10 @@ export async function readBranch(
   return { standing, checkout, key, uncommitted };
 }
 
-/** A project may be a subfolder of its repository, while the whole worktree is the session's. */
+/**
+ * Whether the session's worktree has uncommitted changes outside the project, which may be a
+ * subfolder of its repository.
+ */
 async function hasWorkOutside(
   { worktrees }: StandingParts,
   { sessionId }: FolderOwner,
@@ -94,7 +99,7 @@ async function hasWorkOutside(
   return paths.some((path) => !path.startsWith(checkout.prefix));
 }
 
-/** Reads a branch's record, after dropping what no longer holds. */
+/** Reads a branch's record, after clearing the parts that are out of date. */
 async function readRecord(
   { branches }: StandingParts,
   folder: HostFolder,
@@ -103,7 +108,8 @@ async function readRecord(
 ): Promise<BranchRecord> {
   const start = await readBranchStart(folder, key.branch);
   if (start) branches.noteStart(key, start);
-  // Git was killed after it had moved the ref. If the record stayed, a later reset would look like a cut.
+  // If the ref has moved, git finished the move before it was killed. Clear the record, or a later
+  // `git reset` would make the move look interrupted.
   const { move } = branches.get(key);
   const isOver = move && !operation && (await resolved(folder, move.ref)) !== move.from;
   if (isOver && branches.get(key).move?.startedAt === move.startedAt) {
@@ -112,7 +118,7 @@ async function readRecord(
   return branches.get(key);
 }
 
-/** Changes whenever the commit or an uncommitted file does. */
+/** Returns a hash that changes whenever HEAD or an uncommitted file does. */
 export async function digestOf(
   folder: HostFolder,
   head: string | null,
@@ -123,7 +129,10 @@ export async function digestOf(
   );
 }
 
-/** The local copy of a base, and its copy on the most trusted remote. A fork's stale copy is left out. */
+/**
+ * Returns the base's local ref, and its remote-tracking ref on the most trusted remote. A fork's
+ * stale ref is left out.
+ */
 export function copiesOf({ refs }: BaseBranch): { local?: string; fetched?: string } {
   return {
     local: refs.find((ref) => ref.startsWith('refs/heads/')),
@@ -146,18 +155,16 @@ async function compare(
   head: string,
   checkout: Checkout,
 ): Promise<Comparison> {
-  const { base, state } = checkout;
+  const { base, refs, state } = checkout;
   const { branch } = key;
-  const tipOf = async (ref: string | null | undefined): Promise<Tip | null> => {
-    const commit = ref && (await resolved(folder, ref));
+  const tipOf = (ref: string | null | undefined): Tip | null => {
+    const commit = ref && refs.get(ref)?.commit;
     return commit ? { ref, commit } : null;
   };
   const copies = base ? copiesOf(base) : {};
-  const [local, fetched, own] = await Promise.all([
-    tipOf(copies.local),
-    tipOf(copies.fetched),
-    tipOf(state.remote && `refs/remotes/${state.remote}/${branch}`),
-  ]);
+  const local = tipOf(copies.local);
+  const fetched = tipOf(copies.fetched);
+  const own = tipOf(state.remote && `refs/remotes/${state.remote}/${branch}`);
   const place = `${folder.host.id} ${folder.cwd}`;
   const { start } = parts.branches.get(key);
   const of = JSON.stringify([branch, start, head, local, fetched, own, state]);
@@ -167,11 +174,10 @@ async function compare(
   const bases = [local, fetched].filter((tip) => tip !== null);
   const commits = bases.map(({ commit }) => commit);
   const ahead = await countCommits(folder, head, commits);
-  const isDefault =
-    !base || base.name === branch || (await isDefaultOn(folder, state.remote, branch));
+  const isDefault = !base || base.name === branch || isRemoteDefault(checkout, branch);
   const remote = await remoteStanding(folder, checkout, { branch, head, own, ahead });
   const isMerged =
-    !isDefault && (await hasLanded(parts, folder, key, { head, ahead, bases: commits }));
+    !isDefault && (await isMergedIntoBase(parts, folder, key, { head, ahead, bases: commits }));
   const pulled = own && !remote?.isRewritten ? await incomingFrom(folder, head, [own]) : null;
   const incoming = pulled ?? (isMerged ? null : await incomingFrom(folder, head, bases));
 
@@ -185,13 +191,9 @@ async function compare(
   return comparison;
 }
 
-async function isDefaultOn(
-  folder: HostFolder,
-  remote: string | null,
-  branch: string,
-): Promise<boolean> {
-  const place = `refs/remotes/${remote}/`;
-  const target = (await readRefs(folder, [`${place}HEAD`])).get(`${place}HEAD`);
+function isRemoteDefault({ refs, state }: Checkout, branch: string): boolean {
+  const place = `refs/remotes/${state.remote}/`;
+  const target = refs.get(`${place}HEAD`)?.target;
   return target ? target === place + branch : ['main', 'master'].includes(branch);
 }
 
@@ -212,8 +214,11 @@ async function remoteStanding(
   };
 }
 
-/** A branch with no commits of its own is in its base too, so it counts only if it once had some. */
-async function hasLanded(
+/**
+ * Whether a base has the branch's work. A branch with no commits of its own is trivially in its
+ * base, so it counts only if it was once ahead.
+ */
+async function isMergedIntoBase(
   { branches }: StandingParts,
   folder: HostFolder,
   key: BranchKey,
@@ -242,7 +247,10 @@ async function isSquashedIntoAny(
   return false;
 }
 
-/** Picks the tip that brings the most commits. If one tip contains the other, that is the newer one. */
+/**
+ * Picks the tip with the most commits that HEAD lacks. If one tip contains the other, that picks
+ * the newer tip.
+ */
 async function incomingFrom(
   folder: HostFolder,
   head: string,

@@ -16,7 +16,10 @@ export interface ConflictedFile {
   readonly ours: StagedSide | undefined;
   readonly theirs: StagedSide | undefined;
   readonly onDisk: Entry | null;
-  /** `whole` is a choice between files, such as a deletion against an edit, which has no markers. */
+  /**
+   * `marked` has conflict markers. `whole` has none, and needs a choice between whole files, as for
+   * a deletion against an edit.
+   */
   readonly state: 'marked' | 'whole' | 'resolved';
 }
 
@@ -50,7 +53,7 @@ async function stateOf(
   }
   if (onDisk.bytes.toString('latin1').search(markedHunk) >= 0) return 'marked';
   if (!ours || !theirs || onDisk.mode === specialModes.link) return 'whole';
-  // Git leaves our side in place of a file that it cannot merge line by line.
+  // Git leaves our version on disk, with no markers, if it cannot merge a file line by line.
   const args = ['diff', '--numstat', '--no-ext-diff', '--no-textconv', `:2:${path}`, `:3:${path}`];
   return onDisk.bytes.includes(0) || String((await git(top, args)).output).startsWith('-\t')
     ? 'whole'

@@ -1,19 +1,20 @@
 // Continue and Abort, for an update that stopped at a conflict, and for an Update or Merge that was cut short.
+import { listed } from '#contract/amounts';
 import type { UnfinishedLanding } from '#contract/landing';
 import type { Operation } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import { currentBranch, type Checkout } from '../../git/branch';
-import { asFields, git } from '../../git/git';
+import { git } from '../../git/git';
 import type { HostFolder } from '../../hosts/host';
 import { lineOf, type BranchMove, type Step } from '../../runtimes/shell/script';
-import { runAction, stepOf, type Action } from '../actions/run-action';
+import { gitOn, runAction, stepOf, type Action } from '../actions/run-action';
 import type { BranchRecord } from '../branch-records';
-import { listed, removeLocks, stepsBack } from '../in-the-way';
 import type { PublishingParts } from '../publishing-parts';
 import { topOf } from '../repository-top';
 import { readBranch } from '../standing/standing';
 import { conflictedFiles } from './conflicted-files';
+import { removeLocks, rollbackSteps } from './interrupted-move';
 import { differingPaths, isMergeCommitted } from './unfinished';
 import { stopsAtConflict } from './update';
 
@@ -37,7 +38,7 @@ export function finishLanding(
     const { move } = parts.branches.get(key);
     const steps = checkout.operation
       ? await stepsInOperation(top, checkout, unfinished, way, move)
-      : await stepsAfterCut(top, way, move);
+      : await stepsAfterInterruption(top, way, move);
     if (steps.length === 0) {
       parts.branches.change(key, { move: undefined });
       return null;
@@ -80,8 +81,11 @@ export function finishLanding(
   });
 }
 
-/** Git had not recorded anything yet. The files go back to how they were, and Continue begins again. */
-async function stepsAfterCut(
+/**
+ * For a move that was interrupted before git recorded a merge or rebase in progress. The files are
+ * restored, and Continue then repeats the move.
+ */
+async function stepsAfterInterruption(
   top: HostFolder,
   way: Way,
   move: BranchRecord['move'],
@@ -90,7 +94,8 @@ async function stepsAfterCut(
   const name = move.ref.replace('refs/heads/', '');
   const there = { host: top.host, cwd: move.checkout };
   if (move.tree && (await currentBranch(there).catch(() => null)) !== name) {
-    // The files that git left half done went with the checkout, so there is nothing to put back.
+    // The checkout has switched branches, so the partly written files are gone and there is nothing
+    // to restore.
     if (way === 'abort') return [];
     throw new Refused(
       'conflict',
@@ -98,7 +103,7 @@ async function stepsAfterCut(
     );
   }
   return [
-    ...(await stepsBack(top.host, move)),
+    ...(await rollbackSteps(top.host, move)),
     ...(way === 'continue' && move.step ? [move.step] : []),
   ];
 }
@@ -114,36 +119,22 @@ async function stepsInOperation(
   if (move) await removeLocks(top, move);
   if (await isMergeCommitted(top, checkout)) return [stepOf('git', 'merge', '--quit')];
   const abort = stepOf('git', command, '--abort');
-  // Git's own abort leaves the new files that a killed git had written and not yet listed in the index.
-  const aborting = [...(isCutShort && move ? await stepsBack(top.host, move) : []), abort];
+  // `--abort` leaves behind new files that a killed git had written but not yet added to the index,
+  // so remove those first.
+  const aborting = [...(isCutShort && move ? await rollbackSteps(top.host, move) : []), abort];
   if (way === 'abort') return aborting;
-  // A rebase begins with everything committed, so any edit since is part of resolving. Git insists on it too.
+  // A rebase begins with a clean working tree, so any edit since is part of the resolution. `git
+  // rebase --continue` also requires every edit to be staged.
   const paths = [
     ...new Set([
       ...(await conflictedFiles(top)).map(({ path }) => path),
       ...(command === 'rebase' ? await differingPaths(top) : []),
     ]),
   ];
-  const staging =
-    paths.length > 0
-      ? [
-          {
-            ...stepOf(
-              'git',
-              '-C',
-              top.cwd,
-              'add',
-              '--all',
-              '--sparse',
-              '--pathspec-from-file=-',
-              '--pathspec-file-nul',
-            ),
-            input: asFields(paths.map((path) => `:(literal)${path}`)),
-          },
-        ]
-      : [];
+  const staging = paths.length > 0 ? [gitOn(paths, '-C', top.cwd, 'add', '--all', '--sparse')] : [];
 
-  // A rebase that is killed while it replays a commit has already crossed that commit off, and would drop it.
+  // A rebase that is killed while replaying a commit has already marked that commit as done.
+  // `--continue` would drop the commit, so start again instead.
   if (command === 'rebase' && isCutShort) {
     return [
       ...aborting,
@@ -166,7 +157,10 @@ async function rebaseTarget({ host }: HostFolder, { directory }: Checkout): Prom
   return String(merging ?? applying).trim();
 }
 
-/** Finds markers that were staged by mistake. A marker that either side already had is part of the file. */
+/**
+ * Finds conflict markers that were staged by mistake. A marker that either side already had is the
+ * file's own content.
+ */
 async function stagedWithMarkers(top: HostFolder, command: 'merge' | 'rebase'): Promise<string[]> {
   const [ours = [], theirs = []] = await Promise.all(
     ['HEAD', command === 'merge' ? 'MERGE_HEAD' : 'REBASE_HEAD'].map(async (side) => {

@@ -34,7 +34,7 @@ export async function readUnfinished(
   const unresolved = files.flatMap(({ path, state }) => (state === 'resolved' ? [] : path));
   // `git rebase --abort` resets every tracked file, and `git merge --abort` only those that the merge wrote.
   const unstaged = operation.name === 'rebase' ? await differingPaths(top) : [];
-  // Both discard whatever has been staged. AUTO_MERGE is the tree that git itself arrived at.
+  // Either abort discards staged edits. AUTO_MERGE is the tree that git's own merge produced.
   const staged = await differingPaths(
     top,
     '--cached',
@@ -60,7 +60,7 @@ export async function differingPaths(top: HostFolder, ...selection: string[]): P
   return fieldsOf(await git(top, [...args, ...selection, '--']));
 }
 
-/** Git was killed after it had made the merge commit, and before it had cleared the state of the merge. */
+/** Whether git was killed after making the merge commit, but before removing MERGE_HEAD. */
 export async function isMergeCommitted(
   folder: HostFolder,
   { operation, head }: Checkout,

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { contentsOf, sh } from '../../../testing/folders';
 import { until } from '../../../testing/in-process';
@@ -116,12 +117,35 @@ test('uncommitted work is never stashed or overwritten, and an ignored file only
   expect(inTree('cat keys.local d; git stash list')).toBe('theirs\ndraft\n');
 });
 
+test('an untracked file where the update needs a folder is uncommitted work, not an ignored file', async () => {
+  const { work, colleague, update, inTree } = await launchLanding();
+  await work('echo mine > b');
+  colleague('mkdir notes; echo theirs > notes/pears');
+  inTree('echo draft > notes');
+  expect((await update()).message).toMatch(/would be overwritten: notes\./);
+});
+
 test('a rebase asks before it replays a commit over an ignored file', async () => {
   const { work, colleague, update } = await launchLanding({ then: 'git config pull.rebase true' });
   await work('echo secret > keys.local; git add -f keys.local');
   await work('git rm -q --cached keys.local');
   colleague('echo new > c');
   expect((await update()).value.ignored).toEqual(['keys.local']);
+});
+
+test('an Update that is still running is not shown as cut short', async () => {
+  const { scratch, standing, work, colleague, update } = await launchLanding({
+    then: `git config filter.slow.smudge 'touch ~/begun; until test -e ~/go; do sleep 0.1; done; cat'
+      echo 'm filter=slow' > .git/info/attributes`,
+  });
+  await work('echo mine > b');
+  colleague('echo new > m');
+  const updating = update();
+  await until(() => fs.existsSync(`${scratch.home}/begun`));
+  const { unfinished } = await standing();
+  scratch.write('home/go', '');
+  await updating;
+  expect(unfinished).toBeNull();
 });
 
 /** Kills git, with no chance to tidy up, while it writes the file `m`, which has a filter for the purpose. */
@@ -167,6 +191,39 @@ describe.for(['continue', 'abort'])('after git is killed halfway, %s', (way) => 
     if (way === 'abort') expect(contentsOf(scratch.project)).toEqual(before);
   });
 });
+
+test('Abort removes a large file that a killed git had only begun, and keeps one that the user shortened', async () => {
+  const { scratch, work, merge, stage, finish, git } = await launchLanding({ then: killedAtM });
+  await work('seq 9000 | tee c > d; echo new > m');
+  sh(scratch, 'touch ~/armed');
+  await merge();
+  await stage('unfinished');
+  // Git writes a file in blocks of this size.
+  sh(scratch, `truncate -s 16384 c; sed -i '$d' d`);
+  await finish('abort');
+  expect(git('status --short')).toBe('?? d');
+});
+
+test.for(['update', 'merge'])(
+  'the %s that fails after git has written some files is offered for finishing',
+  async (kind) => {
+    const { scratch, inTree, git, work, colleague, standing, finish, ...user } =
+      await launchLanding({
+        // Git LFS fails in this way when it cannot download a file.
+        then: `git config filter.large.smudge 'test ! -e ~/offline && cat'; git config filter.large.clean cat
+        git config filter.large.required true; echo 'm filter=large' > .git/info/attributes`,
+      });
+    await (kind === 'merge' ? work : colleague)('echo 31 >> a; echo new | tee c m > z');
+    sh(scratch, 'touch ~/offline');
+    await user[kind]();
+    expect((await standing()).unfinished).toMatchObject({ kind, isCutShort: true });
+
+    sh(scratch, 'rm ~/offline');
+    await finish('continue');
+    expect([git('status --short'), inTree('git status --short')]).toEqual(['', '']);
+    expect(kind === 'merge' ? git('show main:m') : inTree('cat m').trim()).toBe('new');
+  },
+);
 
 test('a Merge that was cut short can be aborted after the project has left the base', async () => {
   const { scratch, work, merge, stage, finish, standing } = await launchLanding({

@@ -1,4 +1,4 @@
-// Update branch: merges the incoming commits in, or rebases onto them if the user's git is set to.
+// Update branch: merges the incoming commits, or rebases onto them if the user's git config says to rebase.
 import type { Incoming } from '#contract/landing';
 import type { Operation } from '#contract/operation';
 import { Refused } from '#contract/reply';
@@ -9,13 +9,13 @@ import { previewMerge } from '../../git/merge-preview';
 import type { HostFolder } from '../../hosts/host';
 import { lineOf, type BranchMove, type Step } from '../../runtimes/shell/script';
 import { runOnBranch, stepOf, type Action } from '../actions/run-action';
-import { counted } from '#contract/amounts';
-import { checkWayIsClear, listed } from '../in-the-way';
+import { counted, listed } from '#contract/amounts';
+import { checkOverwrites } from '../overwrite-check';
 import type { PublishingParts } from '../publishing-parts';
 import { topOf } from '../repository-top';
 import { readBranch } from '../standing/standing';
 
-const commitsToldOf = 30;
+const commitsInBriefing = 30;
 
 export const stopsAtConflict = {
   failure: 'The branch was not updated.',
@@ -44,16 +44,17 @@ export async function updateBranch(
     const rebases = await rebaseSetting(top, request.branch);
     const replays = rebases !== null && fork !== request.head;
     await checkCleanEnough(top, replays);
-    // A replayed commit may add a file that a later one removes, and that is now an ignored file.
+    // A rebase also writes files that one replayed commit adds and a later commit removes. An
+    // ignored file may have such a path now.
     const replayed = replays ? await pathsAddedIn(top, `${fork}..${request.head}`) : [];
-    const inTheWay = await checkWayIsClear(
+    const inTheWay = await checkOverwrites(
       top,
       [...(await changedPaths(top, fork, incoming.commit)), ...replayed],
       'this folder',
     );
     ignored = inTheWay.filter((path) => !request.overwritten.includes(path));
     if (ignored.length > 0) return null;
-    return updating(top, request, incoming, fork === request.head ? null : rebases);
+    return updateAction(top, request, incoming, fork === request.head ? null : rebases);
   });
   return { operation, ignored };
 }
@@ -66,7 +67,10 @@ async function rebaseSetting(top: HostFolder, branch: string): Promise<string[] 
   return setting === 'merges' || setting === 'm' ? ['--rebase-merges'] : [];
 }
 
-/** Holdfast never stashes, so what git would refuse is refused here, in plainer words. */
+/**
+ * Holdfast never stashes. This refuses the uncommitted changes that git would refuse, with a
+ * clearer message.
+ */
 async function checkCleanEnough(top: HostFolder, rebases: boolean): Promise<void> {
   const args = [
     'diff',
@@ -85,7 +89,7 @@ async function checkCleanEnough(top: HostFolder, rebases: boolean): Promise<void
   throw new Refused('conflict', `${cause}: ${listed(paths)}. Commit them first.`);
 }
 
-async function updating(
+async function updateAction(
   top: HostFolder,
   { branch, head, overwritten }: Payload<'updateBranch'>,
   { name, commit, count }: Incoming,
@@ -113,8 +117,10 @@ async function updating(
     tree: tree ?? commit,
     step,
   };
-  const commits = await listCommits(top, `--max-count=${commitsToldOf}`, `${head}..${commit}`);
-  const news = commits.map(({ id, author, subject }) => `${id.slice(0, 8)} ${subject} (${author})`);
+  const commits = await listCommits(top, `--max-count=${commitsInBriefing}`, `${head}..${commit}`);
+  const commitLines = commits.map(
+    ({ id, author, subject }) => `${id.slice(0, 8)} ${subject} (${author})`,
+  );
   return {
     line: lineOf(step),
     steps: [step],
@@ -125,6 +131,6 @@ async function updating(
       atConflict: stopsAtConflict.stopped,
     },
     failure: stopsAtConflict.failure,
-    briefing: `[The user is bringing ${counted(count, 'commit')} from ${name} into this branch. They are other people’s work, not yours.]\n${news.join('\n')}`,
+    briefing: `[The user is bringing ${counted(count, 'commit')} from ${name} into this branch. They are other people’s work, not yours.]\n${commitLines.join('\n')}`,
   };
 }

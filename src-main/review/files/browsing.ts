@@ -20,7 +20,8 @@ const matchCharacters = 300;
 const turnsForRanking = 10;
 
 const finder = new FileFinder();
-let searching: AbortController | undefined;
+/** The running search of each draft's page. Another window's search must not cancel it. */
+const searches = new Map<string, AbortController>();
 
 export async function findFiles(
   parts: FileParts,
@@ -71,9 +72,12 @@ export async function searchFiles(
   const eitherCase = (letter: string): string => `(${letter}|${letter.toUpperCase()})`;
   const pattern = /\p{Lu}/u.test(phrase) ? literal : literal.replace(/\p{Ll}/gu, eitherCase);
 
-  searching?.abort(new Refused('not_running', 'A newer search has begun.'));
-  searching = new AbortController();
-  const lines = await host.disk.search(cwd, { pattern, path: '.' }, searching.signal);
+  searches.get(draftId)?.abort(new Refused('not_running', 'A newer search has begun.'));
+  const search = new AbortController();
+  searches.set(draftId, search);
+  const lines = await host.disk
+    .search(cwd, { pattern, path: '.' }, search.signal)
+    .finally(() => searches.get(draftId) === search && searches.delete(draftId));
   const matches = lines.slice(0, mostMatches).flatMap((record) => {
     const [, path, line, text = ''] = /^(?:\.\/)?(.+?):(\d+):(.*)$/s.exec(record) ?? [];
     const shown = text.trim().slice(0, matchCharacters).toWellFormed();
@@ -99,7 +103,7 @@ export async function openFile(
   const { real, info } = await locate(folder, path);
   const view = await viewOf(folder, real, info);
 
-  // A crash just after a save leaves an edit that the file already has.
+  // A crash just after a save leaves a stored edit that the file already contains, so drop such edits.
   const onDisk = view.kind === 'text' ? view.text : null;
   const edits = fileRecords.editsOf(folderId, path);
   const saved = edits.filter(({ base, splices }) => withSplices(base, splices) === onDisk);

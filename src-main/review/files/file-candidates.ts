@@ -1,5 +1,5 @@
-// Fuzzy scoring is slow, so this picks the few files that are worth scoring. It runs at each key, over every
-// file of the folder.
+// Fuzzy scoring is slow, so this picks the few files that are worth scoring. It runs on each
+// keystroke, over every file in the folder.
 
 const candidateCount = 200;
 
@@ -27,7 +27,10 @@ export function folded(text: string): string {
     .toLowerCase();
 }
 
-/** Returns the closest matches of a folded query. Among equally close files, the earlier ones win. */
+/**
+ * Returns the closest matches for a query that `folded` has normalized. Among equally close files,
+ * the earlier files win.
+ */
 export function candidatesFor(query: string, files: readonly FileName[]): FileName[] {
   const letters = query.replaceAll(' ', '');
   const wanted = bitsOf(letters, 0);
@@ -36,7 +39,7 @@ export function candidatesFor(query: string, files: readonly FileName[]): FileNa
   const spreadInName: FileName[] = [];
   const spreadInPath: FileName[] = [];
 
-  // Once closer matches have taken all the places, the tests for looser ones are skipped.
+  // Once closer matches have filled the list, the tests for looser matches are skipped.
   for (const file of files) {
     if ((file.pathBits & wanted) !== wanted) continue;
     const { folded: text, nameAt } = file;
@@ -62,7 +65,10 @@ export function candidatesFor(query: string, files: readonly FileName[]): FileNa
   return [wholeInName, wholeInPath, spreadInName, spreadInPath].flat().slice(0, candidateCount);
 }
 
-/** Sets a bit for each character. Characters share bits, so the result can only rule a text out. */
+/**
+ * Sets a bit for each character. Characters share bits, so the result can rule a match out, but
+ * never prove one.
+ */
 function bitsOf(text: string, from: number): number {
   let bits = 0;
   for (let at = from; at < text.length; at++) bits |= 1 << (text.charCodeAt(at) % 30);

@@ -1,5 +1,4 @@
 import { Refused } from '#contract/reply';
-import { folderIdOf } from '#contract/folder-id';
 import type { Log } from '../../base/log';
 import type { HostFolder } from '../../hosts/host';
 import { getReviewContext, type ReviewContext, type ReviewParts } from '../review-context';
@@ -15,10 +14,8 @@ export interface FileContext extends ReviewContext {
 }
 
 /** Needs no folder on disk, so an edit can still be stored after its worktree has gone. */
-export function folderIdFor({ drafts, catalog }: FileParts, draftId: string): string {
-  const { workspaceId, sessionId } = drafts.get(draftId);
-  const worktreeId = sessionId && catalog.folderOf(sessionId).worktreeId;
-  return folderIdOf({ id: draftId, workspaceId, sessionId }, worktreeId);
+export function folderIdFor({ drafts, folders }: FileParts, draftId: string): string {
+  return folders.idOf(drafts.get(draftId));
 }
 
 export function fileContextOf(parts: FileParts, draftId: string): FileContext {

@@ -3,7 +3,7 @@ import type { HostFolder } from '../../hosts/host';
 import { candidatesFor, folded, fileNameOf, type FileName } from './file-candidates';
 import { listFiles } from './file-list';
 
-/** After a pause this long, the list is used once more while a new one is read. */
+/** After a pause in typing this long, the cached list answers one more query while a new list is read. */
 const pauseMs = 5000;
 const keptForMs = 60_000;
 const resultCount = 30;
@@ -53,7 +53,7 @@ export class FileFinder {
     return [...new Set([...exact, ...found].map(({ path }) => path))].slice(0, resultCount);
   }
 
-  /** Only a search that has just begun waits for a new list. Later keys are answered at once. */
+  /** Only a search that has just begun waits for a new list. Later keystrokes are answered from the cache. */
   #indexOf(folder: HostFolder, isNewSearch: boolean): Promise<Index> {
     const key = `${folder.host.id}:${folder.cwd}`;
     const known = this.#cache?.key === key ? this.#cache : undefined;
@@ -72,7 +72,7 @@ export class FileFinder {
     const cache = (this.#cache = { key, index, usedAt: Infinity });
     reading.then(
       () => Object.assign(cache, { index: reading, usedAt: Date.now() }),
-      // A failure is not cached, so that the next key tries again.
+      // A failure is not cached, so that the next keystroke tries again.
       () => this.#cache === cache && (this.#cache = undefined),
     );
     return index;
@@ -89,7 +89,7 @@ async function readIndex(folder: HostFolder): Promise<Index> {
     const atDepth = (byDepth[path.split('/').length] ??= []);
     if (atDepth.length < mostSorted) atDepth.push(path);
     byPath.set(path, fileNameOf(path));
-    // Pause now and then, so that a large folder does not delay a saved key.
+    // Yield to the event loop now and then, so that indexing a large folder does not delay saving a draft.
     if (byPath.size % 10_000 === 0) await new Promise(setImmediate);
   }
   const shallow = byDepth.flatMap((atDepth) => atDepth.sort()).slice(0, resultCount);

@@ -5,8 +5,9 @@ import type { Database } from '../../database/database';
 const recentCount = 30;
 
 /**
- * Owns the tables `file_edits` and `recent_files`. A file can have several unsaved edits, because a window
- * whose edit was changed by another window stores its own as a new one. None is removed except by the user.
+ * Owns the tables `file_edits` and `recent_files`. A file can have several unsaved edits: if
+ * another window has changed a window's stored edit, the first window stores a new edit. Only the
+ * user removes an edit.
  */
 export class FileRecords {
   constructor(private readonly database: Database) {}

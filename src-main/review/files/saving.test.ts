@@ -131,6 +131,15 @@ describe.for(['local', 'ssh'])('%s', (where) => {
   });
 });
 
+test('a search is cancelled by a newer one from its own page, and not by another page’s', async () => {
+  const { main, window } = await launchIn('echo pear > a');
+  await window.turn('!true');
+  const other = await main.window();
+  const search = (page) => page.request('searchFiles', { draftId: page.editor.id, phrase: 'pear' });
+  const replies = await Promise.all([other, window, window].map(search));
+  expect(replies.map(({ ok }) => ok)).toEqual([true, false, true]);
+});
+
 test('saves that race a program’s writes to the same file lose nothing of either', async () => {
   const { scratch, window, read } = await launchIn('seq -f "line %g" 40 > a');
   const writer = spawn(

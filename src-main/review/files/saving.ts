@@ -22,7 +22,10 @@ import { fileContextOf, realPathIn, type FileContext, type FileParts } from './f
 import { withSplices } from './splices';
 
 const attempts = 8;
-/** A program that rewrites a file first empties it, so a conflict is believed only if it lasts this long. */
+/**
+ * A program that rewrites a file first empties it, so a conflict is reported only if the file stays
+ * the same for this long.
+ */
 const settleMs = 30;
 const newFileMode = 0o644;
 const plainForm = { encoding: 'utf-8', hasByteOrderMark: false } as const;
@@ -69,7 +72,7 @@ export async function saveFile(
   });
 }
 
-/** The edit is encoded as the file is now, so its byte order mark and its encoding stay. */
+/** Merges the edit with the file on disk, keeping the file's current encoding and byte order mark. */
 function merged(
   path: string,
   baseText: string,

@@ -38,7 +38,7 @@ export function withSplices(base: string, splices: readonly Splice[]): string {
   return joined(result, base.slice(copiedUpTo));
 }
 
-/** A lone CR that comes to stand before an LF would turn two line breaks into one, so the LF becomes CRLF. */
+/** Joining a lone CR to an LF would turn two line breaks into one, so the LF becomes CRLF. */
 function joined(left: string, right: string): string {
   return right.startsWith('\n') && left.endsWith('\r') ? `${left}\r${right}` : left + right;
 }

@@ -63,3 +63,13 @@ test('a sign-in that runs out in mid-session keeps the message, and resumes the 
   expect(window.texts('assistant')).toEqual(['echo: first', 'Welcome back.']);
   expect(new Set(agent.prompts.map(({ sessionId }) => sessionId)).size).toBe(1);
 });
+
+test('Claude Code’s context report is shown once for each time that it is asked for', async () => {
+  const { window, agent } = await launch();
+  const report = '## Context Usage\n\n12k of 200k';
+  agent.plan({ name: '@agentclientprotocol/claude-agent-acp' });
+  agent.on('/context', { say: report }, { say: report });
+  await window.turn('/context');
+  await window.turn('/context');
+  expect(window.texts('assistant')).toEqual([report, report]);
+});

@@ -21,6 +21,7 @@ import type { LaunchedAgent } from './launched-agent';
 import { mcpServersFor } from './mcp-servers';
 import { answerForAgent, withModeAnswers } from './mode-answers';
 import { openSession } from './open-session';
+import { StandingWarnings } from './standing-warnings';
 import { AcpTurns } from './turns/acp-turns';
 import { signalsIn } from './turns/signals';
 import { modeAnnouncedIn, translate, translateSubagent } from './updates';
@@ -30,6 +31,9 @@ export interface AcpParts extends McpParts {
   readonly settings: SettingsFile;
   readonly timing: { readonly quietMs: number };
 }
+
+/** Agents report their commands some time after a session has opened, and some never do. */
+const commandsPatienceMs = 3000;
 
 export async function startAcpRuntime(
   agent: LaunchedAgent,
@@ -44,9 +48,13 @@ export async function startAcpRuntime(
 class AcpRuntime implements Runtime {
   hasResumed = false;
   readonly #settings: AgentSettings;
+  readonly #warnings = new StandingWarnings();
+  /** This turn's answer to `/context`. See the quirk `repeatsContextReport`. */
+  #contextReport: string | undefined;
   readonly #turns: AcpTurns;
   readonly #launchedWith: string;
   readonly #isOverruling: boolean;
+  readonly #commands = Promise.withResolvers<void>();
   #banner: string | undefined;
   /** Warnings about MCP servers that were left out, kept until there is a turn to show them in. */
   #untold: string[] = [];
@@ -88,6 +96,10 @@ class AcpRuntime implements Runtime {
     return this.agent.process.isAlive;
   }
 
+  get commandsKnown(): Promise<void> {
+    return this.#commands.promise;
+  }
+
   get steering(): Runtime['steering'] {
     return this.agent.steering ? this.#turns.steering : undefined;
   }
@@ -107,6 +119,7 @@ class AcpRuntime implements Runtime {
     signal.throwIfAborted();
     if (signInMethod) await this.agent.request('authenticate', { methodId: signInMethod });
     await this.#openSession();
+    setTimeout(this.#commands.resolve, commandsPatienceMs).unref();
     await this.#settings.apply(profile);
   }
 
@@ -126,6 +139,8 @@ class AcpRuntime implements Runtime {
     for (const text of this.#untold.splice(0)) {
       this.context.port.emit({ type: 'notice', severity: 'warning', text });
     }
+    this.#warnings.beginTurn();
+    this.#contextReport = undefined;
     return this.#turns.run(prompt, turn);
   }
 
@@ -197,7 +212,8 @@ class AcpRuntime implements Runtime {
           name,
           description,
         }));
-        return port.report({ commands });
+        port.report({ commands });
+        return this.#commands.resolve();
       }
       case 'config_option_update':
         return this.#settings.read(update);
@@ -219,14 +235,19 @@ class AcpRuntime implements Runtime {
     }
   }
 
-  /** Passes an update on, except a greeting, an error or a mode change that the agent sent as reply text. */
+  /** Passes an update on, except a repeated report, and a greeting, error or mode change sent as reply text. */
   #emit(update: Update): void {
     if (update.type === 'assistant') {
-      if (update.text === this.#banner) return;
+      if (update.text === this.#banner || update.text.trim() === this.#contextReport) return;
+      if (this.agent.quirks.repeatsContextReport && update.text.startsWith('## Context Usage')) {
+        this.#contextReport = update.text.trim();
+      }
       const mode = this.agent.quirks.announcesModeInReply && modeAnnouncedIn(update.text);
       if (mode) return this.#settings.noteMode(mode);
       if (!this.#turns.acceptAsReply(update.text)) return;
     }
+    const isWarning = update.type === 'notice' && update.severity === 'warning';
+    if (isWarning && !this.#warnings.isNews(update.text)) return;
     if (update.type === 'tool') this.#expectProcessFor(update.patch);
     this.context.port.emit(update);
   }

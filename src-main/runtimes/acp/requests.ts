@@ -18,7 +18,12 @@ export const clientCapabilities: acp.ClientCapabilities = {
 };
 
 /** The user's text gets its own block, so that the agent receives it exactly as typed. */
-export function promptBlocks({ text, parts, briefing }: Prompt): acp.ContentBlock[] {
+export function promptBlocks({
+  text,
+  parts,
+  partsComeFirst,
+  briefing,
+}: Prompt): acp.ContentBlock[] {
   const words = [briefing, text].flatMap((one) =>
     one ? [{ type: 'text', text: one } as const] : [],
   );
@@ -38,7 +43,7 @@ export function promptBlocks({ text, parts, briefing }: Prompt): acp.ContentBloc
         ];
     }
   });
-  return [...words, ...attached];
+  return partsComeFirst ? [...attached, ...words] : [...words, ...attached];
 }
 
 /** Follows the path's own style, so that on Windows a remote POSIX path does not gain a drive letter. */

@@ -23,6 +23,7 @@ import type { Feature } from './models/dialects';
 import { probeLocalServer, openModel, type Model } from './models/model';
 import { ModelError } from './models/model-error';
 import { compactCommand } from './offer';
+import { withSkill } from './skills';
 import { currentSystem, profileText, systemChange } from './system-context';
 import { titleFor } from './title';
 import type { McpTools } from './tools/mcp-tools';
@@ -110,6 +111,10 @@ class BuiltinRuntime implements Runtime {
     );
     this.ready = { profile, model, system };
     return true;
+  }
+
+  expand(prompt: Prompt): Promise<Prompt> {
+    return withSkill(this.context.scope.folder, prompt);
   }
 
   async run(prompt: Prompt, control: TurnControl): Promise<Outcome> {

@@ -38,6 +38,14 @@ interface Reasoning {
   readonly metadata?: Metadata;
 }
 
+/**
+ * OpenAI labels each message of a reply as commentary or as the final answer. From gpt-5.3-codex on, a model
+ * that does not get the labels back can mistake its commentary for an answer, and stop early.
+ */
+interface Phase {
+  readonly phase: string;
+}
+
 /** The model's reply to one request. Each call holds its result, so the two cannot be separated. */
 export interface Step {
   readonly role: 'step';
@@ -47,9 +55,9 @@ export interface Step {
   text: string;
   /**
    * The order in which reasoning, calls and text arrived. A number stands for that many characters of `text`.
-   * Steps stored by schema v4 lack this field.
+   * A `Phase` labels the text after it. Steps stored by schema v4 lack this field.
    */
-  readonly order?: ('reasoning' | 'call' | number)[];
+  readonly order?: ('reasoning' | 'call' | number | Phase)[];
   /** A hash of the request that this step answered. */
   readonly answered?: string;
   outcome: 'completed' | 'failed' | typeof unknownOutcome;
@@ -93,6 +101,7 @@ export type ContextRecord =
       'model' | 'answered'
     >)
   | { readonly type: 'reasoning'; readonly reasoning: Reasoning }
+  | ({ readonly type: 'phase' } & Phase)
   | {
       readonly type: 'call';
       readonly call: Call;
@@ -105,7 +114,7 @@ export type ContextRecord =
 export type ContextEntry = ContextRecord | { readonly type: 'assistant'; readonly text: string };
 
 export const contextEntryTypes: readonly ContextEntry['type'][] = [
-  ...(['context', 'context-message', 'step', 'reasoning'] as const),
+  ...(['context', 'context-message', 'step', 'reasoning', 'phase'] as const),
   ...(['call', 'result', 'step-end', 'assistant'] as const),
 ];
 
@@ -149,6 +158,7 @@ function addToStep(step: Step, entry: ContextEntry): void {
     step.text += entry.text;
     order.push((typeof order.at(-1) === 'number' ? Number(order.pop()) : 0) + entry.text.length);
   }
+  if (entry.type === 'phase') order.push({ phase: entry.phase });
   if (entry.type === 'reasoning') {
     step.reasoning.push(entry.reasoning);
     order.push('reasoning');

@@ -67,7 +67,10 @@ export async function modelPrompt(
     if (imagesIn(message).length > 0) addUser(imagesIn(message));
   }
   const last = prompt.at(-1);
-  if (last) last.providerOptions = cacheUpToHere;
+  // Anthropic allows four marks, and @openrouter/ai-sdk-provider 3.1 copies a message's mark onto each of its
+  // tool results.
+  const marked = last?.role === 'tool' ? last.content.at(-1) : last;
+  if (marked) marked.providerOptions = cacheUpToHere;
   return { prompt, digest: digest() };
 }
 
@@ -83,11 +86,17 @@ function stepMessages(step: Step, isOwn: boolean, keepsReasoning: boolean): Mode
   } = step;
   const [thoughts, called] = [reasoning.values(), calls.values()];
   let textAt = 0;
+  let phase: string | undefined;
 
   const content = order.flatMap((next): AssistantPart[] => {
+    if (typeof next === 'object') {
+      if (isOwn) phase = next.phase;
+      return [];
+    }
     if (typeof next === 'number') {
       const piece = text.slice(textAt, (textAt += next));
-      return piece.trim() ? [{ type: 'text', text: piece }] : [];
+      const labelled = phase ? { providerOptions: { openai: { phase } } } : {};
+      return piece.trim() ? [{ type: 'text', text: piece, ...labelled }] : [];
     }
     if (next === 'reasoning') {
       const thought = thoughts.next().value;

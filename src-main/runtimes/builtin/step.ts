@@ -30,9 +30,15 @@ export async function runStep(turn: AgentTurn, context: Context): Promise<StepRe
   turn.remember({ type: 'step', model: model.name, answered: digest, outcome: unknownOutcome });
   try {
     const onWait = (text: string): void => turn.retrying(text);
-    for await (const part of streamWithRetries(model, { prompt, tools }, signal, onWait)) {
+    const request = { prompt, tools, cacheKey: context.thread };
+    for await (const part of streamWithRetries(model, request, signal, onWait)) {
       hasOutput ||= isOutput(part);
       switch (part.type) {
+        case 'text-start': {
+          const phase = part.providerMetadata?.openai?.phase;
+          if (typeof phase === 'string') turn.remember({ type: 'phase', phase });
+          break;
+        }
         case 'text-delta':
           if (part.delta) port.emit({ type: 'assistant', text: part.delta });
           break;

@@ -2,6 +2,7 @@ import { answeringMode, type CommonPermissionMode, type PermissionMode } from '#
 import { decodeText } from '../../base/text-encoding';
 import type { HostFolder } from '../../hosts/host';
 import type { SystemContext } from './context';
+import { foldersFromRoot } from './project-folders';
 import { resolveIn } from './tools/tool';
 
 const instructionBytes = 1024 * 1024;
@@ -15,13 +16,13 @@ const permissions: Record<CommonPermissionMode, string> = {
 
 /** Builds the current system prompt. It leaves out the time of day, which would defeat the prompt cache. */
 export async function currentSystem(
-  { host, cwd }: HostFolder,
+  folder: HostFolder,
   mode: PermissionMode,
   servers = '',
 ): Promise<SystemContext> {
-  const [file, { system, shell }] = await Promise.all([
-    host.disk.readFile(resolveIn(cwd, 'AGENTS.md'), instructionBytes),
-    host.platform(),
+  const [instructions, { system, shell }] = await Promise.all([
+    readInstructions(folder),
+    folder.host.platform(),
   ]);
   const today = new Date().toLocaleDateString('en-GB', { dateStyle: 'full' });
   return {
@@ -31,12 +32,26 @@ export async function currentSystem(
       'Answer briefly, in Markdown, and say plainly what you did not do or could not confirm.',
     ].join(' '),
     environment: `The system is ${system}, and the shell tool runs ${shell.name}. Today is ${today}.`,
-    instructions: file
-      ? `The project’s AGENTS.md:\n\n${decodeText(file)?.text ?? '(It is not text.)'}`
-      : 'The project has no AGENTS.md.',
+    instructions,
     servers,
-    profile: profileText(cwd, mode),
+    profile: profileText(folder.cwd, mode),
   };
+}
+
+/** Joins each AGENTS.md from the repository's root down to the workspace. */
+async function readInstructions(folder: HostFolder): Promise<string> {
+  const passages = await Promise.all(
+    (await foldersFromRoot(folder)).map(async (parent) => {
+      const path = resolveIn(parent, 'AGENTS.md');
+      const file = await folder.host.disk.readFile(path, instructionBytes);
+      const heading =
+        parent === folder.cwd ? 'The project’s AGENTS.md' : `The repository’s ${path}`;
+      return file && `${heading}:\n\n${decodeText(file)?.text ?? '(It is not text.)'}`;
+    }),
+  );
+  const found = passages.filter((passage) => passage !== null);
+  if (found.length > 1) found.push('Where these files disagree, follow the later file.');
+  return found.join('\n\n') || 'The project has no AGENTS.md.';
 }
 
 export function profileText(cwd: string, mode: PermissionMode): string {

@@ -1,5 +1,6 @@
 import {
   Client,
+  ProtocolError,
   SdkHttpError,
   SSEClientTransport,
   SseError,
@@ -7,6 +8,7 @@ import {
   UnauthorizedError,
   type CallToolResult,
   type Transport,
+  type VersionNegotiationMode,
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { messageOf } from '#contract/reply';
@@ -19,6 +21,7 @@ import { StoredGrant } from './oauth';
 
 const callPatienceMs = 10 * 60_000;
 const mostPages = 64;
+const unsupportedVersion = -32022;
 
 const toolShape = z.object({
   name: z.string().min(1),
@@ -64,6 +67,9 @@ export class McpConnection {
     const server = await expanded(this.parts, this.entry, this.scope.folder);
     try {
       await this.#connect(server, server.type === 'sse').catch((error: unknown) => {
+        // From MCP 2026-07-28 on, a server may have no `initialize`. Negotiating comes second, because its
+        // probe makes some older programs exit, and others never answer it.
+        if (refusesVersion(error)) return this.#connect(server, false, 'auto');
         // An entry with no `type` may be an older server that speaks only SSE, so try that next.
         const isOlder = !server.type && [400, 404, 405].includes(statusOf(error));
         if (!isOlder) throw error;
@@ -101,11 +107,18 @@ export class McpConnection {
     this.#client = undefined;
   }
 
-  async #connect(server: McpServer, isSse: boolean): Promise<void> {
+  async #connect(
+    server: McpServer,
+    isSse: boolean,
+    mode: VersionNegotiationMode = 'legacy',
+  ): Promise<void> {
     const onChanged = (): void => void this.#list(client).catch(() => undefined);
     const client: Client = new Client(
       { name: 'holdfast', version: this.parts.version },
-      { listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged } } },
+      {
+        versionNegotiation: { mode },
+        listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged } },
+      },
     );
     client.onclose = () => this.#client === client && (this.#client = undefined);
     // A reconnected SSE stream belongs to a new, uninitialized session. Close, so that the next call connects
@@ -182,6 +195,12 @@ export class McpConnection {
     ];
     return new Error(said.filter(Boolean).join('\n').trim().slice(0, 2000), { cause: error });
   }
+}
+
+/** Over HTTP, @modelcontextprotocol/client 2.6 gives the server's JSON-RPC error only as text. */
+function refusesVersion(error: unknown): boolean {
+  if (error instanceof ProtocolError) return error.code === unsupportedVersion;
+  return statusOf(error) === 400 && messageOf(error).includes(String(unsupportedVersion));
 }
 
 function statusOf(error: unknown): number {

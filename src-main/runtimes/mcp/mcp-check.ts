@@ -37,9 +37,9 @@ export async function signInTo(
   server: McpServer,
   openInBrowser: (address: string) => Promise<void>,
 ): Promise<void> {
-  const { url } = await expanded(parts, server);
+  const { url, oauth } = await expanded(parts, server);
   if (!url) throw new Refused('invalid', 'Only a server with a URL has a sign-in.');
-  await signIn(parts.providers, url, openInBrowser).catch((error: unknown) => {
+  await signIn(parts.providers, url, oauth ?? {}, openInBrowser).catch((error: unknown) => {
     throw new Refused('unavailable', messageOf(error));
   });
 }

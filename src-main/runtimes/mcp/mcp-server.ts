@@ -30,13 +30,18 @@ export async function expanded(
   const expandAll = (record: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(record).map(([name, text]) => [name, expand(text)]));
 
-  const { url, cwd: own, env, headers } = server;
+  const { url, cwd: own, env, headers, oauth } = server;
   return {
     ...server,
     url: url && expand(url),
     cwd: own && expand(own),
     env: expandAll(env),
     headers: expandAll(headers),
+    oauth: oauth && {
+      ...oauth,
+      clientId: oauth.clientId && expand(oauth.clientId),
+      clientSecret: oauth.clientSecret && expand(oauth.clientSecret),
+    },
   };
 }
 

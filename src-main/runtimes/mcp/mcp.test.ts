@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { launchBuiltin, results } from '../../../testing/builtin';
@@ -14,8 +16,8 @@ const near = nodeProgram('mcp-server.mjs');
 const count = (server, fruit = 'pears') => ({ call: `${server}__count`, input: { fruit } });
 
 /** `entries` is given the host's origin. */
-async function launchWith(entries, options = {}) {
-  const host = await McpHost.start();
+async function launchWith(entries, { client, ...options } = {}) {
+  const host = await McpHost.start(client);
   onTestFinished(() => host.stop());
   const settings = { mcpServers: entries(host.origin) };
   return { host, ...(await launchBuiltin({ settings, ...options })) };
@@ -47,6 +49,18 @@ test('servers work over stdio, HTTP and SSE, outlast a Stop, and can be turned o
     'count ran',
   ]);
   expect(isAlive(Number(counted.split(' ').at(-1)))).toBe(false);
+});
+
+test('servers that speak only MCP 2026-07-28 work over stdio and HTTP', async () => {
+  const launched = await launchWith((origin) => ({
+    near: { ...near, env: { ...near.env, LEGACY: 'reject', COUNTER: 'wren' } },
+    far: { url: `${origin}/modern` },
+  }));
+  expect(await results(launched, count('near'), count('far'))).toEqual([
+    '5 pears, counted by wren',
+    'count ran',
+  ]);
+  expect(launched.server.said('system')[0]).toContain('Count twice');
 });
 
 test('entries pasted from other apps work, for external agents too', async () => {
@@ -176,4 +190,41 @@ test('a sign-in is kept in the key store, renewed, and can be undone', async () 
   expect(await results(second, count('far'))).toEqual(['count ran']);
   await second.window.request('signOutOfMcpServer', { server: 'far' });
   expect(await tested(second)).toEqual({ needsSignIn: true });
+});
+
+test('a server that registers no clients takes the client and the port from the settings', async () => {
+  const blocker = net.createServer().listen(0, '127.0.0.1');
+  await once(blocker, 'listening');
+  const { port } = blocker.address();
+  const redirect = `http://localhost:${port}/callback`;
+  const oauth = {
+    clientId: 'own',
+    clientSecret: '${SECRET}',
+    callbackPort: port,
+    scopes: ['a', 'b'],
+  };
+  const launched = await launchWith(
+    (origin) => ({ bare: { url: `${origin}/private` }, far: { url: `${origin}/private`, oauth } }),
+    {
+      client: { client_id: 'own', client_secret: 'hush', redirect_uris: [redirect] },
+      environment: { SECRET: 'hush' },
+    },
+  );
+  const { host, main, window } = launched;
+  let asked;
+  main.desktop.openInBrowser = (address) => ((asked = new URL(address)), fetch(address));
+  const signIn = (server) => window.request('signInToMcpServer', { server });
+
+  expect((await signIn('bare')).message).toContain('"oauth": { "clientId"');
+  expect((await signIn('far')).message).toContain(`Port ${port} is in use`);
+  await once(blocker.close(), 'close');
+  expect(await signIn('far')).toMatchObject({ ok: true });
+  expect(Object.fromEntries(asked.searchParams)).toMatchObject({
+    redirect_uri: redirect,
+    scope: 'a b',
+  });
+
+  host.accessTokens.clear();
+  window.choose({ mcpServers: ['far'] });
+  expect(await results(launched, count('far'))).toEqual(['count ran']);
 });

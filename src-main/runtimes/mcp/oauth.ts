@@ -13,8 +13,10 @@ import {
 } from '@modelcontextprotocol/client';
 import pLimit from 'p-limit';
 import { Refused } from '#contract/reply';
+import { errorCode } from '../../base/error-code';
 import type { KeyStore } from '../../settings/key-store';
 import type { Providers } from '../../settings/providers';
+import type { McpServer } from '../../settings/settings-schema';
 import { tokenNameOf } from './mcp-server';
 
 const patienceMs = 5 * 60_000;
@@ -105,6 +107,7 @@ export class StoredGrant implements OAuthClientProvider {
 export async function signIn(
   { keys, fetch }: Providers,
   serverUrl: string,
+  { clientId, clientSecret, callbackPort, scopes }: NonNullable<McpServer['oauth']>,
   openInBrowser: (address: string) => Promise<void>,
 ): Promise<void> {
   const state = randomUUID();
@@ -122,8 +125,8 @@ export async function signIn(
   );
 
   try {
-    await once(listener.listen(0, '127.0.0.1'), 'listening');
-    const redirectUrl = `http://127.0.0.1:${(listener.address() as AddressInfo).port}/callback`;
+    const redirectUrl = await listenForRedirect(listener, callbackPort);
+    const client = clientId ? { client_id: clientId, client_secret: clientSecret } : undefined;
     const open = async (page: URL): Promise<void> => {
       if (!/^https?:$/.test(page.protocol)) {
         throw new Refused(
@@ -133,7 +136,7 @@ export async function signIn(
       }
       await openInBrowser(page.href);
     };
-    const grant = new StoredGrant(keys, serverUrl, { open, state, grant: { redirectUrl } });
+    const grant = new StoredGrant(keys, serverUrl, { open, state, grant: { redirectUrl, client } });
     // A server may give its metadata URL and scope only in the WWW-Authenticate header of a refused request.
     const refusal = await fetch(serverUrl, {
       method: 'POST',
@@ -141,8 +144,15 @@ export async function signIn(
     });
     await refusal.body?.cancel();
     const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(refusal);
-    const options = { serverUrl, resourceMetadataUrl, scope, fetchFn: fetch };
-    await auth(grant, options);
+    const options = { serverUrl, resourceMetadataUrl, scope: scopes ?? scope, fetchFn: fetch };
+    await auth(grant, options).catch((error: unknown) => {
+      const discovered = grant.discoveryState()?.authorizationServerMetadata;
+      if (client || !discovered || discovered.registration_endpoint) throw error;
+      throw new Refused(
+        'invalid',
+        'This server needs a client that you register with it. Add the client’s id to the server’s entry in settings.json, as "oauth": { "clientId": "…", "callbackPort": … }.',
+      );
+    });
     const query = await answered.promise;
     const authorizationCode = query.get('code');
     if (!authorizationCode) {
@@ -156,6 +166,20 @@ export async function signIn(
     clearTimeout(timer);
     listener.close();
   }
+}
+
+/** Returns the address to which the browser is sent back. Without `fixedPort`, any free port is used. */
+async function listenForRedirect(listener: http.Server, fixedPort?: number): Promise<string> {
+  await once(listener.listen(fixedPort ?? 0, '127.0.0.1'), 'listening').catch((error: unknown) => {
+    if (errorCode(error) !== 'EADDRINUSE') throw error;
+    throw new Refused(
+      'unavailable',
+      `Port ${fixedPort} is in use. Finish any other sign-in, or close the program that uses the port.`,
+    );
+  });
+  // A registered address must match exactly, and entries that are copied from Claude Code expect `localhost`.
+  const name = fixedPort ? 'localhost' : '127.0.0.1';
+  return `http://${name}:${(listener.address() as AddressInfo).port}/callback`;
 }
 
 /** A fresh token for an external agent, which connects by itself. Undefined if the sign-in has expired. */

@@ -2,6 +2,7 @@ import { Refused } from '#contract/reply';
 import { checkReadyOn } from '../../git/branch';
 import { redirectingVariables } from '../../git/environment';
 import { git } from '../../git/git';
+import { compactPathspecs } from '../../git/pathspecs';
 import { findRepository } from '../../git/repository';
 import { readOperation } from '../../git/snapshot';
 import { resolved } from '../../git/worktrees';
@@ -14,10 +15,14 @@ import {
   type StepRunner,
 } from './script';
 
+function folderOfFiles(folder: HostFolder, { project, files }: Script): HostFolder {
+  return project && files ? { host: folder.host, cwd: project } : folder;
+}
+
 /** Throws if the folder is no longer as the user saw it. An action may run long after it was chosen. */
 export async function checkAsShown(folder: HostFolder, script: Script): Promise<void> {
-  const { branch, operationId, refs = {}, project } = script;
-  const place = project && script.files ? { host: folder.host, cwd: project } : folder;
+  const { branch, operationId, refs = {} } = script;
+  const place = folderOfFiles(folder, script);
   if (operationId === undefined) await checkReadyOn(place, branch);
   else {
     const repository = await findRepository(folder);
@@ -48,8 +53,12 @@ export async function runSteps(
   const { steps, afterSuccess, afterFailure, push, terminalId, title } = script;
   const { signal } = runner;
   const run = async (given: Step): Promise<Exit> => {
+    const { commitPaths, ...command } = given;
+    const input = commitPaths
+      ? await compactPathspecs(folderOfFiles(folder, script), commitPaths)
+      : command.input;
     if (signal.aborted) return { code: null, signal: 'SIGTERM' };
-    const step = { ...given, excludedEnv: redirectingVariables };
+    const step = { ...command, input, excludedEnv: redirectingVariables };
     const mayPrompt = given === steps.at(-1) || given === push?.step;
     return terminalId && mayPrompt ? runner.runInTerminal(step, terminalId) : runner.run(step);
   };
@@ -63,7 +72,7 @@ export async function runSteps(
   const tidying = exit.code === 0 ? afterSuccess : afterFailure;
   if (tidying) await run(tidying);
   if (exit.code === 0) return push ? { ...(await run(push.step)), isOfPush: true } : exit;
-  // Git's own words may be translated, so the index has to tell.
+  // Git's messages may be translated, so look for conflicts in the index instead.
   const unmerged =
     exit.code === 1 && title?.atConflict && (await git(folder, ['ls-files', '--unmerged', ':/']));
   return { ...exit, isAtConflict: !!unmerged && unmerged.output.length > 0 };

@@ -7,6 +7,8 @@ import { quoted } from '../../hosts/shell-quote';
 
 export interface Step extends Command {
   readonly input?: string;
+  /** Paths of a commit. They are turned into pathspecs, as the step's input, just before the step runs. */
+  readonly commitPaths?: readonly string[];
 }
 
 /** A change of a branch and of its checkout's files, which a kill could leave half done. */
@@ -19,13 +21,13 @@ export interface BranchMove {
   readonly from: string;
   /** The files after the move. Null if no file changes, or if that is not known. */
   readonly tree: string | null;
-  /** Makes the whole move, starting at `from`. */
+  /** The command that performs the whole move, starting at `from`. */
   readonly step?: Step;
 }
 
 /** The programs that a git action runs. They start without a shell, so arguments need no quoting. */
 export interface Script {
-  /** The action in words. An action that a release before these words has queued has none. */
+  /** The titles shown for the action. Missing if an older release queued the action. */
   readonly title?: { readonly doing: string; readonly done: string; readonly atConflict?: string };
   /** Tells the user what state a failure leaves things in. */
   readonly failure: string;
@@ -34,7 +36,10 @@ export interface Script {
 
   /** Nothing runs unless the folder is on this branch, and ready for a commit. */
   readonly branch: string;
-  /** If set, this git operation must be under way instead, or none for null. */
+  /**
+   * If set, the git operation with this id must be in progress. Null means that no operation may be
+   * in progress.
+   */
   readonly operationId?: string | null;
   /** Nothing runs unless each of these refs is still at its commit. */
   readonly refs?: Readonly<Record<string, string>>;
@@ -42,7 +47,10 @@ export interface Script {
   readonly checkouts?: Readonly<Record<string, string>>;
   /** Nothing runs unless these files are still as the user saw them. Null means an absent file. */
   readonly files?: readonly (readonly [path: string, state: string | null])[];
-  /** Another folder that the steps write to, and that is locked meanwhile. `files` and `branch` are then about it. */
+  /**
+   * Another folder that the steps write to, which is locked meanwhile. `files` and `branch` then
+   * refer to that folder.
+   */
   readonly project?: string;
 
   /** Each step runs only if the steps before it succeeded. */
@@ -68,9 +76,12 @@ export interface Script {
 }
 
 export interface ScriptExit extends Exit {
-  /** The steps succeeded, and it is the push after them that did not. */
+  /** The steps succeeded, and the push that followed them failed. */
   readonly isOfPush?: boolean;
-  /** An update has stopped at a conflict. That is no failure, since the user or the agent goes on from there. */
+  /**
+   * An update has stopped at a conflict. That is not a failure, because the user or the agent
+   * continues from there.
+   */
   readonly isAtConflict?: boolean;
 }
 

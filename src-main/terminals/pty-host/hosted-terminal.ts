@@ -34,6 +34,8 @@ export class HostedTerminal {
   readonly #saveSoon = coalesced(saveDelayMs, () => this.#save());
   readonly #pacer = new Pacer(() => this.#regulate());
   #pty: IPty | undefined;
+  #isSizedByPage = false;
+  #waitingShell: Spawn | undefined;
   #isDisposed = false;
 
   constructor(
@@ -59,8 +61,37 @@ export class HostedTerminal {
     port.start();
   }
 
-  /** What an earlier program left on the screen stays as plain text. None of its modes are kept. */
+  /**
+   * A shell waits until a page has set the size. Bash can miss a resize that arrives while it starts, and
+   * then draws a long command over its own prompt.
+   */
   spawn(spawn: Spawn): void {
+    const mustWait = spawn.heading === null && !this.#isSizedByPage;
+    this.#waitingShell = mustWait ? spawn : undefined;
+    if (!mustWait) this.#start(spawn);
+  }
+
+  type(input: string | Buffer): void {
+    this.#pty?.write(input);
+  }
+
+  hangUp(): void {
+    this.#save();
+    this.#pty?.kill();
+    if (!this.#waitingShell) return;
+    this.#waitingShell = undefined;
+    this.report({ type: 'exited', id: this.id, exit: { code: null, signal: 'SIGHUP' } });
+  }
+
+  dispose(): void {
+    this.#isDisposed = true;
+    for (const { port } of this.#viewers) port.close();
+    this.#viewers.clear();
+    this.#screen.terminal.dispose();
+  }
+
+  /** What an earlier program left on the screen stays as plain text. None of its modes are kept. */
+  #start(spawn: Spawn): void {
     const { id, report } = this;
     const earlier = asOutput(this.#screen.lastLines(savedLines));
     const heading = spawn.heading === null ? '' : asOutput(`$ ${spawn.heading}`);
@@ -82,22 +113,6 @@ export class HostedTerminal {
     } catch (error) {
       report({ type: 'failed', id, message: messageOf(error) });
     }
-  }
-
-  type(input: string | Buffer): void {
-    this.#pty?.write(input);
-  }
-
-  hangUp(): void {
-    this.#save();
-    this.#pty?.kill();
-  }
-
-  dispose(): void {
-    this.#isDisposed = true;
-    for (const { port } of this.#viewers) port.close();
-    this.#viewers.clear();
-    this.#screen.terminal.dispose();
   }
 
   #receive(viewer: Viewer, message: ViewMessage | undefined): void {
@@ -129,7 +144,10 @@ export class HostedTerminal {
     this.#saveSoon();
   }
 
-  /** Pages resize only when they are told to here, so every screen wraps the same output the same way. */
+  /**
+   * A page resizes its screen only when this method tells it to, so that every screen wraps output
+   * the same way.
+   */
   #resize(size: ScreenSize): void {
     this.look.size = size;
     this.#screen.terminal.resize(size.cols, size.rows);
@@ -139,6 +157,8 @@ export class HostedTerminal {
     } catch {
       // The tty has just closed, and its exit is about to be reported.
     }
+    this.#isSizedByPage = true;
+    if (this.#waitingShell) this.spawn(this.#waitingShell);
   }
 
   #regulate(): void {
@@ -160,7 +180,7 @@ export class HostedTerminal {
   }
 }
 
-/** Removes control characters, so that the text can neither set a mode nor ask for an answer. */
+/** Removes control characters, so that the text can neither set a terminal mode nor send a query. */
 function asOutput(text: string): string {
   return text && `${text.replace(/[^\P{Cc}\n\t]/gu, '').replaceAll('\n', '\r\n')}\r\n`;
 }

@@ -1,11 +1,11 @@
 /** Output that takes less than this to parse is never slowed, however fast it comes. */
 const burstMs = 250;
-/** Beyond that, parsing gets this share of one core. */
+/** After the burst, parsing may use this share of one core. */
 const share = 0.15;
-/** A rest is short, because node-pty drops unread output 200 ms after a shell exits. */
-const restMs = 10;
+/** Pauses are short, because node-pty drops unread output 200 ms after a shell exits. */
+const pauseMs = 10;
 
-/** Keeps a flood that no page shows from taking the processor away from the user's typing. */
+/** Throttles a flood of output that no page shows, so that parsing it does not slow the user's typing. */
 export class Pacer {
   isResting = false;
   #allowanceMs = burstMs;
@@ -17,13 +17,13 @@ export class Pacer {
     const now = performance.now();
     const earned = (now - this.#countedAt) * share;
     // The debt is bounded too, so that one slow piece of output does not slow what follows it for long.
-    this.#allowanceMs = Math.max(-restMs, Math.min(burstMs, this.#allowanceMs + earned) - ms);
+    this.#allowanceMs = Math.max(-pauseMs, Math.min(burstMs, this.#allowanceMs + earned) - ms);
     this.#countedAt = now;
     if (this.#allowanceMs > 0 || this.isResting) return;
     this.isResting = true;
     setTimeout(() => {
       this.isResting = false;
       this.onRested();
-    }, restMs);
+    }, pauseMs);
   }
 }

@@ -73,7 +73,7 @@ export class Screen {
     return this.#serializer.serialize() + extras + cursor + this.#unfinished;
   }
 
-  /** Leaves out a full-screen program's own screen. */
+  /** The last lines of the normal buffer, without the alternate screen that full-screen programs use. */
   lastLines(count: number): string {
     return lastLinesOf(this.terminal.buffer.normal, count);
   }

@@ -1,7 +1,7 @@
 import type { ScreenMessage, ScreenSize } from '#contract/terminal';
 import type { Port } from './messages';
 
-/** The program is paused while a page is this many characters behind, and resumed under the lower figure. */
+/** The program is paused when a page is this many characters behind, and resumed below `resumeUnder`. */
 const pauseAt = 100_000;
 const resumeUnder = 5000;
 /** A tty delivers a flood in pieces of 4 KB at most. They are sent on in batches. */

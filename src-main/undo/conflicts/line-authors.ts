@@ -8,9 +8,8 @@ import type { Version } from '../../checkpoints/checkpoint';
 import { idOf, type ObjectStore } from '../../checkpoints/store/object-store';
 import type { HostFolder } from '../../hosts/host';
 import { messageKey } from '../../transcript/projection';
-import { aligned, type Lines } from '../line-changes';
+import { aligned, splitLines, type Lines } from '../line-changes';
 import type { UndoParts } from '../undo-parts';
-import { splitLines } from './resolve-file';
 
 /** Older changes to a file are not searched, because each costs a read and a comparison. */
 const mostChanges = 100;

@@ -1,7 +1,7 @@
 import { aligned, type Lines } from '../line-changes';
 
 /** `at` is the index of the first of `mine` in my version, or of the line that follows if `mine` is empty. */
-export interface Clash {
+export interface LineConflict {
   readonly at: number;
   /** The same index for `theirs`, in their version. */
   readonly theirsAt: number;
@@ -10,13 +10,13 @@ export interface Clash {
 }
 
 /**
- * A three-way merge that keeps its clashes apart, where `git merge-file` would write markers into the text.
- * Like git's, it takes changes to neighbouring lines for a clash.
+ * A three-way merge that returns its conflicts as objects, where `git merge-file` would write
+ * markers into the text. Like git, it treats changes to adjacent lines as a conflict.
  */
-export function mergeLines(base: Lines, mine: Lines, theirs: Lines): (string | Clash)[] {
+export function mergeLines(base: Lines, mine: Lines, theirs: Lines): (string | LineConflict)[] {
   const inMine = [...aligned(base, mine), mine.length];
   const inTheirs = [...aligned(base, theirs), theirs.length];
-  const parts: (string | Clash)[] = [];
+  const parts: (string | LineConflict)[] = [];
   let [baseFrom, mineFrom, theirsFrom] = [0, 0, 0];
 
   // The lines that all three versions have divide the texts into sections, which are merged one by one.
@@ -36,8 +36,8 @@ export function mergeLines(base: Lines, mine: Lines, theirs: Lines): (string | C
   return parts;
 }
 
-/** Moves the lines that both sides begin or end with out of a clash. */
-function narrowed({ at, theirsAt, mine, theirs }: Clash): (string | Clash)[] {
+/** Trims the leading and trailing lines that both sides share from a conflict. */
+function narrowed({ at, theirsAt, mine, theirs }: LineConflict): (string | LineConflict)[] {
   const shortest = Math.min(mine.length, theirs.length);
   let [head, tail] = [0, 0];
   while (head < shortest && mine[head] === theirs[head]) head++;

@@ -1,12 +1,14 @@
 // Merges two versions of a file hunk by hunk, for Undo, Redo, Rewind, Apply, Save and Update.
 //
-// Invariant: a clash that the user has not resolved keeps my side, and no conflict marker is ever written.
+// Invariant: a conflict that the user has not resolved keeps my side, and no conflict marker is
+// ever written.
 import { bothOf, type Conflict, type Resolution, type Resolutions } from '#contract/conflicts';
 import { Refused } from '#contract/reply';
 import { sha256 } from '../../base/sha256';
 import { decodeShowingBytes, decodeText, encodeText } from '../../base/text-encoding';
 import { lineEndsAdapter } from '../../checkpoints/store/line-ends';
-import { mergeLines, type Clash } from './merge-lines';
+import { splitLines } from '../line-changes';
+import { mergeLines, type LineConflict } from './merge-lines';
 
 const contextLines = 3;
 
@@ -82,12 +84,13 @@ export function resolveFile(
   return { bytes: encode(merged.join('')), conflicts };
 }
 
-export function splitLines(text: string): string[] {
-  return text === '' ? [] : text.split(/(?<=\n)/);
-}
-
-function textFor(clash: Clash, resolution: Resolution, lineEnd: string, isLast: boolean): string {
-  const [mine, theirs] = [clash.mine.join(''), clash.theirs.join('')];
+function textFor(
+  sides: LineConflict,
+  resolution: Resolution,
+  lineEnd: string,
+  isLast: boolean,
+): string {
+  const [mine, theirs] = [sides.mine.join(''), sides.theirs.join('')];
   if (typeof resolution === 'string') {
     return { mine, theirs, both: bothOf(mine, theirs, lineEnd) }[resolution];
   }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { listed } from '#contract/amounts';
 import type { NamedFile, UndoPreview } from '#contract/changes';
 import type { Resolutions } from '#contract/conflicts';
 import { Refused } from '#contract/reply';
@@ -28,7 +29,6 @@ import { Upstream } from '../../undo/upstream';
 import { unapplied } from './unapplied';
 import type { UndoParts } from '../../undo/undo-parts';
 
-const namedFiles = 5;
 const takesBack =
   'The worktree no longer has this change, so applying would remove it from the project';
 
@@ -195,11 +195,6 @@ async function emptiedBy(
 function workAmong(uncovered: readonly NamedFile[], { leftOut }: Checkpoint): NamedFile[] {
   const reasons = new Map(leftOut);
   return uncovered.filter(({ path }) => reasons.get(path)?.reason !== 'ignored');
-}
-
-function listed(names: readonly string[]): string {
-  const more = names.length > namedFiles ? ` and ${names.length - namedFiles} more` : '';
-  return names.slice(0, namedFiles).join(', ') + more;
 }
 
 function cannotApply(reason: string): Refused {

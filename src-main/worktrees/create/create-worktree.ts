@@ -135,7 +135,8 @@ export class WorktreeCreation {
     if (contents) return { commit: contents.head, branch: source.branch };
     const { origin, note } = await chooseStart(source, worktree, this.#settings().fetch);
     if (note) this.#notes.push(note);
-    // Work on a remote branch goes on under that branch's own name, so that a push reaches it.
+    // A worktree that starts from a remote branch uses the same branch name, so that a push updates
+    // that remote branch.
     const isFree =
       worktree.plan.remote && !(await resolved(source.top, `refs/heads/${origin.branch}`));
     if (isFree) this.parts.worktrees.update(this.id, { branch: origin.branch });

@@ -11,11 +11,11 @@ import { uncommittedToCopy, unsuitable } from './worktree-choices';
 
 export interface Start {
   readonly origin: NonNullable<Worktree['origin']>;
-  /** Tells the user if the start is not simply their own branch. */
+  /** A notice for the user if their local branch is behind its remote. */
   readonly note?: string;
 }
 
-/** A branch that has never been fetched has to arrive in full, however long that takes. */
+/** The first fetch of a branch gets a long timeout, because there is no local copy to fall back on. */
 const firstFetchWaitMs = 120_000;
 
 export async function chooseStart(
@@ -62,7 +62,7 @@ async function fromLocal(
   const commit = branch === null ? source.head : await resolved(top, `refs/heads/${branch}`);
   if (!commit) throw unsuitable(`The branch ${branch} no longer exists.`);
   const local = { origin: { commit, branch } };
-  const base = branch && (await findBase(top, null, await readConfig(top), branch));
+  const base = branch && (await findBase(top, null, await readConfig(top), branch)).base;
   const ref = base && base.refs.find((one) => one.startsWith('refs/remotes/'));
   if (!branch || !ref) return local;
 

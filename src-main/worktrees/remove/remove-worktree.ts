@@ -44,6 +44,7 @@ export interface RemovalParts
   readonly earlyStart: EarlyStart;
   readonly terminals: Terminals;
   readonly stopChecks: (folderId: string) => Promise<void>;
+  readonly forgetPreview: (folderId: string) => Promise<void>;
 }
 
 export class Removal {
@@ -88,9 +89,11 @@ export class Removal {
       for (const id of sessionIds) dispatcher.holdQueue(id);
       await Promise.all(sessionIds.map((id) => controllers.close(id)));
       await Promise.all([terminals.closeIn(this.id), this.parts.stopChecks(this.id)]);
-      return worktrees.locks
+      const question = await worktrees.locks
         .hold(this.id, async () => (await this.#archive()) ?? this.#removeLeftovers())
         .catch((error: unknown) => this.#question({ obstacle: describeError(error) }));
+      if (!question) await this.parts.forgetPreview(this.id);
+      return question;
     };
     return sessionIds.reduceRight((inner, id) => () => locks.hold(id, inner), work)();
   }

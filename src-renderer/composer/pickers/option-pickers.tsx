@@ -9,6 +9,7 @@ import { useStoreOf } from '../../base/use-store-of';
 import type { MenuEntry } from '../../ui/menu-entry';
 import type { DraftEditor } from '../draft-editor';
 import { useProfile } from '../use-profile';
+import { modelBehind } from './default-model';
 import { Picker } from './picker';
 import { ProfileActions } from './profile-actions';
 
@@ -77,7 +78,11 @@ export function OptionPickers({ editor }: { editor: DraftEditor }): ReactNode {
         const isPlaceholder = id === 'model' || (id === 'mode' && modes?.others.length !== 0);
         if (choices.length === 0 && !(unqueriedId && isPlaceholder)) return null;
         const current = valueOf(option);
-        const value = choices.find((choice) => choice.id === current)?.name ?? current ?? 'Default';
+        const chosen = choices.find((choice) => choice.id === current);
+        const value = chosen?.name ?? current ?? 'Default';
+        const isDefault = /^default\b/i.test(value);
+        const model = id === 'model' && isDefault && chosen ? modelBehind(chosen, choices) : null;
+        const defaultCaption = id === 'model' || id === 'effort' ? `Default ${id}` : name;
         const entries = (): MenuEntry[] =>
           choices.length === 0
             ? [{ note: inquiry?.problem ?? `Asking ${agent.name}…` }]
@@ -92,8 +97,8 @@ export function OptionPickers({ editor }: { editor: DraftEditor }): ReactNode {
             key={id}
             icon={icon}
             label={name}
-            value={value}
-            caption={/^default\b/i.test(value) ? name : value}
+            value={model ? `${model} (default)` : value}
+            caption={model ?? (isDefault ? defaultCaption : value)}
             tone={current === 'plan' ? 'set' : 'plain'}
             entries={entries}
             onOpen={() => unqueriedId && void picks.fetchAgentOptions(editor, unqueriedId, true)}

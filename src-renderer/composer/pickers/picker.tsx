@@ -1,6 +1,8 @@
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { commands, type CommandId } from '#contract/commands';
 import { Button } from '../../ui/button';
+import { withModifier } from '../../ui/keys';
 import { useMenu } from '../../ui/menu';
 import type { MenuEntry } from '../../ui/menu-entry';
 
@@ -17,6 +19,11 @@ interface PickerProps {
   readonly entries: () => readonly MenuEntry[];
   readonly onOpen?: () => void;
 }
+
+const commandsByLabel: Partial<Record<string, CommandId>> = {
+  Model: 'model',
+  Permissions: 'permissions',
+};
 
 const tones = {
   plain: '',
@@ -37,13 +44,16 @@ export function Picker(props: PickerProps): ReactNode {
     onOpen,
   } = props;
   const { trigger, popup, open } = useMenu(label, entries);
+  const command = commandsByLabel[label];
+  const keys = command && commands[command].keys;
   return (
     <>
       <Button
         look="quiet"
         aria-label={`${label}: ${value}`}
         aria-description={caveat ?? undefined}
-        title={`${label}: ${value}`}
+        title={[`${label}: ${value}`, keys && `(${withModifier(keys)})`].filter(Boolean).join(' ')}
+        data-command={command}
         className={tones[tone]}
         {...trigger}
         onClick={(event) => {
@@ -52,8 +62,10 @@ export function Picker(props: PickerProps): ReactNode {
         }}
       >
         <Icon className="size-3.5" />
-        {caption && <span className="max-w-36 truncate">{caption}</span>}
-        {caveat && <span className="text-xs font-normal text-warn">{caveat}</span>}
+        {caption && <span className="max-w-36 truncate in-data-compact:hidden">{caption}</span>}
+        {caveat && (
+          <span className="text-xs font-normal text-warn in-data-compact:hidden">{caveat}</span>
+        )}
       </Button>
       {popup}
     </>

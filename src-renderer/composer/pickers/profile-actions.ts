@@ -9,6 +9,7 @@ export class ProfileActions {
   readonly inquiries = createStore<Readonly<Record<string, { problem: string | null }>>>(
     () => ({}),
   );
+  readonly #fetches = new Map<string, Promise<void>>();
 
   constructor(
     private readonly connection: Connection,
@@ -47,9 +48,14 @@ export class ProfileActions {
     insists: boolean,
   ): Promise<void> {
     const earlier = this.inquiries.getState()[agentId];
-    if (earlier && !(insists && earlier.problem)) return;
+    if (earlier && !(insists && earlier.problem)) return this.#fetches.get(agentId);
     this.inquiries.setState({ [agentId]: { problem: null } });
-    const reply = await this.connection.once('fetchAgentOptions', { draftId, agentId });
-    if (!reply.ok) this.inquiries.setState({ [agentId]: { problem: reply.message } });
+    const fetching = this.connection
+      .once('fetchAgentOptions', { draftId, agentId })
+      .then((reply) => {
+        if (!reply.ok) this.inquiries.setState({ [agentId]: { problem: reply.message } });
+      });
+    this.#fetches.set(agentId, fetching);
+    return fetching;
   }
 }

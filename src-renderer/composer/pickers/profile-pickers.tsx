@@ -27,7 +27,6 @@ export const ProfilePickers = memo(function ProfilePickers({
       <AgentPicker editor={editor} />
       <OptionPickers editor={editor} />
       <ServerPicker editor={editor} />
-      <span className="flex-1" />
       <PermissionPicker editor={editor} arePermissionsPending={arePermissionsPending} />
     </>
   );

@@ -24,13 +24,12 @@ export function Markdown({ text }: { text: string }): ReactNode {
   if (reading.text !== text) setReading(read(text, reading));
   return (
     <div className="prose">
-      {groupsOf(reading.pieces).map((pieces, index, all) => (
+      {groupsOf(reading.pieces).map((pieces, index) => (
         <Group
           key={index}
           pieces={pieces}
           definitions={reading.definitions}
           isPlain={reading.lines > maxLines}
-          isLast={index === all.length - 1}
         />
       ))}
     </div>
@@ -77,11 +76,10 @@ interface GroupProps {
   readonly pieces: readonly Piece[];
   readonly definitions: Definitions;
   readonly isPlain: boolean;
-  readonly isLast: boolean;
 }
 
 const Group = memo(
-  function Group({ pieces, definitions, isPlain, isLast }: GroupProps): ReactNode {
+  function Group({ pieces, definitions, isPlain }: GroupProps): ReactNode {
     return (
       <div className="prose-group">
         {pieces.map((piece, index) => {
@@ -93,10 +91,7 @@ const Group = memo(
             );
           }
           if (piece.kind === 'prose') {
-            const isEnd = isLast && index === pieces.length - 1;
-            return (
-              <ProsePiece key={index} piece={piece} definitions={definitions} isLast={isEnd} />
-            );
+            return <ProsePiece key={index} piece={piece} definitions={definitions} />;
           }
           const isDrawn = piece.continues && pieces[index - 1]?.kind === 'code';
           if (piece.kind === 'definitions' || isDrawn) return null;
@@ -122,7 +117,6 @@ const Group = memo(
   (before, now) =>
     before.definitions === now.definitions &&
     before.isPlain === now.isPlain &&
-    before.isLast === now.isLast &&
     before.pieces.length === now.pieces.length &&
     before.pieces.every((piece, index) => piece === now.pieces[index]),
 );
@@ -142,7 +136,7 @@ const ProsePiece = memo(function ProsePiece(
       data-continues={continues || undefined}
       data-cut-table={head ? true : undefined}
     >
-      <Prose text={source} source={whole} isLast={props.isLast} />
+      <Prose text={source} source={whole} />
     </div>
   );
 });

@@ -1,4 +1,4 @@
-import { memo, useEffect, useState, type ReactNode } from 'react';
+import { memo, useEffect, useEffectEvent, useState, type ReactNode } from 'react';
 import render, { type Components, type Options } from 'react-markdown';
 import remarkBreaks from 'remark-breaks';
 import remarkCjkFriendly from 'remark-cjk-friendly';
@@ -6,30 +6,37 @@ import remarkGfm from 'remark-gfm';
 import remarkMath from 'remark-math';
 import { onDemand } from '../../ui/on-demand';
 import { FileLink } from '../file-link';
+import { FolderImage } from '../folder-image';
+import { WebLink } from '../web-link';
 import { CodeBlock } from './code-block';
 import { remarkDialect } from './dialect';
 import { withDoubleDollars } from './maths-syntax';
 import { parseBudget } from './parse-budget';
-import { linkReferences, parseReference, unescaped } from './reference-syntax';
+import { linkReferences, parseReference, unescaped, type Reference } from './reference-syntax';
 
 const Maths = onDemand(() => import('./maths'));
 
+const isExternal = (href: string): boolean => /^(https?|mailto):/i.test(href);
+
+function referenceOf(href: string): Reference {
+  return parseReference(/^file:/i.test(href) ? href : unescaped(href)) ?? { file: href || '.' };
+}
+
 function Link({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
-  if (!/^(https?|mailto):/i.test(href)) {
-    const reference = parseReference(/^file:/i.test(href) ? href : unescaped(href));
-    return <FileLink {...(reference ?? { file: href || '.' })}>{children}</FileLink>;
-  }
-  return (
-    <a href={href} title={href} target="_blank" rel="noreferrer">
-      {children}
-    </a>
-  );
+  if (isExternal(href)) return <WebLink address={href}>{children}</WebLink>;
+  return <FileLink {...referenceOf(href)}>{children}</FileLink>;
+}
+
+function Image({ src = '', alt }: { src?: string; alt?: string }): ReactNode {
+  const link = <Link href={src}>Image: {alt || src}</Link>;
+  // Loading a remote image would tell its server that the reply was read, and whatever its address holds.
+  if (isExternal(src)) return link;
+  return <FolderImage file={referenceOf(src).file} alt={alt || src} fallback={link} />;
 }
 
 const components: Components = {
   a: Link,
-  // Loading an image would tell its server that the reply was read, and whatever its address holds.
-  img: ({ src, alt }) => <Link href={src}>Image: {alt || src}</Link>,
+  img: Image,
   input: ({ checked }) => (
     <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'To do'} />
   ),
@@ -78,9 +85,15 @@ const options: Options = {
   components,
 };
 
-/** An LRU cache of parsed pieces, so that a reply has its final height as soon as it scrolls into view. */
+/** An LRU cache of the pieces that have left the page, so that a reply returns at its final height. */
 const parsed = new Map<string, ReactNode>();
 const keptPieces = 400;
+
+function keep(source: string, nodes: ReactNode): void {
+  parsed.delete(source);
+  parsed.set(source, nodes);
+  if (parsed.size > keptPieces) parsed.delete(parsed.keys().next().value ?? '');
+}
 
 function parse(source: string): ReactNode {
   try {
@@ -96,12 +109,10 @@ interface ProseProps {
   readonly text: string;
   /** `text` plus the table header and link definitions that are needed to parse it. */
   readonly source: string;
-  /** The last piece may still grow, so it is not cached. */
-  readonly isLast: boolean;
 }
 
 /** Shows plain text until there is time to parse the piece. Raw HTML other than `<br>` is shown as text. */
-export const Prose = memo(function Prose({ text, source, isLast }: ProseProps): ReactNode {
+export const Prose = memo(function Prose({ text, source }: ProseProps): ReactNode {
   const attempt = (): ReactNode =>
     parsed.has(source) || !parseBudget.hasTimeLeft ? parsed.get(source) : parse(source);
   const [shown, setShown] = useState(() => ({ source, nodes: attempt(), isDue: false }));
@@ -120,12 +131,8 @@ export const Prose = memo(function Prose({ text, source, isLast }: ProseProps): 
       return parseBudget.defer(() => setShown({ source, nodes: parse(source), isDue: false }));
     }
   }, [isDue, source]);
-  useEffect(() => {
-    if (isDue || isLast) return;
-    parsed.delete(shown.source);
-    parsed.set(shown.source, shown.nodes);
-    if (parsed.size > keptPieces) parsed.delete(parsed.keys().next().value ?? '');
-  }, [isDue, isLast, shown]);
+  const keepShown = useEffectEvent(() => isDue || keep(shown.source, shown.nodes));
+  useEffect(() => () => void keepShown(), []);
 
   return shown.nodes ?? <p className="whitespace-pre-wrap">{text.trim()}</p>;
 });

@@ -7,7 +7,7 @@ import { editingCode, highlightAs, showingCode } from '../../content/code-editor
 
 type Lines = NonNullable<Conflict['lines']>;
 
-/** Marks a change that came from a button, and so is no edit of the user's. */
+/** Marks a change that came from a button, and so is not the user's typing. */
 const fromChoice = Annotation.define<boolean>();
 const readOnly = [EditorState.readOnly.of(true), EditorView.editable.of(false)];
 
@@ -16,7 +16,7 @@ function showingLines(label: string, first: number): Extension {
   return [showingCode(label), numbers, EditorView.lineWrapping];
 }
 
-/** Shows the clashing lines side by side, between the lines that surround them. */
+/** Shows the conflicting lines side by side, with the lines that surround them. */
 export function BothSides({ conflict, lines }: { conflict: Conflict; lines: Lines }): ReactNode {
   const parent = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -55,7 +55,8 @@ export function ResultEditor({ conflict, lines, text, onEdit }: ResultEditorProp
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const { start, above, below, canEdit } = lines;
-  // A side has no last line end only at the end of a file, and there the text is shown exactly.
+  // Only at the end of a file can a side lack its last line end. In that case the text is shown
+  // exactly as it is.
   const isEnded = [mine, theirs].every((side) => side.text === '' || side.text.endsWith('\n'));
   const doc = isEnded ? text.replace(/\n$/, '') : text;
   const currentDoc = useEffectEvent(() => doc);

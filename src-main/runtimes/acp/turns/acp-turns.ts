@@ -20,6 +20,7 @@ import { Cancellation } from './cancellation';
 import { ModelFailures } from './model-failures';
 import { signalsInPiReply, type Signal } from './signals';
 import { AcpSteering } from './steering';
+import { Subagents } from './subagents';
 
 /** Codex is idle for a moment between the steps of a goal (codex-acp 2.14). A pause this short is not the end. */
 const goalPauseMs = 1000;
@@ -41,7 +42,7 @@ export class AcpTurns {
   readonly background: BackgroundCommands;
   readonly #failures: ModelFailures;
   readonly #activity: AgentActivity;
-  readonly #workingSubagents = new Set<string>();
+  readonly #subagents = new Subagents(() => this.#activity.changes.emit('change'));
   #phase: Phase = { name: 'new' };
   #cancellation: Cancellation | undefined;
   /** A background command has ended while no turn ran, so the agent is about to wake up. */
@@ -58,7 +59,7 @@ export class AcpTurns {
     this.background = new BackgroundCommands(host.disk);
     this.#failures = new ModelFailures(agent.definition.name, host.isLocal);
     this.steering = new AcpSteering(agent, (steer) => {
-      const onlySubagentsWork = !this.#activity.hasOpenPrompt && this.#workingSubagents.size > 0;
+      const onlySubagentsWork = !this.#activity.hasOpenPrompt && this.#subagents.working.length > 0;
       if (onlySubagentsWork) void this.#prompt(steer.prompt, () => steer.received());
       return onlySubagentsWork;
     });
@@ -104,14 +105,7 @@ export class AcpTurns {
   noteUpdate(update: acp.SessionUpdate): void {
     switch (update.sessionUpdate) {
       case 'subagent_update':
-        if (!update.state) return;
-        if (['running', 'requires_action'].includes(update.state.state)) {
-          this.#workingSubagents.add(update.sessionId);
-          if (!this.#cancellation) this.#noteWork();
-        } else {
-          this.#workingSubagents.delete(update.sessionId);
-        }
-        return void this.#activity.changes.emit('change');
+        return this.#noteSubagent(update.sessionId, update.state?.state);
       case 'tool_call':
         this.#noteCall(update.toolCallId);
         this.steering.noteNewWork();
@@ -143,7 +137,14 @@ export class AcpTurns {
   }
 
   get #isWorking(): boolean {
-    return this.#activity.isWorking || this.#workingSubagents.size > 0;
+    return this.#activity.isWorking || this.#subagents.working.length > 0;
+  }
+
+  #noteSubagent(id: string, state: string | undefined): void {
+    if (!state) return this.#subagents.noteAnnounced(id, this.#phase.name === 'running');
+    const isWorking = ['running', 'requires_action'].includes(state);
+    this.#subagents.noteState(id, isWorking ? 'working' : 'idle');
+    if (isWorking && !this.#cancellation) this.#noteWork();
   }
 
   #noteCall(call: unknown): void {
@@ -225,9 +226,14 @@ export class AcpTurns {
   async #untilIdle(control: TurnControl, mayBeGoal: boolean): Promise<Outcome> {
     const { process, quirks } = this.agent;
     const ended = process.connection.signal;
-    const onStop = addAbortListener(control.signal, () => this.#cancel());
+    const onStop = addAbortListener(control.signal, () => {
+      this.#cancel();
+      this.#activity.changes.emit('change');
+    });
+    const isBusy = (): boolean =>
+      this.#isWorking || (this.#subagents.isAnyStarting && !control.signal.aborted);
     do {
-      while (this.#activity.hasOpenPrompt || (this.#isWorking && process.isAlive)) {
+      while (this.#activity.hasOpenPrompt || (isBusy() && process.isAlive)) {
         await this.#activity.nextChange(process.isAlive ? ended : new AbortController().signal);
       }
       if (!mayBeGoal || !quirks.pursuesGoals) break;
@@ -253,7 +259,7 @@ export class AcpTurns {
     this.#cancellation ??= new Cancellation(
       this.sessionId,
       this.#activity,
-      this.#workingSubagents,
+      this.#subagents,
       process,
     );
     if (!quirks.pursuesGoals) return;

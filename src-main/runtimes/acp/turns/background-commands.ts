@@ -7,6 +7,8 @@ import type { Update } from '../../runtime';
 import { field, stringsAt } from '../loose-json';
 import type { Signal } from './signals';
 
+/** Stop process sends SIGTERM. A shell reports that as 143, and Claude Code (claude-agent-acp 0.117) as 144. */
+const terminatedCodes = ['143', '144'];
 const shownCharacters = 20_000;
 
 interface BackgroundCommand {
@@ -51,7 +53,9 @@ export class BackgroundCommands {
     this.#running.delete(toolId);
 
     const exitCode = /exit code (\d+)\)?$/.exec(summary)?.[1];
-    const failure = exitCode ? `failed with exit code ${exitCode}` : 'was stopped';
+    const hasFailed =
+      !hasSucceeded && exitCode !== undefined && !terminatedCodes.includes(exitCode);
+    const failure = hasFailed ? `failed with exit code ${exitCode}` : 'was stopped';
     const how = hasSucceeded ? 'finished' : failure;
     const title = shortened(ended.command, 200);
     const row = this.#outputOf(ended).then((text): Update => ({
@@ -59,10 +63,8 @@ export class BackgroundCommands {
       taskId: toolId,
       patch: {
         kind: 'background',
-        title: hasSucceeded
-          ? title
-          : `${title} (${exitCode ? `exit code ${exitCode}` : 'stopped'})`,
-        status: hasSucceeded ? 'completed' : 'failed',
+        title: hasFailed ? `${title} (exit code ${exitCode})` : title,
+        status: hasSucceeded ? 'completed' : hasFailed ? 'failed' : 'stopped',
         text,
       },
     }));

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { AgentProcess } from '../agent-process';
 import type { AgentActivity } from './agent-activity';
+import type { Subagents } from './subagents';
 
 /** An agent can lose a cancel that arrives before its work begins (pi-acp 0.0.34), so it is repeated. */
 const cancelEveryMs = 200;
@@ -20,7 +21,7 @@ export class Cancellation {
   constructor(
     private readonly sessionId: string,
     private readonly activity: AgentActivity,
-    private readonly workingSubagents: ReadonlySet<string>,
+    private readonly subagents: Subagents,
     private readonly process: AgentProcess,
   ) {
     this.#holds = AbortSignal.any([this.#lifted.signal, process.connection.signal]);
@@ -40,8 +41,8 @@ export class Cancellation {
   #cancelSubagentsFromNowOn(): void {
     if (this.#holds.aborted) return;
     const cancelAll = (): void => {
-      for (const id of this.workingSubagents) {
-        void this.#cancelWhile(id, () => this.workingSubagents.has(id));
+      for (const id of this.subagents.working) {
+        void this.#cancelWhile(id, () => this.subagents.working.includes(id));
       }
     };
     this.activity.changes.on('change', cancelAll);

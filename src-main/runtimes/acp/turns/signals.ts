@@ -24,7 +24,10 @@ export function signalsIn(value: unknown): Signal[] {
   );
 }
 
-/** pi-acp 0.0.34 tells of retries in the reply, and ends them with the same words whether or not they worked. */
+/**
+ * pi-acp 0.0.34 reports retries in the reply's text, and ends them with the same words whether or
+ * not they worked.
+ */
 export function signalsInPiReply(text: string): Signal[] | null {
   if (text === 'Retry finished, resuming.') return [];
   const [, attempt, attempts] =

@@ -35,6 +35,10 @@ export class AcpSteering {
     private readonly promptInstead: (steer: Steer) => boolean,
   ) {}
 
+  get isReadAfterTools(): boolean {
+    return !!this.agent.quirks.readsSteersAfterTools;
+  }
+
   begin(sessionId: string, control: TurnControl): void {
     this.#turn = { sessionId, control };
   }

@@ -16,6 +16,59 @@ test('a provider that was saved for OpenAI’s address takes the Responses API u
   expect(lastBody(server)).toContain('sealed');
 });
 
+test('OpenAI gets the phase of each message back, and one cache key for each session', async () => {
+  const { server, window } = await hosted('https://api.openai.com/v1', 'gpt-5.6');
+  server.reply({ text: 'Looking.', phase: 'commentary' }, { text: 'Found.' });
+  await window.turn('one');
+  await window.turn('two');
+  expect(server.requests[1].body.input.filter(({ role }) => role === 'assistant')).toMatchObject([
+    { content: 'Looking.', phase: 'commentary' },
+    { content: 'Found.', phase: 'final_answer' },
+  ]);
+  await window.stores.navigation.newSession();
+  await window.turn('three');
+  const [first, second, other] = server.requests.map(({ body }) => body.prompt_cache_key);
+  expect(second).toBe(first);
+  expect(other).not.toBe(first);
+});
+
+test.each([
+  ['https://openrouter.ai/api/v1', 'anthropic/claude-opus-5', 'openai'],
+  ['https://api.anthropic.com', 'claude-opus-5', 'anthropic'],
+])('%s gets two cache marks, however many results or parts there are', async (...provider) => {
+  const { server, window } = await hosted(...provider);
+  const paths = ['a', 'b', 'c', 'd', 'e'];
+  server.reply(...paths.map((path) => ({ call: 'list', input: { path } })));
+  await window.turn('!echo a briefing is a part of its own');
+  await window.turn('go');
+  const marks = server.requests.map(({ body }) => JSON.stringify(body).match(/cache_control/g));
+  expect(marks.map(({ length }) => length)).toEqual([2, 2]);
+  expect(JSON.stringify(server.requests[1].body.messages.at(-1))).toContain('cache_control');
+});
+
+const gemini = 'https://generativelanguage.googleapis.com/v1beta/openai';
+
+test.each([
+  [gemini, 'gemini-3-pro', 'openai', ['Hm.']],
+  [gemini, 'gemini-2.0-flash', 'openai', []],
+  ['https://api.anthropic.com', 'claude-opus-5', 'anthropic', ['Hm.']],
+  ['https://api.anthropic.com', 'claude-haiku-4-5', 'anthropic', []],
+])('%s is asked for thoughts only if %s thinks', async (baseUrl, id, api, thoughts) => {
+  const { server, window } = await hosted(baseUrl, id, api);
+  server.reply(...thoughts.map((thought) => ({ thought })), { text: 'So' });
+  await window.turn('go');
+  expect([window.texts('thought'), window.texts('assistant')]).toEqual([thoughts, ['So']]);
+});
+
+test('Gemini’s wait is read from the body of its refusal', async () => {
+  const { server, window } = await hosted(gemini, 'gemini-3-pro');
+  server.reply({ status: 429, waitSeconds: 0.01 }).reply({ status: 429, waitSeconds: 3600.5 });
+  await window.turn('go');
+  expect(server.requests).toHaveLength(2);
+  const { resetsAt } = window.items.findLast(({ type }) => type === 'ending').limit;
+  expect((resetsAt - Date.now()) / 60_000).toBeCloseTo(60, 0);
+});
+
 test('behind a gateway, the connection test meets such a model’s refusal of tools', async () => {
   const { server, window } = await launchBuiltin({ model: { id: 'gpt-5.6' } });
   const { message } = await window.request('testModel', { model: 'mock/gpt-5.6' });

@@ -20,12 +20,18 @@ type Connect = (
   effort?: 'low' | 'medium' | 'high',
 ) => LanguageModelV4;
 
+interface RequestFacts {
+  readonly id: string;
+  readonly hasEffort: boolean;
+  readonly cacheKey?: string;
+}
+
 export interface Dialect {
   /** Imports the SDK provider, so that its code is loaded only when a model needs it. */
   readonly load: () => Promise<Connect>;
   /** The path of the server's API, which overrides the path that the user entered. */
   readonly path?: string;
-  readonly options?: (hasEffort: boolean) => SharedV4ProviderOptions;
+  readonly options?: (request: RequestFacts) => SharedV4ProviderOptions;
   /**
    * The server always sends a finish reason, so a finish without one was made up for a truncated reply
    * (@openrouter/ai-sdk-provider 3.1).
@@ -59,17 +65,32 @@ const responses: Dialect = {
     const { createOpenAI } = await import('@ai-sdk/openai');
     return (given, id) => createOpenAI(given).responses(id);
   },
-  // With `store: false`, the SDK asks for reasoning in encrypted form and sends it back in later requests.
-  options: (hasEffort) => ({
-    openai: { store: false, ...(hasEffort && { forceReasoning: true }) },
-  }),
+  options: ({ hasEffort }) => responsesOptions(hasEffort),
 };
+
+/** With `store: false`, the SDK asks for reasoning in encrypted form and sends it back in later requests. */
+function responsesOptions(hasEffort: boolean, promptCacheKey?: string): SharedV4ProviderOptions {
+  return { openai: { store: false, promptCacheKey, ...(hasEffort && { forceReasoning: true }) } };
+}
+
+/** From version 5 on, Claude thinks without being asked, but sends its thoughts empty by default. */
+const claudeThatThinks = /claude-[a-z]+-([5-9]|\d\d)\b/;
+
+/** Gemini refuses `includeThoughts` while a model does not think. 2.5 Flash-Lite thinks only with an effort. */
+function geminiThinks({ id, hasEffort }: RequestFacts): boolean {
+  return /gemini-(?!1\.|2\.0)/.test(id) && (hasEffort || !id.includes('2.5-flash-lite'));
+}
 
 const anthropic: Dialect = {
   async load() {
     const { createAnthropic } = await import('@ai-sdk/anthropic');
     return (given, id) => createAnthropic(given)(id);
   },
+  // With an effort, the SDK chooses the kind of thinking, and asks for summaries itself.
+  options: ({ id, hasEffort }): SharedV4ProviderOptions =>
+    !hasEffort && claudeThatThinks.test(id)
+      ? { anthropic: { thinking: { type: 'adaptive', display: 'summarized' } } }
+      : {},
   bindsReasoning: /claude/,
   lowOutputLimit: /^(?!.*claude)/,
 };
@@ -77,7 +98,12 @@ const anthropic: Dialect = {
 /** Dialects by host name, for servers that are configured with the `openai` API. */
 const byHost: Readonly<Record<string, Dialect>> = {
   // OpenAI's current models accept tools only through the Responses API.
-  'api.openai.com': { ...responses, path: '/v1' },
+  'api.openai.com': {
+    ...responses,
+    path: '/v1',
+    // The key routes a session's requests to the same cache. Other servers of this API may refuse it.
+    options: ({ hasEffort, cacheKey }) => responsesOptions(hasEffort, cacheKey),
+  },
   'api.cerebras.ai': { ...chat, refuses: ['reasoning'] },
   'api.deepseek.com': {
     async load() {
@@ -87,6 +113,8 @@ const byHost: Readonly<Record<string, Dialect>> = {
   },
   'generativelanguage.googleapis.com': {
     path: '/v1beta/openai',
+    options: (request): SharedV4ProviderOptions =>
+      geminiThinks(request) ? { google: { thinkingConfig: { includeThoughts: true } } } : {},
     async load() {
       const { createGoogle } = await import('@ai-sdk/google');
       return (given, id) =>

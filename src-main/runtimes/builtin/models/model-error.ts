@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { UsageLimit } from '#contract/operation';
 import { messageOf } from '#contract/reply';
+import { describeModelError } from '../../../agents/usage-limits';
 import type { Endpoint } from '../../../settings/providers';
 import type { Feature } from './dialects';
 import type { LocalServer } from './local-servers';
@@ -83,7 +84,7 @@ export class ModelError extends Error {
     const { key } = asked.endpoint;
     // Some servers echo the rejected API key, so redact it.
     const said = (key ? reason.replaceAll(key, '[key]') : reason).slice(0, 600);
-    const retryAfterMs = retryAfter(responseHeaders['retry-after']);
+    const retryAfterMs = retryAfter(responseHeaders['retry-after']) ?? retryDelayIn(body);
     const isLimit = fault === 'busy' && retryAfterMs !== null && retryAfterMs > longestWaitMs;
     const summary = isLimit
       ? `The usage limit of “${asked.endpoint.id}” has been reached.`
@@ -150,8 +151,9 @@ function headline(fault: Fault, status: number, evidence: string, asked: Asked):
   if (!status && unreachable.test(evidence)) {
     return `${baseUrl} cannot be reached. Check the address of “${id}”, and that its server runs.`;
   }
+  const meaning = fault === 'busy' && describeModelError(`status ${status}`);
   return status >= 400
-    ? `“${id}” answered with status ${status}.`
+    ? `“${id}” answered with status ${status}.${meaning ? ` ${meaning}` : ''}`
     : `The reply of “${id}” broke off.`;
 }
 
@@ -192,4 +194,14 @@ function retryAfter(header: string | undefined): number | null {
   if (!header) return null;
   const ms = Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : Number(header) * 1000;
   return Number.isNaN(ms) ? null : Math.max(0, ms);
+}
+
+/** Gemini sends no Retry-After. Its wait is in a `RetryInfo` among the error's details, such as "41.5s". */
+function retryDelayIn(body: unknown): number | null {
+  const detail = z.object({ retryDelay: z.string().regex(/^\d+(\.\d+)?s$/) });
+  const failure = z.object({ error: z.object({ details: z.array(z.unknown()) }) });
+  // Gemini's endpoint for OpenAI's API wraps the error in an array.
+  const details = failure.safeParse([body].flat()[0]).data?.error.details ?? [];
+  const [delay] = details.flatMap((one) => detail.safeParse(one).data?.retryDelay ?? []);
+  return delay ? parseFloat(delay) * 1000 : null;
 }

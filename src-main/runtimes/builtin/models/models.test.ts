@@ -187,6 +187,7 @@ test('a server that stays busy fails the turn after five tries', async () => {
   await window.turn('go');
   expect(server.requests).toHaveLength(5);
   expect(window.session.status).toBe('failed');
+  expect(failureIn(window)).toContain('status 500. The model’s server failed.');
 });
 
 test('an image that the model refuses does not poison the session', async () => {

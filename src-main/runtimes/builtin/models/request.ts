@@ -9,7 +9,10 @@ import { fetchFrom } from './transport';
 
 export type Finish = Extract<LanguageModelV4StreamPart, { type: 'finish' }>;
 
-export type ModelRequest = Pick<LanguageModelV4CallOptions, 'prompt' | 'tools'>;
+export interface ModelRequest extends Pick<LanguageModelV4CallOptions, 'prompt' | 'tools'> {
+  /** The same for all requests that begin with the same messages. */
+  readonly cacheKey?: string;
+}
 
 const attempts = 5;
 const firstWaitMs = 1000;
@@ -28,7 +31,7 @@ export function isOutput(part: LanguageModelV4StreamPart): boolean {
 /** Streams the reply to one request. The connection is closed however the caller's loop ends. */
 export async function* streamOnce(
   model: Model,
-  request: ModelRequest,
+  { cacheKey, ...request }: ModelRequest,
   signal: AbortSignal,
 ): AsyncGenerator<LanguageModelV4StreamPart> {
   const { connect, id, endpoint, dialect, refused } = model;
@@ -57,7 +60,7 @@ export async function* streamOnce(
       ...request,
       reasoning: effort,
       maxOutputTokens: outputLimitOf(model),
-      providerOptions: dialect.options?.(effort !== undefined),
+      providerOptions: dialect.options?.({ id, hasEffort: effort !== undefined, cacheKey }),
       abortSignal,
     });
     let hasFinished = false;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { BlobStore } from '../../../attachments/blob-store';
+import { changedPart } from '../../../base/changed-part';
 import { sha256 } from '../../../base/sha256';
 import { decodeText } from '../../../base/text-encoding';
 import type { HostFolder } from '../../../hosts/host';
-import { changedPart } from './changed-part';
 import { imageOf } from './images';
 import { edited, largestFile, readText, rewritten, textFileOf, type TextFile } from './text-file';
 import {

@@ -1,4 +1,5 @@
-// Answers a window that shows a branch. Only such a branch is fetched, or has its pull request read closely.
+// Handles `readStanding` for the branch that a window shows. Only a shown branch is fetched, or has
+// its pull request read in detail.
 import type { Standing } from '#contract/landing';
 import type { Payload } from '#contract/requests';
 import { projectSettings } from '#contract/settings';
@@ -7,11 +8,11 @@ import { fetchBranch, fetchBriefly, remoteIn } from '../../git/fetch';
 import type { HostFolder } from '../../hosts/host';
 import { findReviewContext } from '../../review/review-context';
 import type { PublishingParts } from '../publishing-parts';
-import { storeStages } from './stages';
+import { storeStages, withWorktreeLock } from './stages';
 import { copiesOf, readBranch } from './standing';
 
 const fetchEveryMs = 5 * 60_000;
-const askedFetchWaitMs = 10_000;
+const requestedFetchWaitMs = 10_000;
 
 const lastFetches = new Map<string, number>();
 
@@ -19,7 +20,7 @@ export async function readStanding(
   parts: PublishingParts,
   { draftId, fetches }: Payload<'readStanding'>,
 ): Promise<Standing | null> {
-  const { folders, hosts, worktrees, pullRequests, folderLocks } = parts;
+  const { folders, hosts, pullRequests, folderLocks } = parts;
   const owner = parts.drafts.get(draftId);
   const read = async () => {
     const context = findReviewContext(parts, draftId);
@@ -29,17 +30,15 @@ export async function readStanding(
     if (reading && !isBusy) storeStages(parts, context, reading);
     return reading;
   };
-  const worktree = owner.sessionId && worktrees.ofSession(owner.sessionId);
-  const locked = () => (worktree ? worktrees.locks.hold(worktree.id, read) : read());
 
-  let reading = await locked();
+  let reading = await withWorktreeLock(parts, owner, read);
   // Network commands run in the project folder, so that they never keep a worktree from being removed.
   const project = folders.of({ workspaceId: owner.workspaceId, sessionId: null });
   if (!reading?.key || !project) return reading?.standing ?? null;
   const { key, checkout } = reading;
   if (fetches) {
-    await fetchAsked(project, checkout, key.branch);
-    reading = (await locked()) ?? reading;
+    await fetchOnRequest(project, checkout, key.branch);
+    reading = (await withWorktreeLock(parts, owner, read)) ?? reading;
   } else fetchIfDue(parts, key.workspaceId, project, checkout);
 
   const { standing } = reading;
@@ -53,15 +52,15 @@ export async function readStanding(
 }
 
 /** When the user asks, the branch's own remote branch is fetched as well. */
-async function fetchAsked(
+async function fetchOnRequest(
   project: HostFolder,
   { base, state }: Checkout,
   branch: string,
 ): Promise<void> {
   const fetched = base && copiesOf(base).fetched;
   await Promise.all([
-    fetched && fetchBriefly(project, remoteIn(fetched, base.name), base.name, askedFetchWaitMs),
-    state.remote && fetchBriefly(project, state.remote, branch, askedFetchWaitMs),
+    fetched && fetchBriefly(project, remoteIn(fetched, base.name), base.name, requestedFetchWaitMs),
+    state.remote && fetchBriefly(project, state.remote, branch, requestedFetchWaitMs),
   ]);
 }
 

@@ -68,7 +68,11 @@ async function readFiles(folder: HostFolder, resolutions: Resolutions): Promise<
       theirs: last ? `${last.author}, in “${last.subject}”` : 'The incoming commits',
     };
     files.push(
-      (file.state === 'marked' ? byHunks : asWhole)(top, file, { authors, resolutions, isSwapped }),
+      (file.state === 'marked' ? resolveByHunks : resolveWholeFile)(top, file, {
+        authors,
+        resolutions,
+        isSwapped,
+      }),
     );
   }
   return files;
@@ -80,8 +84,10 @@ interface Resolving {
   readonly isSwapped: boolean;
 }
 
-/** Both sides are read from the markers in the file, so hunks that were already resolved by hand stay so. */
-function byHunks(
+/**
+ * Both sides are read from the markers in the file, so hunks that the user resolved by hand stay resolved.
+ */
+function resolveByHunks(
   top: HostFolder,
   { path, onDisk }: ConflictedFile,
   { authors, resolutions, isSwapped }: Resolving,
@@ -90,7 +96,8 @@ function byHunks(
   const withHunksAs = (replacement: string): Buffer =>
     Buffer.from(text.replace(markedHunk, replacement), 'latin1');
   const [ours, theirs] = [withHunksAs('$2'), withHunksAs('$3')];
-  // In the base, each hunk is a marker line, which differs from both sides and so makes the two clash.
+  // Build a base in which each hunk is a marker line. That line differs from both sides, so the
+  // merge reports a conflict there.
   const base = withHunksAs(text.includes('\r\n') ? '$1\r\n' : '$1\n');
   const sides = isSwapped ? { mine: theirs, theirs: ours } : { mine: ours, theirs };
   const { bytes, conflicts } = resolveFile({ path, base, ...sides }, authors, resolutions);
@@ -107,7 +114,7 @@ function byHunks(
   return { conflicts, write };
 }
 
-function asWhole(
+function resolveWholeFile(
   top: HostFolder,
   file: ConflictedFile,
   { authors, resolutions, isSwapped }: Resolving,
