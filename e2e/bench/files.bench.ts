@@ -69,6 +69,8 @@ measure('editor', async ({ ours, floor }) => {
     const name = `long${++visits}.ts`;
     ours.scratch.write(`orchard/${name}`, lines.join('\n'));
     return ours.visit(async (app) => {
+      // The panel returns just after the launch, and moves the Composer from under a click.
+      await app.settle();
       await ours.tryComposer(app);
       await keyToList(app, 'ctrl+p', '');
       await app.type(`${name}:10000\n`);

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { measure, warmUp } from './support/bench';
+import { now } from './support/clock';
 import { againstFloor, interleave, median, p95, report } from './support/figures';
 import { idleKeysToFrames, keysToFrames } from './support/key-to-frame';
 import { serveStreams } from './support/streams';
@@ -69,7 +70,7 @@ for (const [kind, { opening, chunk }] of Object.entries(kinds)) {
 measure('growth fast stream', async ({ ours, floor, model }) => {
   const start = serveStreams(model, 24);
   await warmUp([ours, floor]);
-  const memory = { holdfast: [], floor: [] };
+  const memory = { floor: [], 15: [], 60: [] };
   const keys = await interleave([ours, floor], 3, async (one) => {
     if (one === floor) {
       memory.floor.push(await floor.visit(async (app) => (await app.settle(), app.memory)));
@@ -79,10 +80,14 @@ measure('growth fast stream', async ({ ours, floor, model }) => {
       await app.press('ctrl+n');
       await app.settle();
       const stream = await start(app, ours);
+      const startedAt = now();
       await app.clickOn(ours.composer);
       await delay(6000);
       const times = await keysToFrames(app, ours, undefined, 1.4);
-      memory.holdfast.push(app.memory);
+      for (const seconds of [15, 60]) {
+        await delay(startedAt + seconds * 1000 - now());
+        memory[seconds].push(app.memory);
+      }
       stream.expectFlowing();
       await ours.clear(app);
       return times;
@@ -92,15 +97,17 @@ measure('growth fast stream', async ({ ours, floor, model }) => {
   report({
     measure: `Key to frame, p95, ${during}`,
     unit: 'ms',
-    target: { ratio: 1.3 },
+    target: { ratio: 1.2 },
     ...againstFloor(keys, p95),
   });
-  report({
-    measure: `Memory ${during}`,
-    unit: 'MB',
-    target: { ratio: 1.6 },
-    ...againstFloor(memory, median),
-  });
+  for (const seconds of [15, 60]) {
+    report({
+      measure: `Memory after ${seconds} s ${during}`,
+      unit: 'MB',
+      target: { ratio: 1.5 },
+      ...againstFloor({ holdfast: memory[seconds], floor: memory.floor }, median),
+    });
+  }
 });
 
 measure('growth spinner', async ({ ours }) => {

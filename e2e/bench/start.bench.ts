@@ -8,7 +8,7 @@ measure('launch', async ({ ours, floor, peers }) => {
   report({
     measure: 'Launch to an editable Composer',
     unit: 'ms',
-    target: { ratio: 1.15 },
+    target: { ratio: 1.1 },
     ...againstFloor(times, median),
   });
 });
@@ -26,7 +26,7 @@ measure('memory', async ({ ours, floor, peers }) => {
   report({
     measure: 'Idle memory',
     unit: 'MB',
-    target: { ratio: 1.15 },
+    target: { ratio: 1.12 },
     ...againstFloor(sizes, median),
   });
 });
@@ -54,5 +54,27 @@ measure('memory with no window', async ({ ours, floor }) => {
     unit: 'MB',
     target: { ratio: 1 },
     ...againstFloor(sizes, median),
+  });
+});
+
+measure('idle with no window', async ({ ours }) => {
+  await warmUp([ours]);
+  const load = await ours.visit(async (app) => {
+    await app.type('!sleep 3\n');
+    await app.shows(ours.status, 'Running');
+    await app.inMain(({ BrowserWindow, dialog }) => {
+      dialog.showMessageBox = async () => ({ response: 0, checkboxChecked: false });
+      BrowserWindow.getAllWindows()[0].close();
+    });
+    // V8 collects the garbage of the closed window during the first forty seconds.
+    await delay(45_000);
+    return app.load(60_000);
+  });
+  report({
+    measure: 'Load with no window and nothing running',
+    unit: '%',
+    holdfast: load,
+    reference: { name: 'one core', value: 100 },
+    target: { ratio: 0.002 },
   });
 });

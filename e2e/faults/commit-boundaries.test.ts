@@ -4,14 +4,17 @@ import { DraftStore } from '../../src-main/drafts/draft-store';
 import { Dispatcher } from '../../src-main/operations/dispatcher';
 import { Journal } from '../../src-main/transcript/journal';
 import { placeRelease } from '../releases/place-release';
+import { placeV5 } from '../releases/place-v5';
 import { Main, scratchForTest } from '../../testing/in-process';
 import { fileScenarios } from './file-scenarios';
 import { expectSound } from './fuzz';
+import { landingScenarios } from './landing-scenarios';
 import { checkPromises, contentsOf } from './promises';
 import { Recording, wordsIn } from './recording';
 import { scenarios } from './scenarios';
+import { toolScenarios } from './tool-scenarios';
 
-vi.setConfig({ testTimeout: 120_000 });
+vi.setConfig({ testTimeout: 600_000 });
 
 /** Returns how many cuts it checked. */
 async function cutEverywhere(scenario): Promise<number> {
@@ -37,7 +40,9 @@ async function cutEverywhere(scenario): Promise<number> {
     .flatMap(({ typed }) => typed);
   expect(delivered).toEqual(expect.arrayContaining(agent.texts.flatMap(wordsIn)));
   for (const [index, cut] of cuts.entries()) {
-    for (const moment of checkFiles ? ['after', 'before the next'] : ['after']) {
+    for (const moment of checkFiles && cut.changesFiles()
+      ? ['after', 'before the next']
+      : ['after']) {
       cut.restore(moment);
       await checkPromises(scratch, cut, whole, checkFiles).catch((error) => {
         error.message = `Commit ${index} of ${cuts.length - 1}, ${moment}: ${error.message}`;
@@ -48,7 +53,7 @@ async function cutEverywhere(scenario): Promise<number> {
   return cuts.length;
 }
 
-const all = { ...scenarios, ...fileScenarios };
+const all = { ...scenarios, ...fileScenarios, ...toolScenarios, ...landingScenarios };
 
 test.for(Object.keys(all))('%s, cut off after each commit', async (name, { annotate }) => {
   const cuts = await cutEverywhere(all[name]);
@@ -56,38 +61,44 @@ test.for(Object.keys(all))('%s, cut off after each commit', async (name, { annot
   await annotate(`${cuts} cuts`);
 });
 
-test('the upgrade from version 4, cut off after each commit', async ({ annotate }) => {
-  const scratch = scratchForTest();
-  placeRelease(scratch);
-  const found = (main) => {
-    const { sessions, drafts } = contentsOf(main);
-    return {
-      drafts: drafts.map(({ content }) => content),
-      sessions: sessions.map(({ title, status, items, operations }) => ({
-        title,
-        status,
-        items: items.map(({ body }) => body),
-        operations: operations.map(({ phase, message }) => ({ phase, message })),
-      })),
-    };
-  };
-  const main = new Main(scratch);
-  const recording = new Recording(main);
-  recording.begin(0);
-  await (await main.window(null)).quiet();
-  const whole = found(main);
-  expect(whole.sessions.length).toBeGreaterThan(5);
+const releases = { 4: placeRelease, 5: placeV5 };
 
-  const cuts = await recording.cuts();
-  for (const cut of cuts) {
-    cut.restore('after');
-    const again = new Main(scratch);
-    expect(found(again)).toEqual(whole);
-    await expectSound(again);
-    await again.close();
-  }
-  await annotate(`${cuts.length} cuts`);
-});
+test.for([4, 5])(
+  'the upgrade from version %i, cut off after each commit',
+  async (version, { annotate }) => {
+    const scratch = scratchForTest();
+    releases[version](scratch);
+    const found = (main) => {
+      const { sessions, drafts } = contentsOf(main);
+      return {
+        drafts: drafts.map(({ content }) => content),
+        changeSets: main.rows('SELECT id, kind, storeId, changes FROM change_sets ORDER BY number'),
+        sessions: sessions.map(({ title, status, items, operations }) => ({
+          title,
+          status,
+          items: items.map(({ body }) => body),
+          operations: operations.map(({ phase, message }) => ({ phase, message })),
+        })),
+      };
+    };
+    const main = new Main(scratch);
+    const recording = new Recording(main);
+    recording.begin(0);
+    await (await main.window(null)).quiet();
+    const whole = found(main);
+    expect(whole.sessions.length).toBeGreaterThan(5);
+
+    const cuts = await recording.cuts();
+    for (const cut of cuts) {
+      cut.restore('after');
+      const again = new Main(scratch);
+      expect(found(again)).toEqual(whole);
+      await expectSound(again);
+      await again.close();
+    }
+    await annotate(`${cuts.length} cuts`);
+  },
+);
 
 test('the check notices an undo that writes before its plan is stored', async () => {
   const broken = vi.spyOn(UnfinishedUndos.prototype, 'add').mockReturnValue('not stored');

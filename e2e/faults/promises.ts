@@ -25,7 +25,7 @@ export function contentsOf({ parts }: Main) {
 
 type Contents = ReturnType<typeof contentsOf>;
 
-const acknowledged = (cut, request: string) =>
+export const acknowledged = (cut, request: string) =>
   cut.seen('acknowledged').filter(({ name }) => name === request);
 
 const rewoundIn = (main: Main) =>
@@ -51,7 +51,7 @@ export async function checkPromises(scratch, cut, whole: Contents, checkFiles) {
     await checkBack(main, cut, contents, whole);
     expect(delivered, 'Back: nothing reruns').toEqual(cut.seen('delivered'));
     await checkKept(main, cut, contents);
-    await checkFiles?.(main);
+    await checkFiles?.(main, cut);
     await checkOnce(main, contentsOf(main), delivered);
     expect(main.logged).toEqual([]);
   } finally {

@@ -1,11 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { markerVariable } from '../../src-main/hosts/host';
+import { isDeepStrictEqual } from 'node:util';
+import { contentsOf } from '../../testing/folders';
 import type { Main } from '../../testing/in-process';
 import type { Delivery } from '../support/once';
 
-/** The scenarios mark each message with a word in capitals. */
-export const wordsIn = (text: string): string[] => text.match(/\b[A-Z]{4,}\b/g) ?? [];
+/** The scenarios mark each message with a word in capitals. CONFLICT and HEAD are git's own words. */
+export const wordsIn = (text: string): string[] =>
+  text.match(/\b(?!CONFLICT|HEAD)[A-Z]{4,}\b/g) ?? [];
 
 /** Calls back as a message leaves: its first byte to an agent, or the start of its command. */
 export function watchDeliveries(
@@ -16,7 +19,12 @@ export function watchDeliveries(
   const host = main.parts.hosts.local;
   const spawn = host.spawn.bind(host);
   host.spawn = async (command, cwd) => {
-    if (command.command === 'git') return spawn(command, cwd);
+    if (command.command === 'git') {
+      const git = await spawn(command, cwd);
+      // A copy of the folders that was made while git merged would be torn, in a way that no kill leaves them.
+      if (command.args.includes('merge')) await git.exited;
+      return git;
+    }
     onSpawn(command.env[markerVariable]);
     if (command.args[0] === '-c') onDelivery({ typed: wordsIn(command.args.at(-1)), told: [] });
     const child = await spawn(command, cwd);
@@ -108,13 +116,17 @@ export class Recording {
 
     const before = (limit: number, wanted: string) =>
       effects.filter(({ at, kind }) => at < limit && kind === wanted).map(({ value }) => value);
+    const copyAt = (from: number) => copies.find(({ at }) => at >= from).folder;
+    const filesAt = (from: number) => contentsOf(copyAt(from), { withGit: true });
     return ends.map((end, index) => ({
+      /** If no file changed before the next commit, the two moments of `restore` are the same. */
+      changesFiles: () => !isDeepStrictEqual(filesAt(end), filesAt(ends[index + 1] ?? end)),
       /** The worst case: everything that the world saw, up to the very moment of the next commit. */
       seen: (kind: string) => before(ends[index + 1] ?? Infinity, kind),
       /** Leaves the folders as a SIGKILL would: right after this commit, or right before the next. */
       restore: (moment: 'after' | 'before the next') => {
         const from = moment === 'after' ? end : (ends[index + 1] ?? end);
-        copyWorld(copies.find(({ at }) => at >= from).folder, this.main.scratch.root);
+        copyWorld(copyAt(from), this.main.scratch.root);
         fs.rmSync(`${this.#file}-shm`, { force: true });
         fs.writeFileSync(this.#file, database);
         fs.writeFileSync(`${this.#file}-wal`, log.subarray(0, end));

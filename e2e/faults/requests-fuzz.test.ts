@@ -7,6 +7,7 @@ import { Main } from '../../testing/in-process';
 import { ModelServer } from '../../testing/model-server';
 import { expectSound, fuzz, garbageFrom, oddTexts } from './fuzz';
 import { column, hammer } from './hammer';
+import { takeBrowserOffline } from './offline-browser';
 
 /** Values that main knows, by the field that takes them. Without these, all would be "not found". */
 function knownValues(main: Main, scratch) {
@@ -65,6 +66,7 @@ test('every request answers whatever it is given, and the app goes on working', 
   context.onTestFinished(() => server.stop());
   const main = new Main(undefined, { timing: { startMs: 10_000 } });
   const { scratch } = main;
+  takeBrowserOffline(main);
   scratch.settings({ providers: server.settings().providers });
   scratch.write('orchard/notes.txt', 'notes');
   const exported = `${scratch.root}/exported`;

@@ -59,6 +59,21 @@ export const scenarios = {
     await window.quiet();
   },
 
+  async 'a wake-up'({ window, agent, begin }) {
+    agent.plan({ reportsState: true });
+    agent.on('FIRST', {
+      wake: [{ say: 'awake' }, { update: tool }, { gate: 'queued' }],
+      after: 'idle',
+    });
+    await window.turn('FIRST');
+    begin();
+    agent.open('idle');
+    await until(() => window.texts('assistant').includes('awake'));
+    await window.send('SECOND');
+    agent.open('queued');
+    await window.quiet();
+  },
+
   async shell({ window, begin }) {
     begin();
     await window.turn('!echo COMMAND; sleep 0.05; echo done');

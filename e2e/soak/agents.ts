@@ -4,9 +4,12 @@ import type { ModelServer } from '../../testing/model-server';
 import type { Delivery } from '../support/once';
 import type { Random } from '../../testing/random';
 import type { Scratch } from '../../testing/scratch';
+import { questionAside, type HeardAside } from './asides';
 import { edgeMs, type CallLog } from './calls';
+import { checkCommand } from './checks';
 import { lineCount, noteCount, template } from './repository';
 import { lettersIn, shellLog, thinking } from './user';
+import { wakeUpMark } from './wake-ups';
 
 const appendTo = (note: number) => `echo "agent $$" >> notes/${note}`;
 /** Enough files for a kill to fall inside their undo. Each is moved in whole. */
@@ -23,6 +26,7 @@ const marksIn = (text: string): string[] => lettersIn(text.replace(/holdfast\/\S
 
 /** The ACP agent, the built-in agent's model and the shell: what they do, and what has reached them. */
 export class Agents {
+  readonly heardAside: HeardAside[] = [];
   readonly #toModel: Delivery[] = [];
   /** By message: the note that the built-in agent is to change after it has thought. */
   readonly #notesToChange = new Map<string, number>();
@@ -35,15 +39,18 @@ export class Agents {
     private readonly calls: CallLog,
   ) {
     const { providers } = server.settings('openai', { contextWindow: 10_000_000 });
-    scratch.settings({ providers, permissionMode: 'allow' });
+    const projects = { [scratch.project]: { check: checkCommand } };
+    scratch.settings({ providers, projects, permissionMode: 'allow' });
     // An agent that does not end with its stdin leaves the guardian something to end.
-    scratch.agent.plan({ lingers: true, steering: 'push' });
+    scratch.agent.plan({ lingers: true, steering: 'push', reportsState: true });
+    scratch.agent.open('always');
     this.renewScripts();
     scratch.write(`home/${shellLog}`, '');
 
     server.otherwise = ({ messages, body }) => {
-      this.#hear(messages);
       server.requests.length = 0;
+      if (messages.some(({ text }) => text.includes(questionAside))) return this.#aside(messages);
+      this.#hear(messages);
       for (const message of body.messages) calls.endModelCall(message.tool_call_id);
       return messages.at(-1).role === 'tool' ? [{ text: 'Done.' }] : this.#modelReply(messages);
     };
@@ -59,6 +66,7 @@ export class Agents {
       [{ command: remake, asks: true }, append(), { say: 'Rewritten.' }],
       Array.from({ length: 25 }, () => [{ say: 'More **words**. ' }, { pause: 15 }]).flat(),
       [{ update: openCall }, { run: 'exec sleep 600' }, { pause: 300 }, { say: 'It is running.' }],
+      this.#waking(),
     ];
     this.scratch.agent.plan({ otherwise, scripts: {} });
   }
@@ -77,6 +85,16 @@ export class Agents {
     this.#notesToChange.set(message, note);
   }
 
+  /** On this message, the ACP agent writes twenty new files. */
+  remakeOn(message: string) {
+    this.scratch.agent.on(message, { command: remake, asks: true });
+  }
+
+  /** After its answer to this message, the ACP agent wakes by itself. */
+  wakeAfter(message: string) {
+    this.scratch.agent.on(message, ...this.#waking());
+  }
+
   get counts() {
     const { agent } = this.scratch;
     return {
@@ -89,10 +107,10 @@ export class Agents {
   get deliveries(): Delivery[] {
     const { agent } = this.scratch;
     const prompts = [...agent.prompts, ...agent.seen('steered')].map(
-      ({ sessionId, text, prompt }) => {
+      ({ sessionId, text, prompt, at }) => {
         const own = prompt.findIndex((block) => block.text === text);
         const told = marksIn(JSON.stringify(prompt.toSpliced(own, 1)));
-        return { agentSessionId: sessionId, typed: marksIn(text), told };
+        return { agentSessionId: sessionId, typed: marksIn(text), told, at };
       },
     );
     const commands = this.#commands.map((line) => ({ typed: lettersIn(line), told: [] }));
@@ -114,6 +132,20 @@ export class Agents {
     const from = `line ${this.random.below(lineCount)}\n`;
     const to = `${from}agent ${++this.#lastLine}\n`;
     return { edit: `notes/${note}`, from, to, asks: this.random.below(2) === 0 };
+  }
+
+  #aside(messages) {
+    const aside = { isAsked: messages.at(-1).text.trimEnd().endsWith(questionAside), isOpen: true };
+    this.heardAside.push(aside);
+    const answered = delay(1000).then(() => void (aside.isOpen = false));
+    return [{ text: 'Yes, ' }, () => answered, { text: 'it is.' }];
+  }
+
+  #waking() {
+    const command = `${appendTo(this.random.below(noteCount))} ${wakeUpMark}`;
+    const work = [{ say: 'Awake.' }, { pause: 150 }, { command, asks: true }, { pause: 150 }];
+    const wake = { wake: work, after: 'always', onlyIfIdle: true };
+    return [{ say: 'I will be back.' }, { later: [{ pause: 100 + this.random.below(500) }, wake] }];
   }
 
   #modelReply(messages) {
@@ -144,6 +176,7 @@ export class Agents {
       agentSessionId: `request ${this.#toModel.length}`,
       typed: isAnswered ? [] : marks.splice(newest, 1)[0],
       told: marks.flat(),
+      at: Date.now(),
     });
   }
 

@@ -44,6 +44,31 @@ export function replaceText(subject: Subject, selector: string, text: string): P
   );
 }
 
+/** The selector `:focus` would not do, because it matches nothing in a window that is not the active one. */
+export function hasFocus(subject: Subject, selector: string): Promise<boolean> {
+  return subject.inPage((wanted) => document.activeElement.matches(wanted), selector);
+}
+
+export function paste(subject: Subject, selector: string, text: string) {
+  return subject.inPage(
+    (wanted) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData('text/plain', wanted.text);
+      const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true });
+      if (document.activeElement.matches(wanted.selector)) {
+        document.activeElement.dispatchEvent(event);
+      }
+    },
+    { selector, text },
+  );
+}
+
+export async function fromPalette(subject: Subject, command: string): Promise<boolean> {
+  await press(subject, 'K', ['control']);
+  if (!(await soon(() => replaceText(subject, '[role="dialog"] input', command), 50))) return false;
+  return soon(() => click(subject, '[role="option"]', `^${command}`), 25);
+}
+
 export async function choose(subject: Subject, menu: string, item: string): Promise<boolean> {
   if (!(await click(subject, 'button:enabled', menu))) return false;
   return soon(() => click(subject, '[role^="menuitem"]', item), 25);
@@ -70,6 +95,6 @@ export async function backToComposer(subject: Subject) {
     await press(subject, 'Escape');
     await soon(async () => !(await isCovered()), 10);
   }
-  await click(subject, '[aria-expanded="true"]', '^Changes$');
+  await click(subject, 'button', '^Close the panel$');
   await subject.inPage(() => document.querySelector('#message')?.focus());
 }

@@ -7,8 +7,10 @@ import type { Scratch } from '../../testing/scratch';
 import type { Agents } from './agents';
 import type { CallLog } from './calls';
 import { unclosedTurns, type Repository } from './repository';
+import type { Features } from './features';
 import type { Subject } from './subject';
 import { allowAll, lettersIn } from './user';
+import type { Acknowledgements } from './witness';
 
 /** An attachment whose page died while reading it holds up its message for a minute. */
 const settleMs = 90_000;
@@ -26,7 +28,6 @@ const missing = (wanted: Set<string>, found: Set<string>): string[] =>
 
 /** Holds the app to its promises, by what it acknowledged and by what reached the agents. */
 export class Judge {
-  readonly acknowledgements: string;
   readonly #letters = new Set<string>();
   readonly #placed = new Set<string>();
   /** By attachment: the hash of what was pasted. */
@@ -39,9 +40,9 @@ export class Judge {
     private readonly agents: Agents,
     private readonly repository: Repository,
     private readonly calls: CallLog,
-  ) {
-    this.acknowledgements = scratch.write('acknowledgements.jsonl', '');
-  }
+    private readonly acknowledgements: Acknowledgements,
+    private readonly features: Features,
+  ) {}
 
   get counts() {
     const { deliveries } = this.agents;
@@ -108,8 +109,10 @@ export class Judge {
     this.#checkKept(stored);
     this.#checkOnce(deliveries, stored);
     const worktrees = stored.worktrees.map((worktree) => worktree.path);
-    this.repository.checkFiles(worktrees, { isUndoCut: stored.cutUndos.length > 0 });
+    this.repository.checkFiles(worktrees);
     this.repository.checkGit();
+    const isUndoCut = stored.cutUndos.length > 0;
+    for (const feature of Object.values(this.features)) await feature.check(subject, { isUndoCut });
     return stored;
   }
 
@@ -165,8 +168,13 @@ export class Judge {
   }
 
   #readAcknowledgements() {
-    for (const line of fs.readFileSync(this.acknowledgements, 'utf8').split('\n').slice(0, -1)) {
-      const { content, attachmentId, sha256, comments = [] } = JSON.parse(line);
+    const entries = this.acknowledgements.of(
+      'saveDraft',
+      'saveComments',
+      'attachText',
+      'attachFile',
+    );
+    for (const { content, attachmentId, sha256, comments = [] } of entries) {
       if (sha256) this.#read.set(attachmentId, sha256);
       const known = [
         ...(this.#comments.get(attachmentId) ?? []),

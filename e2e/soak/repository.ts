@@ -26,7 +26,8 @@ const runningTurns = `SELECT worktrees.path AS worktree,
 /** Everyone only adds lines to this, so a file that lacks one of its lines was half written. */
 export const template = Array.from({ length: lineCount }, (_, line) => `line ${line}\n`).join('');
 
-const isWhole = (text: string): boolean => text.replace(/^(user|agent) \d+\n/gm, '') === template;
+const isWhole = (text: string): boolean =>
+  text.replace(/^(user|agent|editor) \d+\n/gm, '') === template;
 
 /** A line that the user is about to save into a note. */
 interface Edit {
@@ -96,6 +97,19 @@ export class Repository {
     };
   }
 
+  /** The temporary files of Holdfast's saves and undos. */
+  get temporaryFiles(): string[] {
+    const search = `find orchard home/.holdfast/worktrees -regex '.*/[.]holdfast-[0-9a-f]*[.]tmp.*' || true`;
+    return sh(this.scratch, search, this.scratch.root).split('\n').slice(0, -1);
+  }
+
+  /** Whether an edit call was rewriting the file at some time in this span. */
+  mayHaveRewritten(file: string, from: number, to: number): boolean {
+    return this.calls.all.some(
+      (call) => call.file === file && call.beganAt <= to && call.endedAt >= from,
+    );
+  }
+
   /** It runs in the app's main process, so that no turn begins between its look and its write. */
   save(subject: Subject, edit: Edit) {
     return subject.withDatabase(
@@ -130,19 +144,14 @@ export class Repository {
     );
   }
 
-  /**
-   * An undo that was cut short may have its temporary files, until the user has chosen. An agent's
-   * temporary file, whose name holds a UUID, stays among its turn's changes.
-   */
-  checkFiles(worktrees: string[], { isUndoCut }) {
+  /** Temporary files are skipped. An agent's stay among its turn's changes, and Holdfast's have their own rule. */
+  checkFiles(worktrees: string[]) {
     const folders = [this.scratch.project, ...worktrees];
     const broken = folders
       .flatMap((folder) => ['notes', 'made'].map((name) => path.join(folder, name)))
       .filter((folder) => fs.existsSync(folder))
       .flatMap((folder) => fs.readdirSync(folder).map((name) => path.join(folder, name)))
-      .filter(
-        (file) => !(isUndoCut ? /\.tmp$/ : /\.(holdfast|scripted)-[\w-]{36}\.tmp$/).test(file),
-      )
+      .filter((file) => !/^\.(holdfast|scripted)-.*\.tmp/.test(path.basename(file)))
       .filter((file) => !isWhole(fs.readFileSync(file, 'utf8')));
     expect(broken, 'No file is half written').toEqual([]);
 

@@ -1,20 +1,45 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from '../support/app';
 import { ModelServer } from '../../testing/model-server';
+import { serve } from '../../testing/page-server';
 import { Random } from '../../testing/random';
 import { isAlive } from '../../testing/scratch';
 import { Agents } from './agents';
+import { Aims, aimsAtWork, aimsAtWrites } from './aims';
 import { CallLog } from './calls';
-import { soon } from './controls';
+import { createFeatures } from './features';
 import { Judge } from './judge';
 import { Repository } from './repository';
 import { Subject } from './subject';
 import { User } from './user';
+import { Acknowledgements } from './witness';
 
 const seed = Number(process.env.SOAK_SEED ?? 1);
-const kills = Number(process.env.SOAK_KILLS ?? 6);
+const kills = Number(process.env.SOAK_KILLS ?? 8);
+/** No new round begins after this time. */
+const deadline = Date.now() + Number(process.env.SOAK_MINUTES ?? Infinity) * 60_000;
 
-const victims = ['app', 'page', 'agent'] as const;
+/** The first rounds have every victim and every aim, so that the shortest run has them all. */
+const firstRounds = [
+  ['app', 'chance'],
+  ['page', 'check'],
+  ['agent', 'wakeUp'],
+  ['app', 'undo'],
+  ['app', 'save'],
+  ['app', 'update'],
+  ['app', 'merge'],
+  ['page', 'files'],
+];
+
+/** The random actions of a short run might leave these out. */
+const firstActions = [
+  'send',
+  'useTerminal',
+  'useEditor',
+  'sendLater',
+  'runCheck',
+  'preview',
+  'askAside',
+];
 
 /** The guardian's promise. */
 const graceMs = 2000;
@@ -34,66 +59,69 @@ function killIfAlive(pid: number | undefined): boolean {
 }
 
 test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfast, scratch }) => {
-  test.setTimeout(120_000 + kills * 30_000);
+  test.setTimeout(120_000 + kills * 60_000);
   const server = await ModelServer.start();
   const schedule = new Random(seed);
   const calls = new CallLog(scratch.agent);
   const repository = new Repository(scratch, calls);
   const agents = new Agents(scratch, server, new Random(seed + 2), calls);
-  const judge = new Judge(scratch, agents, repository, calls);
-  const user = new User(new Random(seed + 1), repository, agents);
-  const killed = { app: 0, page: 0, agent: 0, inUndo: 0, withTwoWindows: 0 };
-  let longestLingerMs = 0;
-  let subject = await Subject.launch(holdfast, judge.acknowledgements, [scratch.project]);
-
-  /** The kill falls among the user's actions, most often within a few milliseconds of one. */
-  async function actUntil(kill: () => boolean): Promise<boolean> {
-    for (let left = schedule.below(10); left > 0; left--) await user.act(subject);
-    const hasTwoWindows = (await subject.pagePids()).length > 1;
-    const isAtFiles = schedule.below(3) === 0;
-    // A turn that is about to be undone is one during which the user saves a file.
-    await user.act(
-      subject,
-      isAtFiles ? schedule.pick(['editWhileAgentThinks', 'editAtCard']) : 'send',
-    );
-    // On a slow machine, the kills would otherwise all fall while an agent is starting.
-    if (isAtFiles) await judge.settled(subject);
-    else if (schedule.below(2)) await judge.dispatched(subject);
-    const first = isAtFiles
-      ? schedule.pick(['undo', 'undo', 'rewind', 'apply', 'archive'])
-      : undefined;
-    let hasStruck = false;
-    const wait = isAtFiles ? aimAtWrite() : delay(schedule.share() ** 3 * 600);
-    const strike = wait.then(() => ((hasStruck = true), kill()));
-    try {
-      await user.act(subject, first);
-      while (!hasStruck) await user.act(subject);
-    } catch (error) {
-      if (!hasStruck) throw error;
+  using pages = await serve({});
+  const acknowledgements = new Acknowledgements(scratch.write('acknowledgements.jsonl', ''));
+  const features = createFeatures({
+    ...{ scratch, agents, repository, acknowledgements },
+    random: new Random(seed + 3),
+    previewPort: pages.port,
+  });
+  const judge = new Judge(scratch, agents, repository, calls, acknowledgements, features);
+  const user = new User(new Random(seed + 1), repository, agents, features);
+  const aims = new Aims(schedule, user, judge, agents, features);
+  const killed = { app: 0, page: 0, agent: 0, withTwoWindows: 0 };
+  /** By what was under way: how many kills fell in it. One kill can count more than once. */
+  const fell = {};
+  const tally = (places) => {
+    for (const [place, isIn] of Object.entries(places)) {
+      fell[place] = (fell[place] ?? 0) + Number(isIn);
     }
-    if (hasTwoWindows && (await strike)) killed.withTwoWindows++;
-    return strike;
-  }
+  };
+  let longestLingerMs = 0;
+  let subject = await Subject.launch(holdfast, acknowledgements.file, [scratch.project]);
 
-  /** Files are written in too short a time for a kill to meet it by chance. */
-  async function aimAtWrite() {
-    const afterMs = schedule.share() * 250;
-    await soon(() => subject.writesFiles(), 40);
-    await delay(afterMs);
+  /** `prepareKill` runs after the user's random actions, and returns the kill. */
+  async function actUntil(aim: string, prepareKill): Promise<boolean> {
+    for (let left = schedule.below(6); left > 0; left--) await user.act(subject);
+    const hasTwoWindows = (await subject.pagePids()).length > 1;
+    const kill = await prepareKill();
+    const hasKilled = await aims[aim](subject, () => {
+      const { underWay } = aims;
+      const isHit = kill();
+      if (isHit) tally(underWay);
+      return isHit;
+    });
+    if (hasTwoWindows && hasKilled) killed.withTwoWindows++;
+    return hasKilled;
   }
 
   const rounds = {
-    async app() {
+    async app(aim: string) {
       let killedAt = 0;
-      await actUntil(() => ((killedAt = performance.now()), subject.process.kill('SIGKILL')));
+      await actUntil(aim, () => {
+        return () => ((killedAt = performance.now()), subject.process.kill('SIGKILL'));
+      });
       await subject.exited;
+      const { isGitTrapped } = features.landings;
+      tally({
+        save: aim === 'save' && repository.temporaryFiles.length > 0,
+        update: aim === 'update' && isGitTrapped,
+        merge: aim === 'merge' && isGitTrapped,
+      });
+      await features.terminals.checkEnded(graceMs);
       await expect
         .poll(() => scratch.processes(), { message: 'No process is left', intervals: [20] })
         .toEqual([]);
       longestLingerMs = Math.max(longestLingerMs, Math.round(performance.now() - killedAt));
       expect(longestLingerMs, 'No process outlives the app for long').toBeLessThan(graceMs);
 
-      subject = await Subject.launch(holdfast, judge.acknowledgements);
+      subject = await Subject.launch(holdfast, acknowledgements.file);
       await judge.nothingRuns(subject);
       const { shown } = await subject.query({
         shown: `SELECT content ->> 'text' AS text FROM drafts
@@ -102,28 +130,38 @@ test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfas
       expect(await subject.composers(), 'The last draft is back').toContain(shown[0].text);
       return true;
     },
-    async page() {
-      const pid = await subject.pagePid();
-      await actUntil(() => killIfAlive(pid));
+    async page(aim: string) {
+      let pid = 0;
+      await actUntil(aim, async () => {
+        pid = await subject.pagePid();
+        return () => killIfAlive(pid);
+      });
       await subject.pagesReplaced(pid);
       return true;
     },
-    agent: () => actUntil(() => killIfAlive(agents.livingPid)),
+    agent: (aim: string) => actUntil(aim, () => () => killIfAlive(agents.livingPid)),
   };
 
-  for (let done = 0; done < kills;) {
-    // The first three are one of each, so that the shortest run has them all.
+  /** Four rounds in ten are aimed at a write. */
+  const nextRound = () =>
+    schedule.below(10) < 4
+      ? ['app', schedule.pick(aimsAtWrites)]
+      : [schedule.pick(Object.keys(rounds)), schedule.pick(aimsAtWork)];
+
+  for (const action of firstActions) await user.act(subject, action);
+  for (let done = 0; done < kills && Date.now() < deadline;) {
     // An agent that has lost its session is told the whole transcript, which the judge reads too.
     scratch.agent.plan({ forgetful: schedule.below(3) === 0 });
     agents.renewScripts();
-    const victim = victims[done] ?? schedule.pick(victims);
-    if (await rounds[victim]()) {
+    const [victim, aim] = firstRounds[done] ?? nextRound();
+    if (await rounds[victim](aim)) {
       killed[victim]++;
-      if (++done % 25 === 0) console.log(`${done} kills`, JSON.stringify(judge.counts));
+      if (++done % 10 === 0) console.log(`${done} kills`, JSON.stringify(fell));
     }
+    await features.landings.finish(subject, () => judge.settled(subject));
     await judge.settled(subject);
     const { cutUndos } = await judge.check(subject);
-    killed.inUndo += cutUndos.length;
+    tally({ undo: cutUndos.length > 0 });
     await user.settleUndos(subject);
   }
 
@@ -133,8 +171,9 @@ test(`the promises hold through ${kills} kills (seed ${seed})`, async ({ holdfas
   for (const [what, rows] of Object.entries(await subject.query(tallies))) {
     console.log(what, Object.fromEntries(rows.map(({ name, count }) => [name, count])));
   }
-  console.log({ seed, killed, longestLingerMs, typedCharacters: user.typed.length });
+  console.log({ seed, killed, fell, longestLingerMs, typedCharacters: user.typed.length });
   console.log({ ...judge.counts, ...agents.counts, ...repository.counts });
+  console.log(Object.assign({}, ...Object.values(features).map(({ counts }) => counts)));
   expect(judge.counts.acknowledgedCharacters).toBeGreaterThan(0);
   expect(judge.counts.deliveries).toBeGreaterThan(0);
 

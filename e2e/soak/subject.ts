@@ -4,6 +4,7 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { channels } from '../../src-preload/contract/bridge';
 import { expect, projectRoot, type Launcher } from '../support/app';
+import { watchWrites, watchRequests } from './witness';
 
 const steering = path.join(projectRoot, 'e2e/support/programs/steering.cjs');
 const patienceMs = 60_000;
@@ -19,10 +20,7 @@ export class Subject {
   /** Which of its windows the user is at. */
   #window = 0;
 
-  private constructor(
-    readonly process: ChildProcessWithoutNullStreams,
-    private readonly databaseFile: string,
-  ) {
+  private constructor(readonly process: ChildProcessWithoutNullStreams) {
     this.exited = once(process, 'exit').then(() => {
       for (const settle of this.#waiting.values()) settle({ error: 'The app has ended.' });
     });
@@ -37,36 +35,49 @@ export class Subject {
   /** Each write that main acknowledges is added to `acknowledgements` before the reply leaves. */
   static async launch(holdfast: Launcher, acknowledgements: string, args: string[] = []) {
     const { child } = holdfast.runWith({ NODE_OPTIONS: `--require "${steering}"` }, ...args);
-    const subject = new Subject(child, path.join(holdfast.scratch.data, 'holdfast.sqlite'));
+    const subject = new Subject(child);
     await subject.pagesReplaced(0);
     await subject.#inMain(
-      ({ ipcMain }, [channel, file]) => {
-        const { appendFileSync } = process.getBuiltinModule('node:fs');
-        const handle = ipcMain._invokeHandlers.get(channel);
-        ipcMain.removeHandler(channel);
-        globalThis.writingRequests = 0;
-        ipcMain.handle(channel, async (event, name, payload) => {
-          const writes = /^(applyUndo|undoRewind|resolveUnfinishedUndo|changeSessions)$/.test(name)
-            ? 1
-            : 0;
-          globalThis.writingRequests += writes;
-          const reply = await handle(event, name, payload);
-          globalThis.writingRequests -= writes;
-          if (reply.ok && /^(saveDraft|saveComments|attachText|attachFile)$/.test(name)) {
-            const { content, attachmentId, comments } = payload;
-            const bytes = payload.text ?? payload.source?.bytes;
-            const sha256 = bytes && process.getBuiltinModule('node:crypto').hash('sha256', bytes);
-            appendFileSync(
-              file,
-              `${JSON.stringify({ content, attachmentId, sha256, comments })}\n`,
-            );
+      (_, { root, file }) => {
+        const require = process.getBuiltinModule('node:module').createRequire(`${root}/`);
+        globalThis.withRows = (work) => {
+          const connection = new (require('better-sqlite3'))(file, { readonly: true });
+          try {
+            return work((sql) => connection.prepare(sql).all());
+          } finally {
+            connection.close();
           }
-          return reply;
-        });
+        };
       },
-      [channels.request, acknowledgements],
+      { root: projectRoot, file: path.join(holdfast.scratch.data, 'holdfast.sqlite') },
     );
+    await subject.#inMain(watchRequests, { channel: channels.request, file: acknowledgements });
+    await subject.#inMain(watchWrites);
     return subject;
+  }
+
+  /** Each write of a file has two moments, the one before it and the one after it. The app dies at this one. */
+  killAtWrite(moment: number) {
+    return this.#inMain((_, count) => void (globalThis.momentsUntilKill = count), moment);
+  }
+
+  /** Makes a request from the page. Returns its result, or undefined if it was refused. */
+  async request(name: string, payload: object) {
+    const reply = await this.inPage(([one, given]) => window.holdfast[one](given), [name, payload]);
+    return reply?.value;
+  }
+
+  /** The draft that the user last turned to, with its session and the path of its folder. */
+  async shownFolder() {
+    const { shown } = await this.query({
+      shown: `SELECT drafts.id AS draftId, drafts.sessionId, content -> 'profile' AS profile,
+          coalesce(worktrees.path, workspaces.path) AS path
+        FROM drafts JOIN workspaces ON workspaces.id = drafts.workspaceId
+        LEFT JOIN sessions ON sessions.id = drafts.sessionId
+        LEFT JOIN worktrees ON worktrees.id = sessions.worktreeId
+        WHERE drafts.id = (SELECT draftId FROM restore_target)`,
+    });
+    return shown[0];
   }
 
   /** Whether it is at work on a request that writes to the user's folders. */
@@ -109,8 +120,8 @@ export class Subject {
   }
 
   pagePids(): Promise<number[]> {
-    return this.#inMain(({ webContents }) =>
-      webContents.getAllWebContents().map((contents) => contents.getOSProcessId()),
+    return this.#inMain(({ BrowserWindow }) =>
+      BrowserWindow.getAllWindows().map(({ webContents }) => webContents.getOSProcessId()),
     );
   }
 
@@ -145,24 +156,13 @@ export class Subject {
 
   /** Runs a function in main, with a way to query on a connection of its own. */
   withDatabase(work: (all: (sql: string) => unknown[], argument) => unknown, argument: unknown) {
-    return this.#inMain(
-      `(_, { root, file, argument }) => {
-        const require = process.getBuiltinModule('node:module').createRequire(root + '/');
-        const connection = new (require('better-sqlite3'))(file, { readonly: true });
-        try {
-          return (${work})((sql) => connection.prepare(sql).all(), argument);
-        } finally {
-          connection.close();
-        }
-      }`,
-      { root: projectRoot, file: this.databaseFile, argument },
-    );
+    return this.#inMain(`(_, argument) => withRows((all) => (${work})(all, argument))`, argument);
   }
 
   #inWindow(work: (contents, argument) => unknown, argument?: unknown, window = this.#window) {
     return this.#inMain(
-      `({ webContents }, argument) => {
-        const all = webContents.getAllWebContents().sort((a, b) => a.id - b.id);
+      `({ BrowserWindow }, argument) => {
+        const all = BrowserWindow.getAllWindows().map((one) => one.webContents).sort((a, b) => a.id - b.id);
         return (${work})(all[${window} % all.length], argument);
       }`,
       argument,

@@ -14,6 +14,7 @@ import {
   replaceText,
   soon,
 } from './controls';
+import type { Features } from './features';
 import { lineCount, noteCount, type Repository } from './repository';
 import type { Subject } from './subject';
 
@@ -46,6 +47,9 @@ export async function allowAll(subject: Subject) {
   }
 }
 
+/** The share with which `click` picks the last match. */
+const last = 0.9999;
+
 const permissionCard = '[aria-label="Permission request"]';
 const worktreeSign = 'header [aria-label^="Worktree"]';
 
@@ -54,7 +58,8 @@ const keys = { type: 8, send: 8, steer: 2, paste: 2, shell: 1, stop: 1, edit: 5 
 const clicks = { navigate: 2, decide: 3, switchWindow: 2, switchAgent: 1, useWorktree: 1 };
 const changes = { undo: 4, rewind: 2, comment: 1, commit: 1, apply: 2, archive: 1 };
 const inTurns = { editWhileAgentThinks: 1, editAtCard: 1 };
-const actions = Object.entries({ ...keys, ...clicks, ...changes, ...inTurns }).flatMap(
+const tools = { useEditor: 3, useTerminal: 2, runCheck: 1, sendLater: 2, preview: 1, askAside: 1 };
+const actions = Object.entries({ ...keys, ...clicks, ...changes, ...inTurns, ...tools }).flatMap(
   ([name, weight]) => Array(weight).fill(name),
 );
 
@@ -69,6 +74,7 @@ export class User {
     private readonly random: Random,
     private readonly repository: Repository,
     private readonly agents: Agents,
+    private readonly features: Features,
   ) {}
 
   /** Looking at the page afterwards keeps the input from running far ahead of it. */
@@ -203,17 +209,22 @@ export class User {
     await choose(subject, '^Permissions: ', '^Allow all');
   }
 
-  async undo(subject: Subject) {
+  /** The newest turns come last, and are the likeliest. */
+  async undo(subject: Subject, share = this.random.share() ** 0.3) {
     const names = '^(Undo|Redo)$';
-    // The newest come last, and are the likeliest.
-    if (await click(subject, '[role="log"] button', names, this.random.share() ** 0.3)) {
-      await confirm(subject, names);
-    }
+    if (await click(subject, '[role="log"] button', names, share)) await confirm(subject, names);
+  }
+
+  undoLast(subject: Subject) {
+    return this.undo(subject, last);
   }
 
   async rewind(subject: Subject) {
     if (this.random.below(2) && (await click(subject, 'button', '^Undo rewind$'))) return;
-    const share = this.random.share() ** 0.3;
+    await this.rewindLast(subject, this.random.share() ** 0.3);
+  }
+
+  async rewindLast(subject: Subject, share = last) {
     if (await click(subject, '[role="log"] button', '^Rewind$', share)) {
       await confirm(subject, '^Rewind$');
     }
@@ -246,6 +257,50 @@ export class User {
     await choose(subject, '^Actions$', '^Archive');
     // The next message in this session would bring its worktree back.
     if (this.random.below(2)) await press(subject, 'N', ['control']);
+  }
+
+  useEditor(subject: Subject) {
+    return this.features.editor.edit(subject);
+  }
+
+  useTerminal(subject: Subject) {
+    return this.features.terminals.run(subject);
+  }
+
+  /** The judge looks at the result at once, and again after an edit. */
+  async runCheck(subject: Subject) {
+    const { checks } = this.features;
+    await checks.start(subject);
+    await checks.ended(subject);
+    await checks.check(subject);
+    await this.edit(subject);
+    await checks.check(subject);
+  }
+
+  async sendLater(subject: Subject) {
+    await this.type(subject);
+    await this.features.timedMessages.send(subject);
+  }
+
+  preview(subject: Subject) {
+    return this.features.previews.visit(subject);
+  }
+
+  askAside(subject: Subject) {
+    return this.features.asides.ask(subject);
+  }
+
+  isInWorktree(subject: Subject) {
+    return isShown(subject, worktreeSign);
+  }
+
+  /** Returns once the message is in the transcript. */
+  async sendToScripted(subject: Subject, plan: (text: string) => void) {
+    await choose(subject, '^Agent: ', 'Scripted');
+    await backToComposer(subject);
+    const letter = await this.#sendPlanned(subject, plan);
+    const isSent = (text) => document.querySelector('[role="log"]')?.textContent.includes(text);
+    await soon(() => subject.inPage(isSent, letter));
   }
 
   /** Lets `plan` see the message before it is sent. Returns the last letter of the message. */
