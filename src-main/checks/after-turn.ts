@@ -18,8 +18,6 @@ export interface Chain {
   isOver: boolean;
   /** Whether the check is known to have failed before the user's message. Unset until the first turn has ended. */
   hadFailed?: boolean;
-  /** A wake-up or the user's message has ended a check, so the check has to run even if no more files change. */
-  isCheckOwed?: boolean;
 }
 
 /** The check that follows a turn. The session's queue waits for it. */
@@ -32,6 +30,8 @@ export interface FollowUp {
 interface Automatic {
   readonly followUp: FollowUp;
   readonly chain: Chain;
+  /** These sessions have to be checked even if no more files change. */
+  readonly owed: Set<string>;
 }
 
 export async function afterTurn(
@@ -62,7 +62,7 @@ async function checkTurn(
   request: TurnRequest,
   automatic: Automatic,
 ): Promise<boolean> {
-  const { followUp, chain } = automatic;
+  const { followUp, chain, owed } = automatic;
   const { sessionId, id, origin } = request;
   if (parts.turns.find({ sessionId, id })?.outcome !== 'completed') {
     chain.isOver = true;
@@ -74,7 +74,7 @@ async function checkTurn(
   if (turn) chain.hadFailed ??= (await resultAt(parts, target, turn.opening))?.hasPassed === false;
   // A turn with no change set had no checkpoint, and may have changed anything.
   const hasChanged = !turn || turn.entries.some(isCounted);
-  if (!hasChanged && !(await isCheckOwed(parts, target, request, chain))) {
+  if (!hasChanged && !(await isCheckOwed(parts, target, request, owed.has(sessionId)))) {
     const isFix =
       origin.kind === 'message' && (origin.fix ?? (isResume(origin) && chain.attempts > 0));
     if (!isFix || (await viewOf(parts, owner))?.status === 'passed') return false;
@@ -86,8 +86,11 @@ async function checkTurn(
     );
   }
 
-  if (!followUp.isOvertaken) chain.isCheckOwed = false;
+  // The user's message asked for no change, so the failure of earlier work is theirs to decide on.
+  if (!hasChanged && !carriesOn(origin)) chain.isOver = true;
+  owed.add(sessionId);
   const result = await check(parts, target, followUp.stop);
+  if (!followUp.isOvertaken) owed.delete(sessionId);
   if (result?.hasPassed) return false;
   if (!result) {
     return askUser(
@@ -111,21 +114,26 @@ function isResume(origin: TurnOrigin): boolean {
   return origin.kind === 'message' && isBlank(origin.message);
 }
 
+function carriesOn(origin: TurnOrigin): boolean {
+  return origin.kind === 'agent' || isResume(origin);
+}
+
 /**
  * A wake-up or a resume carries on earlier work. If that work's check was ended by the wake-up, or never began
  * because its turn was cut short, then this turn has to be checked even if it has changed nothing itself.
- * A check that the user's message ended runs once the queue is empty, so that the message does not wait for it.
+ * A check that the user's message ended runs once no other message is due, so that the message does not wait for it.
  */
 async function isCheckOwed(
   parts: CheckParts,
   target: CheckTarget,
   { sessionId, origin }: TurnRequest,
-  chain: Chain,
+  wasEnded: boolean,
 ): Promise<boolean> {
-  const carriesOn = origin.kind === 'agent' || isResume(origin);
-  if (carriesOn && chain.isCheckOwed) return true;
-  const isLastInQueue = parts.operations.queueOf(sessionId).length === 0;
-  if (!carriesOn && !(chain.isCheckOwed && isLastInQueue)) return false;
+  if (carriesOn(origin) && wasEnded) return true;
+  const isLastDue = parts.operations
+    .queueOf(sessionId)
+    .every(({ notBefore }) => (notBefore ?? 0) > Date.now());
+  if (!carriesOn(origin) && !(wasEnded && isLastDue)) return false;
   const [changed] = parts.changeSets.turnsWithChanges(sessionId, 1);
   return changed?.storeId === target.storeId && !(await resultAt(parts, target, changed.last));
 }

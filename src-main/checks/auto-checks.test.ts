@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { checker, launchChecked } from '../../testing/checks';
 import { sh } from '../../testing/folders';
 import { until } from '../../testing/in-process';
@@ -141,6 +141,24 @@ test('a message that the user sends now ends the run, and a check that is stoppe
   expect(held()).toEqual(['next']);
 });
 
+test.for(['Leave the files alone', '!true'])(
+  'a check that “%s” ends is repeated before a message for tomorrow, and its failure is not sent back',
+  async (text) => {
+    const { scratch, window, agent, heard } = await launchLoop([], {
+      check: 'if mkdir ../begun 2>/dev/null; then sleep 600; fi; false',
+    });
+    await window.send('break');
+    await window.send('later', { notBefore: Date.now() + 86_400_000 });
+    agent.open('begin');
+    await until(() => fs.existsSync(`${scratch.root}/begun`));
+    await window.send(text);
+    await until(() => window.session.check === 'failed');
+    await until(() => !window.main.parts.autoChecks.holdsQueue(window.sessionId));
+    expect(heard()).toEqual(['break', text].filter((sent) => sent !== '!true'));
+    expect(window.operations('queued')).toEqual([]);
+  },
+);
+
 test('the loop never goes on after a restart, even if the user lets the held fix attempt go', async () => {
   const { main, window, heard, agent } = await launchLoop([{ command: 'echo more >> a' }]);
   await window.send('break');
@@ -207,6 +225,24 @@ test('a wake-up that ends a check and changes nothing is checked in its place', 
   agent.open('wake');
   await done();
   expect([heard(), window.session.check]).toEqual([['serve', 'fix', 'next'], 'passed']);
+});
+
+test('a wake-up right after a question starts no check, although the project fails', async () => {
+  const { window, agent, done, heard, status } = await launchLoop([], { check: 'false' });
+  agent.plan({ reportsState: true });
+  agent.on('why?', { gate: 'begin' }, { wake: [{ say: 'One more thing.' }], after: 'wake' });
+  await window.send('why?');
+  await until(() => heard().length > 0);
+  const woken = () => until(() => window.texts('assistant').includes('One more thing.'));
+  // The agent wakes before Holdfast has found that the question needs no check.
+  vi.spyOn(window.main.parts.folderLocks, 'settled').mockImplementationOnce(async () => {
+    agent.open('wake');
+    await woken();
+  });
+  agent.open('begin');
+  await woken();
+  await done();
+  expect([heard(), await status()]).toEqual([['why?'], 'unchecked']);
 });
 
 /** Sends `start` and `next`, and resumes the turn that fails. The resumed turn changes nothing. */

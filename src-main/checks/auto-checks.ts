@@ -16,6 +16,8 @@ export class AutoChecks implements TurnObserver {
   /** The ids of the running turns that will be checked when they end. */
   readonly #due = new Set<string>();
   readonly #followUps = new Map<string, FollowUp>();
+  /** The sessions whose check has not come to its end, because it is running or because new work ended it. */
+  readonly #owed = new Set<string>();
 
   constructor(
     private readonly parts: CheckParts,
@@ -29,7 +31,6 @@ export class AutoChecks implements TurnObserver {
   noteSentByUser(sessionId: string): void {
     const chain = this.#chains.get(sessionId);
     if (chain && (chain.attempts > 0 || this.holdsQueue(sessionId))) chain.isOver = true;
-    if (chain && this.holdsQueue(sessionId)) chain.isCheckOwed = true;
     this.#overtake(sessionId, 'The check was ended by your message.');
   }
 
@@ -50,8 +51,6 @@ export class AutoChecks implements TurnObserver {
   turnBegins({ sessionId, id, origin }: TurnRequest): void {
     const owner = this.#ownerOf(sessionId);
     if (!owner || commandLineOf(origin) !== null) return;
-    const chain = this.#chains.get(sessionId);
-    if (chain && origin.kind === 'agent' && this.holdsQueue(sessionId)) chain.isCheckOwed = true;
     this.#overtake(sessionId, 'The check was ended because the agent went on.');
     const { bisects } = this.parts.checkRuns;
     // Drop a finished bisect, or its answer would hide this turn's check result.
@@ -59,9 +58,8 @@ export class AutoChecks implements TurnObserver {
     if (origin.kind === 'message' && !origin.fix) {
       // A blank message resumes a turn, possibly automatically. It must not reset the count of fix
       // attempts, nor start a new count after a restart, when the old count is unknown.
-      const resumesFix = isBlank(origin.message) && chain?.attempts !== 0;
-      const isCheckOwed = chain?.isCheckOwed;
-      if (!resumesFix) this.#chains.set(sessionId, { attempts: 0, isOver: false, isCheckOwed });
+      const resumesFix = isBlank(origin.message) && this.#chains.get(sessionId)?.attempts !== 0;
+      if (!resumesFix) this.#chains.set(sessionId, { attempts: 0, isOver: false });
     }
     if (!this.#runsByItself(owner)) return;
     this.#due.add(id);
@@ -73,7 +71,9 @@ export class AutoChecks implements TurnObserver {
     const { sessionId } = request;
     const owner = this.#ownerOf(sessionId);
     if (!owner || checkRuns.isClosed) return;
-    const isDue = this.#due.delete(request.id);
+    // A shell command starts no check of its own, but it may have ended one.
+    const isOwed = this.#owed.has(sessionId) && !this.holdsQueue(sessionId);
+    const isDue = this.#due.delete(request.id) || isOwed;
     const isShown = checkRecords.sessionsIn(this.parts.folders.idOf(owner)).length > 0;
     if (!isDue && (!isShown || this.holdsQueue(sessionId))) return;
 
@@ -85,7 +85,12 @@ export class AutoChecks implements TurnObserver {
     const chain = this.#chains.get(sessionId) ?? { attempts: 0, isOver: true };
     const work = async (): Promise<void> => {
       const { afterTurn } = await import('./after-turn');
-      await afterTurn(this.parts, owner, request, followUp && { followUp, chain });
+      await afterTurn(
+        this.parts,
+        owner,
+        request,
+        followUp && { followUp, chain, owed: this.#owed },
+      );
     };
     void checkRuns
       .track(work())
