@@ -14,6 +14,12 @@ export interface BranchKey {
   readonly branch: string;
 }
 
+export interface RecordedMove extends BranchMove {
+  readonly startedAt: number;
+  /** Git failed and exited by itself, so it has left no lock file. */
+  readonly hasExited?: boolean;
+}
+
 /** What Holdfast remembers about a branch, because git cannot tell it later. */
 export interface BranchRecord {
   /**
@@ -22,7 +28,7 @@ export interface BranchRecord {
    */
   readonly start?: BranchStart;
   /** An Update or a Merge that is running, or was interrupted. */
-  readonly move?: BranchMove & { readonly startedAt: number };
+  readonly move?: RecordedMove;
   /** The branch's commit when it was last seen to have commits that its base lacks. */
   readonly lastAhead?: string;
   /** A hash of the worktree's state when Apply and commit took all of its work. */

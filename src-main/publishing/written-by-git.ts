@@ -1,5 +1,6 @@
 // Distinguishes the files that git wrote during an unfinished Update or Merge from files that
 // someone has edited since.
+import { currentBranch } from '../git/branch';
 import { entriesIn, git } from '../git/git';
 import { changedPaths } from '../git/history';
 import { findRepository } from '../git/repository';
@@ -13,7 +14,7 @@ const blockBytes = 4096;
 
 /**
  * Whether a git that failed left some files written. That happens when the disk fills up or Git LFS
- * is offline, and git then records no operation in progress.
+ * is offline. A merge then records no operation in progress. A rebase does, but has not yet left its branch.
  */
 export async function isLeftHalfDone(
   host: HostFolder['host'],
@@ -21,7 +22,9 @@ export async function isLeftHalfDone(
 ): Promise<boolean> {
   const top = { host, cwd: checkout };
   const repository = tree && (await findRepository(top));
-  if (!tree || !repository || (await readOperation(top, repository))) return false;
+  if (!tree || !repository) return false;
+  const operation = await readOperation(top, repository);
+  if (operation) return operation.name === 'rebase' && (await currentBranch(top)) !== null;
   const uncommitted = new Set(await uncommittedPaths(top));
   return (await writtenByGit(top, from, tree)).some((path) => uncommitted.has(path));
 }

@@ -4,7 +4,7 @@
 // is cleared only when git has ended by itself and left no file half done, so the record names what was cut short.
 import type { FolderLocks } from '../../checkpoints/folder-locks';
 import type { Exit, HostFolder } from '../../hosts/host';
-import type { BranchMove, Script, ScriptExit, StepRunner } from '../../runtimes/shell/script';
+import type { Script, ScriptExit, StepRunner } from '../../runtimes/shell/script';
 import type { FolderOwner } from '../../sessions/session-folders';
 import type { BranchRecords } from '../branch-records';
 import type { PullRequestWatcher } from '../pull-requests/watcher';
@@ -28,15 +28,18 @@ export async function runGitAction(
 
   const run = async (): Promise<ScriptExit> => {
     await checkAsShown(folder, script);
+    const startedAt = Date.now();
     if (move) {
-      branches.change(key, { move: { ...move, startedAt: Date.now() } });
+      branches.change(key, { move: { ...move, startedAt, hasExited: false } });
       if (sessionId) {
         branches.setStage(sessionId, workspaceId, { branch, head: null, stage: 'unfinished' });
       }
     }
     const exit = await runSteps(folder, script, runner);
-    if (move && (await isOver(folder, move, exit, runner.signal))) {
-      branches.change(key, { move: undefined });
+    if (move && hasEndedByItself(exit, runner.signal)) {
+      const { isLeftHalfDone } = await import('../written-by-git');
+      const isOver = exit.code === 0 || !(await isLeftHalfDone(folder.host, move));
+      branches.change(key, { move: isOver ? undefined : { ...move, startedAt, hasExited: true } });
     }
     if (applied && exit.code === 0) {
       branches.change({ workspaceId, branch: applied.branch }, { appliedAt: applied.digest });
@@ -46,17 +49,6 @@ export async function runGitAction(
   };
   const work = move ? () => branches.whileMoving(key, run) : run;
   return project ? folderLocks.alone({ host: folder.host, cwd: project }, work) : work();
-}
-
-async function isOver(
-  { host }: HostFolder,
-  move: BranchMove,
-  exit: Exit,
-  stopped: AbortSignal,
-): Promise<boolean> {
-  if (!hasEndedByItself(exit, stopped)) return false;
-  const { isLeftHalfDone } = await import('../written-by-git');
-  return exit.code === 0 || !(await isLeftHalfDone(host, move));
 }
 
 /** A shell reports a program that a signal ended as 128 plus the signal's number. 129 is git's usage error. */

@@ -1,8 +1,9 @@
 // Cleans up after a git that was killed during an Update or a Merge.
 import { findRepository } from '../../git/repository';
 import type { HostFolder } from '../../hosts/host';
-import type { BranchMove, Step } from '../../runtimes/shell/script';
+import type { Step } from '../../runtimes/shell/script';
 import { gitOn } from '../actions/run-action';
+import type { RecordedMove } from '../branch-records';
 import { blobsIn, writtenByGit } from '../written-by-git';
 
 /** A lock file created this long after the move began is assumed to be another program's. */
@@ -13,10 +14,7 @@ const longestMoveMs = 10 * 60_000;
  * git had written. None of those files had uncommitted changes when the move began. A file that
  * anyone has edited since is left alone.
  */
-export async function rollbackSteps(
-  host: HostFolder['host'],
-  move: BranchMove & { startedAt: number },
-): Promise<Step[]> {
+export async function rollbackSteps(host: HostFolder['host'], move: RecordedMove): Promise<Step[]> {
   const top = { host, cwd: move.checkout };
   await removeLocks(top, move);
   if (!move.tree) return [];
@@ -40,11 +38,11 @@ export async function rollbackSteps(
 
 export async function removeLocks(
   top: HostFolder,
-  { ref, startedAt }: BranchMove & { startedAt: number },
+  { ref, startedAt, hasExited }: RecordedMove,
 ): Promise<void> {
   const { disk } = top.host;
   const repository = await findRepository(top);
-  if (!repository) return;
+  if (!repository || hasExited) return;
   const { aheadMs, errorMs } = await disk.clockOffset();
   const places = {
     [`${repository.objects}/..`]: [`${ref}.lock`],

@@ -204,22 +204,32 @@ test('Abort removes a large file that a killed git had only begun, and keeps one
   expect(git('status --short')).toBe('?? d');
 });
 
-test.for(['update', 'merge'])(
+test.for(['update', 'rebase', 'merge'])(
   'the %s that fails after git has written some files is offered for finishing',
-  async (kind) => {
+  async (way) => {
+    const kind = way === 'merge' ? 'merge' : 'update';
     const { scratch, inTree, git, work, colleague, standing, finish, ...user } =
       await launchLanding({
         // Git LFS fails in this way when it cannot download a file.
         then: `git config filter.large.smudge 'test ! -e ~/offline && cat'; git config filter.large.clean cat
-        git config filter.large.required true; echo 'm filter=large' > .git/info/attributes`,
+        git config filter.large.required true; echo 'm filter=large' > .git/info/attributes
+        git config pull.rebase ${way === 'rebase'}`,
       });
+    await work('echo mine > b');
     await (kind === 'merge' ? work : colleague)('echo 31 >> a; echo new | tee c m > z');
     sh(scratch, 'touch ~/offline');
     await user[kind]();
     expect((await standing()).unfinished).toMatchObject({ kind, isCutShort: true });
 
     sh(scratch, 'rm ~/offline');
+    const inCheckout = kind === 'merge' ? (line) => sh(scratch, line) : inTree;
+    const lock = '$(git rev-parse --git-path index.lock)';
+    inCheckout(`touch ${lock}`);
     await finish('continue');
+    // The lock is another program's, since git has exited. `rm` fails if Holdfast has removed it.
+    inCheckout(`rm ${lock}`);
+    await finish('continue');
+    expect(inTree('git show HEAD:b')).toBe('mine\n');
     expect([git('status --short'), inTree('git status --short')]).toEqual(['', '']);
     expect(kind === 'merge' ? git('show main:m') : inTree('cat m').trim()).toBe('new');
   },
