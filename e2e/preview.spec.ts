@@ -211,6 +211,7 @@ test('a page that hangs, floods, prompts or crashes holds up no key and no Stop'
   const app = await holdfast.openProject();
   const tab = new PreviewTab(app, display);
   await app.page.keyboard.press('Control+Shift+B');
+  await expect(app.field('Address')).toBeFocused();
 
   for (const name of Object.keys(trouble)) {
     await test.step(name, async () => {

@@ -38,12 +38,14 @@ function HeldKeys(): null {
       if (event.key.length === 1) text += event.key;
     };
     const handOver = ({ target }: FocusEvent): void => {
-      if (!text || !(target instanceof HTMLInputElement)) return;
+      // A dialog that has just closed may first give the focus back to the place where it was opened.
+      if (!(target instanceof HTMLInputElement && target.closest('[role=dialog]'))) return;
+      window.removeEventListener('focusin', handOver);
       // A dialog selects its field's text right after focusing the field, so insert the text after that.
-      queueMicrotask(() => document.execCommand('insertText', false, text));
+      if (text) queueMicrotask(() => document.execCommand('insertText', false, text));
     };
     window.addEventListener('keydown', hold, { capture: true });
-    window.addEventListener('focusin', handOver, { once: true });
+    window.addEventListener('focusin', handOver);
     return () => {
       window.removeEventListener('keydown', hold, { capture: true });
       setTimeout(() => window.removeEventListener('focusin', handOver));
