@@ -31,6 +31,8 @@ export type Quirk =
   | 'pursuesGoals'
   /** When a model request fails, the agent reports nothing and ends the turn as if it had succeeded. */
   | 'hidesErrors'
+  /** When an edit deletes text at the end of a line, the agent deletes the newline too. */
+  | 'deletesNewline'
   /** The agent drops a message from its own history if the reply to it fails or is stopped. */
   | 'forgetsUnfinishedTurn';
 

@@ -88,6 +88,7 @@ const claude: KnownAgent = {
     resendsOutput: '0.117.1',
     readsSteersAfterTools: '0.117.1',
     repeatsContextReport: '0.117.1',
+    deletesNewline: '0.117.1',
   },
 };
 

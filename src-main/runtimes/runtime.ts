@@ -51,6 +51,8 @@ export interface PermissionRequest {
   readonly options: readonly PermissionOption[];
   /** If true, read-only mode asks the user about a read outside the workspace, instead of rejecting it. */
   readonly asksToLookOutside?: boolean;
+  /** See the quirk of this name. */
+  readonly deletesNewline?: boolean;
   /** What the `allow_always` option covers. External agents keep their own grants, and omit this. */
   readonly grant?: Grant;
 }

@@ -38,7 +38,7 @@ const cases = [
   ['marked', '\uFEFFpear\n', [['\uFEFFpear\n', '\uFEFFplum\n']], '1-pear 1+plum'],
   ['two-hunks', rows, [['row 2;\n', 'row 2;\npear\n'], ['row 19;\n', 'plum\n']], '3+pear 19-row 19; 20+plum'],
   ['no-last-newline', 'fig\npear', [['pear\n', 'plum\n']], '2-pear 2+plum'],
-  ['deleted-line', rows, [['row 7;', '']], '7-row 7;'],
+  ['line-end', rows, [[' 7;', '']], '7-row 7; 7+row'],
   ['all', twice, [['pear', 'plum']], '3-pear 3+plum 18-pear 18+plum', { replace_all: true }],
   ['overwritten', rows, [[null, rows.replace('row 5;', 'pear')]], '5-row 5; 5+pear'],
   ['new', null, [[null, 'pear\n']], '1+pear'],
@@ -59,6 +59,15 @@ test('a card shows an edit at its lines in the file, or says why it cannot', asy
     expect.soft(await cardFor(window, path), path).toEqual(expected);
     await window.answer({ kind: 'option', optionId: 'reject_once' });
   }
+});
+
+test('Claude Code deletes a line’s newline with its text', async () => {
+  const { window, agent, scratch } = await launch();
+  scratch.write('orchard/rows', rows);
+  agent.plan({ name: '@agentclientprotocol/claude-agent-acp' });
+  agent.on('go', editOf('rows', [['row 7;', '']]));
+  await window.send('go');
+  expect(await cardFor(window, 'rows')).toBe('7-row 7;');
 });
 
 test('the file is read over SSH', async () => {

@@ -14,6 +14,12 @@ interface Placed {
   readonly notes: readonly string[];
 }
 
+/** How the agent will apply its edits. */
+interface Manner {
+  readonly replacesAll: boolean;
+  readonly deletesNewline: boolean;
+}
+
 /** Waiting requests are sent to the page again with each change of a turn's activity, so they stay small. */
 const shownCharacters = 400_000;
 /** The card cuts a longer line short, which could hide the very change that it asks about. */
@@ -25,11 +31,15 @@ const replacesAllArgument = /^ {2}"(replace_all|replaceAll)": true,?$/m;
 /** Returns one diff for each file in which the edits were found. Reads no further file after `signal`. */
 export async function placeEdits(
   { diffs, input }: ToolCall,
+  deletesNewline: boolean,
   { host, cwd }: HostFolder,
   signal: AbortSignal,
 ): Promise<Placed> {
   const rules = pathRulesOf(cwd);
-  const replacesAll = replacesAllArgument.test(input);
+  const manner = {
+    replacesAll: replacesAllArgument.test(input),
+    deletesNewline,
+  };
   const shown: FileDiff[] = [];
   const notes: string[] = [];
   for (const [path, edits] of Map.groupBy(diffs, (diff) => diff.path)) {
@@ -42,7 +52,7 @@ export async function placeEdits(
       (bytes) => bytes && decodeText(bytes)?.text,
       () => undefined,
     );
-    const placed = placeInText(path, text, edits, replacesAll);
+    const placed = placeInText(path, text, edits, manner);
     shown.push(...placed.diffs);
     notes.push(...placed.notes.map((note) => `${rules.basename(path)}: ${note}`));
   }
@@ -54,7 +64,7 @@ function placeInText(
   path: string,
   text: string | null | undefined,
   edits: readonly FileDiff[],
-  replacesAll: boolean,
+  manner: Manner,
 ): Placed {
   if (text === null) {
     const diffs = edits.map((edit) => (edit.oldText ? edit : { ...edit, skippedLines: 0 }));
@@ -67,7 +77,7 @@ function placeInText(
     notes: [
       why +
         (isOverwrite ? ' Anything that the file holds now is replaced.' : '') +
-        (replacesAll ? ' Every occurrence is replaced.' : ''),
+        (manner.replacesAll ? ' Every occurrence is replaced.' : ''),
     ],
   });
   if (text === undefined) return asSent('The file is too large, or could not be read as text.');
@@ -77,7 +87,7 @@ function placeInText(
   const before = isLineEndExact ? text : text.replaceAll('\r\n', '\n');
   let after = before;
   for (const edit of edits) {
-    const result = applied(after, edit, replacesAll);
+    const result = applied(after, edit, manner);
     if ('problem' in result) return asSent(result.problem);
     after = result.text;
   }
@@ -94,7 +104,7 @@ function placeInText(
 function applied(
   text: string,
   { oldText, newText }: FileDiff,
-  replacesAll: boolean,
+  { replacesAll, deletesNewline }: Manner,
 ): { text: string } | { problem: string } {
   // Decoding has removed the file's byte order mark, but an agent that sends the whole file may keep it.
   const [old, fresh = ''] = [oldText, newText].map((one) => one?.replace(/^\uFEFF/, ''));
@@ -109,8 +119,8 @@ function applied(
     return { problem: 'The text to replace occurs more than once, so its line is not known.' };
   }
 
-  // When Claude Code deletes text at the end of a line, it deletes the newline too.
-  const takesNewline = fresh === '' && !old.endsWith('\n') && searched.includes(`${old}\n`);
+  const takesNewline =
+    deletesNewline && fresh === '' && !old.endsWith('\n') && searched.includes(`${old}\n`);
   const pieces = searched.split(takesNewline ? `${old}\n` : old);
   if ((pieces.length - 1) * fresh.length > limits.editedFileBytes) {
     return { problem: 'The change is too large to show in its place.' };

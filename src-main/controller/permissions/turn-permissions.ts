@@ -104,7 +104,7 @@ export class TurnPermissions {
   }
 
   async #byUser(
-    { toolId, options, grant }: PermissionRequest,
+    { toolId, options, grant, deletesNewline = false }: PermissionRequest,
     tool: ToolCall,
     folder: HostFolder,
     reach: Reach,
@@ -131,6 +131,7 @@ export class TurnPermissions {
         : undefined;
     const answer = await this.#ask(
       { kind: 'permission', tool, options, note },
+      deletesNewline,
       folder,
       AbortSignal.any([overtaken.signal, ...(withdrawn ? [withdrawn] : [])]),
     );
@@ -147,6 +148,7 @@ export class TurnPermissions {
   /** Shows the card at once, and adds an edit's place in its file later, so that nothing waits for the read. */
   async #ask(
     card: PermissionAsk,
+    deletesNewline: boolean,
     folder: HostFolder,
     withdrawn: AbortSignal,
   ): Promise<Answer | null> {
@@ -156,7 +158,7 @@ export class TurnPermissions {
     if (card.tool.diffs.length === 0) return answering;
 
     const answered = new AbortController();
-    placeEdits(card.tool, folder, answered.signal)
+    placeEdits(card.tool, deletesNewline, folder, answered.signal)
       .then(({ diffs, notes }) => {
         const note = [card.note, ...notes].filter(Boolean).join(' ') || undefined;
         asks.revise(askId, { ...card, tool: { ...card.tool, diffs }, note });

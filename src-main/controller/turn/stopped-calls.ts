@@ -1,7 +1,10 @@
 import type { Update } from '../../runtimes/runtime';
 
-/** Converts an update that came after Stop. Runtimes report the work that Stop cut off as a failure. */
-export function afterStop(update: Update): Update {
+/**
+ * Converts an update that came while the user or Holdfast was stopping the turn. Runtimes report the work
+ * that was cut off as a failure.
+ */
+export function asStopped(update: Update): Update {
   if (update.type === 'task' && update.patch.status === 'failed') {
     return { ...update, patch: { ...update.patch, status: 'stopped' } };
   }

@@ -24,7 +24,7 @@ import type { Recipient } from '../live-runtime';
 import { TurnPermissions } from '../permissions/turn-permissions';
 import type { RuntimeSlot } from '../runtime-slot';
 import { Steers } from './steers';
-import { afterStop } from './stopped-calls';
+import { asStopped } from './stopped-calls';
 import { TurnRecord } from './turn-record';
 import type { TurnParts, TurnRequest, Worker } from './turn-request';
 import { TurnState, type StopCause } from './turn-state';
@@ -167,7 +167,7 @@ export class Turn implements Recipient {
     const isBackground = update.type === 'task' && update.patch.kind === 'background';
     if (update.type !== 'notice' && !isBackground) this.#noteOutput();
     if (!this.state.hasEnded) this.watch.noteUpdate(update);
-    this.output.add(this.state.phase === 'stopping' ? afterStop(update) : update);
+    this.output.add(this.state.phase === 'stopping' ? asStopped(update) : update);
     // The notice may mean that the agent no longer follows the Permissions picker, so refresh the picker.
     if (update.type === 'notice') this.onActivity();
   }

@@ -49,7 +49,11 @@ export function acpClient(listener: () => AgentListener, quirks: () => Quirks): 
         kind,
       }));
       const patch = toolPatch(params.toolCall, quirks());
-      const answer = await listener().ask({ kind: 'permission', toolId, patch, options }, signal);
+      const deletesNewline = !!quirks().deletesNewline;
+      const answer = await listener().ask(
+        { kind: 'permission', toolId, patch, options, deletesNewline },
+        signal,
+      );
       return answer?.kind === 'option'
         ? { outcome: { outcome: 'selected', optionId: answer.optionId } }
         : { outcome: { outcome: 'cancelled' } };
