@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
@@ -49,21 +50,40 @@ function electronBuilder(...args) {
 const asNode = () => ({ ...process.env, ELECTRON_RUN_AS_NODE: '1' });
 
 /**
- * ESLint takes as long as the other checks and the build together, so they run beside it. Electron's Node
- * runs these tools a third faster than Node 20 does.
+ * Starts the static checks at the lowest priority, so that they use the time in which tests wait for a
+ * process or for the disk. Electron's Node runs the first three a third faster than Node 20 does.
  * @param {string} electron
+ * @returns {Promise<void>} rejects if a check has failed, once all have ended
  */
-async function checkAndBuild(electron) {
-  const options = { cwd: root, env: asNode() };
-  const lint = [packaged('eslint/bin/eslint.js'), '--max-warnings', '0', '.'];
-  const eslint = spawn(electron, lint, { ...options, stdio: 'inherit' });
-  const linted = once(eslint, 'exit');
-  run(electron, [packaged('prettier/bin/prettier.cjs'), '--check', '.'], options);
-  run(electron, [packaged('typescript/bin/tsc'), '-p', '.'], options);
-  tool('knip/bin/knip.js');
-  build();
-  await linted;
-  if (eslint.exitCode !== 0) throw new Error('ESLint failed.');
+async function check(electron) {
+  const checks = [
+    {
+      name: 'ESLint',
+      node: electron,
+      script: 'eslint/bin/eslint.js',
+      args: ['--max-warnings', '0', '.'],
+    },
+    {
+      name: 'Prettier',
+      node: electron,
+      script: 'prettier/bin/prettier.cjs',
+      args: ['--check', '.'],
+    },
+    { name: 'tsc', node: electron, script: 'typescript/bin/tsc', args: ['-p', '.'] },
+    { name: 'knip', node: process.execPath, script: 'knip/bin/knip.js', args: [] },
+  ];
+  const failures = checks.map(async ({ name, node, script, args }) => {
+    const child = spawn(node, [packaged(script), ...args], {
+      cwd: root,
+      env: asNode(),
+      stdio: 'inherit',
+    });
+    if (child.pid) os.setPriority(child.pid, os.constants.priority.PRIORITY_LOW);
+    await once(child, 'exit');
+    return child.exitCode === 0 ? [] : name;
+  });
+  const failed = (await Promise.all(failures)).flat();
+  if (failed.length > 0) throw new Error(`These checks failed: ${failed.join(', ')}.`);
 }
 
 /**
@@ -130,16 +150,23 @@ const tasks = {
     build();
   },
   async check() {
-    await checkAndBuild(prepare(appPackages));
+    const electron = prepare(appPackages);
+    build();
+    await check(electron);
   },
   async test() {
     const electron = prepare(testPackages);
-    await checkAndBuild(electron);
-    const quick = [...withoutFaultTests, `--testNamePattern=^(?!.*(${slowTests}))`];
-    // A third worker uses the time in which the other two wait for a process or for the disk.
-    unitTests(electron, ...quick, '--maxWorkers=3');
-    extra.push(`--grep-invert=${slowSpecs}`);
-    playwright('app');
+    build();
+    const checking = check(electron);
+    try {
+      const quick = [...withoutFaultTests, `--testNamePattern=^(?!.*(${slowTests}))`];
+      // A third worker uses the time in which the other two wait for a process or for the disk.
+      unitTests(electron, ...quick, '--maxWorkers=3');
+      extra.push(`--grep-invert=${slowSpecs}`);
+      playwright('app');
+    } finally {
+      await checking;
+    }
   },
   slow() {
     unitTests(prepare(testPackages), ...withoutFaultTests, `--testNamePattern=${slowTests}`);

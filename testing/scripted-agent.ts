@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-/** Under Vitest the running executable is Electron, which has to be told to be Node. */
+/** Under Vitest the running executable is Electron. The Node that runs npm starts three times as fast. */
 export function nodeProgram(name: string, ...args: string[]) {
   const script = path.join(import.meta.dirname, 'programs', name);
-  const env = process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {};
-  return { command: process.execPath, args: [script, ...args], env };
+  const command = process.versions.electron ? process.env.npm_node_execpath : process.execPath;
+  return { command, args: [script, ...args] };
 }
 
 /** A test's hold on the scripted agent: what it is to do, and what it has seen. */

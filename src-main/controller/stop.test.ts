@@ -174,7 +174,7 @@ test('a stopped first turn has its continuity record, so a restart resumes it', 
 test('a stubborn tool is gone after Stop; a helper and an earlier dev server are not', async () => {
   const { window, agent, scratch } = await launch();
   const server = nodeProgram('web-server.mjs');
-  const serve = `ELECTRON_RUN_AS_NODE=1 exec '${server.command}' '${server.args[0]}'`;
+  const serve = `exec '${server.command}' '${server.args[0]}'`;
   agent.on('serve', { run: serve }, { gate: 'served' });
   await window.send('serve');
   const port = await until(() => scratch.pidIn('server.port'));

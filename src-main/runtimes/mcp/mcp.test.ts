@@ -53,7 +53,7 @@ test('servers work over stdio, HTTP and SSE, outlast a Stop, and can be turned o
 
 test('servers that speak only MCP 2026-07-28 work over stdio and HTTP', async () => {
   const launched = await launchWith((origin) => ({
-    near: { ...near, env: { ...near.env, LEGACY: 'reject', COUNTER: 'wren' } },
+    near: { ...near, env: { LEGACY: 'reject', COUNTER: 'wren' } },
     far: { url: `${origin}/modern` },
   }));
   expect(await results(launched, count('near'), count('far'))).toEqual([
@@ -70,7 +70,7 @@ test('entries pasted from other apps work, for external agents too', async () =>
       type: 'stdio',
       ...near,
       cwd: '..',
-      env: { ...near.env, COUNTER: '${WHO}/${env:WHO}/${NONE:-nobody}' },
+      env: { COUNTER: '${WHO}/${env:WHO}/${NONE:-nobody}' },
     },
     events: { type: 'sse', url: `${origin}/sse`, headers: { 'x-who': '${WHO}' } },
     lost: { ...near, env: { TOKEN: '${env:NONE}' } },

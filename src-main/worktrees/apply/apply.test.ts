@@ -138,7 +138,10 @@ test.for(['finish', 'go-back'])('an Apply that a kill cut short can %s', async (
   await pending(window);
   const isFrozen = freezeAt(main, 2, (name) => name === 'put');
   void tryApply(window, target);
-  await until(() => isFrozen() && fs.existsSync(`${scratch.project}/x`));
+  // Files are written side by side, so any of them may be the first.
+  await until(
+    () => isFrozen() && ['x', 'y', 'z'].some((name) => fs.existsSync(`${scratch.project}/${name}`)),
+  );
 
   const back = await (await main.crash()).window(null);
   const inProject = await back.main.window();
