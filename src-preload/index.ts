@@ -5,6 +5,7 @@ import { limits, limitMessages } from '#contract/limits';
 import type { Reply } from '#contract/reply';
 import type { RequestName, Result } from '#contract/requests';
 import type { ScreenMessage } from '#contract/terminal';
+import { releaseMemoryAtRest } from './release-memory';
 
 /** Filled in from the contract by the build. */
 declare const REQUEST_NAMES: RequestName[];
@@ -51,3 +52,5 @@ contextBridge.exposeInMainWorld('holdfast', {
   subscribe,
   connectTerminal,
 });
+
+releaseMemoryAtRest();
