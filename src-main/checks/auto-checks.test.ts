@@ -138,7 +138,9 @@ test('a message that the user sends now ends the run, and a check that is stoppe
   await running();
   await ask('stopCheck');
   await done();
-  expect(held()).toEqual(['next']);
+  expect([held(), window.session.heldMessages]).toEqual([['next'], 1]);
+  await window.act(window.operations('held')[0], 'remove');
+  await until(() => window.session.heldMessages === 0);
 });
 
 test.for(['Leave the files alone', '!true'])(

@@ -7,3 +7,8 @@ test.for([
 ])('an idle session whose check has %s is described as “%s”', ([check, description]) => {
   expect(describeWork({ title: 'Prune', status: 'idle', background: [], check })).toBe(description);
 });
+
+test('a session that holds messages is not described as finished', () => {
+  const session = { title: 'Prune', status: 'stopped', background: [], heldMessages: 2 };
+  expect(describeWork(session)).toBe('Prune: 2 messages held');
+});

@@ -1,7 +1,8 @@
+import { counted } from '#contract/amounts';
 import { isUnderWay } from '#contract/checks';
-import type { CheckRuns } from '../checks/check-runs';
 import { describeTime } from '#contract/describe-time';
 import type { Session } from '#contract/session';
+import type { CheckRuns } from '../checks/check-runs';
 import type { Controllers } from '../controller/controllers';
 import type { OperationStore } from '../operations/operation-store';
 import type { Catalog } from '../sessions/catalog';
@@ -53,6 +54,7 @@ export function describeWork({
   status,
   turnId,
   waitsUntil,
+  heldMessages,
   background,
   check,
 }: Session): string {
@@ -62,7 +64,8 @@ export function describeWork({
   if (waitsUntil) return `${name}: goes on at ${describeTime(waitsUntil)}`;
   if (status === 'failed' || status === 'interrupted') return `${name}: ${status}`;
   if (background.length > 0) return `${name}: a command runs in the background`;
-  return `${name}: ${check === 'failed' ? 'its check failed' : 'finished'}`;
+  if (check === 'failed') return `${name}: its check failed`;
+  return `${name}: ${heldMessages > 0 ? `${counted(heldMessages, 'message')} held` : 'finished'}`;
 }
 
 function clipped(text: string): string {

@@ -55,11 +55,8 @@ export class OperationStore {
   constructor(
     private readonly database: Database,
     private readonly publish: Publish,
-    /**
-     * Called when a message with a send time changes, because the session shows when its next such
-     * message is due.
-     */
-    private readonly onTimedChange: (sessionId: string) => void,
+    /** Called when a timed or a held message changes, because the session's row shows those. */
+    private readonly onShownChange: (sessionId: string) => void,
   ) {}
 
   get(id: string): OperationRecord {
@@ -186,7 +183,9 @@ export class OperationStore {
         },
       );
     if (!applied) throw outdated();
-    if (record.notBefore ?? next.notBefore) this.onTimedChange(record.sessionId);
+    if ([record, next].some(({ notBefore, phase }) => notBefore !== null || phase === 'held')) {
+      this.onShownChange(record.sessionId);
+    }
     return this.#changed(record.id);
   }
 

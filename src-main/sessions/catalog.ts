@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Publish } from '#contract/events';
 import type { Move, PermissionMode, ResolvedProfile } from '#contract/profile';
 import { Refused } from '#contract/reply';
-import type { Payload, SessionPage } from '#contract/requests';
+import type { SessionPage } from '#contract/library-requests';
+import type { Payload } from '#contract/requests';
 import type { SessionChange } from '#contract/shapes';
 import {
   standaloneWorkspaceId,
@@ -36,7 +37,7 @@ interface Row extends Omit<Session, Stored | 'stamp' | 'background'> {
 }
 
 type Fields = Partial<
-  Omit<Row, 'turnId' | 'waitsUntil' | 'worktree' | 'stage' | 'check'> & {
+  Omit<Row, 'turnId' | 'waitsUntil' | 'heldMessages' | 'worktree' | 'stage' | 'check'> & {
     isNamed: number;
     shelvedAt: number;
     folderKind: 'project';
@@ -49,6 +50,7 @@ const select = `SELECT id, workspaceId, title, status, profile, usage, createdAt
   shelf, isPinned, isUnread, parentId, permissionMode, moves, grants, added, removed, uncertainFiles,
   (SELECT id FROM turns WHERE sessionId = sessions.id AND outcome IS NULL) AS turnId,
   (SELECT min(notBefore) FROM operations WHERE phase = 'queued' AND sessionId = sessions.id) AS waitsUntil,
+  (SELECT count(*) FROM operations WHERE phase = 'held' AND sessionId = sessions.id) AS heldMessages,
   (SELECT stage FROM session_stages WHERE sessionId = sessions.id) AS stage,
   (SELECT status FROM session_checks WHERE sessionId = sessions.id) AS "check",
   (SELECT title FROM sessions parent WHERE parent.id = sessions.parentId

@@ -81,6 +81,8 @@ export interface Session extends Stamped {
   readonly check: CheckStatus | null;
   /** When the session's earliest message with a send time is due. Null if no such message is queued. */
   readonly waitsUntil: number | null;
+  /** How many messages wait for the user's Continue. */
+  readonly heldMessages: number;
   readonly shelf: Shelf;
   readonly isPinned: boolean;
   /** A turn has ended that the user has not looked at. */

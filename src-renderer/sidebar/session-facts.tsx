@@ -50,6 +50,9 @@ export function SessionFacts({ session }: { session: Session }): ReactNode {
           {describeTime(session.waitsUntil)}
         </span>
       )}
+      {session.heldMessages > 0 && !session.waitsUntil && (
+        <span className="shrink-0 text-warn">{session.heldMessages} held</span>
+      )}
       {worktree && <RunningMark folderId={worktree.id} />}
       {background.length > 0 && (
         <span className="flex items-center gap-0.5 text-good">
