@@ -25,7 +25,7 @@ export function remotesIn(config: ReadonlyMap<string, string>): string[] {
  * Prefers `startBranch`, the branch that a worktree was created from, to the upstream's default branch.
  * The result also has every ref that was read, which includes each remote's copy of `branch` and its `HEAD`.
  */
-export async function findBase(
+export async function readBaseAndRefs(
   folder: HostFolder,
   branch: string | null,
   config: ReadonlyMap<string, string>,

@@ -1,7 +1,7 @@
 import { Refused } from '#contract/reply';
 import type { RepositoryState } from '#contract/review';
 import type { HostFolder } from '../hosts/host';
-import { findBase, remotesIn, type BaseBranch, type Ref } from './base-branch';
+import { readBaseAndRefs, remotesIn, type BaseBranch, type Ref } from './base-branch';
 import { fieldsOf, firstLineOf, git, type GitOptions } from './git';
 import { findRepository, type Repository } from './repository';
 import { readOperation, type GitOperation } from './snapshot';
@@ -73,7 +73,7 @@ export async function readCheckout(
   ]);
   const remote = remoteOf(branch, config);
   const pushed = `refs/remotes/${remote}/${branch}`;
-  const { base, refs } = await findBase(folder, branch, config, startBranch);
+  const { base, refs } = await readBaseAndRefs(folder, branch, config, startBranch);
   const work = operation?.name === 'am' ? 'git am' : operation?.name;
   const hasCommits = repository.head !== null;
   const unpushed = hasCommits && refs.has(pushed) ? await countSince(folder, pushed) : null;

@@ -1,4 +1,4 @@
-import type { SearchHit } from '#contract/requests';
+import type { SearchHit } from '#contract/library-requests';
 import type { ItemBody } from '#contract/transcript';
 import { folded, matchingAll } from '../transcript/search-index';
 import { searchedText } from '../transcript/searched-text';

@@ -2,18 +2,20 @@ import { z } from 'zod';
 import { asideRequests } from './aside-requests';
 import { checkRequests } from './check-requests';
 import type { Attachment, ImageWork } from './attachment';
-import type { CheckpointUsage, UndoPreview, UnfinishedUndo } from './changes';
+import type { UnfinishedUndo } from './changes';
 import type { Draft, DraftBase, DraftSummary, Message, SaveResult } from './draft';
 import { fileRequests } from './file-requests';
 import { landingRequests } from './landing-requests';
+import { libraryRequests, type SessionPage } from './library-requests';
 import { sidebarWidths } from './limits';
 import type { Operation } from './operation';
 import { previewRequests } from './preview-requests';
 import { request } from './request';
 import type { PanelLayout } from './review';
 import { reviewRequests } from './review-requests';
-import type { Activity, Choice, ListedShelf, Session, SidebarLayout, Workspace } from './session';
-import type { ListedModel, McpTest, SettingsView, Setup } from './settings';
+import type { Activity, Choice, Session, SidebarLayout, Workspace } from './session';
+import type { Setup } from './settings';
+import { settingsRequests } from './settings-requests';
 import {
   answer,
   bytes,
@@ -27,35 +29,17 @@ import {
   path,
   permissionMode,
   profile,
-  resolutions,
-  sessionChange,
   sessionId,
-  shelf,
-  undoTarget,
 } from './shapes';
 import type { TerminalLayout, TerminalTab } from './terminal';
 import { terminalRequests } from './terminal-requests';
 import type { ReadingPlace, TranscriptPage } from './transcript';
-import type { AgentSession, ImportResult } from './transfer';
-import type { RemovalQuestion } from './worktree';
+import { undoRequests } from './undo-requests';
 import { worktreeRequests } from './worktree-requests';
 
 export interface OpenedDraft {
   readonly draft: Draft;
   readonly session: Session | null;
-}
-
-export interface SessionPage {
-  readonly workspaceId: string;
-  readonly shelf: ListedShelf;
-  readonly sessions: readonly Session[];
-  readonly hasMore: boolean;
-}
-
-export interface SearchHit {
-  readonly session: Session;
-  /** The newest message that matches. Null if only the title does. */
-  readonly message: { readonly position: number; readonly snippet: string } | null;
 }
 
 export interface Startup {
@@ -145,34 +129,6 @@ export const requests = {
     action: operationAction,
   }).returns<Operation>(),
 
-  listSessions: request({
-    workspaceId: id,
-    shelf,
-    before: z.object({ isPinned: z.boolean(), updatedAt: count, id }).optional(),
-  }).returns<SessionPage>(),
-  /** Returns null, or a question for each worktree that was not removed and each chat with a busy terminal. */
-  changeSessions: request({
-    sessionIds: z.array(sessionId).max(100_000),
-    change: sessionChange,
-    /** The paths from a `RemovalQuestion` that the user has agreed to lose. */
-    agreed: listOf(path).optional(),
-  }).returns<readonly RemovalQuestion[] | null>(),
-  searchSessions: request({ query: name }).returns<readonly SearchHit[]>(),
-  findInSession: request({ sessionId, phrase: name.min(1) }).returns<readonly number[]>(),
-  forkSession: request({ sessionId, position: count }).returns<Session>(),
-  exportSession: request({ sessionId, format: z.enum(['markdown', 'jsonl']) }).returns<
-    string | null
-  >(),
-  importSessions: request({}).returns<readonly ImportResult[]>(),
-  importCopy: request({ file: path }).returns<readonly ImportResult[]>(),
-  listAgentSessions: request({ workspaceId: id, agentId: name }).returns<readonly AgentSession[]>(),
-  bringInAgentSession: request({
-    workspaceId: id,
-    agentId: name,
-    agentSessionId: name,
-    title: name,
-  }).returns<Session>(),
-
   readSession: request({ sessionId, around: count.optional() }).returns<SessionDetail>(),
   readTranscript: request({
     sessionId,
@@ -194,37 +150,8 @@ export const requests = {
   recordChoice: request({ sessionId, key: name, value: name }).returns(),
   fetchAgentOptions: request({ draftId: id, agentId: name }).returns(),
 
-  skipCheckpoint: request({ sessionId, turnId: id }).returns(),
-  previewUndo: request({
-    sessionId,
-    target: undoTarget,
-    resolutions: resolutions.optional(),
-  }).returns<UndoPreview>(),
-  applyUndo: request({
-    sessionId,
-    target: undoTarget,
-    /** The paths that the user saw. The request is refused if other files are now affected. */
-    shown: listOf(path),
-    /** The unticked paths, or `all` to rewind only the conversation. */
-    skipped: z.union([listOf(path), z.literal('all')]),
-    /** The tokens of the files that the user ticked even though the preview showed a `caution`. */
-    forced: listOf(id),
-    /** Every conflict in a ticked file needs a resolution, or the request is refused. */
-    resolutions: resolutions.optional(),
-    /** Do not abort the git operation, such as a merge, that the turn began. */
-    keepsOperation: z.boolean().optional(),
-  }).returns(),
-  keepMine: request({ sessionId, turnId: id }).returns(),
-  undoRewind: request({ sessionId, position: count }).returns(),
-  /** Reads one page of the items that a rewind hid. */
-  readRewound: request({ sessionId, position: count, after: count }).returns<TranscriptPage>(),
-  resolveUnfinishedUndo: request({
-    undoId: id,
-    choice: z.enum(['finish', 'go-back', 'leave']),
-  }).returns(),
-  measureCheckpoints: request({}).returns<readonly CheckpointUsage[]>(),
-  clearCheckpoints: request({ workspaceId: id }).returns(),
-
+  ...libraryRequests,
+  ...undoRequests,
   ...reviewRequests,
   ...fileRequests,
   ...checkRequests,
@@ -233,41 +160,7 @@ export const requests = {
   ...worktreeRequests,
   ...terminalRequests,
   ...previewRequests,
-
-  findAgents: request({ workspaceId: id.optional() }).returns(),
-  installAgent: request({
-    requestId: id,
-    agentId: name,
-    workspaceId: id,
-    sessionId: sessionId.nullable(),
-  }).returns<Operation>(),
-  changeSetting: request({
-    // A number is an array index, and -1 appends.
-    key: z
-      .array(z.union([name, z.int().min(-1)]))
-      .min(1)
-      .max(4),
-    value: z.json().optional(),
-  }).returns(),
-  readSettings: request({}).returns<SettingsView>(),
-  setProviderKey: request({
-    providerId: name,
-    key: z.string().trim().max(10_000).nullable(),
-  }).returns(),
-  listModels: request({ providerId: name }).returns<readonly ListedModel[]>(),
-  testModel: request({ model: name }).returns(),
-  testMcpServer: request({ server: name }).returns<McpTest>(),
-  /** Replies after the user has approved the sign-in in the browser. */
-  signInToMcpServer: request({ server: name }).returns(),
-  signOutOfMcpServer: request({ server: name }).returns(),
-  /** Adds a settings entry for another account of this agent. */
-  addAccount: request({ agentId: name }).returns(),
-  /** Stores the key for one sign-in method. An empty key deletes the stored key. */
-  setAgentKey: request({
-    agentId: name,
-    methodId: name,
-    key: z.string().trim().max(10_000),
-  }).returns(),
+  ...settingsRequests,
 
   openProject: request({
     remote: path.optional(),

@@ -1,6 +1,7 @@
 import { createStore } from 'zustand/vanilla';
 import type { DraftSummary } from '#contract/draft';
-import type { Payload, SessionPage, Startup } from '#contract/requests';
+import type { SessionPage } from '#contract/library-requests';
+import type { Payload, Startup } from '#contract/requests';
 import {
   initialSidebar,
   type ListedShelf,

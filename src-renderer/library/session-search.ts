@@ -1,5 +1,5 @@
 import { createStore } from 'zustand/vanilla';
-import type { SearchHit } from '#contract/requests';
+import type { SearchHit } from '#contract/library-requests';
 import type { Connection } from '../base/connection';
 import { NewestOnly } from '../base/newest-only';
 import type { Library } from './library';

@@ -1,5 +1,5 @@
 import type { DraftSummary } from '#contract/draft';
-import type { SearchHit } from '#contract/requests';
+import type { SearchHit } from '#contract/library-requests';
 import type { Session, Workspace } from '#contract/session';
 import { needingUser } from '../library/attention';
 import { pageKey, type LibraryState } from '../library/library';

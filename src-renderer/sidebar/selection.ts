@@ -1,4 +1,4 @@
-import type { SearchHit } from '#contract/requests';
+import type { SearchHit } from '#contract/library-requests';
 import type { Session } from '#contract/session';
 import type { Library } from '../library/library';
 import { rowsOf } from './rows';

@@ -4,7 +4,7 @@ import { useStore } from 'zustand';
 import { checkLabels } from '#contract/checks';
 import { CheckIcon } from '../checks/check-icon';
 import { stageLabels } from '#contract/landing';
-import type { SearchHit } from '#contract/requests';
+import type { SearchHit } from '#contract/library-requests';
 import type { Session } from '#contract/session';
 import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';

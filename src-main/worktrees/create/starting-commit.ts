@@ -1,6 +1,6 @@
 // Chooses the commit that a new worktree starts from.
 import { counted } from '#contract/amounts';
-import { findBase } from '../../git/base-branch';
+import { readBaseAndRefs } from '../../git/base-branch';
 import { readConfig } from '../../git/branch';
 import { fetchBriefly, remoteIn } from '../../git/fetch';
 import { countCommits, isAncestor } from '../../git/history';
@@ -62,7 +62,7 @@ async function fromLocal(
   const commit = branch === null ? source.head : await resolved(top, `refs/heads/${branch}`);
   if (!commit) throw unsuitable(`The branch ${branch} no longer exists.`);
   const local = { origin: { commit, branch } };
-  const base = branch && (await findBase(top, null, await readConfig(top), branch)).base;
+  const base = branch && (await readBaseAndRefs(top, null, await readConfig(top), branch)).base;
   const ref = base && base.refs.find((one) => one.startsWith('refs/remotes/'));
   if (!branch || !ref) return local;
 
