@@ -7,15 +7,18 @@ import { alternateObjectsEnv, fieldsOf, firstLineOf, git, NotFetchedError } from
 import type { Repository } from './repository';
 
 const scratchLocks = new KeyedLocks();
+const rawListing = ['-z', '--raw', '--no-abbrev'];
 
 /**
  * Compares a commit with the files on disk, including untracked files. Git only compares files that are in an
  * index, so untracked files are added to a copy of the index. Nothing in the repository is written.
+ * Without `countsLines` git need not read the files, but the result may include one whose times alone changed.
  */
 export async function workingChanges(
   folder: HostFolder,
   repository: Repository,
   commit: string | null,
+  countsLines: boolean,
 ): Promise<RawChange[]> {
   const { host, cwd } = folder;
   const base = commit ?? firstLineOf(await git(folder, ['hash-object', '-t', 'tree', '--stdin']));
@@ -44,12 +47,13 @@ export async function workingChanges(
     const adding = ['add', '--intent-to-add', '--sparse', '--ignore-errors', '.'];
     await git(folder, adding, { env, config, accepts });
     try {
+      if (!countsLines) return await compare('diff-index', ...rawListing, '--find-renames');
       return (await compare('diff-index', ...listingFlags, '--find-renames')).filter(
         ({ lines }) => lines,
       );
     } catch (error) {
       if (!(error instanceof NotFetchedError)) throw error;
-      return compare('diff', '-z', '--raw', '--no-abbrev', '--no-renames');
+      return compare('diff', ...rawListing, '--no-renames');
     }
   });
 }

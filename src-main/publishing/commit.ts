@@ -115,7 +115,7 @@ async function pathsToCommit(
   checkout: Checkout,
   files: Payload<'commit'>['files'],
 ): Promise<string[]> {
-  const changes = await changesSince(folder, checkout, checkout.head);
+  const changes = await changesSince(folder, checkout, checkout.head, { countsLines: false });
   const changed = new Map(changes.map((file) => [file.path, file]));
   const [paths, removed] = [new Set<string>(), new Set<string>()];
   for (const { path, version } of files) {

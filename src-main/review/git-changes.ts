@@ -41,11 +41,12 @@ export async function changesSince(
   folder: HostFolder,
   repository: Repository,
   commit: string | null,
+  { countsLines = true } = {},
 ): Promise<ReviewedFile[]> {
-  const changes = await workingChanges(folder, repository, commit);
+  const changes = await workingChanges(folder, repository, commit, countsLines);
   const paths = changes.flatMap(({ path, after }) => (after ? path : []));
   const [filters, onDisk, inSubmodules] = await allFinished([
-    attributeOf(folder, 'filter', paths),
+    attributeOf(folder, 'filter', countsLines ? paths : []),
     folder.host.disk.inspect(folder.cwd, paths),
     editsInSubmodules(folder, repository),
   ]);
