@@ -1,6 +1,5 @@
 // Distinguishes the files that git wrote during an unfinished Update or Merge from files that
 // someone has edited since.
-import { currentBranch } from '../git/branch';
 import { entriesIn, git } from '../git/git';
 import { changedPaths } from '../git/history';
 import { findRepository } from '../git/repository';
@@ -12,19 +11,32 @@ import type { BranchMove } from '../runtimes/shell/script';
 /** A write that a kill or a full disk cuts short ends at a multiple of this size. */
 const blockBytes = 4096;
 
+/** Git exits with this code when it gives up at once, and with 1 when it stops in good order. */
+const fatalExitCode = 128;
+
+interface Failure {
+  readonly code: number | null;
+  /** The operation that was stopped in good order before git ran, such as a rebase at a conflict. */
+  readonly stoppedAt: string | null | undefined;
+}
+
 /**
- * Whether a git that failed left some files written. That happens when the disk fills up or Git LFS
- * is offline. A merge then records no operation in progress. A rebase does, but has not yet left its branch.
+ * Whether a git that failed left its work half done. That happens when the disk fills up or Git LFS is
+ * offline. A merge then records no operation in progress. A rebase does, but continuing it would drop the
+ * commit that it was replaying.
  */
 export async function isLeftHalfDone(
   host: HostFolder['host'],
   { checkout, from, tree }: BranchMove,
+  { code, stoppedAt }: Failure,
 ): Promise<boolean> {
   const top = { host, cwd: checkout };
-  const repository = tree && (await findRepository(top));
+  const repository = await findRepository(top);
+  const operation = repository && (await readOperation(top, repository));
+  if (operation) {
+    return operation.name === 'rebase' && code === fatalExitCode && operation.id !== stoppedAt;
+  }
   if (!tree || !repository) return false;
-  const operation = await readOperation(top, repository);
-  if (operation) return operation.name === 'rebase' && (await currentBranch(top)) !== null;
   const uncommitted = new Set(await uncommittedPaths(top));
   return (await writtenByGit(top, from, tree)).some((path) => uncommitted.has(path));
 }

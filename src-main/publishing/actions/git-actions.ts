@@ -29,6 +29,7 @@ export async function runGitAction(
   const run = async (): Promise<ScriptExit> => {
     await checkAsShown(folder, script);
     const startedAt = Date.now();
+    const stoppedAt = branches.get(key).move ? null : script.operationId;
     if (move) {
       branches.change(key, { move: { ...move, startedAt, hasExited: false } });
       if (sessionId) {
@@ -38,7 +39,8 @@ export async function runGitAction(
     const exit = await runSteps(folder, script, runner);
     if (move && hasEndedByItself(exit, runner.signal)) {
       const { isLeftHalfDone } = await import('../written-by-git');
-      const isOver = exit.code === 0 || !(await isLeftHalfDone(folder.host, move));
+      const { code } = exit;
+      const isOver = code === 0 || !(await isLeftHalfDone(folder.host, move, { code, stoppedAt }));
       branches.change(key, { move: isOver ? undefined : { ...move, startedAt, hasExited: true } });
     }
     if (applied && exit.code === 0) {

@@ -121,7 +121,9 @@ async function stepsInOperation(
   const abort = stepOf('git', command, '--abort');
   // `--abort` leaves behind new files that a killed git had written but not yet added to the index,
   // so remove those first.
-  const aborting = [...(isCutShort && move ? await rollbackSteps(top.host, move) : []), abort];
+  const replayedOn = command === 'rebase' ? checkout.head : null;
+  const rollback = isCutShort && move ? await rollbackSteps(top.host, move, replayedOn) : [];
+  const aborting = [...rollback, abort];
   if (way === 'abort') return aborting;
   // A rebase begins with a clean working tree, so any edit since is part of the resolution. `git
   // rebase --continue` also requires every edit to be staged.

@@ -13,12 +13,20 @@ const longestMoveMs = 10 * 60_000;
  * Removes the lock files that a killed git left, and returns the steps that restore the files that
  * git had written. None of those files had uncommitted changes when the move began. A file that
  * anyone has edited since is left alone.
+ *
+ * A rebase also writes the branch's own files again, so `replayedOn` is the commit that it had reached.
  */
-export async function rollbackSteps(host: HostFolder['host'], move: RecordedMove): Promise<Step[]> {
+export async function rollbackSteps(
+  host: HostFolder['host'],
+  move: RecordedMove,
+  replayedOn: string | null = null,
+): Promise<Step[]> {
   const top = { host, cwd: move.checkout };
   await removeLocks(top, move);
-  if (!move.tree) return [];
-  const written = await writtenByGit(top, move.from, move.tree);
+  const targets = [move.tree, replayedOn].filter((target) => target !== null);
+  if (targets.length === 0) return [];
+  const found = await Promise.all(targets.map((target) => writtenByGit(top, move.from, target)));
+  const written = [...new Set(found.flat())];
   const before = await blobsIn(top, move.from);
 
   const on = (some: readonly string[], ...args: string[]): Step[] =>

@@ -235,6 +235,25 @@ test.for(['update', 'rebase', 'merge'])(
   },
 );
 
+test('a rebase that fails while it replays a commit keeps that commit', async () => {
+  const { scratch, inTree, work, colleague, update, standing, finish } = await launchLanding({
+    then: `git config filter.large.smudge 'test ! -e ~/offline && cat'; git config filter.large.clean cat
+      git config filter.large.required true; echo 'm filter=large' > .git/info/attributes
+      git config pull.rebase true`,
+  });
+  await work('echo mine | tee c m > z');
+  colleague('echo 31 >> a');
+  sh(scratch, 'touch ~/offline');
+  await update();
+  expect((await standing()).unfinished).toMatchObject({ restarts: true });
+
+  sh(scratch, 'rm ~/offline');
+  await finish('continue');
+  expect(inTree('git status --short; git show HEAD:c HEAD:m HEAD:z; tail -1 a')).toBe(
+    'mine\nmine\nmine\n31\n',
+  );
+});
+
 test('a Merge that was cut short can be aborted after the project has left the base', async () => {
   const { scratch, work, merge, stage, finish, standing } = await launchLanding({
     then: killedAtM,
