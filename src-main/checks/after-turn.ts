@@ -5,7 +5,7 @@ import { isBlank } from '#contract/draft';
 import { isCounted } from '../checkpoints/change-sets';
 import type { TurnRequest } from '../controller/turn/turn-request';
 import { describeError } from '../database/storage-failure';
-import type { TurnOrigin } from '../runtimes/turn-origin';
+import { commandLineOf, type TurnOrigin } from '../runtimes/turn-origin';
 import type { FolderOwner } from '../sessions/session-folders';
 import { settingsFor, targetOf, type CheckParts, type CheckTarget } from './check-parts';
 import { refreshStatus, showStatus, viewOf } from './check-status';
@@ -66,6 +66,7 @@ async function checkTurn(
   const { sessionId, id, origin } = request;
   if (parts.turns.find({ sessionId, id })?.outcome !== 'completed') {
     chain.isOver = true;
+    owed.delete(sessionId);
     return false;
   }
 
@@ -74,7 +75,7 @@ async function checkTurn(
   if (turn) chain.hadFailed ??= (await resultAt(parts, target, turn.opening))?.hasPassed === false;
   // A turn with no change set had no checkpoint, and may have changed anything.
   const hasChanged = !turn || turn.entries.some(isCounted);
-  if (!hasChanged && !(await isCheckOwed(parts, target, request, owed.has(sessionId)))) {
+  if (!hasChanged && !(await takeOwedCheck(parts, target, request, owed))) {
     const isFix =
       origin.kind === 'message' && (origin.fix ?? (isResume(origin) && chain.attempts > 0));
     if (!isFix || (await viewOf(parts, owner))?.status === 'passed') return false;
@@ -86,8 +87,8 @@ async function checkTurn(
     );
   }
 
-  // The user's message asked for no change, so the failure of earlier work is theirs to decide on.
-  if (!hasChanged && !carriesOn(origin)) chain.isOver = true;
+  // After a question or a command, the user decides what to do about the failure of earlier work.
+  if (commandLineOf(origin) !== null || (!hasChanged && !carriesOn(origin))) chain.isOver = true;
   owed.add(sessionId);
   const result = await check(parts, target, followUp.stop);
   if (!followUp.isOvertaken) owed.delete(sessionId);
@@ -119,21 +120,26 @@ function carriesOn(origin: TurnOrigin): boolean {
 }
 
 /**
+ * Whether a turn that changed no file has to be checked. If so, or if there is a result by now, the check is
+ * no longer owed.
+ *
  * A wake-up or a resume carries on earlier work. If that work's check was ended by the wake-up, or never began
  * because its turn was cut short, then this turn has to be checked even if it has changed nothing itself.
  * A check that the user's message ended runs once no other message is due, so that the message does not wait for it.
  */
-async function isCheckOwed(
+async function takeOwedCheck(
   parts: CheckParts,
   target: CheckTarget,
   { sessionId, origin }: TurnRequest,
-  wasEnded: boolean,
+  owed: Set<string>,
 ): Promise<boolean> {
+  const wasEnded = owed.has(sessionId);
   if (carriesOn(origin) && wasEnded) return true;
   const isLastDue = parts.operations
     .queueOf(sessionId)
     .every(({ notBefore }) => (notBefore ?? 0) > Date.now());
   if (!carriesOn(origin) && !(wasEnded && isLastDue)) return false;
+  owed.delete(sessionId);
   const [changed] = parts.changeSets.turnsWithChanges(sessionId, 1);
   return changed?.storeId === target.storeId && !(await resultAt(parts, target, changed.last));
 }

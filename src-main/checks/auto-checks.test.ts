@@ -143,7 +143,7 @@ test('a message that the user sends now ends the run, and a check that is stoppe
   await until(() => window.session.heldMessages === 0);
 });
 
-test.for(['Leave the files alone', '!true'])(
+test.for(['Leave the files alone', '!true', '!touch b'])(
   'a check that “%s” ends is repeated before a message for tomorrow, and its failure is not sent back',
   async (text) => {
     const { scratch, window, agent, heard } = await launchLoop([], {
@@ -156,10 +156,27 @@ test.for(['Leave the files alone', '!true'])(
     await window.send(text);
     await until(() => window.session.check === 'failed');
     await until(() => !window.main.parts.autoChecks.holdsQueue(window.sessionId));
-    expect(heard()).toEqual(['break', text].filter((sent) => sent !== '!true'));
+    expect(heard()).toEqual(['break', text].filter((sent) => !sent.startsWith('!')));
     expect(window.operations('queued')).toEqual([]);
   },
 );
+
+test('after a Stop, a check that the stopped message had ended is no longer owed', async () => {
+  const { scratch, window, agent, done, status } = await launchLoop([], {
+    check: 'if mkdir ../begun 2>/dev/null; then sleep 600; fi; false',
+  });
+  agent.on('wait', { say: 'waiting' }, { untilCancelled: true });
+  agent.open('begin');
+  await window.send('break');
+  await until(() => fs.existsSync(`${scratch.root}/begun`));
+  await window.send('wait');
+  await until(() => window.texts('assistant').includes('waiting'));
+  await window.stop();
+  await done();
+  await window.turn('!touch b');
+  await done();
+  expect(await status()).toBe('unchecked');
+});
 
 test('the loop never goes on after a restart, even if the user lets the held fix attempt go', async () => {
   const { main, window, heard, agent } = await launchLoop([{ command: 'echo more >> a' }]);

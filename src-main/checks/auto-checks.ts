@@ -43,6 +43,7 @@ export class AutoChecks implements TurnObserver {
   endFor(sessionId: string): void {
     const chain = this.#chains.get(sessionId);
     if (chain) chain.isOver = true;
+    this.#owed.delete(sessionId);
     const why = 'The check was stopped, so it gave no result.';
     this.#overtake(sessionId, why);
     this.parts.checkRuns.stopFor(sessionId, stopped(why));
