@@ -3,7 +3,7 @@ import { limits, limitMessages } from '#contract/limits';
 import type { Operation } from '#contract/operation';
 import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
-import { versionOf, type CommitDraft } from '#contract/review';
+import { versionOf, type CommitDraft, type ReviewedFile } from '#contract/review';
 import { ancestorsOf } from '../base/relative-paths';
 import { noRepository, readCheckout, type Checkout } from '../git/branch';
 import { git } from '../git/git';
@@ -115,7 +115,7 @@ async function pathsToCommit(
   checkout: Checkout,
   files: Payload<'commit'>['files'],
 ): Promise<string[]> {
-  const changes = await changesSince(folder, checkout, checkout.head, { countsLines: false });
+  const changes = await currentChanges(folder, checkout, files);
   const changed = new Map(changes.map((file) => [file.path, file]));
   const [paths, removed] = [new Set<string>(), new Set<string>()];
   for (const { path, version } of files) {
@@ -149,6 +149,18 @@ async function pathsToCommit(
     );
   }
   return [...all];
+}
+
+/** The quick listing may pair renames differently in a partial clone, so only the full one leads to a refusal. */
+async function currentChanges(
+  folder: HostFolder,
+  checkout: Checkout,
+  shown: Payload<'commit'>['files'],
+): Promise<ReviewedFile[]> {
+  const quick = await changesSince(folder, checkout, checkout.head, { countsLines: false });
+  const versions = new Map(quick.map((file) => [file.path, versionOf(file)]));
+  const isAsShown = shown.every(({ path, version }) => versions.get(path) === version);
+  return isAsShown ? quick : changesSince(folder, checkout, checkout.head);
 }
 
 /** `folder` is given for a commit in another folder than the session's. */

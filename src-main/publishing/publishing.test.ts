@@ -287,3 +287,15 @@ test('Commit and push is one action, and a push that fails leaves the commit', a
   expect(git('log -1 --format=%s')).toBe('Again');
   expect(said()).toContain('The commit was made, but the push failed.');
 });
+
+test('a renamed file is committed in a partial clone that lacks another file’s earlier version', async () => {
+  const { scratch, window } = await launchIn(
+    `mkdir ../whole; cd ../whole; ${identity}; echo a > a; seq 50 > old; ${commitAll}
+    echo b > a; git commit -qam B; git config uploadpack.allowFilter true
+    git clone -q --filter=blob:none "file://$PWD" ../orchard; cd ../orchard
+    git reset -q --soft HEAD~1; git mv old new`,
+  );
+  await window.turn('Rename it');
+  expect(await reviewer(window).commit(['new', 'old'], 'Rename')).toMatchObject({ ok: true });
+  expect(sh(scratch, 'git ls-tree --name-only HEAD')).toBe('a\nnew\n');
+});
