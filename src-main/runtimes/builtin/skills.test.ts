@@ -19,6 +19,7 @@ async function launchInSubfolder(place: string) {
     'orchard/.agents/skills/release/steps.md': 'First bump the version.',
     'orchard/.agents/skills/tidy/SKILL.md': 'The repository’s way.',
     'orchard/.agents/skills/LICENSE': 'A file, not a skill.',
+    'orchard/.agents/skills/undo/SKILL.md': 'Holdfast runs this command itself.',
     'orchard/.claude/skills/lore/SKILL.md': '---\nuser-invocable: false\n---\nFor the model only.',
     'orchard/kept/tidy/SKILL.md': '---\ndescription: "Sort lines"\n---\nThe shop’s way.',
   };

@@ -51,6 +51,9 @@ export async function withSkill(folder: HostFolder, prompt: Prompt): Promise<Pro
   };
 }
 
+/** A skill with one of these names could not be run, because Holdfast handles the command itself. */
+const reservedNames = [compactCommand, 'undo', 'rewind', 'btw'];
+
 /** Maps each name to its folder. Of two skills with one name, the one nearer to the workspace is used. */
 async function findSkills(folder: HostFolder): Promise<Map<string, string>> {
   const rules = pathRulesOf(folder.cwd);
@@ -61,7 +64,7 @@ async function findSkills(folder: HostFolder): Promise<Map<string, string>> {
     }),
   );
   const named = paths.flat().map((path) => [rules.basename(path), path] as const);
-  return new Map(named.filter(([name]) => /^[\w-]+$/.test(name) && name !== compactCommand));
+  return new Map(named.filter(([name]) => /^[\w-]+$/.test(name) && !reservedNames.includes(name)));
 }
 
 /** Returns null if the folder holds no skill, or holds one that is not meant to be a command. */
