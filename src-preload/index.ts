@@ -1,4 +1,4 @@
-import { contextBridge, ipcRenderer, webUtils } from 'electron';
+import { contextBridge, ipcRenderer, webFrame, webUtils } from 'electron';
 import { channels, type Bridge } from '#contract/bridge';
 import type { AppEvent } from '#contract/events';
 import { limits, limitMessages } from '#contract/limits';
@@ -53,4 +53,5 @@ contextBridge.exposeInMainWorld('holdfast', {
   connectTerminal,
 });
 
-releaseMemoryAtRest();
+// Clearing the cache also has Chromium collect garbage and return the space to the system.
+releaseMemoryAtRest(() => webFrame.clearCache());

@@ -1,5 +1,3 @@
-import { webFrame } from 'electron';
-
 const sampleEveryMs = 8000;
 /** A page whose heap changes by less than this between two samples is at rest. */
 const restingKilobytes = 1024;
@@ -7,16 +5,16 @@ const restingKilobytes = 1024;
 const largeKilobytes = 32 * 1024;
 
 /**
- * Has Chromium collect the page's garbage and return the space, each time the page comes to rest with a large
- * heap. V8 does not always do that by itself, and after a long session the page would keep about 100 MB.
+ * Calls `release` each time the page comes to rest with a large heap. V8 does not always collect an idle
+ * page's garbage, and after a long session the page would keep about 100 MB of it.
  */
-export function releaseMemoryAtRest(): void {
+export function releaseMemoryAtRest(release: () => void): void {
   let usedBefore = 0;
   let wasAtRest = false;
   setInterval(() => {
     const { usedHeapSize, totalHeapSize } = process.getHeapStatistics();
     const isAtRest = Math.abs(usedHeapSize - usedBefore) < restingKilobytes;
-    if (isAtRest && !wasAtRest && totalHeapSize > largeKilobytes) webFrame.clearCache();
+    if (isAtRest && !wasAtRest && totalHeapSize > largeKilobytes) release();
     usedBefore = usedHeapSize;
     wasAtRest = isAtRest;
   }, sampleEveryMs);
