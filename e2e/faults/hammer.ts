@@ -22,6 +22,12 @@ export async function hammer(
   const random = new Random(fuzz.seed);
   const garbage = fc.sample(garbageFrom(), { seed: fuzz.seed, numRuns: 200 });
   const fresh = (name) => valueFor(requests[name].payload, '', { random, known });
+  // Few random values pass a schema with several patterns, and a page sends only those that do.
+  const wellFormed = (name, triesLeft = 20) => {
+    const payload = fresh(name);
+    const isValid = requests[name].payload.safeParse(payload).success;
+    return isValid || triesLeft === 0 ? payload : wellFormed(name, triesLeft - 1);
+  };
   const ask = async (name, payload) =>
     structuredClone(await main.route(client, name, confined(payload)));
   const [answered, succeeded] = [new Set<string>(), new Set<string>()];
@@ -31,7 +37,7 @@ export async function hammer(
       let payload = fresh(name);
       const field = random.pick(Object.keys(payload));
       const twist = random.below(8);
-      if (twist > 3) payload = await inStep(payload, name, ask);
+      if (twist > 3) payload = await inStep(wellFormed(name), name, ask);
       if (twist === 0) payload = random.pick(garbage);
       if (twist === 1) payload = { ...payload, [field]: random.pick(garbage) };
 
