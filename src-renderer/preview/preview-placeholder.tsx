@@ -1,8 +1,8 @@
-import { LoaderCircle } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { PreviewState } from '#contract/preview';
 import { useStoreOf } from '../base/use-store-of';
 import { Button } from '../ui/button';
+import { Spinner } from '../ui/status';
 import { Preview } from './preview';
 import { usePorts } from './use-ports';
 
@@ -21,7 +21,7 @@ export function PreviewPlaceholder({ page }: { page: PreviewState }): ReactNode 
         )}
         {(status.kind === 'opening' || status.kind === 'waiting') && (
           <p className="flex items-center justify-center gap-2 font-medium text-ink">
-            <LoaderCircle className="animate-spin" />
+            <Spinner />
             {status.kind === 'opening' ? 'Opening' : 'Waiting for'} {url?.host}
           </p>
         )}
