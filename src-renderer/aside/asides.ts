@@ -2,14 +2,14 @@
 // a failed question stays in its card. It also returns to the Composer if the Composer is empty.
 import { createStore } from 'zustand/vanilla';
 import type { Agent } from '#contract/settings';
-import type { Connection } from '../base/connection';
-import type { DraftEditor } from '../composer/draft-editor';
 import {
   asideCommand,
   asideQuestionIn,
   canAnswerAside,
   ownCommandNameIn,
-} from '../composer/own-commands';
+} from '#contract/own-commands';
+import type { Connection } from '../base/connection';
+import type { DraftEditor } from '../composer/draft-editor';
 
 export type Aside = { readonly id: string; readonly question: string } & (
   | { readonly status: 'asking' }

@@ -3,6 +3,7 @@ import { standaloneWorkspaceId } from '#contract/session';
 import { ArrowUp, ListPlus, Square, Terminal } from 'lucide-react';
 import { Fragment, type MouseEvent, type ReactNode } from 'react';
 import { useStore } from 'zustand';
+import { ownCommandIn, type OwnCommand } from '#contract/own-commands';
 import { useStoreOf } from '../base/use-store-of';
 import { Library } from '../library/library';
 import { useSetup } from '../library/use-library';
@@ -20,7 +21,6 @@ import type { DraftEditor } from './draft-editor';
 import { DraftNotices } from './draft-notices';
 import { InstallOffer } from './install-offer';
 import { MessageField } from './message-field';
-import { ownCommandsBeside, type OwnCommand } from './own-commands';
 import { ProfilePickers } from './pickers/profile-pickers';
 import { useIsClosing } from './use-is-closing';
 import { useProfile } from './use-profile';
@@ -70,10 +70,7 @@ export function Composer({
 
   const send = (steers = false): void => {
     if (takeAside()) return;
-    const typed = editor.content.text.trim();
-    const own = ownCommandsBeside(agent?.offer?.commands ?? []).find(
-      ({ name }) => typed === `/${name}`,
-    );
+    const own = ownCommandIn(editor.content.text, agent);
     if (!own) return editor.send(rejecting ? { rejects: rejecting.askId } : { steers });
     editor.edit({ text: '', caret: 0 });
     onCommand(own.id);

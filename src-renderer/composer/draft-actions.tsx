@@ -2,13 +2,13 @@ import { Bookmark, Clock, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { previewOf } from '#contract/draft';
+import { ownCommandNameIn } from '#contract/own-commands';
 import { useStoreOf } from '../base/use-store-of';
 import { IconButton } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';
 import { onDemand } from '../ui/on-demand';
 import type { DraftEditor } from './draft-editor';
 import { Drafting } from './drafting';
-import { ownCommandNameIn } from './own-commands';
 import { useProfile } from './use-profile';
 
 const ConfirmDialog = onDemand(() => import('../ui/confirm-dialog'));

@@ -1,13 +1,13 @@
 import { isShellCommand } from '#contract/draft';
 import type { Choice } from '#contract/session';
 import { useEffect, useId, useState, type RefObject } from 'react';
+import { commandsInSession } from '#contract/own-commands';
 import { unlessOutdated } from '../base/unless-outdated';
 import { useStoreOf } from '../base/use-store-of';
 import { fileNameOf } from '../content/paths';
 import { completionText, triggerAt, type Trigger } from './completion-trigger';
 import type { DraftEditor } from './draft-editor';
 import { Drafting } from './drafting';
-import { commandsInSession } from './own-commands';
 import { useProfile } from './use-profile';
 
 export type Completion = ReturnType<typeof useCompletion>;

@@ -1,11 +1,11 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import type { Operation } from '#contract/operation';
+import { ownCommandNameIn } from '#contract/own-commands';
 import { useStoreOf } from '../base/use-store-of';
 import { DraftAttachments } from '../composer/draft-attachments';
 import type { DraftEditor } from '../composer/draft-editor';
 import { DraftNotices } from '../composer/draft-notices';
 import { MessageField } from '../composer/message-field';
-import { ownCommandNameIn } from '../composer/own-commands';
 import { useProfile } from '../composer/use-profile';
 import { Button } from '../ui/button';
 import { focusComposer } from '../ui/composer-focus';

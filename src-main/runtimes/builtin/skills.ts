@@ -1,6 +1,7 @@
 // A skill is a folder with a SKILL.md (https://agentskills.io). The built-in agent offers each skill of the
 // project as a slash command that has the folder's name. Skills are read when needed, so edits apply at once.
 import pLimit from 'p-limit';
+import { asideCommand, ownCommands } from '#contract/own-commands';
 import { messageOf } from '#contract/reply';
 import type { Choice } from '#contract/session';
 import { pathRulesOf } from '../../base/path-rules';
@@ -52,7 +53,7 @@ export async function withSkill(folder: HostFolder, prompt: Prompt): Promise<Pro
 }
 
 /** A skill with one of these names could not be run, because Holdfast handles the command itself. */
-const reservedNames = [compactCommand, 'undo', 'rewind', 'btw'];
+const reservedNames = [compactCommand, asideCommand.name, ...ownCommands.map(({ name }) => name)];
 
 /** Maps each name to its folder. Of two skills with one name, the one nearer to the workspace is used. */
 async function findSkills(folder: HostFolder): Promise<Map<string, string>> {

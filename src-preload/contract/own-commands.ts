@@ -1,6 +1,6 @@
-import { builtinAgentId } from '#contract/profile';
-import type { Choice } from '#contract/session';
-import type { Agent } from '#contract/settings';
+import { builtinAgentId } from './profile';
+import type { Choice } from './session';
+import type { Agent } from './settings';
 
 /** Holdfast's slash commands. An agent's command with the same name takes precedence. */
 export const ownCommands = [
@@ -10,8 +10,13 @@ export const ownCommands = [
 
 export type OwnCommand = (typeof ownCommands)[number];
 
-export function ownCommandsBeside(agentCommands: readonly Choice[]): OwnCommand[] {
+function ownCommandsBeside(agentCommands: readonly Choice[]): OwnCommand[] {
   return ownCommands.filter((own) => !agentCommands.some(({ name }) => name === own.name));
+}
+
+export function ownCommandIn(text: string, agent?: Agent): OwnCommand | undefined {
+  const offered = ownCommandsBeside(agent?.offer?.commands ?? []);
+  return offered.find(({ name }) => text.trim() === `/${name}`);
 }
 
 /** This one replaces an agent's command of the same name, which would enter the session and wait its turn. */
@@ -34,13 +39,11 @@ export function asideQuestionIn(text: string): string | null {
 
 /** The name of the command in a message that Holdfast runs itself, or null if the agent gets the message. */
 export function ownCommandNameIn(text: string, agent?: Agent): string | null {
-  const agentCommands = agent?.offer?.commands ?? [];
   if (asideQuestionIn(text) !== null) {
-    const hasSameName = agentCommands.some(({ name }) => name === asideCommand.name);
+    const hasSameName = agent?.offer?.commands?.some(({ name }) => name === asideCommand.name);
     return agent && !canAnswerAside(agent) && hasSameName ? null : asideCommand.name;
   }
-  const own = ownCommandsBeside(agentCommands).find(({ name }) => text.trim() === `/${name}`);
-  return own?.name ?? null;
+  return ownCommandIn(text, agent)?.name ?? null;
 }
 
 /** What `/` offers in a session: the agent's commands, and then Holdfast's. */
