@@ -16,9 +16,13 @@ const delegations = {
   codex: { tool: 'multi_agent_v1::spawn_agent', input: { message: task } },
 };
 
+// The transcript draws only the rows in view. Until the gate opens, the subagent's calls must not push the
+// other rows out of it.
+const count = 'echo pear >> tally; until test -e ../gate; do sleep 0.1; done';
+
 const subagentCalls = {
-  claude: { tool: 'Bash', input: { command: 'echo pear >> tally' } },
-  codex: { tool: 'exec_command', input: { cmd: 'echo pear >> tally' } },
+  claude: { tool: 'Bash', input: { command: count } },
+  codex: { tool: 'exec_command', input: { cmd: count } },
 };
 
 for (const id of ['claude', 'codex']) {
@@ -36,13 +40,16 @@ for (const id of ['claude', 'codex']) {
     const app = await holdfast.openProject();
     await app.send('Delegate it');
     await expect(app.transcript).toContainText('Finished: Delegate it');
-    const { size } = fs.statSync(tally);
-    await expect.poll(() => fs.statSync(tally).size).toBeGreaterThan(size + 10);
+    await expect.poll(() => fs.statSync(tally).size).toBeGreaterThan(0);
     await expect(app.status).toHaveText('Running');
     model.on('Mind the wasps', { say: 'Noted' });
     await app.message.fill('Mind the wasps');
     await app.message.press('Alt+Enter');
     await expect(app.transcript).toContainText(/Steered into the turn[^]*Noted/);
+    scratch.write('gate', '');
+    const { size } = fs.statSync(tally);
+    await expect.poll(() => fs.statSync(tally).size).toBeGreaterThan(size + 10);
+    await expect(app.status).toHaveText('Running');
     await agent.stop(app, 'with only a subagent working');
     await expect(app.changes).toContainText('tally');
     await expect(app.button('Stop process')).toBeHidden();

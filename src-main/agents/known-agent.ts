@@ -29,6 +29,8 @@ export type Quirk =
   | 'readsSteersAfterTools'
   /** After `/goal`, the agent starts one step after another by itself until the goal is met or paused. */
   | 'pursuesGoals'
+  /** The agent at times never reports that a subagent runs. It offers to cancel only a subagent that does. */
+  | 'omitsSubagentStart'
   /** When a model request fails, the agent reports nothing and ends the turn as if it had succeeded. */
   | 'hidesErrors'
   /** When an edit deletes text at the end of a line, the agent deletes the newline too. */

@@ -138,7 +138,12 @@ const codex: KnownAgent = {
     [/^(review|goal)$/, 'path-arguments'],
     [/^[^$]/, 'nowhere'],
   ],
-  quirks: { forksAtMessage: '2.14.1', shortensTitles: '2.13.0', pursuesGoals: '2.14.1' },
+  quirks: {
+    forksAtMessage: '2.14.1',
+    shortensTitles: '2.13.0',
+    pursuesGoals: '2.14.1',
+    omitsSubagentStart: '2.14.1',
+  },
 };
 
 const pi: KnownAgent = {

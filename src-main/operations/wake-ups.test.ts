@@ -345,10 +345,10 @@ describe('a wake-up that races', () => {
 });
 
 describe('subagents', () => {
-  async function delegated() {
+  async function delegated(options = {}) {
     const launched = await launchIn('touch fruit');
     launched.agent.plan({ steering: 'push' });
-    launched.agent.on('go', { subagent: 'helper', until: 'done' }, { pause: 20 });
+    launched.agent.on('go', { subagent: 'helper', until: 'done', ...options }, { pause: 20 });
     await launched.window.send('go');
     await until(() => launched.agent.seen('prompt-over').length > 0);
     return launched;
@@ -382,10 +382,24 @@ describe('subagents', () => {
     },
   );
 
-  test('a steer goes in as an ordinary prompt while only they work', async () => {
-    const { window, agent } = await delegated();
-    await window.send('also this', { steers: true });
-    await until(() => window.items.some(({ isSteered, confirmed }) => isSteered && confirmed));
-    expect([window.session.status, agent.texts]).toEqual(['running', ['go', 'also this']]);
+  test('one of Codex’s works once it can be cancelled, though Codex never says that it runs', async () => {
+    const { window, agent } = await launchIn('touch fruit');
+    agent.plan({ name: '@agentclientprotocol/codex-acp' });
+    agent.on('go', { subagent: 'helper', hidesStart: true }, { pause: 20 });
+    await window.send('go');
+    await until(() => agent.seen('prompt-over').length > 0);
+    await window.stop();
+    await window.status('stopped');
+    expect(agent.seen('subagent-stopped')).toMatchObject([{ id: 'helper' }]);
   });
+
+  test.for(['work', 'are announced'])(
+    'a steer goes in as an ordinary prompt while they only %s',
+    async (state) => {
+      const { window, agent } = await delegated({ hidesStart: state === 'are announced' });
+      await window.send('also this', { steers: true });
+      await until(() => window.items.some(({ isSteered, confirmed }) => isSteered && confirmed));
+      expect([window.session.status, agent.texts]).toEqual(['running', ['go', 'also this']]);
+    },
+  );
 });

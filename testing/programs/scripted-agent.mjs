@@ -207,12 +207,18 @@ const steps = {
     });
   },
   /** Like Claude Code's, it goes on through its parent's cancel, and loses the first of its own. */
-  subagent(id, { after, until: lastGate }) {
+  subagent(id, { after, until: lastGate, hidesStart }) {
     const report = (state) =>
       update({ sessionUpdate: 'subagent_update', sessionId: id, title: id, state: { state } });
     void (after ? gate(after) : Promise.resolve()).then(async () => {
       subagentCancels.set(id, 0);
-      report('running');
+      const offer = {
+        sessionUpdate: 'subagent_update',
+        sessionId: id,
+        capabilities: { cancel: {} },
+      };
+      if (!hidesStart) report('running');
+      update(offer);
       await until(() => subagentCancels.get(id) > 1 || isOpen(lastGate));
       log('subagent-stopped', { id });
       report('idle');

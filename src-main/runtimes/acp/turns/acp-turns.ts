@@ -59,7 +59,9 @@ export class AcpTurns {
     this.background = new BackgroundCommands(host.disk);
     this.#failures = new ModelFailures(agent.definition.name, host.isLocal);
     this.steering = new AcpSteering(agent, (steer) => {
-      const onlySubagentsWork = !this.#activity.hasOpenPrompt && this.#subagents.working.length > 0;
+      const { working, isAnyStarting } = this.#subagents;
+      const onlySubagentsWork =
+        !this.#activity.hasOpenPrompt && (working.length > 0 || isAnyStarting);
       if (onlySubagentsWork) void this.#prompt(steer.prompt, () => steer.received());
       return onlySubagentsWork;
     });
@@ -105,7 +107,7 @@ export class AcpTurns {
   noteUpdate(update: acp.SessionUpdate): void {
     switch (update.sessionUpdate) {
       case 'subagent_update':
-        return this.#noteSubagent(update.sessionId, update.state?.state);
+        return this.#noteSubagent(update);
       case 'tool_call':
         this.#noteCall(update.toolCallId);
         this.steering.noteNewWork();
@@ -140,7 +142,9 @@ export class AcpTurns {
     return this.#activity.isWorking || this.#subagents.working.length > 0;
   }
 
-  #noteSubagent(id: string, state: string | undefined): void {
+  #noteSubagent({ sessionId: id, state: reported, capabilities }: acp.SubagentUpdate): void {
+    const impliesRunning = this.agent.quirks.omitsSubagentStart && capabilities?.cancel;
+    const state = reported?.state ?? (impliesRunning ? 'running' : undefined);
     if (!state) return this.#subagents.noteAnnounced(id, this.#phase.name === 'running');
     const isWorking = ['running', 'requires_action'].includes(state);
     this.#subagents.noteState(id, isWorking ? 'working' : 'idle');
