@@ -42,7 +42,7 @@ describe.each(apis)('over the %s API', (api) => {
 
       const window = await interruptions[how](launched);
       await window.quiet();
-      expect(toolsIn(window)).toMatchObject([{ status: 'unknown' }]);
+      expect(toolsIn(window)).toMatchObject([{ status: how === 'Stop' ? 'stopped' : 'unknown' }]);
       expect(contextOf(window).messages.at(-1)).toMatchObject({
         outcome: unknown,
         calls: [{ result: { status: 'unknown', text: unknown } }],

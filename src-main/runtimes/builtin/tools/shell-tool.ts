@@ -56,7 +56,7 @@ export function shellTool(scope: ProcessScope, environment: () => Command['env']
 
         if (exit?.disconnected) throw new HostUnreachableError(lostConnection);
         if (exit) {
-          if (!signal.aborted) show({ exitCode: exit.code });
+          show(signal.aborted ? { status: 'stopped' } : { exitCode: exit.code });
           const status = exit.code === 0 ? 'completed' : 'failed';
           return { status, text: text(`The command ${describeExit(exit)}.`), isShown: true };
         }
