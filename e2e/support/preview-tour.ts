@@ -9,9 +9,15 @@ const cart = `<!doctype html><meta charset="utf-8"><title>Cart</title>
   <script>console.error('The price of pears is missing')</script>`;
 
 /** The Preview tab with no address, while it waits, and with a page's errors attached. */
-export async function previewTour({ holdfast }, visit) {
+export async function previewTour({ holdfast, agent }, visit) {
   const port = await freePort();
   const app = await holdfast.openProject();
+  agent.on('Show a total in the cart', {
+    say: 'The cart now adds up its lines, and shows the total below them.',
+  });
+  await app.send('Show a total in the cart');
+  await expect(app.transcript).toContainText('adds up its lines');
+  await expect(app.status).toHaveText('Idle');
   const region = app.page.getByRole('region', { name: 'Preview' });
   await app.page.keyboard.press('Control+Shift+B');
   await expect(region).toContainText('Start your dev server');
