@@ -198,7 +198,7 @@ export function buildParts(options: PartsOptions) {
     log,
   });
   const consultant = new AgentConsultant({ agents, starter, ledger, timing });
-  const asides = new Asides({ agents, catalog, consultant, hosts, journal, workspaces });
+  const asides = new Asides({ agents, catalog, consultant, journal, workspaces });
   const memory = new AgentMemory({ database, catalog, continuities, turns, journal, agents });
   const admission = new Admission({
     attachments,

@@ -6,7 +6,6 @@ import { Refused } from '#contract/reply';
 import type { Payload } from '#contract/requests';
 import type { AgentConsultant } from '../controller/agent-consultant';
 import { briefingOf } from '../controller/dispatch/briefing';
-import type { Hosts } from '../hosts/hosts';
 import type { AgentDirectory } from '../runtimes/agent-directory';
 import type { Catalog } from '../sessions/catalog';
 import type { Journal } from '../transcript/journal';
@@ -16,7 +15,6 @@ interface AsideParts {
   readonly agents: AgentDirectory;
   readonly catalog: Catalog;
   readonly consultant: AgentConsultant;
-  readonly hosts: Hosts;
   readonly journal: Journal;
   readonly workspaces: WorkspaceStore;
 }
@@ -74,9 +72,9 @@ export class Asides {
     { sessionId, profile, question }: Payload<'askAside'>,
     signal: AbortSignal,
   ): Promise<string> {
-    const { agents, catalog, consultant, hosts, journal, workspaces } = this.parts;
+    const { agents, catalog, consultant, journal, workspaces } = this.parts;
     const session = catalog.get(sessionId);
-    const host = workspaces.folderOf(session.workspaceId)?.host ?? hosts.local;
+    const host = workspaces.hostOf(session.workspaceId);
     const prompt = {
       briefing: briefingOf(journal.newestFirst(sessionId, 0), true),
       text: `${task}\n\nThe question: ${question}`,

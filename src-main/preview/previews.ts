@@ -110,10 +110,10 @@ export class Previews {
   }
 
   #of(draftId: string): FolderPreview {
-    const { drafts, folders, workspaces, hosts, records, log } = this.parts;
+    const { drafts, folders, workspaces, records, log } = this.parts;
     const draft = drafts.get(draftId);
     const folderId = folders.idOf(draft);
-    const host = workspaces.folderOf(draft.workspaceId)?.host ?? hosts.local;
+    const host = workspaces.hostOf(draft.workspaceId);
     const parts = { browser: this.browser, records, log, makeRoom: () => this.#makeRoom() };
     const preview = this.#byFolder.get(folderId) ?? new FolderPreview(parts, folderId, host);
     // The user can move a project to another host.

@@ -82,6 +82,11 @@ export class WorkspaceStore {
     return location && isConfirmed ? this.hosts.folderAt(location) : null;
   }
 
+  /** The machine that has a project's folder. This machine, if there is no such folder. */
+  hostOf(workspaceId: string): Host {
+    return this.folderOf(workspaceId)?.host ?? this.hosts.local;
+  }
+
   announceOn(host: Host): void {
     if (!this.database.connection.open) return;
     for (const { id, hostId } of this.list()) if (hostId === host.id) this.#changed(id);
