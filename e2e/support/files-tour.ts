@@ -25,6 +25,12 @@ export async function filesTour({ holdfast, scratch, agent }, visit) {
   scratch.write('orchard/README.md', '# Orchard\n\nTells when a **pear** is ripe.\n');
   sh(scratch, commitAll);
   const app = await holdfast.openProject();
+  agent.on('When is a pear ripe?', {
+    say: 'After more than 14 days in the store, or 30 for Comice.',
+  });
+  await app.send('When is a pear ripe?');
+  await expect(app.transcript).toContainText('30 for Comice');
+  await expect(app.status).toHaveText('Idle');
   const { keyboard } = app.page;
   await keyboard.press('Control+P');
   await expect(app.dialog.getByRole('option')).toHaveCount(3);
