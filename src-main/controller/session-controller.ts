@@ -116,6 +116,11 @@ export class SessionController {
     return this.#background.running();
   }
 
+  /** Updates `activity.processes`, which may otherwise list a process that ended a moment ago. */
+  async refreshProcesses(): Promise<void> {
+    if (!this.#background.isKnownToBeEmpty) await this.#background.refresh();
+  }
+
   stopProcess(processId: string): Promise<void> {
     return this.#background.stop(processId);
   }

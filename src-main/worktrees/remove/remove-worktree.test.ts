@@ -76,6 +76,17 @@ test.for(['local', 'ssh'])(
   },
 );
 
+test('nothing is asked about a background process that has just ended', async () => {
+  const { window, tree } = await launchInWorktree(project, {
+    first: '!sleep 600 >/dev/null 2>&1 &',
+  });
+  const { pid } = await until(() => window.activity.processes[0]);
+  process.kill(pid);
+  await until(() => !isAlive(pid));
+  expect(await shelve(window, 'archived')).toBeNull();
+  expect(fs.existsSync(tree())).toBe(false);
+});
+
 test('a fork shares the worktree, and keeps it alive', async () => {
   const { window, tree } = await launchInWorktree(project, { first: '!touch work' });
   const parentId = window.sessionId;

@@ -28,8 +28,10 @@ export async function occupantsOf(
   sessionIds: readonly string[],
   root: HostFolder,
 ): Promise<Occupant[]> {
-  const tools = sessionIds
-    .flatMap((id) => controllers.find(id)?.activity.processes ?? [])
+  const live = sessionIds.flatMap((id) => controllers.find(id) ?? []);
+  await Promise.all(live.map((controller) => controller.refreshProcesses()));
+  const tools = live
+    .flatMap(({ activity }) => activity.processes)
     .map(({ id, command }) => ({ id: `process ${id}`, command, isOwned: true }));
   const ofOtherSessions = controllers
     .backgroundProcesses()
