@@ -119,10 +119,10 @@ export class View {
     await this.message.press('Enter');
   }
 
-  /** Sends to the scripted agent, and waits for its echo. */
-  async turn(text: string) {
+  /** Sends to the scripted agent, and waits for its reply, which is an echo unless the test has set one. */
+  async turn(text: string, reply = `echo: ${text}`) {
     await this.send(text);
-    await expect(this.transcript).toContainText(`echo: ${text}`);
+    await expect(this.transcript).toContainText(reply);
     await expect(this.status).toHaveText('Idle');
   }
 

@@ -28,9 +28,7 @@ export async function filesTour({ holdfast, scratch, agent }, visit) {
   agent.on('When is a pear ripe?', {
     say: 'After more than 14 days in the store, or 30 for Comice.',
   });
-  await app.send('When is a pear ripe?');
-  await expect(app.transcript).toContainText('30 for Comice');
-  await expect(app.status).toHaveText('Idle');
+  await app.turn('When is a pear ripe?', '30 for Comice');
   const { keyboard } = app.page;
   await keyboard.press('Control+P');
   await expect(app.dialog.getByRole('option')).toHaveCount(3);

@@ -15,9 +15,7 @@ export async function previewTour({ holdfast, agent }, visit) {
   agent.on('Show a total in the cart', {
     say: 'The cart now adds up its lines, and shows the total below them.',
   });
-  await app.send('Show a total in the cart');
-  await expect(app.transcript).toContainText('adds up its lines');
-  await expect(app.status).toHaveText('Idle');
+  await app.turn('Show a total in the cart', 'adds up its lines');
   const region = app.page.getByRole('region', { name: 'Preview' });
   await app.page.keyboard.press('Control+Shift+B');
   await expect(region).toContainText('Start your dev server');
